@@ -1,0 +1,98 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// ErrReplyLost is what a client in process sees of [LoseReply]. Behind the
+// proxy, any error from a hook closes the connection.
+var ErrReplyLost = errors.New("connection reset by peer")
+
+// A Hook takes over a call. Calling act lets the service handle the request, at
+// most once, at any time and on any goroutine, even after the hook has returned.
+// The client gets what the hook returns; a bare error status is given the
+// headers and body that the service would send with it.
+type Hook func(ctx context.Context, act func() Reply) (Reply, error)
+
+// Fault says which calls go to a Hook.
+type Fault struct {
+	Op      Op     // empty for every operation
+	Subject string // as in [Call]; empty for every subject
+	Skip    int    // matching calls to let pass first
+	Times   int    // 0 for until healed
+	Hook    Hook
+}
+
+type injected struct {
+	Fault
+	seen int
+}
+
+// Inject adds a fault. Of several that match a call, the oldest takes it.
+func (w *World) Inject(f Fault) (heal func()) {
+	defer w.enter()()
+	added := &injected{Fault: f}
+	w.faults = append(w.faults, added)
+	return func() {
+		defer w.enter()()
+		w.faults = slices.DeleteFunc(w.faults, func(f *injected) bool { return f == added })
+	}
+}
+
+// Status answers with an error status, and does not act.
+func Status(status int) Hook {
+	return func(context.Context, func() Reply) (Reply, error) {
+		return Reply{Status: status}, nil
+	}
+}
+
+// ActThenStatus acts, and then answers with an error status, as a gateway does
+// that has given up waiting.
+func ActThenStatus(status int) Hook {
+	return func(_ context.Context, act func() Reply) (Reply, error) {
+		act()
+		return Reply{Status: status}, nil
+	}
+}
+
+// LoseReply is a [Hook] that acts, and then drops the connection.
+func LoseReply(_ context.Context, act func() Reply) (Reply, error) {
+	act()
+	return Reply{}, ErrReplyLost
+}
+
+// Hang holds calls until release is called, and then lets them act. A call
+// whose client gives up first never acts.
+func Hang() (hook Hook, release func()) {
+	released := make(chan struct{})
+	hook = func(ctx context.Context, act func() Reply) (Reply, error) {
+		select {
+		case <-released:
+			return act(), nil
+		case <-ctx.Done():
+			return Reply{}, ctx.Err()
+		}
+	}
+	return hook, sync.OnceFunc(func() { close(released) })
+}
+
+func (w *World) hookFor(c Call) Hook {
+	for _, f := range w.faults {
+		if !f.matches(c) {
+			continue
+		}
+		f.seen++
+		if nth := f.seen - f.Skip; nth > 0 && (f.Times == 0 || nth <= f.Times) {
+			return f.Hook
+		}
+	}
+	return func(_ context.Context, act func() Reply) (Reply, error) { return act(), nil }
+}
+
+func (f Fault) matches(c Call) bool {
+	return (f.Op == "" || f.Op == c.Op) && (f.Subject == "" || strings.EqualFold(f.Subject, c.Subject))
+}

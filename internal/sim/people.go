@@ -1,0 +1,107 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// RunSpec is what the creator of a run chooses.
+type RunSpec struct {
+	Message   string
+	AutoApply bool
+	Targets   []string
+}
+
+// Run is a run as it stands.
+type Run struct {
+	RunSpec
+	ID          string
+	ByServer    bool // it was created through the API, not by [Workspace.QueueRun]
+	Created     time.Time
+	Status      RunStatus
+	Confirmable bool
+	Changed     []string // the addresses that its plan changes or moves
+	Err         error    // why it errored
+}
+
+// Runs returns the workspace's runs, oldest first.
+func (ws *Workspace) Runs() []Run {
+	defer ws.world.enter()()
+	runs := make([]Run, len(ws.runs))
+	for i, r := range ws.runs {
+		runs[i] = r.snapshot()
+	}
+	return runs
+}
+
+// Run returns one of the workspace's runs.
+func (ws *Workspace) Run(id string) Run {
+	defer ws.world.enter()()
+	return ws.mustRun(id).snapshot()
+}
+
+// QueueRun creates a run as a person, with the variables as they are now.
+func (ws *Workspace) QueueRun(spec RunSpec) (id string) {
+	defer ws.world.enter()()
+	return ws.queue(spec, false).id
+}
+
+// Confirm lets a run apply that waits for confirmation.
+func (ws *Workspace) Confirm(runID string) error { return ws.take(confirmAction, runID) }
+
+// Discard ends a run that is pending or waits for a person.
+func (ws *Workspace) Discard(runID string) error { return ws.take(discardAction, runID) }
+
+// Cancel ends a run that is planning or applying. A cancelled apply has saved
+// its numbers in state and sent nothing.
+func (ws *Workspace) Cancel(runID string) error { return ws.take(cancelAction, runID) }
+
+// OverridePolicy lets a run in policy_override go on to its confirmation.
+func (ws *Workspace) OverridePolicy(runID string) error { return ws.take(overrideAction, runID) }
+
+// Lock keeps new runs pending. It fails while a run holds the lock.
+func (ws *Workspace) Lock() error {
+	defer ws.world.enter()()
+	if r := ws.lockingRun(); r != nil {
+		return fmt.Errorf("workspace %s is locked by %s", ws.name, r.id)
+	}
+	ws.locked = true
+	return nil
+}
+
+// Unlock undoes Lock.
+func (ws *Workspace) Unlock() {
+	defer ws.world.enter()()
+	ws.locked = false
+}
+
+func (ws *Workspace) take(a action, runID string) error {
+	defer ws.world.enter()()
+	r := ws.mustRun(runID)
+	if !a.possible(r) {
+		return fmt.Errorf("cannot %s %s, which is %s", a.name, r.id, r.status)
+	}
+	a.take(r)
+	return nil
+}
+
+func (ws *Workspace) mustRun(id string) *run {
+	r := ws.world.runs[id]
+	if r == nil || r.ws != ws {
+		panic(fmt.Sprintf("sim: workspace %s has no run %q", ws.name, id))
+	}
+	return r
+}
+
+func (r *run) snapshot() Run {
+	s := Run{
+		RunSpec: r.RunSpec, ID: r.id, ByServer: r.byServer, Created: r.created,
+		Status: r.status, Confirmable: confirmAction.possible(r), Err: r.err,
+	}
+	s.Targets = slices.Clone(r.Targets)
+	if r.plan != nil {
+		s.Changed = slices.Clone(r.plan.changed)
+	}
+	return s
+}

@@ -1,0 +1,197 @@
+package sim
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+)
+
+// Every resource has these two, in its "note" and "admin_key" attributes.
+const (
+	plantedPlanValue      = "planted-plan-value"
+	plantedSensitiveValue = "planted-sensitive-value"
+)
+
+const null = "null"
+
+// attributes are one side of a change; their types differ by resource.
+type attributes map[string]json.RawMessage
+
+type resourceChange struct {
+	Address         string          `json:"address"`
+	PreviousAddress string          `json:"previous_address,omitempty"`
+	ModuleAddress   string          `json:"module_address,omitempty"`
+	Mode            string          `json:"mode"`
+	Type            string          `json:"type"`
+	Name            string          `json:"name"`
+	Index           json.RawMessage `json:"index,omitempty"`
+	ProviderName    string          `json:"provider_name"`
+	Change          changeBody      `json:"change"`
+	ActionReason    string          `json:"action_reason,omitempty"`
+}
+
+type changeBody struct {
+	Actions         []string        `json:"actions"`
+	Before          attributes      `json:"before"`
+	After           attributes      `json:"after"`
+	AfterUnknown    map[string]bool `json:"after_unknown"`
+	BeforeSensitive map[string]bool `json:"before_sensitive"`
+	AfterSensitive  map[string]bool `json:"after_sensitive"`
+	ReplacePaths    [][]string      `json:"replace_paths,omitempty"`
+}
+
+// planChanges is what the two forms of a plan have in common.
+type planChanges struct {
+	Changes []resourceChange `json:"resource_changes"`
+	Drift   []resourceChange `json:"resource_drift,omitempty"`
+}
+
+func redactedPlanJSON(changes []change, d digester) []byte {
+	rendered := renderChanges(changes)
+	for _, list := range [][]resourceChange{rendered.Changes, rendered.Drift} {
+		for _, rc := range list {
+			d.redact(rc.Change.Before, rc.Change.BeforeSensitive)
+			d.redact(rc.Change.After, rc.Change.AfterSensitive)
+		}
+	}
+	return encode(struct {
+		PlanFormat string `json:"plan_format_version"`
+		planChanges
+		Outputs        struct{}                  `json:"output_changes"`
+		ProviderFormat string                    `json:"provider_format_version"`
+		Schemas        map[string]providerSchema `json:"provider_schemas"`
+	}{PlanFormat: "1.2", planChanges: rendered, ProviderFormat: "1.0", Schemas: providerSchemas(changes)})
+}
+
+func fullPlanJSON(changes []change, req planRequest) []byte {
+	type input struct {
+		Value string `json:"value"`
+	}
+	variables := map[string]input{}
+	for name, v := range req.inputs {
+		variables[name] = input{v.Value}
+	}
+	return encode(struct {
+		Format    string           `json:"format_version"`
+		Variables map[string]input `json:"variables"`
+		planChanges
+		Complete bool `json:"complete"`
+		Errored  bool `json:"errored"`
+	}{Format: "1.2", Variables: variables, planChanges: renderChanges(changes), Complete: len(req.targets) == 0})
+}
+
+func renderChanges(changes []change) planChanges {
+	rendered := planChanges{Changes: []resourceChange{}}
+	for _, c := range changes {
+		rendered.Changes = append(rendered.Changes, c.render())
+		if c.Drift != "" {
+			// Drift is the same difference the other way round: from state to reality.
+			drift := change{Resource: c.Resource, to: c.Version}
+			drift.Unknown = ""
+			rc := drift.render()
+			rc.Change.Before, rc.Change.After = rc.Change.After, rc.Change.Before
+			rendered.Drift = append(rendered.Drift, rc)
+		}
+	}
+	return rendered
+}
+
+func (c change) render() resourceChange {
+	a := parseAddress(c.Address)
+	rc := resourceChange{
+		Address: c.Address, PreviousAddress: c.MovedFrom, ModuleAddress: a.module,
+		Mode: "managed", Type: a.kind, Name: a.name, Index: json.RawMessage(a.index), ProviderName: a.provider(),
+		Change: changeBody{
+			Actions:         []string{"no-op"},
+			Before:          c.attributes(c.Version),
+			After:           c.attributes(c.to),
+			AfterUnknown:    map[string]bool{},
+			BeforeSensitive: c.sensitiveMarks(),
+			AfterSensitive:  c.sensitiveMarks(),
+		},
+	}
+	body := &rc.Change
+	switch {
+	case c.replaced():
+		body.Actions, body.ReplacePaths = []string{"delete", "create"}, [][]string{{c.attribute()}}
+		body.AfterUnknown["id"] = true
+		rc.ActionReason = "replace_because_cannot_update"
+	case c.updated():
+		body.Actions = []string{"update"}
+	default:
+		return rc
+	}
+	if c.Drift != "" {
+		body.Before[c.Drift] = encode(plantedPlanValue + "-drifted")
+	}
+	if c.Unknown != "" {
+		body.AfterUnknown[c.Unknown] = true
+	}
+	maps.DeleteFunc(body.After, func(name string, _ json.RawMessage) bool { return body.AfterUnknown[name] })
+	return rc
+}
+
+// attributes returns the resource as configured, at the given version.
+func (r Resource) attributes(version int64) attributes {
+	attrs := attributes{
+		"id":        encode(r.Address),
+		"name":      encode(parseAddress(r.Address).name),
+		"note":      encode(plantedPlanValue),
+		"admin_key": encode(plantedSensitiveValue),
+	}
+	for _, name := range []string{r.Drift, r.Unknown} {
+		if name != "" {
+			attrs[name] = encode(plantedPlanValue)
+		}
+	}
+	if vault, name, ok := strings.Cut(r.Writes, "/"); ok {
+		// The provider plans the id, which names a version, as unchanged although the apply changes it.
+		attrs["id"] = encode(versionURL(vault, name, strings.Repeat("0", 32)))
+		attrs["name"] = encode(name)
+		attrs["key_vault_id"] = encode(vaultResourceID(vault))
+		attrs["versionless_id"] = encode(vaultURL(vault) + "/secrets/" + name)
+		attrs["resource_versionless_id"] = encode(vaultResourceID(vault) + "/secrets/" + name)
+	}
+	if name, ok := r.writeOnly(); ok {
+		attrs[name] = json.RawMessage(null)
+	}
+	switch {
+	case version == 0:
+		attrs[r.attribute()] = json.RawMessage(null)
+	case r.String:
+		attrs[r.attribute()] = encode(strconv.FormatInt(version, 10))
+	default:
+		attrs[r.attribute()] = encode(version)
+	}
+	return attrs
+}
+
+func (r Resource) sensitiveMarks() map[string]bool {
+	marks := map[string]bool{"admin_key": true}
+	if name, ok := r.writeOnly(); ok {
+		marks[name] = true
+	}
+	if r.Sensitive {
+		marks[r.attribute()] = true
+	}
+	return marks
+}
+
+// digester hides sensitive values. Equal values have equal digests within one
+// plan, and only there.
+type digester struct {
+	salt  string
+	nulls bool
+}
+
+func (d digester) redact(attrs attributes, sensitive map[string]bool) {
+	for name, value := range attrs {
+		if sensitive[name] && (d.nulls || string(value) != null) {
+			sum := sha256.Sum256([]byte(d.salt + string(value)))
+			attrs[name] = encode(hex.EncodeToString(sum[:]))
+		}
+	}
+}

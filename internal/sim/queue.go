@@ -1,0 +1,73 @@
+package sim
+
+import "time"
+
+// advance plays every step that is due by then, each at its own time, so that
+// the outcome does not depend on how often the world is looked at.
+func (w *World) advance(to time.Time) {
+	for {
+		w.leaveQueues()
+		w.fillSlots()
+		r := w.nextDue()
+		if r == nil || r.due.After(to) {
+			w.now = to
+			return
+		}
+		w.now = r.due
+		r.next()
+	}
+}
+
+func (w *World) nextDue() *run {
+	var first *run
+	for _, r := range w.unfinished {
+		if r.next != nil && (first == nil || r.due.Before(first.due)) {
+			first = r
+		}
+	}
+	return first
+}
+
+// leaveQueues lets the oldest unfinished run of each unlocked workspace go ahead.
+func (w *World) leaveQueues() {
+	taken := map[*Workspace]bool{}
+	for _, r := range w.unfinished {
+		if r.status == RunPending && !r.accepted && !r.ws.locked && !taken[r.ws] {
+			r.become(RunPlanQueued)
+			r.ws.currentRun = r
+		}
+		taken[r.ws] = true
+	}
+}
+
+// fillSlots gives free run slots to the oldest runs that wait for one.
+func (w *World) fillSlots() {
+	free := w.opts.RunSlots
+	for _, r := range w.unfinished {
+		if r.working() {
+			free--
+		}
+	}
+	for _, r := range w.unfinished {
+		if free == 0 {
+			return
+		}
+		switch r.status {
+		case RunPlanQueued:
+			r.startPlan()
+		case RunApplyQueued:
+			r.startApply()
+		default:
+			continue
+		}
+		free--
+	}
+}
+
+// lockingRun returns the run that holds the workspace's lock, if one does.
+func (ws *Workspace) lockingRun() *run {
+	if r := ws.currentRun; r != nil && !r.finished() {
+		return r
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package sim
+
+import (
+	"net/http"
+	"strings"
+)
+
+// Op names a kind of call, for [Fault] and [Call].
+type Op string
+
+// Operations of Entra and Key Vault.
+const (
+	OpDiscoverInstance Op = "discover instance"
+	OpDiscoverTenant   Op = "discover tenant"
+	OpIssueToken       Op = "issue token"
+	OpChallenge        Op = "challenge"          // any request to a vault without a token
+	OpListVersions     Op = "list versions"      // the first page
+	OpListMoreVersions Op = "list more versions" // every later page
+	OpReadSecret       Op = "read secret"        // always a violation
+)
+
+// Operations of HCP Terraform.
+const (
+	OpPing             Op = "ping"
+	OpReadAccount      Op = "read account"
+	OpReadWorkspace    Op = "read workspace"
+	OpListVariables    Op = "list variables"
+	OpUpdateVariable   Op = "update variable"
+	OpListVariableSets Op = "list variable sets"
+	OpListSetVariables Op = "list set variables"
+	OpCreateRun        Op = "create run"
+	OpReadRun          Op = "read run"
+	OpListRuns         Op = "list runs"
+	OpApplyRun         Op = "apply run"
+	OpDiscardRun       Op = "discard run"
+	OpCancelRun        Op = "cancel run"
+	OpReadRedactedPlan Op = "read redacted plan"
+	OpReadFullPlan     Op = "read full plan"
+	OpReadSchemas      Op = "read schemas"
+	OpReadBlob         Op = "read blob" // where the three above redirect to
+)
+
+// OpUnexpected is any other call, such as an unlock, a policy override or a
+// forced cancel. It is a violation and gets a 404.
+const OpUnexpected Op = "unexpected"
+
+// A handler runs with the world locked.
+type handler func(*World, *request) Reply
+
+type route struct {
+	method  string
+	pattern string // a path in which {name} stands for one segment
+	op      Op
+	handle  handler
+}
+
+// A service is what answers under one host name.
+type service struct {
+	routes []route
+	// refuse words an error status the way this service does.
+	refuse func(status int) Reply
+}
+
+var entraService = service{
+	refuse: entraError,
+	routes: []route{
+		{"GET", "/common/discovery/instance", OpDiscoverInstance, (*World).discoverInstance},
+		{"GET", "/{tenant}/v2.0/.well-known/openid-configuration", OpDiscoverTenant, (*World).discoverTenant},
+		{"POST", "/{tenant}/oauth2/v2.0/token", OpIssueToken, (*World).issueToken},
+	},
+}
+
+var vaultService = service{
+	refuse: vaultError,
+	routes: []route{
+		{"GET", "/secrets/{secret}/versions", OpListVersions, (*World).listVersions},
+		{"GET", "/secrets/{secret}", OpReadSecret, (*World).readSecret},
+		{"GET", "/secrets/{secret}/{version}", OpReadSecret, (*World).readSecret},
+	},
+}
+
+var terraformService = service{
+	refuse: terraformError,
+	routes: []route{
+		{"GET", "/api/v2/ping", OpPing, (*World).ping},
+		{"GET", "/api/v2/account/details", OpReadAccount, authenticated((*World).readAccount)},
+		{"GET", "/api/v2/organizations/{organization}/workspaces/{name}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
+		{"GET", "/api/v2/workspaces/{workspace}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
+		{"GET", "/api/v2/workspaces/{workspace}/vars", OpListVariables, inWorkspace(ReadVariables, (*Workspace).listVariables)},
+		{"PATCH", "/api/v2/workspaces/{workspace}/vars/{variable}", OpUpdateVariable, inWorkspace(WriteVariables, (*Workspace).updateVariable)},
+		{"GET", "/api/v2/workspaces/{workspace}/varsets", OpListVariableSets, inWorkspace(ReadVariableSets, (*Workspace).listVariableSets)},
+		{"GET", "/api/v2/varsets/{set}/relationships/vars", OpListSetVariables, inWorkspace(ReadVariableSets, (*Workspace).listSetVariables)},
+		{"GET", "/api/v2/workspaces/{workspace}/runs", OpListRuns, inWorkspace(0, (*Workspace).listRuns)},
+		{"POST", "/api/v2/runs", OpCreateRun, inWorkspace(QueueRuns, (*Workspace).createRun)},
+		{"GET", "/api/v2/runs/{run}", OpReadRun, inWorkspace(0, (*Workspace).readRun)},
+		{"POST", "/api/v2/runs/{run}/actions/apply", OpApplyRun, inWorkspace(ApplyRuns, confirmAction.serve)},
+		{"POST", "/api/v2/runs/{run}/actions/discard", OpDiscardRun, inWorkspace(ApplyRuns, discardAction.serve)},
+		{"POST", "/api/v2/runs/{run}/actions/cancel", OpCancelRun, inWorkspace(ApplyRuns, cancelAction.serve)},
+		{"GET", "/api/v2/plans/{plan}/json-output-redacted", OpReadRedactedPlan, inWorkspace(0, (*Workspace).readRedactedPlan)},
+		{"GET", "/api/v2/plans/{plan}/json-output", OpReadFullPlan, inWorkspace(0, (*Workspace).readFullPlan)},
+		{"GET", "/api/v2/plans/{plan}/json-schema", OpReadSchemas, inWorkspace(0, (*Workspace).readSchemas)},
+	},
+}
+
+var blobService = service{
+	refuse: blobError,
+	routes: []route{{"GET", "/v1/object/{blob}", OpReadBlob, (*World).readBlob}},
+}
+
+// serviceAt returns nil, and notes a violation, for a host that does not exist.
+func (w *World) serviceAt(host string) *service {
+	switch {
+	case host == entraHost:
+		return &entraService
+	case host == terraformHost:
+		return &terraformService
+	case host == blobHost:
+		return &blobService
+	case w.vaultAt(host) != nil:
+		return &vaultService
+	}
+	w.violate("called the unknown host %s", host)
+	return nil
+}
+
+// match finds the route for r and sets r's path values.
+func (s *service) match(r *http.Request) route {
+	for _, rt := range s.routes {
+		if values, ok := matchPath(rt.pattern, r.URL.Path); ok && rt.method == r.Method {
+			for name, value := range values {
+				r.SetPathValue(name, value)
+			}
+			return rt
+		}
+	}
+	return route{op: OpUnexpected, handle: func(w *World, r *request) Reply {
+		w.violate("made the unexpected call %s %s%s", r.Method, r.host, r.URL.Path)
+		return s.refuse(http.StatusNotFound)
+	}}
+}
+
+func matchPath(pattern, path string) (values map[string]string, ok bool) {
+	want, got := strings.Split(pattern, "/"), strings.Split(strings.TrimSuffix(path, "/"), "/")
+	if len(want) != len(got) {
+		return nil, false
+	}
+	values = map[string]string{}
+	for i, segment := range want {
+		if strings.HasPrefix(segment, "{") {
+			values[strings.Trim(segment, "{}")] = got[i]
+		} else if segment != got[i] {
+			return nil, false
+		}
+	}
+	return values, true
+}

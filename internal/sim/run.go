@@ -1,0 +1,217 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+)
+
+// RunStatus is a run's status as the API spells it.
+type RunStatus string
+
+// The statuses that a run can have here, in the order it can reach them.
+const (
+	RunPending            RunStatus = "pending"
+	RunPlanQueued         RunStatus = "plan_queued"
+	RunPlanning           RunStatus = "planning"
+	RunPlanned            RunStatus = "planned"
+	RunCostEstimating     RunStatus = "cost_estimating"
+	RunCostEstimated      RunStatus = "cost_estimated"
+	RunPolicyChecking     RunStatus = "policy_checking"
+	RunPolicyOverride     RunStatus = "policy_override"
+	RunPolicyChecked      RunStatus = "policy_checked"
+	RunConfirmed          RunStatus = "confirmed"
+	RunApplyQueued        RunStatus = "apply_queued"
+	RunApplying           RunStatus = "applying"
+	RunApplied            RunStatus = "applied"
+	RunPlannedAndFinished RunStatus = "planned_and_finished"
+	RunErrored            RunStatus = "errored"
+	RunDiscarded          RunStatus = "discarded"
+	RunCanceled           RunStatus = "canceled"
+)
+
+var (
+	errPlanFailed   = errors.New("the plan was made to fail")
+	errPolicyFailed = errors.New("a mandatory policy failed")
+)
+
+type run struct {
+	RunSpec
+	id       string
+	ws       *Workspace
+	byServer bool
+	created  time.Time
+	inputs   map[string]Variable // fixed at creation
+
+	status      RunStatus
+	reached     map[RunStatus]time.Time
+	confirmable bool
+	accepted    bool // an action has had its 202 and is yet to take effect
+	plan        *savedPlan
+	err         error
+
+	// next is the run's next step, due at that time; nil while it waits for
+	// the queue or a person.
+	next func()
+	due  time.Time
+}
+
+func (ws *Workspace) queue(spec RunSpec, byServer bool) *run {
+	w := ws.world
+	spec.Targets = slices.Clone(spec.Targets)
+	r := &run{
+		RunSpec: spec, id: w.newID("run"), ws: ws, byServer: byServer, created: w.now, inputs: ws.inputs(),
+		status: RunPending, reached: map[RunStatus]time.Time{},
+	}
+	w.runs[r.id] = r
+	w.unfinished = append(w.unfinished, r)
+	ws.runs = append(ws.runs, r)
+	return r
+}
+
+func (r *run) become(status RunStatus) {
+	r.status, r.reached[status] = status, r.ws.world.now
+	r.confirmable, r.accepted, r.next = false, false, nil
+}
+
+func (r *run) after(d time.Duration, next func()) {
+	r.due, r.next = r.ws.world.now.Add(d), next
+}
+
+// pass stays in a status for a moment, long enough for a client to see it.
+func (r *run) pass(status RunStatus, next func()) {
+	r.become(status)
+	r.after(r.ws.world.opts.StepDuration, next)
+}
+
+func (r *run) finish(status RunStatus) {
+	r.become(status)
+	w := r.ws.world
+	w.unfinished = slices.DeleteFunc(w.unfinished, func(other *run) bool { return other == r })
+}
+
+func (r *run) fail(err error) {
+	r.err = err
+	r.finish(RunErrored)
+}
+
+func (r *run) finished() bool { return !slices.Contains(r.ws.world.unfinished, r) }
+
+func (r *run) working() bool { return r.status == RunPlanning || r.status == RunApplying }
+
+func (r *run) startPlan() {
+	r.become(RunPlanning)
+	r.after(cmp.Or(r.ws.settings.PlanDuration, r.ws.world.opts.PlanDuration), r.endPlan)
+}
+
+func (r *run) endPlan() {
+	ws := r.ws
+	if ws.failingPlans > 0 {
+		ws.failingPlans--
+		r.fail(errPlanFailed)
+		return
+	}
+	plan, err := ws.plan(planRequest{runID: r.id, inputs: r.inputs, targets: r.Targets, digestNulls: ws.settings.DigestNulls})
+	if err != nil {
+		r.fail(err)
+		return
+	}
+	r.plan = plan
+	switch {
+	case len(plan.changed) == 0:
+		r.finish(RunPlannedAndFinished)
+	case ws.settings.CostEstimation && len(r.Targets) == 0:
+		r.pass(RunPlanned, r.estimateCost)
+	default:
+		r.checkPolicy(RunPlanned)
+	}
+}
+
+func (r *run) estimateCost() {
+	r.pass(RunCostEstimating, func() { r.checkPolicy(RunCostEstimated) })
+}
+
+// checkPolicy goes on from the status in which the stage before it ended.
+func (r *run) checkPolicy(from RunStatus) {
+	if r.ws.settings.Policy == NoPolicy {
+		r.await(from)
+		return
+	}
+	r.pass(from, func() { r.pass(RunPolicyChecking, r.endPolicyCheck) })
+}
+
+func (r *run) endPolicyCheck() {
+	switch r.ws.settings.Policy {
+	case PolicySoftFails:
+		r.become(RunPolicyOverride)
+	case PolicyHardFails:
+		r.fail(errPolicyFailed)
+	default:
+		r.await(RunPolicyChecked)
+	}
+}
+
+// await waits for confirmation in the status of the run's last stage.
+func (r *run) await(status RunStatus) {
+	if r.AutoApply && (!r.byServer || r.ws.may(ApplyRuns)) {
+		r.pass(status, r.confirm)
+		return
+	}
+	r.become(status)
+	r.confirmable = true
+}
+
+func (r *run) confirm() {
+	r.pass(RunConfirmed, func() { r.become(RunApplyQueued) })
+}
+
+func (r *run) startApply() {
+	r.become(RunApplying)
+	r.after(cmp.Or(r.ws.settings.ApplyDuration, r.ws.world.opts.ApplyDuration), r.endApply)
+}
+
+func (r *run) endApply() {
+	var failure *ApplyFailure
+	if r.ws.applyFailure.Times > 0 {
+		r.ws.applyFailure.Times--
+		failure = &r.ws.applyFailure
+	}
+	if err := r.plan.apply(failure); err != nil {
+		r.fail(err)
+		return
+	}
+	r.finish(RunApplied)
+}
+
+// cancel stops an apply at the worst moment: with the numbers saved and nothing sent.
+func (r *run) cancel() {
+	if r.status == RunApplying {
+		r.err = r.plan.apply(&ApplyFailure{SaveVersion: true})
+	}
+	r.finish(RunCanceled)
+}
+
+// An action is something that a person or the server can do to a run.
+type action struct {
+	name    string
+	allowed func(*run) bool
+	take    func(*run)
+}
+
+var (
+	confirmAction = action{"confirm", func(r *run) bool { return r.confirmable }, (*run).confirm}
+	cancelAction  = action{"cancel", (*run).working, (*run).cancel}
+	discardAction = action{
+		"discard",
+		func(r *run) bool { return r.confirmable || r.status == RunPending || r.status == RunPolicyOverride },
+		func(r *run) { r.finish(RunDiscarded) },
+	}
+	overrideAction = action{
+		"override",
+		func(r *run) bool { return r.status == RunPolicyOverride },
+		func(r *run) { r.await(RunPolicyChecked) },
+	}
+)
+
+func (a action) possible(r *run) bool { return a.allowed(r) && !r.accepted }

@@ -1,0 +1,140 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+type runAttributes struct {
+	Status      RunStatus         `json:"status"`
+	Message     string            `json:"message"`
+	Source      string            `json:"source"`
+	AutoApply   bool              `json:"auto-apply"`
+	HasChanges  bool              `json:"has-changes"`
+	PlanOnly    bool              `json:"plan-only"`
+	TargetAddrs []string          `json:"target-addrs"`
+	CreatedAt   string            `json:"created-at"`
+	Timestamps  map[string]string `json:"status-timestamps"`
+	Actions     runActions        `json:"actions"`
+}
+
+type runActions struct {
+	Confirmable bool `json:"is-confirmable"`
+	Discardable bool `json:"is-discardable"`
+	Cancelable  bool `json:"is-cancelable"`
+}
+
+func (ws *Workspace) createRun(r *request) Reply {
+	var body document[object[struct {
+		Message     string   `json:"message"`
+		AutoApply   *bool    `json:"auto-apply"`
+		TargetAddrs []string `json:"target-addrs"`
+	}]]
+	switch {
+	case json.Unmarshal(r.body, &body) != nil:
+		return terraformError(http.StatusBadRequest)
+	case ws.settings.NoConfiguration:
+		return terraformProblem(http.StatusUnprocessableEntity, "Configuration version is missing")
+	case ws.settings.ExecutionMode == "local":
+		return terraformProblem(http.StatusUnprocessableEntity, "Remote runs are not allowed in local execution mode")
+	}
+	asked := body.Data.Attributes
+	return ws.queue(RunSpec{
+		Message:   cmp.Or(asked.Message, "Triggered via API"),
+		AutoApply: *cmp.Or(asked.AutoApply, &ws.settings.AutoApply),
+		Targets:   asked.TargetAddrs,
+	}, true).object().reply(http.StatusCreated)
+}
+
+func (ws *Workspace) readRun(r *request) Reply {
+	run := ws.world.runOf(r)
+	return document[object[runAttributes]]{Data: run.object(), Included: includedPlans(r, run)}.reply(http.StatusOK)
+}
+
+// listRuns ignores searches and filters, whose rules are not documented.
+func (ws *Workspace) listRuns(r *request) Reply {
+	if refusal, ok := ws.world.runListLimit.take(ws.world.now); !ok {
+		return refusal
+	}
+	newestFirst := slices.Clone(ws.runs)
+	slices.Reverse(newestFirst)
+	page, m := paginate(r, newestFirst)
+	list := listOf(page, m, (*run).object)
+	list.Included = includedPlans(r, page...)
+	return list.reply(http.StatusOK)
+}
+
+// serve answers 202 and acts a moment later. Until then the run reads as
+// before, and refuses further actions.
+func (a action) serve(ws *Workspace, r *request) Reply {
+	w := ws.world
+	run := w.runOf(r)
+	if !run.byServer {
+		w.violate("tried to %s a person's run, %s in workspace %s", a.name, run.id, ws.name)
+	}
+	if !a.possible(run) {
+		return terraformProblem(http.StatusConflict, "transition not allowed")
+	}
+	run.accepted = true
+	run.after(w.opts.StepDuration, func() { a.take(run) })
+	return Reply{Status: http.StatusAccepted}
+}
+
+// runOf returns the run that a request names, itself or by its plan, or nil.
+func (w *World) runOf(r *request) *run {
+	if suffix, ok := strings.CutPrefix(r.PathValue("plan"), "plan-"); ok {
+		return w.runs["run-"+suffix]
+	}
+	return w.runs[r.PathValue("run")]
+}
+
+func (r *run) planID() string { return "plan-" + strings.TrimPrefix(r.id, "run-") }
+
+func (r *run) object() object[runAttributes] {
+	creator, source := PersonUserID, "tfe-ui"
+	if r.byServer {
+		creator, source = ServerUserID, "tfe-api"
+	}
+	return object[runAttributes]{
+		ID: r.id, Type: "runs",
+		Attributes: runAttributes{
+			Status:      r.status,
+			Message:     r.Message,
+			Source:      source,
+			AutoApply:   r.AutoApply,
+			HasChanges:  r.hasChanges(),
+			TargetAddrs: r.Targets,
+			CreatedAt:   r.created.UTC().Format("2006-01-02T15:04:05.000Z"),
+			Timestamps:  r.timestamps(),
+			Actions: runActions{
+				Confirmable: confirmAction.allowed(r),
+				Discardable: discardAction.allowed(r),
+				Cancelable:  cancelAction.allowed(r),
+			},
+		},
+		Relationships: map[string]relation{
+			"workspace":             relationTo("workspaces", r.ws.id),
+			"configuration-version": r.ws.configuration(),
+			"created-by":            relationTo("users", creator),
+			"plan":                  relationTo("plans", r.planID()),
+		},
+	}
+}
+
+func (r *run) hasChanges() bool { return r.plan != nil && len(r.plan.changed) > 0 }
+
+// timestamps are in whole seconds, unlike created-at.
+func (r *run) timestamps() map[string]string {
+	stamps := map[string]string{}
+	for status, at := range r.reached {
+		stamp := at.UTC().Format("2006-01-02T15:04:05-07:00")
+		stamps[strings.ReplaceAll(string(status), "_", "-")+"-at"] = stamp
+		if status == RunPlanQueued {
+			stamps["plan-queueable-at"] = stamp
+		}
+	}
+	return stamps
+}

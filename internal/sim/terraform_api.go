@@ -1,0 +1,106 @@
+package sim
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The users that runs are created by.
+const (
+	ServerUserID = "user-Wb7mQ2kTn5xRc9Fd"
+	PersonUserID = "user-Ha4sJ8vLp3yGe6Zu"
+)
+
+// SetTerraformToken makes token the only one that HCP Terraform accepts.
+func (w *World) SetTerraformToken(token string) {
+	defer w.enter()()
+	w.terraformToken = token
+	if !slices.Contains(w.planted, token) {
+		w.planted = append(w.planted, token)
+	}
+}
+
+// limit allows so many requests in any window.
+type limit struct {
+	allowed int
+	window  time.Duration
+	recent  []time.Time
+}
+
+// take counts a request, or returns the 429 for it.
+func (l *limit) take(now time.Time) (refusal Reply, ok bool) {
+	l.recent = slices.DeleteFunc(l.recent, func(t time.Time) bool { return now.Sub(t) >= l.window })
+	if len(l.recent) == l.allowed {
+		return tooManyRequests(l.allowed, l.recent[0].Add(l.window).Sub(now)), false
+	}
+	l.recent = append(l.recent, now)
+	return Reply{}, true
+}
+
+func authenticated(next handler) handler {
+	return func(w *World, r *request) Reply {
+		if r.bearer() != w.terraformToken {
+			return terraformError(http.StatusUnauthorized)
+		}
+		if refusal, ok := w.requestLimit.take(w.now); !ok {
+			return refusal
+		}
+		return next(w, r)
+	}
+}
+
+// inWorkspace gives the same 404 for what is absent and for what is forbidden.
+func inWorkspace(needs Permission, next func(*Workspace, *request) Reply) handler {
+	return authenticated(func(w *World, r *request) Reply {
+		ws := w.workspaceOf(r)
+		if ws == nil || ws.settings.Hidden || !ws.may(needs) {
+			return terraformError(http.StatusNotFound)
+		}
+		return next(ws, r)
+	})
+}
+
+// workspaceOf returns the workspace that a request is about, or nil.
+func (w *World) workspaceOf(r *request) *Workspace {
+	if strings.EqualFold(r.PathValue("organization"), Organization) {
+		return w.workspaceNamed(r.PathValue("name"))
+	}
+	if set := r.PathValue("set"); set != "" {
+		return w.findWorkspace(func(ws *Workspace) bool { return ws.findSet(set) != nil })
+	}
+	id := r.PathValue("workspace")
+	var newRun document[object[struct{}]]
+	if run := w.runOf(r); run != nil {
+		id = run.ws.id
+	} else if id == "" && json.Unmarshal(r.body, &newRun) == nil {
+		if related := newRun.Data.Relationships["workspace"].Data; related != nil {
+			id = related.ID
+		}
+	}
+	return w.findWorkspace(func(ws *Workspace) bool { return ws.id == id })
+}
+
+// ping checks no token, so a good ping says nothing about one.
+func (w *World) ping(*request) Reply {
+	header := http.Header{}
+	header.Set("TFP-API-Version", "2.6")
+	header.Set("TFP-AppName", "HCP Terraform")
+	header.Set("X-RateLimit-Limit", strconv.Itoa(w.requestLimit.allowed))
+	return Reply{Status: http.StatusNoContent, Header: header}
+}
+
+func (*World) readAccount(*request) Reply {
+	type account struct {
+		Username         string `json:"username"`
+		IsServiceAccount bool   `json:"is-service-account"`
+	}
+	return object[account]{
+		ID: ServerUserID, Type: "users",
+		Attributes:    account{Username: "api-team_1047", IsServiceAccount: true},
+		Relationships: map[string]relation{"authenticated-resource": relationTo("teams", "team-Kd2nV7qXs4bMw8Ty")},
+	}.reply(http.StatusOK)
+}

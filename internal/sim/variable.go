@@ -1,0 +1,134 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Variable is a variable of a workspace or of a set.
+type Variable struct {
+	Key         string
+	Value       string
+	Description string
+	Env         bool // its category is env, not terraform
+	HCL         bool
+	Sensitive   bool
+}
+
+// VariableSet is a set of variables that applies to a workspace.
+type VariableSet struct {
+	Name       string
+	Priority   bool
+	Unreadable bool // it is listed, but its variables give 404
+	Variables  []Variable
+}
+
+type variable struct {
+	Variable
+	id        string
+	versionID string
+}
+
+type variableSet struct {
+	id         string
+	name       string
+	priority   bool
+	unreadable bool
+	variables  []*variable
+}
+
+// Variable returns the workspace's own variable with that key, sensitive or
+// not, or the zero Variable. Of two that share a key it returns the terraform one.
+func (ws *Workspace) Variable(key string) Variable {
+	defer ws.world.enter()()
+	if v := cmp.Or(ws.findVariable(key, false), ws.findVariable(key, true)); v != nil {
+		return v.Variable
+	}
+	return Variable{}
+}
+
+// SetVariable creates a variable, or replaces the one with its key and category.
+func (ws *Workspace) SetVariable(v Variable) {
+	defer ws.world.enter()()
+	ws.setVariable(v)
+}
+
+// DeleteVariable removes the variables with that key.
+func (ws *Workspace) DeleteVariable(key string) {
+	defer ws.world.enter()()
+	ws.variables = slices.DeleteFunc(ws.variables, func(v *variable) bool { return v.Key == key })
+}
+
+// AttachSet applies a variable set to the workspace.
+func (ws *Workspace) AttachSet(set VariableSet) {
+	defer ws.world.enter()()
+	ws.attach(set)
+}
+
+// DetachSet takes the named variable set off the workspace.
+func (ws *Workspace) DetachSet(name string) {
+	defer ws.world.enter()()
+	ws.sets = slices.DeleteFunc(ws.sets, func(s *variableSet) bool { return s.name == name })
+}
+
+func (w *World) newVariable(v Variable) *variable {
+	return &variable{Variable: v, id: w.newID("var"), versionID: w.randomHex()}
+}
+
+func (ws *Workspace) setVariable(v Variable) {
+	if existing := ws.findVariable(v.Key, v.Env); existing != nil {
+		existing.Variable, existing.versionID = v, ws.world.randomHex()
+		return
+	}
+	ws.variables = append(ws.variables, ws.world.newVariable(v))
+}
+
+func (ws *Workspace) findVariable(key string, env bool) *variable {
+	return find(ws.variables, func(v *variable) bool { return v.Key == key && v.Env == env })
+}
+
+func (ws *Workspace) findSet(id string) *variableSet {
+	return find(ws.sets, func(s *variableSet) bool { return s.id == id })
+}
+
+func (ws *Workspace) attach(spec VariableSet) {
+	set := &variableSet{id: ws.world.newID("varset"), name: spec.Name, priority: spec.Priority, unreadable: spec.Unreadable}
+	for _, v := range spec.Variables {
+		set.variables = append(set.variables, ws.world.newVariable(v))
+	}
+	ws.sets = append(ws.sets, set)
+	// Between sets of one rank, the name that sorts first wins.
+	slices.SortStableFunc(ws.sets, func(a, b *variableSet) int { return strings.Compare(a.name, b.name) })
+}
+
+// inputs returns what Terraform would be given for each var.<name> right now.
+func (ws *Workspace) inputs() map[string]Variable {
+	var priority, ordinary []*variable
+	for _, set := range ws.sets {
+		if set.priority {
+			priority = append(priority, set.variables...)
+		} else {
+			ordinary = append(ordinary, set.variables...)
+		}
+	}
+	inputs := map[string]Variable{}
+	for _, v := range slices.Concat(priority, ws.variables, ordinary) {
+		name, feeds := v.Key, true
+		if v.Env {
+			name, feeds = strings.CutPrefix(v.Key, "TF_VAR_")
+		}
+		// The first wins, except that the environment loses to any terraform variable.
+		if earlier, taken := inputs[name]; feeds && (!taken || earlier.Env && !v.Env) {
+			inputs[name] = v.Variable
+		}
+	}
+	return inputs
+}
+
+func find[T any](items []*T, match func(*T) bool) *T {
+	if i := slices.IndexFunc(items, match); i >= 0 {
+		return items[i]
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package sim
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+)
+
+type variableAttributes struct {
+	Key         string  `json:"key"`
+	Value       *string `json:"value"`
+	Description string  `json:"description"`
+	Category    string  `json:"category"`
+	HCL         bool    `json:"hcl"`
+	Sensitive   bool    `json:"sensitive"`
+	VersionID   string  `json:"version-id"`
+}
+
+type variableSetAttributes struct {
+	Name     string `json:"name"`
+	Priority bool   `json:"priority"`
+}
+
+func (v *variable) object(owner map[string]relation) object[variableAttributes] {
+	attrs := variableAttributes{
+		Key: v.Key, Description: v.Description, Category: "terraform",
+		HCL: v.HCL, Sensitive: v.Sensitive, VersionID: v.versionID,
+	}
+	if v.Env {
+		attrs.Category = "env"
+	}
+	if !v.Sensitive {
+		attrs.Value = new(v.Value)
+	}
+	return object[variableAttributes]{ID: v.id, Type: "vars", Attributes: attrs, Relationships: owner}
+}
+
+func (ws *Workspace) variableObject(v *variable) object[variableAttributes] {
+	return v.object(map[string]relation{"configurable": relationTo("workspaces", ws.id)})
+}
+
+// listVariables is not paged, and ignores a request for a later page.
+func (ws *Workspace) listVariables(*request) Reply {
+	return listOf(ws.variables, nil, ws.variableObject).reply(http.StatusOK)
+}
+
+// updateVariable takes only the value. Sending anything else is a violation.
+func (ws *Workspace) updateVariable(r *request) Reply {
+	v := find(ws.variables, func(v *variable) bool { return v.id == r.PathValue("variable") })
+	if v == nil {
+		return terraformError(http.StatusNotFound)
+	}
+	var patch document[object[attributes]]
+	if err := json.Unmarshal(r.body, &patch); err != nil {
+		return terraformError(http.StatusBadRequest)
+	}
+	sent := patch.Data.Attributes
+	for _, name := range slices.Sorted(maps.Keys(sent)) {
+		if name != "value" {
+			ws.world.violate("sent the %s of variable %s in workspace %s", name, v.Key, ws.name)
+		}
+	}
+	if value, ok := sent["value"]; ok && json.Unmarshal(value, &v.Value) != nil {
+		return terraformProblem(http.StatusUnprocessableEntity, "Value must be a string")
+	}
+	v.versionID = ws.world.randomHex()
+	return ws.variableObject(v).reply(http.StatusOK)
+}
+
+func (ws *Workspace) listVariableSets(r *request) Reply {
+	page, m := paginate(r, ws.sets)
+	return listOf(page, m, func(s *variableSet) object[variableSetAttributes] {
+		return object[variableSetAttributes]{ID: s.id, Type: "varsets", Attributes: variableSetAttributes{s.name, s.priority}}
+	}).reply(http.StatusOK)
+}
+
+func (ws *Workspace) listSetVariables(r *request) Reply {
+	set := ws.findSet(r.PathValue("set"))
+	if set.unreadable {
+		return terraformError(http.StatusNotFound)
+	}
+	page, m := paginate(r, set.variables)
+	return listOf(page, m, func(v *variable) object[variableAttributes] {
+		return v.object(map[string]relation{"varset": relationTo("varsets", set.id)})
+	}).reply(http.StatusOK)
+}

@@ -1,0 +1,186 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// WorkspaceSpec describes a new workspace.
+type WorkspaceSpec struct {
+	Name         string
+	Variables    []Variable
+	VariableSets []VariableSet
+	Resources    []Resource
+	Settings     Settings
+}
+
+// Settings are a workspace's switches. The zero value is a healthy remote
+// workspace in which the server's token has the least privilege it needs.
+type Settings struct {
+	ExecutionMode    string // "remote"
+	TerraformVersion string // "1.11.4"
+	AutoApply        bool
+	NoConfiguration  bool
+
+	Hidden bool       // the token may not see the workspace at all
+	Denied Permission // what else it may not do
+	Admin  bool       // it may read full plans and schemas
+	Flags  Flags
+
+	CostEstimation bool
+	Policy         Policy
+	PlanDuration   time.Duration // if not that of [Options]
+	ApplyDuration  time.Duration // likewise
+
+	RedactedPlan Serving
+	DigestNulls  bool // a redacted plan has digests even for sensitive values that are null
+}
+
+// Permission is a set of things that a token may do in a workspace.
+type Permission int
+
+// The permissions that can be denied.
+const (
+	ReadVariables Permission = 1 << iota
+	WriteVariables
+	ReadVariableSets
+	QueueRuns
+	ApplyRuns // and discard and cancel them
+)
+
+// Flags is how a workspace reports the token's permissions. They hold either way.
+type Flags int
+
+// The ways to report permissions.
+const (
+	FlagsReported Flags = iota
+	FlagsNull           // "permissions" is null
+	FlagsMissing        // it has none of the flags about variables and runs
+)
+
+// Policy is the outcome of a workspace's policy check.
+type Policy int
+
+// The outcomes of a policy check.
+const (
+	NoPolicy Policy = iota
+	PolicyPasses
+	PolicySoftFails // the run waits in policy_override
+	PolicyHardFails // the run errors
+)
+
+// Serving is how a finished plan's redacted form is served.
+type Serving int
+
+// The ways to serve a plan.
+const (
+	Redirected  Serving = iota // 307 to a link that lasts one minute
+	Inline                     // 200
+	NeverServed                // 404
+)
+
+// Workspace is one HCP Terraform workspace, with the state of its resources.
+// Its methods that change something do so as a person would.
+type Workspace struct {
+	world *World
+	id    string
+
+	name      string
+	settings  Settings
+	deleted   bool
+	locked    bool // by a person
+	variables []*variable
+	sets      []*variableSet
+	model     *model
+	plan      planner
+
+	runs         []*run // oldest first
+	currentRun   *run   // the last to have left the queue
+	failingPlans int
+	applyFailure ApplyFailure
+}
+
+// AddWorkspace creates a workspace, with a new id even if its name was in use before.
+func (w *World) AddWorkspace(spec WorkspaceSpec) *Workspace {
+	defer w.enter()()
+	w.requireFreeName(spec.Name)
+	m := &model{world: w}
+	ws := &Workspace{world: w, id: w.newID("ws"), name: spec.Name, settings: spec.Settings, model: m, plan: m.plan}
+	for _, v := range spec.Variables {
+		ws.setVariable(v)
+	}
+	for _, set := range spec.VariableSets {
+		ws.attach(set)
+	}
+	for _, r := range spec.Resources {
+		m.add(r)
+	}
+	w.workspaces = append(w.workspaces, ws)
+	return ws
+}
+
+// Workspace returns the workspace of that name, or nil.
+func (w *World) Workspace(name string) *Workspace {
+	defer w.enter()()
+	return w.workspaceNamed(name)
+}
+
+// ID returns the workspace's ws- id.
+func (ws *Workspace) ID() string { return ws.id }
+
+// Configure changes the workspace's switches.
+func (ws *Workspace) Configure(edit func(*Settings)) {
+	defer ws.world.enter()()
+	edit(&ws.settings)
+}
+
+// Rename changes the workspace's name and keeps its id.
+func (ws *Workspace) Rename(name string) {
+	defer ws.world.enter()()
+	ws.world.requireFreeName(name)
+	ws.name = name
+}
+
+// Delete removes the workspace with its runs, and frees its name.
+func (ws *Workspace) Delete() {
+	w := ws.world
+	defer w.enter()()
+	ws.deleted = true
+	w.unfinished = slices.DeleteFunc(w.unfinished, func(r *run) bool { return r.ws == ws })
+}
+
+// FailPlans makes the next n plans error.
+func (ws *Workspace) FailPlans(n int) {
+	defer ws.world.enter()()
+	ws.failingPlans = n
+}
+
+// FailApplies makes the next applies error.
+func (ws *Workspace) FailApplies(f ApplyFailure) {
+	defer ws.world.enter()()
+	f.Addresses = slices.Clone(f.Addresses)
+	ws.applyFailure = f
+}
+
+func (ws *Workspace) may(p Permission) bool { return ws.settings.Denied&p == 0 }
+
+func (w *World) findWorkspace(match func(*Workspace) bool) *Workspace {
+	for _, ws := range w.workspaces {
+		if !ws.deleted && match(ws) {
+			return ws
+		}
+	}
+	return nil
+}
+
+func (w *World) workspaceNamed(name string) *Workspace {
+	return w.findWorkspace(func(ws *Workspace) bool { return strings.EqualFold(ws.name, name) })
+}
+
+func (w *World) requireFreeName(name string) {
+	if w.workspaceNamed(name) != nil {
+		panic(fmt.Sprintf("sim: workspace %s exists already", name))
+	}
+}

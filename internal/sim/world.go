@@ -1,0 +1,123 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+// The identities and credentials that a World accepts.
+const (
+	TenantID        = "7d1e4c52-90ab-4f36-8c07-5be2a9d31f64"
+	ClientID        = "c3a8f0d9-16e7-4b25-a94d-08f7b6e25c13"
+	ClientSecret    = "planted-client-secret"
+	ClientAssertion = "planted-client-assertion"
+	Organization    = "acme"
+	TerraformToken  = "planted-terraform-token" //nolint:gosec // It opens only the stand-in.
+)
+
+// TerraformAddress is where the HCP Terraform stand-in answers.
+const TerraformAddress = "https://" + terraformHost
+
+const (
+	entraHost     = "login.microsoftonline.com"
+	vaultDomain   = "vault.azure.net"
+	terraformHost = "app.terraform.io"
+	blobHost      = "archivist.terraform.io"
+)
+
+// Options size a World. A zero field takes its default.
+type Options struct {
+	Seed          uint64        // of every id, and of the vault's empty pages
+	RunSlots      int           // plans and applies under way at once in the organization; 3
+	PlanDuration  time.Duration // 3s
+	ApplyDuration time.Duration // 2s
+	StepDuration  time.Duration // of a passing run status, and from a 202 to its effect; 200ms
+}
+
+// World is one Azure tenant and one HCP Terraform organization.
+type World struct {
+	opts Options
+
+	mu   sync.Mutex
+	now  time.Time // how far the world has been played
+	rand *rand.Rand
+
+	faults     []*injected
+	calls      []Call
+	violations []string
+	planted    []string
+
+	accessTokens map[string]time.Time // to their expiry
+	vaults       map[string]*Vault    // by lower-case name
+
+	terraformToken string
+	requestLimit   limit
+	runListLimit   limit
+	workspaces     []*Workspace
+	runs           map[string]*run // by id
+	unfinished     []*run          // oldest first
+	blobs          map[string]blob
+}
+
+// New returns a World with no vault and no workspace.
+func New(opts Options) *World {
+	opts.RunSlots = cmp.Or(opts.RunSlots, 3)
+	opts.PlanDuration = cmp.Or(opts.PlanDuration, 3*time.Second)
+	opts.ApplyDuration = cmp.Or(opts.ApplyDuration, 2*time.Second)
+	opts.StepDuration = cmp.Or(opts.StepDuration, 200*time.Millisecond)
+	return &World{
+		opts:           opts,
+		rand:           rand.New(rand.NewPCG(opts.Seed, 0)), //nolint:gosec // A test must be repeatable.
+		planted:        []string{ClientSecret, ClientAssertion, TerraformToken, plantedPlanValue, plantedSensitiveValue},
+		accessTokens:   map[string]time.Time{},
+		vaults:         map[string]*Vault{},
+		terraformToken: TerraformToken,
+		requestLimit:   limit{allowed: 30, window: time.Second},
+		runListLimit:   limit{allowed: 30, window: time.Minute},
+		runs:           map[string]*run{},
+		blobs:          map[string]blob{},
+	}
+}
+
+// Env returns the environment variables that give a server its credentials.
+func (w *World) Env() map[string]string {
+	defer w.enter()()
+	return map[string]string{
+		"AZURE_TENANT_ID":     TenantID,
+		"AZURE_CLIENT_ID":     ClientID,
+		"AZURE_CLIENT_SECRET": ClientSecret,
+		"TFE_TOKEN":           w.terraformToken,
+	}
+}
+
+// enter locks the world and plays it up to the present.
+func (w *World) enter() (leave func()) {
+	w.mu.Lock()
+	w.advance(time.Now())
+	return w.mu.Unlock
+}
+
+// newID returns an id in HCP Terraform's style.
+func (w *World) newID(prefix string) string {
+	return prefix + "-" + w.randomText("abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ123456789", 16)
+}
+
+func (w *World) newGUID() string {
+	h := w.randomHex()
+	return fmt.Sprintf("%s-%s-%s-%s-%s", h[:8], h[8:12], h[12:16], h[16:20], h[20:])
+}
+
+func (w *World) randomHex() string {
+	return w.randomText("0123456789abcdef", 32)
+}
+
+func (w *World) randomText(alphabet string, length int) string {
+	text := make([]byte, length)
+	for i := range text {
+		text[i] = alphabet[w.rand.IntN(len(alphabet))]
+	}
+	return string(text)
+}
