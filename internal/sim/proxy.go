@@ -126,7 +126,7 @@ func (l *tunnelListener) hand(conn net.Conn) {
 	select {
 	case l.conns <- conn:
 	case <-l.closed:
-		conn.Close()
+		_ = conn.Close()
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 	ClientSecret    = "planted-client-secret"
 	ClientAssertion = "planted-client-assertion"
 	Organization    = "acme"
-	TerraformToken  = "planted-terraform-token" //nolint:gosec // It opens only the stand-in.
+	TerraformToken  = "planted-terraform-token"
 )
 
 // TerraformAddress is where the HCP Terraform stand-in answers.

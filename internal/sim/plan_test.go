@@ -1,0 +1,197 @@
+package sim_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/go-tfe"
+
+	"github.com/wobump/wobump/internal/sim"
+)
+
+type planJSON struct {
+	Changes []struct {
+		Address  string
+		Previous string `json:"previous_address"`
+		Change   struct {
+			Actions       []string
+			Before, After map[string]json.RawMessage
+			Unknown       map[string]bool `json:"after_unknown"`
+		}
+	} `json:"resource_changes"`
+	Schemas map[string]struct {
+		Resources map[string]struct {
+			Block struct{ Attributes map[string]attributeSchema }
+		} `json:"resource_schemas"`
+	} `json:"provider_schemas"`
+}
+
+type attributeSchema struct {
+	Computed, Optional bool
+	WriteOnly          bool `json:"write_only"`
+}
+
+func redactedPath(run *tfe.Run) string { return "plans/" + run.Plan.ID + "/json-output-redacted" }
+
+func (s *scene) redactedPlan(run *tfe.Run) planJSON {
+	var plan planJSON
+	succeeds(s.t, json.Unmarshal(s.fetch(s.get(redactedPath(run)).Header.Get("Location"), nil).Body, &plan))
+	return plan
+}
+
+func TestCounterComesFromTheStrongestVariable(t *testing.T) {
+	type vars = []sim.Variable
+	own, env := sim.Variable{Key: "v", Value: "2"}, sim.Variable{Key: "TF_VAR_v", Value: "3", Env: true}
+	for name, tc := range map[string]struct {
+		own, ordinary, priority vars
+		key                     []string
+		want                    int64 // 0 for an errored plan
+	}{
+		"priority set":      {own: vars{own}, priority: vars{{Key: "v", Value: "9"}}, want: 9},
+		"workspace":         {own: vars{env, own}, ordinary: vars{{Key: "v", Value: "9"}}, want: 2},
+		"ordinary set":      {own: vars{env}, ordinary: vars{{Key: "v", Value: "9"}}, want: 9},
+		"environment":       {own: vars{env}, want: 3},
+		"priority env":      {own: vars{own}, priority: vars{env}, want: 2},
+		"env twin":          {own: vars{{Key: "v", Value: "3", Env: true}}, want: 1},
+		"quoted":            {own: vars{{Key: "v", Value: `"4"`, HCL: true}}, want: 4},
+		"nested":            {own: vars{{Key: "v", Value: "{\n  a = { b = 5 } # why\n  c = [true]\n}\n", HCL: true}}, key: []string{"a", "b"}, want: 5},
+		"JSON in env":       {own: vars{{Key: "TF_VAR_v", Value: `{"a": "6"}`, Env: true}}, key: []string{"a"}, want: 6},
+		"map without flag":  {own: vars{{Key: "v", Value: `{a = 2}`}}, key: []string{"a"}},
+		"map lacks the key": {own: vars{{Key: "v", Value: `{b = 2}`, HCL: true}}, key: []string{"a"}},
+		"fraction":          {own: vars{{Key: "v", Value: "1.5"}}},
+		"null":              {own: vars{{Key: "v", Value: "null", HCL: true}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(t *testing.T, s *scene) {
+				ws := s.world.AddWorkspace(sim.WorkspaceSpec{
+					Name:         "app",
+					Variables:    tc.own,
+					VariableSets: []sim.VariableSet{{Name: "a", Variables: tc.ordinary}, {Name: "b", Priority: true, Variables: tc.priority}},
+					Resources:    []sim.Resource{{Address: role, Variable: "v", Key: tc.key, Version: 1}},
+				})
+				id := ws.QueueRun(sim.RunSpec{AutoApply: true})
+				settle()
+				equal(t, "errored", ws.Run(id).Status == sim.RunErrored, tc.want == 0)
+				equal(t, "state", ws.Resource(role).Version, max(tc.want, 1))
+			})
+		})
+	}
+}
+
+func TestPlanFollowsFromTheResource(t *testing.T) {
+	const version = "password_wo_version"
+	for name, tc := range map[string]struct {
+		edit      func(*sim.Resource)
+		actions   string
+		differing []string
+		after     string
+	}{
+		"bump":    {func(*sim.Resource) {}, "update", []string{version}, "2"},
+		"string":  {func(r *sim.Resource) { r.String = true }, "update", []string{version}, `"2"`},
+		"unwired": {func(r *sim.Resource) { r.Variable = "" }, "no-op", nil, "1"},
+		"drift":   {func(r *sim.Resource) { r.Drift = "zone" }, "update", []string{version, "zone"}, "2"},
+		"unknown": {func(r *sim.Resource) { r.Unknown = "metadata" }, "update", []string{"metadata", version}, "2"},
+		"replace": {func(r *sim.Resource) { r.Replace = true }, "delete create", []string{"id", version}, "2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(t *testing.T, s *scene) {
+				s.ws.EditResource(role, tc.edit)
+				s.bump("2")
+				change := s.redactedPlan(s.settledRun(tfe.RunCreateOptions{})).Changes[0].Change
+				differing := slices.DeleteFunc(slices.Sorted(maps.Keys(change.Before)), func(name string) bool {
+					return bytes.Equal(change.Before[name], change.After[name])
+				})
+				equal(t, "actions", strings.Join(change.Actions, " "), tc.actions)
+				equal(t, "differing", differing, tc.differing)
+				equal(t, "version", string(change.After[version]), tc.after)
+				equal(t, "write-only", string(change.After["password_wo"]), "null")
+			})
+		})
+	}
+}
+
+func TestRedactedPlanHasDigestsAndSchemas(t *testing.T) {
+	play(t, func(t *testing.T, s *scene) {
+		s.ws.Configure(func(s *sim.Settings) { s.DigestNulls = true })
+		s.ws.EditResource(role, func(r *sim.Resource) { r.Sensitive, r.Unknown = true, "metadata" })
+		s.bump("2")
+		plan := s.redactedPlan(s.settledRun(tfe.RunCreateOptions{}))
+		change := plan.Changes[0].Change
+		for name, differs := range map[string]bool{"password_wo_version": true, "password_wo": false, "admin_key": false} {
+			equal(t, "length of "+name, len(change.After[name]), 64+len(`""`))
+			equal(t, name+" differs", !bytes.Equal(change.Before[name], change.After[name]), differs)
+		}
+		equal(t, "planted", slices.Contains(s.world.Planted(), strings.Trim(string(change.After["note"]), `"`)), true)
+		equal(t, "unknown", change.Unknown, map[string]bool{"metadata": true})
+
+		schema := plan.Schemas["registry.terraform.io/hashicorp/postgresql"].Resources["postgresql_role"].Block.Attributes
+		equal(t, "password_wo", schema["password_wo"], attributeSchema{Optional: true, WriteOnly: true})
+		equal(t, "metadata", schema["metadata"], attributeSchema{Computed: true})
+	})
+}
+
+func TestTargetsLeaveDriftAndMovesForLater(t *testing.T) {
+	const web, moved = `module.app["eu"].kubernetes_deployment_v1.web[0]`, "terraform_data.new"
+	play(t, func(t *testing.T, s *scene) {
+		s.ws.AddResource(sim.Resource{Address: web, Drift: "replicas"})
+		s.ws.AddResource(sim.Resource{Address: moved, MovedFrom: "terraform_data.old"})
+		s.bump("2")
+		run := s.settledRun(tfe.RunCreateOptions{AutoApply: new(true), TargetAddrs: []string{role}})
+		equal(t, "targets", run.TargetAddrs, []string{role})
+		equal(t, "targeted", s.ws.Run(run.ID).Changed, []string{role})
+
+		run = s.settledRun(tfe.RunCreateOptions{AutoApply: new(true)})
+		equal(t, "the rest", s.ws.Run(run.ID).Changed, []string{web, moved})
+		equal(t, "a move is not counted", run.Plan.ResourceChanges, 1)
+		equal(t, "previous address", s.redactedPlan(run).Changes[2].Previous, "terraform_data.old")
+		equal(t, "afterwards", s.settledRun(tfe.RunCreateOptions{}).Status, tfe.RunPlannedAndFinished)
+	})
+}
+
+func TestPlanErrors(t *testing.T) {
+	play(t, func(t *testing.T, s *scene) {
+		s.ws.FailPlans(1)
+		run := s.settledRun(tfe.RunCreateOptions{})
+		equal(t, "made to fail", run.Status, tfe.RunErrored)
+		equal(t, "plan", s.redactedPlan(run), planJSON{})
+		equal(t, "once", s.settledRun(tfe.RunCreateOptions{}).Status, tfe.RunPlannedAndFinished)
+
+		s.vault.SetWith("db-password", sim.VersionSpec{Disabled: true})
+		equal(t, "disabled secret", s.settledRun(tfe.RunCreateOptions{}).Status, tfe.RunErrored)
+	})
+}
+
+func TestServingPlans(t *testing.T) {
+	play(t, func(t *testing.T, s *scene) {
+		run := must(s.createRun(tfe.RunCreateOptions{}))
+		equal(t, "while planning", s.get(redactedPath(run)).Status, http.StatusNoContent)
+		settle()
+
+		redirect := s.get(redactedPath(run))
+		link := redirect.Header.Get("Location")
+		equal(t, "redirect", redirect.Status, http.StatusTemporaryRedirect)
+		equal(t, "link is planted", slices.ContainsFunc(s.world.Planted(), func(p string) bool { return strings.Contains(link, p) }), true)
+		equal(t, "fresh link", s.fetch(link, nil).Status, http.StatusOK)
+		time.Sleep(time.Minute)
+		equal(t, "stale link", s.fetch(link, nil).Status, http.StatusNotFound)
+
+		for serving, status := range map[sim.Serving]int{sim.Inline: http.StatusOK, sim.NeverServed: http.StatusNotFound} {
+			s.ws.Configure(func(s *sim.Settings) { s.RedactedPlan = serving })
+			equal(t, "status", s.get(redactedPath(run)).Status, status)
+		}
+
+		_, err := s.tfe.Plans.ReadJSONOutput(t.Context(), run.Plan.ID)
+		equal(t, "full plan without admin", err, tfe.ErrResourceNotFound)
+		s.ws.Configure(func(s *sim.Settings) { s.Admin = true })
+		full := must(s.tfe.Plans.ReadJSONOutput(t.Context(), run.Plan.ID))
+		equal(t, "sensitive value in clear", bytes.Contains(full, []byte(`"admin_key":"planted-`)), true)
+		equal(t, "schemas", s.get("plans/"+run.Plan.ID+"/json-schema").Status, http.StatusTemporaryRedirect)
+		equal(t, "violations", s.world.Violations(), nil)
+	})
+}
