@@ -1,0 +1,154 @@
+// Package counter reads and writes the integer inside a Terraform variable's value.
+//
+// A value may hold other people's secrets beside the counter, so no error quotes any of it, and a
+// write leaves every byte but the number's as it was.
+package counter
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Max is the highest counter. Above it, a reader of JSON may round.
+const Max = 1<<53 - 1
+
+const (
+	maxSize  = 256 << 10 // as in HCP Terraform
+	maxDepth = 64
+)
+
+var (
+	// ErrMissing means that the map has no such key.
+	ErrMissing = errors.New("the key is missing")
+	// ErrNotInteger covers every other reason why a value yields no counter.
+	ErrNotInteger = errors.New("the counter is not a whole number")
+
+	errTooLarge   = notInteger("the value is larger than %d KiB", maxSize>>10)
+	errTooDeep    = notInteger("the value is nested more than %d levels deep", maxDepth)
+	errOutOfRange = notInteger("it must lie between 0 and %d", int64(Max))
+)
+
+func notInteger(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrNotInteger, fmt.Sprintf(format, args...))
+}
+
+// Read returns the counter that lies at key in value. With no key, the value is the counter.
+func Read(value string, key []string) (int64, error) {
+	found, err := locate(value, key)
+	return found.n, err
+}
+
+// Write returns value with the counter at key set to n. It fails wherever Read would, so it never
+// adds a key or overwrites what is not a counter.
+func Write(value string, key []string, n int64) (string, error) {
+	if n < 0 || n > Max {
+		return "", errOutOfRange
+	}
+	found, err := locate(value, key)
+	if err != nil {
+		return "", err
+	}
+	written := value[:found.start] + strconv.FormatInt(n, 10) + value[found.end:]
+	if len(written) > maxSize {
+		return "", errTooLarge
+	}
+	return written, nil
+}
+
+// A span is a range of bytes in the value.
+type span struct{ start, end int }
+
+// A number is a counter and the place of its digits.
+type number struct {
+	span
+	n int64
+}
+
+// A node is a part of the value, in either syntax. Only maps show what they hold.
+type node struct {
+	span
+	isMap   bool
+	entries []entry
+	// computedKey is set if some key is an expression, and so might equal any other.
+	computedKey bool
+}
+
+type entry struct {
+	key   string
+	value node
+}
+
+func locate(value string, key []string) (number, error) {
+	at, err := parse(value)
+	if err != nil {
+		return number{}, err
+	}
+	for i, name := range key {
+		if at, err = at.child(name); err != nil {
+			if len(key) > 1 {
+				err = fmt.Errorf("%w (key %d of %d)", err, i+1, len(key))
+			}
+			return number{}, err
+		}
+	}
+	return at.number(value)
+}
+
+func parse(value string) (node, error) {
+	switch {
+	case len(value) > maxSize:
+		return node{}, errTooLarge
+	case json.Valid([]byte(value)): // Not all JSON is HCL.
+		return parseJSON(value)
+	default:
+		return parseHCL(value)
+	}
+}
+
+func (n node) child(key string) (node, error) {
+	if !n.isMap {
+		return node{}, notInteger("the binding names a key of something that is not a map")
+	}
+	if n.computedKey {
+		return node{}, notInteger("the map has a key that is an expression")
+	}
+	key = cty.NormalizeString(key) // Terraform compares keys in this form.
+	var matches []node
+	for _, e := range n.entries {
+		if cty.NormalizeString(e.key) == key {
+			matches = append(matches, e.value)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return node{}, fmt.Errorf("%w: the map has no key with that spelling and case", ErrMissing)
+	case 1:
+		return matches[0], nil
+	default:
+		return node{}, notInteger("the map has the key more than once")
+	}
+}
+
+// wholeNumber need not pair the quotes, since the parser has.
+var wholeNumber = regexp.MustCompile(`^"?[ \t]*(\d+)(?:\.0+)?[ \t]*"?$`)
+
+func (n node) number(value string) (number, error) {
+	if n.isMap {
+		return number{}, notInteger("it is a map, so the binding must name one of its keys")
+	}
+	match := wholeNumber.FindStringSubmatchIndex(value[n.start:n.end])
+	if match == nil {
+		return number{}, notInteger("it must be digits, with or without quotes")
+	}
+	digits := span{n.start + match[2], n.start + match[3]}
+	parsed, err := strconv.ParseInt(value[digits.start:digits.end], 10, 64)
+	if err != nil || parsed > Max {
+		return number{}, errOutOfRange
+	}
+	return number{digits, parsed}, nil
+}
