@@ -1,0 +1,105 @@
+// Package auth holds credentials without ever printing them, and tells callers apart by token.
+package auth
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileSize = 64 << 10
+
+// A Credential is a secret from an environment variable or a file. However it is printed or
+// encoded, it shows only where it comes from.
+type Credential struct {
+	variable, path string
+	// value is a pointer because fmt calls no method on a Credential in an unexported field, and
+	// would print a string.
+	value *string
+}
+
+// FromEnv returns the credential that the environment variable name holds as value.
+func FromEnv(name, value string) Credential { return Credential{variable: name, value: &value} }
+
+// FromFile returns the credential that the file at path holds whenever it is asked for.
+func FromFile(path string) Credential { return Credential{path: path} }
+
+// Value returns the secret without the white space around it. The error wraps one that does not
+// name the source.
+func (c Credential) Value() (string, error) {
+	value, err := c.read()
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", c, err)
+	}
+	return value, nil
+}
+
+func (c Credential) read() (string, error) {
+	if c.value != nil {
+		return clean(*c.value)
+	}
+	content, err := readFile(c.path)
+	if err != nil {
+		return "", err
+	}
+	return clean(content)
+}
+
+// readFile keeps no cache: a read costs little more than the stat that would check one, and it
+// misses no change, whatever the file's times and links say.
+func readFile(path string) (string, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return "", withoutPath(err)
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not a regular file")
+	case info.Size() > maxFileSize:
+		return "", fmt.Errorf("it is larger than %d KiB", maxFileSize>>10)
+	}
+	content, err := os.ReadFile(path)
+	return string(content), withoutPath(err)
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func clean(raw string) (string, error) {
+	text, _, err := transform.String(encoding.BOMOverride(transform.Nop), raw)
+	text = strings.TrimSpace(text)
+	switch {
+	case err != nil, strings.ContainsFunc(text, unicode.IsControl):
+		return "", errors.New("it is not a single line of text")
+	case text == "":
+		return "", errors.New("it is empty")
+	}
+	return text, nil
+}
+
+// String says where the credential comes from.
+func (c Credential) String() string {
+	switch {
+	case c.value != nil:
+		return "environment variable " + c.variable
+	case c.path != "":
+		return "file " + c.path
+	default:
+		return "no credential"
+	}
+}
+
+// Format prints String under every verb.
+func (c Credential) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, c.String()) }
+
+// MarshalText encodes the credential as String.
+func (c Credential) MarshalText() ([]byte, error) { return []byte(c.String()), nil }

@@ -1,0 +1,77 @@
+package auth_test
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"testing"
+
+	"github.com/wobump/wobump/internal/auth"
+)
+
+func TestIdentify(t *testing.T) {
+	t.Parallel()
+	var (
+		viewer = auth.Token{Name: "board", Role: auth.Viewer, Credential: auth.FromEnv("A", "look\n")}
+		admin  = auth.Token{Name: "lead", Role: auth.Admin, Credential: auth.FromFile(fileWith(t, "rule"))}
+		twin   = auth.Token{Name: "twin", Role: auth.Admin, Credential: viewer.Credential}
+		gone   = auth.Token{Name: "gone", Role: auth.Admin, Credential: auth.FromFile(filepath.Join(t.TempDir(), "gone"))}
+
+		board = auth.Caller{Name: "board", Role: auth.Viewer}
+		lead  = auth.Caller{Name: "lead", Role: auth.Admin}
+	)
+	tests := map[string]struct {
+		tokens    auth.Tokens
+		presented string
+		want      auth.Caller
+		wantErr   error
+	}{
+		"first":                 {auth.Tokens{viewer, admin}, "look", board, nil},
+		"last":                  {auth.Tokens{viewer, admin}, "rule", lead, nil},
+		"beside unreadable":     {auth.Tokens{gone, admin}, "rule", lead, nil},
+		"shared, lower first":   {auth.Tokens{viewer, twin}, "look", board, nil},
+		"shared, lower last":    {auth.Tokens{twin, viewer}, "look", board, nil},
+		"no tokens":             {nil, "look", auth.Caller{}, auth.ErrUnknownToken},
+		"empty":                 {auth.Tokens{viewer}, "", auth.Caller{}, auth.ErrUnknownToken},
+		"prefix":                {auth.Tokens{viewer}, "loo", auth.Caller{}, auth.ErrUnknownToken},
+		"longer":                {auth.Tokens{viewer}, "looks", auth.Caller{}, auth.ErrUnknownToken},
+		"other case":            {auth.Tokens{viewer}, "LOOK", auth.Caller{}, auth.ErrUnknownToken},
+		"may be the unreadable": {auth.Tokens{viewer, gone}, "other", auth.Caller{}, fs.ErrNotExist},
+	}
+	for name, tt := range tests {
+		if got, err := tt.tokens.Identify(tt.presented); got != tt.want || !errors.Is(err, tt.wantErr) {
+			t.Errorf("%s: Identify = %v, %v; want %v, %v", name, got, err, tt.want, tt.wantErr)
+		}
+	}
+}
+
+func TestEmptiedFileAdmitsNobody(t *testing.T) {
+	t.Parallel()
+	tokens := auth.Tokens{{Name: "lead", Role: auth.Admin, Credential: auth.FromFile(fileWith(t, ""))}}
+	if got, err := tokens.Identify(""); err == nil || errors.Is(err, auth.ErrUnknownToken) {
+		t.Errorf("Identify = %v, %v; want a temporary error", got, err)
+	}
+}
+
+func TestRoles(t *testing.T) {
+	t.Parallel()
+	tests := []struct {
+		role   auth.Role
+		name   string
+		allows [3]bool
+	}{
+		{0, "none", [3]bool{}},
+		{auth.Viewer, "viewer", [3]bool{true}},
+		{auth.Operator, "operator", [3]bool{true, true}},
+		{auth.Admin, "admin", [3]bool{true, true, true}},
+	}
+	for _, tt := range tests {
+		allows := [3]bool{tt.role.Allows(auth.Viewer), tt.role.Allows(auth.Operator), tt.role.Allows(auth.Admin)}
+		if allows != tt.allows || tt.role.String() != tt.name {
+			t.Errorf("%s allows %v; want %s to allow %v", tt.role, allows, tt.name, tt.allows)
+		}
+		if got, ok := auth.ParseRole(tt.name); got != tt.role || ok != (tt.role != 0) {
+			t.Errorf("ParseRole(%q) = %v, %t", tt.name, got, ok)
+		}
+	}
+}
