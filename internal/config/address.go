@@ -1,0 +1,38 @@
+package config
+
+import (
+	"regexp"
+
+	"github.com/wobump/wobump/internal/plan"
+)
+
+// The parts of a Terraform address.
+const (
+	identifier = `[\pL_][\pL\pN_-]*`
+	quotedKey  = `"(?:[^"\\]|\\.)*"`
+	instance   = identifier + `(?:\[(?:\d+|` + quotedKey + `)\])?`
+	module     = `module\.` + instance
+	wildStep   = `[\pL\pN_*-]+(?:\[(?:[\d*]+|` + quotedKey + `)\]\*?)?`
+)
+
+var (
+	exactAddress = regexp.MustCompile(`^(?:` + module + `\.)*(?:data\.)?` + identifier + `\.` + instance + `$`)
+	// A wildcard may stand for any number of steps, so only each step's form can be checked.
+	wildAddress = regexp.MustCompile(`^` + wildStep + `(?:\.` + wildStep + `)*$`)
+)
+
+func (l *loader) addresses(n *node) []plan.Pattern {
+	var patterns []plan.Pattern
+	for _, item := range n.list() {
+		pattern, form := plan.Pattern(item.text), exactAddress
+		if pattern.Wild() {
+			form = wildAddress
+		}
+		if !form.MatchString(item.text) {
+			l.reject(item, "it is not the address of a resource or module",
+				`write it as "terraform state list" does, such as module.app.helm_release.api, and quote it if it has brackets`)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
+}

@@ -1,0 +1,161 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// defaultPolicy leaves HoldTimeout unset, since its default depends on Apply.
+var defaultPolicy = rotation.Settings{
+	Apply:              rotation.ApplyGuarded,
+	Targeted:           rotation.TargetedNever,
+	Debounce:           2 * time.Second,
+	Retries:            4,
+	RetryDelay:         30 * time.Second,
+	MaxRotationsPerDay: 20,
+}
+
+func (l *loader) bindings(main *node, included []*node, organization string) []rotation.Settings {
+	defaults := l.policy(main.get("defaults"), defaultPolicy)
+	var bindings []rotation.Settings
+	first := map[string]place{}
+	for _, root := range slices.Concat([]*node{main}, included) {
+		for _, n := range root.get("bindings").list() {
+			s, identified := l.binding(n, defaults, organization)
+			if !identified {
+				continue
+			}
+			id := s.BindingID()
+			if other, seen := first[id]; seen {
+				l.report(n.place, "the binding at "+other.String()+" has the same secret, workspace and counter", "remove one of the two")
+				continue
+			}
+			first[id] = n.place
+			bindings = append(bindings, s)
+		}
+	}
+	return bindings
+}
+
+// policy lays the keys that defaults and a binding have in common over s.
+func (l *loader) policy(n *node, s rotation.Settings) rotation.Settings {
+	s.Apply = rotation.ApplyMode(n.get("apply").textOr(string(s.Apply)))
+	s.Targeted = rotation.TargetedMode(n.get("targeted").textOr(string(s.Targeted)))
+	s.Debounce = l.duration(n.get("debounce"), s.Debounce)
+	s.Retries = n.get("retries").countOr(s.Retries)
+	s.RetryDelay = l.duration(n.get("retry_delay"), s.RetryDelay)
+	s.MaxRotationsPerDay = n.get("max_rotations_per_day").countOr(s.MaxRotationsPerDay)
+	if timeout := n.get("hold_timeout"); timeout != nil {
+		s.HoldTimeout = new(l.duration(timeout, 0))
+	}
+	return s
+}
+
+// binding also reports whether the parts that make up the binding's id are sound.
+func (l *loader) binding(n *node, defaults rotation.Settings, organization string) (s rotation.Settings, identified bool) {
+	if n.kind != mapNode {
+		return s, false
+	}
+	s = l.policy(n, defaults)
+	if s.HoldTimeout == nil && s.Apply != rotation.ApplyManual {
+		s.HoldTimeout = new(time.Hour)
+	}
+	s.Secret = l.secret(n.get("secret"))
+	s.Workspace = l.workspace(n.get("workspace"), organization)
+	s.Counter.Variable = l.variable(n.get("variable"))
+	s.Counter.Key = l.key(n.get("key"))
+	s.Attribute = l.attribute(n.get("attribute"))
+	s.Resources = l.addresses(n.get("resources"))
+	s.AllowChanges = l.addresses(n.get("allow_changes"))
+	s.AllowReplace = l.addresses(n.get("allow_replace"))
+	if s.Targeted == rotation.TargetedAlways {
+		l.checkTargets(n)
+	}
+	return s, s.Secret != "" && s.Workspace != "" && s.Counter.Variable != "" && !slices.Contains(s.Counter.Key, "")
+}
+
+func (l *loader) secret(n *node) rotation.SecretID {
+	if !n.usable() {
+		return ""
+	}
+	secret, err := rotation.ParseSecret(n.text)
+	if err != nil {
+		l.rejectFor(n, err, "write vault/name, or the secret's URL")
+	}
+	return secret
+}
+
+func (l *loader) workspace(n *node, organization string) rotation.WorkspaceRef {
+	if !n.usable() {
+		return ""
+	}
+	text := n.text
+	if _, name, qualified := strings.Cut(text, "/"); qualified && organization == "" {
+		text = name // The organization has a fault of its own, and is nothing to compare with.
+	}
+	workspace, err := rotation.ParseWorkspace(text, organization)
+	if err != nil {
+		l.rejectFor(n, err, "write the name of a workspace there, or run a second server for the other organization")
+	}
+	return workspace
+}
+
+var (
+	variableName     = regexp.MustCompile(`^` + identifier + `$`)
+	prefixedVariable = regexp.MustCompile(`^(?:TF_VAR_|var\.)(` + identifier + `)$`)
+	attributePath    = regexp.MustCompile(`^` + identifier + `(?:[.\[].+)?$`)
+)
+
+func (l *loader) variable(n *node) string {
+	if !n.usable() {
+		return ""
+	}
+	if match := prefixedVariable.FindStringSubmatch(n.text); match != nil {
+		l.reject(n, "a variable is named without a prefix, even where it is set as TF_VAR_", "write "+match[1])
+	} else if !variableName.MatchString(n.text) {
+		l.reject(n, "it is not the name of a Terraform variable", "use only letters, digits, _ and -, and put a map's key under key")
+	}
+	return n.textOr("")
+}
+
+// key returns an empty string in the place of a key with a fault.
+func (l *loader) key(n *node) []string {
+	if n == nil {
+		return nil
+	}
+	parts := n.list()
+	if len(parts) == 0 {
+		parts = []*node{n}
+	}
+	key := make([]string, len(parts))
+	for i, part := range parts {
+		if key[i] = part.textOr(""); key[i] == "" {
+			l.reject(part, "it is empty", "write the counter's key in the map, or remove it")
+		}
+	}
+	return key
+}
+
+func (l *loader) attribute(n *node) string {
+	if n.usable() && !attributePath.MatchString(n.text) {
+		l.reject(n, "it is not the name of an attribute", "write one such as secure_version, without wildcards")
+	}
+	return n.textOr("")
+}
+
+func (l *loader) checkTargets(binding *node) {
+	resources := binding.get("resources")
+	if (resources == nil || resources.usable()) && len(resources.list()) == 0 {
+		l.report(binding.placeOf("targeted"), "targeted: always needs resources", "list the addresses to target under resources, or use on_drift")
+	}
+	for _, address := range resources.list() {
+		if plan.Pattern(address.text).Wild() {
+			l.reject(address, "targeted: always cannot target a wildcard", "write each address in full, or use on_drift")
+		}
+	}
+}

@@ -1,0 +1,100 @@
+// Package config reads the server's configuration, and reports all its faults at once.
+//
+// A file becomes a tree of values that know their lines. The published JSON Schema judges the
+// tree's shape, and the code here judges its meaning. Only environment.go looks beyond the
+// configuration's own files.
+//
+// People paste credentials into the wrong place, so a fault quotes text from a file only where its
+// form shows it to be a name.
+package config
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// Config is a checked configuration with its defaults filled in. Its paths can be opened from the
+// working directory.
+type Config struct {
+	Listen, Database string
+	// CAFile is empty if there are no extra roots.
+	CAFile string
+	Log    Log
+
+	SweepInterval, CheckInterval, Retention time.Duration
+
+	Terraform Terraform
+	Azure     Azure
+
+	// WebhookTokens have no role. Either list may be empty, which turns its routes off.
+	WebhookTokens, APITokens auth.Tokens
+
+	// Bindings are those of the main file, and then of each included file, in order.
+	Bindings []rotation.Settings
+}
+
+// Log says what the server logs, and how.
+type Log struct {
+	Level  string // debug, info, warn or error
+	Format string // auto, console or json
+}
+
+// Terraform says how to reach HCP Terraform or Terraform Enterprise.
+type Terraform struct {
+	Address      string // https://host, with nothing after it but a port
+	Organization string
+	Token        auth.Credential
+	PollInterval time.Duration
+	RateLimit    float64 // requests a second
+	MaxRuns      int
+	FullPlans    bool
+}
+
+// Azure says how to reach Key Vault.
+type Azure struct {
+	Cloud      string // public, usgovernment or china
+	Credential string // environment, managed-identity or azure-cli
+}
+
+// Flags are settings from the command line. An empty one is not set.
+type Flags struct {
+	Listen, Database string
+}
+
+// Load reads the file at path and the files it includes. A flag beats the environment, which beats
+// the file. The error is a [Faults].
+func Load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Config, error) {
+	l := &loader{dir: filepath.Dir(path)}
+	root := l.readMain(path)
+	if root == nil {
+		return nil, l.faults.sorted(path)
+	}
+
+	env := environment{l, lookupEnv}
+	cfg := l.server(root, env.overrides(flags))
+	credentials := l.credentials(root)
+	cfg.Bindings = l.bindings(root, l.readIncluded(root), cfg.Terraform.Organization)
+	env.complete(cfg, root, credentials)
+
+	if len(l.faults) > 0 {
+		return nil, l.faults.sorted(path)
+	}
+	return cfg, nil
+}
+
+// A loader goes on after a fault, to find the others.
+type loader struct {
+	dir    string // of the main file
+	faults Faults
+}
+
+// resolve turns a path relative to the main file into one that can be opened.
+func (l *loader) resolve(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(l.dir, path)
+}

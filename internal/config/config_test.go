@@ -1,0 +1,210 @@
+package config_test
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/config"
+)
+
+const (
+	mainFile = "wobump.yaml"
+	// planted stands for a credential in the wrong place. No message may quote it.
+	planted = "hunter2"
+	// minimal is a whole configuration, given baseEnv.
+	minimal = "bindings: []\n"
+)
+
+type (
+	files map[string]string
+	env   map[string]string
+)
+
+// unset as a value removes a variable of baseEnv.
+const unset = "\x00"
+
+var baseEnv = env{
+	"TFE_ORGANIZATION": "acme", "TFE_TOKEN": planted + "-tfe", "TOKEN_A": planted + "-a", "TOKEN_B": planted + "-b",
+	"AZURE_TENANT_ID": "tenant", "AZURE_CLIENT_ID": "client", "AZURE_CLIENT_SECRET": planted + "-azure",
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func write(tb testing.TB, dir string, content files) {
+	tb.Helper()
+	for name, text := range content {
+		must(tb, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		must(tb, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+}
+
+// folder holds the files under a name that would misfire if it were taken for a pattern.
+func folder(tb testing.TB, content files) string {
+	tb.Helper()
+	dir := filepath.Join(tb.TempDir(), "etc [1]")
+	write(tb, dir, content)
+	return dir
+}
+
+func load(dir string, flags config.Flags, changes env) (*config.Config, error) {
+	all := maps.Clone(baseEnv)
+	maps.Copy(all, changes)
+	maps.DeleteFunc(all, func(_, value string) bool { return value == unset })
+	return config.Load(filepath.Join(dir, mainFile), flags, func(name string) (string, bool) {
+		value, ok := all[name]
+		return value, ok
+	})
+}
+
+func mustLoad(t *testing.T, dir string, changes env) *config.Config {
+	t.Helper()
+	cfg, err := load(dir, config.Flags{}, changes)
+	must(t, err)
+	return cfg
+}
+
+func wantEqual[T any](t *testing.T, want, got T) {
+	t.Helper()
+	sameCredential := cmp.Comparer(func(a, b auth.Credential) bool {
+		aValue, _ := a.Value()
+		bValue, _ := b.Value()
+		return a.String() == b.String() && aValue == bValue
+	})
+	if diff := cmp.Diff(want, got, sameCredential); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func certificate(t *testing.T) string {
+	t.Helper()
+	public, private, err := ed25519.GenerateKey(nil)
+	must(t, err)
+	der, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, public, private)
+	must(t, err)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
+}
+
+func TestDefaults(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{minimal, "log:\nterraform:\nazure:\nwebhook:\n  tokens:\napi:\ndefaults:\ninclude:\nbindings:\n"} {
+		dir := folder(t, files{mainFile: text})
+		wantEqual(t, &config.Config{
+			Listen: ":8080", Database: filepath.Join(dir, "wobump.db"),
+			Log:           config.Log{Level: "info", Format: "auto"},
+			SweepInterval: 5 * time.Minute, CheckInterval: time.Hour, Retention: 400 * 24 * time.Hour,
+			Terraform: config.Terraform{
+				Address: "https://app.terraform.io", Organization: "acme", Token: auth.FromEnv("TFE_TOKEN", baseEnv["TFE_TOKEN"]),
+				PollInterval: 2 * time.Second, RateLimit: 28, MaxRuns: 10,
+			},
+			Azure: config.Azure{Cloud: "public", Credential: "environment"},
+		}, mustLoad(t, dir, nil))
+	}
+}
+
+func TestEveryServerKey(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{"roots.pem": certificate(t), "keys/tfe": "one\n", "keys/lead": "two\n", mainFile: `
+listen: "[::1]:9000"
+log: {level: debug, format: json}
+database: data/state.db
+ca_file: roots.pem
+sweep_interval: 1ms
+check_interval: 1.5h
+retention: 1d12h
+terraform:
+  address: HTTPS://TFE.example:8443/
+  organization: shop
+  token: {file: keys/tfe}
+  poll_interval: 100ms
+  rate_limit: 1000.5
+  max_runs: 010
+  full_plans: True
+azure: {cloud: china, credential: managed-identity}
+webhook:
+  tokens: [{env: TOKEN_A}]
+api:
+  tokens:
+    - {name: board, role: viewer, env: TOKEN_B}
+    - {name: lead, role: admin, file: keys/lead}
+`})
+	wantEqual(t, &config.Config{
+		Listen: "[::1]:9000", Database: filepath.Join(dir, "data/state.db"), CAFile: filepath.Join(dir, "roots.pem"),
+		Log:           config.Log{Level: "debug", Format: "json"},
+		SweepInterval: time.Millisecond, CheckInterval: 90 * time.Minute, Retention: 36 * time.Hour,
+		Terraform: config.Terraform{
+			Address: "https://tfe.example:8443", Organization: "shop", Token: auth.FromFile(filepath.Join(dir, "keys/tfe")),
+			PollInterval: 100 * time.Millisecond, RateLimit: 1000.5, MaxRuns: 10, FullPlans: true,
+		},
+		Azure:         config.Azure{Cloud: "china", Credential: "managed-identity"},
+		WebhookTokens: auth.Tokens{{Name: "webhook", Credential: auth.FromEnv("TOKEN_A", baseEnv["TOKEN_A"])}},
+		APITokens: auth.Tokens{
+			{Name: "board", Role: auth.Viewer, Credential: auth.FromEnv("TOKEN_B", baseEnv["TOKEN_B"])},
+			{Name: "lead", Role: auth.Admin, Credential: auth.FromFile(filepath.Join(dir, "keys/lead"))},
+		},
+	}, mustLoad(t, dir, env{"TFE_ORGANIZATION": unset, "TFE_TOKEN": unset, "AZURE_TENANT_ID": unset}))
+}
+
+func TestPrecedence(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{mainFile: `{listen: ":1", database: /file.db, terraform: {address: "https://file.example", organization: file}}`})
+	set := env{"WOBUMP_LISTEN": ":2", "WOBUMP_DATABASE": "env.db", "TFE_ADDRESS": "https://env.example\r\n", "TFE_ORGANIZATION": "env"}
+	tests := map[string]struct {
+		flags config.Flags
+		env   env
+		want  string
+	}{
+		"file":        {config.Flags{}, env{"WOBUMP_LISTEN": "", "TFE_ORGANIZATION": " "}, ":1 /file.db https://file.example file"},
+		"environment": {config.Flags{}, set, ":2 env.db https://env.example env"},
+		"flags":       {config.Flags{Listen: ":3", Database: "flag.db"}, set, ":3 flag.db https://env.example env"},
+	}
+	for name, tt := range tests {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cfg, err := load(dir, tt.flags, tt.env)
+			must(t, err)
+			wantEqual(t, tt.want, strings.Join([]string{cfg.Listen, cfg.Database, cfg.Terraform.Address, cfg.Terraform.Organization}, " "))
+		})
+	}
+}
+
+func TestAzureEnvironmentTakesAnyProof(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{mainFile: minimal})
+	for _, proof := range []string{"AZURE_FEDERATED_TOKEN_FILE", "AZURE_CLIENT_CERTIFICATE_PATH"} {
+		if _, err := load(dir, config.Flags{}, env{"AZURE_CLIENT_SECRET": unset, proof: "/a/file"}); err != nil {
+			t.Errorf("with %s: %v", proof, err)
+		}
+	}
+}
+
+func BenchmarkLoad(b *testing.B) {
+	const bindings = 20_000
+	var text strings.Builder
+	text.WriteString("bindings:\n")
+	for i := range bindings {
+		fmt.Fprintf(&text, "  - secret: kv-shop/s%d\n    workspace: w%d\n    variable: versions\n    key: k%d\n    resources: [a.b]\n", i, i/10, i)
+	}
+	dir := folder(b, files{mainFile: text.String()})
+	for b.Loop() {
+		if cfg, err := load(dir, config.Flags{}, nil); err != nil || len(cfg.Bindings) != bindings {
+			b.Fatal(err)
+		}
+	}
+}

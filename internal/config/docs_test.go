@@ -1,0 +1,93 @@
+package config_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/wobump/wobump/api"
+)
+
+type schema struct {
+	Ref         string             `json:"$ref"`
+	Defs        map[string]*schema `json:"$defs"`
+	Description string             `json:"description"`
+	Default     json.RawMessage    `json:"default"`
+	Properties  map[string]*schema `json:"properties"`
+	Items       *schema            `json:"items"`
+}
+
+// schemaKeys returns every key of the published schema by its dotted path.
+func schemaKeys(t *testing.T) map[string]*schema {
+	t.Helper()
+	var root schema
+	must(t, json.Unmarshal([]byte(api.ConfigSchema), &root))
+	keys := map[string]*schema{}
+	var walk func(prefix string, s *schema)
+	walk = func(prefix string, s *schema) {
+		if s.Ref != "" {
+			walk(prefix, root.Defs[path.Base(s.Ref)])
+		}
+		if s.Items != nil {
+			walk(prefix, s.Items)
+		}
+		for name, property := range s.Properties {
+			if property.Description == "" && property.Ref != "" {
+				property = root.Defs[path.Base(property.Ref)]
+			}
+			keys[prefix+name] = property
+			walk(prefix+name+".", property)
+		}
+	}
+	walk("", &root)
+	return keys
+}
+
+func readPage(t *testing.T) string {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/configuration.md")
+	must(t, err)
+	return string(page)
+}
+
+func TestPageExampleLoads(t *testing.T) {
+	t.Parallel()
+	_, example, _ := strings.Cut(readPage(t), "```yaml")
+	example, _, _ = strings.Cut(example, "```")
+	cfg := mustLoad(t, folder(t, files{mainFile: example}), env{"WOBUMP_API_TOKEN": "t", "TFE_ORGANIZATION": unset, "AZURE_CLIENT_ID": unset})
+	wantEqual(t, 2, len(cfg.Bindings))
+}
+
+func TestEveryKeyIsDescribed(t *testing.T) {
+	t.Parallel()
+	page := readPage(t)
+	// The page lists these keys without the start of their path.
+	shorten := strings.NewReplacer("bindings.", "", "defaults.", "", "terraform.token.", "api.tokens.")
+	for key, s := range schemaKeys(t) {
+		if s.Description == "" {
+			t.Errorf("the schema does not describe %s", key)
+		}
+		name := "`" + shorten.Replace(key)
+		if !strings.Contains(page, name+"`") && !strings.Contains(page, name+".") {
+			t.Errorf("the page does not mention %s", key)
+		}
+	}
+}
+
+func TestSchemaDefaultsAreTheRealOnes(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{mainFile: oneBinding})
+	want := mustLoad(t, dir, nil)
+	for key, s := range schemaKeys(t) {
+		if s.Default == nil || strings.HasPrefix(key, "bindings.") {
+			continue
+		}
+		t.Run(key, func(t *testing.T) {
+			write(t, dir, files{mainFile: fmt.Sprintf("%s%s: %s", oneBinding, strings.ReplaceAll(key, ".", ":\n  "), s.Default)})
+			wantEqual(t, want, mustLoad(t, dir, nil))
+		})
+	}
+}

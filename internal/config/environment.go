@@ -1,0 +1,125 @@
+package config
+
+import (
+	"cmp"
+	"crypto/x509"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/auth"
+)
+
+// An environment is what only the server's own host can answer for: its variables, its flags, and
+// the files that hold credentials and certificates.
+type environment struct {
+	*loader
+	lookup func(string) (string, bool)
+}
+
+func (e environment) get(name string) string {
+	value, _ := e.lookup(name)
+	return strings.TrimSpace(value)
+}
+
+func (e environment) overrides(flags Flags) overrides {
+	variable := func(name string) *node { return override(name, e.get(name)) }
+	return overrides{
+		listen:       cmp.Or(override("--listen", flags.Listen), variable("WOBUMP_LISTEN")),
+		database:     cmp.Or(override("--database", flags.Database), variable("WOBUMP_DATABASE")),
+		address:      variable("TFE_ADDRESS"),
+		organization: variable("TFE_ORGANIZATION"),
+	}
+}
+
+func override(name, value string) *node {
+	if value = strings.TrimSpace(value); value == "" {
+		return nil
+	}
+	return &node{place: place{file: name}, kind: textNode, text: value}
+}
+
+// complete fills in the credentials, and checks all else that the file expects of the host.
+func (e environment) complete(cfg *Config, root *node, c credentials) {
+	values := map[string]place{}
+	cfg.Terraform.Token = e.credential(c.terraform, values)
+	cfg.WebhookTokens = e.tokens(c.webhook, values)
+	cfg.APITokens = e.tokens(c.api, values)
+
+	if cfg.CAFile != "" {
+		e.checkRoots(root.get("ca_file"), cfg.CAFile)
+	}
+	if choice := root.get("azure").get("credential"); choice == nil || choice.text == "environment" {
+		e.checkAzure(root.placeOf("azure", "credential"))
+	}
+}
+
+func (e environment) tokens(sources []tokenSource, values map[string]place) auth.Tokens {
+	var tokens auth.Tokens
+	for _, s := range sources {
+		tokens = append(tokens, auth.Token{Name: s.name, Role: s.role, Credential: e.credential(s.source, values)})
+	}
+	return tokens
+}
+
+// conventionalName tells TFE_TOKEN, which a message may quote, from a token put in its place.
+var conventionalName = regexp.MustCompile(`^[A-Z][A-Z0-9]{0,15}(?:_[A-Z0-9]{1,16})+$`)
+
+// credential adds the credential's value to those in use.
+func (e environment) credential(s source, values map[string]place) auth.Credential {
+	var (
+		credential      auth.Credential
+		subject, remedy string
+	)
+	switch {
+	case s.env != "":
+		subject, remedy = "the environment variable", "set it to the token, or name another source with {env: NAME} or {file: PATH}"
+		if conventionalName.MatchString(s.env) {
+			subject += " " + s.env
+		}
+		value, set := e.lookup(s.env)
+		if !set {
+			e.report(s.place, subject+" is not set", remedy)
+			return credential
+		}
+		credential = auth.FromEnv(s.env, value)
+	case s.file != "":
+		subject, remedy = "the credential's file", "name a readable file that holds only the token; a relative path starts at this file's folder"
+		credential = auth.FromFile(s.file)
+	default:
+		return credential
+	}
+
+	value, err := credential.Value()
+	if err != nil {
+		e.report(s.place, subject+" cannot be used: "+errors.Unwrap(err).Error(), remedy)
+	} else if first, seen := values[value]; seen {
+		e.report(s.place, "the token has the same value as "+first.key+" at "+first.String(), "give each its own, or whoever holds one has the rights of both")
+	} else {
+		values[value] = s.place
+	}
+	return credential
+}
+
+func (e environment) checkRoots(n *node, path string) {
+	const remedy = "name a readable file of PEM certificates; a relative path starts at this file's folder"
+	if content, err := readFile(path); err != nil {
+		e.reject(n, "the file cannot be read: "+err.Error(), remedy)
+	} else if !x509.NewCertPool().AppendCertsFromPEM(content) {
+		e.reject(n, "the file holds no PEM certificate", remedy)
+	}
+}
+
+func (e environment) checkAzure(at place) {
+	isSet := func(name string) bool { return e.get(name) != "" }
+	missing := slices.DeleteFunc([]string{"AZURE_TENANT_ID", "AZURE_CLIENT_ID"}, isSet)
+	proofs := []string{"AZURE_FEDERATED_TOKEN_FILE", "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH"}
+	if !slices.ContainsFunc(proofs, isSet) {
+		missing = append(missing, "one of "+strings.Join(proofs, ", "))
+	}
+	if len(missing) > 0 {
+		e.report(at, "the environment lacks "+strings.Join(missing, " and "),
+			"choose environment (and set those variables), managed-identity (on an Azure host) or azure-cli (after az login)")
+	}
+}

@@ -1,0 +1,103 @@
+package config
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// overrides beat the file's values. Each is nil unless it is set.
+type overrides struct {
+	listen, database, address, organization *node
+}
+
+// server reads all but the credentials and the bindings.
+func (l *loader) server(root *node, over overrides) *Config {
+	log, terraform, azure := root.get("log"), root.get("terraform"), root.get("azure")
+	fullPlans := terraform.get("full_plans")
+	return &Config{
+		Listen:   l.listen(cmp.Or(over.listen, root.get("listen"))),
+		Database: l.database(root.get("database"), over.database),
+		CAFile:   l.resolve(root.get("ca_file").textOr("")),
+		Log: Log{
+			Level:  log.get("level").textOr("info"),
+			Format: log.get("format").textOr("auto"),
+		},
+		SweepInterval: l.interval(root.get("sweep_interval"), 5*time.Minute),
+		CheckInterval: l.interval(root.get("check_interval"), time.Hour),
+		Retention:     l.interval(root.get("retention"), 400*24*time.Hour),
+		Terraform: Terraform{
+			Address:      l.address(cmp.Or(over.address, terraform.get("address"))),
+			Organization: l.organization(root, cmp.Or(over.organization, terraform.get("organization"))),
+			PollInterval: l.interval(terraform.get("poll_interval"), 2*time.Second),
+			RateLimit:    terraform.get("rate_limit").numberOr(28),
+			MaxRuns:      terraform.get("max_runs").countOr(10),
+			FullPlans:    fullPlans.usable() && fullPlans.truth,
+		},
+		Azure: Azure{
+			Cloud:      azure.get("cloud").textOr("public"),
+			Credential: azure.get("credential").textOr("environment"),
+		},
+	}
+}
+
+func (l *loader) listen(n *node) string {
+	address := n.textOr(":8080")
+	if _, port, err := net.SplitHostPort(address); err != nil || !isPort(port) {
+		l.reject(n, "it is not a host and a port", `write one such as ":8080" or "127.0.0.1:8080"`)
+	}
+	return address
+}
+
+func isPort(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 16)
+	return err == nil
+}
+
+// connectionString matches a database's URL, and PostgreSQL's other form, "host=db user=me".
+var connectionString = regexp.MustCompile(`(?i)://|(?:^|\s)(?:host|dbname|user|password)=`)
+
+func (l *loader) database(inFile, override *node) string {
+	n := cmp.Or(override, inFile)
+	path := n.textOr("wobump.db")
+	switch {
+	case path == "":
+		l.reject(n, "it is empty", "write the path of a SQLite file, or remove the key")
+	case connectionString.MatchString(path):
+		l.reject(n, "only SQLite is supported", "write the path of a file, such as wobump.db")
+	}
+	if override != nil {
+		return path
+	}
+	return l.resolve(path)
+}
+
+func (l *loader) address(n *node) string {
+	const remedy = "write only the scheme and host, such as https://app.terraform.io"
+	switch u, err := url.Parse(n.textOr("https://app.terraform.io")); {
+	case err != nil || u.Scheme != "https" || u.Hostname() == "":
+		l.reject(n, "it is not an https URL", remedy)
+	case strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "" || u.User != nil:
+		l.reject(n, "the URL has a path, a query or a user", remedy)
+	default:
+		return "https://" + strings.ToLower(u.Host)
+	}
+	return ""
+}
+
+var organizationName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+
+// organization is empty after a fault.
+func (l *loader) organization(root, n *node) string {
+	switch {
+	case n == nil:
+		l.report(root.placeOf("terraform", "organization"), "it is missing", "write the organization's name here, or set TFE_ORGANIZATION")
+	case !organizationName.MatchString(n.text):
+		l.reject(n, "it is not an organization's name", "use only letters, digits, - and _")
+	}
+	return n.textOr("")
+}
