@@ -19,8 +19,10 @@ var patternToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\.|[^."]+|"`)
 // Wild reports whether the pattern holds a wildcard, which Terraform's -target does not take.
 func (p Pattern) Wild() bool { return strings.Contains(string(p), "*") }
 
-// Covers reports whether the pattern names the resource instance at address.
-func (p Pattern) Covers(address string) bool { return p.compile().MatchString(address) }
+// CoversAny reports whether the pattern names one of these resource instances.
+func (p Pattern) CoversAny(addresses []string) bool {
+	return slices.ContainsFunc(addresses, p.compile().MatchString)
+}
 
 func (p Pattern) compile() *regexp.Regexp {
 	var expr strings.Builder

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -103,4 +104,8 @@ func (c Counter) String() string {
 		text.WriteString("[" + strconv.Quote(key) + "]")
 	}
 	return text.String()
+}
+
+func (c Counter) is(other Counter) bool {
+	return c.Variable == other.Variable && slices.Equal(c.Key, other.Key)
 }

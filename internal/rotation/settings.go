@@ -1,8 +1,10 @@
 package rotation
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
@@ -57,3 +59,12 @@ const (
 	TargetedOnDrift TargetedMode = "on_drift"
 	TargetedAlways  TargetedMode = "always"
 )
+
+func compareSettings(a, b Settings) int {
+	return cmp.Or(
+		cmp.Compare(a.Secret, b.Secret),
+		cmp.Compare(a.Workspace, b.Workspace),
+		cmp.Compare(a.Counter.Variable, b.Counter.Variable),
+		slices.Compare(a.Counter.Key, b.Counter.Key),
+	)
+}

@@ -1,0 +1,28 @@
+// Package api is wobump's public contract: the OpenAPI document, the types and the client that are
+// generated from it, and the configuration's JSON Schema.
+//
+//	client, err := api.NewClientWithResponses("https://wobump.example.com", api.WithToken(token))
+//	...
+//	page, err := client.ListRotationsWithResponse(ctx, &api.ListRotationsParams{State: new(api.StateHeld)})
+package api
+
+//go:generate go run github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0 -config codegen.yaml openapi.yaml
+
+import (
+	"context"
+	_ "embed" // For the documents.
+	"net/http"
+)
+
+// OpenAPI is the description of the HTTP API.
+//
+//go:embed openapi.yaml
+var OpenAPI []byte
+
+// WithToken makes a client send an API token.
+func WithToken(token string) ClientOption {
+	return WithRequestEditorFn(func(_ context.Context, req *http.Request) error {
+		req.Header.Set("Authorization", "Bearer "+token)
+		return nil
+	})
+}

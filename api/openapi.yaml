@@ -1,0 +1,412 @@
+openapi: 3.0.3
+info:
+  title: wobump
+  version: "1"
+  description: |
+    wobump raises the `*_wo_version` counter in an HCP Terraform workspace when an Azure Key Vault
+    secret has a new version, runs Terraform, and shows that the change landed.
+
+    Errors are RFC 9457 problem documents. Every reply has an `X-Request-Id` header, which the log
+    repeats. Later releases may add fields, and values of `reason`, `trigger` and `action`.
+  license:
+    name: Apache-2.0
+    url: https://www.apache.org/licenses/LICENSE-2.0
+security:
+  - bearer: []
+
+paths:
+  /v1/rotations:
+    get:
+      operationId: listRotations
+      summary: List rotations, newest first
+      description: Needs the viewer role.
+      parameters:
+        - {name: state, in: query, x-go-type-skip-optional-pointer: false, schema: {$ref: "#/components/schemas/State"}}
+        - $ref: "#/components/parameters/Secret"
+        - $ref: "#/components/parameters/Workspace"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RotationPage"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: rotate
+      summary: Rotate by hand
+      description: |
+        Raises the counter of each binding that matches, whether or not its secret has changed.
+        It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          x-go-type-skip-optional-pointer: false
+          description: The same caller gets the same rotations for the same key, for as long as `retention`.
+          schema: {type: string, maxLength: 255}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RotateRequest"}
+      responses:
+        "202":
+          description: The rotations are stored, and have not landed yet.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RotationList"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404":
+          description: No binding matches.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "422":
+          description: The key was used for another secret, workspace or `targeted`.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/rotations/{id}:
+    get:
+      operationId: getRotation
+      summary: Show a rotation with its history
+      description: Needs the viewer role.
+      parameters:
+        - $ref: "#/components/parameters/RotationID"
+      responses:
+        "200": {$ref: "#/components/responses/OneRotation"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/rotations/{id}/retry:
+    post:
+      operationId: retryRotation
+      summary: Try a failed or blocked rotation again
+      description: With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+      parameters:
+        - $ref: "#/components/parameters/RotationID"
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RetryRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/OneRotation"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/rotations/{id}/cancel:
+    post:
+      operationId: cancelRotation
+      summary: Stop a rotation that has no target yet
+      description: Its binding stays behind until a later rotation lands. Needs the operator role.
+      parameters:
+        - $ref: "#/components/parameters/RotationID"
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CancelRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/OneRotation"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/bindings:
+    get:
+      operationId: listBindings
+      summary: List bindings with their status, by secret
+      description: Needs the viewer role.
+      parameters:
+        - $ref: "#/components/parameters/Secret"
+        - $ref: "#/components/parameters/Workspace"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BindingPage"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/audit:
+    get:
+      operationId: listAudit
+      summary: List every change with its actor, newest first
+      description: Needs the viewer role.
+      parameters:
+        - $ref: "#/components/parameters/Secret"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AuditPage"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /webhooks/eventgrid:
+    post:
+      operationId: deliverEvents
+      tags: [webhook]
+      summary: Take an Event Grid delivery, or answer its validation handshake
+      description: |
+        Both schemas are taken, single or batched, up to 2 MiB. Events are on disk before the 200.
+        Only the handshake is answered without a credential; a credential that is present must be right.
+      security: [{bearer: []}, {webhookHeader: []}, {webhookQuery: []}, {}]
+      requestBody:
+        required: true
+        content:
+          application/json: {}
+          application/cloudevents+json: {}
+          application/cloudevents-batch+json: {}
+      responses:
+        "200":
+          description: Whatever was of interest is stored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WebhookReply"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+    options:
+      operationId: allowEvents
+      tags: [webhook]
+      summary: Answer the CloudEvents handshake
+      security: [{bearer: []}, {webhookHeader: []}, {webhookQuery: []}, {}]
+      parameters:
+        - {name: WebHook-Request-Origin, in: header, schema: {type: string}}
+      responses:
+        "200":
+          description: Deliveries are welcome.
+          headers:
+            WebHook-Allowed-Origin: {required: true, schema: {type: string}}
+            WebHook-Allowed-Rate: {required: true, schema: {type: string}}
+        "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Say that the process is alive
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Say that the database works
+      description: An outage of Azure or HCP Terraform does not fail it, since events can still be stored.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    webhookHeader: {type: apiKey, in: header, name: X-Wobump-Token}
+    webhookQuery: {type: apiKey, in: query, name: token}
+
+  parameters:
+    RotationID: {name: id, in: path, required: true, schema: {type: string}}
+    Secret: {name: secret, in: query, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL.", schema: {type: string}}
+    Workspace: {name: workspace, in: query, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name` or `ws-` id.", schema: {type: string}}
+    Limit: {name: limit, in: query, x-go-type-skip-optional-pointer: false, description: The most that a page holds; 100 if left out., schema: {type: integer, minimum: 1, maximum: 500}}
+    Cursor: {name: cursor, in: query, x-go-type-skip-optional-pointer: false, description: The `next_cursor` of the page before., schema: {type: string}}
+
+  responses:
+    Problem:
+      description: The request was not carried out. `detail` says why, and what to do.
+      x-go-name: ProblemReply
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    OneRotation:
+      description: The rotation.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Rotation"}
+    Healthy:
+      description: All is well.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Health"}
+
+  schemas:
+    State:
+      type: string
+      enum: [pending, blocked, running, held, applied, failed, superseded, canceled]
+
+    Status:
+      type: string
+      enum: [behind, broken, unknown, current, adopted]
+
+    Rotation:
+      type: object
+      description: Bringing one binding up to date once.
+      required: [id, binding_id, state, reason, message, trigger, actor, secret, secret_version, workspace, workspace_id,
+        variable, key, from, to, run_id, run_url, resources, created_at, finished_at]
+      properties:
+        id: {type: string}
+        binding_id: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        reason: {type: string, description: "A stable code, or empty."}
+        message: {type: string, description: "What is happening and what to do, in words that may change."}
+        trigger: {type: string, description: "`event`, `sweep` or `manual`."}
+        actor: {type: string, description: "The API token's name, or `eventgrid`, `config` or `wobump`."}
+        secret: {type: string}
+        secret_version: {type: string, description: The newest version that it was opened or joined for; empty if none was listed.}
+        workspace: {type: string, description: "The workspace's name or `ws-` id, as the binding gives it."}
+        workspace_id: {type: string, description: Empty until the workspace has been found.}
+        variable: {type: string}
+        key: {type: array, items: {type: string}}
+        from: {type: integer, format: int64, nullable: true, x-go-type-skip-optional-pointer: false, description: The counter before the latest bump; null until there is a target.}
+        to: {type: integer, format: int64, nullable: true, x-go-type-skip-optional-pointer: false, description: The target; null until there is one.}
+        run_id: {type: string, description: "Its latest run, or the one that delivered it; empty if there is none."}
+        run_url: {type: string}
+        resources: {type: array, items: {type: string}, description: The addresses delivered to.}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false}
+        history:
+          type: array
+          description: Its audit entries, oldest first. Only `getRotation` has them.
+          items: {$ref: "#/components/schemas/AuditEntry"}
+
+    RotationList:
+      type: object
+      required: [rotations]
+      properties:
+        rotations: {type: array, items: {$ref: "#/components/schemas/Rotation"}}
+
+    RotationPage:
+      type: object
+      required: [rotations, next_cursor]
+      properties:
+        rotations: {type: array, items: {$ref: "#/components/schemas/Rotation"}}
+        next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+
+    RotateRequest:
+      type: object
+      description: Needs a secret, a workspace or both.
+      additionalProperties: false
+      required: [reason]
+      properties:
+        secret: {type: string}
+        workspace: {type: string}
+        reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
+        targeted: {type: boolean, description: "If the plan holds changes elsewhere, plan again with only the rotation's addresses."}
+        override_freeze: {type: boolean, description: "Needs the admin role. This release has no freezes, so it changes nothing."}
+
+    RetryRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: {type: string, maxLength: 1000}
+        targeted: {type: boolean}
+
+    CancelRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: {type: string, maxLength: 1000}
+
+    Binding:
+      type: object
+      description: When this secret changes, raise this counter in this workspace.
+      required: [id, secret, workspace, workspace_id, variable, key, status]
+      properties:
+        id: {type: string}
+        secret: {type: string}
+        workspace: {type: string, description: "The workspace's name or `ws-` id, as configured."}
+        workspace_id: {type: string, description: Empty until the workspace has been found.}
+        variable: {type: string}
+        key: {type: array, items: {type: string}}
+        status: {$ref: "#/components/schemas/Status"}
+        since:
+          type: string
+          format: date-time
+          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails."
+        reason: {type: string}
+        message: {type: string}
+
+    BindingPage:
+      type: object
+      required: [bindings, next_cursor]
+      properties:
+        bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
+        next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+
+    AuditEntry:
+      type: object
+      required: [id, at, actor, action]
+      properties:
+        id: {type: string}
+        at: {type: string, format: date-time}
+        actor: {type: string}
+        action: {type: string, description: "Such as `rotation.opened`, `counter.bumped` or `binding.added`."}
+        rotation_id: {type: string}
+        binding_id: {type: string}
+        secret: {type: string}
+        secret_version: {type: string}
+        workspace: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        reason: {type: string}
+        message: {type: string, description: "For a person's request, the reason that they gave."}
+        from: {type: integer, format: int64, x-go-type-skip-optional-pointer: false}
+        to: {type: integer, format: int64, x-go-type-skip-optional-pointer: false}
+        run_id: {type: string}
+
+    AuditPage:
+      type: object
+      required: [entries, next_cursor]
+      properties:
+        entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+        next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+
+    WebhookReply:
+      type: object
+      properties:
+        validationResponse: {type: string, description: "The validation code, in answer to a handshake."}
+
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string}
+
+    Problem:
+      type: object
+      description: An RFC 9457 problem document.
+      required: [type, title, status, detail, request_id]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        request_id: {type: string}

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// Main is the whole of wobump-server. It returns the exit status: 0 after a clean stop, 1 after a
+// failure, 2 for wrong usage.
+func Main(version string, args []string, stdout, stderr io.Writer) int {
+	options := Options{Version: version, LookupEnv: os.LookupEnv, Log: stderr}
+	flags := flag.NewFlagSet("wobump-server", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	flags.StringVar(&options.ConfigFile, "config", "wobump.yaml", "the configuration `file`")
+	flags.StringVar(&options.Flags.Listen, "listen", "", "the `address` to serve on, in place of listen and WOBUMP_LISTEN")
+	flags.StringVar(&options.Flags.Database, "database", "", "the SQLite `file`, in place of database and WOBUMP_DATABASE")
+	flags.Func("adopt-before", "after losing the database: rotate what has changed since this `time` (RFC 3339)", func(text string) (err error) {
+		if options.AdoptBefore, err = time.Parse(time.RFC3339, text); err != nil || options.AdoptBefore.After(time.Now()) {
+			return errors.New("give a time in the past, such as 2026-01-31T18:00:00Z")
+		}
+		return nil
+	})
+	showVersion := flags.Bool("version", false, "print the version and exit")
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		return 0
+	case err != nil:
+		return 2
+	case flags.NArg() > 0:
+		fmt.Fprintln(stderr, "wobump-server takes only flags; name the configuration with --config")
+		return 2
+	case *showVersion:
+		fmt.Fprintln(stdout, "wobump-server", version)
+		return 0
+	}
+	if err := serve(options); err != nil {
+		fmt.Fprintln(stderr, err)
+		return 1
+	}
+	return 0
+}
+
+func serve(options Options) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
+
+	a, err := New(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.config.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; set listen or --listen to a free address", err)
+	}
+	return a.Run(ctx, listener, hangUps)
+}

@@ -1,0 +1,22 @@
+// Package engine acts on the decisions of package rotation. It finds what is due, makes the
+// outside calls, and commits their outcomes.
+//
+// # Concurrency
+//
+// The unit of work is one secret or one workspace, and at most one step runs for a unit at a time.
+// So only one goroutine ever writes to a workspace in HCP Terraform. A step holds no lock across an
+// outside call: each of its transactions loads the unit afresh, so an event, a reload or a person's
+// request can be committed at any point in between. Waiting is a time stored with the unit, by this
+// process's clock; a needless wake-up is harmless.
+//
+// # Crashes
+//
+// Every outside write follows a commit that says what it will be. A crash leaves one of these:
+//
+//	stored               may have happened     the next step
+//	a hint                                     lists the secret
+//	a target             the variable's write  reads the variable, and writes that number if it is lower
+//	a marker             the run's creation    searches for the marker before it creates another run
+//	a verdict            the apply or discard  reads the run, and repeats the action if it is still open
+//	a harmful verdict    the restoring write   reads the variable, and restores it if it holds the target
+package engine

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A Store runs transactions. Each Update method loads rows, calls its function on them, and commits
+// what that changed together with its audit entries; an error from the function commits nothing.
+// Updates are serialised, and wake every unit that they give work to.
+type Store interface {
+	// AddHints returns once the hints are on disk. It leaves out those of unbound secrets.
+	AddHints(ctx context.Context, hints []rotation.Hint) error
+
+	UpdateSecret(ctx context.Context, id rotation.SecretID, fn func(*rotation.SecretUnit)) error
+	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
+	// UpdateRotation loads a rotation with its workspace, or returns rotation.ErrNotFound.
+	UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *rotation.Rotation) error) error
+	// UpdateAll loads every binding and every live rotation.
+	UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error
+	// UpdateSelected loads the bindings that match, and returns the rotations that fn returns. If
+	// the request has been made before, it returns that one's rotations instead, or ErrKeyReused.
+	UpdateSelected(ctx context.Context, sel Selector, once Once, fn func(*rotation.Ledger) ([]*rotation.Rotation, error)) ([]*rotation.Rotation, error)
+
+	// Due returns up to limit units of each kind that have work now, those due first leading. A
+	// workspace that wants a slot is due while fewer than maxRuns are taken.
+	Due(ctx context.Context, now time.Time, limit, maxRuns int) (Due, error)
+	// WakeAll makes every unit due.
+	WakeAll(ctx context.Context) error
+	// Prune deletes what was finished before a time.
+	Prune(ctx context.Context, before time.Time) error
+}
+
+// A Selector picks bindings, rotations or audit entries. An empty field matches all.
+type Selector struct {
+	Secret    rotation.SecretID
+	Workspace rotation.WorkspaceRef
+}
+
+// Once identifies a request that may be repeated. With an empty key, each is new.
+type Once struct {
+	Actor, Key string
+	// Digest sums up what was asked, so that a key used for something else is noticed.
+	Digest string
+}
+
+// Due is the work that is waiting.
+type Due struct {
+	Secrets    []rotation.SecretID
+	Workspaces []string
+	// Next is when more falls due, or zero.
+	Next time.Time
+}
+
+// A Vault lists versions. It has no way to read a value. Its errors are *rotation.Failure.
+type Vault interface {
+	// Versions returns all of them in no order, and none for a secret that does not exist.
+	Versions(ctx context.Context, id rotation.SecretID) ([]rotation.Version, error)
+}
+
+// Terraform is HCP Terraform. Its errors are *rotation.Failure, and it repeats no call by itself.
+type Terraform interface {
+	// Self returns the id of the token's user, or "" if the server does not say.
+	Self(ctx context.Context) (string, error)
+	Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error)
+	// PrioritySets leaves out the sets that the token may not read.
+	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error)
+	Variables(ctx context.Context, workspaceID string) (rotation.Variables, error)
+	// SetValue changes a variable's value, and nothing else of it.
+	SetValue(ctx context.Context, workspaceID string, v rotation.Variable) error
+
+	CreateRun(ctx context.Context, workspaceID string, req rotation.RunRequest) (rotation.RunStatus, error)
+	Run(ctx context.Context, id string) (rotation.RunStatus, error)
+	// Runs returns one page of a workspace's runs, newest first. Pages count from 1.
+	Runs(ctx context.Context, workspaceID string, page int) (runs []rotation.RunStatus, more bool, err error)
+	// Plan returns a source without JSON if none is served.
+	Plan(ctx context.Context, run rotation.RunStatus) (plan.Source, error)
+	Apply(ctx context.Context, runID, comment string) error
+	Discard(ctx context.Context, runID, comment string) error
+}

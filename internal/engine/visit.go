@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"go.uber.org/zap"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A visit is one step on one workspace.
+type visit struct {
+	*Engine
+	key string
+	// unit is the workspace as last committed. It is only read: changes go through commit.
+	unit *rotation.WorkspaceUnit
+}
+
+// visit takes the step that is due. A failure outside is stored with its backoff; only one of the
+// store is returned.
+func (e *Engine) visit(ctx context.Context, key string) error {
+	v := &visit{Engine: e, key: key}
+	if err := v.commit(ctx, func(*rotation.WorkspaceUnit) {}); err != nil {
+		return err
+	}
+	var err error
+	step := v.unit.Next()
+	switch step {
+	case rotation.Rest:
+		return nil
+	case rotation.Look:
+		err = v.look(ctx)
+	case rotation.Find:
+		err = v.find(ctx)
+	case rotation.Poll:
+		err = v.poll(ctx)
+	}
+	failure, failed := errors.AsType[*rotation.Failure](err)
+	switch {
+	case ctx.Err() != nil:
+		return nil //nolint:nilerr // Our own stop is no fault of HCP Terraform's.
+	case failed:
+		e.log.Warn("a call to HCP Terraform failed", zap.String("workspace", key), zap.Error(failure))
+		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Failed(step, failure) })
+	case err == nil && v.unit.Troubled(step):
+		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Succeeded(step) })
+	}
+	return err
+}
+
+// commit changes the workspace as it is stored now. It outlasts the step's context, so that what
+// has happened outside is not forgotten for a shutdown.
+func (v *visit) commit(ctx context.Context, change func(*rotation.WorkspaceUnit)) error {
+	var unit *rotation.WorkspaceUnit
+	err := v.store.UpdateWorkspace(context.WithoutCancel(ctx), v.key, func(u *rotation.WorkspaceUnit) {
+		u.Limits = v.limits
+		change(u)
+		u.Settle()
+		unit = u
+	})
+	if err != nil {
+		return err
+	}
+	v.unit = unit
+	v.committed(unit.Audit)
+	return nil
+}
+
+// definite sorts an error: a failure that trying again will not mend, or else one to pass on.
+func definite(err error) (*rotation.Failure, error) {
+	if f, ok := errors.AsType[*rotation.Failure](err); ok && !f.Temporary() {
+		return f, nil
+	}
+	return nil, err
+}
+
+// unlessConflict drops the failure of an action on a run that has moved on. The next read shows where to.
+func unlessConflict(err error) error {
+	if f, ok := errors.AsType[*rotation.Failure](err); ok && f.Kind == rotation.Conflict {
+		return nil
+	}
+	return err
+}

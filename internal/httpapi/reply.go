@@ -1,0 +1,84 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"go.uber.org/zap"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A problemError is a refusal whose detail is meant for the caller.
+type problemError struct {
+	status int
+	detail string
+}
+
+func (p *problemError) Error() string { return p.detail }
+
+func refuse(status int, detail string) *problemError { return &problemError{status, detail} }
+
+func badRequest(detail string) *problemError { return refuse(http.StatusBadRequest, detail) }
+
+// problemFor is the one place that gives an error its status. One that it does not know is taken
+// as temporary, since Event Grid tries a 503 again.
+func problemFor(err error) *problemError {
+	if p, ok := errors.AsType[*problemError](err); ok {
+		return p
+	}
+	if state, ok := errors.AsType[rotation.StateError](err); ok {
+		return refuse(http.StatusConflict, string(state))
+	}
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return refuse(http.StatusRequestEntityTooLarge, fmt.Sprintf("The body is larger than %d KiB. Send less at once.", large.Limit>>10))
+	}
+	switch {
+	case errors.Is(err, rotation.ErrNotFound):
+		return refuse(http.StatusNotFound, "There is no rotation with this id. GET /v1/rotations lists them.")
+	case errors.Is(err, engine.ErrKeyReused):
+		return refuse(http.StatusUnprocessableEntity, "This Idempotency-Key was used for another request. Use a new key for each.")
+	}
+	return refuse(http.StatusServiceUnavailable, "The server could not do this now. Try again; its log has the cause under the request id.")
+}
+
+// handle answers a handler's error with a problem document.
+func handle(handler func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		err := handler(w, r)
+		if err == nil {
+			return
+		}
+		p := problemFor(err)
+		if p.status >= http.StatusInternalServerError {
+			note(r, zap.Error(err))
+		}
+		if p.status == http.StatusUnauthorized {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+		}
+		_ = send(w, "application/problem+json", p.status, api.Problem{ // It always encodes.
+			Type: "about:blank", Title: http.StatusText(p.status), Status: p.status,
+			Detail: p.detail, RequestID: w.Header().Get(requestIDHeader),
+		})
+	}
+}
+
+func reply[T any](w http.ResponseWriter, status int, body T) error {
+	return send(w, "application/json", status, body)
+}
+
+// send fails only before anything is written. A caller that has gone is not an error.
+func send[T any](w http.ResponseWriter, contentType string, status int, body T) error {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+	_, _ = w.Write(append(text, '\n'))
+	return nil
+}

@@ -1,0 +1,104 @@
+package httpapi
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/store"
+)
+
+const (
+	maxRequestSize = 64 << 10
+	maxReasonSize  = 1000
+	defaultLimit   = 100
+	maxLimit       = 500
+)
+
+// printable is what a cursor and an idempotency key may hold.
+var printable = regexp.MustCompile(`^[ -~]{0,255}$`)
+
+// readBody decodes a JSON object strictly. An empty body is an empty object.
+func readBody[T any](w http.ResponseWriter, r *http.Request, fields string) (body T, err error) {
+	text, err := io.ReadAll(transform.NewReader(http.MaxBytesReader(w, r.Body, maxRequestSize), unicode.BOMOverride(transform.Nop)))
+	if err != nil || len(bytes.TrimSpace(text)) == 0 {
+		return body, err
+	}
+	if !json.Valid(text) {
+		return body, badRequest("The body is not JSON. Send one object, which may have " + fields + ".")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&body)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return body, badRequest(fmt.Sprintf("%s must be a %s.", mismatch.Field, mismatch.Type))
+	}
+	if err != nil {
+		return body, badRequest("The body must be an object with no other fields than " + fields + ".")
+	}
+	return body, nil
+}
+
+func readReason(text string) (string, error) {
+	if utf8.RuneCountInString(text) > maxReasonSize {
+		return "", badRequest(fmt.Sprintf("reason is longer than %d characters. Shorten it.", maxReasonSize))
+	}
+	return strings.TrimSpace(text), nil
+}
+
+func (s *Service) selector(secret, workspace string) (sel engine.Selector, err error) {
+	if secret != "" {
+		if sel.Secret, err = rotation.ParseSecret(secret); err != nil {
+			return sel, badRequest("secret: " + err.Error() + ".")
+		}
+	}
+	if workspace != "" {
+		if sel.Workspace, err = rotation.ParseWorkspace(workspace, s.Organization); err != nil {
+			return sel, badRequest("workspace: " + err.Error() + ".")
+		}
+	}
+	return sel, nil
+}
+
+// readList reads the query of a list. A misspelt filter is refused: ignored, it would answer another question.
+func (s *Service) readList(r *http.Request, filters ...string) (engine.Selector, store.Page, error) {
+	page, known := store.Page{Limit: defaultLimit}, slices.Concat(filters, []string{"limit", "cursor"})
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(query)), func(name string) bool { return !slices.Contains(known, name) || len(query[name]) > 1 }) {
+		return engine.Selector{}, page, badRequest("The query may have, once each, only: " + strings.Join(known, ", ") + ".")
+	}
+	if text := query.Get("limit"); text != "" {
+		if page.Limit, err = strconv.Atoi(text); err != nil || page.Limit < 1 || page.Limit > maxLimit {
+			return engine.Selector{}, page, badRequest(fmt.Sprintf("limit must be a whole number from 1 to %d.", maxLimit))
+		}
+	}
+	cursor, err := base64.RawURLEncoding.DecodeString(query.Get("cursor"))
+	if page.Cursor = string(cursor); err != nil || !printable.Match(cursor) {
+		return engine.Selector{}, page, badRequest("cursor must be the next_cursor of the page before.")
+	}
+	sel, err := s.selector(query.Get("secret"), query.Get("workspace"))
+	return sel, page, err
+}
+
+func nextCursor(next string) *string {
+	if next == "" {
+		return nil
+	}
+	return new(base64.RawURLEncoding.EncodeToString([]byte(next)))
+}

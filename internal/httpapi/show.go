@@ -1,0 +1,60 @@
+package httpapi
+
+import (
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// each maps a list. The result is never nil, so that JSON shows [] and not null.
+func each[From, To any](items []From, show func(From) To) []To {
+	shown := make([]To, len(items))
+	for i, item := range items {
+		shown[i] = show(item)
+	}
+	return shown
+}
+
+func list(items []string) []string { return append([]string{}, items...) }
+
+func showRotation(r *rotation.Rotation) api.Rotation {
+	shown := api.Rotation{
+		ID: r.ID, BindingID: r.BindingID,
+		State: api.State(r.State), Reason: string(r.Reason), Message: r.Message,
+		Trigger: string(r.Trigger), Actor: r.Actor,
+		Secret: string(r.Settings.Secret), SecretVersion: r.SecretVersion,
+		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Home.WorkspaceID(),
+		Variable: r.Settings.Counter.Variable, Key: list(r.Settings.Counter.Key),
+		RunID: r.RunID, RunURL: r.RunURL, Resources: list(r.Resources),
+		CreatedAt: r.CreatedAt,
+	}
+	if r.Bump != nil {
+		shown.From, shown.To = &r.Bump.From, &r.Bump.To
+	}
+	if !r.FinishedAt.IsZero() {
+		shown.FinishedAt = &r.FinishedAt
+	}
+	return shown
+}
+
+func showBinding(b *rotation.Binding, status rotation.Status, why *rotation.Fault) api.Binding {
+	shown := api.Binding{
+		ID: b.ID, Secret: string(b.Settings.Secret),
+		Workspace: string(b.Settings.Workspace), WorkspaceID: b.Home.WorkspaceID(),
+		Variable: b.Settings.Counter.Variable, Key: list(b.Settings.Counter.Key),
+		Status: api.Status(status),
+	}
+	if why != nil {
+		shown.Since, shown.Reason, shown.Message = why.Since, string(why.Reason), why.Message
+	}
+	return shown
+}
+
+func showEntry(e *rotation.Entry) api.AuditEntry {
+	return api.AuditEntry{
+		ID: e.ID, At: e.At, Actor: e.Actor, Action: string(e.Action),
+		RotationID: e.RotationID, BindingID: e.BindingID,
+		Secret: string(e.Secret), SecretVersion: e.SecretVersion, Workspace: string(e.Workspace),
+		State: api.State(e.State), Reason: string(e.Reason), Message: e.Message,
+		From: e.From, To: e.To, RunID: e.RunID,
+	}
+}

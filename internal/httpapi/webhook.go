@@ -1,0 +1,68 @@
+package httpapi
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/http"
+
+	"go.uber.org/zap"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/eventgrid"
+)
+
+const (
+	maxDeliverySize = 2 << 20
+	// maxHandshakeSize is all that is read from a caller without a credential.
+	maxHandshakeSize = 64 << 10
+)
+
+func (s *Service) deliverEvents(w http.ResponseWriter, r *http.Request) error {
+	trusted, err := s.webhookCredential(r)
+	if err != nil {
+		return err
+	}
+	if !trusted {
+		return handshake(w, r)
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxDeliverySize))
+	if err != nil {
+		return fmt.Errorf("reading the body: %w", err)
+	}
+	delivery, err := eventgrid.Parse(body)
+	if err != nil {
+		return badRequest("The body is not events. Send one JSON event or an array of them, in the Event Grid or the CloudEvents schema.")
+	}
+	note(r, zap.Int("hints", len(delivery.Hints)), zap.Int("ignored", delivery.Ignored), zap.Int("unreadable", delivery.Unreadable))
+	if len(delivery.Hints) > 0 {
+		if err := s.Engine.Hint(r.Context(), delivery.Hints); err != nil {
+			return err
+		}
+	}
+	return reply(w, http.StatusOK, api.WebhookReply{ValidationResponse: delivery.ValidationCode})
+}
+
+// handshake answers a request without a credential if it is Event Grid's validation, and takes nothing else from it.
+func handshake(w http.ResponseWriter, r *http.Request) error {
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxHandshakeSize))
+	if err != nil {
+		return fmt.Errorf("reading the body: %w", err)
+	}
+	if delivery, err := eventgrid.Parse(body); err == nil && delivery.ValidationCode != "" {
+		return reply(w, http.StatusOK, api.WebhookReply{ValidationResponse: delivery.ValidationCode})
+	}
+	return refuse(http.StatusUnauthorized, "Send a webhook token, as Authorization: Bearer, X-Wobump-Token or ?token=.")
+}
+
+// allowEvents answers the CloudEvents handshake. Anybody can claim an origin, so it is only echoed.
+func (s *Service) allowEvents(w http.ResponseWriter, r *http.Request) error {
+	if _, err := s.webhookCredential(r); err != nil {
+		return err
+	}
+	w.Header().Set("WebHook-Allowed-Origin", cmp.Or(r.Header.Get("WebHook-Request-Origin"), "*"))
+	w.Header().Set("WebHook-Allowed-Rate", "*")
+	w.Header().Set("Allow", "POST, OPTIONS")
+	w.WriteHeader(http.StatusOK)
+	return nil
+}

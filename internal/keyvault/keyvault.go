@@ -1,0 +1,186 @@
+// Package keyvault lists the versions of Azure Key Vault secrets. It never asks for a value.
+//
+// Every error of a listing is a *rotation.Failure whose cause holds no token.
+package keyvault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/security/keyvault/azsecrets"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+const (
+	pageTimeout = 30 * time.Second
+	// maxPages allows 100,000 versions, and stops a list that never ends.
+	maxPages = 4000
+)
+
+var clouds = map[string]struct {
+	configuration cloud.Configuration
+	domain        string
+}{
+	"public":       {cloud.AzurePublic, "vault.azure.net"},
+	"usgovernment": {cloud.AzureGovernment, "vault.usgovcloudapi.net"},
+	"china":        {cloud.AzureChina, "vault.azure.cn"},
+}
+
+// Options say which cloud to call, and as whom.
+type Options struct {
+	Cloud, Credential string
+	Getenv            func(string) string
+	Transport         http.RoundTripper
+}
+
+// A Client lists secrets in any vault of one cloud.
+type Client struct {
+	domain     string
+	options    azcore.ClientOptions
+	credential azcore.TokenCredential
+
+	mu sync.Mutex
+	// vaults keeps each vault's client, which has been through its challenge and holds a token.
+	vaults map[string]*azsecrets.Client
+}
+
+// New returns a client. It calls nothing, so the server starts during an outage.
+func New(options Options) (*Client, error) {
+	azure, ok := clouds[options.Cloud]
+	if !ok {
+		return nil, fmt.Errorf("unknown Azure cloud %q", options.Cloud)
+	}
+	c := &Client{
+		domain: azure.domain, vaults: map[string]*azsecrets.Client{},
+		options: azcore.ClientOptions{
+			Cloud:     azure.configuration,
+			Transport: &http.Client{Transport: options.Transport},
+			// The engine stores its backoff, where the SDK would sleep through its own.
+			Retry: policy.RetryOptions{MaxRetries: -1},
+		},
+	}
+	credential, err := newCredential(options, c.options)
+	if err != nil {
+		return nil, fmt.Errorf("setting up the Azure credential %q: %w", options.Credential, err)
+	}
+	c.credential = explained{credential}
+	return c, nil
+}
+
+func (c *Client) vault(name string) (*azsecrets.Client, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.vaults[name] == nil {
+		options, host := c.options, name+"."+c.domain
+		options.PerCallPolicies = []policy.Policy{onlyHost(host)}
+		client, err := azsecrets.NewClient("https://"+host, c.credential, &azsecrets.ClientOptions{ClientOptions: options})
+		if err != nil {
+			return nil, err
+		}
+		c.vaults[name] = client
+	}
+	return c.vaults[name], nil
+}
+
+// onlyHost keeps the token at home: the SDK follows a nextLink wherever it points.
+type onlyHost string
+
+func (h onlyHost) Do(req *policy.Request) (*http.Response, error) {
+	if !strings.EqualFold(req.Raw().URL.Hostname(), string(h)) {
+		return nil, &rotation.Failure{Cause: "the list continues on another host"}
+	}
+	return req.Next()
+}
+
+// Versions implements engine.Vault.
+func (c *Client) Versions(ctx context.Context, id rotation.SecretID) (versions []rotation.Version, err error) {
+	defer func() {
+		// The SDK panics on a malformed challenge, such as a proxy's.
+		if recover() != nil {
+			versions, err = nil, &rotation.Failure{Cause: "the vault's reply could not be read"}
+		}
+	}()
+	vault, name := id.Split()
+	client, err := c.vault(vault)
+	if err != nil {
+		return nil, explain(err)
+	}
+	pager := client.NewListSecretPropertiesVersionsPager(name, nil)
+	for pages := 0; pager.More(); pages++ {
+		if pages == maxPages {
+			return nil, &rotation.Failure{Cause: "the list of versions does not end"}
+		}
+		pageCtx, cancel := context.WithTimeout(ctx, pageTimeout)
+		page, err := pager.NextPage(pageCtx)
+		cancel()
+		if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok && refusal.StatusCode == http.StatusNotFound && pages == 0 {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, explain(err)
+		}
+		for _, item := range page.Value {
+			versions = append(versions, version(item))
+		}
+	}
+	return versions, nil
+}
+
+func version(item *azsecrets.SecretProperties) rotation.Version {
+	v := rotation.Version{ID: strings.ToLower(path.Base(string(*item.ID))), Enabled: true}
+	if a := item.Attributes; a != nil {
+		v.Created, v.NotBefore = timeOf(a.Created), timeOf(a.NotBefore)
+		v.Enabled = a.Enabled == nil || *a.Enabled
+	}
+	return v
+}
+
+// endOfTime is the last time that can be stored. Key Vault takes later ones.
+var endOfTime = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+func timeOf(t *time.Time) time.Time {
+	switch {
+	case t == nil || t.Unix() <= 0:
+		return time.Time{}
+	case t.After(endOfTime):
+		return endOfTime
+	}
+	return t.UTC()
+}
+
+// explain keeps a status and a code. The SDK's own text holds whole replies.
+func explain(err error) *rotation.Failure {
+	if f, ok := errors.AsType[*rotation.Failure](err); ok {
+		return f
+	}
+	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
+		f := &rotation.Failure{Cause: strings.TrimSpace(fmt.Sprintf("HTTP %d %.40s", refusal.StatusCode, refusal.ErrorCode))}
+		switch refusal.StatusCode {
+		case http.StatusUnauthorized, http.StatusForbidden:
+			f.Kind = rotation.Denied
+		case http.StatusTooManyRequests:
+			seconds, _ := strconv.ParseUint(refusal.RawResponse.Header.Get("Retry-After"), 10, 16)
+			f.Kind, f.RetryAfter = rotation.Throttled, time.Duration(seconds)*time.Second
+		}
+		return f
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return &rotation.Failure{Cause: "no answer in time"}
+	}
+	if unreached, ok := errors.AsType[*url.Error](err); ok {
+		return &rotation.Failure{Cause: unreached.Err.Error()}
+	}
+	return &rotation.Failure{Cause: "the vault's reply could not be read"}
+}

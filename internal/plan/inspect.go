@@ -1,0 +1,120 @@
+package plan
+
+import "slices"
+
+// A Bump is one rotation that a run carries, in the terms of a plan.
+type Bump struct {
+	Target int64
+	// Secret is the bound secret, as "vault/name" in lower case.
+	Secret    string
+	Attribute string
+
+	Resources, AllowChanges, AllowReplace []Pattern
+	// Earlier marks a bump that was made for an earlier run. Its lists count only if this plan
+	// delivers it.
+	Earlier bool
+}
+
+// Findings are what a plan does with the bumps that its run carries, and what else it does.
+type Findings struct {
+	// Effects has one entry for each bump, in the same order.
+	Effects []Effect
+	// Unrelated are the changes that are neither a delivery nor allowed.
+	Unrelated []Unrelated
+}
+
+// An Effect is what a plan does with one bump. All are lists of addresses.
+type Effect struct {
+	// Delivered have a version attribute that rises to the target.
+	Delivered []string
+	// OwnSecret would write the bound secret itself.
+	OwnSecret []string
+	// OtherSecrets would write another Key Vault secret, and none of the bump's lists names them.
+	OtherSecrets []string
+}
+
+// An Unrelated change keeps a run from being applied unattended.
+type Unrelated struct {
+	Address string
+	// Details are the attribute paths that differ, or else what happens to the resource.
+	Details []string
+	// OnDelivered marks a change to a resource that also has a delivery, which targeting cannot avoid.
+	OnDelivered bool
+}
+
+// Inspect compares the plan with the bumps that its run carries.
+func (p *Plan) Inspect(bumps []Bump) Findings {
+	f := Findings{Effects: make([]Effect, len(bumps))}
+	deliveries := map[*version]bool{}
+	var allowChanges, allowReplace matcher
+	for i, b := range bumps {
+		f.Effects[i] = p.effect(b, deliveries)
+		if !b.Earlier || len(f.Effects[i].Delivered) > 0 {
+			allowChanges = append(allowChanges, compile(b.AllowChanges)...)
+			allowReplace = append(allowReplace, compile(b.AllowReplace)...)
+		}
+	}
+	for _, c := range p.changes {
+		allowed := c.action == update && allowChanges.covers(c.address) || c.action == replace && allowReplace.covers(c.address)
+		if details, delivered := c.besides(deliveries, allowed); len(details) > 0 {
+			f.Unrelated = append(f.Unrelated, Unrelated{c.address, details, delivered})
+		}
+	}
+	f.Unrelated = append(f.Unrelated, p.others...)
+	return f
+}
+
+// effect also notes, in deliveries, each version attribute that delivers the bump.
+func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
+	var e Effect
+	resources, named := compile(b.Resources), compile(b.Resources, b.AllowChanges, b.AllowReplace)
+	for _, c := range p.changes {
+		for i := range c.versions {
+			v := &c.versions[i]
+			if v.to != b.Target || v.from == v.to || !v.path.isVersion(b.Attribute) {
+				continue
+			}
+			if v.from < v.to && (len(resources) == 0 || resources.covers(c.address)) {
+				deliveries[v] = true
+				e.Delivered = append(e.Delivered, c.address)
+			}
+			// A fall writes the secret too, and so does a resource outside the bump's resources.
+			switch {
+			case c.secret == "" || v.path.String() != keyVaultSecretAttribute:
+			case c.secret == b.Secret:
+				e.OwnSecret = append(e.OwnSecret, c.address)
+			case !named.covers(c.address):
+				e.OtherSecrets = append(e.OtherSecrets, c.address)
+			}
+		}
+	}
+	e.Delivered = slices.Compact(e.Delivered)
+	return e
+}
+
+// besides lists what the change does besides deliveries, and reports whether it has a delivery.
+func (c change) besides(deliveries map[*version]bool, allowed bool) (details []string, delivered bool) {
+	differences := slices.Clone(c.differences)
+	for i := range c.versions {
+		v := &c.versions[i]
+		delivered = delivered || deliveries[v]
+		switch {
+		case !deliveries[v]:
+			differences = append(differences, v.path.String())
+		case v.from == 0:
+			// The resource has never been sent this value, so this is a migration, not a rotation.
+			differences = append(differences, v.path.String()+" set for the first time")
+		}
+	}
+	switch {
+	case c.moved:
+		return []string{"moved"}, delivered
+	case c.imported:
+		return []string{"imported"}, delivered
+	case allowed:
+		return nil, delivered
+	case c.action != update, !delivered && len(differences) == 0:
+		return []string{string(c.action)}, delivered
+	}
+	return differences, delivered
+}

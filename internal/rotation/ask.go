@@ -1,0 +1,122 @@
+package rotation
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// ErrNotFound means that nothing matches what a person asked for.
+var ErrNotFound = errors.New("not found")
+
+// A StateError means that a rotation is not in a state for what a person asked. It says why.
+type StateError string
+
+func (e StateError) Error() string { return string(e) }
+
+// A Request is a person's wish to rotate, retry or cancel.
+type Request struct {
+	Actor string
+	// Reason is the person's own words, for the audit trail.
+	Reason   string
+	Targeted bool
+}
+
+// Rotate opens a manual rotation of each binding in the ledger, whether or not its secret changed.
+// A rotation that has no target yet is taken over, so that the two share a bump.
+func (l *Ledger) Rotate(req Request) ([]*Rotation, error) {
+	var rotations []*Rotation
+	for _, b := range l.configured() {
+		r := l.unbumpedOf(b.ID)
+		if r == nil {
+			r = l.open(b, cause{ByHand, req.Actor, l.Standings[b.Settings.Secret].Newest, "A person asked for a rotation."})
+		}
+		r.Trigger, r.Actor = ByHand, req.Actor
+		l.ask(r, RotationRequested, req)
+		r.Asked.Urgent = true
+		rotations = append(rotations, r)
+	}
+	if len(rotations) == 0 {
+		return nil, ErrNotFound
+	}
+	return rotations, nil
+}
+
+// Retry tries a failed or blocked rotation again. With req.Targeted it also takes one that is held
+// for unrelated changes.
+func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
+	inRun := slices.Contains(u.members(), r)
+	switch {
+	case r.State == Held && r.Reason == UnrelatedChanges && req.Targeted:
+		if len(u.Run.Targets) > 0 {
+			return StateError("The held run is already targeted, and the changes lie on what it targets. Confirm or discard it in HCP Terraform.")
+		}
+	case r.State == Held:
+		return StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, with \"targeted\": true.")
+	case r.State != Failed && r.State != Blocked:
+		return StateError(fmt.Sprintf("The rotation is %s. Only a failed or blocked one can be retried.", r.State))
+	case u.bindingOf(r) == nil && !inRun:
+		return StateError("The rotation's binding has been removed. Rotate the binding that replaced it.")
+	}
+	if inRun {
+		r.Asked.Targeted = r.Asked.Targeted || req.Targeted
+		u.Run.PollAt = u.Now
+		u.recordRotation(r, req.Actor, RotationRetried, req.Reason)
+		return nil
+	}
+	if r.State == Failed {
+		r.Bump.Spent, r.Bump.Declined, r.Errors = true, false, 0
+	}
+	u.ask(r, RotationRetried, req)
+	return nil
+}
+
+// ask releases a rotation from whatever waited for a person, and makes fresh checks due.
+func (l *Ledger) ask(r *Rotation, action Action, req Request) {
+	l.Bindings[r.BindingID].CheckedAt = time.Time{}
+	l.Relist = append(l.Relist, r.Settings.Secret)
+	// A bump that is taken back can leave a binding with more than one such rotation.
+	for _, other := range l.rotationsOf(r.BindingID) {
+		if other != r && !other.needsPerson() {
+			continue
+		}
+		other.Asked = Asked{At: l.Now, Targeted: req.Targeted, Urgent: other.Asked.Urgent && other.unbumped()}
+		other.RetryAt = time.Time{}
+		state, reason := Pending, Checking
+		if other.Bump != nil {
+			state, reason = Running, Retrying
+		}
+		l.moveBy(other, req.Actor, action, state, reason, req.Reason)
+		other.Message = checkingMessage
+	}
+}
+
+const checkingMessage = "wobump is checking the secret and the workspace before it writes anything."
+
+// Cancel stops a rotation that has no target yet.
+func (l *Ledger) Cancel(r *Rotation, req Request) error {
+	switch {
+	case !r.State.Open():
+		return StateError(fmt.Sprintf("The rotation is already %s.", r.State))
+	case r.Bump != nil:
+		return StateError("The counter has been raised, and any later run would carry it. Discard or cancel the run in HCP Terraform.")
+	}
+	l.cancel(r, req.Actor, "", req.Reason)
+	r.Message = fmt.Sprintf("Canceled by %s. The change has not landed; rotate by hand to deliver it.", req.Actor)
+	if b := l.Bindings[r.BindingID]; b != nil {
+		b.Dropped.Reason, b.Dropped.Message = WasCanceled, r.Message
+	}
+	return nil
+}
+
+func (l *Ledger) cancel(r *Rotation, actor string, reason Reason, message string) {
+	l.moveBy(r, actor, RotationCanceled, Canceled, reason, message)
+	if b := l.Bindings[r.BindingID]; b != nil {
+		since := r.CreatedAt
+		if b.Dropped != nil {
+			since = b.Dropped.Since
+		}
+		b.Dropped = &Dropped{Fault{reason, message, since}, r.ID, r.Trigger}
+	}
+}

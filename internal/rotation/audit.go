@@ -1,0 +1,79 @@
+package rotation
+
+import "time"
+
+// An Entry is one line of the audit trail. The entries of a rotation are its history.
+type Entry struct {
+	ID     string    `json:"id"`
+	At     time.Time `json:"at"`
+	Actor  string    `json:"actor"`
+	Action Action    `json:"action"`
+
+	RotationID    string       `json:"rotation_id,omitempty"`
+	BindingID     string       `json:"binding_id,omitempty"`
+	Secret        SecretID     `json:"secret,omitempty"`
+	SecretVersion string       `json:"secret_version,omitempty"`
+	Workspace     WorkspaceRef `json:"workspace,omitempty"`
+	State         State        `json:"state,omitempty"`
+	Reason        Reason       `json:"reason,omitempty"`
+	Message       string       `json:"message,omitempty"`
+	From          *int64       `json:"from,omitempty"`
+	To            *int64       `json:"to,omitempty"`
+	RunID         string       `json:"run_id,omitempty"`
+}
+
+// An Action is the kind of an audit entry.
+type Action string
+
+// The actions.
+const (
+	RotationOpened    Action = "rotation.opened"
+	RotationJoined    Action = "rotation.joined"
+	RotationRequested Action = "rotation.requested"
+	RotationRetried   Action = "rotation.retried"
+	RotationCanceled  Action = "rotation.canceled"
+	RotationChanged   Action = "rotation.changed"
+	CounterBumped     Action = "counter.bumped"
+	CounterRestored   Action = "counter.restored"
+	RunCreated        Action = "run.created"
+	RunApproved       Action = "run.approved"
+	TwinDiscarded     Action = "run.twin_discarded"
+	BindingAdded      Action = "binding.added"
+	BindingChanged    Action = "binding.changed"
+	BindingDeleted    Action = "binding.removed"
+	BindingAdopted    Action = "binding.adopted"
+	BindingBroken     Action = "binding.broken"
+	BindingMended     Action = "binding.mended"
+	BindingLowered    Action = "binding.lowered"
+	HintDropped       Action = "hint.dropped"
+	ConfigRefused     Action = "config.refused"
+)
+
+// IsFault reports whether an entry of this kind needs a person's attention.
+func (a Action) IsFault() bool {
+	return a == BindingBroken || a == BindingLowered || a == HintDropped || a == ConfigRefused
+}
+
+func (l *Ledger) record(e Entry) {
+	e.ID, e.At = l.NewID(), l.Now
+	l.Audit = append(l.Audit, e)
+}
+
+func (l *Ledger) recordBinding(b *Binding, actor string, action Action, reason Reason, message string) {
+	l.record(Entry{
+		Actor: actor, Action: action, Reason: reason, Message: message,
+		BindingID: b.ID, Secret: b.Settings.Secret, Workspace: b.Settings.Workspace,
+	})
+}
+
+func (l *Ledger) recordRotation(r *Rotation, actor string, action Action, message string) {
+	e := Entry{
+		Actor: actor, Action: action, State: r.State, Reason: r.Reason, Message: message,
+		RotationID: r.ID, BindingID: r.BindingID, RunID: r.RunID,
+		Secret: r.Settings.Secret, SecretVersion: r.SecretVersion, Workspace: r.Settings.Workspace,
+	}
+	if r.Bump != nil {
+		e.From, e.To = new(r.Bump.From), new(r.Bump.To)
+	}
+	l.record(e)
+}

@@ -1,0 +1,158 @@
+package rotation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/counter"
+)
+
+// A Write is a new value for one variable, with all of its counters that change.
+type Write struct {
+	// Variable holds the new value.
+	Variable Variable
+	Counters []Counter
+}
+
+// Bump picks the targets of the run that is due, and returns the writes that put them in place.
+// It reports false if no run is due. The sighting must have been checked and be free of news, and
+// the unit must be committed before anything is written.
+//
+// A target that is stored and not yet in a run comes through here again, after a crash or a
+// failure, and yields the same write or none.
+func (u *WorkspaceUnit) Bump(s Sighting) ([]Write, bool) {
+	w := u.Own(s)
+	if u.Settle(); !u.starting() || w == nil || !s.Checked {
+		return nil, false
+	}
+	u.Reviewed.CurrentRun = w.CurrentRun
+	for _, b := range u.configured() {
+		if b.Lowered != nil && !slices.ContainsFunc(u.rotationsOf(b.ID), func(r *Rotation) bool { return r.State.Open() }) {
+			u.open(b, cause{BySweep, ActorSelf, u.Standings[b.Settings.Secret].Newest, "Somebody lowered the counter, so it is raised again."})
+		}
+	}
+	starters := u.starters()
+	var writes []Write
+	for _, c := range u.countersToCarry(starters) {
+		value, ok := s.Variables.value(c)
+		if !ok {
+			continue
+		}
+		if target := u.carry(c, value, starters, w.CurrentRun); target > value {
+			writes = u.addWrite(writes, s.Variables, c, target)
+		}
+	}
+	for _, r := range starters {
+		// During an outage the reason stays, so that each new try adds nothing to the history.
+		if r.Bump != nil && (u.Outage == nil || r.State != Running) {
+			u.move(r, Running, Queued, queuedMessage)
+		}
+	}
+	return writes, true
+}
+
+const queuedMessage = "The run is on its way."
+
+// starters returns the rotations for which the next run is made.
+func (u *WorkspaceUnit) starters() []*Rotation {
+	ready := u.gate(&alarm{})
+	// A run that is limited to one plan's addresses would pass any other rotation by.
+	if replans := slices.DeleteFunc(slices.Clone(ready), func(r *Rotation) bool { return r.Replan == nil }); len(replans) > 0 {
+		return replans
+	}
+	// The run would carry a rotation that waits for its retry in any case.
+	return u.here(func(r *Rotation) bool {
+		return slices.Contains(ready, r) || r.State == Running && r.Reason == Retrying && r.RetryAt.After(u.Now)
+	})
+}
+
+// countersToCarry returns the counters of the starters, and of the earlier bumps that wobump may still write.
+func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
+	var counters []Counter
+	for _, r := range slices.Concat(starters, u.undelivered()) {
+		b := u.bindingOf(r)
+		if b != nil && b.Fault == nil && !b.CheckedAt.IsZero() && !slices.ContainsFunc(counters, r.Settings.Counter.is) {
+			counters = append(counters, r.Settings.Counter)
+		}
+	}
+	return counters
+}
+
+// carry returns the number that a counter must hold for the next run. This is the one place that
+// decides when a counter takes a new target: for a new change, for a retry, after a failed apply,
+// and after somebody has lowered it. All undelivered rotations of the counter then share it.
+func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, currentRun string) int64 {
+	t := u.tally(c)
+	rotations := slices.DeleteFunc(u.onCounter(c), func(r *Rotation) bool { return r.Bump == nil && !slices.Contains(starters, r) })
+	starts := slices.ContainsFunc(rotations, func(r *Rotation) bool { return slices.Contains(starters, r) })
+	lowered := value < t.Floor
+	if !slices.ContainsFunc(rotations, func(r *Rotation) bool { return r.Bump == nil || r.Bump.Spent || lowered && starts }) {
+		if lowered {
+			return value
+		}
+		return rotations[0].Bump.To
+	}
+
+	if !slices.ContainsFunc(rotations, (*Rotation).undelivered) {
+		t.Base = value
+	}
+	target := u.freeFrom(max(value, t.Highest)+1, t)
+	t.claim(target)
+	for _, r := range rotations {
+		if r.State == Failed && slices.ContainsFunc(starters, func(later *Rotation) bool { return later.BindingID == r.BindingID && later.ID > r.ID }) {
+			u.move(r, Superseded, "", "A later rotation of the binding took over.")
+			continue
+		}
+		u.retarget(r, Bump{From: value, To: target, At: u.Now, After: currentRun})
+	}
+	return target
+}
+
+func (u *WorkspaceUnit) retarget(r *Rotation, next Bump) {
+	if r.Bump == nil {
+		b := u.bindingOf(r)
+		b.startsSince(u.Now.Add(-24 * time.Hour))
+		b.Starts = append(b.Starts, u.Now)
+	} else {
+		next.Declined = r.Bump.Declined
+	}
+	r.Bump, r.RetryAt = &next, time.Time{}
+	u.recordRotation(r, ActorSelf, CounterBumped, fmt.Sprintf("%s goes from %d to %d.", r.Settings.Counter, next.From, next.To))
+}
+
+// addWrite puts a number into the write of the counter's variable.
+func (u *WorkspaceUnit) addWrite(writes []Write, vs Variables, c Counter, n int64) []Write {
+	write := Write{Variable: *vs.feeding(c.Variable)}
+	i := slices.IndexFunc(writes, func(w Write) bool { return w.Variable.ID == write.Variable.ID })
+	if i >= 0 {
+		write = writes[i]
+	}
+	value, err := counter.Write(write.Variable.Value, c.Key, n)
+	if err != nil {
+		u.block(c, counterFault(c, err))
+		return writes
+	}
+	write.Variable.Value, write.Counters = value, append(write.Counters, c)
+	if i < 0 {
+		return append(writes, write)
+	}
+	writes[i] = write
+	return writes
+}
+
+// WriteRefused takes a write that HCP Terraform turned down. It blocks only that variable's bindings.
+func (u *WorkspaceUnit) WriteRefused(w Write, f *Failure) {
+	for _, c := range w.Counters {
+		u.block(c, denied(f, "write the variable "+w.Variable.Name))
+	}
+}
+
+// block gives a fault to the bindings of a counter, until the next sweep checks them.
+func (u *WorkspaceUnit) block(c Counter, f *Fault) {
+	for _, b := range u.configured() {
+		if b.Settings.Counter.is(c) {
+			u.setFault(b, f)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package rotation
+
+import "time"
+
+// A Failure is a call to HCP Terraform or Key Vault that did not succeed. The adapter says what
+// kind it is, so that nothing else looks at a status code.
+type Failure struct {
+	Kind FailureKind
+	// Cause is safe to log, store and show: it holds no token, value or link.
+	Cause string
+	// RetryAfter is how long the service asked us to wait, if it did.
+	RetryAfter time.Duration
+}
+
+func (f *Failure) Error() string { return f.Cause }
+
+// A FailureKind says whether trying again can help, and whether the call may have had its effect.
+type FailureKind int
+
+// The kinds of failure.
+const (
+	// Unclear should pass, and the call may have had its effect: a timeout, a lost reply, a 5xx.
+	Unclear FailureKind = iota
+	// Throttled should pass, and the call had no effect.
+	Throttled
+	// Denied means that the credential was not accepted.
+	Denied
+	// NotFound is also how HCP Terraform says that the token lacks a permission.
+	NotFound
+	// Conflict means that a run was not in a state for the action.
+	Conflict
+	// Refused means that the request itself was rejected.
+	Refused
+)
+
+// Temporary reports whether the failure should pass by itself.
+func (f *Failure) Temporary() bool { return f.Kind == Unclear || f.Kind == Throttled }
+
+const (
+	firstBackoff = time.Second
+	maxBackoff   = time.Minute
+)
+
+// backoff is the wait after the nth failure in a row.
+func backoff(n int, f *Failure) time.Duration {
+	return min(maxBackoff, max(f.RetryAfter, firstBackoff<<min(n-1, 10)))
+}

@@ -1,0 +1,191 @@
+package rotation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A showing is a state, a reason and a message for rotations to take.
+type showing struct {
+	State   State  `json:"state"`
+	Reason  Reason `json:"reason"`
+	Message string `json:"message"`
+}
+
+// waiting is for a rotation that will go on by itself.
+func waiting(r *Rotation, reason Reason, message string) *showing {
+	if r.Bump != nil {
+		return &showing{Running, reason, message}
+	}
+	return &showing{Pending, reason, message}
+}
+
+func (l *Ledger) show(r *Rotation, s *showing) { l.move(r, s.State, s.Reason, s.Message) }
+
+// Settle ends every transaction on a workspace. It gives each open rotation the reason that now
+// fits, takes or frees the slot, and says when to come back. It depends only on what is stored,
+// so a needless call is harmless and no wake-up can be lost.
+func (u *WorkspaceUnit) Settle() {
+	var next alarm
+	ready := u.gate(&next)
+	slot := SlotNone
+	switch {
+	case u.Run != nil:
+		slot = u.settleRun(ready)
+		next.set(u.Run.PollAt)
+	case len(ready) > 0:
+		slot = u.admit(ready, &next)
+	}
+	if slot != u.Slot {
+		u.Slot, u.SlotSince = slot, u.Now
+	}
+	if look := u.lookAt(); look.on {
+		next.set(look.at)
+	}
+	if u.NextAt = (time.Time{}); next.on {
+		u.NextAt = latest(next.at, u.Now)
+	}
+}
+
+// gate returns the open rotations outside our run that could start now, and has the rest say why not.
+func (u *WorkspaceUnit) gate(next *alarm) (ready []*Rotation) {
+	members := u.members()
+	for _, r := range u.here(func(r *Rotation) bool { return r.State.Open() && !slices.Contains(members, r) }) {
+		b := u.bindingOf(r)
+		switch {
+		case b == nil && r.Bump == nil:
+			u.cancelRemoved(r)
+		case b == nil:
+			u.move(r, Failed, BindingRemoved, "Its binding was removed after the bump. The next run in the workspace carries the bump.")
+		case r.needsPerson():
+		default:
+			r.Settings = b.Settings
+			if obstacle := u.obstacle(r, b, next); obstacle != nil {
+				u.show(r, obstacle)
+			} else if r.RetryAt.After(u.Now) {
+				next.set(r.RetryAt)
+				u.awaitRetry(r)
+			} else {
+				ready = append(ready, r)
+			}
+		}
+	}
+	return ready
+}
+
+// obstacle says what keeps one rotation from starting, and sets the alarm if time will mend it.
+func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *showing {
+	vault := u.Standings[r.Settings.Secret]
+	// For a manual rotation, only a fresh and definite answer from the vault counts.
+	heedVault := !r.Asked.Urgent || r.Asked.Listed && vault.Failures == 0
+	switch {
+	case u.awaitsVault(r):
+		next.set(r.Asked.At.Add(listingPatience))
+		return waiting(r, r.Reason, r.Message)
+	case b.Fault != nil:
+		return &showing{Blocked, b.Fault.Reason, b.Fault.Message}
+	case heedVault && vault.Fault != nil:
+		return &showing{Blocked, vault.Fault.Reason, vault.Fault.Message}
+	case heedVault && vault.Outage != nil && r.Bump == nil:
+		return waiting(r, VaultUnavailable, vault.Outage.Message)
+	case heedVault && vault.NotBefore.After(u.Now):
+		next.set(vault.NotBefore)
+		return waiting(r, NotYetValid, "The newest version of the secret is not valid before "+stamp(vault.NotBefore)+". The rotation starts then.")
+	case r.Bump == nil && r.Asked.At.IsZero() && b.startsSince(u.Now.Add(-24*time.Hour)) >= r.Settings.MaxRotationsPerDay:
+		return &showing{Blocked, LoopSuspected, fmt.Sprintf(
+			"The binding has rotated %d times in 24 hours, so a run may be writing the secret that starts the next. Look for the loop, or raise max_rotations_per_day; then retry.", len(b.Starts))}
+	}
+	return nil
+}
+
+func (u *WorkspaceUnit) awaitsVault(r *Rotation) bool {
+	return r.State.Open() && r.Asked.awaitsListing() && r.Asked.At.Add(listingPatience).After(u.Now)
+}
+
+func (u *WorkspaceUnit) awaitRetry(r *Rotation) {
+	if r.Reason != Retrying {
+		u.move(r, Running, Retrying, "Another run follows at "+stamp(r.RetryAt)+", with a new target.")
+	}
+}
+
+// admit decides whether the ready rotations of a workspace without a run may start one.
+func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
+	all := func(reason Reason, message string) {
+		for _, r := range ready {
+			u.show(r, waiting(r, reason, message))
+		}
+	}
+	urgent := slices.ContainsFunc(ready, func(r *Rotation) bool { return r.Asked.Urgent })
+	switch quiet := quietAt(ready); {
+	case len(u.here(u.awaitsVault)) > 0 && !u.starting():
+		// Rotations that were asked for together leave together.
+		return SlotNone
+	case quiet.After(u.Now) && !u.starting():
+		next.set(quiet)
+		all(Debounce, "Waiting for further changes in the workspace, so that they share one run.")
+		return SlotNone
+	case u.backingOff():
+		next.set(u.Outage.Until)
+		all(TerraformUnavailable, u.Outage.Message)
+		return SlotNone
+	case !urgent && u.Slot != SlotTaken && u.SlotsTaken >= u.Limits.MaxRuns:
+		all(RunLimit, fmt.Sprintf("wobump has max_runs (%d) runs under way. This one starts when one of them ends.", u.Limits.MaxRuns))
+		return SlotWanted
+	}
+	for _, r := range ready {
+		if r.State == Blocked {
+			u.show(r, waiting(r, Checking, checkingMessage))
+		}
+	}
+	return SlotTaken
+}
+
+// quietAt is when the debounce ends: once no change has come for the longest debounce of the
+// rotations, and at most ten times that after the first.
+func quietAt(ready []*Rotation) time.Time {
+	var debounce time.Duration
+	first, last := ready[0].CreatedAt, ready[0].ChangedAt
+	for _, r := range ready {
+		if r.Bump != nil || !r.Asked.At.IsZero() {
+			return time.Time{}
+		}
+		debounce = max(debounce, r.Settings.Debounce)
+		first, last = earliest(first, r.CreatedAt), latest(last, r.ChangedAt)
+	}
+	return earliest(last.Add(debounce), first.Add(times(debounce, 10)))
+}
+
+// settleRun has the members of our run show what it is doing, and the ready rotations wait for it.
+func (u *WorkspaceUnit) settleRun(ready []*Rotation) Slot {
+	run := u.Run
+	if run.Showing.State == Held && run.Ending == "" && slices.ContainsFunc(ready, u.replacesHold) {
+		run.Ending, run.PollAt = RunReplaced, u.Now
+	}
+	shown := run.Showing
+	switch {
+	case run.Blocked != "":
+		shown = showing{Blocked, run.Blocked, run.Outage.Message}
+	case run.Outage != nil && shown.State != Held:
+		shown = showing{Running, TerraformUnavailable, run.Outage.Message}
+	}
+	for _, r := range u.members() {
+		u.show(r, &shown)
+	}
+	for _, r := range ready {
+		u.show(r, waiting(r, EarlierRun, "An earlier run of wobump's in this workspace has not ended. This rotation follows it."))
+	}
+	// A run that is being discarded keeps what it had, so that its successor need not queue again.
+	if shown.Reason == Discarding {
+		return u.Slot
+	}
+	if shown.State != Running || run.Showing.Reason == WorkspaceLocked || run.Showing.Reason == BehindRun {
+		return SlotNone
+	}
+	return SlotTaken
+}
+
+// replacesHold reports whether a ready rotation is manual and has passed a check since it was asked for.
+func (u *WorkspaceUnit) replacesHold(r *Rotation) bool {
+	return r.Asked.Urgent && r.Bump == nil && !u.bindingOf(r).CheckedAt.IsZero()
+}

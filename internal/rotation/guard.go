@@ -1,0 +1,177 @@
+package rotation
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/wobump/wobump/internal/plan"
+)
+
+// planPatience is how many more polls a plan gets to appear.
+const planPatience = 5
+
+// A Verdict is the guard's decision on our run. It is kept; the plan is not.
+// With neither Hold nor Discard, the run is applied.
+type Verdict struct {
+	Hold    Reason `json:"hold,omitempty"`
+	Discard Reason `json:"discard,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Elsewhere is set if targeting could keep an unrelated change out of the run.
+	Elsewhere bool `json:"elsewhere,omitempty"`
+	// TakeBack lists the counters whose bump does harm.
+	TakeBack []Harm `json:"take_back,omitempty"`
+	Deliveries
+}
+
+// Deliveries are what one plan does for the undelivered rotations.
+type Deliveries struct {
+	Unreadable bool `json:"unreadable,omitempty"`
+	// To has the addresses delivered to, by rotation id.
+	To map[string][]string `json:"to,omitempty"`
+}
+
+// addressesDelivered returns every address that has a delivery, in order.
+func (d Deliveries) addressesDelivered() []string {
+	var all []string
+	for _, addresses := range d.To {
+		all = append(all, addresses...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// A Harm is a bump that must not be left for anybody's next apply.
+type Harm struct {
+	Counter Counter `json:"counter"`
+	Target  int64   `json:"target"`
+	Fault   Fault   `json:"fault"`
+}
+
+// A Reading is a plan, or the reason for which it is unreadable.
+type Reading struct {
+	Plan *plan.Plan
+	Err  error
+}
+
+// WantsPlan reports whether our run has a plan that the guard has not judged.
+func (u *WorkspaceUnit) WantsPlan(st RunStatus) bool {
+	return u.Run.Verdict == nil && st.Planned && st.Phase != PhasePlanning && st.Phase != PhaseNoChanges
+}
+
+// Read reads anybody's plan in this workspace. It changes nothing, so it needs no transaction.
+func (u *WorkspaceUnit) Read(src plan.Source) Reading {
+	var attributes []string
+	for _, r := range u.undelivered() {
+		attributes = append(attributes, r.Settings.Attribute)
+	}
+	p, err := plan.Read(src, attributes)
+	return Reading{p, err}
+}
+
+// inspect compares a plan with the bumps of some rotations.
+func (u *WorkspaceUnit) inspect(reading Reading, carried []*Rotation) (Deliveries, plan.Findings) {
+	if reading.Err != nil {
+		return Deliveries{Unreadable: true}, plan.Findings{}
+	}
+	members := u.members()
+	bumps := make([]plan.Bump, len(carried))
+	for i, r := range carried {
+		s := r.Settings
+		bumps[i] = plan.Bump{
+			Target: r.Bump.To, Secret: string(s.Secret), Attribute: s.Attribute, Earlier: !slices.Contains(members, r),
+			Resources: s.Resources, AllowChanges: s.AllowChanges, AllowReplace: s.AllowReplace,
+		}
+	}
+	findings := reading.Plan.Inspect(bumps)
+	d := Deliveries{To: map[string][]string{}}
+	for i, effect := range findings.Effects {
+		if len(effect.Delivered) > 0 {
+			d.To[carried[i].ID] = effect.Delivered
+		}
+	}
+	return d, findings
+}
+
+// Guard judges our run's plan, once. It goes by the first rule that fits.
+func (u *WorkspaceUnit) Guard(reading Reading) {
+	if errors.Is(reading.Err, plan.ErrAbsent) && u.Run.Absences < planPatience {
+		u.Run.Absences++
+		return
+	}
+	carried := u.undelivered()
+	deliveries, findings := u.inspect(reading, carried)
+	v := &Verdict{Deliveries: deliveries, TakeBack: harms(carried, findings)}
+	counted := u.counted(v)
+	applies := func(mode ApplyMode) bool {
+		return slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Settings.Apply == mode })
+	}
+	always := !applies(ApplyManual) && !applies(ApplyGuarded)
+	switch {
+	case v.Unreadable && !always:
+		v.Hold, v.Message = PlanUnreadable, fmt.Sprintf("The plan %s, so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there.", reading.Err)
+	case len(v.TakeBack) > 0:
+		v.Discard = v.TakeBack[0].Fault.Reason
+	case !v.Unreadable && len(v.To) == 0, len(counted) == 0:
+		v.Discard = NoEffect
+	case slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Bump.Declined }):
+		v.Hold, v.Message = ManualApply, "The run carries an earlier bump whose run a person discarded. Confirm or discard it in HCP Terraform."
+	case applies(ApplyManual):
+		v.Hold, v.Message = ManualApply, "A binding in this run has apply: manual. Confirm or discard the run in HCP Terraform."
+	case always:
+		v.Message = "Applied under apply: always, whatever else the plan holds."
+	case len(findings.Unrelated) == 0:
+		v.Message = "The plan holds only the rotation."
+	default:
+		v.Elsewhere = slices.ContainsFunc(findings.Unrelated, func(c plan.Unrelated) bool { return !c.OnDelivered })
+		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated, v.Elsewhere && len(u.Run.Targets) == 0)
+	}
+	u.Run.Verdict = v
+}
+
+// counted returns the rotations whose settings bind our run: its members, and the earlier bumps
+// that its plan delivers or may deliver.
+func (u *WorkspaceUnit) counted(v *Verdict) []*Rotation {
+	members := u.members()
+	return slices.DeleteFunc(u.undelivered(), func(r *Rotation) bool {
+		return !slices.Contains(members, r) && (v == nil || !v.Unreadable && len(v.To[r.ID]) == 0)
+	})
+}
+
+func harms(carried []*Rotation, findings plan.Findings) []Harm {
+	var found []Harm
+	for i, effect := range findings.Effects {
+		var fault *Fault
+		switch {
+		case len(effect.OwnSecret) > 0:
+			fault = faultf(WritesOwnSecret, "The counter also feeds %s, which writes the bound secret, so each rotation would start the next. Give that resource a counter of its own, then retry.", some(effect.OwnSecret, 3))
+		case len(effect.OtherSecrets) > 0:
+			fault = faultf(WritesOtherSecret, "The counter also feeds %s, which writes another Key Vault secret. Give that resource a counter of its own or, if that is meant, name it in allow_changes; then retry.", some(effect.OtherSecrets, 3))
+		default:
+			continue
+		}
+		r := carried[i]
+		if !slices.ContainsFunc(found, func(h Harm) bool { return h.Counter.is(r.Settings.Counter) }) {
+			found = append(found, Harm{r.Settings.Counter, r.Bump.To, *fault})
+		}
+	}
+	return found
+}
+
+func unrelatedMessage(changes []plan.Unrelated, targetingHelps bool) string {
+	descriptions := make([]string, len(changes))
+	for i, c := range changes {
+		descriptions[i] = c.Address
+		if len(c.Details) > 0 {
+			descriptions[i] += " (" + some(c.Details, 5) + ")"
+		}
+	}
+	message := "The plan changes more than the rotation: " + some(descriptions, 10) + ". Confirm or discard the run in HCP Terraform."
+	if slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered }) {
+		message += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
+	}
+	if targetingHelps {
+		message += " To leave the other resources out, set targeted: on_drift, or retry each rotation of this run with \"targeted\": true."
+	}
+	return message
+}

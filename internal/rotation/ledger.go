@@ -1,0 +1,110 @@
+package rotation
+
+import (
+	"slices"
+	"time"
+)
+
+// A Ledger is the rows that one transaction has loaded. The store saves whatever has changed in
+// it, together with its audit entries.
+type Ledger struct {
+	// Now is the one time of the whole transaction.
+	Now time.Time
+	// NewID returns an id that sorts after all earlier ones.
+	NewID func() string
+
+	Bindings map[string]*Binding
+	// Rotations are those that were live when loaded, oldest first, and those opened since.
+	Rotations []*Rotation
+	// Standings has what the vault last said of each binding's secret.
+	Standings map[SecretID]Standing
+
+	Audit []Entry
+	// Relist are the secrets to list as soon as this is committed.
+	Relist []SecretID
+}
+
+// move is the only way in which a rotation changes its state or reason, so the history is whole.
+func (l *Ledger) move(r *Rotation, state State, reason Reason, message string) {
+	l.moveBy(r, ActorSelf, RotationChanged, state, reason, message)
+}
+
+func (l *Ledger) moveBy(r *Rotation, actor string, action Action, state State, reason Reason, message string) {
+	news := action != RotationChanged || r.State != state || r.Reason != reason
+	r.State, r.Reason, r.Message = state, reason, message
+	if !news {
+		return
+	}
+	if r.FinishedAt = l.Now; state.Open() {
+		r.FinishedAt = time.Time{}
+	}
+	l.recordRotation(r, actor, action, message)
+}
+
+// A cause is why a binding needs a rotation.
+type cause struct {
+	trigger Trigger
+	actor   string
+	version string
+	message string
+}
+
+// open starts a rotation of the binding, or joins the one that has no target yet.
+func (l *Ledger) open(b *Binding, c cause) *Rotation {
+	if b.Fault != nil {
+		// It may have been mended since the last sweep.
+		b.CheckedAt = time.Time{}
+	}
+	if r := l.unbumpedOf(b.ID); r != nil {
+		r.SecretVersion, r.ChangedAt = c.version, l.Now
+		l.recordRotation(r, c.actor, RotationJoined, c.message)
+		return r
+	}
+	r := &Rotation{
+		ID: l.NewID(), BindingID: b.ID, Settings: b.Settings, Home: b.Home,
+		Trigger: c.trigger, Actor: c.actor, SecretVersion: c.version, CreatedAt: l.Now, ChangedAt: l.Now,
+	}
+	l.Rotations = append(l.Rotations, r)
+	reason := Debounce
+	if c.trigger == ByHand {
+		reason = Checking
+	}
+	l.moveBy(r, c.actor, RotationOpened, Pending, reason, c.message)
+	return r
+}
+
+// where returns the rotations that pass a test, oldest first.
+func (l *Ledger) where(test func(*Rotation) bool) []*Rotation {
+	var found []*Rotation
+	for _, r := range l.Rotations {
+		if test(r) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+func (l *Ledger) rotationsOf(bindingID string) []*Rotation {
+	return l.where(func(r *Rotation) bool { return r.BindingID == bindingID && r.State.Live() })
+}
+
+func (l *Ledger) unbumpedOf(bindingID string) *Rotation {
+	for _, r := range slices.Backward(l.Rotations) {
+		if r.BindingID == bindingID && r.unbumped() {
+			return r
+		}
+	}
+	return nil
+}
+
+// configured returns the bindings that have not been removed, in a fixed order.
+func (l *Ledger) configured() []*Binding {
+	var found []*Binding
+	for _, b := range l.Bindings {
+		if !b.Removed() {
+			found = append(found, b)
+		}
+	}
+	slices.SortFunc(found, func(a, b *Binding) int { return compareSettings(a.Settings, b.Settings) })
+	return found
+}

@@ -1,0 +1,110 @@
+package rotation
+
+import (
+	"slices"
+	"time"
+)
+
+// A Rotation brings one binding up to date once. It outlives its binding, and so keeps a copy of
+// the settings.
+type Rotation struct {
+	// ID sorts by the time of creation.
+	ID        string   `json:"id"`
+	BindingID string   `json:"binding_id"`
+	Settings  Settings `json:"settings"`
+	Home      Home     `json:"home"`
+
+	State   State  `json:"state"`
+	Reason  Reason `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+
+	Trigger       Trigger   `json:"trigger"`
+	Actor         string    `json:"actor"`
+	SecretVersion string    `json:"secret_version,omitempty"`
+	CreatedAt     time.Time `json:"created_at"`
+	// ChangedAt is when the latest change joined, from which the debounce counts.
+	ChangedAt  time.Time `json:"changed_at,omitzero"`
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+
+	// Bump is nil until there is a target.
+	Bump   *Bump  `json:"bump,omitempty"`
+	RunID  string `json:"run_id,omitempty"`
+	RunURL string `json:"run_url,omitempty"`
+	// Resources are the addresses delivered to.
+	Resources []string `json:"resources,omitempty"`
+
+	// Errors counts the runs that errored since a person last asked for the rotation.
+	Errors  int       `json:"errors,omitempty"`
+	RetryAt time.Time `json:"retry_at,omitzero"`
+	// Replan lists the addresses to which the next run is limited, after our discard for drift.
+	Replan []string `json:"replan,omitempty"`
+	// Asked is what a person has asked for.
+	Asked Asked `json:"asked,omitzero"`
+}
+
+// A Bump is a rotation's claim on a number.
+type Bump struct {
+	From int64     `json:"from"`
+	To   int64     `json:"to"`
+	At   time.Time `json:"at"`
+	// After is the newest run that has no more to say about this bump: at first, the workspace's
+	// current run when it was made.
+	After string `json:"after,omitempty"`
+	// Spent marks a target that our next run must replace.
+	Spent bool `json:"spent,omitempty"`
+	// Owed are the addresses that a failed apply was to reach. It may have saved the number
+	// without sending the secret, so only a run that delivers to all of them proves this target.
+	Owed []string `json:"owed,omitempty"`
+	// OwedUnknown marks a failed apply whose plan was unreadable. No run proves this target.
+	OwedUnknown bool `json:"owed_unknown,omitempty"`
+	// Declined marks a bump whose run a person discarded. It is not applied unattended afterwards.
+	Declined bool `json:"declined,omitempty"`
+}
+
+// Asked records a manual rotation or a retry.
+type Asked struct {
+	// Urgent marks a manual rotation, which skips the debounce and the run limit.
+	Urgent bool `json:"urgent,omitempty"`
+	// Targeted allows a targeted run, whatever the binding says.
+	Targeted bool `json:"targeted,omitempty"`
+	// At is zero if nobody has asked. A rotation that was asked for passes the loop breaker.
+	At time.Time `json:"at,omitzero"`
+	// Listed is set once the vault has been asked about the secret since then.
+	Listed bool `json:"listed,omitempty"`
+}
+
+// listingPatience is how long a rotation that a person asked for waits for the vault's answer.
+// The wait lets a version written just before share the bump.
+const listingPatience = 3 * time.Second
+
+func (a Asked) awaitsListing() bool { return !a.At.IsZero() && !a.Listed }
+
+// undelivered reports whether the rotation has a target that has not landed. Every run created
+// in its workspace carries such a bump.
+func (r *Rotation) undelivered() bool { return r.Bump != nil && r.State.Live() }
+
+// unbumped reports whether the rotation has no target yet, so that later changes can join it.
+func (r *Rotation) unbumped() bool { return r.Bump == nil && r.State.Open() }
+
+func (r *Rotation) needsPerson() bool { return r.State == Blocked && r.Reason.needsPerson() }
+
+func (r *Rotation) allowsTargeting() bool {
+	return r.Asked.Targeted || r.Settings.Targeted != TargetedNever
+}
+
+// provenBy reports whether one applied run that delivered to these addresses proves the rotation.
+func (r *Rotation) provenBy(delivered []string) bool {
+	unpaid := func(address string) bool { return !slices.Contains(delivered, address) }
+	return len(delivered) > 0 && len(r.missed(delivered)) == 0 && !r.Bump.OwedUnknown && !slices.ContainsFunc(r.Bump.Owed, unpaid)
+}
+
+// missed returns the entries of the binding's resources that cover none of the addresses.
+func (r *Rotation) missed(delivered []string) []string {
+	var missed []string
+	for _, p := range r.Settings.Resources {
+		if !p.CoversAny(delivered) {
+			missed = append(missed, string(p))
+		}
+	}
+	return missed
+}

@@ -1,0 +1,167 @@
+package rotation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// findDelay gives an unanswered request time to land before a scarce run list is spent on it.
+	findDelay = 5 * time.Second
+	// quickStart is less than anybody's run takes to plan and apply. If starting ours took longer,
+	// one may have come and gone since the bump.
+	quickStart  = 20 * time.Second
+	keptMarkers = 8
+)
+
+// A Marker tells a run of ours from all others.
+type Marker struct {
+	// Text is random, and stands in the run's message.
+	Text string `json:"text"`
+	// Creator is the token's user, if known. Anybody can copy a message.
+	Creator string `json:"creator,omitempty"`
+}
+
+// Marks reports whether a run was created with this marker.
+func (m Marker) Marks(st RunStatus) bool {
+	return strings.Contains(st.Message, m.Text) && (m.Creator == "" || st.Creator == "" || m.Creator == st.Creator)
+}
+
+// A RunRequest is a run to create, with auto-apply off.
+type RunRequest struct {
+	Message string
+	Targets []string
+}
+
+// Prepare takes the variables as read back after the writes, and stores the marker of the run to
+// create. It returns nil if there is none to create, and a failure if a write has not held.
+func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest, *Failure) {
+	u.observe(readBack)
+	members := slices.DeleteFunc(u.starters(), func(r *Rotation) bool { return r.Bump == nil || r.Bump.Spent })
+	if len(members) == 0 {
+		return nil, nil
+	}
+	run := &Run{
+		Marker: Marker{Text: u.NewID(), Creator: creator}, MarkedAt: u.Now, Targets: targets(members),
+		PollAt: u.Now.Add(findDelay), Showing: showing{Running, Queued, queuedMessage},
+		Waited: u.Reviewed.Unfinished != "",
+	}
+	var secrets []string
+	for _, r := range members {
+		if value, ok := readBack.value(r.Settings.Counter); !ok || value != r.Bump.To {
+			return nil, &Failure{Cause: fmt.Sprintf("%s did not keep the number written to it", r.Settings.Counter)}
+		}
+		run.Members, secrets = append(run.Members, r.ID), append(secrets, string(r.Settings.Secret))
+	}
+	u.Run = run
+	u.Markers = append(u.Markers[max(0, len(u.Markers)-keptMarkers+1):], run.Marker)
+	slices.Sort(secrets)
+	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + some(slices.Compact(secrets), 3), Targets: run.Targets}, nil
+}
+
+// targets returns the addresses to which a run for these rotations is limited, if any.
+func targets(members []*Rotation) []string {
+	var addresses []string
+	for _, r := range members {
+		switch {
+		case r.Replan != nil:
+			addresses = append(addresses, r.Replan...)
+		case r.Settings.Targeted == TargetedAlways:
+			for _, p := range r.Settings.Resources {
+				addresses = append(addresses, string(p))
+			}
+		default:
+			return nil
+		}
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
+}
+
+// Created takes the run that HCP Terraform made from the prepared request.
+func (u *WorkspaceUnit) Created(st RunStatus) {
+	run := u.Run
+	run.ID, run.PhaseSince, run.PollAt = st.ID, u.Now, u.Now.Add(u.Limits.PollInterval)
+	run.Waited = run.Waited || u.Now.Sub(u.LookedAt) > quickStart
+	if st.AutoApply {
+		run.Ending, run.PollAt = RunRefused, u.Now
+	}
+	for _, r := range u.members() {
+		r.RunID, r.RunURL, r.Replan = st.ID, u.runURL(st.ID), nil
+		u.recordRotation(r, ActorSelf, RunCreated, r.RunURL)
+	}
+}
+
+// NotCreated takes the failure of the prepared request.
+func (u *WorkspaceUnit) NotCreated(f *Failure) {
+	if f.Kind == Unclear {
+		u.Run.PollAt, u.TwinsSince = u.Now.Add(findDelay), u.Now
+		return
+	}
+	for _, r := range u.members() {
+		switch f.Kind {
+		case Denied, NotFound:
+			u.block(r.Settings.Counter, denied(f, "queue a run"))
+		case Refused, Conflict:
+			u.move(r, Failed, RunRefused, "HCP Terraform refused to create the run ("+f.Cause+"). Mend that, then retry.")
+		default:
+		}
+	}
+	u.Run = nil
+}
+
+// Precedes reports whether a run is too old to be the one that is being searched for.
+func (run *Run) Precedes(st RunStatus) bool {
+	return st.CreatedAt.Before(run.MarkedAt.Add(-serverSkew))
+}
+
+// Searched takes the workspace's latest runs, newest first, after an unclear creation. If ours is
+// not among them its rotations go through the start again, and it is a twin should it come late.
+func (u *WorkspaceUnit) Searched(runs []RunStatus) {
+	u.TwinsSince = u.Now
+	for _, st := range slices.Backward(runs) {
+		if u.Run.Marker.Marks(st) {
+			u.Created(st)
+			u.Run.Waited, u.Run.PollAt = true, u.Now
+			return
+		}
+	}
+	u.Run = nil
+}
+
+// MayHaveTwin reports whether the run that holds the workspace is worth reading.
+func (u *WorkspaceUnit) MayHaveTwin(w *Workspace) bool {
+	return u.Run == nil && w.LockedByRun != "" && len(u.Markers) > 0
+}
+
+// IsTwin reports whether a run is an unfinished second copy of one of ours.
+func (u *WorkspaceUnit) IsTwin(st RunStatus) bool {
+	return !st.Phase.Final() && (u.Run == nil || u.Run.ID != st.ID) &&
+		slices.ContainsFunc(u.Markers, func(m Marker) bool { return m.Marks(st) })
+}
+
+// SawTwin takes a twin, and reports whether it can be discarded now. One that is planning cannot.
+func (u *WorkspaceUnit) SawTwin(st RunStatus) bool {
+	if u.Now.Sub(u.TwinsSince) > twinWatch/2 {
+		u.TwinsSince = u.Now
+	}
+	return st.Phase.paused()
+}
+
+// DiscardedTwin records that a twin was discarded.
+func (u *WorkspaceUnit) DiscardedTwin(st RunStatus) {
+	u.record(Entry{
+		Actor: ActorSelf, Action: TwinDiscarded, Workspace: WorkspaceRef(u.Key), RunID: st.ID,
+		Message: "A request to create a run had landed twice, or late.",
+	})
+}
+
+// some lists the first few items, and counts the rest.
+func some(items []string, few int) string {
+	if len(items) <= few {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
+}

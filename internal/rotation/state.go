@@ -1,0 +1,115 @@
+package rotation
+
+// A State is how far a rotation has come.
+type State string
+
+// The states of a rotation.
+const (
+	Pending    State = "pending"    // Will start by itself.
+	Blocked    State = "blocked"    // A person must mend something.
+	Running    State = "running"    // Has a target; a run is on its way.
+	Held       State = "held"       // Our run waits for a person.
+	Applied    State = "applied"    // Landed.
+	Failed     State = "failed"     // Bumped, not known to have landed.
+	Superseded State = "superseded" // Failed, and a later rotation of the binding took over.
+	Canceled   State = "canceled"   // Stopped before it had a target.
+)
+
+// Open reports whether wobump is still working on a rotation in this state.
+func (s State) Open() bool { return s == Pending || s == Blocked || s == Running || s == Held }
+
+// Live reports whether the state can still change. A failed rotation may yet be delivered.
+func (s State) Live() bool { return s.Open() || s == Failed }
+
+// A Reason is the stable code that says why a rotation or a binding is as it is.
+type Reason string
+
+// Why a rotation is pending. One that is running can wait for HCP Terraform too.
+const (
+	Checking             Reason = "checking"
+	Debounce             Reason = "debounce"
+	EarlierRun           Reason = "earlier_run"
+	RunLimit             Reason = "run_limit"
+	NotYetValid          Reason = "not_yet_valid"
+	TerraformUnavailable Reason = "terraform_unavailable"
+	VaultUnavailable     Reason = "vault_unavailable"
+)
+
+// Why a rotation is blocked, or a binding broken.
+const (
+	WorkspaceNotFound  Reason = "workspace_not_found"
+	PermissionDenied   Reason = "permission_denied"
+	LocalExecution     Reason = "local_execution"
+	NoConfiguration    Reason = "no_configuration"
+	TerraformTooOld    Reason = "terraform_too_old"
+	VariableMissing    Reason = "variable_missing"
+	VariableSensitive  Reason = "variable_sensitive"
+	VariableShadowed   Reason = "variable_shadowed"
+	VariableNotInteger Reason = "variable_not_integer"
+	SecretNotFound     Reason = "secret_not_found"
+	SecretDisabled     Reason = "secret_disabled"
+	WritesOwnSecret    Reason = "writes_own_secret"
+	WritesOtherSecret  Reason = "writes_other_secret"
+	LoopSuspected      Reason = "loop_suspected"
+)
+
+// needsPerson reports whether a block stays until a person retries or rotates by hand.
+func (r Reason) needsPerson() bool {
+	return r == WritesOwnSecret || r == WritesOtherSecret || r == LoopSuspected
+}
+
+// What a running rotation is doing.
+const (
+	Queued          Reason = "queued"
+	WorkspaceLocked Reason = "workspace_locked"
+	BehindRun       Reason = "behind_run"
+	Planning        Reason = "planning"
+	Applying        Reason = "applying"
+	Discarding      Reason = "discarding"
+	Retrying        Reason = "retrying"
+)
+
+// Why a run is held.
+const (
+	UnrelatedChanges Reason = "unrelated_changes"
+	PlanUnreadable   Reason = "plan_unreadable"
+	ManualApply      Reason = "manual_apply"
+	Policy           Reason = "policy"
+)
+
+// Why a rotation failed.
+const (
+	NoEffect     Reason = "no_effect"
+	RunRefused   Reason = "run_refused"
+	RunErrored   Reason = "run_errored"
+	RunDiscarded Reason = "run_discarded"
+	RunCanceled  Reason = "run_canceled"
+	RunReplaced  Reason = "run_replaced"
+	HoldExpired  Reason = "hold_expired"
+	Unverified   Reason = "unverified"
+)
+
+// The remaining reasons.
+const (
+	OtherRun       Reason = "other_run"       // A rotation was applied by somebody else's run.
+	BindingRemoved Reason = "binding_removed" // A rotation was canceled by the configuration.
+	WasCanceled    Reason = "canceled"        // A binding is behind since a person canceled its rotation.
+	CounterLowered Reason = "counter_lowered" // A binding is behind since somebody lowered its counter.
+)
+
+// A Trigger is what opened a rotation.
+type Trigger string
+
+// The triggers.
+const (
+	ByEvent Trigger = "event"
+	BySweep Trigger = "sweep"
+	ByHand  Trigger = "manual"
+)
+
+// The actors that are not an API token.
+const (
+	ActorSelf      = "wobump"
+	ActorEventGrid = "eventgrid"
+	ActorConfig    = "config"
+)

@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// maxShared is the most deliveries that wait for one commit.
+const maxShared = 256
+
+var errClosed = errors.New("the database is closed")
+
+// A hintQueue lets the deliveries that arrive during one commit share the next.
+type hintQueue struct {
+	deliveries chan delivery
+	cancel     context.CancelFunc
+	stopped    chan struct{}
+}
+
+type delivery struct {
+	hints  []rotation.Hint
+	stored chan error
+}
+
+func startHintQueue(insert func(context.Context, []rotation.Hint) error) *hintQueue {
+	ctx, cancel := context.WithCancel(context.Background())
+	q := &hintQueue{deliveries: make(chan delivery, maxShared), cancel: cancel, stopped: make(chan struct{})}
+	go func() {
+		defer close(q.stopped)
+		for {
+			select {
+			case first := <-q.deliveries:
+				q.commit(ctx, first, insert)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return q
+}
+
+func (q *hintQueue) commit(ctx context.Context, first delivery, insert func(context.Context, []rotation.Hint) error) {
+	batch := []delivery{first}
+	for range len(q.deliveries) {
+		batch = append(batch, <-q.deliveries)
+	}
+	var hints []rotation.Hint
+	for _, d := range batch {
+		hints = append(hints, d.hints...)
+	}
+	err := insert(ctx, hints)
+	for _, d := range batch {
+		d.stored <- err
+	}
+}
+
+// add returns nil only once the hints are committed.
+func (q *hintQueue) add(ctx context.Context, hints []rotation.Hint) error {
+	deliveries, stored := q.deliveries, make(chan error, 1)
+	for {
+		select {
+		case deliveries <- delivery{hints, stored}:
+			deliveries = nil
+		case err := <-stored:
+			return err
+		case <-q.stopped:
+			return errClosed
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (q *hintQueue) stop() {
+	q.cancel()
+	<-q.stopped
+}

@@ -1,0 +1,97 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A Page asks for part of a list.
+type Page struct {
+	// Cursor is the Next of the page before, or empty.
+	Cursor string
+	Limit  int
+}
+
+// A List is one page of records.
+type List[T any] struct {
+	Items []*T
+	// Next is empty on the last page.
+	Next string
+}
+
+// list reads one record more than the page holds, to know whether another page follows.
+func list[T any](ctx context.Context, t tx, table string, match filter, order string, page Page, cursor func(*T) string) (List[T], error) {
+	query := fmt.Sprintf(`SELECT doc FROM %s WHERE %s ORDER BY %s LIMIT %d`, table, match.clause, order, page.Limit+1)
+	items, err := documents[T](ctx, t, query, match.args...)
+	if len(items) <= page.Limit {
+		return List[T]{Items: items}, err
+	}
+	return List[T]{Items: items[:page.Limit], Next: cursor(items[page.Limit-1])}, nil
+}
+
+// Rotations lists rotations, newest first. An empty state matches all.
+func (s *Store) Rotations(ctx context.Context, sel engine.Selector, state rotation.State, page Page) (found List[rotation.Rotation], err error) {
+	match := selected(sel).andIf("state = ?", string(state)).andIf("id < ?", page.Cursor)
+	err = s.read(ctx, func(t tx) error {
+		found, err = list(ctx, t, "rotations", match, "id DESC", page, func(r *rotation.Rotation) string { return r.ID })
+		return err
+	})
+	return found, err
+}
+
+// Rotation returns a rotation with its history, oldest first, or rotation.ErrNotFound.
+func (s *Store) Rotation(ctx context.Context, id string) (r *rotation.Rotation, history []*rotation.Entry, err error) {
+	err = s.read(ctx, func(t tx) error {
+		if r, err = t.rotation(ctx, id); err != nil {
+			return err
+		}
+		history, err = documents[rotation.Entry](ctx, t, `SELECT doc FROM audit WHERE rotation_id = $1 ORDER BY id`, id)
+		return err
+	})
+	return r, history, err
+}
+
+func (t tx) rotation(ctx context.Context, id string) (*rotation.Rotation, error) {
+	found, err := documents[rotation.Rotation](ctx, t, `SELECT doc FROM rotations WHERE id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, rotation.ErrNotFound
+	}
+	return found[0], nil
+}
+
+// Audit lists audit entries, newest first. An empty secret matches all.
+func (s *Store) Audit(ctx context.Context, secret rotation.SecretID, page Page) (found List[rotation.Entry], err error) {
+	match := everything.andIf("secret = ?", string(secret)).andIf("id < ?", page.Cursor)
+	err = s.read(ctx, func(t tx) error {
+		found, err = list(ctx, t, "audit", match, "id DESC", page, func(e *rotation.Entry) string { return e.ID })
+		return err
+	})
+	return found, err
+}
+
+// Bindings lists the configured bindings by secret, with a ledger that can tell their status.
+func (s *Store) Bindings(ctx context.Context, sel engine.Selector, page Page) (found List[rotation.Binding], l *rotation.Ledger, err error) {
+	match := selected(sel).and("removed_at IS NULL")
+	if page.Cursor != "" {
+		secret, id, _ := strings.Cut(page.Cursor, " ")
+		match = match.and("(secret, id) > (?, ?)", secret, id)
+	}
+	l = &rotation.Ledger{}
+	err = s.read(ctx, func(t tx) error {
+		found, err = list(ctx, t, "bindings", match, "secret, id", page, func(b *rotation.Binding) string { return string(b.Settings.Secret) + " " + b.ID })
+		if err != nil || len(found.Items) == 0 {
+			return err
+		}
+		last := found.Items[len(found.Items)-1]
+		_, err = t.load(ctx, l, match.and("(secret, id) <= (?, ?)", string(last.Settings.Secret), last.ID), false)
+		return err
+	})
+	return found, l, err
+}

@@ -1,0 +1,82 @@
+-- One schema for SQLite and PostgreSQL. Times are Unix microseconds, and ids sort by the time of
+-- their creation. A `doc` is the whole record as JSON; the other columns repeat what is searched by.
+
+-- +goose Up
+CREATE TABLE secrets (
+    secret   TEXT PRIMARY KEY,
+    next_at  BIGINT,
+    standing TEXT NOT NULL DEFAULT '{}',
+    versions TEXT NOT NULL DEFAULT '{}'
+);
+CREATE INDEX secrets_due ON secrets (next_at);
+
+CREATE TABLE hints (
+    secret      TEXT   NOT NULL,
+    version     TEXT   NOT NULL,
+    event_time  BIGINT NOT NULL,
+    received_at BIGINT NOT NULL,
+    PRIMARY KEY (secret, version)
+);
+
+-- Never pruned: a row holds the highest value that each counter has had.
+CREATE TABLE workspaces (
+    workspace_key TEXT PRIMARY KEY,
+    next_at       BIGINT,
+    slot          TEXT NOT NULL DEFAULT '',
+    slot_since    BIGINT,
+    doc           TEXT NOT NULL DEFAULT '{}'
+);
+CREATE INDEX workspaces_due ON workspaces (next_at);
+CREATE INDEX workspaces_by_slot ON workspaces (slot, slot_since);
+
+CREATE TABLE bindings (
+    id             TEXT PRIMARY KEY,
+    secret         TEXT NOT NULL,
+    workspace_key  TEXT NOT NULL,
+    workspace_name TEXT NOT NULL,
+    removed_at     BIGINT,
+    doc            TEXT NOT NULL
+);
+CREATE INDEX bindings_by_secret ON bindings (secret, id);
+CREATE INDEX bindings_by_workspace_key ON bindings (workspace_key);
+CREATE INDEX bindings_by_workspace_name ON bindings (workspace_name);
+
+CREATE TABLE rotations (
+    id             TEXT PRIMARY KEY,
+    binding_id     TEXT    NOT NULL,
+    secret         TEXT    NOT NULL,
+    workspace_key  TEXT    NOT NULL,
+    workspace_name TEXT    NOT NULL,
+    state          TEXT    NOT NULL,
+    live           BOOLEAN NOT NULL,
+    finished_at    BIGINT,
+    doc            TEXT    NOT NULL
+);
+CREATE INDEX rotations_live_by_binding ON rotations (binding_id) WHERE live;
+CREATE INDEX rotations_live_by_workspace ON rotations (workspace_key) WHERE live;
+CREATE INDEX rotations_by_secret ON rotations (secret, id);
+CREATE INDEX rotations_by_workspace_key ON rotations (workspace_key, id);
+CREATE INDEX rotations_by_workspace_name ON rotations (workspace_name, id);
+CREATE INDEX rotations_by_state ON rotations (state, id);
+CREATE INDEX rotations_by_age ON rotations (finished_at);
+
+CREATE TABLE audit (
+    id          TEXT PRIMARY KEY,
+    at          BIGINT NOT NULL,
+    rotation_id TEXT   NOT NULL,
+    secret      TEXT   NOT NULL,
+    doc         TEXT   NOT NULL
+);
+CREATE INDEX audit_by_rotation ON audit (rotation_id, id);
+CREATE INDEX audit_by_secret ON audit (secret, id);
+CREATE INDEX audit_by_age ON audit (at);
+
+-- Manual rotations that came with an Idempotency-Key.
+CREATE TABLE requests (
+    actor           TEXT   NOT NULL,
+    idempotency_key TEXT   NOT NULL,
+    digest          TEXT   NOT NULL,
+    rotation_ids    TEXT   NOT NULL,
+    at              BIGINT NOT NULL,
+    PRIMARY KEY (actor, idempotency_key)
+);

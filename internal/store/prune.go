@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Each statement deletes a bounded batch, so that no event waits long for the writer.
+var prunings = []string{
+	// A failed rotation is why its binding is behind, so it stays for as long as the binding does.
+	`DELETE FROM rotations WHERE id IN (
+		SELECT id FROM rotations WHERE finished_at < $1
+		AND (NOT live OR NOT EXISTS (SELECT 1 FROM bindings WHERE bindings.id = binding_id AND removed_at IS NULL))
+		LIMIT 1000)`,
+	// A rotation keeps its whole history.
+	`DELETE FROM audit WHERE id IN (
+		SELECT id FROM audit WHERE at < $1 AND NOT EXISTS (SELECT 1 FROM rotations WHERE rotations.id = rotation_id)
+		LIMIT 1000)`,
+	`DELETE FROM requests WHERE (actor, idempotency_key) IN (SELECT actor, idempotency_key FROM requests WHERE at < $1 LIMIT 1000)`,
+	`DELETE FROM bindings WHERE id IN (SELECT id FROM bindings WHERE removed_at < $1 LIMIT 1000)`,
+	`DELETE FROM secrets WHERE secret IN (
+		SELECT secret FROM secrets WHERE (next_at IS NULL OR next_at < $1)
+		AND NOT EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = secrets.secret)
+		LIMIT 1000)`,
+}
+
+// Prune implements engine.Store.
+func (s *Store) Prune(ctx context.Context, before time.Time) error {
+	for _, query := range prunings {
+		for deleted := int64(1); deleted > 0; {
+			result, err := s.writer.ExecContext(ctx, query, before.UnixMicro())
+			if err != nil {
+				return err
+			}
+			if deleted, err = result.RowsAffected(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

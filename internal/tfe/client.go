@@ -1,0 +1,155 @@
+// Package tfe talks to HCP Terraform or Terraform Enterprise through go-tfe.
+//
+// Every error is a *rotation.Failure whose cause holds no token, value or link. No call is
+// repeated here: whether that is safe is the engine's to say.
+package tfe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	gotfe "github.com/hashicorp/go-tfe"
+
+	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+const (
+	callTimeout = 30 * time.Second
+	pageSize    = 100
+	// maxPages stops a server whose lists never end.
+	maxPages = 100
+)
+
+// Options say which server to call, and how.
+type Options struct {
+	Address, Organization string
+	Token                 auth.Credential
+	// RateLimit is in requests a second.
+	RateLimit float64
+	// FullPlans allows the full plan to be read where no redacted one is served.
+	FullPlans bool
+	Transport http.RoundTripper
+	UserAgent string
+}
+
+// A Client serves one organization.
+type Client struct {
+	options Options
+	address *url.URL
+	gate    *gate
+	api     *gotfe.Client
+
+	mu sync.Mutex
+	// self is the user of the token selfOf.
+	self, selfOf string
+}
+
+// New returns a client. It calls nothing, so the server starts during an outage.
+func New(options Options) (*Client, error) {
+	address, err := url.Parse(options.Address)
+	if err != nil || address.Host == "" {
+		// go-tfe would fall back to the public service.
+		return nil, errors.New("the address of HCP Terraform has no host")
+	}
+	c := &Client{options: options, address: address, gate: newGate(options)}
+	c.api, err = gotfe.NewClient(&gotfe.Config{
+		Address: options.Address,
+		Token:   "set-by-the-gate", // go-tfe would keep the first token for ever.
+		HTTPClient: &http.Client{
+			Transport:     c.gate,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return redirected },
+		},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("setting up go-tfe: %w", err)
+	}
+	return c, nil
+}
+
+// call gives a request its deadline, and its error the form that may be shown.
+func call[T any](ctx context.Context, doing string, request func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	result, err := request(ctx)
+	return result, explain(doing, err)
+}
+
+// explain keeps only the text that the gate wrote: a decoder's error could quote the reply.
+func explain(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	f := rotation.Failure{Cause: "the reply could not be read"}
+	if known, ok := errors.AsType[*rotation.Failure](err); ok {
+		f = *known
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		f.Cause = "no answer in time"
+	}
+	f.Cause = doing + ": " + f.Cause
+	return &f
+}
+
+// get decodes a reply into a type of our own, where go-tfe's cannot tell false from missing.
+func get[T any](ctx context.Context, c *Client, doing, path string, query url.Values) (*T, error) {
+	return call(ctx, doing, func(ctx context.Context) (*T, error) {
+		req, err := c.api.NewRequestWithAdditionalQueryParams(http.MethodGet, path, nil, query)
+		if err != nil {
+			return nil, err
+		}
+		var reply T
+		return &reply, req.DoJSON(ctx, &reply)
+	})
+}
+
+// allPages follows a list to its end.
+func allPages[T any](ctx context.Context, doing string, page func(context.Context, gotfe.ListOptions) ([]T, *gotfe.Pagination, error)) ([]T, error) {
+	var all []T
+	for number := 1; number <= maxPages; number++ {
+		last, err := call(ctx, doing, func(ctx context.Context) (bool, error) {
+			items, pagination, err := page(ctx, gotfe.ListOptions{PageNumber: number, PageSize: pageSize})
+			all = append(all, items...)
+			return pagination == nil || pagination.NextPage == 0, err
+		})
+		if last || err != nil {
+			return all, err
+		}
+	}
+	return nil, &rotation.Failure{Cause: doing + ": the list does not end"}
+}
+
+func isKind(err error, kinds ...rotation.FailureKind) bool {
+	f, ok := errors.AsType[*rotation.Failure](err)
+	return ok && slices.Contains(kinds, f.Kind)
+}
+
+// Self implements engine.Terraform. It asks once for each token.
+func (c *Client) Self(ctx context.Context) (string, error) {
+	token, err := c.gate.token()
+	if err != nil {
+		return "", err
+	}
+	c.mu.Lock()
+	self, known := c.self, c.selfOf == token
+	c.mu.Unlock()
+	if known {
+		return self, nil
+	}
+	account, err := get[relation](ctx, c, "reading the token's account", "account/details", nil)
+	switch {
+	case isKind(err, rotation.NotFound):
+		account = &relation{}
+	case err != nil:
+		return "", err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.self, c.selfOf = account.id, token
+	return c.self, nil
+}

@@ -1,0 +1,131 @@
+package tfe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+const (
+	// HCP Terraform allows 30 run lists in a minute. A burst and a minute's refill come to that.
+	listBurst     = 10
+	listsAMinute  = 20
+	listPatience  = 5 * time.Second
+	maxReplySize  = 64 << 20
+	maxErrorSize  = 16 << 10
+	maxDetailSize = 300
+)
+
+var redirected = &rotation.Failure{Cause: "the server answered with a redirect; check terraform.address"} //nolint:errname // It is compared with nothing.
+
+// A gate is the one way to the API. It keeps the rate limits and sets the token, and it turns each
+// refusal into an error before go-tfe sees it: go-tfe would repeat a 429 for up to half an hour, or
+// exit the process over its header.
+type gate struct {
+	options      Options
+	calls, lists *rate.Limiter
+}
+
+func newGate(options Options) *gate {
+	return &gate{
+		options: options,
+		calls:   rate.NewLimiter(rate.Limit(options.RateLimit), 1),
+		lists:   rate.NewLimiter(rate.Every(time.Minute/listsAMinute), listBurst),
+	}
+}
+
+func (g *gate) token() (string, error) {
+	token, err := g.options.Token.Value()
+	if err != nil {
+		return "", &rotation.Failure{Kind: rotation.Throttled, Cause: "reading the token: " + err.Error()}
+	}
+	return token, nil
+}
+
+// RoundTrip implements http.RoundTripper.
+func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
+	// go-tfe pings when it is set up, and installs a limiter of its own from the answer.
+	if req.URL.Path == "/api/v2/ping" {
+		return &http.Response{StatusCode: http.StatusNoContent, Header: http.Header{}, Body: http.NoBody, Request: req}, nil
+	}
+	token, err := g.token()
+	if err != nil {
+		return nil, err
+	}
+	if g.calls.Wait(req.Context()) != nil {
+		return nil, &rotation.Failure{Kind: rotation.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
+	}
+	req = req.Clone(req.Context())
+	req.Header.Set("Authorization", "Bearer "+token)
+	req.Header.Set("User-Agent", g.options.UserAgent)
+	res, err := g.options.Transport.RoundTrip(req)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, err
+	case err != nil:
+		return nil, &rotation.Failure{Cause: err.Error()}
+	case res.StatusCode < http.StatusBadRequest:
+		// One byte more than the limit lets the reader of a plan see that it is too large.
+		res.Body = http.MaxBytesReader(nil, res.Body, maxReplySize+1)
+		return res, nil
+	}
+	defer res.Body.Close()
+	return nil, refusal(req, res)
+}
+
+// admitList waits briefly for room under the limit on run lists. A longer wait is the engine's to store.
+func (g *gate) admitList(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	defer cancel()
+	if g.lists.Wait(ctx) != nil {
+		return &rotation.Failure{Kind: rotation.Throttled, Cause: "only 30 run lists are allowed in a minute", RetryAfter: listPatience}
+	}
+	return nil
+}
+
+func refusal(req *http.Request, res *http.Response) *rotation.Failure {
+	f := &rotation.Failure{Cause: fmt.Sprintf("HTTP %d", res.StatusCode)}
+	switch res.StatusCode {
+	case http.StatusUnauthorized:
+		f.Kind = rotation.Denied
+	case http.StatusForbidden, http.StatusNotFound:
+		f.Kind = rotation.NotFound
+	case http.StatusConflict:
+		f.Kind = rotation.Conflict
+	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusRequestEntityTooLarge:
+		f.Kind = rotation.Refused
+		// Only here is the server's text kept: elsewhere it could repeat a variable's value.
+		if req.URL.Path == "/api/v2/runs" {
+			f.Cause += detail(res.Body)
+		}
+	case http.StatusTooManyRequests:
+		f.Kind = rotation.Throttled
+		if seconds, err := strconv.ParseFloat(res.Header.Get("X-RateLimit-Reset"), 64); err == nil {
+			f.RetryAfter = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
+		}
+	}
+	return f
+}
+
+func detail(body io.Reader) string {
+	var reply struct {
+		Errors []struct {
+			Title  string `json:"title"`
+			Detail string `json:"detail"`
+		} `json:"errors"`
+	}
+	if json.NewDecoder(io.LimitReader(body, maxErrorSize)).Decode(&reply) != nil || len(reply.Errors) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" %.*q", maxDetailSize, strings.Trim(reply.Errors[0].Title+": "+reply.Errors[0].Detail, ": "))
+}

@@ -1,0 +1,173 @@
+package tfe
+
+import (
+	"context"
+	"net/url"
+	"strconv"
+	"time"
+
+	gotfe "github.com/hashicorp/go-tfe"
+
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// queueSlack is how long after its creation a run may leave an empty queue. Its times are in whole seconds.
+const queueSlack = 3 * time.Second
+
+type runObject struct {
+	ID         string `json:"id"`
+	Attributes struct {
+		Status    string    `json:"status"`
+		Message   string    `json:"message"`
+		CreatedAt time.Time `json:"created-at"`
+		Actions   struct {
+			Confirmable bool `json:"is-confirmable"`
+		} `json:"actions"`
+		Times map[string]time.Time `json:"status-timestamps"`
+	} `json:"attributes"`
+	Relationships struct {
+		Plan      relation `json:"plan"`
+		CreatedBy relation `json:"created-by"`
+	} `json:"relationships"`
+}
+
+type planObject struct {
+	ID         string `json:"id"`
+	Attributes struct {
+		Status  string `json:"status"`
+		Add     *int   `json:"resource-additions"`
+		Change  *int   `json:"resource-changes"`
+		Destroy *int   `json:"resource-destructions"`
+		Import  *int   `json:"resource-imports"`
+		Invoke  *int   `json:"action-invocations"`
+	} `json:"attributes"`
+}
+
+// phase treats a status that it does not know as one that passes by itself.
+func (r runObject) phase() rotation.Phase {
+	switch r.Attributes.Status {
+	case "pending":
+		return rotation.PhaseWaiting
+	case "policy_override", "tf_policy_override", "pre_plan_awaiting_decision", "post_plan_awaiting_decision", "pre_apply_awaiting_decision":
+		return rotation.PhaseDecision
+	case "planned_and_saved":
+		return rotation.PhaseSaved
+	case "confirmed", "pre_apply_running", "pre_apply_completed", "queuing_apply", "apply_queued", "applying", "post_apply_running", "post_apply_completed":
+		return rotation.PhaseApplying
+	case "applied":
+		return rotation.PhaseApplied
+	case "planned_and_finished":
+		return rotation.PhaseNoChanges
+	case "errored", "policy_soft_failed":
+		return rotation.PhaseErrored
+	case "discarded":
+		return rotation.PhaseDiscarded
+	case "canceled", "force_canceled":
+		return rotation.PhaseCanceled
+	}
+	if r.Attributes.Actions.Confirmable {
+		return rotation.PhaseConfirmable
+	}
+	return rotation.PhasePlanning
+}
+
+// first returns the earliest of some of the run's times, or zero if it has none of them.
+func (r runObject) first(names ...string) (first time.Time) {
+	for _, name := range names {
+		if t := r.Attributes.Times[name]; !t.IsZero() && (first.IsZero() || t.Before(first)) {
+			first = t
+		}
+	}
+	return first
+}
+
+func (r runObject) status() rotation.RunStatus {
+	phase := r.phase()
+	left := r.first("plan-queueable-at", "fetching-at", "pre-plan-running-at", "queuing-at", "plan-queued-at", "planning-at")
+	confirmed := phase == rotation.PhaseApplying || phase == rotation.PhaseApplied || !r.first("confirmed-at", "apply-queued-at", "applying-at").IsZero()
+	return rotation.RunStatus{
+		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
+		Phase: phase, Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
+		PlanID: r.Relationships.Plan.id, Planned: confirmed || phase == rotation.PhaseConfirmable, Confirmed: confirmed,
+	}
+}
+
+// Run implements engine.Terraform.
+func (c *Client) Run(ctx context.Context, id string) (rotation.RunStatus, error) {
+	reply, err := get[struct {
+		Data     runObject    `json:"data"`
+		Included []planObject `json:"included"`
+	}](ctx, c, "reading the run", "runs/"+url.PathEscape(id), url.Values{"include": {"plan"}})
+	if err != nil {
+		return rotation.RunStatus{}, err
+	}
+	if reply.Data.ID != id {
+		return rotation.RunStatus{}, &rotation.Failure{Cause: "reading the run: the reply does not hold it"}
+	}
+	st := reply.Data.status()
+	for _, p := range reply.Included {
+		if a := p.Attributes; p.ID == st.PlanID {
+			st.Planned = st.Planned || a.Status == "finished"
+			st.Counts = plan.Counts{Add: a.Add, Change: a.Change, Destroy: a.Destroy, Import: a.Import, Invoke: a.Invoke}
+		}
+	}
+	return st, nil
+}
+
+// Runs implements engine.Terraform.
+func (c *Client) Runs(ctx context.Context, workspaceID string, page int) ([]rotation.RunStatus, bool, error) {
+	const doing = "listing the runs"
+	if err := c.gate.admitList(ctx); err != nil {
+		return nil, false, explain(doing, err)
+	}
+	reply, err := get[struct {
+		Data []runObject `json:"data"`
+		Meta struct {
+			Pagination gotfe.Pagination `json:"pagination"`
+		} `json:"meta"`
+	}](ctx, c, doing, "workspaces/"+url.PathEscape(workspaceID)+"/runs",
+		url.Values{"page[number]": {strconv.Itoa(page)}, "page[size]": {strconv.Itoa(pageSize)}})
+	if err != nil {
+		return nil, false, err
+	}
+	if reply.Data == nil {
+		// Taking this for an empty list could hide a failed apply, or lead to a second run.
+		return nil, false, &rotation.Failure{Cause: doing + ": the reply holds no list"}
+	}
+	runs := make([]rotation.RunStatus, len(reply.Data))
+	for i, r := range reply.Data {
+		runs[i] = r.status()
+	}
+	return runs, reply.Meta.Pagination.NextPage != 0, nil
+}
+
+// CreateRun implements engine.Terraform.
+func (c *Client) CreateRun(ctx context.Context, workspaceID string, req rotation.RunRequest) (rotation.RunStatus, error) {
+	return call(ctx, "creating the run", func(ctx context.Context) (rotation.RunStatus, error) {
+		run, err := c.api.Runs.Create(ctx, gotfe.RunCreateOptions{
+			Workspace: &gotfe.Workspace{ID: workspaceID}, Message: &req.Message, TargetAddrs: req.Targets,
+			AutoApply: new(false), // Left out, it would be the workspace's own setting.
+		})
+		if err != nil {
+			return rotation.RunStatus{}, err
+		}
+		return rotation.RunStatus{ID: run.ID, Phase: rotation.PhaseWaiting, AutoApply: run.AutoApply}, nil
+	})
+}
+
+// Apply implements engine.Terraform.
+func (c *Client) Apply(ctx context.Context, runID, comment string) error {
+	_, err := call(ctx, "applying the run", func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, c.api.Runs.Apply(ctx, runID, gotfe.RunApplyOptions{Comment: &comment})
+	})
+	return err
+}
+
+// Discard implements engine.Terraform.
+func (c *Client) Discard(ctx context.Context, runID, comment string) error {
+	_, err := call(ctx, "discarding the run", func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, c.api.Runs.Discard(ctx, runID, gotfe.RunDiscardOptions{Comment: &comment})
+	})
+	return err
+}
