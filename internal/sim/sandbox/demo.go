@@ -1,0 +1,202 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// The sources of what the demo prints.
+const (
+	fromVault     = "Key Vault"
+	fromGrid      = "Event Grid"
+	fromTerraform = "HCP Terraform"
+	fromServer    = "wobump"
+)
+
+// A story prints only what it has read back from the API and the stand-ins, and stops at the first
+// thing that is not as it should be.
+type story struct {
+	box    *Sandbox
+	server *Server
+	out    *printer
+}
+
+func demo(ctx context.Context, box *Sandbox, server *Server, out *printer) error {
+	out.paragraph("Terraform cannot see a write-only secret change: it sends password_wo again only when you raise " +
+		"the counter beside it, password_wo_version. Forget to, and the database keeps the old password.")
+	out.paragraph("wobump raises it for you. This is the real server, but Azure and HCP Terraform are stand-ins on this " +
+		"machine. Each result below is read back from them or from wobump's API, and checked.")
+
+	s := story{box, server, out}
+	for i, act := range []struct {
+		title string
+		play  func(context.Context) error
+	}{
+		{"Installing wobump starts no run", s.install},
+		{"A secret rotates, and lands", s.land},
+		{"A second meets somebody's drift, and is held", s.hold},
+		{"A third has a counter that is wired to nothing, and fails", s.miss},
+		{"The bindings show what has landed", s.sumUp},
+	} {
+		out.heading(fmt.Sprintf("%d. %s", i+1, act.title))
+		if err := act.play(ctx); err != nil {
+			return fmt.Errorf("step %d, %q, did not happen:\n%w", i+1, act.title, err)
+		}
+	}
+	out.paragraph("All of that happened. To try it by hand, run: make sandbox")
+	return nil
+}
+
+func (s story) install(ctx context.Context) error {
+	bindings, err := s.server.AwaitAdoption(ctx)
+	if err != nil {
+		return err
+	}
+	for _, b := range bindings {
+		s.out.fact(fromServer, "%s %s -> %s in %s", b.Status, b.Secret, b.Variable, b.Workspace)
+	}
+	writes, runs := len(s.box.World.Calls(sim.OpUpdateVariable)), len(s.box.World.Calls(sim.OpCreateRun))
+	s.out.fact(fromTerraform, "%s, %s", count(writes, "variable write"), count(runs, "run"))
+
+	var c checks
+	equal(&c, "the number of bindings", len(bindings), len(scene))
+	equal(&c, "the number of variable writes", writes, 0)
+	equal(&c, "the number of runs", runs, 0)
+	return c.err()
+}
+
+func (s story) land(ctx context.Context) error {
+	o, err := s.rotate(ctx, Healthy, 3)
+	if err != nil {
+		return err
+	}
+	c := o.expect(api.StateApplied, "", sim.RunApplied)
+	equal(&c, "the secret's version at "+Healthy.Address, o.sent.SecretVersion, o.version.ID)
+	equal(&c, "the resource that wobump says it reached", strings.Join(o.rotation.Resources, ", "), Healthy.Address)
+	return c.err()
+}
+
+func (s story) hold(ctx context.Context) error {
+	o, err := s.rotate(ctx, Drifted, 1)
+	if err != nil {
+		return err
+	}
+	c := o.expect(api.StateHeld, "unrelated_changes", sim.RunPlanned)
+	equal(&c, "the secret's version at "+Drifted.Address, o.sent.SecretVersion, "")
+	c.require(strings.Contains(o.rotation.Message, driftedAddress), "the rotation's message does not name "+driftedAddress)
+	return c.err()
+}
+
+func (s story) miss(ctx context.Context) error {
+	o, err := s.rotate(ctx, Unwired, 1)
+	if err != nil {
+		return err
+	}
+	c := o.expect(api.StateFailed, "no_effect", sim.RunPlannedAndFinished)
+	equal(&c, "the secret's version at "+Unwired.Address, o.sent.SecretVersion, "")
+	return c.err()
+}
+
+// rotate changes a secret, delivers copies of its event, and shows what came of that.
+func (s story) rotate(ctx context.Context, b Binding, copies int) (outcome, error) {
+	version := s.box.ChangeSecret(b)
+	s.out.fact(fromVault, "%s has a new version, %.8s", b.Secret(), version.ID)
+	for range copies {
+		if err := s.server.Announce(ctx, version); err != nil {
+			return outcome{}, err
+		}
+	}
+	if copies == 1 {
+		s.out.fact(fromGrid, "delivered its event")
+	} else {
+		s.out.fact(fromGrid, "delivered its event %d times, as it is allowed to", copies)
+	}
+	rotation, err := s.server.AwaitOutcome(ctx, b)
+	if err != nil {
+		return outcome{}, err
+	}
+	ws := s.box.World.Workspace(b.Workspace)
+	o := outcome{
+		version: version, rotation: rotation,
+		counter: ws.Variable(b.Variable).Value, writes: s.box.Writes(b), runs: ws.Runs(), sent: ws.LastSend(b.Address),
+	}
+	s.show(b, o)
+	return o, nil
+}
+
+func (s story) show(b Binding, o outcome) {
+	s.out.fact(fromTerraform, "%s in %s went from %d to %s: %s, %s",
+		b.Variable, b.Workspace, firstNumber, o.counter, count(o.writes, "write"), count(len(o.runs), "run"))
+	for _, run := range o.runs {
+		s.out.fact("", "%s", describeRun(run))
+	}
+	if o.sent.SecretVersion == "" {
+		s.out.fact("", "%s was sent nothing", b.Address)
+	} else {
+		s.out.fact("", "%s was sent version %.8s", b.Address, o.sent.SecretVersion)
+	}
+	verdict := string(o.rotation.State)
+	if o.rotation.Reason != "" {
+		verdict += " (" + o.rotation.Reason + ")"
+	}
+	s.out.fact(fromServer, "%s", s.out.paint(stateStyle(o.rotation.State), verdict))
+	if o.rotation.Message != "" {
+		s.out.fact("", "%s", o.rotation.Message)
+	}
+}
+
+func describeRun(run sim.Run) string {
+	switch {
+	case run.Confirmable:
+		return "the run is not applied, and would change " + strings.Join(run.Changed, " and ")
+	case run.Status == sim.RunPlannedAndFinished:
+		return `the run ended with "No changes", which looks like success`
+	default:
+		return "the run is " + string(run.Status)
+	}
+}
+
+func stateStyle(state api.State) style {
+	switch state {
+	case api.StateApplied:
+		return green
+	case api.StateHeld:
+		return yellow
+	default:
+		return red
+	}
+}
+
+func (s story) sumUp(ctx context.Context) error {
+	bindings, err := s.server.Bindings(ctx)
+	if err != nil {
+		return err
+	}
+	status := map[string]api.Status{}
+	for _, b := range bindings {
+		status[b.Secret] = b.Status
+		if b.Status == api.StatusCurrent {
+			s.out.row(green, string(b.Status), b.Secret)
+		} else {
+			s.out.row(yellow, string(b.Status), b.Secret+" ("+b.Reason+")")
+		}
+	}
+	var c checks
+	equal(&c, "the status of "+Healthy.Secret(), status[Healthy.Secret()], api.StatusCurrent)
+	equal(&c, "the status of "+Drifted.Secret(), status[Drifted.Secret()], api.StatusBehind)
+	equal(&c, "the status of "+Unwired.Secret(), status[Unwired.Secret()], api.StatusBehind)
+
+	// A second bump or a wrong apply could have come after its own step was checked.
+	world := s.box.World
+	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), len(scene))
+	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), len(scene))
+	equal(&c, "the number of all applies", len(world.Calls(sim.OpApplyRun)), 1)
+	for _, violation := range world.Violations() {
+		c = append(c, fmt.Errorf("the stand-ins saw a violation: %s", violation))
+	}
+	return c.err()
+}

@@ -1,0 +1,148 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// patience bounds every wait, so that what never happens is reported instead of hanging.
+	patience     = 30 * time.Second
+	pollInterval = 50 * time.Millisecond
+	// stopGrace is the time from SIGTERM to SIGKILL.
+	stopGrace = 10 * time.Second
+)
+
+// A Process is a child whose output goes to a file.
+type Process struct {
+	// LogFile has both its standard output and its standard error.
+	LogFile string
+
+	name      string
+	cmd       *exec.Cmd
+	terminate context.CancelFunc
+	exited    chan struct{}
+}
+
+// Spawn starts a program with env as its whole environment and its log in logDir. The end of ctx
+// tells it to stop; [Process.Stop] also waits for that.
+func Spawn(ctx context.Context, logDir string, env []string, program string, args ...string) (*Process, error) {
+	name := filepath.Base(program)
+	log, err := os.CreateTemp(logDir, name+"-*.log")
+	if err != nil {
+		return nil, fmt.Errorf("creating the log of %s: %w", name, err)
+	}
+	defer log.Close()
+
+	ctx, terminate := context.WithCancel(ctx)
+	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The user names the program.
+	cmd.Env = append([]string{}, env...)              // Nil would inherit ours.
+	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = stopGrace
+	if err := cmd.Start(); err != nil {
+		terminate()
+		return nil, fmt.Errorf("starting %s: %w", name, err)
+	}
+	p := &Process{LogFile: log.Name(), name: name, cmd: cmd, terminate: terminate, exited: make(chan struct{})}
+	go func() {
+		defer close(p.exited)
+		_ = cmd.Wait() // ProcessState says how it ended.
+	}()
+	return p, nil
+}
+
+// Signal sends the process a signal.
+func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
+
+// Stop ends the process, by force if SIGTERM does not, and returns once it has gone.
+func (p *Process) Stop() {
+	p.terminate()
+	<-p.exited
+}
+
+// Wait returns the exit status once there is one. It is -1 if a signal killed the process.
+func (p *Process) Wait(ctx context.Context) (int, error) {
+	select {
+	case <-p.exited:
+		return p.cmd.ProcessState.ExitCode(), nil
+	case <-ctx.Done():
+		return 0, fmt.Errorf("waiting for %s to exit: %w", p.name, ctx.Err())
+	}
+}
+
+// Log returns all that the process has written, or else why that cannot be read.
+func (p *Process) Log() string {
+	text, err := os.ReadFile(p.LogFile)
+	if err != nil {
+		return err.Error()
+	}
+	return string(text)
+}
+
+// AwaitLine returns the first whole line of the log that contains text, once there is one.
+func (p *Process) AwaitLine(ctx context.Context, text string) (found string, err error) {
+	err = p.Await(ctx, text+" in the log", func() (bool, error) {
+		for found = range strings.Lines(p.Log()) {
+			if strings.Contains(found, text) && strings.HasSuffix(found, "\n") {
+				return true, nil
+			}
+		}
+		return false, nil
+	})
+	return found, err
+}
+
+// Await polls until something has happened. It gives up, naming what it waited for, when the
+// condition fails, the process exits, ctx ends or half a minute has passed.
+func (p *Process) Await(ctx context.Context, what string, happened func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not happen within %s", patience))
+	defer cancel()
+	for {
+		// Noted first, so that the condition still sees the last thing that the process did.
+		gone := p.hasExited()
+		switch ok, err := happened(); {
+		case err != nil:
+			return fmt.Errorf("waiting for %s: %w", what, err)
+		case ok:
+			return nil
+		case gone:
+			return fmt.Errorf("waiting for %s: %w", what, p.exitError())
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for %s: %w", what, context.Cause(ctx))
+		}
+	}
+}
+
+func (p *Process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *Process) exitError() error {
+	return fmt.Errorf("%s has ended (%s)", p.name, p.cmd.ProcessState)
+}
+
+// withLogTail adds to an error what the process wrote last, since its log goes with the sandbox.
+func (p *Process) withLogTail(err error) error {
+	const tailLines = 12
+	log := strings.TrimSpace(p.Log())
+	if log == "" {
+		return fmt.Errorf("%w\n\nThe log of %s is empty", err, p.name)
+	}
+	lines := strings.Split(log, "\n")
+	return fmt.Errorf("%w\n\nThe end of the log of %s:\n  %s", err, p.name, strings.Join(lines[max(0, len(lines)-tailLines):], "\n  "))
+}

@@ -1,0 +1,101 @@
+// Package sandbox runs the real server binary against the stand-ins of package sim: for the demo,
+// for trying things by hand, and for the tests of that binary.
+//
+// The server inherits no environment variable, and its proxy forwards nothing, so it can reach
+// neither a real credential nor a real service.
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// A Sandbox is the stand-ins with their scene set, and all that a server needs to run against them.
+type Sandbox struct {
+	World *sim.World
+	// ConfigFile lies in a temporary folder, with the database and the logs.
+	ConfigFile string
+	// Env is the whole environment of the servers that are started from now on.
+	Env []string
+
+	binary       string
+	dir          string
+	apiToken     string
+	webhookToken string
+	proxy        *sim.Proxy
+	processes    []*Process
+}
+
+// New prepares a sandbox for the given server binary, which it does not start yet.
+func New(ctx context.Context, binary string) (*Sandbox, error) {
+	s := &Sandbox{World: newWorld(), binary: binary, apiToken: rand.Text(), webhookToken: rand.Text()}
+	var err error
+	if s.proxy, err = s.World.StartProxy(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.writeFiles(); err != nil {
+		return nil, errors.Join(fmt.Errorf("preparing the sandbox's folder: %w", err), s.Close())
+	}
+	s.Env = []string{
+		"HTTPS_PROXY=" + s.proxy.URL(),
+		"HTTP_PROXY=" + s.proxy.URL(),
+		"WOBUMP_API_TOKEN=" + s.apiToken,
+		"WOBUMP_WEBHOOK_TOKEN=" + s.webhookToken,
+	}
+	for name, value := range s.World.Env() {
+		s.Env = append(s.Env, name+"="+value)
+	}
+	return s, nil
+}
+
+func (s *Sandbox) writeFiles() (err error) {
+	if s.dir, err = os.MkdirTemp("", "wobump-sandbox-"); err != nil {
+		return err
+	}
+	s.ConfigFile = filepath.Join(s.dir, "wobump.yaml")
+	return errors.Join(
+		os.WriteFile(s.ConfigFile, configuration, 0o600),
+		os.WriteFile(filepath.Join(s.dir, "ca.pem"), s.proxy.CAPEM(), 0o600),
+	)
+}
+
+// Spawn runs the server binary with the sandbox's configuration and any further arguments, until
+// ctx ends or the sandbox is closed. It does not wait for the start to succeed.
+func (s *Sandbox) Spawn(ctx context.Context, args ...string) (*Process, error) {
+	p, err := Spawn(ctx, s.dir, s.Env, s.binary, append([]string{"--config", s.ConfigFile}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	s.processes = append(s.processes, p)
+	return p, nil
+}
+
+// Close stops the servers and the stand-ins, and removes the folder.
+func (s *Sandbox) Close() error {
+	for _, p := range s.processes {
+		p.Stop()
+	}
+	return errors.Join(s.proxy.Close(), os.RemoveAll(s.dir))
+}
+
+// ChangeSecret writes a new version of a binding's secret. It sends no event.
+func (s *Sandbox) ChangeSecret(b Binding) sim.Version {
+	return s.World.Vault(vaultName).Set(b.Name)
+}
+
+// Writes counts the writes of a variable that have taken effect in a binding's workspace.
+func (s *Sandbox) Writes(b Binding) int {
+	n := 0
+	for _, call := range s.World.Calls(sim.OpUpdateVariable) {
+		if call.Acted && call.Subject == b.Workspace {
+			n++
+		}
+	}
+	return n
+}

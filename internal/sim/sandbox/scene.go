@@ -1,0 +1,61 @@
+package sandbox
+
+import (
+	_ "embed" // For the server's configuration.
+	"strconv"
+	"time"
+
+	"github.com/wobump/wobump/internal/sim"
+)
+
+//go:embed wobump.yaml
+var configuration []byte
+
+const (
+	vaultName      = "kv-shop"
+	driftedAddress = "azurerm_network_security_rule.admin"
+	// firstNumber is where every counter starts, in its variable and in state.
+	firstNumber = 1
+)
+
+// A Binding is one of those in wobump.yaml, with the resource that uses its secret.
+type Binding struct {
+	Name      string // of the secret, without its vault
+	Workspace string
+	Variable  string
+	Address   string
+}
+
+// The bindings of the scene. Each has a workspace to itself.
+var (
+	// Healthy lands.
+	Healthy = Binding{"orders-db-password", "orders", "db_password_version", "postgresql_role.orders"}
+	// Drifted is held, since another resource in its workspace has drifted.
+	Drifted = Binding{"mail-api-key", "storefront", "mail_key_version", "kubernetes_secret_v1.mail"}
+	// Unwired fails, since its resource does not read the counter.
+	Unwired = Binding{"reports-db-password", "reports", "db_password_version", "postgresql_role.reports"}
+
+	scene = []Binding{Healthy, Drifted, Unwired}
+)
+
+// Secret returns the secret as wobump writes it.
+func (b Binding) Secret() string { return vaultName + "/" + b.Name }
+
+func newWorld() *sim.World {
+	world := sim.New(sim.Options{
+		PlanDuration: time.Second, ApplyDuration: 500 * time.Millisecond, StepDuration: 100 * time.Millisecond,
+	})
+	for _, b := range scene {
+		world.Vault(vaultName).SetWith(b.Name, sim.VersionSpec{Age: 90 * 24 * time.Hour})
+		world.AddWorkspace(sim.WorkspaceSpec{
+			Name:      b.Workspace,
+			Variables: []sim.Variable{{Key: b.Variable, Value: strconv.Itoa(firstNumber)}},
+			Resources: []sim.Resource{{Address: b.Address, Variable: b.Variable, Version: firstNumber, Secret: b.Secret()}},
+		})
+	}
+	drifted := world.Workspace(Drifted.Workspace)
+	drifted.EditResource(Drifted.Address, func(r *sim.Resource) { r.Attribute = "data_wo_revision" })
+	drifted.AddResource(sim.Resource{Address: driftedAddress, Drift: "source_address_prefix"})
+	world.Workspace(Unwired.Workspace).EditResource(Unwired.Address, func(r *sim.Resource) { r.Variable = "" })
+	return world
+}

@@ -1,0 +1,107 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// A Server is a server process that is listening.
+type Server struct {
+	*Process
+	URL string
+
+	client *api.ClientWithResponses
+	grid   sim.Subscription
+}
+
+// Start is [Sandbox.Spawn], and returns once the server listens. Every start finds the database
+// that the one before has left.
+func (s *Sandbox) Start(ctx context.Context) (*Server, error) {
+	p, err := s.Spawn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	line, err := p.AwaitLine(ctx, `"msg":"started"`)
+	if err != nil {
+		return nil, p.withLogTail(err)
+	}
+	var started struct {
+		Listen string `json:"listen"`
+	}
+	if err := json.Unmarshal([]byte(line), &started); err != nil {
+		return nil, p.withLogTail(fmt.Errorf("reading the server's address: %w", err))
+	}
+
+	url := "http://" + started.Listen
+	// Without keep-alives no spare connection is open to delay the server's stop.
+	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
+	client, err := api.NewClientWithResponses(url, api.WithHTTPClient(direct), api.WithToken(s.apiToken))
+	if err != nil {
+		return nil, err
+	}
+	grid := sim.Subscription{Client: direct, URL: url + "/webhooks/eventgrid", Token: s.webhookToken}
+	return &Server{Process: p, URL: url, client: client, grid: grid}, nil
+}
+
+// Announce delivers a version's event, as Event Grid would.
+func (s *Server) Announce(ctx context.Context, version sim.Version) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if delivery, err := s.grid.Deliver(ctx, version.Event()); err != nil {
+		return fmt.Errorf("delivering the event of %s (last status %d): %w", version.Secret, delivery.Status, err)
+	}
+	return nil
+}
+
+// Bindings returns the bindings as the API shows them.
+func (s *Server) Bindings(ctx context.Context) ([]api.Binding, error) {
+	reply, err := s.client.ListBindingsWithResponse(ctx, nil)
+	if err != nil {
+		return nil, fmt.Errorf("listing bindings: %w", err)
+	}
+	if reply.JSON200 == nil {
+		return nil, fmt.Errorf("listing bindings: %s: %s", reply.Status(), reply.Body)
+	}
+	return reply.JSON200.Bindings, nil
+}
+
+// Rotations returns a binding's rotations as the API shows them, newest first.
+func (s *Server) Rotations(ctx context.Context, b Binding) ([]api.Rotation, error) {
+	reply, err := s.client.ListRotationsWithResponse(ctx, &api.ListRotationsParams{Secret: new(b.Secret())})
+	if err != nil {
+		return nil, fmt.Errorf("listing rotations: %w", err)
+	}
+	if reply.JSON200 == nil {
+		return nil, fmt.Errorf("listing rotations: %s: %s", reply.Status(), reply.Body)
+	}
+	return reply.JSON200.Rotations, nil
+}
+
+// AwaitAdoption returns the bindings once each has its secret listed and its workspace found.
+func (s *Server) AwaitAdoption(ctx context.Context) (bindings []api.Binding, err error) {
+	unready := func(b api.Binding) bool { return b.Status != api.StatusAdopted || b.WorkspaceID == "" }
+	err = s.Await(ctx, "the bindings to be adopted", func() (_ bool, err error) {
+		bindings, err = s.Bindings(ctx)
+		return len(bindings) > 0 && !slices.ContainsFunc(bindings, unready), err
+	})
+	return bindings, err
+}
+
+// AwaitOutcome returns a binding's newest rotation once that has ended or waits for a person.
+func (s *Server) AwaitOutcome(ctx context.Context, b Binding) (newest api.Rotation, err error) {
+	err = s.Await(ctx, "a rotation of "+b.Secret()+" to reach an outcome", func() (bool, error) {
+		rotations, err := s.Rotations(ctx, b)
+		if err != nil || len(rotations) == 0 {
+			return false, err
+		}
+		newest = rotations[0]
+		return newest.State != api.StatePending && newest.State != api.StateRunning, nil
+	})
+	return newest, err
+}
