@@ -1,0 +1,137 @@
+package test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim/sandbox"
+)
+
+func TestSignalStopsTheServerCleanly(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []os.Signal{syscall.SIGTERM, os.Interrupt} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			server := start(t, newSandbox(t))
+			must(t, server.Signal(signal))
+			wantExit(t, server.Process, 0, `"msg":"stopped"`)
+		})
+	}
+}
+
+func TestHangUpReloads(t *testing.T) {
+	t.Parallel()
+	box := newSandbox(t)
+	server := start(t, box)
+
+	// A changed file is also reloaded unasked, so only a reload of an unchanged one is the signal's for sure.
+	must(t, server.Signal(syscall.SIGHUP))
+	_, err := server.AwaitLine(t.Context(), "reloaded the bindings")
+	must(t, err)
+
+	secret, workspace := sandbox.Healthy.Secret(), sandbox.Unwired.Workspace
+	appendConfig(t, box, fmt.Sprintf("  - {secret: %s, workspace: %s, variable: added_version}\n", secret, workspace))
+	must(t, server.Signal(syscall.SIGHUP))
+	must(t, server.Await(t.Context(), "the added binding", func() (bool, error) {
+		bindings, err := server.Bindings(t.Context())
+		return slices.ContainsFunc(bindings, func(b api.Binding) bool { return b.Variable == "added_version" }), err
+	}))
+}
+
+func TestSecondServerOnOneDatabaseIsRefused(t *testing.T) {
+	t.Parallel()
+	box := newSandbox(t)
+	first := start(t, box)
+
+	wantExit(t, spawn(t, box), 1, "wobump.db is in use by another wobump-server", "stop the other first")
+	_, err := first.AwaitAdoption(t.Context())
+	must(t, err)
+}
+
+func TestBadConfigurationNamesFileAndLine(t *testing.T) {
+	t.Parallel()
+	box := newSandbox(t)
+	line := appendConfig(t, box, "check_intervall: 1h\nretention: soon\n")
+
+	wantExit(t, spawn(t, box), 1,
+		fmt.Sprintf("wobump.yaml:%d: check_intervall: unknown key; did you mean check_interval?", line),
+		fmt.Sprintf("wobump.yaml:%d: retention: ", line+1))
+}
+
+func TestMissingAzureCredentialNamesTheChoices(t *testing.T) {
+	t.Parallel()
+	box := newSandbox(t)
+	box.Env = slices.DeleteFunc(box.Env, func(entry string) bool { return strings.HasPrefix(entry, "AZURE_") })
+
+	wantExit(t, spawn(t, box), 1, "AZURE_TENANT_ID", "choose environment", "managed-identity", "azure-cli")
+}
+
+func TestServerUsage(t *testing.T) {
+	t.Parallel()
+	for _, tc := range []struct {
+		arg    string
+		status int
+		output string
+	}{
+		{"--version", 0, "wobump-server " + builtVersion + "\n"},
+		{"--help", 0, "-adopt-before time"},
+		{"--no-such-flag", 2, "not defined: -no-such-flag"},
+		{"--adopt-before=yesterday", 2, "give a time in the past"},
+		{"wobump.yaml", 2, "name the configuration with --config"},
+	} {
+		t.Run(tc.arg, func(t *testing.T) {
+			t.Parallel()
+			wantExit(t, spawn(t, newSandbox(t), tc.arg), tc.status, tc.output)
+		})
+	}
+}
+
+func TestOversizedHeaderIsRefused(t *testing.T) {
+	t.Parallel()
+	server := start(t, newSandbox(t))
+	for size, want := range map[int]int{
+		40 << 10: http.StatusOK, // Event Grid allows ten custom headers of 4 KiB.
+		80 << 10: http.StatusRequestHeaderFieldsTooLarge,
+	} {
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/healthz", nil)
+		must(t, err)
+		req.Header.Set("X-Padding", strings.Repeat("x", size))
+		resp, err := http.DefaultClient.Do(req)
+		must(t, err)
+		must(t, resp.Body.Close())
+		if resp.StatusCode != want {
+			t.Errorf("a header of %d bytes got status %d, want %d", size, resp.StatusCode, want)
+		}
+	}
+}
+
+func TestServerLinksNoStandIn(t *testing.T) {
+	t.Parallel()
+	must(t, watchSources())
+	output, err := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+"/cmd/server").Output()
+	must(t, err)
+	packages := strings.Fields(string(output))
+	if !slices.Contains(packages, module+"/internal/engine") {
+		t.Fatalf("these are not the server's packages: %v", packages)
+	}
+	for _, name := range packages {
+		if strings.HasPrefix(name+"/", module+"/internal/sim/") {
+			t.Errorf("the server links %s", name)
+		}
+	}
+}
+
+// spawn runs a server that is expected to exit by itself.
+func spawn(t *testing.T, box *sandbox.Sandbox, args ...string) *sandbox.Process {
+	t.Helper()
+	p, err := box.Spawn(t.Context(), args...)
+	must(t, err)
+	return p
+}
