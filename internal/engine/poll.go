@@ -69,8 +69,8 @@ func (v *visit) obstruction(ctx context.Context) (rotation.Obstruction, error) {
 	if err != nil {
 		return rotation.Obstruction{}, err
 	}
-	ahead := rotation.Obstruction{Locked: w.Locked && w.LockedByRun == ""}
-	if other := w.Holder(); other != "" && other != v.unit.Run.ID {
+	ahead := rotation.Obstruction{Locked: w.Locked && w.LockedByRun == "", Holder: w.Holder()}
+	if other := ahead.Holder; other != "" && other != v.unit.Run.ID {
 		inTheWay, err := v.meet(ctx, other)
 		if err != nil {
 			return ahead, err
@@ -83,7 +83,7 @@ func (v *visit) obstruction(ctx context.Context) (rotation.Obstruction, error) {
 }
 
 // meet reads the run that holds the workspace, and discards it if it is a twin of ours. It reports
-// whether it is somebody else's and has not ended.
+// whether the run stays in the way.
 func (v *visit) meet(ctx context.Context, id string) (bool, error) {
 	st, err := v.terraform.Run(ctx, id)
 	if unreadable, err := definite(err); unreadable != nil || err != nil {
@@ -96,8 +96,8 @@ func (v *visit) meet(ctx context.Context, id string) (bool, error) {
 	if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { discard = u.SawTwin(st) }); err != nil || !discard {
 		return false, err
 	}
-	if err := v.terraform.Discard(ctx, id, "wobump: a second copy of another run"); err != nil {
-		return false, unlessConflict(err)
+	if refusal, err := definite(v.terraform.Discard(ctx, id, "wobump: a second copy of another run")); refusal != nil || err != nil {
+		return true, err
 	}
 	return false, v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.DiscardedTwin(st) })
 }

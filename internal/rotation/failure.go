@@ -4,7 +4,7 @@ import "time"
 
 // A Failure is a call to HCP Terraform or Key Vault that did not succeed. The adapter says what
 // kind it is, so that nothing else looks at a status code.
-type Failure struct {
+type Failure struct { //nolint:errname // It is stored and decided on more than it is returned.
 	Kind FailureKind
 	// Cause is safe to log, store and show: it holds no token, value or link.
 	Cause string

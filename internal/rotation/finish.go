@@ -33,7 +33,8 @@ func (u *WorkspaceUnit) Finish(st RunStatus, h *History) {
 		h = &History{Runs: []RunStatus{st}}
 	}
 	u.credit(append(outcomes, u.outcomes(*h)...))
-	u.advance(h.Runs, st.ID)
+	// Runs after ours may carry numbers that we have not read yet, so the next look judges them again.
+	u.advance(h.Runs[max(0, slices.IndexFunc(h.Runs, func(listed RunStatus) bool { return listed.ID == st.ID })):], st.ID)
 
 	restored := u.WantsRestore(st)
 	if restored {

@@ -89,6 +89,8 @@ type Obstruction struct {
 	// Run is somebody else's run that is ahead of it.
 	Run    string
 	Locked bool
+	// Holder is the run that holds the workspace, or last did.
+	Holder string
 }
 
 // An Act is what to do with our run.
@@ -111,7 +113,9 @@ func (u *WorkspaceUnit) Follow(st RunStatus, ahead Obstruction) Act {
 		run.Phase, run.PhaseSince = st.Phase, u.Now
 	}
 	run.PollAt = u.Now.Add(u.pace(u.Now.Sub(run.PhaseSince)))
-	run.Waited = run.Waited || st.Delayed || st.Phase == PhaseWaiting
+	// Every run is pending for a moment. That counts only if the workspace has been busy meanwhile.
+	busy := ahead.Run != "" || ahead.Locked || ahead.Holder != u.Reviewed.CurrentRun
+	run.Waited = run.Waited || st.Delayed || st.Phase == PhaseWaiting && busy
 	if st.Phase.Final() {
 		if u.WantsPlan(st) {
 			return Wait

@@ -48,7 +48,7 @@ const (
 	VariableNotInteger Reason = "variable_not_integer"
 	SecretNotFound     Reason = "secret_not_found"
 	SecretDisabled     Reason = "secret_disabled"
-	WritesOwnSecret    Reason = "writes_own_secret"
+	WritesOwnSecret    Reason = "writes_own_secret" //nolint:gosec // A reason, not a credential.
 	WritesOtherSecret  Reason = "writes_other_secret"
 	LoopSuspected      Reason = "loop_suspected"
 )

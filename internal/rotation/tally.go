@@ -1,7 +1,9 @@
 package rotation
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/wobump/wobump/internal/counter"
 )
@@ -46,12 +48,16 @@ func (t *Tally) claim(target int64) {
 
 // freeFrom returns the first number from n on that no other counter may still deliver.
 func (u *WorkspaceUnit) freeFrom(n int64, own *Tally) int64 {
-	for skipped := true; skipped; {
-		skipped = false
-		for _, t := range u.Tallies {
-			if t != own && t.InFlight != nil && t.InFlight.First <= n && n <= t.InFlight.Last {
-				n, skipped = t.InFlight.Last+1, true
-			}
+	var taken []*Span
+	for _, t := range u.Tallies {
+		if t != own && t.InFlight != nil {
+			taken = append(taken, t.InFlight)
+		}
+	}
+	slices.SortFunc(taken, func(a, b *Span) int { return cmp.Compare(a.First, b.First) })
+	for _, span := range taken {
+		if span.First <= n && n <= span.Last {
+			n = span.Last + 1
 		}
 	}
 	return n

@@ -1,0 +1,47 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+export CGO_ENABLED := 0
+
+LINT_VERSION := 2.12.2
+LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+
+.PHONY: build demo sandbox test test-full lint generate clean
+
+build: ## Build bin/wobump-server and bin/wobump-sandbox
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/wobump-server ./cmd/server
+	go build -o bin/wobump-sandbox ./cmd/sandbox
+
+demo: build ## Tell a short story with the real server and the stand-ins
+	@bin/wobump-sandbox demo --server bin/wobump-server
+
+sandbox: build ## Leave the demo's world running, to try by hand
+	@bin/wobump-sandbox run --server bin/wobump-server
+
+test: ## Run the tests that need only Go
+	go test ./...
+
+# The scenes that are repeated for every call add minutes under the detector, and no new interleavings.
+test-full: test ## Also run the server under the race detector, which needs a C compiler
+	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; }
+	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
+
+lint: $(LINT) ## Check style, import rules, go.mod and the generated code
+	go build ./...
+	$(LINT) run ./...
+	go mod tidy -diff
+	@before=$$(cksum api/api.gen.go) && go generate ./api && [ "$$before" = "$$(cksum api/api.gen.go)" ] || \
+		{ echo 'api/api.gen.go could not be generated, or was stale; commit what make generate writes' >&2; exit 1; }
+
+generate: ## Write the API's types and client from api/openapi.yaml
+	go generate ./api
+
+clean: ## Delete what was built or installed
+	rm -rf bin .tools
+
+# conda-forge has it ready-made; building it takes minutes, and needs only Go.
+$(LINT):
+	if command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge golangci-lint=$(LINT_VERSION); \
+	else \
+		GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
+	fi

@@ -1,0 +1,259 @@
+package app_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// A story is one way for a rotation to go. It must end the same wherever it is interrupted.
+type story struct {
+	arrange func(*scene) *binding
+	ending  func(*binding)
+}
+
+var stories = map[string]story{
+	"plain": {
+		func(s *scene) *binding { return s.db() },
+		func(b *binding) { b.wantOnce(8) },
+	},
+	"replanned": {
+		func(s *scene) *binding { b := s.db("targeted: on_drift"); b.drift(true); return b },
+		func(b *binding) { b.wantLanded(8); b.wantRuns(8, sim.RunDiscarded, sim.RunApplied) },
+	},
+	"taken back": {
+		func(s *scene) *binding { b := s.db(); writesSecret("db")(b); return b },
+		func(b *binding) {
+			b.want("blocked/writes_own_secret")
+			b.wantRuns(7, sim.RunDiscarded)
+			equal(b.t, "lowerings", b.audit("binding.lowered"), nil)
+		},
+	},
+	"retried": {
+		func(s *scene) *binding {
+			b := s.db("retry_delay: 1s")
+			b.ws.FailApplies(sim.ApplyFailure{Times: 1, SaveVersion: true})
+			return b
+		},
+		func(b *binding) { b.wantLanded(9); b.wantRuns(9, sim.RunErrored, sim.RunApplied) },
+	},
+}
+
+// atEveryCall plays a story once undisturbed, and then once for each call that it makes, with the
+// fault that interrupt returns at that call. afterwards runs once the event has been acknowledged.
+func atEveryCall(t *testing.T, st story, interrupt func(*scene) (hook sim.Hook, afterwards func())) {
+	t.Helper()
+	t.Parallel()
+	var calls []sim.Call
+	perform(t, func(s *scene) {
+		b := st.arrange(s)
+		s.start()
+		before := s.calls()
+		b.rotate()
+		st.ending(b)
+		calls = s.world.Calls()[before:]
+	})
+	for n, call := range calls {
+		t.Run(fmt.Sprint(n, " ", call.Op), func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := st.arrange(s)
+				s.start()
+				hook, afterwards := interrupt(s)
+				s.world.Inject(sim.Fault{Skip: n, Times: 1, Hook: hook})
+				s.deliver(b.change())
+				afterwards()
+				s.pass(aWhile)
+				st.ending(b)
+			})
+		})
+	}
+}
+
+func TestKillAtEveryCall(t *testing.T) {
+	for name, st := range stories {
+		for moment, acts := range map[string]bool{"before": false, "after": true} {
+			t.Run(name+" "+moment, func(t *testing.T) {
+				atEveryCall(t, st, func(s *scene) (sim.Hook, func()) {
+					reached := make(chan struct{})
+					hook := func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
+						if acts {
+							act()
+						}
+						close(reached)
+						<-ctx.Done()
+						return sim.Reply{}, ctx.Err()
+					}
+					return hook, func() {
+						<-reached
+						s.kill()
+						s.launch()
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestFaultAtEveryCall(t *testing.T) {
+	hooks := map[string]func() sim.Hook{
+		"lost reply":     func() sim.Hook { return sim.LoseReply },
+		"500":            func() sim.Hook { return sim.Status(http.StatusInternalServerError) },
+		"504 after it":   func() sim.Hook { return sim.ActThenStatus(http.StatusGatewayTimeout) },
+		"429":            func() sim.Hook { return sim.Status(http.StatusTooManyRequests) },
+		"no answer ever": func() sim.Hook { hook, _ := sim.Hang(); return hook },
+	}
+	for name, hook := range hooks {
+		t.Run(name, func(t *testing.T) {
+			atEveryCall(t, stories["plain"], func(s *scene) (sim.Hook, func()) { return hook(), func() { s.pass(aWhile) } })
+		})
+	}
+	t.Run("lost reply while taking back", func(t *testing.T) {
+		atEveryCall(t, stories["taken back"], func(*scene) (sim.Hook, func()) { return sim.LoseReply, func() {} })
+	})
+}
+
+// Only the stored event can lead to this rotation: the version has been adopted.
+func TestEventIsOnDiskBeforeItsAcknowledgement(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		event := s.vault.SetWith("db", sim.VersionSpec{Age: 20 * time.Second}).Event()
+		s.start()
+		hook, release := sim.Hang()
+		s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: hook})
+		event.Time = time.Now()
+		s.deliver(event)
+		s.kill()
+		release()
+		s.start()
+		s.pass(aWhile)
+		b.wantOnce(8)
+	})
+}
+
+func TestLongOutageOfHCPTerraform(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.start()
+		heal := s.world.Inject(sim.Fault{Op: sim.OpReadWorkspace, Hook: sim.Status(http.StatusServiceUnavailable)})
+		b.rotate()
+		s.pass(time.Hour)
+		b.want("pending/terraform_unavailable")
+		equal(s.t, "readiness", s.send(http.MethodGet, "/readyz", "").status, http.StatusOK)
+		if tries, entries := s.calls(sim.OpReadWorkspace), len(s.audit()); tries > 80 || entries > 10 {
+			s.t.Errorf("an hour's outage cost %d tries and %d audit entries", tries, entries)
+		}
+
+		heal()
+		heal = s.world.Inject(sim.Fault{Op: sim.OpReadRun, Hook: sim.Status(http.StatusBadGateway)})
+		s.pass(aSweep)
+		b.want("running/terraform_unavailable 8")
+		heal()
+		s.pass(aWhile)
+		b.wantOnce(8)
+	})
+}
+
+func TestStopIsPromptWhileCallsHang(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.start()
+		hook, release := sim.Hang()
+		s.world.Inject(sim.Fault{Op: sim.OpCreateRun, Hook: hook})
+		s.deliver(b.change())
+		s.pass(3 * time.Second)
+		began := time.Now()
+		s.stop()
+		equal(s.t, "time to stop", time.Since(began), 5*time.Second)
+		release()
+		s.start()
+		s.pass(aWhile)
+		b.wantOnce(8)
+	})
+}
+
+func TestRequestThatLandsLateLeavesNoRunInTheQueue(t *testing.T) {
+	for _, delay := range []time.Duration{time.Second, 5100 * time.Millisecond, 6 * time.Second, time.Minute} {
+		t.Run(delay.String(), func(t *testing.T) {
+			play(t, func(s *scene) {
+				// With drift, a twin's plan is not empty, and it would wait for ever.
+				b := s.db("targeted: on_drift")
+				b.drift(true)
+				s.world.Inject(sim.Fault{Op: sim.OpCreateRun, Times: 1, Hook: func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
+					time.AfterFunc(delay, func() { act() })
+					return sim.Reply{}, sim.ErrReplyLost
+				}})
+				s.start()
+				b.rotate()
+				b.wantLanded(8)
+				left := slices.DeleteFunc(b.ourRuns(), func(r sim.Run) bool { return r.Status == sim.RunDiscarded })
+				equal(s.t, "runs that were not discarded", len(left), 1)
+			})
+		})
+	}
+}
+
+func TestCopiedMessageDoesNotMakeARunOurs(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		var theirs string
+		s.world.Inject(sim.Fault{Op: sim.OpCreateRun, Times: 1, Hook: sim.LoseReply})
+		s.before(sim.OpListRuns, func() { theirs = b.ws.QueueRun(sim.RunSpec{Message: b.ourRuns()[0].Message}) })
+		s.before(sim.OpApplyRun, func() { b.drift(true) })
+		s.start()
+		b.rotate()
+		s.pass(aSweep)
+		b.wantOnce(8)
+		equal(s.t, "their run", b.ws.Run(theirs).Status, sim.RunPlanned)
+	})
+}
+
+func TestReadBack(t *testing.T) {
+	// Somebody's write lands between ours and our reading it back.
+	for theirs, want := range map[int64]int64{7: 8, 30: 30} {
+		t.Run(fmt.Sprint(theirs), func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.db()
+				s.world.Inject(sim.Fault{Op: sim.OpUpdateVariable, Times: 1, Hook: func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
+					defer b.setCounter(theirs)
+					return act(), nil
+				}})
+				s.start()
+				b.rotate()
+				b.wantOnce(want)
+			})
+		})
+	}
+}
+
+func TestRefusedRun(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.before(sim.OpCreateRun, func() { b.ws.Configure(func(c *sim.Settings) { c.NoConfiguration = true }) })
+		s.start()
+		b.rotate()
+		b.want("failed/run_refused 8")
+		contains(s.t, "the message", b.last().Message, "Configuration version is missing")
+		b.ws.Configure(func(c *sim.Settings) { c.NoConfiguration = false })
+		b.retry()
+		b.wantOnce(9)
+	})
+}
+
+// Every scene ends with the search for planted values. This one shows that the search can find them.
+func TestSearchForLeaksSeesLogRepliesAndDatabase(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.start()
+		b.rotate()
+		planted := s.world.Planted()
+		equal(s.t, "a secret's value is planted", slices.Contains(planted, s.vault.Versions("db")[1].Value), true)
+		found := leaks(s.places(), []string{b.lastRun().ID})
+		equal(s.t, "found in the log", slices.Contains(found, b.lastRun().ID+" in the log or a reply"), true)
+		equal(s.t, "found in the database", len(found) > 1, true)
+	})
+}

@@ -1,0 +1,213 @@
+package app_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// The tests of this package run the assembled server, with the real SDKs and a real SQLite file,
+// against the stand-ins. Each runs in a synctest bubble, so passing an hour takes no time.
+
+const (
+	webhookToken  = "planted-webhook-token"
+	viewerToken   = "planted-viewer-token"
+	operatorToken = "planted-operator-token"
+	adminToken    = "planted-admin-token"
+
+	// aWhile is time enough for a run or two, and less than a sweep.
+	aWhile = 2 * time.Minute
+	// aSweep is time enough for the next sweep and what follows from it.
+	aSweep = 5*time.Minute + aWhile
+)
+
+// A scene is the stand-ins, a configuration, and the server that runs between them.
+type scene struct {
+	t     *testing.T
+	dir   string
+	world *sim.World
+	vault *sim.Vault
+
+	// What goes into wobump.yaml: lines at the top level, and in each section.
+	top, terraform, defaults   []string
+	webhookSection, apiSection []string
+	bindings                   []*binding
+	adoptBefore                time.Time
+
+	database string
+	server   *process
+	// output is everything that any of its servers has logged or replied.
+	output recorder
+	// mayLogErrors is set by a scene that breaks the server's own machine.
+	mayLogErrors bool
+}
+
+// play runs a scene beside others.
+func play(t *testing.T, script func(*scene)) {
+	t.Helper()
+	t.Parallel()
+	perform(t, script)
+}
+
+// perform runs a scene, and then checks the promises that hold for all.
+func perform(t *testing.T, script func(*scene)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		s := &scene{t: t, dir: t.TempDir(), world: sim.New(sim.Options{})}
+		s.vault, s.database = s.world.Vault("kv-prod"), filepath.Join(s.dir, "wobump.db")
+		s.webhookSection = []string{"tokens: [{env: WEBHOOK}]"}
+		s.apiSection = []string{
+			"tokens:", "- {name: dashboard, role: viewer, env: VIEWER}", "- {name: oncall, role: operator, env: OPERATOR}", "- {name: lead, role: admin, env: ADMIN}",
+		}
+		defer func() {
+			s.stop()
+			if t.Failed() {
+				t.Log(s.output.tail("{\"level\"", 60))
+			}
+		}()
+		script(s)
+		s.checkNothingFalselyApplied()
+		s.checkNoLeaks()
+		equal(t, "violations", s.world.Violations(), nil)
+		if !s.mayLogErrors && strings.Contains(s.output.String(), `"level":"error"`) {
+			t.Error("the server logged an error")
+		}
+	})
+}
+
+// pass moves the clock, and returns once the server is waiting again.
+func (s *scene) pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+// until moves the clock in small steps until something has happened.
+func (s *scene) until(what string, happened func() bool) {
+	s.t.Helper()
+	for deadline := time.Now().Add(aWhile); !happened(); s.pass(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+// before has something happen just before the next call of a kind.
+func (s *scene) before(op sim.Op, happen func()) {
+	s.world.Inject(sim.Fault{Op: op, Times: 1, Hook: func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
+		happen()
+		return act(), nil
+	}})
+}
+
+func (s *scene) configFile() string { return filepath.Join(s.dir, "wobump.yaml") }
+
+func (s *scene) writeConfig() {
+	section := func(name string, lines ...string) string {
+		return name + ":\n  " + strings.Join(lines, "\n  ") + "\n"
+	}
+	var bindings []string
+	for _, b := range s.bindings {
+		entry := []string{"secret: " + b.secret(), "workspace: " + cmp.Or(b.workspaceAs, b.workspace), "variable: " + cmp.Or(b.variableAs, b.variable)}
+		bindings = append(bindings, "- {"+strings.Join(slices.Concat(entry, b.settings), ", ")+"}")
+	}
+	text := strings.Join(s.top, "\n") + "\nlog: {level: debug}\n" +
+		section("terraform", slices.Concat([]string{"organization: " + sim.Organization}, s.terraform)...) +
+		section("webhook", s.webhookSection...) + section("api", s.apiSection...) +
+		section("defaults", s.defaults...) + section("bindings", bindings...)
+	check(s.t, os.WriteFile(s.configFile(), []byte(text), 0o600))
+}
+
+// checkNothingFalselyApplied holds each applied rotation against what the stand-in really sent.
+func (s *scene) checkNothingFalselyApplied() {
+	if s.server == nil {
+		return
+	}
+	for _, r := range s.rotations(api.ListRotationsParams{State: new(api.StateApplied)}) {
+		i := slices.IndexFunc(s.bindings, func(b *binding) bool { return b.ws.ID() == r.WorkspaceID })
+		if i < 0 {
+			continue
+		}
+		ws := s.bindings[i].ws
+		for _, address := range r.Resources {
+			sent := slices.ContainsFunc(ws.Sends(), func(send sim.Send) bool {
+				return send.Address == address && send.Version == *r.To && send.RunID == r.RunID
+			})
+			if !sent || ws.Resource(address).Variable != r.Variable {
+				s.t.Errorf("%s is applied, but run %s did not send %s to %s as %d", r.ID, r.RunID, r.Variable, address, *r.To)
+			}
+		}
+		if len(r.Resources) == 0 {
+			s.t.Errorf("%s is applied to nothing", r.ID)
+		}
+	}
+}
+
+func (s *scene) checkNoLeaks() {
+	if s.server != nil {
+		s.audit()
+		s.statuses()
+	}
+	equal(s.t, "leaks", leaks(s.places(), append(s.world.Planted(), webhookToken, viewerToken, operatorToken, adminToken)), nil)
+}
+
+// places returns all that the server has put anywhere.
+func (s *scene) places() map[string]string {
+	places := map[string]string{"the log or a reply": s.output.String()}
+	files, err := filepath.Glob(filepath.Join(s.dir, "*.db*"))
+	check(s.t, err)
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		check(s.t, err)
+		places[filepath.Base(file)] = string(content)
+	}
+	return places
+}
+
+func leaks(places map[string]string, planted []string) (found []string) {
+	for place, text := range places {
+		for _, value := range planted {
+			if strings.Contains(text, value) {
+				found = append(found, fmt.Sprintf("%s in %s", value, place))
+			}
+		}
+	}
+	return found
+}
+
+// A recorder is a buffer for many writers.
+type recorder struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.text.Write(p)
+}
+
+func (r *recorder) String() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.text.String()
+}
+
+// tail returns the last n lines that hold some text, leaving out those about reads of the API.
+func (r *recorder) tail(holding string, n int) string {
+	lines := slices.DeleteFunc(strings.Split(r.String(), "\n"), func(line string) bool {
+		return !strings.Contains(line, holding) || strings.Contains(line, `"level":"debug"`)
+	})
+	return strings.Join(lines[max(0, len(lines)-n):], "\n")
+}

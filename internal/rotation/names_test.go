@@ -1,0 +1,77 @@
+package rotation
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestParseSecret(t *testing.T) {
+	for text, want := range map[string]SecretID{
+		"kv-prod/db-password":                                                 "kv-prod/db-password",
+		"  KV-Prod / DB-Password ":                                            "kv-prod/db-password",
+		"https://kv-prod.vault.azure.net/secrets/db":                          "kv-prod/db",
+		"https://KV-prod.vault.azure.cn:443/secrets/DB/":                      "kv-prod/db",
+		"https://kv-prod.vault.usgovcloudapi.net/secrets/db/0123456789abcdef": "kv-prod/db",
+
+		"db-password":               "",
+		"kv/db":                     "",
+		"kv-prod/db/extra":          "",
+		"kv-prod/db_password":       "",
+		"kv-prod.elsewhere.test/db": "",
+		"https://kv-prod.vault.azure.net/keys/db": "",
+		"https://portal.azure.com/secrets/db":     "",
+	} {
+		got, err := ParseSecret(text)
+		if got != want || (err == nil) != (want != "") {
+			t.Errorf("ParseSecret(%q) = %q, %v; want %q", text, got, err, want)
+		}
+		if err != nil && strings.Contains(err.Error(), text) {
+			t.Errorf("the error quotes %q", text)
+		}
+	}
+}
+
+func TestParseWorkspace(t *testing.T) {
+	for text, wantKey := range map[string]string{
+		"DB-prod":             "db-prod",
+		" ACME / db_prod ":    "db_prod",
+		"ws-AbCdEfGh12345678": "ws-AbCdEfGh12345678",
+		"ws-Prod":             "ws-prod",
+
+		"":              "",
+		"other/db-prod": "",
+		"acme/../runs":  "",
+		"db prod":       "",
+	} {
+		got, err := ParseWorkspace(text, "acme")
+		if got.Key() != wantKey || (err == nil) != (wantKey != "") {
+			t.Errorf("ParseWorkspace(%q) = %q, %v; want the key %q", text, got, err, wantKey)
+		}
+	}
+}
+
+func TestBindingID(t *testing.T) {
+	base := Settings{Secret: "kv-prod/db", Workspace: "db-prod", Counter: Counter{Variable: "v", Key: []string{"a", "b"}}}
+	// Stored rows are found by it, so it must never change.
+	const want = "bnd-c298334e3328c70ad5ec"
+	if got := base.BindingID(); got != want {
+		t.Fatalf("BindingID() = %s, want %s", got, want)
+	}
+	for name, tt := range map[string]struct {
+		edit func(*Settings)
+		same bool
+	}{
+		"the workspace's case": {func(s *Settings) { s.Workspace = "DB-Prod" }, true},
+		"another setting":      {func(s *Settings) { s.Apply = ApplyManual }, true},
+		"the secret":           {func(s *Settings) { s.Secret = "kv-prod/api" }, false},
+		"the variable's case":  {func(s *Settings) { s.Counter.Variable = "V" }, false},
+		"a key with a dot":     {func(s *Settings) { s.Counter.Key = []string{"a.b"} }, false},
+		"a key with brackets":  {func(s *Settings) { s.Counter.Key = []string{`a"]["b`} }, false},
+	} {
+		edited := base
+		tt.edit(&edited)
+		if same := edited.BindingID() == want; same != tt.same {
+			t.Errorf("after changing %s, same id = %t", name, same)
+		}
+	}
+}
