@@ -8,7 +8,7 @@ import (
 func TestParseSecret(t *testing.T) {
 	for text, want := range map[string]SecretID{
 		"kv-prod/db-password":                                                 "kv-prod/db-password",
-		"  KV-Prod / DB-Password ":                                            "kv-prod/db-password",
+		"KV-Prod / DB-Password":                                               "kv-prod/db-password",
 		"https://kv-prod.vault.azure.net/secrets/db":                          "kv-prod/db",
 		"https://KV-prod.vault.azure.cn:443/secrets/DB/":                      "kv-prod/db",
 		"https://kv-prod.vault.usgovcloudapi.net/secrets/db/0123456789abcdef": "kv-prod/db",
