@@ -237,7 +237,7 @@ func TestTargetedPlanIsJudgedToo(t *testing.T) {
 	})
 }
 
-func TestChangeDuringAReplanIsNotPassedBy(t *testing.T) {
+func TestChangeDuringAReplanWaitsForTheTargetedRun(t *testing.T) {
 	play(t, func(s *scene) {
 		s.defaults = []string{"targeted: on_drift", "debounce: 0"}
 		first, second := s.db(), s.sibling(3)
@@ -248,6 +248,7 @@ func TestChangeDuringAReplanIsNotPassedBy(t *testing.T) {
 		second.rotate()
 		first.wantLanded(8)
 		second.wantLanded(4)
+		first.wantRuns(8, sim.RunDiscarded, sim.RunApplied, sim.RunDiscarded, sim.RunApplied)
 	})
 }
 
@@ -319,6 +320,19 @@ func TestTakingBackLeavesSomebodyElsesNumber(t *testing.T) {
 		b.rotate()
 		b.want("blocked/writes_own_secret")
 		b.wantRuns(50, sim.RunDiscarded)
+	})
+}
+
+func TestCheckWhileTakingBackSeesNoLowering(t *testing.T) {
+	play(t, func(s *scene) {
+		s.top = []string{"check_interval: 500ms"}
+		b := s.db()
+		writesSecret("db")(b)
+		s.world.Inject(sim.Fault{Op: sim.OpUpdateVariable, Skip: 1, Times: 1, Hook: sim.LoseReply})
+		s.start()
+		s.deliver(b.change())
+		s.pass(20 * time.Second)
+		stories["taken back"].ending(b)
 	})
 }
 

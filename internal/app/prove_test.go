@@ -181,7 +181,10 @@ func TestLaterRunMustMakeUpForAFailedApply(t *testing.T) {
 
 func TestSomebodysFailedApplyAheadOfOursSpoilsOurProof(t *testing.T) {
 	tests := map[string]func(*scene){
-		"seen waiting":            func(*scene) {},
+		"too quick to show in our run's times": func(s *scene) {
+			s.terraform = []string{"poll_interval: 100ms"}
+			s.world.Workspace("db-prod").Configure(func(c *sim.Settings) { c.PlanDuration, c.ApplyDuration = 300*time.Millisecond, 300*time.Millisecond })
+		},
 		"over before a slow poll": func(s *scene) { s.terraform = []string{"poll_interval: 30s"} },
 		"with an unreadable plan": func(s *scene) {
 			s.world.Inject(sim.Fault{Op: sim.OpReadRedactedPlan, Skip: 1, Times: 1, Hook: sim.Status(404)})

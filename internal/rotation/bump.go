@@ -57,7 +57,7 @@ const queuedMessage = "The run is on its way."
 // starters returns the rotations for which the next run is made.
 func (u *WorkspaceUnit) starters() []*Rotation {
 	ready := u.gate(&alarm{})
-	// A run that is limited to one plan's addresses would pass any other rotation by.
+	// A newcomer would make the run untargeted again, so steady changes could keep it from ever landing.
 	if replans := slices.DeleteFunc(slices.Clone(ready), func(r *Rotation) bool { return r.Replan == nil }); len(replans) > 0 {
 		return replans
 	}
