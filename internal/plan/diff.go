@@ -55,7 +55,7 @@ func (d *differ) compare(at path, s sides, schema *schema) error {
 	switch {
 	case isVersion && fromOK && toOK:
 		d.versions = append(d.versions, version{path: at, from: from, to: to})
-	case sensitive && (isVersion || schema.holdsVersion(at, d.attributes)):
+	case sensitive && (isVersion || at.leadsTo(d.attributes) || schema.holdsVersion(at, d.attributes)):
 		return ErrDigest
 	default:
 		d.differ(at)

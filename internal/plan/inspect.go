@@ -100,10 +100,10 @@ func (c change) besides(deliveries map[*version]bool, allowed bool) (details []s
 		delivered = delivered || deliveries[v]
 		switch {
 		case !deliveries[v]:
-			differences = append(differences, v.path.String())
+			differences = append(differences, v.path.shown())
 		case v.from == 0:
 			// The resource has never been sent this value, so this is a migration, not a rotation.
-			differences = append(differences, v.path.String()+" set for the first time")
+			differences = append(differences, v.path.shown()+" set for the first time")
 		}
 	}
 	switch {

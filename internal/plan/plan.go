@@ -78,9 +78,13 @@ type document struct {
 	PlanFormatVersion string             `json:"plan_format_version"`
 	Errored           bool               `json:"errored"`
 	ResourceChanges   []resourceChange   `json:"resource_changes"`
-	DeferredChanges   []struct{}         `json:"deferred_changes"`
+	DeferredChanges   []deferredChange   `json:"deferred_changes"`
 	ActionInvocations []actionInvocation `json:"action_invocations"`
 	ProviderSchemas   providerSchemas    `json:"provider_schemas"`
+}
+
+type deferredChange struct {
+	Resource resourceChange `json:"resource_change"`
 }
 
 type actionInvocation struct {
@@ -123,8 +127,8 @@ func Read(src Source, attributes []string) (*Plan, error) {
 	for _, invoked := range doc.ActionInvocations {
 		p.others = append(p.others, Unrelated{Address: invoked.Address, Details: []string{"invoked"}})
 	}
-	if n := len(doc.DeferredChanges); n > 0 {
-		p.others = append(p.others, Unrelated{Address: fmt.Sprintf("%d deferred changes", n)})
+	for _, deferred := range doc.DeferredChanges {
+		p.others = append(p.others, Unrelated{Address: deferred.Resource.Address, Details: []string{"deferred"}})
 	}
 	if !p.agreesWith(src.Counts, len(doc.ActionInvocations)) {
 		return nil, ErrCounts
