@@ -20,12 +20,7 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-const (
-	callTimeout = 30 * time.Second
-	pageSize    = 100
-	// maxPages stops a server whose lists never end.
-	maxPages = 100
-)
+const callTimeout = 30 * time.Second
 
 // Options say which server to call, and how.
 type Options struct {
@@ -58,14 +53,12 @@ func New(options Options) (*Client, error) {
 		// go-tfe would fall back to the public service.
 		return nil, errors.New("the address of HCP Terraform has no host")
 	}
-	c := &Client{options: options, address: address, gate: newGate(options)}
-	c.api, err = gotfe.NewClient(&gotfe.Config{
-		Address: options.Address,
-		Token:   "set-by-the-gate", // go-tfe would keep the first token for ever.
-		HTTPClient: &http.Client{
-			Transport:     c.gate,
-			CheckRedirect: func(*http.Request, []*http.Request) error { return redirected },
-		},
+	// go-tfe ignores a path, so the requests and links that are made without it must too.
+	c := &Client{options: options, address: &url.URL{Scheme: address.Scheme, Host: address.Host}, gate: newGate(options)}
+	c.api, err = gotfe.NewClient(&gotfe.Config{ //nolint:gosec // The token is a placeholder.
+		Address:    c.address.String(),
+		Token:      "set-by-the-gate", // go-tfe would keep the first token for ever.
+		HTTPClient: &http.Client{Transport: c.gate},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("setting up go-tfe: %w", err)
@@ -86,11 +79,16 @@ func explain(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	f := rotation.Failure{Cause: "the reply could not be read"}
-	if known, ok := errors.AsType[*rotation.Failure](err); ok {
+	var f rotation.Failure
+	switch known, ok := errors.AsType[*rotation.Failure](err); {
+	case ok:
 		f = *known
-	} else if errors.Is(err, context.DeadlineExceeded) {
+	case errors.Is(err, context.DeadlineExceeded):
 		f.Cause = "no answer in time"
+	case errors.Is(err, context.Canceled):
+		f.Cause = "the call was canceled"
+	default:
+		f.Cause = "the reply could not be read"
 	}
 	f.Cause = doing + ": " + f.Cause
 	return &f
@@ -106,22 +104,6 @@ func get[T any](ctx context.Context, c *Client, doing, path string, query url.Va
 		var reply T
 		return &reply, req.DoJSON(ctx, &reply)
 	})
-}
-
-// allPages follows a list to its end.
-func allPages[T any](ctx context.Context, doing string, page func(context.Context, gotfe.ListOptions) ([]T, *gotfe.Pagination, error)) ([]T, error) {
-	var all []T
-	for number := 1; number <= maxPages; number++ {
-		last, err := call(ctx, doing, func(ctx context.Context) (bool, error) {
-			items, pagination, err := page(ctx, gotfe.ListOptions{PageNumber: number, PageSize: pageSize})
-			all = append(all, items...)
-			return pagination == nil || pagination.NextPage == 0, err
-		})
-		if last || err != nil {
-			return all, err
-		}
-	}
-	return nil, &rotation.Failure{Cause: doing + ": the list does not end"}
 }
 
 func isKind(err error, kinds ...rotation.FailureKind) bool {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -25,8 +26,6 @@ const (
 	maxErrorSize  = 16 << 10
 	maxDetailSize = 300
 )
-
-var redirected = &rotation.Failure{Cause: "the server answered with a redirect; check terraform.address"} //nolint:errname // It is compared with nothing.
 
 // A gate is the one way to the API. It keeps the rate limits and sets the token, and it turns each
 // refusal into an error before go-tfe sees it: go-tfe would repeat a 429 for up to half an hour, or
@@ -58,12 +57,27 @@ func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.URL.Path == "/api/v2/ping" {
 		return &http.Response{StatusCode: http.StatusNoContent, Header: http.Header{}, Body: http.NoBody, Request: req}, nil
 	}
+	res, err := g.send(req)
+	if err != nil {
+		return nil, err
+	}
+	if isRedirect(res) {
+		// go-tfe would send the token after it, or take it for success if it leads nowhere.
+		defer res.Body.Close()
+		return nil, &rotation.Failure{Cause: "the server answered with a redirect; check terraform.address"}
+	}
+	res.Body = http.MaxBytesReader(nil, res.Body, maxReplySize)
+	return res, nil
+}
+
+// send makes one request, and returns a success or a redirect.
+func (g *gate) send(req *http.Request) (*http.Response, error) {
 	token, err := g.token()
 	if err != nil {
 		return nil, err
 	}
-	if g.calls.Wait(req.Context()) != nil {
-		return nil, &rotation.Failure{Kind: rotation.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
+	if err := g.admit(req); err != nil {
+		return nil, err
 	}
 	req = req.Clone(req.Context())
 	req.Header.Set("Authorization", "Bearer "+token)
@@ -75,23 +89,31 @@ func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
 	case err != nil:
 		return nil, &rotation.Failure{Cause: err.Error()}
 	case res.StatusCode < http.StatusBadRequest:
-		// One byte more than the limit lets the reader of a plan see that it is too large.
-		res.Body = http.MaxBytesReader(nil, res.Body, maxReplySize+1)
 		return res, nil
 	}
 	defer res.Body.Close()
 	return nil, refusal(req, res)
 }
 
-// admitList waits briefly for room under the limit on run lists. A longer wait is the engine's to store.
-func (g *gate) admitList(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, listPatience)
+// admit waits for room under the rate limits.
+func (g *gate) admit(req *http.Request) error {
+	if g.calls.Wait(req.Context()) != nil {
+		return &rotation.Failure{Kind: rotation.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
+	}
+	if listsRuns, _ := path.Match("/api/v2/workspaces/*/runs", req.URL.Path); !listsRuns {
+		return nil
+	}
+	// This limit comes last, since lists that had passed it would bunch up behind other calls.
+	// The wait is brief: a longer one is the engine's to store.
+	ctx, cancel := context.WithTimeout(req.Context(), listPatience)
 	defer cancel()
 	if g.lists.Wait(ctx) != nil {
 		return &rotation.Failure{Kind: rotation.Throttled, Cause: "only 30 run lists are allowed in a minute", RetryAfter: listPatience}
 	}
 	return nil
 }
+
+func isRedirect(res *http.Response) bool { return res.StatusCode >= http.StatusMultipleChoices }
 
 func refusal(req *http.Request, res *http.Response) *rotation.Failure {
 	f := &rotation.Failure{Cause: fmt.Sprintf("HTTP %d", res.StatusCode)}
@@ -110,7 +132,7 @@ func refusal(req *http.Request, res *http.Response) *rotation.Failure {
 		}
 	case http.StatusTooManyRequests:
 		f.Kind = rotation.Throttled
-		if seconds, err := strconv.ParseFloat(res.Header.Get("X-RateLimit-Reset"), 64); err == nil {
+		if seconds, err := strconv.ParseFloat(res.Header.Get("X-RateLimit-Reset"), 64); err == nil && seconds > 0 {
 			f.RetryAfter = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
 		}
 	}

@@ -11,7 +11,10 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-const planTimeout = 2 * time.Minute
+const (
+	planTimeout  = 2 * time.Minute
+	maxRedirects = 5
+)
 
 // Plan implements engine.Terraform.
 func (c *Client) Plan(ctx context.Context, run rotation.RunStatus) (plan.Source, error) {
@@ -20,63 +23,77 @@ func (c *Client) Plan(ctx context.Context, run rotation.RunStatus) (plan.Source,
 		return src, nil
 	}
 	var err error
-	if src.JSON, err = c.download(ctx, run.PlanID, "json-output-redacted"); err != nil || len(src.JSON) > 0 || !c.options.FullPlans {
-		return src, err
+	src.JSON, err = c.download(ctx, run.PlanID, "json-output-redacted")
+	if err == nil && len(src.JSON) == 0 && c.options.FullPlans {
+		src.JSON, err = c.download(ctx, run.PlanID, "json-output")
+		if err == nil && len(src.JSON) > 0 {
+			src.Schemas, err = c.download(ctx, run.PlanID, "json-schema")
+		}
 	}
-	if src.JSON, err = c.download(ctx, run.PlanID, "json-output"); err != nil || len(src.JSON) == 0 {
-		return src, err
+	if err != nil {
+		return plan.Source{}, explain("reading the plan", err)
 	}
-	src.Schemas, err = c.download(ctx, run.PlanID, "json-schema")
-	return src, err
+	return src, nil
 }
 
 // download returns one form of a plan, or nothing if that is not served. It does without go-tfe,
 // which would put the link that it is sent to into its errors, and might send the token there.
 func (c *Client) download(ctx context.Context, planID, form string) ([]byte, error) {
-	const doing = "reading the plan"
 	ctx, cancel := context.WithTimeout(ctx, planTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address.JoinPath("api/v2/plans", planID, form).String(), nil)
 	if err != nil {
-		return nil, explain(doing, err)
+		return nil, err
 	}
-	res, err := c.gate.RoundTrip(req)
+	res, err := c.gate.send(req)
 	if isKind(err, rotation.NotFound, rotation.Refused) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, explain(doing, err)
+		return nil, err
 	}
 	defer res.Body.Close()
-	var text []byte
-	if res.StatusCode < http.StatusMultipleChoices {
-		text, err = io.ReadAll(io.LimitReader(res.Body, plan.MaxSize+1))
-	} else {
-		text, err = c.follow(ctx, req, res.Header.Get("Location"))
+	if isRedirect(res) {
+		return c.follow(ctx, req, res.Header.Get("Location"))
 	}
-	return text, explain(doing, err)
+	return readPlan(res.Body)
 }
 
 // follow fetches a link that needs no token, and is itself a secret.
 func (c *Client) follow(ctx context.Context, from *http.Request, location string) ([]byte, error) {
 	link, err := from.URL.Parse(location)
-	if err != nil || link.Scheme != "https" {
+	if err != nil || location == "" || link.Scheme != "https" {
 		return nil, &rotation.Failure{Cause: "its link is not an https URL"}
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil) //nolint:gosec // Only the server knows where its plans are stored.
 	if err != nil {
 		return nil, err
 	}
-	res, err := (&http.Client{Transport: c.options.Transport}).Do(req)
+	store := &http.Client{Transport: c.options.Transport, CheckRedirect: keepLinkSecret}
+	res, err := store.Do(req) //nolint:gosec // As above; and the request carries no token.
 	if err != nil {
 		return nil, &rotation.Failure{Cause: "no answer from " + link.Hostname() + ", which stores it"}
 	}
 	defer res.Body.Close()
 	switch res.StatusCode {
 	case http.StatusOK:
-		return io.ReadAll(io.LimitReader(res.Body, plan.MaxSize+1))
+		return readPlan(res.Body)
 	case http.StatusNoContent, http.StatusNotFound:
 		return nil, nil
 	}
 	return nil, &rotation.Failure{Cause: fmt.Sprintf("HTTP %d from %s, which stores it", res.StatusCode, link.Hostname())}
+}
+
+// keepLinkSecret lets a store redirect again, but only over TLS and without naming the last link.
+func keepLinkSecret(next *http.Request, via []*http.Request) error {
+	if next.URL.Scheme != "https" || len(via) >= maxRedirects {
+		return http.ErrUseLastResponse
+	}
+	next.Header.Del("Referer")
+	return nil
+}
+
+// readPlan stops one byte past the limit, which lets [plan.Read] see that the plan is too large.
+func readPlan(body io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(body, plan.MaxSize+1))
 }

@@ -3,7 +3,6 @@ package tfe
 import (
 	"context"
 	"net/url"
-	"strconv"
 	"time"
 
 	gotfe "github.com/hashicorp/go-tfe"
@@ -20,6 +19,7 @@ type runObject struct {
 	Attributes struct {
 		Status    string    `json:"status"`
 		Message   string    `json:"message"`
+		AutoApply bool      `json:"auto-apply"`
 		CreatedAt time.Time `json:"created-at"`
 		Actions   struct {
 			Confirmable bool `json:"is-confirmable"`
@@ -88,7 +88,7 @@ func (r runObject) status() rotation.RunStatus {
 	confirmed := phase == rotation.PhaseApplying || phase == rotation.PhaseApplied || !r.first("confirmed-at", "apply-queued-at", "applying-at").IsZero()
 	return rotation.RunStatus{
 		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
-		Phase: phase, Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
+		Phase: phase, AutoApply: r.Attributes.AutoApply, Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
 		PlanID: r.Relationships.Plan.id, Planned: confirmed || phase == rotation.PhaseConfirmable, Confirmed: confirmed,
 	}
 }
@@ -117,29 +117,15 @@ func (c *Client) Run(ctx context.Context, id string) (rotation.RunStatus, error)
 
 // Runs implements engine.Terraform.
 func (c *Client) Runs(ctx context.Context, workspaceID string, page int) ([]rotation.RunStatus, bool, error) {
-	const doing = "listing the runs"
-	if err := c.gate.admitList(ctx); err != nil {
-		return nil, false, explain(doing, err)
-	}
-	reply, err := get[struct {
-		Data []runObject `json:"data"`
-		Meta struct {
-			Pagination gotfe.Pagination `json:"pagination"`
-		} `json:"meta"`
-	}](ctx, c, doing, "workspaces/"+url.PathEscape(workspaceID)+"/runs",
-		url.Values{"page[number]": {strconv.Itoa(page)}, "page[size]": {strconv.Itoa(pageSize)}})
+	listed, more, err := listPage[runObject](ctx, c, "listing the runs", "workspaces/"+url.PathEscape(workspaceID)+"/runs", page)
 	if err != nil {
 		return nil, false, err
 	}
-	if reply.Data == nil {
-		// Taking this for an empty list could hide a failed apply, or lead to a second run.
-		return nil, false, &rotation.Failure{Cause: doing + ": the reply holds no list"}
-	}
-	runs := make([]rotation.RunStatus, len(reply.Data))
-	for i, r := range reply.Data {
+	runs := make([]rotation.RunStatus, len(listed))
+	for i, r := range listed {
 		runs[i] = r.status()
 	}
-	return runs, reply.Meta.Pagination.NextPage != 0, nil
+	return runs, more, nil
 }
 
 // CreateRun implements engine.Terraform.
@@ -151,6 +137,9 @@ func (c *Client) CreateRun(ctx context.Context, workspaceID string, req rotation
 		})
 		if err != nil {
 			return rotation.RunStatus{}, err
+		}
+		if run.ID == "" {
+			return rotation.RunStatus{}, &rotation.Failure{Cause: "the reply does not hold it"}
 		}
 		return rotation.RunStatus{ID: run.ID, Phase: rotation.PhaseWaiting, AutoApply: run.AutoApply}, nil
 	})

@@ -5,8 +5,6 @@ import (
 	"net/url"
 	"strings"
 
-	gotfe "github.com/hashicorp/go-tfe"
-
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -69,78 +67,4 @@ func (c *Client) Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rot
 		w.LockedByRun = holder.id
 	}
 	return w, nil
-}
-
-// Variables implements engine.Terraform.
-func (c *Client) Variables(ctx context.Context, workspaceID string) (rotation.Variables, error) {
-	listed, err := allPages(ctx, "listing the variables", func(ctx context.Context, page gotfe.ListOptions) ([]*gotfe.Variable, *gotfe.Pagination, error) {
-		list, err := c.api.Variables.List(ctx, workspaceID, &gotfe.VariableListOptions{ListOptions: page})
-		if err != nil {
-			return nil, nil, err
-		}
-		return list.Items, list.Pagination, nil
-	})
-	var variables rotation.Variables
-	for _, v := range listed {
-		variables = append(variables, rotation.Variable{ID: v.ID, Name: v.Key, Value: v.Value, Env: v.Category == gotfe.CategoryEnv, Sensitive: v.Sensitive})
-	}
-	return variables, err
-}
-
-// SetValue implements engine.Terraform.
-func (c *Client) SetValue(ctx context.Context, workspaceID string, v rotation.Variable) error {
-	_, err := call(ctx, "writing the variable", func(ctx context.Context) (*gotfe.Variable, error) {
-		return c.api.Variables.Update(ctx, workspaceID, v.ID, gotfe.VariableUpdateOptions{Value: &v.Value})
-	})
-	return err
-}
-
-// PrioritySets implements engine.Terraform. The variables have names and no values.
-func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error) {
-	sets, err := allPages(ctx, "listing the variable sets", func(ctx context.Context, page gotfe.ListOptions) ([]*gotfe.VariableSet, *gotfe.Pagination, error) {
-		list, err := c.api.VariableSets.ListForWorkspace(ctx, workspaceID, &gotfe.VariableSetListOptions{ListOptions: page})
-		if err != nil {
-			return nil, nil, err
-		}
-		return list.Items, list.Pagination, nil
-	})
-	if err = unlessForbidden(err); err != nil {
-		return nil, err
-	}
-	var found []rotation.PrioritySet
-	for _, set := range sets {
-		if !set.Priority {
-			continue
-		}
-		variables, err := c.setVariables(ctx, set.ID)
-		if err = unlessForbidden(err); err != nil {
-			return nil, err
-		}
-		found = append(found, rotation.PrioritySet{Name: set.Name, Variables: variables})
-	}
-	return found, nil
-}
-
-func (c *Client) setVariables(ctx context.Context, setID string) (rotation.Variables, error) {
-	listed, err := allPages(ctx, "listing a variable set", func(ctx context.Context, page gotfe.ListOptions) ([]*gotfe.VariableSetVariable, *gotfe.Pagination, error) {
-		list, err := c.api.VariableSetVariables.List(ctx, setID, &gotfe.VariableSetVariableListOptions{ListOptions: page})
-		if err != nil {
-			return nil, nil, err
-		}
-		return list.Items, list.Pagination, nil
-	})
-	var variables rotation.Variables
-	for _, v := range listed {
-		variables = append(variables, rotation.Variable{Name: v.Key, Env: v.Category == gotfe.CategoryEnv})
-	}
-	return variables, err
-}
-
-// unlessForbidden drops a refusal to show variable sets. A shadowed counter still shows, as a plan
-// without a delivery.
-func unlessForbidden(err error) error {
-	if isKind(err, rotation.NotFound, rotation.Denied) {
-		return nil
-	}
-	return err
 }

@@ -1,0 +1,201 @@
+package tfe_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/tfe"
+)
+
+// readsTheBump checks that a run's plan arrives whole. Without its schemas, the attribute that
+// turns unknown in it would be an unrelated change.
+func (s *scene) readsTheBump(run rotation.RunStatus) {
+	s.Helper()
+	src := must(s.client.Plan(s.Context(), run))
+	equal(s, src.Counts, run.Counts)
+	findings := must(plan.Read(src, nil)).Inspect([]plan.Bump{{Target: 2}})
+	equal(s, findings, plan.Findings{Effects: []plan.Effect{{Delivered: []string{"postgresql_role.app"}}}})
+}
+
+// failsToRead checks that a run's plan is a failure, and that no part of it is returned.
+func (s *scene) failsToRead(run rotation.RunStatus, kind rotation.FailureKind) {
+	s.Helper()
+	src, err := s.client.Plan(s.Context(), run)
+	s.fails(err, kind)
+	equal(s, src, plan.Source{})
+}
+
+// fullOnly leaves the full plan as the only one, and lets the client read it.
+func (s *scene) fullOnly() {
+	s.ws.Configure(func(c *sim.Settings) { c.RedactedPlan, c.Admin = sim.NeverServed, true })
+	s.connect(func(o *tfe.Options) { o.FullPlans = true })
+}
+
+func TestTheRedactedPlanComesFirst(t *testing.T) {
+	for name, serving := range map[string]sim.Serving{"redirected": sim.Redirected, "inline": sim.Inline} {
+		playAs(t, name, func(s *scene) {
+			s.fullOnly()
+			s.ws.Configure(func(c *sim.Settings) { c.RedactedPlan = serving })
+			s.readsTheBump(s.settled(s.createRun()))
+			equal(s, len(s.world.Calls(sim.OpReadFullPlan, sim.OpReadSchemas)), 0)
+		})
+	}
+}
+
+func TestFullPlans(t *testing.T) {
+	playAs(t, "with schemas", func(s *scene) {
+		s.fullOnly()
+		s.readsTheBump(s.settled(s.createRun()))
+	})
+	playAs(t, "without", func(s *scene) {
+		s.fullOnly()
+		s.inject(sim.OpReadSchemas, sim.Status(http.StatusNotFound))
+		src := must(s.client.Plan(s.Context(), s.settled(s.createRun())))
+		equal(s, errOf(plan.Read(src, nil)), nil)
+		equal(s, src.Schemas, nil)
+	})
+	playAs(t, "not for this token", func(s *scene) {
+		s.fullOnly()
+		s.ws.Configure(func(c *sim.Settings) { c.Admin = false })
+		equal(s, must(s.client.Plan(s.Context(), s.settled(s.createRun()))).JSON, nil)
+		equal(s, len(s.world.Calls(sim.OpReadSchemas)), 0)
+	})
+	playAs(t, "not during an outage of the redacted one", func(s *scene) {
+		s.fullOnly()
+		s.inject(sim.OpReadRedactedPlan, sim.Status(http.StatusBadGateway))
+		s.failsToRead(s.settled(s.createRun()), rotation.Unclear)
+		equal(s, len(s.world.Calls(sim.OpReadFullPlan)), 0)
+	})
+	playAs(t, "not if its schemas fail", func(s *scene) {
+		s.fullOnly()
+		s.inject(sim.OpReadSchemas, sim.Status(http.StatusBadGateway))
+		s.failsToRead(s.settled(s.createRun()), rotation.Unclear)
+	})
+}
+
+func TestAbsentPlans(t *testing.T) {
+	for op, statuses := range map[sim.Op][]int{sim.OpReadRedactedPlan: {204, 403, 404, 422}, sim.OpReadBlob: {204, 404}} {
+		for _, status := range statuses {
+			playAs(t, fmt.Sprint(op, "/", status), func(s *scene) {
+				s.ws.Configure(func(c *sim.Settings) { c.Admin = true })
+				s.inject(op, sim.Status(status))
+				equal(s, len(must(s.client.Plan(s.Context(), s.settled(s.createRun()))).JSON), 0)
+				equal(s, len(s.world.Calls(sim.OpReadFullPlan)), 0)
+			})
+		}
+	}
+	playAs(t, "a run without one", func(s *scene) {
+		equal(s, must(s.client.Plan(s.Context(), rotation.RunStatus{})), plan.Source{})
+		equal(s, len(s.world.Calls()), 0)
+	})
+}
+
+func TestFailedDownloads(t *testing.T) {
+	redirect := func(location string) sim.Hook { return answer(http.StatusTemporaryRedirect, "", "Location", location) }
+	tests := []struct {
+		name string
+		op   sim.Op
+		hook sim.Hook
+		kind rotation.FailureKind
+	}{
+		{"a bad token", sim.OpReadRedactedPlan, sim.Status(401), rotation.Denied},
+		{"throttled", sim.OpReadRedactedPlan, sim.Status(429), rotation.Throttled},
+		{"the API hangs", sim.OpReadRedactedPlan, hang, rotation.Unclear},
+		{"a link without TLS", sim.OpReadRedactedPlan, redirect("http://archivist.terraform.io/planted"), rotation.Unclear},
+		{"a malformed link", sim.OpReadRedactedPlan, redirect("https://a b/planted"), rotation.Unclear},
+		{"no link", sim.OpReadRedactedPlan, redirect(""), rotation.Unclear},
+		{"the link has expired", sim.OpReadBlob, answer(403, "planted"), rotation.Unclear},
+		{"the store fails", sim.OpReadBlob, sim.Status(500), rotation.Unclear},
+		{"the store hangs up", sim.OpReadBlob, sim.LoseReply, rotation.Unclear},
+		{"the store hangs", sim.OpReadBlob, hang, rotation.Unclear},
+		{"the store leaves TLS", sim.OpReadBlob, redirect("http://archivist.terraform.io/planted"), rotation.Unclear},
+		{"the store redirects for ever", sim.OpReadBlob, redirect("/v1/object/planted"), rotation.Unclear},
+	}
+	for _, tt := range tests {
+		playAs(t, tt.name, func(s *scene) {
+			s.inject(tt.op, tt.hook)
+			s.failsToRead(s.settled(s.createRun()), tt.kind)
+			equal(s, len(s.world.Calls(sim.OpReadRedactedPlan)), 1)
+		})
+	}
+}
+
+func TestLinksGetNoTokenAndNoOtherLink(t *testing.T) {
+	play(t, func(s *scene) {
+		next := map[string]string{
+			"/api/v2/plans/plan-1/json-output-redacted": "/planted-first", // On the API's own host.
+			"/planted-first": "https://store.test/planted-second",
+		}
+		var headers []http.Header
+		s.intercept(func(req *http.Request) (*http.Response, error) {
+			headers = append(headers, req.Header)
+			if link, ok := next[req.URL.Path]; ok {
+				return response(http.StatusTemporaryRedirect, http.NoBody, http.Header{"Location": {link}}), nil
+			}
+			return response(http.StatusOK, strings.NewReader("the plan"), nil), nil
+		})
+		equal(s, string(must(s.client.Plan(s.Context(), rotation.RunStatus{PlanID: "plan-1"})).JSON), "the plan")
+		equal(s, headers[1:], []http.Header{{}, {}})
+	})
+}
+
+// withBody runs a test twice: with a body served inline, and with it behind a link.
+func withBody(t *testing.T, body func(context.Context) io.Reader, test func(*scene, rotation.RunStatus)) {
+	t.Helper()
+	for name, host := range map[string]string{"inline": "app.terraform.io", "linked": "store.test"} {
+		playAs(t, name, func(s *scene) {
+			s.intercept(func(req *http.Request) (*http.Response, error) {
+				if req.URL.Host != host {
+					return response(http.StatusTemporaryRedirect, http.NoBody, http.Header{"Location": {"https://" + host + "/planted"}}), nil
+				}
+				return response(http.StatusOK, body(req.Context()), nil), nil
+			})
+			test(s, rotation.RunStatus{PlanID: "plan-1"})
+		})
+	}
+}
+
+type reader func([]byte) (int, error)
+
+func (f reader) Read(p []byte) (int, error) { return f(p) }
+
+func TestACutOffPlanIsNoPlan(t *testing.T) {
+	withBody(t, func(context.Context) io.Reader {
+		return io.MultiReader(strings.NewReader(`{"planted`), iotest.ErrReader(io.ErrUnexpectedEOF))
+	}, func(s *scene, run rotation.RunStatus) { s.failsToRead(run, rotation.Unclear) })
+}
+
+func TestAStalledPlanEndsAtItsDeadline(t *testing.T) {
+	withBody(t, func(ctx context.Context) io.Reader {
+		return io.MultiReader(strings.NewReader(`{"planted`), reader(func([]byte) (int, error) {
+			<-ctx.Done()
+			return 0, ctx.Err()
+		}))
+	}, func(s *scene, run rotation.RunStatus) {
+		start := time.Now()
+		s.failsToRead(run, rotation.Unclear)
+		equal(s, time.Since(start), 2*time.Minute)
+	})
+}
+
+func TestAnEndlessPlanIsTooLarge(t *testing.T) {
+	withBody(t, func(context.Context) io.Reader {
+		return reader(func(p []byte) (int, error) { return len(p), nil })
+	}, func(s *scene, run rotation.RunStatus) {
+		src := must(s.client.Plan(s.Context(), run))
+		equal(s, len(src.JSON), plan.MaxSize+1)
+		if _, err := plan.Read(src, nil); !errors.Is(err, plan.ErrTooLarge) {
+			s.Errorf("Read = %v, want ErrTooLarge", err)
+		}
+	})
+}

@@ -1,0 +1,83 @@
+package tfe
+
+import (
+	"context"
+	"net/url"
+
+	gotfe "github.com/hashicorp/go-tfe"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+type variableObject struct {
+	ID         string `json:"id"`
+	Attributes struct {
+		Key       string             `json:"key"`
+		Value     string             `json:"value"`
+		Category  gotfe.CategoryType `json:"category"`
+		Sensitive bool               `json:"sensitive"`
+	} `json:"attributes"`
+}
+
+func (v variableObject) isEnv() bool { return v.Attributes.Category == gotfe.CategoryEnv }
+
+type setObject struct {
+	ID         string `json:"id"`
+	Attributes struct {
+		Name     string `json:"name"`
+		Priority bool   `json:"priority"`
+	} `json:"attributes"`
+}
+
+// Variables implements engine.Terraform.
+func (c *Client) Variables(ctx context.Context, workspaceID string) (rotation.Variables, error) {
+	listed, err := listAll[variableObject](ctx, c, "listing the variables", "workspaces/"+url.PathEscape(workspaceID)+"/vars")
+	if err != nil {
+		return nil, err
+	}
+	var variables rotation.Variables
+	for _, v := range listed {
+		a := v.Attributes
+		variables = append(variables, rotation.Variable{ID: v.ID, Name: a.Key, Value: a.Value, Env: v.isEnv(), Sensitive: a.Sensitive})
+	}
+	return variables, nil
+}
+
+// SetValue implements engine.Terraform.
+func (c *Client) SetValue(ctx context.Context, workspaceID string, v rotation.Variable) error {
+	_, err := call(ctx, "writing the variable", func(ctx context.Context) (*gotfe.Variable, error) {
+		return c.api.Variables.Update(ctx, workspaceID, v.ID, gotfe.VariableUpdateOptions{Value: &v.Value})
+	})
+	return err
+}
+
+// PrioritySets implements engine.Terraform. The variables have names and no values.
+//
+// A refusal to show a set is no error: a shadowed counter still shows, as a plan without a delivery.
+func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error) {
+	sets, err := listAll[setObject](ctx, c, "listing the variable sets", "workspaces/"+url.PathEscape(workspaceID)+"/varsets")
+	if err != nil && !isForbidden(err) {
+		return nil, err
+	}
+	var found []rotation.PrioritySet
+	for _, set := range sets {
+		if !set.Attributes.Priority {
+			continue
+		}
+		listed, err := listAll[variableObject](ctx, c, "listing a variable set", "varsets/"+url.PathEscape(set.ID)+"/relationships/vars")
+		if isForbidden(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		var names rotation.Variables
+		for _, v := range listed {
+			names = append(names, rotation.Variable{Name: v.Attributes.Key, Env: v.isEnv()})
+		}
+		found = append(found, rotation.PrioritySet{Name: set.Attributes.Name, Variables: names})
+	}
+	return found, nil
+}
+
+func isForbidden(err error) bool { return isKind(err, rotation.NotFound, rotation.Denied) }

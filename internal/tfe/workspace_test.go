@@ -1,0 +1,65 @@
+package tfe_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+func TestWorkspaceByNameAndByID(t *testing.T) {
+	play(t, func(s *scene) {
+		run := s.settled(s.createRun()).ID
+		for _, ref := range []string{"db-prod", "DB-Prod", s.ws.ID()} {
+			equal(s, must(s.client.Workspace(s.Context(), rotation.WorkspaceRef(ref))), &rotation.Workspace{
+				ID: s.ws.ID(), Name: "db-prod", URL: "https://app.terraform.io/app/acme/workspaces/db-prod",
+				TerraformVersion: "1.11.4", CurrentRun: run, Locked: true, LockedByRun: run,
+			})
+		}
+		s.fails(errOf(s.client.Workspace(s.Context(), "absent")), rotation.NotFound)
+	})
+}
+
+const workspaceID = "ws-0123456789abcdef"
+
+func (s *scene) workspaceWith(attributes, relations string) (*rotation.Workspace, error) {
+	s.inject(sim.OpReadWorkspace, answer(http.StatusOK, `{"data": {"id": "`+workspaceID+`", "attributes": {`+attributes+`}, "relationships": {`+relations+`}}}`))
+	return s.client.Workspace(s.Context(), workspaceID)
+}
+
+func TestOnlyADefiniteAnswerSetsAFlag(t *testing.T) {
+	type flags = rotation.Workspace
+	tests := []struct {
+		name, attributes, relations string
+		want                        flags
+	}{
+		{"all missing", ``, ``, flags{}},
+		{"null permissions", `"permissions": null`, ``, flags{}},
+		{"null and true permissions", `"permissions": {"can-queue-run": null, "can-queue-apply": true, "can-update": false}`, ``, flags{}},
+		{"may not read", `"permissions": {"can-read-variable": false}`, ``, flags{MayNotEditVariables: true}},
+		{"may not write", `"permissions": {"can-update-variable": false}`, ``, flags{MayNotEditVariables: true}},
+		{"may not queue", `"permissions": {"can-queue-run": false}`, ``, flags{MayNotQueue: true}},
+		{"may not apply", `"permissions": {"can-queue-apply": false}`, ``, flags{MayNotApply: true}},
+		{"agent", `"execution-mode": "agent"`, ``, flags{}},
+		{"local", `"execution-mode": "local"`, ``, flags{Local: true}},
+		{"no configuration", ``, `"current-configuration-version": {"data": null}`, flags{NoConfiguration: true}},
+		{"only a link to it", ``, `"current-configuration-version": {"links": {}}`, flags{}},
+		{"a null relation", ``, `"current-configuration-version": null`, flags{}},
+		{"locked by a person", `"locked": true`, `"locked-by": {"data": {"id": "user-1", "type": "users"}}`, flags{Locked: true}},
+		{"the organization in capitals", ``, `"organization": {"data": {"id": "ACME"}}`, flags{}},
+	}
+	for _, tt := range tests {
+		playAs(t, tt.name, func(s *scene) {
+			got := must(s.workspaceWith(tt.attributes, tt.relations))
+			tt.want.ID, tt.want.URL = workspaceID, got.URL
+			equal(s, *got, tt.want)
+		})
+	}
+}
+
+func TestAWorkspaceOfAnotherOrganizationIsNotFound(t *testing.T) {
+	play(t, func(s *scene) {
+		s.fails(errOf(s.workspaceWith(``, `"organization": {"data": {"id": "other"}}`)), rotation.NotFound)
+	})
+}
