@@ -1,26 +1,32 @@
 package keyvault
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"io/fs"
 	"os"
-	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+)
 
-	"github.com/wobump/wobump/internal/rotation"
+// The variables that name a file.
+const (
+	assertionVariable   = "AZURE_FEDERATED_TOKEN_FILE"
+	certificateVariable = "AZURE_CLIENT_CERTIFICATE_PATH"
 )
 
 // newCredential builds the one credential that was chosen. There is no chain to fall back along,
 // which could end at the node's identity.
 func newCredential(options Options, client azcore.ClientOptions) (azcore.TokenCredential, error) {
 	env := func(name string) string { return strings.TrimSpace(options.Getenv(name)) }
-	tenant, id := env("AZURE_TENANT_ID"), env("AZURE_CLIENT_ID")
+	// The SDK compares the tenant, with case, to the one in a vault's challenge.
+	tenant, id := strings.ToLower(env("AZURE_TENANT_ID")), env("AZURE_CLIENT_ID")
 	switch {
 	case options.Credential == "azure-cli":
 		return azidentity.NewAzureCLICredential(nil)
@@ -30,43 +36,68 @@ func newCredential(options Options, client azcore.ClientOptions) (azcore.TokenCr
 			managed.ID = azidentity.ClientID(id)
 		}
 		return azidentity.NewManagedIdentityCredential(managed)
-	case env("AZURE_FEDERATED_TOKEN_FILE") != "":
+	case env(assertionVariable) != "":
+		if _, err := readFile(assertionVariable, env(assertionVariable)); err != nil {
+			return nil, err
+		}
 		return azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
-			ClientOptions: client, TenantID: tenant, ClientID: id, TokenFilePath: env("AZURE_FEDERATED_TOKEN_FILE"),
+			ClientOptions: client, TenantID: tenant, ClientID: id, TokenFilePath: env(assertionVariable),
 		})
 	case env("AZURE_CLIENT_SECRET") != "":
 		return azidentity.NewClientSecretCredential(tenant, id, env("AZURE_CLIENT_SECRET"), &azidentity.ClientSecretCredentialOptions{ClientOptions: client})
 	}
-	text, err := os.ReadFile(env("AZURE_CLIENT_CERTIFICATE_PATH"))
-	if err != nil {
-		return nil, fmt.Errorf("reading AZURE_CLIENT_CERTIFICATE_PATH: %w", err)
-	}
-	certificates, key, err := azidentity.ParseCertificates(text, []byte(options.Getenv("AZURE_CLIENT_CERTIFICATE_PASSWORD")))
-	if err != nil {
-		return nil, fmt.Errorf("reading AZURE_CLIENT_CERTIFICATE_PATH, which must hold a certificate and its key as PEM or PKCS #12: %w", err)
-	}
-	return azidentity.NewClientCertificateCredential(tenant, id, certificates, key, &azidentity.ClientCertificateCredentialOptions{ClientOptions: client})
+	file := &certificateFile{path: env(certificateVariable), parse: func(text []byte) (azcore.TokenCredential, error) {
+		certificates, key, err := azidentity.ParseCertificates(text, []byte(options.Getenv("AZURE_CLIENT_CERTIFICATE_PASSWORD")))
+		if err != nil {
+			return nil, fmt.Errorf("reading %s, which must hold a certificate and its key as PEM or PKCS #12: %w", certificateVariable, err)
+		}
+		return azidentity.NewClientCertificateCredential(tenant, id, certificates, key, &azidentity.ClientCertificateCredentialOptions{ClientOptions: client})
+	}}
+	_, err := file.current()
+	return file, err
 }
 
-// explained turns a credential's errors into failures, while they can still be told from the vault's.
-type explained struct{ azcore.TokenCredential }
-
-var entraCode = regexp.MustCompile(`AADSTS\d+`)
-
-func (c explained) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	token, err := c.TokenCredential.GetToken(ctx, options)
-	if err == nil {
-		return token, nil
+// readFile names the variable and not the path, which may be the credential itself, misplaced.
+func readFile(variable, path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("reading the file that %s names: %w", variable, failed.Err)
 	}
-	if failed, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && failed.RawResponse != nil {
-		status := failed.RawResponse.StatusCode
-		f := &rotation.Failure{Cause: strings.TrimSpace(fmt.Sprintf("Entra answered HTTP %d %s", status, entraCode.FindString(err.Error())))}
-		if status == http.StatusBadRequest || status == http.StatusUnauthorized || status == http.StatusForbidden {
-			f.Kind = rotation.Denied
+	return text, err
+}
+
+// A certificateFile is a credential that follows its file, so that a renewal needs no restart.
+type certificateFile struct {
+	path  string
+	parse func([]byte) (azcore.TokenCredential, error)
+
+	mu sync.Mutex
+	// credential was parsed from text. It is kept for the tokens that it caches.
+	credential azcore.TokenCredential
+	text       []byte
+}
+
+func (f *certificateFile) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
+	credential, err := f.current()
+	if err != nil {
+		return azcore.AccessToken{}, err
+	}
+	return credential.GetToken(ctx, options)
+}
+
+func (f *certificateFile) current() (azcore.TokenCredential, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	text, err := readFile(certificateVariable, f.path)
+	if err != nil {
+		return nil, err
+	}
+	if f.credential == nil || !bytes.Equal(text, f.text) {
+		credential, err := f.parse(text)
+		if err != nil {
+			return nil, err
 		}
-		return token, f
+		f.credential, f.text = credential, text
 	}
-	// The first line says what is wrong, such as "Please run 'az login'". Replies follow it.
-	first, _, _ := strings.Cut(err.Error(), "\n")
-	return token, &rotation.Failure{Cause: fmt.Sprintf("getting a token: %.300s", first)}
+	return f.credential, nil
 }

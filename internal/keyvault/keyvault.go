@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"path"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -65,8 +63,12 @@ func New(options Options) (*Client, error) {
 	c := &Client{
 		domain: azure.domain, vaults: map[string]*azsecrets.Client{},
 		options: azcore.ClientOptions{
-			Cloud:     azure.configuration,
-			Transport: &http.Client{Transport: options.Transport},
+			Cloud: azure.configuration,
+			Transport: &http.Client{
+				Transport: options.Transport,
+				// A redirect would take the token, or a form with the client's secret, along with it.
+				CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			},
 			// The engine stores its backoff, where the SDK would sleep through its own.
 			Retry: policy.RetryOptions{MaxRetries: -1},
 		},
@@ -94,6 +96,14 @@ func (c *Client) vault(name string) (*azsecrets.Client, error) {
 	return c.vaults[name], nil
 }
 
+// forget makes the next listing ask for a new challenge. The SDK would keep one for ever if no
+// token can be had for it.
+func (c *Client) forget(vault string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.vaults, vault)
+}
+
 // onlyHost keeps the token at home: the SDK follows a nextLink wherever it points.
 type onlyHost string
 
@@ -105,18 +115,30 @@ func (h onlyHost) Do(req *policy.Request) (*http.Response, error) {
 }
 
 // Versions implements engine.Vault.
-func (c *Client) Versions(ctx context.Context, id rotation.SecretID) (versions []rotation.Version, err error) {
-	defer func() {
-		// The SDK panics on a malformed challenge, such as a proxy's.
-		if recover() != nil {
-			versions, err = nil, &rotation.Failure{Cause: "the vault's reply could not be read"}
-		}
-	}()
+func (c *Client) Versions(ctx context.Context, id rotation.SecretID) ([]rotation.Version, error) {
 	vault, name := id.Split()
 	client, err := c.vault(vault)
 	if err != nil {
 		return nil, explain(err)
 	}
+	versions, err := list(ctx, client, name)
+	if err == nil {
+		return versions, nil
+	}
+	f := explain(err)
+	if f.Kind == rotation.Denied {
+		c.forget(vault)
+	}
+	return nil, f
+}
+
+func list(ctx context.Context, client *azsecrets.Client, name string) (versions []rotation.Version, err error) {
+	defer func() {
+		// The SDK panics on a malformed challenge, such as a proxy's.
+		if recover() != nil {
+			versions, err = nil, errUnreadable
+		}
+	}()
 	pager := client.NewListSecretPropertiesVersionsPager(name, nil)
 	for pages := 0; pager.More(); pages++ {
 		if pages == maxPages {
@@ -129,9 +151,16 @@ func (c *Client) Versions(ctx context.Context, id rotation.SecretID) (versions [
 			return nil, nil
 		}
 		if err != nil {
-			return nil, explain(err)
+			return nil, err
+		}
+		if page.Value == nil && page.NextLink == nil {
+			// Taken for an empty page, this would cut the list short or deny that the secret exists.
+			return nil, errUnreadable
 		}
 		for _, item := range page.Value {
+			if item == nil || item.ID == nil {
+				return nil, errUnreadable
+			}
 			versions = append(versions, version(item))
 		}
 	}
@@ -158,29 +187,4 @@ func timeOf(t *time.Time) time.Time {
 		return endOfTime
 	}
 	return t.UTC()
-}
-
-// explain keeps a status and a code. The SDK's own text holds whole replies.
-func explain(err error) *rotation.Failure {
-	if f, ok := errors.AsType[*rotation.Failure](err); ok {
-		return f
-	}
-	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		f := &rotation.Failure{Cause: strings.TrimSpace(fmt.Sprintf("HTTP %d %.40s", refusal.StatusCode, refusal.ErrorCode))}
-		switch refusal.StatusCode {
-		case http.StatusUnauthorized, http.StatusForbidden:
-			f.Kind = rotation.Denied
-		case http.StatusTooManyRequests:
-			seconds, _ := strconv.ParseUint(refusal.RawResponse.Header.Get("Retry-After"), 10, 16)
-			f.Kind, f.RetryAfter = rotation.Throttled, time.Duration(seconds)*time.Second
-		}
-		return f
-	}
-	if errors.Is(err, context.DeadlineExceeded) {
-		return &rotation.Failure{Cause: "no answer in time"}
-	}
-	if unreached, ok := errors.AsType[*url.Error](err); ok {
-		return &rotation.Failure{Cause: unreached.Err.Error()}
-	}
-	return &rotation.Failure{Cause: "the vault's reply could not be read"}
 }

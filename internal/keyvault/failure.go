@@ -1,0 +1,84 @@
+package keyvault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+var errUnreadable = errors.New("the vault's reply could not be read")
+
+// explain keeps a status and a code. The SDK's own text holds whole replies.
+func explain(err error) *rotation.Failure {
+	if f, ok := errors.AsType[*rotation.Failure](err); ok {
+		return f
+	}
+	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
+		return refused(refusal.RawResponse, refusal.ErrorCode)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return &rotation.Failure{Cause: "no answer in time"}
+	}
+	if errors.Is(err, context.Canceled) {
+		return &rotation.Failure{Cause: "the call was canceled"}
+	}
+	if unreached, ok := errors.AsType[*url.Error](err); ok {
+		return &rotation.Failure{Cause: unreached.Err.Error()}
+	}
+	return &rotation.Failure{Cause: errUnreadable.Error()}
+}
+
+// refused reads an error status of a vault or of Entra.
+func refused(res *http.Response, code string) *rotation.Failure {
+	f := &rotation.Failure{Cause: strings.TrimSpace(fmt.Sprintf("HTTP %d %.40s", res.StatusCode, code))}
+	switch res.StatusCode {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		f.Kind = rotation.Denied
+	case http.StatusTooManyRequests:
+		seconds, _ := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16)
+		f.Kind, f.RetryAfter = rotation.Throttled, time.Duration(seconds)*time.Second
+	}
+	return f
+}
+
+// explained turns a credential's errors into failures, while they can still be told from the vault's.
+type explained struct{ azcore.TokenCredential }
+
+var entraCode = regexp.MustCompile(`AADSTS\d+`)
+
+// otherTenant is how azidentity refuses a challenge from a foreign tenant. The error has no type.
+const otherTenant = "isn't configured to acquire tokens for tenant"
+
+func (c explained) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
+	token, err := c.TokenCredential.GetToken(ctx, options)
+	if err == nil {
+		return token, nil
+	}
+	if failed, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && failed.RawResponse != nil {
+		f := refused(failed.RawResponse, entraCode.FindString(err.Error()))
+		f.Cause = "Entra answered " + f.Cause
+		if failed.RawResponse.StatusCode == http.StatusBadRequest {
+			f.Kind = rotation.Denied
+		}
+		return token, f
+	}
+	if strings.Contains(err.Error(), otherTenant) {
+		return token, &rotation.Failure{Kind: rotation.Denied, Cause: fmt.Sprintf("the vault is in the tenant %.40q, which is not AZURE_TENANT_ID", options.TenantID)}
+	}
+	// The first line says what is wrong, such as "Please run 'az login'". Replies follow it.
+	// Only a transport's error is put on a line of its own, after "error:".
+	first, _, _ := strings.Cut(strings.Replace(err.Error(), "error:\n", "error:", 1), "\n")
+	return token, &rotation.Failure{Cause: fmt.Sprintf("getting a token: %.300s", first)}
+}
