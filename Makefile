@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 LINT_VERSION := 2.12.2
 LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 
-.PHONY: build demo sandbox test test-full lint generate clean
+.PHONY: build demo sandbox test test-full lint generate clean help
 
 build: ## Build bin/wobump-server and bin/wobump-sandbox
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/wobump-server ./cmd/server
@@ -22,7 +22,8 @@ test: ## Run the tests that need only Go
 
 # The scenes that are repeated for every call add minutes under the detector, and no new interleavings.
 test-full: test ## Also run the server under the race detector, which needs a C compiler
-	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; }
+	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
+		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
 	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
 
 lint: $(LINT) ## Check style, import rules, go.mod and the generated code
@@ -37,6 +38,9 @@ generate: ## Write the API's types and client from api/openapi.yaml
 
 clean: ## Delete what was built or installed
 	rm -rf bin .tools
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
 
 # conda-forge has it ready-made; building it takes minutes, and needs only Go.
 $(LINT):

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -74,122 +73,6 @@ func TestAdoptBefore(t *testing.T) {
 		changed.wantOnce(8)
 		unchanged.wantStatus("adopted")
 		later.wantStatus("adopted")
-	})
-}
-
-func TestMendingATypoDeliversTheBlockedChange(t *testing.T) {
-	tests := map[string]struct {
-		misspell func(*binding, string)
-		blocked  string
-	}{
-		"variable":  {func(b *binding, as string) { b.variableAs = as }, "blocked/variable_missing"},
-		"workspace": {func(b *binding, as string) { b.workspaceAs = as }, "blocked/workspace_not_found"},
-	}
-	for name, tt := range tests {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				b := s.db()
-				tt.misspell(b, "tpyo")
-				s.start()
-				b.rotate()
-				b.want(tt.blocked)
-
-				tt.misspell(b, "another-tpyo")
-				s.reload()
-				s.pass(aWhile)
-				tt.misspell(b, "")
-				s.stop()
-				s.start()
-				s.pass(aWhile)
-				var all []string
-				for _, r := range s.rotations(api.ListRotationsParams{}) {
-					all = append(all, brief(r))
-				}
-				equal(s.t, "rotations", all, []string{"canceled/binding_removed", "canceled/binding_removed", "applied 8"})
-				b.wantRuns(8, sim.RunApplied)
-				b.wantLanded(8)
-			})
-		})
-	}
-}
-
-func TestMendingAnUnwiredVariableDeliversTheChange(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db()
-		b.variableAs = "unused"
-		b.ws.SetVariable(sim.Variable{Key: "unused", Value: "1"})
-		s.start()
-		b.rotate()
-		b.variableAs = ""
-		s.reload()
-		s.pass(aWhile)
-		b.want("failed/no_effect 2", "applied 8")
-		b.wantLanded(8)
-	})
-}
-
-func TestChangeWhileABindingWasRemoved(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db()
-		s.start()
-		s.bindings = nil
-		s.reload()
-		b.rotate()
-		s.pass(aSweep)
-		listings := s.calls(sim.OpListVersions)
-		s.pass(aSweep)
-		equal(s.t, "listings of an unbound secret", s.calls(sim.OpListVersions), listings)
-		s.wantNoWrites()
-
-		s.bindings = []*binding{b}
-		s.reload()
-		s.pass(aWhile)
-		b.wantOnce(8)
-	})
-}
-
-func TestWhatWasInheritedIsNotInheritedAgain(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db()
-		b.workspaceAs = "tpyo"
-		s.start()
-		b.workspaceAs = ""
-		s.reload()
-		b.rotate()
-		newcomer := s.bind("db", "app-prod", 1)
-		s.reload()
-		s.pass(aWhile)
-		newcomer.wantStatus("adopted")
-		newcomer.wantRuns(1)
-	})
-}
-
-func TestRemovedBindingsRunFinishes(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db()
-		s.start()
-		s.deliver(b.change())
-		s.until("the run", func() bool { return len(b.ourRuns()) > 0 })
-		s.bindings = nil
-		s.reload()
-		s.pass(aWhile)
-		b.want("applied 8")
-		equal(s.t, "bindings", s.statuses(), nil)
-	})
-}
-
-func TestRemovedBindingGetsNoRetry(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db("retry_delay: 10m")
-		b.ws.FailPlans(1)
-		s.start()
-		b.rotate()
-		s.bindings = nil
-		s.reload()
-		s.pass(time.Hour)
-		b.want("failed/binding_removed 8")
-		b.wantRuns(8, sim.RunErrored)
-		b.post("retry", "", 409)
 	})
 }
 

@@ -158,6 +158,45 @@ func TestLongOutageOfHCPTerraform(t *testing.T) {
 	})
 }
 
+func TestPlanThatCanNeverBeFetchedIsUnreadableInTheEnd(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.world.Inject(sim.Fault{Op: sim.OpReadBlob, Hook: sim.Status(http.StatusForbidden)})
+		s.start()
+		b.rotate()
+		b.want("running/terraform_unavailable 8")
+		s.pass(10 * time.Minute)
+		b.want("held/plan_unreadable 8")
+		contains(s.t, "the message", b.last().Message, "could not be fetched", "HTTP 403")
+	})
+}
+
+func TestWorkspaceThatCannotBeCheckedSaysSo(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		heal := s.world.Inject(sim.Fault{Op: sim.OpReadWorkspace, Hook: sim.Status(http.StatusBadGateway)})
+		s.start()
+		b.wantStatus("adopted/terraform_unavailable")
+		heal()
+		s.pass(aWhile)
+		b.wantStatus("adopted")
+	})
+}
+
+func TestRemedyFitsWhatAzureRefused(t *testing.T) {
+	for op, remedy := range map[sim.Op]string{sim.OpIssueToken: "AZURE_CLIENT_ID", sim.OpListVersions: "Key Vault Reader"} {
+		t.Run(string(op), func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.db()
+				s.world.Inject(sim.Fault{Op: op, Hook: sim.Status(http.StatusForbidden)})
+				s.start()
+				b.wantStatus("broken/permission_denied")
+				contains(s.t, "the message", b.shown().Message, remedy)
+			})
+		})
+	}
+}
+
 func TestStopIsPromptWhileCallsHang(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()

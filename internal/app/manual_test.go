@@ -148,13 +148,23 @@ func TestTargetedOnRequest(t *testing.T) {
 	})
 }
 
+func TestTargetedRetryThatCannotHelpIsRefused(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		b.edit(func(r *sim.Resource) { r.Drift = "zone" })
+		s.start()
+		b.rotate()
+		contains(s.t, "the refusal", b.post("retry", `{"targeted": true}`, http.StatusConflict).problem.Detail, "Targeting cannot help")
+	})
+}
+
 func TestIdempotencyKey(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()
 		s.sibling(3)
 		s.start()
 		ask := func(secret string, want int) *api.RotationList {
-			res, err := s.api().RotateWithResponse(s.t.Context(), &api.RotateParams{IdempotencyKey: new("k1")}, api.RotateRequest{Secret: secret, Reason: "drill"})
+			res, err := s.api().RotateWithResponse(s.t.Context(), &api.RotateParams{IdempotencyKey: new("k1")}, api.RotateRequest{Secret: &secret, Reason: "drill"})
 			check(s.t, err)
 			equal(s.t, "status", res.StatusCode(), want)
 			return res.JSON202

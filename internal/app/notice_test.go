@@ -236,6 +236,21 @@ func TestRunLimitLeavesTheRestUnbumped(t *testing.T) {
 	})
 }
 
+func TestBusyWorkspaceDoesNotKeepItsSlot(t *testing.T) {
+	play(t, func(s *scene) {
+		s.terraform = []string{"max_runs: 1"}
+		busy, other := s.db(), s.bind("api", "app-prod", 1)
+		busy.ws.Configure(func(c *sim.Settings) { c.PlanDuration = time.Minute })
+		s.start()
+		s.deliver(busy.change())
+		s.pass(10 * time.Second)
+		s.deliver(other.change(), busy.change())
+		s.pass(90 * time.Second)
+		other.wantOnce(2)
+		busy.want("applied 8", "running/planning 9")
+	})
+}
+
 func TestRunsThatWaitForPeopleFreeTheirSlot(t *testing.T) {
 	play(t, func(s *scene) {
 		s.terraform = []string{"max_runs: 1"}

@@ -39,11 +39,11 @@ func (e *Engine) Hint(ctx context.Context, hints []rotation.Hint) error {
 	if err := e.store.AddHints(ctx, hints); err != nil {
 		return fmt.Errorf("storing events: %w", err)
 	}
-	e.committed(nil)
+	e.nudge()
 	return nil
 }
 
-// Configure stores the configured bindings. New ones adopt the versions created up to a moment.
+// Configure stores the configured bindings. adoptBefore is an earlier moment of adoption, or zero.
 func (e *Engine) Configure(ctx context.Context, bindings []rotation.Settings, adoptBefore time.Time) error {
 	return e.updateAll(ctx, func(l *rotation.Ledger) { l.Configure(bindings, adoptBefore) })
 }
@@ -113,6 +113,10 @@ func (e *Engine) committed(audit []rotation.Entry) {
 	for _, entry := range audit {
 		e.logEntry(entry)
 	}
+	e.nudge()
+}
+
+func (e *Engine) nudge() {
 	select {
 	case e.wake <- struct{}{}:
 	default:

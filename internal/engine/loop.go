@@ -93,7 +93,8 @@ func (p *pool[K]) start(due []K) {
 
 // reap frees the unit whose step has ended, and any others that have.
 func (p *pool[K]) reap(key K) {
-	for delete(p.busy, key); len(p.done) > 0; {
+	delete(p.busy, key)
+	for range len(p.done) {
 		delete(p.busy, <-p.done)
 	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -57,6 +58,9 @@ func (v *visit) poll(ctx context.Context) error {
 
 func (v *visit) readPlan(ctx context.Context, st rotation.RunStatus) (*rotation.Reading, error) {
 	source, err := v.terraform.Plan(ctx, st)
+	if err != nil && ctx.Err() == nil && v.unit.GivesUpOnPlans() {
+		return &rotation.Reading{Err: fmt.Errorf("could not be fetched (%w)", err)}, nil
+	}
 	if err != nil {
 		return nil, err
 	}

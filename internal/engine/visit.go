@@ -42,9 +42,9 @@ func (e *Engine) visit(ctx context.Context, key string) error {
 		return nil //nolint:nilerr // Our own stop is no fault of HCP Terraform's.
 	case failed:
 		e.log.Warn("a call to HCP Terraform failed", zap.String("workspace", key), zap.Error(failure))
-		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Failed(step, failure) })
+		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepFailed(step, failure) })
 	case err == nil && v.unit.Troubled(step):
-		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Succeeded(step) })
+		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepRecovered(step) })
 	}
 	return err
 }

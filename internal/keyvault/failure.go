@@ -44,8 +44,10 @@ func explain(err error) *rotation.Failure {
 func refused(res *http.Response, code string) *rotation.Failure {
 	f := &rotation.Failure{Cause: strings.TrimSpace(fmt.Sprintf("HTTP %d %.40s", res.StatusCode, code))}
 	switch res.StatusCode {
-	case http.StatusUnauthorized, http.StatusForbidden:
+	case http.StatusUnauthorized:
 		f.Kind = rotation.Denied
+	case http.StatusForbidden:
+		f.Kind = rotation.Forbidden
 	case http.StatusTooManyRequests:
 		seconds, _ := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16)
 		f.Kind, f.RetryAfter = rotation.Throttled, time.Duration(seconds)*time.Second
@@ -69,7 +71,7 @@ func (c explained) GetToken(ctx context.Context, options policy.TokenRequestOpti
 	if failed, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && failed.RawResponse != nil {
 		f := refused(failed.RawResponse, entraCode.FindString(err.Error()))
 		f.Cause = "Entra answered " + f.Cause
-		if failed.RawResponse.StatusCode == http.StatusBadRequest {
+		if failed.RawResponse.StatusCode == http.StatusBadRequest || f.Kind == rotation.Forbidden {
 			f.Kind = rotation.Denied
 		}
 		return token, f

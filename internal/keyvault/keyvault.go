@@ -126,7 +126,7 @@ func (c *Client) Versions(ctx context.Context, id rotation.SecretID) ([]rotation
 		return versions, nil
 	}
 	f := explain(err)
-	if f.Kind == rotation.Denied {
+	if !f.Temporary() {
 		c.forget(vault)
 	}
 	return nil, f

@@ -76,7 +76,7 @@ func TestAListingIsWholeOrFails(t *testing.T) {
 		retryAfter time.Duration
 	}{
 		{"401", answer(401, "planted"), rotation.Denied, "HTTP 401", 0},
-		{"403", answer(403, `{"error": {"code": "Forbidden", "message": "planted"}}`), rotation.Denied, "HTTP 403 Forbidden", 0},
+		{"403", answer(403, `{"error": {"code": "Forbidden", "message": "planted"}}`), rotation.Forbidden, "HTTP 403 Forbidden", 0},
 		{"429", sim.Status(429), rotation.Throttled, "HTTP 429 Throttled", 0},
 		{"429 with seconds", answer(429, "", "Retry-After", "7"), rotation.Throttled, "HTTP 429", 7 * time.Second},
 		{"429 with a word", answer(429, "", "Retry-After", "soon"), rotation.Throttled, "HTTP 429", 0},

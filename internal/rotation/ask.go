@@ -49,8 +49,8 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 	inRun := slices.Contains(u.members(), r)
 	switch {
 	case r.State == Held && r.Reason == UnrelatedChanges && req.Targeted:
-		if len(u.Run.Targets) > 0 {
-			return StateError("The held run is already targeted, and the changes lie on what it targets. Confirm or discard it in HCP Terraform.")
+		if !u.Run.targetingHelps() {
+			return StateError("Targeting cannot help: the other changes lie on the rotated resources, or on what those depend on. Confirm or discard the run in HCP Terraform.")
 		}
 	case r.State == Held:
 		return StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, with \"targeted\": true.")
@@ -66,7 +66,7 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 		return nil
 	}
 	if r.State == Failed {
-		r.Bump.Spent, r.Bump.Declined, r.Errors = true, false, 0
+		r.Bump.Spent, r.Errors = true, 0
 	}
 	u.ask(r, RotationRetried, req)
 	return nil
@@ -82,10 +82,10 @@ func (l *Ledger) ask(r *Rotation, action Action, req Request) {
 			continue
 		}
 		other.Asked = Asked{At: l.Now, Targeted: req.Targeted, Urgent: other.Asked.Urgent && other.unbumped()}
-		other.RetryAt = time.Time{}
+		other.Declined = false
 		state, reason := Pending, Checking
 		if other.Bump != nil {
-			state, reason = Running, Retrying
+			state, reason, other.Bump.RetryAt = Running, Retrying, time.Time{}
 		}
 		l.moveBy(other, req.Actor, action, state, reason, req.Reason)
 		other.Message = checkingMessage

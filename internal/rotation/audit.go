@@ -40,7 +40,7 @@ const (
 	TwinDiscarded     Action = "run.twin_discarded"
 	BindingAdded      Action = "binding.added"
 	BindingChanged    Action = "binding.changed"
-	BindingDeleted    Action = "binding.removed"
+	BindingWasRemoved Action = "binding.removed"
 	BindingAdopted    Action = "binding.adopted"
 	BindingBroken     Action = "binding.broken"
 	BindingMended     Action = "binding.mended"

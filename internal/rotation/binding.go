@@ -1,6 +1,7 @@
 package rotation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -13,12 +14,16 @@ type Binding struct {
 	StoredAt time.Time `json:"stored_at"`
 	// RemovedAt is set on a binding that is kept only so that a mended one can inherit from it.
 	RemovedAt time.Time `json:"removed_at,omitzero"`
-	Seen      Seen      `json:"seen"`
+	// PassedOn is set once one has.
+	PassedOn bool `json:"passed_on,omitempty"`
+	Seen     Seen `json:"seen"`
 
 	// CheckedAt is when the workspace was last checked for it. Zero makes a check due.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
 	Fault     *Fault    `json:"fault,omitempty"`
-	Lowered   *Fault    `json:"lowered,omitempty"`
+	// Outage is set while a check is due and HCP Terraform does not answer.
+	Outage  *Fault `json:"outage,omitempty"`
+	Lowered *Fault `json:"lowered,omitempty"`
 	// Dropped is a change whose rotation was canceled, and that no later one has made up for.
 	Dropped *Dropped `json:"dropped,omitempty"`
 	// Landed is set once any rotation of the binding has been applied.
@@ -82,10 +87,9 @@ type Dropped struct {
 // Removed reports whether the binding is no longer configured.
 func (b *Binding) Removed() bool { return !b.RemovedAt.IsZero() }
 
-// startsSince drops the starts before a time, and returns how many remain.
-func (b *Binding) startsSince(t time.Time) int {
-	b.Starts = slices.DeleteFunc(b.Starts, func(start time.Time) bool { return !start.After(t) })
-	return len(b.Starts)
+// startsInADay returns the starts of the 24 hours up to now.
+func (b *Binding) startsInADay(now time.Time) []time.Time {
+	return keep(b.Starts, func(start time.Time) bool { return now.Sub(start) < 24*time.Hour })
 }
 
 // A Status says whether a binding is up to date.
@@ -121,9 +125,9 @@ func (l *Ledger) Status(b *Binding, sweepInterval time.Duration) (Status, *Fault
 	case vault.Fault != nil:
 		return Broken, vault.Fault
 	case b.Seen.Generation == 0 || l.Now.Sub(vault.ListedAt) > 3*sweepInterval:
-		return Unknown, vault.Outage
+		return Unknown, cmp.Or(vault.Outage, b.Outage)
 	case b.Landed:
-		return Current, nil
+		return Current, b.Outage
 	}
-	return Adopted, nil
+	return Adopted, b.Outage
 }

@@ -3,7 +3,6 @@ package rotation
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/wobump/wobump/internal/counter"
 )
@@ -23,15 +22,12 @@ type Write struct {
 // failure, and yields the same write or none.
 func (u *WorkspaceUnit) Bump(s Sighting) ([]Write, bool) {
 	w := u.Own(s)
-	if u.Settle(); !u.starting() || w == nil || !s.Checked {
+	u.Settle()
+	if !u.starting() || w == nil || !s.Checked {
 		return nil, false
 	}
 	u.Reviewed.CurrentRun = w.CurrentRun
-	for _, b := range u.configured() {
-		if b.Lowered != nil && !slices.ContainsFunc(u.rotationsOf(b.ID), func(r *Rotation) bool { return r.State.Open() }) {
-			u.open(b, cause{BySweep, ActorSelf, u.Standings[b.Settings.Secret].Newest, "Somebody lowered the counter, so it is raised again."})
-		}
-	}
+	u.openLowered()
 	starters := u.starters()
 	var writes []Write
 	for _, c := range u.countersToCarry(starters) {
@@ -54,16 +50,28 @@ func (u *WorkspaceUnit) Bump(s Sighting) ([]Write, bool) {
 
 const queuedMessage = "The run is on its way."
 
-// starters returns the rotations for which the next run is made.
+// openLowered gives each lowered counter an ordinary rotation.
+func (u *WorkspaceUnit) openLowered() {
+	for _, b := range u.configured() {
+		live := u.rotationsOf(b.ID)
+		if b.Lowered != nil && !slices.ContainsFunc(live, func(r *Rotation) bool { return r.State.Open() }) {
+			r := u.open(b, cause{BySweep, ActorSelf, u.Standings[b.Settings.Secret].Newest, "Somebody lowered the counter, so it is raised again."})
+			// Whoever discards a run may well put the number back too, and still means no.
+			r.Declined = slices.ContainsFunc(live, func(r *Rotation) bool { return r.Declined })
+		}
+	}
+}
+
+// starters gates the rotations once more, and returns those for which the next run is made.
 func (u *WorkspaceUnit) starters() []*Rotation {
 	ready := u.gate(&alarm{})
 	// A newcomer would make the run untargeted again, so steady changes could keep it from ever landing.
-	if replans := slices.DeleteFunc(slices.Clone(ready), func(r *Rotation) bool { return r.Replan == nil }); len(replans) > 0 {
+	if replans := keep(ready, (*Rotation).replans); len(replans) > 0 {
 		return replans
 	}
 	// The run would carry a rotation that waits for its retry in any case.
 	return u.here(func(r *Rotation) bool {
-		return slices.Contains(ready, r) || r.State == Running && r.Reason == Retrying && r.RetryAt.After(u.Now)
+		return slices.Contains(ready, r) || r.Reason == Retrying && r.awaitsRetry(u.Now)
 	})
 }
 
@@ -79,12 +87,12 @@ func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
 	return counters
 }
 
-// carry returns the number that a counter must hold for the next run. This is the one place that
-// decides when a counter takes a new target: for a new change, for a retry, after a failed apply,
-// and after somebody has lowered it. All undelivered rotations of the counter then share it.
+// carry returns the number that a counter must hold for the next run. This is the one place where
+// wobump picks a new target: for a new change, for one that is spent (by a retry or a failed
+// apply), and after somebody has lowered it. All undelivered rotations of the counter then share it.
 func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, currentRun string) int64 {
 	t := u.tally(c)
-	rotations := slices.DeleteFunc(u.onCounter(c), func(r *Rotation) bool { return r.Bump == nil && !slices.Contains(starters, r) })
+	rotations := keep(u.onCounter(c), func(r *Rotation) bool { return r.Bump != nil || slices.Contains(starters, r) })
 	starts := slices.ContainsFunc(rotations, func(r *Rotation) bool { return slices.Contains(starters, r) })
 	lowered := value < t.Floor
 	if !slices.ContainsFunc(rotations, func(r *Rotation) bool { return r.Bump == nil || r.Bump.Spent || lowered && starts }) {
@@ -112,12 +120,9 @@ func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, curr
 func (u *WorkspaceUnit) retarget(r *Rotation, next Bump) {
 	if r.Bump == nil {
 		b := u.bindingOf(r)
-		b.startsSince(u.Now.Add(-24 * time.Hour))
-		b.Starts = append(b.Starts, u.Now)
-	} else {
-		next.Declined = r.Bump.Declined
+		b.Starts = append(b.startsInADay(u.Now), u.Now)
 	}
-	r.Bump, r.RetryAt = &next, time.Time{}
+	r.Bump = &next
 	u.recordRotation(r, ActorSelf, CounterBumped, fmt.Sprintf("%s goes from %d to %d.", r.Settings.Counter, next.From, next.To))
 }
 

@@ -27,7 +27,7 @@ func (u *WorkspaceUnit) Check(s Sighting) {
 		default:
 			u.rehome(b, found.Workspace)
 			if s.Checked && found.Workspace.ID == u.Key {
-				u.setFault(b, CheckWorkspace(b.Settings, found.Workspace, s))
+				u.setFault(b, checkWorkspace(b.Settings, found.Workspace, s))
 			}
 		}
 	}
@@ -38,7 +38,7 @@ func (u *WorkspaceUnit) Check(s Sighting) {
 
 func (u *WorkspaceUnit) setFault(b *Binding, f *Fault) {
 	u.recordFault(b, b.Fault, f)
-	b.Fault, b.CheckedAt = f.after(b.Fault, u.Now), u.Now
+	b.Fault, b.CheckedAt, b.Outage = f.after(b.Fault, u.Now), u.Now, nil
 }
 
 func (l *Ledger) recordFault(b *Binding, old, f *Fault) {
@@ -50,8 +50,8 @@ func (l *Ledger) recordFault(b *Binding, old, f *Fault) {
 	}
 }
 
-func faultf[A string | WorkspaceRef](reason Reason, format string, subject A) *Fault {
-	return &Fault{Reason: reason, Message: fmt.Sprintf(format, subject)}
+func faultf(reason Reason, format string, args ...any) *Fault {
+	return &Fault{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 const tokenRefused = "HCP Terraform does not accept the token. It may have expired; replace terraform.token." //nolint:gosec // A message.
@@ -60,7 +60,7 @@ func notFound(ref WorkspaceRef, f *Failure) *Fault {
 	if f.Kind == Denied {
 		return &Fault{Reason: PermissionDenied, Message: tokenRefused}
 	}
-	return faultf(WorkspaceNotFound, "The workspace %s does not exist, or the token's team has no access to it. Correct the binding, or grant the access.", ref)
+	return faultf(WorkspaceNotFound, "The workspace %s does not exist, or the token's team has no access to it. Correct the binding or terraform.organization, or grant the access.", ref)
 }
 
 // denied is the fault of a call that HCP Terraform turned down, where the token should be able to do something.
@@ -68,13 +68,13 @@ func denied(f *Failure, doing string) *Fault {
 	if f.Kind == Denied {
 		return &Fault{Reason: PermissionDenied, Message: tokenRefused}
 	}
-	return faultf(PermissionDenied, "HCP Terraform refused to let wobump %s. "+grant, doing+" ("+f.Cause+")")
+	return faultf(PermissionDenied, "HCP Terraform refused to let wobump %s (%s). "+grant, doing, f.Cause)
 }
 
 const grant = "Use a team token, and grant the team \"read and write\" on the workspace's variables and \"apply\" on its runs."
 
-// CheckWorkspace returns the first reason for which a binding could not rotate in a workspace, or nil.
-func CheckWorkspace(binding Settings, w *Workspace, s Sighting) *Fault {
+// checkWorkspace returns the first reason for which a binding could not rotate in a workspace, or nil.
+func checkWorkspace(binding Settings, w *Workspace, s Sighting) *Fault {
 	switch {
 	case w.MayNotEditVariables:
 		return faultf(PermissionDenied, "The token may not write the variables of %s. "+grant, w.Name)
@@ -105,8 +105,7 @@ func checkCounter(c Counter, s Sighting) *Fault {
 	for _, set := range s.PrioritySets {
 		// A tfvars value beats the environment, whichever set that comes from.
 		if rival := set.Variables.feeding(c.Variable); rival != nil && (v.Env || !rival.Env) {
-			return &Fault{Reason: VariableShadowed, Message: fmt.Sprintf(
-				"The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable)}
+			return faultf(VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable)
 		}
 	}
 	if _, err := counter.Read(v.Value, c.Key); err != nil {
@@ -119,7 +118,7 @@ func counterFault(c Counter, err error) *Fault {
 	if errors.Is(err, counter.ErrMissing) {
 		return faultf(VariableMissing, "The counter %s does not exist. Add the key to the variable, or correct the binding; wobump creates no keys.", c.String())
 	}
-	return faultf(VariableNotInteger, "The counter %s. Make it a whole number, or correct the binding's key.", c.String()+" cannot be used: "+err.Error())
+	return faultf(VariableNotInteger, "The counter %s cannot be used: %v. Make it a whole number, or correct the binding's key.", c, err)
 }
 
 var (

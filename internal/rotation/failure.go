@@ -4,7 +4,7 @@ import "time"
 
 // A Failure is a call to HCP Terraform or Key Vault that did not succeed. The adapter says what
 // kind it is, so that nothing else looks at a status code.
-type Failure struct { //nolint:errname // It is stored and decided on more than it is returned.
+type Failure struct { //nolint:errname // The rules take it as an input, and read better without the suffix.
 	Kind FailureKind
 	// Cause is safe to log, store and show: it holds no token, value or link.
 	Cause string
@@ -25,8 +25,9 @@ const (
 	Throttled
 	// Denied means that the credential was not accepted.
 	Denied
-	// NotFound is also how HCP Terraform says that the token lacks a permission.
-	NotFound
+	// Forbidden means that the credential lacks a permission, or that there is no such thing. HCP
+	// Terraform answers both alike.
+	Forbidden
 	// Conflict means that a run was not in a state for the action.
 	Conflict
 	// Refused means that the request itself was rejected.

@@ -18,7 +18,7 @@ func (run *Run) deliveries(st RunStatus) Deliveries {
 func (u *WorkspaceUnit) WantsHistory(st RunStatus) bool {
 	if st.Phase == PhaseApplied {
 		d := u.Run.deliveries(st)
-		return u.Run.Waited || slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.provenBy(d.To[r.ID]) })
+		return u.Run.Waited || slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.provenBy(st, d.To[r.ID]) })
 	}
 	return u.Run.Waited || st.Phase == PhaseNoChanges || u.Run.Ending == NoEffect
 }
@@ -47,8 +47,9 @@ func (u *WorkspaceUnit) Finish(st RunStatus, h *History) {
 			u.conclude(r, st)
 		}
 	}
-	// The slot goes back, so that a busy workspace cannot keep it from those that wait.
-	if u.Run = nil; run.Ending == "" || run.Ending == NoEffect {
+	u.Run = nil
+	// Unless we discarded the run for another, the slot goes back to the workspaces that wait.
+	if run.Ending == "" || run.Ending == NoEffect {
 		u.Slot = SlotNone
 	}
 }
@@ -64,10 +65,10 @@ func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
 	case st.Phase == PhaseCanceled:
 		u.move(r, Failed, RunCanceled, "Somebody canceled the run."+stillCarried)
 	case discardedFor(""):
-		r.Bump.Declined = true
+		r.Declined = true
 		u.move(r, Failed, RunDiscarded, "Somebody discarded the run. The counter stays raised, and wobump holds any run that would deliver it. Retry to deliver it.")
 	case discardedFor(UnrelatedChanges):
-		r.Replan = run.Verdict.addressesDelivered()
+		r.Bump.Replan = run.Verdict.addressesDelivered()
 		u.move(r, Running, Queued, "The plan held other changes, so a run that targets only the rotation follows.")
 	case discardedFor(HoldExpired):
 		u.move(r, Failed, HoldExpired, "Nobody confirmed the held run within hold_timeout, so wobump discarded it."+stillCarried)
@@ -75,8 +76,8 @@ func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
 		u.move(r, Failed, RunReplaced, "A manual rotation took the place of the held run. Its run carries this bump.")
 	case discardedFor(RunRefused):
 		u.move(r, Failed, RunRefused, "The server created the run with auto-apply on, against wobump's request, so wobump discarded it. Turn auto-apply off in the workspace, then retry.")
-	case len(r.Bump.Owed) > 0 || r.Bump.OwedUnknown:
-		u.tryAgain(r, "Another run failed while it applied this number, and may have saved it without sending the secret.")
+	case len(r.Bump.Owed) > 0 || r.Bump.Unprovable:
+		u.tryAgain(r, "The run is no proof: another failed while it applied this number, or another counter was set to it.")
 	case run.deliveries(st).Unreadable:
 		u.move(r, Failed, Unverified, "The run was applied, but wobump could not read its plan, so it cannot say that the secret was sent. Look at the run; mend what kept the plan unreadable, and retry.")
 	default:
@@ -96,8 +97,8 @@ func (u *WorkspaceUnit) tryAgain(r *Rotation, why string) {
 		delay = times(delay, 4)
 	}
 	r.Errors++
-	r.Bump.Spent, r.RetryAt = true, u.Now.Add(delay)
-	u.move(r, Running, Retrying, fmt.Sprintf("%s Retry %d of %d follows at %s, with a new target.", why, r.Errors, r.Settings.Retries, stamp(r.RetryAt)))
+	r.Bump.Spent, r.Bump.RetryAt = true, u.Now.Add(delay)
+	u.move(r, Running, Retrying, fmt.Sprintf("%s Retry %d of %d follows at %s, with a new target.", why, r.Errors, r.Settings.Retries, stamp(r.Bump.RetryAt)))
 }
 
 func noEffectMessage(r *Rotation, delivered []string) string {
@@ -109,6 +110,6 @@ func noEffectMessage(r *Rotation, delivered []string) string {
 	if len(r.Settings.Resources) > 0 {
 		where = " on " + some(r.missed(nil), 5)
 	}
-	return fmt.Sprintf("No version attribute%s rose to %d, so nothing was sent. See that %s feeds a *_wo_version argument unchanged, and that state does not hold a higher number; then retry.",
-		where, r.Bump.To, r.Settings.Counter)
+	return fmt.Sprintf("No version attribute%s rose to the target, so nothing was sent. See that %s feeds a *_wo_version argument unchanged, and that state does not hold a higher number; then retry.",
+		where, r.Settings.Counter)
 }

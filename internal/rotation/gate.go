@@ -6,22 +6,22 @@ import (
 	"time"
 )
 
-// A showing is a state, a reason and a message for rotations to take.
-type showing struct {
+// A Showing is a state, a reason and a message for rotations to take.
+type Showing struct {
 	State   State  `json:"state"`
 	Reason  Reason `json:"reason"`
 	Message string `json:"message"`
 }
 
 // waiting is for a rotation that will go on by itself.
-func waiting(r *Rotation, reason Reason, message string) *showing {
+func waiting(r *Rotation, reason Reason, message string) *Showing {
 	if r.Bump != nil {
-		return &showing{Running, reason, message}
+		return &Showing{Running, reason, message}
 	}
-	return &showing{Pending, reason, message}
+	return &Showing{Pending, reason, message}
 }
 
-func (l *Ledger) show(r *Rotation, s *showing) { l.move(r, s.State, s.Reason, s.Message) }
+func (l *Ledger) show(r *Rotation, s *Showing) { l.move(r, s.State, s.Reason, s.Message) }
 
 // Settle ends every transaction on a workspace. It gives each open rotation the reason that now
 // fits, takes or frees the slot, and says when to come back. It depends only on what is stored,
@@ -43,7 +43,8 @@ func (u *WorkspaceUnit) Settle() {
 	if look := u.lookAt(); look.on {
 		next.set(look.at)
 	}
-	if u.NextAt = (time.Time{}); next.on {
+	u.NextAt = time.Time{}
+	if next.on {
 		u.NextAt = latest(next.at, u.Now)
 	}
 }
@@ -60,12 +61,11 @@ func (u *WorkspaceUnit) gate(next *alarm) (ready []*Rotation) {
 			u.move(r, Failed, BindingRemoved, "Its binding was removed after the bump. The next run in the workspace carries the bump.")
 		case r.needsPerson():
 		default:
-			r.Settings = b.Settings
 			if obstacle := u.obstacle(r, b, next); obstacle != nil {
 				u.show(r, obstacle)
-			} else if r.RetryAt.After(u.Now) {
-				next.set(r.RetryAt)
-				u.awaitRetry(r)
+			} else if r.awaitsRetry(u.Now) {
+				next.set(r.Bump.RetryAt)
+				u.showRetry(r)
 			} else {
 				ready = append(ready, r)
 			}
@@ -75,7 +75,7 @@ func (u *WorkspaceUnit) gate(next *alarm) (ready []*Rotation) {
 }
 
 // obstacle says what keeps one rotation from starting, and sets the alarm if time will mend it.
-func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *showing {
+func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing {
 	vault := u.Standings[r.Settings.Secret]
 	// For a manual rotation, only a fresh and definite answer from the vault counts.
 	heedVault := !r.Asked.Urgent || r.Asked.Listed && vault.Failures == 0
@@ -84,17 +84,17 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *showing 
 		next.set(r.Asked.At.Add(listingPatience))
 		return waiting(r, r.Reason, r.Message)
 	case b.Fault != nil:
-		return &showing{Blocked, b.Fault.Reason, b.Fault.Message}
+		return &Showing{Blocked, b.Fault.Reason, b.Fault.Message}
 	case heedVault && vault.Fault != nil:
-		return &showing{Blocked, vault.Fault.Reason, vault.Fault.Message}
+		return &Showing{Blocked, vault.Fault.Reason, vault.Fault.Message}
 	case heedVault && vault.Outage != nil && r.Bump == nil:
 		return waiting(r, VaultUnavailable, vault.Outage.Message)
 	case heedVault && vault.NotBefore.After(u.Now):
 		next.set(vault.NotBefore)
 		return waiting(r, NotYetValid, "The newest version of the secret is not valid before "+stamp(vault.NotBefore)+". The rotation starts then.")
-	case r.Bump == nil && r.Asked.At.IsZero() && b.startsSince(u.Now.Add(-24*time.Hour)) >= r.Settings.MaxRotationsPerDay:
-		return &showing{Blocked, LoopSuspected, fmt.Sprintf(
-			"The binding has rotated %d times in 24 hours, so a run may be writing the secret that starts the next. Look for the loop, or raise max_rotations_per_day; then retry.", len(b.Starts))}
+	case r.Bump == nil && r.Asked.At.IsZero() && len(b.startsInADay(u.Now)) >= r.Settings.MaxRotationsPerDay:
+		return &Showing{Blocked, LoopSuspected, fmt.Sprintf(
+			"The binding has rotated %d times in 24 hours, so a run may be writing the secret that starts the next. Look for the loop, or raise max_rotations_per_day; then retry.", r.Settings.MaxRotationsPerDay)}
 	}
 	return nil
 }
@@ -103,9 +103,9 @@ func (u *WorkspaceUnit) awaitsVault(r *Rotation) bool {
 	return r.State.Open() && r.Asked.awaitsListing() && r.Asked.At.Add(listingPatience).After(u.Now)
 }
 
-func (u *WorkspaceUnit) awaitRetry(r *Rotation) {
+func (u *WorkspaceUnit) showRetry(r *Rotation) {
 	if r.Reason != Retrying {
-		u.move(r, Running, Retrying, "Another run follows at "+stamp(r.RetryAt)+", with a new target.")
+		u.move(r, Running, Retrying, "Another run follows at "+stamp(r.Bump.RetryAt)+", with a new target.")
 	}
 }
 
@@ -129,7 +129,7 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 		next.set(u.Outage.Until)
 		all(TerraformUnavailable, u.Outage.Message)
 		return SlotNone
-	case !urgent && u.Slot != SlotTaken && u.SlotsTaken >= u.Limits.MaxRuns:
+	case !urgent && u.Slot != SlotTaken && u.SlotsAhead >= u.Limits.MaxRuns:
 		all(RunLimit, fmt.Sprintf("wobump has max_runs (%d) runs under way. This one starts when one of them ends.", u.Limits.MaxRuns))
 		return SlotWanted
 	}
@@ -159,15 +159,15 @@ func quietAt(ready []*Rotation) time.Time {
 // settleRun has the members of our run show what it is doing, and the ready rotations wait for it.
 func (u *WorkspaceUnit) settleRun(ready []*Rotation) Slot {
 	run := u.Run
-	if run.Showing.State == Held && run.Ending == "" && slices.ContainsFunc(ready, u.replacesHold) {
-		run.Ending, run.PollAt = RunReplaced, u.Now
+	if run.Showing.State == Held && run.Unwanted == "" && slices.ContainsFunc(ready, u.replacesHold) {
+		run.Unwanted, run.PollAt = RunReplaced, u.Now
 	}
 	shown := run.Showing
 	switch {
 	case run.Blocked != "":
-		shown = showing{Blocked, run.Blocked, run.Outage.Message}
+		shown = Showing{Blocked, run.Blocked, run.Outage.Message}
 	case run.Outage != nil && shown.State != Held:
-		shown = showing{Running, TerraformUnavailable, run.Outage.Message}
+		shown = Showing{Running, TerraformUnavailable, run.Outage.Message}
 	}
 	for _, r := range u.members() {
 		u.show(r, &shown)

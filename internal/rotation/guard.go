@@ -3,13 +3,20 @@ package rotation
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/internal/plan"
 )
 
-// planPatience is how many more polls a plan gets to appear.
-const planPatience = 5
+const (
+	// planPatience is how many more polls a plan gets to appear.
+	planPatience = 5
+	// downloadPatience is how long the download of a plan may keep failing. A firewall that lets only
+	// the API through fails it for ever, while the run holds up its workspace.
+	downloadPatience = 10 * time.Minute
+)
 
 // A Verdict is the guard's decision on our run. It is kept; the plan is not.
 // With neither Hold nor Discard, the run is applied.
@@ -33,12 +40,7 @@ type Deliveries struct {
 
 // addressesDelivered returns every address that has a delivery, in order.
 func (d Deliveries) addressesDelivered() []string {
-	var all []string
-	for _, addresses := range d.To {
-		all = append(all, addresses...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return union(slices.Collect(maps.Values(d.To))...)
 }
 
 // A Harm is a bump that must not be left for anybody's next apply.
@@ -67,6 +69,16 @@ func (u *WorkspaceUnit) Read(src plan.Source) Reading {
 	}
 	p, err := plan.Read(src, attributes)
 	return Reading{p, err}
+}
+
+// GivesUpOnPlans reports whether a step has been failing for so long that a plan which cannot be
+// fetched counts as unreadable.
+func (u *WorkspaceUnit) GivesUpOnPlans() bool {
+	outage := u.Outage
+	if u.Run != nil {
+		outage = u.Run.Outage
+	}
+	return outage != nil && outage.At.Sub(outage.Since) >= downloadPatience
 }
 
 // inspect compares a plan with the bumps of some rotations.
@@ -102,6 +114,10 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 	carried := u.undelivered()
 	deliveries, findings := u.inspect(reading, carried)
 	v := &Verdict{Deliveries: deliveries, TakeBack: harms(carried, findings)}
+	u.Run.Verdict = v
+	for _, r := range carried {
+		r.Bump.Reach = union(r.Bump.Reach, v.To[r.ID])
+	}
 	counted := u.counted(v)
 	applies := func(mode ApplyMode) bool {
 		return slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Settings.Apply == mode })
@@ -114,7 +130,7 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 		v.Discard = v.TakeBack[0].Fault.Reason
 	case !v.Unreadable && len(v.To) == 0, len(counted) == 0:
 		v.Discard = NoEffect
-	case slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Bump.Declined }):
+	case slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Declined }):
 		v.Hold, v.Message = ManualApply, "The run carries an earlier bump whose run a person discarded. Confirm or discard it in HCP Terraform."
 	case applies(ApplyManual):
 		v.Hold, v.Message = ManualApply, "A binding in this run has apply: manual. Confirm or discard the run in HCP Terraform."
@@ -124,17 +140,16 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 		v.Message = "The plan holds only the rotation."
 	default:
 		v.Elsewhere = slices.ContainsFunc(findings.Unrelated, func(c plan.Unrelated) bool { return !c.OnDelivered })
-		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated, v.Elsewhere && len(u.Run.Targets) == 0)
+		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated, u.Run.targetingHelps())
 	}
-	u.Run.Verdict = v
 }
 
 // counted returns the rotations whose settings bind our run: its members, and the earlier bumps
 // that its plan delivers or may deliver.
 func (u *WorkspaceUnit) counted(v *Verdict) []*Rotation {
 	members := u.members()
-	return slices.DeleteFunc(u.undelivered(), func(r *Rotation) bool {
-		return !slices.Contains(members, r) && (v == nil || !v.Unreadable && len(v.To[r.ID]) == 0)
+	return keep(u.undelivered(), func(r *Rotation) bool {
+		return slices.Contains(members, r) || v != nil && (v.Unreadable || len(v.To[r.ID]) > 0)
 	})
 }
 

@@ -1,6 +1,7 @@
 package rotation
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -35,8 +36,9 @@ func (l *Ledger) moveBy(r *Rotation, actor string, action Action, state State, r
 	if !news {
 		return
 	}
-	if r.FinishedAt = l.Now; state.Open() {
-		r.FinishedAt = time.Time{}
+	r.FinishedAt = time.Time{}
+	if !state.Open() {
+		r.FinishedAt = l.Now
 	}
 	l.recordRotation(r, actor, action, message)
 }
@@ -56,7 +58,7 @@ func (l *Ledger) open(b *Binding, c cause) *Rotation {
 		b.CheckedAt = time.Time{}
 	}
 	if r := l.unbumpedOf(b.ID); r != nil {
-		r.SecretVersion, r.ChangedAt = c.version, l.Now
+		r.SecretVersion, r.ChangedAt, r.Declined = c.version, l.Now, false
 		l.recordRotation(r, c.actor, RotationJoined, c.message)
 		return r
 	}
@@ -73,19 +75,8 @@ func (l *Ledger) open(b *Binding, c cause) *Rotation {
 	return r
 }
 
-// where returns the rotations that pass a test, oldest first.
-func (l *Ledger) where(test func(*Rotation) bool) []*Rotation {
-	var found []*Rotation
-	for _, r := range l.Rotations {
-		if test(r) {
-			found = append(found, r)
-		}
-	}
-	return found
-}
-
 func (l *Ledger) rotationsOf(bindingID string) []*Rotation {
-	return l.where(func(r *Rotation) bool { return r.BindingID == bindingID && r.State.Live() })
+	return keep(l.Rotations, func(r *Rotation) bool { return r.BindingID == bindingID && r.State.Live() })
 }
 
 func (l *Ledger) unbumpedOf(bindingID string) *Rotation {
@@ -97,14 +88,11 @@ func (l *Ledger) unbumpedOf(bindingID string) *Rotation {
 	return nil
 }
 
-// configured returns the bindings that have not been removed, in a fixed order.
+// sorted returns the bindings in a fixed order, so that the same change gives the same history.
+func (l *Ledger) sorted() []*Binding {
+	return slices.SortedFunc(maps.Values(l.Bindings), func(a, b *Binding) int { return compareSettings(a.Settings, b.Settings) })
+}
+
 func (l *Ledger) configured() []*Binding {
-	var found []*Binding
-	for _, b := range l.Bindings {
-		if !b.Removed() {
-			found = append(found, b)
-		}
-	}
-	slices.SortFunc(found, func(a, b *Binding) int { return compareSettings(a.Settings, b.Settings) })
-	return found
+	return keep(l.sorted(), func(b *Binding) bool { return !b.Removed() })
 }

@@ -58,7 +58,7 @@ func (u *WorkspaceUnit) concerned(runs []RunStatus, i int) []*Rotation {
 	if st := runs[i]; st.Phase != PhaseApplied && !st.failedApply() || u.Run != nil && u.Run.ID == st.ID {
 		return nil
 	}
-	return slices.DeleteFunc(u.undelivered(), func(r *Rotation) bool { return i >= len(r.Bump.since(runs)) })
+	return keep(u.undelivered(), func(r *Rotation) bool { return i < len(r.Bump.since(runs)) })
 }
 
 // PlansWanted returns the runs of a list whose plans are needed to credit them.
@@ -91,7 +91,7 @@ func (u *WorkspaceUnit) outcomes(h History) []outcome {
 	var all []outcome
 	if h.Cut {
 		// Any of the runs out of reach may have failed.
-		beyond := slices.DeleteFunc(u.undelivered(), func(r *Rotation) bool { return len(r.Bump.since(h.Runs)) < len(h.Runs) })
+		beyond := keep(u.undelivered(), func(r *Rotation) bool { return len(r.Bump.since(h.Runs)) == len(h.Runs) })
 		all = append(all, outcome{run: RunStatus{Phase: PhaseErrored, Confirmed: true}, carried: beyond, Deliveries: Deliveries{Unreadable: true}})
 	}
 	for i, st := range slices.Backward(h.Runs) {
@@ -110,15 +110,13 @@ func (u *WorkspaceUnit) credit(outcomes []outcome) {
 	for _, o := range outcomes {
 		for _, r := range o.carried {
 			if o.run.failedApply() {
-				owed := slices.Concat(r.Bump.Owed, o.To[r.ID])
-				slices.Sort(owed)
-				r.Bump.Spent, r.Bump.Owed, r.Bump.OwedUnknown = true, slices.Compact(owed), r.Bump.OwedUnknown || o.Unreadable
+				r.Bump.Spent, r.Bump.Owed, r.Bump.Unprovable = true, union(r.Bump.Owed, o.To[r.ID]), r.Bump.Unprovable || o.Unreadable
 			}
 		}
 	}
 	for _, o := range outcomes {
 		for _, r := range o.carried {
-			if o.run.Phase == PhaseApplied && r.undelivered() && r.provenBy(o.To[r.ID]) {
+			if o.run.Phase == PhaseApplied && r.undelivered() && r.provenBy(o.run, o.To[r.ID]) {
 				u.land(r, o)
 			}
 		}
@@ -140,7 +138,8 @@ func (u *WorkspaceUnit) land(r *Rotation, o outcome) {
 	}
 	t := u.tally(r.Settings.Counter)
 	t.Base = r.Bump.To
-	if !slices.ContainsFunc(u.onCounter(r.Settings.Counter), (*Rotation).undelivered) {
+	// After a targeted run, the counter's other resources have yet to rise to the number.
+	if !o.run.Targeted && !slices.ContainsFunc(u.onCounter(r.Settings.Counter), (*Rotation).undelivered) {
 		t.InFlight = nil
 	}
 }

@@ -1,9 +1,6 @@
 package rotation
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // A Rotation brings one binding up to date once. It outlives its binding, and so keeps a copy of
 // the settings.
@@ -34,10 +31,9 @@ type Rotation struct {
 	Resources []string `json:"resources,omitempty"`
 
 	// Errors counts the runs that errored since a person last asked for the rotation.
-	Errors  int       `json:"errors,omitempty"`
-	RetryAt time.Time `json:"retry_at,omitzero"`
-	// Replan lists the addresses to which the next run is limited, after our discard for drift.
-	Replan []string `json:"replan,omitempty"`
+	Errors int `json:"errors,omitempty"`
+	// Declined marks a rotation whose run a person discarded. It is not applied unattended afterwards.
+	Declined bool `json:"declined,omitempty"`
 	// Asked is what a person has asked for.
 	Asked Asked `json:"asked,omitzero"`
 }
@@ -50,15 +46,21 @@ type Bump struct {
 	// After is the newest run that has no more to say about this bump: at first, the workspace's
 	// current run when it was made.
 	After string `json:"after,omitempty"`
-	// Spent marks a target that our next run must replace.
-	Spent bool `json:"spent,omitempty"`
+	// Spent marks a target that our next run must replace, and RetryAt is when that run is due.
+	Spent   bool      `json:"spent,omitempty"`
+	RetryAt time.Time `json:"retry_at,omitzero"`
+	// Replan lists the addresses to which the next run is limited, after our discard for drift.
+	Replan []string `json:"replan,omitempty"`
+
+	// Reach are the addresses that our plans have shown for this target. A targeted run proves it
+	// only by delivering to all of them.
+	Reach []string `json:"reach,omitempty"`
 	// Owed are the addresses that a failed apply was to reach. It may have saved the number
 	// without sending the secret, so only a run that delivers to all of them proves this target.
 	Owed []string `json:"owed,omitempty"`
-	// OwedUnknown marks a failed apply whose plan was unreadable. No run proves this target.
-	OwedUnknown bool `json:"owed_unknown,omitempty"`
-	// Declined marks a bump whose run a person discarded. It is not applied unattended afterwards.
-	Declined bool `json:"declined,omitempty"`
+	// Unprovable marks a target that no run proves: a failed apply's plan was unreadable, or another
+	// counter holds the same number.
+	Unprovable bool `json:"unprovable,omitempty"`
 }
 
 // Asked records a manual rotation or a retry.
@@ -86,6 +88,10 @@ func (r *Rotation) undelivered() bool { return r.Bump != nil && r.State.Live() }
 // unbumped reports whether the rotation has no target yet, so that later changes can join it.
 func (r *Rotation) unbumped() bool { return r.Bump == nil && r.State.Open() }
 
+func (r *Rotation) awaitsRetry(now time.Time) bool { return r.Bump != nil && r.Bump.RetryAt.After(now) }
+
+func (r *Rotation) replans() bool { return r.Bump != nil && r.Bump.Replan != nil }
+
 func (r *Rotation) needsPerson() bool { return r.State == Blocked && r.Reason.needsPerson() }
 
 func (r *Rotation) allowsTargeting() bool {
@@ -93,9 +99,9 @@ func (r *Rotation) allowsTargeting() bool {
 }
 
 // provenBy reports whether one applied run that delivered to these addresses proves the rotation.
-func (r *Rotation) provenBy(delivered []string) bool {
-	unpaid := func(address string) bool { return !slices.Contains(delivered, address) }
-	return len(delivered) > 0 && len(r.missed(delivered)) == 0 && !r.Bump.OwedUnknown && !slices.ContainsFunc(r.Bump.Owed, unpaid)
+func (r *Rotation) provenBy(run RunStatus, delivered []string) bool {
+	return len(delivered) > 0 && len(r.missed(delivered)) == 0 && !r.Bump.Unprovable &&
+		containsAll(delivered, r.Bump.Owed) && (!run.Targeted || containsAll(delivered, r.Bump.Reach))
 }
 
 // missed returns the entries of the binding's resources that cover none of the addresses.

@@ -21,9 +21,9 @@ func TestTooOld(t *testing.T) {
 }
 
 func TestFreeFromSkipsWhatOtherCountersMayDeliver(t *testing.T) {
-	own := &Tally{InFlight: &Span{20, 22}}
+	own := &Tally{InFlight: []int64{21}}
 	u := WorkspaceUnit{WorkspaceRecord: WorkspaceRecord{Tallies: map[string]*Tally{
-		"own": own, "landed": {Highest: 30}, "a": {InFlight: &Span{8, 10}}, "b": {InFlight: &Span{9, 9}}, "c": {InFlight: &Span{11, 12}},
+		"own": own, "landed": {Highest: 30}, "a": {InFlight: []int64{8, 10}}, "b": {InFlight: []int64{9}}, "c": {InFlight: []int64{11, 12}},
 	}}}
 	for from, want := range map[int64]int64{7: 7, 8: 13, 12: 13, 13: 13, 21: 21, 30: 30} {
 		if got := u.freeFrom(from, own); got != want {
@@ -65,7 +65,7 @@ func TestListThatIsCutOffProvesNothing(t *testing.T) {
 		{ID: "run-1", Phase: PhaseDiscarded, CreatedAt: now},
 	}})
 	delivered := []string{"a.b"}
-	if !reached.provenBy(delivered) || beyond.provenBy(delivered) || !beyond.Bump.Spent {
+	if !reached.provenBy(RunStatus{}, delivered) || beyond.provenBy(RunStatus{}, delivered) || !beyond.Bump.Spent {
 		t.Errorf("within the list: %+v; beyond it: %+v", reached.Bump, beyond.Bump)
 	}
 }

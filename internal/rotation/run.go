@@ -20,7 +20,7 @@ type Run struct {
 	Phase      Phase     `json:"phase,omitempty"`
 	PhaseSince time.Time `json:"phase_since,omitzero"`
 	PollAt     time.Time `json:"poll_at"`
-	Showing    showing   `json:"showing"`
+	Showing    Showing   `json:"showing"`
 	HeldAt     time.Time `json:"held_at,omitzero"`
 	// Waited is set if another run may have gone between the bump and ours.
 	Waited bool `json:"waited,omitempty"`
@@ -28,7 +28,10 @@ type Run struct {
 	// Absences counts the polls at which the plan should have been served and was not.
 	Absences int      `json:"absences,omitempty"`
 	Verdict  *Verdict `json:"verdict,omitempty"`
-	// Approved and Ending are stored before wobump applies or discards the run. Ending says why.
+	// Unwanted is a reason to discard the run that has nothing to do with its plan.
+	Unwanted Reason `json:"unwanted,omitempty"`
+	// Approved and Ending are stored before wobump applies or discards the run. Ending says why; without
+	// it, a discard was a person's.
 	Approved bool   `json:"approved,omitempty"`
 	Ending   Reason `json:"ending,omitempty"`
 
@@ -68,7 +71,7 @@ type RunStatus struct {
 	ID, Message, Creator string
 	CreatedAt            time.Time
 	Phase                Phase
-	AutoApply            bool
+	AutoApply, Targeted  bool
 	// Delayed is set if the run's own times show that it waited in the workspace's queue.
 	Delayed bool
 
@@ -127,7 +130,7 @@ func (u *WorkspaceUnit) Follow(st RunStatus, ahead Obstruction) Act {
 	}
 	switch {
 	case st.Phase == PhaseApplying:
-		run.show(Running, Applying, "The run is being applied.")
+		run.show(Running, Applying, applyingMessage)
 	case run.Ending != "":
 		run.show(Running, Discarding, "wobump is discarding its run ("+string(run.Ending)+").")
 		if st.Phase.paused() {
@@ -149,17 +152,20 @@ func (u *WorkspaceUnit) Follow(st RunStatus, ahead Obstruction) Act {
 	return Wait
 }
 
+const applyingMessage = "The run is being applied."
+
 // ending returns the reason for which wobump should discard its run, if there is one.
 func (u *WorkspaceUnit) ending(st RunStatus) Reason {
 	run, v := u.Run, u.Run.Verdict
 	expiry, expires := u.holdExpiry()
 	switch {
-	case st.Phase != PhaseConfirmable && st.Phase != PhaseDecision:
+	case !st.Phase.paused():
 		return ""
 	case v != nil && v.Discard != "":
 		return v.Discard
-	case v != nil && v.Hold == UnrelatedChanges && v.Elsewhere && len(run.Targets) == 0 &&
-		!slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.allowsTargeting() }):
+	case run.Unwanted != "":
+		return run.Unwanted
+	case run.targetingHelps() && !slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.allowsTargeting() }):
 		return UnrelatedChanges
 	case expires && !expiry.After(u.Now) && (st.Phase == PhaseDecision || v != nil && v.Hold != ""):
 		return HoldExpired
@@ -167,8 +173,13 @@ func (u *WorkspaceUnit) ending(st RunStatus) Reason {
 	return ""
 }
 
+// targetingHelps reports whether the run is held for changes that a targeted one might leave out.
+func (run *Run) targetingHelps() bool {
+	return run.Verdict != nil && run.Verdict.Elsewhere && len(run.Targets) == 0
+}
+
 func (run *Run) show(state State, reason Reason, message string) {
-	run.Showing = showing{state, reason, message}
+	run.Showing = Showing{state, reason, message}
 	if state != Held {
 		run.HeldAt = time.Time{}
 	}
@@ -216,7 +227,7 @@ func (u *WorkspaceUnit) approve() {
 		}
 	}
 	u.Run.Approved, u.Run.PollAt = true, u.Now.Add(u.Limits.PollInterval)
-	u.Run.show(Running, Applying, "The run is being applied.")
+	u.Run.show(Running, Applying, applyingMessage)
 }
 
 // runCallFailed takes the failure of any call about our run.
@@ -228,8 +239,8 @@ func (u *WorkspaceUnit) runCallFailed(f *Failure) {
 	if f.Temporary() {
 		return
 	}
-	if len(u.members()) == 0 && f.Kind == NotFound {
-		// Its rotations have moved on, and its workspace is gone.
+	if f.Kind == Forbidden && !slices.ContainsFunc(u.members(), func(r *Rotation) bool { return u.bindingOf(r) != nil }) {
+		// The workspace is out of reach, and no binding is left that waits for this run.
 		u.Run = nil
 		return
 	}

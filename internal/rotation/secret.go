@@ -77,25 +77,31 @@ func (u *SecretUnit) Notice(listed []Version, began time.Time, limits Limits) {
 	}
 	u.NextAt = u.Now.Add(limits.SweepInterval)
 	u.settleHints(began)
-	u.conclude(began)
+	u.settleWaiting(began)
 }
 
 // ListingFailed takes the failure of a listing that began at a time. The hints stay.
 func (u *SecretUnit) ListingFailed(f *Failure, began time.Time, limits Limits) {
 	u.Standing.Failures++
 	u.NextAt = u.Now.Add(min(limits.SweepInterval, backoff(u.Standing.Failures, f)))
-	if f.Kind == Denied {
+	if f.Temporary() {
+		remedy := "wobump keeps trying."
+		if u.Standing.ListedAt.IsZero() {
+			remedy = "It has never been listed, so check the vault's name, azure.cloud and the network. " + remedy
+		}
+		u.Standing.Outage = faultf(VaultUnavailable, "The versions of %s could not be listed (%s). %s", u.ID, f.Cause, remedy).after(u.Standing.Outage, u.Now)
+	} else {
+		remedy := "Give its Azure identity the Key Vault Reader role, and let it through the vault's firewall."
+		if f.Kind == Denied {
+			remedy = "Azure does not accept its credential: check AZURE_TENANT_ID, AZURE_CLIENT_ID and the secret, certificate or federation, which may have expired."
+		}
 		u.Standing.Outage = nil
-		u.setFault(&Fault{Reason: PermissionDenied, Message: fmt.Sprintf(
-			"wobump may not list the versions of %s (%s). Give its Azure identity the Key Vault Reader role, and let it through the vault's firewall.", u.ID, f.Cause)})
+		u.setFault(faultf(PermissionDenied, "wobump may not list the versions of %s (%s). %s", u.ID, f.Cause, remedy))
 		if len(u.Hints) == 0 {
 			u.NextAt = u.Now.Add(limits.SweepInterval)
 		}
-	} else {
-		outage := &Fault{Reason: VaultUnavailable, Message: fmt.Sprintf("The versions of %s could not be listed (%s). wobump keeps trying.", u.ID, f.Cause)}
-		u.Standing.Outage = outage.after(u.Standing.Outage, u.Now)
 	}
-	u.conclude(began)
+	u.settleWaiting(began)
 }
 
 func (u *SecretUnit) noteVersions(listed []Version) {
@@ -113,15 +119,13 @@ func (u *SecretUnit) noteVersions(listed []Version) {
 func (u *SecretUnit) noteStanding(listed []Version) {
 	u.Standing = Standing{ListedAt: u.Now, Fault: u.Standing.Fault}
 	if len(listed) == 0 {
-		u.setFault(&Fault{Reason: SecretNotFound, Message: fmt.Sprintf(
-			"The vault has no secret %s. Create or recover it, or correct the binding's secret.", u.ID)})
+		u.setFault(faultf(SecretNotFound, "The vault has no secret %s. Create or recover it, or correct the binding's secret.", u.ID))
 		return
 	}
 	newest := listed[len(listed)-1]
 	u.Standing.Newest, u.Standing.NotBefore = newest.ID, newest.NotBefore
 	// Any of the versions that tie may be the one that Terraform reads, so only all of them together say no.
-	fault := &Fault{Reason: SecretDisabled, Message: fmt.Sprintf(
-		"The newest version of %s is disabled, so Terraform cannot read it. Enable it, or write another.", u.ID)}
+	fault := faultf(SecretDisabled, "The newest version of %s is disabled, so Terraform cannot read it. Enable it, or write another.", u.ID)
 	for _, v := range listed {
 		if v.Created.Equal(newest.Created) {
 			u.Standing.NotBefore = earliest(u.Standing.NotBefore, v.NotBefore)
@@ -182,7 +186,7 @@ func (u *SecretUnit) settleHints(began time.Time) {
 		switch {
 		case u.Versions.FirstSeen[h.Version] > 0:
 		case h.ReceivedAt.After(began):
-			u.NextAt = u.Now
+			u.NextAt = earliest(u.NextAt, h.ReceivedAt)
 			return false
 		case h.Version == "":
 		case began.Sub(h.ReceivedAt) >= hintPatience:
@@ -202,16 +206,16 @@ func (u *SecretUnit) settleHints(began time.Time) {
 	}
 }
 
-// conclude releases the rotations that were waiting for this listing, and lets a secret that is
+// settleWaiting releases the rotations that were waiting for this listing, and lets a secret that is
 // no longer bound come to rest.
-func (u *SecretUnit) conclude(began time.Time) {
+func (u *SecretUnit) settleWaiting(began time.Time) {
 	if len(u.configured()) == 0 {
 		u.NextAt, u.Hints = time.Time{}, nil
 		return
 	}
-	for _, r := range u.where(func(r *Rotation) bool { return r.State.Open() && r.Asked.awaitsListing() }) {
+	for _, r := range keep(u.Rotations, func(r *Rotation) bool { return r.State.Open() && r.Asked.awaitsListing() }) {
 		if r.Asked.At.After(began) {
-			u.NextAt = u.Now
+			u.NextAt = earliest(u.NextAt, r.Asked.At)
 			continue
 		}
 		r.Asked.Listed = true

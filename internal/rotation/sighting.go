@@ -108,12 +108,14 @@ func (u *WorkspaceUnit) WantsCheck() bool { return u.checkAt().due(u.Now) }
 func (u *WorkspaceUnit) rehome(b *Binding, w *Workspace) {
 	home := Home{Key: w.ID, Name: w.Name}
 	moved := b.Home.Key != w.ID
-	if b.Home = home; moved {
+	b.Home = home
+	if moved {
 		b.CheckedAt, b.Lowered = time.Time{}, nil
 	}
 	for _, r := range u.rotationsOf(b.ID) {
-		if r.Home = home; moved && r.Bump != nil {
-			r.Bump, r.RunID, r.RunURL, r.Replan, r.RetryAt = nil, "", "", nil, time.Time{}
+		r.Home = home
+		if moved && r.Bump != nil {
+			r.Bump, r.RunID, r.RunURL = nil, "", ""
 			u.move(r, Pending, Checking, "The binding's workspace name now belongs to another workspace, where the rotation starts again.")
 		}
 	}

@@ -39,13 +39,13 @@ type RunRequest struct {
 // create. It returns nil if there is none to create, and a failure if a write has not held.
 func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest, *Failure) {
 	u.observe(readBack)
-	members := slices.DeleteFunc(u.starters(), func(r *Rotation) bool { return r.Bump == nil || r.Bump.Spent })
+	members := keep(u.starters(), func(r *Rotation) bool { return r.Bump != nil && !r.Bump.Spent })
 	if len(members) == 0 {
 		return nil, nil
 	}
 	run := &Run{
 		Marker: Marker{Text: u.NewID(), Creator: creator}, MarkedAt: u.Now, Targets: targets(members),
-		PollAt: u.Now.Add(findDelay), Showing: showing{Running, Queued, queuedMessage},
+		PollAt: u.Now.Add(findDelay), Showing: Showing{Running, Queued, queuedMessage},
 		Waited: u.Reviewed.Unfinished != "",
 	}
 	var secrets []string
@@ -56,9 +56,8 @@ func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest
 		run.Members, secrets = append(run.Members, r.ID), append(secrets, string(r.Settings.Secret))
 	}
 	u.Run = run
-	u.Markers = append(u.Markers[max(0, len(u.Markers)-keptMarkers+1):], run.Marker)
-	slices.Sort(secrets)
-	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + some(slices.Compact(secrets), 3), Targets: run.Targets}, nil
+	u.Markers = append(last(u.Markers, keptMarkers-1), run.Marker)
+	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + some(union(secrets), 3), Targets: run.Targets}, nil
 }
 
 // targets returns the addresses to which a run for these rotations is limited, if any.
@@ -66,8 +65,8 @@ func targets(members []*Rotation) []string {
 	var addresses []string
 	for _, r := range members {
 		switch {
-		case r.Replan != nil:
-			addresses = append(addresses, r.Replan...)
+		case r.replans():
+			addresses = append(addresses, r.Bump.Replan...)
 		case r.Settings.Targeted == TargetedAlways:
 			for _, p := range r.Settings.Resources {
 				addresses = append(addresses, string(p))
@@ -76,8 +75,7 @@ func targets(members []*Rotation) []string {
 			return nil
 		}
 	}
-	slices.Sort(addresses)
-	return slices.Compact(addresses)
+	return union(addresses)
 }
 
 // Created takes the run that HCP Terraform made from the prepared request.
@@ -86,10 +84,10 @@ func (u *WorkspaceUnit) Created(st RunStatus) {
 	run.ID, run.PhaseSince, run.PollAt = st.ID, u.Now, u.Now.Add(u.Limits.PollInterval)
 	run.Waited = run.Waited || u.Now.Sub(u.LookedAt) > quickStart
 	if st.AutoApply {
-		run.Ending, run.PollAt = RunRefused, u.Now
+		run.Unwanted, run.PollAt = RunRefused, u.Now
 	}
 	for _, r := range u.members() {
-		r.RunID, r.RunURL, r.Replan = st.ID, u.runURL(st.ID), nil
+		r.RunID, r.RunURL, r.Bump.Replan = st.ID, u.runURL(st.ID), nil
 		u.recordRotation(r, ActorSelf, RunCreated, r.RunURL)
 	}
 }
@@ -102,7 +100,7 @@ func (u *WorkspaceUnit) NotCreated(f *Failure) {
 	}
 	for _, r := range u.members() {
 		switch f.Kind {
-		case Denied, NotFound:
+		case Denied, Forbidden:
 			u.block(r.Settings.Counter, denied(f, "queue a run"))
 		case Refused, Conflict:
 			u.move(r, Failed, RunRefused, "HCP Terraform refused to create the run ("+f.Cause+"). Mend that, then retry.")
@@ -156,12 +154,4 @@ func (u *WorkspaceUnit) DiscardedTwin(st RunStatus) {
 		Actor: ActorSelf, Action: TwinDiscarded, Workspace: WorkspaceRef(u.Key), RunID: st.ID,
 		Message: "A request to create a run had landed twice, or late.",
 	})
-}
-
-// some lists the first few items, and counts the rest.
-func some(items []string, few int) string {
-	if len(items) <= few {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
 }

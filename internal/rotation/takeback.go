@@ -1,9 +1,6 @@
 package rotation
 
-import (
-	"fmt"
-	"time"
-)
+import "fmt"
 
 func (run *Run) takesBack() bool {
 	return run != nil && run.Verdict != nil && len(run.Verdict.TakeBack) > 0
@@ -38,7 +35,7 @@ func (u *WorkspaceUnit) takeBack() {
 				u.recordRotation(r, ActorSelf, CounterRestored, fmt.Sprintf(
 					"The target %d is withdrawn, and %s is back at %d unless somebody else has changed it.", h.Target, h.Counter, t.Base))
 			}
-			r.Bump, r.Replan, r.RetryAt, r.Asked = nil, nil, time.Time{}, Asked{}
+			r.Bump, r.Asked = nil, Asked{}
 			u.move(r, Blocked, h.Fault.Reason, h.Fault.Message+" The bump was taken back.")
 		}
 	}

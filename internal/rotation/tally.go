@@ -1,12 +1,14 @@
 package rotation
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/wobump/wobump/internal/counter"
 )
+
+// maxInFlight bounds what is remembered of a counter that never lands.
+const maxInFlight = 100
 
 // A Tally is what is remembered of one counter.
 type Tally struct {
@@ -16,17 +18,12 @@ type Tally struct {
 	Floor int64 `json:"floor"`
 	// Base is the number from before the first undelivered bump, to which a bump is taken back.
 	Base int64 `json:"base"`
-	// InFlight spans the targets since the counter last landed. A run that is still queued may
-	// deliver any of them, so no other counter takes one.
-	InFlight *Span `json:"in_flight,omitempty"`
+	// InFlight are the targets since the counter last landed in full. A run may still deliver any
+	// of them, so no other counter takes one.
+	InFlight []int64 `json:"in_flight,omitempty"`
 }
 
-// A Span is the numbers from First to Last.
-type Span struct {
-	First int64 `json:"first"`
-	Last  int64 `json:"last"`
-}
-
+// tally starts one for a counter that has none.
 func (u *WorkspaceUnit) tally(c Counter) *Tally {
 	if u.Tallies == nil {
 		u.Tallies = map[string]*Tally{}
@@ -40,25 +37,19 @@ func (u *WorkspaceUnit) tally(c Counter) *Tally {
 // claim makes a number one of the counter's targets.
 func (t *Tally) claim(target int64) {
 	t.Highest = max(t.Highest, target)
-	if t.InFlight == nil {
-		t.InFlight = &Span{First: target}
-	}
-	t.InFlight.Last = target
+	t.InFlight = slices.Compact(append(last(t.InFlight, maxInFlight-1), target))
 }
 
 // freeFrom returns the first number from n on that no other counter may still deliver.
 func (u *WorkspaceUnit) freeFrom(n int64, own *Tally) int64 {
-	var taken []*Span
+	taken := map[int64]bool{}
 	for _, t := range u.Tallies {
-		if t != own && t.InFlight != nil {
-			taken = append(taken, t.InFlight)
+		for _, target := range t.InFlight {
+			taken[target] = taken[target] || t != own
 		}
 	}
-	slices.SortFunc(taken, func(a, b *Span) int { return cmp.Compare(a.First, b.First) })
-	for _, span := range taken {
-		if span.First <= n && n <= span.Last {
-			n = span.Last + 1
-		}
+	for taken[n] {
+		n++
 	}
 	return n
 }
@@ -73,8 +64,7 @@ func (vs Variables) value(c Counter) (int64, bool) {
 	return n, err == nil
 }
 
-// observe takes the counters' values: it finds those that somebody lowered, and follows those
-// that somebody raised.
+// observe takes the counters' values, which people may have changed.
 func (u *WorkspaceUnit) observe(vs Variables) {
 	if u.Run.takesBack() {
 		// The variable may or may not have been restored by now.
@@ -82,24 +72,24 @@ func (u *WorkspaceUnit) observe(vs Variables) {
 	}
 	for _, b := range u.configured() {
 		if value, ok := vs.value(b.Settings.Counter); ok && b.Home.Key == u.Key {
+			u.spoilTargets(b.Settings.Counter, value)
 			u.observeValue(b, value)
 		}
 	}
-	if u.Run != nil {
-		// Our run keeps the values that it was created with.
-		return
+	// Our run keeps the values that it was created with.
+	if u.Run == nil {
+		u.followRaised(vs)
 	}
+}
+
+// spoilTargets gives up another counter's target that this counter could seem to deliver: because
+// somebody has set it to that number, or because it stands there and the other is known to reach
+// nothing. A binding's resources tell the two apart.
+func (u *WorkspaceUnit) spoilTargets(c Counter, value int64) {
+	moved := value != u.tally(c).Floor
 	for _, r := range u.undelivered() {
-		value, ok := vs.value(r.Settings.Counter)
-		if !ok || value <= r.Bump.To {
-			continue
-		}
-		if t := u.tally(r.Settings.Counter); u.freeFrom(value, t) == value {
-			t.claim(value)
-			r.Bump.To, r.Bump.Owed, r.Bump.OwedUnknown = value, nil, false
-			u.recordRotation(r, ActorSelf, CounterBumped, "Somebody raised the counter further, so their number is the target.")
-		} else {
-			r.Bump.Spent = true
+		if r.Bump.To == value && !r.Settings.Counter.is(c) && len(r.Settings.Resources) == 0 && (moved || r.Reason == NoEffect) {
+			r.Bump.Spent, r.Bump.Unprovable = true, true
 		}
 	}
 }
@@ -111,13 +101,31 @@ func (u *WorkspaceUnit) observeValue(b *Binding, value int64) {
 		b.Lowered = nil
 		return
 	}
-	lowered := &Fault{Reason: CounterLowered, Message: fmt.Sprintf(
+	lowered := faultf(CounterLowered,
 		"Somebody lowered %s from %d to %d. If tfe_variable manages it, add ignore_changes = [value]. wobump raises it with its next run here; rotate by hand to do so now.",
-		b.Settings.Counter, t.Floor, value)}
+		b.Settings.Counter, t.Floor, value)
 	if b.Lowered == nil {
 		u.recordBinding(b, ActorSelf, BindingLowered, CounterLowered, lowered.Message)
 	}
 	b.Lowered = lowered.after(b.Lowered, u.Now)
+}
+
+// followRaised makes the number of somebody who has raised a counter past its target the new target.
+func (u *WorkspaceUnit) followRaised(vs Variables) {
+	for _, r := range u.undelivered() {
+		value, ok := vs.value(r.Settings.Counter)
+		if !ok || value <= r.Bump.To {
+			continue
+		}
+		t := u.tally(r.Settings.Counter)
+		if u.freeFrom(value, t) != value {
+			r.Bump.Spent = true
+			continue
+		}
+		t.claim(value)
+		r.Bump.To, r.Bump.Owed, r.Bump.Unprovable = value, nil, false
+		u.recordRotation(r, ActorSelf, CounterBumped, fmt.Sprintf("Somebody raised the counter to %d, which is now the target.", value))
+	}
 }
 
 // onCounter returns the live rotations that share a counter.

@@ -9,8 +9,8 @@ type WorkspaceUnit struct {
 	Limits Limits
 	// Key is the Home.Key of all that belongs here.
 	Key string
-	// SlotsTaken counts the other workspaces that have a run of ours under way.
-	SlotsTaken int
+	// SlotsAhead counts the other workspaces that have a slot, or have waited longer for one.
+	SlotsAhead int
 
 	// NextAt is when something is next due, or zero if nothing is. Settle sets it.
 	NextAt time.Time
@@ -51,16 +51,18 @@ const (
 
 // An Outage is a series of failed calls.
 type Outage struct {
-	Message  string    `json:"message"`
-	Failures int       `json:"failures"`
-	At       time.Time `json:"at"`
-	Until    time.Time `json:"until"`
+	Message  string `json:"message"`
+	Failures int    `json:"failures"`
+	// Since and At are the times of the first and the last, and Until that of the next try.
+	Since time.Time `json:"since"`
+	At    time.Time `json:"at"`
+	Until time.Time `json:"until"`
 }
 
 func (o *Outage) extended(now time.Time, f *Failure) *Outage {
-	next := &Outage{Message: "A call to HCP Terraform failed (" + f.Cause + "). wobump keeps trying.", Failures: 1, At: now}
+	next := &Outage{Message: "A call to HCP Terraform failed (" + f.Cause + "). wobump keeps trying.", Failures: 1, Since: now, At: now}
 	if o != nil {
-		next.Failures += o.Failures
+		next.Failures, next.Since = o.Failures+1, o.Since
 	}
 	next.Until = now.Add(backoff(next.Failures, f))
 	return next
@@ -134,15 +136,18 @@ func (u *WorkspaceUnit) checkAt() alarm {
 		check.set(u.Now)
 	}
 	for _, b := range u.Bindings {
-		switch {
-		case b.Removed() || b.Home.Key != u.Key:
-		case b.Fault != nil || b.Lowered != nil:
-			check.set(b.CheckedAt.Add(u.Limits.SweepInterval))
-		default:
-			check.set(b.CheckedAt.Add(u.Limits.CheckInterval))
+		if !b.Removed() && b.Home.Key == u.Key {
+			check.set(u.checkDue(b))
 		}
 	}
 	return check
+}
+
+func (u *WorkspaceUnit) checkDue(b *Binding) time.Time {
+	if b.Fault != nil || b.Lowered != nil {
+		return b.CheckedAt.Add(u.Limits.SweepInterval)
+	}
+	return b.CheckedAt.Add(u.Limits.CheckInterval)
 }
 
 // starting reports whether the workspace has a slot for a run that does not exist yet.
@@ -161,13 +166,18 @@ func (u *WorkspaceUnit) pace(unchanged time.Duration) time.Duration {
 	return min(max(unchanged/4, u.Limits.PollInterval), 30*u.Limits.PollInterval)
 }
 
-// Failed takes the failure of a step.
-func (u *WorkspaceUnit) Failed(step Step, f *Failure) {
-	if step == Look || u.Run == nil {
-		u.Outage = u.Outage.extended(u.Now, f)
+// StepFailed takes the failure of a step.
+func (u *WorkspaceUnit) StepFailed(step Step, f *Failure) {
+	if step != Look && u.Run != nil {
+		u.runCallFailed(f)
 		return
 	}
-	u.runCallFailed(f)
+	u.Outage = u.Outage.extended(u.Now, f)
+	for _, b := range u.configured() {
+		if !u.checkDue(b).After(u.Now) {
+			b.Outage = faultf(TerraformUnavailable, "The workspace could not be checked (%s). If this lasts, check terraform.address and the network.", f.Cause).after(b.Outage, u.Now)
+		}
+	}
 }
 
 // Troubled reports whether the last step of this kind failed.
@@ -178,8 +188,8 @@ func (u *WorkspaceUnit) Troubled(step Step) bool {
 	return u.Run != nil && u.Run.Outage != nil
 }
 
-// Succeeded takes the success of a step that had been failing.
-func (u *WorkspaceUnit) Succeeded(step Step) {
+// StepRecovered takes the success of a step that had been failing.
+func (u *WorkspaceUnit) StepRecovered(step Step) {
 	if step == Look {
 		u.Outage = nil
 	} else if u.Run != nil {
@@ -189,7 +199,7 @@ func (u *WorkspaceUnit) Succeeded(step Step) {
 
 // here returns the rotations that pass a test and have not moved to another workspace.
 func (u *WorkspaceUnit) here(test func(*Rotation) bool) []*Rotation {
-	return u.where(func(r *Rotation) bool { return r.Home.Key == u.Key && test(r) })
+	return keep(u.Rotations, func(r *Rotation) bool { return r.Home.Key == u.Key && test(r) })
 }
 
 func (u *WorkspaceUnit) undelivered() []*Rotation { return u.here((*Rotation).undelivered) }

@@ -29,7 +29,7 @@ func (s *Store) Due(ctx context.Context, now time.Time, limit, maxRuns int) (due
 		if next.Valid {
 			due.Next = time.UnixMicro(next.Int64)
 		}
-		admitted, err := column[string](ctx, t, `SELECT workspace_key FROM workspaces WHERE slot = 'wanted' ORDER BY slot_since LIMIT $1`,
+		admitted, err := column[string](ctx, t, `SELECT workspace_key FROM workspaces WHERE slot = 'wanted' ORDER BY slot_since, workspace_key LIMIT $1`,
 			min(limit, max(0, maxRuns-taken)))
 		if err != nil {
 			return err

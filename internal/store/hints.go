@@ -13,7 +13,8 @@ func (s *Store) AddHints(ctx context.Context, hints []rotation.Hint) error {
 	return s.hints.add(ctx, hints)
 }
 
-func (s *Store) insertHints(ctx context.Context, hints []rotation.Hint) error {
+// commitHints leaves out those of unbound secrets.
+func (s *Store) commitHints(ctx context.Context, hints []rotation.Hint) error {
 	bySecret := map[rotation.SecretID][]rotation.Hint{}
 	for _, h := range hints {
 		bySecret[h.Secret] = append(bySecret[h.Secret], h)

@@ -141,7 +141,7 @@ func (t tx) saveRotations(ctx context.Context, l *rotation.Ledger, loaded snapsh
 		err = t.exec(ctx, `
 			INSERT INTO rotations (id, binding_id, secret, workspace_key, workspace_name, state, live, finished_at, doc)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-			ON CONFLICT (id) DO UPDATE SET workspace_key = $4, workspace_name = $5, state = $6, live = $7, finished_at = $8, doc = $9`,
+			ON CONFLICT (id) DO UPDATE SET binding_id = $2, workspace_key = $4, workspace_name = $5, state = $6, live = $7, finished_at = $8, doc = $9`,
 			r.ID, r.BindingID, r.Settings.Secret, r.Home.Key, strings.ToLower(r.Home.Name), r.State, r.State.Live(), micros(r.FinishedAt), doc)
 		if err != nil {
 			return err

@@ -50,7 +50,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err := s.connect(ctx, path); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the database %s: %w", path, err), s.Close())
 	}
-	s.hints = startHintQueue(s.insertHints)
+	s.hints = startHintQueue(s.commitHints)
 	return s, nil
 }
 

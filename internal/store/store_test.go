@@ -41,7 +41,7 @@ func bound(t *testing.T, workspaces ...rotation.WorkspaceRef) *Store {
 	for _, w := range workspaces {
 		settings = append(settings, rotation.Settings{Secret: "kv-prod/db", Workspace: w, Counter: rotation.Counter{Variable: "v"}})
 	}
-	check(t, s.UpdateAll(t.Context(), func(l *rotation.Ledger) { l.Configure(settings, l.Now) }))
+	check(t, s.UpdateAll(t.Context(), func(l *rotation.Ledger) { l.Configure(settings, time.Time{}) }))
 	return s
 }
 
@@ -161,7 +161,7 @@ func TestPruneForgetsAnUnboundSecretAndNoCounter(t *testing.T) {
 	s := bound(t, "a")
 	tallies := map[string]*rotation.Tally{"v": {Highest: 41}}
 	check(t, s.UpdateWorkspace(t.Context(), "a", func(u *rotation.WorkspaceUnit) { u.Tallies = tallies }))
-	check(t, s.UpdateAll(t.Context(), func(l *rotation.Ledger) { l.Configure(nil, l.Now) }))
+	check(t, s.UpdateAll(t.Context(), func(l *rotation.Ledger) { l.Configure(nil, time.Time{}) }))
 	rows := func() (n int) {
 		check(t, s.reader.QueryRowContext(t.Context(), `SELECT (SELECT COUNT(*) FROM bindings) + (SELECT COUNT(*) FROM secrets) + (SELECT COUNT(*) FROM audit)`).Scan(&n))
 		return n

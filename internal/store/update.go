@@ -101,8 +101,11 @@ func (t tx) updateWorkspace(ctx context.Context, key string, fn func(*rotation.W
 	var before string
 	var nextAt sql.NullInt64
 	err = t.QueryRowContext(ctx, `
-		SELECT doc, next_at, (SELECT COUNT(*) FROM workspaces WHERE slot = 'taken' AND workspace_key <> $1)
-		FROM workspaces WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &u.SlotsTaken)
+		SELECT doc, next_at, (
+			SELECT COUNT(*) FROM workspaces AS other
+			WHERE other.slot IN ('taken', 'wanted') AND other.workspace_key <> own.workspace_key
+			AND (other.slot = 'taken' OR own.slot <> 'wanted' OR (other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)))
+		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &u.SlotsAhead)
 	if err != nil {
 		return err
 	}
@@ -172,9 +175,9 @@ func (s *Store) UpdateSelected(
 
 // selected matches bindings or rotations. A workspace matches by its id or its name, however the binding spells it.
 func selected(sel engine.Selector) filter {
-	column := "workspace_name"
+	field := "workspace_name"
 	if sel.Workspace.IsID() {
-		column = "workspace_key"
+		field = "workspace_key"
 	}
-	return everything.andIf("secret = ?", string(sel.Secret)).andIf(column+" = ?", sel.Workspace.Key())
+	return everything.andIf("secret = ?", string(sel.Secret)).andIf(field+" = ?", sel.Workspace.Key())
 }

@@ -125,7 +125,7 @@ func (c *Client) Self(ctx context.Context) (string, error) {
 	}
 	account, err := get[relation](ctx, c, "reading the token's account", "account/details", nil)
 	switch {
-	case isKind(err, rotation.NotFound):
+	case isKind(err, rotation.Forbidden, rotation.Refused):
 		account = &relation{}
 	case err != nil:
 		return "", err

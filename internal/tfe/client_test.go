@@ -41,8 +41,8 @@ func TestEachFailureHasItsKindAndIsSentOnce(t *testing.T) {
 	}{
 		{answer(400, "planted"), rotation.Refused, "HTTP 400"},
 		{sim.Status(401), rotation.Denied, "HTTP 401"},
-		{sim.Status(403), rotation.NotFound, "HTTP 403"},
-		{sim.Status(404), rotation.NotFound, "HTTP 404"},
+		{sim.Status(403), rotation.Forbidden, "HTTP 403"},
+		{sim.Status(404), rotation.Forbidden, "HTTP 404"},
 		{sim.Status(408), rotation.Unclear, "HTTP 408"},
 		{sim.Status(409), rotation.Conflict, "HTTP 409"},
 		{answer(413, "planted"), rotation.Refused, "HTTP 413"},

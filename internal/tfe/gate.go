@@ -121,7 +121,7 @@ func refusal(req *http.Request, res *http.Response) *rotation.Failure {
 	case http.StatusUnauthorized:
 		f.Kind = rotation.Denied
 	case http.StatusForbidden, http.StatusNotFound:
-		f.Kind = rotation.NotFound
+		f.Kind = rotation.Forbidden
 	case http.StatusConflict:
 		f.Kind = rotation.Conflict
 	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusRequestEntityTooLarge:

@@ -2,8 +2,11 @@ package tfe
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"time"
 
@@ -46,7 +49,7 @@ func (c *Client) download(ctx context.Context, planID, form string) ([]byte, err
 		return nil, err
 	}
 	res, err := c.gate.send(req)
-	if isKind(err, rotation.NotFound, rotation.Refused) {
+	if isKind(err, rotation.Forbidden, rotation.Refused) {
 		return nil, nil
 	}
 	if err != nil {
@@ -72,7 +75,14 @@ func (c *Client) follow(ctx context.Context, from *http.Request, location string
 	store := &http.Client{Transport: c.options.Transport, CheckRedirect: keepLinkSecret}
 	res, err := store.Do(req) //nolint:gosec // As above; and the request carries no token.
 	if err != nil {
-		return nil, &rotation.Failure{Cause: "no answer from " + link.Hostname() + ", which stores it"}
+		cause := "no answer from " + link.Hostname() + ", which stores it"
+		// Only the errors of connecting are known not to quote the link.
+		if unreached, ok := errors.AsType[*net.OpError](err); ok {
+			cause += ": " + unreached.Error()
+		} else if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+			cause += ": " + untrusted.Error()
+		}
+		return nil, &rotation.Failure{Cause: cause}
 	}
 	defer res.Body.Close()
 	switch res.StatusCode {

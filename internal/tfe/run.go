@@ -20,6 +20,7 @@ type runObject struct {
 		Status    string    `json:"status"`
 		Message   string    `json:"message"`
 		AutoApply bool      `json:"auto-apply"`
+		Targets   []string  `json:"target-addrs"`
 		CreatedAt time.Time `json:"created-at"`
 		Actions   struct {
 			Confirmable bool `json:"is-confirmable"`
@@ -88,8 +89,9 @@ func (r runObject) status() rotation.RunStatus {
 	confirmed := phase == rotation.PhaseApplying || phase == rotation.PhaseApplied || !r.first("confirmed-at", "apply-queued-at", "applying-at").IsZero()
 	return rotation.RunStatus{
 		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
-		Phase: phase, AutoApply: r.Attributes.AutoApply, Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
-		PlanID: r.Relationships.Plan.id, Planned: confirmed || phase == rotation.PhaseConfirmable, Confirmed: confirmed,
+		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
+		Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
+		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == rotation.PhaseConfirmable, Confirmed: confirmed,
 	}
 }
 

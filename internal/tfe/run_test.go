@@ -63,7 +63,7 @@ func TestARunFromCreationToApply(t *testing.T) {
 
 		want := rotation.RunStatus{
 			ID: id, Message: "marker", Creator: sim.ServerUserID, CreatedAt: start, Phase: rotation.PhaseConfirmable,
-			PlanID: strings.Replace(id, "run-", "plan-", 1), Planned: true,
+			PlanID: strings.Replace(id, "run-", "plan-", 1), Planned: true, Targeted: true,
 			Counts: plan.Counts{Add: new(0), Change: new(1), Destroy: new(0), Import: new(0)},
 		}
 		equal(s, s.settled(id), want)

@@ -80,4 +80,4 @@ func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]rotati
 	return found, nil
 }
 
-func isForbidden(err error) bool { return isKind(err, rotation.NotFound, rotation.Denied) }
+func isForbidden(err error) bool { return isKind(err, rotation.Forbidden, rotation.Denied) }

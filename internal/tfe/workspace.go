@@ -49,7 +49,7 @@ func (c *Client) Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rot
 	}
 	// An id reaches whatever the token does, and a user's token reaches many organizations.
 	if owner := relations.Organization.id; owner != "" && !strings.EqualFold(owner, c.options.Organization) {
-		return nil, &rotation.Failure{Kind: rotation.NotFound, Cause: doing + ": it is in another organization"}
+		return nil, &rotation.Failure{Kind: rotation.Forbidden, Cause: doing + ": it is in another organization"}
 	}
 	no := func(permission *bool) bool { return permission != nil && !*permission }
 	w := &rotation.Workspace{

@@ -17,7 +17,7 @@ func TestWorkspaceByNameAndByID(t *testing.T) {
 				TerraformVersion: "1.11.4", CurrentRun: run, Locked: true, LockedByRun: run,
 			})
 		}
-		s.fails(errOf(s.client.Workspace(s.Context(), "absent")), rotation.NotFound)
+		s.fails(errOf(s.client.Workspace(s.Context(), "absent")), rotation.Forbidden)
 	})
 }
 
@@ -60,6 +60,6 @@ func TestOnlyADefiniteAnswerSetsAFlag(t *testing.T) {
 
 func TestAWorkspaceOfAnotherOrganizationIsNotFound(t *testing.T) {
 	play(t, func(s *scene) {
-		s.fails(errOf(s.workspaceWith(``, `"organization": {"data": {"id": "other"}}`)), rotation.NotFound)
+		s.fails(errOf(s.workspaceWith(``, `"organization": {"data": {"id": "other"}}`)), rotation.Forbidden)
 	})
 }
