@@ -33,13 +33,15 @@ linters:
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/engine/**", "**/internal/rotation/**", "**/internal/plan/**", "**/internal/counter/**"]
+          files: ["**/internal/{engine,rotation,plan,counter}/**", "!$test"]
           deny:
-            - {pkg: database/sql, desc: SQL belongs in the store}
+            - {pkg: os, desc: files and processes belong in an adapter}
+            - {pkg: syscall, desc: files and processes belong in an adapter}
+            - {pkg: net$, desc: the network belongs in an adapter}
             - {pkg: net/http, desc: HTTP belongs in an adapter}
         leaves:
           list-mode: strict
-          files: ["**/internal/plan/**", "**/internal/counter/**", "!$test"]
+          files: ["**/internal/{plan,counter}/**", "!$test"]
           allow: [$gostd, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
         rotation:
           list-mode: strict
@@ -57,20 +59,40 @@ linters:
             - go.uber.org/zap
             - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/rotation
-        only-cmd-imports-app:
-          files: ["**/internal/**", "!**/internal/app/**", "!$test"]
+        adapters:
+          list-mode: lax
+          files: ["**/internal/{store,tfe,keyvault,eventgrid}/**", "!$test"]
+          allow:
+            - github.com/wobump/wobump/internal/auth
+            - github.com/wobump/wobump/internal/engine
+            - github.com/wobump/wobump/internal/plan
+            - github.com/wobump/wobump/internal/rotation
+            - github.com/wobump/wobump/internal/smallfile
+          deny:
+            - {pkg: github.com/wobump/wobump/, desc: "an adapter knows neither its callers nor another adapter"}
+        httpapi:
+          files: ["**/internal/httpapi/**", "!$test"]
+          deny:
+            - {pkg: github.com/wobump/wobump/internal/tfe, desc: only the engine calls out}
+            - {pkg: github.com/wobump/wobump/internal/keyvault, desc: only the engine calls out}
+        auth:
+          list-mode: strict
+          files: ["**/internal/{auth,smallfile}/**", "!$test"]
+          allow: [$gostd, golang.org/x/text, github.com/wobump/wobump/internal/smallfile]
+        only-the-server-imports-app:
+          files: ["!**/cmd/server/**", "!$test"]
           deny:
             - {pkg: github.com/wobump/wobump/internal/app, desc: "app wires the adapters, not the other way round"}
-        thin-server-main:
+        thin-mains:
           list-mode: strict
-          files: ["**/cmd/server/**", "!$test"]
-          allow: [$gostd, github.com/wobump/wobump/internal/app]
+          files: ["**/cmd/{server,sandbox}/**", "!$test"]
+          allow: [$gostd, github.com/wobump/wobump/internal/app, github.com/wobump/wobump/internal/sim/sandbox]
         public-api:
           files: ["**/api/**", "!**/internal/**"]
           deny:
             - {pkg: github.com/wobump/wobump/internal, desc: other programs import api}
         no-stand-ins:
-          files: ["**/internal/**", "!**/internal/sim/**", "!$test"]
+          files: ["!**/internal/sim/**", "!**/cmd/sandbox/**", "!$test"]
           deny:
             - {pkg: github.com/wobump/wobump/internal/sim, desc: stand-ins are never linked into the server}
         independent-stand-ins:
@@ -79,11 +101,15 @@ linters:
           allow: [github.com/wobump/wobump/internal/sim]
           deny:
             - {pkg: github.com/wobump/wobump/internal, desc: a stand-in that shares code with the server shares its mistakes}
-        sdks-stay-in-their-adapters:
-          files: ["!**/internal/tfe/**", "!**/internal/keyvault/**", "!$test"]
-          deny:
-            - {pkg: github.com/hashicorp/go-tfe, desc: use internal/tfe}
-            - {pkg: github.com/Azure/, desc: use internal/keyvault}
+        sql-stays-in-the-store:
+          files: ["!**/internal/store/**", "!$test"]
+          deny: [{pkg: database/sql, desc: use internal/store}, {pkg: modernc.org/, desc: use internal/store}]
+        go-tfe-stays-in-tfe:
+          files: ["!**/internal/tfe/**", "!$test"]
+          deny: [{pkg: github.com/hashicorp/go-tfe, desc: use internal/tfe}]
+        azure-stays-in-keyvault:
+          files: ["!**/internal/keyvault/**", "!$test"]
+          deny: [{pkg: github.com/Azure, desc: use internal/keyvault}]
     exhaustive:
       default-signifies-exhaustive: true
     forbidigo:

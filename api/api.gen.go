@@ -116,7 +116,7 @@ type Binding struct {
 	Reason  string   `json:"reason,omitempty,omitzero"`
 	Secret  string   `json:"secret"`
 
-	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails.
+	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked.
 	Since    time.Time `json:"since,omitempty,omitzero"`
 	Status   Status    `json:"status"`
 	Variable string    `json:"variable"`
@@ -161,18 +161,22 @@ type RetryRequest struct {
 	Targeted bool   `json:"targeted,omitempty,omitzero"`
 }
 
-// RotateRequest Needs a secret, a workspace or both.
+// RotateRequest Needs a secret, a workspace or both. One that is empty is refused, and not taken as left out.
 type RotateRequest struct {
 	// OverrideFreeze Needs the admin role. This release has no freezes, so it changes nothing.
 	OverrideFreeze bool `json:"override_freeze,omitempty,omitzero"`
 
 	// Reason Why, for the audit trail.
 	Reason string `json:"reason"`
-	Secret string `json:"secret,omitempty,omitzero"`
+
+	// Secret `vault/name`, or the secret's URL.
+	Secret *string `json:"secret,omitempty"`
 
 	// Targeted If the plan holds changes elsewhere, plan again with only the rotation's addresses.
-	Targeted  bool   `json:"targeted,omitempty,omitzero"`
-	Workspace string `json:"workspace,omitempty,omitzero"`
+	Targeted bool `json:"targeted,omitempty,omitzero"`
+
+	// Workspace A name, `organization/name`, `ws-` id or URL.
+	Workspace *string `json:"workspace,omitempty"`
 }
 
 // Rotation Bringing one binding up to date once.
@@ -288,7 +292,7 @@ type ListBindingsParams struct {
 	// Secret `vault/name`, or the secret's URL.
 	Secret *Secret `form:"secret,omitempty" json:"secret,omitempty"`
 
-	// Workspace A name, `organization/name` or `ws-` id.
+	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace *Workspace `form:"workspace,omitempty" json:"workspace,omitempty"`
 
 	// Limit The most that a page holds; 100 if left out.
@@ -305,7 +309,7 @@ type ListRotationsParams struct {
 	// Secret `vault/name`, or the secret's URL.
 	Secret *Secret `form:"secret,omitempty" json:"secret,omitempty"`
 
-	// Workspace A name, `organization/name` or `ws-` id.
+	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace *Workspace `form:"workspace,omitempty" json:"workspace,omitempty"`
 
 	// Limit The most that a page holds; 100 if left out.

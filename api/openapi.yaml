@@ -6,8 +6,12 @@ info:
     wobump raises the `*_wo_version` counter in an HCP Terraform workspace when an Azure Key Vault
     secret has a new version, runs Terraform, and shows that the change landed.
 
-    Errors are RFC 9457 problem documents. Every reply has an `X-Request-Id` header, which the log
-    repeats. Later releases may add fields, and values of `reason`, `trigger` and `action`.
+    Errors are RFC 9457 problem documents, and a reply has an `X-Request-Id` header. The exception is
+    a request that cannot be read as HTTP, which gets plain text and no id: 431 for oversized headers.
+    The log repeats the id; for a GET or HEAD that succeeds, only at the level `debug`.
+
+    Each GET route takes HEAD too, and a trailing slash is ignored. Later releases may add fields,
+    and values of `reason`, `trigger` and `action`.
   license:
     name: Apache-2.0
     url: https://www.apache.org/licenses/LICENSE-2.0
@@ -46,7 +50,7 @@ paths:
           in: header
           x-go-type-skip-optional-pointer: false
           description: The same caller gets the same rotations for the same key, for as long as `retention`.
-          schema: {type: string, maxLength: 255}
+          schema: {type: string, minLength: 1, maxLength: 255}
       requestBody:
         required: true
         content:
@@ -235,8 +239,8 @@ components:
 
   parameters:
     RotationID: {name: id, in: path, required: true, schema: {type: string}}
-    Secret: {name: secret, in: query, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL.", schema: {type: string}}
-    Workspace: {name: workspace, in: query, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name` or `ws-` id.", schema: {type: string}}
+    Secret: {name: secret, in: query, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL.", schema: {type: string, minLength: 1}}
+    Workspace: {name: workspace, in: query, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL.", schema: {type: string, minLength: 1}}
     Limit: {name: limit, in: query, x-go-type-skip-optional-pointer: false, description: The most that a page holds; 100 if left out., schema: {type: integer, minimum: 1, maximum: 500}}
     Cursor: {name: cursor, in: query, x-go-type-skip-optional-pointer: false, description: The `next_cursor` of the page before., schema: {type: string}}
 
@@ -313,12 +317,12 @@ components:
 
     RotateRequest:
       type: object
-      description: Needs a secret, a workspace or both.
+      description: Needs a secret, a workspace or both. One that is empty is refused, and not taken as left out.
       additionalProperties: false
       required: [reason]
       properties:
-        secret: {type: string}
-        workspace: {type: string}
+        secret: {type: string, minLength: 1, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL."}
+        workspace: {type: string, minLength: 1, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL."}
         reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
         targeted: {type: boolean, description: "If the plan holds changes elsewhere, plan again with only the rotation's addresses."}
         override_freeze: {type: boolean, description: "Needs the admin role. This release has no freezes, so it changes nothing."}
@@ -327,14 +331,14 @@ components:
       type: object
       additionalProperties: false
       properties:
-        reason: {type: string, maxLength: 1000}
+        reason: {type: string, minLength: 1, maxLength: 1000}
         targeted: {type: boolean}
 
     CancelRequest:
       type: object
       additionalProperties: false
       properties:
-        reason: {type: string, maxLength: 1000}
+        reason: {type: string, minLength: 1, maxLength: 1000}
 
     Binding:
       type: object
@@ -351,7 +355,7 @@ components:
         since:
           type: string
           format: date-time
-          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails."
+          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked."
         reason: {type: string}
         message: {type: string}
 

@@ -2,9 +2,11 @@ package test
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -53,6 +55,20 @@ func TestSecondServerOnOneDatabaseIsRefused(t *testing.T) {
 	wantExit(t, spawn(t, box), 1, "wobump.db is in use by another wobump-server", "stop the other first")
 	_, err := first.AwaitAdoption(t.Context())
 	must(t, err)
+}
+
+func TestBusyAddressStoresNothing(t *testing.T) {
+	t.Parallel()
+	box := newSandbox(t)
+	busy, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must(t, err)
+	defer busy.Close()
+
+	wantExit(t, spawn(t, box, "--listen", busy.Addr().String()), 1, "set listen or --listen to a free address")
+	stored, err := filepath.Glob(filepath.Join(filepath.Dir(box.ConfigFile), "wobump.db*"))
+	if err != nil || len(stored) > 0 {
+		t.Errorf("the failed start left %v (error %v), want no database", stored, err)
+	}
 }
 
 func TestBadConfigurationNamesFileAndLine(t *testing.T) {

@@ -2,7 +2,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,32 +30,37 @@ const drainTimeout = 10 * time.Second
 type Options struct {
 	ConfigFile string
 	Flags      config.Flags
-	// AdoptBefore is the moment of adoption for the bindings that this start adds. Zero means now.
+	// AdoptBefore is an earlier moment of adoption for this start, or zero.
 	AdoptBefore time.Time
 	LookupEnv   func(string) (string, bool)
 	Log         io.Writer
 	Version     string
 	// Transport carries every outgoing call. Nil means the network.
 	Transport http.RoundTripper
+	// Listener brings the requests. Nil means a socket on the configured address.
+	Listener net.Listener
 }
 
-// An App is a server whose database is open and whose bindings are stored.
+// An App is a server that listens, whose database is open and whose bindings are stored.
 type App struct {
 	options Options
-	config  *config.Config
-	// fingerprint is that of the files as they were last loaded.
-	fingerprint string
+	// config is that of the start.
+	config *config.Config
 
-	log    *zap.Logger
-	store  *store.Store
-	engine *engine.Engine
+	log      *zap.Logger
+	listener net.Listener
+	store    *store.Store
+	engine   *engine.Engine
+	service  *httpapi.Service
+	reloader *reloader
 }
 
-// New loads the configuration and opens the database. It calls neither Azure nor HCP Terraform.
+// New loads the configuration, listens and opens the database. It calls neither Azure nor HCP Terraform.
 func New(ctx context.Context, options Options) (*App, error) {
-	a := &App{options: options}
+	a := &App{options: options, listener: options.Listener}
+	a.reloader = &reloader{app: a, files: config.Fingerprinter{Path: options.ConfigFile}}
 	var err error
-	if a.config, err = a.load(); err != nil {
+	if a.config, err = a.reloader.load(); err != nil {
 		return nil, err
 	}
 	if a.log, err = newLogger(a.config.Log, options.Log); err != nil {
@@ -66,14 +70,24 @@ func New(ctx context.Context, options Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Storing a binding fixes what it adopts, so a start that cannot listen must not get that far.
+	if a.listener == nil {
+		if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", a.config.Listen); err != nil {
+			return nil, fmt.Errorf("%w; set listen or --listen to a free address", err)
+		}
+	}
 	if a.store, err = store.Open(ctx, a.config.Database); err != nil {
-		return nil, err
+		return nil, errors.Join(err, a.listener.Close())
 	}
 	a.engine = engine.New(a.store, vault, terraform, rotation.Limits{
 		SweepInterval: a.config.SweepInterval, CheckInterval: a.config.CheckInterval,
 		PollInterval: a.config.Terraform.PollInterval, MaxRuns: a.config.Terraform.MaxRuns,
 	}, a.log)
-	if err := a.engine.Configure(ctx, a.config.Bindings, cmp.Or(options.AdoptBefore, time.Now()).UTC()); err != nil {
+	a.service = &httpapi.Service{
+		Engine: a.engine, Store: a.store, Log: a.log,
+		Cloud: a.config.Azure.Cloud, Organization: a.config.Terraform.Organization, SweepInterval: a.config.SweepInterval,
+	}
+	if err := a.reloader.apply(ctx, a.config, options.AdoptBefore); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
@@ -82,10 +96,7 @@ func New(ctx context.Context, options Options) (*App, error) {
 func (a *App) clients() (engine.Vault, engine.Terraform, error) {
 	transport := a.options.Transport
 	if transport == nil {
-		var err error
-		if transport, err = newTransport(a.config.CAFile); err != nil {
-			return nil, nil, err
-		}
+		transport = newTransport(a.config.Roots)
 	}
 	vault, err := keyvault.New(keyvault.Options{
 		Cloud: a.config.Azure.Cloud, Credential: a.config.Azure.Credential, Transport: transport,
@@ -103,24 +114,21 @@ func (a *App) clients() (engine.Vault, engine.Terraform, error) {
 }
 
 // Run serves and works until the context ends, then lets what is under way finish. Each value from
-// reloads makes it read the bindings again.
-func (a *App) Run(ctx context.Context, listener net.Listener, reloads <-chan os.Signal) error {
-	server := (&httpapi.Service{
-		Engine: a.engine, Store: a.store, Log: a.log,
-		WebhookTokens: a.config.WebhookTokens, APITokens: a.config.APITokens,
-		Organization: a.config.Terraform.Organization, SweepInterval: a.config.SweepInterval,
-	}).Server()
-	a.log.Info("started",
-		zap.String("version", a.options.Version), zap.Stringer("listen", listener.Addr()), zap.Int("bindings", len(a.config.Bindings)),
-		zap.Bool("webhook", len(a.config.WebhookTokens) > 0), zap.Bool("api", len(a.config.APITokens) > 0))
+// reloads makes it read the configuration again.
+func (a *App) Run(ctx context.Context, reloads <-chan os.Signal) error {
+	server := a.service.Server()
+	a.log.With(
+		zap.String("version", a.options.Version), zap.Stringer("listen", a.listener.Addr()),
+		zap.String("terraform_address", a.config.Terraform.Address), zap.String("organization", a.config.Terraform.Organization),
+	).Info("started", summary(a.config)...)
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var parts sync.WaitGroup
 	var served error
 	parts.Go(func() { a.engine.Run(ctx, a.config.Retention) })
-	parts.Go(func() { a.watch(ctx, reloads) })
-	parts.Go(func() { served = server.Serve(listener); stop() })
+	parts.Go(func() { a.reloader.watch(ctx, reloads) })
+	parts.Go(func() { served = server.Serve(a.listener); stop() })
 
 	<-ctx.Done()
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
@@ -137,5 +145,8 @@ func (a *App) Run(ctx context.Context, listener net.Listener, reloads <-chan os.
 	return nil
 }
 
-// Close releases the database, once Run has returned.
-func (a *App) Close() error { return a.store.Close() }
+// Close releases the address and the database, once Run has returned.
+func (a *App) Close() error {
+	_ = a.listener.Close() // Run has closed it, if it was called.
+	return a.store.Close()
+}

@@ -62,7 +62,7 @@ func (c *contract) RoundTrip(req *http.Request) (*http.Response, error) {
 func described(req *http.Request, res *http.Response, body []byte) error {
 	route, params, err := describedRoutes.FindRoute(req)
 	if err != nil {
-		if res.StatusCode == http.StatusNotFound || res.StatusCode == http.StatusMethodNotAllowed {
+		if req.Method == http.MethodHead || res.StatusCode == http.StatusNotFound || res.StatusCode == http.StatusMethodNotAllowed {
 			return nil
 		}
 		return err

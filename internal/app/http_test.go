@@ -3,153 +3,12 @@ package app_test
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
 )
-
-func TestEveryFormOfSubscription(t *testing.T) {
-	for schemaName, schema := range map[string]sim.Schema{"Event Grid": sim.EventGridSchema, "CloudEvents": sim.CloudEventSchema} {
-		for carrierName, carrier := range map[string]sim.Carrier{"bearer": sim.InBearer, "header": sim.InHeader, "query": sim.InQuery} {
-			t.Run(schemaName+" "+carrierName, func(t *testing.T) {
-				play(t, func(s *scene) {
-					b := s.db()
-					s.start()
-					for i, both := range []bool{false, true} {
-						grid := s.grid()
-						grid.Schema, grid.Carrier, grid.Batched, grid.HeadersOnHandshake = schema, carrier, both, both
-						check(s.t, grid.Handshake(s.t.Context()))
-						_, err := grid.Deliver(s.t.Context(), b.change())
-						check(s.t, err)
-						s.pass(30 * time.Second)
-						b.wantLanded(int64(8 + i))
-					}
-					wrong := s.grid()
-					wrong.Schema, wrong.Carrier, wrong.HeadersOnHandshake, wrong.Token = schema, carrier, true, operatorToken
-					equal(s.t, "a handshake with a wrong token fails", wrong.Handshake(s.t.Context()) != nil, true)
-				})
-			})
-		}
-	}
-}
-
-const newVersion = `"Microsoft.KeyVault.SecretNewVersionCreated"`
-
-// In each body, VERSION stands for the new version's id.
-var announcements = map[string]string{
-	"dates as strings":  `[{"id":"1","eventType":` + newVersion + `,"eventTime":"2000-01-01T00:00:10.1234567Z","data":{"VaultName":"kv-prod","ObjectName":"db","Version":"VERSION","NBF":"946684800","EXP":"1946684800"}}]`,
-	"dates as numbers":  `[{"id":"1","eventType":` + newVersion + `,"eventTime":"2000-01-01T00:00:10Z","data":{"VaultName":"kv-prod","ObjectName":"db","Version":"VERSION","NBF":946684800,"EXP":null,"New":{}}}]`,
-	"the old typos":     `[{"id":"1","eventType":` + newVersion + `,"data":{"vaultName":"kv-prod","objectName ":"db","version":" VERSION"}}]`,
-	"capitals":          `[{"id":"1","eventType":` + newVersion + `,"subject":"DB","data":{"Id":"https://kv-prod.vault.azure.net/secrets/DB/VERSION","VaultName":"KV-Prod","ObjectName":"DB","Version":"VERSION"}}]`,
-	"a bare CloudEvent": `{"id":"1","specversion":"1.0","type":` + newVersion + `,"time":"2000-01-01T00:00:10.123456Z","data":{"VaultName":"kv-prod","ObjectName":"db","Version":"VERSION"}}`,
-	"a certificate's":   `[{"id":"1","eventType":"Microsoft.KeyVault.CertificateNewVersionCreated","data":{"VaultName":"kv-prod","ObjectType":"Certificate","ObjectName":"db","Version":"VERSION"}}]`,
-	"a foreign host":    `[{"id":"1","eventType":` + newVersion + `,"data":{"Id":"https://kv-prod.vault.elsewhere.test/secrets/db/VERSION","VaultName":"kv-prod","ObjectName":"db","Version":"VERSION"}}]`,
-	"among bad events":  `[7,{"id":5,"eventType":` + newVersion + `,"data":"?"},{"eventType":"Other.Thing"},{"type":` + newVersion + `,"data":{"VaultName":"kv-prod","ObjectName":"db","Version":"VERSION"}}]`,
-}
-
-func TestEveryFormOfEvent(t *testing.T) {
-	for name, body := range announcements {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				b := s.db()
-				s.start()
-				res := s.send(http.MethodPost, webhookPath, strings.ReplaceAll(body, "VERSION", b.change().Version), bearer(webhookToken))
-				equal(s.t, "status", res.status, http.StatusOK)
-				s.pass(30 * time.Second)
-				b.wantOnce(8)
-				equal(s.t, "trigger", b.last().Trigger, "event")
-			})
-		})
-	}
-}
-
-func TestEveryFormOfValidation(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db()
-		s.start()
-		const kind = `"Microsoft.EventGrid.SubscriptionValidationEvent"`
-		smuggled := string(b.change().JSON(sim.EventGridSchema))
-		for _, body := range []string{
-			`[{"eventType":` + kind + `,"subject":"","dataVersion":"1","data":{"validationCode":"AB-12","validationUrl":"https://validate.test:553/?token=planted-webhook-token"}}]`,
-			`[{"eventType":` + kind + `,"topic":"/subscriptions/1","dataVersion":"2","data":{"validationCode":"AB-12"}}]`,
-			`{"specversion":"1.0","type":` + kind + `,"data":"{\"validationCode\":\"AB-12\"}"}`,
-			`[{"eventType":` + kind + `,"data":{"validationCode":"AB-12"}},` + smuggled + `]`,
-		} {
-			res := s.send(http.MethodPost, webhookPath, body, "aeg-event-type: SubscriptionValidation")
-			equal(s.t, "answer", fmt.Sprint(res.status, " ", res.body), "200 {\"validationResponse\":\"AB-12\"}\n")
-		}
-		res := s.send(http.MethodOptions, webhookPath, "", "WebHook-Request-Origin: eventgrid.azure.us", "WebHook-Request-Rate: 120")
-		equal(s.t, "consent", res.header.Get("WebHook-Allowed-Origin")+" "+res.header.Get("WebHook-Allowed-Rate"), "eventgrid.azure.us *")
-		s.pass(aWhile)
-		b.want()
-	})
-}
-
-func TestWebhookStatuses(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db()
-		s.start()
-		event, right := "["+string(b.change().JSON(sim.EventGridSchema))+"]", bearer(webhookToken)
-		padded := func(size int) string { return `[{"padding":"` + strings.Repeat("x", size) + `"}]` }
-		for _, tt := range []struct {
-			name, query, body string
-			headers           []string
-			want              int
-		}{
-			{"no token", "", event, nil, 401},
-			{"no token, posing as a handshake", "", event, []string{"aeg-event-type: SubscriptionValidation"}, 401},
-			{"an empty token", "?token=", event, nil, 401},
-			{"an API token", "?token=" + adminToken, event, nil, 401},
-			{"another scheme", "", event, []string{"Authorization: Basic " + webhookToken}, 401},
-			{"a wrong token beside a right one", "", event, []string{right, "X-Wobump-Token: wrong"}, 401},
-			{"text", "?token=" + webhookToken, "not JSON", nil, 400},
-			{"a number", "", "42", []string{right}, 400},
-			{"cut off", "", event[:40], []string{right}, 400},
-			{"no events", "", "[]", []string{right}, 200},
-			{"a deletion notice", "", `[{"eventType":"Microsoft.EventGrid.SubscriptionDeletedEvent","data":{}}]`, []string{right}, 200},
-			{"just under 2 MiB", "", padded(2<<20 - 20), []string{right}, 200},
-			{"over 2 MiB", "", padded(2 << 20), []string{right}, 413},
-		} {
-			equal(s.t, tt.name, s.send(http.MethodPost, webhookPath+tt.query, tt.body, tt.headers...).status, tt.want)
-		}
-		s.pass(aWhile)
-		b.want()
-	})
-}
-
-func TestTemporaryFaultsOfOursKeepTheEvent(t *testing.T) {
-	tests := map[string]func(s *scene, tokenFile string) (mend func()){
-		"a token file that is being replaced": func(s *scene, tokenFile string) func() {
-			check(s.t, os.Remove(tokenFile))
-			return func() { check(s.t, os.WriteFile(tokenFile, []byte(webhookToken+"\r\n"), 0o600)) }
-		},
-		"a database that refuses the write": func(s *scene, _ string) func() {
-			s.alterDatabase(`ALTER TABLE hints RENAME TO away`)
-			return func() { s.alterDatabase(`ALTER TABLE away RENAME TO hints`) }
-		},
-	}
-	for name, breakIt := range tests {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				b, tokenFile := s.db(), filepath.Join(s.dir, "token")
-				check(s.t, os.WriteFile(tokenFile, []byte(webhookToken), 0o600))
-				s.webhookSection, s.mayLogErrors = []string{"tokens: [{file: token}]"}, true
-				s.start()
-				time.AfterFunc(5*time.Second, breakIt(s, tokenFile))
-				delivery, err := s.grid().Deliver(s.t.Context(), b.change())
-				check(s.t, err)
-				equal(s.t, "delivery", delivery, sim.Delivery{Attempts: 2, Status: http.StatusOK})
-				s.pass(30 * time.Second)
-				b.wantOnce(8)
-			})
-		})
-	}
-}
 
 // The routes come from the description, so one that the server lacks or leaves open fails here.
 func TestEveryDescribedRouteChecksTheRole(t *testing.T) {
@@ -180,23 +39,44 @@ func TestEveryDescribedRouteChecksTheRole(t *testing.T) {
 	})
 }
 
+// wantOff goes past the contract, which describes only routes that are on.
+func (s *scene) wantOff(path, setting string) {
+	s.t.Helper()
+	req, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, serverURL+path, nil)
+	check(s.t, err)
+	res, err := s.server.transport.RoundTrip(req)
+	check(s.t, err)
+	check(s.t, res.Body.Close())
+	equal(s.t, path, res.StatusCode, http.StatusNotFound)
+	contains(s.t, "the log", s.logged("request"), "Configure "+setting)
+}
+
 func TestRoutesWithoutTokensAreOff(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()
 		s.webhookSection, s.apiSection = nil, nil
 		s.start()
-		for _, path := range []string{webhookPath, "/v1/rotations"} {
-			req, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, serverURL+path, nil)
-			check(s.t, err)
-			res, err := s.server.transport.RoundTrip(req)
-			check(s.t, err)
-			check(s.t, res.Body.Close())
-			equal(s.t, path, res.StatusCode, http.StatusNotFound)
-		}
+		s.wantOff(webhookPath, "webhook.tokens")
+		s.wantOff("/v1/rotations", "api.tokens")
 		b.change()
 		s.pass(aSweep)
 		b.wantRuns(8, sim.RunApplied)
 		s.stop()
+	})
+}
+
+func TestRoutesTakeHeadAndATrailingSlash(t *testing.T) {
+	play(t, func(s *scene) {
+		s.db()
+		s.start()
+		for _, request := range []string{"HEAD /healthz", "HEAD /readyz/", "GET /v1/bindings/"} {
+			method, path, _ := strings.Cut(request, " ")
+			equal(s.t, request, s.send(method, path, "", bearer(viewerToken)).status, http.StatusOK)
+		}
+		equal(s.t, "requests logged above debug", s.logged("request"), "")
+		equal(s.t, "a delivery", s.send(http.MethodPost, webhookPath+"/", "[]", bearer(webhookToken)).status, http.StatusOK)
+		equal(s.t, "methods", s.send(http.MethodDelete, "/v1/rotations/", "").header.Values("Allow"), []string{"GET, HEAD", "POST"})
+		equal(s.t, "a wrong route", s.send(http.MethodGet, "/v1/binding", "").problem.Detail, "There is no such route. api/openapi.yaml lists them.")
 	})
 }
 
@@ -212,6 +92,13 @@ func TestBadRequestsSayWhatToDo(t *testing.T) {
 			{"POST /v1/rotations", `{"secret": "kv-prod/db"}`, 400, "Give a reason"},
 			{"POST /v1/rotations", `{"reason": "x"}`, 400, "a secret, a workspace or both"},
 			{"POST /v1/rotations", `{"secret": " ", "workspace": "db-prod", "reason": "x"}`, 400, "vault/name"},
+			{"POST /v1/rotations", `{"secret": "", "workspace": "db-prod", "reason": "x"}`, 400, "secret is present but empty"},
+			{"POST /v1/rotations", `{"secret": null, "workspace": "db-prod", "reason": "x"}`, 400, "secret is present but empty"},
+			{"POST /v1/rotations", `{"secret": "kv-prod/db", "workspace": "", "reason": "x"}`, 400, "workspace is present but empty"},
+			{"POST /v1/rotations", `{"secret": "https://kv-prod.vault.azure.cn/secrets/db", "reason": "x"}`, 400, "china cloud"},
+			{"POST /v1/rotations/none/cancel", `{"reason": ""}`, 400, "reason is present but empty"},
+			{"GET /v1/bindings?secret=", "", 400, "secret is present but empty"},
+			{"GET /v1/rotations?state=", "", 400, "state is present but empty"},
 			{"POST /v1/rotations", `{"secert": "kv-prod/db", "workspace": "db-prod", "reason": "x"}`, 400, "no other fields than secret"},
 			{"POST /v1/rotations", `{"secret": "kv-prod/db", "reason": "x", "targeted": "yes"}`, 400, "targeted must be a bool"},
 			{"POST /v1/rotations", `{"workspace": "other/db-prod", "reason": "x"}`, 400, `organization "acme"`},
@@ -233,9 +120,11 @@ func TestBadRequestsSayWhatToDo(t *testing.T) {
 			res := s.send(method, path, tt.body, bearer(operatorToken))
 			equal(s.t, tt.request+" "+tt.says, res.status, tt.status)
 			contains(s.t, tt.request, res.problem.Detail, tt.says)
-			s.pass(0)
-			contains(s.t, "the log", s.output.tail(`"msg":"request"`, 1), `"request_id":"`+res.problem.RequestID+`"`)
+			contains(s.t, "the log", s.logged("request"), `"request_id":"`+res.problem.RequestID+`"`, fmt.Sprintf(`"detail":%q`, res.problem.Detail))
 		}
+		res := s.send(http.MethodPost, "/v1/rotations", `{"secret": "kv-prod/db", "reason": "x"}`, bearer(operatorToken), "Idempotency-Key: ")
+		contains(s.t, "an empty key", res.problem.Detail, "Idempotency-Key is present but empty")
+		contains(s.t, "a bare token", s.send(http.MethodGet, "/v1/audit", "", "Authorization: "+operatorToken).problem.Detail, "Bearer scheme is missing")
 		s.pass(aWhile)
 		s.wantNoWrites()
 	})
@@ -246,7 +135,7 @@ func TestReasonStaysText(t *testing.T) {
 		s.db()
 		s.start()
 		const reason = "'); DROP TABLE audit; --\n\x1b[2J<b>\x00ü"
-		_, err := s.api().RotateWithResponse(s.t.Context(), nil, api.RotateRequest{Secret: "kv-prod/db", Reason: reason})
+		_, err := s.api().RotateWithResponse(s.t.Context(), nil, api.RotateRequest{Secret: new("kv-prod/db"), Reason: reason})
 		check(s.t, err)
 		equal(s.t, "reason", s.audit("rotation.requested")[0].Message, reason)
 		equal(s.t, "an escape in the log", strings.Contains(s.output.String(), "\x1b"), false)

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/signal"
 	"syscall"
@@ -62,9 +61,5 @@ func serve(options Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.config.Listen)
-	if err != nil {
-		return fmt.Errorf("%w; set listen or --listen to a free address", err)
-	}
-	return a.Run(ctx, listener, hangUps)
+	return a.Run(ctx, hangUps)
 }

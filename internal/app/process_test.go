@@ -49,7 +49,7 @@ func (s *scene) launch() {
 	})
 	p := &process{world: s.world, listener: newPipeListener(), reloads: make(chan os.Signal, 1)}
 	options := app.Options{
-		ConfigFile: s.configFile(), AdoptBefore: s.adoptBefore, Log: &s.output, Transport: p,
+		ConfigFile: s.configFile(), AdoptBefore: s.adoptBefore, Log: &s.output, Transport: p, Listener: p.listener,
 		LookupEnv: func(name string) (string, bool) { value, ok := env[name]; return value, ok },
 	}
 	options.Flags.Database = s.database
@@ -58,7 +58,7 @@ func (s *scene) launch() {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
-	go func() { stopped <- server.Run(ctx, p.listener, p.reloads) }()
+	go func() { stopped <- server.Run(ctx, p.reloads) }()
 	p.transport = &http.Transport{DialContext: p.listener.dial}
 	p.client = &http.Client{Transport: &contract{s.t, p.transport, &s.output}}
 	p.stop = func() error {

@@ -12,47 +12,118 @@ import (
 	"github.com/wobump/wobump/internal/config"
 )
 
-// watchInterval is how often the files are compared. Polling also sees a Kubernetes volume's swapped symlink.
-const watchInterval = 2 * time.Second
+const (
+	// watchInterval is how often the files are compared. Polling also sees a Kubernetes volume's swapped symlink.
+	watchInterval = 2 * time.Second
+	// retryInterval is how often a reload that failed is tried again. Its cause may lie outside
+	// the watched files, such as a token file that comes later.
+	retryInterval = 10 * time.Second
+)
 
-// load takes the fingerprint first, so that an edit during the load causes another.
-func (a *App) load() (*config.Config, error) {
-	a.fingerprint = config.Fingerprint(a.options.ConfigFile)
-	return config.Load(a.options.ConfigFile, a.options.Flags, a.options.LookupEnv)
+// A reloader keeps the bindings and the callers' tokens as the files have them.
+type reloader struct {
+	app   *App
+	files config.Fingerprinter
+
+	// fingerprint is that of the files as they were last loaded.
+	fingerprint string
+	// bindings counts those in force.
+	bindings int
+	// refusal is the one last recorded, and retryAt is when to try again. Success clears both.
+	refusal string
+	retryAt time.Time
 }
 
-// watch reloads on request, and when the files have changed and then stayed the same for one
+// load takes the fingerprint first, so that an edit during the load causes another.
+func (r *reloader) load() (*config.Config, error) {
+	r.fingerprint = r.files.Take()
+	return config.Load(r.files.Path, r.app.options.Flags, r.app.options.LookupEnv)
+}
+
+// apply sets the tokens first, so that a failing database does not delay a revocation.
+func (r *reloader) apply(ctx context.Context, cfg *config.Config, adoptBefore time.Time) error {
+	r.app.service.SetTokens(cfg.WebhookTokens, cfg.APITokens)
+	if err := r.app.engine.Configure(ctx, cfg.Bindings, adoptBefore); err != nil {
+		return err
+	}
+	r.bindings = len(cfg.Bindings)
+	for _, warning := range cfg.Warnings {
+		r.app.log.Warn("the configuration may be incomplete", zap.Stringer("detail", warning))
+	}
+	return nil
+}
+
+// watch reloads on request. Unasked, it waits until the files have stayed the same for one
 // interval: a file that is half written can be a valid one with fewer bindings.
-func (a *App) watch(ctx context.Context, requests <-chan os.Signal) {
+func (r *reloader) watch(ctx context.Context, requests <-chan os.Signal) {
 	ticks := time.Tick(watchInterval)
-	for last := a.fingerprint; ; {
+	for last := r.fingerprint; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-requests:
-			a.reload(ctx)
-		case <-ticks:
-			now := config.Fingerprint(a.options.ConfigFile)
-			if now != a.fingerprint && now == last {
-				a.reload(ctx)
+			r.reload(ctx)
+		case now := <-ticks:
+			current, retry := r.files.Take(), !r.retryAt.IsZero() && !now.Before(r.retryAt)
+			if current == last && (current != r.fingerprint || retry) {
+				r.reload(ctx)
 			}
-			last = now
+			last = current
 		}
 	}
 }
 
-func (a *App) reload(ctx context.Context) {
-	loaded, err := a.load()
-	if err == nil && !strings.EqualFold(loaded.Terraform.Organization, a.config.Terraform.Organization) {
-		err = fmt.Errorf("%s: terraform.organization has changed, and the bindings with it; restart the server", a.options.ConfigFile)
+func (r *reloader) reload(ctx context.Context) {
+	r.retryAt = time.Now().Add(retryInterval)
+	cfg, err := r.load()
+	if err == nil {
+		err = r.check(cfg)
 	}
 	if err != nil {
-		err = a.engine.RefuseConfig(ctx, fmt.Sprintf("%.4000s", err))
-	} else if err = a.engine.Configure(ctx, loaded.Bindings, time.Now().UTC()); err == nil {
-		a.log.Info("reloaded the bindings; other settings need a restart", zap.Int("bindings", len(loaded.Bindings)))
+		err = r.refuse(ctx, err.Error())
+	} else {
+		err = r.accept(ctx, cfg)
 	}
 	if err != nil {
-		a.log.Error("the reload could not be stored, and will be repeated", zap.Error(err))
-		a.fingerprint = ""
+		r.app.log.Error("the reload could not be stored, and will be repeated", zap.Error(err))
 	}
+}
+
+// check refuses what would be sound at a start, but not in place of what is running.
+func (r *reloader) check(cfg *config.Config) error {
+	switch {
+	case !strings.EqualFold(cfg.Terraform.Organization, r.app.config.Terraform.Organization):
+		return fmt.Errorf("%s: terraform.organization has changed, and the bindings with it; restart the server", r.files.Path)
+	case r.bindings > 0 && len(cfg.Bindings) == 0 && !cfg.MayBeEmpty:
+		return fmt.Errorf(`%s: no bindings are left; restore them or their included files, or write "bindings: []" here to remove them all`, r.files.Path)
+	}
+	return nil
+}
+
+func (r *reloader) refuse(ctx context.Context, faults string) error {
+	if faults == r.refusal {
+		return nil
+	}
+	if err := r.app.engine.RefuseConfig(ctx, fmt.Sprintf("%.4000s", faults)); err != nil {
+		return err
+	}
+	r.refusal = faults
+	return nil
+}
+
+func (r *reloader) accept(ctx context.Context, cfg *config.Config) error {
+	if err := r.apply(ctx, cfg, time.Time{}); err != nil {
+		return err
+	}
+	r.refusal, r.retryAt = "", time.Time{}
+	r.app.log.Info("reloaded the bindings and tokens", summary(cfg)...)
+	if keys := r.app.config.NeedRestart(cfg); len(keys) > 0 {
+		r.app.log.Warn("some changes need a restart", zap.Strings("keys", keys))
+	}
+	return nil
+}
+
+// summary describes the part of a configuration that a reload replaces.
+func summary(cfg *config.Config) []zap.Field {
+	return []zap.Field{zap.Int("bindings", len(cfg.Bindings)), zap.Bool("webhook", len(cfg.WebhookTokens) > 0), zap.Bool("api", len(cfg.APITokens) > 0)}
 }

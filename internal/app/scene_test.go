@@ -111,6 +111,12 @@ func (s *scene) before(op sim.Op, happen func()) {
 	}})
 }
 
+// logged returns the last line of the log with a message, above the level debug.
+func (s *scene) logged(message string) string {
+	synctest.Wait()
+	return s.output.tail(`"msg":"`+message+`"`, 1)
+}
+
 func (s *scene) configFile() string { return filepath.Join(s.dir, "wobump.yaml") }
 
 func (s *scene) writeConfig() {
@@ -121,6 +127,9 @@ func (s *scene) writeConfig() {
 	for _, b := range s.bindings {
 		entry := []string{"secret: " + b.secret(), "workspace: " + cmp.Or(b.workspaceAs, b.workspace), "variable: " + cmp.Or(b.variableAs, b.variable)}
 		bindings = append(bindings, "- {"+strings.Join(slices.Concat(entry, b.settings), ", ")+"}")
+	}
+	if len(bindings) == 0 {
+		bindings = []string{"[]"}
 	}
 	text := strings.Join(s.top, "\n") + "\nlog: {level: debug}\n" +
 		section("terraform", slices.Concat([]string{"organization: " + sim.Organization}, s.terraform)...) +

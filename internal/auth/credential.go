@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"unicode"
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/wobump/wobump/internal/smallfile"
 )
 
 const maxFileSize = 64 << 10
@@ -45,33 +45,13 @@ func (c Credential) read() (string, error) {
 	if c.value != nil {
 		return clean(*c.value)
 	}
-	content, err := readFile(c.path)
+	// There is no cache: a read costs little more than the stat that would check one, and it
+	// misses no change, whatever the file's times and links say.
+	content, err := smallfile.Read(c.path, maxFileSize)
 	if err != nil {
 		return "", err
 	}
-	return clean(content)
-}
-
-// readFile keeps no cache: a read costs little more than the stat that would check one, and it
-// misses no change, whatever the file's times and links say.
-func readFile(path string) (string, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return "", withoutPath(err)
-	case !info.Mode().IsRegular():
-		return "", errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		return "", fmt.Errorf("it is larger than %d KiB", maxFileSize>>10)
-	}
-	content, err := os.ReadFile(path)
-	return string(content), withoutPath(err)
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return clean(string(content))
 }
 
 func clean(raw string) (string, error) {

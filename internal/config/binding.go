@@ -3,7 +3,6 @@ package config
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
@@ -20,13 +19,16 @@ var defaultPolicy = rotation.Settings{
 	MaxRotationsPerDay: 20,
 }
 
-func (l *loader) bindings(main *node, included []*node, organization string) []rotation.Settings {
+// A scope is what one server serves. A part that has a fault of its own is empty.
+type scope struct{ cloud, organization string }
+
+func (l *loader) bindings(main *node, included []*node, served scope) []rotation.Settings {
 	defaults := l.policy(main.get("defaults"), defaultPolicy)
 	var bindings []rotation.Settings
 	first := map[string]place{}
 	for _, root := range slices.Concat([]*node{main}, included) {
 		for _, n := range root.get("bindings").list() {
-			s, identified := l.binding(n, defaults, organization)
+			s, identified := l.binding(n, defaults, served)
 			if !identified {
 				continue
 			}
@@ -38,6 +40,9 @@ func (l *loader) bindings(main *node, included []*node, organization string) []r
 			first[id] = n.place
 			bindings = append(bindings, s)
 		}
+	}
+	if len(bindings) == 0 {
+		l.warn(main.placeOf("bindings"), "there are none, so nothing is rotated", "add some, here or in an included file")
 	}
 	return bindings
 }
@@ -57,7 +62,7 @@ func (l *loader) policy(n *node, s rotation.Settings) rotation.Settings {
 }
 
 // binding also reports whether the parts that make up the binding's id are sound.
-func (l *loader) binding(n *node, defaults rotation.Settings, organization string) (s rotation.Settings, identified bool) {
+func (l *loader) binding(n *node, defaults rotation.Settings, served scope) (s rotation.Settings, identified bool) {
 	if n.kind != mapNode {
 		return s, false
 	}
@@ -65,8 +70,8 @@ func (l *loader) binding(n *node, defaults rotation.Settings, organization strin
 	if s.HoldTimeout == nil && s.Apply != rotation.ApplyManual {
 		s.HoldTimeout = new(time.Hour)
 	}
-	s.Secret = l.secret(n.get("secret"))
-	s.Workspace = l.workspace(n.get("workspace"), organization)
+	s.Secret = l.secret(n.get("secret"), served.cloud)
+	s.Workspace = l.workspace(n.get("workspace"), served.organization)
 	s.Counter.Variable = l.variable(n.get("variable"))
 	s.Counter.Key = l.key(n.get("key"))
 	s.Attribute = l.attribute(n.get("attribute"))
@@ -79,11 +84,11 @@ func (l *loader) binding(n *node, defaults rotation.Settings, organization strin
 	return s, s.Secret != "" && s.Workspace != "" && s.Counter.Variable != "" && !slices.Contains(s.Counter.Key, "")
 }
 
-func (l *loader) secret(n *node) rotation.SecretID {
+func (l *loader) secret(n *node, cloud string) rotation.SecretID {
 	if !n.usable() {
 		return ""
 	}
-	secret, err := rotation.ParseSecret(n.text)
+	secret, err := rotation.ParseSecret(n.text, cloud)
 	if err != nil {
 		l.rejectFor(n, err, "write vault/name, or the secret's URL")
 	}
@@ -94,11 +99,7 @@ func (l *loader) workspace(n *node, organization string) rotation.WorkspaceRef {
 	if !n.usable() {
 		return ""
 	}
-	text := n.text
-	if _, name, qualified := strings.Cut(text, "/"); qualified && organization == "" {
-		text = name // The organization has a fault of its own, and is nothing to compare with.
-	}
-	workspace, err := rotation.ParseWorkspace(text, organization)
+	workspace, err := rotation.ParseWorkspace(n.text, organization)
 	if err != nil {
 		l.rejectFor(n, err, "write the name of a workspace there, or run a second server for the other organization")
 	}

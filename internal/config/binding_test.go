@@ -89,6 +89,7 @@ func TestUntidyFilesReadLikeACleanOne(t *testing.T) {
 		"upper case":          edit("kv-shop/db", "KV-Shop/DB"),
 		"secret's URL":        edit("kv-shop/db", "https://kv-shop.vault.azure.net/secrets/db/0123"),
 		"with organization":   edit("orders", "ACME/orders"),
+		"workspace's URL":     edit("orders", "https://app.terraform.io/app/acme/workspaces/orders"),
 		"folded text":         edit("orders", ">\n      orders"),
 		"document markers":    "%YAML 1.2\n---\n" + oneBinding + "...\n",
 		"last empty document": "# top\n---\n" + oneBinding + "---\n# end\n",

@@ -1,7 +1,7 @@
 // Package config reads the server's configuration, and reports all its faults at once.
 //
 // A file becomes a tree of values that know their lines. The published JSON Schema judges the
-// tree's shape, and the code here judges its meaning. Only environment.go looks beyond the
+// tree's shape, and the code here judges its meaning. Only an environment looks beyond the
 // configuration's own files.
 //
 // People paste credentials into the wrong place, so a fault quotes text from a file only where its
@@ -9,7 +9,9 @@
 package config
 
 import (
+	"crypto/x509"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/wobump/wobump/internal/auth"
@@ -20,9 +22,9 @@ import (
 // working directory.
 type Config struct {
 	Listen, Database string
-	// CAFile is empty if there are no extra roots.
-	CAFile string
-	Log    Log
+	// Roots are the system's and those of ca_file, or nil without one.
+	Roots *x509.CertPool
+	Log   Log
 
 	SweepInterval, CheckInterval, Retention time.Duration
 
@@ -34,6 +36,11 @@ type Config struct {
 
 	// Bindings are those of the main file, and then of each included file, in order.
 	Bindings []rotation.Settings
+	// MayBeEmpty is set if the main file says "bindings: []", which no accident does.
+	MayBeEmpty bool
+
+	// Warnings are what is allowed, but is seldom meant.
+	Warnings []Fault
 }
 
 // Log says what the server logs, and how.
@@ -74,10 +81,14 @@ func Load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Con
 	}
 
 	env := environment{l, lookupEnv}
-	cfg := l.server(root, env.overrides(flags))
+	over := env.overrides(flags)
+	cfg := l.server(root, over)
 	credentials := l.credentials(root)
-	cfg.Bindings = l.bindings(root, l.readIncluded(root), cfg.Terraform.Organization)
+	cfg.Bindings = l.bindings(root, l.readIncluded(root), scope{cfg.Azure.Cloud, cfg.Terraform.Organization})
+	cfg.MayBeEmpty = root.get("bindings").isEmptyList()
+	cfg.Database = env.database(root, over.database)
 	env.complete(cfg, root, credentials)
+	cfg.Warnings = l.warnings
 
 	if len(l.faults) > 0 {
 		return nil, l.faults.sorted(path)
@@ -87,8 +98,17 @@ func Load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Con
 
 // A loader goes on after a fault, to find the others.
 type loader struct {
-	dir    string // of the main file
-	faults Faults
+	dir      string // of the main file
+	faults   Faults
+	warnings []Fault
+}
+
+// path returns the text of a value that names a file, or "" after a fault.
+func (l *loader) path(n *node) string {
+	if strings.HasPrefix(n.textOr(""), "~") {
+		l.reject(n, "~ is not expanded", "write the path in full")
+	}
+	return n.textOr("")
 }
 
 // resolve turns a path relative to the main file into one that can be opened.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +38,7 @@ const unset = "\x00"
 
 var baseEnv = env{
 	"TFE_ORGANIZATION": "acme", "TFE_TOKEN": planted + "-tfe", "TOKEN_A": planted + "-a", "TOKEN_B": planted + "-b",
-	"AZURE_TENANT_ID": "tenant", "AZURE_CLIENT_ID": "client", "AZURE_CLIENT_SECRET": planted + "-azure",
+	"AZURE_TENANT_ID": "acme.onmicrosoft.com", "AZURE_CLIENT_ID": "client", "AZURE_CLIENT_SECRET": planted + "-azure",
 }
 
 func must(tb testing.TB, err error) {
@@ -103,8 +104,8 @@ func certificate(t *testing.T) string {
 
 func TestDefaults(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{minimal, "log:\nterraform:\nazure:\nwebhook:\n  tokens:\napi:\ndefaults:\ninclude:\nbindings:\n"} {
-		dir := folder(t, files{mainFile: text})
+	for _, text := range []string{"", "log:\nterraform:\nazure:\nwebhook:\n  tokens:\napi:\ndefaults:\ninclude:\n"} {
+		dir := folder(t, files{mainFile: text + oneBinding})
 		wantEqual(t, &config.Config{
 			Listen: ":8080", Database: filepath.Join(dir, "wobump.db"),
 			Log:           config.Log{Level: "info", Format: "auto"},
@@ -113,14 +114,14 @@ func TestDefaults(t *testing.T) {
 				Address: "https://app.terraform.io", Organization: "acme", Token: auth.FromEnv("TFE_TOKEN", baseEnv["TFE_TOKEN"]),
 				PollInterval: 2 * time.Second, RateLimit: 28, MaxRuns: 10,
 			},
-			Azure: config.Azure{Cloud: "public", Credential: "environment"},
+			Azure:    config.Azure{Cloud: "public", Credential: "environment"},
+			Bindings: []settings{oneBindingSettings()},
 		}, mustLoad(t, dir, nil))
 	}
 }
 
-func TestEveryServerKey(t *testing.T) {
-	t.Parallel()
-	dir := folder(t, files{"roots.pem": certificate(t), "keys/tfe": "one\n", "keys/lead": "two\n", mainFile: `
+// everyKey sets each key of the server to other than its default.
+const everyKey = `
 listen: "[::1]:9000"
 log: {level: debug, format: json}
 database: data/state.db
@@ -134,7 +135,7 @@ terraform:
   token: {file: keys/tfe}
   poll_interval: 100ms
   rate_limit: 1000.5
-  max_runs: 010
+  max_runs: 011
   full_plans: True
 azure: {cloud: china, credential: managed-identity}
 webhook:
@@ -143,14 +144,27 @@ api:
   tokens:
     - {name: board, role: viewer, env: TOKEN_B}
     - {name: lead, role: admin, file: keys/lead}
-`})
+`
+
+func everyKeyFolder(t *testing.T, roots string) string {
+	t.Helper()
+	return folder(t, files{mainFile: everyKey + oneBinding, "roots.pem": roots, "keys/tfe": "one\n", "keys/lead": "two\n", "data/state.db": ""})
+}
+
+func TestEveryServerKey(t *testing.T) {
+	t.Parallel()
+	extra := certificate(t)
+	dir := everyKeyFolder(t, extra)
+	roots, err := x509.SystemCertPool()
+	must(t, err)
+	roots.AppendCertsFromPEM([]byte(extra))
 	wantEqual(t, &config.Config{
-		Listen: "[::1]:9000", Database: filepath.Join(dir, "data/state.db"), CAFile: filepath.Join(dir, "roots.pem"),
+		Listen: "[::1]:9000", Database: filepath.Join(dir, "data/state.db"), Roots: roots,
 		Log:           config.Log{Level: "debug", Format: "json"},
 		SweepInterval: time.Millisecond, CheckInterval: 90 * time.Minute, Retention: 36 * time.Hour,
 		Terraform: config.Terraform{
 			Address: "https://tfe.example:8443", Organization: "shop", Token: auth.FromFile(filepath.Join(dir, "keys/tfe")),
-			PollInterval: 100 * time.Millisecond, RateLimit: 1000.5, MaxRuns: 10, FullPlans: true,
+			PollInterval: 100 * time.Millisecond, RateLimit: 1000.5, MaxRuns: 11, FullPlans: true,
 		},
 		Azure:         config.Azure{Cloud: "china", Credential: "managed-identity"},
 		WebhookTokens: auth.Tokens{{Name: "webhook", Credential: auth.FromEnv("TOKEN_A", baseEnv["TOKEN_A"])}},
@@ -158,7 +172,26 @@ api:
 			{Name: "board", Role: auth.Viewer, Credential: auth.FromEnv("TOKEN_B", baseEnv["TOKEN_B"])},
 			{Name: "lead", Role: auth.Admin, Credential: auth.FromFile(filepath.Join(dir, "keys/lead"))},
 		},
+		Bindings: []settings{oneBindingSettings()},
 	}, mustLoad(t, dir, env{"TFE_ORGANIZATION": unset, "TFE_TOKEN": unset, "AZURE_TENANT_ID": unset}))
+}
+
+// The keys come from the schema, so a new one that is not compared fails here.
+func TestNeedRestartNamesEveryKeyThatAReloadIgnores(t *testing.T) {
+	t.Parallel()
+	var want []string
+	for key := range schemaKeys(t) {
+		section, _, _ := strings.Cut(key, ".")
+		reloaded := slices.Contains([]string{"bindings", "defaults", "include", "webhook", "api"}, section)
+		if !reloaded && !slices.Contains([]string{"log", "terraform", "azure", "terraform.token.env", "terraform.token.file"}, key) {
+			want = append(want, key)
+		}
+	}
+	slices.Sort(want)
+	dir, changes := everyKeyFolder(t, certificate(t)), env{"TFE_ORGANIZATION": unset}
+	running := mustLoad(t, dir, changes)
+	wantEqual(t, nil, running.NeedRestart(mustLoad(t, dir, changes)))
+	wantEqual(t, want, running.NeedRestart(mustLoad(t, folder(t, files{mainFile: minimal}), nil)))
 }
 
 func TestPrecedence(t *testing.T) {
@@ -188,10 +221,12 @@ func TestAzureEnvironmentTakesAnyProof(t *testing.T) {
 	t.Parallel()
 	dir := folder(t, files{mainFile: minimal})
 	for _, proof := range []string{"AZURE_FEDERATED_TOKEN_FILE", "AZURE_CLIENT_CERTIFICATE_PATH"} {
-		if _, err := load(dir, config.Flags{}, env{"AZURE_CLIENT_SECRET": unset, proof: "/a/file"}); err != nil {
+		if _, err := load(dir, config.Flags{}, env{"AZURE_CLIENT_SECRET": unset, proof: filepath.Join(dir, mainFile)}); err != nil {
 			t.Errorf("with %s: %v", proof, err)
 		}
 	}
+	// Beside a secret, the certificate is not used.
+	mustLoad(t, dir, env{"AZURE_CLIENT_CERTIFICATE_PATH": "gone", "AZURE_TENANT_ID": "7D1E4C52-90ab-4f36-8c07-5be2a9d31f64"})
 }
 
 func BenchmarkLoad(b *testing.B) {

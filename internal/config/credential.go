@@ -2,9 +2,11 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/rotation"
 )
 
 // A source says where a credential is kept. After a fault it has neither env nor file.
@@ -55,7 +57,7 @@ func (l *loader) source(n *node) source {
 		if file.text == "" {
 			l.reject(file, "it is empty", "write the path of the file that holds the credential")
 		}
-		s.file = l.resolve(file.text)
+		s.file = l.resolve(l.path(file))
 	}
 	return s
 }
@@ -69,6 +71,8 @@ func (l *loader) tokenName(n *node, taken map[string]place) string {
 	switch first, seen := taken[folded]; {
 	case folded == "":
 		l.reject(n, "it is empty", "name the caller, for the audit trail")
+	case slices.Contains([]string{rotation.ActorSelf, rotation.ActorConfig, rotation.ActorEventGrid}, folded):
+		l.reject(n, "the audit trail keeps the name "+folded+" for what the server does itself", "choose another")
 	case seen:
 		l.reject(n, "the token at "+first.String()+" has the same name", "give each its own, so that the audit trail tells them apart")
 	default:

@@ -5,14 +5,13 @@ import (
 	"crypto/x509"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/wobump/wobump/internal/auth"
 )
 
 // An environment is what only the server's own host can answer for: its variables, its flags, and
-// the files that hold credentials and certificates.
+// the files that hold credentials, certificates and the database.
 type environment struct {
 	*loader
 	lookup func(string) (string, bool)
@@ -40,16 +39,14 @@ func override(name, value string) *node {
 	return &node{place: place{file: name}, kind: textNode, text: value}
 }
 
-// complete fills in the credentials, and checks all else that the file expects of the host.
+// complete fills in the credentials and the roots, and checks all else that the file expects of the host.
 func (e environment) complete(cfg *Config, root *node, c credentials) {
 	values := map[string]place{}
 	cfg.Terraform.Token = e.credential(c.terraform, values)
 	cfg.WebhookTokens = e.tokens(c.webhook, values)
 	cfg.APITokens = e.tokens(c.api, values)
+	cfg.Roots = e.roots(root.get("ca_file"))
 
-	if cfg.CAFile != "" {
-		e.checkRoots(root.get("ca_file"), cfg.CAFile)
-	}
 	if choice := root.get("azure").get("credential"); choice == nil || choice.text == "environment" {
 		e.checkAzure(root.placeOf("azure", "credential"))
 	}
@@ -102,24 +99,19 @@ func (e environment) credential(s source, values map[string]place) auth.Credenti
 	return credential
 }
 
-func (e environment) checkRoots(n *node, path string) {
+func (e environment) roots(n *node) *x509.CertPool {
 	const remedy = "name a readable file of PEM certificates; a relative path starts at this file's folder"
-	if content, err := readFile(path); err != nil {
+	path := e.resolve(e.path(n))
+	if path == "" {
+		return nil
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		e.reject(n, "the system's roots cannot be read: "+err.Error(), "make them readable")
+	} else if content, err := readFile(path); err != nil {
 		e.reject(n, "the file cannot be read: "+err.Error(), remedy)
-	} else if !x509.NewCertPool().AppendCertsFromPEM(content) {
+	} else if !roots.AppendCertsFromPEM(content) {
 		e.reject(n, "the file holds no PEM certificate", remedy)
 	}
-}
-
-func (e environment) checkAzure(at place) {
-	isSet := func(name string) bool { return e.get(name) != "" }
-	missing := slices.DeleteFunc([]string{"AZURE_TENANT_ID", "AZURE_CLIENT_ID"}, isSet)
-	proofs := []string{"AZURE_FEDERATED_TOKEN_FILE", "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH"}
-	if !slices.ContainsFunc(proofs, isSet) {
-		missing = append(missing, "one of "+strings.Join(proofs, ", "))
-	}
-	if len(missing) > 0 {
-		e.report(at, "the environment lacks "+strings.Join(missing, " and "),
-			"choose environment (and set those variables), managed-identity (on an Azure host) or azure-cli (after az login)")
-	}
+	return roots
 }

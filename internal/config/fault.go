@@ -65,8 +65,16 @@ type place struct {
 
 func (p place) String() string { return p.file + ":" + strconv.Itoa(p.line) }
 
+func (p place) fault(cause, remedy string) Fault {
+	return Fault{File: p.file, Line: p.line, Key: p.key, Cause: cause, Remedy: remedy}
+}
+
 func (l *loader) report(at place, cause, remedy string) {
-	l.faults = append(l.faults, Fault{File: at.file, Line: at.line, Key: at.key, Cause: cause, Remedy: remedy})
+	l.faults = append(l.faults, at.fault(cause, remedy))
+}
+
+func (l *loader) warn(at place, cause, remedy string) {
+	l.warnings = append(l.warnings, at.fault(cause, remedy))
 }
 
 // reject reports a value as unusable. Only the first reason is reported, since any other follows

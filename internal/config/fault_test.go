@@ -64,6 +64,13 @@ func TestServerFaults(t *testing.T) {
 		"database: ''":             "1: database: it is empty",
 		"database: postgres://me:hunter2@db/wobump":      "1: database: only SQLite is supported",
 		"database: host=db password=hunter2":             "1: database: only SQLite is supported",
+		"database: .":                                    "1: database: it is a folder",
+		"database: hunter2/":                             "1: database: it is a folder",
+		"database: hunter2/a.db":                         "1: database: its folder does not exist",
+		"database: key/a.db":                             "1: database: its folder does not exist",
+		"database: ':memory:'":                           "1: database: a database in memory",
+		"database: ~/hunter2.db":                         "1: database: ~ is not expanded",
+		"ca_file: ~/hunter2":                             "1: ca_file: ~ is not expanded",
 		"ca_file: hunter2":                               "1: ca_file: the file cannot be read",
 		"ca_file: empty":                                 "1: ca_file: the file holds no PEM certificate",
 		"sweep_interval: 0":                              "1: sweep_interval: it must be above zero",
@@ -97,7 +104,7 @@ func TestCredentialFaults(t *testing.T) {
 	wantOneFaultEach(t, "", map[string]string{
 		"terraform: {token: hunter2}":                             "1: terraform.token: " + inline,
 		"webhook: {tokens: [hunter2]}":                            "1: webhook.tokens[0]: " + inline,
-		"api: {tokens: [hunter2]}":                                "1: api.tokens[0]: " + inline,
+		"api: {tokens: [hunter2]}":                                "1: api.tokens[0]: …never written…put env or file directly on the entry",
 		"webhook: {tokens: hunter2}":                              `1: webhook.tokens: …a list, such as [{"env":`,
 		"terraform: {token: {env: TFE_TOKEN, value: hunter2}}":    "1: terraform.token.(key): " + inline,
 		"terraform: {token: {}}":                                  "1: terraform.token: …exactly one of env and file",
@@ -116,6 +123,18 @@ func TestCredentialFaults(t *testing.T) {
 		"api: {tokens: [{name: '', role: viewer, env: TOKEN_A}]}": "1: api.tokens[0].name: it is empty",
 		"api: {tokens: [{name: board, env: TOKEN_A}]}":            "1: api.tokens[0].role: it is missing…viewer, operator or admin",
 	})
+	const nested = "…one level too deep; put env or file directly on the entry"
+	wantOneFaultEach(t, "", map[string]string{
+		"api: {tokens: [{name: me, role: admin, token: {env: A}}]}": "1: api.tokens[0].token: " + nested,
+		"webhook: {tokens: [{token: {file: key}}]}":                 "1: webhook.tokens[0].token: " + nested,
+		"api: {tokens: [{name: me, role: admin, token: hunter2}]}":  "1: api.tokens[0].(key): …put env or file directly on the entry",
+		"terraform: {token: {file: ~/hunter2}}":                     "1: terraform.token.file: ~ is not expanded",
+	})
+	wantOneFaultEach(t, "api: {tokens: [{role: viewer, env: TOKEN_A, name: ", map[string]string{
+		"wobump}]}":    "1: api.tokens[0].name: the audit trail keeps the name wobump",
+		"Config}]}":    "1: api.tokens[0].name: the audit trail keeps the name config",
+		"eventgrid}]}": "1: api.tokens[0].name: the audit trail keeps the name eventgrid",
+	})
 }
 
 func TestEnvironmentFaults(t *testing.T) {
@@ -130,6 +149,11 @@ func TestEnvironmentFaults(t *testing.T) {
 		"TFE_ORGANIZATION: it is not an organization's name":                    {"TFE_ORGANIZATION": "a.hunter2"},
 		"TFE_ADDRESS: it is not an https URL":                                   {"TFE_ADDRESS": planted},
 		"WOBUMP_DATABASE: only SQLite is supported":                             {"WOBUMP_DATABASE": "postgresql://me:hunter2@db"},
+
+		"WOBUMP_DATABASE: its folder does not exist":             {"WOBUMP_DATABASE": "hunter2/a.db"},
+		"AZURE_TENANT_ID: it is not a tenant's id":               {"AZURE_TENANT_ID": planted},
+		"AZURE_FEDERATED_TOKEN_FILE: the file cannot be read":    {"AZURE_FEDERATED_TOKEN_FILE": planted},
+		"AZURE_CLIENT_CERTIFICATE_PATH: the file cannot be read": {"AZURE_CLIENT_CERTIFICATE_PATH": planted, "AZURE_CLIENT_SECRET": unset},
 	} {
 		wantFaults(t, folder(t, files{mainFile: strings.Replace(oneBinding, "orders", "acme/orders", 1)}), changes, want)
 	}
@@ -146,6 +170,9 @@ func TestBindingFaults(t *testing.T) {
 		"{variable: TF_VAR_db_v, secret: kv1/s, workspace: w}":     "2: bindings[0].variable: …; write db_v",
 		"{variable: var.db_v, secret: kv1/s, workspace: w}":        "2: bindings[0].variable: …; write db_v",
 		"{variable: hunter2.mail, secret: kv1/s, workspace: 2024}": "2: bindings[0].variable: …under key",
+
+		"{secret: 'https://kv1.vault.azure.cn/secrets/s', workspace: w, variable: v}":                     "2: bindings[0].secret: the URL is of the china cloud, but azure.cloud is public",
+		"{secret: 'https://kv1.vault.azure.cn/secrets/s', workspace: w, variable: v}\nazure: {cloud: cn}": "3: azure.cloud: it is not one of the choices",
 	})
 	wantOneFaultEach(t, oneBinding, map[string]string{
 		"    key:":                                   "5: bindings[0].key: it has no value",
@@ -213,7 +240,7 @@ func TestLimits(t *testing.T) {
 		fmt.Fprintf(&indented, "%*sk:\n", i, "")
 	}
 	wantOneFaultEach(t, "", map[string]string{
-		strings.Repeat("#", 8<<20+1):         " the file cannot be read: it is larger than 8 MiB",
+		strings.Repeat("#", 8<<20+1):         " the file cannot be read: it is larger than 8 MiB; spread its bindings",
 		"a: " + strings.Repeat("[", 100_000): "1: values are nested more than 32 levels",
 		strings.Repeat("- ", 100_000):        "1: values are nested more than 32 levels",
 		indented.String():                    "33: values are nested more than 32 levels",
@@ -254,7 +281,7 @@ include: [more/*.yaml, gone.yaml]
 
 func TestMissingMainFile(t *testing.T) {
 	t.Parallel()
-	wantFaults(t, t.TempDir(), nil, " the file cannot be read…--config")
+	wantFaults(t, t.TempDir(), nil, " the file cannot be read…; create it, or give --config")
 }
 
 func FuzzLoadGivesConfigOrFaults(f *testing.F) {

@@ -2,9 +2,8 @@ package config
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
+
+	"github.com/wobump/wobump/internal/smallfile"
 )
 
 const maxFileSize = 8 << 20
@@ -13,7 +12,7 @@ const maxFileSize = 8 << 20
 func (l *loader) readMain(path string) *node {
 	content, err := readFile(path)
 	if err != nil {
-		l.report(place{file: path}, "the file cannot be read: "+err.Error(), "give --config the path of a readable YAML file, and move a large one's bindings to included files")
+		l.report(place{file: path}, "the file cannot be read: "+err.Error(), remedyFor(err, "create it, or give --config the path of a readable YAML file"))
 		return nil
 	}
 	root := l.parse(path, content)
@@ -38,7 +37,7 @@ func (l *loader) readIncluded(main *node) []*node {
 	for _, path := range l.includedPaths(main) {
 		content, err := readFile(path)
 		if err != nil {
-			l.report(place{file: path}, "the file cannot be read: "+err.Error(), "make it readable, split it if it is too large, or take it out of include")
+			l.report(place{file: path}, "the file cannot be read: "+err.Error(), remedyFor(err, "make it readable, or take it out of include"))
 			continue
 		}
 		if root := l.parse(path, content); root != nil && root.kind != nullNode {
@@ -49,23 +48,11 @@ func (l *loader) readIncluded(main *node) []*node {
 	return roots
 }
 
-// readFile refuses what might never end, such as a pipe. Its error does not quote the path.
-func readFile(path string) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, withoutPath(err)
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
-	}
-	content, err := os.ReadFile(path)
-	return content, withoutPath(err)
-}
+func readFile(path string) ([]byte, error) { return smallfile.Read(path, maxFileSize) }
 
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
+func remedyFor(err error, unreadable string) string {
+	if _, tooLarge := errors.AsType[smallfile.TooLargeError](err); tooLarge {
+		return "spread its bindings over included files"
 	}
-	return err
+	return unreadable
 }

@@ -6,18 +6,28 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"sync/atomic"
 )
 
-// Fingerprint digests the main file and the files that it includes now. It differs whenever their
+// A Fingerprinter tells when the files of a configuration change. It is not for concurrent use.
+type Fingerprinter struct {
+	// Path is the main file's.
+	Path string
+
+	// include is kept with the digest of the file that held it, to save parsing thousands of
+	// unchanged bindings at every poll.
+	include []string
+	parsed  [sha256.Size]byte
+}
+
+// Take digests the main file and the files that it includes now. The result differs whenever their
 // content or their set does, or one becomes unreadable. Take it before [Load], so that an edit
 // between the two is not missed.
-func Fingerprint(path string) string {
+func (f *Fingerprinter) Take() string {
 	digest := sha256.New()
-	content := digestFile(digest, path)
+	content := digestFile(digest, f.Path)
 
-	l := &loader{dir: filepath.Dir(path)}
-	main := &node{place: place{file: path}, fields: map[string]*node{"include": includeList(content)}}
+	l := &loader{dir: filepath.Dir(f.Path)}
+	main := &node{place: place{file: f.Path}, fields: map[string]*node{"include": f.includeList(content)}}
 	for _, included := range l.includedPaths(main) {
 		digestFile(digest, included)
 	}
@@ -31,26 +41,16 @@ func digestFile(digest io.Writer, path string) []byte {
 	return content
 }
 
-type includeEntries struct {
-	digest  [sha256.Size]byte // of the file that holds them
-	entries []string
-}
-
-// lastInclude saves parsing thousands of unchanged bindings at every poll.
-var lastInclude atomic.Pointer[includeEntries]
-
-// includeList returns a list of the caller's own, since reading one marks its faults.
-func includeList(content []byte) *node {
-	last, digest := lastInclude.Load(), sha256.Sum256(content)
-	if last == nil || last.digest != digest {
-		last = &includeEntries{digest: digest}
+// includeList returns a new list each time, since reading one marks its faults.
+func (f *Fingerprinter) includeList(content []byte) *node {
+	if digest := sha256.Sum256(content); digest != f.parsed {
+		f.parsed, f.include = digest, nil
 		for _, entry := range new(loader).parse("", content).get("include").list() {
-			last.entries = append(last.entries, entry.text)
+			f.include = append(f.include, entry.text)
 		}
-		lastInclude.Store(last)
 	}
 	list := &node{kind: listNode}
-	for _, entry := range last.entries {
+	for _, entry := range f.include {
 		list.items = append(list.items, &node{kind: textNode, text: entry})
 	}
 	return list

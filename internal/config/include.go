@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/wobump/wobump/internal/smallfile"
 )
 
 const wildcards = "*?["
@@ -17,13 +19,21 @@ var escapeWildcards = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 // includedPaths returns each included file once, and never the main file, which *.yaml matches.
 func (l *loader) includedPaths(main *node) []string {
 	var paths []string
-	seen := map[string]bool{identity(main.file): true}
+	self, seen := identity(main.file), map[string]bool{}
 	for _, entry := range main.get("include").list() {
+		var matched bool
 		for _, path := range l.expand(entry) {
-			if id := identity(path); !seen[id] {
-				seen[id] = true
+			id := identity(path)
+			if id == self {
+				continue
+			}
+			if !seen[id] {
 				paths = append(paths, path)
 			}
+			matched, seen[id] = true, true
+		}
+		if !matched {
+			l.warn(entry.place, "it matches no file", "check its spelling; it starts at this file's folder")
 		}
 	}
 	return paths
@@ -41,7 +51,7 @@ func identity(path string) string {
 }
 
 func (l *loader) expand(entry *node) []string {
-	switch path := l.resolve(entry.text); {
+	switch path := l.resolve(l.path(entry)); {
 	case !entry.usable():
 	case strings.Contains(entry.text, "**"):
 		l.reject(entry, "** is not supported", "write a pattern for each depth, such as teams/*/*.yaml")
@@ -51,7 +61,7 @@ func (l *loader) expand(entry *node) []string {
 		l.reject(entry, "it is a folder", "add a pattern, as in bindings.d/*.yaml")
 	default:
 		if _, err := os.Stat(path); err != nil {
-			l.reject(entry, "the file cannot be read: "+withoutPath(err).Error(), "create it or mend the path, which starts at this file's folder")
+			l.reject(entry, "the file cannot be read: "+smallfile.WithoutPath(err).Error(), "create it or mend the path, which starts at this file's folder")
 			return nil
 		}
 		return []string{path}
@@ -64,7 +74,7 @@ func (l *loader) glob(entry *node) []string {
 	// Glob takes a folder that it may not read for an empty one, which would drop its bindings.
 	folder := filepath.Dir(entry.text[:strings.IndexAny(entry.text, wildcards)])
 	if _, err := os.ReadDir(l.resolve(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.reject(entry, "the folder cannot be read: "+withoutPath(err).Error(), "make it readable, or mend the path")
+		l.reject(entry, "the folder cannot be read: "+smallfile.WithoutPath(err).Error(), "make it readable, or mend the path")
 		return nil
 	}
 

@@ -40,12 +40,32 @@ func TestIncludeFaults(t *testing.T) {
 	wantOneFaultEach(t, "include: ", map[string]string{
 		"a.yaml":        "1: include: …write a list",
 		"[hunter2]":     "1: include[0]: the file cannot be read",
+		"[~/*.yaml]":    "1: include[0]: ~ is not expanded",
 		"[.]":           "1: include[0]: it is a folder",
 		"[d/**/a.yaml]": "1: include[0]: ** is not supported",
 		"['a[.yaml']":   "1: include[0]: the pattern is malformed",
 		"[key/*.yaml]":  "1: include[0]: the folder cannot be read",
 		"[key]":         "key:1: it has the wrong type",
 	})
+}
+
+func TestWarnings(t *testing.T) {
+	t.Parallel()
+	const none = "bindings: there are none, so nothing is rotated"
+	for text, want := range map[string][]string{
+		minimal:                              {none},
+		"include: [d/*.yml]":                 {"include[0]: it matches no file", none},
+		"include: [d/*.yaml, d/a.*]":         nil,
+		"include: [d/*.yaml, e/*, '*.yaml']": {"include[1]: it matches no file", "include[2]: it matches no file"},
+	} {
+		cfg := mustLoad(t, folder(t, files{mainFile: text, "d/a.yaml": oneBinding}), nil)
+		var got []string
+		for _, warning := range cfg.Warnings {
+			got = append(got, warning.Key+": "+warning.Cause)
+		}
+		wantEqual(t, want, got)
+		wantEqual(t, text == minimal, cfg.MayBeEmpty)
+	}
 }
 
 func TestDanglingLinkIsAFault(t *testing.T) {
@@ -78,10 +98,11 @@ func TestFingerprint(t *testing.T) {
 		{"main file empty", put(mainFile, ""), true},
 		{"main file removed", remove(mainFile), true},
 	}
+	fingerprinter := config.Fingerprinter{Path: filepath.Join(dir, mainFile)}
 	for _, step := range steps {
-		before := config.Fingerprint(filepath.Join(dir, mainFile))
+		before := fingerprinter.Take()
 		step.do()
-		if differs := config.Fingerprint(filepath.Join(dir, mainFile)) != before; differs != step.differs {
+		if differs := fingerprinter.Take() != before; differs != step.differs {
 			t.Errorf("%s: differs = %t; want %t", step.name, differs, step.differs)
 		}
 	}

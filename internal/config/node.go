@@ -47,6 +47,8 @@ func (n *node) list() []*node {
 	return n.items
 }
 
+func (n *node) isEmptyList() bool { return n.usable() && n.kind == listNode && len(n.items) == 0 }
+
 func (n *node) textOr(fallback string) string {
 	if !n.usable() {
 		return fallback

@@ -18,8 +18,6 @@ import (
 	"github.com/wobump/wobump/api"
 )
 
-const useSource = "use {env: NAME} or {file: PATH}"
-
 type fileSchemas struct{ main, included *jsonschema.Schema }
 
 // schemas panics only if the embedded schema is broken, which every test would show.
@@ -57,7 +55,10 @@ func (l *loader) explain(failure *jsonschema.ValidationError, root *node, rootSc
 			l.report(n.placeOf(key), "it is missing", "add it"+suggestion(target(schema.Properties[key])))
 		}
 	case *kind.OneOf:
-		l.report(n.place, "a credential needs exactly one of env and file", useSource)
+		// An unknown key is likely meant as the source, and has a fault of its own.
+		if namesSource(n) || !hasUnknownKey(n, schema) {
+			l.report(n.place, "a credential needs exactly one of env and file", sourceRemedy(schema))
+		}
 	case *kind.Type:
 		l.wrongType(n, k.Want, schema)
 	case *kind.Enum:
@@ -94,6 +95,16 @@ func target(schema *jsonschema.Schema) *jsonschema.Schema {
 
 func holdsCredential(schema *jsonschema.Schema) bool { return schema.Properties["env"] != nil }
 
+func namesSource(n *node) bool { return n.get("env") != nil || n.get("file") != nil }
+
+// sourceRemedy says how a value that holds a credential is written.
+func sourceRemedy(schema *jsonschema.Schema) string {
+	if schema.Properties["role"] != nil {
+		return "put env or file directly on the entry, as in {name: oncall, role: operator, env: NAME}"
+	}
+	return "use {env: NAME} or {file: PATH}"
+}
+
 var typeWords = map[string]string{
 	"object":  "keys with values",
 	"array":   "a list",
@@ -111,7 +122,7 @@ func (l *loader) wrongType(n *node, want []string, schema *jsonschema.Schema) {
 	}
 	switch {
 	case holdsCredential(schema):
-		l.reject(n, "a credential is never written in the configuration", useSource)
+		l.reject(n, "a credential is never written in the configuration", sourceRemedy(schema))
 	case n.kind == nullNode:
 		l.reject(n, "it has no value", "remove it, or write "+wanted+suggestion(schema))
 	default:
@@ -154,8 +165,21 @@ func knownKeys(schema *jsonschema.Schema) []string {
 	return slices.Sorted(maps.Keys(schema.Properties))
 }
 
+func hasUnknownKey(n *node, schema *jsonschema.Schema) bool {
+	for key := range n.fields {
+		if schema.Properties[key] == nil {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *loader) unknownKey(parent *node, key string, schema *jsonschema.Schema) {
 	value, known := parent.fields[key], knownKeys(schema)
+	if holdsCredential(schema) && namesSource(value) {
+		l.reject(value, "the credential's source is one level too deep", "put env or file directly on the entry, in place of this key")
+		return
+	}
 	nearest, found := nearestKey(key, known)
 	if !found && (holdsCredential(schema) || value.kind == nullNode) {
 		value.key = joinKey(parent.key, hiddenKey) // In {abc}, YAML takes abc for a key.
@@ -164,7 +188,7 @@ func (l *loader) unknownKey(parent *node, key string, schema *jsonschema.Schema)
 	case found:
 		l.reject(value, "unknown key", "did you mean "+nearest+"?")
 	case holdsCredential(schema):
-		l.reject(value, "unknown key, and a credential is never written in the configuration", useSource)
+		l.reject(value, "unknown key, and a credential is never written in the configuration", sourceRemedy(schema))
 	case schema == schemas().included:
 		l.reject(value, "an included file holds only bindings", "move the key to the main file, or remove it")
 	default:

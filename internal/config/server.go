@@ -15,14 +15,12 @@ type overrides struct {
 	listen, database, address, organization *node
 }
 
-// server reads all but the credentials and the bindings.
+// server reads all but the bindings, and what needs a look at the host.
 func (l *loader) server(root *node, over overrides) *Config {
 	log, terraform, azure := root.get("log"), root.get("terraform"), root.get("azure")
 	fullPlans := terraform.get("full_plans")
 	return &Config{
-		Listen:   l.listen(cmp.Or(over.listen, root.get("listen"))),
-		Database: l.database(root.get("database"), over.database),
-		CAFile:   l.resolve(root.get("ca_file").textOr("")),
+		Listen: l.listen(cmp.Or(over.listen, root.get("listen"))),
 		Log: Log{
 			Level:  log.get("level").textOr("info"),
 			Format: log.get("format").textOr("auto"),
@@ -39,7 +37,7 @@ func (l *loader) server(root *node, over overrides) *Config {
 			FullPlans:    fullPlans.usable() && fullPlans.truth,
 		},
 		Azure: Azure{
-			Cloud:      azure.get("cloud").textOr("public"),
+			Cloud:      cloud(azure.get("cloud")),
 			Credential: azure.get("credential").textOr("environment"),
 		},
 	}
@@ -58,22 +56,12 @@ func isPort(text string) bool {
 	return err == nil
 }
 
-// connectionString matches a database's URL, and PostgreSQL's other form, "host=db user=me".
-var connectionString = regexp.MustCompile(`(?i)://|(?:^|\s)(?:host|dbname|user|password)=`)
-
-func (l *loader) database(inFile, override *node) string {
-	n := cmp.Or(override, inFile)
-	path := n.textOr("wobump.db")
-	switch {
-	case path == "":
-		l.reject(n, "it is empty", "write the path of a SQLite file, or remove the key")
-	case connectionString.MatchString(path):
-		l.reject(n, "only SQLite is supported", "write the path of a file, such as wobump.db")
+// cloud is empty after a fault.
+func cloud(n *node) string {
+	if n == nil {
+		return "public"
 	}
-	if override != nil {
-		return path
-	}
-	return l.resolve(path)
+	return n.textOr("")
 }
 
 func (l *loader) address(n *node) string {

@@ -12,20 +12,23 @@ import (
 	"github.com/wobump/wobump/internal/auth"
 )
 
-// bearers returns the token of each Authorization header. One of another scheme counts as wrong.
-func bearers(r *http.Request) []string {
+// bearers returns the token of each Authorization header.
+func bearers(r *http.Request) ([]string, error) {
 	var tokens []string
 	for _, value := range r.Header.Values("Authorization") {
 		scheme, token, _ := strings.Cut(value, " ")
 		if !strings.EqualFold(scheme, "Bearer") {
-			token = ""
+			return nil, refuse(http.StatusUnauthorized, "The Bearer scheme is missing from the Authorization header. Write Bearer and a space before the token.")
 		}
 		tokens = append(tokens, strings.TrimSpace(token))
 	}
-	return tokens
+	return tokens, nil
 }
 
 func identify(tokens auth.Tokens, presented, setting string) (auth.Caller, error) {
+	if presented == "" {
+		return auth.Caller{}, refuse(http.StatusUnauthorized, "The token is empty. Send one of the server's "+setting+".")
+	}
 	caller, err := tokens.Identify(presented)
 	if errors.Is(err, auth.ErrUnknownToken) {
 		return caller, refuse(http.StatusUnauthorized, "The token is not one of the server's "+setting+".")
@@ -36,11 +39,14 @@ func identify(tokens auth.Tokens, presented, setting string) (auth.Caller, error
 // as admits callers that have a role to a route of /v1.
 func (s *Service) as(needed auth.Role, handler func(http.ResponseWriter, *http.Request, auth.Caller) error) http.HandlerFunc {
 	return handle(func(w http.ResponseWriter, r *http.Request) error {
-		presented := bearers(r)
+		presented, err := bearers(r)
+		if err != nil {
+			return err
+		}
 		if len(presented) != 1 {
 			return refuse(http.StatusUnauthorized, "Send one API token, as Authorization: Bearer.")
 		}
-		caller, err := identify(s.APITokens, presented[0], "api.tokens")
+		caller, err := identify(*s.apiTokens.Load(), presented[0], "api.tokens")
 		if err != nil {
 			return err
 		}
@@ -61,9 +67,13 @@ func require(caller auth.Caller, needed auth.Role) error {
 
 // webhookCredential reports whether a request has a credential. Each that it has must be right.
 func (s *Service) webhookCredential(r *http.Request) (present bool, err error) {
-	presented := slices.Concat(bearers(r), r.Header.Values("X-Wobump-Token"), r.URL.Query()["token"])
+	presented, err := bearers(r)
+	if err != nil {
+		return true, err
+	}
+	presented = slices.Concat(presented, r.Header.Values("X-Wobump-Token"), r.URL.Query()["token"])
 	for _, token := range presented {
-		if _, err := identify(s.WebhookTokens, token, "webhook.tokens"); err != nil {
+		if _, err := identify(*s.webhookTokens.Load(), token, "webhook.tokens"); err != nil {
 			return true, err
 		}
 	}

@@ -43,7 +43,7 @@ func (s *Service) observe(next http.Handler) http.Handler {
 			level = zap.ErrorLevel
 		case status >= http.StatusBadRequest:
 			level = zap.WarnLevel
-		case r.Method == http.MethodGet:
+		case r.Method == http.MethodGet, r.Method == http.MethodHead:
 			level = zap.DebugLevel
 		}
 		s.Log.Log(level, "request", append([]zap.Field{

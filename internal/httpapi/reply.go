@@ -13,7 +13,7 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// A problemError is a refusal whose detail is meant for the caller.
+// A problemError is a refusal whose detail is meant for the caller and the log, so it quotes no value.
 type problemError struct {
 	status int
 	detail string
@@ -46,16 +46,20 @@ func problemFor(err error) *problemError {
 	return refuse(http.StatusServiceUnavailable, "The server could not do this now. Try again; its log has the cause under the request id.")
 }
 
+type handlerFunc func(http.ResponseWriter, *http.Request) error
+
 // handle answers a handler's error with a problem document.
-func handle(handler func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+func handle(handler handlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		err := handler(w, r)
+		err := recovering(handler, w, r)
 		if err == nil {
 			return
 		}
 		p := problemFor(err)
 		if p.status >= http.StatusInternalServerError {
 			note(r, zap.Error(err))
+		} else {
+			note(r, zap.String("detail", p.detail))
 		}
 		if p.status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", "Bearer")
@@ -65,6 +69,17 @@ func handle(handler func(http.ResponseWriter, *http.Request) error) http.Handler
 			Detail: p.detail, RequestID: w.Header().Get(requestIDHeader),
 		})
 	}
+}
+
+// recovering turns a panic into an error. A handler writes its reply last, so none has begun.
+func recovering(handler handlerFunc, w http.ResponseWriter, r *http.Request) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			note(r, zap.Stack("stack"))
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return handler(w, r)
 }
 
 func reply[T any](w http.ResponseWriter, status int, body T) error {

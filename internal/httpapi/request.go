@@ -52,8 +52,25 @@ func readBody[T any](w http.ResponseWriter, r *http.Request, fields string) (bod
 	if err != nil {
 		return body, badRequest("The body must be an object with no other fields than " + fields + ".")
 	}
-	return body, nil
+	return body, refuseEmptyFields(text)
 }
+
+// refuseEmptyFields looks at the text, since decoding makes null the same as a field left out.
+func refuseEmptyFields(object []byte) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(object, &fields); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if value := string(fields[name]); value == `""` || value == "null" {
+			return empty(name)
+		}
+	}
+	return nil
+}
+
+// empty refuses what an unset variable leaves behind. Taken as left out, it would widen the request.
+func empty(name string) error { return badRequest(name + " is present but empty. Give it a value.") }
 
 func readReason(text string) (string, error) {
 	if utf8.RuneCountInString(text) > maxReasonSize {
@@ -62,14 +79,15 @@ func readReason(text string) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
-func (s *Service) selector(secret, workspace string) (sel engine.Selector, err error) {
-	if secret != "" {
-		if sel.Secret, err = rotation.ParseSecret(secret); err != nil {
+// selector takes nil for what a request leaves out.
+func (s *Service) selector(secret, workspace *string) (sel engine.Selector, err error) {
+	if secret != nil {
+		if sel.Secret, err = rotation.ParseSecret(*secret, s.Cloud); err != nil {
 			return sel, badRequest("secret: " + err.Error() + ".")
 		}
 	}
-	if workspace != "" {
-		if sel.Workspace, err = rotation.ParseWorkspace(workspace, s.Organization); err != nil {
+	if workspace != nil {
+		if sel.Workspace, err = rotation.ParseWorkspace(*workspace, s.Organization); err != nil {
 			return sel, badRequest("workspace: " + err.Error() + ".")
 		}
 	}
@@ -83,8 +101,13 @@ func (s *Service) readList(r *http.Request, filters ...string) (engine.Selector,
 	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(query)), func(name string) bool { return !slices.Contains(known, name) || len(query[name]) > 1 }) {
 		return engine.Selector{}, page, badRequest("The query may have, once each, only: " + strings.Join(known, ", ") + ".")
 	}
-	if text := query.Get("limit"); text != "" {
-		if page.Limit, err = strconv.Atoi(text); err != nil || page.Limit < 1 || page.Limit > maxLimit {
+	for _, name := range filters {
+		if query.Has(name) && query.Get(name) == "" {
+			return engine.Selector{}, page, empty(name)
+		}
+	}
+	if query.Has("limit") {
+		if page.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || page.Limit < 1 || page.Limit > maxLimit {
 			return engine.Selector{}, page, badRequest(fmt.Sprintf("limit must be a whole number from 1 to %d.", maxLimit))
 		}
 	}
@@ -92,8 +115,15 @@ func (s *Service) readList(r *http.Request, filters ...string) (engine.Selector,
 	if page.Cursor = string(cursor); err != nil || !printable.Match(cursor) {
 		return engine.Selector{}, page, badRequest("cursor must be the next_cursor of the page before.")
 	}
-	sel, err := s.selector(query.Get("secret"), query.Get("workspace"))
+	sel, err := s.selector(optional(query, "secret"), optional(query, "workspace"))
 	return sel, page, err
+}
+
+func optional(query url.Values, name string) *string {
+	if !query.Has(name) {
+		return nil
+	}
+	return new(query.Get(name))
 }
 
 func nextCursor(next string) *string {

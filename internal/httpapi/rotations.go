@@ -27,10 +27,12 @@ func (s *Service) rotate(w http.ResponseWriter, r *http.Request, caller auth.Cal
 	switch {
 	case err != nil:
 		return err
-	case body.Secret == "" && body.Workspace == "":
+	case body.Secret == nil && body.Workspace == nil:
 		return badRequest("Name a secret, a workspace or both.")
 	case reason == "":
 		return badRequest("Give a reason, for the audit trail.")
+	case key == "" && len(r.Header.Values("Idempotency-Key")) > 0:
+		return empty("Idempotency-Key")
 	case !printable.MatchString(key):
 		return badRequest("Idempotency-Key must be at most 255 printable ASCII characters.")
 	case body.OverrideFreeze:

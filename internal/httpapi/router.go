@@ -5,9 +5,12 @@ package httpapi
 import (
 	"context"
 	"net/http"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
 	"go.uber.org/zap"
 
 	"github.com/wobump/wobump/api"
@@ -21,19 +24,26 @@ const (
 	requestTimeout = 20 * time.Second
 	// maxHeaderSize fits the ten custom headers of 4 KiB that Event Grid allows.
 	maxHeaderSize = 64 << 10
+
+	webhookPath = "/webhooks/eventgrid"
 )
 
-// A Service is what the routes need.
+// A Service is what the routes need. Call [Service.SetTokens] before it serves.
 type Service struct {
 	Engine *engine.Engine
 	Store  *store.Store
 	Log    *zap.Logger
 
-	// Without tokens, their routes are off.
-	WebhookTokens, APITokens auth.Tokens
+	Cloud, Organization string
+	SweepInterval       time.Duration
 
-	Organization  string
-	SweepInterval time.Duration
+	webhookTokens, apiTokens atomic.Pointer[auth.Tokens]
+}
+
+// SetTokens replaces the callers' tokens, at any time. Without tokens, their routes are off.
+func (s *Service) SetTokens(webhook, v1 auth.Tokens) {
+	s.webhookTokens.Store(&webhook)
+	s.apiTokens.Store(&v1)
 }
 
 // Server returns a server with limits on the size and the time of a request.
@@ -51,14 +61,12 @@ func (s *Service) Server() *http.Server {
 
 func (s *Service) routes() *chi.Mux {
 	r := chi.NewRouter()
-	r.Use(s.observe)
-	r.NotFound(handle(func(http.ResponseWriter, *http.Request) error {
-		return refuse(http.StatusNotFound, "There is no such route. /v1 is served only with api.tokens configured, and the webhook only with webhook.tokens.")
-	}))
+	r.Use(s.observe, s.refuseWhatIsOff, middleware.StripSlashes, middleware.GetHead)
+	r.NotFound(notFound("There is no such route. api/openapi.yaml lists them."))
 	r.MethodNotAllowed(handle(func(w http.ResponseWriter, req *http.Request) error {
-		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodOptions} {
-			if r.Match(chi.NewRouteContext(), method, req.URL.Path) {
-				w.Header().Add("Allow", method)
+		for _, methods := range [][]string{{http.MethodGet, http.MethodHead}, {http.MethodPost}, {http.MethodOptions}} {
+			if r.Match(chi.NewRouteContext(), methods[0], routePath(req)) {
+				w.Header().Add("Allow", strings.Join(methods, ", "))
 			}
 		}
 		return refuse(http.StatusMethodNotAllowed, "The route does not take this method. The Allow header lists those that it does.")
@@ -66,20 +74,35 @@ func (s *Service) routes() *chi.Mux {
 
 	r.Get("/healthz", handle(healthy))
 	r.Get("/readyz", handle(s.ready))
-	if len(s.WebhookTokens) > 0 {
-		r.Post("/webhooks/eventgrid", handle(s.deliverEvents))
-		r.Options("/webhooks/eventgrid", handle(s.allowEvents))
-	}
-	if len(s.APITokens) > 0 {
-		r.Get("/v1/rotations", s.as(auth.Viewer, s.listRotations))
-		r.Post("/v1/rotations", s.as(auth.Operator, s.rotate))
-		r.Get("/v1/rotations/{id}", s.as(auth.Viewer, s.getRotation))
-		r.Post("/v1/rotations/{id}/retry", s.as(auth.Operator, s.retry))
-		r.Post("/v1/rotations/{id}/cancel", s.as(auth.Operator, s.cancel))
-		r.Get("/v1/bindings", s.as(auth.Viewer, s.listBindings))
-		r.Get("/v1/audit", s.as(auth.Viewer, s.listAudit))
-	}
+	r.Post(webhookPath, handle(s.deliverEvents))
+	r.Options(webhookPath, handle(s.allowEvents))
+	r.Get("/v1/rotations", s.as(auth.Viewer, s.listRotations))
+	r.Post("/v1/rotations", s.as(auth.Operator, s.rotate))
+	r.Get("/v1/rotations/{id}", s.as(auth.Viewer, s.getRotation))
+	r.Post("/v1/rotations/{id}/retry", s.as(auth.Operator, s.retry))
+	r.Post("/v1/rotations/{id}/cancel", s.as(auth.Operator, s.cancel))
+	r.Get("/v1/bindings", s.as(auth.Viewer, s.listBindings))
+	r.Get("/v1/audit", s.as(auth.Viewer, s.listAudit))
 	return r
+}
+
+func routePath(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "/") }
+
+func (s *Service) refuseWhatIsOff(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path := routePath(r); {
+		case path == webhookPath && len(*s.webhookTokens.Load()) == 0:
+			notFound("The webhook is off. Configure webhook.tokens to turn it on.")(w, r)
+		case strings.HasPrefix(path, "/v1/") && len(*s.apiTokens.Load()) == 0:
+			notFound("/v1 is off. Configure api.tokens to turn it on.")(w, r)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func notFound(detail string) http.HandlerFunc {
+	return handle(func(http.ResponseWriter, *http.Request) error { return refuse(http.StatusNotFound, detail) })
 }
 
 func healthy(w http.ResponseWriter, _ *http.Request) error {

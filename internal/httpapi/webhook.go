@@ -5,17 +5,20 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	"go.uber.org/zap"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/eventgrid"
+	"github.com/wobump/wobump/internal/rotation"
 )
 
 const (
 	maxDeliverySize = 2 << 20
 	// maxHandshakeSize is all that is read from a caller without a credential.
 	maxHandshakeSize = 64 << 10
+	maxSecretsLogged = 5
 )
 
 func (s *Service) deliverEvents(w http.ResponseWriter, r *http.Request) error {
@@ -34,13 +37,23 @@ func (s *Service) deliverEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return badRequest("The body is not events. Send one JSON event or an array of them, in the Event Grid or the CloudEvents schema.")
 	}
-	note(r, zap.Int("hints", len(delivery.Hints)), zap.Int("ignored", delivery.Ignored), zap.Int("unreadable", delivery.Unreadable))
+	note(r, zap.Int("hints", len(delivery.Hints)), zap.Strings("secrets", firstSecrets(delivery.Hints)),
+		zap.Int("ignored", delivery.Ignored), zap.Int("unreadable", delivery.Unreadable))
 	if len(delivery.Hints) > 0 {
 		if err := s.Engine.Hint(r.Context(), delivery.Hints); err != nil {
 			return err
 		}
 	}
 	return reply(w, http.StatusOK, api.WebhookReply{ValidationResponse: delivery.ValidationCode})
+}
+
+func firstSecrets(hints []rotation.Hint) (names []string) {
+	for _, hint := range hints {
+		if name := string(hint.Secret); len(names) < maxSecretsLogged && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // handshake answers a request without a credential if it is Event Grid's validation, and takes nothing else from it.

@@ -17,27 +17,48 @@ var (
 	secretName  = regexp.MustCompile(`^[a-z0-9-]{1,127}$`)
 	secretPath  = regexp.MustCompile(`^/secrets/([^/]+)(?:/[^/]*)?/?$`)
 	workspaceID = regexp.MustCompile(`^ws-[A-Za-z0-9]{16}$`)
+	// workspacePath takes any of a workspace's pages.
+	workspacePath = regexp.MustCompile(`^/app/([^/]+)/workspaces/([^/]+)`)
 	// workspaceName also keeps a name from adding anything to a URL's path.
 	workspaceName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,90}$`)
 )
 
-// ParseSecret reads "vault/name", or a secret's URL with or without a version. Case and stray
-// spaces do not matter. The error never quotes the text, which may be a misplaced credential.
-func ParseSecret(text string) (SecretID, error) {
+// cloudOf gives the value of azure.cloud for a vault's domain.
+var cloudOf = map[string]string{"vault.azure.net": "public", "vault.usgovcloudapi.net": "usgovernment", "vault.azure.cn": "china"}
+
+// ParseSecret reads "vault/name", or a secret's URL with or without a version. The URL must be of
+// the given cloud, unless that is empty. Case and stray spaces do not matter. The error never
+// quotes the text, which may be a misplaced credential.
+func ParseSecret(text, cloud string) (SecretID, error) {
+	const remedy = "; write vault/name, or the secret's URL"
 	text = strings.ToLower(strings.TrimSpace(text))
 	if u, err := url.Parse(text); err == nil && u.Scheme == "https" {
-		vault, domain, _ := strings.Cut(u.Hostname(), ".")
-		path := secretPath.FindStringSubmatch(u.Path)
-		if path == nil || !strings.HasPrefix(domain, "vault.") {
-			return "", errors.New("the URL is not a secret's; it should look like https://VAULT.vault.azure.net/secrets/NAME")
-		}
+		return secretAt(u, cloud)
+	}
+	switch vault, name, ok := strings.Cut(text, "/"); {
+	case !ok:
+		return "", errors.New("it names no vault" + remedy)
+	case strings.HasPrefix(text, "/subscriptions/"):
+		return "", errors.New("it is an Azure resource id" + remedy)
+	case strings.ContainsAny(vault, ".:"):
+		return "", errors.New("it is an address that does not start with https://" + remedy)
+	case strings.Contains(name, "/"):
+		return "", errors.New("it has more parts than a vault and a name" + remedy)
+	default:
+		return NewSecretID(vault, name)
+	}
+}
+
+func secretAt(u *url.URL, cloud string) (SecretID, error) {
+	vault, domain, _ := strings.Cut(u.Hostname(), ".")
+	switch path, found := secretPath.FindStringSubmatch(u.Path), cloudOf[domain]; {
+	case path == nil || found == "":
+		return "", errors.New("the URL is not a secret's; it should look like https://VAULT.vault.azure.net/secrets/NAME")
+	case cloud != "" && found != cloud:
+		return "", errors.New("the URL is of the " + found + " cloud, but azure.cloud is " + cloud + "; one server serves one cloud, so mend whichever is wrong")
+	default:
 		return NewSecretID(vault, path[1])
 	}
-	vault, name, ok := strings.Cut(text, "/")
-	if !ok {
-		return "", errors.New("it names no vault; write vault/name, or the secret's URL")
-	}
-	return NewSecretID(vault, name)
 }
 
 // NewSecretID checks and joins the two parts of a secret's name.
@@ -61,20 +82,28 @@ func (s SecretID) Split() (vault, name string) {
 // A WorkspaceRef is a workspace's name, without its organization, or its ws- id.
 type WorkspaceRef string
 
-// ParseWorkspace reads "name", "organization/name" or a ws- id. One server serves one
-// organization, so any other is an error.
+// ParseWorkspace reads "name", "organization/name", a ws- id or a workspace's URL. One server serves
+// one organization, so any other than the given one is an error, unless that is empty.
 func ParseWorkspace(text, organization string) (WorkspaceRef, error) {
-	if owner, name, ok := strings.Cut(text, "/"); ok {
-		if !strings.EqualFold(strings.TrimSpace(owner), organization) {
-			return "", errors.New("it is not in the organization " + strconv.Quote(organization) + ", the only one that this server serves")
-		}
-		text = name
-	}
 	text = strings.TrimSpace(text)
-	if !workspaceName.MatchString(text) {
-		return "", errors.New("it is not a workspace; write its name (up to 90 letters, digits, - and _), organization/name or its ws- id")
+	if u, err := url.Parse(text); err == nil && u.Scheme == "https" {
+		path := workspacePath.FindStringSubmatch(u.Path)
+		if path == nil {
+			return "", errors.New("the URL is not a workspace's; it should look like https://HOST/app/ORGANIZATION/workspaces/NAME")
+		}
+		text = path[1] + "/" + path[2]
 	}
-	return WorkspaceRef(text), nil
+	owner, name, qualified := strings.Cut(text, "/")
+	if !qualified {
+		owner, name = organization, text
+	}
+	switch name = strings.TrimSpace(name); {
+	case !workspaceName.MatchString(name):
+		return "", errors.New("it is not a workspace; write its name (up to 90 letters, digits, - and _), organization/name, its ws- id or its https URL")
+	case organization != "" && !strings.EqualFold(strings.TrimSpace(owner), organization):
+		return "", errors.New("it is not in the organization " + strconv.Quote(organization) + ", the only one that this server serves")
+	}
+	return WorkspaceRef(name), nil
 }
 
 // IsID reports whether the reference is a ws- id rather than a name.

@@ -66,7 +66,8 @@ func LoseReply(_ context.Context, act func() Reply) (Reply, error) {
 }
 
 // Hang holds calls until release is called, and then lets them act. A call
-// whose client gives up first never acts.
+// whose client gives up first never acts. Under synctest, call Hang inside the
+// bubble: a call that waits on a channel from outside would stop its clock.
 func Hang() (hook Hook, release func()) {
 	released := make(chan struct{})
 	hook = func(ctx context.Context, act func() Reply) (Reply, error) {

@@ -1,0 +1,38 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// NeedRestart returns, in order, the keys in which next differs from c and that a reload does not
+// take: all but the bindings and the callers' tokens.
+func (c *Config) NeedRestart(next *Config) []string {
+	was, is := c.Terraform, next.Terraform
+	var keys []string
+	for key, same := range map[string]bool{
+		"listen":                  c.Listen == next.Listen,
+		"database":                c.Database == next.Database,
+		"ca_file":                 c.Roots.Equal(next.Roots),
+		"log.level":               c.Log.Level == next.Log.Level,
+		"log.format":              c.Log.Format == next.Log.Format,
+		"sweep_interval":          c.SweepInterval == next.SweepInterval,
+		"check_interval":          c.CheckInterval == next.CheckInterval,
+		"retention":               c.Retention == next.Retention,
+		"terraform.address":       was.Address == is.Address,
+		"terraform.organization":  strings.EqualFold(was.Organization, is.Organization),
+		"terraform.token":         was.Token.String() == is.Token.String(),
+		"terraform.poll_interval": was.PollInterval == is.PollInterval,
+		"terraform.rate_limit":    was.RateLimit == is.RateLimit,
+		"terraform.max_runs":      was.MaxRuns == is.MaxRuns,
+		"terraform.full_plans":    was.FullPlans == is.FullPlans,
+		"azure.cloud":             c.Azure.Cloud == next.Azure.Cloud,
+		"azure.credential":        c.Azure.Credential == next.Azure.Credential,
+	} {
+		if !same {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
