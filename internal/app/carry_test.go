@@ -7,7 +7,6 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-
 // expired leaves db bumped to 8 and undelivered, beside a sibling, with the drift gone.
 func (s *scene) expired(settings ...string) (b, sibling *binding) {
 	s.t.Helper()
@@ -72,7 +71,6 @@ func TestBumpThatAPersonDiscardedIsNotAppliedUnattended(t *testing.T) {
 		b.want("applied 8")
 	})
 }
-
 
 func TestPersonsDiscardStands(t *testing.T) {
 	tests := map[string]func(b, sibling *binding){

@@ -248,4 +248,3 @@ func TestRemovedBindingGetsNoRetry(t *testing.T) {
 		b.post("retry", "", 409)
 	})
 }
-

@@ -3,16 +3,15 @@ package keyvault
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+
+	"github.com/wobump/wobump/internal/smallfile"
 )
 
 // The variables that name a file.
@@ -57,13 +56,15 @@ func newCredential(options Options, client azcore.ClientOptions) (azcore.TokenCr
 	return file, err
 }
 
+const maxFileSize = 1 << 20
+
 // readFile names the variable and not the path, which may be the credential itself, misplaced.
 func readFile(variable, path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("reading the file that %s names: %w", variable, failed.Err)
+	text, err := smallfile.Read(path, maxFileSize)
+	if err != nil {
+		return nil, fmt.Errorf("reading the file that %s names: %w", variable, err)
 	}
-	return text, err
+	return text, nil
 }
 
 // A certificateFile is a credential that follows its file, so that a renewal needs no restart.

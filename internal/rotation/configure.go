@@ -42,7 +42,7 @@ func (l *Ledger) Configure(settings []Settings, adoptBefore time.Time) {
 
 // RefuseConfig records a reload that was refused.
 func (l *Ledger) RefuseConfig(faults string) {
-	l.record(Entry{Actor: ActorConfig, Action: ConfigRefused, Message: "The last good bindings stay in force. " + faults})
+	l.record(Entry{Actor: ActorConfig, Action: ConfigRefused, Message: "The last good bindings and tokens stay in force. " + faults})
 }
 
 func (l *Ledger) add(s Settings) *Binding {
