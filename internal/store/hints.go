@@ -55,7 +55,7 @@ func (t tx) hints(ctx context.Context, id rotation.SecretID) (hints []rotation.H
 		err := rows.Scan(&version, &eventTime, &receivedAt)
 		hints = append(hints, rotation.Hint{Secret: id, Version: version, EventTime: time.UnixMicro(eventTime), ReceivedAt: time.UnixMicro(receivedAt)})
 		return err
-	}, `SELECT version, event_time, received_at FROM hints WHERE secret = $1`, id)
+	}, `SELECT version, event_time, received_at FROM hints WHERE secret = $1 ORDER BY version`, id)
 	return hints, err
 }
 
