@@ -27,14 +27,7 @@ const (
 	maxPages = 4000
 )
 
-var clouds = map[string]struct {
-	configuration cloud.Configuration
-	domain        string
-}{
-	"public":       {cloud.AzurePublic, "vault.azure.net"},
-	"usgovernment": {cloud.AzureGovernment, "vault.usgovcloudapi.net"},
-	"china":        {cloud.AzureChina, "vault.azure.cn"},
-}
+var clouds = map[string]cloud.Configuration{"public": cloud.AzurePublic, "usgovernment": cloud.AzureGovernment, "china": cloud.AzureChina}
 
 // Options say which cloud to call, and as whom.
 type Options struct {
@@ -61,9 +54,9 @@ func New(options Options) (*Client, error) {
 		return nil, fmt.Errorf("unknown Azure cloud %q", options.Cloud)
 	}
 	c := &Client{
-		domain: azure.domain, vaults: map[string]*azsecrets.Client{},
+		domain: rotation.VaultDomain(options.Cloud), vaults: map[string]*azsecrets.Client{},
 		options: azcore.ClientOptions{
-			Cloud: azure.configuration,
+			Cloud: azure,
 			Transport: &http.Client{
 				Transport: options.Transport,
 				// A redirect would take the token, or a form with the client's secret, along with it.

@@ -53,8 +53,11 @@ const queuedMessage = "The run is on its way."
 // openLowered gives each lowered counter an ordinary rotation.
 func (u *WorkspaceUnit) openLowered() {
 	for _, b := range u.configured() {
+		if b.Lowered == nil {
+			continue
+		}
 		live := u.rotationsOf(b.ID)
-		if b.Lowered != nil && !slices.ContainsFunc(live, func(r *Rotation) bool { return r.State.Open() }) {
+		if !slices.ContainsFunc(live, func(r *Rotation) bool { return r.State.Open() }) {
 			r := u.open(b, cause{BySweep, ActorSelf, u.Standings[b.Settings.Secret].Newest, "Somebody lowered the counter, so it is raised again."})
 			// Whoever discards a run may well put the number back too, and still means no.
 			r.Declined = slices.ContainsFunc(live, func(r *Rotation) bool { return r.Declined })

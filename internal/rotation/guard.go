@@ -118,7 +118,7 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 	for _, r := range carried {
 		r.Bump.Reach = union(r.Bump.Reach, v.To[r.ID])
 	}
-	counted := u.counted(v)
+	counted := u.counted()
 	applies := func(mode ApplyMode) bool {
 		return slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Settings.Apply == mode })
 	}
@@ -146,8 +146,8 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 
 // counted returns the rotations whose settings bind our run: its members, and the earlier bumps
 // that its plan delivers or may deliver.
-func (u *WorkspaceUnit) counted(v *Verdict) []*Rotation {
-	members := u.members()
+func (u *WorkspaceUnit) counted() []*Rotation {
+	members, v := u.members(), u.Run.Verdict
 	return keep(u.undelivered(), func(r *Rotation) bool {
 		return slices.Contains(members, r) || v != nil && (v.Unreadable || len(v.To[r.ID]) > 0)
 	})

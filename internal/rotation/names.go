@@ -23,8 +23,21 @@ var (
 	workspaceName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,90}$`)
 )
 
-// cloudOf gives the value of azure.cloud for a vault's domain.
-var cloudOf = map[string]string{"vault.azure.net": "public", "vault.usgovcloudapi.net": "usgovernment", "vault.azure.cn": "china"}
+// vaultDomains are keyed by the value of azure.cloud.
+var vaultDomains = map[string]string{"public": "vault.azure.net", "usgovernment": "vault.usgovcloudapi.net", "china": "vault.azure.cn"}
+
+// VaultDomain returns the domain of a cloud's vaults.
+func VaultDomain(cloud string) string { return vaultDomains[cloud] }
+
+// cloudOf returns "" for a domain that is no cloud's.
+func cloudOf(domain string) string {
+	for cloud, known := range vaultDomains {
+		if known == domain {
+			return cloud
+		}
+	}
+	return ""
+}
 
 // ParseSecret reads "vault/name", or a secret's URL with or without a version. The URL must be of
 // the given cloud, unless that is empty. Case and stray spaces do not matter. The error never
@@ -51,7 +64,7 @@ func ParseSecret(text, cloud string) (SecretID, error) {
 
 func secretAt(u *url.URL, cloud string) (SecretID, error) {
 	vault, domain, _ := strings.Cut(u.Hostname(), ".")
-	switch path, found := secretPath.FindStringSubmatch(u.Path), cloudOf[domain]; {
+	switch path, found := secretPath.FindStringSubmatch(u.Path), cloudOf(domain); {
 	case path == nil || found == "":
 		return "", errors.New("the URL is not a secret's; it should look like https://VAULT.vault.azure.net/secrets/NAME")
 	case cloud != "" && found != cloud:

@@ -37,8 +37,11 @@ func (u *WorkspaceUnit) WantsReview(w *Workspace) (now bool, after string) {
 }
 
 // Reaches reports whether a list of runs, newest first, goes back to every undelivered bump.
-func (u *WorkspaceUnit) Reaches(runs []RunStatus) bool {
-	return !slices.ContainsFunc(u.undelivered(), func(r *Rotation) bool { return len(r.Bump.since(runs)) == len(runs) })
+func (u *WorkspaceUnit) Reaches(runs []RunStatus) bool { return len(u.beyond(runs)) == 0 }
+
+// beyond returns the undelivered rotations whose bump may be older than all of a list's runs.
+func (u *WorkspaceUnit) beyond(runs []RunStatus) []*Rotation {
+	return keep(u.undelivered(), func(r *Rotation) bool { return len(r.Bump.since(runs)) == len(runs) })
 }
 
 // since returns the runs, newest first, that may carry the bump and have not been accounted for.
@@ -91,8 +94,7 @@ func (u *WorkspaceUnit) outcomes(h History) []outcome {
 	var all []outcome
 	if h.Cut {
 		// Any of the runs out of reach may have failed.
-		beyond := keep(u.undelivered(), func(r *Rotation) bool { return len(r.Bump.since(h.Runs)) == len(h.Runs) })
-		all = append(all, outcome{run: RunStatus{Phase: PhaseErrored, Confirmed: true}, carried: beyond, Deliveries: Deliveries{Unreadable: true}})
+		all = append(all, outcome{run: RunStatus{Phase: PhaseErrored, Confirmed: true}, carried: u.beyond(h.Runs), Deliveries: Deliveries{Unreadable: true}})
 	}
 	for i, st := range slices.Backward(h.Runs) {
 		if reading, ok := h.Plans[st.ID]; ok {

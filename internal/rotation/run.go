@@ -211,7 +211,7 @@ func (u *WorkspaceUnit) hold(reason Reason, message string) {
 // holdExpiry is when a held run is discarded: after the longest hold of the rotations that count.
 func (u *WorkspaceUnit) holdExpiry() (time.Time, bool) {
 	var longest time.Duration
-	for _, r := range u.counted(u.Run.Verdict) {
+	for _, r := range u.counted() {
 		if r.Settings.HoldTimeout == nil {
 			return time.Time{}, false
 		}

@@ -102,7 +102,10 @@ func encode[T any](doc T) (string, error) {
 
 // micros stores a time, and the zero time as NULL. It rounds up, so that nothing is woken before it is due.
 func micros(t time.Time) sql.NullInt64 {
-	return sql.NullInt64{Int64: t.Add(time.Microsecond - 1).UnixMicro(), Valid: !t.IsZero()}
+	if t.IsZero() {
+		return sql.NullInt64{}
+	}
+	return sql.NullInt64{Int64: t.Add(time.Microsecond - 1).UnixMicro(), Valid: true}
 }
 
 // A filter is a WHERE clause with its arguments.

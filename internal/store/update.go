@@ -126,7 +126,7 @@ func (t tx) updateWorkspace(ctx context.Context, key string, fn func(*rotation.W
 	if next.Valid && nextAt.Valid && !u.NextAt.After(t.now) && !time.UnixMicro(nextAt.Int64).After(t.now) {
 		next = nextAt
 	}
-	if after != before || next.Valid != nextAt.Valid || next.Valid && next != nextAt {
+	if after != before || next != nextAt {
 		err = t.exec(ctx, `UPDATE workspaces SET next_at = $2, slot = $3, slot_since = $4, doc = $5 WHERE workspace_key = $1`,
 			key, next, u.Slot, micros(u.SlotSince), after)
 		if err != nil {
