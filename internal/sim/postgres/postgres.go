@@ -1,0 +1,187 @@
+// Package postgres runs a real PostgreSQL server on loopback, for the demo and the tests.
+package postgres
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	admin = "postgres"
+	// invalidPassword is the SQLSTATE of a refused login.
+	invalidPassword = "28P01"
+
+	startTimeout = time.Minute
+	pollInterval = 50 * time.Millisecond
+)
+
+// A Server asks every role for its password. Its data go when it is closed.
+type Server struct {
+	// Password is the superuser's.
+	Password string
+
+	programs, dir string
+	port          int
+	owner         *owner
+	stop          context.CancelFunc
+	exited        chan struct{}
+}
+
+// Start makes a database with the programs in the given folder, and returns once it takes logins.
+// ctx bounds only the start.
+func Start(ctx context.Context, programs string) (*Server, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	s := &Server{Password: "planted-admin-" + rand.Text()}
+	if err := s.start(ctx, programs); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting PostgreSQL: %w", s.owner.explain(err)), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Server) start(ctx context.Context, programs string) (err error) {
+	// The owner may be able to reach the programs, yet not a link to them.
+	if s.programs, err = filepath.EvalSymlinks(programs); err != nil {
+		return err
+	}
+	if s.programs, err = filepath.Abs(s.programs); err != nil {
+		return err
+	}
+	if s.owner, err = findOwner(); err != nil {
+		return err
+	}
+	if err := s.initialise(ctx); err != nil {
+		return err
+	}
+	if s.port, err = freePort(ctx); err != nil {
+		return err
+	}
+	return s.serve(ctx)
+}
+
+func (s *Server) initialise(ctx context.Context) (err error) {
+	if s.dir, err = os.MkdirTemp("", "wobump-postgres-"); err != nil {
+		return err
+	}
+	password := filepath.Join(s.dir, "password")
+	if err := errors.Join(os.WriteFile(password, []byte(s.Password), 0o600), s.owner.give(s.dir, password)); err != nil {
+		return err
+	}
+	// Under the default, trust, every password would log in.
+	initdb := s.command(ctx, "initdb", "--auth=scram-sha-256", "--username="+admin, "--pwfile="+password, "--no-sync", "--encoding=UTF8")
+	if out, err := initdb.CombinedOutput(); err != nil {
+		return fmt.Errorf("initdb: %w\n%s", err, out)
+	}
+	return nil
+}
+
+func (s *Server) serve(ctx context.Context) error {
+	log, err := os.Create(filepath.Join(s.dir, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	life, stop := context.WithCancel(context.Background())
+	cmd := s.command(life, "postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "", "-c", "fsync=off")
+	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // A fast shutdown.
+	if err := cmd.Start(); err != nil {
+		stop()
+		return err
+	}
+	s.stop, s.exited = stop, make(chan struct{})
+	go func() {
+		defer close(s.exited)
+		_ = cmd.Wait() // The log says more.
+	}()
+	for {
+		if _, err = s.Query(ctx, "SELECT 1"); err == nil {
+			return nil
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return err
+		case <-s.exited:
+			text, _ := os.ReadFile(log.Name())
+			return fmt.Errorf("it has ended (%s):\n%s", cmd.ProcessState, text)
+		}
+	}
+}
+
+func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(s.programs, program), args...) //nolint:gosec // The user names the programs.
+	cmd.Dir, cmd.Env = s.dir, []string{"PGDATA=" + filepath.Join(s.dir, "data"), "LC_ALL=C"}
+	s.owner.run(cmd)
+	return cmd
+}
+
+func freePort(ctx context.Context) (int, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, nil
+}
+
+// Close stops the server and removes its data.
+func (s *Server) Close() error {
+	if s.stop != nil {
+		s.stop()
+		<-s.exited
+	}
+	return os.RemoveAll(s.dir)
+}
+
+// Env returns the variables with which a client logs in as the superuser.
+func (s *Server) Env() map[string]string {
+	return map[string]string{
+		"PGHOST": "127.0.0.1", "PGPORT": strconv.Itoa(s.port), "PGSSLMODE": "disable", "PGUSER": admin, "PGPASSWORD": s.Password,
+	}
+}
+
+// Accepts tries to log in. Only the refusal of the password is a no; any other failure is an error.
+func (s *Server) Accepts(ctx context.Context, role, password string) (bool, error) {
+	conn, err := s.connect(ctx, role, password)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == invalidPassword {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, conn.Close(ctx)
+}
+
+// Query runs a statement as the superuser, and returns the first value of its result, if any.
+func (s *Server) Query(ctx context.Context, sql string) (string, error) {
+	conn, err := s.connect(ctx, admin, s.Password)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close(ctx)
+	result := conn.ExecParams(ctx, sql, nil, nil, nil, nil).Read()
+	if len(result.Rows) == 0 {
+		return "", result.Err
+	}
+	return string(result.Rows[0][0]), result.Err
+}
+
+func (s *Server) connect(ctx context.Context, role, password string) (*pgconn.PgConn, error) {
+	address := url.URL{
+		Scheme: "postgres", User: url.UserPassword(role, password), Host: "127.0.0.1:" + strconv.Itoa(s.port),
+		Path: "postgres", RawQuery: "sslmode=disable",
+	}
+	return pgconn.Connect(ctx, address.String())
+}

@@ -1,0 +1,121 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// A Variable is a workspace's variable.
+type Variable struct {
+	Key, Value string
+	Env        bool // it is exported, not passed to Terraform
+	HCL        bool // its value is an expression, not a string
+}
+
+// A Request asks for a plan.
+type Request struct {
+	Name      string // of its files
+	Variables []Variable
+	Targets   []string
+}
+
+// A Plan is a saved plan.
+type Plan struct {
+	JSON    []byte // from terraform show -json
+	Schemas []byte // from terraform providers schema -json
+	Log     string // what a person would read
+
+	folder  *Folder
+	request Request
+}
+
+// Plan runs terraform plan -out and show -json. With an error comes the partial plan, if Terraform
+// has saved one.
+func (f *Folder) Plan(ctx context.Context, req Request) (*Plan, error) {
+	p := &Plan{folder: f, request: req}
+	args := []string{"-out=" + p.file()}
+	for _, target := range req.Targets {
+		args = append(args, "-target="+target)
+	}
+	var failure error
+	p.Log, failure = f.operate(ctx, req, "plan", args...)
+	if _, err := os.Stat(filepath.Join(f.Dir, p.file())); err != nil {
+		return nil, failure
+	}
+	if err := p.render(ctx); err != nil {
+		return nil, errors.Join(failure, err)
+	}
+	return p, failure
+}
+
+func (p *Plan) file() string { return p.request.Name + ".tfplan" }
+
+func (p *Plan) render(ctx context.Context) (err error) {
+	f := p.folder
+	if p.JSON, err = f.run(ctx, nil, "show", "-json", p.file()); err != nil {
+		return err
+	}
+	if f.schemas == nil { // Only init changes the providers.
+		schemas, err := f.run(ctx, nil, "providers", "schema", "-json")
+		if err != nil {
+			return err
+		}
+		f.schemas = schemas
+	}
+	p.Schemas = f.schemas
+	return f.Write(p.request.Name+".json", string(p.JSON))
+}
+
+// Apply applies the saved plan.
+func (p *Plan) Apply(ctx context.Context) error {
+	_, err := p.folder.operate(ctx, p.request, "apply", p.file())
+	return err
+}
+
+// Apply plans and applies at once, which is the quick way to a first state.
+func (f *Folder) Apply(ctx context.Context, variables []Variable) error {
+	_, err := f.operate(ctx, Request{Name: "first", Variables: variables}, "apply", "-auto-approve")
+	return err
+}
+
+// operate runs plan or apply with a request's variables, and keeps the log. An apply needs them
+// again, since a saved plan lacks the ephemeral ones.
+func (f *Folder) operate(ctx context.Context, req Request, command string, args ...string) (log string, err error) {
+	file, env := split(req.Variables)
+	name := req.Name + ".tfvars"
+	if err := f.Write(name, file); err != nil {
+		return "", err
+	}
+	defer os.Remove(filepath.Join(f.Dir, name))
+	// As a -var-file they outrank the configuration's own *.auto.tfvars.
+	out, failure := f.run(ctx, env, slices.Concat([]string{command, "-no-color", "-var-file=" + name}, args)...)
+	log = string(out)
+	if failure != nil {
+		log += failure.Error()
+	}
+	return log, errors.Join(failure, f.Write(req.Name+"."+command+".log", log))
+}
+
+// split turns variables into a tfvars file and an environment.
+func split(variables []Variable) (file string, env []string) {
+	var text strings.Builder
+	for _, v := range variables {
+		switch {
+		case v.Env:
+			env = append(env, v.Key+"="+v.Value)
+		case v.HCL:
+			fmt.Fprintf(&text, "%s = %s\n", v.Key, v.Value)
+		default:
+			fmt.Fprintf(&text, "%s = %s\n", v.Key, hclwrite.TokensForValue(cty.StringVal(v.Value)).Bytes())
+		}
+	}
+	return text.String(), env
+}
