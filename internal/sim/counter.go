@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -9,6 +10,22 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/gocty"
 )
+
+// inputs returns the variable that feeds each var.<name>. The environment loses
+// to any terraform variable.
+func inputs(variables []Variable) map[string]Variable {
+	feeding := map[string]Variable{}
+	for _, v := range variables {
+		name, feeds := v.Key, true
+		if v.Env {
+			name, feeds = strings.CutPrefix(v.Key, "TF_VAR_")
+		}
+		if _, taken := feeding[name]; feeds && (!taken || !v.Env) {
+			feeding[name] = v
+		}
+	}
+	return feeding
+}
 
 // counter evaluates the whole number that lies in v under the given keys.
 func (v Variable) counter(keys []string) (int64, error) {

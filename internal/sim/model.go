@@ -1,19 +1,53 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-var errApplyFailed = errors.New("the provider failed")
+var (
+	errPlanFailed  = errors.New("the plan was made to fail")
+	errApplyFailed = errors.New("the provider failed")
+)
 
 // model plans and applies a workspace's resources in place of Terraform.
 type model struct {
 	world     *World
 	resources []*Resource
 	sends     []Send
+	planned   []change // by the one run that is under way
+
+	failingPlans int
+	applyFailure ApplyFailure
 }
+
+// ApplyFailure says how applies go wrong.
+type ApplyFailure struct {
+	Times int
+	// Addresses are the resources that fail; empty for all. The others apply.
+	Addresses []string
+	// SaveVersion has the failing resources keep the new number in state although
+	// they sent nothing, so that the next plan shows no change.
+	SaveVersion bool
+}
+
+// FailPlans makes the next n plans error.
+func (ws *Workspace) FailPlans(n int) {
+	defer ws.world.enter()()
+	ws.model().failingPlans = n
+}
+
+// FailApplies makes the next applies error.
+func (ws *Workspace) FailApplies(f ApplyFailure) {
+	defer ws.world.enter()()
+	f.Addresses = slices.Clone(f.Addresses)
+	ws.model().applyFailure = f
+}
+
+func (ws *Workspace) model() *model { return ws.worker.(*model) }
 
 // change is what a plan has in store for one resource.
 type change struct {
@@ -39,34 +73,47 @@ func (m *model) resource(address string) *Resource {
 	return r
 }
 
-func (m *model) plan(req planRequest) (*savedPlan, error) {
-	var changes []change
-	plan := &savedPlan{}
-	for _, r := range m.resources {
-		if !r.within(req.targets) {
-			continue
+func (m *model) plan(r *run) {
+	r.after(cmp.Or(r.ws.settings.PlanDuration, m.world.opts.PlanDuration), func() { r.planned(m.makePlan(r)) })
+}
+
+func (m *model) apply(r *run) {
+	r.after(cmp.Or(r.ws.settings.ApplyDuration, m.world.opts.ApplyDuration), func() {
+		var failure *ApplyFailure
+		if m.applyFailure.Times > 0 {
+			m.applyFailure.Times--
+			failure = &m.applyFailure
 		}
-		c, err := m.planResource(r, req.inputs)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", r.Address, err)
-		}
-		changes = append(changes, c)
-		switch {
-		case c.replaced():
-			plan.additions++
-			plan.destructions++
-		case c.updated():
-			plan.changes++
-		case c.MovedFrom == "":
-			continue
-		}
-		plan.changed = append(plan.changed, c.Address)
+		r.applied(m.carryOut(r.id, failure))
+	})
+}
+
+// cancel stops an apply at the worst moment: with the numbers saved and nothing sent.
+func (m *model) cancel(r *run) {
+	if r.status == RunApplying {
+		r.err = m.carryOut(r.id, &ApplyFailure{SaveVersion: true})
 	}
-	plan.redacted = redactedPlanJSON(changes, digester{salt: req.runID, nulls: req.digestNulls})
-	plan.full = fullPlanJSON(changes, req)
-	plan.schemas = schemasJSON(changes)
-	plan.apply = func(failure *ApplyFailure) error { return m.apply(req.runID, changes, failure) }
-	return plan, nil
+	r.finish(RunCanceled)
+}
+
+func (m *model) makePlan(r *run) (*savedPlan, error) {
+	if m.failingPlans > 0 {
+		m.failingPlans--
+		return nil, errPlanFailed
+	}
+	m.planned = nil
+	given := inputs(r.variables)
+	for _, resource := range m.resources {
+		if !resource.within(r.Targets) {
+			continue
+		}
+		c, err := m.planResource(resource, given)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", resource.Address, err)
+		}
+		m.planned = append(m.planned, c)
+	}
+	return newSavedPlan(planJSON(m.planned, given, r.Targets), schemasJSON(m.planned), r.redaction())
 }
 
 func (m *model) planResource(r *Resource, inputs map[string]Variable) (change, error) {
@@ -86,9 +133,10 @@ func (m *model) planResource(r *Resource, inputs map[string]Variable) (change, e
 	return c, err
 }
 
-func (m *model) apply(runID string, changes []change, failure *ApplyFailure) error {
+// carryOut applies the plan. Given a failure, it does only what that leaves room for.
+func (m *model) carryOut(runID string, failure *ApplyFailure) error {
 	password := m.world.plant("secret")
-	for _, c := range changes {
+	for _, c := range m.planned {
 		if failure != nil && c.within(failure.Addresses) {
 			if failure.SaveVersion {
 				c.state.Version = c.to

@@ -22,6 +22,7 @@ type Run struct {
 	Status      RunStatus
 	Confirmable bool
 	Changed     []string // the addresses that its plan changes or moves
+	Log         string   // of its plan, if the real Terraform made that
 	Err         error    // why it errored
 }
 
@@ -53,8 +54,8 @@ func (ws *Workspace) Confirm(runID string) error { return ws.take(confirmAction,
 // Discard ends a run that is pending or waits for a person.
 func (ws *Workspace) Discard(runID string) error { return ws.take(discardAction, runID) }
 
-// Cancel ends a run that is planning or applying. A cancelled apply has saved
-// its numbers in state and sent nothing.
+// Cancel ends a run that is planning or applying. An apply of the model has
+// then saved its numbers in state and sent nothing; the real Terraform is interrupted.
 func (ws *Workspace) Cancel(runID string) error { return ws.take(cancelAction, runID) }
 
 // OverridePolicy lets a run in policy_override go on to its confirmation.
@@ -97,11 +98,11 @@ func (ws *Workspace) mustRun(id string) *run {
 func (r *run) snapshot() Run {
 	s := Run{
 		RunSpec: r.RunSpec, ID: r.id, ByServer: r.byServer, Created: r.created,
-		Status: r.status, Confirmable: confirmAction.possible(r), Err: r.err,
+		Status: r.status, Confirmable: confirmAction.possible(r), Log: r.log, Err: r.err,
 	}
 	s.Targets = slices.Clone(r.Targets)
 	if r.plan != nil {
-		s.Changed = slices.Clone(r.plan.changed)
+		s.Changed = slices.Clone(r.plan.Changed)
 	}
 	return s
 }

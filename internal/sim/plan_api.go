@@ -33,7 +33,7 @@ func includedPlans(r *request, runs ...*run) []object[planAttributes] {
 func (r *run) planObject() object[planAttributes] {
 	attrs := planAttributes{Status: r.planStatus(), HasChanges: r.hasChanges()}
 	if p := r.plan; p != nil {
-		attrs.Additions, attrs.Changes, attrs.Destructions, attrs.Imports = &p.additions, &p.changes, &p.destructions, new(0)
+		attrs.Additions, attrs.Changes, attrs.Destructions, attrs.Imports = &p.Additions, &p.Changes, &p.Destructions, &p.Imports
 	}
 	return object[planAttributes]{ID: r.planID(), Type: "plans", Attributes: attrs}
 }

@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"strconv"
@@ -43,35 +41,18 @@ type changeBody struct {
 	ReplacePaths    [][]string      `json:"replace_paths,omitempty"`
 }
 
-// planChanges is what the two forms of a plan have in common.
 type planChanges struct {
 	Changes []resourceChange `json:"resource_changes"`
 	Drift   []resourceChange `json:"resource_drift,omitempty"`
 }
 
-func redactedPlanJSON(changes []change, d digester) []byte {
-	rendered := renderChanges(changes)
-	for _, list := range [][]resourceChange{rendered.Changes, rendered.Drift} {
-		for _, rc := range list {
-			d.redact(rc.Change.Before, rc.Change.BeforeSensitive)
-			d.redact(rc.Change.After, rc.Change.AfterSensitive)
-		}
-	}
-	return encode(struct {
-		PlanFormat string `json:"plan_format_version"`
-		planChanges
-		Outputs        struct{}                  `json:"output_changes"`
-		ProviderFormat string                    `json:"provider_format_version"`
-		Schemas        map[string]providerSchema `json:"provider_schemas"`
-	}{PlanFormat: "1.2", planChanges: rendered, ProviderFormat: "1.0", Schemas: providerSchemas(changes)})
-}
-
-func fullPlanJSON(changes []change, req planRequest) []byte {
+// planJSON is the full form of a plan.
+func planJSON(changes []change, inputs map[string]Variable, targets []string) []byte {
 	type input struct {
 		Value string `json:"value"`
 	}
 	variables := map[string]input{}
-	for name, v := range req.inputs {
+	for name, v := range inputs {
 		variables[name] = input{v.Value}
 	}
 	return encode(struct {
@@ -80,7 +61,7 @@ func fullPlanJSON(changes []change, req planRequest) []byte {
 		planChanges
 		Complete bool `json:"complete"`
 		Errored  bool `json:"errored"`
-	}{Format: "1.2", Variables: variables, planChanges: renderChanges(changes), Complete: len(req.targets) == 0})
+	}{Format: "1.2", Variables: variables, planChanges: renderChanges(changes), Complete: len(targets) == 0})
 }
 
 func renderChanges(changes []change) planChanges {
@@ -178,20 +159,4 @@ func (r Resource) sensitiveMarks() map[string]bool {
 		marks[r.attribute()] = true
 	}
 	return marks
-}
-
-// digester hides sensitive values. Equal values have equal digests within one
-// plan, and only there.
-type digester struct {
-	salt  string
-	nulls bool
-}
-
-func (d digester) redact(attrs attributes, sensitive map[string]bool) {
-	for name, value := range attrs {
-		if sensitive[name] && (d.nulls || string(value) != null) {
-			sum := sha256.Sum256([]byte(d.salt + string(value)))
-			attrs[name] = encode(hex.EncodeToString(sum[:]))
-		}
-	}
 }

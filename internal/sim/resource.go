@@ -53,13 +53,13 @@ type Send struct {
 // AddResource adds a resource, as if it had been applied already.
 func (ws *Workspace) AddResource(r Resource) {
 	defer ws.world.enter()()
-	ws.model.add(r)
+	ws.model().add(r)
 }
 
 // EditResource changes a resource's configuration or state, for later plans.
 func (ws *Workspace) EditResource(address string, edit func(*Resource)) {
 	defer ws.world.enter()()
-	r := ws.model.resource(address)
+	r := ws.model().resource(address)
 	edit(r)
 	*r = r.clone()
 }
@@ -67,13 +67,13 @@ func (ws *Workspace) EditResource(address string, edit func(*Resource)) {
 // Resource returns a resource as it stands.
 func (ws *Workspace) Resource(address string) Resource {
 	defer ws.world.enter()()
-	return ws.model.resource(address).clone()
+	return ws.model().resource(address).clone()
 }
 
 // Sends returns everything that applies have sent, oldest first.
 func (ws *Workspace) Sends() []Send {
 	defer ws.world.enter()()
-	return slices.Clone(ws.model.sends)
+	return slices.Clone(ws.model().sends)
 }
 
 // LastSend returns what a resource was sent last, or the zero Send.

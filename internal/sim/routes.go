@@ -16,7 +16,14 @@ const (
 	OpChallenge        Op = "challenge"          // any request to a vault without a token
 	OpListVersions     Op = "list versions"      // the first page
 	OpListMoreVersions Op = "list more versions" // every later page
-	OpReadSecret       Op = "read secret"        // always a violation
+	OpReadSecret       Op = "read secret"        // a violation, unless by Terraform
+	OpSetSecret        Op = "set secret"         // likewise
+)
+
+// Operations of Azure Resource Manager, which only Terraform calls.
+const (
+	OpPutSQLServer Op = "put SQL server"
+	OpManage       Op = "manage" // any other
 )
 
 // Operations of HCP Terraform.
@@ -74,8 +81,9 @@ var vaultService = service{
 	refuse: vaultError,
 	routes: []route{
 		{"GET", "/secrets/{secret}/versions", OpListVersions, (*World).listVersions},
-		{"GET", "/secrets/{secret}", OpReadSecret, (*World).readSecret},
-		{"GET", "/secrets/{secret}/{version}", OpReadSecret, (*World).readSecret},
+		{"GET", "/secrets/{secret}", OpReadSecret, forProviders("asked for", (*Vault).readSecret)},
+		{"GET", "/secrets/{secret}/{version}", OpReadSecret, forProviders("asked for", (*Vault).readSecret)},
+		{"PUT", "/secrets/{secret}", OpSetSecret, forProviders("tried to set", (*Vault).setSecret)},
 	},
 }
 
@@ -112,6 +120,8 @@ func (w *World) serviceAt(host string) *service {
 	switch {
 	case host == entraHost:
 		return &entraService
+	case host == armHost:
+		return &armService
 	case host == terraformHost:
 		return &terraformService
 	case host == blobHost:

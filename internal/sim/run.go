@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -31,24 +30,22 @@ const (
 	RunCanceled           RunStatus = "canceled"
 )
 
-var (
-	errPlanFailed   = errors.New("the plan was made to fail")
-	errPolicyFailed = errors.New("a mandatory policy failed")
-)
+var errPolicyFailed = errors.New("a mandatory policy failed")
 
 type run struct {
 	RunSpec
-	id       string
-	ws       *Workspace
-	byServer bool
-	created  time.Time
-	inputs   map[string]Variable // fixed at creation
+	id        string
+	ws        *Workspace
+	byServer  bool
+	created   time.Time
+	variables []Variable // fixed at creation
 
 	status      RunStatus
 	reached     map[RunStatus]time.Time
 	confirmable bool
 	accepted    bool // an action has had its 202 and is yet to take effect
 	plan        *savedPlan
+	log         string
 	err         error
 
 	// next is the run's next step, due at that time; nil while it waits for
@@ -61,7 +58,7 @@ func (ws *Workspace) queue(spec RunSpec, byServer bool) *run {
 	w := ws.world
 	spec.Targets = slices.Clone(spec.Targets)
 	r := &run{
-		RunSpec: spec, id: w.newID("run"), ws: ws, byServer: byServer, created: w.now, inputs: ws.inputs(),
+		RunSpec: spec, id: w.newID("run"), ws: ws, byServer: byServer, created: w.now, variables: ws.effectiveVariables(),
 		status: RunPending, reached: map[RunStatus]time.Time{},
 	}
 	w.runs[r.id] = r
@@ -102,26 +99,19 @@ func (r *run) working() bool { return r.status == RunPlanning || r.status == Run
 
 func (r *run) startPlan() {
 	r.become(RunPlanning)
-	r.after(cmp.Or(r.ws.settings.PlanDuration, r.ws.world.opts.PlanDuration), r.endPlan)
+	r.ws.worker.plan(r)
 }
 
-func (r *run) endPlan() {
-	ws := r.ws
-	if ws.failingPlans > 0 {
-		ws.failingPlans--
-		r.fail(errPlanFailed)
-		return
-	}
-	plan, err := ws.plan(planRequest{runID: r.id, inputs: r.inputs, targets: r.Targets, digestNulls: ws.settings.DigestNulls})
+func (r *run) planned(plan *savedPlan, err error) {
 	if err != nil {
 		r.fail(err)
 		return
 	}
 	r.plan = plan
 	switch {
-	case len(plan.changed) == 0:
+	case !plan.HasChanges:
 		r.finish(RunPlannedAndFinished)
-	case ws.settings.CostEstimation && len(r.Targets) == 0:
+	case r.ws.settings.CostEstimation && len(r.Targets) == 0:
 		r.pass(RunPlanned, r.estimateCost)
 	default:
 		r.checkPolicy(RunPlanned)
@@ -168,29 +158,18 @@ func (r *run) confirm() {
 
 func (r *run) startApply() {
 	r.become(RunApplying)
-	r.after(cmp.Or(r.ws.settings.ApplyDuration, r.ws.world.opts.ApplyDuration), r.endApply)
+	r.ws.worker.apply(r)
 }
 
-func (r *run) endApply() {
-	var failure *ApplyFailure
-	if r.ws.applyFailure.Times > 0 {
-		r.ws.applyFailure.Times--
-		failure = &r.ws.applyFailure
-	}
-	if err := r.plan.apply(failure); err != nil {
+func (r *run) applied(err error) {
+	if err != nil {
 		r.fail(err)
 		return
 	}
 	r.finish(RunApplied)
 }
 
-// cancel stops an apply at the worst moment: with the numbers saved and nothing sent.
-func (r *run) cancel() {
-	if r.status == RunApplying {
-		r.err = r.plan.apply(&ApplyFailure{SaveVersion: true})
-	}
-	r.finish(RunCanceled)
-}
+func (r *run) cancel() { r.ws.worker.cancel(r) }
 
 // An action is something that a person or the server can do to a run.
 type action struct {

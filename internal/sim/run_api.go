@@ -124,7 +124,7 @@ func (r *run) object() object[runAttributes] {
 	}
 }
 
-func (r *run) hasChanges() bool { return r.plan != nil && len(r.plan.changed) > 0 }
+func (r *run) hasChanges() bool { return r.plan != nil && r.plan.HasChanges }
 
 // timestamps are in whole seconds, unlike created-at.
 func (r *run) timestamps() map[string]string {

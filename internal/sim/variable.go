@@ -102,8 +102,9 @@ func (ws *Workspace) attach(spec VariableSet) {
 	slices.SortStableFunc(ws.sets, func(a, b *variableSet) int { return strings.Compare(a.name, b.name) })
 }
 
-// inputs returns what Terraform would be given for each var.<name> right now.
-func (ws *Workspace) inputs() map[string]Variable {
+// effectiveVariables returns what a run would be given right now: of each key
+// and category, the strongest.
+func (ws *Workspace) effectiveVariables() []Variable {
 	var priority, ordinary []*variable
 	for _, set := range ws.sets {
 		if set.priority {
@@ -112,18 +113,19 @@ func (ws *Workspace) inputs() map[string]Variable {
 			ordinary = append(ordinary, set.variables...)
 		}
 	}
-	inputs := map[string]Variable{}
+	type identity struct {
+		key string
+		env bool
+	}
+	var effective []Variable
+	taken := map[identity]bool{}
 	for _, v := range slices.Concat(priority, ws.variables, ordinary) {
-		name, feeds := v.Key, true
-		if v.Env {
-			name, feeds = strings.CutPrefix(v.Key, "TF_VAR_")
-		}
-		// The first wins, except that the environment loses to any terraform variable.
-		if earlier, taken := inputs[name]; feeds && (!taken || earlier.Env && !v.Env) {
-			inputs[name] = v.Variable
+		if id := (identity{v.Key, v.Env}); !taken[id] {
+			taken[id] = true
+			effective = append(effective, v.Variable)
 		}
 	}
-	return inputs
+	return effective
 }
 
 func find[T any](items []*T, match func(*T) bool) *T {

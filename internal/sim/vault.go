@@ -62,6 +62,9 @@ func (w *World) Vault(name string) *Vault {
 // URL is the address to give the SDK.
 func (v *Vault) URL() string { return vaultURL(v.name) }
 
+// ID is the vault's resource id, which azurerm calls key_vault_id.
+func (v *Vault) ID() string { return vaultResourceID(v.name) }
+
 // Configure changes the vault's switches.
 func (v *Vault) Configure(edit func(*VaultSettings)) {
 	defer v.world.enter()()
@@ -177,8 +180,7 @@ func vaultURL(name string) string {
 }
 
 func vaultResourceID(name string) string {
-	const group = "/subscriptions/5f0c2b7e-3d41-4a98-b6e2-91c8d7a04e35/resourceGroups/secrets"
-	return group + "/providers/Microsoft.KeyVault/vaults/" + name
+	return "/subscriptions/" + subscriptionID + "/resourceGroups/secrets/providers/Microsoft.KeyVault/vaults/" + name
 }
 
 func versionURL(vault, secret, id string) string {

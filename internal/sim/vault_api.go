@@ -50,7 +50,7 @@ func (w *World) listVersions(r *request) Reply {
 	vault, name, query := w.vaultAt(r.host), r.PathValue("secret"), r.URL.Query()
 	versions := vault.versions(name)
 	switch {
-	case !w.now.Before(w.accessTokens[r.bearer()]):
+	case w.caller(r, vaultResource) == "":
 		return vaultError(http.StatusUnauthorized)
 	case vault.settings.Forbidden:
 		return vaultError(http.StatusForbidden)
@@ -81,14 +81,6 @@ func (w *World) listVersions(r *request) Reply {
 			vault.URL(), url.PathEscape(name), url.QueryEscape(query.Get("api-version")), skipToken, cursor))
 	}
 	return jsonReply(http.StatusOK, page)
-}
-
-func (w *World) readSecret(r *request) Reply {
-	if r.bearer() == "" {
-		return vaultError(http.StatusUnauthorized)
-	}
-	w.violate("asked for the value of %s/%s", w.vaultAt(r.host).name, r.PathValue("secret"))
-	return vaultError(http.StatusForbidden)
 }
 
 func (v Version) item() versionItem {

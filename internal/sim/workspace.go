@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wobump/wobump/internal/sim/terraform"
 )
 
 // WorkspaceSpec describes a new workspace.
@@ -12,8 +14,12 @@ type WorkspaceSpec struct {
 	Name         string
 	Variables    []Variable
 	VariableSets []VariableSet
-	Resources    []Resource
 	Settings     Settings
+
+	// Resources are planned and applied by a model of Terraform. With a Folder,
+	// the real Terraform runs that instead, and the model's methods panic.
+	Resources []Resource
+	Folder    *terraform.Folder
 }
 
 // Settings are a workspace's switches. The zero value is a healthy remote
@@ -93,21 +99,20 @@ type Workspace struct {
 	locked    bool // by a person
 	variables []*variable
 	sets      []*variableSet
-	model     *model
-	plan      planner
+	worker    worker
 
-	runs         []*run // oldest first
-	currentRun   *run   // the last to have left the queue
-	failingPlans int
-	applyFailure ApplyFailure
+	runs       []*run // oldest first
+	currentRun *run   // the last to have left the queue
 }
 
 // AddWorkspace creates a workspace, with a new id even if its name was in use before.
 func (w *World) AddWorkspace(spec WorkspaceSpec) *Workspace {
 	defer w.enter()()
 	w.requireFreeName(spec.Name)
-	m := &model{world: w}
-	ws := &Workspace{world: w, id: w.newID("ws"), name: spec.Name, settings: spec.Settings, model: m, plan: m.plan}
+	ws := &Workspace{world: w, id: w.newID("ws"), name: spec.Name, settings: spec.Settings, worker: &model{world: w}}
+	if spec.Folder != nil {
+		ws.worker = &realWorker{folder: spec.Folder}
+	}
 	for _, v := range spec.Variables {
 		ws.setVariable(v)
 	}
@@ -115,7 +120,7 @@ func (w *World) AddWorkspace(spec WorkspaceSpec) *Workspace {
 		ws.attach(set)
 	}
 	for _, r := range spec.Resources {
-		m.add(r)
+		ws.model().add(r)
 	}
 	w.workspaces = append(w.workspaces, ws)
 	return ws
@@ -149,19 +154,6 @@ func (ws *Workspace) Delete() {
 	defer w.enter()()
 	ws.deleted = true
 	w.unfinished = slices.DeleteFunc(w.unfinished, func(r *run) bool { return r.ws == ws })
-}
-
-// FailPlans makes the next n plans error.
-func (ws *Workspace) FailPlans(n int) {
-	defer ws.world.enter()()
-	ws.failingPlans = n
-}
-
-// FailApplies makes the next applies error.
-func (ws *Workspace) FailApplies(f ApplyFailure) {
-	defer ws.world.enter()()
-	f.Addresses = slices.Clone(f.Addresses)
-	ws.applyFailure = f
 }
 
 func (ws *Workspace) may(p Permission) bool { return ws.settings.Denied&p == 0 }

@@ -18,11 +18,18 @@ const (
 	TerraformToken  = "planted-terraform-token"
 )
 
+// The identity of Terraform's azurerm provider.
+const (
+	providerClientID     = "9b4e7a12-c5d8-4f60-b3a7-2e81d0c6f945"
+	providerClientSecret = "planted-provider-secret"
+)
+
 // TerraformAddress is where the HCP Terraform stand-in answers.
 const TerraformAddress = "https://" + terraformHost
 
 const (
 	entraHost     = "login.microsoftonline.com"
+	armHost       = "management.azure.com"
 	vaultDomain   = "vault.azure.net"
 	terraformHost = "app.terraform.io"
 	blobHost      = "archivist.terraform.io"
@@ -50,8 +57,9 @@ type World struct {
 	violations []string
 	planted    []string
 
-	accessTokens map[string]time.Time // to their expiry
-	vaults       map[string]*Vault    // by lower-case name
+	grants     map[string]grant      // by access token
+	vaults     map[string]*Vault     // by lower-case name
+	sqlServers map[string]*sqlServer // likewise
 
 	terraformToken string
 	requestLimit   limit
@@ -71,8 +79,9 @@ func New(opts Options) *World {
 	return &World{
 		opts:           opts,
 		rand:           rand.New(rand.NewPCG(opts.Seed, 0)), //nolint:gosec // A test must be repeatable.
-		planted:        []string{ClientSecret, ClientAssertion, TerraformToken, plantedPlanValue, plantedSensitiveValue},
-		accessTokens:   map[string]time.Time{},
+		planted:        []string{ClientSecret, ClientAssertion, providerClientSecret, TerraformToken, plantedPlanValue, plantedSensitiveValue},
+		grants:         map[string]grant{},
+		sqlServers:     map[string]*sqlServer{},
 		vaults:         map[string]*Vault{},
 		terraformToken: TerraformToken,
 		requestLimit:   limit{allowed: 30, window: time.Second},

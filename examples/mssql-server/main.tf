@@ -1,0 +1,51 @@
+# A SQL server whose administrator's password comes from Key Vault, and never reaches state.
+
+terraform {
+  required_version = ">= 1.11"
+
+  required_providers {
+    azurerm = {
+      source  = "hashicorp/azurerm"
+      version = "~> 4.74"
+    }
+  }
+
+  cloud {
+    organization = "acme"
+
+    workspaces {
+      name = "sql-prod"
+    }
+  }
+}
+
+provider "azurerm" {
+  features {}
+}
+
+variable "key_vault_id" {
+  description = "The resource id of the vault that holds sql-admin-password."
+  type        = string
+}
+
+variable "admin_password_version" {
+  description = "The counter. Set it to 1 in the workspace; wobump raises it from there."
+  type        = number
+}
+
+# Without a version, this reads the newest one, at plan and again at apply.
+ephemeral "azurerm_key_vault_secret" "admin_password" {
+  name         = "sql-admin-password"
+  key_vault_id = var.key_vault_id
+}
+
+resource "azurerm_mssql_server" "main" {
+  name                = "acme-sql-prod"
+  resource_group_name = "data"
+  location            = "westeurope"
+  version             = "12.0"
+
+  administrator_login                     = "sqladmin"
+  administrator_login_password_wo         = ephemeral.azurerm_key_vault_secret.admin_password.value
+  administrator_login_password_wo_version = var.admin_password_version
+}

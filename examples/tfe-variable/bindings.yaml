@@ -1,0 +1,5 @@
+bindings:
+  - secret: kv-staging/db-password
+    workspace: db-staging
+    variable: db_password_version
+    resources: [postgresql_role.app]

@@ -1,0 +1,40 @@
+# A workspace that is itself managed with Terraform, and the counter in it. The workspace would run a
+# configuration like ../postgresql-role.
+
+terraform {
+  required_providers {
+    tfe = {
+      source = "hashicorp/tfe"
+    }
+  }
+}
+
+variable "key_vault_id" {
+  description = "The resource id of the vault that holds staging's db-password."
+  type        = string
+}
+
+resource "tfe_workspace" "db" {
+  organization = "acme"
+  name         = "db-staging"
+}
+
+resource "tfe_variable" "key_vault_id" {
+  workspace_id = tfe_workspace.db.id
+  category     = "terraform"
+  key          = "key_vault_id"
+  value        = var.key_vault_id
+}
+
+resource "tfe_variable" "db_password_version" {
+  workspace_id = tfe_workspace.db.id
+  category     = "terraform"
+  key          = "db_password_version"
+  value        = "1"
+  description  = "Raised by wobump. Do not lower it."
+
+  # Without this, the next apply here takes a bump for drift and writes 1 back.
+  lifecycle {
+    ignore_changes = [value]
+  }
+}

@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"context"
+
+	"github.com/wobump/wobump/internal/sim/terraform"
+)
+
+// realWorker hands runs to the real Terraform.
+type realWorker struct {
+	folder *terraform.Folder
+
+	// A workspace has one run under way at a time. These are that run's.
+	saved     *terraform.Plan
+	interrupt context.CancelFunc
+}
+
+func (x *realWorker) plan(r *run) {
+	req := terraform.Request{Name: r.id, Variables: forTerraform(r.variables), Targets: r.Targets}
+	redaction := r.redaction()
+	x.offload(r, func(ctx context.Context) func() {
+		saved, err := x.folder.Plan(ctx, req)
+		if err != nil {
+			return func() { r.planned(nil, err) }
+		}
+		plan, err := newSavedPlan(saved.JSON, saved.Schemas, redaction)
+		return func() {
+			x.saved, r.log = saved, saved.Log
+			r.planned(plan, err)
+		}
+	})
+}
+
+func (x *realWorker) apply(r *run) {
+	saved := x.saved
+	x.offload(r, func(ctx context.Context) func() {
+		err := saved.Apply(ctx)
+		return func() { r.applied(err) }
+	})
+}
+
+// cancel leaves the run as it is until Terraform has stopped and given up the state.
+func (x *realWorker) cancel(r *run) {
+	r.accepted, r.next = true, nil
+	x.interrupt()
+}
+
+// offload does work without the lock, since Terraform calls the world too. It calls what the work
+// returns with the lock.
+func (x *realWorker) offload(r *run, work func(context.Context) (then func())) {
+	ctx, interrupt := context.WithCancel(context.Background())
+	x.interrupt = interrupt
+	go func() {
+		defer interrupt()
+		then := work(ctx)
+		defer r.ws.world.enter()()
+		if ctx.Err() != nil {
+			r.finish(RunCanceled)
+			return
+		}
+		then()
+	}()
+}
+
+func forTerraform(variables []Variable) []terraform.Variable {
+	converted := make([]terraform.Variable, len(variables))
+	for i, v := range variables {
+		converted[i] = terraform.Variable{Key: v.Key, Value: v.Value, Env: v.Env, HCL: v.HCL}
+	}
+	return converted
+}
+
+// Provision applies a real workspace's configuration with its variables, outside any run. It gives
+// the workspace the state that it had before the story began.
+func (ws *Workspace) Provision(ctx context.Context) error {
+	leave := ws.world.enter()
+	x, variables := ws.worker.(*realWorker), forTerraform(ws.effectiveVariables())
+	leave()
+	return x.folder.Apply(ctx, variables)
+}

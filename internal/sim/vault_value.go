@@ -1,0 +1,67 @@
+package sim
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// forProviders guards the calls that touch a secret's value, which the server must never make.
+func forProviders(verb string, next func(*Vault, *request) Reply) handler {
+	return func(w *World, r *request) Reply {
+		vault := w.vaultAt(r.host)
+		switch w.caller(r, vaultResource) {
+		case "":
+			return vaultError(http.StatusUnauthorized)
+		case providerClientID:
+			return next(vault, r)
+		}
+		w.violate("%s the value of %s/%s", verb, vault.name, r.PathValue("secret"))
+		return vaultError(http.StatusForbidden)
+	}
+}
+
+// readSecret serves the version asked for, or else the one written last, with no falling back to an
+// older one if that is disabled.
+func (v *Vault) readSecret(r *request) Reply {
+	id := r.PathValue("version")
+	for _, version := range slices.Backward(v.versions(r.PathValue("secret"))) {
+		switch {
+		case id != "" && id != version.ID:
+		case version.Disabled:
+			return vaultError(http.StatusForbidden)
+		default:
+			return version.bundle()
+		}
+	}
+	return vaultError(http.StatusNotFound)
+}
+
+// setSecret writes a new version even if the value is the same.
+func (v *Vault) setSecret(r *request) Reply {
+	var body struct {
+		Value      string            `json:"value"`
+		Attributes versionAttributes `json:"attributes"`
+	}
+	if json.Unmarshal(r.body, &body) != nil || body.Value == "" {
+		return vaultError(http.StatusBadRequest)
+	}
+	v.world.planted = append(v.world.planted, body.Value)
+	spec := VersionSpec{NotBefore: timeOrZero(body.Attributes.NotBefore), Expires: timeOrZero(body.Attributes.Expires)}
+	return v.write(r.PathValue("secret"), body.Value, spec).bundle()
+}
+
+func (v Version) bundle() Reply {
+	return jsonReply(http.StatusOK, struct {
+		Value string `json:"value"`
+		versionItem
+	}{v.Value, v.item()})
+}
+
+func timeOrZero(unix *int64) time.Time {
+	if unix == nil {
+		return time.Time{}
+	}
+	return time.Unix(*unix, 0)
+}
