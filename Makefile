@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 LINT_VERSION := 2.12.2
 LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 
-.PHONY: build demo sandbox test test-full lint generate clean help
+.PHONY: build demo demo-real sandbox test test-full fuzz lint generate clean help
 
 build: ## Build bin/wobump-server and bin/wobump-sandbox
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/wobump-server ./cmd/server
@@ -13,6 +13,10 @@ build: ## Build bin/wobump-server and bin/wobump-sandbox
 
 demo: build ## Tell a short story with the real server and the stand-ins
 	@bin/wobump-sandbox demo --server bin/wobump-server
+
+demo-real: build ## Rotate a real PostgreSQL password with the real Terraform
+	@scripts/real-tools terraform postgresql provider-azurerm provider-postgresql
+	@bin/wobump-sandbox demo-real --server bin/wobump-server
 
 sandbox: build ## Leave the demo's world running, to try by hand
 	@bin/wobump-sandbox run --server bin/wobump-server

@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/test/built"
 )
 
 func TestDemoPasses(t *testing.T) {
 	t.Parallel()
 	// Each of these would stop the server, if it inherited them.
 	env := []string{"WOBUMP_LISTEN=nonsense", "TFE_ADDRESS=nonsense", "TFE_ORGANIZATION=other"}
-	demo := spawnSandbox(t, env, "demo", "--server", binary(t, "server"))
+	demo := spawnSandbox(t, env, "demo", "--server", built.Binary(t, "server"))
 
 	wantExit(t, demo, 0, "stand-ins", "0 variable writes, 0 runs", "postgresql_role.orders was sent version",
 		"held (unrelated_changes)", "azurerm_network_security_rule.admin", "failed (no_effect)", "All of that happened.")
@@ -32,7 +33,7 @@ func TestDemoFailsWithAServerThatDoesNotDoTheWork(t *testing.T) {
 	t.Parallel()
 	// reconfigured runs the real server with another apply setting.
 	reconfigured := func(apply string) string {
-		return fmt.Sprintf(`sed 's/apply: guarded/apply: %s/' "$2" >"$2.edited" && exec '%s' --config "$2.edited"`, apply, binary(t, "server"))
+		return fmt.Sprintf(`sed 's/apply: guarded/apply: %s/' "$2" >"$2.edited" && exec '%s' --config "$2.edited"`, apply, built.Binary(t, "server"))
 	}
 	for name, tc := range map[string]struct {
 		script string
@@ -83,7 +84,7 @@ func startBoaster(t *testing.T) string {
 
 func TestInterruptedDemoFailsAndCleansUp(t *testing.T) {
 	t.Parallel()
-	demo := spawnSandbox(t, nil, "demo", "--server", binary(t, "server"))
+	demo := spawnSandbox(t, nil, "demo", "--server", built.Binary(t, "server"))
 	_, err := demo.AwaitLine(t.Context(), "has a new version")
 	must(t, err)
 

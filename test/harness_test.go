@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/sim/sandbox"
+	"github.com/wobump/wobump/test/built"
 )
 
 func must(t *testing.T, err error) {
@@ -20,7 +21,7 @@ func must(t *testing.T, err error) {
 // newSandbox returns a sandbox that fails the test if its stand-ins see a violation.
 func newSandbox(t *testing.T) *sandbox.Sandbox {
 	t.Helper()
-	box, err := sandbox.New(t.Context(), binary(t, "server"))
+	box, err := sandbox.New(t.Context(), built.Binary(t, "server"))
 	must(t, err)
 	t.Cleanup(func() {
 		for _, violation := range box.World.Violations() {
@@ -43,7 +44,7 @@ func start(t *testing.T, box *sandbox.Sandbox) *sandbox.Server {
 func spawnSandbox(t *testing.T, env []string, args ...string) *sandbox.Process {
 	t.Helper()
 	temp := t.TempDir()
-	p, err := sandbox.Spawn(t.Context(), t.TempDir(), append(env, "TMPDIR="+temp), binary(t, "sandbox"), args...)
+	p, err := sandbox.Spawn(t.Context(), t.TempDir(), append(env, "TMPDIR="+temp), built.Binary(t, "sandbox"), args...)
 	must(t, err)
 	logOnFailure(t, p)
 	t.Cleanup(func() {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim/sandbox"
+	"github.com/wobump/wobump/test/built"
 )
 
 func TestSandboxCommandsWork(t *testing.T) {
@@ -104,7 +105,7 @@ type guide struct {
 
 func startGuide(t *testing.T) guide {
 	t.Helper()
-	p := spawnSandbox(t, nil, "run", "--server", binary(t, "server"))
+	p := spawnSandbox(t, nil, "run", "--server", built.Binary(t, "server"))
 	_, err := p.AwaitLine(t.Context(), "Ctrl-C")
 	must(t, err)
 	return guide{t, p}

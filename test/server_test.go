@@ -14,6 +14,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim/sandbox"
+	"github.com/wobump/wobump/test/built"
 )
 
 func TestSignalStopsTheServerCleanly(t *testing.T) {
@@ -96,7 +97,7 @@ func TestServerUsage(t *testing.T) {
 		status int
 		output string
 	}{
-		{"--version", 0, "wobump-server " + builtVersion + "\n"},
+		{"--version", 0, "wobump-server " + built.Version + "\n"},
 		{"--help", 0, "-adopt-before time"},
 		{"--no-such-flag", 2, "not defined: -no-such-flag"},
 		{"--adopt-before=yesterday", 2, "give a time in the past"},
@@ -130,7 +131,8 @@ func TestOversizedHeaderIsRefused(t *testing.T) {
 
 func TestServerLinksNoStandIn(t *testing.T) {
 	t.Parallel()
-	must(t, watchSources())
+	const module = "github.com/wobump/wobump"
+	built.Binary(t, "server") // So that a change of its sources is not hidden by the cache.
 	output, err := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+"/cmd/server").Output()
 	must(t, err)
 	packages := strings.Fields(string(output))

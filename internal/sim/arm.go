@@ -7,8 +7,11 @@ import (
 
 const (
 	subscriptionID = "5f0c2b7e-3d41-4a98-b6e2-91c8d7a04e35"
+	subscription   = "/subscriptions/" + subscriptionID
 	// inGroup begins the pattern of a resource's path.
-	inGroup = "/subscriptions/" + subscriptionID + "/resourceGroups/{group}/providers/"
+	inGroup = subscription + "/resourceGroups/{group}/providers/"
+	// operationPath stands for every slow write, since all have succeeded by the first poll.
+	operationPath = "/operations/done"
 )
 
 // armService is as much of Azure Resource Manager as the azurerm provider needs to find a vault and
@@ -17,9 +20,14 @@ var armService = service{
 	refuse: armError,
 	routes: []route{
 		{"GET", inGroup + "Microsoft.KeyVault/vaults/{vault}", OpManage, managed((*World).readVault)},
+		{"GET", subscription + "/providers/Microsoft.KeyVault/vaults", OpManage, managed((*World).listVaults)},
+		{"GET", subscription + "/resources", OpManage, managed((*World).listVaults)}, // Only vaults are asked for.
 		{"GET", sqlServerPath, OpManage, managed(onSQLServer((*sqlServer).read))},
 		{"PUT", sqlServerPath, OpPutSQLServer, managed((*World).putSQLServer)},
-		{"GET", "/operations/{operation}", OpManage, managed((*World).readOperation)},
+		{"GET", sqlSettingPath, OpManage, managed(onSQLServer((*sqlServer).readSetting))},
+		{"PUT", sqlSettingPath, OpManage, managed(onSQLServer((*sqlServer).putSetting))},
+		{"GET", sqlServerPath + "/restorableDroppedDatabases", OpManage, managed(onSQLServer((*sqlServer).listDropped))},
+		{"GET", operationPath, OpManage, managed((*World).readOperation)},
 	},
 }
 
@@ -36,12 +44,10 @@ func (*World) ProviderEnv() map[string]string {
 
 func managed(next handler) handler {
 	return func(w *World, r *request) Reply {
-		switch w.caller(r, "https://"+armHost) {
-		case providerClientID:
-			return next(w, r)
-		default:
+		if w.caller(r, "https://"+armHost) == "" {
 			return armError(http.StatusUnauthorized)
 		}
+		return next(w, r)
 	}
 }
 
@@ -50,10 +56,25 @@ func (w *World) readVault(r *request) Reply {
 	if vault == nil || !strings.EqualFold(r.URL.Path, vault.ID()) {
 		return armError(http.StatusNotFound)
 	}
-	type properties struct {
-		URI string `json:"vaultUri"`
+	return jsonReply(http.StatusOK, vault.resource())
+}
+
+func (w *World) listVaults(*request) Reply {
+	var list struct {
+		Value []armResource[vaultProperties] `json:"value"`
 	}
-	return jsonReply(http.StatusOK, armResource[properties]{ID: vault.ID(), Name: vault.name, Properties: properties{vault.URL() + "/"}})
+	for _, vault := range w.vaults {
+		list.Value = append(list.Value, vault.resource())
+	}
+	return jsonReply(http.StatusOK, list)
+}
+
+type vaultProperties struct {
+	URI string `json:"vaultUri"`
+}
+
+func (v *Vault) resource() armResource[vaultProperties] {
+	return armResource[vaultProperties]{ID: v.ID(), Name: v.name, Properties: vaultProperties{v.URL() + "/"}}
 }
 
 type armResource[P any] struct {
@@ -65,9 +86,9 @@ type armResource[P any] struct {
 }
 
 // accepted answers a write as ARM does a slow one: with an operation for the client to poll.
-func (w *World) accepted() Reply {
+func accepted() Reply {
 	header := http.Header{}
-	header.Set("Azure-AsyncOperation", "https://"+armHost+"/operations/"+w.newGUID()+"?api-version=2023-08-01")
+	header.Set("Azure-AsyncOperation", "https://"+armHost+operationPath+"?api-version=2023-08-01")
 	header.Set("Retry-After", "0")
 	return Reply{Status: http.StatusAccepted, Header: header}
 }

@@ -7,10 +7,15 @@ import (
 	"strings"
 )
 
-const sqlServerPath = inGroup + "Microsoft.Sql/servers/{server}"
+const (
+	sqlServerPath = inGroup + "Microsoft.Sql/servers/{server}"
+	// sqlSettingPath is that of the connection policy, and of the vulnerability assessment.
+	sqlSettingPath = sqlServerPath + "/{setting}/default"
+)
 
 type sqlServer struct {
 	armResource[sqlServerProperties]
+	settings  map[string][]byte // as they were put
 	passwords []string
 }
 
@@ -53,7 +58,7 @@ func (w *World) putSQLServer(r *request) Reply {
 		return armError(http.StatusBadRequest)
 	}
 	if !exists {
-		s = &sqlServer{}
+		s = &sqlServer{settings: map[string][]byte{}}
 		w.sqlServers[name] = s
 	}
 	if asked.Properties.Password != "" {
@@ -62,5 +67,22 @@ func (w *World) putSQLServer(r *request) Reply {
 	asked.ID, asked.Name = r.URL.Path, name
 	asked.Properties.Password, asked.Properties.Host = "", name+".database.windows.net"
 	s.armResource = asked
-	return w.accepted()
+	return accepted()
+}
+
+func (s *sqlServer) readSetting(r *request) Reply {
+	setting, ok := s.settings[r.PathValue("setting")]
+	if !ok {
+		return armError(http.StatusNotFound)
+	}
+	return bodyReply(http.StatusOK, jsonType, setting)
+}
+
+func (s *sqlServer) putSetting(r *request) Reply {
+	s.settings[r.PathValue("setting")] = r.body
+	return s.readSetting(r)
+}
+
+func (*sqlServer) listDropped(*request) Reply {
+	return bodyReply(http.StatusOK, jsonType, []byte(`{"value": []}`))
 }

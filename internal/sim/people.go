@@ -21,6 +21,7 @@ type Run struct {
 	Created     time.Time
 	Status      RunStatus
 	Confirmable bool
+	Finished    bool
 	Changed     []string // the addresses that its plan changes or moves
 	Log         string   // of its plan, if the real Terraform made that
 	Err         error    // why it errored
@@ -98,7 +99,7 @@ func (ws *Workspace) mustRun(id string) *run {
 func (r *run) snapshot() Run {
 	s := Run{
 		RunSpec: r.RunSpec, ID: r.id, ByServer: r.byServer, Created: r.created,
-		Status: r.status, Confirmable: confirmAction.possible(r), Log: r.log, Err: r.err,
+		Status: r.status, Confirmable: confirmAction.possible(r), Finished: r.finished(), Log: r.log, Err: r.err,
 	}
 	s.Targets = slices.Clone(r.Targets)
 	if r.plan != nil {

@@ -180,7 +180,7 @@ func vaultURL(name string) string {
 }
 
 func vaultResourceID(name string) string {
-	return "/subscriptions/" + subscriptionID + "/resourceGroups/secrets/providers/Microsoft.KeyVault/vaults/" + name
+	return subscription + "/resourceGroups/secrets/providers/Microsoft.KeyVault/vaults/" + name
 }
 
 func versionURL(vault, secret, id string) string {

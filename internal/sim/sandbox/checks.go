@@ -22,6 +22,12 @@ func equal[T comparable](c *checks, what string, got, want T) {
 	c.require(got == want, fmt.Sprintf("%s is %#v, and should be %#v", what, got, want))
 }
 
+func (c *checks) noViolations(world *sim.World) {
+	for _, violation := range world.Violations() {
+		*c = append(*c, fmt.Errorf("the stand-ins saw a violation: %s", violation))
+	}
+}
+
 func (c *checks) err() error { return errors.Join(*c...) }
 
 // An outcome is what came of one change of a secret.

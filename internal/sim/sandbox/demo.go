@@ -2,19 +2,10 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
-)
-
-// The sources of what the demo prints.
-const (
-	fromVault     = "Key Vault"
-	fromGrid      = "Event Grid"
-	fromTerraform = "HCP Terraform"
-	fromServer    = "wobump"
 )
 
 // A story prints only what it has read back from the API and the stand-ins, and stops at the first
@@ -32,22 +23,16 @@ func demo(ctx context.Context, box *Sandbox, server *Server, out *printer) error
 		"machine. Each result below is read back from them or from wobump's API, and checked.")
 
 	s := story{box, server, out}
-	for i, act := range []struct {
-		title string
-		play  func(context.Context) error
-	}{
+	if err := tell(ctx, out, []act{
 		{"Installing wobump starts no run", s.install},
 		{"A secret rotates, and lands", s.land},
 		{"A second meets somebody's drift, and is held", s.hold},
 		{"A third has a counter that is wired to nothing, and fails", s.miss},
 		{"The bindings show what has landed", s.sumUp},
-	} {
-		out.heading(fmt.Sprintf("%d. %s", i+1, act.title))
-		if err := act.play(ctx); err != nil {
-			return fmt.Errorf("step %d, %q, did not happen:\n%w", i+1, act.title, err)
-		}
+	}); err != nil {
+		return err
 	}
-	out.paragraph("All of that happened. To try it by hand, run: make sandbox")
+	out.paragraph("All of that happened. To try it by hand, run: make sandbox. To see it with the real Terraform, run: make demo-real")
 	return nil
 }
 
@@ -139,14 +124,7 @@ func (s story) show(b Binding, o outcome) {
 	} else {
 		s.out.fact("", "%s was sent version %.8s", b.Address, o.sent.SecretVersion)
 	}
-	verdict := string(o.rotation.State)
-	if o.rotation.Reason != "" {
-		verdict += " (" + o.rotation.Reason + ")"
-	}
-	s.out.fact(fromServer, "%s", s.out.paint(stateStyle(o.rotation.State), verdict))
-	if o.rotation.Message != "" {
-		s.out.fact("", "%s", o.rotation.Message)
-	}
+	s.out.verdict(o.rotation)
 }
 
 func describeRun(run sim.Run) string {
@@ -157,17 +135,6 @@ func describeRun(run sim.Run) string {
 		return `the run ended with "No changes", which looks like success`
 	default:
 		return "the run is " + string(run.Status)
-	}
-}
-
-func stateStyle(state api.State) style {
-	switch state {
-	case api.StateApplied:
-		return green
-	case api.StateHeld:
-		return yellow
-	default:
-		return red
 	}
 }
 
@@ -195,8 +162,6 @@ func (s story) sumUp(ctx context.Context) error {
 	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), len(scene))
 	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), len(scene))
 	equal(&c, "the number of all applies", len(world.Calls(sim.OpApplyRun)), 1)
-	for _, violation := range world.Violations() {
-		c = append(c, fmt.Errorf("the stand-ins saw a violation: %s", violation))
-	}
+	c.noViolations(world)
 	return c.err()
 }

@@ -11,19 +11,33 @@ import (
 	"syscall"
 )
 
-const usage = `Usage: wobump-sandbox demo|run [--server PATH]
+const usage = `Usage: wobump-sandbox demo|run|demo-real [--server PATH]
 
 Runs wobump-server against stand-ins for Azure and HCP Terraform, on loopback only.
 
-  demo           show three rotations, and fail if one does not go as it should
-  run            keep everything running until Ctrl-C, and print commands to try
-  --server PATH  the server's binary (default ` + defaultBinary + `)
+  demo            show three rotations, and fail if one does not go as it should
+  run             keep everything running until Ctrl-C, and print commands to try
+  demo-real       rotate the password of a real PostgreSQL role with the real Terraform
+
+  --server PATH   the server's binary (default ` + defaultBinary + `)
+  --tools DIR     for demo-real: what scripts/real-tools has gathered (default ` + defaultTools + `)
+  --examples DIR  for demo-real: the project's examples (default ` + defaultExamples + `)
 `
 
-const defaultBinary = "bin/wobump-server"
+const (
+	defaultBinary   = "bin/wobump-server"
+	defaultTools    = ".tools/real"
+	defaultExamples = "examples"
+)
 
-// A command is given a server that has just started.
-type command func(ctx context.Context, box *Sandbox, server *Server, out *printer) error
+// Paths say where the things are that a sandbox or a lab runs.
+type Paths struct {
+	Server   string // the binary
+	Tools    string // what scripts/real-tools has gathered
+	Examples string
+}
+
+type command func(context.Context, Paths, *printer) error
 
 // Main is the whole of wobump-sandbox. It returns the exit status: 0 for success, 1 after a
 // failure, 2 for wrong usage.
@@ -31,11 +45,14 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	flags := flag.NewFlagSet("wobump-sandbox", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.Usage = func() { fmt.Fprint(stderr, usage) }
-	binary := flags.String("server", defaultBinary, "")
+	var paths Paths
+	flags.StringVar(&paths.Server, "server", defaultBinary, "")
+	flags.StringVar(&paths.Tools, "tools", defaultTools, "")
+	flags.StringVar(&paths.Examples, "examples", defaultExamples, "")
 
 	// Flags may stand on either side of the command.
 	err := flags.Parse(args)
-	cmd := map[string]command{"demo": demo, "run": run}[flags.Arg(0)]
+	cmd := map[string]command{"demo": inScene(demo), "run": inScene(run), "demo-real": demoReal}[flags.Arg(0)]
 	if err == nil && cmd != nil {
 		err = flags.Parse(flags.Args()[1:])
 	}
@@ -54,7 +71,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	if err := execute(ctx, cmd, *binary, newPrinter(stdout)); err != nil {
+	if err := cmd(ctx, paths, newPrinter(stdout)); err != nil {
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
@@ -64,21 +81,21 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-func execute(ctx context.Context, cmd command, binary string, out *printer) (err error) {
-	box, err := New(ctx, binary)
-	if err != nil {
-		return err
+// inScene makes a command of one that needs the scene, and a server that has just started.
+func inScene(play func(context.Context, *Sandbox, *Server, *printer) error) command {
+	return func(ctx context.Context, paths Paths, out *printer) (err error) {
+		box, err := New(ctx, paths.Server)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, box.Close()) }()
+		server, err := box.Start(ctx)
+		if err != nil {
+			return err
+		}
+		if err := play(ctx, box, server, out); err != nil {
+			return server.withLogTail(err)
+		}
+		return nil
 	}
-	defer func() { err = errors.Join(err, box.Close()) }()
-	server, err := box.Start(ctx)
-	if errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("%w; run make build, or name the binary with --server", err)
-	}
-	if err != nil {
-		return err
-	}
-	if err := cmd(ctx, box, server, out); err != nil {
-		return server.withLogTail(err)
-	}
-	return nil
 }

@@ -25,6 +25,7 @@ type Process struct {
 	LogFile string
 
 	name      string
+	patience  time.Duration
 	cmd       *exec.Cmd
 	terminate context.CancelFunc
 	exited    chan struct{}
@@ -50,7 +51,7 @@ func Spawn(ctx context.Context, logDir string, env []string, program string, arg
 		terminate()
 		return nil, fmt.Errorf("starting %s: %w", name, err)
 	}
-	p := &Process{LogFile: log.Name(), name: name, cmd: cmd, terminate: terminate, exited: make(chan struct{})}
+	p := &Process{LogFile: log.Name(), name: name, patience: patience, cmd: cmd, terminate: terminate, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
 		_ = cmd.Wait() // ProcessState says how it ended.
@@ -87,38 +88,53 @@ func (p *Process) Log() string {
 }
 
 // AwaitLine returns the first whole line of the log that contains text, once there is one.
-func (p *Process) AwaitLine(ctx context.Context, text string) (found string, err error) {
-	err = p.Await(ctx, text+" in the log", func() (bool, error) {
-		for found = range strings.Lines(p.Log()) {
-			if strings.Contains(found, text) && strings.HasSuffix(found, "\n") {
-				return true, nil
-			}
-		}
-		return false, nil
+func (p *Process) AwaitLine(ctx context.Context, text string) (line string, err error) {
+	err = p.Await(ctx, text+" in the log", func() (found bool, _ error) {
+		line, found = firstLine(p.Log(), text)
+		return found, nil
 	})
-	return found, err
+	return line, err
+}
+
+// firstLine returns the first whole line of a log that contains text.
+func firstLine(log, text string) (string, bool) {
+	for line := range strings.Lines(log) {
+		if strings.Contains(line, text) && strings.HasSuffix(line, "\n") {
+			return line, true
+		}
+	}
+	return "", false
 }
 
 // Await polls until something has happened. It gives up, naming what it waited for, when the
-// condition fails, the process exits, ctx ends or half a minute has passed.
+// condition fails, the process exits, ctx ends or its patience runs out.
 func (p *Process) Await(ctx context.Context, what string, happened func() (bool, error)) error {
+	err := poll(ctx, p.patience, func() (bool, error) {
+		// Noted first, so that the condition still sees the last thing that the process did.
+		gone := p.hasExited()
+		ok, err := happened()
+		if err == nil && !ok && gone {
+			return false, p.exitError()
+		}
+		return ok, err
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for %s: %w", what, err)
+	}
+	return nil
+}
+
+func poll(ctx context.Context, patience time.Duration, happened func() (bool, error)) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not happen within %s", patience))
 	defer cancel()
 	for {
-		// Noted first, so that the condition still sees the last thing that the process did.
-		gone := p.hasExited()
-		switch ok, err := happened(); {
-		case err != nil:
-			return fmt.Errorf("waiting for %s: %w", what, err)
-		case ok:
-			return nil
-		case gone:
-			return fmt.Errorf("waiting for %s: %w", what, p.exitError())
+		if ok, err := happened(); ok || err != nil {
+			return err
 		}
 		select {
 		case <-time.After(pollInterval):
 		case <-ctx.Done():
-			return fmt.Errorf("waiting for %s: %w", what, context.Cause(ctx))
+			return context.Cause(ctx)
 		}
 	}
 }

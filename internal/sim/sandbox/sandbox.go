@@ -8,13 +8,18 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
+	_ "embed" // For the server's configuration.
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/wobump/wobump/internal/sim"
 )
+
+//go:embed wobump.yaml
+var baseSettings string
 
 // A Sandbox is the stand-ins with their scene set, and all that a server needs to run against them.
 type Sandbox struct {
@@ -26,6 +31,7 @@ type Sandbox struct {
 
 	binary       string
 	dir          string
+	patience     time.Duration
 	apiToken     string
 	webhookToken string
 	proxy        *sim.Proxy
@@ -34,12 +40,16 @@ type Sandbox struct {
 
 // New prepares a sandbox for the given server binary, which it does not start yet.
 func New(ctx context.Context, binary string) (*Sandbox, error) {
-	s := &Sandbox{World: newWorld(), binary: binary, apiToken: rand.Text(), webhookToken: rand.Text()}
+	return newSandbox(ctx, binary, newWorld(), sceneSettings)
+}
+
+func newSandbox(ctx context.Context, binary string, world *sim.World, settings string) (*Sandbox, error) {
+	s := &Sandbox{World: world, binary: binary, patience: patience, apiToken: rand.Text(), webhookToken: rand.Text()}
 	var err error
 	if s.proxy, err = s.World.StartProxy(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.writeFiles(); err != nil {
+	if err := s.writeFiles(settings); err != nil {
 		return nil, errors.Join(fmt.Errorf("preparing the sandbox's folder: %w", err), s.Close())
 	}
 	s.Env = []string{
@@ -54,16 +64,18 @@ func New(ctx context.Context, binary string) (*Sandbox, error) {
 	return s, nil
 }
 
-func (s *Sandbox) writeFiles() (err error) {
+func (s *Sandbox) writeFiles(settings string) (err error) {
 	if s.dir, err = os.MkdirTemp("", "wobump-sandbox-"); err != nil {
 		return err
 	}
 	s.ConfigFile = filepath.Join(s.dir, "wobump.yaml")
 	return errors.Join(
-		os.WriteFile(s.ConfigFile, configuration, 0o600),
-		os.WriteFile(filepath.Join(s.dir, "ca.pem"), s.proxy.CAPEM(), 0o600),
+		os.WriteFile(s.ConfigFile, []byte(baseSettings+"\n"+settings), 0o600), //nolint:gosec // The folder is our own.
+		os.WriteFile(s.caFile(), s.proxy.CAPEM(), 0o600),
 	)
 }
+
+func (s *Sandbox) caFile() string { return filepath.Join(s.dir, "ca.pem") }
 
 // Spawn runs the server binary with the sandbox's configuration and any further arguments, until
 // ctx ends or the sandbox is closed. It does not wait for the start to succeed.
@@ -72,6 +84,7 @@ func (s *Sandbox) Spawn(ctx context.Context, args ...string) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.patience = s.patience
 	s.processes = append(s.processes, p)
 	return p, nil
 }
@@ -86,7 +99,7 @@ func (s *Sandbox) Close() error {
 
 // ChangeSecret writes a new version of a binding's secret. It sends no event.
 func (s *Sandbox) ChangeSecret(b Binding) sim.Version {
-	return s.World.Vault(vaultName).Set(b.Name)
+	return s.World.Vault(b.Vault).Set(b.Name)
 }
 
 // Writes counts the writes of a variable that have taken effect in a binding's workspace.

@@ -1,25 +1,28 @@
 package sandbox
 
 import (
-	_ "embed" // For the server's configuration.
+	_ "embed" // For the scene's bindings.
 	"strconv"
 	"time"
 
 	"github.com/wobump/wobump/internal/sim"
 )
 
-//go:embed wobump.yaml
-var configuration []byte
+//go:embed scene.yaml
+var sceneSettings string
 
 const (
 	vaultName      = "kv-shop"
 	driftedAddress = "azurerm_network_security_rule.admin"
 	// firstNumber is where every counter starts, in its variable and in state.
 	firstNumber = 1
+	// secretAge is that of the version with which a secret starts.
+	secretAge = 90 * 24 * time.Hour
 )
 
-// A Binding is one of those in wobump.yaml, with the resource that uses its secret.
+// A Binding is one of those in the server's configuration, with the resource that uses its secret.
 type Binding struct {
+	Vault     string
 	Name      string // of the secret, without its vault
 	Workspace string
 	Variable  string
@@ -29,24 +32,24 @@ type Binding struct {
 // The bindings of the scene. Each has a workspace to itself.
 var (
 	// Healthy lands.
-	Healthy = Binding{"orders-db-password", "orders", "db_password_version", "postgresql_role.orders"}
+	Healthy = Binding{vaultName, "orders-db-password", "orders", "db_password_version", "postgresql_role.orders"}
 	// Drifted is held, since another resource in its workspace has drifted.
-	Drifted = Binding{"mail-api-key", "storefront", "mail_key_version", "kubernetes_secret_v1.mail"}
+	Drifted = Binding{vaultName, "mail-api-key", "storefront", "mail_key_version", "kubernetes_secret_v1.mail"}
 	// Unwired fails, since its resource does not read the counter.
-	Unwired = Binding{"reports-db-password", "reports", "db_password_version", "postgresql_role.reports"}
+	Unwired = Binding{vaultName, "reports-db-password", "reports", "db_password_version", "postgresql_role.reports"}
 
 	scene = []Binding{Healthy, Drifted, Unwired}
 )
 
 // Secret returns the secret as wobump writes it.
-func (b Binding) Secret() string { return vaultName + "/" + b.Name }
+func (b Binding) Secret() string { return b.Vault + "/" + b.Name }
 
 func newWorld() *sim.World {
 	world := sim.New(sim.Options{
 		PlanDuration: time.Second, ApplyDuration: 500 * time.Millisecond, StepDuration: 100 * time.Millisecond,
 	})
 	for _, b := range scene {
-		world.Vault(vaultName).SetWith(b.Name, sim.VersionSpec{Age: 90 * 24 * time.Hour})
+		world.Vault(b.Vault).SetWith(b.Name, sim.VersionSpec{Age: secretAge})
 		world.AddWorkspace(sim.WorkspaceSpec{
 			Name:      b.Workspace,
 			Variables: []sim.Variable{{Key: b.Variable, Value: strconv.Itoa(firstNumber)}},

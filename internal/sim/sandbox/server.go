@@ -3,8 +3,10 @@ package sandbox
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 
 	"github.com/wobump/wobump/api"
@@ -24,6 +26,9 @@ type Server struct {
 // that the one before has left.
 func (s *Sandbox) Start(ctx context.Context) (*Server, error) {
 	p, err := s.Spawn(ctx)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%w; run make build, or name the binary with --server", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +54,16 @@ func (s *Sandbox) Start(ctx context.Context) (*Server, error) {
 	return &Server{Process: p, URL: url, client: client, grid: grid}, nil
 }
 
-// Announce delivers a version's event, as Event Grid would.
-func (s *Server) Announce(ctx context.Context, version sim.Version) error {
+// Announce delivers the events of some versions in one batch, as Event Grid would.
+func (s *Server) Announce(ctx context.Context, versions ...sim.Version) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if delivery, err := s.grid.Deliver(ctx, version.Event()); err != nil {
-		return fmt.Errorf("delivering the event of %s (last status %d): %w", version.Secret, delivery.Status, err)
+	events := make([]sim.Event, len(versions))
+	for i, version := range versions {
+		events[i] = version.Event()
+	}
+	if delivery, err := s.grid.Deliver(ctx, events...); err != nil {
+		return fmt.Errorf("delivering events (last status %d): %w", delivery.Status, err)
 	}
 	return nil
 }
@@ -73,7 +82,11 @@ func (s *Server) Bindings(ctx context.Context) ([]api.Binding, error) {
 
 // Rotations returns a binding's rotations as the API shows them, newest first.
 func (s *Server) Rotations(ctx context.Context, b Binding) ([]api.Rotation, error) {
-	reply, err := s.client.ListRotationsWithResponse(ctx, &api.ListRotationsParams{Secret: new(b.Secret())})
+	return s.rotations(ctx, &api.ListRotationsParams{Secret: new(b.Secret())})
+}
+
+func (s *Server) rotations(ctx context.Context, filter *api.ListRotationsParams) ([]api.Rotation, error) {
+	reply, err := s.client.ListRotationsWithResponse(ctx, filter)
 	if err != nil {
 		return nil, fmt.Errorf("listing rotations: %w", err)
 	}

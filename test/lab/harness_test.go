@@ -1,0 +1,229 @@
+//go:build full
+
+// Package lab tests the built server with the real Terraform, real providers and a real PostgreSQL.
+// Only Azure and HCP Terraform's API are stand-ins. make test-full gathers the tools and runs it.
+package lab
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/sandbox"
+	"github.com/wobump/wobump/test/built"
+)
+
+const (
+	root     = "../.."
+	tools    = root + "/.tools/real"
+	examples = root + "/examples"
+)
+
+func TestMain(m *testing.M) { built.Main(m, root) }
+
+// A setup describes a scene. Its zero value is the example postgresql-role.
+type setup struct {
+	source  string // the folder of a configuration and its bindings
+	program string
+	// extra is a file of testdata, which is added to the configuration.
+	extra string
+	// secrets are those that the configuration reads. Their first one names the workspace.
+	secrets []sandbox.Binding
+	// unseeded leaves it to the configuration to create them.
+	unseeded bool
+	// variables are the workspace's, in place of key_vault_id and the first secret's counter at 1.
+	variables []sim.Variable
+	workspace sim.Settings
+	// defaults are the members of the server's defaults, and bindings replace the folder's.
+	defaults, bindings string
+	fullPlans          bool
+}
+
+// A scene is one example that has been applied, and a server that has adopted it.
+type scene struct {
+	t *testing.T
+	*sandbox.Lab
+	ws     sandbox.Workspace
+	server *sandbox.Server
+	// first has the version with which each secret started.
+	first map[sandbox.Binding]sim.Version
+}
+
+var role = sandbox.Role
+
+// vaultID is the same in every world.
+var vaultID = sim.New(sim.Options{}).Vault(role.Vault).ID()
+
+func play(t *testing.T, set setup) *scene {
+	t.Helper()
+	t.Parallel()
+	source := cmp.Or(set.source, examples+"/postgresql-role")
+	settings := "defaults: {debounce: 200ms, retry_delay: 200ms, " + set.defaults + "}\n" +
+		cmp.Or(set.bindings, read(t, filepath.Join(source, "bindings.yaml")))
+	s := &scene{t: t, Lab: newLab(t, settings), first: map[sandbox.Binding]sim.Version{}}
+
+	if set.secrets == nil {
+		set.secrets = []sandbox.Binding{role}
+	}
+	for _, b := range set.secrets {
+		s.World.Vault(b.Vault)
+		if !set.unseeded {
+			s.first[b] = s.SeedSecret(b)
+		}
+	}
+	if set.variables == nil {
+		set.variables = counterAtOne(set.secrets[0])
+	}
+	var err error
+	s.ws, err = s.AddWorkspace(t.Context(), sandbox.WorkspaceSpec{
+		Name: set.secrets[0].Workspace, Source: source, Program: set.program, Variables: set.variables, Settings: set.workspace,
+	})
+	must(t, err)
+	if set.extra != "" {
+		must(t, s.ws.Folder.Write(set.extra, read(t, filepath.Join("testdata", set.extra))))
+	}
+	must(t, s.ws.Provision(t.Context()))
+
+	if set.fullPlans {
+		edited := strings.Replace(read(t, s.ConfigFile), "terraform:\n", "terraform:\n  full_plans: true\n", 1)
+		must(t, os.WriteFile(s.ConfigFile, []byte(edited), 0o600))
+	}
+	s.server, err = s.Start(t.Context())
+	must(t, err)
+	t.Cleanup(s.explainFailure)
+	_, err = s.server.AwaitAdoption(t.Context())
+	must(t, err)
+	return s
+}
+
+// newLab returns a lab that fails the test if its stand-ins see a violation.
+func newLab(t *testing.T, settings string) *sandbox.Lab {
+	t.Helper()
+	lab, err := sandbox.NewLab(t.Context(), sandbox.Paths{Server: built.Binary(t, "server"), Tools: tools}, settings)
+	must(t, err)
+	t.Cleanup(func() {
+		for _, violation := range lab.World.Violations() {
+			t.Errorf("violation: %s", violation)
+		}
+		must(t, lab.Close())
+	})
+	return lab
+}
+
+func counterAtOne(b sandbox.Binding, others ...sim.Variable) []sim.Variable {
+	return append(others, sim.Variable{Key: "key_vault_id", Value: vaultID}, sim.Variable{Key: b.Variable, Value: "1"})
+}
+
+func (s *scene) explainFailure() {
+	if !s.t.Failed() {
+		return
+	}
+	for _, run := range s.ws.Runs() {
+		s.t.Logf("%s is %s (error %v):\n%s", run.ID, run.Status, run.Err, run.Log)
+	}
+	s.t.Logf("the server's log:\n%s", s.server.Log())
+}
+
+// change writes a new version of a secret, and delivers its event.
+func (s *scene) change(b sandbox.Binding) sim.Version {
+	s.t.Helper()
+	version := s.ChangeSecret(b)
+	must(s.t, s.server.Announce(s.t.Context(), version))
+	return version
+}
+
+// newest returns a binding's newest rotation, which must exist.
+func (s *scene) newest(b sandbox.Binding) api.Rotation {
+	s.t.Helper()
+	rotations, err := s.server.Rotations(s.t.Context(), b)
+	must(s.t, err)
+	return rotations[0]
+}
+
+func (s *scene) await(what string, happened func() bool) {
+	s.t.Helper()
+	must(s.t, s.server.Await(s.t.Context(), what, func() (bool, error) { return happened(), nil }))
+}
+
+// wantOutcome waits until a binding's rotation has ended or waits for a person.
+func (s *scene) wantOutcome(b sandbox.Binding, state api.State, reason string) api.Rotation {
+	s.t.Helper()
+	rotation, err := s.server.AwaitOutcome(s.t.Context(), b)
+	must(s.t, err)
+	if rotation.State != state || rotation.Reason != reason {
+		s.t.Fatalf("the rotation of %s is %s/%s, want %s/%s: %s", b.Secret(), rotation.State, rotation.Reason, state, reason, rotation.Message)
+	}
+	return rotation
+}
+
+// wantApplied also checks that the rotation names the binding's resource and no other.
+func (s *scene) wantApplied(b sandbox.Binding) api.Rotation {
+	s.t.Helper()
+	rotation := s.wantOutcome(b, api.StateApplied, "")
+	equal(s.t, "the resources delivered to", rotation.Resources, []string{b.Address})
+	return rotation
+}
+
+func (s *scene) wantRuns(want ...sim.RunStatus) []sim.Run {
+	s.t.Helper()
+	runs := s.ws.Runs()
+	var got []sim.RunStatus
+	for _, run := range runs {
+		got = append(got, run.Status)
+	}
+	equal(s.t, "the runs", got, want)
+	return runs
+}
+
+// wantPassword logs in as a role with one version, and is refused with the others.
+func (s *scene) wantPassword(name string, works sim.Version, refused ...sim.Version) {
+	s.t.Helper()
+	for _, version := range append(refused, works) {
+		accepted, err := s.Database.Accepts(s.t.Context(), name, version.Value)
+		must(s.t, err)
+		equal(s.t, "whether "+name+" logs in with version "+version.ID, accepted, version.ID == works.ID)
+	}
+}
+
+// sql runs a statement as the superuser, and returns the first value of its result.
+func (s *scene) sql(statement string) string {
+	s.t.Helper()
+	value, err := s.Database.Query(s.t.Context(), statement)
+	must(s.t, err)
+	return value
+}
+
+func (s *scene) runByHand() sim.Run {
+	s.t.Helper()
+	run, err := s.RunByHand(s.t.Context(), s.ws)
+	must(s.t, err)
+	return run
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	must(t, err)
+	return string(text)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := gocmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}

@@ -1,0 +1,4 @@
+resource "postgresql_role" "reports" {
+  name             = "reports"
+  connection_limit = 5
+}

@@ -1,0 +1,3 @@
+output "password_versions" {
+  value = var.password_versions
+}
