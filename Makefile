@@ -1,11 +1,12 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+FUZZTIME ?= 1m
 
 export CGO_ENABLED := 0
 
 LINT_VERSION := 2.12.2
 LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 
-.PHONY: build demo demo-real sandbox test test-full fuzz lint generate clean help
+.PHONY: build demo demo-real sandbox test test-full test-real test-race fuzz lint generate clean help
 
 build: ## Build bin/wobump-server and bin/wobump-sandbox
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/wobump-server ./cmd/server
@@ -24,11 +25,27 @@ sandbox: build ## Leave the demo's world running, to try by hand
 test: ## Run the tests that need only Go
 	go test ./...
 
+test-full: test test-real test-race ## Run all the tests, and install what they lack
+
+# The cache cannot see which Terraform has run. One package at a time, since each fills the cores.
+test-real: ## Run the tests that use the real Terraform, OpenTofu and PostgreSQL
+	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-helm
+	go test -tags full -count 1 -p 1 -timeout 20m ./internal/plan ./test/lab
+
 # The scenes that are repeated for every call add minutes under the detector, and no new interleavings.
-test-full: test ## Also run the server under the race detector, which needs a C compiler
+test-race: ## Run the server's tests under the race detector, which needs a C compiler
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
 	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
+
+# go test fuzzes one target at a time.
+fuzz: ## Run each fuzz target for FUZZTIME
+	@set -e; for file in $$(grep -rl --include '*_test.go' '^func Fuzz' internal); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\).*/\1/p' $$file); do \
+			echo "$$target in $$(dirname $$file)"; \
+			go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); \
+		done; \
+	done
 
 lint: $(LINT) ## Check style, import rules, go.mod and the generated code
 	go build ./...

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -59,6 +60,20 @@ func TestPageExampleLoads(t *testing.T) {
 	example, _, _ = strings.Cut(example, "```")
 	cfg := mustLoad(t, folder(t, files{mainFile: example}), env{"WOBUMP_API_TOKEN": "t", "TFE_ORGANIZATION": unset, "AZURE_CLIENT_ID": unset})
 	wantEqual(t, 2, len(cfg.Bindings))
+}
+
+func TestEachExampleHasBindingsThatLoad(t *testing.T) {
+	t.Parallel()
+	configurations, err := filepath.Glob("../../examples/*/main.tf")
+	must(t, err)
+	all := files{mainFile: "include: [bindings.d/*.yaml]\n"}
+	for _, configuration := range configurations {
+		dir := filepath.Dir(configuration)
+		bindings, err := os.ReadFile(filepath.Join(dir, "bindings.yaml"))
+		must(t, err)
+		all["bindings.d/"+filepath.Base(dir)+".yaml"] = string(bindings)
+	}
+	wantEqual(t, 7, len(mustLoad(t, folder(t, all), nil).Bindings))
 }
 
 func TestEveryKeyIsDescribed(t *testing.T) {

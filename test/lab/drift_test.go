@@ -3,17 +3,13 @@
 package lab
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
 )
 
-const (
-	neighbour = "postgresql_role.reports"
-	drift     = "ALTER ROLE reports CONNECTION LIMIT 50"
-)
+const drift = "ALTER ROLE reports CONNECTION LIMIT 50"
 
 // wantLimit checks the neighbour's limit, which is 5 in the configuration and 50 after the drift.
 func (s *scene) wantLimit(want string) {
@@ -22,21 +18,18 @@ func (s *scene) wantLimit(want string) {
 }
 
 func TestDriftIsHeldUntilAPersonConfirms(t *testing.T) {
-	s := play(t, setup{extra: "neighbour.tf"})
+	s := play(t, setup{files: files(t, "neighbour.tf")})
 	s.sql(drift)
 
 	version := s.change(role)
-	rotation := s.wantOutcome(role, api.StateHeld, "unrelated_changes")
-	if want := neighbour + " (connection_limit)"; !strings.Contains(rotation.Message, want) {
-		t.Errorf("the message lacks %q: %s", want, rotation.Message)
-	}
+	rotation := s.wantHeld("postgresql_role.reports (connection_limit)")
 	s.wantRuns(sim.RunPlanned)
 	equal(t, "the calls to apply", s.World.Calls(sim.OpApplyRun), nil)
 	s.wantPassword("app", s.first[role], version)
 	s.wantLimit("50")
 
 	must(t, s.ws.Confirm(rotation.RunID))
-	s.await("the rotation to land", func() bool { return s.newest(role).State == api.StateApplied })
+	s.awaitState(api.StateApplied)
 	s.wantPassword("app", version, s.first[role])
 	s.wantLimit("5")
 }
@@ -48,7 +41,7 @@ func TestTargetingRotatesAndLeavesTheDrift(t *testing.T) {
 		"always":   {sim.RunApplied},
 	} {
 		t.Run(targeted, func(t *testing.T) {
-			s := play(t, setup{extra: "neighbour.tf", defaults: "targeted: " + targeted})
+			s := play(t, setup{files: files(t, "neighbour.tf"), defaults: "targeted: " + targeted})
 			s.sql(drift)
 
 			version := s.change(role)

@@ -26,16 +26,16 @@ func TestMisspeltVariableHasNoEffect(t *testing.T) {
 func TestUnusedKeyHasNoEffect(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
-		extra   string
+		files   map[string]string
 		wantRun sim.RunStatus
 	}{
-		"no changes": {"", sim.RunPlannedAndFinished},
+		"no changes": {nil, sim.RunPlannedAndFinished},
 		// The plan is then not empty, and could be applied.
-		"an output shows the map": {"versions_output.tf", sim.RunDiscarded},
+		"an output shows the map": {files(t, "versions_output.tf"), sim.RunDiscarded},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set := manySecrets("{billing = 1, orders = 1, order = 1, search = 1}")
-			set.extra = tc.extra
+			set.files = tc.files
 			set.bindings = "bindings: [{secret: kv-prod/orders-password, workspace: db-shared, variable: password_versions, key: order}]"
 			s := play(t, set)
 

@@ -32,8 +32,8 @@ func TestMain(m *testing.M) { built.Main(m, root) }
 type setup struct {
 	source  string // the folder of a configuration and its bindings
 	program string
-	// extra is a file of testdata, which is added to the configuration.
-	extra string
+	// files are added to the configuration, or replace its own, by name.
+	files map[string]string
 	// secrets are those that the configuration reads. Their first one names the workspace.
 	secrets []sandbox.Binding
 	// unseeded leaves it to the configuration to create them.
@@ -86,8 +86,8 @@ func play(t *testing.T, set setup) *scene {
 		Name: set.secrets[0].Workspace, Source: source, Program: set.program, Variables: set.variables, Settings: set.workspace,
 	})
 	must(t, err)
-	if set.extra != "" {
-		must(t, s.ws.Folder.Write(set.extra, read(t, filepath.Join("testdata", set.extra))))
+	for name, text := range set.files {
+		s.write(name, text)
 	}
 	must(t, s.ws.Provision(t.Context()))
 
@@ -121,6 +121,11 @@ func counterAtOne(b sandbox.Binding, others ...sim.Variable) []sim.Variable {
 	return append(others, sim.Variable{Key: "key_vault_id", Value: vaultID}, sim.Variable{Key: b.Variable, Value: "1"})
 }
 
+// files reads a file of testdata, for a setup.
+func files(t *testing.T, name string) map[string]string {
+	return map[string]string{name: read(t, filepath.Join("testdata", name))}
+}
+
 func (s *scene) explainFailure() {
 	if !s.t.Failed() {
 		return
@@ -129,6 +134,12 @@ func (s *scene) explainFailure() {
 		s.t.Logf("%s is %s (error %v):\n%s", run.ID, run.Status, run.Err, run.Log)
 	}
 	s.t.Logf("the server's log:\n%s", s.server.Log())
+}
+
+// write changes the configuration, as a push to its repository would.
+func (s *scene) write(name, text string) {
+	s.t.Helper()
+	must(s.t, s.ws.Folder.Write(name, text))
 }
 
 // change writes a new version of a secret, and delivers its event.
@@ -150,6 +161,22 @@ func (s *scene) newest(b sandbox.Binding) api.Rotation {
 func (s *scene) await(what string, happened func() bool) {
 	s.t.Helper()
 	must(s.t, s.server.Await(s.t.Context(), what, func() (bool, error) { return happened(), nil }))
+}
+
+// awaitState waits for the role's newest rotation to reach a state.
+func (s *scene) awaitState(state api.State) {
+	s.t.Helper()
+	s.await("the rotation to be "+string(state), func() bool { return s.newest(role).State == state })
+}
+
+// wantHeld checks that the role's rotation is held for a change that its message names.
+func (s *scene) wantHeld(change string) api.Rotation {
+	s.t.Helper()
+	rotation := s.wantOutcome(role, api.StateHeld, "unrelated_changes")
+	if !strings.Contains(rotation.Message, change) {
+		s.t.Errorf("the message lacks %q: %s", change, rotation.Message)
+	}
+	return rotation
 }
 
 // wantOutcome waits until a binding's rotation has ended or waits for a person.

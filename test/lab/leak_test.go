@@ -24,7 +24,7 @@ func TestNoPasswordIsWrittenDown(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := play(t, setup{
-				extra: "control.tf", workspace: tc.workspace, fullPlans: tc.fullPlans,
+				files: files(t, "control.tf"), workspace: tc.workspace, fullPlans: tc.fullPlans,
 				variables: counterAtOne(role, sim.Variable{Key: "control", Value: control, Sensitive: true}),
 			})
 			version := s.change(role)

@@ -96,6 +96,18 @@ func (s *Server) rotations(ctx context.Context, filter *api.ListRotationsParams)
 	return reply.JSON200.Rotations, nil
 }
 
+// Retry asks for a rotation to be tried again.
+func (s *Server) Retry(ctx context.Context, id string, req api.RetryRequest) error {
+	reply, err := s.client.RetryRotationWithResponse(ctx, id, req)
+	if err != nil {
+		return fmt.Errorf("retrying: %w", err)
+	}
+	if reply.JSON200 == nil {
+		return fmt.Errorf("retrying: %s: %s", reply.Status(), reply.Body)
+	}
+	return nil
+}
+
 // AwaitAdoption returns the bindings once each has its secret listed and its workspace found.
 func (s *Server) AwaitAdoption(ctx context.Context) (bindings []api.Binding, err error) {
 	unready := func(b api.Binding) bool { return b.Status != api.StatusAdopted || b.WorkspaceID == "" }

@@ -6,6 +6,7 @@ package terraform
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -45,7 +47,7 @@ type Folder struct {
 
 	program string
 	env     []string
-	schemas []byte
+	schemas atomic.Pointer[[]byte] // kept, since azurerm takes seconds to give its own
 
 	running sync.Mutex
 	closed  context.Context
@@ -75,9 +77,7 @@ func newFolder(spec Spec) (*Folder, error) {
 			return nil, err
 		}
 	}
-	if spec.Proxy == "" {
-		spec.Proxy = noProxy
-	}
+	spec.Proxy = cmp.Or(spec.Proxy, noProxy)
 	settings := filepath.Join(spec.Dir, "cli.tfrc")
 	f := &Folder{Dir: spec.Dir, program: spec.Program, env: []string{
 		"HOME=" + spec.Dir, "TF_CLI_CONFIG_FILE=" + settings, "TF_INPUT=0", "TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1",
@@ -88,11 +88,16 @@ func newFolder(spec Spec) (*Folder, error) {
 		return nil, err
 	}
 	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", spec.Providers)
-	return f, errors.Join(f.Write(filepath.Base(settings), mirror), f.Write("zzz_backend_override.tf", localBackend))
+	return f, errors.Join(f.write(filepath.Base(settings), mirror), f.write("zzz_backend_override.tf", localBackend))
 }
 
 // Write adds a file to the configuration, or replaces one.
 func (f *Folder) Write(name, text string) error {
+	f.schemas.Store(nil) // It may bring in the built-in provider.
+	return f.write(name, text)
+}
+
+func (f *Folder) write(name, text string) error {
 	return os.WriteFile(filepath.Join(f.Dir, name), []byte(text), 0o600)
 }
 
@@ -110,6 +115,16 @@ func (f *Folder) Validate(ctx context.Context) error {
 		return fmt.Errorf("validate:\n%s", out)
 	}
 	return err
+}
+
+// CheckFormat runs terraform fmt -check on a folder and those inside it. It needs no provider.
+func CheckFormat(ctx context.Context, program, dir string) error {
+	cmd := exec.CommandContext(ctx, program, "fmt", "-no-color", "-check", "-recursive", dir) //nolint:gosec // The user names the program.
+	cmd.Env = []string{"CHECKPOINT_DISABLE=1", "TF_CLI_CONFIG_FILE=" + os.DevNull}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("terraform fmt -check: %w\n%s", err, out)
+	}
+	return nil
 }
 
 // Close interrupts the command that is running, waits for it, and refuses any other.

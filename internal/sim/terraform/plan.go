@@ -63,15 +63,17 @@ func (p *Plan) render(ctx context.Context) (err error) {
 	if p.JSON, err = f.run(ctx, nil, "show", "-json", p.file()); err != nil {
 		return err
 	}
-	if f.schemas == nil { // Only init changes the providers.
-		schemas, err := f.run(ctx, nil, "providers", "schema", "-json")
+	schemas := f.schemas.Load()
+	if schemas == nil {
+		out, err := f.run(ctx, nil, "providers", "schema", "-json")
 		if err != nil {
 			return err
 		}
-		f.schemas = schemas
+		schemas = &out
+		f.schemas.Store(schemas)
 	}
-	p.Schemas = f.schemas
-	return f.Write(p.request.Name+".json", string(p.JSON))
+	p.Schemas = *schemas
+	return f.write(p.request.Name+".json", string(p.JSON))
 }
 
 // Apply applies the saved plan.
@@ -91,7 +93,7 @@ func (f *Folder) Apply(ctx context.Context, variables []Variable) error {
 func (f *Folder) operate(ctx context.Context, req Request, command string, args ...string) (log string, err error) {
 	file, env := split(req.Variables)
 	name := req.Name + ".tfvars"
-	if err := f.Write(name, file); err != nil {
+	if err := f.write(name, file); err != nil {
 		return "", err
 	}
 	defer os.Remove(filepath.Join(f.Dir, name))
@@ -101,7 +103,7 @@ func (f *Folder) operate(ctx context.Context, req Request, command string, args 
 	if failure != nil {
 		log += failure.Error()
 	}
-	return log, errors.Join(failure, f.Write(req.Name+"."+command+".log", log))
+	return log, errors.Join(failure, f.write(req.Name+"."+command+".log", log))
 }
 
 // split turns variables into a tfvars file and an environment.

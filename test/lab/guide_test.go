@@ -1,0 +1,100 @@
+//go:build full
+
+package lab
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// These are the claims that docs/migrating.md makes of Terraform.
+
+const password = "from-a-variable"
+
+// plain is a scene without azurerm, in which the password does not follow the vault.
+func plain(files map[string]string, variables ...sim.Variable) setup {
+	variables = append(variables, sim.Variable{Key: role.Variable, Value: "1"}, sim.Variable{Key: "password", Value: password, Sensitive: true})
+	return setup{source: "testdata/plain", files: files, variables: variables}
+}
+
+func TestMigrationIsHeldForAPersonAndThenRotates(t *testing.T) {
+	migrated := read(t, examples+"/postgresql-role/main.tf")
+	s := play(t, setup{files: map[string]string{"main.tf": read(t, "testdata/before_migration.tf")}})
+	const state = "db-prod/terraform.tfstate"
+	old := s.first[role]
+	equal(t, "whether the state holds the password before", strings.Contains(string(s.gather()[state]), old.Value), true)
+
+	s.write("main.tf", migrated)
+	first := s.change(role)
+	rotation := s.wantHeld("postgresql_role.app (password, password_wo_version set for the first time)")
+	must(t, s.ws.Confirm(rotation.RunID))
+	s.awaitState(api.StateApplied)
+	s.wantPassword("app", first, old)
+	evidence := s.gather()
+	equal(t, "whether the state holds the old password", strings.Contains(string(evidence[state]), old.Value), false)
+	equal(t, "whether the state before it does", strings.Contains(string(evidence[state+".backup"]), old.Value), true)
+
+	second := s.change(role)
+	s.await("the next rotation", func() bool { return s.newest(role).SecretVersion == second.ID })
+	s.wantApplied(role)
+	s.wantPassword("app", second, first, old)
+	equal(t, "the places that hold the last password", s.gather().Holding(second.Value), nil)
+}
+
+func TestCounterThatStartsAtZeroIsHeld(t *testing.T) {
+	set := plain(nil)
+	set.variables[0].Value = "0"
+	s := play(t, set)
+	s.change(role)
+	s.wantHeld("password_wo_version set for the first time")
+}
+
+func TestCounterDeclaredSensitiveIsUnreadable(t *testing.T) {
+	s := play(t, plain(map[string]string{"override.tf": `variable "db_password_version" { sensitive = true }`}))
+	s.change(role)
+	s.wantOutcome(role, api.StateHeld, "plan_unreadable")
+}
+
+func TestCounterCannotLiveInAnEphemeralVariable(t *testing.T) {
+	t.Parallel()
+	folder := initExample(t, "mssql-server-object")
+	must(t, folder.Write("override.tf", `variable "admin_password" { ephemeral = true }`))
+	if err := folder.Validate(t.Context()); err == nil || !strings.Contains(err.Error(), "Invalid use of ephemeral value") {
+		t.Errorf("validate = %v, want it to refuse the ephemeral value", err)
+	}
+}
+
+func TestWorkspaceVariableOutranksTheCode(t *testing.T) {
+	s := play(t, plain(nil))
+	s.write("override.tf", `variable "db_password_version" { default = 7 }`)
+	s.write("counter.auto.tfvars", "db_password_version = 8")
+	equal(t, "a run after raising it in the code", s.runByHand().Status, sim.RunPlannedAndFinished)
+
+	s.ws.DeleteVariable(role.Variable)
+	equal(t, "a run without the workspace's variable", s.runByHand().Changed, []string{role.Address})
+}
+
+func TestPinnedSecretIsAppliedYetNeverRotates(t *testing.T) {
+	s := play(t, setup{})
+	main := read(t, examples+"/postgresql-role/main.tf")
+	const name = `name         = "db-password"`
+	s.write("main.tf", strings.Replace(main, name, fmt.Sprintf("%s\n  version = %q", name, s.first[role].ID), 1))
+
+	version := s.change(role)
+	s.wantApplied(role)
+	s.wantPassword("app", s.first[role], version)
+}
+
+func TestDataSourceThatDependsOnTheRoleHoldsUnlessTargeted(t *testing.T) {
+	s := play(t, plain(files(t, "deferred_read.tf")))
+	s.change(role)
+	rotation := s.wantHeld("terraform_data.schemas (input")
+
+	must(t, s.server.Retry(t.Context(), rotation.ID, api.RetryRequest{Targeted: true}))
+	s.awaitState(api.StateApplied)
+	s.wantRuns(sim.RunDiscarded, sim.RunApplied)
+}
