@@ -9,8 +9,9 @@ import (
 )
 
 var (
-	errPlanFailed  = errors.New("the plan was made to fail")
-	errApplyFailed = errors.New("the provider failed")
+	errPlanFailed   = errors.New("the plan was made to fail")
+	errApplyFailed  = errors.New("the provider failed")
+	errMoveExcluded = errors.New("moved resource instances excluded by targeting")
 )
 
 // model plans and applies a workspace's resources in place of Terraform.
@@ -104,7 +105,11 @@ func (m *model) makePlan(r *run) (*savedPlan, error) {
 	m.planned = nil
 	given := inputs(r.variables)
 	for _, resource := range m.resources {
-		if !resource.within(r.Targets) {
+		targeted := within(resource.Address, r.Targets)
+		if resource.MovedFrom != "" && (!targeted || !within(resource.MovedFrom, r.Targets)) {
+			return nil, fmt.Errorf("%s: %w", resource.Address, errMoveExcluded)
+		}
+		if !targeted {
 			continue
 		}
 		c, err := m.planResource(resource, given)
@@ -137,7 +142,7 @@ func (m *model) planResource(r *Resource, inputs map[string]Variable) (change, e
 func (m *model) carryOut(runID string, failure *ApplyFailure) error {
 	password := m.world.plant("secret")
 	for _, c := range m.planned {
-		if failure != nil && c.within(failure.Addresses) {
+		if failure != nil && within(c.Address, failure.Addresses) {
 			if failure.SaveVersion {
 				c.state.Version = c.to
 			}

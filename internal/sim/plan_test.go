@@ -136,21 +136,35 @@ func TestRedactedPlanHasDigestsAndSchemas(t *testing.T) {
 	})
 }
 
-func TestTargetsLeaveDriftAndMovesForLater(t *testing.T) {
-	const web, moved = `module.app["eu"].kubernetes_deployment_v1.web[0]`, "terraform_data.new"
+func TestTargetsLeaveDriftForLater(t *testing.T) {
+	const web = `module.app["eu"].kubernetes_deployment_v1.web[0]`
 	play(t, func(t *testing.T, s *scene) {
 		s.ws.AddResource(sim.Resource{Address: web, Drift: "replicas"})
-		s.ws.AddResource(sim.Resource{Address: moved, MovedFrom: "terraform_data.old"})
 		s.bump("2")
 		run := s.settledRun(tfe.RunCreateOptions{AutoApply: new(true), TargetAddrs: []string{role}})
 		equal(t, "targets", run.TargetAddrs, []string{role})
 		equal(t, "targeted", s.ws.Run(run.ID).Changed, []string{role})
 
 		run = s.settledRun(tfe.RunCreateOptions{AutoApply: new(true)})
-		equal(t, "the rest", s.ws.Run(run.ID).Changed, []string{web, moved})
-		equal(t, "a move is not counted", run.Plan.ResourceChanges, 1)
-		equal(t, "previous address", s.redactedPlan(run).Changes[2].Previous, "terraform_data.old")
+		equal(t, "the rest", s.ws.Run(run.ID).Changed, []string{web})
 		equal(t, "afterwards", s.settledRun(tfe.RunCreateOptions{}).Status, tfe.RunPlannedAndFinished)
+	})
+}
+
+func TestTargetsMustHoldBothEndsOfAMove(t *testing.T) {
+	const from, to = "terraform_data.old", "terraform_data.new"
+	play(t, func(t *testing.T, s *scene) {
+		s.ws.AddResource(sim.Resource{Address: to, MovedFrom: from})
+		s.bump("2")
+		for _, targets := range [][]string{{role}, {role, from}, {role, to}} {
+			equal(t, strings.Join(targets, " "), s.settledRun(tfe.RunCreateOptions{TargetAddrs: targets}).Status, tfe.RunErrored)
+		}
+
+		run := s.settledRun(tfe.RunCreateOptions{AutoApply: new(true), TargetAddrs: []string{role, from, to}})
+		equal(t, "changed", s.ws.Run(run.ID).Changed, []string{role, to})
+		equal(t, "a move is not counted", run.Plan.ResourceChanges, 1)
+		equal(t, "previous address", s.redactedPlan(run).Changes[1].Previous, from)
+		equal(t, "afterwards", s.settledRun(tfe.RunCreateOptions{TargetAddrs: []string{role}}).Status, tfe.RunPlannedAndFinished)
 	})
 }
 

@@ -37,7 +37,7 @@ type Resource struct {
 	Unknown         string // a computed attribute that turns unknown on any update
 	UnknownOptional bool   // the schema calls that attribute optional as well
 	Drift           string // an attribute that differs from the configuration, until an apply
-	MovedFrom       string // the address in state, until an apply
+	MovedFrom       string // the address in state, until an apply; targets must hold both addresses
 }
 
 // Send is one arrival of a secret's value at a resource.
@@ -104,11 +104,11 @@ func (r Resource) writeOnly() (name string, ok bool) {
 	return stem + "_wo", ok
 }
 
-// within reports whether the resource is one of addresses, or lies in one. An
+// within reports whether a resource is one of addresses, or lies in one. An
 // empty list holds everything.
-func (r Resource) within(addresses []string) bool {
+func within(resource string, addresses []string) bool {
 	return len(addresses) == 0 || slices.ContainsFunc(addresses, func(a string) bool {
-		rest, ok := strings.CutPrefix(r.Address, a)
+		rest, ok := strings.CutPrefix(resource, a)
 		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 	})
 }
