@@ -162,6 +162,7 @@ func TestFaultBlocksOnlyWhatItConcerns(t *testing.T) {
 	play(t, func(s *scene) {
 		broken, sound := s.db(), s.sibling(3)
 		faults["variable_missing"](broken)
+		broken.unwire() // As a default would. A required variable that is missing fails every plan.
 		s.start()
 		s.deliver(broken.change())
 		sound.rotate()

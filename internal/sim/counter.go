@@ -11,9 +11,35 @@ import (
 	"github.com/zclconf/go-cty/cty/gocty"
 )
 
-// inputs returns the variable that feeds each var.<name>. The environment loses
+// inputs evaluates each var.<name> that the resources read, whatever a run's targets.
+func inputs(variables []Variable, resources []*Resource) (map[string]cty.Value, error) {
+	for _, v := range variables {
+		// They share one file, so bad syntax counts even in a variable that is not declared.
+		if _, diags := v.parse(); v.HCL && !v.Env && diags.HasErrors() {
+			return nil, diags
+		}
+	}
+	given, values := byName(variables), map[string]cty.Value{}
+	for _, r := range resources {
+		if r.Variable == "" {
+			continue
+		}
+		v, ok := given[r.Variable]
+		if !ok {
+			return nil, fmt.Errorf("no value for required variable %s", r.Variable)
+		}
+		value, diags := v.evaluate(len(r.Key) > 0)
+		if diags.HasErrors() {
+			return nil, diags
+		}
+		values[r.Variable] = value
+	}
+	return values, nil
+}
+
+// byName returns the variable that feeds each var.<name>. The environment loses
 // to any terraform variable.
-func inputs(variables []Variable) map[string]Variable {
+func byName(variables []Variable) map[string]Variable {
 	feeding := map[string]Variable{}
 	for _, v := range variables {
 		name, feeds := v.Key, true
@@ -27,27 +53,21 @@ func inputs(variables []Variable) map[string]Variable {
 	return feeding
 }
 
-// counter evaluates the whole number that lies in v under the given keys.
-func (v Variable) counter(keys []string) (int64, error) {
-	value, diags := v.evaluate(len(keys) > 0)
+// counter returns the whole number, or the null, that lies in value under the given keys.
+func counter(value cty.Value, keys []string) (version, error) {
 	for _, key := range keys {
-		if diags.HasErrors() {
-			break
+		var diags hcl.Diagnostics
+		if value, diags = hcl.Index(value, cty.StringVal(key), nil); diags.HasErrors() {
+			return version{}, diags
 		}
-		value, diags = hcl.Index(value, cty.StringVal(key), nil)
-	}
-	if diags.HasErrors() {
-		return 0, fmt.Errorf("variable %s: %w", v.Key, diags)
 	}
 	number, err := convert.Convert(value, cty.Number)
-	if err != nil {
-		return 0, fmt.Errorf("variable %s: %w", v.Key, err)
+	if err != nil || number.IsNull() {
+		return version{}, err
 	}
-	var counter int64
-	if err := gocty.FromCtyValue(number, &counter); err != nil {
-		return 0, fmt.Errorf("variable %s: %w", v.Key, err)
-	}
-	return counter, nil
+	v := version{set: true}
+	err = gocty.FromCtyValue(number, &v.number)
+	return v, err
 }
 
 // evaluate reads v as Terraform does. The HCL flag does nothing for the
@@ -60,9 +80,13 @@ func (v Variable) evaluate(declaredAsMap bool) (cty.Value, hcl.Diagnostics) {
 	if !parsed {
 		return cty.StringVal(v.Value), nil
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(v.Value), v.Key, hcl.InitialPos)
+	expr, diags := v.parse()
 	if diags.HasErrors() {
 		return cty.NilVal, diags
 	}
 	return expr.Value(nil)
+}
+
+func (v Variable) parse() (hcl.Expression, hcl.Diagnostics) {
+	return hclsyntax.ParseExpression([]byte(v.Value), v.Key, hcl.InitialPos)
 }

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 var (
 	errPlanFailed   = errors.New("the plan was made to fail")
 	errApplyFailed  = errors.New("the provider failed")
 	errMoveExcluded = errors.New("moved resource instances excluded by targeting")
+	errNullVersion  = errors.New("a write-only attribute needs its version")
 )
 
 // model plans and applies a workspace's resources in place of Terraform.
@@ -54,10 +57,10 @@ func (ws *Workspace) model() *model { return ws.worker.(*model) }
 type change struct {
 	Resource           // as it was when planned
 	state    *Resource // where an apply records the outcome
-	to       int64
+	to       version
 }
 
-func (c change) bumped() bool   { return c.to != c.Version }
+func (c change) bumped() bool   { return c.to != c.version() }
 func (c change) replaced() bool { return c.bumped() && c.Replace }
 func (c change) updated() bool  { return !c.replaced() && (c.bumped() || c.Drift != "") }
 
@@ -102,40 +105,60 @@ func (m *model) makePlan(r *run) (*savedPlan, error) {
 		m.failingPlans--
 		return nil, errPlanFailed
 	}
-	m.planned = nil
-	given := inputs(r.variables)
-	for _, resource := range m.resources {
-		targeted := within(resource.Address, r.Targets)
-		if resource.MovedFrom != "" && (!targeted || !within(resource.MovedFrom, r.Targets)) {
-			return nil, fmt.Errorf("%s: %w", resource.Address, errMoveExcluded)
-		}
-		if !targeted {
-			continue
-		}
-		c, err := m.planResource(resource, given)
-		if err != nil {
+	values, err := inputs(r.variables, m.resources)
+	if err != nil {
+		return nil, err
+	}
+	resources, err := m.targeted(r.Targets)
+	if err != nil {
+		return nil, err
+	}
+	m.planned = make([]change, len(resources))
+	for i, resource := range resources {
+		if m.planned[i], err = m.planResource(resource, values); err != nil {
 			return nil, fmt.Errorf("%s: %w", resource.Address, err)
 		}
-		m.planned = append(m.planned, c)
 	}
-	return newSavedPlan(planJSON(m.planned, given, r.Targets), schemasJSON(m.planned), r.redaction())
+	return newSavedPlan(planJSON(m.planned, values, r.Targets), schemasJSON(m.resources), r.redaction())
 }
 
-func (m *model) planResource(r *Resource, inputs map[string]Variable) (change, error) {
-	c := change{Resource: r.clone(), state: r, to: r.Version}
+// targeted returns the resources within the targets, with all that they depend on.
+func (m *model) targeted(targets []string) ([]*Resource, error) {
+	for _, r := range m.resources {
+		if r.MovedFrom != "" && (!within(r.Address, targets) || !within(r.MovedFrom, targets)) {
+			return nil, fmt.Errorf("%s: %w", r.Address, errMoveExcluded)
+		}
+	}
+	var found []*Resource
+	for reach := slices.Clone(targets); ; {
+		next := slices.DeleteFunc(slices.Clone(m.resources), func(r *Resource) bool { return !within(r.Address, reach) })
+		if len(targets) == 0 || len(next) == len(found) {
+			return next, nil
+		}
+		found = next
+		for _, r := range found {
+			reach = append(reach, r.DependsOn...)
+		}
+	}
+}
+
+func (m *model) planResource(r *Resource, inputs map[string]cty.Value) (c change, err error) {
+	c = change{Resource: r.clone(), state: r, to: r.version()}
 	if r.Secret != "" {
 		if _, err := m.world.currentVersion(r.Secret); err != nil {
 			return change{}, err
 		}
 	}
-	input, ok := inputs[r.Variable]
-	if !ok {
+	if r.Variable == "" {
 		return c, nil
 	}
-	c.Sensitive = c.Sensitive || input.Sensitive
-	var err error
-	c.to, err = input.counter(r.Key)
-	return c, err
+	if c.to, err = counter(inputs[r.Variable], r.Key); err != nil {
+		return change{}, fmt.Errorf("variable %s: %w", r.Variable, err)
+	}
+	if _, paired := r.writeOnly(); paired && !c.to.set {
+		return change{}, errNullVersion
+	}
+	return c, nil
 }
 
 // carryOut applies the plan. Given a failure, it does only what that leaves room for.
@@ -144,7 +167,7 @@ func (m *model) carryOut(runID string, failure *ApplyFailure) error {
 	for _, c := range m.planned {
 		if failure != nil && within(c.Address, failure.Addresses) {
 			if failure.SaveVersion {
-				c.state.Version = c.to
+				c.state.save(c.to)
 			}
 			continue
 		}
@@ -163,7 +186,7 @@ func (m *model) carryOut(runID string, failure *ApplyFailure) error {
 
 // send reads the secret anew, so a version written since the plan is the one that lands.
 func (m *model) send(runID string, c change, password string) error {
-	send := Send{Address: c.Address, RunID: runID, Time: m.world.now, Version: c.to, Value: password}
+	send := Send{Address: c.Address, RunID: runID, Time: m.world.now, Version: c.to.number, Value: password}
 	if c.Secret != "" {
 		current, err := m.world.currentVersion(c.Secret)
 		if err != nil {
@@ -180,7 +203,7 @@ func (m *model) send(runID string, c change, password string) error {
 
 // record saves c in state. Drift or a move that came after the plan stays.
 func (c change) record() {
-	c.state.Version = c.to
+	c.state.save(c.to)
 	if c.Drift != "" {
 		c.state.Drift = ""
 	}

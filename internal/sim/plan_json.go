@@ -3,8 +3,12 @@ package sim
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // Every resource has these two, in its "note" and "admin_key" attributes.
@@ -42,35 +46,41 @@ type changeBody struct {
 }
 
 type planChanges struct {
-	Changes []resourceChange `json:"resource_changes"`
+	Changes []resourceChange `json:"resource_changes,omitempty"`
 	Drift   []resourceChange `json:"resource_drift,omitempty"`
 }
 
-// planJSON is the full form of a plan.
-func planJSON(changes []change, inputs map[string]Variable, targets []string) []byte {
+// planJSON is the full form of a plan. It lacks what a client has no business with: configuration,
+// planned_values, prior_state, relevant_attributes, terraform_version and timestamp.
+func planJSON(changes []change, inputs map[string]cty.Value, targets []string) []byte {
 	type input struct {
-		Value string `json:"value"`
+		Value ctyjson.SimpleJSONValue `json:"value"`
 	}
 	variables := map[string]input{}
-	for name, v := range inputs {
-		variables[name] = input{v.Value}
+	for name, value := range inputs {
+		variables[name] = input{ctyjson.SimpleJSONValue{Value: value}}
 	}
 	return encode(struct {
 		Format    string           `json:"format_version"`
-		Variables map[string]input `json:"variables"`
+		Variables map[string]input `json:"variables,omitempty"`
 		planChanges
-		Complete bool `json:"complete"`
-		Errored  bool `json:"errored"`
-	}{Format: "1.2", Variables: variables, planChanges: renderChanges(changes), Complete: len(targets) == 0})
+		Applyable bool `json:"applyable"`
+		Complete  bool `json:"complete"`
+		Errored   bool `json:"errored"`
+	}{
+		Format: "1.2", Variables: variables, planChanges: renderChanges(changes), Complete: len(targets) == 0,
+		Applyable: slices.ContainsFunc(changes, func(c change) bool { return c.replaced() || c.updated() || c.MovedFrom != "" }),
+	})
 }
 
-func renderChanges(changes []change) planChanges {
-	rendered := planChanges{Changes: []resourceChange{}}
-	for _, c := range changes {
+// renderChanges has only true drift, and not that from null to [] which a new resource shows.
+func renderChanges(changes []change) (rendered planChanges) {
+	byAddress := func(a, b change) int { return parseAddress(a.Address).compare(parseAddress(b.Address)) }
+	for _, c := range slices.SortedFunc(slices.Values(changes), byAddress) {
 		rendered.Changes = append(rendered.Changes, c.render())
 		if c.Drift != "" {
 			// Drift is the same difference the other way round: from state to reality.
-			drift := change{Resource: c.Resource, to: c.Version}
+			drift := change{Resource: c.Resource, to: c.version()}
 			drift.Unknown = ""
 			rc := drift.render()
 			rc.Change.Before, rc.Change.After = rc.Change.After, rc.Change.Before
@@ -87,7 +97,7 @@ func (c change) render() resourceChange {
 		Mode: "managed", Type: a.kind, Name: a.name, Index: json.RawMessage(a.index), ProviderName: a.provider(),
 		Change: changeBody{
 			Actions:         []string{"no-op"},
-			Before:          c.attributes(c.Version),
+			Before:          c.attributes(c.version()),
 			After:           c.attributes(c.to),
 			AfterUnknown:    map[string]bool{},
 			BeforeSensitive: c.sensitiveMarks(),
@@ -116,7 +126,7 @@ func (c change) render() resourceChange {
 }
 
 // attributes returns the resource as configured, at the given version.
-func (r Resource) attributes(version int64) attributes {
+func (r Resource) attributes(v version) attributes {
 	attrs := attributes{
 		"id":        encode(r.Address),
 		"name":      encode(parseAddress(r.Address).name),
@@ -140,20 +150,22 @@ func (r Resource) attributes(version int64) attributes {
 		attrs[name] = json.RawMessage(null)
 	}
 	switch {
-	case version == 0:
+	case !v.set:
 		attrs[r.attribute()] = json.RawMessage(null)
 	case r.String:
-		attrs[r.attribute()] = encode(strconv.FormatInt(version, 10))
+		attrs[r.attribute()] = encode(strconv.FormatInt(v.number, 10))
 	default:
-		attrs[r.attribute()] = encode(version)
+		attrs[r.attribute()] = encode(v.number)
 	}
 	return attrs
 }
 
 func (r Resource) sensitiveMarks() map[string]bool {
-	marks := map[string]bool{"admin_key": true}
-	if name, ok := r.writeOnly(); ok {
-		marks[name] = true
+	marks := map[string]bool{}
+	for name, schema := range r.schema() {
+		if schema.Sensitive {
+			marks[name] = true
+		}
 	}
 	if r.Sensitive {
 		marks[r.attribute()] = true

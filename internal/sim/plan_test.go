@@ -23,6 +23,7 @@ type planJSON struct {
 			Actions       []string
 			Before, After map[string]json.RawMessage
 			Unknown       map[string]bool `json:"after_unknown"`
+			Sensitive     map[string]bool `json:"after_sensitive"`
 		}
 	} `json:"resource_changes"`
 	Schemas map[string]struct {
@@ -33,8 +34,8 @@ type planJSON struct {
 }
 
 type attributeSchema struct {
-	Computed, Optional bool
-	WriteOnly          bool `json:"write_only"`
+	Computed, Optional, Sensitive bool
+	WriteOnly                     bool `json:"write_only"`
 }
 
 func redactedPath(run *tfe.Run) string { return "plans/" + run.Plan.ID + "/json-output-redacted" }
@@ -43,45 +44,6 @@ func (s *scene) redactedPlan(run *tfe.Run) planJSON {
 	var plan planJSON
 	succeeds(s.t, json.Unmarshal(s.fetch(s.get(redactedPath(run)).Header.Get("Location"), nil).Body, &plan))
 	return plan
-}
-
-func TestCounterComesFromTheStrongestVariable(t *testing.T) {
-	type vars = []sim.Variable
-	own, env := sim.Variable{Key: "v", Value: "2"}, sim.Variable{Key: "TF_VAR_v", Value: "3", Env: true}
-	for name, tc := range map[string]struct {
-		own, ordinary, priority vars
-		key                     []string
-		want                    int64 // 0 for an errored plan
-	}{
-		"priority set":      {own: vars{own}, priority: vars{{Key: "v", Value: "9"}}, want: 9},
-		"workspace":         {own: vars{env, own}, ordinary: vars{{Key: "v", Value: "9"}}, want: 2},
-		"ordinary set":      {own: vars{env}, ordinary: vars{{Key: "v", Value: "9"}}, want: 9},
-		"environment":       {own: vars{env}, want: 3},
-		"priority env":      {own: vars{own}, priority: vars{env}, want: 2},
-		"env twin":          {own: vars{{Key: "v", Value: "3", Env: true}}, want: 1},
-		"quoted":            {own: vars{{Key: "v", Value: `"4"`, HCL: true}}, want: 4},
-		"nested":            {own: vars{{Key: "v", Value: "{\n  a = { b = 5 } # why\n  c = [true]\n}\n", HCL: true}}, key: []string{"a", "b"}, want: 5},
-		"JSON in env":       {own: vars{{Key: "TF_VAR_v", Value: `{"a": "6"}`, Env: true}}, key: []string{"a"}, want: 6},
-		"map without flag":  {own: vars{{Key: "v", Value: `{a = 2}`}}, key: []string{"a"}},
-		"map lacks the key": {own: vars{{Key: "v", Value: `{b = 2}`, HCL: true}}, key: []string{"a"}},
-		"fraction":          {own: vars{{Key: "v", Value: "1.5"}}},
-		"null":              {own: vars{{Key: "v", Value: "null", HCL: true}}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(t *testing.T, s *scene) {
-				ws := s.world.AddWorkspace(sim.WorkspaceSpec{
-					Name:         "app",
-					Variables:    tc.own,
-					VariableSets: []sim.VariableSet{{Name: "a", Variables: tc.ordinary}, {Name: "b", Priority: true, Variables: tc.priority}},
-					Resources:    []sim.Resource{{Address: role, Variable: "v", Key: tc.key, Version: 1}},
-				})
-				id := ws.QueueRun(sim.RunSpec{AutoApply: true})
-				settle()
-				equal(t, "errored", ws.Run(id).Status == sim.RunErrored, tc.want == 0)
-				equal(t, "state", ws.Resource(role).Version, max(tc.want, 1))
-			})
-		})
-	}
 }
 
 func TestPlanFollowsFromTheResource(t *testing.T) {
@@ -130,8 +92,8 @@ func TestRedactedPlanHasDigestsAndSchemas(t *testing.T) {
 		equal(t, "planted", slices.Contains(s.world.Planted(), strings.Trim(string(change.After["note"]), `"`)), true)
 		equal(t, "unknown", change.Unknown, map[string]bool{"metadata": true})
 
-		schema := plan.Schemas["registry.terraform.io/hashicorp/postgresql"].Resources["postgresql_role"].Block.Attributes
-		equal(t, "password_wo", schema["password_wo"], attributeSchema{Optional: true, WriteOnly: true})
+		schema := plan.Schemas["registry.terraform.io/cyrilgdn/postgresql"].Resources["postgresql_role"].Block.Attributes
+		equal(t, "password_wo", schema["password_wo"], attributeSchema{Optional: true, Sensitive: true, WriteOnly: true})
 		equal(t, "metadata", schema["metadata"], attributeSchema{Computed: true})
 	})
 }
@@ -165,6 +127,63 @@ func TestTargetsMustHoldBothEndsOfAMove(t *testing.T) {
 		equal(t, "a move is not counted", run.Plan.ResourceChanges, 1)
 		equal(t, "previous address", s.redactedPlan(run).Changes[1].Previous, from)
 		equal(t, "afterwards", s.settledRun(tfe.RunCreateOptions{TargetAddrs: []string{role}}).Status, tfe.RunPlannedAndFinished)
+	})
+}
+
+func TestTargetsBringTheirDependencies(t *testing.T) {
+	const network, server = "azurerm_subnet.db", "azurerm_postgresql_flexible_server.db"
+	play(t, func(t *testing.T, s *scene) {
+		s.ws.AddResource(sim.Resource{Address: network + "[0]", Drift: "address_prefixes"})
+		s.ws.AddResource(sim.Resource{Address: server, Drift: "zone", DependsOn: []string{network}})
+		s.ws.AddResource(sim.Resource{Address: "postgresql_grant.app", Drift: "privileges", DependsOn: []string{role}})
+		s.ws.EditResource(role, func(r *sim.Resource) { r.DependsOn = []string{server} })
+		s.bump("2")
+		run := s.settledRun(tfe.RunCreateOptions{TargetAddrs: []string{role}})
+		equal(t, "changed", s.ws.Run(run.ID).Changed, []string{server, network + "[0]", role})
+	})
+}
+
+func TestPlanIsInTerraformsOrder(t *testing.T) {
+	want := []string{
+		role, "terraform_data.a[9]", "terraform_data.a[10]", "terraform_data.b",
+		`module.m["eu"].terraform_data.z`, `module.m["us"].terraform_data.a`, "module.z.terraform_data.a",
+		`module.m["eu"].module.a.terraform_data.a`,
+	}
+	play(t, func(t *testing.T, s *scene) {
+		for _, address := range slices.Backward(want[1:]) {
+			s.ws.AddResource(sim.Resource{Address: address})
+		}
+		var got []string
+		for _, change := range s.redactedPlan(s.settledRun(tfe.RunCreateOptions{})).Changes {
+			got = append(got, change.Address)
+		}
+		equal(t, "order", got, want)
+	})
+}
+
+func TestFullPlanHasTheDeclaredVariablesAndNoEmptyList(t *testing.T) {
+	play(t, func(t *testing.T, s *scene) {
+		s.ws.Configure(func(s *sim.Settings) { s.Admin = true })
+		s.ws.SetVariable(sim.Variable{Key: "undeclared", Value: "1"})
+		s.ws.SetVariable(sim.Variable{Key: "m", Value: "{a = 2}", HCL: true})
+		s.ws.AddResource(sim.Resource{Address: "terraform_data.keyed", Variable: "m", Key: []string{"a"}, Version: 1})
+
+		run := s.settledRun(tfe.RunCreateOptions{TargetAddrs: []string{"terraform_data.absent"}})
+		equal(t, "a plan of nothing", string(must(s.tfe.Plans.ReadJSONOutput(t.Context(), run.Plan.ID))),
+			`{"format_version":"1.2","variables":{"m":{"value":{"a":2}},"v":{"value":"1"}},"applyable":false,"complete":false,"errored":false}`)
+		equal(t, "providers with schemas", len(s.redactedPlan(run).Schemas), 2)
+
+		full := must(s.tfe.Plans.ReadJSONOutput(t.Context(), s.settledRun(tfe.RunCreateOptions{}).Plan.ID))
+		equal(t, "a bump is applyable", bytes.Contains(full, []byte(`"applyable":true,"complete":true`)), true)
+	})
+}
+
+func TestNotEveryWriteOnlyAttributeIsSensitive(t *testing.T) {
+	play(t, func(t *testing.T, s *scene) {
+		s.ws.AddResource(sim.Resource{Address: "azurerm_key_vault_secret.copy", Version: 1, Writes: "kv-prod/copy"})
+		changes := s.redactedPlan(s.settledRun(tfe.RunCreateOptions{})).Changes
+		equal(t, "a secret's marks", changes[0].Change.Sensitive, map[string]bool{"admin_key": true})
+		equal(t, "a role's marks", changes[1].Change.Sensitive, map[string]bool{"admin_key": true, "password_wo": true})
 	})
 }
 

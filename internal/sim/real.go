@@ -21,6 +21,7 @@ func (x *realWorker) plan(r *run) {
 	x.offload(r, func(ctx context.Context) func() {
 		saved, err := x.folder.Plan(ctx, req)
 		if err != nil {
+			// Terraform may have saved a partial plan. It is not served, since no client reads an errored one.
 			return func() { r.planned(nil, err) }
 		}
 		plan, err := newSavedPlan(saved.JSON, saved.Schemas, redaction)

@@ -2,14 +2,15 @@ package sim
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 )
 
 // Resource is a managed resource: its configuration and its state.
+//
+// It is simpler than a real one. It is never created or destroyed, its version is a whole number
+// even where a string attribute would take "1.5", and no provider refuses a 0.
 type Resource struct {
 	Address string
 
@@ -17,13 +18,14 @@ type Resource struct {
 	// password_wo_version, or value_wo_version with Writes.
 	Attribute string
 	String    bool // the attribute is a string, not a number
-	Sensitive bool // so that a redacted plan has a digest in its place
+	Sensitive bool // the configuration declares it so, and a redacted plan has a digest in its place
 
-	// Variable and Key say where the counter is. If there is no such variable,
-	// the attribute stays as it is; a variable without the key fails the plan.
+	// Variable and Key say where the counter is; without a Variable, the attribute stays as it
+	// is. The variable is declared with no default, and as a number unless there is a Key.
 	Variable string
 	Key      []string
-	Version  int64 // the number in state; 0 stands for null
+	Version  int64 // the number in state; 0 stands for null, unless an apply has saved it
+	zero     bool
 
 	// Secret is the "vault/name" whose current value is sent when the version
 	// changes. Plans and applies fail while it is missing or disabled. Without
@@ -38,6 +40,9 @@ type Resource struct {
 	UnknownOptional bool   // the schema calls that attribute optional as well
 	Drift           string // an attribute that differs from the configuration, until an apply
 	MovedFrom       string // the address in state, until an apply; targets must hold both addresses
+
+	// DependsOn are the resources, without instance keys, that a target on this one brings along.
+	DependsOn []string
 }
 
 // Send is one arrival of a secret's value at a resource.
@@ -87,7 +92,7 @@ func (ws *Workspace) LastSend(address string) Send {
 }
 
 func (r Resource) clone() Resource {
-	r.Key = slices.Clone(r.Key)
+	r.Key, r.DependsOn = slices.Clone(r.Key), slices.Clone(r.DependsOn)
 	return r
 }
 
@@ -104,34 +109,12 @@ func (r Resource) writeOnly() (name string, ok bool) {
 	return stem + "_wo", ok
 }
 
-// within reports whether a resource is one of addresses, or lies in one. An
-// empty list holds everything.
-func within(resource string, addresses []string) bool {
-	return len(addresses) == 0 || slices.ContainsFunc(addresses, func(a string) bool {
-		rest, ok := strings.CutPrefix(resource, a)
-		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-	})
+// version is the value of a version attribute. The zero version is null.
+type version struct {
+	number int64
+	set    bool
 }
 
-type address struct {
-	module, kind, name string
-	index              string // in JSON
-}
+func (r Resource) version() version { return version{r.Version, r.Version != 0 || r.zero} }
 
-var addressPattern = regexp.MustCompile(`^((?:module\.[\w-]+(?:\[[^\]]+\])?\.)*)(\w+)\.([\w-]+)(?:\[(\d+|"[^"\\]*")\])?$`)
-
-func parseAddress(text string) address {
-	m := addressPattern.FindStringSubmatch(text)
-	if m == nil {
-		panic(fmt.Sprintf("sim: %q is not the address of a managed resource", text))
-	}
-	return address{module: strings.TrimSuffix(m[1], "."), kind: m[2], name: m[3], index: m[4]}
-}
-
-func (a address) provider() string {
-	name, _, _ := strings.Cut(a.kind, "_")
-	if name == "terraform" {
-		return "terraform.io/builtin/terraform"
-	}
-	return "registry.terraform.io/hashicorp/" + name
-}
+func (r *Resource) save(v version) { r.Version, r.zero = v.number, v == version{set: true} }

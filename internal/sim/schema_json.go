@@ -24,24 +24,25 @@ type attributeSchema struct {
 	WriteOnly bool   `json:"write_only,omitempty"`
 }
 
-func schemasJSON(changes []change) []byte {
+// schemasJSON describes the whole configuration, whatever a run's targets.
+func schemasJSON(resources []*Resource) []byte {
 	return encode(struct {
 		Format  string                    `json:"format_version"`
 		Schemas map[string]providerSchema `json:"provider_schemas"`
-	}{"1.0", providerSchemas(changes)})
+	}{"1.0", providerSchemas(resources)})
 }
 
 // providerSchemas gives each type the attributes of all its resources.
-func providerSchemas(changes []change) map[string]providerSchema {
+func providerSchemas(resources []*Resource) map[string]providerSchema {
 	schemas := map[string]providerSchema{}
-	for _, c := range changes {
-		a := parseAddress(c.Address)
+	for _, r := range resources {
+		a := parseAddress(r.Address)
 		provider, ok := schemas[a.provider()]
 		if !ok {
 			provider = providerSchema{Resources: map[string]resourceSchema{}, DataSources: map[string]resourceSchema{}}
 			schemas[a.provider()] = provider
 		}
-		attrs := c.schema()
+		attrs := r.schema()
 		maps.Copy(attrs, provider.Resources[a.kind].Block.Attributes)
 		provider.Resources[a.kind] = resourceSchema{Block: schemaBlock{attrs}}
 		// Schemas are not cut down to what the plan uses, and a data source often shares a resource's name.
@@ -54,7 +55,7 @@ func providerSchemas(changes []change) map[string]providerSchema {
 
 func (r Resource) schema() map[string]attributeSchema {
 	schema := map[string]attributeSchema{}
-	for name := range r.attributes(r.Version) {
+	for name := range r.attributes(r.version()) {
 		schema[name] = attributeSchema{Type: "string", Optional: true}
 	}
 	schema["id"] = attributeSchema{Type: "string", Computed: true}
@@ -63,7 +64,8 @@ func (r Resource) schema() map[string]attributeSchema {
 		schema[r.attribute()] = attributeSchema{Type: "number", Optional: true}
 	}
 	if name, ok := r.writeOnly(); ok {
-		schema[name] = attributeSchema{Type: "string", Optional: true, Sensitive: true, WriteOnly: true}
+		// Providers differ: password_wo is sensitive as well, and Key Vault's value_wo is not.
+		schema[name] = attributeSchema{Type: "string", Optional: true, Sensitive: r.Writes == "", WriteOnly: true}
 	}
 	if r.Unknown != "" {
 		schema[r.Unknown] = attributeSchema{Type: "string", Computed: true, Optional: r.UnknownOptional}
