@@ -1,0 +1,3 @@
+resource "postgresql_role" "reports" {
+  name = "reports"
+}
