@@ -2,147 +2,171 @@ package plan
 
 import (
 	"bytes"
-	"encoding/json"
-	"maps"
+	"math"
 	"slices"
-	"strconv"
-	"strings"
 )
-
-// maxDepth is the deepest nesting inside a resource that is compared. A change below it shows as
-// a difference at that depth.
-const maxDepth = 32
 
 // sides are one value before and after, with the marks that Terraform lays over it. A mark is
 // true, or has the value's shape with true at some leaves.
 type sides struct {
-	Before          json.RawMessage `json:"before"`
-	After           json.RawMessage `json:"after"`
-	Unknown         json.RawMessage `json:"after_unknown"`
-	BeforeSensitive json.RawMessage `json:"before_sensitive"`
-	AfterSensitive  json.RawMessage `json:"after_sensitive"`
+	before, after, unknown, beforeSensitive, afterSensitive value
 }
 
 // A differ sorts what differs in one resource into version attributes and everything else.
+// The paths that it passes down share their steps, so none may be kept.
 type differ struct {
-	attributes  []string
-	versions    []version
-	differences []string
+	reader *reader
+	change *change
+	// found counts the differences, named or not.
+	found int
+	// hidden is set inside a sensitive value, and shownSteps is then the length of its path.
+	hidden     bool
+	shownSteps int
+	// digest is set if a version attribute may change behind one.
+	digest bool
 }
 
-func (d *differ) compare(at path, s sides, schema *schema) error {
+func (d *differ) compare(at path, s sides, schema schema) {
+	sensitive := s.beforeSensitive.isTrue() || s.afterSensitive.isTrue()
 	switch {
-	case schema.writeOnly():
-		return nil
-	case isTrue(s.Unknown):
-		if !schema.computedOnly() {
+	case schema.writeOnly || s.unchanged():
+	case s.unknown.isTrue():
+		if !schema.computedOnly {
 			d.differ(at)
 		}
-		return nil
-	case same(s.Before, s.After) && !bytes.Contains(s.Unknown, []byte("true")):
-		return nil
-	}
-	sensitive := isTrue(s.BeforeSensitive) || isTrue(s.AfterSensitive)
-	if len(at) < maxDepth && s.nested() {
-		if sensitive {
-			return d.compareSensitive(at, s, schema)
-		}
-		return d.compareChildren(at, s, schema)
-	}
-	isVersion := at.isVersion(d.attributes...)
-	from, fromOK := number(s.Before)
-	to, toOK := number(s.After)
-	switch {
-	case isVersion && fromOK && toOK:
-		d.versions = append(d.versions, version{path: at, from: from, to: to})
-	case sensitive && (isVersion || at.leadsTo(d.attributes) || schema.holdsVersion(at, d.attributes)):
-		return ErrDigest
+	case len(at) == maxDepth || !s.nested():
+		d.compareLeaf(at, s, sensitive, schema)
+	case sensitive && !d.hidden:
+		d.compareSensitive(at, s, schema)
 	default:
-		d.differ(at)
+		d.compareChildren(at, s, schema)
 	}
-	return nil
 }
 
-func (d *differ) compareChildren(at path, s sides, schema *schema) error {
-	before, after, unknown := children(s.Before), children(s.After), children(s.Unknown)
-	beforeSensitive, afterSensitive := children(s.BeforeSensitive), children(s.AfterSensitive)
-	steps := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)), slices.Collect(maps.Keys(unknown)))
-	slices.SortFunc(steps, step.compare)
-	found := len(d.differences) + len(d.versions)
-	for _, next := range slices.Compact(steps) {
-		child := sides{before[next], after[next], unknown[next], beforeSensitive[next], afterSensitive[next]}
-		if err := d.compare(append(slices.Clip(at), next), child, schema.child(next)); err != nil {
-			return err
+func (d *differ) compareLeaf(at path, s sides, sensitive bool, schema schema) {
+	attributes := d.reader.attributes
+	isVersion := at.isVersion(attributes)
+	if isVersion {
+		from, fromOK := number(s.before)
+		if to, toOK := number(s.after); fromOK && toOK {
+			d.noteVersion(at, from, to)
+			return
 		}
 	}
-	// A block that comes or goes is a change even if all that it holds is null or excused.
-	reshaped := isNull(s.Before) != isNull(s.After) || isList(s.Before) && len(before) != len(after)
-	if reshaped && found == len(d.differences)+len(d.versions) {
-		d.differ(at)
-	}
-	return nil
+	d.digest = d.digest || sensitive && (isVersion || at.leadsTo(attributes) || schema.holdsVersion)
+	d.differ(at)
 }
 
 // compareSensitive looks inside a sensitive value, which a full plan shows in clear. Its keys are
 // as secret as its values, so a difference is reported for the whole.
-func (d *differ) compareSensitive(at path, s sides, schema *schema) error {
-	inner := differ{attributes: d.attributes}
-	if err := inner.compareChildren(at, s, schema); err != nil {
-		return err
-	}
-	for _, v := range inner.versions {
-		v.path[len(at)].hidden = true
-		d.versions = append(d.versions, v)
-	}
-	if len(inner.differences) > 0 {
+func (d *differ) compareSensitive(at path, s sides, schema schema) {
+	found := d.found
+	d.hidden, d.shownSteps = true, len(at)
+	d.compareChildren(at, s, schema)
+	d.hidden = false
+	if d.found > found {
 		d.differ(at)
 	}
-	return nil
 }
 
-func (d *differ) differ(at path) { d.differences = append(d.differences, at.String()) }
+func (d *differ) compareChildren(at path, s sides, schema schema) {
+	// A block that comes or goes is a change even if all that it holds is null or excused.
+	reshaped, noted := s.before.isNull() != s.after.isNull(), d.noted()
+	for next, child := range s.items {
+		if !reshaped && (len(child.before) == 0) != (len(child.after) == 0) {
+			// What was noted in the items that both lists have does not explain the others.
+			reshaped, noted = true, d.noted()
+		}
+		d.compare(append(at, next), child, schema.child(next))
+	}
+	for next, child := range s.changedMembers {
+		d.compare(append(at, next), child, schema.child(next))
+	}
+	if reshaped && noted == d.noted() {
+		d.differ(at)
+	}
+}
+
+func (d *differ) noted() int { return d.found + len(d.change.versions) }
+
+func (d *differ) differ(at path) {
+	d.found++
+	// Any other action is reported by its name alone.
+	if c := d.change; c.action == update && !d.hidden && (len(c.differences) == 0 || d.reader.named < maxNamed) {
+		d.reader.named++
+		c.differences = append(c.differences, at.shown())
+	}
+}
+
+func (d *differ) noteVersion(at path, from, to int64) {
+	if !d.reader.keep() {
+		return
+	}
+	v := &version{from: from, to: to, leaf: at.leaf(), conventional: at.isVersion(nil), topLevel: len(at) == 1}
+	if i := slices.IndexFunc(d.reader.attributes, at.is); i >= 0 {
+		v.full = d.reader.attributes[i]
+	}
+	if d.hidden {
+		at = at[:d.shownSteps]
+	}
+	v.shown = at.shown()
+	d.change.versions = append(d.change.versions, v)
+}
+
+func (s sides) unchanged() bool { return same(s.before, s.after) && !s.unknown.holdsTrue() }
 
 // nested reports whether the two sides can be compared part by part.
 func (s sides) nested() bool {
 	switch {
-	case isNull(s.Before):
-		return isList(s.After) || isObject(s.After)
-	case isNull(s.After):
-		return isList(s.Before) || isObject(s.Before)
+	case s.before.isNull():
+		return s.after.isList() || s.after.isObject()
+	case s.after.isNull():
+		return s.before.isList() || s.before.isObject()
 	}
-	return isList(s.Before) && isList(s.After) || isObject(s.Before) && isObject(s.After)
+	return s.before.isList() && s.after.isList() || s.before.isObject() && s.after.isObject()
 }
 
-// children splits an object or a list. The document has been parsed once, so this cannot fail.
-func children(value json.RawMessage) map[step]json.RawMessage {
-	parts := map[step]json.RawMessage{}
-	var fields map[string]json.RawMessage
-	var items []json.RawMessage
-	switch {
-	case isObject(value) && json.Unmarshal(value, &fields) == nil:
-		for name, field := range fields {
-			parts[step{name: name, index: -1}] = field
-		}
-	case isList(value) && json.Unmarshal(value, &items) == nil:
-		for i, item := range items {
-			parts[step{index: i}] = item
+// items yields the sides of each place in those sides that are lists.
+func (s sides) items(yield func(step, sides) bool) {
+	before, after, unknown := s.before.inside('['), s.after.inside('['), s.unknown.inside('[')
+	beforeSensitive, afterSensitive := s.beforeSensitive.inside('['), s.afterSensitive.inside('[')
+	for i := 0; len(before)+len(after)+len(unknown) > 0; i++ {
+		if !yield(step{index: i}, sides{before.next(), after.next(), unknown.next(), beforeSensitive.next(), afterSensitive.next()}) {
+			return
 		}
 	}
-	return parts
+}
+
+// changedMembers yields, by name, the sides of what may differ in those sides that are objects.
+func (s sides) changedMembers(yield func(step, sides) bool) {
+	before, after, unknown := s.before.index(), s.after.index(), s.unknown.index()
+	beforeSensitive, afterSensitive := s.beforeSensitive.index(), s.afterSensitive.index()
+	keyed := [3]*index{&before, &after, &unknown}
+	for key := firstKey(&keyed); len(key) > 0; key = firstKey(&keyed) {
+		child := sides{before.take(key), after.take(key), unknown.take(key), beforeSensitive.take(key), afterSensitive.take(key)}
+		if !child.unchanged() && !yield(step{name: key.text(), index: -1}, child) {
+			return
+		}
+	}
 }
 
 // number reads a version, which providers type as a number or as a string. Null and "" are 0.
-func number(value json.RawMessage) (int64, bool) {
-	text := strings.Trim(string(value), `"`)
-	if isNull(value) || text == "" {
+// It does without strconv, whose errors would copy each of millions of values.
+func number(v value) (n int64, ok bool) {
+	text := bytes.Trim(v, `"`)
+	if v.isNull() || len(text) == 0 {
 		return 0, true
 	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	return n, err == nil
+	digits, negative := bytes.CutPrefix(text, []byte("-"))
+	for _, b := range digits {
+		digit := int64(b) - '0'
+		if digit < 0 || digit > 9 || n > (math.MaxInt64-digit)/10 {
+			return 0, false
+		}
+		n = 10*n + digit
+	}
+	if negative {
+		n = -n
+	}
+	return n, len(digits) > 0
 }
-
-func same(a, b json.RawMessage) bool  { return bytes.Equal(a, b) || isNull(a) && isNull(b) }
-func isTrue(v json.RawMessage) bool   { return string(v) == "true" }
-func isNull(v json.RawMessage) bool   { return len(v) == 0 || string(v) == "null" }
-func isList(v json.RawMessage) bool   { return len(v) > 0 && v[0] == '[' }
-func isObject(v json.RawMessage) bool { return len(v) > 0 && v[0] == '{' }

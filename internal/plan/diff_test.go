@@ -66,6 +66,9 @@ func TestDifferencesBesideADelivery(t *testing.T) {
 		{"a key comes and one goes", `"tags": {"a": "1"}`, `"tags": {"b": "1"}`, []string{"tags.a", "tags.b"}},
 		{"a list grows", `"ips": [1]`, `"ips": [1, 2]`, []string{"ips[1]"}},
 		{"a list grows by a null", `"ips": [1]`, `"ips": [1, null]`, []string{"ips"}},
+		{"a list grows by a null, after a delivery", `"auth": [{"secret_wo_version": 6}]`, `"auth": [{"secret_wo_version": 7}, null]`, []string{"auth"}},
+		{"a key spelt in two ways", `"tags": {"<": 1}`, `"tags": {"\u003c": 1}`, nil},
+		{"a key twice", `"tags": {"a": 1, "a": 1}`, `"tags": {"a": 2, "a": 1}`, []string{"tags.a"}},
 		{"an empty block comes", `"auth": []`, `"auth": [{"user": null}]`, []string{"auth[0]"}},
 		{"an empty block goes", `"network": {"ip": null}`, `"network": null`, []string{"network"}},
 		{"another type", `"body": []`, `"body": {}`, []string{"body"}},
@@ -146,6 +149,7 @@ func TestAVersionBehindADigestIsUnreadable(t *testing.T) {
 func TestOtherDigests(t *testing.T) {
 	play(t, []scene{
 		{name: "equal", plan: redacted(bumped(app).and(`"auth": "ab"`, `"auth": "ab"`).hiding(`"auth": true`)), delivered: toApp},
+		{name: "equal, over a name with true in it", plan: redacted(bumped(app).and(`"auth": "ab"`, `"auth": "ab"`).hiding(`"auth": true`).unknowns(`"auth": [{"true_client_ip": []}]`)), delivered: toApp},
 		{name: "a plain attribute", plan: redacted(digested("admin_key")), unrelated: elsewhere(app, "admin_key")},
 		{name: "a block without a version", plan: redacted(digested("login")), unrelated: elsewhere(app, "login")},
 		{name: "a name that only begins a named path", plan: redacted(digested("log")), bump: plan.Bump{Attribute: "login[0].serial"}, unrelated: elsewhere(app, "log")},

@@ -54,13 +54,25 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 			allowReplace = append(allowReplace, compile(b.AllowReplace)...)
 		}
 	}
+	report := func(u Unrelated) {
+		if f.Unrelated == nil {
+			// Growing a long list step by step would allocate five times as much.
+			f.Unrelated = make([]Unrelated, 0, len(p.changes)+len(p.invoked)+len(p.deferred))
+		}
+		f.Unrelated = append(f.Unrelated, u)
+	}
 	for _, c := range p.changes {
-		allowed := c.action == update && allowChanges.covers(c.address) || c.action == replace && allowReplace.covers(c.address)
+		allowed := c.action == update && allowChanges.covers(c.masked) || c.action == replace && allowReplace.covers(c.masked)
 		if details, delivered := c.besides(deliveries, allowed); len(details) > 0 {
-			f.Unrelated = append(f.Unrelated, Unrelated{c.address, details, delivered})
+			report(Unrelated{c.address, details, delivered})
 		}
 	}
-	f.Unrelated = append(f.Unrelated, p.others...)
+	for _, address := range p.invoked {
+		report(Unrelated{Address: address, Details: []string{"invoked"}})
+	}
+	for _, address := range p.deferred {
+		report(Unrelated{Address: address, Details: []string{"deferred"}})
+	}
 	return f
 }
 
@@ -68,24 +80,29 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 	var e Effect
 	resources, named := compile(b.Resources), compile(b.Resources, b.AllowChanges, b.AllowReplace)
+	reached := func(v *version) bool { return v.to == b.Target && v.from != v.to && v.countsFor(b.Attribute) }
 	for _, c := range p.changes {
-		for i := range c.versions {
-			v := &c.versions[i]
-			if v.to != b.Target || v.from == v.to || !v.path.isVersion(b.Attribute) {
-				continue
-			}
-			if v.from < v.to && (len(resources) == 0 || resources.covers(c.address)) {
-				deliveries[v] = true
-				e.Delivered = append(e.Delivered, c.address)
+		if !slices.ContainsFunc(c.versions, reached) {
+			continue
+		}
+		wanted := len(resources) == 0 || resources.covers(c.masked)
+		var delivered, written bool
+		for _, v := range c.versions {
+			if wanted && reached(v) && v.from < v.to {
+				deliveries[v], delivered = true, true
 			}
 			// A fall writes the secret too, and so does a resource outside the bump's resources.
-			switch {
-			case c.secret == "" || v.path.String() != keyVaultSecretAttribute:
-			case c.secret == b.Secret:
-				e.OwnSecret = append(e.OwnSecret, c.address)
-			case !named.covers(c.address):
-				e.OtherSecrets = append(e.OtherSecrets, c.address)
-			}
+			written = written || reached(v) && v.topLevel && v.leaf == keyVaultSecretAttribute
+		}
+		if delivered {
+			e.Delivered = append(e.Delivered, c.address)
+		}
+		switch {
+		case !written || c.secret == "":
+		case c.secret == b.Secret:
+			e.OwnSecret = append(e.OwnSecret, c.address)
+		case !named.covers(c.masked):
+			e.OtherSecrets = append(e.OtherSecrets, c.address)
 		}
 	}
 	e.Delivered = slices.Compact(e.Delivered)
@@ -93,19 +110,8 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 }
 
 // besides lists what the change does besides deliveries, and reports whether it has a delivery.
-func (c change) besides(deliveries map[*version]bool, allowed bool) (details []string, delivered bool) {
-	differences := slices.Clone(c.differences)
-	for i := range c.versions {
-		v := &c.versions[i]
-		delivered = delivered || deliveries[v]
-		switch {
-		case !deliveries[v]:
-			differences = append(differences, v.path.shown())
-		case v.from == 0:
-			// The resource has never been sent this value, so this is a migration, not a rotation.
-			differences = append(differences, v.path.shown()+" set for the first time")
-		}
-	}
+func (c *change) besides(deliveries map[*version]bool, allowed bool) (details []string, delivered bool) {
+	delivered = slices.ContainsFunc(c.versions, func(v *version) bool { return deliveries[v] })
 	switch {
 	case c.moved:
 		return []string{"moved"}, delivered
@@ -113,8 +119,18 @@ func (c change) besides(deliveries map[*version]bool, allowed bool) (details []s
 		return []string{"imported"}, delivered
 	case allowed:
 		return nil, delivered
-	case c.action != update, !delivered && len(differences) == 0:
+	case c.action != update, len(c.differences)+len(c.versions) == 0:
 		return []string{string(c.action)}, delivered
 	}
-	return differences, delivered
+	details = append(make([]string, 0, len(c.differences)+len(c.versions)), c.differences...)
+	for _, v := range c.versions {
+		switch {
+		case !deliveries[v]:
+			details = append(details, v.shown)
+		case v.from == 0:
+			// The resource has never been sent this value, so this is a migration, not a rotation.
+			details = append(details, v.shown+" set for the first time")
+		}
+	}
+	return details, delivered
 }

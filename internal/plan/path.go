@@ -1,67 +1,87 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
-// A path leads from a resource to one of its values.
+// A path leads from a resource to one of its values. One long key may lie on millions of paths, so
+// none is ever spelt in full.
 type path []step
 
 // A step is a name in an object, or else an index in a list.
 type step struct {
 	name  string
 	index int // -1 for a name
-	// hidden marks the first step inside a sensitive value. The path is shown only up to it.
-	hidden bool
 }
 
-func (s step) compare(other step) int {
-	return cmp.Or(cmp.Compare(s.index, other.index), cmp.Compare(s.name, other.name))
-}
-
-// String spells the path in full, to compare it. What may be shown is [path.shown].
-func (p path) String() string {
-	var text strings.Builder
+// spell appends the path to text, and stops once that is longer than limit.
+func (p path) spell(text []byte, limit int) []byte {
 	for i, s := range p {
-		switch {
-		case s.index >= 0:
-			text.WriteString("[" + strconv.Itoa(s.index) + "]")
-		case i > 0:
-			text.WriteString("." + s.name)
-		default:
-			text.WriteString(s.name)
+		if len(text) > limit {
+			break
 		}
+		if s.index >= 0 {
+			text = append(strconv.AppendInt(append(text, '['), int64(s.index), 10), ']')
+			continue
+		}
+		if i > 0 {
+			text = append(text, '.')
+		}
+		text = append(text, s.name[:min(len(s.name), limit+1-len(text))]...)
 	}
-	return text.String()
+	return text
 }
 
-// shown spells the path up to the first sensitive value on it.
+// shown spells the path for a message, and cuts it off at maxShown.
 func (p path) shown() string {
-	if i := slices.IndexFunc(p, func(s step) bool { return s.hidden }); i >= 0 {
-		return p[:i].String()
+	text := p.spell(make([]byte, 0, 2*maxShown), maxShown)
+	if len(text) <= maxShown {
+		return string(text)
 	}
-	return p.String()
+	end := maxShown
+	for !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return string(text[:end]) + "..."
 }
+
+// cutFrom returns what follows the path in an attribute that begins with it.
+func (p path) cutFrom(attribute string) (rest string, ok bool) {
+	text := p.spell(make([]byte, 0, 2*maxShown), len(attribute))
+	if len(text) > len(attribute) || attribute[:len(text)] != string(text) {
+		return "", false
+	}
+	return attribute[len(text):], true
+}
+
+// is reports whether an attribute names the path in full.
+func (p path) is(attribute string) bool {
+	rest, ok := p.cutFrom(attribute)
+	return ok && rest == ""
+}
+
+// leaf is the path's last name, and "" if it ends in an index.
+func (p path) leaf() string { return p[len(p)-1].name }
 
 // isVersion reports whether the path is a version attribute: by convention, or because it is one
 // of the attributes that bindings name, by its last name or in full.
-func (p path) isVersion(attributes ...string) bool {
+func (p path) isVersion(attributes []string) bool {
 	if len(p) == 0 {
 		return false
 	}
-	leaf := p[len(p)-1].name
+	leaf := p.leaf()
 	return strings.HasSuffix(leaf, "_wo_version") || strings.HasSuffix(leaf, "_wo_revision") ||
 		p[0].name == "sensitive_body_version" ||
-		slices.ContainsFunc(attributes, func(a string) bool { return a != "" && (a == leaf || a == p.String()) })
+		slices.ContainsFunc(attributes, func(a string) bool { return a != "" && (a == leaf || p.is(a)) })
 }
 
 // leadsTo reports whether an attribute that a binding names in full lies inside the value at the path.
 func (p path) leadsTo(attributes []string) bool {
 	return slices.ContainsFunc(attributes, func(a string) bool {
-		rest, ok := strings.CutPrefix(a, p.String())
-		return ok && strings.IndexAny(rest, ".[") == 0
+		rest, ok := p.cutFrom(a)
+		return ok && rest != "" && (len(p) == 0 || rest[0] == '.' || rest[0] == '[')
 	})
 }

@@ -17,23 +17,21 @@ const (
 	instanceKey = `(?:\[(?:\d+|"` + keyText + `")\])?`
 )
 
-var (
-	quotedKey = regexp.MustCompile(`"` + keyText + `"`)
-	// patternToken splits a pattern into quoted keys, dots and the text between them.
-	patternToken = regexp.MustCompile(quotedKey.String() + `|\.|[^."]+|"`)
-)
+// patternToken splits a pattern into quoted keys, dots and the text between them.
+var patternToken = regexp.MustCompile(`"` + keyText + `"|\.|[^."]+|"`)
 
 // Wild reports whether the pattern holds a wildcard, which Terraform's -target does not take.
 func (p Pattern) Wild() bool { return strings.Contains(string(p), "*") }
 
 // CoversAny reports whether the pattern names one of these resource instances.
 func (p Pattern) CoversAny(addresses []string) bool {
-	return slices.ContainsFunc(addresses, matcher{p.compile()}.covers)
+	m := matcher{p.compile()}
+	return slices.ContainsFunc(addresses, func(address string) bool { return m.covers(maskKeys(address)) })
 }
 
 func (p Pattern) compile() *regexp.Regexp {
 	var expr strings.Builder
-	for _, token := range patternToken.FindAllString(maskKeys(strings.ToValidUTF8(string(p), "?")), -1) {
+	for _, token := range patternToken.FindAllString(string(maskKeys(strings.ToValidUTF8(string(p), "?"))), -1) {
 		wildcard := `.*`
 		switch token[0] {
 		case '.':
@@ -46,19 +44,38 @@ func (p Pattern) compile() *regexp.Regexp {
 	return regexp.MustCompile(`^` + expr.String() + instanceKey + `$`)
 }
 
-// maskKeys hides the dots inside instance keys, so that each dot that is left ends a step.
-func maskKeys(address string) string {
-	return quotedKey.ReplaceAllStringFunc(address, func(key string) string { return strings.ReplaceAll(key, ".", "\x00") })
+// A maskedAddress has the dots inside its instance keys hidden, so that each dot that is left ends a step.
+type maskedAddress string
+
+func maskKeys(address string) maskedAddress {
+	if !strings.Contains(address, `"`) {
+		return maskedAddress(address)
+	}
+	var masked strings.Builder
+	masked.Grow(len(address))
+	var quoted, escaped bool
+	for _, b := range []byte(address) {
+		if quoted && b == '.' {
+			b = 0
+		}
+		quoted = quoted != (b == '"' && !escaped)
+		escaped = quoted && !escaped && b == '\\'
+		masked.WriteByte(b)
+	}
+	return maskedAddress(masked.String())
 }
 
-// scopes returns the addresses that cover a resource: its own, and those of the modules around it.
-func scopes(address string) []string {
-	address = maskKeys(address)
-	all, steps := []string{address}, strings.Split(address, ".")
-	for end := 2; end < len(steps) && steps[end-2] == "module"; end += 2 {
-		all = append(all, strings.Join(steps[:end], "."))
+// scopes yields the addresses that cover a resource: its own, and those of the modules around it.
+func (a maskedAddress) scopes(yield func(string) bool) {
+	scope, rest := string(a), string(a)
+	for modules := 0; yield(scope) && modules < maxModules; modules++ {
+		name, inModule := strings.CutPrefix(rest, "module.")
+		_, inner, more := strings.Cut(name, ".")
+		if !inModule || !more {
+			return
+		}
+		scope, rest = string(a[:len(a)-len(inner)-1]), inner
 	}
-	return all
 }
 
 // A matcher is a list of patterns, compiled once for the many addresses of a plan.
@@ -72,7 +89,11 @@ func compile(lists ...[]Pattern) matcher {
 	return m
 }
 
-func (m matcher) covers(address string) bool {
-	all := scopes(address)
-	return slices.ContainsFunc(m, func(re *regexp.Regexp) bool { return slices.ContainsFunc(all, re.MatchString) })
+func (m matcher) covers(address maskedAddress) bool {
+	for scope := range address.scopes {
+		if slices.ContainsFunc(m, func(re *regexp.Regexp) bool { return re.MatchString(scope) }) {
+			return true
+		}
+	}
+	return false
 }

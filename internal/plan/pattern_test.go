@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/internal/plan"
@@ -35,6 +36,8 @@ func TestPatterns(t *testing.T) {
 		{`module.m["*-dev"]`, true, []string{`module.m["eu-dev"].a.b`}, []string{`module.m["eu-prod"].a.b["x-dev"]`}},
 		// Only a module has something inside it; a type does not.
 		{`module.*_db`, true, []string{`module.app_db.a.b`}, []string{`module.app.sql_db.b`}},
+		// Modules count to a depth of 32.
+		{`*.z`, true, []string{strings.Repeat(`module.m.`, 31) + `module.z.a.b`}, []string{strings.Repeat(`module.m.`, 32) + `module.z.a.b`}},
 		{``, false, nil, []string{`a.b`}},
 		{"a.b[\"\xff", false, nil, []string{`a.b`}},
 	}

@@ -24,6 +24,7 @@ func TestUnreadablePlans(t *testing.T) {
 		{"not JSON", text("<html>planted"), plan.ErrNotUnderstood},
 		{"cut off", plan.Source{JSON: whole[:len(whole)-1]}, plan.ErrNotUnderstood},
 		{"schemas not JSON", withSchemas([]byte("planted")), plan.ErrNotUnderstood},
+		{"not UTF-8", changing("\"\xfe\": 1", "\"\xff\": 1"), plan.ErrNotUnderstood},
 		{"null", text("null"), plan.ErrNotUnderstood},
 		{"errored, redacted", text("{}"), plan.ErrNotUnderstood},
 		{"errored, though it looks like a bump", document(`"format_version": "1.2", "errored": true`, bumped(app)), plan.ErrNotUnderstood},

@@ -1,86 +1,105 @@
 package plan
 
-import (
-	"encoding/json"
-	"slices"
-)
-
-// providerSchemas stay undecoded until a type is needed: azurerm alone has over a thousand.
-type providerSchemas map[string]struct {
-	Resources map[string]json.RawMessage `json:"resource_schemas"`
-}
-
-// A schema describes a resource, a block or an attribute. Nil is a value that no schema
-// describes, and for which nothing is excused.
+// A schema is what matters of a resource, a block or an attribute. The zero value excuses nothing,
+// and also stands for a value that no schema describes.
 type schema struct {
-	Computed  bool `json:"computed"`
-	Optional  bool `json:"optional"`
-	WriteOnly bool `json:"write_only"`
-
-	Attributes  map[string]*schema `json:"attributes"`
-	BlockTypes  map[string]*schema `json:"block_types"`
-	NestingMode string             `json:"nesting_mode"`
-	Block       *schema            `json:"block"`
-	NestedType  *schema            `json:"nested_type"`
+	writeOnly bool
+	// computedOnly is set if only the provider can set the value. An unknown value that is also
+	// optional may be new input from the configuration.
+	computedOnly bool
+	// holdsVersion is set if a version attribute lies anywhere inside the value.
+	holdsVersion bool
+	// repeated is set for a list, set or map, whose elements have the members.
+	repeated bool
+	// members leaves out those that do not matter, which are nearly all.
+	members map[string]schema
 }
 
-func (s *schema) writeOnly() bool { return s != nil && s.WriteOnly }
+func (s schema) matters() bool {
+	return s.writeOnly || s.computedOnly || s.holdsVersion || len(s.members) > 0
+}
 
-// computedOnly reports whether only the provider can set the value. An unknown value that is
-// also optional may be new input from the configuration.
-func (s *schema) computedOnly() bool { return s != nil && s.Computed && !s.Optional }
-
-func (s *schema) child(next step) *schema {
+func (s schema) child(next step) schema {
 	switch {
-	case s == nil:
-		return nil
-	case s.computedOnly():
+	case s.computedOnly:
 		return s
-	case s.NestedType != nil:
-		return s.NestedType.child(next)
-	case s.NestingMode == "list" || s.NestingMode == "set" || s.NestingMode == "map":
-		return &schema{Attributes: s.Attributes, Block: s.Block}
-	case s.Block != nil:
-		return s.Block.child(next)
-	case s.Attributes[next.name] != nil:
-		return s.Attributes[next.name]
+	case s.repeated:
+		return schema{holdsVersion: s.holdsVersion, members: s.members}
 	}
-	return s.BlockTypes[next.name]
+	return s.members[next.name]
 }
 
-// holdsVersion reports whether a version attribute lies anywhere inside the value at a path.
-func (s *schema) holdsVersion(at path, attributes []string) bool {
-	if s == nil {
-		return false
-	}
-	for _, members := range []map[string]*schema{s.Attributes, s.BlockTypes} {
-		for name, member := range members {
-			inside := append(slices.Clip(at), step{name: name, index: -1})
-			if inside.isVersion(attributes...) || member.holdsVersion(inside, attributes) {
-				return true
-			}
-		}
-	}
-	return s.Block.holdsVersion(at, attributes) || s.NestedType.holdsVersion(at, attributes)
-}
-
+// A schemaCache leaves a type's schema unread until it is needed: azurerm alone has over a thousand.
 type schemaCache struct {
-	providers providerSchemas
-	decoded   map[[2]string]*schema
+	providers index
+	types     map[string]index
+	read      map[[2]string]schema
 }
 
-func newSchemaCache(providers providerSchemas) *schemaCache {
-	return &schemaCache{providers: providers, decoded: map[[2]string]*schema{}}
+func newSchemaCache(providers value) schemaCache {
+	return schemaCache{providers: providers.index(), types: map[string]index{}, read: map[[2]string]schema{}}
 }
 
-func (c *schemaCache) resource(provider, resourceType string) *schema {
-	key := [2]string{provider, resourceType}
-	s, ok := c.decoded[key]
-	if !ok {
-		if json.Unmarshal(c.providers[provider].Resources[resourceType], &s) != nil {
-			s = nil
-		}
-		c.decoded[key] = s
+func (r *reader) resourceSchema(provider, kind value) schema {
+	c, key := r.schemas, [2]string{provider.text(), kind.text()}
+	if s, ok := c.read[key]; ok {
+		return s
 	}
+	types, ok := c.types[key[0]]
+	if !ok {
+		found := c.providers.find(provider)
+		if len(found) == 0 {
+			return schema{}
+		}
+		types = found.member("resource_schemas").index()
+		c.types[key[0]] = types
+	}
+	found := types.find(kind)
+	if len(found) == 0 || !r.keep() {
+		return schema{}
+	}
+	s := r.schema(found, 0)
+	c.read[key] = s
 	return s
+}
+
+func (r *reader) schema(v value, depth int) (s schema) {
+	// A block takes two levels of its schema, and no value is compared below this.
+	if depth > 2*maxDepth+1 {
+		return schema{holdsVersion: true}
+	}
+	var computed, optional bool
+	for key, member := range v.members {
+		switch string(key.word()) {
+		case "computed":
+			computed = member.isTrue()
+		case "optional":
+			optional = !member.isFalse()
+		case "write_only":
+			s.writeOnly = member.isTrue()
+		case "nesting_mode":
+			mode := string(member.word())
+			s.repeated = mode == "list" || mode == "set" || mode == "map"
+		case "block", "nested_type":
+			inner := r.schema(member, depth+1)
+			s.members, s.holdsVersion, s.repeated = inner.members, inner.holdsVersion, s.repeated || inner.repeated
+		case "attributes", "block_types":
+			r.addMembers(&s, member, depth+1)
+		}
+	}
+	s.computedOnly = computed && !optional
+	return s
+}
+
+func (r *reader) addMembers(s *schema, members value, depth int) {
+	for key, v := range members.members {
+		name, member := key.text(), r.schema(v, depth)
+		s.holdsVersion = s.holdsVersion || member.holdsVersion || path{{name: name, index: -1}}.isVersion(r.attributes)
+		if member.matters() && r.keep() {
+			if s.members == nil {
+				s.members = map[string]schema{}
+			}
+			s.members[name] = member
+		}
+	}
 }

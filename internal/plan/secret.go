@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"strings"
 )
@@ -13,6 +12,9 @@ const (
 	keyVaultSecretAttribute = "value_wo_version"
 )
 
+// maxAzureID is far longer than any id or name that Azure allows.
+const maxAzureID = 2048
+
 var (
 	secretURL = regexp.MustCompile(`(?i)^https://([^./]+)\.[^/]+/secrets/([^/]+)`)
 	vaultID   = regexp.MustCompile(`(?i)/vaults/([^/]+)/?$`)
@@ -20,20 +22,19 @@ var (
 
 // secretWritten names the secret that an azurerm_key_vault_secret writes, as "vault/name" in
 // lower case. A part that the plan does not show is left empty.
-func secretWritten(s sides) string {
-	var after struct {
-		ID            string `json:"id"`
-		VersionlessID string `json:"versionless_id"`
-		KeyVaultID    string `json:"key_vault_id"`
-		Name          string `json:"name"`
+func secretWritten(after value) string {
+	shown := func(name string) string {
+		if text := after.member(name); len(text) <= maxAzureID {
+			return text.text()
+		}
+		return ""
 	}
-	_ = json.Unmarshal(s.After, &after) // A field of another type stays empty.
-	if found := secretURL.FindStringSubmatch(cmp.Or(after.VersionlessID, after.ID)); found != nil {
+	if found := secretURL.FindStringSubmatch(cmp.Or(shown("versionless_id"), shown("id"))); found != nil {
 		return strings.ToLower(found[1] + "/" + found[2])
 	}
 	var vault string
-	if found := vaultID.FindStringSubmatch(after.KeyVaultID); found != nil {
+	if found := vaultID.FindStringSubmatch(shown("key_vault_id")); found != nil {
 		vault = found[1]
 	}
-	return strings.ToLower(vault + "/" + after.Name)
+	return strings.ToLower(vault + "/" + shown("name"))
 }

@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// FuzzValuesAgreeWithTheDecoder holds our cutting of JSON against encoding/json.
+func FuzzValuesAgreeWithTheDecoder(f *testing.F) {
+	for _, seed := range []string{
+		`{}`, ` { "b" : [ 1 , [ ] , {} ] , "a" : null } `, `{"a": 1, "\u0061": 2, "": "]}", "\"": "\\"}`,
+		`{"\ud83d\ude00": "😀", "\ud83d": "\ude00\ud83d\u0041", "é\/\b\f\n\r\t": "\u00E9"}`,
+		`{"n": [0, -0, "07", "-3", "-", "", 7.0, 1e3, "7x", 9223372036854775807, 9223372036854775808, true]}`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var r reader
+		if v := r.document(text); r.err == nil {
+			agrees(t, v)
+		}
+	})
+}
+
+func agrees(t *testing.T, v value) {
+	t.Helper()
+	switch {
+	case v.isObject():
+		objectAgrees(t, v)
+	case v.isList():
+		want, count := decoded[[]json.RawMessage](t, v), 0
+		for item := range v.items {
+			if count == len(want) || !bytes.Equal(item, want[count]) {
+				t.Fatalf("item %d of %s is %s", count, v, item)
+			}
+			agrees(t, item)
+			count++
+		}
+		if count != len(want) {
+			t.Fatalf("%s has %d items", v, count)
+		}
+	case v.isText() && v.text() != decoded[string](t, v):
+		t.Fatalf("%s says %q", v, v.text())
+	default:
+		digits := strings.Trim(string(v), `"`)
+		want, err := strconv.ParseInt(digits, 10, 64)
+		got, ok := number(v)
+		if ok && err == nil && got != want || ok && err != nil && got != 0 || !ok && err == nil && want > 0 && digits[0] != '+' {
+			t.Fatalf("number(%s) = %d, %t", v, got, ok)
+		}
+	}
+}
+
+func objectAgrees(t *testing.T, v value) {
+	t.Helper()
+	want, got := decoded[map[string]json.RawMessage](t, v), map[string]value{}
+	x, previous := v.index(), ""
+	for rest := x.first(); len(rest) > 0; rest = x.first() {
+		key := rest.next()
+		if key.text() < previous || len(v.index().find(key)) == 0 {
+			t.Fatalf("the index of %s has %s out of place", v, key)
+		}
+		previous = key.text()
+		got[previous] = x.take(key)
+		agrees(t, key)
+		agrees(t, got[previous])
+	}
+	for name, member := range want {
+		if !bytes.Equal(got[name], member) || len(got) != len(want) {
+			t.Fatalf("the members of %s are %q", v, got)
+		}
+	}
+}
+
+func decoded[T any](t *testing.T, v value) (decoded T) {
+	t.Helper()
+	if err := json.Unmarshal(v, &decoded); err != nil {
+		t.Fatalf("%s was cut wrongly: %v", v, err)
+	}
+	return decoded
+}
