@@ -29,7 +29,7 @@ func (c *Client) Plan(ctx context.Context, run rotation.RunStatus) (plan.Source,
 	src.JSON, err = c.download(ctx, run.PlanID, "json-output-redacted")
 	if err == nil && len(src.JSON) == 0 && c.options.FullPlans {
 		src.JSON, err = c.download(ctx, run.PlanID, "json-output")
-		if err == nil && len(src.JSON) > 0 {
+		if err == nil && len(src.JSON) > 0 && len(src.JSON) <= plan.MaxSize {
 			src.Schemas, err = c.download(ctx, run.PlanID, "json-schema")
 		}
 	}
@@ -59,7 +59,7 @@ func (c *Client) download(ctx context.Context, planID, form string) ([]byte, err
 	if isRedirect(res) {
 		return c.follow(ctx, req, res.Header.Get("Location"))
 	}
-	return readPlan(res.Body)
+	return readPlan(res)
 }
 
 // follow fetches a link that needs no token, and is itself a secret.
@@ -87,7 +87,7 @@ func (c *Client) follow(ctx context.Context, from *http.Request, location string
 	defer res.Body.Close()
 	switch res.StatusCode {
 	case http.StatusOK:
-		return readPlan(res.Body)
+		return readPlan(res)
 	case http.StatusNoContent, http.StatusNotFound:
 		return nil, nil
 	}
@@ -103,7 +103,19 @@ func keepLinkSecret(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// readPlan stops one byte past the limit, which lets [plan.Read] see that the plan is too large.
-func readPlan(body io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(body, plan.MaxSize+1))
+// tooLarge stands for any plan past the limit, which [plan.Read] knows by its length alone. Nothing
+// reads or writes these bytes, so they take no memory.
+var tooLarge [plan.MaxSize + 1]byte
+
+func readPlan(res *http.Response) ([]byte, error) {
+	switch {
+	case res.ContentLength > plan.MaxSize:
+		return tooLarge[:], nil
+	case res.ContentLength > 0:
+		// ReadAll would allocate more than twice as much.
+		body := make([]byte, res.ContentLength)
+		_, err := io.ReadFull(res.Body, body)
+		return body, err
+	}
+	return io.ReadAll(io.LimitReader(res.Body, plan.MaxSize+1))
 }

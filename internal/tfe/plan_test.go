@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -152,13 +153,20 @@ func TestLinksGetNoTokenAndNoOtherLink(t *testing.T) {
 // withBody runs a test twice: with a body served inline, and with it behind a link.
 func withBody(t *testing.T, body func(context.Context) io.Reader, test func(*scene, rotation.RunStatus)) {
 	t.Helper()
+	withBodyOfLength(t, -1, body, test)
+}
+
+func withBodyOfLength(t *testing.T, length int64, body func(context.Context) io.Reader, test func(*scene, rotation.RunStatus)) {
+	t.Helper()
 	for name, host := range map[string]string{"inline": "app.terraform.io", "linked": "store.test"} {
 		playAs(t, name, func(s *scene) {
 			s.intercept(func(req *http.Request) (*http.Response, error) {
 				if req.URL.Host != host {
 					return response(http.StatusTemporaryRedirect, http.NoBody, http.Header{"Location": {"https://" + host + "/planted"}}), nil
 				}
-				return response(http.StatusOK, body(req.Context()), nil), nil
+				res := response(http.StatusOK, body(req.Context()), nil)
+				res.ContentLength = length
+				return res, nil
 			})
 			test(s, rotation.RunStatus{PlanID: "plan-1"})
 		})
@@ -198,4 +206,38 @@ func TestAnEndlessPlanIsTooLarge(t *testing.T) {
 			s.Errorf("Read = %v, want ErrTooLarge", err)
 		}
 	})
+}
+
+func TestAPlanShortOfItsLengthIsNoPlan(t *testing.T) {
+	withBodyOfLength(t, 100, func(context.Context) io.Reader { return strings.NewReader(`{"planted": 1}`) },
+		func(s *scene, run rotation.RunStatus) { s.failsToRead(run, rotation.Unclear) })
+}
+
+func TestAPlanAnnouncedAsTooLargeIsNotDownloaded(t *testing.T) {
+	withBodyOfLength(t, plan.MaxSize+1, func(context.Context) io.Reader {
+		return iotest.ErrReader(errors.New("the body was read"))
+	}, func(s *scene, run rotation.RunStatus) {
+		if _, err := plan.Read(must(s.client.Plan(s.Context(), run)), nil); !errors.Is(err, plan.ErrTooLarge) {
+			s.Errorf("Read = %v, want ErrTooLarge", err)
+		}
+	})
+}
+
+// The count of bytes allocated is the whole process's, so this test is not parallel.
+func TestDownloadingTheLargestPlanAllocatesLittleMore(t *testing.T) {
+	for length, most := range map[int64]float64{plan.MaxSize: 1.1, -1: 2.6} {
+		withBodyOfLength(t, length, func(context.Context) io.Reader {
+			return io.LimitReader(reader(func(p []byte) (int, error) { return len(p), nil }), plan.MaxSize)
+		}, func(s *scene, run rotation.RunStatus) {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			equal(s, len(must(s.client.Plan(s.Context(), run)).JSON), plan.MaxSize)
+			runtime.ReadMemStats(&after)
+			multiple := float64(after.TotalAlloc-before.TotalAlloc) / plan.MaxSize
+			s.Logf("allocated %.2f times its size", multiple)
+			if multiple > most {
+				s.Errorf("with Content-Length %d, want at most %.1f", length, most)
+			}
+		})
+	}
 }
