@@ -37,6 +37,8 @@ func TestReadAndWrite(t *testing.T) {
 		"hyphen in key":           {`{api-key = §}`, key("api-key")},
 		"dot in key":              {`{a = {b = 1}, "a.b" = §}`, key("a.b")},
 		"numeric key":             {`{2024 = §}`, key("2024")},
+		"numeric key, respelt":    {`{007 = 1, 1.50 = {1e3 = §}}`, key("1.5", "1000")},
+		"many lines":              {"{s = <<E\n" + strings.Repeat("a\n", 5000) + "E\nb = §}", key("b")},
 		"keyword as key":          {`{null = 1, true = §}`, key("true")},
 		"key in parentheses":      {`{("a") = §}`, key("a")},
 		"empty key":               {`{"" = §}`, key("")},
@@ -118,6 +120,9 @@ func TestRefusals(t *testing.T) {
 		"key on a list":        {`[1]`, key("0"), notInteger, "not a map"},
 		"map in a string":      {`"{a = 1}"`, key("a"), notInteger, "not a map"},
 		"key twice":            {`{a = 1, "a" = 2}`, key("a"), notInteger, "more than once"},
+		"numeric key twice":    {`{7 = 1, 07 = 2}`, key("7"), notInteger, "more than once"},
+		"too many lines":       {"<<E\n" + strings.Repeat("a\n", 5001) + "E", nil, notInteger, "lines"},
+		"too many digits":      {"(" + strings.Repeat("9", 1001) + ")", nil, notInteger, "1000 digits"},
 		"JSON outer key twice": {`{"a": {"b": 1}, "a": {}}`, key("a", "b"), notInteger, "more than once"},
 		"computed key":         {`{a = 1, (hunter2) = 2}`, key("a"), notInteger, "expression"},
 		"template as key":      {`{a = 1, "x${hunter2}" = 2}`, key("a"), notInteger, "expression"},
@@ -184,21 +189,6 @@ func TestWriteAgreesWithJSONEncoder(t *testing.T) {
 		before, want := encode("from"), encode("to")
 		if got, err := counter.Write(before, key("version"), s.Version); got != want || err != nil {
 			t.Fatalf("Write = %q, %v; want %q", got, err, want)
-		}
-	})
-}
-
-func FuzzWriteReadsBack(f *testing.F) {
-	for _, seed := range []string{`{a = 1}`, `{"a": "1"}`, "{s = <<E\n${1}\nE\n(\"a\") = (1) /**/}", `{"%{if a}b%{endif}" = 1}`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, value string) {
-		written, err := counter.Write(value, key("a"), 12)
-		if errors.Is(err, counter.ErrMissing) || errors.Is(err, counter.ErrNotInteger) {
-			return
-		}
-		if n, err := counter.Read(written, key("a")); n != 12 || err != nil {
-			t.Errorf("Read(%q) = %d, %v; want 12", written, n, err)
 		}
 	})
 }

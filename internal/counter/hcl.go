@@ -1,6 +1,8 @@
 package counter
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -8,8 +10,15 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// maxOperators bounds the chains, such as !!!x, on which the parser recurses without a bracket.
-const maxOperators = 1000
+const (
+	// maxOperators bounds the chains, such as !!!x, on which the parser recurses without a bracket,
+	// and a::b::c, which it joins anew at each step.
+	maxOperators = 1000
+	// The parser's work grows with the square of a number's length, and of the pieces in one string:
+	// its lines, and the stretches between $ and % signs.
+	maxDigits = 1000
+	maxPieces = 5000
+)
 
 // parseHCL evaluates nothing, so a neighbour may be any expression.
 func parseHCL(value string) (node, error) {
@@ -46,7 +55,30 @@ func checkHCLLimits(value string) error {
 	if last := tokens[len(tokens)-2]; last.Type != hclsyntax.TokenComment || last.Range.Start.Byte < len(value) {
 		return notInteger("the value has a comment, string or heredoc that does not end")
 	}
+	if err := checkLiterals(tokens); err != nil {
+		return err
+	}
+	return checkNesting(tokens)
+}
 
+func checkLiterals(tokens hclsyntax.Tokens) error {
+	var pieces int
+	for _, token := range tokens {
+		pieces++
+		if token.Type != hclsyntax.TokenStringLit && token.Type != hclsyntax.TokenQuotedLit {
+			pieces = 0
+		}
+		switch {
+		case pieces > maxPieces:
+			return notInteger("the value has a string with thousands of lines, or of $ or %% signs")
+		case token.Type == hclsyntax.TokenNumberLit && len(token.Bytes) > maxDigits:
+			return notInteger("the value has a number of more than %d digits", maxDigits)
+		}
+	}
+	return nil
+}
+
+func checkNesting(tokens hclsyntax.Tokens) error {
 	var depth, operators int
 	for i, token := range tokens {
 		switch token.Type {
@@ -57,7 +89,7 @@ func checkHCLLimits(value string) error {
 			operators++
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
 			depth = max(0, depth-1)
-		case hclsyntax.TokenBang, hclsyntax.TokenQuestion, hclsyntax.TokenStar:
+		case hclsyntax.TokenBang, hclsyntax.TokenQuestion, hclsyntax.TokenStar, hclsyntax.TokenDoubleColon:
 			operators++
 		case hclsyntax.TokenMinus:
 			if tokens[i+1].Type != hclsyntax.TokenNumberLit {
@@ -103,13 +135,27 @@ func hclKey(expr hclsyntax.Expression, value string) (string, bool) {
 	}
 	switch key := withoutParentheses(expr).(type) {
 	case *hclsyntax.LiteralValueExpr:
-		return value[key.SrcRange.Start.Byte:key.SrcRange.End.Byte], true
+		text := value[key.SrcRange.Start.Byte:key.SrcRange.End.Byte]
+		if key.Val.Type() == cty.Number {
+			text = numberAsKey(text)
+		}
+		return text, true
 	case *hclsyntax.TemplateExpr:
 		if literal, ok := key.Parts[0].(*hclsyntax.LiteralValueExpr); ok && key.IsStringLiteral() && literal.Val.Type() == cty.String {
 			return literal.Val.AsString(), true
 		}
 	}
 	return "", false
+}
+
+// numberAsKey spells a number as Terraform does, for which 07, 7.0 and 7 are one key. It does without
+// cty, which would write out every digit of 1e99999999.
+func numberAsKey(text string) string {
+	if strings.Trim(text, "0123456789") == "" {
+		return cmp.Or(strings.TrimLeft(text, "0"), "0")
+	}
+	n, _ := strconv.ParseFloat(text, 64) // Out of range is infinite, which no binding names.
+	return strconv.FormatFloat(n, 'f', -1, 64)
 }
 
 func withoutParentheses(expr hclsyntax.Expression) hclsyntax.Expression {

@@ -1,0 +1,7 @@
+//go:build full
+
+package counter_test
+
+import "testing"
+
+func TestAwkwardValuesCostInProportionAtTheSizeLimit(t *testing.T) { costsInProportion(t, 256<<10) }
