@@ -1,0 +1,7 @@
+//go:build full
+
+package eventgrid_test
+
+import "testing"
+
+func TestAwkwardBodiesCostInProportionAtTheSizeLimit(t *testing.T) { costsInProportion(t, 2<<20) }

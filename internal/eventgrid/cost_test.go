@@ -1,0 +1,60 @@
+package eventgrid_test
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/wobump/wobump/internal/eventgrid"
+)
+
+// An awkward body is one piece, repeated to fill it.
+type awkward struct{ open, piece, close string }
+
+const ofInterest = `{"type":"` + newVersion + `",`
+
+var awkwardBodies = map[string]awkward{
+	"numbers":          {"[", "0,", "0]"},
+	"tiny events":      {"[", `{"":0},`, "{}]"},
+	"hints":            {"[", bareEvent(data) + ",", "{}]"},
+	"deep events":      {"[", strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + ",", "{}]"},
+	"one key again":    {"{", `"data":{},`, `"":0}`},
+	"members in data":  {ofInterest + `"data":"{`, `\"\":0,`, `\"\":0}"}`},
+	"a long URL":       {ofInterest + `"data":{"Id":"https://`, "A", `"}}`},
+	"a stammer":        {ofInterest + `"topic":"`, "/providers/microsoft.keyvault/vaults/a", `//"}`},
+	"not UTF-8 at all": {`{"type":"`, "\xff", `"}`},
+}
+
+func (a awkward) body(size int) []byte {
+	return []byte(a.open + strings.Repeat(a.piece, (size-len(a.open)-len(a.close))/len(a.piece)) + a.close)
+}
+
+// costsInProportion goes by the bytes allocated, which are the process's, so its caller is not parallel.
+func costsInProportion(t *testing.T, size int) {
+	// Nearly all of it is garbage: the decoder makes an error for each element that is no object.
+	const mostPerByte = 100
+	for name, a := range awkwardBodies {
+		body := a.body(size)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := eventgrid.Parse(body)
+		runtime.ReadMemStats(&after)
+		if perByte := (after.TotalAlloc - before.TotalAlloc) / uint64(size); err != nil || perByte > mostPerByte {
+			t.Errorf("%s: Parse = %v, and allocated %d bytes for each of the body's", name, err, perByte)
+		}
+	}
+}
+
+func TestAwkwardBodiesCostInProportion(t *testing.T) { costsInProportion(t, 128<<10) }
+
+func BenchmarkAwkwardBodies(b *testing.B) {
+	for name, a := range awkwardBodies {
+		b.Run(name, func(b *testing.B) {
+			body := a.body(2 << 20)
+			b.SetBytes(int64(len(body)))
+			for b.Loop() {
+				_, _ = eventgrid.Parse(body)
+			}
+		})
+	}
+}
