@@ -32,12 +32,15 @@ func addPlanSeeds(f *testing.F) {
 	if err != nil || len(recorded) == 0 {
 		f.Fatalf("no recorded plans: %v", err)
 	}
-	for _, name := range recorded {
+	read := func(name string) []byte {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(text, []byte(nil), "", int64(2))
+		return text
+	}
+	for _, name := range recorded {
+		f.Add(read(name), read("testdata/plans/terraform/schemas.json"), "", int64(2))
 	}
 }
 
