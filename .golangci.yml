@@ -45,7 +45,7 @@ linters:
         leaves:
           list-mode: strict
           files: ["**/internal/{plan,counter}/**", "!$test"]
-          allow: [$gostd, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
+          allow: [$gostd, github.com/buger/jsonparser, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
         rotation:
           list-mode: strict
           files: ["**/internal/rotation/**", "!$test"]
@@ -98,6 +98,10 @@ linters:
           files: ["!**/internal/sim/**", "!**/cmd/sandbox/**", "!$test"]
           deny:
             - {pkg: github.com/wobump/wobump/internal/sim, desc: stand-ins are never linked into the server}
+        no-test-tools:
+          files: ["!$test"]
+          deny:
+            - {pkg: github.com/wobump/wobump/internal/property, desc: it is for tests}
         independent-stand-ins:
           list-mode: lax
           files: ["**/internal/sim/**", "!$test"]

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/property"
 )
 
 func TestWriteChangesOnlyTheCounter(t *testing.T) {
@@ -23,7 +24,7 @@ func TestWriteChangesOnlyTheCounter(t *testing.T) {
 	rapid.Check(t, writeChangesOnlyTheCounter)
 }
 
-func FuzzWriteChangesOnlyTheCounter(f *testing.F) { fuzzProperty(f, writeChangesOnlyTheCounter) }
+func FuzzWriteChangesOnlyTheCounter(f *testing.F) { property.Fuzz(f, writeChangesOnlyTheCounter) }
 
 func writeChangesOnlyTheCounter(t *rapid.T) {
 	from, to := rapid.Int64Range(0, counter.Max).Draw(t, "from"), rapid.Int64Range(0, counter.Max).Draw(t, "to")

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wobump/wobump/internal/eventgrid"
+	"github.com/wobump/wobump/internal/property"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -136,7 +137,7 @@ func TestAStrayEventSpoilsNoBatch(t *testing.T) {
 }
 
 func FuzzGeneratedBatches(f *testing.F) {
-	fuzzProperty(f, func(t *rapid.T) {
+	property.Fuzz(f, func(t *rapid.T) {
 		aStrayEventSpoilsNoBatch(t)
 		everyFormGivesTheSameHints(t)
 	})

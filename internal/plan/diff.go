@@ -2,8 +2,9 @@ package plan
 
 import (
 	"bytes"
-	"math"
 	"slices"
+
+	"github.com/buger/jsonparser"
 )
 
 // sides are one value before and after, with the marks that Terraform lays over it. A mark is
@@ -151,22 +152,12 @@ func (s sides) changedMembers(yield func(step, sides) bool) {
 }
 
 // number reads a version, which providers type as a number or as a string. Null and "" are 0.
-// It does without strconv, whose errors would copy each of millions of values.
-func number(v value) (n int64, ok bool) {
+// Unlike strconv, the parser makes no copy of what it refuses, which may be millions of values.
+func number(v value) (int64, bool) {
 	text := bytes.Trim(v, `"`)
 	if v.isNull() || len(text) == 0 {
 		return 0, true
 	}
-	digits, negative := bytes.CutPrefix(text, []byte("-"))
-	for _, b := range digits {
-		digit := int64(b) - '0'
-		if digit < 0 || digit > 9 || n > (math.MaxInt64-digit)/10 {
-			return 0, false
-		}
-		n = 10*n + digit
-	}
-	if negative {
-		n = -n
-	}
-	return n, len(digits) > 0
+	n, err := jsonparser.ParseInt(text)
+	return n, err == nil
 }

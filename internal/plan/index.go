@@ -1,52 +1,58 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 )
 
-// An index has an object's members in the order of their keys. It takes four bytes for each,
-// which is less than their text does.
+// An index has an object's members in the order of their keys, as those are spelt. It takes about as
+// much memory as the smallest members do.
 type index struct {
-	body   cursor
-	starts []uint32
+	body cursor
+	keys []span
 }
+
+// A span is a range in an index's body, which is smaller than MaxSize.
+type span struct{ start, end uint32 }
 
 func (v value) index() index {
 	count := 0
 	for range v.members {
 		count++
 	}
-	x := index{body: v.inside('{'), starts: make([]uint32, count)}
+	x := index{body: v.inside('{'), keys: make([]span, count)}
 	rest := x.body
-	for i := range x.starts {
-		x.starts[i] = uint32(len(x.body) - len(rest)) //nolint:gosec // It is below MaxSize.
-		rest.next()
+	for i := range x.keys {
+		start := len(x.body) - len(rest)
+		x.keys[i] = span{uint32(start), uint32(start + len(rest.next()))} //nolint:gosec // See span.
 		rest.next()
 	}
-	slices.SortFunc(x.starts, func(a, b uint32) int { return cmp.Or(compareText(x.body[a:], x.body[b:]), cmp.Compare(a, b)) })
+	slices.SortFunc(x.keys, func(a, b span) int { return cmp.Or(x.compare(a, x.key(b)), cmp.Compare(a.start, b.start)) })
 	return x
 }
 
+func (x index) key(s span) value { return value(x.body[s.start:s.end]) }
+
+func (x index) compare(s span, key value) int { return bytes.Compare(x.key(s), key) }
+
 // find returns the first value under a key.
 func (x index) find(key value) value {
-	if !key.isText() {
-		return nil
-	}
-	i, _ := slices.BinarySearchFunc(x.starts, key, func(start uint32, key value) int { return compareText(x.body[start:], key) })
-	x.starts = x.starts[i:]
+	i, _ := slices.BinarySearchFunc(x.keys, key, x.compare)
+	x.keys = x.keys[i:]
 	return x.take(key)
 }
 
 // take removes the members up to the first with a key, and returns that one's value.
 func (x *index) take(key value) value {
-	for len(x.starts) > 0 {
-		rest := x.first()
-		order := compareText(rest, key)
+	for len(x.keys) > 0 {
+		first := x.keys[0]
+		order := x.compare(first, key)
 		if order > 0 {
 			break
 		}
-		if x.starts = x.starts[1:]; order == 0 {
+		if x.keys = x.keys[1:]; order == 0 {
+			rest := x.body[first.start:]
 			rest.next()
 			return rest.next()
 		}
@@ -54,22 +60,21 @@ func (x *index) take(key value) value {
 	return nil
 }
 
-// first starts at the first key, and is empty if there is none.
-func (x *index) first() cursor {
-	if len(x.starts) == 0 {
+// first returns the first key, which is missing if there is none.
+func (x *index) first() value {
+	if len(x.keys) == 0 {
 		return nil
 	}
-	return x.body[x.starts[0]:]
+	return x.key(x.keys[0])
 }
 
 // firstKey returns the key that comes first in three indexes, and is missing if all are empty. Its
 // index moves to the front, so that two long keys are not compared anew for each key of the third.
 func firstKey(of *[3]*index) value {
 	for i := 1; i < len(of); i++ {
-		if key, best := of[i].first(), of[0].first(); len(key) > 0 && (len(best) == 0 || compareText(key, best) < 0) {
+		if key, best := of[i].first(), of[0].first(); len(key) > 0 && (len(best) == 0 || bytes.Compare(key, best) < 0) {
 			of[0], of[i] = of[i], of[0]
 		}
 	}
-	best := of[0].first()
-	return best.next()
+	return of[0].first()
 }

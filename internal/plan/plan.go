@@ -18,11 +18,13 @@ var (
 
 // A Source is a plan as HCP Terraform serves it.
 type Source struct {
-	// JSON is empty if no plan was served. Of one past MaxSize, only the length counts.
+	// JSON is empty if no plan was served.
 	JSON []byte
 	// Schemas accompany a full plan. A redacted plan holds its own.
 	Schemas []byte
-	Counts  Counts
+	// TooLarge is set, in place of those two, if one of them is past MaxSize.
+	TooLarge bool
+	Counts   Counts
 }
 
 // Counts are the run's own totals, which its plan must agree with. Nil is a total not reported.

@@ -13,10 +13,10 @@ import (
 // bindings name. Any error means that the plan is unreadable.
 func Read(src Source, attributes []string) (*Plan, error) {
 	switch {
+	case src.TooLarge || len(src.JSON) > MaxSize || len(src.Schemas) > MaxSize:
+		return nil, ErrTooLarge
 	case len(src.JSON) == 0:
 		return nil, ErrAbsent
-	case len(src.JSON) > MaxSize || len(src.Schemas) > MaxSize:
-		return nil, ErrTooLarge
 	}
 	r := reader{attributes: attributes}
 	p := r.plan(src)
@@ -35,6 +35,7 @@ type reader struct {
 	schemas    schemaCache
 	// entries and named count up to maxEntries and maxNamed.
 	entries, named int
+	scratch        []byte
 	err            error
 }
 
@@ -63,6 +64,12 @@ func (r *reader) name(v value) value {
 		return nil
 	}
 	return v
+}
+
+// text is [value.text] for addresses, which all have escapes if their instances have keys.
+func (r *reader) text(v value) string {
+	r.scratch = slices.Grow(r.scratch, len(v))
+	return string(v.unescape(r.scratch))
 }
 
 // document is the only way from bytes to a value, whose methods rely on valid JSON.
@@ -122,7 +129,7 @@ func (r *reader) addresses(entries value, subject func(entry value) value) (addr
 		if !r.keep() {
 			break
 		}
-		addresses = append(addresses, r.name(subject(entry).member("address")).text())
+		addresses = append(addresses, r.text(r.name(subject(entry).member("address"))))
 	}
 	return addresses
 }
@@ -182,11 +189,11 @@ func (r *reader) change(res resource) *change {
 		return nil
 	}
 	action, imported := r.action(res.actions), !res.importing.isNull()
-	moved := res.previousAddress.says() && compareText(res.previousAddress, res.address) != 0
+	moved := res.previousAddress.says() && !same(res.previousAddress, res.address)
 	if action == noOp && !moved && !imported || !r.keep() {
 		return nil
 	}
-	c := &change{address: res.address.text(), action: action, moved: moved, imported: imported}
+	c := &change{address: r.text(res.address), action: action, moved: moved, imported: imported}
 	c.masked = maskKeys(c.address)
 	if action != create && action != update && action != replace {
 		return c

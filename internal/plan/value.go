@@ -1,6 +1,10 @@
 package plan
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/buger/jsonparser"
+)
 
 // A value is a piece of a plan's text, which has been found to be valid JSON. It is empty if it is
 // missing. Values are cut out of one another and never copied, since decoding a plan of many small
@@ -14,17 +18,37 @@ func (v value) isText() bool   { return len(v) > 0 && v[0] == '"' }
 func (v value) isList() bool   { return len(v) > 0 && v[0] == '[' }
 func (v value) isObject() bool { return len(v) > 0 && v[0] == '{' }
 
+// same compares values as they are spelt. One encoder writes both sides of a change, and two
+// spellings could only cause a hold.
+func same(a, b value) bool { return bytes.Equal(a, b) || a.isNull() && b.isNull() }
+
+// word returns what a string says, and nothing for any other value. It makes no copy, unless the
+// string has escapes.
+func (v value) word() []byte { return v.unescape(nil) }
+
+func (v value) text() string { return string(v.word()) }
+
+// says reports whether the value is a string other than "".
+func (v value) says() bool { return v.isText() && len(v) > len(`""`) }
+
+// unescape puts a copy, if it needs one, into room, if that is large enough.
+func (v value) unescape(room []byte) []byte {
+	if !v.isText() {
+		return nil
+	}
+	word, _ := jsonparser.Unescape(v[1:len(v)-1], room) // It is valid.
+	return word
+}
+
 // holdsTrue reports whether a mark is set anywhere. Outside strings, only true has a t.
 func (v value) holdsTrue() bool {
-	for at := 0; at < len(v); at++ {
-		switch v[at] {
-		case '"':
-			at = closingQuote(v, at)
-		case 't':
-			return true
+	for rest := cursor(v); ; rest.next() {
+		at := bytes.IndexAny(rest, `"t`)
+		if at < 0 || rest[at] == 't' {
+			return at >= 0
 		}
+		rest = rest[at:]
 	}
-	return false
 }
 
 // items yields the items of a list, and nothing for any other value.
@@ -45,18 +69,18 @@ func (v value) members(yield func(key, member value) bool) {
 	}
 }
 
-// member returns the last value that an object has under a name, which needs no escapes.
+// member returns the last value that an object has under a name.
 func (v value) member(name string) (found value) {
-	quoted := []byte(`"` + name + `"`)
 	for key, member := range v.members {
-		if compareText(key, quoted) == 0 {
+		if string(key.word()) == name {
 			found = member
 		}
 	}
 	return found
 }
 
-// A cursor is what is left of a list or an object, from the start of a key or a value.
+// A cursor is what is left of a list or an object, from the start of a key or a value. Several can
+// advance side by side, which is how the sides of a change are compared.
 type cursor []byte
 
 // inside is empty unless the value opens with that bracket.
@@ -64,43 +88,17 @@ func (v value) inside(bracket byte) cursor {
 	if len(v) == 0 || v[0] != bracket {
 		return nil
 	}
-	return skipSeparators(v[1 : len(v)-1])
+	return bytes.TrimSpace(v[1 : len(v)-1])
 }
 
 // next takes one key or value, which is missing once all have been taken.
 func (c *cursor) next() value {
-	text, end := *c, 0
-	for depth := 0; end < len(text) && (depth > 0 || !isSeparator(text[end])); end++ {
-		switch text[end] {
-		case '"':
-			end = closingQuote(text, end)
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		}
+	_, _, end, err := jsonparser.Get(*c)
+	if err != nil {
+		*c = nil
+		return nil
 	}
-	*c = skipSeparators(text[end:])
-	return value(text[:end])
+	taken := value((*c)[:end])
+	*c = bytes.TrimLeft((*c)[end:], ",: \t\r\n")
+	return taken
 }
-
-func closingQuote(text []byte, opening int) int {
-	at := opening + 1
-	for ; text[at] != '"'; at++ {
-		if text[at] == '\\' {
-			at++
-		}
-	}
-	return at
-}
-
-func isSeparator(b byte) bool { return b <= ' ' || b == ',' || b == ':' }
-
-func skipSeparators(text []byte) cursor {
-	for len(text) > 0 && isSeparator(text[0]) {
-		text = text[1:]
-	}
-	return text
-}
-
-func same(a, b value) bool { return bytes.Equal(a, b) || a.isNull() && b.isNull() }

@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -56,20 +57,22 @@ func agrees(t *testing.T, v value) {
 
 func objectAgrees(t *testing.T, v value) {
 	t.Helper()
-	want, got := decoded[map[string]json.RawMessage](t, v), map[string]value{}
-	x, previous := v.index(), ""
-	for rest := x.first(); len(rest) > 0; rest = x.first() {
-		key := rest.next()
-		if key.text() < previous || len(v.index().find(key)) == 0 {
+	want, got := decoded[map[string]json.RawMessage](t, v), map[string][]value{}
+	x, previous := v.index(), value(nil)
+	for key := x.first(); len(key) > 0; key = x.first() {
+		if bytes.Compare(key, previous) < 0 || len(v.index().find(key)) == 0 {
 			t.Fatalf("the index of %s has %s out of place", v, key)
 		}
-		previous = key.text()
-		got[previous] = x.take(key)
+		previous = key
+		member := x.take(key)
+		got[key.text()] = append(got[key.text()], member)
 		agrees(t, key)
-		agrees(t, got[previous])
+		agrees(t, member)
 	}
 	for name, member := range want {
-		if !bytes.Equal(got[name], member) || len(got) != len(want) {
+		// A key may stand more than once, and be spelt in more than one way.
+		found := slices.ContainsFunc(got[name], func(v value) bool { return bytes.Equal(v, member) })
+		if !found || len(got) != len(want) {
 			t.Fatalf("the members of %s are %q", v, got)
 		}
 	}

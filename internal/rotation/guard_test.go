@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/property"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -158,7 +159,7 @@ func TestAVersionBehindADigestMakesTheGuardHold(t *testing.T) {
 }
 
 func FuzzAnyUnrelatedChangeMakesTheGuardHold(f *testing.F) {
-	fuzzProperty(f, func(t *rapid.T) {
+	property.Fuzz(f, func(t *rapid.T) {
 		intrusions[rapid.IntRange(0, len(intrusions)-1).Draw(t, "intrusion")].makesItHold(t)
 	})
 }

@@ -29,9 +29,12 @@ func (c *Client) Plan(ctx context.Context, run rotation.RunStatus) (plan.Source,
 	src.JSON, err = c.download(ctx, run.PlanID, "json-output-redacted")
 	if err == nil && len(src.JSON) == 0 && c.options.FullPlans {
 		src.JSON, err = c.download(ctx, run.PlanID, "json-output")
-		if err == nil && len(src.JSON) > 0 && len(src.JSON) <= plan.MaxSize {
+		if err == nil && len(src.JSON) > 0 {
 			src.Schemas, err = c.download(ctx, run.PlanID, "json-schema")
 		}
+	}
+	if errors.Is(err, plan.ErrTooLarge) {
+		return plan.Source{TooLarge: true}, nil
 	}
 	if err != nil {
 		return plan.Source{}, explain("reading the plan", err)
@@ -103,19 +106,19 @@ func keepLinkSecret(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// tooLarge stands for any plan past the limit, which [plan.Read] knows by its length alone. Nothing
-// reads or writes these bytes, so they take no memory.
-var tooLarge [plan.MaxSize + 1]byte
-
 func readPlan(res *http.Response) ([]byte, error) {
 	switch {
 	case res.ContentLength > plan.MaxSize:
-		return tooLarge[:], nil
+		return nil, plan.ErrTooLarge
 	case res.ContentLength > 0:
 		// ReadAll would allocate more than twice as much.
 		body := make([]byte, res.ContentLength)
 		_, err := io.ReadFull(res.Body, body)
 		return body, err
 	}
-	return io.ReadAll(io.LimitReader(res.Body, plan.MaxSize+1))
+	body, err := io.ReadAll(io.LimitReader(res.Body, plan.MaxSize+1))
+	if len(body) > plan.MaxSize {
+		return nil, plan.ErrTooLarge
+	}
+	return body, err
 }

@@ -201,7 +201,6 @@ func TestAnEndlessPlanIsTooLarge(t *testing.T) {
 		return reader(func(p []byte) (int, error) { return len(p), nil })
 	}, func(s *scene, run rotation.RunStatus) {
 		src := must(s.client.Plan(s.Context(), run))
-		equal(s, len(src.JSON), plan.MaxSize+1)
 		if _, err := plan.Read(src, nil); !errors.Is(err, plan.ErrTooLarge) {
 			s.Errorf("Read = %v, want ErrTooLarge", err)
 		}

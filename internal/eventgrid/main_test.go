@@ -1,0 +1,9 @@
+package eventgrid_test
+
+import (
+	"testing"
+
+	"github.com/wobump/wobump/internal/property"
+)
+
+func TestMain(m *testing.M) { property.Main(m, 200) }
