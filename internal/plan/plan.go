@@ -5,7 +5,10 @@
 // the bumps that the run carries. Nothing here does I/O, and no error quotes a plan.
 package plan
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // The ways in which a plan can be unreadable. Each completes the sentence "The plan ...".
 var (
@@ -77,6 +80,12 @@ const (
 	replace action = "replace"
 	destroy action = "delete"
 )
+
+// Moves reports whether a resource moves. Terraform then refuses any targeted plan that leaves out
+// its old or its new address.
+func (p *Plan) Moves() bool {
+	return slices.ContainsFunc(p.changes, func(c *change) bool { return c.moved })
+}
 
 func (p *Plan) agreesWith(counts Counts) bool {
 	actions, imported := map[action]int{}, 0

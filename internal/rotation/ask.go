@@ -50,7 +50,7 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 	switch {
 	case r.State == Held && r.Reason == UnrelatedChanges && req.Targeted:
 		if !u.Run.targetingHelps() {
-			return StateError("Targeting cannot help: the other changes lie on the rotated resources, or on what those depend on. Confirm or discard the run in HCP Terraform.")
+			return StateError("Targeting cannot help: the other changes lie on the rotated resources or on what those depend on, or one is a move. Confirm or discard the run in HCP Terraform.")
 		}
 	case r.State == Held:
 		return StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, with \"targeted\": true.")

@@ -138,6 +138,8 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 		v.Message = "Applied under apply: always, whatever else the plan holds."
 	case len(findings.Unrelated) == 0:
 		v.Message = "The plan holds only the rotation."
+	case reading.Plan.Moves():
+		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated, false)+" Targeting cannot leave a move out."
 	default:
 		v.Elsewhere = slices.ContainsFunc(findings.Unrelated, func(c plan.Unrelated) bool { return !c.OnDelivered })
 		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated, u.Run.targetingHelps())

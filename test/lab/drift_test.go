@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/api"
@@ -52,5 +53,24 @@ func TestTargetingRotatesAndLeavesTheDrift(t *testing.T) {
 			equal(t, "the targets", runs[len(runs)-1].Targets, []string{role.Address})
 			equal(t, "the counter", s.ws.Variable(role.Variable).Value, "2")
 		})
+	}
+}
+
+func TestPendingMoveIsHeldSinceNoTargetedPlanCanLeaveItOut(t *testing.T) {
+	set := plain(files(t, "neighbour.tf"))
+	set.defaults = "targeted: on_drift"
+	s := play(t, set)
+	// Giving a resource a count moves it, without a moved block.
+	s.write("override.tf", `resource "postgresql_role" "reports" { count = 1 }`)
+
+	s.change(role)
+	rotation := s.wantHeld("postgresql_role.reports[0] (moved)")
+	s.wantRuns(sim.RunPlanned)
+
+	must(t, s.ws.Discard(rotation.RunID))
+	targeted := s.ws.QueueRun(sim.RunSpec{Targets: []string{role.Address}})
+	s.await("a targeted run to end", func() bool { return s.ws.Run(targeted).Finished })
+	if err := s.ws.Run(targeted).Err; err == nil || !strings.Contains(err.Error(), "Moved resource instances excluded by targeting") {
+		t.Errorf("the targeted run ended with %v, want it refused for the move", err)
 	}
 }

@@ -13,12 +13,11 @@ import (
 
 // These are the claims that docs/migrating.md makes of Terraform.
 
-const password = "from-a-variable"
-
 // plain is a scene without azurerm, in which the password does not follow the vault.
-func plain(files map[string]string, variables ...sim.Variable) setup {
-	variables = append(variables, sim.Variable{Key: role.Variable, Value: "1"}, sim.Variable{Key: "password", Value: password, Sensitive: true})
-	return setup{source: "testdata/plain", files: files, variables: variables}
+func plain(files map[string]string) setup {
+	return setup{source: "testdata/plain", files: files, variables: []sim.Variable{
+		{Key: role.Variable, Value: "1"}, {Key: "password", Value: "from-a-variable", Sensitive: true},
+	}}
 }
 
 func TestMigrationIsHeldForAPersonAndThenRotates(t *testing.T) {
