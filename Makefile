@@ -6,6 +6,9 @@ export CGO_ENABLED := 0
 LINT_VERSION := 2.12.2
 LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 
+# The packages in which a test file has a line that matches $(1).
+packages-with = $(sort $(dir $(shell grep -rl --include '*_test.go' '$(1)' ./internal ./test)))
+
 .PHONY: build demo demo-real sandbox test test-full test-real test-race fuzz lint generate clean help
 
 build: ## Build bin/wobump-server and bin/wobump-sandbox
@@ -28,9 +31,9 @@ test: ## Run the tests that need only Go
 test-full: test test-real test-race ## Run all the tests, and install what they lack
 
 # The cache cannot see which Terraform has run. One package at a time, since each fills the cores.
-test-real: ## Run the tests that use the real Terraform, OpenTofu and PostgreSQL
-	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-helm
-	go test -tags full -count 1 -p 1 -timeout 20m ./internal/plan ./test/lab
+test-real: ## Run the tests with the real Terraform, OpenTofu and PostgreSQL, and at the size limits
+	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-helm provider-google
+	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)
 
 # The scenes that are repeated for every call add minutes under the detector, and no new interleavings.
 test-race: ## Run the server's tests under the race detector, which needs a C compiler
@@ -38,12 +41,13 @@ test-race: ## Run the server's tests under the race detector, which needs a C co
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
 	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
 
-# go test fuzzes one target at a time.
-fuzz: ## Run each fuzz target for FUZZTIME
-	@set -e; for file in $$(grep -rl --include '*_test.go' '^func Fuzz' internal); do \
-		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\).*/\1/p' $$file); do \
-			echo "$$target in $$(dirname $$file)"; \
-			go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); \
+# go test fuzzes one target at a time, and would spend a minute on shrinking each new input.
+fuzz: ## Try the properties on new cases, then run each fuzz target for FUZZTIME
+	RAPID_SEED=0 RAPID_CHECKS=1000 go test -count 1 $(call packages-with,rapid.Check)
+	@set -e; for package in $(call packages-with,^func Fuzz); do \
+		for target in $$(go test $$package -list '^Fuzz' | grep '^Fuzz'); do \
+			echo "$$target in $$package"; \
+			go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
 		done; \
 	done
 

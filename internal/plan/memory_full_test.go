@@ -8,8 +8,11 @@ import (
 	"github.com/wobump/wobump/internal/plan"
 )
 
-func TestMemoryOfEveryShapeAtTheSizeLimit(t *testing.T) {
+// The others cost in proportion, so a small plan shows it. BenchmarkJudge has all at the limit.
+func TestMemoryOfCappedShapesAtTheSizeLimit(t *testing.T) {
 	for _, s := range shapes {
-		t.Run(s.name, func(t *testing.T) { s.staysSmall(t, plan.MaxSize) })
+		if s.capped {
+			t.Run(s.name, func(t *testing.T) { s.staysSmall(t, plan.MaxSize) })
+		}
 	}
 }

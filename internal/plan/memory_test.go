@@ -124,7 +124,7 @@ func TestAPlanWithTooManyDifferencesToNameIsStillJudged(t *testing.T) {
 func BenchmarkJudge(b *testing.B) {
 	for _, s := range shapes {
 		b.Run(s.name, func(b *testing.B) {
-			src := s.build(4 << 20)
+			src := s.build(plan.MaxSize - frame)
 			b.SetBytes(int64(len(src.JSON) + len(src.Schemas)))
 			b.ReportAllocs()
 			for b.Loop() {

@@ -1,6 +1,7 @@
-// Package sim holds stateful stand-ins for Entra, Key Vault, Event Grid and
-// HCP Terraform. They answer under the real host names and are as awkward as
-// the real services, so that what works against them has a chance in production.
+// Package sim holds stateful stand-ins for Entra, Key Vault, Event Grid, HCP
+// Terraform and a little of Azure Resource Manager. They answer under the real
+// host names and are as awkward as the real services, so that what works against
+// them has a chance in production.
 //
 //	world := sim.New(sim.Options{})
 //	vault := world.Vault("kv-prod")
@@ -22,11 +23,18 @@
 //	// Once the run has applied, ws.LastSend("postgresql_role.app") names version.ID,
 //	// world.Violations() is empty, and nothing in world.Planted() is in the server's log.
 //
+// # The model and the real Terraform
+//
+// A workspace with Resources has its runs worked out by a model of Terraform. One
+// with a Folder has them done by the real program, whose providers reach the World
+// through its proxy, as [World.ProviderEnv] tells them. The API is the same for both.
+//
 // # Time and concurrency
 //
-// A World starts no goroutine and no timer. Every call first replays, in order,
-// what would have happened since the previous one, so it works the same on the
-// real clock and inside a [testing/synctest] bubble.
+// A World starts no timer, and a goroutine only to wait for the real Terraform.
+// Every call first replays, in order, what would have happened since the previous
+// one, so the model works the same on the real clock and inside a
+// [testing/synctest] bubble.
 //
 // One mutex guards a World with its vaults and workspaces, and what they return
 // is a copy. The edit functions given to Configure and EditResource run under
