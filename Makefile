@@ -36,10 +36,11 @@ test-real: ## Run the tests with the real Terraform, OpenTofu and PostgreSQL, an
 	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)
 
 # The scenes that are repeated for every call add minutes under the detector, and no new interleavings.
+# It also doubles what is allocated.
 test-race: ## Run the server's tests under the race detector, which needs a C compiler
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
-	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
+	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall|Allocates' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
 
 # go test fuzzes one target at a time, and would spend a minute on shrinking each new input.
 fuzz: ## Try the properties on new cases, then run each fuzz target for FUZZTIME
@@ -70,7 +71,7 @@ help: ## List these targets
 # conda-forge has it ready-made; building it takes minutes, and needs only Go.
 $(LINT):
 	if command -v micromamba >/dev/null; then \
-		micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge golangci-lint=$(LINT_VERSION); \
+		micromamba create --yes --quiet --prefix '$(abspath $(@D)/..)' --channel conda-forge golangci-lint=$(LINT_VERSION); \
 	else \
-		GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
+		GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
 	fi

@@ -21,6 +21,9 @@ terraform {
 
 provider "azurerm" {
   features {}
+
+  # Registering needs rights on the whole subscription.
+  resource_provider_registrations = "none"
 }
 
 # In the workspace, set this as an HCL variable. wobump changes the digits of version and nothing else.

@@ -21,6 +21,9 @@ terraform {
 
 provider "azurerm" {
   features {}
+
+  # Registering needs rights on the whole subscription.
+  resource_provider_registrations = "none"
 }
 
 variable "key_vault_id" {

@@ -25,6 +25,9 @@ terraform {
 
 provider "azurerm" {
   features {}
+
+  # Registering needs rights on the whole subscription.
+  resource_provider_registrations = "none"
 }
 
 # The workspace's environment variables PGHOST, PGUSER and PGPASSWORD say where and who.

@@ -139,10 +139,10 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 	case len(findings.Unrelated) == 0:
 		v.Message = "The plan holds only the rotation."
 	case reading.Plan.Moves():
-		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated, false)+" Targeting cannot leave a move out."
+		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated)+" Targeting cannot leave a move out."
 	default:
 		v.Elsewhere = slices.ContainsFunc(findings.Unrelated, func(c plan.Unrelated) bool { return !c.OnDelivered })
-		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated, u.Run.targetingHelps())
+		v.Hold, v.Message = UnrelatedChanges, unrelatedMessage(findings.Unrelated)+remedies(findings.Unrelated, u.Run.targetingHelps())
 	}
 }
 
@@ -175,20 +175,22 @@ func harms(carried []*Rotation, findings plan.Findings) []Harm {
 	return found
 }
 
-func unrelatedMessage(changes []plan.Unrelated, targetingHelps bool) string {
+func unrelatedMessage(changes []plan.Unrelated) string {
+	const shown = 10
 	descriptions := make([]string, len(changes))
-	for i, c := range changes {
-		descriptions[i] = c.Address
-		if len(c.Details) > 0 {
-			descriptions[i] += " (" + some(c.Details, 5) + ")"
-		}
+	for i, c := range changes[:min(len(changes), shown)] {
+		descriptions[i] = c.Address + " (" + some(c.Details, 5) + ")"
 	}
-	message := "The plan changes more than the rotation: " + some(descriptions, 10) + ". Confirm or discard the run in HCP Terraform."
+	return "The plan changes more than the rotation: " + some(descriptions, shown) + ". Confirm or discard the run in HCP Terraform."
+}
+
+// remedies says how to keep such changes from holding every rotation.
+func remedies(changes []plan.Unrelated, targetingHelps bool) (text string) {
 	if slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered }) {
-		message += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
+		text += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
 	}
 	if targetingHelps {
-		message += " To leave the other resources out, set targeted: on_drift, or retry each rotation of this run with \"targeted\": true."
+		text += " To leave the other resources out, set targeted: on_drift, or retry each rotation of this run with \"targeted\": true."
 	}
-	return message
+	return text
 }

@@ -19,7 +19,7 @@ func TestRealDemoPassesAndCleansUp(t *testing.T) {
 	t.Cleanup(func() { must(t, os.RemoveAll(temp)) })
 	must(t, os.Chmod(temp, 0o755))
 
-	demo, err := sandbox.Spawn(t.Context(), t.TempDir(), []string{"TMPDIR=" + temp}, built.Binary(t, "sandbox"),
+	demo, err := sandbox.Spawn(inTime(t), t.TempDir(), []string{"TMPDIR=" + temp}, built.Binary(t, "sandbox"),
 		"demo-real", "--server", built.Binary(t, "server"), "--tools", tools, "--examples", examples)
 	must(t, err)
 	status, err := demo.Wait(t.Context())

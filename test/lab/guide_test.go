@@ -91,7 +91,7 @@ func TestPinnedSecretIsAppliedYetNeverRotates(t *testing.T) {
 func TestDataSourceThatDependsOnTheRoleHoldsUnlessTargeted(t *testing.T) {
 	s := play(t, plain(files(t, "deferred_read.tf")))
 	s.change(role)
-	rotation := s.wantHeld("terraform_data.schemas (input")
+	rotation := s.wantHeld("terraform_data.by_depends_on (input), terraform_data.by_reference (input)")
 
 	must(t, s.server.Retry(t.Context(), rotation.ID, api.RetryRequest{Targeted: true}))
 	s.awaitState(api.StateApplied)

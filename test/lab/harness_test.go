@@ -6,10 +6,12 @@ package lab
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -43,6 +45,7 @@ type setup struct {
 	workspace sim.Settings
 	// defaults are the members of the server's defaults, and bindings replace the folder's.
 	defaults, bindings string
+	debounce           string
 	fullPlans          bool
 }
 
@@ -65,7 +68,7 @@ func play(t *testing.T, set setup) *scene {
 	t.Helper()
 	t.Parallel()
 	source := cmp.Or(set.source, examples+"/postgresql-role")
-	settings := "defaults: {debounce: 200ms, retry_delay: 200ms, " + set.defaults + "}\n" +
+	settings := "defaults: {retry_delay: 200ms, debounce: " + cmp.Or(set.debounce, "200ms") + ", " + set.defaults + "}\n" +
 		cmp.Or(set.bindings, read(t, filepath.Join(source, "bindings.yaml")))
 	s := &scene{t: t, Lab: newLab(t, settings), first: map[sandbox.Binding]sim.Version{}}
 
@@ -89,13 +92,13 @@ func play(t *testing.T, set setup) *scene {
 	for name, text := range set.files {
 		s.write(name, text)
 	}
-	must(t, s.ws.Provision(t.Context()))
+	must(t, s.ws.Provision(inTime(t)))
 
 	if set.fullPlans {
 		edited := strings.Replace(read(t, s.ConfigFile), "terraform:\n", "terraform:\n  full_plans: true\n", 1)
 		must(t, os.WriteFile(s.ConfigFile, []byte(edited), 0o600))
 	}
-	s.server, err = s.Start(t.Context())
+	s.server, err = s.Start(inTime(t))
 	must(t, err)
 	t.Cleanup(s.explainFailure)
 	_, err = s.server.AwaitAdoption(t.Context())
@@ -103,10 +106,21 @@ func play(t *testing.T, set setup) *scene {
 	return s
 }
 
+// inTime ends before go test would, which runs no clean-up and so would leave processes behind.
+func inTime(t *testing.T) context.Context {
+	deadline, ok := t.Deadline()
+	if !ok {
+		return t.Context()
+	}
+	ctx, cancel := context.WithDeadline(t.Context(), deadline.Add(-time.Minute))
+	t.Cleanup(cancel)
+	return ctx
+}
+
 // newLab returns a lab that fails the test if its stand-ins see a violation.
 func newLab(t *testing.T, settings string) *sandbox.Lab {
 	t.Helper()
-	lab, err := sandbox.NewLab(t.Context(), sandbox.Paths{Server: built.Binary(t, "server"), Tools: tools}, settings)
+	lab, err := sandbox.NewLab(inTime(t), sandbox.Paths{Server: built.Binary(t, "server"), Tools: tools}, settings)
 	must(t, err)
 	t.Cleanup(func() {
 		for _, violation := range lab.World.Violations() {
@@ -229,7 +243,7 @@ func (s *scene) sql(statement string) string {
 
 func (s *scene) runByHand() sim.Run {
 	s.t.Helper()
-	run, err := s.RunByHand(s.t.Context(), s.ws)
+	run, err := s.RunByHand(inTime(s.t), s.ws)
 	must(s.t, err)
 	return run
 }

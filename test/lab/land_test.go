@@ -81,7 +81,9 @@ func manySecrets(versions string) setup {
 }
 
 func TestKeysOfOneMapShareARunAndLeaveTheOthersAlone(t *testing.T) {
-	s := play(t, manySecrets("{\n  billing = 1\n  orders  = 4 # moved here\n  search  = 1\n}"))
+	set := manySecrets("{\n  billing = 1\n  orders  = 4 # moved here\n  search  = 1\n}")
+	set.debounce = "5s" // Time to list both secrets, on a busy machine too.
+	s := play(t, set)
 	unannounced := s.ChangeSecret(search)
 
 	newBilling, newOrders := s.ChangeSecret(billing), s.ChangeSecret(orders)

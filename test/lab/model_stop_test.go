@@ -53,7 +53,7 @@ func (w *twins) stall(t *testing.T, statement string) (runID string, commit func
 	exec("BEGIN")
 	exec(statement)
 	runID = w.real.QueueRun(sim.RunSpec{AutoApply: true})
-	eventually(t, "Terraform to wait for the database", func() bool {
+	w.await(t, "Terraform to wait for the database", func() bool {
 		if run := w.real.Run(runID); run.Finished {
 			t.Fatalf("the run did not wait, and is %s: %v", run.Status, run.Err)
 		}
@@ -98,7 +98,7 @@ func (w *twins) cancel(t *testing.T, status sim.RunStatus, statement string, dur
 	w.model.Configure(func(s *sim.Settings) { *duration(s) = time.Hour })
 	defer w.model.Configure(func(s *sim.Settings) { *duration(s) = time.Millisecond })
 	modelRun := w.model.QueueRun(sim.RunSpec{AutoApply: true})
-	eventually(t, "the model to be "+string(status), func() bool { return w.model.Run(modelRun).Status == status })
+	w.await(t, "the model to be "+string(status), func() bool { return w.model.Run(modelRun).Status == status })
 	must(t, w.model.Cancel(modelRun))
 
 	realRun, commit := w.stall(t, statement)

@@ -120,7 +120,7 @@ func TestModelWritesASecretAsTerraformDoes(t *testing.T) {
 	w.set(textVar("v", "2"))
 	source := vault.Set(role.Name)
 	realRun := w.real.QueueRun(sim.RunSpec{AutoApply: true})
-	eventually(t, "the real run to end", func() bool { return w.real.Run(realRun).Finished })
+	w.await(t, "the real run to end", func() bool { return w.real.Run(realRun).Finished })
 	w.compare(t, sim.RunApplied, w.model.QueueRun(sim.RunSpec{AutoApply: true}), realRun)
 
 	var written []string

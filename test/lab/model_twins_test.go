@@ -3,7 +3,6 @@
 package lab
 
 import (
-	"context"
 	"net/http"
 	"path/filepath"
 	"testing"
@@ -97,7 +96,7 @@ func (w *twins) compare(t *testing.T, want sim.RunStatus, modelRun, realRun stri
 
 func (w *twins) outcome(t *testing.T, ws *sim.Workspace, id string) runView {
 	t.Helper()
-	eventually(t, "a run to settle", func() bool { run := ws.Run(id); return run.Finished || run.Confirmable })
+	w.await(t, "a run to settle", func() bool { run := ws.Run(id); return run.Finished || run.Confirmable })
 	view := w.view(t, id)
 	if ws.Run(id).Confirmable {
 		must(t, ws.Discard(id))
@@ -105,15 +104,7 @@ func (w *twins) outcome(t *testing.T, ws *sim.Workspace, id string) runView {
 	return view
 }
 
-func eventually(t *testing.T, what string, happened func() bool) {
+func (w *twins) await(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	defer cancel()
-	for tick := time.Tick(10 * time.Millisecond); !happened(); {
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
+	must(t, w.Await(inTime(t), what, happened))
 }

@@ -19,6 +19,9 @@ import (
 // labPatience allows for several runs on a busy machine, where azurerm takes seconds to start.
 const labPatience = 5 * time.Minute
 
+// With these the log has all that could leak, and no sweep comes in time to do an event's work.
+const labSettings = "log: {format: json, level: debug}\nsweep_interval: 1h\n"
+
 // Role is the binding of the example postgresql-role.
 var Role = Binding{"kv-prod", "db-password", "db-prod", "db_password_version", "postgresql_role.app"}
 
@@ -34,8 +37,7 @@ type Lab struct {
 // NewLab starts PostgreSQL and the stand-ins, which have no workspace yet. settings are the rest of
 // the server's configuration, such as its bindings.
 func NewLab(ctx context.Context, paths Paths, settings string) (*Lab, error) {
-	// No sweep comes in time, so whatever the server does, an event has made it do.
-	box, err := newSandbox(ctx, paths.Server, sim.New(sim.Options{}), "sweep_interval: 1h\n"+settings)
+	box, err := newSandbox(ctx, paths.Server, sim.New(sim.Options{}), labSettings+settings)
 	if err != nil {
 		return nil, err
 	}
@@ -102,12 +104,17 @@ func (l *Lab) SeedSecret(b Binding) sim.Version {
 // RunByHand queues a run as a person would, applies it if it has changes, and returns it once it has ended.
 func (l *Lab) RunByHand(ctx context.Context, ws Workspace) (run sim.Run, err error) {
 	id := ws.QueueRun(sim.RunSpec{Message: "Queued by hand", AutoApply: true})
-	err = poll(ctx, l.patience, func() (bool, error) {
+	err = l.Await(ctx, "a person's run to end", func() bool {
 		run = ws.Run(id)
-		return run.Finished, run.Err
+		return run.Finished
 	})
-	if err != nil {
-		return run, fmt.Errorf("waiting for a person's run: %w", err)
+	return run, cmp.Or(err, run.Err)
+}
+
+// Await is [Process.Await] for what needs no server.
+func (l *Lab) Await(ctx context.Context, what string, happened func() bool) error {
+	if err := poll(ctx, l.patience, func() (bool, error) { return happened(), nil }); err != nil {
+		return fmt.Errorf("waiting for %s: %w", what, err)
 	}
-	return run, nil
+	return nil
 }

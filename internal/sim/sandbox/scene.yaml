@@ -1,3 +1,5 @@
+log: {format: json}
+
 # The waits are far below their defaults, since a plan takes a second here.
 sweep_interval: 10s
 

@@ -1,5 +1,4 @@
 listen: 127.0.0.1:0
-log: {format: json}
 ca_file: ca.pem # the stand-ins' proxy; macOS would ignore SSL_CERT_FILE
 
 terraform:

@@ -1,7 +1,7 @@
 // Package terraform runs the real Terraform, or OpenTofu, as HCP Terraform's workers do.
 //
-// A command inherits no environment variable, and takes providers only from a folder. Whatever it
-// sends beyond loopback goes to the proxy that its [Spec] names, or fails.
+// A command inherits no environment variable, and takes providers only from a folder. Its HTTP
+// requests beyond loopback go to the proxy that its [Spec] names, or fail.
 package terraform
 
 import (
@@ -36,7 +36,7 @@ type Spec struct {
 	Source    string // the folder of the configuration, which is left as it is
 	Dir       string // where its copy goes, with the state, the plans and the logs
 
-	// Proxy and CAFile lead to the stand-ins. Without them, nothing but loopback can be reached.
+	// Proxy and CAFile lead to the stand-ins. Without them, every request fails.
 	Proxy, CAFile string
 }
 
@@ -81,7 +81,7 @@ func newFolder(spec Spec) (*Folder, error) {
 	settings := filepath.Join(spec.Dir, "cli.tfrc")
 	f := &Folder{Dir: spec.Dir, program: spec.Program, env: []string{
 		"HOME=" + spec.Dir, "TF_CLI_CONFIG_FILE=" + settings, "TF_INPUT=0", "TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1",
-		"HTTPS_PROXY=" + spec.Proxy, "HTTP_PROXY=" + spec.Proxy, "SSL_CERT_FILE=" + spec.CAFile,
+		"HTTPS_PROXY=" + spec.Proxy, "HTTP_PROXY=" + spec.Proxy, "NO_PROXY=", "no_proxy=", "SSL_CERT_FILE=" + spec.CAFile,
 	}}
 	f.closed, f.close = context.WithCancel(context.Background())
 	if err := os.CopyFS(f.Dir, os.DirFS(spec.Source)); err != nil {
@@ -148,7 +148,7 @@ func (f *Folder) run(ctx context.Context, env []string, args ...string) ([]byte,
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, f.program, args...) //nolint:gosec // The user names the program.
 	cmd.Dir, cmd.Stdout, cmd.Stderr = f.Dir, &stdout, &stderr
-	cmd.Env = slices.Concat(env, f.env) // The last wins, so no variable can undo the isolation.
+	cmd.Env = slices.Concat(env, f.env) // The last wins, so no variable can get round the proxy.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = stopGrace
 	if err := cmd.Run(); err != nil {

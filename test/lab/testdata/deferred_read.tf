@@ -1,8 +1,17 @@
-data "postgresql_schemas" "all" {
+data "postgresql_schemas" "by_depends_on" {
   database   = "postgres"
   depends_on = [postgresql_role.app]
 }
 
-resource "terraform_data" "schemas" {
-  input = data.postgresql_schemas.all.schemas
+data "postgresql_schemas" "by_reference" {
+  database          = "postgres"
+  like_any_patterns = [postgresql_role.app.name]
+}
+
+resource "terraform_data" "by_depends_on" {
+  input = data.postgresql_schemas.by_depends_on.schemas
+}
+
+resource "terraform_data" "by_reference" {
+  input = data.postgresql_schemas.by_reference.schemas
 }
