@@ -13,12 +13,7 @@ import (
 
 func TestRealDemoPassesAndCleansUp(t *testing.T) {
 	t.Parallel()
-	// Not t.TempDir, which is closed to the user that PostgreSQL runs as.
-	temp, err := os.MkdirTemp("", "wobump-demo-") //nolint:usetesting // As above.
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(temp)) })
-	must(t, os.Chmod(temp, 0o755))
-
+	temp := t.TempDir()
 	demo, err := sandbox.Spawn(inTime(t), t.TempDir(), []string{"TMPDIR=" + temp}, built.Binary(t, "sandbox"),
 		"demo-real", "--server", built.Binary(t, "server"), "--tools", tools, "--examples", examples)
 	must(t, err)

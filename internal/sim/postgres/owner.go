@@ -26,6 +26,14 @@ func findOwner() (*owner, error) {
 	return &owner{uint32(uid), uint32(gid)}, errors.Join(uidErr, gidErr)
 }
 
+// tempDir is one that the owner can reach, which root's own TMPDIR may not be.
+func (o *owner) tempDir() string {
+	if o == nil {
+		return os.TempDir()
+	}
+	return "/tmp"
+}
+
 func (o *owner) give(paths ...string) (err error) {
 	if o == nil {
 		return nil
@@ -45,8 +53,8 @@ func (o *owner) run(cmd *exec.Cmd) {
 // explain adds the remedy to a refusal that root would not expect.
 func (o *owner) explain(err error) error {
 	if o != nil && errors.Is(err, os.ErrPermission) {
-		return fmt.Errorf("%w\nPostgreSQL refuses root, so it runs as nobody, who must be able to reach its programs "+
-			"and the temporary folder. Move them out of root's own folders, or work as another user", err)
+		return fmt.Errorf("%w\nPostgreSQL refuses root, so it runs as nobody, who must be able to reach its programs. "+
+			"Move them out of root's own folders, or work as another user", err)
 	}
 	return err
 }

@@ -71,7 +71,7 @@ func (s *Server) start(ctx context.Context, programs string) (err error) {
 }
 
 func (s *Server) initialise(ctx context.Context) (err error) {
-	if s.dir, err = os.MkdirTemp("", "wobump-postgres-"); err != nil {
+	if s.dir, err = os.MkdirTemp(s.owner.tempDir(), "wobump-postgres-"); err != nil {
 		return err
 	}
 	password := filepath.Join(s.dir, "password")
