@@ -2,12 +2,12 @@ package counter_test
 
 import (
 	"errors"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/property"
 )
 
 // An awkward neighbour of the counter is one piece, repeated to fill the value.
@@ -53,11 +53,10 @@ func costsInProportion(t *testing.T, size int) {
 	// The test crashes if anything recurses once for each piece.
 	defer debug.SetMaxStack(debug.SetMaxStack(size * 32))
 	for name, neighbour := range awkwardNeighbours {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		n, err := counter.Read(neighbour.value(size), key("b"))
-		runtime.ReadMemStats(&after)
-		if perByte := (after.TotalAlloc - before.TotalAlloc) / uint64(size); perByte > mostPerByte {
+		var n int64
+		var err error
+		allocated := property.Allocated(func() { n, err = counter.Read(neighbour.value(size), key("b")) })
+		if perByte := allocated / uint64(size); perByte > mostPerByte {
 			t.Errorf("%s: Read allocated %d bytes for each of the value's", name, perByte)
 		}
 		if n != 1 && !errors.Is(err, counter.ErrNotInteger) {

@@ -1,11 +1,11 @@
 package eventgrid_test
 
 import (
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/internal/eventgrid"
+	"github.com/wobump/wobump/internal/property"
 )
 
 // An awkward body is one piece, repeated to fill it.
@@ -35,11 +35,9 @@ func costsInProportion(t *testing.T, size int) {
 	const mostPerByte = 100
 	for name, a := range awkwardBodies {
 		body := a.body(size)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := eventgrid.Parse(body)
-		runtime.ReadMemStats(&after)
-		if perByte := (after.TotalAlloc - before.TotalAlloc) / uint64(size); err != nil || perByte > mostPerByte {
+		var err error
+		allocated := property.Allocated(func() { _, err = eventgrid.Parse(body) })
+		if perByte := allocated / uint64(size); err != nil || perByte > mostPerByte {
 			t.Errorf("%s: Parse = %v, and allocated %d bytes for each of the body's", name, err, perByte)
 		}
 	}

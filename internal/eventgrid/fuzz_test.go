@@ -61,7 +61,7 @@ func oneByOne(t *testing.T, body []byte) (sum eventgrid.Delivery) {
 	for _, event := range events {
 		alone := []byte(batch(string(event)))
 		if !json.Valid(alone) {
-			t.Skip("the batch around it is one level too many")
+			alone = event // It came bare, and a batch around it would be one level too many.
 		}
 		d, err := eventgrid.Parse(alone)
 		if err != nil || len(d.Hints)+d.Ignored+d.Unreadable+min(len(d.ValidationCode), 1) != 1 {

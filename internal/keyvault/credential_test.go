@@ -69,12 +69,12 @@ func TestEntrasOutageIsTemporary(t *testing.T) {
 		cause      string
 		retryAfter time.Duration
 	}{
-		{"503", answer(503, "planted"), rotation.Unclear, "Entra answered HTTP 503", 0},
-		{"429", answer(429, "", "Retry-After", "9"), rotation.Throttled, "Entra answered HTTP 429", 9 * time.Second},
-		{"a redirect", answer(307, "", "Location", "https://elsewhere.test/"), rotation.Unclear, "Entra answered HTTP 307", 0},
+		{"503", sim.Answer(503, "planted"), rotation.Unclear, "Entra answered HTTP 503", 0},
+		{"429", sim.Answer(429, "", "Retry-After", "9"), rotation.Throttled, "Entra answered HTTP 429", 9 * time.Second},
+		{"a redirect", sim.Answer(307, "", "Location", "https://elsewhere.test/"), rotation.Unclear, "Entra answered HTTP 307", 0},
 		{"a lost reply", sim.LoseReply, rotation.Unclear, sim.ErrReplyLost.Error(), 0},
-		{"no reply", hang, rotation.Unclear, "no answer in time", 0},
-		{"a cut-off reply", answer(200, `{"access_token": "planted`), rotation.Unclear, "getting a token", 0},
+		{"no reply", sim.NeverAnswer, rotation.Unclear, "no answer in time", 0},
+		{"a cut-off reply", sim.Answer(200, `{"access_token": "planted`), rotation.Unclear, "getting a token", 0},
 	}
 	for _, op := range []sim.Op{sim.OpDiscoverTenant, sim.OpIssueToken} {
 		for _, tt := range tests {

@@ -23,7 +23,7 @@ const (
 
 // pageBefore is a hook that serves a page with these items and a nextLink.
 func pageBefore(link, items string) sim.Hook {
-	return answer(http.StatusOK, fmt.Sprintf(`{"value": [%s], "nextLink": %q}`, items, link))
+	return sim.Answer(http.StatusOK, fmt.Sprintf(`{"value": [%s], "nextLink": %q}`, items, link))
 }
 
 func TestEveryPageIsRead(t *testing.T) {
@@ -75,19 +75,19 @@ func TestAListingIsWholeOrFails(t *testing.T) {
 		cause      string
 		retryAfter time.Duration
 	}{
-		{"401", answer(401, "planted"), rotation.Denied, "HTTP 401", 0},
-		{"403", answer(403, `{"error": {"code": "Forbidden", "message": "planted"}}`), rotation.Forbidden, "HTTP 403 Forbidden", 0},
+		{"401", sim.Answer(401, "planted"), rotation.Denied, "HTTP 401", 0},
+		{"403", sim.Answer(403, `{"error": {"code": "Forbidden", "message": "planted"}}`), rotation.Forbidden, "HTTP 403 Forbidden", 0},
 		{"429", sim.Status(429), rotation.Throttled, "HTTP 429 Throttled", 0},
-		{"429 with seconds", answer(429, "", "Retry-After", "7"), rotation.Throttled, "HTTP 429", 7 * time.Second},
-		{"429 with a word", answer(429, "", "Retry-After", "soon"), rotation.Throttled, "HTTP 429", 0},
-		{"500", answer(500, "planted"), rotation.Unclear, "HTTP 500", 0},
+		{"429 with seconds", sim.Answer(429, "", "Retry-After", "7"), rotation.Throttled, "HTTP 429", 7 * time.Second},
+		{"429 with a word", sim.Answer(429, "", "Retry-After", "soon"), rotation.Throttled, "HTTP 429", 0},
+		{"500", sim.Answer(500, "planted"), rotation.Unclear, "HTTP 500", 0},
 		{"503", sim.Status(503), rotation.Unclear, "HTTP 503", 0},
-		{"a redirect", answer(307, "", "Location", "http://kv-prod.vault.azure.net/planted"), rotation.Unclear, "HTTP 307", 0},
+		{"a redirect", sim.Answer(307, "", "Location", "http://kv-prod.vault.azure.net/planted"), rotation.Unclear, "HTTP 307", 0},
 		{"a lost reply", sim.LoseReply, rotation.Unclear, sim.ErrReplyLost.Error(), 0},
-		{"no reply", hang, rotation.Unclear, "no answer in time", 0},
-		{"no JSON", answer(200, "planted"), rotation.Unclear, unreadable, 0},
-		{"no body", answer(200, ""), rotation.Unclear, unreadable, 0},
-		{"no list", answer(200, "{}"), rotation.Unclear, unreadable, 0},
+		{"no reply", sim.NeverAnswer, rotation.Unclear, "no answer in time", 0},
+		{"no JSON", sim.Answer(200, "planted"), rotation.Unclear, unreadable, 0},
+		{"no body", sim.Answer(200, ""), rotation.Unclear, unreadable, 0},
+		{"no list", sim.Answer(200, "{}"), rotation.Unclear, unreadable, 0},
 		{"no id", pageBefore("", "{}"), rotation.Unclear, unreadable, 0},
 		{"a null item", pageBefore("", "null"), rotation.Unclear, unreadable, 0},
 	}
@@ -143,7 +143,7 @@ func TestABadChallengeIsForgotten(t *testing.T) {
 	}
 	for _, tt := range tests {
 		playAs(t, tt.name, func(s *scene) {
-			heal := s.inject(sim.OpChallenge, answer(http.StatusUnauthorized, "", "WWW-Authenticate", tt.challenge))
+			heal := s.inject(sim.OpChallenge, sim.Answer(http.StatusUnauthorized, "", "WWW-Authenticate", tt.challenge))
 			s.fails(tt.kind, tt.cause)
 			equal(s, len(s.world.Calls(sim.OpIssueToken)), 0)
 			heal()

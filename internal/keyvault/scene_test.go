@@ -1,7 +1,6 @@
 package keyvault_test
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -79,22 +78,6 @@ func (s *scene) fails(kind rotation.FailureKind, cause string) rotation.Failure 
 
 func (s *scene) inject(op sim.Op, hook sim.Hook) (heal func()) {
 	return s.world.Inject(sim.Fault{Op: op, Hook: hook})
-}
-
-// hang is a hook that never answers. Unlike sim.Hang it has no channel, which would stop the clock
-// if it were made outside the test's bubble.
-func hang(ctx context.Context, _ func() sim.Reply) (sim.Reply, error) {
-	<-ctx.Done()
-	return sim.Reply{}, ctx.Err()
-}
-
-// answer is a hook that gives a fixed reply. header holds names and values in turn.
-func answer(status int, body string, header ...string) sim.Hook {
-	reply := sim.Reply{Status: status, Header: http.Header{}, Body: []byte(body)}
-	for i := 0; i < len(header); i += 2 {
-		reply.Header.Set(header[i], header[i+1])
-	}
-	return func(context.Context, func() sim.Reply) (sim.Reply, error) { return reply, nil }
 }
 
 type transport func(*http.Request) (*http.Response, error)

@@ -2,11 +2,11 @@ package plan_test
 
 import (
 	"errors"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/property"
 )
 
 // No test here is parallel, since the count of bytes allocated is the whole process's.
@@ -17,14 +17,6 @@ const (
 	// mostMultiple bounds all that judging a plan allocates, garbage included, and so its peak too.
 	mostMultiple = 3
 )
-
-func allocated(work func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	work()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
 
 // judge uses every setting of a binding that costs something.
 func judge(src plan.Source) (outcome, error) {
@@ -50,7 +42,7 @@ func (s shape) staysSmall(t *testing.T, size int) {
 	}
 	var got outcome
 	var err error
-	multiple := float64(allocated(func() { got, err = judge(src) })) / float64(size)
+	multiple := float64(property.Allocated(func() { got, err = judge(src) })) / float64(size)
 	t.Logf("allocated %.2f times its size", multiple)
 	if got != s.want || multiple > mostMultiple {
 		t.Errorf("it %s (%v) at %.1f times its size; want %s within %d", got, err, multiple, s.want, mostMultiple)
@@ -74,7 +66,7 @@ func TestOnePastTheSizeLimitIsUnreadableAtOnce(t *testing.T) {
 	past := make([]byte, plan.MaxSize+1)
 	for name, src := range map[string]plan.Source{"plan": {JSON: past}, "schemas": {JSON: []byte("?"), Schemas: past}} {
 		var err error
-		if bytes := allocated(func() { _, err = plan.Read(src, nil) }); !errors.Is(err, plan.ErrTooLarge) || bytes > 64<<10 {
+		if bytes := property.Allocated(func() { _, err = plan.Read(src, nil) }); !errors.Is(err, plan.ErrTooLarge) || bytes > 64<<10 {
 			t.Errorf("%s: Read = %v after allocating %d bytes; want ErrTooLarge, and next to none", name, err, bytes)
 		}
 	}

@@ -63,7 +63,7 @@ func newRecorder(t *testing.T, program string) *recorder {
 	t.Helper()
 	database, err := postgres.Start(t.Context(), filepath.Join(*realTools, "postgresql"))
 	if err != nil {
-		t.Fatalf("%v; make test-full installs it", err)
+		t.Fatal(err)
 	}
 	t.Cleanup(func() {
 		if err := database.Close(); err != nil {

@@ -1,4 +1,4 @@
-// Package property sets up the tests that use rapid.
+// Package property serves the tests of what must hold for every input: it sets rapid up, and measures cost.
 package property
 
 import (

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -50,6 +51,15 @@ func Status(status int) Hook {
 	}
 }
 
+// Answer gives a fixed reply, and does not act. header holds names and values in turn.
+func Answer(status int, body string, header ...string) Hook {
+	reply := Reply{Status: status, Header: http.Header{}, Body: []byte(body)}
+	for i := 0; i < len(header); i += 2 {
+		reply.Header.Set(header[i], header[i+1])
+	}
+	return func(context.Context, func() Reply) (Reply, error) { return reply, nil }
+}
+
 // ActThenStatus acts, and then answers with an error status, as a gateway does
 // that has given up waiting.
 func ActThenStatus(status int) Hook {
@@ -63,6 +73,13 @@ func ActThenStatus(status int) Hook {
 func LoseReply(_ context.Context, act func() Reply) (Reply, error) {
 	act()
 	return Reply{}, ErrReplyLost
+}
+
+// NeverAnswer is a [Hook] that waits until the client gives up. Unlike [Hang] it
+// has no channel, so it may be named outside a synctest bubble.
+func NeverAnswer(ctx context.Context, _ func() Reply) (Reply, error) {
+	<-ctx.Done()
+	return Reply{}, ctx.Err()
 }
 
 // Hang holds calls until release is called, and then lets them act. A call

@@ -39,22 +39,22 @@ func TestEachFailureHasItsKindAndIsSentOnce(t *testing.T) {
 		kind  rotation.FailureKind
 		cause string
 	}{
-		{answer(400, "planted"), rotation.Refused, "HTTP 400"},
+		{sim.Answer(400, "planted"), rotation.Refused, "HTTP 400"},
 		{sim.Status(401), rotation.Denied, "HTTP 401"},
 		{sim.Status(403), rotation.Forbidden, "HTTP 403"},
 		{sim.Status(404), rotation.Forbidden, "HTTP 404"},
 		{sim.Status(408), rotation.Unclear, "HTTP 408"},
 		{sim.Status(409), rotation.Conflict, "HTTP 409"},
-		{answer(413, "planted"), rotation.Refused, "HTTP 413"},
-		{answer(422, "planted"), rotation.Refused, "HTTP 422"},
+		{sim.Answer(413, "planted"), rotation.Refused, "HTTP 413"},
+		{sim.Answer(422, "planted"), rotation.Refused, "HTTP 422"},
 		{sim.Status(429), rotation.Throttled, "HTTP 429"},
-		{answer(500, "planted"), rotation.Unclear, "HTTP 500"},
+		{sim.Answer(500, "planted"), rotation.Unclear, "HTTP 500"},
 		{sim.Status(503), rotation.Unclear, "HTTP 503"},
-		{answer(307, "", "Location", sim.TerraformAddress+"/planted"), rotation.Unclear, "a redirect"},
-		{answer(307, ""), rotation.Unclear, "a redirect"},
-		{answer(304, ""), rotation.Unclear, "a redirect"},
+		{sim.Answer(307, "", "Location", sim.TerraformAddress+"/planted"), rotation.Unclear, "a redirect"},
+		{sim.Answer(307, ""), rotation.Unclear, "a redirect"},
+		{sim.Answer(304, ""), rotation.Unclear, "a redirect"},
 		{sim.LoseReply, rotation.Unclear, sim.ErrReplyLost.Error()},
-		{hang, rotation.Unclear, "no answer in time"},
+		{sim.NeverAnswer, rotation.Unclear, "no answer in time"},
 	}
 	for op, call := range calls {
 		for _, tt := range tests {
@@ -74,7 +74,7 @@ func TestAReplyThatSaysNothingIsUnclear(t *testing.T) {
 	for _, op := range []sim.Op{sim.OpReadWorkspace, sim.OpListVariables, sim.OpCreateRun, sim.OpReadRun, sim.OpListRuns} {
 		for _, body := range bodies {
 			playAs(t, fmt.Sprint(op, "/", body), func(s *scene) {
-				s.inject(op, answer(http.StatusOK, body))
+				s.inject(op, sim.Answer(http.StatusOK, body))
 				s.fails(calls[op](s), rotation.Unclear)
 			})
 		}
@@ -84,7 +84,7 @@ func TestAReplyThatSaysNothingIsUnclear(t *testing.T) {
 func TestACallEndsAtItsDeadline(t *testing.T) {
 	for op, call := range calls {
 		playAs(t, string(op), func(s *scene) {
-			s.inject(op, hang)
+			s.inject(op, sim.NeverAnswer)
 			start := time.Now()
 			s.fails(call(s), rotation.Unclear)
 			equal(s, time.Since(start), 30*time.Second)
@@ -94,7 +94,7 @@ func TestACallEndsAtItsDeadline(t *testing.T) {
 
 func TestACanceledCallSaysSo(t *testing.T) {
 	play(t, func(s *scene) {
-		s.inject(sim.OpReadRun, hang)
+		s.inject(sim.OpReadRun, sim.NeverAnswer)
 		ctx, cancel := context.WithCancel(s.Context())
 		time.AfterFunc(time.Second, cancel)
 		equal(s, s.fails(errOf(s.client.Run(ctx, "run-1")), rotation.Unclear).Cause, "reading the run: the call was canceled")

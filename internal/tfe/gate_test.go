@@ -18,7 +18,7 @@ func TestRetryAfter(t *testing.T) {
 		"": 0, "soon": 0, "NaN": 0, "-3": 0,
 	} {
 		playAs(t, reset, func(s *scene) {
-			s.inject(sim.OpCreateRun, answer(http.StatusTooManyRequests, "", "X-RateLimit-Reset", reset))
+			s.inject(sim.OpCreateRun, sim.Answer(http.StatusTooManyRequests, "", "X-RateLimit-Reset", reset))
 			equal(s, s.fails(calls[sim.OpCreateRun](s), rotation.Throttled).RetryAfter, want)
 			equal(s, len(s.world.Calls()), 1)
 		})
@@ -105,7 +105,7 @@ func TestALongWaitForAListIsLeftToTheCaller(t *testing.T) {
 
 func TestOnlyARefusedRunKeepsTheServersText(t *testing.T) {
 	refuse := func(detail string) sim.Hook {
-		return answer(http.StatusUnprocessableEntity, `{"errors": [{"title": "invalid", "detail": "`+detail+`"}]}`)
+		return sim.Answer(http.StatusUnprocessableEntity, `{"errors": [{"title": "invalid", "detail": "`+detail+`"}]}`)
 	}
 	tests := []struct {
 		name         string

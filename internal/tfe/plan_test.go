@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/property"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
@@ -102,7 +102,9 @@ func TestAbsentPlans(t *testing.T) {
 }
 
 func TestFailedDownloads(t *testing.T) {
-	redirect := func(location string) sim.Hook { return answer(http.StatusTemporaryRedirect, "", "Location", location) }
+	redirect := func(location string) sim.Hook {
+		return sim.Answer(http.StatusTemporaryRedirect, "", "Location", location)
+	}
 	tests := []struct {
 		name string
 		op   sim.Op
@@ -111,14 +113,14 @@ func TestFailedDownloads(t *testing.T) {
 	}{
 		{"a bad token", sim.OpReadRedactedPlan, sim.Status(401), rotation.Denied},
 		{"throttled", sim.OpReadRedactedPlan, sim.Status(429), rotation.Throttled},
-		{"the API hangs", sim.OpReadRedactedPlan, hang, rotation.Unclear},
+		{"the API hangs", sim.OpReadRedactedPlan, sim.NeverAnswer, rotation.Unclear},
 		{"a link without TLS", sim.OpReadRedactedPlan, redirect("http://archivist.terraform.io/planted"), rotation.Unclear},
 		{"a malformed link", sim.OpReadRedactedPlan, redirect("https://a b/planted"), rotation.Unclear},
 		{"no link", sim.OpReadRedactedPlan, redirect(""), rotation.Unclear},
-		{"the link has expired", sim.OpReadBlob, answer(403, "planted"), rotation.Unclear},
+		{"the link has expired", sim.OpReadBlob, sim.Answer(403, "planted"), rotation.Unclear},
 		{"the store fails", sim.OpReadBlob, sim.Status(500), rotation.Unclear},
 		{"the store hangs up", sim.OpReadBlob, sim.LoseReply, rotation.Unclear},
-		{"the store hangs", sim.OpReadBlob, hang, rotation.Unclear},
+		{"the store hangs", sim.OpReadBlob, sim.NeverAnswer, rotation.Unclear},
 		{"the store leaves TLS", sim.OpReadBlob, redirect("http://archivist.terraform.io/planted"), rotation.Unclear},
 		{"the store redirects for ever", sim.OpReadBlob, redirect("/v1/object/planted"), rotation.Unclear},
 	}
@@ -228,11 +230,8 @@ func TestDownloadingTheLargestPlanAllocatesLittleMore(t *testing.T) {
 		withBodyOfLength(t, length, func(context.Context) io.Reader {
 			return io.LimitReader(reader(func(p []byte) (int, error) { return len(p), nil }), plan.MaxSize)
 		}, func(s *scene, run rotation.RunStatus) {
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			equal(s, len(must(s.client.Plan(s.Context(), run)).JSON), plan.MaxSize)
-			runtime.ReadMemStats(&after)
-			multiple := float64(after.TotalAlloc-before.TotalAlloc) / plan.MaxSize
+			allocated := property.Allocated(func() { equal(s, len(must(s.client.Plan(s.Context(), run)).JSON), plan.MaxSize) })
+			multiple := float64(allocated) / plan.MaxSize
 			s.Logf("allocated %.2f times its size", multiple)
 			if multiple > most {
 				s.Errorf("with Content-Length %d, want at most %.1f", length, most)

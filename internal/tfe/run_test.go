@@ -15,7 +15,7 @@ import (
 
 // runWith reads a run that has these attributes.
 func (s *scene) runWith(attributes string) rotation.RunStatus {
-	defer s.world.Inject(sim.Fault{Hook: answer(http.StatusOK, `{"data": {"id": "run-1", "attributes": {`+attributes+`}}}`)})()
+	defer s.world.Inject(sim.Fault{Hook: sim.Answer(http.StatusOK, `{"data": {"id": "run-1", "attributes": {`+attributes+`}}}`)})()
 	return must(s.client.Run(s.Context(), "run-1"))
 }
 
@@ -117,7 +117,7 @@ func TestHowFarAnEndedRunGot(t *testing.T) {
 
 func TestCountsComeFromTheRunsOwnPlan(t *testing.T) {
 	play(t, func(s *scene) {
-		s.inject(sim.OpReadRun, answer(http.StatusOK, `{
+		s.inject(sim.OpReadRun, sim.Answer(http.StatusOK, `{
 			"data": {"id": "run-1", "relationships": {"plan": {"data": {"id": "plan-1", "type": "plans"}}}},
 			"included": [
 				{"id": "plan-1", "attributes": {"resource-additions": 1, "resource-changes": null, "action-invocations": 2}},
@@ -128,7 +128,7 @@ func TestCountsComeFromTheRunsOwnPlan(t *testing.T) {
 
 func TestCreateRunReportsAutoApply(t *testing.T) {
 	play(t, func(s *scene) {
-		s.inject(sim.OpCreateRun, answer(http.StatusCreated, `{"data": {"id": "run-1", "type": "runs", "attributes": {"auto-apply": true}}}`))
+		s.inject(sim.OpCreateRun, sim.Answer(http.StatusCreated, `{"data": {"id": "run-1", "type": "runs", "attributes": {"auto-apply": true}}}`))
 		equal(s, must(s.client.CreateRun(s.Context(), s.ws.ID(), rotation.RunRequest{})).AutoApply, true)
 	})
 }

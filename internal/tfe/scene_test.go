@@ -1,7 +1,6 @@
 package tfe_test
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -65,22 +64,6 @@ type transport func(*http.Request) (*http.Response, error)
 func (f transport) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 func (s *scene) inject(op sim.Op, hook sim.Hook) { s.world.Inject(sim.Fault{Op: op, Hook: hook}) }
-
-// hang is a hook that never answers. Unlike sim.Hang it has no channel, which would stop the clock
-// if it were made outside the test's bubble.
-func hang(ctx context.Context, _ func() sim.Reply) (sim.Reply, error) {
-	<-ctx.Done()
-	return sim.Reply{}, ctx.Err()
-}
-
-// answer is a hook that gives a fixed reply. header holds names and values in turn.
-func answer(status int, body string, header ...string) sim.Hook {
-	reply := sim.Reply{Status: status, Header: http.Header{}, Body: []byte(body)}
-	for i := 0; i < len(header); i += 2 {
-		reply.Header.Set(header[i], header[i+1])
-	}
-	return func(context.Context, func() sim.Reply) (sim.Reply, error) { return reply, nil }
-}
 
 func response(status int, body io.Reader, header http.Header) *http.Response {
 	return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(body)}

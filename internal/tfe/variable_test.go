@@ -35,7 +35,7 @@ func TestSetValueChangesNothingElse(t *testing.T) {
 }
 
 func TestAListIsWholeOrFails(t *testing.T) {
-	firstOfMany := answer(http.StatusOK, `{"data": [{"id": "var-1"}], "meta": {"pagination": {"next-page": 2}}}`)
+	firstOfMany := sim.Answer(http.StatusOK, `{"data": [{"id": "var-1"}], "meta": {"pagination": {"next-page": 2}}}`)
 	playAs(t, "it has no end", func(s *scene) {
 		s.inject(sim.OpListVariables, firstOfMany)
 		equal(s, s.fails(calls[sim.OpListVariables](s), rotation.Unclear).Cause, "listing the variables: the list does not end")
@@ -69,7 +69,7 @@ func TestPrioritySets(t *testing.T) {
 		equal(s, must(read(s)), nil)
 	})
 	for _, op := range []sim.Op{sim.OpListVariableSets, sim.OpListSetVariables} {
-		for name, hook := range map[string]sim.Hook{"an outage": sim.Status(http.StatusBadGateway), "no list": answer(http.StatusOK, "{}")} {
+		for name, hook := range map[string]sim.Hook{"an outage": sim.Status(http.StatusBadGateway), "no list": sim.Answer(http.StatusOK, "{}")} {
 			playAs(t, fmt.Sprint(op, "/", name), func(s *scene) {
 				s.ws.AttachSet(strong)
 				s.inject(op, hook)

@@ -24,7 +24,7 @@ func TestWorkspaceByNameAndByID(t *testing.T) {
 const workspaceID = "ws-0123456789abcdef"
 
 func (s *scene) workspaceWith(attributes, relations string) (*rotation.Workspace, error) {
-	s.inject(sim.OpReadWorkspace, answer(http.StatusOK, `{"data": {"id": "`+workspaceID+`", "attributes": {`+attributes+`}, "relationships": {`+relations+`}}}`))
+	s.inject(sim.OpReadWorkspace, sim.Answer(http.StatusOK, `{"data": {"id": "`+workspaceID+`", "attributes": {`+attributes+`}, "relationships": {`+relations+`}}}`))
 	return s.client.Workspace(s.Context(), workspaceID)
 }
 

@@ -40,9 +40,7 @@ func (w *twins) wantSent(t *testing.T, version int64, want bool) {
 // stall queues a real run, and returns once it waits for a transaction with the given statement.
 func (w *twins) stall(t *testing.T, statement string) (runID string, commit func()) {
 	t.Helper()
-	db := w.Database.Env()
-	conn, err := pgconn.Connect(t.Context(), fmt.Sprintf("host=%s port=%s user=%s password=%s dbname=postgres sslmode=disable",
-		db["PGHOST"], db["PGPORT"], db["PGUSER"], db["PGPASSWORD"]))
+	conn, err := w.Database.Connect(t.Context())
 	must(t, err)
 	t.Cleanup(func() { must(t, conn.Close(context.WithoutCancel(t.Context()))) })
 	exec := func(sql string) *pgconn.Result {

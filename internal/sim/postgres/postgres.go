@@ -53,7 +53,7 @@ func Start(ctx context.Context, programs string) (*Server, error) {
 func (s *Server) start(ctx context.Context, programs string) (err error) {
 	// The owner may be able to reach the programs, yet not a link to them.
 	if s.programs, err = filepath.EvalSymlinks(programs); err != nil {
-		return err
+		return fmt.Errorf("%w; make demo-real and make test-full install it", err)
 	}
 	if s.programs, err = filepath.Abs(s.programs); err != nil {
 		return err
@@ -154,7 +154,7 @@ func (s *Server) Env() map[string]string {
 
 // Accepts tries to log in. Only the refusal of the password is a no; any other failure is an error.
 func (s *Server) Accepts(ctx context.Context, role, password string) (bool, error) {
-	conn, err := s.connect(ctx, role, password)
+	conn, err := s.logIn(ctx, role, password)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == invalidPassword {
 		return false, nil
 	}
@@ -166,7 +166,7 @@ func (s *Server) Accepts(ctx context.Context, role, password string) (bool, erro
 
 // Query runs a statement as the superuser, and returns the first value of its result, if any.
 func (s *Server) Query(ctx context.Context, sql string) (string, error) {
-	conn, err := s.connect(ctx, admin, s.Password)
+	conn, err := s.Connect(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -178,7 +178,12 @@ func (s *Server) Query(ctx context.Context, sql string) (string, error) {
 	return string(result.Rows[0][0]), result.Err
 }
 
-func (s *Server) connect(ctx context.Context, role, password string) (*pgconn.PgConn, error) {
+// Connect logs in as the superuser.
+func (s *Server) Connect(ctx context.Context) (*pgconn.PgConn, error) {
+	return s.logIn(ctx, admin, s.Password)
+}
+
+func (s *Server) logIn(ctx context.Context, role, password string) (*pgconn.PgConn, error) {
 	address := url.URL{
 		Scheme: "postgres", User: url.UserPassword(role, password), Host: "127.0.0.1:" + strconv.Itoa(s.port),
 		Path: "postgres", RawQuery: "sslmode=disable",

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -43,9 +42,6 @@ func NewLab(ctx context.Context, paths Paths, settings string) (*Lab, error) {
 	}
 	box.patience = labPatience
 	database, err := postgres.Start(ctx, filepath.Join(paths.Tools, "postgresql"))
-	if errors.Is(err, os.ErrNotExist) {
-		err = fmt.Errorf("%w; make demo-real and make test-full install it", err)
-	}
 	if err != nil {
 		return nil, errors.Join(err, box.Close())
 	}
