@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -34,8 +36,9 @@ type Server struct {
 	programs, dir string
 	port          int
 	owner         *owner
-	stop          context.CancelFunc
-	exited        chan struct{}
+	// process is nil while the server is down.
+	process *os.Process
+	exited  chan struct{}
 }
 
 // Start makes a database with the programs in the given folder, and returns once it takes logins.
@@ -92,15 +95,13 @@ func (s *Server) serve(ctx context.Context) error {
 		return err
 	}
 	defer log.Close()
-	life, stop := context.WithCancel(context.Background())
-	cmd := s.command(life, "postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "", "-c", "fsync=off")
+	// Without fsync it still survives its own crash, since the machine stays up.
+	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "", "-c", "fsync=off", "-c", "max_connections=300")
 	cmd.Stdout, cmd.Stderr = log, log
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // A fast shutdown.
 	if err := cmd.Start(); err != nil {
-		stop()
 		return err
 	}
-	s.stop, s.exited = stop, make(chan struct{})
+	s.process, s.exited = cmd.Process, make(chan struct{})
 	go func() {
 		defer close(s.exited)
 		_ = cmd.Wait() // The log says more.
@@ -136,13 +137,38 @@ func freePort(ctx context.Context) (int, error) {
 	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
+// Stop shuts the server down, and drops its connections.
+func (s *Server) Stop() { s.end(os.Interrupt) }
+
+// Crash ends the server without a checkpoint, so that its next start is a recovery.
+func (s *Server) Crash() { s.end(syscall.SIGQUIT) }
+
+func (s *Server) end(signal os.Signal) {
+	if s.process != nil {
+		_ = s.process.Signal(signal) // It fails only if the server has ended by itself.
+		<-s.exited
+		s.process = nil
+	}
+}
+
+// Restart starts the server again after Stop or Crash, with its data and its port.
+func (s *Server) Restart(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	return s.serve(ctx)
+}
+
 // Close stops the server and removes its data.
 func (s *Server) Close() error {
-	if s.stop != nil {
-		s.stop()
-		<-s.exited
-	}
+	s.Stop()
 	return os.RemoveAll(s.dir)
+}
+
+// CreateDatabase makes an empty database, and returns its URL with the superuser's password.
+func (s *Server) CreateDatabase(ctx context.Context) (string, error) {
+	name := "db_" + strings.ToLower(rand.Text())
+	_, err := s.Query(ctx, "CREATE DATABASE "+name)
+	return s.url(admin, s.Password, name), err
 }
 
 // Env returns the variables with which a client logs in as the superuser.
@@ -184,9 +210,13 @@ func (s *Server) Connect(ctx context.Context) (*pgconn.PgConn, error) {
 }
 
 func (s *Server) logIn(ctx context.Context, role, password string) (*pgconn.PgConn, error) {
+	return pgconn.Connect(ctx, s.url(role, password, "postgres"))
+}
+
+func (s *Server) url(role, password, database string) string {
 	address := url.URL{
 		Scheme: "postgres", User: url.UserPassword(role, password), Host: "127.0.0.1:" + strconv.Itoa(s.port),
-		Path: "postgres", RawQuery: "sslmode=disable",
+		Path: database, RawQuery: "sslmode=disable",
 	}
-	return pgconn.Connect(ctx, address.String())
+	return address.String()
 }
