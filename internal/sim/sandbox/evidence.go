@@ -27,7 +27,7 @@ func (l *Lab) Gather(ctx context.Context, server *Server) (Evidence, error) {
 	if err := e.addFiles("", os.DirFS(l.dir)); err != nil {
 		return nil, fmt.Errorf("reading the lab's folder: %w", err)
 	}
-	rotations, err := server.rotations(ctx, nil)
+	rotations, err := server.AllRotations(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +75,8 @@ func (l *Lab) get(ctx context.Context, server *Server, route string) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Authorization", "Bearer "+l.apiToken)
-	res, err := server.grid.Client.Do(req)
+	req.Header.Set("Authorization", "Bearer "+l.APIToken)
+	res, err := server.Grid.Client.Do(req)
 	if err != nil {
 		return nil, err
 	}

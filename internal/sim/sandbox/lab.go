@@ -36,11 +36,11 @@ type Lab struct {
 // NewLab starts PostgreSQL and the stand-ins, which have no workspace yet. settings are the rest of
 // the server's configuration, such as its bindings.
 func NewLab(ctx context.Context, paths Paths, settings string) (*Lab, error) {
-	box, err := newSandbox(ctx, paths.Server, sim.New(sim.Options{}), labSettings+settings)
+	box, err := NewWith(ctx, paths.Server, sim.New(sim.Options{}), TerraformSettings+labSettings+settings)
 	if err != nil {
 		return nil, err
 	}
-	box.patience = labPatience
+	box.Patience = labPatience
 	database, err := postgres.Start(ctx, filepath.Join(paths.Tools, "postgresql"))
 	if err != nil {
 		return nil, errors.Join(err, box.Close())
@@ -109,7 +109,7 @@ func (l *Lab) RunByHand(ctx context.Context, ws Workspace) (run sim.Run, err err
 
 // Await is [Process.Await] for what needs no server.
 func (l *Lab) Await(ctx context.Context, what string, happened func() bool) error {
-	if err := poll(ctx, l.patience, func() (bool, error) { return happened(), nil }); err != nil {
+	if err := poll(ctx, l.Patience, func() (bool, error) { return happened(), nil }); err != nil {
 		return fmt.Errorf("waiting for %s: %w", what, err)
 	}
 	return nil

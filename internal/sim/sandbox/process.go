@@ -59,6 +59,9 @@ func Spawn(ctx context.Context, logDir string, env []string, program string, arg
 	return p, nil
 }
 
+// PID returns the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Signal sends the process a signal.
 func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
 
@@ -111,7 +114,7 @@ func firstLine(log, text string) (string, bool) {
 func (p *Process) Await(ctx context.Context, what string, happened func() (bool, error)) error {
 	err := poll(ctx, p.patience, func() (bool, error) {
 		// Noted first, so that the condition still sees the last thing that the process did.
-		gone := p.hasExited()
+		gone := p.HasExited()
 		ok, err := happened()
 		if err == nil && !ok && gone {
 			return false, p.exitError()
@@ -139,7 +142,8 @@ func poll(ctx context.Context, patience time.Duration, happened func() (bool, er
 	}
 }
 
-func (p *Process) hasExited() bool {
+// HasExited reports whether the process has ended.
+func (p *Process) HasExited() bool {
 	select {
 	case <-p.exited:
 		return true

@@ -46,7 +46,7 @@ func printGuide(out *printer, box *Sandbox, server *Server, controls string) {
 	out.fact("configuration", "%s", box.ConfigFile)
 
 	const get, post = "curl -sS ", "curl -sS -X POST "
-	authorized := get + "-H 'Authorization: Bearer " + box.apiToken + "' "
+	authorized := get + "-H 'Authorization: Bearer " + box.APIToken + "' "
 
 	out.heading("Change a secret, which also delivers its event")
 	out.command("This one lands", post+controls+"/secrets/"+Healthy.Secret())

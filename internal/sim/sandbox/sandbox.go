@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/wobump/wobump/internal/sim"
@@ -21,6 +23,13 @@ import (
 //go:embed wobump.yaml
 var baseSettings string
 
+// TerraformSettings are a terraform section that leads to the stand-in. More keys may follow it.
+const TerraformSettings = `terraform:
+  organization: acme
+  token: {env: TFE_TOKEN}
+  poll_interval: 200ms
+`
+
 // A Sandbox is the stand-ins with their scene set, and all that a server needs to run against them.
 type Sandbox struct {
 	World *sim.World
@@ -28,23 +37,28 @@ type Sandbox struct {
 	ConfigFile string
 	// Env is the whole environment of the servers that are started from now on.
 	Env []string
+	// Patience bounds each wait on the servers that are started from now on.
+	Patience time.Duration
+	// APIToken, which is an operator's, and WebhookToken are what the servers accept.
+	APIToken, WebhookToken string
 
-	binary       string
-	dir          string
-	patience     time.Duration
-	apiToken     string
-	webhookToken string
-	proxy        *sim.Proxy
-	processes    []*Process
+	binary string
+	dir    string
+	proxy  *sim.Proxy
+
+	mu        sync.Mutex
+	processes []*Process
 }
 
 // New prepares a sandbox for the given server binary, which it does not start yet.
 func New(ctx context.Context, binary string) (*Sandbox, error) {
-	return newSandbox(ctx, binary, newWorld(), sceneSettings)
+	return NewWith(ctx, binary, newWorld(), TerraformSettings+"\n"+sceneSettings)
 }
 
-func newSandbox(ctx context.Context, binary string, world *sim.World, settings string) (*Sandbox, error) {
-	s := &Sandbox{World: world, binary: binary, patience: patience, apiToken: rand.Text(), webhookToken: rand.Text()}
+// NewWith is [New] for the caller's own world. settings are the server's configuration without
+// listen, ca_file, webhook and api. [Sandbox.Start] needs them to ask for a log in JSON.
+func NewWith(ctx context.Context, binary string, world *sim.World, settings string) (*Sandbox, error) {
+	s := &Sandbox{World: world, binary: binary, Patience: patience, APIToken: rand.Text(), WebhookToken: rand.Text()}
 	var err error
 	if s.proxy, err = s.World.StartProxy(ctx); err != nil {
 		return nil, err
@@ -55,8 +69,8 @@ func newSandbox(ctx context.Context, binary string, world *sim.World, settings s
 	s.Env = []string{
 		"HTTPS_PROXY=" + s.proxy.URL(),
 		"HTTP_PROXY=" + s.proxy.URL(),
-		"WOBUMP_API_TOKEN=" + s.apiToken,
-		"WOBUMP_WEBHOOK_TOKEN=" + s.webhookToken,
+		"WOBUMP_API_TOKEN=" + s.APIToken,
+		"WOBUMP_WEBHOOK_TOKEN=" + s.WebhookToken,
 	}
 	for name, value := range s.World.Env() {
 		s.Env = append(s.Env, name+"="+value)
@@ -84,14 +98,23 @@ func (s *Sandbox) Spawn(ctx context.Context, args ...string) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.patience = s.patience
+	p.patience = s.Patience
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.processes = append(s.processes, p)
 	return p, nil
 }
 
+// Processes returns all that the sandbox has spawned, oldest first, whether or not they have ended.
+func (s *Sandbox) Processes() []*Process {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.processes)
+}
+
 // Close stops the servers and the stand-ins, and removes the folder.
 func (s *Sandbox) Close() error {
-	for _, p := range s.processes {
+	for _, p := range s.Processes() {
 		p.Stop()
 	}
 	return errors.Join(s.proxy.Close(), os.RemoveAll(s.dir))

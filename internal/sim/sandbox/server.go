@@ -17,15 +17,16 @@ import (
 type Server struct {
 	*Process
 	URL string
-
-	client *api.ClientWithResponses
-	grid   sim.Subscription
+	// Client sends the sandbox's API token.
+	Client *api.ClientWithResponses
+	// Grid delivers to the server's webhook.
+	Grid sim.Subscription
 }
 
 // Start is [Sandbox.Spawn], and returns once the server listens. Every start finds the database
 // that the one before has left.
-func (s *Sandbox) Start(ctx context.Context) (*Server, error) {
-	p, err := s.Spawn(ctx)
+func (s *Sandbox) Start(ctx context.Context, args ...string) (*Server, error) {
+	p, err := s.Spawn(ctx, args...)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("%w; run make build, or name the binary with --server", err)
 	}
@@ -46,12 +47,12 @@ func (s *Sandbox) Start(ctx context.Context) (*Server, error) {
 	url := "http://" + started.Listen
 	// Without keep-alives no spare connection is open to delay the server's stop.
 	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
-	client, err := api.NewClientWithResponses(url, api.WithHTTPClient(direct), api.WithToken(s.apiToken))
+	client, err := api.NewClientWithResponses(url, api.WithHTTPClient(direct), api.WithToken(s.APIToken))
 	if err != nil {
 		return nil, err
 	}
-	grid := sim.Subscription{Client: direct, URL: url + "/webhooks/eventgrid", Token: s.webhookToken}
-	return &Server{Process: p, URL: url, client: client, grid: grid}, nil
+	grid := sim.Subscription{Client: direct, URL: url + "/webhooks/eventgrid", Token: s.WebhookToken}
+	return &Server{Process: p, URL: url, Client: client, Grid: grid}, nil
 }
 
 // Announce delivers the events of some versions in one batch, as Event Grid would.
@@ -62,43 +63,15 @@ func (s *Server) Announce(ctx context.Context, versions ...sim.Version) error {
 	for i, version := range versions {
 		events[i] = version.Event()
 	}
-	if delivery, err := s.grid.Deliver(ctx, events...); err != nil {
+	if delivery, err := s.Grid.Deliver(ctx, events...); err != nil {
 		return fmt.Errorf("delivering events (last status %d): %w", delivery.Status, err)
 	}
 	return nil
 }
 
-// Bindings returns the bindings as the API shows them.
-func (s *Server) Bindings(ctx context.Context) ([]api.Binding, error) {
-	reply, err := s.client.ListBindingsWithResponse(ctx, nil)
-	if err != nil {
-		return nil, fmt.Errorf("listing bindings: %w", err)
-	}
-	if reply.JSON200 == nil {
-		return nil, fmt.Errorf("listing bindings: %s: %s", reply.Status(), reply.Body)
-	}
-	return reply.JSON200.Bindings, nil
-}
-
-// Rotations returns a binding's rotations as the API shows them, newest first.
-func (s *Server) Rotations(ctx context.Context, b Binding) ([]api.Rotation, error) {
-	return s.rotations(ctx, &api.ListRotationsParams{Secret: new(b.Secret())})
-}
-
-func (s *Server) rotations(ctx context.Context, filter *api.ListRotationsParams) ([]api.Rotation, error) {
-	reply, err := s.client.ListRotationsWithResponse(ctx, filter)
-	if err != nil {
-		return nil, fmt.Errorf("listing rotations: %w", err)
-	}
-	if reply.JSON200 == nil {
-		return nil, fmt.Errorf("listing rotations: %s: %s", reply.Status(), reply.Body)
-	}
-	return reply.JSON200.Rotations, nil
-}
-
 // Retry asks for a rotation to be tried again.
 func (s *Server) Retry(ctx context.Context, id string, req api.RetryRequest) error {
-	reply, err := s.client.RetryRotationWithResponse(ctx, id, req)
+	reply, err := s.Client.RetryRotationWithResponse(ctx, id, req)
 	if err != nil {
 		return fmt.Errorf("retrying: %w", err)
 	}

@@ -1,11 +1,6 @@
 listen: 127.0.0.1:0
 ca_file: ca.pem # the stand-ins' proxy; macOS would ignore SSL_CERT_FILE
 
-terraform:
-  organization: acme
-  token: {env: TFE_TOKEN}
-  poll_interval: 200ms
-
 webhook:
   tokens: [{env: WOBUMP_WEBHOOK_TOKEN}]
 

@@ -1,0 +1,57 @@
+package sandbox
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// A FleetSpec sizes a fleet. Secrets are dealt out in turn to the workspaces and to the vaults.
+type FleetSpec struct {
+	Secrets, Workspaces int
+	Vaults              int // 0 for one
+}
+
+// A Fleet is healthy bindings, each with a variable and a resource to itself.
+type Fleet []Binding
+
+// AddFleet sets the scene for a fleet: every secret has an old version, and every counter is at 1.
+func AddFleet(world *sim.World, spec FleetSpec) Fleet {
+	fleet := make(Fleet, spec.Secrets)
+	for i := range fleet {
+		fleet[i] = Binding{
+			Vault:     fmt.Sprintf("kv-%03d", i%max(spec.Vaults, 1)),
+			Name:      fmt.Sprintf("secret-%05d", i),
+			Workspace: fmt.Sprintf("app-%04d", i%spec.Workspaces),
+			Variable:  fmt.Sprintf("version_%05d", i),
+			Address:   fmt.Sprintf("postgresql_role.role_%05d", i),
+		}
+		fleet[i].AddTo(world)
+	}
+	return fleet
+}
+
+// AddTo gives a world the binding's variable and resource, and its secret and workspace if it lacks them.
+func (b Binding) AddTo(world *sim.World) {
+	if vault := world.Vault(b.Vault); len(vault.Versions(b.Name)) == 0 {
+		vault.SetWith(b.Name, sim.VersionSpec{Age: secretAge})
+	}
+	ws := world.Workspace(b.Workspace)
+	if ws == nil {
+		ws = world.AddWorkspace(sim.WorkspaceSpec{Name: b.Workspace})
+	}
+	ws.SetVariable(sim.Variable{Key: b.Variable, Value: strconv.Itoa(firstNumber)})
+	ws.AddResource(sim.Resource{Address: b.Address, Variable: b.Variable, Version: firstNumber, Secret: b.Secret()})
+}
+
+// YAML returns the bindings section of the server's configuration.
+func (f Fleet) YAML() string {
+	var text strings.Builder
+	text.WriteString("bindings:\n")
+	for _, b := range f {
+		fmt.Fprintf(&text, "  - {secret: %s, workspace: %s, variable: %s}\n", b.Secret(), b.Workspace, b.Variable)
+	}
+	return text.String()
+}
