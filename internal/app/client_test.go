@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
@@ -38,7 +37,7 @@ var description, describedRoutes = func() (*openapi3.T, routers.Router) {
 
 // A contract records every reply of every scene, and holds it against api/openapi.yaml.
 type contract struct {
-	t       *testing.T
+	t       tester
 	next    http.RoundTripper
 	replies io.Writer
 }

@@ -1,14 +1,17 @@
 package app_test
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -21,7 +24,7 @@ import (
 
 // A process is one life of the server.
 type process struct {
-	world     *sim.World
+	outside   http.RoundTripper
 	dead      atomic.Bool
 	listener  *pipeListener
 	transport *http.Transport
@@ -36,7 +39,7 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	if p.dead.Load() {
 		return nil, errors.New("the process is dead")
 	}
-	return p.world.RoundTrip(req)
+	return p.outside.RoundTrip(req)
 }
 
 // launch starts a server, and returns as soon as it listens.
@@ -47,7 +50,7 @@ func (s *scene) launch() {
 	maps.Copy(env, map[string]string{
 		"TFE_TOKEN": sim.TerraformToken, "WEBHOOK": webhookToken, "VIEWER": viewerToken, "OPERATOR": operatorToken, "ADMIN": adminToken,
 	})
-	p := &process{world: s.world, listener: newPipeListener(), reloads: make(chan os.Signal, 1)}
+	p := &process{outside: cmp.Or[http.RoundTripper](s.outside, s.world), listener: newPipeListener(), reloads: make(chan os.Signal, 1)}
 	options := app.Options{
 		ConfigFile: s.configFile(), AdoptBefore: s.adoptBefore, Log: &s.output, Transport: p, Listener: p.listener,
 		LookupEnv: func(name string) (string, bool) { value, ok := env[name]; return value, ok },
@@ -91,7 +94,8 @@ func (s *scene) kill() {
 	s.t.Helper()
 	synctest.Wait()
 	s.server.dead.Store(true)
-	survivor := s.database + ".db"
+	s.kills++
+	survivor := filepath.Join(s.dir, fmt.Sprintf("wobump-%d.db", s.kills))
 	for _, suffix := range []string{"", "-wal"} {
 		content, err := os.ReadFile(s.database + suffix)
 		if !errors.Is(err, fs.ErrNotExist) {

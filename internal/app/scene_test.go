@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,7 @@ const (
 
 // A scene is the stand-ins, a configuration, and the server that runs between them.
 type scene struct {
-	t     *testing.T
+	t     tester
 	dir   string
 	world *sim.World
 	vault *sim.Vault
@@ -48,6 +49,9 @@ type scene struct {
 
 	database string
 	server   *process
+	kills    int
+	// outside takes the server's calls in place of the world, if it is set.
+	outside http.RoundTripper
 	// output is everything that any of its servers has logged or replied.
 	output recorder
 	// mayLogErrors is set by a scene that breaks the server's own machine.
@@ -61,30 +65,34 @@ func play(t *testing.T, script func(*scene)) {
 	perform(t, script)
 }
 
-// perform runs a scene, and then checks the promises that hold for all.
+// perform runs a scene in a bubble of its own.
 func perform(t *testing.T, script func(*scene)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) {
-		s := &scene{t: t, dir: t.TempDir(), world: sim.New(sim.Options{})}
-		s.vault, s.database = s.world.Vault("kv-prod"), filepath.Join(s.dir, "wobump.db")
-		s.webhookSection = []string{"tokens: [{env: WEBHOOK}]"}
-		s.apiSection = []string{
-			"tokens:", "- {name: dashboard, role: viewer, env: VIEWER}", "- {name: oncall, role: operator, env: OPERATOR}", "- {name: lead, role: admin, env: ADMIN}",
+	synctest.Test(t, func(t *testing.T) { stage(t, t.TempDir(), script) })
+}
+
+// stage runs a scene in its caller's bubble, and then checks the promises that hold for all.
+func stage(t tester, dir string, script func(*scene)) {
+	t.Helper()
+	s := &scene{t: t, dir: dir, world: sim.New(sim.Options{})}
+	s.vault, s.database = s.world.Vault("kv-prod"), filepath.Join(s.dir, "wobump.db")
+	s.webhookSection = []string{"tokens: [{env: WEBHOOK}]"}
+	s.apiSection = []string{
+		"tokens:", "- {name: dashboard, role: viewer, env: VIEWER}", "- {name: oncall, role: operator, env: OPERATOR}", "- {name: lead, role: admin, env: ADMIN}",
+	}
+	defer func() {
+		s.stop()
+		if t.Failed() {
+			t.Log(s.output.tail("{\"level\"", 60))
 		}
-		defer func() {
-			s.stop()
-			if t.Failed() {
-				t.Log(s.output.tail("{\"level\"", 60))
-			}
-		}()
-		script(s)
-		s.checkNothingFalselyApplied()
-		s.checkNoLeaks()
-		equal(t, "violations", s.world.Violations(), nil)
-		if !s.mayLogErrors && strings.Contains(s.output.String(), `"level":"error"`) {
-			t.Error("the server logged an error")
-		}
-	})
+	}()
+	script(s)
+	s.checkNothingFalselyApplied()
+	s.checkNoLeaks()
+	equal(t, "violations", s.world.Violations(), nil)
+	if !s.mayLogErrors && strings.Contains(s.output.String(), `"level":"error"`) {
+		t.Error("the server logged an error")
+	}
 }
 
 // pass moves the clock, and returns once the server is waiting again.
