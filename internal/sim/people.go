@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -25,6 +26,9 @@ type Run struct {
 	Changed     []string // the addresses that its plan changes or moves
 	Log         string   // of its plan, if the real Terraform made that
 	Err         error    // why it errored
+
+	// Reached has the time at which it took each status after pending.
+	Reached map[RunStatus]time.Time
 }
 
 // Runs returns the workspace's runs, oldest first.
@@ -101,7 +105,7 @@ func (r *run) snapshot() Run {
 		RunSpec: r.RunSpec, ID: r.id, ByServer: r.byServer, Created: r.created,
 		Status: r.status, Confirmable: confirmAction.possible(r), Finished: r.finished(), Log: r.log, Err: r.err,
 	}
-	s.Targets = slices.Clone(r.Targets)
+	s.Targets, s.Reached = slices.Clone(r.Targets), maps.Clone(r.reached)
 	if r.plan != nil {
 		s.Changed = slices.Clone(r.plan.Changed)
 	}

@@ -56,8 +56,8 @@ func (ws *Workspace) readRun(r *request) Reply {
 
 // listRuns ignores searches and filters, whose rules are not documented.
 func (ws *Workspace) listRuns(r *request) Reply {
-	if refusal, ok := ws.world.runListLimit.take(ws.world.now); !ok {
-		return refusal
+	if wait, ok := ws.world.admit(&ws.world.runListLimit); !ok {
+		return tooManyRequests(ws.world.runListLimit.allowed, wait)
 	}
 	newestFirst := slices.Clone(ws.runs)
 	slices.Reverse(newestFirst)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // The users that runs are created by.
@@ -24,30 +23,13 @@ func (w *World) SetTerraformToken(token string) {
 	}
 }
 
-// limit allows so many requests in any window.
-type limit struct {
-	allowed int
-	window  time.Duration
-	recent  []time.Time
-}
-
-// take counts a request, or returns the 429 for it.
-func (l *limit) take(now time.Time) (refusal Reply, ok bool) {
-	l.recent = slices.DeleteFunc(l.recent, func(t time.Time) bool { return now.Sub(t) >= l.window })
-	if len(l.recent) == l.allowed {
-		return tooManyRequests(l.allowed, l.recent[0].Add(l.window).Sub(now)), false
-	}
-	l.recent = append(l.recent, now)
-	return Reply{}, true
-}
-
 func authenticated(next handler) handler {
 	return func(w *World, r *request) Reply {
 		if r.bearer() != w.terraformToken {
 			return terraformError(http.StatusUnauthorized)
 		}
-		if refusal, ok := w.requestLimit.take(w.now); !ok {
-			return refusal
+		if wait, ok := w.admit(&w.requestLimit); !ok {
+			return tooManyRequests(w.requestLimit.allowed, wait)
 		}
 		return next(w, r)
 	}

@@ -13,6 +13,7 @@ type Vault struct {
 	name     string
 	settings VaultSettings
 	secrets  map[string]*secret // by lower-case name
+	limit    limit              // of listings
 }
 
 // VaultSettings are a vault's switches.
@@ -147,7 +148,7 @@ func (v *Vault) write(name, value string, spec VersionSpec) Version {
 func (w *World) vault(name string) *Vault {
 	key := strings.ToLower(name)
 	if w.vaults[key] == nil {
-		w.vaults[key] = &Vault{world: w, name: name, secrets: map[string]*secret{}}
+		w.vaults[key] = &Vault{world: w, name: name, secrets: map[string]*secret{}, limit: limit{allowed: 4000, window: 10 * time.Second}}
 	}
 	return w.vaults[key]
 }

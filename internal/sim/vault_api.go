@@ -49,9 +49,12 @@ func vaultOp(op Op, r *request) Op {
 func (w *World) listVersions(r *request) Reply {
 	vault, name, query := w.vaultAt(r.host), r.PathValue("secret"), r.URL.Query()
 	versions := vault.versions(name)
-	switch {
-	case w.caller(r, vaultResource) == "":
+	if w.caller(r, vaultResource) == "" {
 		return vaultError(http.StatusUnauthorized)
+	}
+	switch _, admitted := w.admit(&vault.limit); {
+	case !admitted:
+		return vaultError(http.StatusTooManyRequests) // Azure documents no Retry-After.
 	case vault.settings.Forbidden:
 		return vaultError(http.StatusForbidden)
 	case !query.Has("api-version"):

@@ -42,6 +42,7 @@ type Options struct {
 	PlanDuration  time.Duration // 3s
 	ApplyDuration time.Duration // 2s
 	StepDuration  time.Duration // of a passing run status, and from a 202 to its effect; 200ms
+	Unlimited     bool          // no service has a rate limit
 }
 
 // World is one Azure tenant and one HCP Terraform organization.
