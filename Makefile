@@ -9,7 +9,7 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # The packages in which a test file has a line that matches $(1).
 packages-with = $(sort $(dir $(shell grep -rl --include '*_test.go' '$(1)' ./internal ./test)))
 
-.PHONY: build demo demo-real sandbox test test-full test-real test-race fuzz lint generate clean help
+.PHONY: bench build demo demo-real sandbox test test-full test-real test-race fuzz lint generate clean help
 
 build: ## Build bin/wobump-server and bin/wobump-sandbox
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/wobump-server ./cmd/server
@@ -41,6 +41,13 @@ test-race: ## Run the server's tests under the race detector, which needs a C co
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
 	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall|Allocates' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
+
+# ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle and takeover. SERVER names a
+# binary to measure in place of a new build. SHRINK divides every size, for a quick try.
+bench: $(if $(SERVER),,build) ## Measure the server against its targets, in about a quarter of an hour
+	@scripts/real-tools webhook postgresql
+	@go test ./test/bench -run '^$$' -bench '(?i)$(ONLY)' -benchtime 1x -timeout 0 \
+		-server '$(abspath $(or $(SERVER),bin/wobump-server))' -shrink $(or $(SHRINK),1)
 
 # go test fuzzes one target at a time, and would spend a minute on shrinking each new input.
 fuzz: ## Try the properties on new cases, then run each fuzz target for FUZZTIME
