@@ -46,7 +46,7 @@ test-race: ## Run the server's tests under the race detector, which needs a C co
 # binary to measure in place of a new build. SHRINK divides every size, for a quick try.
 bench: $(if $(SERVER),,build) ## Measure the server against its targets, in about a quarter of an hour
 	@scripts/real-tools webhook postgresql
-	@go test ./test/bench -run '^$$' -bench '(?i)$(ONLY)' -benchtime 1x -timeout 0 \
+	@go test ./test/bench -run '^$$' -bench '(?i)($(ONLY))' -benchtime 1x -timeout 0 \
 		-server '$(abspath $(or $(SERVER),bin/wobump-server))' -shrink $(or $(SHRINK),1)
 
 # go test fuzzes one target at a time, and would spend a minute on shrinking each new input.
