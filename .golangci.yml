@@ -36,7 +36,7 @@ linters:
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/{engine,rotation,plan,counter}/**", "!$test"]
+          files: ["**/internal/{engine,leader,rotation,plan,counter}/**", "!$test"]
           deny:
             - {pkg: os, desc: files and processes belong in an adapter}
             - {pkg: syscall, desc: files and processes belong in an adapter}
@@ -62,12 +62,17 @@ linters:
             - go.uber.org/zap
             - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/rotation
+        leader:
+          list-mode: strict
+          files: ["**/internal/leader/**", "!$test"]
+          allow: [$gostd, go.uber.org/zap]
         adapters:
           list-mode: lax
           files: ["**/internal/{store,tfe,keyvault,eventgrid}/**", "!$test"]
           allow:
             - github.com/wobump/wobump/internal/auth
             - github.com/wobump/wobump/internal/engine
+            - github.com/wobump/wobump/internal/leader
             - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/rotation
             - github.com/wobump/wobump/internal/smallfile

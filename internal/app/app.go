@@ -18,6 +18,7 @@ import (
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/httpapi"
 	"github.com/wobump/wobump/internal/keyvault"
+	"github.com/wobump/wobump/internal/leader"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/store"
 	"github.com/wobump/wobump/internal/tfe"
@@ -41,7 +42,7 @@ type Options struct {
 	Listener net.Listener
 }
 
-// An App is a server that listens, whose database is open and whose bindings are stored.
+// An App is a server that listens, and whose database is open.
 type App struct {
 	options Options
 	// config is that of the start.
@@ -53,6 +54,9 @@ type App struct {
 	engine   *engine.Engine
 	service  *httpapi.Service
 	reloader *reloader
+	// With SQLite the one term begins at the start. With PostgreSQL the candidate wins its terms.
+	onlyTerm  *engine.Term
+	candidate leader.Candidate
 }
 
 // New loads the configuration, listens and opens the database. It calls neither Azure nor HCP Terraform.
@@ -76,7 +80,7 @@ func New(ctx context.Context, options Options) (*App, error) {
 			return nil, fmt.Errorf("%w; set listen or --listen to a free address", err)
 		}
 	}
-	if a.store, err = store.Open(ctx, a.config.Database); err != nil {
+	if a.store, err = openStore(ctx, a.config); err != nil {
 		return nil, errors.Join(err, a.listener.Close())
 	}
 	a.engine = engine.New(a.store, vault, terraform, rotation.Limits{
@@ -87,16 +91,30 @@ func New(ctx context.Context, options Options) (*App, error) {
 		Engine: a.engine, Store: a.store, Log: a.log,
 		Cloud: a.config.Azure.Cloud, Organization: a.config.Terraform.Organization, SweepInterval: a.config.SweepInterval,
 	}
-	if err := a.reloader.apply(ctx, a.config, options.AdoptBefore); err != nil {
+	err = a.reloader.apply(ctx, a.config, options.AdoptBefore)
+	if err == nil && !a.config.Postgres {
+		a.onlyTerm, err = a.engine.Lead(ctx, a.store.Leader(leader.Term{}))
+	}
+	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
+}
+
+func openStore(ctx context.Context, cfg *config.Config) (*store.Store, error) {
+	if cfg.Postgres {
+		return store.OpenPostgres(ctx, cfg.Database)
+	}
+	return store.OpenSQLite(ctx, cfg.Database)
 }
 
 func (a *App) clients() (engine.Vault, engine.Terraform, error) {
 	transport := a.options.Transport
 	if transport == nil {
 		transport = newTransport(a.config.Roots)
+	}
+	if a.config.Postgres {
+		transport = whileLeading{&a.candidate, transport}
 	}
 	vault, err := keyvault.New(keyvault.Options{
 		Cloud: a.config.Azure.Cloud, Credential: a.config.Azure.Credential, Transport: transport,
@@ -126,7 +144,7 @@ func (a *App) Run(ctx context.Context, reloads <-chan os.Signal) error {
 	defer stop()
 	var parts sync.WaitGroup
 	var served error
-	parts.Go(func() { a.engine.Run(ctx, a.config.Retention) })
+	parts.Go(func() { a.work(ctx) })
 	parts.Go(func() { a.reloader.watch(ctx, reloads) })
 	parts.Go(func() { served = server.Serve(a.listener); stop() })
 

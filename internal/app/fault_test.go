@@ -207,7 +207,7 @@ func TestStopIsPromptWhileCallsHang(t *testing.T) {
 		s.pass(3 * time.Second)
 		began := time.Now()
 		s.stop()
-		equal(s.t, "time to stop", time.Since(began), 5*time.Second)
+		equal(s.t, "time to stop", time.Since(began), time.Second)
 		release()
 		s.start()
 		s.pass(aWhile)

@@ -20,11 +20,16 @@ func Main(version string, args []string, stdout, stderr io.Writer) int {
 	flags.SetOutput(stderr)
 	flags.StringVar(&options.ConfigFile, "config", "wobump.yaml", "the configuration `file`")
 	flags.StringVar(&options.Flags.Listen, "listen", "", "the `address` to serve on, in place of listen and WOBUMP_LISTEN")
-	flags.StringVar(&options.Flags.Database, "database", "", "the SQLite `file`, in place of database and WOBUMP_DATABASE")
+	flags.StringVar(&options.Flags.Database, "database", "", "a SQLite `file` or a postgres:// URL, in place of database and WOBUMP_DATABASE")
 	flags.Func("adopt-before", "after losing the database: rotate what has changed since this `time` (RFC 3339)", func(text string) (err error) {
 		if options.AdoptBefore, err = time.Parse(time.RFC3339, text); err != nil || options.AdoptBefore.After(time.Now()) {
 			return errors.New("give a time in the past, such as 2026-01-31T18:00:00Z")
 		}
+		return nil
+	})
+	var importFile *string
+	flags.Func("import", "copy this SQLite `file` into the empty PostgreSQL database, and exit", func(path string) error {
+		importFile = &path
 		return nil
 	})
 	showVersion := flags.Bool("version", false, "print the version and exit")
@@ -40,18 +45,24 @@ func Main(version string, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stdout, "wobump-server", version)
 		return 0
 	}
-	if err := serve(options); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	var err error
+	if importFile != nil {
+		err = importSQLite(ctx, options, *importFile, stdout)
+	} else {
+		err = serve(ctx, options)
+	}
+	if err != nil {
 		fmt.Fprintln(stderr, err)
 		return 1
 	}
 	return 0
 }
 
-func serve(options Options) (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
-	defer stop()
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+func serve(ctx context.Context, options Options) (err error) {
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	defer signal.Stop(hangUps)

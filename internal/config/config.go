@@ -21,7 +21,10 @@ import (
 // Config is a checked configuration with its defaults filled in. Its paths can be opened from the
 // working directory.
 type Config struct {
-	Listen, Database string
+	Listen string
+	// Database is a SQLite file or, with Postgres, a URL that may hold a password.
+	Database string
+	Postgres bool
 	// Roots are the system's and those of ca_file, or nil without one.
 	Roots *x509.CertPool
 	Log   Log
@@ -86,7 +89,7 @@ func Load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Con
 	credentials := l.credentials(root)
 	cfg.Bindings = l.bindings(root, l.readIncluded(root), scope{cfg.Azure.Cloud, cfg.Terraform.Organization})
 	cfg.MayBeEmpty = root.get("bindings").isEmptyList()
-	cfg.Database = env.database(root, over.database)
+	cfg.Database, cfg.Postgres = env.database(root, over.database)
 	env.complete(cfg, root, credentials)
 	cfg.Warnings = l.warnings
 

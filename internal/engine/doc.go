@@ -9,12 +9,15 @@
 // request can be committed at any point in between. Waiting is a time stored with the unit, by this
 // process's clock; a needless wake-up is harmless.
 //
+// Any replica takes requests, and only one is in a [Term]. Package leader says how that one is chosen.
+// To the next, the end of a term is a crash.
+//
 // # Crashes
 //
 // Every outside write follows a commit that says what it will be. A crash leaves one of these:
 //
 //	stored               may have happened     the next step
-//	a hint                                     lists the secret
+//	a hint                                     hands it to its secret, and lists that
 //	a target             the variable's write  reads the variable, and writes that number if it is lower
 //	a marker             the run's creation    searches for the marker before it creates another run
 //	a verdict            the apply or discard  reads the run, and repeats the action if it is still open

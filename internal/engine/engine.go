@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -14,51 +17,75 @@ import (
 // ErrKeyReused means that an idempotency key came again with another request.
 var ErrKeyReused = errors.New("the key was used for another request")
 
-// An Engine rotates secrets. Its methods take requests and may be called at any time; the work
-// is done by [Engine.Run].
+// An Engine rotates secrets. Its methods take requests, on any replica and at any time; the work
+// is done in a [Term].
 type Engine struct {
 	store     Store
 	vault     Vault
 	terraform Terraform
 	limits    rotation.Limits
 	log       *zap.Logger
-	wake      chan struct{}
+
+	// Each loop of a term has a bell, which says that this process has given it work.
+	hinted, secretsDue, workspacesDue bell
+	// storedAt is when hints were last stored, or nil if the last try failed.
+	storedAt atomic.Pointer[time.Time]
+
+	// mu keeps a reload and the start of a term from storing the bindings in the wrong order.
+	mu          sync.Mutex
+	bindings    []rotation.Settings
+	adoptBefore time.Time
+	// term is nil while another replica leads.
+	term *Term
 }
 
-// New returns an engine that has not started.
+// New returns an engine that does not lead.
 func New(store Store, vault Vault, terraform Terraform, limits rotation.Limits, log *zap.Logger) *Engine {
-	return &Engine{store: store, vault: vault, terraform: terraform, limits: limits, log: log, wake: make(chan struct{}, 1)}
+	return &Engine{
+		store: store, vault: vault, terraform: terraform, limits: limits, log: log,
+		hinted: newBell(), secretsDue: newBell(), workspacesDue: newBell(),
+	}
 }
 
 // Hint stores the hints of one delivery, and returns once they are on disk.
 func (e *Engine) Hint(ctx context.Context, hints []rotation.Hint) error {
-	now := time.Now()
-	for i := range hints {
-		hints[i].ReceivedAt = now
-	}
 	if err := e.store.AddHints(ctx, hints); err != nil {
+		e.storedAt.Store(nil)
 		return fmt.Errorf("storing events: %w", err)
 	}
-	e.nudge()
+	e.storedAt.Store(new(time.Now()))
+	e.hinted.ring()
 	return nil
 }
 
-// Configure stores the configured bindings. adoptBefore is an earlier moment of adoption, or zero.
+// Ready reports whether an event could be stored. Only a write shows that, as a full disk can still
+// be read. One of the last second will do, since anybody may ask.
+func (e *Engine) Ready(ctx context.Context) error {
+	if at := e.storedAt.Load(); at != nil && time.Since(*at) < time.Second {
+		return nil
+	}
+	return e.Hint(ctx, nil)
+}
+
+// Configure sets the bindings. A leader stores them now, and any other replica when it comes to
+// lead. adoptBefore is an earlier moment of adoption, or zero; it holds until it has been stored.
 func (e *Engine) Configure(ctx context.Context, bindings []rotation.Settings, adoptBefore time.Time) error {
-	return e.updateAll(ctx, func(l *rotation.Ledger) { l.Configure(bindings, adoptBefore) })
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.bindings, e.adoptBefore = bindings, cmp.Or(adoptBefore, e.adoptBefore)
+	if e.term == nil {
+		return nil
+	}
+	return e.term.storeBindings(ctx)
 }
 
 // RefuseConfig notes in the audit trail that a reload was refused, and why.
 func (e *Engine) RefuseConfig(ctx context.Context, faults string) error {
-	return e.updateAll(ctx, func(l *rotation.Ledger) { l.RefuseConfig(faults) })
-}
-
-func (e *Engine) updateAll(ctx context.Context, fn func(*rotation.Ledger)) error {
-	var audit []rotation.Entry
-	if err := e.store.UpdateAll(ctx, func(l *rotation.Ledger) { fn(l); audit = l.Audit }); err != nil {
-		return fmt.Errorf("storing the bindings: %w", err)
+	var ledger *rotation.Ledger
+	if err := e.store.Record(ctx, func(l *rotation.Ledger) { l.RefuseConfig(faults); ledger = l }); err != nil {
+		return fmt.Errorf("recording the refusal: %w", err)
 	}
-	e.committed(audit)
+	e.committed(ledger)
 	return nil
 }
 
@@ -66,16 +93,15 @@ func (e *Engine) updateAll(ctx context.Context, fn func(*rotation.Ledger)) error
 // rotations. The error may be rotation.ErrNotFound or ErrKeyReused.
 func (e *Engine) Rotate(ctx context.Context, sel Selector, key string, req rotation.Request) ([]*rotation.Rotation, error) {
 	once := Once{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("%s %s %t", sel.Secret, sel.Workspace.Key(), req.Targeted)}
-	var audit []rotation.Entry
+	ledger := &rotation.Ledger{} // A repeated request changes nothing.
 	rotations, err := e.store.UpdateSelected(ctx, sel, once, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
-		rotations, err := l.Rotate(req)
-		audit = l.Audit
-		return rotations, err
+		ledger = l
+		return l.Rotate(req)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("opening rotations: %w", err)
 	}
-	e.committed(audit)
+	e.committed(ledger)
 	return rotations, nil
 }
 
@@ -91,35 +117,31 @@ func (e *Engine) Cancel(ctx context.Context, id string, req rotation.Request) (*
 
 func (e *Engine) updateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *rotation.Rotation) error) (*rotation.Rotation, error) {
 	var changed *rotation.Rotation
-	var audit []rotation.Entry
+	var ledger *rotation.Ledger
 	err := e.store.UpdateRotation(ctx, id, func(u *rotation.WorkspaceUnit, r *rotation.Rotation) error {
 		u.Limits = e.limits
 		if err := fn(u, r); err != nil {
 			return err
 		}
 		u.Settle()
-		changed, audit = r, u.Audit
+		changed, ledger = r, &u.Ledger
 		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("changing a rotation: %w", err)
 	}
-	e.committed(audit)
+	e.committed(ledger)
 	return changed, nil
 }
 
-// committed logs a transaction's audit entries, and has the loop look for what it made due.
-func (e *Engine) committed(audit []rotation.Entry) {
-	for _, entry := range audit {
-		e.logEntry(entry)
+// committed logs a transaction's audit entries, and has the loops look for what it made due.
+func (e *Engine) committed(l *rotation.Ledger) {
+	if len(l.Relist) > 0 {
+		e.secretsDue.ring()
 	}
-	e.nudge()
-}
-
-func (e *Engine) nudge() {
-	select {
-	case e.wake <- struct{}{}:
-	default:
+	e.workspacesDue.ring()
+	for _, entry := range l.Audit {
+		e.logEntry(entry)
 	}
 }
 

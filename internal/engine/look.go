@@ -66,8 +66,10 @@ func (v *visit) locate(ctx context.Context) (rotation.Sighting, error) {
 }
 
 func (v *visit) readVariables(ctx context.Context, s *rotation.Sighting) (err error) {
-	if s.PrioritySets, err = v.terraform.PrioritySets(ctx, v.key); err != nil {
-		return err
+	if s.SetsTrusted = v.crowded && v.unit.MayTrustSets(); !s.SetsTrusted {
+		if s.PrioritySets, err = v.terraform.PrioritySets(ctx, v.key); err != nil {
+			return err
+		}
 	}
 	s.Variables, err = v.terraform.Variables(ctx, v.key)
 	s.Refusal, err = definite(err)

@@ -8,26 +8,35 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// A Store runs transactions. Each Update method loads rows, calls its function on them, and commits
-// what that changed together with its audit entries; an error from the function commits nothing.
-// Updates are serialised, and wake every unit that they give work to.
+// A Store runs the transactions that any replica may. Each Update method loads rows, calls its function
+// on them, and commits what that changed together with its audit entries; an error from the function
+// commits nothing. Updates are serialised across replicas, and wake every unit that they give work to.
 type Store interface {
-	// AddHints returns once the hints are on disk. It leaves out those of unbound secrets.
+	// AddHints returns once the hints are on disk. It writes even if there are none.
 	AddHints(ctx context.Context, hints []rotation.Hint) error
-
-	UpdateSecret(ctx context.Context, id rotation.SecretID, fn func(*rotation.SecretUnit)) error
-	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
+	// Record loads nothing, and so serves only to add audit entries.
+	Record(ctx context.Context, fn func(*rotation.Ledger)) error
 	// UpdateRotation loads a rotation with its workspace, or returns rotation.ErrNotFound.
 	UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *rotation.Rotation) error) error
-	// UpdateAll loads every binding and every live rotation.
-	UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error
 	// UpdateSelected loads the bindings that match, and returns the rotations that fn returns. If
 	// the request has been made before, it returns that one's rotations instead, or ErrKeyReused.
 	UpdateSelected(ctx context.Context, sel Selector, once Once, fn func(*rotation.Ledger) ([]*rotation.Rotation, error)) ([]*rotation.Rotation, error)
+}
 
-	// Due returns up to limit units of each kind that have work now, those due first leading. A
-	// workspace that wants a slot is due while fewer than maxRuns are taken.
-	Due(ctx context.Context, now time.Time, limit, maxRuns int) (Due, error)
+// A LeaderStore runs the transactions of one term. Once another has begun, its writes fail.
+type LeaderStore interface {
+	// UpdateAll loads every binding and every live rotation.
+	UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error
+	UpdateSecret(ctx context.Context, id rotation.SecretID, fn func(*rotation.SecretUnit)) error
+	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
+	// SortHints hands the oldest added hints to their secrets, and drops those of unbound ones. It
+	// returns how many that were, and whether more may be left.
+	SortHints(ctx context.Context, take func(*rotation.SecretRecord, []rotation.Hint, time.Time)) (sorted int, more bool, err error)
+
+	// DueSecrets leaves out the secrets of some vaults.
+	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[rotation.SecretID], error)
+	// DueWorkspaces also has those that want a slot, while fewer than maxRuns are taken.
+	DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (Due[string], error)
 	// WakeAll makes every unit due.
 	WakeAll(ctx context.Context) error
 	// Prune deletes what was finished before a time.
@@ -47,12 +56,18 @@ type Once struct {
 	Digest string
 }
 
-// Due is the work that is waiting.
-type Due struct {
-	Secrets    []rotation.SecretID
-	Workspaces []string
+// Due is the work that is waiting for one kind of unit.
+type Due[K ~string] struct {
+	// Units are in the order of their priority, and then of how long they have been due.
+	Units []Unit[K]
 	// Next is when more falls due, or zero.
 	Next time.Time
+}
+
+// A Unit is a secret or a workspace that is due.
+type Unit[K ~string] struct {
+	Key      K
+	Priority rotation.Priority
 }
 
 // A Vault lists versions. It has no way to read a value. Its errors are *rotation.Failure.
@@ -63,6 +78,10 @@ type Vault interface {
 
 // Terraform is HCP Terraform. Its errors are *rotation.Failure, and it repeats no call by itself.
 type Terraform interface {
+	// Admit returns zero if the rate limit has room for another series of calls to begin, and
+	// otherwise how long to wait before asking again. An urgent series may join a short queue.
+	Admit(urgent bool) time.Duration
+
 	// Self returns the id of the token's user, or "" if the server does not say.
 	Self(ctx context.Context) (string, error)
 	Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error)

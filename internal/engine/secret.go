@@ -11,29 +11,29 @@ import (
 )
 
 // listSecret is the one step of a secret. It serves all of its hints, and is its sweep.
-func (e *Engine) listSecret(ctx context.Context, id rotation.SecretID) error {
+func (t *Term) listSecret(ctx context.Context, id rotation.SecretID) error {
 	began := time.Now()
-	versions, err := e.vault.Versions(ctx, id)
+	versions, err := t.vault.Versions(ctx, id)
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // Our own stop is no fault of the vault's.
 	}
 	failure, failed := errors.AsType[*rotation.Failure](err)
 	if failed {
-		e.log.Warn("listing versions failed", zap.String("secret", string(id)), zap.Error(failure))
+		t.log.Warn("listing versions failed", zap.String("secret", string(id)), zap.Error(failure))
 	} else if err != nil {
 		return err
 	}
-	var audit []rotation.Entry
-	err = e.store.UpdateSecret(ctx, id, func(u *rotation.SecretUnit) {
+	ledger := &rotation.Ledger{} // The secret may have been pruned meanwhile.
+	err = t.store.UpdateSecret(ctx, id, func(u *rotation.SecretUnit) {
 		if failed {
-			u.ListingFailed(failure, began, e.limits)
+			u.ListingFailed(failure, began, t.limits)
 		} else {
-			u.Notice(versions, began, e.limits)
+			u.Notice(versions, began, t.limits)
 		}
-		audit = u.Audit
+		ledger = &u.Ledger
 	})
 	if err == nil {
-		e.committed(audit)
+		t.committed(ledger)
 	}
 	return err
 }

@@ -11,17 +11,23 @@ import (
 
 // A visit is one step on one workspace.
 type visit struct {
-	*Engine
+	*Term
 	key string
+	// crowded is set if other workspaces' rotations are waiting for room under the rate limit.
+	crowded bool
 	// unit is the workspace as last committed. It is only read: changes go through commit.
 	unit *rotation.WorkspaceUnit
 }
 
-// visit takes the step that is due. A failure outside is stored with its backoff; only one of the
+// settle takes the decisions that are due, and calls nothing.
+func (v *visit) settle(ctx context.Context) error {
+	return v.commit(ctx, func(*rotation.WorkspaceUnit) {})
+}
+
+// step makes the calls that are due. A failure outside is stored with its backoff; only one of the
 // store is returned.
-func (e *Engine) visit(ctx context.Context, key string) error {
-	v := &visit{Engine: e, key: key}
-	if err := v.commit(ctx, func(*rotation.WorkspaceUnit) {}); err != nil {
+func (v *visit) step(ctx context.Context) error {
+	if err := v.settle(ctx); err != nil {
 		return err
 	}
 	var err error
@@ -41,7 +47,7 @@ func (e *Engine) visit(ctx context.Context, key string) error {
 	case ctx.Err() != nil:
 		return nil //nolint:nilerr // Our own stop is no fault of HCP Terraform's.
 	case failed:
-		e.log.Warn("a call to HCP Terraform failed", zap.String("workspace", key), zap.Error(failure))
+		v.log.Warn("a call to HCP Terraform failed", zap.String("workspace", v.key), zap.Error(failure))
 		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepFailed(step, failure) })
 	case err == nil && v.unit.Troubled(step):
 		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepRecovered(step) })
@@ -63,7 +69,7 @@ func (v *visit) commit(ctx context.Context, change func(*rotation.WorkspaceUnit)
 		return err
 	}
 	v.unit = unit
-	v.committed(unit.Audit)
+	v.committed(&unit.Ledger)
 	return nil
 }
 

@@ -28,7 +28,7 @@ var errNotEvents = errors.New("the body is not a JSON event or an array of event
 
 // A Delivery is what one request held.
 type Delivery struct {
-	// Hints are in the order of their events, with ReceivedAt left zero.
+	// Hints are in the order of their events.
 	Hints []rotation.Hint
 	// ValidationCode is set if the request holds a handshake. It may hold hints as well.
 	ValidationCode string

@@ -38,7 +38,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, h := range got.Hints {
-			if !wellFormed.MatchString(string(h.Secret)+" "+h.Version) || h.EventTime.Location() != time.UTC || !h.ReceivedAt.IsZero() {
+			if !wellFormed.MatchString(string(h.Secret)+" "+h.Version) || h.EventTime.Location() != time.UTC || !h.TakenAt.IsZero() {
 				t.Fatalf("the hint %+v is not well formed", h)
 			}
 		}

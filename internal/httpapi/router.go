@@ -112,7 +112,7 @@ func healthy(w http.ResponseWriter, _ *http.Request) error {
 func (s *Service) ready(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 	defer cancel()
-	if err := s.Store.Ping(ctx); err != nil {
+	if err := s.Engine.Ready(ctx); err != nil {
 		return err
 	}
 	return healthy(w, r)

@@ -45,6 +45,8 @@ type Client struct {
 	mu sync.Mutex
 	// vaults keeps each vault's client, which has been through its challenge and holds a token.
 	vaults map[string]*azsecrets.Client
+	// limits outlast a client that is forgotten.
+	limits limits
 }
 
 // New returns a client. It calls nothing, so the server starts during an outage.
@@ -54,7 +56,7 @@ func New(options Options) (*Client, error) {
 		return nil, fmt.Errorf("unknown Azure cloud %q", options.Cloud)
 	}
 	c := &Client{
-		domain: rotation.VaultDomain(options.Cloud), vaults: map[string]*azsecrets.Client{},
+		domain: rotation.VaultDomain(options.Cloud), vaults: map[string]*azsecrets.Client{}, limits: newLimits(),
 		options: azcore.ClientOptions{
 			Cloud: azure,
 			Transport: &http.Client{
@@ -80,6 +82,7 @@ func (c *Client) vault(name string) (*azsecrets.Client, error) {
 	if c.vaults[name] == nil {
 		options, host := c.options, name+"."+c.domain
 		options.PerCallPolicies = []policy.Policy{onlyHost(host)}
+		options.PerRetryPolicies = []policy.Policy{c.limits.of(name)}
 		client, err := azsecrets.NewClient("https://"+host, c.credential, &azsecrets.ClientOptions{ClientOptions: options})
 		if err != nil {
 			return nil, err

@@ -26,8 +26,12 @@ func (u *WorkspaceUnit) Check(s Sighting) {
 			u.setFault(b, notFound(b.Settings.Workspace, found.Failure))
 		default:
 			u.rehome(b, found.Workspace)
-			if s.Checked && found.Workspace.ID == u.Key {
-				u.setFault(b, checkWorkspace(b.Settings, found.Workspace, s))
+			if !s.Checked || found.Workspace.ID != u.Key {
+				continue
+			}
+			// A check without the sets can fail a binding, but does not put off its next whole one.
+			if fault := checkWorkspace(b.Settings, found.Workspace, s); fault != nil || !s.SetsTrusted {
+				u.setFault(b, fault)
 			}
 		}
 	}

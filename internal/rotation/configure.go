@@ -50,7 +50,8 @@ func (l *Ledger) add(s Settings) *Binding {
 	if !s.Workspace.IsID() {
 		b.Home.Name = string(s.Workspace)
 	}
-	l.Bindings[b.ID], l.Relist = b, append(l.Relist, s.Secret)
+	l.Bindings[b.ID] = b
+	l.relist(s.Secret, Routine)
 	l.recordBinding(b, ActorConfig, BindingAdded, "", "Counter "+s.Counter.String()+".")
 	return b
 }
@@ -60,7 +61,8 @@ func (l *Ledger) add(s Settings) *Binding {
 // notices. One that has rotated needs no more.
 func (l *Ledger) adoptBefore(b *Binding, moment time.Time) {
 	if !moment.IsZero() && moment.Before(b.Seen.AdoptBefore) && l.neverRotated(b) {
-		b.Seen, l.Relist = Seen{AdoptBefore: moment.UTC()}, append(l.Relist, b.Settings.Secret)
+		b.Seen = Seen{AdoptBefore: moment.UTC()}
+		l.relist(b.Settings.Secret, Routine)
 	}
 }
 

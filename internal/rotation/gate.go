@@ -27,25 +27,29 @@ func (l *Ledger) show(r *Rotation, s *Showing) { l.move(r, s.State, s.Reason, s.
 // fits, takes or frees the slot, and says when to come back. It depends only on what is stored,
 // so a needless call is harmless and no wake-up can be lost.
 func (u *WorkspaceUnit) Settle() {
-	var next alarm
-	ready := u.gate(&next)
+	var decide alarm
+	ready := u.gate(&decide)
 	slot := SlotNone
 	switch {
 	case u.Run != nil:
 		slot = u.settleRun(ready)
-		next.set(u.Run.PollAt)
 	case len(ready) > 0:
-		slot = u.admit(ready, &next)
+		slot = u.admit(ready, &decide)
 	}
 	if slot != u.Slot {
 		u.Slot, u.SlotSince = slot, u.Now
 	}
-	if look := u.lookAt(); look.on {
-		next.set(look.at)
+	call := u.lookAt()
+	if u.Run != nil {
+		call.set(u.Run.PollAt)
 	}
-	u.NextAt = time.Time{}
-	if next.on {
-		u.NextAt = latest(next.at, u.Now)
+	switch {
+	case call.on && !decide.due(call.at):
+		u.NextAt, u.Priority = latest(call.at, u.Now), u.priority()
+	case decide.on:
+		u.NextAt, u.Priority = decide.at, Deciding
+	default:
+		u.NextAt, u.Priority = time.Time{}, Deciding
 	}
 }
 
@@ -117,7 +121,7 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 		}
 	}
 	urgent := slices.ContainsFunc(ready, func(r *Rotation) bool { return r.Asked.Urgent })
-	switch quiet := quietAt(ready); {
+	switch quiet := u.quietAt(ready); {
 	case len(u.here(u.awaitsVault)) > 0 && !u.starting():
 		// Rotations that were asked for together leave together.
 		return SlotNone
@@ -134,7 +138,7 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 		return SlotWanted
 	}
 	for _, r := range ready {
-		if r.State == Blocked {
+		if r.State == Blocked || r.State == Pending && u.Outage == nil {
 			u.show(r, waiting(r, Checking, checkingMessage))
 		}
 	}
@@ -143,15 +147,24 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 
 // quietAt is when the debounce ends: once no change has come for the longest debounce of the
 // rotations, and at most ten times that after the first.
-func quietAt(ready []*Rotation) time.Time {
+func (u *WorkspaceUnit) quietAt(ready []*Rotation) time.Time {
 	var debounce time.Duration
 	first, last := ready[0].CreatedAt, ready[0].ChangedAt
+	answering := map[string]bool{}
 	for _, r := range ready {
 		if r.Bump != nil || !r.Asked.At.IsZero() {
 			return time.Time{}
 		}
 		debounce = max(debounce, r.Settings.Debounce)
 		first, last = earliest(first, r.CreatedAt), latest(last, r.ChangedAt)
+		answering[r.Settings.Secret.Vault()] = true
+	}
+	// In a storm an event waits its turn to be listed, and is as good as a change meanwhile. Only a
+	// vault that has just answered is waited for.
+	for id, standing := range u.Standings {
+		if standing.Announced && answering[id.Vault()] {
+			last = u.Now
+		}
 	}
 	return earliest(last.Add(debounce), first.Add(times(debounce, 10)))
 }

@@ -22,7 +22,14 @@ type Ledger struct {
 
 	Audit []Entry
 	// Relist are the secrets to list as soon as this is committed.
-	Relist []SecretID
+	Relist map[SecretID]Priority
+}
+
+func (l *Ledger) relist(id SecretID, priority Priority) {
+	if l.Relist == nil {
+		l.Relist = map[SecretID]Priority{}
+	}
+	l.Relist[id] = priority
 }
 
 // move is the only way in which a rotation changes its state or reason, so the history is whole.

@@ -92,6 +92,12 @@ func (s SecretID) Split() (vault, name string) {
 	return vault, name
 }
 
+// Vault returns the vault's name.
+func (s SecretID) Vault() string {
+	vault, _ := s.Split()
+	return vault
+}
+
 // A WorkspaceRef is a workspace's name, without its organization, or its ws- id.
 type WorkspaceRef string
 

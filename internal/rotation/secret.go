@@ -2,19 +2,15 @@ package rotation
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"time"
 )
 
-const (
-	// hintPatience is how long a hint's version may be missing from the vault's list.
-	hintPatience = 2 * time.Minute
-	// hintRetry is the wait between listings meanwhile.
-	hintRetry = 5 * time.Second
-	// clockSkew is how far the vault's clock may lag ours without costing a change at adoption.
-	clockSkew = time.Minute
-)
+// clockSkew is how far the vault's clock may lag ours without costing a change at adoption.
+const clockSkew = time.Minute
 
 // A Version is one version of a secret, without its value.
 type Version struct {
@@ -36,6 +32,8 @@ type Standing struct {
 	// Outage is set while the last listing has failed for a reason that should pass.
 	Outage   *Fault `json:"outage,omitempty"`
 	Failures int    `json:"failures,omitempty"`
+	// Announced is set from an event until the listing that follows it.
+	Announced bool `json:"announced,omitempty"`
 }
 
 // Versions numbers a secret's versions by the listing that first showed each. A binding then
@@ -45,16 +43,27 @@ type Versions struct {
 	FirstSeen  map[string]int `json:"first_seen"`
 }
 
+// A SecretRecord is what a secret waits for, and what was last heard of it.
+type SecretRecord struct {
+	Standing Standing
+	// Hints are those that the vault has not answered, oldest first.
+	Hints []Hint
+	// NextAt is when the secret should be listed again, or zero if it is no longer bound.
+	NextAt   time.Time
+	Priority Priority
+}
+
+// listBy brings the next listing forward, in time and in priority.
+func (s *SecretRecord) listBy(at time.Time, priority Priority) {
+	s.NextAt, s.Priority = earliest(cmp.Or(s.NextAt, at), at), min(s.Priority, priority)
+}
+
 // A SecretUnit is one secret with its hints, its bindings and their live rotations.
 type SecretUnit struct {
 	Ledger
+	SecretRecord
 	ID       SecretID
-	Standing Standing
 	Versions Versions
-	// Hints are the stored ones. The store deletes those that are taken out.
-	Hints []Hint
-	// NextAt is when the secret should be listed again, or zero if it is no longer bound.
-	NextAt time.Time
 }
 
 // Notice takes a listing that began at a time, and opens a rotation for each binding that has
@@ -75,15 +84,28 @@ func (u *SecretUnit) Notice(listed []Version, began time.Time, limits Limits) {
 			u.open(b, causeOf(changes, hints))
 		}
 	}
-	u.NextAt = u.Now.Add(limits.SweepInterval)
+	u.NextAt, u.Priority = nextSweep(u.ID, u.Now, limits.SweepInterval), Routine
 	u.settleHints(began)
 	u.settleWaiting(began)
+}
+
+// nextSweep spreads the listings of all secrets evenly over half of the interval, however many
+// were listed at once. A secret's wait is never longer than the interval, and from then on is just that.
+func nextSweep(id SecretID, now time.Time, interval time.Duration) time.Time {
+	digest := sha256.Sum256([]byte(id))
+	grid := max(interval/2, 1)
+	offset := time.Duration(binary.BigEndian.Uint64(digest[:])>>1) % grid
+	return now.Add(interval).Add(-offset).Truncate(grid).Add(offset)
 }
 
 // ListingFailed takes the failure of a listing that began at a time. The hints stay.
 func (u *SecretUnit) ListingFailed(f *Failure, began time.Time, limits Limits) {
 	u.Standing.Failures++
-	u.NextAt = u.Now.Add(min(limits.SweepInterval, backoff(u.Standing.Failures, f)))
+	u.Standing.Announced = false
+	u.NextAt, u.Priority = u.Now.Add(min(limits.SweepInterval, backoff(u.Standing.Failures, f))), Routine
+	if len(u.Hints) > 0 {
+		u.Priority = Ready
+	}
 	if f.Temporary() {
 		remedy := "wobump keeps trying."
 		if u.Standing.ListedAt.IsZero() {
@@ -98,7 +120,7 @@ func (u *SecretUnit) ListingFailed(f *Failure, began time.Time, limits Limits) {
 		u.Standing.Outage = nil
 		u.setFault(faultf(PermissionDenied, "wobump may not list the versions of %s (%s). %s", u.ID, f.Cause, remedy))
 		if len(u.Hints) == 0 {
-			u.NextAt = u.Now.Add(limits.SweepInterval)
+			u.NextAt = nextSweep(u.ID, u.Now, limits.SweepInterval)
 		}
 	}
 	u.settleWaiting(began)
@@ -179,43 +201,16 @@ func causeOf(changes []string, hints map[string]Hint) cause {
 	return cause{BySweep, ActorSelf, version, "The vault lists a new version of the secret."}
 }
 
-// settleHints takes out the hints that the listing has answered, and those past their patience.
-func (u *SecretUnit) settleHints(began time.Time) {
-	var dropped []Hint
-	u.Hints = slices.DeleteFunc(u.Hints, func(h Hint) bool {
-		switch {
-		case u.Versions.FirstSeen[h.Version] > 0:
-		case h.ReceivedAt.After(began):
-			u.NextAt = earliest(u.NextAt, h.ReceivedAt)
-			return false
-		case h.Version == "":
-		case began.Sub(h.ReceivedAt) >= hintPatience:
-			dropped = append(dropped, h)
-		default:
-			u.NextAt = earliest(u.NextAt, u.Now.Add(hintRetry))
-			return false
-		}
-		return true
-	})
-	// One entry serves all, so that a flood of forged events is no flood of the audit trail.
-	if len(dropped) > 0 {
-		u.record(Entry{
-			Actor: ActorSelf, Action: HintDropped, Secret: u.ID, SecretVersion: dropped[0].Version,
-			Message: fmt.Sprintf("Versions that events announced and the vault did not list within two minutes: %d.", len(dropped)),
-		})
-	}
-}
-
 // settleWaiting releases the rotations that were waiting for this listing, and lets a secret that is
 // no longer bound come to rest.
 func (u *SecretUnit) settleWaiting(began time.Time) {
 	if len(u.configured()) == 0 {
-		u.NextAt, u.Hints = time.Time{}, nil
+		u.NextAt, u.Hints, u.Standing.Announced = time.Time{}, nil, false
 		return
 	}
 	for _, r := range keep(u.Rotations, func(r *Rotation) bool { return r.State.Open() && r.Asked.awaitsListing() }) {
 		if r.Asked.At.After(began) {
-			u.NextAt = earliest(u.NextAt, r.Asked.At)
+			u.listBy(r.Asked.At, Urgent)
 			continue
 		}
 		r.Asked.Listed = true

@@ -72,6 +72,8 @@ type Sighting struct {
 	Checked      bool
 	Variables    Variables
 	PrioritySets []PrioritySet
+	// SetsTrusted is set if the variable sets were not read, on the strength of the last check.
+	SetsTrusted bool
 	// Refusal is why the variables could not be read.
 	Refusal *Failure
 }
@@ -102,6 +104,13 @@ func (u *WorkspaceUnit) Own(s Sighting) *Workspace {
 
 // WantsCheck reports whether a look must go on to the variables.
 func (u *WorkspaceUnit) WantsCheck() bool { return u.checkAt().due(u.Now) }
+
+// MayTrustSets reports whether every binding has passed a check within check_interval, so that a
+// start which others wait for need not read the variable sets again. A set that has come to shadow a
+// counter since then leaves the plan without a delivery.
+func (u *WorkspaceUnit) MayTrustSets() bool {
+	return !slices.ContainsFunc(u.configured(), func(b *Binding) bool { return b.Fault != nil || !u.checkDue(b).After(u.Now) })
+}
 
 // rehome moves a binding to the workspace that its reference names. Numbers and runs belong to
 // the workspace that they were made in, so its rotations start again.

@@ -12,8 +12,9 @@ type WorkspaceUnit struct {
 	// SlotsAhead counts the other workspaces that have a slot, or have waited longer for one.
 	SlotsAhead int
 
-	// NextAt is when something is next due, or zero if nothing is. Settle sets it.
-	NextAt time.Time
+	// NextAt is when something is next due, or zero if nothing is. Settle sets it, and its priority.
+	NextAt   time.Time
+	Priority Priority
 }
 
 // A WorkspaceRecord is what is remembered of a workspace, for as long as the database lasts.
@@ -113,14 +114,18 @@ func (a alarm) due(now time.Time) bool { return a.on && !a.at.After(now) }
 // twinWatch is how long a request to create a run is expected to take, at worst, to land.
 const twinWatch = 10 * time.Minute
 
+func (u *WorkspaceUnit) watchesForTwins() bool {
+	return !u.TwinsSince.IsZero() && u.LookedAt.Sub(u.TwinsSince) < twinWatch
+}
+
 func (u *WorkspaceUnit) lookAt() alarm {
 	look := u.checkAt()
 	if u.Run == nil {
 		if len(u.undelivered()) > 0 {
 			look.set(u.LookedAt.Add(u.Limits.SweepInterval))
 		}
-		if watched := u.LookedAt.Sub(u.TwinsSince); watched < twinWatch && !u.TwinsSince.IsZero() {
-			look.set(u.LookedAt.Add(u.pace(watched)))
+		if u.watchesForTwins() {
+			look.set(u.LookedAt.Add(u.pace(u.LookedAt.Sub(u.TwinsSince))))
 		}
 	}
 	if look.on && u.backingOff() {

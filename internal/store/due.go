@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,65 +12,94 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// Due implements engine.Store.
-func (s *Store) Due(ctx context.Context, now time.Time, limit, maxRuns int) (due engine.Due, err error) {
-	err = s.read(ctx, func(t tx) error {
-		at := now.UnixMicro()
-		if due.Secrets, err = column[rotation.SecretID](ctx, t, `SELECT secret FROM secrets WHERE next_at <= $1 ORDER BY next_at LIMIT $2`, at, limit); err != nil {
-			return err
-		}
-		var taken int
-		var next sql.NullInt64
-		err = t.QueryRowContext(ctx, `
-			SELECT (SELECT COUNT(*) FROM workspaces WHERE slot = 'taken'), MIN(next_at) FROM (
-				SELECT MIN(next_at) AS next_at FROM secrets WHERE next_at > $1
-				UNION ALL SELECT MIN(next_at) FROM workspaces WHERE next_at > $1) AS later`, at).Scan(&taken, &next)
-		if err != nil {
-			return err
-		}
-		if next.Valid {
-			due.Next = time.UnixMicro(next.Int64)
-		}
-		admitted, err := column[string](ctx, t, `SELECT workspace_key FROM workspaces WHERE slot = 'wanted' ORDER BY slot_since, workspace_key LIMIT $1`,
-			min(limit, max(0, maxRuns-taken)))
-		if err != nil {
-			return err
-		}
-		timed, err := column[string](ctx, t, `SELECT workspace_key FROM workspaces WHERE next_at <= $1 ORDER BY next_at LIMIT $2`, at, limit)
-		due.Workspaces = slices.Concat(admitted, timed)
+// Naming every priority lets one index serve both a range of times and the order.
+var anyPriority = fmt.Sprintf("priority IN (%d, %d, %d, %d, %d)", rotation.Deciding, rotation.Urgent, rotation.Begun, rotation.Ready, rotation.Routine)
+
+// DueSecrets implements engine.LeaderStore.
+func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (found engine.Due[rotation.SecretID], err error) {
+	match := everything
+	for _, vault := range exceptVaults {
+		match = match.and("vault <> ?", vault)
+	}
+	err = l.store.read(ctx, func(t tx) error {
+		found, err = due[rotation.SecretID](t, "secrets", "secret", match, now, limit)
 		return err
 	})
-	return due, err
+	return found, err
 }
 
-// WakeAll implements engine.Store.
-func (s *Store) WakeAll(ctx context.Context) error {
-	return s.write(ctx, func(t tx) error {
-		if err := t.exec(ctx, `UPDATE secrets SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro()); err != nil {
+// DueWorkspaces implements engine.LeaderStore.
+func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (found engine.Due[string], err error) {
+	err = l.store.read(ctx, func(t tx) error {
+		var taken int
+		if err := t.row(`SELECT COUNT(*) FROM workspaces WHERE slot = 'taken'`).Scan(&taken); err != nil {
 			return err
 		}
-		return t.exec(ctx, `UPDATE workspaces SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro())
+		admitted, err := units[string](t, `
+			SELECT workspace_key, CAST($1 AS INTEGER) FROM workspaces WHERE slot = 'wanted' ORDER BY slot_since, workspace_key LIMIT $2`,
+			rotation.Deciding, min(limit, max(0, maxRuns-taken)))
+		if err != nil {
+			return err
+		}
+		found, err = due[string](t, "workspaces", "workspace_key", everything, now, limit)
+		found.Units = slices.Concat(admitted, found.Units)
+		return err
+	})
+	return found, err
+}
+
+func due[K ~string](t tx, table, key string, match filter, now time.Time, limit int) (found engine.Due[K], err error) {
+	var next sql.NullInt64
+	if err := t.row(`SELECT MIN(next_at) FROM `+table+` WHERE `+anyPriority+` AND next_at > $1`, now.UnixMicro()).Scan(&next); err != nil {
+		return found, err
+	}
+	found.Next = timeOf(next)
+	found.Units, err = units[K](t, fmt.Sprintf(`SELECT %s, priority FROM %s WHERE %s AND %s AND next_at <= $%d ORDER BY priority, next_at LIMIT $%d`,
+		key, table, match.clause, anyPriority, len(match.args)+1, len(match.args)+2), append(slices.Clone(match.args), now.UnixMicro(), limit)...)
+	return found, err
+}
+
+func units[K ~string](t tx, query string, args ...any) (found []engine.Unit[K], err error) {
+	err = t.each(func(rows *sql.Rows) error {
+		var u engine.Unit[K]
+		err := rows.Scan(&u.Key, &u.Priority)
+		found = append(found, u)
+		return err
+	}, query, args...)
+	return found, err
+}
+
+// WakeAll implements engine.LeaderStore.
+func (l *Leader) WakeAll(ctx context.Context) error {
+	return l.write(ctx, func(t tx) error {
+		if err := t.exec(`UPDATE secrets SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro()); err != nil {
+			return err
+		}
+		return t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1`, t.now.UnixMicro(), rotation.Deciding)
 	})
 }
 
-// wakeSecret also creates the row of a secret that is newly bound.
-func (t tx) wakeSecret(ctx context.Context, id rotation.SecretID) error {
-	return t.exec(ctx, `
-		INSERT INTO secrets (secret, next_at) VALUES ($1, $2)
-		ON CONFLICT (secret) DO UPDATE SET next_at = $2 WHERE secrets.next_at IS NULL OR secrets.next_at > $2`,
-		id, t.now.UnixMicro())
+// wake ends an INSERT of due units. One that exists keeps an earlier time, and a priority that goes first.
+func wake(table, key string) string {
+	return fmt.Sprintf(` ON CONFLICT (%[2]s) DO UPDATE SET
+		next_at = CASE WHEN %[1]s.next_at < excluded.next_at THEN %[1]s.next_at ELSE excluded.next_at END,
+		priority = CASE WHEN %[1]s.priority < excluded.priority THEN %[1]s.priority ELSE excluded.priority END`, table, key)
+}
+
+// wakeSecrets also creates the rows of those that are newly bound.
+func (t tx) wakeSecrets(secrets map[rotation.SecretID]rotation.Priority) error {
+	var rows [][]any
+	for _, id := range slices.Sorted(maps.Keys(secrets)) {
+		rows = append(rows, []any{id, id.Vault(), t.now.UnixMicro(), secrets[id]})
+	}
+	return t.insert(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wake("secrets", "secret"), rows)
 }
 
 // wakeWorkspaces also creates the rows of those that are new.
-func (t tx) wakeWorkspaces(ctx context.Context, keys []string) error {
-	for _, key := range keys {
-		err := t.exec(ctx, `
-			INSERT INTO workspaces (workspace_key, next_at) VALUES ($1, $2)
-			ON CONFLICT (workspace_key) DO UPDATE SET next_at = $2 WHERE workspaces.next_at IS NULL OR workspaces.next_at > $2`,
-			key, t.now.UnixMicro())
-		if err != nil {
-			return err
-		}
+func (t tx) wakeWorkspaces(keys map[string]bool) error {
+	var rows [][]any
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		rows = append(rows, []any{key, t.now.UnixMicro(), rotation.Deciding})
 	}
-	return nil
+	return t.insert(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wake("workspaces", "workspace_key"), rows)
 }

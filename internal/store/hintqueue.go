@@ -3,12 +3,17 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// maxShared is the most deliveries that wait for one commit.
-const maxShared = 256
+const (
+	// maxWaiting is the most deliveries that wait for a commit.
+	maxWaiting = 256
+	// enoughHints is when a commit takes no further delivery.
+	enoughHints = 1024
+)
 
 var errClosed = errors.New("the database is closed")
 
@@ -26,7 +31,7 @@ type delivery struct {
 
 func startHintQueue(insert func(context.Context, []rotation.Hint) error) *hintQueue {
 	ctx, cancel := context.WithCancel(context.Background())
-	q := &hintQueue{deliveries: make(chan delivery, maxShared), cancel: cancel, stopped: make(chan struct{})}
+	q := &hintQueue{deliveries: make(chan delivery, maxWaiting), cancel: cancel, stopped: make(chan struct{})}
 	go func() {
 		defer close(q.stopped)
 		for {
@@ -42,13 +47,10 @@ func startHintQueue(insert func(context.Context, []rotation.Hint) error) *hintQu
 }
 
 func (q *hintQueue) commit(ctx context.Context, first delivery, insert func(context.Context, []rotation.Hint) error) {
-	batch := []delivery{first}
-	for range len(q.deliveries) {
-		batch = append(batch, <-q.deliveries)
-	}
-	var hints []rotation.Hint
-	for _, d := range batch {
-		hints = append(hints, d.hints...)
+	batch, hints := []delivery{first}, slices.Clone(first.hints)
+	for len(q.deliveries) > 0 && len(hints) < enoughHints {
+		d := <-q.deliveries
+		batch, hints = append(batch, d), append(hints, d.hints...)
 	}
 	err := insert(ctx, hints)
 	for _, d := range batch {

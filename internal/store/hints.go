@@ -2,10 +2,20 @@ package store
 
 import (
 	"context"
-	"database/sql"
+	"fmt"
 	"time"
 
 	"github.com/wobump/wobump/internal/rotation"
+)
+
+const (
+	// intakeTimeout frees the queue from a dead connection while its deliveries can still be answered.
+	intakeTimeout = 10 * time.Second
+	// probeSize makes a commit without hints need as much room on the disk as one with a few.
+	probeSize = 4096
+	// One transaction sorts some commits at a time, until it has enough hints.
+	commitsSorted = 16
+	enoughSorted  = 16 * enoughHints
 )
 
 // AddHints implements engine.Store.
@@ -13,65 +23,45 @@ func (s *Store) AddHints(ctx context.Context, hints []rotation.Hint) error {
 	return s.hints.add(ctx, hints)
 }
 
-// commitHints leaves out those of unbound secrets.
+// commitHints only appends, so it needs no lock.
 func (s *Store) commitHints(ctx context.Context, hints []rotation.Hint) error {
-	bySecret := map[rotation.SecretID][]rotation.Hint{}
-	for _, h := range hints {
-		bySecret[h.Secret] = append(bySecret[h.Secret], h)
+	doc, err := encode(hints)
+	if err != nil {
+		return err
 	}
-	return s.write(ctx, func(t tx) error {
-		for id, hints := range bySecret {
-			bound, err := column[string](ctx, t, `SELECT id FROM bindings WHERE secret = $1 AND removed_at IS NULL LIMIT 1`, id)
-			if err == nil && len(bound) > 0 {
-				err = t.insertHints(ctx, id, hints)
-			}
+	if len(hints) == 0 {
+		doc = fmt.Sprintf("%-*s", probeSize, "[]")
+	}
+	ctx, cancel := context.WithTimeout(ctx, intakeTimeout)
+	defer cancel()
+	return s.intake.transact(ctx, &s.dialect.write, "", func(t tx) error {
+		return t.exec(`INSERT INTO hints (id, doc) VALUES ($1, $2)`, newID(), doc)
+	})
+}
+
+// SortHints implements engine.LeaderStore.
+func (l *Leader) SortHints(ctx context.Context, take func(*rotation.SecretRecord, []rotation.Hint, time.Time)) (sorted int, more bool, err error) {
+	err = l.write(ctx, func(t tx) error {
+		bySecret := map[rotation.SecretID][]rotation.Hint{}
+		for more = true; more && sorted < enoughSorted; {
+			commits, err := documents[[]rotation.Hint](t, `DELETE FROM hints WHERE id IN (SELECT id FROM hints ORDER BY id LIMIT $1) RETURNING doc`, commitsSorted)
 			if err != nil {
+				return err
+			}
+			for _, hints := range commits {
+				for _, h := range *hints {
+					bySecret[h.Secret] = append(bySecret[h.Secret], h)
+				}
+				sorted += len(*hints)
+			}
+			more = len(commits) == commitsSorted
+		}
+		for id, hints := range bySecret {
+			if err := t.updateIfBound(id, func(record *rotation.SecretRecord) { take(record, hints, t.now) }); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-// insertHints keeps one row for all copies of an event, with the latest of their times.
-func (t tx) insertHints(ctx context.Context, id rotation.SecretID, hints []rotation.Hint) error {
-	for _, h := range hints {
-		err := t.exec(ctx, `
-			INSERT INTO hints (secret, version, event_time, received_at) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (secret, version) DO UPDATE SET
-				event_time = CASE WHEN hints.event_time > $3 THEN hints.event_time ELSE $3 END, received_at = $4`,
-			id, h.Version, h.EventTime.UnixMicro(), h.ReceivedAt.UnixMicro())
-		if err != nil {
-			return err
-		}
-	}
-	return t.wakeSecret(ctx, id)
-}
-
-func (t tx) hints(ctx context.Context, id rotation.SecretID) (hints []rotation.Hint, err error) {
-	err = t.each(ctx, func(rows *sql.Rows) error {
-		var version string
-		var eventTime, receivedAt int64
-		err := rows.Scan(&version, &eventTime, &receivedAt)
-		hints = append(hints, rotation.Hint{Secret: id, Version: version, EventTime: time.UnixMicro(eventTime), ReceivedAt: time.UnixMicro(receivedAt)})
-		return err
-	}, `SELECT version, event_time, received_at FROM hints WHERE secret = $1 ORDER BY version`, id)
-	return hints, err
-}
-
-// deleteHints deletes the loaded hints that are not among the kept.
-func (t tx) deleteHints(ctx context.Context, loaded, kept []rotation.Hint) error {
-	keep := make(map[string]bool, len(kept))
-	for _, h := range kept {
-		keep[h.Version] = true
-	}
-	for _, h := range loaded {
-		if keep[h.Version] {
-			continue
-		}
-		if err := t.exec(ctx, `DELETE FROM hints WHERE secret = $1 AND version = $2`, h.Secret, h.Version); err != nil {
-			return err
-		}
-	}
-	return nil
+	return sorted, more, err
 }

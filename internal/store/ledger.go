@@ -1,9 +1,7 @@
 package store
 
 import (
-	"context"
 	"database/sql"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,15 +17,19 @@ type snapshot struct {
 
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
-// load fills a ledger with the bindings that match, their secrets' standings and their live
-// rotations. With orphans, the rotations themselves are matched, whether or not they have a binding.
-func (t tx) load(ctx context.Context, l *rotation.Ledger, match filter, orphans bool) (snapshot, error) {
-	*l = rotation.Ledger{
+func (t tx) newLedger() rotation.Ledger {
+	return rotation.Ledger{
 		Now: t.now, NewID: newID,
 		Bindings: map[string]*rotation.Binding{}, Standings: map[rotation.SecretID]rotation.Standing{},
 	}
+}
+
+// load fills a ledger with the bindings that match, their secrets' standings and their live
+// rotations. With orphans, the rotations themselves are matched, whether or not they have a binding.
+func (t tx) load(l *rotation.Ledger, match filter, orphans bool) (snapshot, error) {
+	*l = t.newLedger()
 	loaded := snapshot{map[string]string{}, map[string]string{}}
-	err := t.each(ctx, func(rows *sql.Rows) error {
+	err := t.each(func(rows *sql.Rows) error {
 		var doc, standingDoc string
 		var b rotation.Binding
 		var standing rotation.Standing
@@ -51,7 +53,7 @@ func (t tx) load(ctx context.Context, l *rotation.Ledger, match filter, orphans 
 	if !orphans {
 		clause = `binding_id IN (SELECT id FROM bindings WHERE ` + clause + `)`
 	}
-	docs, err := column[string](ctx, t, `SELECT doc FROM rotations WHERE live AND `+clause, match.args...)
+	docs, err := column[string](t, `SELECT doc FROM rotations WHERE live AND `+clause, match.args...)
 	if err != nil {
 		return loaded, err
 	}
@@ -68,46 +70,42 @@ func (t tx) load(ctx context.Context, l *rotation.Ledger, match filter, orphans 
 
 // save writes what has changed in a ledger. It wakes the workspaces of the changed rows, except
 // the one that the transaction has settled itself.
-func (t tx) save(ctx context.Context, l *rotation.Ledger, loaded snapshot, settled string) error {
+func (t tx) save(l *rotation.Ledger, loaded snapshot, settled string) error {
 	touched := map[string]bool{}
-	if err := t.saveBindings(ctx, l, loaded, touched); err != nil {
+	if err := t.saveBindings(l, loaded, touched); err != nil {
 		return err
 	}
-	if err := t.saveRotations(ctx, l, loaded, touched); err != nil {
+	if err := t.saveRotations(l, loaded, touched); err != nil {
 		return err
 	}
 	delete(touched, settled)
-	if err := t.wakeWorkspaces(ctx, slices.Sorted(maps.Keys(touched))); err != nil {
+	if err := t.wakeWorkspaces(touched); err != nil {
 		return err
 	}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(l.Relist))) {
-		if err := t.wakeSecret(ctx, id); err != nil {
-			return err
-		}
+	if err := t.wakeSecrets(l.Relist); err != nil {
+		return err
 	}
-	for _, e := range l.Audit {
+	rows := make([][]any, len(l.Audit))
+	for i, e := range l.Audit {
 		doc, err := encode(e)
 		if err != nil {
 			return err
 		}
-		err = t.exec(ctx, `INSERT INTO audit (id, at, rotation_id, secret, doc) VALUES ($1, $2, $3, $4, $5)`,
-			e.ID, micros(e.At), e.RotationID, e.Secret, doc)
-		if err != nil {
-			return err
-		}
+		rows[i] = []any{e.ID, micros(e.At), e.RotationID, e.Secret, doc}
 	}
-	return nil
+	return t.insert(`INSERT INTO audit (id, at, rotation_id, secret, doc) VALUES %s`, rows)
 }
 
-func (t tx) saveBindings(ctx context.Context, l *rotation.Ledger, loaded snapshot, touched map[string]bool) error {
+func (t tx) saveBindings(l *rotation.Ledger, loaded snapshot, touched map[string]bool) error {
 	for id := range loaded.bindings {
 		if l.Bindings[id] != nil {
 			continue
 		}
-		if err := t.exec(ctx, `DELETE FROM bindings WHERE id = $1`, id); err != nil {
+		if err := t.exec(`DELETE FROM bindings WHERE id = $1`, id); err != nil {
 			return err
 		}
 	}
+	var rows [][]any
 	for id, b := range l.Bindings {
 		doc, err := encode(b)
 		if err != nil {
@@ -117,18 +115,16 @@ func (t tx) saveBindings(ctx context.Context, l *rotation.Ledger, loaded snapsho
 			continue
 		}
 		touched[b.Home.Key] = true
-		err = t.exec(ctx, `
-			INSERT INTO bindings (id, secret, workspace_key, workspace_name, removed_at, doc) VALUES ($1, $2, $3, $4, $5, $6)
-			ON CONFLICT (id) DO UPDATE SET workspace_key = $3, workspace_name = $4, removed_at = $5, doc = $6`,
-			id, b.Settings.Secret, b.Home.Key, strings.ToLower(b.Home.Name), micros(b.RemovedAt), doc)
-		if err != nil {
-			return err
-		}
+		rows = append(rows, []any{id, b.Settings.Secret, b.Home.Key, strings.ToLower(b.Home.Name), micros(b.RemovedAt), doc})
 	}
-	return nil
+	return t.insert(`
+		INSERT INTO bindings (id, secret, workspace_key, workspace_name, removed_at, doc) VALUES %s
+		ON CONFLICT (id) DO UPDATE SET workspace_key = excluded.workspace_key, workspace_name = excluded.workspace_name,
+			removed_at = excluded.removed_at, doc = excluded.doc`, rows)
 }
 
-func (t tx) saveRotations(ctx context.Context, l *rotation.Ledger, loaded snapshot, touched map[string]bool) error {
+func (t tx) saveRotations(l *rotation.Ledger, loaded snapshot, touched map[string]bool) error {
+	var rows [][]any
 	for _, r := range l.Rotations {
 		doc, err := encode(r)
 		if err != nil {
@@ -138,14 +134,13 @@ func (t tx) saveRotations(ctx context.Context, l *rotation.Ledger, loaded snapsh
 			continue
 		}
 		touched[r.Home.Key] = true
-		err = t.exec(ctx, `
-			INSERT INTO rotations (id, binding_id, secret, workspace_key, workspace_name, state, live, finished_at, doc)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-			ON CONFLICT (id) DO UPDATE SET binding_id = $2, workspace_key = $4, workspace_name = $5, state = $6, live = $7, finished_at = $8, doc = $9`,
-			r.ID, r.BindingID, r.Settings.Secret, r.Home.Key, strings.ToLower(r.Home.Name), r.State, r.State.Live(), micros(r.FinishedAt), doc)
-		if err != nil {
-			return err
-		}
+		rows = append(rows, []any{
+			r.ID, r.BindingID, r.Settings.Secret, r.Home.Key, strings.ToLower(r.Home.Name), r.State, r.State.Live(), micros(r.FinishedAt), doc,
+		})
 	}
-	return nil
+	return t.insert(`
+		INSERT INTO rotations (id, binding_id, secret, workspace_key, workspace_name, state, live, finished_at, doc) VALUES %s
+		ON CONFLICT (id) DO UPDATE SET binding_id = excluded.binding_id, workspace_key = excluded.workspace_key,
+			workspace_name = excluded.workspace_name, state = excluded.state, live = excluded.live,
+			finished_at = excluded.finished_at, doc = excluded.doc`, rows)
 }

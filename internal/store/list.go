@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/rotation"
@@ -24,9 +26,9 @@ type List[T any] struct {
 }
 
 // list reads one record more than the page holds, to know whether another page follows.
-func list[T any](ctx context.Context, t tx, table string, match filter, order string, page Page, cursor func(*T) string) (List[T], error) {
-	query := fmt.Sprintf(`SELECT doc FROM %s WHERE %s ORDER BY %s LIMIT %d`, table, match.clause, order, page.Limit+1)
-	items, err := documents[T](ctx, t, query, match.args...)
+func list[T any](t tx, table string, match filter, order string, page Page, cursor func(*T) string) (List[T], error) {
+	query := fmt.Sprintf(`SELECT doc FROM %s WHERE %s ORDER BY %s LIMIT $%d`, table, match.clause, order, len(match.args)+1)
+	items, err := documents[T](t, query, append(slices.Clone(match.args), page.Limit+1)...)
 	if len(items) <= page.Limit {
 		return List[T]{Items: items}, err
 	}
@@ -35,9 +37,14 @@ func list[T any](ctx context.Context, t tx, table string, match filter, order st
 
 // Rotations lists rotations, newest first. An empty state matches all.
 func (s *Store) Rotations(ctx context.Context, sel engine.Selector, state rotation.State, page Page) (found List[rotation.Rotation], err error) {
-	match := selected(sel).andIf("state = ?", string(state)).andIf("id < ?", page.Cursor)
+	byState := "state = ?"
+	if sel != (engine.Selector{}) {
+		// This keeps the planner off the index of states, under which nearly all of history is "applied".
+		byState = "state || '' = ?"
+	}
+	match := selected(sel).andIf(byState, string(state)).andIf("id < ?", page.Cursor)
 	err = s.read(ctx, func(t tx) error {
-		found, err = list(ctx, t, "rotations", match, "id DESC", page, func(r *rotation.Rotation) string { return r.ID })
+		found, err = list(t, "rotations", match, "id DESC", page, func(r *rotation.Rotation) string { return r.ID })
 		return err
 	})
 	return found, err
@@ -46,17 +53,21 @@ func (s *Store) Rotations(ctx context.Context, sel engine.Selector, state rotati
 // Rotation returns a rotation with its history, oldest first, or rotation.ErrNotFound.
 func (s *Store) Rotation(ctx context.Context, id string) (r *rotation.Rotation, history []*rotation.Entry, err error) {
 	err = s.read(ctx, func(t tx) error {
-		if r, err = t.rotation(ctx, id); err != nil {
+		if r, err = t.rotation(id); err != nil {
 			return err
 		}
-		history, err = documents[rotation.Entry](ctx, t, `SELECT doc FROM audit WHERE rotation_id = $1 ORDER BY id`, id)
+		history, err = documents[rotation.Entry](t, `SELECT doc FROM audit WHERE rotation_id = $1 ORDER BY id`, id)
 		return err
 	})
 	return r, history, err
 }
 
-func (t tx) rotation(ctx context.Context, id string) (*rotation.Rotation, error) {
-	found, err := documents[rotation.Rotation](ctx, t, `SELECT doc FROM rotations WHERE id = $1`, id)
+func (t tx) rotation(id string) (*rotation.Rotation, error) {
+	// PostgreSQL would take bytes that are not text for an error.
+	if !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
+		return nil, rotation.ErrNotFound
+	}
+	found, err := documents[rotation.Rotation](t, `SELECT doc FROM rotations WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +81,7 @@ func (t tx) rotation(ctx context.Context, id string) (*rotation.Rotation, error)
 func (s *Store) Audit(ctx context.Context, secret rotation.SecretID, page Page) (found List[rotation.Entry], err error) {
 	match := everything.andIf("secret = ?", string(secret)).andIf("id < ?", page.Cursor)
 	err = s.read(ctx, func(t tx) error {
-		found, err = list(ctx, t, "audit", match, "id DESC", page, func(e *rotation.Entry) string { return e.ID })
+		found, err = list(t, "audit", match, "id DESC", page, func(e *rotation.Entry) string { return e.ID })
 		return err
 	})
 	return found, err
@@ -85,12 +96,12 @@ func (s *Store) Bindings(ctx context.Context, sel engine.Selector, page Page) (f
 	}
 	l = &rotation.Ledger{}
 	err = s.read(ctx, func(t tx) error {
-		found, err = list(ctx, t, "bindings", match, "secret, id", page, func(b *rotation.Binding) string { return string(b.Settings.Secret) + " " + b.ID })
+		found, err = list(t, "bindings", match, "secret, id", page, func(b *rotation.Binding) string { return string(b.Settings.Secret) + " " + b.ID })
 		if err != nil || len(found.Items) == 0 {
 			return err
 		}
 		last := found.Items[len(found.Items)-1]
-		_, err = t.load(ctx, l, match.and("(secret, id) <= (?, ?)", string(last.Settings.Secret), last.ID), false)
+		_, err = t.load(l, match.and("(secret, id) <= (?, ?)", string(last.Settings.Secret), last.ID), false)
 		return err
 	})
 	return found, l, err

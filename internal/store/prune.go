@@ -24,15 +24,15 @@ var prunings = []string{
 		LIMIT 1000)`,
 }
 
-// Prune implements engine.Store.
-func (s *Store) Prune(ctx context.Context, before time.Time) error {
+// Prune implements engine.LeaderStore.
+func (l *Leader) Prune(ctx context.Context, before time.Time) error {
 	for _, query := range prunings {
 		for deleted := int64(1); deleted > 0; {
-			result, err := s.writer.ExecContext(ctx, query, before.UnixMicro())
-			if err != nil {
+			err := l.write(ctx, func(t tx) (err error) {
+				deleted, err = t.affect(query, before.UnixMicro())
 				return err
-			}
-			if deleted, err = result.RowsAffected(); err != nil {
+			})
+			if err != nil {
 				return err
 			}
 		}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"errors"
 	"strings"
 
@@ -10,9 +9,9 @@ import (
 )
 
 // repeated returns the rotations of an earlier request with the same key, or sql.ErrNoRows.
-func (t tx) repeated(ctx context.Context, once engine.Once) ([]*rotation.Rotation, error) {
+func (t tx) repeated(once engine.Once) ([]*rotation.Rotation, error) {
 	var digest, ids string
-	err := t.QueryRowContext(ctx, `SELECT digest, rotation_ids FROM requests WHERE actor = $1 AND idempotency_key = $2`,
+	err := t.row(`SELECT digest, rotation_ids FROM requests WHERE actor = $1 AND idempotency_key = $2`,
 		once.Actor, once.Key).Scan(&digest, &ids)
 	if err != nil {
 		return nil, err
@@ -22,7 +21,7 @@ func (t tx) repeated(ctx context.Context, once engine.Once) ([]*rotation.Rotatio
 	}
 	var rotations []*rotation.Rotation
 	for id := range strings.FieldsSeq(ids) {
-		r, err := t.rotation(ctx, id)
+		r, err := t.rotation(id)
 		if err != nil && !errors.Is(err, rotation.ErrNotFound) {
 			return nil, err
 		}
@@ -33,7 +32,7 @@ func (t tx) repeated(ctx context.Context, once engine.Once) ([]*rotation.Rotatio
 	return rotations, nil
 }
 
-func (t tx) remember(ctx context.Context, once engine.Once, rotations []*rotation.Rotation) error {
+func (t tx) remember(once engine.Once, rotations []*rotation.Rotation) error {
 	if once.Key == "" {
 		return nil
 	}
@@ -41,6 +40,6 @@ func (t tx) remember(ctx context.Context, once engine.Once, rotations []*rotatio
 	for i, r := range rotations {
 		ids[i] = r.ID
 	}
-	return t.exec(ctx, `INSERT INTO requests (actor, idempotency_key, digest, rotation_ids, at) VALUES ($1, $2, $3, $4, $5)`,
+	return t.exec(`INSERT INTO requests (actor, idempotency_key, digest, rotation_ids, at) VALUES ($1, $2, $3, $4, $5)`,
 		once.Actor, once.Key, once.Digest, strings.Join(ids, " "), micros(t.now))
 }

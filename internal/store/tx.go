@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -11,41 +12,72 @@ import (
 	"time"
 )
 
-// A tx is one transaction with its one time.
+// A tx is one transaction, with its context and its one time.
 type tx struct {
-	*sql.Tx
-	now time.Time
+	ctx  context.Context
+	sql  *sql.Tx
+	lane *lane
+	now  time.Time
 }
 
-func (s *Store) write(ctx context.Context, fn func(tx) error) error {
-	return transact(ctx, s.writer, fn)
-}
-
-// read gives several queries one view of the database.
-func (s *Store) read(ctx context.Context, fn func(tx) error) error {
-	return transact(ctx, s.reader, fn)
-}
-
-func transact(ctx context.Context, db *sql.DB, fn func(tx) error) error {
-	t, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return fmt.Errorf("beginning a transaction: %w", err)
-	}
-	defer t.Rollback() //nolint:errcheck // It fails only after the commit.
-	if err := fn(tx{t, time.Now().UTC()}); err != nil {
-		return err
-	}
-	return t.Commit()
-}
-
-func (t tx) exec(ctx context.Context, query string, args ...any) error {
-	_, err := t.ExecContext(ctx, query, args...)
+func (t tx) exec(query string, args ...any) error {
+	_, err := t.affect(query, args...)
 	return err
 }
 
+// affect returns how many rows a statement has changed.
+func (t tx) affect(query string, args ...any) (int64, error) {
+	stmt, err := t.lane.statement(t.ctx, query)
+	if err != nil {
+		return 0, err
+	}
+	stmt = t.sql.StmtContext(t.ctx, stmt)
+	defer stmt.Close()
+	result, err := stmt.ExecContext(t.ctx, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// insert runs an INSERT, whose VALUES are a %s, for any number of rows.
+func (t tx) insert(query string, rows [][]any) error {
+	for _, size := range t.lane.dialect.batches {
+		if len(rows) < size {
+			continue
+		}
+		batch := fmt.Sprintf(query, placeholders(size, len(rows[0])))
+		for ; len(rows) >= size; rows = rows[size:] {
+			if err := t.exec(batch, slices.Concat(rows[:size]...)...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// placeholders returns "($1, $2), ($3, $4)" and the like.
+func placeholders(rows, columns int) string {
+	tuples := make([]string, rows)
+	for i := range tuples {
+		values := make([]string, columns)
+		for j := range values {
+			values[j] = "$" + strconv.Itoa(i*columns+j+1)
+		}
+		tuples[i] = "(" + strings.Join(values, ", ") + ")"
+	}
+	return strings.Join(tuples, ", ")
+}
+
 // each calls scan for every row of a query.
-func (t tx) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := t.QueryContext(ctx, query, args...)
+func (t tx) each(scan func(*sql.Rows) error, query string, args ...any) error {
+	stmt, err := t.lane.statement(t.ctx, query)
+	if err != nil {
+		return err
+	}
+	stmt = t.sql.StmtContext(t.ctx, stmt)
+	defer stmt.Close()
+	rows, err := stmt.QueryContext(t.ctx, args...)
 	if err != nil {
 		return err
 	}
@@ -58,9 +90,28 @@ func (t tx) each(ctx context.Context, scan func(*sql.Rows) error, query string, 
 	return rows.Err()
 }
 
+// A row is a query for one row, which Scan runs.
+type row struct {
+	tx    tx
+	query string
+	args  []any
+}
+
+func (t tx) row(query string, args ...any) row { return row{t, query, args} }
+
+// Scan returns sql.ErrNoRows if there is none.
+func (r row) Scan(into ...any) error {
+	missing := sql.ErrNoRows
+	err := r.tx.each(func(rows *sql.Rows) error {
+		missing = nil
+		return rows.Scan(into...)
+	}, r.query, r.args...)
+	return cmp.Or(err, missing)
+}
+
 // column returns the one column of a query.
-func column[T any](ctx context.Context, t tx, query string, args ...any) (values []T, err error) {
-	err = t.each(ctx, func(rows *sql.Rows) error {
+func column[T any](t tx, query string, args ...any) (values []T, err error) {
+	err = t.each(func(rows *sql.Rows) error {
 		var value T
 		err := rows.Scan(&value)
 		values = append(values, value)
@@ -70,8 +121,8 @@ func column[T any](ctx context.Context, t tx, query string, args ...any) (values
 }
 
 // documents decodes the one column of a query.
-func documents[T any](ctx context.Context, t tx, query string, args ...any) ([]*T, error) {
-	texts, err := column[string](ctx, t, query, args...)
+func documents[T any](t tx, query string, args ...any) ([]*T, error) {
+	texts, err := column[string](t, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -108,28 +159,9 @@ func micros(t time.Time) sql.NullInt64 {
 	return sql.NullInt64{Int64: t.Add(time.Microsecond - 1).UnixMicro(), Valid: true}
 }
 
-// A filter is a WHERE clause with its arguments.
-type filter struct {
-	clause string
-	args   []any
-}
-
-// and adds a condition, with a ? for each value.
-func (f filter) and(condition string, values ...string) filter {
-	args := slices.Clone(f.args)
-	for _, value := range values {
-		args = append(args, value)
-		condition = strings.Replace(condition, "?", "$"+strconv.Itoa(len(args)), 1)
+func timeOf(micros sql.NullInt64) time.Time {
+	if !micros.Valid {
+		return time.Time{}
 	}
-	return filter{f.clause + " AND " + condition, args}
+	return time.UnixMicro(micros.Int64)
 }
-
-// andIf adds a condition unless its value is empty.
-func (f filter) andIf(condition, value string) filter {
-	if value == "" {
-		return f
-	}
-	return f.and(condition, value)
-}
-
-var everything = filter{clause: "TRUE"}

@@ -5,84 +5,26 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// UpdateSecret implements engine.Store.
-func (s *Store) UpdateSecret(ctx context.Context, id rotation.SecretID, fn func(*rotation.SecretUnit)) error {
-	return s.write(ctx, func(t tx) error {
-		u := &rotation.SecretUnit{ID: id}
-		loaded, err := t.load(ctx, &u.Ledger, everything.and("secret = ?", string(id)), false)
-		if err != nil {
-			return err
-		}
-		var standing, versions string
-		err = t.QueryRowContext(ctx, `SELECT standing, versions FROM secrets WHERE secret = $1`, id).Scan(&standing, &versions)
-		if errors.Is(err, sql.ErrNoRows) {
-			return nil // It was pruned during the listing.
-		}
-		if err := errors.Join(err, decode(standing, &u.Standing), decode(versions, &u.Versions)); err != nil {
-			return err
-		}
-		hints, err := t.hints(ctx, id)
-		if err != nil {
-			return err
-		}
-		u.Hints = slices.Clone(hints)
-
-		fn(u)
-
-		if err := t.deleteHints(ctx, hints, u.Hints); err != nil {
-			return err
-		}
-		if err := t.saveSecret(ctx, u); err != nil {
-			return err
-		}
-		return t.save(ctx, &u.Ledger, loaded, "")
-	})
-}
-
-func (t tx) saveSecret(ctx context.Context, u *rotation.SecretUnit) error {
-	standing, err := encode(u.Standing)
-	if err != nil {
-		return err
-	}
-	versions, err := encode(u.Versions)
-	if err != nil {
-		return err
-	}
-	err = t.exec(ctx, `UPDATE secrets SET next_at = $2, standing = $3, versions = $4 WHERE secret = $1`, u.ID, micros(u.NextAt), standing, versions)
-	if err != nil {
-		return err
-	}
-	// An open rotation may have been waiting for the standing to change.
-	var waiting []string
-	for _, r := range u.Rotations {
-		if r.State.Open() {
-			waiting = append(waiting, r.Home.Key)
-		}
-	}
-	return t.wakeWorkspaces(ctx, waiting)
-}
-
-// UpdateWorkspace implements engine.Store.
-func (s *Store) UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error {
-	return s.write(ctx, func(t tx) error {
-		return t.updateWorkspace(ctx, key, func(u *rotation.WorkspaceUnit) error { fn(u); return nil })
+// UpdateWorkspace implements engine.LeaderStore.
+func (l *Leader) UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error {
+	return l.write(ctx, func(t tx) error {
+		return t.updateWorkspace(key, func(u *rotation.WorkspaceUnit) error { fn(u); return nil })
 	})
 }
 
 // UpdateRotation implements engine.Store.
 func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *rotation.Rotation) error) error {
 	return s.write(ctx, func(t tx) error {
-		r, err := t.rotation(ctx, id)
+		r, err := t.rotation(id)
 		if err != nil {
 			return err
 		}
-		return t.updateWorkspace(ctx, r.Home.Key, func(u *rotation.WorkspaceUnit) error {
+		return t.updateWorkspace(r.Home.Key, func(u *rotation.WorkspaceUnit) error {
 			// One that is not live is not in the ledger, and cannot change.
 			if i := slices.IndexFunc(u.Rotations, func(live *rotation.Rotation) bool { return live.ID == id }); i >= 0 {
 				r = u.Rotations[i]
@@ -92,20 +34,21 @@ func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation
 	})
 }
 
-func (t tx) updateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit) error) error {
+func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) error {
 	u := &rotation.WorkspaceUnit{Key: key}
-	loaded, err := t.load(ctx, &u.Ledger, everything.and("workspace_key = ?", key), true)
+	loaded, err := t.load(&u.Ledger, everything.and("workspace_key = ?", key), true)
 	if err != nil {
 		return err
 	}
 	var before string
 	var nextAt sql.NullInt64
-	err = t.QueryRowContext(ctx, `
-		SELECT doc, next_at, (
+	var priority rotation.Priority
+	err = t.row(`
+		SELECT doc, next_at, priority, (
 			SELECT COUNT(*) FROM workspaces AS other
 			WHERE other.slot IN ('taken', 'wanted') AND other.workspace_key <> own.workspace_key
 			AND (other.slot = 'taken' OR own.slot <> 'wanted' OR (other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)))
-		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &u.SlotsAhead)
+		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &priority, &u.SlotsAhead)
 	if err != nil {
 		return err
 	}
@@ -123,29 +66,38 @@ func (t tx) updateWorkspace(ctx context.Context, key string, fn func(*rotation.W
 	}
 	// A workspace that stays due keeps its place in line, and needs no write for it.
 	next := micros(u.NextAt)
-	if next.Valid && nextAt.Valid && !u.NextAt.After(t.now) && !time.UnixMicro(nextAt.Int64).After(t.now) {
+	if next.Valid && nextAt.Valid && !u.NextAt.After(t.now) && !timeOf(nextAt).After(t.now) {
 		next = nextAt
 	}
-	if after != before || next != nextAt {
-		err = t.exec(ctx, `UPDATE workspaces SET next_at = $2, slot = $3, slot_since = $4, doc = $5 WHERE workspace_key = $1`,
-			key, next, u.Slot, micros(u.SlotSince), after)
+	if after != before || next != nextAt || u.Priority != priority {
+		err = t.exec(`UPDATE workspaces SET next_at = $2, priority = $3, slot = $4, slot_since = $5, doc = $6 WHERE workspace_key = $1`,
+			key, next, u.Priority, u.Slot, micros(u.SlotSince), after)
 		if err != nil {
 			return err
 		}
 	}
-	return t.save(ctx, &u.Ledger, loaded, key)
+	return t.save(&u.Ledger, loaded, key)
 }
 
-// UpdateAll implements engine.Store.
-func (s *Store) UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error {
-	return s.write(ctx, func(t tx) error {
-		var l rotation.Ledger
-		loaded, err := t.load(ctx, &l, everything, true)
+// UpdateAll implements engine.LeaderStore.
+func (l *Leader) UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error {
+	return l.write(ctx, func(t tx) error {
+		var ledger rotation.Ledger
+		loaded, err := t.load(&ledger, everything, true)
 		if err != nil {
 			return err
 		}
+		fn(&ledger)
+		return t.save(&ledger, loaded, "")
+	})
+}
+
+// Record implements engine.Store.
+func (s *Store) Record(ctx context.Context, fn func(*rotation.Ledger)) error {
+	return s.write(ctx, func(t tx) error {
+		l := t.newLedger()
 		fn(&l)
-		return t.save(ctx, &l, loaded, "")
+		return t.save(&l, snapshot{}, "")
 	})
 }
 
@@ -154,30 +106,21 @@ func (s *Store) UpdateSelected(
 	ctx context.Context, sel engine.Selector, once engine.Once, fn func(*rotation.Ledger) ([]*rotation.Rotation, error),
 ) (rotations []*rotation.Rotation, err error) {
 	err = s.write(ctx, func(t tx) error {
-		if rotations, err = t.repeated(ctx, once); !errors.Is(err, sql.ErrNoRows) {
+		if rotations, err = t.repeated(once); !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
 		var l rotation.Ledger
-		loaded, err := t.load(ctx, &l, selected(sel), false)
+		loaded, err := t.load(&l, selected(sel), false)
 		if err != nil {
 			return err
 		}
 		if rotations, err = fn(&l); err != nil {
 			return err
 		}
-		if err := t.remember(ctx, once, rotations); err != nil {
+		if err := t.remember(once, rotations); err != nil {
 			return err
 		}
-		return t.save(ctx, &l, loaded, "")
+		return t.save(&l, loaded, "")
 	})
 	return rotations, err
-}
-
-// selected matches bindings or rotations. A workspace matches by its id or its name, however the binding spells it.
-func selected(sel engine.Selector) filter {
-	field := "workspace_name"
-	if sel.Workspace.IsID() {
-		field = "workspace_key"
-	}
-	return everything.andIf("secret = ?", string(sel.Secret)).andIf(field+" = ?", sel.Workspace.Key())
 }

@@ -25,6 +25,11 @@ const (
 	maxReplySize  = 64 << 20
 	maxErrorSize  = 16 << 10
 	maxDetailSize = 300
+
+	// A step begins when the queue for the rate limit is this short, in calls. At half a call the
+	// limit is never idle, and a few steps at most share it. So each ends soon, and none times out.
+	shortQueue  = 0.5
+	urgentQueue = 8
 )
 
 // A gate is the one way to the API. It keeps the rate limits and sets the token, and it turns each
@@ -33,14 +38,31 @@ const (
 type gate struct {
 	options      Options
 	calls, lists *rate.Limiter
+	// steps gives each step time to join the queue before the next one is judged by it.
+	steps *rate.Limiter
 }
 
 func newGate(options Options) *gate {
 	return &gate{
 		options: options,
 		calls:   rate.NewLimiter(rate.Limit(options.RateLimit), 1),
+		steps:   rate.NewLimiter(rate.Limit(options.RateLimit), 1),
 		lists:   rate.NewLimiter(rate.Every(time.Minute/listsAMinute), listBurst),
 	}
+}
+
+// Admit implements engine.Terraform. A step that waits for an answer is not in the queue, so a slow
+// workspace keeps no other out.
+func (c *Client) Admit(urgent bool) time.Duration {
+	g, queue := c.gate, shortQueue
+	if urgent {
+		queue = urgentQueue
+	}
+	if lacking := max(-queue-g.calls.Tokens(), 1-g.steps.Tokens()); lacking > 0 {
+		return time.Duration(lacking/g.options.RateLimit*float64(time.Second)) + time.Microsecond
+	}
+	g.steps.Reserve()
+	return 0
 }
 
 func (g *gate) token() (string, error) {
@@ -76,7 +98,7 @@ func (g *gate) send(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := g.admit(req); err != nil {
+	if err := g.wait(req); err != nil {
 		return nil, err
 	}
 	req = req.Clone(req.Context())
@@ -95,8 +117,8 @@ func (g *gate) send(req *http.Request) (*http.Response, error) {
 	return nil, refusal(req, res)
 }
 
-// admit waits for room under the rate limits.
-func (g *gate) admit(req *http.Request) error {
+// wait returns once there is room under the rate limits.
+func (g *gate) wait(req *http.Request) error {
 	if g.calls.Wait(req.Context()) != nil {
 		return &rotation.Failure{Kind: rotation.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
 	}

@@ -1,32 +1,50 @@
 -- One schema for SQLite and PostgreSQL. Times are Unix microseconds, and ids sort by the time of
 -- their creation. A `doc` is the whole record as JSON; the other columns repeat what is searched by.
+--
+-- A migration only adds tables, indexes and columns with defaults, so that the previous release keeps
+-- working beside the next. One that an earlier release cannot work with must raise needs_schema.
 
 -- +goose Up
+CREATE TABLE compatibility (
+    needs_schema BIGINT PRIMARY KEY
+);
+INSERT INTO compatibility (needs_schema) VALUES (1);
+
+-- One row. ends_at is by the database's clock.
+CREATE TABLE lease (
+    epoch   BIGINT PRIMARY KEY,
+    holder  TEXT   NOT NULL,
+    ends_at BIGINT NOT NULL
+);
+INSERT INTO lease (epoch, holder, ends_at) VALUES (0, '', 0);
+
+-- The hints of one commit, until the leader has handed them to their secrets.
+CREATE TABLE hints (
+    id  TEXT PRIMARY KEY,
+    doc TEXT NOT NULL
+);
+
 CREATE TABLE secrets (
     secret   TEXT PRIMARY KEY,
+    vault    TEXT    NOT NULL,
     next_at  BIGINT,
-    standing TEXT NOT NULL DEFAULT '{}',
-    versions TEXT NOT NULL DEFAULT '{}'
+    priority INTEGER NOT NULL,
+    standing TEXT    NOT NULL DEFAULT '{}',
+    hints    TEXT    NOT NULL DEFAULT '[]',
+    versions TEXT    NOT NULL DEFAULT '{}'
 );
-CREATE INDEX secrets_due ON secrets (next_at);
-
-CREATE TABLE hints (
-    secret      TEXT   NOT NULL,
-    version     TEXT   NOT NULL,
-    event_time  BIGINT NOT NULL,
-    received_at BIGINT NOT NULL,
-    PRIMARY KEY (secret, version)
-);
+CREATE INDEX secrets_due ON secrets (priority, next_at, vault);
 
 -- Never pruned: a row holds the highest value that each counter has had.
 CREATE TABLE workspaces (
     workspace_key TEXT PRIMARY KEY,
     next_at       BIGINT,
-    slot          TEXT NOT NULL DEFAULT '',
+    priority      INTEGER NOT NULL,
+    slot          TEXT    NOT NULL DEFAULT '',
     slot_since    BIGINT,
-    doc           TEXT NOT NULL DEFAULT '{}'
+    doc           TEXT    NOT NULL DEFAULT '{}'
 );
-CREATE INDEX workspaces_due ON workspaces (next_at);
+CREATE INDEX workspaces_due ON workspaces (priority, next_at);
 CREATE INDEX workspaces_by_slot ON workspaces (slot, slot_since);
 
 CREATE TABLE bindings (

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+const (
+	// maxListings is how many of one vault's secrets are listed at once, so that a vault which hangs
+	// leaves steps for the others.
+	maxListings = 16
+	// backlogPause spaces the rounds while a vault has a backlog, since each must search past all of that.
+	backlogPause = 20 * time.Millisecond
+
+	// Sorting rests for each hint that it has handled. A lone event is not kept waiting, and a flood
+	// is sorted in bulk, which leaves the machine to acknowledging it.
+	restAHint = time.Millisecond
+	maxRest   = 500 * time.Millisecond
+)
+
+// sortHints is a round of the hints' loop.
+func (t *Term) sortHints(ctx context.Context) (time.Time, error) {
+	total := 0
+	for more := true; more; {
+		sorted, left, err := t.store.SortHints(ctx, (*rotation.SecretRecord).Take)
+		if err != nil || sorted == 0 && !left {
+			return time.Time{}, err
+		}
+		total, more = total+sorted, left
+		t.secretsDue.ring()
+	}
+	pause(ctx, min(time.Duration(total-1)*restAHint, maxRest))
+	return time.Time{}, nil
+}
+
+// startSecrets is a round of the secrets' loop. It lists those that are due, as far as their vaults have room.
+func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[rotation.SecretID]) (time.Time, error) {
+	p.reap()
+	listings := map[string]int{}
+	var full []string
+	count := func(vault string) {
+		if listings[vault]++; listings[vault] == maxListings {
+			full = append(full, vault)
+		}
+	}
+	for id := range p.busy {
+		count(id.Vault())
+	}
+	for {
+		page := p.page()
+		due, err := t.store.DueSecrets(ctx, time.Now(), page, full)
+		if err != nil {
+			return time.Time{}, err
+		}
+		for _, secret := range due.Units {
+			if id := secret.Key; !p.busy[id] && !p.full() && listings[id.Vault()] < maxListings {
+				count(id.Vault())
+				p.start(stepCtx, id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
+			}
+		}
+		if len(due.Units) < page || p.full() {
+			if len(full) > 0 {
+				pause(ctx, backlogPause)
+			}
+			return due.Next, nil
+		}
+	}
+}
+
+// startWorkspaces is a round of the workspaces' loop. A step that calls HCP Terraform begins only
+// when the rate limit has room for it. So the queue is in the database, in the order of priority,
+// and a step that has begun is not held up by many others.
+func (t *Term) startWorkspaces(ctx, stepCtx context.Context, p *pool[string]) (time.Time, error) {
+	p.reap()
+	due, err := t.store.DueWorkspaces(ctx, time.Now(), p.page(), t.limits.MaxRuns)
+	if err != nil {
+		return time.Time{}, err
+	}
+	for i, workspace := range due.Units {
+		if p.busy[workspace.Key] || p.full() {
+			continue
+		}
+		v := &visit{Term: t, key: workspace.Key}
+		if workspace.Priority == rotation.Deciding {
+			p.start(stepCtx, v.key, v.settle)
+			continue
+		}
+		if wait := t.terraform.Admit(workspace.Priority == rotation.Urgent); wait > 0 {
+			if retry := time.Now().Add(wait); due.Next.IsZero() || retry.Before(due.Next) {
+				return retry, nil
+			}
+			break
+		}
+		v.crowded = slices.ContainsFunc(due.Units[i+1:], func(u Unit[string]) bool { return u.Priority != rotation.Routine && !p.busy[u.Key] })
+		p.start(stepCtx, v.key, v.step)
+		// The page may have ended with this one.
+		p.wake.ring()
+	}
+	return due.Next, nil
+}

@@ -1,0 +1,47 @@
+package keyvault
+
+import (
+	"net/http"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"golang.org/x/time/rate"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A vault allows 4,000 calls in 10 seconds, and a subscription five times that. Applications read
+// from the same allowance, so a burst and 10 seconds' refill come to three quarters of it.
+const (
+	callsASecond        = 200
+	callBurst           = 1000
+	vaultsASubscription = 5
+)
+
+// limits take all vaults to be in one subscription, since nothing says otherwise.
+type limits struct {
+	all     *rate.Limiter
+	byVault map[string]*rate.Limiter
+}
+
+func newLimits() limits {
+	return limits{rate.NewLimiter(vaultsASubscription*callsASecond, vaultsASubscription*callBurst), map[string]*rate.Limiter{}}
+}
+
+func (l limits) of(vault string) throttle {
+	if l.byVault[vault] == nil {
+		l.byVault[vault] = rate.NewLimiter(callsASecond, callBurst)
+	}
+	return throttle{l.byVault[vault], l.all}
+}
+
+// A throttle holds each request, a further page too, until all of its limits have room.
+type throttle []*rate.Limiter
+
+func (t throttle) Do(req *policy.Request) (*http.Response, error) {
+	for _, limit := range t {
+		if limit.Wait(req.Raw().Context()) != nil {
+			return nil, &rotation.Failure{Kind: rotation.Throttled, Cause: "Key Vault's limits leave no room for it"}
+		}
+	}
+	return req.Next()
+}

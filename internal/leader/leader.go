@@ -1,0 +1,156 @@
+// Package leader chooses the one replica that does the work.
+//
+// Leadership is a lease in the database, and only the database's clock says when it has run out.
+// Each claim begins a term with a higher epoch. Two things keep a leader whose term is over from
+// doing harm:
+//
+//   - Each of its transactions checks the term, so it can store nothing. Every outside write follows
+//     a commit, so it can begin none.
+//   - It counts the lease from before it asked for it, and stops calling out with time to spare.
+//     [Candidate.Leads] reads the clock, so that holds even in the instant after a frozen process wakes.
+//
+// A request that had passed both can still arrive late. docs/reliability.md says what comes of that.
+package leader
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+)
+
+const (
+	leaseLength = 10 * time.Second
+	// spare is how long before the lease's end a leader stops.
+	spare = 2 * time.Second
+	// renewInterval lets a leader outlast six seconds without the database.
+	renewInterval = 2 * time.Second
+	// retryInterval is how often a follower claims, and a failed renewal is repeated.
+	retryInterval = 250 * time.Millisecond
+	// callTimeout gives up on a connection that has gone dead, in time to try another.
+	callTimeout = 3 * time.Second
+	// standBack lets others lead, after a term that ended by itself.
+	standBack = 2 * time.Second
+)
+
+// ErrNotLeading means that another replica holds the lease.
+var ErrNotLeading = errors.New("another replica leads")
+
+// A Term is one replica's hold on the lease.
+type Term struct {
+	// Holder tells two terms apart that share an epoch because the database was restored.
+	Holder string
+	Epoch  int64
+}
+
+// A Lease is the record of who leads. Its methods return ErrNotLeading if another does.
+type Lease interface {
+	// Claim begins a new term, if the lease has run out or is this holder's own.
+	Claim(ctx context.Context, holder string, length time.Duration) (Term, error)
+	// Renew makes the lease end a length of time from now, if the term is still the latest.
+	Renew(ctx context.Context, term Term, length time.Duration) error
+}
+
+// A Candidate is one replica. The zero value does not lead.
+type Candidate struct {
+	// until is when it must stop calling out, or nil.
+	until atomic.Pointer[time.Time]
+}
+
+// Leads reports whether the replica may call out at this instant.
+func (c *Candidate) Leads() bool {
+	until, now := c.until.Load(), time.Now()
+	// The monotonic clock may stand still while a machine is suspended, and the wall clock may be set back.
+	return until != nil && now.Before(*until) && now.Round(0).Before(*until)
+}
+
+// Run claims the lease whenever it can, until the context ends. For each term it calls lead, which
+// must return soon after its own context has ended. The lease is then given up.
+func (c *Candidate) Run(ctx context.Context, lease Lease, log *zap.Logger, lead func(context.Context, Term) error) {
+	holder := rand.Text()
+	for failing := false; ctx.Err() == nil; {
+		asked := time.Now()
+		// A claim that is cut off may still succeed, and would then keep the others waiting.
+		claimCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+		term, err := lease.Claim(claimCtx, holder, leaseLength)
+		cancel()
+		wait := retryInterval
+		switch {
+		case err == nil:
+			c.extend(asked)
+			c.serve(ctx, lease, term, log.With(zap.Int64("epoch", term.Epoch)), lead)
+			wait = standBack
+		case !errors.Is(err, ErrNotLeading) && !failing:
+			log.Error("the lease could not be claimed, and will be tried for again", zap.Error(err))
+		}
+		failing = err != nil && !errors.Is(err, ErrNotLeading)
+		sleep(ctx, wait)
+	}
+}
+
+func (c *Candidate) extend(asked time.Time) { c.until.Store(new(asked.Add(leaseLength - spare))) }
+
+// serve runs one term.
+func (c *Candidate) serve(ctx context.Context, lease Lease, term Term, log *zap.Logger, lead func(context.Context, Term) error) {
+	log.Info("leading")
+	termCtx, end := context.WithCancelCause(ctx)
+	kept := make(chan struct{})
+	go func() {
+		defer close(kept)
+		if err := c.keep(termCtx, lease, term); termCtx.Err() == nil {
+			c.until.Store(nil)
+			end(err)
+		}
+	}()
+	end(lead(termCtx, term))
+	<-kept
+	c.until.Store(nil)
+
+	// If this fails, the lease runs out by itself.
+	releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	_ = lease.Renew(releaseCtx, term, 0)
+	if ctx.Err() != nil {
+		log.Info("no longer leading")
+	} else {
+		log.Warn("no longer leading", zap.Error(context.Cause(termCtx)))
+	}
+}
+
+// keep renews the lease until the context ends, or else returns why it could not.
+func (c *Candidate) keep(ctx context.Context, lease Lease, term Term) error {
+	var failure error
+	for wait := renewInterval; ; {
+		until := *c.until.Load()
+		if sleep(ctx, min(wait, time.Until(until))); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if !c.Leads() {
+			return errors.Join(errors.New("the lease was not renewed in time"), failure)
+		}
+		asked := time.Now()
+		// Cut off, a renewal could land after the release.
+		renewCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(callTimeout, time.Until(until)))
+		failure = lease.Renew(renewCtx, term, leaseLength)
+		cancel()
+		switch {
+		case failure == nil:
+			c.extend(asked)
+			wait = renewInterval
+		case errors.Is(failure, ErrNotLeading):
+			return failure
+		default:
+			wait = retryInterval
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}

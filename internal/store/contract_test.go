@@ -1,0 +1,319 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/leader"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+type opener func(ctx context.Context, database string) (*Store, error)
+
+// A fixture is a new database, whose lease has never been claimed.
+type fixture struct {
+	*Store
+	*Leader
+	t   *testing.T
+	ctx context.Context
+	// reopen closes the store, and opens the database again.
+	reopen func() error
+}
+
+// testContract holds a kind of database to all that the engine and the routes rely on.
+func testContract(t *testing.T, create func(*testing.T) string, open opener) {
+	for name, test := range map[string]func(*fixture){
+		"every hint is sorted once":             everyHintIsSortedOnce,
+		"a failed sort loses no hint":           failedSortLosesNoHint,
+		"a secret is stored whole":              secretIsStoredWhole,
+		"an error commits nothing":              errorCommitsNothing,
+		"updates are serialised":                updatesAreSerialised,
+		"a repeated key opens nothing":          repeatedKeyOpensNothing,
+		"lists filter and page":                 listsFilterAndPage,
+		"any text is stored as it is":           anyTextIsStored,
+		"pruning forgets no counter":            pruningForgetsNoCounter,
+		"only a schema that says so is refused": onlySchemaThatSaysSoIsRefused,
+		"workspaces are due in order":           workspacesAreDueInOrder,
+		"secrets are due in order":              secretsAreDueInOrder,
+		"one holds the lease":                   oneHoldsTheLease,
+		"a term that is over writes nothing":    termThatIsOverWritesNothing,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(newFixture(t, open, create(t)))
+		})
+	}
+}
+
+func newFixture(t *testing.T, open opener, database string) *fixture {
+	t.Helper()
+	f := &fixture{t: t, ctx: t.Context()}
+	closeStore := func() {
+		if f.Store != nil {
+			check(t, f.Close())
+		}
+	}
+	f.reopen = func() (err error) {
+		closeStore()
+		f.Store, err = open(f.ctx, database)
+		f.Leader = f.Store.Leader(leader.Term{})
+		return err
+	}
+	check(t, f.reopen())
+	t.Cleanup(closeStore)
+	return f
+}
+
+func opened(t *testing.T, open opener, database string) *Store {
+	t.Helper()
+	return newFixture(t, open, database).Store
+}
+
+func binding(secret rotation.SecretID, workspace rotation.WorkspaceRef) rotation.Settings {
+	return rotation.Settings{Secret: secret, Workspace: workspace, Counter: rotation.Counter{Variable: "v"}}
+}
+
+func (f *fixture) configure(settings ...rotation.Settings) {
+	f.t.Helper()
+	check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) { l.Configure(settings, time.Time{}) }))
+}
+
+func (f *fixture) rotate(sel engine.Selector, once engine.Once, reason string) ([]*rotation.Rotation, error) {
+	return f.UpdateSelected(f.ctx, sel, once, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
+		return l.Rotate(rotation.Request{Reason: reason})
+	})
+}
+
+func (f *fixture) exec(statement string) {
+	f.t.Helper()
+	_, err := f.writer.db.ExecContext(f.ctx, statement)
+	check(f.t, err)
+}
+
+// sortAll returns the versions that were handed to bound secrets.
+func (f *fixture) sortAll() (versions []string) {
+	for more := true; more; {
+		var err error
+		_, more, err = f.SortHints(f.ctx, func(_ *rotation.SecretRecord, hints []rotation.Hint, _ time.Time) {
+			for _, h := range hints {
+				versions = append(versions, h.Version)
+			}
+		})
+		check(f.t, err)
+	}
+	return versions
+}
+
+// together runs a function many times at once.
+func together(t *testing.T, n int, fn func(i int) error) {
+	t.Helper()
+	var all sync.WaitGroup
+	errs := make([]error, n)
+	for i := range n {
+		all.Go(func() { errs[i] = fn(i) })
+	}
+	all.Wait()
+	check(t, errors.Join(errs...))
+}
+
+func everyHintIsSortedOnce(f *fixture) {
+	f.configure(binding("kv/db", "a"))
+	want := make([]string, 400)
+	var got []string
+	together(f.t, 9, func(sender int) error {
+		if sender == 8 {
+			got = f.sortAll()
+			return f.AddHints(f.ctx, nil)
+		}
+		for i := sender; i < len(want); i += 8 {
+			want[i] = fmt.Sprintf("%03d", i)
+			if err := f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: want[i]}, {Secret: "kv/unbound", Version: "x"}}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	check(f.t, f.reopen())
+	equal(f.t, "versions", slices.Sorted(slices.Values(append(got, f.sortAll()...))), want)
+	equal(f.t, "left over", f.sortAll(), nil)
+}
+
+func failedSortLosesNoHint(f *fixture) {
+	f.configure(binding("kv/db", "a"))
+	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: "1"}}))
+	f.exec(`UPDATE secrets SET standing = 'broken'`)
+	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
+	wantError(f.t, err, "reading a stored")
+	f.exec(`UPDATE secrets SET standing = '{}'`)
+	equal(f.t, "versions", f.sortAll(), []string{"1"})
+}
+
+func secretIsStoredWhole(f *fixture) {
+	f.configure(binding("kv/db", "a"))
+	at := time.Unix(2e9, 0)
+	record := rotation.SecretRecord{
+		Standing: rotation.Standing{Newest: "2", Announced: true}, NextAt: at, Priority: rotation.Urgent,
+		Hints: []rotation.Hint{{Secret: "kv/db", Version: "3", EventTime: at, TakenAt: at}},
+	}
+	versions := rotation.Versions{Generation: 2, FirstSeen: map[string]int{"2": 2}}
+	check(f.t, f.UpdateSecret(f.ctx, "kv/db", func(u *rotation.SecretUnit) { u.SecretRecord, u.Versions = record, versions }))
+	var got *rotation.SecretUnit
+	check(f.t, f.UpdateSecret(f.ctx, "kv/db", func(u *rotation.SecretUnit) { got = u }))
+	equal(f.t, "record", got.SecretRecord, record)
+	equal(f.t, "versions", got.Versions, versions)
+}
+
+func errorCommitsNothing(f *fixture) {
+	f.configure(binding("kv/db", "a"))
+	refused := errors.New("refused")
+	_, err := f.UpdateSelected(f.ctx, engine.Selector{}, engine.Once{Key: "k"}, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
+		rotations, _ := l.Rotate(rotation.Request{})
+		return rotations, refused
+	})
+	equal(f.t, "the error", err, refused)
+	rotations, err := f.Rotations(f.ctx, engine.Selector{}, "", Page{Limit: 10})
+	check(f.t, err)
+	equal(f.t, "rotations", rotations.Items, nil)
+}
+
+// raise adds one to the highest value of a counter in the workspace "a", and returns that.
+func (f *fixture) raise() (highest int64, err error) {
+	err = f.UpdateWorkspace(f.ctx, "a", func(u *rotation.WorkspaceUnit) {
+		if u.Tallies == nil {
+			u.Tallies = map[string]*rotation.Tally{"v": {}}
+		}
+		u.Tallies["v"].Highest++
+		highest = u.Tallies["v"].Highest
+	})
+	return highest, err
+}
+
+func updatesAreSerialised(f *fixture) { wantSerialised(f, f) }
+
+func wantSerialised(replicas ...*fixture) {
+	f := replicas[0]
+	f.configure(binding("kv/db", "a"))
+	together(f.t, 100, func(i int) error { _, err := replicas[i%len(replicas)].raise(); return err })
+	highest, err := f.raise()
+	check(f.t, err)
+	equal(f.t, "raises", highest, 101)
+}
+
+func repeatedKeyOpensNothing(f *fixture) {
+	f.configure(binding("kv/db", "a"))
+	once := engine.Once{Actor: "oncall", Key: "k", Digest: "d"}
+	together(f.t, 10, func(int) error { _, err := f.rotate(engine.Selector{}, once, ""); return err })
+	again, err := f.rotate(engine.Selector{}, once, "")
+	check(f.t, err)
+	_, history, err := f.Rotation(f.ctx, again[0].ID)
+	check(f.t, err)
+	equal(f.t, "entries: opened and requested", len(history), 2)
+
+	once.Digest = "another"
+	_, err = f.rotate(engine.Selector{}, once, "")
+	equal(f.t, "the error", err, engine.ErrKeyReused)
+}
+
+// pages reads a list to its end.
+func pages[T any](t *testing.T, id func(*T) string, read func(Page) (List[T], error)) (ids []string) {
+	t.Helper()
+	for page := (Page{Limit: 70}); ; {
+		found, err := read(page)
+		check(t, err)
+		for _, item := range found.Items {
+			ids = append(ids, id(item))
+		}
+		if page.Cursor = found.Next; page.Cursor == "" {
+			equal(t, "distinct items", len(slices.Compact(slices.Sorted(slices.Values(ids)))), len(ids))
+			return ids
+		}
+	}
+}
+
+// fleet stores enough to need every size of batch: 3 secrets in 93 workspaces.
+func (f *fixture) fleet() {
+	var settings []rotation.Settings
+	for i := range 93 {
+		for _, secret := range []rotation.SecretID{"kv/a-b", "kv/ab", "kv-2/a"} {
+			settings = append(settings, binding(secret, rotation.WorkspaceRef(fmt.Sprint("App-", i))))
+		}
+	}
+	f.configure(settings...)
+	_, err := f.rotate(engine.Selector{}, engine.Once{Key: "all"}, "")
+	check(f.t, err)
+}
+
+func listsFilterAndPage(f *fixture) {
+	f.fleet()
+	rotations := func(sel engine.Selector, state rotation.State) []string {
+		return pages(f.t, func(r *rotation.Rotation) string { return r.ID }, func(p Page) (List[rotation.Rotation], error) { return f.Rotations(f.ctx, sel, state, p) })
+	}
+	for sel, want := range map[engine.Selector]int{{}: 279, {Secret: "kv/ab"}: 93, {Workspace: "app-7"}: 3, {Secret: "kv/ab", Workspace: "APP-7"}: 1} {
+		bindings := pages(f.t, func(b *rotation.Binding) string { return b.ID }, func(p Page) (List[rotation.Binding], error) {
+			found, _, err := f.Bindings(f.ctx, sel, p)
+			return found, err
+		})
+		equal(f.t, fmt.Sprint("bindings, rotations, pending and applied ones of ", sel),
+			[]int{len(bindings), len(rotations(sel, "")), len(rotations(sel, rotation.Pending)), len(rotations(sel, rotation.Applied))}, []int{want, want, want, 0})
+	}
+	newestFirst := rotations(engine.Selector{}, "")
+	slices.Reverse(newestFirst)
+	equal(f.t, "in order", slices.IsSorted(newestFirst), true)
+	entries := pages(f.t, func(e *rotation.Entry) string { return e.ID }, func(p Page) (List[rotation.Entry], error) { return f.Audit(f.ctx, "kv/ab", p) })
+	equal(f.t, "entries: added, opened and requested", len(entries), 3*93)
+}
+
+func anyTextIsStored(f *fixture) {
+	const text = "'); DROP TABLE audit; -- \x00 %s $1 \\u0000 🔑"
+	f.configure(binding("kv/db", "a"))
+	opened, err := f.rotate(engine.Selector{}, engine.Once{}, text)
+	check(f.t, err)
+	_, history, err := f.Rotation(f.ctx, opened[0].ID)
+	check(f.t, err)
+	equal(f.t, "reason", history[len(history)-1].Message, text)
+	for _, id := range []string{text, "\xff", "\x00" + opened[0].ID + "\x00", newID()} {
+		_, _, err = f.Rotation(f.ctx, id)
+		equal(f.t, fmt.Sprintf("the error for %q", id), err, rotation.ErrNotFound)
+	}
+}
+
+func pruningForgetsNoCounter(f *fixture) {
+	f.configure(binding("kv/db", "a"))
+	_, err := f.raise()
+	check(f.t, err)
+	_, err = f.rotate(engine.Selector{}, engine.Once{Key: "k"}, "")
+	check(f.t, err)
+	f.configure()
+	rows := func() (n int) {
+		check(f.t, f.reader.db.QueryRowContext(f.ctx, `SELECT (SELECT COUNT(*) FROM bindings) + (SELECT COUNT(*) FROM secrets) +
+			(SELECT COUNT(*) FROM rotations) + (SELECT COUNT(*) FROM requests) + (SELECT COUNT(*) FROM audit)`).Scan(&n))
+		return n
+	}
+	check(f.t, f.Prune(f.ctx, time.Now().Add(-time.Hour)))
+	equal(f.t, "rows within retention", rows(), 9)
+	check(f.t, f.Prune(f.ctx, time.Now().Add(time.Hour)))
+	equal(f.t, "rows past retention", rows(), 0)
+	highest, err := f.raise()
+	check(f.t, err)
+	equal(f.t, "the next value", highest, 2)
+}
+
+func onlySchemaThatSaysSoIsRefused(f *fixture) {
+	f.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	for _, table := range []string{"hints", "secrets", "workspaces", "bindings", "rotations", "audit", "requests"} {
+		f.exec(`ALTER TABLE ` + table + ` ADD COLUMN later TEXT NOT NULL DEFAULT ''`)
+	}
+	check(f.t, f.reopen())
+	f.fleet()
+	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/ab", Version: "1"}}))
+	equal(f.t, "hints", f.sortAll(), []string{"1"})
+
+	f.exec(`UPDATE compatibility SET needs_schema = 9999`)
+	wantError(f.t, f.reopen(), "it needs a wobump that knows schema 9999")
+}

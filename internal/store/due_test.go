@@ -1,0 +1,73 @@
+package store
+
+import (
+	"time"
+
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+func keys[K ~string](due engine.Due[K]) (found []K) {
+	for _, u := range due.Units {
+		found = append(found, u.Key)
+	}
+	return found
+}
+
+func workspacesAreDueInOrder(f *fixture) {
+	var settings []rotation.Settings
+	for _, name := range []rotation.WorkspaceRef{"taken", "first", "second", "routine", "ready", "urgent"} {
+		settings = append(settings, binding("kv/db", name))
+	}
+	f.configure(settings...)
+	now := time.Now().Add(time.Hour).Truncate(time.Second)
+	set := func(key string, slot rotation.Slot, since, next time.Time, priority rotation.Priority) {
+		check(f.t, f.UpdateWorkspace(f.ctx, key, func(u *rotation.WorkspaceUnit) {
+			u.Slot, u.SlotSince, u.NextAt, u.Priority = slot, since, next, priority
+		}))
+	}
+	due := func(at time.Time, maxRuns int) engine.Due[string] {
+		due, err := f.DueWorkspaces(f.ctx, at, 10, maxRuns)
+		check(f.t, err)
+		return due
+	}
+	set("taken", rotation.SlotTaken, now, time.Time{}, rotation.Begun)
+	set("second", rotation.SlotWanted, now.Add(time.Second), time.Time{}, rotation.Ready)
+	set("first", rotation.SlotWanted, now, time.Time{}, rotation.Ready)
+	// Between two microseconds: it must not be due before its time.
+	set("routine", rotation.SlotNone, now, now.Add(500*time.Nanosecond), rotation.Routine)
+	set("ready", rotation.SlotNone, now, now.Add(time.Second), rotation.Ready)
+	set("urgent", rotation.SlotNone, now, now.Add(2*time.Second), rotation.Urgent)
+
+	next := now.Add(time.Microsecond)
+	equal(f.t, "with no slot free", due(now, 1), engine.Due[string]{Next: next})
+	equal(f.t, "with one slot free", due(now, 2), engine.Due[string]{Units: []engine.Unit[string]{{Key: "first", Priority: rotation.Deciding}}, Next: next})
+	equal(f.t, "later", keys(due(now.Add(time.Minute), 9)), []string{"first", "second", "urgent", "ready", "routine"})
+
+	_, err := f.rotate(engine.Selector{Workspace: "routine"}, engine.Once{}, "")
+	check(f.t, err)
+	equal(f.t, "once woken", due(now, 1).Units, []engine.Unit[string]{{Key: "routine", Priority: rotation.Deciding}})
+	check(f.t, f.WakeAll(f.ctx))
+	equal(f.t, "once all are woken", len(due(now, 1).Units), 3)
+}
+
+func secretsAreDueInOrder(f *fixture) {
+	f.configure(binding("kv/swept", "a"), binding("kv/hinted", "a"), binding("kv/asked", "a"), binding("kv-2/later", "a"))
+	later := time.Now().Add(time.Hour).Truncate(time.Second)
+	check(f.t, f.UpdateSecret(f.ctx, "kv-2/later", func(u *rotation.SecretUnit) { u.NextAt = later }))
+	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/hinted"}}))
+	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
+	check(f.t, err)
+	_, err = f.rotate(engine.Selector{Secret: "kv/asked"}, engine.Once{}, "")
+	check(f.t, err)
+	due := func(at time.Time, limit int, except ...string) engine.Due[rotation.SecretID] {
+		due, err := f.DueSecrets(f.ctx, at, limit, except)
+		check(f.t, err)
+		return due
+	}
+
+	soon := later.Add(-time.Minute)
+	equal(f.t, "all", keys(due(soon, 10)), []rotation.SecretID{"kv/asked", "kv/hinted", "kv/swept"})
+	equal(f.t, "next", due(soon, 10).Next, later)
+	equal(f.t, "one, from other vaults", keys(due(later, 1, "kv", "kv-3")), []rotation.SecretID{"kv-2/later"})
+}

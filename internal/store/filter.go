@@ -1,0 +1,44 @@
+package store
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wobump/wobump/internal/engine"
+)
+
+// A filter is a WHERE clause with its arguments.
+type filter struct {
+	clause string
+	args   []any
+}
+
+// and adds a condition, with a ? for each value.
+func (f filter) and(condition string, values ...string) filter {
+	args := slices.Clone(f.args)
+	for _, value := range values {
+		args = append(args, value)
+		condition = strings.Replace(condition, "?", "$"+strconv.Itoa(len(args)), 1)
+	}
+	return filter{f.clause + " AND " + condition, args}
+}
+
+// andIf adds a condition unless its value is empty.
+func (f filter) andIf(condition, value string) filter {
+	if value == "" {
+		return f
+	}
+	return f.and(condition, value)
+}
+
+var everything = filter{clause: "TRUE"}
+
+// selected matches bindings or rotations. A workspace matches by its id or its name, however the binding spells it.
+func selected(sel engine.Selector) filter {
+	field := "workspace_name"
+	if sel.Workspace.IsID() {
+		field = "workspace_key"
+	}
+	return everything.andIf("secret = ?", string(sel.Secret)).andIf(field+" = ?", sel.Workspace.Key())
+}

@@ -1,0 +1,90 @@
+//go:build full
+
+package store
+
+import (
+	"database/sql"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+var importedTables = []string{"audit", "bindings", "hints", "requests", "rotations", "secrets", "workspaces"}
+
+// rows returns a table as text, in which both databases spell a truth value alike.
+func (f *fixture) rows(table string) (all []string) {
+	check(f.t, f.read(f.ctx, func(t tx) error {
+		return t.each(func(rows *sql.Rows) error {
+			columns, err := rows.Columns()
+			check(f.t, err)
+			values, into := make([]sql.NullString, len(columns)), make([]any, len(columns))
+			for i := range values {
+				into[i] = &values[i]
+			}
+			check(f.t, rows.Scan(into...))
+			text, err := encode(values)
+			all = append(all, strings.NewReplacer(`"true"`, `"1"`, `"false"`, `"0"`).Replace(text))
+			return err
+		}, `SELECT * FROM `+table)
+	}))
+	return slices.Sorted(slices.Values(all))
+}
+
+// usedFile returns a closed SQLite database with something in each table, and those rows.
+func usedFile(t *testing.T) (path string, rows map[string][]string) {
+	path, rows = newFile(t), map[string][]string{}
+	f := newFixture(t, OpenSQLite, path)
+	f.fleet()
+	f.configure(binding("kv/ab", "app-1"))
+	check(t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/ab", Version: "1"}}))
+	for _, table := range importedTables {
+		rows[table] = f.rows(table)
+		equal(t, table+" has rows", len(rows[table]) > 0, true)
+	}
+	check(t, f.Close())
+	f.Store = nil
+	return path, rows
+}
+
+func TestImportCopiesEveryRow(t *testing.T) {
+	t.Parallel()
+	path, rows := usedFile(t)
+	f := newFixture(t, OpenPostgres, newDatabase(t))
+	tables, err := f.Import(f.ctx, path)
+	check(t, err)
+	var want []Table
+	for _, table := range importedTables {
+		want = append(want, Table{table, len(rows[table])})
+		equal(t, table, f.rows(table), rows[table])
+	}
+	equal(t, "the report", tables, want)
+	equal(t, "more than one batch", len(rows["audit"]) > importBatch, true)
+}
+
+func TestImportRefuses(t *testing.T) {
+	tests := map[string]func(f *fixture, path string){
+		"is missing or empty": func(f *fixture, path string) { check(f.t, os.Remove(path)) },
+		"in use by another":   func(f *fixture, path string) { opened(f.t, OpenSQLite, path) },
+		"is not empty":        func(f *fixture, _ string) { check(f.t, f.AddHints(f.ctx, nil)) },
+		"a server is running": func(f *fixture, _ string) {
+			_, err := f.Claim(f.ctx, "replica", time.Hour)
+			check(f.t, err)
+		},
+		"nothing was imported": func(f *fixture, _ string) { f.exec(`ALTER TABLE workspaces ADD CHECK (FALSE)`) },
+	}
+	for says, arrange := range tests {
+		t.Run(says, func(t *testing.T) {
+			t.Parallel()
+			path, _ := usedFile(t)
+			f := newFixture(t, OpenPostgres, newDatabase(t))
+			arrange(f, path)
+			_, err := f.Import(f.ctx, path)
+			wantError(t, err, says)
+			equal(t, "audit", f.rows("audit"), nil)
+		})
+	}
+}

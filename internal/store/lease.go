@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/wobump/wobump/internal/leader"
+)
+
+// The lease is changed by single statements, so that a frozen replica can hold no lock on it.
+
+// Claim implements leader.Lease.
+func (s *Store) Claim(ctx context.Context, holder string, length time.Duration) (leader.Term, error) {
+	term := leader.Term{Holder: holder}
+	err := s.intake.db.QueryRowContext(ctx, `
+		UPDATE lease SET holder = $1, epoch = epoch + 1, ends_at = `+s.dialect.now+` + $2
+		WHERE holder = $1 OR ends_at <= `+s.dialect.now+` RETURNING epoch`,
+		holder, length.Microseconds()).Scan(&term.Epoch)
+	return term, notLeading(err)
+}
+
+// Renew implements leader.Lease.
+func (s *Store) Renew(ctx context.Context, term leader.Term, length time.Duration) error {
+	return notLeading(s.intake.db.QueryRowContext(ctx, `
+		UPDATE lease SET ends_at = `+s.dialect.now+` + $3 WHERE holder = $1 AND epoch = $2 RETURNING epoch`,
+		term.Holder, term.Epoch, length.Microseconds()).Scan(&term.Epoch))
+}
+
+func notLeading(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return leader.ErrNotLeading
+	}
+	return err
+}
+
+// write checks the term. A claim may follow before the commit, but the next leader's first write waits for that.
+func (l *Leader) write(ctx context.Context, fn func(tx) error) error {
+	return l.store.write(ctx, func(t tx) error {
+		if err := t.row(`SELECT epoch FROM lease WHERE holder = $1 AND epoch = $2`, l.term.Holder, l.term.Epoch).Scan(new(int64)); err != nil {
+			return notLeading(err)
+		}
+		return fn(t)
+	})
+}

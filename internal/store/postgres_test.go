@@ -1,0 +1,98 @@
+//go:build full
+
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/sim/postgres"
+)
+
+var server *postgres.Server
+
+func TestMain(m *testing.M) {
+	var err error
+	if server, err = postgres.Start(context.Background(), "../../.tools/real/postgresql"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer server.Close()
+	m.Run()
+}
+
+func newDatabase(t *testing.T) string {
+	url, err := server.CreateDatabase(t.Context())
+	check(t, err)
+	return url
+}
+
+func TestPostgresKeepsTheContract(t *testing.T) { testContract(t, newDatabase, OpenPostgres) }
+
+func TestReplicasMigrateTogether(t *testing.T) {
+	t.Parallel()
+	url := newDatabase(t)
+	together(t, 6, func(int) error {
+		s, err := OpenPostgres(t.Context(), url)
+		if err != nil {
+			return err
+		}
+		return s.Close()
+	})
+	var migrated int
+	check(t, opened(t, OpenPostgres, url).reader.db.QueryRowContext(t.Context(), `SELECT COUNT(*) FROM goose_db_version WHERE version_id = 1`).Scan(&migrated))
+	equal(t, "times migrated", migrated, 1)
+}
+
+func TestReplicasUpdateInTurnWhateverTheDefaults(t *testing.T) {
+	t.Parallel()
+	url := newDatabase(t) + "&default_transaction_isolation=serializable&synchronous_commit=off"
+	one, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
+	wantSerialised(one, other)
+	var synchronous string
+	check(t, one.intake.db.QueryRowContext(t.Context(), `SHOW synchronous_commit`).Scan(&synchronous))
+	equal(t, "synchronous_commit", synchronous, "on")
+}
+
+func TestFrozenTransactionStopsNoEventAndIsEnded(t *testing.T) {
+	t.Parallel()
+	url := newDatabase(t)
+	frozen, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
+	other.configure(binding("kv/db", "a"))
+	err := frozen.UpdateWorkspace(t.Context(), "a", func(u *rotation.WorkspaceUnit) {
+		u.Tallies = map[string]*rotation.Tally{"v": {Highest: 100}}
+		check(t, other.AddHints(t.Context(), nil))
+		term, err := other.Claim(t.Context(), "successor", time.Hour)
+		check(t, err)
+		var waiting int
+		check(t, other.reader.db.QueryRowContext(t.Context(),
+			`SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'`).Scan(&waiting))
+		equal(t, "transactions still open", waiting, 1)
+
+		other.Leader = other.Store.Leader(term)
+		_, err = other.raise()
+		check(t, err)
+	})
+	equal(t, "the frozen transaction failed", err != nil, true)
+	highest, err := other.raise()
+	check(t, err)
+	equal(t, "the next value", highest, 2)
+}
+
+func TestPostgresErrorsQuoteNoPassword(t *testing.T) {
+	t.Parallel()
+	url := newDatabase(t)
+	for password, says := range map[string]string{
+		"hunter2": "password authentication failed", "hunter2%zz": "cannot be used", "1/hunter2": "cannot be used", "1?hunter2": "", "1#hunter2": "", "1@127.0.0.1/hunter2": "cannot be used",
+	} {
+		// With a slash in the password, the user's name is read as the host.
+		_, err := OpenPostgres(t.Context(), strings.Replace(url, "postgres:"+server.Password, "127.0.0.1:"+password, 1))
+		wantError(t, err, says)
+		equal(t, "the password is in "+err.Error(), strings.Contains(err.Error(), "hunter2"), false)
+	}
+}

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // The driver.
+)
+
+// OpenSQLite opens or creates the file at path, and brings its schema up to date. It refuses a
+// file that another process has open.
+func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+	// Two spellings of one file must meet at one lock.
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	lock := flock.New(path + ".lock")
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("opening the database: %w; its folder must exist and be writable", err)
+	case !locked:
+		return nil, fmt.Errorf("the database %s is in use by another wobump-server; SQLite serves one process, so stop the other first", path)
+	}
+	s := &Store{dialect: sqliteDialect, closers: []io.Closer{lock}}
+	if err := s.connectSQLite(ctx, path); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the database %s: %w", path, err), s.Close())
+	}
+	s.hints = startHintQueue(s.commitHints)
+	return s, nil
+}
+
+func (s *Store) connectSQLite(ctx context.Context, path string) (err error) {
+	file := "file:" + strings.ReplaceAll(url.PathEscape(filepath.ToSlash(path)), "%2F", "/") + "?_pragma=busy_timeout(5000)"
+	open := func(options string, width int) (*lane, error) {
+		db, err := sql.Open("sqlite", file+options)
+		if err != nil {
+			return nil, err
+		}
+		return s.newLane(db, width), nil
+	}
+	// With synchronous(FULL) a commit is on disk when it returns, which acknowledging an event relies on.
+	if s.writer, err = open("&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate", 1); err != nil {
+		return err
+	}
+	s.intake = s.writer
+	if s.reader, err = open("&_pragma=query_only(1)", readers); err != nil {
+		return err
+	}
+	return s.migrate(ctx)
+}
