@@ -171,3 +171,18 @@ func TestLogExplainsADelivery(t *testing.T) {
 		}
 	})
 }
+
+func TestReadyFailsWhileTheDatabaseTakesNoWrite(t *testing.T) {
+	play(t, func(s *scene) {
+		s.mayLogErrors = true
+		s.db()
+		s.start()
+		ready := func() int { return s.send(http.MethodGet, "/readyz", "").status }
+		equal(s.t, "before", ready(), http.StatusOK)
+		s.pass(time.Second)
+		s.alterDatabase(`CREATE TRIGGER no_room BEFORE INSERT ON hints BEGIN SELECT RAISE(FAIL, 'the disk is full'); END`)
+		equal(s.t, "meanwhile", ready(), http.StatusServiceUnavailable)
+		s.alterDatabase(`DROP TRIGGER no_room`)
+		equal(s.t, "afterwards", ready(), http.StatusOK)
+	})
+}
