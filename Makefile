@@ -44,7 +44,7 @@ test-race: ## Run the server's tests under the race detector, which needs a C co
 
 # ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle and takeover. SERVER names a
 # binary to measure in place of a new build. SHRINK divides every size, for a quick try.
-bench: $(if $(SERVER),,build) ## Measure the server against its targets, in about a quarter of an hour
+bench: $(if $(SERVER),,build) ## Measure the server against its targets
 	@scripts/real-tools webhook postgresql
 	@go test ./test/bench -run '^$$' -bench '(?i)($(ONLY))' -benchtime 1x -timeout 0 \
 		-server '$(abspath $(or $(SERVER),bin/wobump-server))' -shrink $(or $(SHRINK),1)
