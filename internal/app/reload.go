@@ -34,10 +34,9 @@ type reloader struct {
 	retryAt time.Time
 }
 
-// load takes the fingerprint first, so that an edit during the load causes another.
-func (r *reloader) load() (*config.Config, error) {
-	r.fingerprint = r.files.Take()
-	return config.Load(r.files.Path, r.app.options.Flags, r.app.options.LookupEnv)
+func (r *reloader) load() (cfg *config.Config, err error) {
+	cfg, r.fingerprint, err = r.files.Load(r.app.options.Flags, r.app.options.LookupEnv)
+	return cfg, err
 }
 
 // apply sets the tokens first, so that a failing database does not delay a revocation.

@@ -77,7 +77,10 @@ type Flags struct {
 // Load reads the file at path and the files it includes. A flag beats the environment, which beats
 // the file. The error is a [Faults].
 func Load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Config, error) {
-	l := &loader{dir: filepath.Dir(path)}
+	return (&loader{dir: filepath.Dir(path)}).load(path, flags, lookupEnv)
+}
+
+func (l *loader) load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Config, error) {
 	root := l.readMain(path)
 	if root == nil {
 		return nil, l.faults.sorted(path)
@@ -104,6 +107,8 @@ type loader struct {
 	dir      string // of the main file
 	faults   Faults
 	warnings []Fault
+	// main saves parsing the main file again, if that is still the same.
+	main *parsedFile
 }
 
 // path returns the text of a value that names a file, or "" after a fault.

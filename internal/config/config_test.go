@@ -205,6 +205,7 @@ func TestPrecedence(t *testing.T) {
 	}{
 		"file":        {config.Flags{}, env{"WOBUMP_LISTEN": "", "TFE_ORGANIZATION": " "}, ":1 /file.db https://file.example file"},
 		"environment": {config.Flags{}, set, ":2 env.db https://env.example env"},
+		"a URL":       {config.Flags{Database: "PostgreSQL://me@db/W"}, set, ":2 postgresql://me@db/W https://env.example env"},
 		"flags":       {config.Flags{Listen: ":3", Database: "flag.db"}, set, ":3 flag.db https://env.example env"},
 	}
 	for name, tt := range tests {
@@ -213,6 +214,7 @@ func TestPrecedence(t *testing.T) {
 			cfg, err := load(dir, tt.flags, tt.env)
 			must(t, err)
 			wantEqual(t, tt.want, strings.Join([]string{cfg.Listen, cfg.Database, cfg.Terraform.Address, cfg.Terraform.Organization}, " "))
+			wantEqual(t, name == "a URL", cfg.Postgres)
 		})
 	}
 }

@@ -1,12 +1,26 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/wobump/wobump/internal/smallfile"
 )
 
 const maxFileSize = 8 << 20
+
+// A parsedFile is a main file before it is validated.
+type parsedFile struct {
+	content []byte
+	root    *node
+	faults  Faults
+}
+
+func parseMain(path string, content []byte) *parsedFile {
+	var l loader
+	root := l.parse(path, content)
+	return &parsedFile{content, root, l.faults}
+}
 
 // readMain returns nil if the file gives nothing to go on with.
 func (l *loader) readMain(path string) *node {
@@ -15,7 +29,11 @@ func (l *loader) readMain(path string) *node {
 		l.report(place{file: path}, "the file cannot be read: "+err.Error(), remedyFor(err, "create it, or give --config the path of a readable YAML file"))
 		return nil
 	}
-	root := l.parse(path, content)
+	if l.main == nil || !bytes.Equal(l.main.content, content) {
+		l.main = parseMain(path, content)
+	}
+	root := l.main.root
+	l.faults = l.main.faults
 	switch {
 	case root == nil:
 		return nil

@@ -17,11 +17,22 @@ type Fingerprinter struct {
 	// unchanged bindings at every poll.
 	include []string
 	parsed  [sha256.Size]byte
+	// unused is that parse, until a load has taken it over.
+	unused *parsedFile
+}
+
+// Load is [Load], with the fingerprint of what it loads. That is taken first, so that an edit
+// during the load is not missed.
+func (f *Fingerprinter) Load(flags Flags, lookupEnv func(string) (string, bool)) (cfg *Config, fingerprint string, err error) {
+	fingerprint = f.Take()
+	l := &loader{dir: filepath.Dir(f.Path), main: f.unused}
+	f.unused = nil
+	cfg, err = l.load(f.Path, flags, lookupEnv)
+	return cfg, fingerprint, err
 }
 
 // Take digests the main file and the files that it includes now. The result differs whenever their
-// content or their set does, or one becomes unreadable. Take it before [Load], so that an edit
-// between the two is not missed.
+// content or their set does, or one becomes unreadable.
 func (f *Fingerprinter) Take() string {
 	digest := sha256.New()
 	content := digestFile(digest, f.Path)
@@ -44,8 +55,8 @@ func digestFile(digest io.Writer, path string) []byte {
 // includeList returns a new list each time, since reading one marks its faults.
 func (f *Fingerprinter) includeList(content []byte) *node {
 	if digest := sha256.Sum256(content); digest != f.parsed {
-		f.parsed, f.include = digest, nil
-		for _, entry := range new(loader).parse("", content).get("include").list() {
+		f.parsed, f.include, f.unused = digest, nil, parseMain(f.Path, content)
+		for _, entry := range f.unused.root.get("include").list() {
 			f.include = append(f.include, entry.text)
 		}
 	}

@@ -31,8 +31,7 @@ func (a awkward) body(size int) []byte {
 
 // costsInProportion goes by the bytes allocated, which are the process's, so its caller is not parallel.
 func costsInProportion(t *testing.T, size int) {
-	// Nearly all of it is garbage: the decoder makes an error for each element that is no object.
-	const mostPerByte = 100
+	const mostPerByte = 20
 	for name, a := range awkwardBodies {
 		body := a.body(size)
 		var err error

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/buger/jsonparser"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -40,32 +41,30 @@ type Delivery struct {
 // Parse reads one event or a batch. It fails only if the body is not a JSON object or array.
 func Parse(body []byte) (Delivery, error) {
 	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+	if body = bytes.TrimSpace(body); err != nil || !json.Valid(body) {
+		return Delivery{}, errNotEvents
+	}
+	var delivery Delivery
+	switch body[0] {
+	case '{':
+		delivery.add(new(decodeObject(body)))
+	case '[':
+		_, err = jsonparser.ArrayEach(body, func(event []byte, kind jsonparser.ValueType, _ int, _ error) {
+			if kind != jsonparser.Object {
+				event = nil
+			}
+			delivery.add(new(decodeObject(event)))
+		})
+	default:
+		err = errNotEvents
+	}
 	if err != nil {
 		return Delivery{}, errNotEvents
-	}
-
-	events := make([]object, 1)
-	switch body = bytes.TrimSpace(body); {
-	case bytes.HasPrefix(body, []byte("{")):
-		err = json.Unmarshal(body, &events[0])
-	case bytes.HasPrefix(body, []byte("[")):
-		err = json.Unmarshal(body, &events)
-	default:
-		return Delivery{}, errNotEvents
-	}
-	// Unmarshal leaves an element that is not an object nil, and goes on with the others.
-	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
-		return Delivery{}, errNotEvents
-	}
-
-	var delivery Delivery
-	for _, event := range events {
-		delivery.add(event)
 	}
 	return delivery, nil
 }
 
-func (d *Delivery) add(event object) {
+func (d *Delivery) add(event *object) {
 	switch kind := strings.ToLower(event.text(fieldEventType, fieldType)); kind {
 	case secretNewVersion, certificateNewVersion:
 		hint, ok := readHint(event)

@@ -17,7 +17,7 @@ var (
 
 // readHint reports false if the event names no vault and secret. An event says each twice or
 // more, so what its data lacks is taken from the object's URL, and then from the envelope.
-func readHint(event object) (rotation.Hint, bool) {
+func readHint(event *object) (rotation.Hint, bool) {
 	data := event.data()
 	vault, name, version := data.text(fieldVaultName), data.text(fieldObjectName), data.text(fieldVersion)
 	if vault == "" || name == "" || version == "" {

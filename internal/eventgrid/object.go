@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"github.com/buger/jsonparser"
 )
 
 // A field is a key of an event or of its data.
@@ -42,48 +44,54 @@ var fieldNames = [...]string{
 	fieldValidationCode: "validationCode",
 }
 
-// UnmarshalText ignores case and stray spaces, which a struct's tags could not: Microsoft once
-// published a sample with both, and people replay it.
-func (f *field) UnmarshalText(key []byte) error {
+// fieldOf ignores case and stray spaces, which a struct's tags could not: Microsoft once published
+// a sample with both, and people replay it.
+func fieldOf(key []byte) field {
 	key = bytes.TrimSpace(key)
-	*f = fieldOther
 	for known, name := range fieldNames {
 		if len(name) == len(key) && bytes.EqualFold([]byte(name), key) {
-			*f = field(known)
+			return field(known)
 		}
 	}
-	return nil
+	return fieldOther
 }
 
 // An object holds its values undecoded, so that one of the wrong type spoils nothing else.
-type object map[field]json.RawMessage
+type object [len(fieldNames)]struct {
+	raw  []byte
+	kind jsonparser.ValueType
+}
 
-// decodeObject returns nil for anything but an object.
-func decodeObject(raw []byte) object {
-	var o object
-	if json.Unmarshal(raw, &o) != nil {
+// decodeObject takes valid JSON. Anything but an object has no fields.
+func decodeObject(raw []byte) (o object) {
+	_ = jsonparser.ObjectEach(raw, func(key, value []byte, kind jsonparser.ValueType, _ int) error {
+		f := fieldOf(key)
+		o[f].raw, o[f].kind = value, kind
 		return nil
-	}
+	})
 	return o
 }
 
 // text returns the first of the fields that is a string and not blank.
-func (o object) text(fields ...field) string {
+func (o *object) text(fields ...field) string {
 	for _, f := range fields {
-		var text string
-		if raw := o[f]; bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil {
-			if text = strings.TrimSpace(text); text != "" {
-				return text
-			}
+		if o[f].kind != jsonparser.String {
+			continue
+		}
+		if text, _ := jsonparser.ParseString(o[f].raw); strings.TrimSpace(text) != "" {
+			return strings.TrimSpace(text)
 		}
 	}
 	return ""
 }
 
 // data returns an event's data, which may be an object or a string that holds one.
-func (o object) data() object {
-	if encoded := o.text(fieldData); encoded != "" {
-		return decodeObject([]byte(encoded))
+func (o *object) data() *object {
+	var raw []byte
+	if encoded := []byte(o.text(fieldData)); len(encoded) > 0 && json.Valid(encoded) {
+		raw = encoded
+	} else if o[fieldData].kind == jsonparser.Object {
+		raw = o[fieldData].raw
 	}
-	return decodeObject(o[fieldData])
+	return new(decodeObject(raw))
 }

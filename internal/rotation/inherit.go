@@ -42,10 +42,8 @@ type estate struct {
 
 func (l *Ledger) estate() estate {
 	e := estate{l, map[SecretID][]*Binding{}, map[*Binding]kinship{}}
-	for _, b := range l.sorted() {
-		if b.Removed() {
-			e.removed[b.Settings.Secret] = append(e.removed[b.Settings.Secret], b)
-		}
+	for _, b := range l.sorted((*Binding).Removed) {
+		e.removed[b.Settings.Secret] = append(e.removed[b.Settings.Secret], b)
 	}
 	return e
 }

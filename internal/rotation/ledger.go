@@ -95,11 +95,13 @@ func (l *Ledger) unbumpedOf(bindingID string) *Rotation {
 	return nil
 }
 
-// sorted returns the bindings in a fixed order, so that the same change gives the same history.
-func (l *Ledger) sorted() []*Binding {
-	return slices.SortedFunc(maps.Values(l.Bindings), func(a, b *Binding) int { return compareSettings(a.Settings, b.Settings) })
+// sorted returns some bindings in a fixed order, so that the same change gives the same history.
+func (l *Ledger) sorted(test func(*Binding) bool) []*Binding {
+	bindings := keep(slices.Collect(maps.Values(l.Bindings)), test)
+	slices.SortFunc(bindings, func(a, b *Binding) int { return compareSettings(a.Settings, b.Settings) })
+	return bindings
 }
 
 func (l *Ledger) configured() []*Binding {
-	return keep(l.sorted(), func(b *Binding) bool { return !b.Removed() })
+	return l.sorted(func(b *Binding) bool { return !b.Removed() })
 }

@@ -35,6 +35,10 @@ func (l *lane) transact(ctx context.Context, options *sql.TxOptions, first strin
 	case <-ctx.Done():
 		return fmt.Errorf("waiting for the database: %w", ctx.Err())
 	}
+	if l.dialect.timeout == 0 {
+		// Nothing in it waits, and watching the context would cost each statement a goroutine.
+		ctx = context.WithoutCancel(ctx)
+	}
 	sqlTx, err := l.db.BeginTx(ctx, options)
 	if err != nil {
 		return fmt.Errorf("beginning a transaction: %w", err)

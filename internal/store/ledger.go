@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"maps"
 	"slices"
 	"strings"
 
@@ -106,7 +107,9 @@ func (t tx) saveBindings(l *rotation.Ledger, loaded snapshot, touched map[string
 		}
 	}
 	var rows [][]any
-	for id, b := range l.Bindings {
+	// In the order of the key, thousands of rows touch each page once.
+	for _, id := range slices.Sorted(maps.Keys(l.Bindings)) {
+		b := l.Bindings[id]
 		doc, err := encode(b)
 		if err != nil {
 			return err
