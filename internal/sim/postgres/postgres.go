@@ -90,7 +90,7 @@ func (s *Server) initialise(ctx context.Context) (err error) {
 }
 
 func (s *Server) serve(ctx context.Context) error {
-	log, err := os.Create(filepath.Join(s.dir, "log"))
+	log, err := os.OpenFile(s.LogFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
@@ -157,6 +157,9 @@ func (s *Server) Restart(ctx context.Context) error {
 	defer cancel()
 	return s.serve(ctx)
 }
+
+// LogFile has what the server has written, over all its starts.
+func (s *Server) LogFile() string { return filepath.Join(s.dir, "log") }
 
 // Close stops the server and removes its data.
 func (s *Server) Close() error {

@@ -81,6 +81,21 @@ func (s *Server) Retry(ctx context.Context, id string, req api.RetryRequest) err
 	return nil
 }
 
+// AwaitReadiness returns once /readyz gives a status. /healthz must pass all the while.
+func (s *Server) AwaitReadiness(ctx context.Context, status int) error {
+	return s.Await(ctx, fmt.Sprintf("/readyz to answer %d", status), func() (bool, error) {
+		ready, err := s.Client.GetReadinessWithResponse(ctx)
+		if err != nil {
+			return false, err
+		}
+		health, err := s.Client.GetHealthWithResponse(ctx)
+		if err == nil && health.JSON200 == nil {
+			err = fmt.Errorf("/healthz: %w", refusal(health.Status(), health.Body))
+		}
+		return ready.StatusCode() == status, err
+	})
+}
+
 // AwaitAdoption returns the bindings once each has its secret listed and its workspace found.
 func (s *Server) AwaitAdoption(ctx context.Context) (bindings []api.Binding, err error) {
 	unready := func(b api.Binding) bool { return b.Status != api.StatusAdopted || b.WorkspaceID == "" }

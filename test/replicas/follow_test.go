@@ -1,0 +1,98 @@
+//go:build full
+
+package replicas
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/sandbox"
+)
+
+func TestReplicasStartTogetherAndOneLeads(t *testing.T) {
+	s := newScene(t, noSweep)
+	leader, followers := s.cluster()
+	for _, server := range append(followers, leader) {
+		must(t, server.AwaitReadiness(t.Context(), http.StatusOK))
+		_, err := server.AwaitAdoption(t.Context())
+		must(t, err)
+	}
+
+	for _, follower := range followers {
+		if epochs, _ := follower.Terms(); len(epochs) > 0 {
+			t.Errorf("a second replica has led, in epochs %v", epochs)
+		}
+	}
+	added := slices.DeleteFunc(s.view(leader).Audit, func(e api.AuditEntry) bool { return e.Action != "binding.added" })
+	if len(added) != 2 {
+		t.Errorf("bindings were added %d times, want once each: %+v", len(added), added)
+	}
+	if calls := s.World.Calls(sim.OpUpdateVariable, sim.OpCreateRun); len(calls) > 0 {
+		t.Errorf("the installation made the calls %+v", calls)
+	}
+}
+
+func TestEventAtAFollowerLands(t *testing.T) {
+	s := newScene(t, noSweep)
+	_, followers := s.cluster()
+	version := s.change(s.first, followers[0])
+	must(t, followers[1].Announce(t.Context(), version))
+
+	if rotation := s.wantLandedOnce(followers[1], s.first, version); rotation.Trigger != "event" {
+		t.Errorf("trigger = %s, want event", rotation.Trigger)
+	}
+}
+
+func TestManualRotationAtAFollowerLands(t *testing.T) {
+	s := newScene(t, noSweep)
+	_, followers := s.cluster()
+	asked := s.rotate(followers[0], s.first, "once")
+	again := s.rotate(followers[1], s.first, "once")
+
+	if landed := s.wantLandedOnce(followers[0], s.first, s.newest(s.first)); landed.ID != asked.ID || again.ID != asked.ID {
+		t.Errorf("asked for %s, then with the same key for %s, and %s landed", asked.ID, again.ID, landed.ID)
+	}
+}
+
+func TestFollowersReloadIsStoredOnlyOnceItLeads(t *testing.T) {
+	s := newScene(t, noSweep)
+	// The leader has a file of its own, as in a rollout that has yet to reach it.
+	settings, err := os.ReadFile(s.ConfigFile)
+	must(t, err)
+	unchanged := filepath.Join(filepath.Dir(s.ConfigFile), "leader.yaml")
+	must(t, os.WriteFile(unchanged, settings, 0o600))
+	leader, err := s.Start(t.Context(), "--config", unchanged, "--database", s.url)
+	must(t, err)
+	_, err = leader.AwaitAdoption(t.Context())
+	must(t, err)
+	followers := s.start(2)
+
+	added := sandbox.Binding{Vault: s.first.Vault, Name: "added", Workspace: "added", Variable: "added_version", Address: "postgresql_role.added"}
+	added.AddTo(s.World)
+	settings = fmt.Appendf(settings, "  - {secret: %s, workspace: %s, variable: %s}\n", added.Secret(), added.Workspace, added.Variable)
+	must(t, os.WriteFile(s.ConfigFile, settings, 0o600))
+	for _, follower := range followers {
+		must(t, follower.Signal(syscall.SIGHUP))
+		_, err := follower.AwaitLine(t.Context(), "reloaded the bindings")
+		must(t, err)
+	}
+	s.wantLandedOnce(leader, s.first, s.change(s.first, followers[0]))
+	if bindings := s.view(followers[0]).Bindings; len(bindings) != 2 {
+		t.Errorf("under the old leader the bindings are %+v, want only its two", bindings)
+	}
+
+	leader.Stop()
+	s.await(followers[0], "the added binding to be adopted", func() bool {
+		return slices.ContainsFunc(s.view(followers[0]).Bindings, func(b api.Binding) bool {
+			return b.Variable == added.Variable && b.Status == api.StatusAdopted
+		})
+	})
+	s.wantLandedOnce(followers[0], added, s.change(added, followers[1]))
+}
