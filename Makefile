@@ -1,5 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 FUZZTIME ?= 1m
+CHAOS_TIME ?= 1m
+SEED ?= 1
 
 export CGO_ENABLED := 0
 
@@ -9,7 +11,7 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # The packages in which a test file has a line that matches $(1).
 packages-with = $(sort $(dir $(shell grep -rl --include '*_test.go' '$(1)' ./internal ./test)))
 
-.PHONY: bench build demo demo-real sandbox test test-full test-real test-race fuzz lint generate clean help
+.PHONY: bench build demo demo-real sandbox test test-full test-real test-race chaos fuzz lint generate clean help
 
 build: ## Build bin/wobump-server and bin/wobump-sandbox
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/wobump-server ./cmd/server
@@ -48,6 +50,10 @@ bench: $(if $(SERVER),,build) ## Measure the server against its targets
 	@scripts/real-tools webhook postgresql
 	@go test ./test/bench -run '^$$' -bench '(?i)($(ONLY))' -benchtime 1x -timeout 0 \
 		-server '$(abspath $(or $(SERVER),bin/wobump-server))' -shrink $(or $(SHRINK),1)
+
+chaos: ## Run three servers on PostgreSQL under faults for CHAOS_TIME, in the order that SEED gives
+	@scripts/real-tools postgresql
+	go test -tags full -count 1 -timeout 0 -v ./test/chaos -chaos.time $(CHAOS_TIME) -chaos.seed $(SEED)
 
 # go test fuzzes one target at a time, and would spend a minute on shrinking each new input.
 fuzz: ## Try the properties on new cases, then run each fuzz target for FUZZTIME

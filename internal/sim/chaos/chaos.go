@@ -1,0 +1,138 @@
+// Package chaos runs three real servers on a real PostgreSQL under steady changes, does all it can
+// to them, lets them come to rest, and judges by what the stand-ins saw whether they kept their promises.
+//
+// The seed fixes the order of the faults and what is drawn for each. Where they fall in the
+// servers' work is up to the machine, so no two rounds are quite the same.
+package chaos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/postgres"
+	"github.com/wobump/wobump/internal/sim/sandbox"
+)
+
+const sweepInterval = 5 * time.Second
+
+// The waits are short, since a run takes a second here. A hot secret would trip the loop breaker.
+var settings = sandbox.TerraformSettings + `
+log: {format: json}
+sweep_interval: ` + sweepInterval.String() + `
+defaults: {debounce: 300ms, retries: 6, retry_delay: 100ms, max_rotations_per_day: 1000000}
+`
+
+// Options describe a round.
+type Options struct {
+	Server     string // the binary
+	PostgreSQL string // the folder of its programs
+	// Time is how long faults are dealt. Coming to rest takes some more.
+	Time time.Duration
+	Seed uint64
+	// Progress gets a line for each fault of a process or of the database.
+	Progress io.Writer
+}
+
+// A round is all that its parts share.
+type round struct {
+	Options
+	box      *sandbox.Sandbox
+	database *postgres.Server
+	fleet    sandbox.Fleet
+	journal  *journal
+	tap      *tap
+	cluster  *cluster
+	traffic  *traffic
+}
+
+// Play plays a round. An error means that it could not be played to its end. Unless the report has
+// passed, it names a folder with the logs.
+func Play(ctx context.Context, opts Options) (report Report, err error) {
+	world := sim.New(sim.Options{
+		Seed: opts.Seed, RunSlots: 10,
+		PlanDuration: 400 * time.Millisecond, ApplyDuration: 300 * time.Millisecond, StepDuration: 50 * time.Millisecond,
+	})
+	r := &round{Options: opts, fleet: addFleet(world), tap: newTap(world), journal: &journal{out: opts.Progress, dealt: map[string]int{}}}
+	if r.database, err = postgres.Start(ctx, opts.PostgreSQL); err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, r.database.Close()) }()
+	url, err := r.database.CreateDatabase(ctx)
+	if err != nil {
+		return report, err
+	}
+	if r.box, err = sandbox.NewWith(ctx, opts.Server, world, settings+r.fleet.YAML()); err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, r.box.Close()) }()
+	r.cluster = &cluster{box: r.box, databaseURL: url, journal: r.journal}
+	r.traffic = newTraffic(world, r.fleet, r.cluster, r.journal)
+
+	end, err := r.play(ctx)
+	report = r.report(end)
+	if ctx.Err() == nil && (err != nil || !report.Passed()) {
+		var keepErr error
+		report.Logs, keepErr = r.keep(end)
+		err = errors.Join(err, keepErr)
+	}
+	return report, err
+}
+
+// addFleet binds every tenth secret in a second workspace too.
+func addFleet(world *sim.World) sandbox.Fleet {
+	fleet := sandbox.AddFleet(world, sandbox.FleetSpec{Secrets: 60, Workspaces: 15, Vaults: 3})
+	for i, secrets := 0, len(fleet); i < secrets; i += 10 {
+		b := fleet[i]
+		b.Workspace, b.Variable, b.Address = fleet[i+1].Workspace, b.Variable+"_too", b.Address+"_too"
+		b.AddTo(world)
+		fleet = append(fleet, b)
+	}
+	return fleet
+}
+
+func (r *round) play(ctx context.Context) (ending, error) {
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for i := range replicas {
+		background.Go(func() { r.cluster.supervise(ctx, fmt.Sprintf("replica-%d", i+1)) })
+	}
+	if err := r.awaitAdoption(ctx); err != nil {
+		return ending{}, err
+	}
+	background.Go(func() { r.traffic.sample(ctx) })
+
+	stormy, calm := context.WithTimeout(ctx, r.Time)
+	defer calm()
+	// Whoever still calls when the time for rest is up has not been served by a healthy cluster.
+	ctx, giveUp := context.WithTimeoutCause(ctx, r.Time+restTime, errRestless)
+	defer giveUp()
+	var storm sync.WaitGroup
+	storm.Go(func() { r.traffic.run(ctx, stormy, newDice(r.Seed, 1)) })
+	storm.Go(func() { striker{r, newDice(r.Seed, 2)}.run(stormy) })
+	storm.Go(func() { saboteur{r, newDice(r.Seed, 3)}.run(stormy) })
+	storm.Go(func() { r.breakDatabase(stormy, newDice(r.Seed, 4)) })
+	storm.Wait()
+
+	r.tap.disarmAll()
+	r.journal.print("all is healed, and left to come to rest")
+	r.traffic.pending.Wait()
+	return r.awaitRest(ctx)
+}
+
+func (r *round) awaitAdoption(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, r.box.Patience)
+	defer cancel()
+	leader, _ := r.cluster.await(ctx)
+	if leader == nil {
+		return fmt.Errorf("waiting for %d replicas and a leader: %w", replicas, ctx.Err())
+	}
+	_, err := leader.AwaitAdoption(ctx)
+	return err
+}

@@ -1,0 +1,89 @@
+package chaos
+
+import (
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/sandbox"
+)
+
+// A History is all that happened to one binding, which has a counter and a resource to itself.
+// Every list but the rotations is oldest first.
+type History struct {
+	Binding sandbox.Binding
+
+	// What the round did.
+	Changes  []Change
+	Requests []Request
+
+	// What the stand-ins saw.
+	Writes []Write
+	Runs   []sim.Run  // of the workspace
+	Sends  []sim.Send // to the resource
+
+	// What /v1 said: during the round, and at its end.
+	Greens    []Green
+	Shown     api.Binding
+	Rotations []api.Rotation
+}
+
+// A Change is a new version of the secret.
+type Change struct {
+	Version string
+	At      time.Time // just before it was made
+}
+
+// A Request is a manual rotation, however often it had to be sent.
+type Request struct {
+	RotationID  string
+	Sent, Taken time.Time
+}
+
+// A Write is a number that was put into the variable, by a server or by a person.
+type Write struct {
+	Value int64
+	At    time.Time
+}
+
+// A Green is an answer that showed the binding as current or adopted.
+type Green struct {
+	Asked, Answered time.Time
+}
+
+func isGreen(b api.Binding) bool {
+	return b.Status == api.StatusCurrent || b.Status == api.StatusAdopted
+}
+
+// place orders the secret's versions. The one with which the round began, like none, has -1.
+func (h History) place(version string) int {
+	return slices.IndexFunc(h.Changes, func(c Change) bool { return c.Version == version })
+}
+
+// highest returns the greatest number that was written before a time, or 0.
+func (h History) highest(before time.Time) (value int64) {
+	for _, w := range h.Writes {
+		if w.At.Before(before) {
+			value = max(value, w.Value)
+		}
+	}
+	return value
+}
+
+// sent returns the greatest number with which the resource was sent the secret up to a time, or 0.
+func (h History) sent(until time.Time) (value int64) {
+	for _, s := range h.Sends {
+		if !s.Time.After(until) {
+			value = max(value, s.Version)
+		}
+	}
+	return value
+}
+
+func (h History) lastSend() sim.Send {
+	if len(h.Sends) == 0 {
+		return sim.Send{}
+	}
+	return h.Sends[len(h.Sends)-1]
+}

@@ -1,0 +1,94 @@
+package chaos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/api"
+)
+
+// restTime allows for a server's longest backoff, and for the minute in which run lists are counted.
+const restTime = 3 * time.Minute
+
+var errRestless = fmt.Errorf("the servers did not come to rest within %s", restTime)
+
+// An ending is how things stood when they were last looked at.
+type ending struct {
+	Histories []History
+	Audit     []api.AuditEntry
+}
+
+// awaitRest returns once nothing has been under way or missing for a whole sweep, which would bring
+// any second bump to light. A change that is still missing when ctx ends is left to the judge.
+func (r *round) awaitRest(ctx context.Context) (end ending, err error) {
+	busyAt, bumps, unrest := time.Now(), 0, errors.New("no replica leads")
+	for leader, _ := r.cluster.await(ctx); leader != nil && pause(ctx, sampleInterval); leader, _ = r.cluster.await(ctx) {
+		now, err := r.look(ctx, leader)
+		if ctx.Err() != nil {
+			break
+		}
+		if unrest = err; err == nil {
+			end, unrest = now, underWay(now.Histories)
+		}
+		verdict := Judge(end.Histories)
+		if unrest != nil || len(verdict.Lost) > 0 || verdict.Bumps != bumps {
+			busyAt, bumps = time.Now(), verdict.Bumps
+		}
+		if time.Since(busyAt) > sweepInterval+time.Second {
+			end.Audit, err = leader.Audit(ctx)
+			return end, err
+		}
+	}
+	if from := r.cluster.next(); from != nil {
+		end.Audit, _ = from.Audit(context.WithoutCancel(ctx)) // It is only for whoever looks into the failure.
+	}
+	if unrest == nil && errors.Is(context.Cause(ctx), errRestless) && len(Judge(end.Histories).Lost) > 0 {
+		return end, nil
+	}
+	return end, errors.Join(context.Cause(ctx), unrest)
+}
+
+// look reads /v1 before the stand-ins, so that they have seen all that it reports.
+func (r *round) look(ctx context.Context, from *replica) (ending, error) {
+	shown, err := from.Bindings(ctx)
+	if err != nil {
+		return ending{}, err
+	}
+	rotations, err := from.AllRotations(ctx)
+	if err != nil {
+		return ending{}, err
+	}
+	histories := r.traffic.known()
+	for i := range histories {
+		h := &histories[i]
+		h.Shown = find(shown, h.Binding)
+		h.Rotations = slices.DeleteFunc(slices.Clone(rotations), func(r api.Rotation) bool { return r.BindingID != h.Shown.ID })
+		h.Sends = sendsTo(r.box.World, h.Binding)
+		h.Writes = r.tap.writesOf(h.Binding)
+		h.Runs = r.box.World.Workspace(h.Binding.Workspace).Runs()
+	}
+	return ending{Histories: histories}, nil
+}
+
+// underWay names something that has yet to end by itself.
+func underWay(histories []History) error {
+	for _, h := range histories {
+		for _, r := range h.Rotations {
+			if r.State == api.StatePending || r.State == api.StateRunning {
+				return fmt.Errorf("rotation %s in %s is still %s (%s)", r.ID, r.Workspace, r.State, r.Reason)
+			}
+		}
+		for _, run := range h.Runs {
+			explained := func(other History) bool {
+				return slices.ContainsFunc(other.Rotations, func(r api.Rotation) bool { return r.State == api.StateHeld && r.RunID == run.ID })
+			}
+			if !run.Finished && !slices.ContainsFunc(histories, explained) {
+				return fmt.Errorf("%s in %s is still %s", run.ID, h.Binding.Workspace, run.Status)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,204 @@
+package chaos
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/sandbox"
+)
+
+const (
+	// hotSecrets are the first of the fleet. They change whether or not their last change has landed.
+	hotSecrets = 6
+	// attemptTime is how long a caller waits for one replica before it tries the next.
+	attemptTime    = time.Second
+	sampleInterval = 250 * time.Millisecond
+)
+
+// traffic is what the servers' users do: they change secrets, rotate by hand and look at the bindings.
+type traffic struct {
+	world   *sim.World
+	fleet   sandbox.Fleet
+	cluster *cluster
+	journal *journal
+	// pending are the events and requests that no replica has taken yet.
+	pending sync.WaitGroup
+
+	mu        sync.Mutex
+	histories []History // as the fleet, with what the traffic knows of them
+	asking    []bool    // likewise: a manual rotation has not been taken yet
+}
+
+func newTraffic(world *sim.World, fleet sandbox.Fleet, c *cluster, j *journal) *traffic {
+	t := &traffic{world: world, fleet: fleet, cluster: c, journal: j, asking: make([]bool, len(fleet))}
+	for _, b := range fleet {
+		t.histories = append(t.histories, History{Binding: b})
+	}
+	return t
+}
+
+// run makes changes until stormy ends. Callers keep trying for as long as ctx lasts.
+func (t *traffic) run(ctx, stormy context.Context, d dice) {
+	for pause(stormy, d.between(0, 700*time.Millisecond)) {
+		i, manual, copies := d.IntN(len(t.fleet)), d.oneIn(10), 1
+		switch d.IntN(10) {
+		case 0:
+			copies = 0
+		case 1, 2:
+			copies = 2 + d.IntN(2)
+		}
+		echo := d.between(0, 2*lease)
+		switch {
+		case i >= hotSecrets && !t.hasLanded(t.fleet[i].Secret()):
+			// Another change would make up for one that was lost, and so hide it.
+		case manual:
+			t.rotate(ctx, i)
+		default:
+			t.announce(ctx, stormy, t.change(t.fleet[i]), copies, echo)
+		}
+	}
+}
+
+// hasLanded reports whether nothing is under way for any binding of a secret.
+func (t *traffic) hasLanded(secret string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i, h := range t.histories {
+		if h.Binding.Secret() != secret {
+			continue
+		}
+		h.Sends = sendsTo(t.world, h.Binding)
+		unsent := func(r Request) bool { return h.lastSend().Time.Before(r.Taken) }
+		if t.asking[i] || h.place(h.lastSend().SecretVersion) < len(h.Changes)-1 || slices.ContainsFunc(h.Requests, unsent) {
+			return false
+		}
+	}
+	return true
+}
+
+func sendsTo(world *sim.World, b sandbox.Binding) []sim.Send {
+	return slices.DeleteFunc(world.Workspace(b.Workspace).Sends(), func(s sim.Send) bool { return s.Address != b.Address })
+}
+
+func (t *traffic) change(b sandbox.Binding) sim.Event {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	at := time.Now()
+	version := t.world.Vault(b.Vault).Set(b.Name)
+	for i := range t.histories {
+		if h := &t.histories[i]; h.Binding.Secret() == b.Secret() {
+			h.Changes = append(h.Changes, Change{version.ID, at})
+		}
+	}
+	return version.Event()
+}
+
+// announce delivers copies of an event. A second follows at once, and a third after the echo.
+func (t *traffic) announce(ctx, stormy context.Context, event sim.Event, copies int, echo time.Duration) {
+	if copies == 0 {
+		t.journal.count("event never sent")
+	}
+	for n, delay := range []time.Duration{0, 0, echo}[:copies] {
+		if n > 0 {
+			t.journal.count("event duplicated")
+		}
+		t.pending.Go(func() {
+			pause(stormy, delay)
+			t.insist(ctx, "an event", http.StatusOK, func(ctx context.Context, r *replica) int {
+				status, _ := r.Grid.Attempt(ctx, event)
+				return status
+			})
+		})
+	}
+}
+
+func (t *traffic) rotate(ctx context.Context, i int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.asking[i] = true
+	b, sent, params := t.fleet[i], time.Now(), &api.RotateParams{IdempotencyKey: new(rand.Text())}
+	body := api.RotateRequest{Secret: new(b.Secret()), Workspace: new(b.Workspace), Reason: "chaos"}
+	t.pending.Go(func() {
+		t.insist(ctx, "a manual rotation", http.StatusAccepted, func(ctx context.Context, r *replica) int {
+			reply, err := r.Client.RotateWithResponse(ctx, params, body)
+			if err != nil {
+				return 0
+			}
+			if reply.JSON202 != nil {
+				t.taken(i, Request{reply.JSON202.Rotations[0].ID, sent, time.Now()})
+			}
+			return reply.StatusCode()
+		})
+	})
+}
+
+func (t *traffic) taken(i int, r Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.histories[i].Requests, t.asking[i] = append(t.histories[i].Requests, r), false
+}
+
+// insist tries one replica after another until one gives the wanted status. No answer counts as 0.
+func (t *traffic) insist(ctx context.Context, what string, want int, try func(context.Context, *replica) (status int)) {
+	for ok := true; ok; ok = pause(ctx, pollInterval) {
+		r := t.cluster.next()
+		if r == nil {
+			continue
+		}
+		attempt, cancel := context.WithTimeout(ctx, attemptTime)
+		status := try(attempt, r)
+		cancel()
+		switch status {
+		case 0, http.StatusServiceUnavailable:
+		case want:
+			return
+		default:
+			t.journal.complain(fmt.Sprintf("%s answered %s with status %d", r, what, status))
+			return
+		}
+	}
+}
+
+// sample notes which bindings are shown as green, by one replica after another.
+func (t *traffic) sample(ctx context.Context) {
+	for pause(ctx, sampleInterval) {
+		if r := t.cluster.next(); r != nil {
+			attempt, cancel := context.WithTimeout(ctx, attemptTime)
+			asked := time.Now()
+			shown, _ := r.Bindings(attempt) // No answer shows nothing as green.
+			cancel()
+			t.noteGreen(shown, Green{asked, time.Now()})
+		}
+	}
+}
+
+func (t *traffic) noteGreen(shown []api.Binding, g Green) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i := range t.histories {
+		if h := &t.histories[i]; isGreen(find(shown, h.Binding)) {
+			h.Greens = append(h.Greens, g)
+		}
+	}
+}
+
+func find(shown []api.Binding, b sandbox.Binding) api.Binding {
+	if i := slices.IndexFunc(shown, func(s api.Binding) bool { return s.Variable == b.Variable }); i >= 0 {
+		return shown[i]
+	}
+	return api.Binding{}
+}
+
+// known returns the histories as far as the traffic knows them.
+func (t *traffic) known() []History {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.histories)
+}
