@@ -111,10 +111,10 @@ func (r *round) play(ctx context.Context) (ending, error) {
 	stormy, calm := context.WithTimeout(ctx, r.Time)
 	defer calm()
 	// Whoever still calls when the time for rest is up has not been served by a healthy cluster.
-	ctx, giveUp := context.WithTimeoutCause(ctx, r.Time+restTime, errRestless)
+	patient, giveUp := context.WithTimeoutCause(ctx, r.Time+restTime, errRestless)
 	defer giveUp()
 	var storm sync.WaitGroup
-	storm.Go(func() { r.traffic.run(ctx, stormy, newDice(r.Seed, 1)) })
+	storm.Go(func() { r.traffic.run(patient, stormy, newDice(r.Seed, 1)) })
 	storm.Go(func() { striker{r, newDice(r.Seed, 2)}.run(stormy) })
 	storm.Go(func() { saboteur{r, newDice(r.Seed, 3)}.run(stormy) })
 	storm.Go(func() { r.breakDatabase(stormy, newDice(r.Seed, 4)) })
@@ -123,7 +123,7 @@ func (r *round) play(ctx context.Context) (ending, error) {
 	r.tap.disarmAll()
 	r.journal.print("all is healed, and left to come to rest")
 	r.traffic.pending.Wait()
-	return r.awaitRest(ctx)
+	return r.awaitRest(patient)
 }
 
 func (r *round) awaitAdoption(ctx context.Context) error {

@@ -42,13 +42,16 @@ func (r *round) awaitRest(ctx context.Context) (end ending, err error) {
 			return end, err
 		}
 	}
+	if cause := context.Cause(ctx); !errors.Is(cause, errRestless) {
+		return end, cause
+	}
 	if from := r.cluster.next(); from != nil {
 		end.Audit, _ = from.Audit(context.WithoutCancel(ctx)) // It is only for whoever looks into the failure.
 	}
-	if unrest == nil && errors.Is(context.Cause(ctx), errRestless) && len(Judge(end.Histories).Lost) > 0 {
+	if unrest == nil && len(Judge(end.Histories).Lost) > 0 {
 		return end, nil
 	}
-	return end, errors.Join(context.Cause(ctx), unrest)
+	return end, errors.Join(errRestless, unrest)
 }
 
 // look reads /v1 before the stand-ins, so that they have seen all that it reports.
