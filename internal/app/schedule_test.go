@@ -117,10 +117,9 @@ func TestLoneRotationTakesTenCalls(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.fleet(1, 1)[0]
 		s.start()
-		b.rotate() // The token's account is read once.
 		began := time.Now()
 		b.rotate()
-		b.wantLanded(12)
+		b.wantLanded(11)
 		var ops []sim.Op
 		for _, c := range s.callsSince(began, "") {
 			ops = append(ops, c.Op)

@@ -29,13 +29,18 @@ func (v *visit) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var creator string
 	if review || v.unit.WantsCheck() {
+		// The answer is kept, so the first check pays for it and no rotation does.
+		if creator, err = v.terraform.Self(ctx); err != nil {
+			return err
+		}
 		if err := v.readVariables(ctx, &s); err != nil {
 			return err
 		}
 	}
 	if !review {
-		return v.start(ctx, s)
+		return v.start(ctx, s, creator)
 	}
 	if err := v.commit(ctx, check); err != nil {
 		return err
@@ -79,7 +84,7 @@ func (v *visit) readVariables(ctx context.Context, s *rotation.Sighting) (err er
 
 // start commits the check and the targets, writes them, reads them back, commits the marker, and
 // creates the run.
-func (v *visit) start(ctx context.Context, s rotation.Sighting) error {
+func (v *visit) start(ctx context.Context, s rotation.Sighting, creator string) error {
 	var writes []rotation.Write
 	var due bool
 	err := v.commit(ctx, func(u *rotation.WorkspaceUnit) {
@@ -94,10 +99,6 @@ func (v *visit) start(ctx context.Context, s rotation.Sighting) error {
 		if variables, err = v.write(ctx, writes); err != nil {
 			return err
 		}
-	}
-	creator, err := v.terraform.Self(ctx)
-	if err != nil {
-		return err
 	}
 	var request *rotation.RunRequest
 	var unwritten *rotation.Failure
