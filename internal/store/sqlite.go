@@ -37,7 +37,8 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 }
 
 func (s *Store) connectSQLite(ctx context.Context, path string) (err error) {
-	file := "file:" + strings.ReplaceAll(url.PathEscape(filepath.ToSlash(path)), "%2F", "/") + "?_pragma=busy_timeout(5000)"
+	// Each connection has a page cache of its own, which another's commit empties. The system's serves them all.
+	file := "file:" + strings.ReplaceAll(url.PathEscape(filepath.ToSlash(path)), "%2F", "/") + "?_pragma=busy_timeout(5000)&_pragma=cache_size(64)"
 	open := func(options string, width int) (*lane, error) {
 		db, err := sql.Open("sqlite", file+options)
 		if err != nil {
