@@ -296,3 +296,23 @@ func TestSearchForLeaksSeesLogRepliesAndDatabase(t *testing.T) {
 		equal(s.t, "found in the database", len(found) > 1, true)
 	})
 }
+
+func TestTwinIsKnownAfterManyLaterRuns(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db("targeted: on_drift")
+		b.drift(true)
+		s.world.Inject(sim.Fault{Op: sim.OpCreateRun, Times: 1, Hook: func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
+			time.AfterFunc(200*time.Second, func() { act() })
+			return sim.Reply{}, sim.ErrReplyLost
+		}})
+		s.start()
+		for range 4 {
+			s.deliver(b.change())
+			s.pass(30 * time.Second)
+		}
+		s.pass(aSweep)
+		b.rotate()
+		b.wantLanded(12)
+		equal(s.t, "twins discarded", len(s.audit("run.twin_discarded")), 1)
+	})
+}

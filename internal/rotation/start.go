@@ -12,8 +12,10 @@ const (
 	findDelay = 5 * time.Second
 	// quickStart is less than anybody's run takes to plan and apply. If starting ours took longer,
 	// one may have come and gone since the bump.
-	quickStart  = 20 * time.Second
-	keptMarkers = 8
+	quickStart = 20 * time.Second
+	// Any request may land twice, soon. One without an answer may land after many later runs.
+	keptMarkers    = 8
+	keptUnanswered = 100
 )
 
 // A Marker tells a run of ours from all others.
@@ -118,7 +120,7 @@ func (run *Run) Precedes(st RunStatus) bool {
 // Searched takes the workspace's latest runs, newest first, after an unclear creation. If ours is
 // not among them its rotations go through the start again, and it is a twin should it come late.
 func (u *WorkspaceUnit) Searched(runs []RunStatus) {
-	u.TwinsSince = u.Now
+	u.TwinsSince, u.Unanswered = u.Now, append(last(u.Unanswered, keptUnanswered-1), u.Run.Marker)
 	for _, st := range slices.Backward(runs) {
 		if u.Run.Marker.Marks(st) {
 			u.Created(st)
@@ -137,7 +139,7 @@ func (u *WorkspaceUnit) MayHaveTwin(w *Workspace) bool {
 // IsTwin reports whether a run is an unfinished second copy of one of ours.
 func (u *WorkspaceUnit) IsTwin(st RunStatus) bool {
 	return !st.Phase.Final() && (u.Run == nil || u.Run.ID != st.ID) &&
-		slices.ContainsFunc(u.Markers, func(m Marker) bool { return m.Marks(st) })
+		slices.ContainsFunc(slices.Concat(u.Markers, u.Unanswered), func(m Marker) bool { return m.Marks(st) })
 }
 
 // SawTwin takes a twin, and reports whether it can be discarded now. One that is planning cannot.

@@ -34,8 +34,9 @@ type WorkspaceRecord struct {
 	Outage   *Outage  `json:"outage,omitempty"`
 	Reviewed Reviewed `json:"reviewed,omitzero"`
 
-	// Markers are those of our latest runs, by which a twin is known.
-	Markers []Marker `json:"markers,omitempty"`
+	// A twin is known by the markers of our latest runs, and of the requests that had no clear answer.
+	Markers    []Marker `json:"markers,omitempty"`
+	Unanswered []Marker `json:"unanswered,omitempty"`
 	// TwinsSince is when there was last cause to expect a twin.
 	TwinsSince time.Time `json:"twins_since,omitzero"`
 }
