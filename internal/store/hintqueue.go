@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/wobump/wobump/internal/rotation"
@@ -47,6 +48,8 @@ func startHintQueue(insert func(context.Context, []rotation.Hint) error) *hintQu
 }
 
 func (q *hintQueue) commit(ctx context.Context, first delivery, insert func(context.Context, []rotation.Hint) error) {
+	// Requests that are ready to run get to share this commit, which costs a lone one nothing.
+	runtime.Gosched()
 	batch, hints := []delivery{first}, slices.Clone(first.hints)
 	for len(q.deliveries) > 0 && len(hints) < enoughHints {
 		d := <-q.deliveries
