@@ -72,9 +72,10 @@ CREATE TABLE rotations (
 );
 CREATE INDEX rotations_live_by_binding ON rotations (binding_id) WHERE live;
 CREATE INDEX rotations_live_by_workspace ON rotations (workspace_key) WHERE live;
-CREATE INDEX rotations_by_secret ON rotations (secret, id);
-CREATE INDEX rotations_by_workspace_key ON rotations (workspace_key, id);
-CREATE INDEX rotations_by_workspace_name ON rotations (workspace_name, id);
+-- Each of these carries the other filters, so that a list reads no row that it does not show.
+CREATE INDEX rotations_by_secret ON rotations (secret, id, state, workspace_key, workspace_name);
+CREATE INDEX rotations_by_workspace_key ON rotations (workspace_key, id, state, secret);
+CREATE INDEX rotations_by_workspace_name ON rotations (workspace_name, id, state, secret);
 CREATE INDEX rotations_by_state ON rotations (state, id);
 CREATE INDEX rotations_by_age ON rotations (finished_at);
 
