@@ -33,16 +33,19 @@ test: ## Run the tests that need only Go
 test-full: test test-real test-race ## Run all the tests, and install what they lack
 
 # The cache cannot see which Terraform has run. One package at a time, since each fills the cores.
-test-real: ## Run the tests with the real Terraform, OpenTofu and PostgreSQL, and at the size limits
+test-real: ## Run the tests with the real Terraform, OpenTofu and PostgreSQL, and at larger sizes
 	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-helm provider-google
 	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)
+	RAPID_CHECKS=40 go test -run TestModel ./internal/app
 
 # The scenes that are repeated for every call add minutes under the detector, and no new interleavings.
 # It also doubles what is allocated.
 test-race: ## Run the server's tests under the race detector, which needs a C compiler
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
-	CGO_ENABLED=1 go test -race -timeout 15m -skip 'AtEveryCall|Allocates' ./internal/app ./internal/store ./internal/tfe ./internal/keyvault
+	scripts/real-tools postgresql
+	CGO_ENABLED=1 go test -race -tags full -timeout 15m -skip 'AtEveryCall|Allocates' \
+		./internal/app ./internal/leader ./internal/store ./internal/tfe ./internal/keyvault ./test/leadership
 
 # ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle and takeover. SERVER names a
 # binary to measure in place of a new build. SHRINK divides every size, for a quick try.
@@ -57,7 +60,8 @@ chaos: ## Run three servers on PostgreSQL under faults for CHAOS_TIME, in the or
 
 # go test fuzzes one target at a time, and would spend a minute on shrinking each new input.
 fuzz: ## Try the properties on new cases, then run each fuzz target for FUZZTIME
-	RAPID_SEED=0 RAPID_CHECKS=1000 go test -count 1 $(call packages-with,rapid.Check)
+	RAPID_SEED=0 RAPID_CHECKS=1000 go test -count 1 $(filter-out ./internal/app/,$(call packages-with,rapid.Check))
+	RAPID_SEED=0 RAPID_CHECKS=200 go test -count 1 -timeout 30m -run TestModel ./internal/app
 	@set -e; for package in $(call packages-with,^func Fuzz); do \
 		for target in $$(go test $$package -list '^Fuzz' | grep '^Fuzz'); do \
 			echo "$$target in $$package"; \

@@ -1,9 +1,18 @@
 package app_test
 
 import (
+	"log"
 	"testing"
+
+	"go.uber.org/goleak"
 
 	"github.com/wobump/wobump/internal/property"
 )
 
-func TestMain(m *testing.M) { property.Main(m, 8) }
+// A bubble fails on a goroutine that is left in it. goleak looks for any outside them.
+func TestMain(m *testing.M) {
+	property.Main(m, 8)
+	if err := goleak.Find(); err != nil {
+		log.Fatal(err)
+	}
+}

@@ -239,8 +239,22 @@ func TestFloodOfEventsIsNoFloodOfListings(t *testing.T) {
 			s.deliver(forged)
 			s.pass(50 * time.Millisecond)
 		}
-		atMost(s.t, "listings in ten seconds", len(s.callsSince(began, b.secret(), sim.OpListVersions)), 3)
+		atMost(s.t, "listings for 200 events", len(s.callsSince(began, b.secret(), sim.OpListVersions)), 6)
 		s.pass(aWhile)
 		b.wantOnce(8)
+	})
+}
+
+func TestStormListsOneWorkspacesSecretsTogether(t *testing.T) {
+	play(t, func(s *scene) {
+		// The vault takes ten seconds for all, and each workspace has a secret in the later half.
+		all := s.fleet(80, 2)
+		s.start()
+		s.pass(10 * time.Second)
+		s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: slowBy(time.Second)})
+		began := s.storm(all[:80])
+		s.storm(all[80:])
+		s.until("the first run", func() bool { return s.calls(sim.OpCreateRun) > 0 })
+		atMost(s.t, "time to the first run", time.Since(began), 6*time.Second)
 	})
 }

@@ -121,7 +121,7 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 		}
 	}
 	urgent := slices.ContainsFunc(ready, func(r *Rotation) bool { return r.Asked.Urgent })
-	switch quiet := u.quietAt(ready); {
+	switch quiet := quietAt(ready, u.awaitAnnounced(ready)); {
 	case len(u.here(u.awaitsVault)) > 0 && !u.starting():
 		// Rotations that were asked for together leave together.
 		return SlotNone
@@ -143,30 +143,6 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 		}
 	}
 	return SlotTaken
-}
-
-// quietAt is when the debounce ends: once no change has come for the longest debounce of the
-// rotations, and at most ten times that after the first.
-func (u *WorkspaceUnit) quietAt(ready []*Rotation) time.Time {
-	var debounce time.Duration
-	first, last := ready[0].CreatedAt, ready[0].ChangedAt
-	answering := map[string]bool{}
-	for _, r := range ready {
-		if r.Bump != nil || !r.Asked.At.IsZero() {
-			return time.Time{}
-		}
-		debounce = max(debounce, r.Settings.Debounce)
-		first, last = earliest(first, r.CreatedAt), latest(last, r.ChangedAt)
-		answering[r.Settings.Secret.Vault()] = true
-	}
-	// In a storm an event waits its turn to be listed, and is as good as a change meanwhile. Only a
-	// vault that has just answered is waited for.
-	for id, standing := range u.Standings {
-		if standing.Announced && answering[id.Vault()] {
-			last = u.Now
-		}
-	}
-	return earliest(last.Add(debounce), first.Add(times(debounce, 10)))
 }
 
 // settleRun has the members of our run show what it is doing, and the ready rotations wait for it.

@@ -11,7 +11,7 @@ const (
 	Deciding Priority = iota
 	// Urgent is what a manual rotation waits for.
 	Urgent
-	// Begun is a bump or a run that is under way. It is finished before more are started.
+	// Begun is what a rotation that is under way waits for. It is finished before more are started.
 	Begun
 	// Ready is all else that a change or a person waits for.
 	Ready
