@@ -20,6 +20,7 @@ func (m *model) amid(troubles int, take step) step {
 				"call fails":      m.injectFault,
 				"deploy cuts in":  m.cutIn,
 				"drift":           func(_ *rapid.T, b *binding) { b.drift(true) },
+				"counter unwired": m.unwire,
 			})(t, b)
 		}
 		take(t, b)
@@ -95,4 +96,19 @@ func (m *model) cutIn(t *rapid.T, b *binding) {
 		b.ws.QueueRun(deploy)
 		return act(), nil
 	}})
+}
+
+// unwire has the counter feed nothing until the faults end, and somebody apply other changes meanwhile.
+func (m *model) unwire(t *rapid.T, b *binding) {
+	if b.ws != m.editable {
+		return
+	}
+	m.edited = b.ws
+	for _, fed := range m.bindings {
+		if m.counters[fed] == m.counters[b] {
+			fed.unwire()
+			m.heals = append(m.heals, func() { fed.edit(func(r *sim.Resource) { r.Variable = fed.variable }) })
+		}
+	}
+	m.cutIn(t, b)
 }

@@ -109,9 +109,11 @@ func TestHintWithoutVersion(t *testing.T) {
 func TestHintWithoutTime(t *testing.T) {
 	t.Parallel()
 	check(t, eventgrid.Delivery{Hints: []rotation.Hint{{Secret: hint.Secret, Version: version}}}, map[string]string{
-		"words":   edit(bareEvent(data), stamp, "yesterday"),
-		"number":  edit(bareEvent(data), `"`+stamp+`"`, "1772600767"),
-		"missing": edit(bareEvent(data), `"time"`, `"when"`),
+		"words":     edit(bareEvent(data), stamp, "yesterday"),
+		"too late":  edit(bareEvent(data), stamp, "9999-12-31T23:59:59-10:00"),
+		"too early": edit(bareEvent(data), stamp, "0000-01-01T00:00:00+10:00"),
+		"number":    edit(bareEvent(data), `"`+stamp+`"`, "1772600767"),
+		"missing":   edit(bareEvent(data), `"time"`, `"when"`),
 	})
 }
 

@@ -37,6 +37,9 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
+		if _, err := json.Marshal(got.Hints); err != nil {
+			t.Fatalf("the hints cannot be stored: %v", err)
+		}
 		for _, h := range got.Hints {
 			if !wellFormed.MatchString(string(h.Secret)+" "+h.Version) || h.EventTime.Location() != time.UTC || !h.TakenAt.IsZero() {
 				t.Fatalf("the hint %+v is not well formed", h)

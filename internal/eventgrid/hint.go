@@ -42,7 +42,8 @@ func readHint(event *object) (rotation.Hint, bool) {
 	if version = strings.ToLower(version); versionID.MatchString(version) {
 		hint.Version = version
 	}
-	if at, err := time.Parse(time.RFC3339, strings.ToUpper(event.text(fieldEventTime, fieldTime))); err == nil {
+	// An offset can carry a time past the years that can be stored, which would fail the whole commit.
+	if at, err := time.Parse(time.RFC3339, strings.ToUpper(event.text(fieldEventTime, fieldTime))); err == nil && at.Year() > 0 && at.Year() < 9999 {
 		hint.EventTime = at.UTC()
 	}
 	return hint, true
