@@ -316,3 +316,16 @@ func TestTwinIsKnownAfterManyLaterRuns(t *testing.T) {
 		equal(s.t, "twins discarded", len(s.audit("run.twin_discarded")), 1)
 	})
 }
+
+func TestFailedWritesToALoweredCounterCostOneNumber(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.start()
+		b.rotate()
+		b.setCounter(1)
+		s.world.Inject(sim.Fault{Op: sim.OpUpdateVariable, Times: 3, Hook: sim.Status(http.StatusBadGateway)})
+		b.rotate()
+		b.want("applied 8", "applied 9")
+		b.wantLanded(9)
+	})
+}

@@ -98,8 +98,11 @@ func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, curr
 	rotations := keep(u.onCounter(c), func(r *Rotation) bool { return r.Bump != nil || slices.Contains(starters, r) })
 	starts := slices.ContainsFunc(rotations, func(r *Rotation) bool { return slices.Contains(starters, r) })
 	lowered := value < t.Floor
-	if !slices.ContainsFunc(rotations, func(r *Rotation) bool { return r.Bump == nil || r.Bump.Spent || lowered && starts }) {
-		if lowered {
+	needsTarget := func(r *Rotation) bool {
+		return r.Bump == nil || r.Bump.Spent || lowered && starts && !r.Bump.answersLowering(t)
+	}
+	if !slices.ContainsFunc(rotations, needsTarget) {
+		if lowered && !starts {
 			return value
 		}
 		return rotations[0].Bump.To
@@ -119,6 +122,10 @@ func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, curr
 	}
 	return target
 }
+
+// answersLowering reports whether the target was picked for a lowered counter, and has not been
+// seen there yet. Its write is then repeated, like any other.
+func (b *Bump) answersLowering(t *Tally) bool { return b.From < t.Floor && b.To > t.Floor }
 
 func (u *WorkspaceUnit) retarget(r *Rotation, next Bump) {
 	if r.Bump == nil {
