@@ -182,16 +182,16 @@ func TestWhatHangsOrFailsDelaysNoOther(t *testing.T) {
 				atMost(s.t, "time to its run", b.lastRun().Created.Sub(began), 3*time.Second)
 			})
 		})
-		t.Run("a vault that "+name, func(t *testing.T) {
+		t.Run("each vault but one "+name, func(t *testing.T) {
 			play(t, func(s *scene) {
 				// More secrets than there are steps, in the very workspace of the one that changes.
 				b, included := s.db(), "bindings:\n"
 				var events []sim.Event
 				for i := range 200 {
-					name := fmt.Sprint("s", i)
-					included += fmt.Sprintf("- {secret: kv-broken/%s, workspace: db-prod, variable: db_version}\n", name)
-					events = append(events, s.world.Vault("kv-broken").Set(name).Event())
-					s.world.Inject(sim.Fault{Subject: "kv-broken/" + name, Hook: hook})
+					vault, name := fmt.Sprint("kv-broken-", i/20), fmt.Sprint("s", i)
+					included += fmt.Sprintf("- {secret: %s/%s, workspace: db-prod, variable: db_version}\n", vault, name)
+					events = append(events, s.world.Vault(vault).Set(name).Event())
+					s.world.Inject(sim.Fault{Subject: vault + "/" + name, Hook: hook})
 				}
 				check(s.t, os.WriteFile(filepath.Join(s.dir, "broken.yaml"), []byte(included), 0o600))
 				s.top = []string{"include: [broken.yaml]"}
@@ -205,6 +205,23 @@ func TestWhatHangsOrFailsDelaysNoOther(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestRunThatCannotBeReadGivesUpItsSlot(t *testing.T) {
+	play(t, func(s *scene) {
+		broken, b := s.bind("api", "app-prod", 1), s.db()
+		s.terraform = []string{"max_runs: 1"}
+		s.start()
+		heal := s.world.Inject(sim.Fault{Op: sim.OpReadRun, Subject: broken.workspace, Hook: sim.Status(http.StatusInternalServerError)})
+		s.deliver(broken.change())
+		s.pass(10 * time.Second)
+		b.rotate()
+		s.pass(aWhile)
+		b.wantOnce(8)
+		heal()
+		s.pass(aWhile)
+		broken.wantOnce(2)
+	})
 }
 
 func TestSweepIsSpreadAndComesOnceAnInterval(t *testing.T) {

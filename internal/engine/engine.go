@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +33,7 @@ type Engine struct {
 	// mu keeps a reload and the start of a term from storing the bindings in the wrong order.
 	mu          sync.Mutex
 	bindings    []rotation.Settings
-	adoptBefore time.Time
+	adoptBefore map[string]time.Time
 	// term is nil while another replica leads.
 	term *Term
 }
@@ -68,11 +67,18 @@ func (e *Engine) Ready(ctx context.Context) error {
 }
 
 // Configure sets the bindings. A leader stores them now, and any other replica when it comes to
-// lead. adoptBefore is an earlier moment of adoption, or zero; it holds until it has been stored.
+// lead. adoptBefore is an earlier moment of adoption, or zero. It holds until it has been stored,
+// and for these bindings alone: a follower may lead only weeks and many reloads later.
 func (e *Engine) Configure(ctx context.Context, bindings []rotation.Settings, adoptBefore time.Time) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.bindings, e.adoptBefore = bindings, cmp.Or(adoptBefore, e.adoptBefore)
+	e.bindings = bindings
+	if !adoptBefore.IsZero() {
+		e.adoptBefore = map[string]time.Time{}
+		for _, b := range bindings {
+			e.adoptBefore[b.BindingID()] = adoptBefore
+		}
+	}
 	if e.term == nil {
 		return nil
 	}

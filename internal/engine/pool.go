@@ -45,7 +45,7 @@ func (p *pool[K]) full() bool { return len(p.busy) == maxSteps }
 func (p *pool[K]) start(ctx context.Context, key K, step func(context.Context) error) {
 	p.busy[key] = true
 	p.work.Go(func() {
-		if err := step(ctx); err != nil {
+		if err := step(ctx); err != nil && ctx.Err() == nil {
 			p.log.Error("a step could not be stored, and will be repeated", zap.String("unit", string(key)), zap.Error(err))
 			pause(ctx, storePause)
 		}

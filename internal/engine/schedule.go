@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,8 +11,9 @@ import (
 
 const (
 	// maxListings is how many of one vault's secrets are listed at once, so that a vault which hangs
-	// leaves steps for the others.
+	// leaves steps for the others. Once half of all steps are taken, it is fewListings.
 	maxListings = 16
+	fewListings = 2
 	// backlogPause spaces the rounds while a vault has a backlog, since each must search past all of that.
 	backlogPause = 20 * time.Millisecond
 
@@ -40,24 +42,21 @@ func (t *Term) sortHints(ctx context.Context) (time.Time, error) {
 func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[rotation.SecretID]) (time.Time, error) {
 	p.reap()
 	listings := map[string]int{}
-	var full []string
-	count := func(vault string) {
-		if listings[vault]++; listings[vault] == maxListings {
-			full = append(full, vault)
-		}
-	}
 	for id := range p.busy {
-		count(id.Vault())
+		listings[id.Vault()]++
+	}
+	hasRoom := func(vault string) bool {
+		return listings[vault] < fewListings || listings[vault] < maxListings && len(p.busy) < maxSteps/2
 	}
 	for {
-		page := p.page()
+		page, full := p.page(), slices.DeleteFunc(slices.Collect(maps.Keys(listings)), hasRoom)
 		due, err := t.store.DueSecrets(ctx, time.Now(), page, full)
 		if err != nil {
 			return time.Time{}, err
 		}
 		for _, secret := range due.Units {
-			if id := secret.Key; !p.busy[id] && !p.full() && listings[id.Vault()] < maxListings {
-				count(id.Vault())
+			if id := secret.Key; !p.busy[id] && !p.full() && hasRoom(id.Vault()) {
+				listings[id.Vault()]++
 				p.start(stepCtx, id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
 			}
 		}

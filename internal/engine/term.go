@@ -48,7 +48,7 @@ func (t *Term) storeBindings(ctx context.Context) error {
 	if err := t.store.UpdateAll(ctx, func(l *rotation.Ledger) { l.Configure(t.bindings, t.adoptBefore); ledger = l }); err != nil {
 		return fmt.Errorf("storing the bindings: %w", err)
 	}
-	t.adoptBefore = time.Time{}
+	t.adoptBefore = nil
 	t.committed(ledger)
 	return nil
 }

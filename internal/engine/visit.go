@@ -55,11 +55,10 @@ func (v *visit) step(ctx context.Context) error {
 	return err
 }
 
-// commit changes the workspace as it is stored now. It outlasts the step's context, so that what
-// has happened outside is not forgotten for a shutdown.
+// commit changes the workspace as it is stored now.
 func (v *visit) commit(ctx context.Context, change func(*rotation.WorkspaceUnit)) error {
 	var unit *rotation.WorkspaceUnit
-	err := v.store.UpdateWorkspace(context.WithoutCancel(ctx), v.key, func(u *rotation.WorkspaceUnit) {
+	err := v.store.UpdateWorkspace(ctx, v.key, func(u *rotation.WorkspaceUnit) {
 		u.Limits = v.limits
 		change(u)
 		u.Settle()

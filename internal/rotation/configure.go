@@ -8,8 +8,8 @@ import (
 
 // Configure makes the ledger's bindings those of the configuration. The ledger must hold every
 // binding and every live rotation. A new binding takes the versions created up to now as delivered,
-// unless it inherits from a removed one, or adoptBefore is set.
-func (l *Ledger) Configure(settings []Settings, adoptBefore time.Time) {
+// unless it inherits from a removed one, or adoptBefore has an earlier moment for its id.
+func (l *Ledger) Configure(settings []Settings, adoptBefore map[string]time.Time) {
 	wanted := make(map[string]bool, len(settings))
 	for _, s := range settings {
 		wanted[s.BindingID()] = true
@@ -32,7 +32,7 @@ func (l *Ledger) Configure(settings []Settings, adoptBefore time.Time) {
 		} else {
 			l.change(b, s)
 		}
-		l.adoptBefore(b, adoptBefore)
+		l.adoptBefore(b, adoptBefore[b.ID])
 	}
 	for _, old := range removed {
 		estate.bequeath(old, kept[old.Settings.Secret])

@@ -145,6 +145,9 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 	return SlotTaken
 }
 
+// slotPatience is how long a run that cannot be followed keeps other workspaces waiting.
+const slotPatience = 2 * time.Minute
+
 // settleRun has the members of our run show what it is doing, and the ready rotations wait for it.
 func (u *WorkspaceUnit) settleRun(ready []*Rotation) Slot {
 	run := u.Run
@@ -163,6 +166,9 @@ func (u *WorkspaceUnit) settleRun(ready []*Rotation) Slot {
 	}
 	for _, r := range ready {
 		u.show(r, waiting(r, EarlierRun, "An earlier run of wobump's in this workspace has not ended. This rotation follows it."))
+	}
+	if run.Outage != nil && u.Now.Sub(run.Outage.Since) >= slotPatience {
+		return SlotNone
 	}
 	// A run that is being discarded keeps what it had, so that its successor need not queue again.
 	if shown.Reason == Discarding {

@@ -29,7 +29,9 @@ func (l *Ledger) relist(id SecretID, priority Priority) {
 	if l.Relist == nil {
 		l.Relist = map[SecretID]Priority{}
 	}
-	l.Relist[id] = priority
+	if earlier, ok := l.Relist[id]; !ok || priority < earlier {
+		l.Relist[id] = priority
+	}
 }
 
 // move is the only way in which a rotation changes its state or reason, so the history is whole.

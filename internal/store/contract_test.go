@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -30,6 +28,7 @@ type fixture struct {
 func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 	for name, test := range map[string]func(*fixture){
 		"every hint is sorted once":             everyHintIsSortedOnce,
+		"each secret gets its own hints":        eachSecretGetsItsOwnHints,
 		"a failed sort loses no hint":           failedSortLosesNoHint,
 		"a secret is stored whole":              secretIsStoredWhole,
 		"an error commits nothing":              errorCommitsNothing,
@@ -54,20 +53,22 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 func newFixture(t *testing.T, open opener, database string) *fixture {
 	t.Helper()
 	f := &fixture{t: t, ctx: t.Context()}
-	closeStore := func() {
-		if f.Store != nil {
-			check(t, f.Close())
-		}
-	}
 	f.reopen = func() (err error) {
-		closeStore()
+		f.close()
 		f.Store, err = open(f.ctx, database)
 		f.Leader = f.Store.Leader(leader.Term{})
 		return err
 	}
 	check(t, f.reopen())
-	t.Cleanup(closeStore)
+	t.Cleanup(f.close)
 	return f
+}
+
+func (f *fixture) close() {
+	if f.Store != nil {
+		check(f.t, f.Close())
+		f.Store = nil
+	}
 }
 
 func opened(t *testing.T, open opener, database string) *Store {
@@ -81,7 +82,7 @@ func binding(secret rotation.SecretID, workspace rotation.WorkspaceRef) rotation
 
 func (f *fixture) configure(settings ...rotation.Settings) {
 	f.t.Helper()
-	check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) { l.Configure(settings, time.Time{}) }))
+	check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) { l.Configure(settings, nil) }))
 }
 
 func (f *fixture) rotate(sel engine.Selector, once engine.Once, reason string) ([]*rotation.Rotation, error) {
@@ -120,38 +121,6 @@ func together(t *testing.T, n int, fn func(i int) error) {
 	}
 	all.Wait()
 	check(t, errors.Join(errs...))
-}
-
-func everyHintIsSortedOnce(f *fixture) {
-	f.configure(binding("kv/db", "a"))
-	want := make([]string, 400)
-	var got []string
-	together(f.t, 9, func(sender int) error {
-		if sender == 8 {
-			got = f.sortAll()
-			return f.AddHints(f.ctx, nil)
-		}
-		for i := sender; i < len(want); i += 8 {
-			want[i] = fmt.Sprintf("%03d", i)
-			if err := f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: want[i]}, {Secret: "kv/unbound", Version: "x"}}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	check(f.t, f.reopen())
-	equal(f.t, "versions", slices.Sorted(slices.Values(append(got, f.sortAll()...))), want)
-	equal(f.t, "left over", f.sortAll(), nil)
-}
-
-func failedSortLosesNoHint(f *fixture) {
-	f.configure(binding("kv/db", "a"))
-	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: "1"}}))
-	f.exec(`UPDATE secrets SET standing = 'broken'`)
-	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
-	wantError(f.t, err, "reading a stored")
-	f.exec(`UPDATE secrets SET standing = '{}'`)
-	equal(f.t, "versions", f.sortAll(), []string{"1"})
 }
 
 func secretIsStoredWhole(f *fixture) {
@@ -220,69 +189,6 @@ func repeatedKeyOpensNothing(f *fixture) {
 	equal(f.t, "the error", err, engine.ErrKeyReused)
 }
 
-// pages reads a list to its end.
-func pages[T any](t *testing.T, id func(*T) string, read func(Page) (List[T], error)) (ids []string) {
-	t.Helper()
-	for page := (Page{Limit: 70}); ; {
-		found, err := read(page)
-		check(t, err)
-		for _, item := range found.Items {
-			ids = append(ids, id(item))
-		}
-		if page.Cursor = found.Next; page.Cursor == "" {
-			equal(t, "distinct items", len(slices.Compact(slices.Sorted(slices.Values(ids)))), len(ids))
-			return ids
-		}
-	}
-}
-
-// fleet stores enough to need every size of batch: 3 secrets in 93 workspaces.
-func (f *fixture) fleet() {
-	var settings []rotation.Settings
-	for i := range 93 {
-		for _, secret := range []rotation.SecretID{"kv/a-b", "kv/ab", "kv-2/a"} {
-			settings = append(settings, binding(secret, rotation.WorkspaceRef(fmt.Sprint("App-", i))))
-		}
-	}
-	f.configure(settings...)
-	_, err := f.rotate(engine.Selector{}, engine.Once{Key: "all"}, "")
-	check(f.t, err)
-}
-
-func listsFilterAndPage(f *fixture) {
-	f.fleet()
-	rotations := func(sel engine.Selector, state rotation.State) []string {
-		return pages(f.t, func(r *rotation.Rotation) string { return r.ID }, func(p Page) (List[rotation.Rotation], error) { return f.Rotations(f.ctx, sel, state, p) })
-	}
-	for sel, want := range map[engine.Selector]int{{}: 279, {Secret: "kv/ab"}: 93, {Workspace: "app-7"}: 3, {Secret: "kv/ab", Workspace: "APP-7"}: 1} {
-		bindings := pages(f.t, func(b *rotation.Binding) string { return b.ID }, func(p Page) (List[rotation.Binding], error) {
-			found, _, err := f.Bindings(f.ctx, sel, p)
-			return found, err
-		})
-		equal(f.t, fmt.Sprint("bindings, rotations, pending and applied ones of ", sel),
-			[]int{len(bindings), len(rotations(sel, "")), len(rotations(sel, rotation.Pending)), len(rotations(sel, rotation.Applied))}, []int{want, want, want, 0})
-	}
-	newestFirst := rotations(engine.Selector{}, "")
-	slices.Reverse(newestFirst)
-	equal(f.t, "in order", slices.IsSorted(newestFirst), true)
-	entries := pages(f.t, func(e *rotation.Entry) string { return e.ID }, func(p Page) (List[rotation.Entry], error) { return f.Audit(f.ctx, "kv/ab", p) })
-	equal(f.t, "entries: added, opened and requested", len(entries), 3*93)
-}
-
-func anyTextIsStored(f *fixture) {
-	const text = "'); DROP TABLE audit; -- \x00 %s $1 \\u0000 🔑"
-	f.configure(binding("kv/db", "a"))
-	opened, err := f.rotate(engine.Selector{}, engine.Once{}, text)
-	check(f.t, err)
-	_, history, err := f.Rotation(f.ctx, opened[0].ID)
-	check(f.t, err)
-	equal(f.t, "reason", history[len(history)-1].Message, text)
-	for _, id := range []string{text, "\xff", "\x00" + opened[0].ID + "\x00", newID()} {
-		_, _, err = f.Rotation(f.ctx, id)
-		equal(f.t, fmt.Sprintf("the error for %q", id), err, rotation.ErrNotFound)
-	}
-}
-
 func pruningForgetsNoCounter(f *fixture) {
 	f.configure(binding("kv/db", "a"))
 	_, err := f.raise()
@@ -314,6 +220,13 @@ func onlySchemaThatSaysSoIsRefused(f *fixture) {
 	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/ab", Version: "1"}}))
 	equal(f.t, "hints", f.sortAll(), []string{"1"})
 
+	term, err := f.Claim(f.ctx, "replica", time.Hour)
+	check(f.t, err)
 	f.exec(`UPDATE compatibility SET needs_schema = 9999`)
-	wantError(f.t, f.reopen(), "it needs a wobump that knows schema 9999")
+	const refusal = "needs a wobump that knows schema 9999"
+	wantError(f.t, f.Renew(f.ctx, term, time.Hour), refusal)
+	check(f.t, f.Renew(f.ctx, term, 0))
+	_, err = f.Claim(f.ctx, "replica", time.Hour)
+	wantError(f.t, err, refusal)
+	wantError(f.t, f.reopen(), refusal)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// A dialect is all in which the two databases differ, once they are open.
+// A dialect is how the two databases differ, once they are open.
 type dialect struct {
 	goose goose.Dialect
 	// now is the database's clock, in Unix microseconds.
@@ -17,7 +17,7 @@ type dialect struct {
 	read, write sql.TxOptions
 	// timeout ends a transaction whose connection has gone dead. A file has no connection to lose.
 	timeout time.Duration
-	// batches are the numbers of rows that one INSERT may have, from most to 1. More save round trips.
+	// batches are the numbers of rows that one statement may have, from most to 1. More save round trips.
 	batches []int
 }
 

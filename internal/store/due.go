@@ -92,7 +92,7 @@ func (t tx) wakeSecrets(secrets map[rotation.SecretID]rotation.Priority) error {
 	for _, id := range slices.Sorted(maps.Keys(secrets)) {
 		rows = append(rows, []any{id, id.Vault(), t.now.UnixMicro(), secrets[id]})
 	}
-	return t.insert(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wake("secrets", "secret"), rows)
+	return t.execAll(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wake("secrets", "secret"), rows)
 }
 
 // wakeWorkspaces also creates the rows of those that are new.
@@ -101,5 +101,5 @@ func (t tx) wakeWorkspaces(keys map[string]bool) error {
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		rows = append(rows, []any{key, t.now.UnixMicro(), rotation.Deciding})
 	}
-	return t.insert(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wake("workspaces", "workspace_key"), rows)
+	return t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wake("workspaces", "workspace_key"), rows)
 }

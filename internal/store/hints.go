@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/wobump/wobump/internal/rotation"
@@ -11,7 +13,7 @@ import (
 const (
 	// intakeTimeout frees the queue from a dead connection while its deliveries can still be answered.
 	intakeTimeout = 10 * time.Second
-	// probeSize makes a commit without hints need as much room on the disk as one with a few.
+	// probeSize makes a commit without hints need a new page of a SQLite file, so that it fails no later than others.
 	probeSize = 4096
 	// One transaction sorts some commits at a time, until it has enough hints.
 	commitsSorted = 16
@@ -56,12 +58,14 @@ func (l *Leader) SortHints(ctx context.Context, take func(*rotation.SecretRecord
 			}
 			more = len(commits) == commitsSorted
 		}
-		for id, hints := range bySecret {
-			if err := t.updateIfBound(id, func(record *rotation.SecretRecord) { take(record, hints, t.now) }); err != nil {
-				return err
-			}
+		records, err := t.loadSecrets(isBound, slices.Collect(maps.Keys(bySecret))...)
+		if err != nil {
+			return err
 		}
-		return nil
+		for id, record := range records {
+			take(record, bySecret[id], t.now)
+		}
+		return t.saveSecrets(records)
 	})
 	return sorted, more, err
 }

@@ -18,19 +18,26 @@ type Table struct {
 	Rows int
 }
 
-// Import copies the SQLite file at path into this database, whole or not at all. It refuses a file
-// that a server has open, and a database that is not empty or has a leader.
+// Import copies the SQLite file at path into this database, whole or not at all, and only reads the
+// file. It refuses one that a server has open, and a database that is not empty or has a leader.
 func (s *Store) Import(ctx context.Context, path string) (tables []Table, err error) {
-	// Opening would make a new database of either.
+	// The path is not quoted, since it may be the URL by mistake.
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
-		return nil, fmt.Errorf("%s is missing or empty; name the SQLite file that the server has used", path)
+		return nil, errors.New("the file is missing or empty; name the SQLite file that the server has used")
 	}
-	source, err := OpenSQLite(ctx, path)
+	source, err := lockSQLite(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, source.Close()) }()
 	err = source.read(ctx, func(from tx) error {
+		var schema int64
+		if err := from.row(`SELECT MAX(version_id) FROM goose_db_version, compatibility`).Scan(&schema); err != nil {
+			return fmt.Errorf("%s is not a database of wobump's (%w); name the SQLite file that the server has used", path, err)
+		}
+		if schema != s.schema {
+			return fmt.Errorf("%s has schema %d, and this release %d; import with the release that last ran on it", path, schema, s.schema)
+		}
 		// The tables are asked for, so that none of a later migration can be forgotten.
 		names, err := column[string](from, `
 			SELECT name FROM sqlite_schema
@@ -68,7 +75,7 @@ func (t tx) refuseUnlessUnused(tables []string) error {
 	for _, table := range tables {
 		rows, err := column[int](t, `SELECT 1 FROM "`+table+`" LIMIT 1`)
 		if err != nil {
-			return fmt.Errorf("reading %s: %w; import with the release that wrote the file", table, err)
+			return err
 		}
 		if len(rows) > 0 {
 			return errors.New("the database is not empty: it has " + table + remedy)
@@ -86,7 +93,7 @@ func copyTable(from, to tx, table string) (copied int, err error) {
 	list := strings.Join(columns, ", ")
 	var batch [][]any
 	flush := func() error {
-		err := to.insert(`INSERT INTO "`+table+`" (`+list+`) VALUES %s`, batch)
+		err := to.execAll(`INSERT INTO "`+table+`" (`+list+`) VALUES %s`, batch)
 		copied, batch = copied+len(batch), batch[:0]
 		return err
 	}

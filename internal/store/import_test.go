@@ -4,6 +4,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -45,8 +46,7 @@ func usedFile(t *testing.T) (path string, rows map[string][]string) {
 		rows[table] = f.rows(table)
 		equal(t, table+" has rows", len(rows[table]) > 0, true)
 	}
-	check(t, f.Close())
-	f.Store = nil
+	f.close()
 	return path, rows
 }
 
@@ -68,8 +68,13 @@ func TestImportCopiesEveryRow(t *testing.T) {
 func TestImportRefuses(t *testing.T) {
 	tests := map[string]func(f *fixture, path string){
 		"is missing or empty": func(f *fixture, path string) { check(f.t, os.Remove(path)) },
-		"in use by another":   func(f *fixture, path string) { opened(f.t, OpenSQLite, path) },
-		"is not empty":        func(f *fixture, _ string) { check(f.t, f.AddHints(f.ctx, nil)) },
+		"has schema 9999": func(f *fixture, path string) {
+			source := newFixture(f.t, OpenSQLite, path)
+			source.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+			source.close()
+		},
+		"in use by another": func(f *fixture, path string) { opened(f.t, OpenSQLite, path) },
+		"is not empty":      func(f *fixture, _ string) { check(f.t, f.AddHints(f.ctx, nil)) },
 		"a server is running": func(f *fixture, _ string) {
 			_, err := f.Claim(f.ctx, "replica", time.Hour)
 			check(f.t, err)
@@ -87,4 +92,20 @@ func TestImportRefuses(t *testing.T) {
 			equal(t, "audit", f.rows("audit"), nil)
 		})
 	}
+}
+
+func TestImportLeavesAStrangersFileAlone(t *testing.T) {
+	t.Parallel()
+	path := newFile(t)
+	db, err := sql.Open("sqlite", path)
+	check(t, err)
+	_, err = db.ExecContext(t.Context(), `CREATE TABLE customers (name TEXT)`)
+	check(t, errors.Join(err, db.Close()))
+	before, err := os.ReadFile(path)
+	check(t, err)
+	_, err = opened(t, OpenPostgres, newDatabase(t)).Import(t.Context(), path)
+	wantError(t, err, "is not a database of wobump's")
+	after, err := os.ReadFile(path)
+	check(t, err)
+	equal(t, "the file", after, before)
 }

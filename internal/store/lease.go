@@ -11,8 +11,11 @@ import (
 
 // The lease is changed by single statements, so that a frozen replica can hold no lock on it.
 
-// Claim implements leader.Lease.
+// Claim implements leader.Lease. A release that a later one's migration has ruled out cannot lead.
 func (s *Store) Claim(ctx context.Context, holder string, length time.Duration) (leader.Term, error) {
+	if err := s.checkSchema(ctx); err != nil {
+		return leader.Term{}, err
+	}
 	term := leader.Term{Holder: holder}
 	err := s.intake.db.QueryRowContext(ctx, `
 		UPDATE lease SET holder = $1, epoch = epoch + 1, ends_at = `+s.dialect.now+` + $2
@@ -23,6 +26,11 @@ func (s *Store) Claim(ctx context.Context, holder string, length time.Duration) 
 
 // Renew implements leader.Lease.
 func (s *Store) Renew(ctx context.Context, term leader.Term, length time.Duration) error {
+	if length > 0 {
+		if err := s.checkSchema(ctx); err != nil {
+			return err
+		}
+	}
 	return notLeading(s.intake.db.QueryRowContext(ctx, `
 		UPDATE lease SET ends_at = `+s.dialect.now+` + $3 WHERE holder = $1 AND epoch = $2 RETURNING epoch`,
 		term.Holder, term.Epoch, length.Microseconds()).Scan(&term.Epoch))

@@ -94,19 +94,19 @@ func (t tx) save(l *rotation.Ledger, loaded snapshot, settled string) error {
 		}
 		rows[i] = []any{e.ID, micros(e.At), e.RotationID, e.Secret, doc}
 	}
-	return t.insert(`INSERT INTO audit (id, at, rotation_id, secret, doc) VALUES %s`, rows)
+	return t.execAll(`INSERT INTO audit (id, at, rotation_id, secret, doc) VALUES %s`, rows)
 }
 
 func (t tx) saveBindings(l *rotation.Ledger, loaded snapshot, touched map[string]bool) error {
+	var gone, rows [][]any
 	for id := range loaded.bindings {
-		if l.Bindings[id] != nil {
-			continue
-		}
-		if err := t.exec(`DELETE FROM bindings WHERE id = $1`, id); err != nil {
-			return err
+		if l.Bindings[id] == nil {
+			gone = append(gone, []any{id})
 		}
 	}
-	var rows [][]any
+	if err := t.execAll(`DELETE FROM bindings WHERE id IN (%s)`, gone); err != nil {
+		return err
+	}
 	// In the order of the key, thousands of rows touch each page once.
 	for _, id := range slices.Sorted(maps.Keys(l.Bindings)) {
 		b := l.Bindings[id]
@@ -120,7 +120,7 @@ func (t tx) saveBindings(l *rotation.Ledger, loaded snapshot, touched map[string
 		touched[b.Home.Key] = true
 		rows = append(rows, []any{id, b.Settings.Secret, b.Home.Key, strings.ToLower(b.Home.Name), micros(b.RemovedAt), doc})
 	}
-	return t.insert(`
+	return t.execAll(`
 		INSERT INTO bindings (id, secret, workspace_key, workspace_name, removed_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET workspace_key = excluded.workspace_key, workspace_name = excluded.workspace_name,
 			removed_at = excluded.removed_at, doc = excluded.doc`, rows)
@@ -141,7 +141,7 @@ func (t tx) saveRotations(l *rotation.Ledger, loaded snapshot, touched map[strin
 			r.ID, r.BindingID, r.Settings.Secret, r.Home.Key, strings.ToLower(r.Home.Name), r.State, r.State.Live(), micros(r.FinishedAt), doc,
 		})
 	}
-	return t.insert(`
+	return t.execAll(`
 		INSERT INTO rotations (id, binding_id, secret, workspace_key, workspace_name, state, live, finished_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET binding_id = excluded.binding_id, workspace_key = excluded.workspace_key,
 			workspace_name = excluded.workspace_name, state = excluded.state, live = excluded.live,

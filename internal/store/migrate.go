@@ -27,12 +27,17 @@ func (s *Store) migrate(ctx context.Context, options ...goose.ProviderOption) er
 		return err
 	}
 	sources := provider.ListSources()
-	known, needed := sources[len(sources)-1].Version, int64(0)
-	if err := s.writer.db.QueryRowContext(ctx, `SELECT needs_schema FROM compatibility`).Scan(&needed); err != nil {
+	s.schema = sources[len(sources)-1].Version
+	return s.checkSchema(ctx)
+}
+
+func (s *Store) checkSchema(ctx context.Context) error {
+	var needed int64
+	if err := s.intake.db.QueryRowContext(ctx, `SELECT needs_schema FROM compatibility`).Scan(&needed); err != nil {
 		return err
 	}
-	if needed > known {
-		return fmt.Errorf("it needs a wobump that knows schema %d, and this one knows only %d; run the release that wrote it, or a later one", needed, known)
+	if needed > s.schema {
+		return fmt.Errorf("the database needs a wobump that knows schema %d, and this one knows only %d; run the release that wrote it, or a later one", needed, s.schema)
 	}
 	return nil
 }

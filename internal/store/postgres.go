@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -28,12 +29,16 @@ const sessionSettings = `
 	SET tcp_user_timeout = '8s';
 	SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`
 
+// oneUser matches a URL with no @ but the one before its host.
+var oneUser = regexp.MustCompile(`^\w+://(?:[^@/?]*@)?[^@]*$`)
+
 // OpenPostgres connects to the database at a URL, and brings its schema up to date. Any number of
 // replicas may do so at once.
 func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	config, err := pgx.ParseConfig(url)
-	// pgx's message quotes the URL, and a password with a slash would be quoted as the database's name.
-	if err != nil || strings.Contains(config.Database, "@") {
+	// pgx's message quotes the URL. And a password that is not encoded, or follows & in place of ?, would be
+	// taken for a part of the host or of the database's name, which later messages quote.
+	if err != nil || !oneUser.MatchString(url) || strings.Contains(config.Database, "=") {
 		return nil, errors.New("the database's URL cannot be used; write postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=verify-full, " +
 			"percent-encode the password or set PGPASSWORD, and see that any certificate file which it names can be read")
 	}

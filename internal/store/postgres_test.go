@@ -86,12 +86,16 @@ func TestFrozenTransactionStopsNoEventAndIsEnded(t *testing.T) {
 
 func TestPostgresErrorsQuoteNoPassword(t *testing.T) {
 	t.Parallel()
-	url := newDatabase(t)
-	for password, says := range map[string]string{
-		"hunter2": "password authentication failed", "hunter2%zz": "cannot be used", "1/hunter2": "cannot be used", "1?hunter2": "", "1#hunter2": "", "1@127.0.0.1/hunter2": "cannot be used",
+	address := server.Env()["PGHOST"] + ":" + server.Env()["PGPORT"]
+	for form, says := range map[string]string{
+		"me:hunter2@ADDRESS/db":           "password authentication failed",
+		"me:hunter2%zz@ADDRESS/db":        "cannot be used",
+		"me:1@ADDRESS/hunter2@ADDRESS/db": "cannot be used",
+		"me:1@hunter2@ADDRESS/db":         "cannot be used",
+		"ADDRESS/hunter2?x=y@ADDRESS/db":  "cannot be used",
+		"me@ADDRESS/db&password=hunter2":  "cannot be used",
 	} {
-		// With a slash in the password, the user's name is read as the host.
-		_, err := OpenPostgres(t.Context(), strings.Replace(url, "postgres:"+server.Password, "127.0.0.1:"+password, 1))
+		_, err := OpenPostgres(t.Context(), "postgres://"+strings.ReplaceAll(form, "ADDRESS", address))
 		wantError(t, err, says)
 		equal(t, "the password is in "+err.Error(), strings.Contains(err.Error(), "hunter2"), false)
 	}

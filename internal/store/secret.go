@@ -17,9 +17,14 @@ func (l *Leader) UpdateSecret(ctx context.Context, id rotation.SecretID, fn func
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil // It was pruned during the listing.
 		}
-		if err := errors.Join(err, decode(versions, &u.Versions), t.loadSecret(id, &u.SecretRecord)); err != nil {
+		if err != nil {
 			return err
 		}
+		records, err := t.loadSecrets("TRUE", id)
+		if err := errors.Join(err, decode(versions, &u.Versions)); err != nil {
+			return err
+		}
+		u.SecretRecord = *records[id]
 		loaded, err := t.load(&u.Ledger, everything.and("secret = ?", string(id)), false)
 		if err != nil {
 			return err
@@ -27,7 +32,8 @@ func (l *Leader) UpdateSecret(ctx context.Context, id rotation.SecretID, fn func
 
 		fn(u)
 
-		if err := errors.Join(t.saveSecret(id, &u.SecretRecord), t.saveVersions(u, versions)); err != nil {
+		records[id] = &u.SecretRecord
+		if err := errors.Join(t.saveSecrets(records), t.saveVersions(u, versions)); err != nil {
 			return err
 		}
 		// An open rotation may have been waiting for the standing to change.
@@ -44,42 +50,48 @@ func (l *Leader) UpdateSecret(ctx context.Context, id rotation.SecretID, fn func
 	})
 }
 
-// updateIfBound changes a secret's record alone.
-func (t tx) updateIfBound(id rotation.SecretID, fn func(*rotation.SecretRecord)) error {
-	bound, err := column[string](t, `SELECT id FROM bindings WHERE secret = $1 AND removed_at IS NULL LIMIT 1`, id)
-	if err != nil || len(bound) == 0 {
-		return err
+// isBound is a condition on a row of secrets.
+const isBound = `EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = secrets.secret AND removed_at IS NULL)`
+
+// loadSecrets returns the records of those secrets that meet a condition.
+func (t tx) loadSecrets(condition string, ids ...rotation.SecretID) (map[rotation.SecretID]*rotation.SecretRecord, error) {
+	records := map[rotation.SecretID]*rotation.SecretRecord{}
+	scan := func(rows *sql.Rows) error {
+		var id rotation.SecretID
+		var record rotation.SecretRecord
+		var standing, hints string
+		var nextAt sql.NullInt64
+		if err := rows.Scan(&id, &nextAt, &record.Priority, &standing, &hints); err != nil {
+			return err
+		}
+		record.NextAt, records[id] = timeOf(nextAt), &record
+		return errors.Join(decode(standing, &record.Standing), decode(hints, &record.Hints))
 	}
-	var record rotation.SecretRecord
-	if err := t.loadSecret(id, &record); err != nil {
-		return err
+	keys := make([][]any, len(ids))
+	for i, id := range ids {
+		keys[i] = []any{id}
 	}
-	fn(&record)
-	return t.saveSecret(id, &record)
+	return records, t.inBatches(`SELECT secret, next_at, priority, standing, hints FROM secrets WHERE secret IN (%s) AND `+condition, keys,
+		func(query string, args ...any) error { return t.each(scan, query, args...) })
 }
 
-func (t tx) loadSecret(id rotation.SecretID, record *rotation.SecretRecord) error {
-	var standing, hints string
-	var nextAt sql.NullInt64
-	err := t.row(`SELECT next_at, priority, standing, hints FROM secrets WHERE secret = $1`, id).Scan(&nextAt, &record.Priority, &standing, &hints)
-	if err != nil {
-		return err
+func (t tx) saveSecrets(records map[rotation.SecretID]*rotation.SecretRecord) error {
+	var rows [][]any
+	for id, record := range records {
+		standing, err := encode(record.Standing)
+		if err != nil {
+			return err
+		}
+		hints, err := encode(record.Hints)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, []any{id, id.Vault(), micros(record.NextAt), record.Priority, standing, hints})
 	}
-	record.NextAt = timeOf(nextAt)
-	return errors.Join(decode(standing, &record.Standing), decode(hints, &record.Hints))
-}
-
-func (t tx) saveSecret(id rotation.SecretID, record *rotation.SecretRecord) error {
-	standing, err := encode(record.Standing)
-	if err != nil {
-		return err
-	}
-	hints, err := encode(record.Hints)
-	if err != nil {
-		return err
-	}
-	return t.exec(`UPDATE secrets SET next_at = $2, priority = $3, standing = $4, hints = $5 WHERE secret = $1`,
-		id, micros(record.NextAt), record.Priority, standing, hints)
+	return t.execAll(`
+		INSERT INTO secrets (secret, vault, next_at, priority, standing, hints) VALUES %s
+		ON CONFLICT (secret) DO UPDATE SET next_at = excluded.next_at, priority = excluded.priority,
+			standing = excluded.standing, hints = excluded.hints`, rows)
 }
 
 func (t tx) saveVersions(u *rotation.SecretUnit, loaded string) error {

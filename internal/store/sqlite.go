@@ -17,6 +17,19 @@ import (
 // OpenSQLite opens or creates the file at path, and brings its schema up to date. It refuses a
 // file that another process has open.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+	s, err := lockSQLite(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the database %s: %w", path, err), s.Close())
+	}
+	s.hints = startHintQueue(s.commitHints)
+	return s, nil
+}
+
+// lockSQLite returns a store that has not touched the file yet.
+func lockSQLite(path string) (*Store, error) {
 	// Two spellings of one file must meet at one lock.
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
@@ -29,14 +42,13 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, fmt.Errorf("the database %s is in use by another wobump-server; SQLite serves one process, so stop the other first", path)
 	}
 	s := &Store{dialect: sqliteDialect, closers: []io.Closer{lock}}
-	if err := s.connectSQLite(ctx, path); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the database %s: %w", path, err), s.Close())
+	if err := s.addSQLiteLanes(path); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	s.hints = startHintQueue(s.commitHints)
 	return s, nil
 }
 
-func (s *Store) connectSQLite(ctx context.Context, path string) (err error) {
+func (s *Store) addSQLiteLanes(path string) (err error) {
 	// Each connection has a page cache of its own, which another's commit empties. The system's serves them all.
 	file := "file:" + strings.ReplaceAll(url.PathEscape(filepath.ToSlash(path)), "%2F", "/") + "?_pragma=busy_timeout(5000)&_pragma=cache_size(64)"
 	open := func(options string, width int) (*lane, error) {
@@ -51,8 +63,6 @@ func (s *Store) connectSQLite(ctx context.Context, path string) (err error) {
 		return err
 	}
 	s.intake = s.writer
-	if s.reader, err = open("&_pragma=query_only(1)", readers); err != nil {
-		return err
-	}
-	return s.migrate(ctx)
+	s.reader, err = open("&_pragma=query_only(1)", readers)
+	return err
 }

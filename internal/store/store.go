@@ -19,6 +19,8 @@ const readers = 4
 // A Store is an open database.
 type Store struct {
 	dialect *dialect
+	// schema is the latest migration that this release knows.
+	schema int64
 	// SQLite has one writer, so there the intake is the writer.
 	writer, intake, reader *lane
 	hints                  *hintQueue

@@ -40,15 +40,17 @@ func (t tx) affect(query string, args ...any) (int64, error) {
 	return result.RowsAffected()
 }
 
-// insert runs an INSERT, whose VALUES are a %s, for any number of rows.
-func (t tx) insert(query string, rows [][]any) error {
+// execAll runs a statement for any number of rows, which stand in it as %s.
+func (t tx) execAll(query string, rows [][]any) error { return t.inBatches(query, rows, t.exec) }
+
+func (t tx) inBatches(query string, rows [][]any, run func(query string, args ...any) error) error {
 	for _, size := range t.lane.dialect.batches {
 		if len(rows) < size {
 			continue
 		}
 		batch := fmt.Sprintf(query, placeholders(size, len(rows[0])))
 		for ; len(rows) >= size; rows = rows[size:] {
-			if err := t.exec(batch, slices.Concat(rows[:size]...)...); err != nil {
+			if err := run(batch, slices.Concat(rows[:size]...)...); err != nil {
 				return err
 			}
 		}

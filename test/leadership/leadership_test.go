@@ -79,7 +79,7 @@ func newCluster(t *testing.T, database string) *cluster {
 		world:  sim.New(sim.Options{Unlimited: true, PlanDuration: quick, ApplyDuration: quick, StepDuration: quick}),
 		client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}},
 	}
-	text := settings
+	text := []byte(settings)
 	for i := range workspaces {
 		name := fmt.Sprint("app-", i)
 		c.world.Vault("kv-prod").SetWith(name, sim.VersionSpec{Age: time.Hour})
@@ -87,9 +87,9 @@ func newCluster(t *testing.T, database string) *cluster {
 			Name: name, Variables: []sim.Variable{{Key: "v", Value: "1"}},
 			Resources: []sim.Resource{{Address: "postgresql_role.app", Variable: "v", Version: 1, Secret: "kv-prod/" + name}},
 		})
-		text += fmt.Sprintf("- {secret: kv-prod/%s, workspace: %[1]s, variable: v}\n", name)
+		text = fmt.Appendf(text, "- {secret: kv-prod/%s, workspace: %[1]s, variable: v}\n", name)
 	}
-	must(t, os.WriteFile(c.configFile, []byte(text), 0o600))
+	must(t, os.WriteFile(c.configFile, text, 0o600))
 	return c
 }
 

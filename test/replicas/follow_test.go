@@ -10,6 +10,7 @@ import (
 	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
@@ -74,15 +75,8 @@ func TestFollowersReloadIsStoredOnlyOnceItLeads(t *testing.T) {
 	must(t, err)
 	followers := s.start(2)
 
-	added := sandbox.Binding{Vault: s.first.Vault, Name: "added", Workspace: "added", Variable: "added_version", Address: "postgresql_role.added"}
-	added.AddTo(s.World)
-	settings = fmt.Appendf(settings, "  - {secret: %s, workspace: %s, variable: %s}\n", added.Secret(), added.Workspace, added.Variable)
-	must(t, os.WriteFile(s.ConfigFile, settings, 0o600))
-	for _, follower := range followers {
-		must(t, follower.Signal(syscall.SIGHUP))
-		_, err := follower.AwaitLine(t.Context(), "reloaded the bindings")
-		must(t, err)
-	}
+	added := s.addBinding()
+	s.reload(followers...)
 	s.wantLandedOnce(leader, s.first, s.change(s.first, followers[0]))
 	if bindings := s.view(followers[0]).Bindings; len(bindings) != 2 {
 		t.Errorf("under the old leader the bindings are %+v, want only its two", bindings)
@@ -95,4 +89,50 @@ func TestFollowersReloadIsStoredOnlyOnceItLeads(t *testing.T) {
 		})
 	})
 	s.wantLandedOnce(followers[0], added, s.change(added, followers[1]))
+}
+
+func TestFollowersAdoptBeforeSparesABindingThatCameLater(t *testing.T) {
+	s := newScene(t, noSweep)
+	start := func() *sandbox.Server {
+		server, err := s.Start(t.Context(), "--database", s.url, "--adopt-before", time.Now().Add(-10*time.Minute).Format(time.RFC3339))
+		must(t, err)
+		_, err = server.AwaitAdoption(t.Context())
+		must(t, err)
+		return server
+	}
+	leader, follower := start(), start()
+
+	added := s.addBinding()
+	s.World.Vault(added.Vault).SetWith(added.Name, sim.VersionSpec{Age: 5 * time.Minute})
+	s.reload(leader, follower)
+	_, err := leader.AwaitAdoption(t.Context())
+	must(t, err)
+	leader.Stop()
+	s.wantLandedOnce(follower, s.first, s.change(s.first, follower))
+	rotations, err := follower.Rotations(t.Context(), added)
+	must(t, err)
+	if len(rotations) > 0 {
+		t.Errorf("the takeover rotated a secret that had not changed: %+v", rotations)
+	}
+}
+
+// addBinding appends one to the configuration. A server that is not told reloads it within seconds.
+func (s *scene) addBinding() sandbox.Binding {
+	s.t.Helper()
+	added := sandbox.Binding{Vault: s.first.Vault, Name: "added", Workspace: "added", Variable: "added_version", Address: "postgresql_role.added"}
+	added.AddTo(s.World)
+	settings, err := os.ReadFile(s.ConfigFile)
+	must(s.t, err)
+	settings = fmt.Appendf(settings, "  - {secret: %s, workspace: %s, variable: %s}\n", added.Secret(), added.Workspace, added.Variable)
+	must(s.t, os.WriteFile(s.ConfigFile, settings, 0o600))
+	return added
+}
+
+func (s *scene) reload(servers ...*sandbox.Server) {
+	s.t.Helper()
+	for _, server := range servers {
+		must(s.t, server.Signal(syscall.SIGHUP))
+		_, err := server.AwaitLine(s.t.Context(), "reloaded the bindings")
+		must(s.t, err)
+	}
 }

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// pages reads a list to its end.
+func pages[T any](t *testing.T, id func(*T) string, read func(Page) (List[T], error)) (ids []string) {
+	t.Helper()
+	for page := (Page{Limit: 70}); ; {
+		found, err := read(page)
+		check(t, err)
+		for _, item := range found.Items {
+			ids = append(ids, id(item))
+		}
+		if page.Cursor = found.Next; page.Cursor == "" {
+			equal(t, "distinct items", len(slices.Compact(slices.Sorted(slices.Values(ids)))), len(ids))
+			return ids
+		}
+	}
+}
+
+// fleet stores enough to need every size of batch: 3 secrets in 93 workspaces.
+func (f *fixture) fleet() {
+	var settings []rotation.Settings
+	for i := range 93 {
+		for _, secret := range []rotation.SecretID{"kv/a-b", "kv/ab", "kv-2/a"} {
+			settings = append(settings, binding(secret, rotation.WorkspaceRef(fmt.Sprint("App-", i))))
+		}
+	}
+	f.configure(settings...)
+	_, err := f.rotate(engine.Selector{}, engine.Once{Key: "all"}, "")
+	check(f.t, err)
+}
+
+func listsFilterAndPage(f *fixture) {
+	f.fleet()
+	rotations := func(sel engine.Selector, state rotation.State) []string {
+		return pages(f.t, func(r *rotation.Rotation) string { return r.ID }, func(p Page) (List[rotation.Rotation], error) { return f.Rotations(f.ctx, sel, state, p) })
+	}
+	for sel, want := range map[engine.Selector]int{{}: 279, {Secret: "kv/ab"}: 93, {Workspace: "app-7"}: 3, {Secret: "kv/ab", Workspace: "APP-7"}: 1} {
+		bindings := pages(f.t, func(b *rotation.Binding) string { return b.ID }, func(p Page) (List[rotation.Binding], error) {
+			found, _, err := f.Bindings(f.ctx, sel, p)
+			return found, err
+		})
+		equal(f.t, fmt.Sprint("bindings, rotations, pending and applied ones of ", sel),
+			[]int{len(bindings), len(rotations(sel, "")), len(rotations(sel, rotation.Pending)), len(rotations(sel, rotation.Applied))}, []int{want, want, want, 0})
+	}
+	newestFirst := rotations(engine.Selector{}, "")
+	slices.Reverse(newestFirst)
+	equal(f.t, "in order", slices.IsSorted(newestFirst), true)
+	entries := pages(f.t, func(e *rotation.Entry) string { return e.ID }, func(p Page) (List[rotation.Entry], error) { return f.Audit(f.ctx, "kv/ab", p) })
+	equal(f.t, "entries: added, opened and requested", len(entries), 3*93)
+}
+
+func anyTextIsStored(f *fixture) {
+	const text = "'); DROP TABLE audit; -- \x00 %s $1 \\u0000 🔑"
+	f.configure(binding("kv/db", "a"))
+	opened, err := f.rotate(engine.Selector{}, engine.Once{}, text)
+	check(f.t, err)
+	_, history, err := f.Rotation(f.ctx, opened[0].ID)
+	check(f.t, err)
+	equal(f.t, "reason", history[len(history)-1].Message, text)
+	for _, id := range []string{text, "\xff", "\x00" + opened[0].ID + "\x00", newID()} {
+		_, _, err = f.Rotation(f.ctx, id)
+		equal(f.t, fmt.Sprintf("the error for %q", id), err, rotation.ErrNotFound)
+	}
+}
