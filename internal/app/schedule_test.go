@@ -264,14 +264,18 @@ func TestFloodOfEventsIsNoFloodOfListings(t *testing.T) {
 
 func TestStormListsOneWorkspacesSecretsTogether(t *testing.T) {
 	play(t, func(s *scene) {
-		// The vault takes ten seconds for all, and each workspace has a secret in the later half.
-		all := s.fleet(80, 2)
+		// The vault takes 12 s for all, and each workspace has a secret among the last that are announced.
+		all := s.fleet(32, 6)
+		s.defaults = []string{"debounce: 3s"}
 		s.start()
 		s.pass(10 * time.Second)
 		s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: slowBy(time.Second)})
-		began := s.storm(all[:80])
-		s.storm(all[80:])
+		began := s.storm(all[:32])
+		for rest := range slices.Chunk(all[32:], 32) {
+			s.pass(100 * time.Millisecond)
+			s.storm(rest)
+		}
 		s.until("the first run", func() bool { return s.calls(sim.OpCreateRun) > 0 })
-		atMost(s.t, "time to the first run", time.Since(began), 6*time.Second)
+		atMost(s.t, "time to the first run", time.Since(began), 10*time.Second)
 	})
 }

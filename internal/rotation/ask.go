@@ -75,7 +75,7 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 // ask releases a rotation from whatever waited for a person, and makes fresh checks due.
 func (l *Ledger) ask(r *Rotation, action Action, req Request) {
 	l.Bindings[r.BindingID].CheckedAt = time.Time{}
-	l.relist(r.Settings.Secret, Urgent)
+	l.relist(r.Settings.Secret, Turn{Urgent, l.Now})
 	// A bump that is taken back can leave a binding with more than one such rotation.
 	for _, other := range l.rotationsOf(r.BindingID) {
 		if other != r && !other.needsPerson() {

@@ -51,7 +51,7 @@ func (l *Ledger) add(s Settings) *Binding {
 		b.Home.Name = string(s.Workspace)
 	}
 	l.Bindings[b.ID] = b
-	l.relist(s.Secret, Routine)
+	l.relist(s.Secret, Turn{Routine, l.Now})
 	l.recordBinding(b, ActorConfig, BindingAdded, "", "Counter "+s.Counter.String()+".")
 	return b
 }
@@ -62,7 +62,7 @@ func (l *Ledger) add(s Settings) *Binding {
 func (l *Ledger) adoptBefore(b *Binding, moment time.Time) {
 	if !moment.IsZero() && moment.Before(b.Seen.AdoptBefore) && l.neverRotated(b) {
 		b.Seen = Seen{AdoptBefore: moment.UTC()}
-		l.relist(b.Settings.Secret, Routine)
+		l.relist(b.Settings.Secret, Turn{Routine, l.Now})
 	}
 }
 

@@ -20,13 +20,14 @@ func quietAt(ready []*Rotation, last time.Time) time.Time {
 	return earliest(last.Add(debounce), first.Add(times(debounce, 10)))
 }
 
-// awaitAnnounced serves a storm, in which an event waits its turn to be listed. It moves the
-// workspace's other such secrets up the queue, and returns now if there are any: each is as good as a
-// change. Only a vault that has just answered is waited for.
+// awaitAnnounced serves a storm, in which an event waits its turn to be listed. It gives the
+// workspace's other such secrets the turn of its first change, so that they are listed together. It
+// returns now if there are any, as each is as good as a change. Only a vault that has just answered
+// is waited for.
 func (u *WorkspaceUnit) awaitAnnounced(ready []*Rotation) (changed time.Time) {
 	for id, standing := range u.Standings {
 		if standing.Announced && slices.ContainsFunc(ready, func(r *Rotation) bool { return r.Settings.Secret.Vault() == id.Vault() }) {
-			u.relist(id, Begun)
+			u.relist(id, Turn{Begun, ready[0].CreatedAt})
 			changed = u.Now
 		}
 	}

@@ -22,15 +22,15 @@ type Ledger struct {
 
 	Audit []Entry
 	// Relist are the secrets to list as soon as this is committed.
-	Relist map[SecretID]Priority
+	Relist map[SecretID]Turn
 }
 
-func (l *Ledger) relist(id SecretID, priority Priority) {
+func (l *Ledger) relist(id SecretID, turn Turn) {
 	if l.Relist == nil {
-		l.Relist = map[SecretID]Priority{}
+		l.Relist = map[SecretID]Turn{}
 	}
-	if earlier, ok := l.Relist[id]; !ok || priority < earlier {
-		l.Relist[id] = priority
+	if earlier, ok := l.Relist[id]; !ok || turn.Priority < earlier.Priority {
+		l.Relist[id] = turn
 	}
 }
 

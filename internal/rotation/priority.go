@@ -1,6 +1,9 @@
 package rotation
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // A Priority says which of the units that are due goes first: the lowest. The numbers are stored.
 type Priority int
@@ -18,6 +21,13 @@ const (
 	// Routine is a check or a sweep, and yields to everything.
 	Routine
 )
+
+// A Turn is a place among the units that are due.
+type Turn struct {
+	Priority Priority
+	// Since orders those of one priority. It is not in the future.
+	Since time.Time
+}
 
 // priority is that of the workspace's next outside call.
 func (u *WorkspaceUnit) priority() Priority {

@@ -87,10 +87,10 @@ func wake(table, key string) string {
 }
 
 // wakeSecrets also creates the rows of those that are newly bound.
-func (t tx) wakeSecrets(secrets map[rotation.SecretID]rotation.Priority) error {
+func (t tx) wakeSecrets(secrets map[rotation.SecretID]rotation.Turn) error {
 	var rows [][]any
 	for _, id := range slices.Sorted(maps.Keys(secrets)) {
-		rows = append(rows, []any{id, id.Vault(), t.now.UnixMicro(), secrets[id]})
+		rows = append(rows, []any{id, id.Vault(), secrets[id].Since.UnixMicro(), secrets[id].Priority})
 	}
 	return t.execAll(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wake("secrets", "secret"), rows)
 }

@@ -12,29 +12,41 @@ import (
 type lane struct {
 	db      *sql.DB
 	dialect *dialect
-	turns   chan struct{}
+	turns   turns
 
 	mu sync.Mutex
 	// prepared keeps each query compiled, which is most of what a small one costs SQLite.
 	prepared map[string]*sql.Stmt
 }
 
+// turns are taken in the order of asking.
+type turns chan struct{}
+
+func (t turns) take(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("waiting for the database: %w", ctx.Err())
+	}
+}
+
+func (t turns) give() { <-t }
+
 func (s *Store) newLane(db *sql.DB, width int) *lane {
 	// One more than the transactions have, since database/sql prepares outside them.
 	db.SetMaxOpenConns(width + 1)
 	db.SetMaxIdleConns(width + 1)
 	s.closers = append(s.closers, db)
-	return &lane{db: db, dialect: s.dialect, turns: make(chan struct{}, width), prepared: map[string]*sql.Stmt{}}
+	return &lane{db: db, dialect: s.dialect, turns: make(turns, width), prepared: map[string]*sql.Stmt{}}
 }
 
 // transact commits unless fn fails. A first statement, if any, is run before the time is taken.
 func (l *lane) transact(ctx context.Context, options *sql.TxOptions, first string, fn func(tx) error) error {
-	select {
-	case l.turns <- struct{}{}:
-		defer func() { <-l.turns }()
-	case <-ctx.Done():
-		return fmt.Errorf("waiting for the database: %w", ctx.Err())
+	if err := l.turns.take(ctx); err != nil {
+		return err
 	}
+	defer l.turns.give()
 	if l.dialect.timeout == 0 {
 		// Nothing in it waits, and watching the context would cost each statement a goroutine.
 		ctx = context.WithoutCancel(ctx)
@@ -85,6 +97,10 @@ func (s *Store) bounded(ctx context.Context) (context.Context, context.CancelFun
 func (s *Store) write(ctx context.Context, fn func(tx) error) error {
 	ctx, cancel := s.bounded(ctx)
 	defer cancel()
+	if err := s.updates.take(ctx); err != nil {
+		return err
+	}
+	defer s.updates.give()
 	return s.writer.transact(ctx, &s.dialect.write, s.dialect.lock, fn)
 }
 

@@ -45,7 +45,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	s := &Store{dialect: postgresDialect}
+	s := &Store{dialect: postgresDialect, updates: make(turns, 1)}
 	open := func(width int) *lane {
 		db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 			_, err := conn.Exec(ctx, sessionSettings)

@@ -23,7 +23,9 @@ type Store struct {
 	schema int64
 	// SQLite has one writer, so there the intake is the writer.
 	writer, intake, reader *lane
-	hints                  *hintQueue
+	// updates queue here for the writer, so that where the intake shares it, events wait for one at most.
+	updates turns
+	hints   *hintQueue
 	// closers are closed from last to first.
 	closers []io.Closer
 }

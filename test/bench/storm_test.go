@@ -78,6 +78,9 @@ func BenchmarkStorm(b *testing.B) {
 	ofTheStorm := only(calls, func(c sim.Call) bool { return toTerraform(c) && c.Subject != spare.Workspace })
 	note("  calls to HCP Terraform", strconv.Itoa(len(ofTheStorm)))
 	noteByOp(ofTheStorm)
+	first := ofTheStorm[0].Time.Sub(s.began)
+	note("  time before the first of them", seconds(first))
+	note("  their rate from then on", fmt.Sprintf("%.1f/s", float64(len(ofTheStorm))/(took-first).Seconds()))
 }
 
 func judgeRefusals(service string, calls []sim.Call) {
