@@ -59,7 +59,9 @@ func (s *Store) addSQLiteLanes(path string) (err error) {
 		return s.newLane(db, width), nil
 	}
 	// With synchronous(FULL) a commit is on disk when it returns, which acknowledging an event relies on.
-	if s.writer, err = open("&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate", 1); err != nil {
+	const durable = "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"
+	// A transaction may keep 8,000 changed pages, or a large one would write and reread them over and over.
+	if s.writer, err = open(durable+"&_pragma=cache_spill(8000)", 1); err != nil {
 		return err
 	}
 	s.intake = s.writer

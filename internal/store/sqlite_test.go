@@ -20,6 +20,23 @@ func TestSQLiteSyncsCommits(t *testing.T) {
 	equal(t, "journal mode and synchronous", fmt.Sprint(mode, " ", level), "wal 2")
 }
 
+func TestSQLiteWritesALargeTransactionOnlyAtItsCommit(t *testing.T) {
+	path := newFile(t)
+	s := opened(t, OpenSQLite, path)
+	logSize := func() int64 {
+		info, err := os.Stat(path + "-wal")
+		check(t, err)
+		return info.Size()
+	}
+	before := logSize()
+	check(t, s.write(t.Context(), func(tx tx) error {
+		err := tx.exec(`INSERT INTO hints (id, doc) VALUES ('large', $1)`, strings.Repeat("x", 4<<20))
+		equal(t, "the log's size before the commit", logSize(), before)
+		return err
+	}))
+	equal(t, "the log has grown", logSize() > before, true)
+}
+
 func TestSQLiteTakesAnyFileName(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a b?mode=memory#%20.db")
 	s, err := OpenSQLite(t.Context(), path)
