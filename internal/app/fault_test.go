@@ -269,6 +269,41 @@ func TestReadBack(t *testing.T) {
 	}
 }
 
+// No read can see a write that lands after the read-back and before the run.
+func TestCounterLoweredJustBeforeTheRun(t *testing.T) {
+	for name, tc := range map[string]struct {
+		lowered int64
+		shared  bool
+		want    string
+	}{
+		"to the number in state":                  {7, false, "failed/no_effect 9"},
+		"to an earlier target":                    {8, false, "failed/no_effect 9"},
+		"to the number in state, in a shared run": {7, true, "failed/no_effect 9"},
+		"to an earlier target, in a shared run":   {8, true, "held/unrelated_changes 9"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				b, sibling := s.db(), s.sibling(3)
+				b.setCounter(8)
+				s.before(sim.OpCreateRun, func() { b.setCounter(tc.lowered) })
+				s.start()
+				if tc.shared {
+					s.deliver(sibling.change())
+				}
+				b.rotate()
+				b.want(tc.want)
+
+				b.ask(false)
+				s.pass(aSweep)
+				b.wantLanded(10)
+				if tc.shared {
+					sibling.wantLanded(4)
+				}
+			})
+		})
+	}
+}
+
 func TestRefusedRun(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()

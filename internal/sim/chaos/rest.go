@@ -78,18 +78,30 @@ func (r *round) look(ctx context.Context, from *replica) (ending, error) {
 
 // underWay names something that has yet to end by itself.
 func underWay(histories []History) error {
+	held := map[string]bool{} // by run
 	for _, h := range histories {
 		for _, r := range h.Rotations {
-			if r.State == api.StatePending || r.State == api.StateRunning {
-				return fmt.Errorf("rotation %s in %s is still %s (%s)", r.ID, r.Workspace, r.State, r.Reason)
+			held[r.RunID] = held[r.RunID] || r.State == api.StateHeld
+		}
+	}
+	// A run that carries a lowered counter is rightly held, and keeps its workspace waiting for a person.
+	stopped := map[string]bool{} // by workspace
+	for _, h := range histories {
+		for _, run := range h.Runs {
+			switch {
+			case run.Finished:
+			case !held[run.ID]:
+				return fmt.Errorf("%s in %s is still %s", run.ID, h.Binding.Workspace, run.Status)
+			case h.lowered(run.Created):
+				stopped[h.Binding.Workspace] = true
 			}
 		}
-		for _, run := range h.Runs {
-			explained := func(other History) bool {
-				return slices.ContainsFunc(other.Rotations, func(r api.Rotation) bool { return r.State == api.StateHeld && r.RunID == run.ID })
-			}
-			if !run.Finished && !slices.ContainsFunc(histories, explained) {
-				return fmt.Errorf("%s in %s is still %s", run.ID, h.Binding.Workspace, run.Status)
+	}
+	for _, h := range histories {
+		for _, r := range h.Rotations {
+			waits := r.Reason == "earlier_run" && stopped[h.Binding.Workspace]
+			if (r.State == api.StatePending || r.State == api.StateRunning) && !waits {
+				return fmt.Errorf("rotation %s in %s is still %s (%s)", r.ID, r.Workspace, r.State, r.Reason)
 			}
 		}
 	}
