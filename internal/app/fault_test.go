@@ -304,6 +304,17 @@ func TestCounterLoweredJustBeforeTheRun(t *testing.T) {
 	}
 }
 
+func TestApplyThatIsSlowerThanAPollIsNoFault(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.before(sim.OpApplyRun, func() { <-time.After(3 * time.Second) })
+		s.start()
+		b.rotate()
+		b.wantOnce(8)
+		equal(s.t, "the failure in the log", s.logged("a call to HCP Terraform failed"), "")
+	})
+}
+
 func TestRefusedRun(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()

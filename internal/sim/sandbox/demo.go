@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"context"
+	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/wobump/wobump/api"
@@ -161,7 +163,9 @@ func (s story) sumUp(ctx context.Context) error {
 	world := s.box.World
 	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), len(scene))
 	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), len(scene))
-	equal(&c, "the number of all applies", len(world.Calls(sim.OpApplyRun)), 1)
+	// An apply takes effect only after its answer, so a server may ask again and be refused.
+	applies := slices.DeleteFunc(world.Calls(sim.OpApplyRun), func(call sim.Call) bool { return call.Status == http.StatusConflict })
+	equal(&c, "the number of all applies", len(applies), 1)
 	c.noViolations(world)
 	return c.err()
 }
