@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -269,6 +270,17 @@ func TestReadBack(t *testing.T) {
 	}
 }
 
+func TestNeighbourThatIsLoweredBeforeTheReadBackJoinsTheRun(t *testing.T) {
+	play(t, func(s *scene) {
+		b, sibling := s.db(), s.sibling(3)
+		s.before(sim.OpUpdateVariable, func() { sibling.setCounter(2) })
+		s.start()
+		b.rotate()
+		b.wantOnce(8)
+		sibling.wantOnce(4)
+	})
+}
+
 // No read can see a write that lands after the read-back and before the run.
 func TestCounterLoweredJustBeforeTheRun(t *testing.T) {
 	for name, tc := range map[string]struct {
@@ -293,7 +305,11 @@ func TestCounterLoweredJustBeforeTheRun(t *testing.T) {
 				b.rotate()
 				b.want(tc.want)
 
-				b.ask(false)
+				if b.last().State == api.StateHeld {
+					b.ask(false)
+				} else {
+					b.retry()
+				}
 				s.pass(aSweep)
 				b.wantLanded(10)
 				if tc.shared {

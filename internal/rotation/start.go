@@ -38,8 +38,10 @@ type RunRequest struct {
 }
 
 // Prepare takes the variables as read back after the writes, and stores the marker of the run to
-// create. It returns nil if there is none to create, and a failure if a write has not held.
+// create. It returns nil if there is none to create, and a failure if a write has not held
+// or a counter has just been lowered. The next start raises either.
 func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest, *Failure) {
+	intact := keep(u.configured(), func(b *Binding) bool { return b.Lowered == nil })
 	u.observe(readBack)
 	members := keep(u.starters(), func(r *Rotation) bool { return r.Bump != nil && !r.Bump.Spent })
 	if len(members) == 0 {
@@ -56,6 +58,11 @@ func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest
 			return nil, &Failure{Cause: fmt.Sprintf("%s did not keep the number written to it", r.Settings.Counter)}
 		}
 		run.Members, secrets = append(run.Members, r.ID), append(secrets, string(r.Settings.Secret))
+	}
+	for _, b := range intact {
+		if b.Lowered != nil {
+			return nil, &Failure{Cause: fmt.Sprintf("%s was lowered while the run was being prepared", b.Settings.Counter)}
+		}
 	}
 	u.Run = run
 	u.Markers = append(last(u.Markers, keptMarkers-1), run.Marker)
