@@ -71,16 +71,6 @@ func (h History) highest(before time.Time) (value int64) {
 	return value
 }
 
-// lowered reports whether the variable, at a time, held less than it had before.
-func (h History) lowered(at time.Time) (lowered bool) {
-	for _, w := range h.Writes {
-		if w.At.Before(at) {
-			lowered = w.Value < h.highest(at)
-		}
-	}
-	return lowered
-}
-
 // sent returns the greatest number with which the resource was sent the secret up to a time, or 0.
 func (h History) sent(until time.Time) (value int64) {
 	for _, s := range h.Sends {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
 )
 
 // restTime allows for a server's longest backoff, and for the minute in which run lists are counted.
@@ -78,32 +79,49 @@ func (r *round) look(ctx context.Context, from *replica) (ending, error) {
 
 // underWay names something that has yet to end by itself.
 func underWay(histories []History) error {
-	held := map[string]bool{} // by run
+	holds := map[string]string{} // the reason, by run
 	for _, h := range histories {
 		for _, r := range h.Rotations {
-			held[r.RunID] = held[r.RunID] || r.State == api.StateHeld
+			if r.State == api.StateHeld {
+				holds[r.RunID] = r.Reason
+			}
 		}
 	}
-	// A run that carries a lowered counter is rightly held, and keeps its workspace waiting for a person.
-	stopped := map[string]bool{} // by workspace
+	stopped := map[string]bool{} // the workspaces that rightly wait for a person
 	for _, h := range histories {
 		for _, run := range h.Runs {
 			switch {
 			case run.Finished:
-			case !held[run.ID]:
+			case holds[run.ID] == "":
 				return fmt.Errorf("%s in %s is still %s", run.ID, h.Binding.Workspace, run.Status)
-			case h.lowered(run.Created):
+			case holds[run.ID] == "unrelated_changes" && h.loweredJustBefore(run, histories):
 				stopped[h.Binding.Workspace] = true
 			}
 		}
 	}
 	for _, h := range histories {
 		for _, r := range h.Rotations {
-			waits := r.Reason == "earlier_run" && stopped[h.Binding.Workspace]
+			// A manual rotation takes the place of a held run.
+			waits := stopped[h.Binding.Workspace] && r.Reason == "earlier_run" && (r.Trigger != "manual" || r.To != nil)
 			if (r.State == api.StatePending || r.State == api.StateRunning) && !waits {
 				return fmt.Errorf("rotation %s in %s is still %s (%s)", r.ID, r.Workspace, r.State, r.Reason)
 			}
 		}
 	}
 	return nil
+}
+
+// loweredJustBefore reports whether a run changes the binding's resource, and the counter was lowered
+// between the run's targets and its creation. A server must have seen any earlier lowering.
+func (h History) loweredJustBefore(run sim.Run, all []History) bool {
+	var bumped time.Time
+	for _, other := range all {
+		for _, w := range other.Writes {
+			if other.Binding.Workspace == h.Binding.Workspace && w.Value > other.highest(w.At) && w.At.After(bumped) && w.At.Before(run.Created) {
+				bumped = w.At
+			}
+		}
+	}
+	return slices.Contains(run.Changed, h.Binding.Address) &&
+		slices.ContainsFunc(h.lowerings(), func(w Write) bool { return w.At.After(bumped) && w.At.Before(run.Created) })
 }

@@ -9,24 +9,28 @@ import (
 
 func TestWaitingIsRestOnlyBehindARunThatIsRightlyHeld(t *testing.T) {
 	for name, tc := range map[string]struct {
-		loweredAt int
-		ahead     api.State
-		reason    string
-		rests     bool
+		edit  func(held, waiting *History)
+		rests bool
 	}{
-		"held, with a lowered counter":  {11, api.StateHeld, "earlier_run", true},
-		"held, and lowered only later":  {13, api.StateHeld, "earlier_run", false},
-		"not held":                      {11, api.StateFailed, "earlier_run", false},
-		"waiting for some other reason": {11, api.StateHeld, "run_limit", false},
+		"lowered just before the run": {func(_, _ *History) {}, true},
+		"lowered after it":            {func(held, _ *History) { held.Writes[1].At = at(15) }, false},
+		"lowered before its targets":  {func(_, waiting *History) { waiting.write(5, 13) }, false},
+		"lowered to no effect":        {func(held, _ *History) { held.Runs[0].Changed = nil }, false},
+		"not held":                    {func(held, _ *History) { held.Rotations[0].State = api.StateFailed }, false},
+		"held for another reason":     {func(held, _ *History) { held.Rotations[0].Reason = "plan_unreadable" }, false},
+		"waiting for another reason":  {func(_, waiting *History) { waiting.Rotations[0].Reason = "run_limit" }, false},
+		"a manual rotation waits":     {func(_, waiting *History) { waiting.Rotations[0].Trigger = "manual" }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var first, second History
-			first.write(3, 10)
-			first.write(2, tc.loweredAt)
-			first.run("run-1", sim.RunPlanned, 12)
-			first.Rotations = []api.Rotation{{State: tc.ahead, RunID: "run-1"}}
-			second.Runs, second.Rotations = first.Runs, []api.Rotation{{State: api.StatePending, Reason: tc.reason}}
-			if err := underWay([]History{second, first}); (err == nil) != tc.rests {
+			var held, waiting History
+			held.Binding.Address = "postgresql_role.app"
+			held.write(3, 10)
+			held.write(2, 12)
+			held.Runs = []sim.Run{{ID: "run-1", Status: sim.RunPlanned, Created: at(14), Changed: []string{held.Binding.Address}}}
+			held.Rotations = []api.Rotation{{State: api.StateHeld, Reason: "unrelated_changes", RunID: "run-1"}}
+			waiting.Runs, waiting.Rotations = held.Runs, []api.Rotation{{State: api.StatePending, Reason: "earlier_run"}}
+			tc.edit(&held, &waiting)
+			if err := underWay([]History{waiting, held}); (err == nil) != tc.rests {
 				t.Errorf("underWay() = %v, want rest: %t", err, tc.rests)
 			}
 		})
