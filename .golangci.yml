@@ -36,7 +36,7 @@ linters:
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/{engine,leader,rotation,plan,counter}/**", "!$test"]
+          files: ["**/internal/{engine,leader,rotation,plan,counter,schedule}/**", "!$test"]
           deny:
             - {pkg: os, desc: files and processes belong in an adapter}
             - {pkg: syscall, desc: files and processes belong in an adapter}
@@ -44,7 +44,7 @@ linters:
             - {pkg: net/http, desc: HTTP belongs in an adapter}
         leaves:
           list-mode: strict
-          files: ["**/internal/{plan,counter}/**", "!$test"]
+          files: ["**/internal/{plan,counter,schedule}/**", "!$test"]
           allow: [$gostd, github.com/buger/jsonparser, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
         rotation:
           list-mode: strict
@@ -54,6 +54,7 @@ linters:
             - github.com/hashicorp/go-version
             - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/plan
+            - github.com/wobump/wobump/internal/schedule
         engine:
           list-mode: strict
           files: ["**/internal/engine/**", "!$test"]
