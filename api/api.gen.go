@@ -85,6 +85,7 @@ type AuditEntry struct {
 	Actor     string    `json:"actor"`
 	At        time.Time `json:"at"`
 	BindingID string    `json:"binding_id,omitempty,omitzero"`
+	FreezeID  string    `json:"freeze_id,omitempty,omitzero"`
 	From      *int64    `json:"from,omitempty"`
 	ID        string    `json:"id"`
 
@@ -110,13 +111,18 @@ type AuditPage struct {
 
 // Binding When this secret changes, raise this counter in this workspace.
 type Binding struct {
-	ID      string   `json:"id"`
-	Key     []string `json:"key"`
-	Message string   `json:"message,omitempty,omitzero"`
-	Reason  string   `json:"reason,omitempty,omitzero"`
-	Secret  string   `json:"secret"`
+	// DueAt For a producer, when the secret's newest version falls or fell due. Left out if it never does.
+	DueAt   time.Time `json:"due_at,omitempty,omitzero"`
+	ID      string    `json:"id"`
+	Key     []string  `json:"key"`
+	Message string    `json:"message,omitempty,omitzero"`
 
-	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked. A binding is behind since the oldest change that has not landed was made.
+	// Producer It has `renew`: its workspace writes the secret.
+	Producer bool   `json:"producer"`
+	Reason   string `json:"reason,omitempty,omitzero"`
+	Secret   string `json:"secret"`
+
+	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made.
 	Since    time.Time `json:"since,omitempty,omitzero"`
 	Status   Status    `json:"status"`
 	Variable string    `json:"variable"`
@@ -141,6 +147,40 @@ type CancelRequest struct {
 	Reason string `json:"reason,omitempty,omitzero"`
 }
 
+// Freeze defines model for Freeze.
+type Freeze struct {
+	Actor string `json:"actor"`
+
+	// Covers How many of the bound workspaces it covers now. 0 may mean a misspelt name.
+	Covers    int       `json:"covers"`
+	CreatedAt time.Time `json:"created_at"`
+	ID        string    `json:"id"`
+	Reason    string    `json:"reason"`
+
+	// Until Null if it lasts until somebody ends it.
+	Until *time.Time `json:"until"`
+
+	// Workspace A `ws-` id, or a name in which `*` stands for any text.
+	Workspace string `json:"workspace"`
+}
+
+// FreezeList defines model for FreezeList.
+type FreezeList struct {
+	Freezes []Freeze `json:"freezes"`
+}
+
+// FreezeRequest defines model for FreezeRequest.
+type FreezeRequest struct {
+	// Reason Why, for the audit trail and for whoever it holds up.
+	Reason string `json:"reason"`
+
+	// Until When it ends by itself, with an offset. If left out, it lasts until somebody ends it.
+	Until *time.Time `json:"until,omitempty"`
+
+	// Workspace A name, `organization/name`, `ws-` id or URL. In a name, `*` stands for any text. `*` if left out.
+	Workspace *string `json:"workspace,omitempty"`
+}
+
 // Health defines model for Health.
 type Health struct {
 	Status string `json:"status"`
@@ -163,7 +203,7 @@ type RetryRequest struct {
 
 // RotateRequest Needs a secret, a workspace or both. One that is empty is refused, and not taken as left out.
 type RotateRequest struct {
-	// OverrideFreeze Needs the admin role. This release has no freezes, so it changes nothing.
+	// OverrideFreeze Pass the freezes that are in force now. Needs the admin role.
 	OverrideFreeze bool `json:"override_freeze,omitempty,omitzero"`
 
 	// Reason Why, for the audit trail.
@@ -187,6 +227,9 @@ type Rotation struct {
 	CreatedAt  time.Time  `json:"created_at"`
 	FinishedAt *time.Time `json:"finished_at"`
 
+	// FreezeID While it is `frozen`: of the freezes that hold it, the one that ends last.
+	FreezeID string `json:"freeze_id,omitempty,omitzero"`
+
 	// From The counter before the latest bump; null until there is a target.
 	From *int64 `json:"from"`
 
@@ -209,14 +252,14 @@ type Rotation struct {
 	RunURL string `json:"run_url"`
 	Secret string `json:"secret"`
 
-	// SecretVersion The newest version that it was opened or joined for; empty if none was listed.
+	// SecretVersion The newest version that it was opened or joined for; empty if none was listed. Once a producer's is applied, the version that it wrote.
 	SecretVersion string `json:"secret_version"`
 	State         State  `json:"state"`
 
 	// To The target; null until there is one.
 	To *int64 `json:"to"`
 
-	// Trigger `event`, `sweep` or `manual`.
+	// Trigger `event`, `sweep`, `manual` or `renewal`.
 	Trigger  string `json:"trigger"`
 	Variable string `json:"variable"`
 
@@ -324,6 +367,9 @@ type RotateParams struct {
 	// IdempotencyKey The same caller gets the same rotations for the same key, for as long as `retention`.
 	IdempotencyKey *string `json:"Idempotency-Key,omitempty"`
 }
+
+// FreezeJSONRequestBody defines body for Freeze for application/json ContentType.
+type FreezeJSONRequestBody = FreezeRequest
 
 // RotateJSONRequestBody defines body for Rotate for application/json ContentType.
 type RotateJSONRequestBody = RotateRequest
@@ -434,6 +480,38 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/bindings (the `ListBindings` operationId).
 	ListBindings(ctx context.Context, params *ListBindingsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListFreezes List the freezes in force, oldest first
+	//
+	// Needs the viewer role.
+	//
+	// Corresponds with GET /v1/freezes (the `ListFreezes` operationId).
+	ListFreezes(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FreezeWithBody Keep wobump from changing some workspaces
+	//
+	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+	FreezeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// Freeze Keep wobump from changing some workspaces
+	//
+	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+	Freeze(ctx context.Context, body FreezeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// Unfreeze End a freeze
+	//
+	// Needs the operator role.
+	//
+	// Corresponds with DELETE /v1/freezes/{id} (the `Unfreeze` operationId).
+	Unfreeze(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListRotations List rotations, newest first
 	//
 	// Needs the viewer role.
@@ -444,7 +522,8 @@ type ClientInterface interface {
 	// RotateWithBody Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -454,7 +533,8 @@ type ClientInterface interface {
 	// Rotate Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -571,6 +651,78 @@ func (c *Client) ListBindings(ctx context.Context, params *ListBindingsParams, r
 	return c.Client.Do(req)
 }
 
+// ListFreezes List the freezes in force, oldest first
+//
+// Needs the viewer role.
+//
+// Corresponds with GET /v1/freezes (the `ListFreezes` operationId).
+func (c *Client) ListFreezes(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListFreezesRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FreezeWithBody Keep wobump from changing some workspaces
+//
+// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+func (c *Client) FreezeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFreezeRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// Freeze Keep wobump from changing some workspaces
+//
+// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+func (c *Client) Freeze(ctx context.Context, body FreezeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFreezeRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// Unfreeze End a freeze
+//
+// Needs the operator role.
+//
+// Corresponds with DELETE /v1/freezes/{id} (the `Unfreeze` operationId).
+func (c *Client) Unfreeze(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUnfreezeRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListRotations List rotations, newest first
 //
 // Needs the viewer role.
@@ -591,7 +743,8 @@ func (c *Client) ListRotations(ctx context.Context, params *ListRotationsParams,
 // RotateWithBody Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -611,7 +764,8 @@ func (c *Client) RotateWithBody(ctx context.Context, params *RotateParams, conte
 // Rotate Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -936,6 +1090,107 @@ func NewListBindingsRequest(server string, params *ListBindingsParams) (*http.Re
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListFreezesRequest constructs an http.Request for the ListFreezes method
+func NewListFreezesRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/freezes"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewFreezeRequest calls the generic Freeze builder with application/json body
+func NewFreezeRequest(server string, body FreezeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewFreezeRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewFreezeRequestWithBody constructs an http.Request for the Freeze method, with any body, and a specified content type
+func NewFreezeRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/freezes"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewUnfreezeRequest constructs an http.Request for the Unfreeze method
+func NewUnfreezeRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/freezes/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -1306,6 +1561,42 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/bindings (the `ListBindings` operationId).
 	ListBindingsWithResponse(ctx context.Context, params *ListBindingsParams, reqEditors ...RequestEditorFn) (*ListBindingsResponse, error)
 
+	// ListFreezesWithResponse List the freezes in force, oldest first
+	//
+	// Needs the viewer role.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/freezes (the `ListFreezes` operationId).
+	ListFreezesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListFreezesResponse, error)
+
+	// FreezeWithBodyWithResponse Keep wobump from changing some workspaces
+	//
+	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+	FreezeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*FreezeResponse, error)
+
+	// FreezeWithResponse Keep wobump from changing some workspaces
+	//
+	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+	FreezeWithResponse(ctx context.Context, body FreezeJSONRequestBody, reqEditors ...RequestEditorFn) (*FreezeResponse, error)
+
+	// UnfreezeWithResponse End a freeze
+	//
+	// Needs the operator role.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/freezes/{id} (the `Unfreeze` operationId).
+	UnfreezeWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*UnfreezeResponse, error)
+
 	// ListRotationsWithResponse List rotations, newest first
 	//
 	// Needs the viewer role.
@@ -1318,7 +1609,8 @@ type ClientWithResponsesInterface interface {
 	// RotateWithBodyWithResponse Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -1328,7 +1620,8 @@ type ClientWithResponsesInterface interface {
 	// RotateWithResponse Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -1602,6 +1895,220 @@ func (r ListBindingsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListBindingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListFreezesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *FreezeList
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *ProblemReply
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *ProblemReply
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *ProblemReply
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *ProblemReply
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListFreezesResponse) GetJSON200() *FreezeList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r ListFreezesResponse) GetApplicationProblemJSON400() *ProblemReply {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r ListFreezesResponse) GetApplicationProblemJSON401() *ProblemReply {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r ListFreezesResponse) GetApplicationProblemJSON403() *ProblemReply {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r ListFreezesResponse) GetApplicationProblemJSON503() *ProblemReply {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r ListFreezesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListFreezesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListFreezesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListFreezesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type FreezeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Freeze
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *ProblemReply
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *ProblemReply
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *ProblemReply
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *Problem
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *ProblemReply
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *ProblemReply
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r FreezeResponse) GetJSON201() *Freeze {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r FreezeResponse) GetApplicationProblemJSON400() *ProblemReply {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r FreezeResponse) GetApplicationProblemJSON401() *ProblemReply {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r FreezeResponse) GetApplicationProblemJSON403() *ProblemReply {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r FreezeResponse) GetApplicationProblemJSON409() *Problem {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r FreezeResponse) GetApplicationProblemJSON413() *ProblemReply {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r FreezeResponse) GetApplicationProblemJSON503() *ProblemReply {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r FreezeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FreezeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FreezeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FreezeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type UnfreezeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *ProblemReply
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *ProblemReply
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *ProblemReply
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *ProblemReply
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r UnfreezeResponse) GetApplicationProblemJSON401() *ProblemReply {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r UnfreezeResponse) GetApplicationProblemJSON403() *ProblemReply {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r UnfreezeResponse) GetApplicationProblemJSON404() *ProblemReply {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r UnfreezeResponse) GetApplicationProblemJSON503() *ProblemReply {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r UnfreezeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UnfreezeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UnfreezeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UnfreezeResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -2074,6 +2581,66 @@ func (c *ClientWithResponses) ListBindingsWithResponse(ctx context.Context, para
 	return ParseListBindingsResponse(rsp)
 }
 
+// ListFreezesWithResponse List the freezes in force, oldest first
+//
+// Needs the viewer role.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/freezes (the `ListFreezes` operationId).
+func (c *ClientWithResponses) ListFreezesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListFreezesResponse, error) {
+	rsp, err := c.ListFreezes(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListFreezesResponse(rsp)
+}
+
+// FreezeWithBodyWithResponse Keep wobump from changing some workspaces
+//
+// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+func (c *ClientWithResponses) FreezeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*FreezeResponse, error) {
+	rsp, err := c.FreezeWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFreezeResponse(rsp)
+}
+
+// FreezeWithResponse Keep wobump from changing some workspaces
+//
+// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/freezes (the `Freeze` operationId).
+func (c *ClientWithResponses) FreezeWithResponse(ctx context.Context, body FreezeJSONRequestBody, reqEditors ...RequestEditorFn) (*FreezeResponse, error) {
+	rsp, err := c.Freeze(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFreezeResponse(rsp)
+}
+
+// UnfreezeWithResponse End a freeze
+//
+// Needs the operator role.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/freezes/{id} (the `Unfreeze` operationId).
+func (c *ClientWithResponses) UnfreezeWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*UnfreezeResponse, error) {
+	rsp, err := c.Unfreeze(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUnfreezeResponse(rsp)
+}
+
 // ListRotationsWithResponse List rotations, newest first
 //
 // Needs the viewer role.
@@ -2092,7 +2659,8 @@ func (c *ClientWithResponses) ListRotationsWithResponse(ctx context.Context, par
 // RotateWithBodyWithResponse Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -2108,7 +2676,8 @@ func (c *ClientWithResponses) RotateWithBodyWithResponse(ctx context.Context, pa
 // RotateWithResponse Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+// and has a producer is renewed there, and its consumers follow. Needs the operator role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -2350,6 +2919,178 @@ func ParseListBindingsResponse(rsp *http.Response) (*ListBindingsResponse, error
 			return nil, err
 		}
 		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListFreezesResponse parses an HTTP response from a ListFreezesWithResponse call
+func ParseListFreezesResponse(rsp *http.Response) (*ListFreezesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListFreezesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest FreezeList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseFreezeResponse parses an HTTP response from a FreezeWithResponse call
+func ParseFreezeResponse(rsp *http.Response) (*FreezeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FreezeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Freeze
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseUnfreezeResponse parses an HTTP response from a UnfreezeWithResponse call
+func ParseUnfreezeResponse(rsp *http.Response) (*UnfreezeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UnfreezeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
 		var dest ProblemReply

@@ -45,7 +45,8 @@ paths:
       summary: Rotate by hand
       description: |
         Raises the counter of each binding that matches, whether or not its secret has changed.
-        It skips the debounce and `max_runs`, and takes the place of a held run. Needs the operator role.
+        It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
+        and has a producer is renewed there, and its consumers follow. Needs the operator role.
       parameters:
         - name: Idempotency-Key
           in: header
@@ -73,7 +74,7 @@ paths:
               schema: {$ref: "#/components/schemas/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "422":
-          description: The key was used for another secret, workspace or `targeted`.
+          description: The key was used for another secret, workspace, `targeted` or `override_freeze`.
           content:
             application/problem+json:
               schema: {$ref: "#/components/schemas/Problem"}
@@ -154,6 +155,62 @@ paths:
         "400": {$ref: "#/components/responses/Problem"}
         "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/freezes:
+    get:
+      operationId: listFreezes
+      summary: List the freezes in force, oldest first
+      description: Needs the viewer role.
+      responses:
+        "200":
+          description: All of them.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FreezeList"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: freeze
+      summary: Keep wobump from changing some workspaces
+      description: It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FreezeRequest"}
+      responses:
+        "201":
+          description: The freeze is in force.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Freeze"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "409":
+          description: There are 500 freezes already.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/freezes/{id}:
+    delete:
+      operationId: unfreeze
+      summary: End a freeze
+      description: Needs the operator role.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "204":
+          description: It has ended. What it held leaves as one run for each workspace.
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Problem"}
 
   /v1/audit:
@@ -295,10 +352,10 @@ components:
         state: {$ref: "#/components/schemas/State"}
         reason: {type: string, description: "A stable code, or empty."}
         message: {type: string, description: "What is happening and what to do, in words that may change."}
-        trigger: {type: string, description: "`event`, `sweep` or `manual`."}
+        trigger: {type: string, description: "`event`, `sweep`, `manual` or `renewal`."}
         actor: {type: string, description: "The API token's name, `entra:user:NAME (OBJECT-ID)`, `entra:app:CLIENT-ID (OBJECT-ID)`, `eventgrid`, `config` or `wobump`."}
         secret: {type: string}
-        secret_version: {type: string, description: The newest version that it was opened or joined for; empty if none was listed.}
+        secret_version: {type: string, description: "The newest version that it was opened or joined for; empty if none was listed. Once a producer's is applied, the version that it wrote."}
         workspace: {type: string, description: "The workspace's name or `ws-` id, as the binding gives it."}
         workspace_id: {type: string, description: Empty until the workspace has been found.}
         variable: {type: string}
@@ -308,6 +365,7 @@ components:
         run_id: {type: string, description: "Its latest run, or the one that delivered it; empty if there is none."}
         run_url: {type: string}
         resources: {type: array, items: {type: string}, description: The addresses delivered to.}
+        freeze_id: {type: string, description: "While it is `frozen`: of the freezes that hold it, the one that ends last."}
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false}
         history:
@@ -338,7 +396,7 @@ components:
         workspace: {type: string, minLength: 1, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL."}
         reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
         targeted: {type: boolean, description: "If the plan holds changes elsewhere, plan again with only the rotation's addresses."}
-        override_freeze: {type: boolean, description: "Needs the admin role. This release has no freezes, so it changes nothing."}
+        override_freeze: {type: boolean, description: "Pass the freezes that are in force now. Needs the admin role."}
 
     RetryRequest:
       type: object
@@ -356,7 +414,7 @@ components:
     Binding:
       type: object
       description: When this secret changes, raise this counter in this workspace.
-      required: [id, secret, workspace, workspace_id, variable, key, status]
+      required: [id, secret, workspace, workspace_id, variable, key, producer, status]
       properties:
         id: {type: string}
         secret: {type: string}
@@ -364,11 +422,13 @@ components:
         workspace_id: {type: string, description: Empty until the workspace has been found.}
         variable: {type: string}
         key: {type: array, items: {type: string}}
+        producer: {type: boolean, description: "It has `renew`: its workspace writes the secret."}
+        due_at: {type: string, format: date-time, description: "For a producer, when the secret's newest version falls or fell due. Left out if it never does."}
         status: {$ref: "#/components/schemas/Status"}
         since:
           type: string
           format: date-time
-          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked. A binding is behind since the oldest change that has not landed was made."
+          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made."
         reason: {type: string}
         message: {type: string}
 
@@ -378,6 +438,33 @@ components:
       properties:
         bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
         next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+
+    Freeze:
+      type: object
+      required: [id, workspace, until, reason, actor, created_at, covers]
+      properties:
+        id: {type: string}
+        workspace: {type: string, description: "A `ws-` id, or a name in which `*` stands for any text."}
+        until: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false, description: Null if it lasts until somebody ends it.}
+        reason: {type: string}
+        actor: {type: string}
+        created_at: {type: string, format: date-time}
+        covers: {type: integer, description: How many of the bound workspaces it covers now. 0 may mean a misspelt name.}
+
+    FreezeList:
+      type: object
+      required: [freezes]
+      properties:
+        freezes: {type: array, items: {$ref: "#/components/schemas/Freeze"}}
+
+    FreezeRequest:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        workspace: {type: string, minLength: 1, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL. In a name, `*` stands for any text. `*` if left out."}
+        until: {type: string, format: date-time, x-go-type-skip-optional-pointer: false, description: "When it ends by itself, with an offset. If left out, it lasts until somebody ends it."}
+        reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail and for whoever it holds up."}
 
     AuditEntry:
       type: object
@@ -398,6 +485,7 @@ components:
         from: {type: integer, format: int64, x-go-type-skip-optional-pointer: false}
         to: {type: integer, format: int64, x-go-type-skip-optional-pointer: false}
         run_id: {type: string}
+        freeze_id: {type: string}
 
     AuditPage:
       type: object

@@ -37,6 +37,8 @@ type Options struct {
 	Transport http.RoundTripper
 	// Listener brings the requests, and MetricsListener the scrapes. Nil means a socket on the configured address.
 	Listener, MetricsListener net.Listener
+	// WatchInterval is how often the configuration files are compared. Zero means every two seconds.
+	WatchInterval time.Duration
 }
 
 // An App is a server that listens, and whose database is open.

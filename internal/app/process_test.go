@@ -61,7 +61,8 @@ func (s *scene) launch() {
 	}
 	options := app.Options{
 		ConfigFile: s.configFile(), AdoptBefore: s.adoptBefore, Log: &s.output, Transport: p, Listener: p.listener, MetricsListener: p.scrapes,
-		LookupEnv: func(name string) (string, bool) { value, ok := env[name]; return value, ok },
+		WatchInterval: s.watchInterval,
+		LookupEnv:     func(name string) (string, bool) { value, ok := env[name]; return value, ok },
 	}
 	options.Flags.Database = s.database
 	server, err := app.New(s.t.Context(), options)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -58,7 +59,7 @@ func (r *reloader) apply(ctx context.Context, cfg *config.Config, adoptBefore ti
 // watch reloads on request. Unasked, it waits until the files have stayed the same for one
 // interval: a file that is half written can be a valid one with fewer bindings.
 func (r *reloader) watch(ctx context.Context, requests <-chan os.Signal) {
-	ticks := time.Tick(watchInterval)
+	ticks := time.Tick(cmp.Or(r.app.options.WatchInterval, watchInterval))
 	for last := r.fingerprint; ; {
 		select {
 		case <-ctx.Done():

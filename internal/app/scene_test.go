@@ -46,6 +46,8 @@ type scene struct {
 	webhookSection, apiSection []string
 	bindings                   []*binding
 	adoptBefore                time.Time
+	// watchInterval is set by a scene that passes months.
+	watchInterval time.Duration
 
 	database string
 	server   *process

@@ -25,7 +25,7 @@ type scope struct{ cloud, organization string }
 func (l *loader) bindings(main *node, included []*node, served scope) []rotation.Settings {
 	defaults := l.policy(main.get("defaults"), defaultPolicy)
 	var bindings []rotation.Settings
-	first := map[string]place{}
+	first, producers := map[string]place{}, map[rotation.SecretID]place{}
 	for _, root := range slices.Concat([]*node{main}, included) {
 		for _, n := range root.get("bindings").list() {
 			s, identified := l.binding(n, defaults, served)
@@ -38,6 +38,11 @@ func (l *loader) bindings(main *node, included []*node, served scope) []rotation
 				continue
 			}
 			first[id] = n.place
+			if other, taken := producers[s.Secret]; taken && s.Produces() {
+				l.report(n.placeOf("renew"), "the binding at "+other.String()+" already produces this secret", "keep renew only on the binding whose workspace writes the secret")
+			} else if s.Produces() {
+				producers[s.Secret] = n.place
+			}
 			bindings = append(bindings, s)
 		}
 	}
@@ -78,6 +83,7 @@ func (l *loader) binding(n *node, defaults rotation.Settings, served scope) (s r
 	s.Resources = l.addresses(n.get("resources"))
 	s.AllowChanges = l.addresses(n.get("allow_changes"))
 	s.AllowReplace = l.addresses(n.get("allow_replace"))
+	s.Renew = l.renew(n.get("renew"))
 	if s.Targeted == rotation.TargetedAlways {
 		l.checkTargets(n)
 	}

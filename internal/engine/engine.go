@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -12,9 +11,6 @@ import (
 
 	"github.com/wobump/wobump/internal/rotation"
 )
-
-// ErrKeyReused means that an idempotency key came again with another request.
-var ErrKeyReused = errors.New("the key was used for another request")
 
 // An Engine rotates secrets. Its methods take requests, on any replica and at any time; the work
 // is done in a [Term].
@@ -115,51 +111,6 @@ func (e *Engine) RefuseConfig(ctx context.Context, faults string) error {
 	return nil
 }
 
-// Rotate opens a manual rotation of each binding that matches. A repeated key returns the same
-// rotations. The error may be rotation.ErrNotFound or ErrKeyReused.
-func (e *Engine) Rotate(ctx context.Context, sel Selector, key string, req rotation.Request) ([]*rotation.Rotation, error) {
-	once := Once{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("%s %s %t", sel.Secret, sel.Workspace.Key(), req.Targeted)}
-	ledger := &rotation.Ledger{} // A repeated request changes nothing.
-	rotations, err := e.store.UpdateSelected(ctx, sel, once, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
-		ledger = l
-		return l.Rotate(req)
-	})
-	if err != nil {
-		return nil, fmt.Errorf("opening rotations: %w", err)
-	}
-	e.committed(ledger)
-	return rotations, nil
-}
-
-// Retry tries a rotation again. The error may be rotation.ErrNotFound or a rotation.StateError.
-func (e *Engine) Retry(ctx context.Context, id string, req rotation.Request) (*rotation.Rotation, error) {
-	return e.updateRotation(ctx, id, func(u *rotation.WorkspaceUnit, r *rotation.Rotation) error { return u.Retry(r, req) })
-}
-
-// Cancel stops a rotation. The error may be rotation.ErrNotFound or a rotation.StateError.
-func (e *Engine) Cancel(ctx context.Context, id string, req rotation.Request) (*rotation.Rotation, error) {
-	return e.updateRotation(ctx, id, func(u *rotation.WorkspaceUnit, r *rotation.Rotation) error { return u.Cancel(r, req) })
-}
-
-func (e *Engine) updateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *rotation.Rotation) error) (*rotation.Rotation, error) {
-	var changed *rotation.Rotation
-	var ledger *rotation.Ledger
-	err := e.store.UpdateRotation(ctx, id, func(u *rotation.WorkspaceUnit, r *rotation.Rotation) error {
-		u.Limits = e.limits
-		if err := fn(u, r); err != nil {
-			return err
-		}
-		u.Settle()
-		changed, ledger = r, &u.Ledger
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("changing a rotation: %w", err)
-	}
-	e.committed(ledger)
-	return changed, nil
-}
-
 // committed logs a transaction's audit entries, and has the loops look for what it made due.
 func (e *Engine) committed(l *rotation.Ledger) {
 	if len(l.Relist) > 0 {
@@ -184,6 +135,7 @@ func (e *Engine) logEntry(entry rotation.Entry) {
 	for _, f := range [][2]string{
 		{"rotation_id", entry.RotationID},
 		{"binding_id", entry.BindingID},
+		{"freeze_id", entry.FreezeID},
 		{"secret", string(entry.Secret)},
 		{"workspace", string(entry.Workspace)},
 		{"state", string(entry.State)},

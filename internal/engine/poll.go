@@ -108,26 +108,41 @@ func (v *visit) meet(ctx context.Context, id string) (bool, error) {
 
 // finish takes harmful bumps back, and credits our ended run.
 func (v *visit) finish(ctx context.Context, st rotation.RunStatus) (err error) {
-	if v.unit.WantsRestore(st) {
-		variables, err := v.terraform.Variables(ctx, v.key)
-		if err != nil {
+	var history *rotation.History
+	if v.unit.SuspectsOtherRun(st) {
+		if history, err = v.history(ctx); err != nil {
 			return err
 		}
-		var writes []rotation.Write
-		if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { writes = u.Restores(variables) }); err != nil {
+		if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Acquit(*history) }); err != nil {
 			return err
-		}
-		for _, w := range writes {
-			if err := v.terraform.SetValue(ctx, v.key, w.Variable); err != nil {
-				return err
-			}
 		}
 	}
-	var history *rotation.History
-	if v.unit.WantsHistory(st) {
+	if v.unit.WantsRestore(st) {
+		if err := v.restore(ctx); err != nil {
+			return err
+		}
+	}
+	if history == nil && v.unit.WantsHistory(st) {
 		if history, err = v.history(ctx); err != nil {
 			return err
 		}
 	}
 	return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Finish(st, history) })
+}
+
+func (v *visit) restore(ctx context.Context) error {
+	variables, err := v.terraform.Variables(ctx, v.key)
+	if err != nil {
+		return err
+	}
+	var writes []rotation.Write
+	if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { writes = u.Restores(variables) }); err != nil {
+		return err
+	}
+	for _, w := range writes {
+		if err := v.terraform.SetValue(ctx, v.key, w.Variable); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -21,6 +21,8 @@ type Store interface {
 	// UpdateSelected loads the bindings that match, and returns the rotations that fn returns. If
 	// the request has been made before, it returns that one's rotations instead, or ErrKeyReused.
 	UpdateSelected(ctx context.Context, sel Selector, once Once, fn func(*rotation.Ledger) ([]*rotation.Rotation, error)) ([]*rotation.Rotation, error)
+	// UpdateFreezes loads the freezes in force, and wakes every workspace that has a live rotation.
+	UpdateFreezes(ctx context.Context, fn func(*rotation.Ledger) error) error
 	Backlog(ctx context.Context, channel string) (Backlog, error)
 }
 
@@ -36,7 +38,7 @@ type LeaderStore interface {
 
 	// DueSecrets leaves out the secrets of some vaults.
 	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[rotation.SecretID], error)
-	// DueWorkspaces also has those that want a slot, while fewer than maxRuns are taken.
+	// DueWorkspaces also has those that want a slot, and then those that yield, while fewer than maxRuns are taken.
 	DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (Due[string], error)
 	// WakeAll makes every unit due.
 	WakeAll(ctx context.Context) error

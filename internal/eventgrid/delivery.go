@@ -20,6 +20,8 @@ import (
 
 const (
 	secretNewVersion      = "microsoft.keyvault.secretnewversioncreated"
+	secretNearExpiry      = "microsoft.keyvault.secretnearexpiry"
+	secretExpired         = "microsoft.keyvault.secretexpired"
 	certificateNewVersion = "microsoft.keyvault.certificatenewversioncreated"
 	validation            = "microsoft.eventgrid.subscriptionvalidationevent"
 )
@@ -66,14 +68,14 @@ func Parse(body []byte) (Delivery, error) {
 
 func (d *Delivery) add(event *object) {
 	switch kind := strings.ToLower(event.text(fieldEventType, fieldType)); kind {
-	case secretNewVersion, certificateNewVersion:
+	case secretNewVersion, secretNearExpiry, secretExpired, certificateNewVersion:
 		hint, ok := readHint(event)
 		if !ok {
 			d.Unreadable++
 			return
 		}
-		if kind == certificateNewVersion {
-			hint.Version = "" // It is the certificate's, and need not be its secret's.
+		if kind != secretNewVersion {
+			hint.Version = "" // It is an old one, or a certificate's, which need not be its secret's.
 		}
 		d.Hints = append(d.Hints, hint)
 	case validation:

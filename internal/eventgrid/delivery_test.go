@@ -96,6 +96,8 @@ func TestHintWithoutVersion(t *testing.T) {
 	t.Parallel()
 	const certificate = "Microsoft.KeyVault.CertificateNewVersionCreated"
 	check(t, eventgrid.Delivery{Hints: []rotation.Hint{{Secret: hint.Secret, EventTime: hint.EventTime}}}, map[string]string{
+		"near expiry":        gridEvent("Microsoft.KeyVault.SecretNearExpiry", data),
+		"expired":            cloudEvent("Microsoft.KeyVault.SecretExpired", data),
 		"certificate":        gridEvent(certificate, data),
 		"certificate by URL": edit(bareEvent(`{"Id":"`+id+`"}`), newVersion, certificate, "/secrets/", "/certificates/"),
 		"short version":      gridEvent(newVersion, edit(data, version, "5be1")),
@@ -131,10 +133,10 @@ func TestHandshake(t *testing.T) {
 func TestIgnored(t *testing.T) {
 	t.Parallel()
 	check(t, eventgrid.Delivery{Ignored: 1}, map[string]string{
-		"near expiry":   gridEvent("Microsoft.KeyVault.SecretNearExpiry", data),
-		"key":           cloudEvent("Microsoft.KeyVault.KeyNewVersionCreated", data),
-		"deletion":      gridEvent("Microsoft.EventGrid.SubscriptionDeletedEvent", `{"eventSubscriptionId":"x"}`),
-		"foreign event": gridEvent("Shop.OrderPlaced", `{"validationCode":"Ab-12"}`),
+		"a key's expiry": gridEvent("Microsoft.KeyVault.KeyNearExpiry", data),
+		"key":            cloudEvent("Microsoft.KeyVault.KeyNewVersionCreated", data),
+		"deletion":       gridEvent("Microsoft.EventGrid.SubscriptionDeletedEvent", `{"eventSubscriptionId":"x"}`),
+		"foreign event":  gridEvent("Shop.OrderPlaced", `{"validationCode":"Ab-12"}`),
 	})
 }
 

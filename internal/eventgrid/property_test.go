@@ -82,7 +82,7 @@ func strayEvent(t *rapid.T) string {
 		anyJSON(t, 3),
 		bareEvent(anyJSON(t, 2)),
 		bareEvent(`{"VaultName": "kv-shop", "ObjectName": "a/../b"}`),
-		gridEvent("Microsoft.KeyVault.SecretExpired", data),
+		gridEvent("Microsoft.KeyVault.KeyExpired", data),
 		cloudEvent(handshake, anyJSON(t, 1)),
 	}).Draw(t, "stray")
 }

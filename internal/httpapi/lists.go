@@ -33,10 +33,7 @@ func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Ca
 	if err != nil {
 		return err
 	}
-	bindings := each(found.Items, func(b *rotation.Binding) api.Binding {
-		status, why := ledger.Status(b, s.SweepInterval)
-		return showBinding(b, status, why)
-	})
+	bindings := each(found.Items, func(b *rotation.Binding) api.Binding { return s.showBinding(b, ledger) })
 	return reply(w, http.StatusOK, api.BindingPage{Bindings: bindings, NextCursor: nextCursor(found.Next)})
 }
 

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -48,6 +49,9 @@ func readBody[T any](w http.ResponseWriter, r *http.Request, fields string) (bod
 	err = decoder.Decode(&body)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		return body, badRequest(fmt.Sprintf("%s must be a %s.", mismatch.Field, mismatch.Type))
+	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return body, badRequest("A time must be as RFC 3339 has it, with an offset, such as 2030-01-02T06:00:00Z.")
 	}
 	if err != nil {
 		return body, badRequest("The body must be an object with no other fields than " + fields + ".")

@@ -40,7 +40,8 @@ func (s *Service) rotate(w http.ResponseWriter, r *http.Request, caller auth.Cal
 			return err
 		}
 	}
-	rotations, err := s.Engine.Rotate(r.Context(), sel, key, rotation.Request{Actor: caller.Name, Reason: reason, Targeted: body.Targeted})
+	req := rotation.Request{Actor: caller.Name, Reason: reason, Targeted: body.Targeted, OverrideFreeze: body.OverrideFreeze}
+	rotations, err := s.Engine.Rotate(r.Context(), sel, key, req)
 	if errors.Is(err, rotation.ErrNotFound) {
 		return refuse(http.StatusNotFound, "No binding matches. GET /v1/bindings lists them.")
 	}

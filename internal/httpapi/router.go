@@ -72,7 +72,7 @@ func (s *Service) routes() *chi.Mux {
 	r.Use(s.observe, s.refuseWhatIsOff, middleware.StripSlashes, middleware.GetHead)
 	r.NotFound(notFound("There is no such route. api/openapi.yaml lists them."))
 	r.MethodNotAllowed(handle(func(w http.ResponseWriter, req *http.Request) error {
-		for _, methods := range [][]string{{http.MethodGet, http.MethodHead}, {http.MethodPost}, {http.MethodOptions}} {
+		for _, methods := range [][]string{{http.MethodGet, http.MethodHead}, {http.MethodPost}, {http.MethodDelete}, {http.MethodOptions}} {
 			if r.Match(chi.NewRouteContext(), methods[0], routePath(req)) {
 				w.Header().Add("Allow", strings.Join(methods, ", "))
 			}
@@ -90,6 +90,9 @@ func (s *Service) routes() *chi.Mux {
 	r.Post("/v1/rotations/{id}/retry", s.as(auth.Operator, s.retry))
 	r.Post("/v1/rotations/{id}/cancel", s.as(auth.Operator, s.cancel))
 	r.Get("/v1/bindings", s.as(auth.Viewer, s.listBindings))
+	r.Get("/v1/freezes", s.as(auth.Viewer, s.listFreezes))
+	r.Post("/v1/freezes", s.as(auth.Operator, s.freeze))
+	r.Delete("/v1/freezes/{id}", s.as(auth.Operator, s.unfreeze))
 	r.Get("/v1/audit", s.as(auth.Viewer, s.listAudit))
 	return r
 }

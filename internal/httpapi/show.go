@@ -25,7 +25,7 @@ func showRotation(r *rotation.Rotation) api.Rotation {
 		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Home.WorkspaceID(),
 		Variable: r.Settings.Counter.Variable, Key: list(r.Settings.Counter.Key),
 		RunID: r.RunID, RunURL: r.RunURL, Resources: list(r.Resources),
-		CreatedAt: r.CreatedAt,
+		FreezeID: r.FreezeID, CreatedAt: r.CreatedAt,
 	}
 	if r.Bump != nil {
 		shown.From, shown.To = &r.Bump.From, &r.Bump.To
@@ -36,15 +36,32 @@ func showRotation(r *rotation.Rotation) api.Rotation {
 	return shown
 }
 
-func showBinding(b *rotation.Binding, status rotation.Status, why *rotation.Fault) api.Binding {
+func (s *Service) showBinding(b *rotation.Binding, l *rotation.Ledger) api.Binding {
+	status, why := l.Status(b, s.SweepInterval)
 	shown := api.Binding{
 		ID: b.ID, Secret: string(b.Settings.Secret),
 		Workspace: string(b.Settings.Workspace), WorkspaceID: b.Home.WorkspaceID(),
 		Variable: b.Settings.Counter.Variable, Key: list(b.Settings.Counter.Key),
-		Status: api.Status(status),
+		Producer: b.Settings.Produces(), Status: api.Status(status),
+	}
+	if due, ok := l.DueAt(b); ok {
+		shown.DueAt = due
 	}
 	if why != nil {
 		shown.Since, shown.Reason, shown.Message = why.Since, string(why.Reason), why.Message
+	}
+	return shown
+}
+
+func showFreeze(f *rotation.Freeze, bound []rotation.Home) api.Freeze {
+	shown := api.Freeze{ID: f.ID, Workspace: string(f.Workspace), Reason: f.Reason, Actor: f.Actor, CreatedAt: f.CreatedAt}
+	if !f.Until.IsZero() {
+		shown.Until = &f.Until
+	}
+	for _, home := range bound {
+		if f.Covers(home) {
+			shown.Covers++
+		}
 	}
 	return shown
 }
@@ -55,6 +72,6 @@ func showEntry(e *rotation.Entry) api.AuditEntry {
 		RotationID: e.RotationID, BindingID: e.BindingID,
 		Secret: string(e.Secret), SecretVersion: e.SecretVersion, Workspace: string(e.Workspace),
 		State: api.State(e.State), Reason: string(e.Reason), Message: e.Message,
-		From: e.From, To: e.To, RunID: e.RunID,
+		From: e.From, To: e.To, RunID: e.RunID, FreezeID: e.FreezeID,
 	}
 }

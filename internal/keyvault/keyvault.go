@@ -166,7 +166,7 @@ func list(ctx context.Context, client *azsecrets.Client, name string) (versions 
 func version(item *azsecrets.SecretProperties) rotation.Version {
 	v := rotation.Version{ID: strings.ToLower(path.Base(string(*item.ID))), Enabled: true}
 	if a := item.Attributes; a != nil {
-		v.Created, v.NotBefore = timeOf(a.Created), timeOf(a.NotBefore)
+		v.Created, v.NotBefore, v.Expires = timeOf(a.Created), timeOf(a.NotBefore), timeOf(a.Expires)
 		v.Enabled = a.Enabled == nil || *a.Enabled
 	}
 	return v

@@ -37,7 +37,9 @@ var (
 	databaseUp    = describe("wobump_database_up", "1 if the database could be read. Otherwise the metrics that come from it are missing.")
 	bindings      = describe("wobump_bindings", "Configured bindings.", "status")
 	rotations     = describe("wobump_rotations", "Rotations of configured bindings that have not landed.", "state", "reason")
-	oldestBehind  = describe("wobump_oldest_behind_age_seconds", "The longest that any binding has been behind, or 0.")
+	oldestBehind  = describe("wobump_oldest_behind_age_seconds", "The longest that any binding has been behind with a change, or 0.")
+	oldestDue     = describe("wobump_oldest_renewal_due_age_seconds", "The longest that any producer's secret has been due for renewal, or 0.")
+	freezes       = describe("wobump_freezes", "Freezes in force.")
 	lastSweep     = describe("wobump_last_sweep_success_timestamp_seconds", "The time up to which every bound secret has been listed.")
 	sweepInterval = describe("wobump_sweep_interval_seconds", "The configured sweep_interval.")
 	workspacesDue = describe("wobump_workspaces_due", "Workspaces whose next step is due or under way. They queue here for terraform.rate_limit.")
@@ -69,7 +71,7 @@ type reading struct {
 }
 
 func (*watcher) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{databaseUp, bindings, rotations, oldestBehind, lastSweep, sweepInterval, workspacesDue, notices, oldestNotice} {
+	for _, d := range []*prometheus.Desc{databaseUp, bindings, rotations, oldestBehind, oldestDue, freezes, lastSweep, sweepInterval, workspacesDue, notices, oldestNotice} {
 		out <- d
 	}
 }
@@ -92,6 +94,8 @@ func (w *watcher) Collect(out chan<- prometheus.Metric) {
 		gauge(rotations, float64(n), string(c.State), string(c.Reason))
 	}
 	gauge(oldestBehind, age(r.census.BehindSince))
+	gauge(oldestDue, age(r.census.DueSince))
+	gauge(freezes, float64(r.census.Freezes))
 	gauge(lastSweep, float64(cmp.Or(r.census.SweptAt, now).Unix()))
 	gauge(workspacesDue, float64(r.workspacesDue))
 	for channel, backlog := range r.backlogs {

@@ -59,7 +59,7 @@ func TestTheLargestDigestFitsATeamsCard(t *testing.T) {
 	if size := 2 * len(utf16.Encode([]rune(body))); size > 28<<10 {
 		t.Errorf("the card has %d bytes as UTF-16", size)
 	}
-	for _, part := range []string{"Start <<", "<< remedy.", "And 908 more."} {
+	for _, part := range []string{"Start <<", "<< remedy.", "And 1142 more."} {
 		if !strings.Contains(body, part) {
 			t.Errorf("the card lacks %q", part)
 		}

@@ -92,8 +92,12 @@ func (d *differ) noted() int { return d.found + len(d.change.versions) }
 
 func (d *differ) differ(at path) {
 	d.found++
-	// Any other action is reported by its name alone.
-	if c := d.change; c.action == update && !d.hidden && (len(c.differences) == 0 || d.reader.named < maxNamed) {
+	switch c := d.change; {
+	case c.action != update || d.hidden:
+		// Any other action is reported by its name alone.
+	case c.secret != "" && at.isSecretDate():
+		c.dates = append(c.dates, at.leaf())
+	case len(c.differences) == 0 || d.reader.named < maxNamed:
 		d.reader.named++
 		c.differences = append(c.differences, at.shown())
 	}

@@ -13,6 +13,8 @@ type Bump struct {
 	// Earlier marks a bump that was made for an earlier run. Its lists count only if this plan
 	// delivers it.
 	Earlier bool
+	// Renews marks a producer's bump, which is meant to write the secret.
+	Renews bool
 }
 
 // Findings are what a plan does with the bumps that its run carries, and what else it does.
@@ -25,7 +27,8 @@ type Findings struct {
 
 // An Effect is what a plan does with one bump. All are lists of addresses.
 type Effect struct {
-	// Delivered have a version attribute that rises to the target.
+	// Delivered have a version attribute that rises to the target. For a renewal they are all that
+	// would get its password, whether or not the guard likes the change.
 	Delivered []string
 	// OwnSecret would write the bound secret itself.
 	OwnSecret []string
@@ -46,9 +49,13 @@ type Unrelated struct {
 func (p *Plan) Inspect(bumps []Bump) Findings {
 	f := Findings{Effects: make([]Effect, len(bumps))}
 	deliveries := map[*version]bool{}
+	renewed := map[string]bool{}
 	var allowChanges, allowReplace matcher
 	for i, b := range bumps {
 		f.Effects[i] = p.effect(b, deliveries)
+		for _, address := range f.Effects[i].OwnSecret {
+			renewed[address] = renewed[address] || b.Renews
+		}
 		if !b.Earlier || len(f.Effects[i].Delivered) > 0 {
 			allowChanges = append(allowChanges, compile(b.AllowChanges)...)
 			allowReplace = append(allowReplace, compile(b.AllowReplace)...)
@@ -63,7 +70,7 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 	}
 	for _, c := range p.changes {
 		allowed := c.action == update && allowChanges.covers(c.masked) || c.action == replace && allowReplace.covers(c.masked)
-		if details, delivered := c.besides(deliveries, allowed); len(details) > 0 {
+		if details, delivered := c.besides(deliveries, allowed, renewed[c.address]); len(details) > 0 {
 			report(Unrelated{c.address, details, delivered})
 		}
 	}
@@ -85,7 +92,7 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 		if !slices.ContainsFunc(c.versions, reached) {
 			continue
 		}
-		wanted := len(resources) == 0 || resources.covers(c.masked)
+		wanted := len(resources) == 0 || resources.covers(c.masked) || b.Renews && c.secret == b.Secret
 		var delivered, written bool
 		for _, v := range c.versions {
 			if wanted && reached(v) && v.from < v.to {
@@ -94,7 +101,7 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 			// A fall writes the secret too, and so does a resource outside the bump's resources.
 			written = written || reached(v) && v.topLevel && v.leaf == keyVaultSecretAttribute
 		}
-		if delivered {
+		if delivered || b.Renews {
 			e.Delivered = append(e.Delivered, c.address)
 		}
 		switch {
@@ -110,7 +117,7 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 }
 
 // besides lists what the change does besides deliveries, and reports whether it has a delivery.
-func (c *change) besides(deliveries map[*version]bool, allowed bool) (details []string, delivered bool) {
+func (c *change) besides(deliveries map[*version]bool, allowed, renewed bool) (details []string, delivered bool) {
 	delivered = slices.ContainsFunc(c.versions, func(v *version) bool { return deliveries[v] })
 	switch {
 	case c.moved:
@@ -119,10 +126,13 @@ func (c *change) besides(deliveries map[*version]bool, allowed bool) (details []
 		return []string{"imported"}, delivered
 	case allowed:
 		return nil, delivered
-	case c.action != update, len(c.differences)+len(c.versions) == 0:
+	case c.action != update, len(c.differences)+len(c.dates)+len(c.versions) == 0:
 		return []string{string(c.action)}, delivered
 	}
 	details = append(make([]string, 0, len(c.differences)+len(c.versions)), c.differences...)
+	if !renewed {
+		details = append(details, c.dates...)
+	}
 	for _, v := range c.versions {
 		switch {
 		case !deliveries[v]:

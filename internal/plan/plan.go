@@ -53,6 +53,8 @@ type change struct {
 	versions []*version
 	// differences are those of an update, as far as they are named.
 	differences []string
+	// dates are the differences in a Key Vault secret's dates, which a renewal may make.
+	dates []string
 }
 
 // A version is a version attribute that changes to a known number. Null counts as 0.

@@ -12,6 +12,11 @@ const (
 	keyVaultSecretAttribute = "value_wo_version"
 )
 
+// isSecretDate reports whether a path in that resource type is the start or the end of the secret's validity.
+func (p path) isSecretDate() bool {
+	return len(p) == 1 && (p.leaf() == "expiration_date" || p.leaf() == "not_before_date")
+}
+
 // maxAzureID is far longer than any id or name that Azure allows.
 const maxAzureID = 2048
 

@@ -21,20 +21,34 @@ type Request struct {
 	// Reason is the person's own words, for the audit trail.
 	Reason   string
 	Targeted bool
+	// WholeSecret marks a manual rotation that names a secret alone. OverrideFreeze is for an admin's.
+	WholeSecret, OverrideFreeze bool
 }
 
 // Rotate opens a manual rotation of each binding in the ledger, whether or not its secret changed.
-// A rotation that has no target yet is taken over, so that the two share a bump.
+// A rotation that has no target yet is taken over, so that the two share a bump. Of a whole secret
+// that has a producer, only that is rotated; the consumers follow its new version.
 func (l *Ledger) Rotate(req Request) ([]*Rotation, error) {
 	var rotations []*Rotation
 	for _, b := range l.configured() {
+		if req.WholeSecret && b.consumes() {
+			continue
+		}
 		r := l.unbumpedOf(b.ID)
 		if r == nil {
 			r = l.open(b, cause{trigger: ByHand, actor: req.Actor, version: l.Standings[b.Settings.Secret].Newest, message: "A person asked for a rotation."})
 		}
+		l.beginOwing(r)
 		r.Trigger, r.Actor = ByHand, req.Actor
 		l.ask(r, RotationRequested, req)
-		r.Asked.Urgent = true
+		r.Asked.Urgent, r.Asked.WholeSecret = true, r.Asked.WholeSecret || req.WholeSecret && b.Settings.Produces()
+		if req.OverrideFreeze && len(l.Freezes) > 0 {
+			l.override(b, Override{Actor: req.Actor, Reason: req.Reason, UpTo: l.Freezes[len(l.Freezes)-1].ID})
+		}
+		// The answer says so at once, since the caller may be in a hurry.
+		if freeze := l.freezeOf(r); freeze != nil {
+			l.show(r, freeze.hold(r))
+		}
 		rotations = append(rotations, r)
 	}
 	if len(rotations) == 0 {
@@ -66,7 +80,7 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 		return nil
 	}
 	if r.State == Failed {
-		r.Bump.Spent, r.Errors = true, 0
+		r.Bump.Spent, r.Bump.Wrote, r.Errors = true, nil, 0
 	}
 	u.ask(r, RotationRetried, req)
 	return nil
@@ -81,7 +95,10 @@ func (l *Ledger) ask(r *Rotation, action Action, req Request) {
 		if other != r && !other.needsPerson() {
 			continue
 		}
-		other.Asked = Asked{At: l.Now, Targeted: req.Targeted, Urgent: other.Asked.Urgent && other.unbumped()}
+		other.Asked = Asked{At: l.Now, Targeted: req.Targeted, Urgent: other.Asked.Urgent && other.unbumped(), WholeSecret: other.Asked.WholeSecret}
+		if !other.unbumped() {
+			other.Override = Override{}
+		}
 		other.Declined = false
 		state, reason := Pending, Checking
 		if other.Bump != nil {

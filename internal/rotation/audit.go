@@ -20,6 +20,7 @@ type Entry struct {
 	From          *int64       `json:"from,omitempty"`
 	To            *int64       `json:"to,omitempty"`
 	RunID         string       `json:"run_id,omitempty"`
+	FreezeID      string       `json:"freeze_id,omitempty"`
 }
 
 // An Action is the kind of an audit entry.
@@ -27,31 +28,36 @@ type Action string
 
 // The actions.
 const (
-	RotationOpened    Action = "rotation.opened"
-	RotationJoined    Action = "rotation.joined"
-	RotationRequested Action = "rotation.requested"
-	RotationRetried   Action = "rotation.retried"
-	RotationCanceled  Action = "rotation.canceled"
-	RotationChanged   Action = "rotation.changed"
-	CounterBumped     Action = "counter.bumped"
-	CounterRestored   Action = "counter.restored"
-	RunCreated        Action = "run.created"
-	RunApproved       Action = "run.approved"
-	TwinDiscarded     Action = "run.twin_discarded"
-	BindingAdded      Action = "binding.added"
-	BindingChanged    Action = "binding.changed"
-	BindingWasRemoved Action = "binding.removed"
-	BindingAdopted    Action = "binding.adopted"
-	BindingBroken     Action = "binding.broken"
-	BindingMended     Action = "binding.mended"
-	BindingLowered    Action = "binding.lowered"
-	HintDropped       Action = "hint.dropped"
-	ConfigRefused     Action = "config.refused"
+	RotationOpened        Action = "rotation.opened"
+	RotationJoined        Action = "rotation.joined"
+	RotationRequested     Action = "rotation.requested"
+	RotationRetried       Action = "rotation.retried"
+	RotationCanceled      Action = "rotation.canceled"
+	RotationChanged       Action = "rotation.changed"
+	CounterBumped         Action = "counter.bumped"
+	CounterRestored       Action = "counter.restored"
+	RunCreated            Action = "run.created"
+	RunApproved           Action = "run.approved"
+	TwinDiscarded         Action = "run.twin_discarded"
+	BindingAdded          Action = "binding.added"
+	BindingChanged        Action = "binding.changed"
+	BindingWasRemoved     Action = "binding.removed"
+	BindingAdopted        Action = "binding.adopted"
+	BindingBroken         Action = "binding.broken"
+	BindingMended         Action = "binding.mended"
+	BindingLowered        Action = "binding.lowered"
+	BindingDue            Action = "binding.renewal_due"
+	BindingChangedOutside Action = "binding.changed_outside"
+	FreezeStarted         Action = "freeze.started"
+	FreezeEnded           Action = "freeze.ended"
+	FreezeOverridden      Action = "freeze.overridden"
+	HintDropped           Action = "hint.dropped"
+	ConfigRefused         Action = "config.refused"
 )
 
 // IsFault reports whether an entry of this kind needs a person's attention.
 func (a Action) IsFault() bool {
-	return a == BindingBroken || a == BindingLowered || a == HintDropped || a == ConfigRefused
+	return a == BindingBroken || a == BindingLowered || a == BindingDue || a == BindingChangedOutside || a == HintDropped || a == ConfigRefused
 }
 
 func (l *Ledger) record(e Entry) {
@@ -67,13 +73,17 @@ func (l *Ledger) recordBinding(b *Binding, actor string, action Action, reason R
 }
 
 func (l *Ledger) recordRotation(r *Rotation, actor string, action Action, message string) {
+	l.record(r.entry(actor, action, message))
+}
+
+func (r *Rotation) entry(actor string, action Action, message string) Entry {
 	e := Entry{
 		Actor: actor, Action: action, State: r.State, Reason: r.Reason, Message: message,
-		RotationID: r.ID, BindingID: r.BindingID, RunID: r.RunID,
+		RotationID: r.ID, BindingID: r.BindingID, RunID: r.RunID, FreezeID: r.FreezeID,
 		Secret: r.Settings.Secret, SecretVersion: r.SecretVersion, Workspace: r.Settings.Workspace,
 	}
 	if r.Bump != nil {
 		e.From, e.To = new(r.Bump.From), new(r.Bump.To)
 	}
-	l.record(e)
+	return e
 }

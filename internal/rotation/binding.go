@@ -17,6 +17,9 @@ type Binding struct {
 	// PassedOn is set once one has.
 	PassedOn bool `json:"passed_on,omitempty"`
 	Seen     Seen `json:"seen"`
+	// ProducerID is that of the secret's producer, if it has one. Renewal is set on the producer itself.
+	ProducerID string   `json:"producer_id,omitempty"`
+	Renewal    *Renewal `json:"renewal,omitempty"`
 
 	// CheckedAt is when the workspace was last checked for it. Zero makes a check due.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
@@ -121,6 +124,8 @@ func (l *Ledger) Status(b *Binding, sweepInterval time.Duration) (Status, *Fault
 		return Behind, &b.Dropped.Fault
 	case b.Lowered != nil:
 		return Behind, b.Lowered
+	case b.renewalFault() != nil:
+		return Behind, b.renewalFault()
 	case b.Fault != nil:
 		return Broken, b.Fault
 	case vault.Fault != nil:
@@ -128,7 +133,7 @@ func (l *Ledger) Status(b *Binding, sweepInterval time.Duration) (Status, *Fault
 	case b.Seen.Generation == 0 || l.Now.Sub(vault.ListedAt) > 3*sweepInterval:
 		return Unknown, cmp.Or(vault.Outage, b.Outage)
 	case b.Landed:
-		return Current, b.Outage
+		return Current, cmp.Or(b.Outage, l.neverDue(b))
 	}
-	return Adopted, b.Outage
+	return Adopted, cmp.Or(b.Outage, l.neverDue(b))
 }

@@ -50,10 +50,11 @@ func (u *WorkspaceUnit) Bump(s Sighting) ([]Write, bool) {
 
 const queuedMessage = "The run is on its way."
 
-// openLowered gives each lowered counter an ordinary rotation.
+// openLowered gives each lowered counter an ordinary rotation. A producer's would renew the secret,
+// and so waits for a person.
 func (u *WorkspaceUnit) openLowered() {
 	for _, b := range u.configured() {
-		if b.Lowered == nil {
+		if b.Lowered == nil || b.Settings.Produces() {
 			continue
 		}
 		live := u.rotationsOf(b.ID)
@@ -86,7 +87,7 @@ func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
 	var counters []Counter
 	for _, r := range slices.Concat(starters, u.undelivered()) {
 		b := u.bindingOf(r)
-		if b != nil && b.Fault == nil && !b.CheckedAt.IsZero() && !slices.ContainsFunc(counters, r.Settings.Counter.is) {
+		if b != nil && b.Fault == nil && !b.CheckedAt.IsZero() && !u.frozen(r) && !slices.ContainsFunc(counters, r.Settings.Counter.is) {
 			counters = append(counters, r.Settings.Counter)
 		}
 	}
@@ -98,7 +99,7 @@ func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
 // apply), and after somebody has lowered it. All undelivered rotations of the counter then share it.
 func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, currentRun string) int64 {
 	t := u.tally(c)
-	rotations := keep(u.onCounter(c), func(r *Rotation) bool { return r.Bump != nil || slices.Contains(starters, r) })
+	rotations := keep(u.onCounter(c), func(r *Rotation) bool { return r.undelivered() || slices.Contains(starters, r) })
 	starts := slices.ContainsFunc(rotations, func(r *Rotation) bool { return slices.Contains(starters, r) })
 	lowered := value < t.Floor
 	needsTarget := func(r *Rotation) bool {
@@ -133,9 +134,13 @@ func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, curr
 func (b *Bump) answersLowering(t *Tally) bool { return b.From < t.Floor && b.To > t.Floor }
 
 func (u *WorkspaceUnit) retarget(r *Rotation, next Bump) {
+	b := u.Bindings[r.BindingID]
 	if r.Bump == nil {
-		b := u.bindingOf(r)
 		b.Starts = append(b.startsInADay(u.Now), u.Now)
+		u.beginOwing(r)
+	}
+	if b != nil && r.Settings.Produces() {
+		next.Generation = b.Seen.Generation
 	}
 	r.Bump = &next
 	u.recordRotation(r, ActorSelf, CounterBumped, fmt.Sprintf("%s goes from %d to %d.", r.Settings.Counter, next.From, next.To))

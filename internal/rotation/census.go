@@ -11,7 +11,10 @@ type Census struct {
 	// Rotations counts the live ones.
 	Rotations map[Condition]int
 	// BehindSince is the earliest "since" of the bindings that are behind, or zero if none is.
-	BehindSince time.Time
+	// A secret that is merely due for renewal has not changed, and counts for DueSince instead.
+	BehindSince, DueSince time.Time
+	// Freezes counts those in force.
+	Freezes int
 	// SweptAt is the time up to which every change of a bound secret has been noticed, or zero if none is bound.
 	SweptAt time.Time
 }
@@ -36,8 +39,11 @@ func (c *Census) Add(l *Ledger, sweepInterval time.Duration) {
 		}
 		status, why := l.Status(b, sweepInterval)
 		c.Bindings[status]++
-		if status == Behind {
+		if status == Behind && !l.merelyDue(b) {
 			c.BehindSince = earliest(cmp.Or(c.BehindSince, why.Since), why.Since)
+		}
+		if due, ok := l.DueAt(b); ok && !due.After(l.Now) {
+			c.DueSince = earliest(cmp.Or(c.DueSince, due), due)
 		}
 		for _, r := range l.rotationsOf(b.ID) {
 			c.Rotations[Condition{r.State, r.Reason}]++

@@ -10,9 +10,11 @@ import (
 // binding and every live rotation. A new binding takes the versions created up to now as delivered,
 // unless it inherits from a removed one, or adoptBefore has an earlier moment for its id.
 func (l *Ledger) Configure(settings []Settings, adoptBefore map[string]time.Time) {
-	wanted := make(map[string]bool, len(settings))
+	wanted, producers := make(map[string]bool, len(settings)), map[SecretID]string{}
 	for _, s := range settings {
-		wanted[s.BindingID()] = true
+		if wanted[s.BindingID()] = true; s.Produces() {
+			producers[s.Secret] = s.BindingID()
+		}
 	}
 	kept, removed := map[SecretID][]*Binding{}, []*Binding{}
 	for _, b := range l.configured() {
@@ -29,9 +31,11 @@ func (l *Ledger) Configure(settings []Settings, adoptBefore map[string]time.Time
 		if b == nil || b.Removed() {
 			b = l.add(s)
 			estate.passOn(b)
+			l.reschedule(b, nil)
 		} else {
 			l.change(b, s)
 		}
+		b.ProducerID = producers[s.Secret]
 		l.adoptBefore(b, adoptBefore[b.ID])
 	}
 	for _, old := range removed {
@@ -62,18 +66,23 @@ func (l *Ledger) add(s Settings) *Binding {
 func (l *Ledger) adoptBefore(b *Binding, moment time.Time) {
 	if !moment.IsZero() && moment.Before(b.Seen.AdoptBefore) && l.neverRotated(b) {
 		b.Seen = Seen{AdoptBefore: moment.UTC()}
+		if b.Renewal != nil {
+			b.Renewal.Since = moment.UTC()
+		}
 		l.relist(b.Settings.Secret, Turn{Routine, l.Now})
 	}
 }
 
 func (l *Ledger) change(b *Binding, s Settings) {
 	if !reflect.DeepEqual(b.Settings.asStored(), s.asStored()) {
+		before := b.Settings.Renew
 		b.Settings, b.CheckedAt = s, time.Time{}
 		// Whoever sets apply: manual means the bumps that are on their way, too.
 		for _, r := range l.rotationsOf(b.ID) {
 			r.Settings = s
 		}
 		l.recordBinding(b, ActorConfig, BindingChanged, "", "Its settings changed.")
+		l.reschedule(b, before)
 	}
 	// A restart or a reload often follows the mending of a fault.
 	if b.Fault != nil {

@@ -20,6 +20,14 @@
 // workspace may still deliver. A version attribute that rises to a target therefore belongs to
 // that rotation.
 //
+// # Why a renewal needs more
+//
+// Every apply of a producer makes another password, so two runs that each deliver a part do not add
+// up to one. A renewal is proven by a single run that reaches the secret and all else on its counter;
+// any lesser apply spends the target. The vault must then list a version from the time of that apply.
+// Each side waits for the other: consumers while a renewal has a target, and a scheduled renewal only
+// until it has one, so the two cannot wait for each other.
+//
 // The types that have JSON tags are stored as documents. A field may be added to them, but not
 // renamed or given another meaning.
 package rotation

@@ -18,7 +18,7 @@ func (run *Run) deliveries(st RunStatus) Deliveries {
 func (u *WorkspaceUnit) WantsHistory(st RunStatus) bool {
 	if st.Phase == PhaseApplied {
 		d := u.Run.deliveries(st)
-		return u.Run.Waited || slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.provenBy(st, d.To[r.ID]) })
+		return u.Run.Waited || slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.provenBy(st, d) })
 	}
 	return u.Run.Waited || st.Phase == PhaseNoChanges || u.Run.Ending == NoEffect
 }
@@ -36,16 +36,15 @@ func (u *WorkspaceUnit) Finish(st RunStatus, h *History) {
 	// Runs after ours may carry numbers that we have not read yet, so the next look judges them again.
 	u.advance(h.Runs[max(0, slices.IndexFunc(h.Runs, func(listed RunStatus) bool { return listed.ID == st.ID })):], st.ID)
 
-	restored := u.WantsRestore(st)
-	if restored {
+	// Consumers wait for a renewal, and a failed apply may have written a version.
+	for _, r := range keep(u.undelivered(), func(r *Rotation) bool { return r.Settings.Produces() }) {
+		u.relist(r.Settings.Secret, Turn{Begun, u.Now})
+	}
+	if u.WantsRestore(st) {
 		u.takeBack()
 	}
 	for _, r := range u.members() {
-		if restored && st.Phase == PhaseDiscarded && run.Ending != "" {
-			u.move(r, Running, Queued, "Another bump in its run was taken back. A new run follows.")
-		} else {
-			u.conclude(r, st)
-		}
+		u.conclude(r, st)
 	}
 	u.Run = nil
 	// Unless we discarded the run for another, the slot goes back to the workspaces that wait.
@@ -67,6 +66,12 @@ func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
 	case discardedFor(""):
 		r.Declined = true
 		u.move(r, Failed, RunDiscarded, "Somebody discarded the run. The counter stays raised, and wobump holds any run that would deliver it. Retry to deliver it.")
+	case st.Phase == PhaseDiscarded && run.Ending.harmful():
+		u.move(r, Running, Queued, "The run would have done harm ("+string(run.Ending)+"). A new run follows.")
+	case discardedFor(Frozen):
+		if !u.frozen(r) {
+			u.move(r, Running, Queued, "A freeze stopped the run, and has ended. A new run follows.")
+		}
 	case discardedFor(UnrelatedChanges):
 		r.Bump.Replan = run.Verdict.addressesDelivered()
 		u.move(r, Running, Queued, "The plan held other changes, so a run that targets only the rotation follows.")
@@ -76,6 +81,8 @@ func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
 		u.move(r, Failed, RunReplaced, "A manual rotation took the place of the held run. Its run carries this bump.")
 	case discardedFor(RunRefused):
 		u.move(r, Failed, RunRefused, "The server created the run with auto-apply on, against wobump's request, so wobump discarded it. Turn auto-apply off in the workspace, then retry.")
+	case r.Torn && r.Bump.Spent:
+		u.tryAgain(r, "No one run has sent the new password to the vault and to all else that the counter feeds.")
 	case len(r.Bump.Owed) > 0 || r.Bump.Unprovable:
 		u.tryAgain(r, "The run is no proof: another failed while it applied this number, or another counter was set to it.")
 	case run.deliveries(st).Unreadable:

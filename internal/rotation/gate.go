@@ -21,6 +21,14 @@ func waiting(r *Rotation, reason Reason, message string) *Showing {
 	return &Showing{Pending, reason, message}
 }
 
+// deferred is for a rotation that no run is on its way for, and that may wait for days.
+func deferred(r *Rotation, reason Reason, message string) *Showing {
+	if r.Bump != nil {
+		message += fmt.Sprintf(" Its bump to %d is already written, so anybody's run in the workspace carries it.", r.Bump.To)
+	}
+	return &Showing{Pending, reason, message}
+}
+
 func (l *Ledger) show(r *Rotation, s *Showing) { l.move(r, s.State, s.Reason, s.Message) }
 
 // Settle ends every transaction on a workspace. It gives each open rotation the reason that now
@@ -64,9 +72,14 @@ func (u *WorkspaceUnit) gate(next *alarm) (ready []*Rotation) {
 		case b == nil:
 			u.move(r, Failed, BindingRemoved, "Its binding was removed after the bump. The next run in the workspace carries the bump.")
 		case r.needsPerson():
+		case r.awaitsVersion():
+			u.show(r, u.versionAwaited(r))
+		case u.awaitsVault(r):
+			next.set(r.Asked.At.Add(listingPatience))
 		default:
 			if obstacle := u.obstacle(r, b, next); obstacle != nil {
 				u.show(r, obstacle)
+				u.noteStuck(r, next)
 			} else if r.awaitsRetry(u.Now) {
 				next.set(r.Bump.RetryAt)
 				u.showRetry(r)
@@ -83,24 +96,41 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing 
 	vault := u.Standings[r.Settings.Secret]
 	// For a manual rotation, only a fresh and definite answer from the vault counts.
 	heedVault := !r.Asked.Urgent || r.Asked.Listed && vault.Failures == 0
-	switch {
-	case u.awaitsVault(r):
-		next.set(r.Asked.At.Add(listingPatience))
-		return waiting(r, r.Reason, r.Message)
+	switch renewal, freeze := u.awaitedRenewal(r, b), u.freezeOf(r); {
 	case b.Fault != nil:
 		return &Showing{Blocked, b.Fault.Reason, b.Fault.Message}
 	case heedVault && vault.Fault != nil:
 		return &Showing{Blocked, vault.Fault.Reason, vault.Fault.Message}
+	case r.followsChange() && r.Settings.Produces():
+		return &Showing{Blocked, ChangedOutside, "The binding has become its secret's producer, which a new version never triggers. Retry to renew the secret, or cancel."}
+	case renewal != nil:
+		return deferred(r, AwaitingProducer, awaitingProducerMessage(renewal))
+	case freeze != nil:
+		freeze.alarm(next)
+		return freeze.hold(r)
 	case heedVault && vault.Outage != nil && r.Bump == nil:
 		return waiting(r, VaultUnavailable, vault.Outage.Message)
-	case heedVault && vault.NotBefore.After(u.Now):
+	case heedVault && vault.NotBefore.After(u.Now) && !r.Settings.Produces():
 		next.set(vault.NotBefore)
 		return waiting(r, NotYetValid, "The newest version of the secret is not valid before "+stamp(vault.NotBefore)+". The rotation starts then.")
 	case r.Bump == nil && r.Asked.At.IsZero() && len(b.startsInADay(u.Now)) >= r.Settings.MaxRotationsPerDay:
 		return &Showing{Blocked, LoopSuspected, fmt.Sprintf(
 			"The binding has rotated %d times in 24 hours, so a run may be writing the secret that starts the next. Look for the loop, or raise max_rotations_per_day; then retry.", r.Settings.MaxRotationsPerDay)}
+	case r.keepsSchedule():
+		return u.offSchedule(r, next)
 	}
 	return nil
+}
+
+// noteStuck marks a rotation that has waited long for another binding of its secret.
+func (u *WorkspaceUnit) noteStuck(r *Rotation, next *alarm) {
+	if r.Reason != AwaitingProducer && r.Reason != AwaitingConsumer {
+		return
+	}
+	at := r.MovedAt.Add(u.Limits.StuckAfter)
+	if r.Stuck = !at.After(u.Now); !r.Stuck {
+		next.set(at)
+	}
 }
 
 func (u *WorkspaceUnit) awaitsVault(r *Rotation) bool {
@@ -121,6 +151,10 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 		}
 	}
 	urgent := slices.ContainsFunc(ready, func(r *Rotation) bool { return r.Asked.Urgent })
+	wanted, ahead := SlotWanted, u.SlotsAhead
+	if !slices.ContainsFunc(ready, func(r *Rotation) bool { return !r.keepsSchedule() }) {
+		wanted, ahead = SlotYielding, u.SlotsAhead+u.YieldingAhead
+	}
 	switch quiet := quietAt(ready, u.awaitAnnounced(ready)); {
 	case len(u.here(u.awaitsVault)) > 0 && !u.starting():
 		// Rotations that were asked for together leave together.
@@ -133,9 +167,9 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 		next.set(u.Outage.Until)
 		all(TerraformUnavailable, u.Outage.Message)
 		return SlotNone
-	case !urgent && u.Slot != SlotTaken && u.SlotsAhead >= u.Limits.MaxRuns:
+	case !urgent && u.Slot != SlotTaken && ahead >= u.Limits.MaxRuns:
 		all(RunLimit, fmt.Sprintf("wobump has max_runs (%d) runs under way. This one starts when one of them ends.", u.Limits.MaxRuns))
-		return SlotWanted
+		return wanted
 	}
 	for _, r := range ready {
 		if r.State == Blocked || r.State == Pending && u.Outage == nil {
@@ -154,6 +188,9 @@ func (u *WorkspaceUnit) settleRun(ready []*Rotation, next *alarm) Slot {
 	if run.Showing.State == Held && run.Unwanted == "" && slices.ContainsFunc(ready, u.replacesHold) {
 		run.Unwanted, run.PollAt = RunReplaced, u.Now
 	}
+	if run.Ending == "" && run.Phase.paused() && run.Outage == nil && slices.ContainsFunc(u.members(), u.frozen) {
+		run.PollAt = earliest(run.PollAt, u.Now)
+	}
 	shown := run.Showing
 	switch {
 	case run.Blocked != "":
@@ -167,6 +204,11 @@ func (u *WorkspaceUnit) settleRun(ready []*Rotation, next *alarm) Slot {
 		next.set(at)
 	}
 	for _, r := range u.members() {
+		if freeze := u.freezeOf(r); freeze != nil && run.stoppable() {
+			freeze.alarm(next)
+			u.show(r, freeze.hold(r))
+			continue
+		}
 		u.show(r, &shown)
 		r.Stuck = stuck && shown.State != Held
 	}

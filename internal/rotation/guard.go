@@ -36,18 +36,13 @@ type Deliveries struct {
 	Unreadable bool `json:"unreadable,omitempty"`
 	// To has the addresses delivered to, by rotation id.
 	To map[string][]string `json:"to,omitempty"`
+	// Renewed are the ids of the renewals whose secret is written.
+	Renewed []string `json:"renewed,omitempty"`
 }
 
 // addressesDelivered returns every address that has a delivery, in order.
 func (d Deliveries) addressesDelivered() []string {
 	return union(slices.Collect(maps.Values(d.To))...)
-}
-
-// A Harm is a bump that must not be left for anybody's next apply.
-type Harm struct {
-	Counter Counter `json:"counter"`
-	Target  int64   `json:"target"`
-	Fault   Fault   `json:"fault"`
 }
 
 // A Reading is a plan, or the reason for which it is unreadable.
@@ -92,7 +87,7 @@ func (u *WorkspaceUnit) inspect(reading Reading, carried []*Rotation) (Deliverie
 		s := r.Settings
 		bumps[i] = plan.Bump{
 			Target: r.Bump.To, Secret: string(s.Secret), Attribute: s.Attribute, Earlier: !slices.Contains(members, r),
-			Resources: s.Resources, AllowChanges: s.AllowChanges, AllowReplace: s.AllowReplace,
+			Resources: s.Resources, AllowChanges: s.AllowChanges, AllowReplace: s.AllowReplace, Renews: s.Produces(),
 		}
 	}
 	findings := reading.Plan.Inspect(bumps)
@@ -100,6 +95,9 @@ func (u *WorkspaceUnit) inspect(reading Reading, carried []*Rotation) (Deliverie
 	for i, effect := range findings.Effects {
 		if len(effect.Delivered) > 0 {
 			d.To[carried[i].ID] = effect.Delivered
+		}
+		if bumps[i].Renews && len(effect.OwnSecret) > 0 {
+			d.Renewed = append(d.Renewed, carried[i].ID)
 		}
 	}
 	return d, findings
@@ -113,11 +111,15 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 	}
 	carried := u.undelivered()
 	deliveries, findings := u.inspect(reading, carried)
-	v := &Verdict{Deliveries: deliveries, TakeBack: harms(carried, findings)}
+	targeted := len(u.Run.Targets) > 0
+	v := &Verdict{Deliveries: deliveries, TakeBack: harms(carried, findings, targeted)}
 	u.Run.Verdict = v
 	for _, r := range carried {
-		r.Bump.Reach = union(r.Bump.Reach, v.To[r.ID])
+		if !targeted || !r.Settings.Produces() {
+			r.Bump.Reach = union(r.Bump.Reach, v.To[r.ID])
+		}
 	}
+	tears := func(r *Rotation) bool { return r.tornBy(RunStatus{Targeted: targeted}, deliveries) }
 	counted := u.counted()
 	applies := func(mode ApplyMode) bool {
 		return slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Settings.Apply == mode })
@@ -130,6 +132,9 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 		v.Discard = v.TakeBack[0].Fault.Reason
 	case !v.Unreadable && len(v.To) == 0, len(counted) == 0:
 		v.Discard = NoEffect
+	case !v.Unreadable && slices.ContainsFunc(counted, tears):
+		v.Hold, v.Message = ManualApply, "The run may send only a part of an earlier renewal, and leave the vault and the server with different passwords. "+
+			"Discard it in HCP Terraform, and rotate the producer first."
 	case slices.ContainsFunc(counted, func(r *Rotation) bool { return r.Declined }):
 		v.Hold, v.Message = ManualApply, "The run carries an earlier bump whose run a person discarded. Confirm or discard it in HCP Terraform."
 	case applies(ApplyManual):
@@ -153,26 +158,6 @@ func (u *WorkspaceUnit) counted() []*Rotation {
 	return keep(u.undelivered(), func(r *Rotation) bool {
 		return slices.Contains(members, r) || v != nil && (v.Unreadable || len(v.To[r.ID]) > 0)
 	})
-}
-
-func harms(carried []*Rotation, findings plan.Findings) []Harm {
-	var found []Harm
-	for i, effect := range findings.Effects {
-		var fault *Fault
-		switch {
-		case len(effect.OwnSecret) > 0:
-			fault = faultf(WritesOwnSecret, "The counter also feeds %s, which writes the bound secret, so each rotation would start the next. Give that resource a counter of its own, then retry.", some(effect.OwnSecret, 3))
-		case len(effect.OtherSecrets) > 0:
-			fault = faultf(WritesOtherSecret, "The counter also feeds %s, which writes another Key Vault secret. Give that resource a counter of its own or, if that is meant, name it in allow_changes; then retry.", some(effect.OtherSecrets, 3))
-		default:
-			continue
-		}
-		r := carried[i]
-		if !slices.ContainsFunc(found, func(h Harm) bool { return h.Counter.is(r.Settings.Counter) }) {
-			found = append(found, Harm{r.Settings.Counter, r.Bump.To, *fault})
-		}
-	}
-	return found
 }
 
 func unrelatedMessage(changes []plan.Unrelated) string {

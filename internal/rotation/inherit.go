@@ -60,8 +60,12 @@ func (e estate) passOn(b *Binding) {
 		return
 	}
 	// The one that has seen least loses nothing.
-	b.Seen = slices.MinFunc(ancestors, func(x, y *Binding) int { return cmp.Compare(x.Seen.Generation, y.Seen.Generation) }).Seen
+	least := slices.MinFunc(ancestors, func(x, y *Binding) int { return cmp.Compare(x.Seen.Generation, y.Seen.Generation) })
+	b.Seen = least.Seen
 	b.Seen.Doubtful = slices.Clone(b.Seen.Doubtful)
+	if least.Renewal != nil {
+		b.Renewal = new(*least.Renewal)
+	}
 	for _, old := range ancestors {
 		if closest == sameCounter {
 			e.takeOver(b, old)

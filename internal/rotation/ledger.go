@@ -20,6 +20,8 @@ type Ledger struct {
 	Rotations []*Rotation
 	// Standings has what the vault last said of each binding's secret.
 	Standings map[SecretID]Standing
+	// Freezes are those in force, oldest first. They are loaded where a rotation may be started.
+	Freezes []*Freeze
 
 	Audit   []Entry
 	Notices []Notice
@@ -55,7 +57,10 @@ func (l *Ledger) moveBy(r *Rotation, actor string, action Action, state State, r
 	if !news {
 		return
 	}
-	r.FinishedAt, r.Stuck = time.Time{}, false
+	r.MovedAt, r.FinishedAt, r.Stuck = l.Now, time.Time{}, false
+	if reason != Frozen {
+		r.FreezeID = ""
+	}
 	if !state.Open() {
 		r.FinishedAt = l.Now
 	}
@@ -89,7 +94,7 @@ func (l *Ledger) open(b *Binding, c cause) *Rotation {
 		Trigger: c.trigger, Actor: c.actor, SecretVersion: c.version, CreatedAt: l.Now, ChangedAt: l.Now,
 		OwedSince: earliest(cmp.Or(c.at, l.Now), l.Now),
 	}
-	if b.Dropped != nil {
+	if b.Dropped != nil && b.Dropped.Trigger != ByRenewal {
 		r.OwedSince = earliest(r.OwedSince, b.Dropped.Since)
 	}
 	l.Rotations = append(l.Rotations, r)

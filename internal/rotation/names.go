@@ -20,7 +20,8 @@ var (
 	// workspacePath takes any of a workspace's pages.
 	workspacePath = regexp.MustCompile(`^/app/([^/]+)/workspaces/([^/]+)`)
 	// workspaceName also keeps a name from adding anything to a URL's path.
-	workspaceName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,90}$`)
+	workspaceName    = regexp.MustCompile(`^[A-Za-z0-9_-]{1,90}$`)
+	workspacePattern = regexp.MustCompile(`^[A-Za-z0-9_*-]{1,90}$`)
 )
 
 // vaultDomains are keyed by the value of azure.cloud.
@@ -104,6 +105,15 @@ type WorkspaceRef string
 // ParseWorkspace reads "name", "organization/name", a ws- id or a workspace's URL. One server serves
 // one organization, so any other than the given one is an error, unless that is empty.
 func ParseWorkspace(text, organization string) (WorkspaceRef, error) {
+	return parseWorkspace(text, organization, workspaceName)
+}
+
+// ParseWorkspacePattern is [ParseWorkspace] for a name in which * stands for any text.
+func ParseWorkspacePattern(text, organization string) (WorkspaceRef, error) {
+	return parseWorkspace(text, organization, workspacePattern)
+}
+
+func parseWorkspace(text, organization string, form *regexp.Regexp) (WorkspaceRef, error) {
 	text = strings.TrimSpace(text)
 	if u, err := url.Parse(text); err == nil && u.Scheme == "https" {
 		path := workspacePath.FindStringSubmatch(u.Path)
@@ -117,7 +127,7 @@ func ParseWorkspace(text, organization string) (WorkspaceRef, error) {
 		owner, name = organization, text
 	}
 	switch name = strings.TrimSpace(name); {
-	case !workspaceName.MatchString(name):
+	case !form.MatchString(name):
 		return "", errors.New("it is not a workspace; write its name (up to 90 letters, digits, - and _), organization/name, its ws- id or its https URL")
 	case organization != "" && !strings.EqualFold(strings.TrimSpace(owner), organization):
 		return "", errors.New("it is not in the organization " + strconv.Quote(organization) + ", the only one that this server serves")

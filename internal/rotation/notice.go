@@ -28,12 +28,15 @@ type NoticeKind string
 
 // The troubles.
 const (
-	NoticeFailed  NoticeKind = "rotation.failed"
-	NoticeBlocked NoticeKind = "rotation.blocked"
-	NoticeHeld    NoticeKind = "rotation.held"
-	NoticeStuck   NoticeKind = "rotation.stuck"
-	NoticeBroken  NoticeKind = "binding.broken"
-	NoticeLowered NoticeKind = "binding.lowered"
+	NoticeFailed         NoticeKind = "rotation.failed"
+	NoticeBlocked        NoticeKind = "rotation.blocked"
+	NoticeHeld           NoticeKind = "rotation.held"
+	NoticeStuck          NoticeKind = "rotation.stuck"
+	NoticeFrozen         NoticeKind = "rotation.frozen"
+	NoticeBroken         NoticeKind = "binding.broken"
+	NoticeLowered        NoticeKind = "binding.lowered"
+	NoticeDue            NoticeKind = "binding.renewal_due"
+	NoticeChangedOutside NoticeKind = "binding.changed_outside"
 )
 
 // How a trouble ends. Only the first says that a change has landed.
@@ -47,9 +50,10 @@ const (
 
 // A Trouble is what people were last told of, so that they hear of each once, and of its end.
 type Trouble struct {
-	Kind   NoticeKind `json:"kind"`
-	Reason Reason     `json:"reason"`
-	RunID  string     `json:"run_id,omitempty"`
+	Kind     NoticeKind `json:"kind"`
+	Reason   Reason     `json:"reason"`
+	RunID    string     `json:"run_id,omitempty"`
+	FreezeID string     `json:"freeze_id,omitempty"`
 }
 
 // Announce adds a notice for each rotation and binding whose trouble is not the one that was last
@@ -65,12 +69,16 @@ func (l *Ledger) Announce() {
 
 var (
 	troubledStates = map[State]NoticeKind{Failed: NoticeFailed, Blocked: NoticeBlocked, Held: NoticeHeld}
+	renewalNotices = map[Reason]NoticeKind{RenewalDue: NoticeDue, ChangedOutside: NoticeChangedOutside}
 	endedStates    = map[State]NoticeKind{Applied: NoticeRotationRecovered, Superseded: NoticeSuperseded, Canceled: NoticeCanceled}
 )
 
 func (l *Ledger) announceRotation(r *Rotation) {
-	trouble := Trouble{troubledStates[r.State], r.Reason, r.RunID}
-	if r.Stuck {
+	trouble := Trouble{troubledStates[r.State], r.Reason, r.RunID, r.FreezeID}
+	switch {
+	case r.Reason == Frozen:
+		trouble.Kind = NoticeFrozen
+	case r.Stuck:
 		trouble.Kind = NoticeStuck
 	}
 	kind := trouble.Kind
@@ -95,6 +103,9 @@ func (l *Ledger) troubleOf(b *Binding) (trouble Trouble, message string) {
 		return Trouble{Kind: NoticeBroken, Reason: fault.Reason}, fault.Message
 	case b.Lowered != nil:
 		return Trouble{Kind: NoticeLowered, Reason: b.Lowered.Reason}, b.Lowered.Message
+	case b.renewalFault() != nil:
+		fault = b.renewalFault()
+		return Trouble{Kind: renewalNotices[fault.Reason], Reason: fault.Reason}, fault.Message
 	case b.Told != Trouble{} && l.delaysRecovery(b):
 		return b.Told, ""
 	}

@@ -109,34 +109,50 @@ func (u *WorkspaceUnit) outcomes(h History) []outcome {
 // credit takes ended runs, ours or not. All failed applies count before any proof, so that a run
 // proves a rotation only if it makes up for each of them.
 func (u *WorkspaceUnit) credit(outcomes []outcome) {
+	u.spoil(outcomes)
 	for _, o := range outcomes {
 		for _, r := range o.carried {
-			if o.run.failedApply() {
-				r.Bump.Spent, r.Bump.Owed, r.Bump.Unprovable = true, union(r.Bump.Owed, o.To[r.ID]), r.Bump.Unprovable || o.Unreadable
-			}
-		}
-	}
-	for _, o := range outcomes {
-		for _, r := range o.carried {
-			if o.run.Phase == PhaseApplied && r.undelivered() && r.provenBy(o.run, o.To[r.ID]) {
+			if o.run.Phase == PhaseApplied && r.undelivered() && r.provenBy(o.run, o.Deliveries) {
 				u.land(r, o)
 			}
 		}
 	}
 }
 
-func (u *WorkspaceUnit) land(r *Rotation, o outcome) {
-	r.RunID, r.RunURL, r.Resources = o.run.ID, u.runURL(o.run.ID), o.To[r.ID]
-	if sent := "Terraform sent the secret to " + some(r.Resources, 5); o.ours {
-		u.move(r, Applied, "", sent+".")
-	} else {
-		u.move(r, Applied, OtherRun, sent+", in a run that somebody else started.")
+// spoil spends the targets that a failed apply carried, and those of a renewal that was applied in part.
+func (u *WorkspaceUnit) spoil(outcomes []outcome) {
+	for _, o := range outcomes {
+		for _, r := range o.carried {
+			if o.run.failedApply() || o.run.Phase == PhaseApplied && r.tornBy(o.run, o.Deliveries) {
+				r.Bump.Spent, r.Bump.Owed, r.Bump.Unprovable = true, union(r.Bump.Owed, o.To[r.ID]), r.Bump.Unprovable || o.Unreadable
+				r.Torn = r.Torn || r.Settings.Produces() && (len(o.To[r.ID]) > 0 || o.Unreadable)
+			}
+		}
 	}
-	if b := u.Bindings[r.BindingID]; b != nil {
+}
+
+// succeeded makes a rotation applied.
+func (l *Ledger) succeeded(r *Rotation, ours bool) {
+	if sent := "Terraform sent the secret to " + some(r.Resources, 5); ours {
+		l.move(r, Applied, "", sent+".")
+	} else {
+		l.move(r, Applied, OtherRun, sent+", in a run that somebody else started.")
+	}
+	if b := l.Bindings[r.BindingID]; b != nil {
 		b.Landed = true
 		if b.Dropped != nil && b.Dropped.RotationID < r.ID {
 			b.Dropped = nil
 		}
+	}
+}
+
+// land takes the run that proves a rotation.
+func (u *WorkspaceUnit) land(r *Rotation, o outcome) {
+	r.RunID, r.RunURL, r.Resources = o.run.ID, u.runURL(o.run.ID), o.To[r.ID]
+	if r.Settings.Produces() {
+		u.awaitVersion(r, o)
+	} else {
+		u.succeeded(r, o.ours)
 	}
 	t := u.tally(r.Settings.Counter)
 	t.Base = r.Bump.To

@@ -2,6 +2,7 @@ package rotation
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -17,6 +18,10 @@ type Rotation struct {
 	State   State  `json:"state"`
 	Reason  Reason `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
+	// MovedAt is when it took that state and reason.
+	MovedAt time.Time `json:"moved_at,omitzero"`
+	// FreezeID is set while it is frozen: of the freezes that hold it, the one that ends last.
+	FreezeID string `json:"freeze_id,omitempty"`
 
 	Trigger       Trigger   `json:"trigger"`
 	Actor         string    `json:"actor"`
@@ -41,8 +46,14 @@ type Rotation struct {
 	Declined bool `json:"declined,omitempty"`
 	// Asked is what a person has asked for.
 	Asked Asked `json:"asked,omitzero"`
+	// Override is an admin's leave to pass freezes.
+	Override Override `json:"override,omitzero"`
+	// Torn marks a renewal of which some run has sent only a part, so that the vault and the server
+	// may hold different passwords.
+	Torn bool `json:"torn,omitempty"`
 
-	// Stuck is set once it has waited long for somebody else: for their run, their lock, or their word on our earlier run.
+	// Stuck is set once it has waited long for somebody else: for their run or their lock, for their word on our
+	// earlier run, or for another binding of its secret.
 	Stuck bool    `json:"stuck,omitempty"`
 	Told  Trouble `json:"told,omitzero"`
 }
@@ -60,6 +71,8 @@ type Bump struct {
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	// Replan lists the addresses to which the next run is limited, after our discard for drift.
 	Replan []string `json:"replan,omitempty"`
+	// Shelved is set from a freeze until the next run.
+	Shelved bool `json:"shelved,omitempty"`
 
 	// Reach are the addresses that our plans have shown for this target. A targeted run proves it
 	// only by delivering to all of them.
@@ -70,6 +83,11 @@ type Bump struct {
 	// Unprovable marks a target that no run proves: a failed apply's plan was unreadable, or another
 	// counter holds the same number.
 	Unprovable bool `json:"unprovable,omitempty"`
+
+	// Generation is that of the secret's versions at the bump. None of those stems from this target.
+	Generation int `json:"generation,omitempty"`
+	// Wrote is set on a renewal once a run has proven it. The vault has the last word.
+	Wrote *Writing `json:"wrote,omitempty"`
 }
 
 // Asked records a manual rotation or a retry.
@@ -78,6 +96,8 @@ type Asked struct {
 	Urgent bool `json:"urgent,omitempty"`
 	// Targeted allows a targeted run, whatever the binding says.
 	Targeted bool `json:"targeted,omitempty"`
+	// WholeSecret marks a renewal that was asked for by its secret alone, and so speaks for the consumers too.
+	WholeSecret bool `json:"whole_secret,omitempty"`
 	// At is zero if nobody has asked. A rotation that was asked for passes the loop breaker.
 	At time.Time `json:"at,omitzero"`
 	// Listed is set once the vault has been asked about the secret since then.
@@ -92,7 +112,7 @@ func (a Asked) awaitsListing() bool { return !a.At.IsZero() && !a.Listed }
 
 // undelivered reports whether the rotation has a target that has not landed. Every run created
 // in its workspace carries such a bump.
-func (r *Rotation) undelivered() bool { return r.Bump != nil && r.State.Live() }
+func (r *Rotation) undelivered() bool { return r.Bump != nil && r.State.Live() && !r.awaitsVersion() }
 
 // unbumped reports whether the rotation has no target yet, so that later changes can join it.
 func (r *Rotation) unbumped() bool { return r.Bump == nil && r.State.Open() }
@@ -107,10 +127,17 @@ func (r *Rotation) allowsTargeting() bool {
 	return r.Asked.Targeted || r.Settings.Targeted != TargetedNever
 }
 
-// provenBy reports whether one applied run that delivered to these addresses proves the rotation.
-func (r *Rotation) provenBy(run RunStatus, delivered []string) bool {
-	return len(delivered) > 0 && len(r.missed(delivered)) == 0 && !r.Bump.Unprovable &&
-		containsAll(delivered, r.Bump.Owed) && (!run.Targeted || containsAll(delivered, r.Bump.Reach))
+// provenBy reports whether one applied run proves the rotation.
+func (r *Rotation) provenBy(run RunStatus, d Deliveries) bool {
+	delivered := d.To[r.ID]
+	return len(delivered) > 0 && len(r.missed(delivered)) == 0 && !r.Bump.Unprovable && containsAll(delivered, r.Bump.Owed) &&
+		(!run.Targeted || r.reachedBy(delivered)) && (!r.Settings.Produces() || slices.Contains(d.Renewed, r.ID))
+}
+
+// reachedBy reports whether a targeted run leaves out nothing that the counter is known to feed.
+// Every run makes another password, so for a renewal a whole plan must have shown what that is.
+func (r *Rotation) reachedBy(delivered []string) bool {
+	return containsAll(delivered, r.Bump.Reach) && (!r.Settings.Produces() || len(r.Bump.Reach) > 0)
 }
 
 // succeed makes the rotation answer for one that has not landed. If people were told of that one,

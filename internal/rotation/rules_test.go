@@ -64,7 +64,7 @@ func TestListThatIsCutOffProvesNothing(t *testing.T) {
 		{ID: "run-2", Phase: PhaseDiscarded, CreatedAt: now},
 		{ID: "run-1", Phase: PhaseDiscarded, CreatedAt: now},
 	}})
-	delivered := []string{"a.b"}
+	delivered := Deliveries{To: map[string][]string{"1": {"a.b"}, "2": {"a.b"}}}
 	if !reached.provenBy(RunStatus{}, delivered) || beyond.provenBy(RunStatus{}, delivered) || !beyond.Bump.Spent {
 		t.Errorf("within the list: %+v; beyond it: %+v", reached.Bump, beyond.Bump)
 	}

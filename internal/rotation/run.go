@@ -80,6 +80,8 @@ type RunStatus struct {
 	Counts  plan.Counts
 	// Confirmed is set if the run may have begun to apply.
 	Confirmed bool
+	// ApplyingAt and AppliedAt are in whole seconds, and zero where they are not told.
+	ApplyingAt, AppliedAt time.Time
 }
 
 // failedApply reports whether the run may have saved a number in state without sending the secret.
@@ -143,6 +145,8 @@ func (u *WorkspaceUnit) Follow(st RunStatus, ahead Obstruction) Act {
 		u.hold(Policy, "A policy or a run task waits for a decision, which wobump never makes. Override it or discard the run in HCP Terraform.")
 	case st.Phase != PhaseConfirmable || run.Verdict == nil:
 		run.show(Running, Planning, "The run is being planned.")
+	case run.Verdict.Hold != PlanUnreadable && u.carriesFrozen():
+		u.hold(ManualApply, "The run overrides a freeze, but also carries an earlier bump that the freeze holds. Confirm or discard it in HCP Terraform.")
 	case run.Verdict.Hold != "":
 		u.hold(run.Verdict.Hold, run.Verdict.Message)
 	default:
@@ -163,11 +167,13 @@ func (u *WorkspaceUnit) ending(st RunStatus) Reason {
 		return ""
 	case v != nil && v.Discard != "":
 		return v.Discard
+	case slices.ContainsFunc(u.members(), u.frozen):
+		return Frozen
 	case run.Unwanted != "":
 		return run.Unwanted
 	case run.targetingHelps() && !slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.allowsTargeting() }):
 		return UnrelatedChanges
-	case expires && !expiry.After(u.Now) && (st.Phase == PhaseDecision || v != nil && v.Hold != ""):
+	case expires && !expiry.After(u.Now) && (st.Phase == PhaseDecision || v != nil && v.Hold != "" || u.carriesFrozen()):
 		return HoldExpired
 	}
 	return ""

@@ -18,14 +18,18 @@ type Version struct {
 	// Created is in whole seconds, so versions can tie.
 	Created   time.Time
 	NotBefore time.Time
-	Enabled   bool
+	// Expires is zero if it never does.
+	Expires time.Time
+	Enabled bool
 }
 
 // A Standing is what the vault last said of a secret.
 type Standing struct {
 	ListedAt time.Time `json:"listed_at,omitzero"`
 	Newest   string    `json:"newest,omitempty"`
-	// NotBefore is the newest version's nbf.
+	// Created, Expires and NotBefore are the newest version's.
+	Created   time.Time `json:"created,omitzero"`
+	Expires   time.Time `json:"expires,omitzero"`
 	NotBefore time.Time `json:"not_before,omitzero"`
 	// Fault is a check that fails. It outlasts an outage.
 	Fault *Fault `json:"fault,omitempty"`
@@ -67,7 +71,7 @@ type SecretUnit struct {
 }
 
 // Notice takes a listing that began at a time, and opens a rotation for each binding that has
-// not seen one of its versions.
+// not seen one of its versions. A producer gets one only when the newest has fallen due.
 func (u *SecretUnit) Notice(listed []Version, began time.Time, limits Limits) {
 	u.noteVersions(listed)
 	// Oldest first. Of versions that tie, the one that a later listing showed is the newer.
@@ -79,12 +83,22 @@ func (u *SecretUnit) Notice(listed []Version, began time.Time, limits Limits) {
 	for _, h := range u.Hints {
 		hints[h.Version] = h
 	}
+	var producer *Binding
 	for _, b := range u.configured() {
-		if changes := u.changes(b, listed, hints); len(changes) > 0 {
+		switch changes := u.changes(b, listed, hints); {
+		case b.Settings.Produces():
+			if producer = b; len(changes) > 0 {
+				b.Renewal.UnclaimedAt = u.Now
+			}
+		case len(changes) > 0:
 			u.open(b, causeOf(changes, hints))
 		}
 	}
 	u.NextAt, u.Priority = nextSweep(u.ID, u.Now, limits.SweepInterval), Routine
+	if producer != nil {
+		u.claim(producer, listed, began)
+		u.renew(producer)
+	}
 	u.settleHints(began)
 	u.settleWaiting(began)
 }
@@ -103,7 +117,7 @@ func (u *SecretUnit) ListingFailed(f *Failure, began time.Time, limits Limits) {
 	u.Standing.Failures++
 	u.Standing.Announced = false
 	u.NextAt, u.Priority = u.Now.Add(min(limits.SweepInterval, backoff(u.Standing.Failures, f))), Routine
-	if len(u.Hints) > 0 {
+	if len(u.Hints) > 0 || slices.ContainsFunc(u.Rotations, (*Rotation).awaitsVersion) {
 		u.Priority = Ready
 	}
 	if f.Temporary() {
@@ -146,6 +160,7 @@ func (u *SecretUnit) noteStanding(listed []Version) {
 	}
 	newest := listed[len(listed)-1]
 	u.Standing.Newest, u.Standing.NotBefore = newest.ID, newest.NotBefore
+	u.Standing.Created, u.Standing.Expires = newest.Created, newest.Expires
 	// Any of the versions that tie may be the one that Terraform reads, so only all of them together say no.
 	fault := faultf(SecretDisabled, "The newest version of %s is disabled, so Terraform cannot read it. Enable it, or write another.", u.ID)
 	for _, v := range listed {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // Settings are a binding as its user wrote it, with the defaults filled in.
@@ -22,6 +23,8 @@ type Settings struct {
 	Resources    []plan.Pattern `json:"resources,omitempty"`
 	AllowChanges []plan.Pattern `json:"allow_changes,omitempty"`
 	AllowReplace []plan.Pattern `json:"allow_replace,omitempty"`
+	// Renew is set on the secret's producer, and nil on any other binding.
+	Renew *schedule.Schedule `json:"renew,omitempty"`
 
 	Apply    ApplyMode     `json:"apply"`
 	Targeted TargetedMode  `json:"targeted"`
@@ -39,6 +42,9 @@ func (s Settings) BindingID() string {
 	sum := sha256.Sum256([]byte(string(s.Secret) + "\n" + s.Workspace.Key() + "\n" + s.Counter.String()))
 	return "bnd-" + hex.EncodeToString(sum[:10])
 }
+
+// Produces reports whether the binding's workspace writes the secret.
+func (s Settings) Produces() bool { return s.Renew != nil }
 
 // An ApplyMode says when a run may be applied unattended.
 type ApplyMode string

@@ -69,14 +69,15 @@ func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest
 	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + some(union(secrets), 3), Targets: run.Targets}, nil
 }
 
-// targets returns the addresses to which a run for these rotations is limited, if any.
+// targets returns the addresses to which a run for these rotations is limited, if any. A renewal
+// begins with a whole plan, since only that shows all who must get its password.
 func targets(members []*Rotation) []string {
 	var addresses []string
 	for _, r := range members {
 		switch {
 		case r.replans():
 			addresses = append(addresses, r.Bump.Replan...)
-		case r.Settings.Targeted == TargetedAlways:
+		case r.Settings.Targeted == TargetedAlways && !r.Settings.Produces():
 			for _, p := range r.Settings.Resources {
 				addresses = append(addresses, string(p))
 			}
@@ -96,7 +97,7 @@ func (u *WorkspaceUnit) Created(st RunStatus) {
 		run.Unwanted, run.PollAt = RunRefused, u.Now
 	}
 	for _, r := range u.members() {
-		r.RunID, r.RunURL, r.Bump.Replan = st.ID, u.runURL(st.ID), nil
+		r.RunID, r.RunURL, r.Bump.Replan, r.Bump.Shelved = st.ID, u.runURL(st.ID), nil, false
 		u.recordRotation(r, ActorSelf, RunCreated, r.RunURL)
 	}
 }

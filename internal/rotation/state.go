@@ -31,6 +31,10 @@ const (
 	EarlierRun           Reason = "earlier_run"
 	RunLimit             Reason = "run_limit"
 	NotYetValid          Reason = "not_yet_valid"
+	Frozen               Reason = "frozen"
+	AwaitingProducer     Reason = "awaiting_producer"
+	AwaitingConsumer     Reason = "awaiting_consumer"
+	OutsideWindow        Reason = "outside_window"
 	TerraformUnavailable Reason = "terraform_unavailable"
 	VaultUnavailable     Reason = "vault_unavailable"
 )
@@ -50,13 +54,21 @@ const (
 	SecretDisabled     Reason = "secret_disabled"
 	WritesOwnSecret    Reason = "writes_own_secret" //nolint:gosec // A reason, not a credential.
 	WritesOtherSecret  Reason = "writes_other_secret"
+	SecretNotWritten   Reason = "secret_not_written"
+	ResourceNotWritten Reason = "resource_not_written"
 	LoopSuspected      Reason = "loop_suspected"
 )
 
 // needsPerson reports whether a block stays until a person retries or rotates by hand.
 func (r Reason) needsPerson() bool {
-	return r == WritesOwnSecret || r == WritesOtherSecret || r == LoopSuspected
+	return r.harmful() || r == LoopSuspected || r == ChangedOutside
 }
+
+// harmful reports whether it is a reason to take a bump back.
+func (r Reason) harmful() bool { return r == WritesOwnSecret || r == WritesOtherSecret || r.partial() }
+
+// partial reports whether a renewal's password would reach only some of those that need it.
+func (r Reason) partial() bool { return r == SecretNotWritten || r == ResourceNotWritten }
 
 // What a running rotation is doing.
 const (
@@ -65,6 +77,7 @@ const (
 	BehindRun       Reason = "behind_run"
 	Planning        Reason = "planning"
 	Applying        Reason = "applying"
+	AwaitingVersion Reason = "awaiting_version"
 	Discarding      Reason = "discarding"
 	Retrying        Reason = "retrying"
 )
@@ -90,6 +103,15 @@ const (
 	RunReplaced  Reason = "run_replaced"
 	HoldExpired  Reason = "hold_expired"
 	Unverified   Reason = "unverified"
+	NoNewVersion Reason = "no_new_version"
+)
+
+// What a producer has to say of its secret's newest version.
+const (
+	RenewalDue     Reason = "renewal_due"     // It is due, and a person must start the renewal.
+	ChangedOutside Reason = "changed_outside" // No renewal wrote it.
+	NoExpiry       Reason = "no_expiry"       // It will never fall due.
+	NotDue         Reason = "not_due"         // A renewal was canceled, since it no longer is.
 )
 
 // The remaining reasons.
@@ -109,20 +131,24 @@ type Condition struct {
 // Conditions lists those that a rotation can be in.
 func Conditions() (all []Condition) {
 	for state, reasons := range map[State][]Reason{
-		Pending: {Checking, Debounce, EarlierRun, RunLimit, NotYetValid, TerraformUnavailable, VaultUnavailable},
+		Pending: {
+			Checking, Debounce, EarlierRun, RunLimit, NotYetValid, TerraformUnavailable, VaultUnavailable,
+			Frozen, AwaitingProducer, AwaitingConsumer, OutsideWindow,
+		},
 		Blocked: {
 			WorkspaceNotFound, PermissionDenied, LocalExecution, NoConfiguration, TerraformTooOld, VariableMissing, VariableSensitive,
-			VariableShadowed, VariableNotInteger, SecretNotFound, SecretDisabled, WritesOwnSecret, WritesOtherSecret, LoopSuspected,
+			VariableShadowed, VariableNotInteger, SecretNotFound, SecretDisabled, WritesOwnSecret, WritesOtherSecret,
+			SecretNotWritten, ResourceNotWritten, LoopSuspected, ChangedOutside,
 		},
 		Running: {
-			Queued, WorkspaceLocked, BehindRun, Planning, Applying, Discarding, Retrying,
-			Checking, Debounce, EarlierRun, RunLimit, NotYetValid, TerraformUnavailable,
+			Queued, WorkspaceLocked, BehindRun, Planning, Applying, AwaitingVersion, Discarding, Retrying,
+			Checking, Debounce, EarlierRun, RunLimit, NotYetValid, TerraformUnavailable, VaultUnavailable,
 		},
 		Held:       {UnrelatedChanges, PlanUnreadable, ManualApply, Policy},
 		Applied:    {"", OtherRun},
-		Failed:     {NoEffect, RunRefused, RunErrored, RunDiscarded, RunCanceled, RunReplaced, HoldExpired, Unverified, BindingRemoved},
+		Failed:     {NoEffect, RunRefused, RunErrored, RunDiscarded, RunCanceled, RunReplaced, HoldExpired, Unverified, NoNewVersion, BindingRemoved},
 		Superseded: {""},
-		Canceled:   {"", BindingRemoved},
+		Canceled:   {"", BindingRemoved, NotDue, ChangedOutside},
 	} {
 		for _, reason := range reasons {
 			all = append(all, Condition{state, reason})
@@ -136,13 +162,14 @@ type Trigger string
 
 // The triggers.
 const (
-	ByEvent Trigger = "event"
-	BySweep Trigger = "sweep"
-	ByHand  Trigger = "manual"
+	ByEvent   Trigger = "event"
+	BySweep   Trigger = "sweep"
+	ByHand    Trigger = "manual"
+	ByRenewal Trigger = "renewal"
 )
 
 // Triggers lists them all.
-func Triggers() []Trigger { return []Trigger{ByEvent, BySweep, ByHand} }
+func Triggers() []Trigger { return []Trigger{ByEvent, BySweep, ByHand, ByRenewal} }
 
 // The actors that are not an API token.
 const (

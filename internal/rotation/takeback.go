@@ -1,6 +1,65 @@
 package rotation
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wobump/wobump/internal/plan"
+)
+
+// A Harm is a bump that must not be left for anybody's next apply.
+type Harm struct {
+	Counter Counter `json:"counter"`
+	Target  int64   `json:"target"`
+	Fault   Fault   `json:"fault"`
+}
+
+func harms(carried []*Rotation, findings plan.Findings, targeted bool) []Harm {
+	var found []Harm
+	for i, effect := range findings.Effects {
+		r := carried[i]
+		if fault := harm(r, effect, targeted); fault != nil && !slices.ContainsFunc(found, func(h Harm) bool { return h.Counter.is(r.Settings.Counter) }) {
+			found = append(found, Harm{r.Settings.Counter, r.Bump.To, *fault})
+		}
+	}
+	return found
+}
+
+func harm(r *Rotation, effect plan.Effect, targeted bool) *Fault {
+	produces := r.Settings.Produces()
+	switch missed := r.missed(effect.Delivered); {
+	case len(effect.OwnSecret) > 0 && !produces:
+		return faultf(WritesOwnSecret, "The counter also feeds %s, which writes the bound secret, so each rotation would start the next. "+
+			"Give that resource a counter of its own or, if this workspace makes the secret, give the binding renew; then retry.", some(effect.OwnSecret, 3))
+	case len(effect.OtherSecrets) > 0:
+		return faultf(WritesOtherSecret, "The counter also feeds %s, which writes another Key Vault secret. "+
+			"Give that resource a counter of its own or, if that is meant, name it in allow_changes; then retry.", some(effect.OtherSecrets, 3))
+	case !produces || len(effect.Delivered) == 0 || targeted || r.Bump.Spent:
+		// What such a plan lacks says nothing of how the counter is wired.
+		return nil
+	case len(effect.OwnSecret) == 0:
+		return faultf(SecretNotWritten, "The counter feeds %s, but no azurerm_key_vault_secret that writes %s, so nobody would know the new password. "+
+			"Feed it to that resource's value_wo_version, or remove renew; then retry.", some(effect.Delivered, 3), r.Settings.Secret)
+	case len(missed) > 0:
+		return faultf(ResourceNotWritten, "The counter writes the secret, but does not feed %s, which would keep the old password. "+
+			"Wire it to %s, or correct the binding's resources; then retry.", some(missed, 3), r.Settings.Counter)
+	}
+	return nil
+}
+
+// SuspectsOtherRun reports whether our ended run's plan may have held only a part of a renewal
+// because a run before it had sent the rest.
+func (u *WorkspaceUnit) SuspectsOtherRun(st RunStatus) bool {
+	return u.WantsRestore(st) && u.Run.Waited && slices.ContainsFunc(u.Run.Verdict.TakeBack, func(h Harm) bool { return h.Fault.Reason.partial() })
+}
+
+// Acquit keeps the bumps of the renewals of which that is true. They need a new target, not the old number.
+func (u *WorkspaceUnit) Acquit(h History) {
+	u.spoil(u.outcomes(h))
+	u.Run.Verdict.TakeBack = slices.DeleteFunc(u.Run.Verdict.TakeBack, func(h Harm) bool {
+		return h.Fault.Reason.partial() && slices.ContainsFunc(u.onCounter(h.Counter), func(r *Rotation) bool { return r.undelivered() && len(r.Bump.Owed) > 0 })
+	})
+}
 
 func (run *Run) takesBack() bool {
 	return run != nil && run.Verdict != nil && len(run.Verdict.TakeBack) > 0
@@ -30,12 +89,12 @@ func (u *WorkspaceUnit) takeBack() {
 	for _, h := range u.Run.Verdict.TakeBack {
 		t := u.tally(h.Counter)
 		t.Floor = t.Base
-		for _, r := range u.onCounter(h.Counter) {
+		for _, r := range keep(u.onCounter(h.Counter), func(r *Rotation) bool { return !r.awaitsVersion() }) {
 			if r.Bump != nil {
 				u.recordRotation(r, ActorSelf, CounterRestored, fmt.Sprintf(
 					"The target %d is withdrawn, and %s is back at %d unless somebody else has changed it.", h.Target, h.Counter, t.Base))
 			}
-			r.Bump, r.Asked = nil, Asked{}
+			r.Bump, r.Asked, r.Override = nil, Asked{}, Override{}
 			u.move(r, Blocked, h.Fault.Reason, h.Fault.Message+" The bump was taken back.")
 		}
 	}

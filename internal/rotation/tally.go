@@ -101,9 +101,12 @@ func (u *WorkspaceUnit) observeValue(b *Binding, value int64) {
 		b.Lowered = nil
 		return
 	}
-	lowered := faultf(CounterLowered,
-		"Somebody lowered %s from %d to %d. If tfe_variable manages it, add ignore_changes = [value]. wobump raises it with its next run here; rotate by hand to do so now.",
-		b.Settings.Counter, t.Floor, value)
+	remedy := "wobump raises it with its next run here; rotate by hand to do so now."
+	if b.Settings.Produces() {
+		remedy = "Any apply would now make a new password. Put the number back, or rotate by hand."
+	}
+	lowered := faultf(CounterLowered, "Somebody lowered %s from %d to %d. If tfe_variable manages it, add ignore_changes = [value]. %s",
+		b.Settings.Counter, t.Floor, value, remedy)
 	if b.Lowered == nil {
 		u.recordBinding(b, ActorSelf, BindingLowered, CounterLowered, lowered.Message)
 	}

@@ -10,7 +10,9 @@ type WorkspaceUnit struct {
 	// Key is the Home.Key of all that belongs here.
 	Key string
 	// SlotsAhead counts the other workspaces that have a slot, or have waited longer for one.
-	SlotsAhead int
+	// YieldingAhead counts those that yield, and have done so for longer.
+	SlotsAhead, YieldingAhead int
+	Peers                     Peers
 
 	// NextAt is when something is next due, or zero if nothing is. Settle sets it, and its priority.
 	NextAt   time.Time
@@ -48,7 +50,10 @@ type Slot string
 const (
 	SlotNone   Slot = ""
 	SlotWanted Slot = "wanted"
-	SlotTaken  Slot = "taken"
+	// SlotYielding is wanted for scheduled renewals alone. It comes after all others, so that consumers
+	// who hold an old password need not wait until every producer has made a new one.
+	SlotYielding Slot = "yielding"
+	SlotTaken    Slot = "taken"
 )
 
 // An Outage is a series of failed calls.
@@ -125,6 +130,7 @@ func (u *WorkspaceUnit) lookAt() alarm {
 		if len(u.undelivered()) > 0 {
 			look.set(u.LookedAt.Add(u.Limits.SweepInterval))
 		}
+		u.lookForWriter(&look)
 		if u.watchesForTwins() {
 			look.set(u.LookedAt.Add(u.pace(u.LookedAt.Sub(u.TwinsSince))))
 		}

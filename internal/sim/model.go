@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -195,7 +196,10 @@ func (m *model) send(runID string, c change, password string) error {
 		send.SecretVersion, send.Value = current.ID, current.Value
 	}
 	if vault, name, ok := strings.Cut(c.Writes, "/"); ok {
-		m.world.vault(vault).write(name, send.Value, VersionSpec{})
+		if c.Lifetime > 0 {
+			c.Written.Expires = m.world.now.Add(c.Lifetime).Truncate(time.Second)
+		}
+		m.world.vault(vault).write(name, send.Value, c.Written)
 	}
 	m.sends = append(m.sends, send)
 	return nil

@@ -34,6 +34,9 @@ type Resource struct {
 	// Writes is the "vault/name" of which this azurerm_key_vault_secret writes a
 	// new version when its own version changes.
 	Writes string
+	// Written says how those versions differ from ordinary ones. With a Lifetime, each expires that long after its apply.
+	Written  VersionSpec
+	Lifetime time.Duration
 
 	Replace         bool   // a change of the version replaces the resource
 	Unknown         string // a computed attribute that turns unknown on any update

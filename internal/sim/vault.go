@@ -91,13 +91,22 @@ func (v *Vault) Versions(name string) []Version {
 
 // SetEnabled enables or disables a version.
 func (v *Vault) SetEnabled(version Version, enabled bool) {
+	v.edit(version, func(stored *Version) { stored.Disabled = !enabled })
+}
+
+// SetExpiry moves a version's expiry. As in Azure, that makes no new version and no event.
+func (v *Vault) SetExpiry(version Version, expires time.Time) {
+	v.edit(version, func(stored *Version) { stored.Expires = expires })
+}
+
+func (v *Vault) edit(version Version, change func(*Version)) {
 	defer v.world.enter()()
 	versions := v.versions(version.Secret)
 	i := slices.IndexFunc(versions, func(other Version) bool { return other.ID == version.ID })
 	if i < 0 {
 		panic(fmt.Sprintf("sim: %s/%s has no version %s", v.name, version.Secret, version.ID))
 	}
-	versions[i].Disabled = !enabled
+	change(&versions[i])
 }
 
 // Delete soft-deletes a secret.

@@ -15,6 +15,11 @@ const censusPage = 500
 func (s *Store) Census(ctx context.Context, sweepInterval time.Duration) (*rotation.Census, error) {
 	census := rotation.NewCensus()
 	return census, s.read(ctx, func(t tx) error {
+		freezes, err := t.freezes()
+		if err != nil {
+			return err
+		}
+		census.Freezes = len(freezes)
 		for after := ""; ; {
 			var last sql.NullString
 			err := t.row(`SELECT MAX(id) FROM (SELECT id FROM bindings WHERE id > $1 ORDER BY id LIMIT $2) AS page`, after, censusPage).Scan(&last)

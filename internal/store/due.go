@@ -36,7 +36,8 @@ func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRun
 			return err
 		}
 		admitted, err := units[string](t, `
-			SELECT workspace_key, CAST($1 AS INTEGER) FROM workspaces WHERE slot = 'wanted' ORDER BY slot_since, workspace_key LIMIT $2`,
+			SELECT workspace_key, CAST($1 AS INTEGER) FROM workspaces WHERE slot IN ('wanted', 'yielding')
+			ORDER BY slot, slot_since, workspace_key LIMIT $2`,
 			rotation.Deciding, min(limit, max(0, maxRuns-taken)))
 		if err != nil {
 			return err

@@ -17,6 +17,7 @@ var prunings = []string{
 		SELECT id FROM audit WHERE at < $1 AND NOT EXISTS (SELECT 1 FROM rotations WHERE rotations.id = rotation_id)
 		LIMIT 1000)`,
 	`DELETE FROM requests WHERE (actor, idempotency_key) IN (SELECT actor, idempotency_key FROM requests WHERE at < $1 LIMIT 1000)`,
+	`DELETE FROM freezes WHERE id IN (SELECT id FROM freezes WHERE ends_at < $1 LIMIT 1000)`,
 	`DELETE FROM bindings WHERE id IN (SELECT id FROM bindings WHERE removed_at < $1 LIMIT 1000)`,
 	`DELETE FROM secrets WHERE secret IN (
 		SELECT secret FROM secrets WHERE (next_at IS NULL OR next_at < $1)

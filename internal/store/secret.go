@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -28,6 +29,11 @@ func (l *Leader) UpdateSecret(ctx context.Context, id rotation.SecretID, fn func
 		loaded, err := t.load(&u.Ledger, everything.and("secret = ?", string(id)), false)
 		if err != nil {
 			return err
+		}
+		if slices.ContainsFunc(u.Rotations, func(r *rotation.Rotation) bool { return r.Override != rotation.Override{} }) {
+			if u.Freezes, err = t.freezes(); err != nil {
+				return err
+			}
 		}
 
 		fn(u)

@@ -34,10 +34,15 @@ func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation
 	})
 }
 
+const waitedLonger = `(other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)`
+
 func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) error {
 	u := &rotation.WorkspaceUnit{Key: key}
 	loaded, err := t.load(&u.Ledger, everything.and("workspace_key = ?", key), true)
 	if err != nil {
+		return err
+	}
+	if err := t.loadObstacles(u); err != nil {
 		return err
 	}
 	var before string
@@ -47,8 +52,11 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 		SELECT doc, next_at, priority, (
 			SELECT COUNT(*) FROM workspaces AS other
 			WHERE other.slot IN ('taken', 'wanted') AND other.workspace_key <> own.workspace_key
-			AND (other.slot = 'taken' OR own.slot <> 'wanted' OR (other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)))
-		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &priority, &u.SlotsAhead)
+			AND (other.slot = 'taken' OR own.slot <> 'wanted' OR `+waitedLonger+`)
+		), (
+			SELECT COUNT(*) FROM workspaces AS other
+			WHERE other.slot = 'yielding' AND (own.slot <> 'yielding' OR `+waitedLonger+`))
+		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &priority, &u.SlotsAhead, &u.YieldingAhead)
 	if err != nil {
 		return err
 	}
@@ -77,6 +85,25 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 		}
 	}
 	return t.save(&u.Ledger, loaded, key)
+}
+
+// loadObstacles adds what a workspace's rotations may have to wait for.
+func (t tx) loadObstacles(u *rotation.WorkspaceUnit) (err error) {
+	if len(u.Rotations) == 0 {
+		return nil
+	}
+	if u.Freezes, err = t.freezes(); err != nil {
+		return err
+	}
+	renewals, consumers := u.WantsPeers()
+	if renewals {
+		u.Peers.Renewals, err = documents[rotation.Rotation](t,
+			`SELECT doc FROM rotations WHERE live AND binding_id IN (SELECT producer_id FROM bindings WHERE workspace_key = $1)`, u.Key)
+	}
+	if consumers && err == nil {
+		_, err = t.load(&u.Peers.Consumers, everything.and("secret IN (SELECT secret FROM bindings WHERE workspace_key = ? AND producer_id = id)", u.Key), false)
+	}
+	return err
 }
 
 // UpdateAll implements engine.LeaderStore.
@@ -112,6 +139,9 @@ func (s *Store) UpdateSelected(
 		var l rotation.Ledger
 		loaded, err := t.load(&l, selected(sel), false)
 		if err != nil {
+			return err
+		}
+		if l.Freezes, err = t.freezes(); err != nil {
 			return err
 		}
 		if rotations, err = fn(&l); err != nil {

@@ -92,6 +92,7 @@ func (r runObject) status() rotation.RunStatus {
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
 		Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
 		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == rotation.PhaseConfirmable, Confirmed: confirmed,
+		ApplyingAt: r.first("applying-at"), AppliedAt: r.first("applied-at"),
 	}
 }
 

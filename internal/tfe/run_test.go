@@ -70,6 +70,7 @@ func TestARunFromCreationToApply(t *testing.T) {
 
 		equal(s, s.client.Apply(s.Context(), id, "go"), nil)
 		want.Phase, want.Confirmed = rotation.PhaseApplied, true
+		want.ApplyingAt, want.AppliedAt = start.Add(time.Minute), start.Add(time.Minute+2*time.Second)
 		equal(s, s.settled(id), want)
 	})
 }

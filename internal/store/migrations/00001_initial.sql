@@ -52,6 +52,7 @@ CREATE TABLE bindings (
     secret         TEXT NOT NULL,
     workspace_key  TEXT NOT NULL,
     workspace_name TEXT NOT NULL,
+    producer_id    TEXT NOT NULL,
     removed_at     BIGINT,
     doc            TEXT NOT NULL
 );
@@ -78,6 +79,13 @@ CREATE INDEX rotations_by_workspace_key ON rotations (workspace_key, id, state, 
 CREATE INDEX rotations_by_workspace_name ON rotations (workspace_name, id, state, secret);
 CREATE INDEX rotations_by_state ON rotations (state, id);
 CREATE INDEX rotations_by_age ON rotations (finished_at);
+
+-- ends_at is NULL for one that lasts until somebody ends it, which deletes it.
+CREATE TABLE freezes (
+    id      TEXT PRIMARY KEY,
+    ends_at BIGINT,
+    doc     TEXT NOT NULL
+);
 
 CREATE TABLE audit (
     id          TEXT PRIMARY KEY,

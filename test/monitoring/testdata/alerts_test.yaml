@@ -89,6 +89,22 @@ tests:
               description: A binding has been behind for 32m 0s, and its old secret is still in force.
               runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpbindingbehind
 
+  - name: a renewal waits a week for its window, and another for ever
+    interval: 1m
+    input_series:
+      - {series: 'wobump_oldest_renewal_due_age_seconds{job="weekly", pod="a"}', values: 604800+60x30}
+      - {series: 'wobump_oldest_renewal_due_age_seconds{job="w", pod="a"}', values: 691200+60x30}
+    alert_rule_test:
+      - {alertname: WobumpRenewalOverdue, eval_time: 10m}
+      - alertname: WobumpRenewalOverdue
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: w}
+            exp_annotations:
+              summary: A secret is not being renewed.
+              description: It has been due for 8d 0h 11m 0s, and may expire.
+              runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumprenewaloverdue
+
   - name: the Azure credential expires, and only the shorter sweep_interval has passed three times
     interval: 1m
     input_series:

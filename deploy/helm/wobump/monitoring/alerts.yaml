@@ -45,6 +45,16 @@ groups:
           description: A binding has been behind for {{ $value | humanizeDuration }}, and its old secret is still in force.
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpbindingbehind
 
+      - alert: WobumpRenewalOverdue
+        expr: max by (namespace, job) (wobump_oldest_renewal_due_age_seconds) > 8 * 24 * 3600
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A secret is not being renewed.
+          description: It has been due for {{ $value | humanizeDuration }}, and may expire.
+          runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumprenewaloverdue
+
       - alert: WobumpRotationNeedsPerson
         expr: max by (namespace, job, state, reason) (wobump_rotations{state=~"held|blocked|failed"}) > 0
         for: 10m

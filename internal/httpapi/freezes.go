@@ -1,0 +1,77 @@
+package httpapi
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"go.uber.org/zap"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// maxFreezeYears catches a slip in the year. A freeze without an end needs no until.
+const maxFreezeYears = 10
+
+func (s *Service) freeze(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
+	body, err := readBody[api.FreezeRequest](w, r, "workspace, until (an RFC 3339 time in quotes) and reason")
+	if err != nil {
+		return err
+	}
+	workspace, err := rotation.ParseWorkspacePattern(*cmp.Or(body.Workspace, new("*")), s.Organization)
+	if err != nil {
+		return badRequest("workspace: " + err.Error() + ". In a name, * stands for any text, and is the only wildcard.")
+	}
+	until, now := *cmp.Or(body.Until, &time.Time{}), time.Now()
+	reason, err := readReason(body.Reason)
+	switch {
+	case err != nil:
+		return err
+	case reason == "":
+		return badRequest("Give a reason, for the audit trail.")
+	case body.Until != nil && (!until.After(now) || until.After(now.AddDate(maxFreezeYears, 0, 0))):
+		return badRequest("until must lie ahead, by ten years at most. Leave it out for a freeze that lasts until somebody ends it.")
+	}
+	// Read first, so that an error never hides a freeze that has begun.
+	bound, err := s.Store.Homes(r.Context())
+	if err != nil {
+		return err
+	}
+	f, err := s.Engine.Freeze(r.Context(), workspace, until, rotation.Request{Actor: caller.Name, Reason: reason})
+	if err != nil {
+		return err
+	}
+	note(r, zap.String("freeze_id", f.ID))
+	return reply(w, http.StatusCreated, showFreeze(f, bound))
+}
+
+func (s *Service) unfreeze(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
+	err := s.Engine.Unfreeze(r.Context(), chi.URLParam(r, "id"), rotation.Request{Actor: caller.Name})
+	if errors.Is(err, rotation.ErrNotFound) {
+		return refuse(http.StatusNotFound, "No freeze with this id is in force. GET /v1/freezes lists those that are.")
+	}
+	if err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func (s *Service) listFreezes(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
+	if r.URL.RawQuery != "" {
+		return badRequest("This list takes no query, and holds every freeze in force.")
+	}
+	freezes, err := s.Store.Freezes(r.Context())
+	if err != nil {
+		return err
+	}
+	bound, err := s.Store.Homes(r.Context())
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, api.FreezeList{Freezes: each(freezes, func(f *rotation.Freeze) api.Freeze { return showFreeze(f, bound) })})
+}
