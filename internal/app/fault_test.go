@@ -18,6 +18,13 @@ type story struct {
 	ending  func(*binding)
 }
 
+// begin changes the secret, unless that falls due by itself.
+func (b *binding) begin() {
+	if !b.shown().Producer {
+		b.deliver(b.change())
+	}
+}
+
 var stories = map[string]story{
 	"plain": {
 		func(s *scene) *binding { return s.db() },
@@ -43,6 +50,14 @@ var stories = map[string]story{
 		},
 		func(b *binding) { b.wantLanded(9); b.wantRuns(9, sim.RunErrored, sim.RunApplied) },
 	},
+	"renewed at the second try": {
+		func(s *scene) *binding {
+			p := s.produce("db", "db-prod", 90*day-15*time.Second, "{every: 90d}", "retry_delay: 1s")
+			p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{p.address}})
+			return p.binding
+		},
+		func(b *binding) { b.want("applied 9"); (&producer{binding: b}).wantRenewed(9, 3) },
+	},
 }
 
 // atEveryCall plays a story once undisturbed, and then once for each call that it makes, with the
@@ -55,7 +70,8 @@ func atEveryCall(t *testing.T, st story, interrupt func(*scene) (hook sim.Hook, 
 		b := st.arrange(s)
 		s.start()
 		before := s.calls()
-		b.rotate()
+		b.begin()
+		s.pass(aWhile)
 		st.ending(b)
 		calls = s.world.Calls()[before:]
 	})
@@ -66,7 +82,7 @@ func atEveryCall(t *testing.T, st story, interrupt func(*scene) (hook sim.Hook, 
 				s.start()
 				hook, afterwards := interrupt(s)
 				s.world.Inject(sim.Fault{Skip: n, Times: 1, Hook: hook})
-				s.deliver(b.change())
+				b.begin()
 				afterwards()
 				s.pass(aWhile)
 				st.ending(b)

@@ -92,7 +92,7 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 		if !slices.ContainsFunc(c.versions, reached) {
 			continue
 		}
-		wanted := len(resources) == 0 || resources.covers(c.masked) || b.Renews && c.secret == b.Secret
+		wanted := len(resources) == 0 || resources.covers(c.masked) || b.Renews && c.secret != "" && c.secret == b.Secret
 		var delivered, written bool
 		for _, v := range c.versions {
 			if wanted && reached(v) && v.from < v.to {

@@ -15,6 +15,10 @@ func TestResourcesLimitDeliveries(t *testing.T) {
 	play(t, []scene{
 		{name: "none", plan: both, delivered: []string{app, other}},
 		{name: "one", plan: both, bump: plan.Bump{Resources: []plan.Pattern{app}}, delivered: toApp, unrelated: elsewhere(other, "password_wo_version")},
+		{
+			name: "a renewal's password goes outside them too", plan: both, bump: plan.Bump{Renews: true, Resources: []plan.Pattern{app}},
+			delivered: []string{app, other}, unrelated: elsewhere(other, "password_wo_version"),
+		},
 		{name: "allowed outside them", plan: both, bump: plan.Bump{Resources: []plan.Pattern{app}, AllowChanges: everything}, delivered: toApp},
 		{name: "they allow nothing else", plan: redacted(renamed(app)), bump: plan.Bump{Resources: everything}, unrelated: elsewhere(app, "name")},
 	})
@@ -165,6 +169,9 @@ func TestKeyVaultSecrets(t *testing.T) {
 		{"own, whatever the lists say", writing(own, "6", "7"), plan.Bump{Resources: named, AllowChanges: named}, writesOwn},
 		{"own, outside the resources", writing(own, "6", "7"), plan.Bump{Resources: []plan.Pattern{app}}, plan.Effect{OwnSecret: it}},
 		{"own, by a fall", writing(own, "9", "7"), plan.Bump{}, plan.Effect{OwnSecret: it}},
+		{"a renewal's, outside the resources", writing(own, "6", "7"), plan.Bump{Renews: true, Resources: []plan.Pattern{app}}, writesOwn},
+		{"a renewal's, by a fall", writing(own, "9", "7"), plan.Bump{Renews: true}, writesOwn},
+		{"other, by a renewal", writing(foreign, "6", "7"), plan.Bump{Renews: true}, writesOther},
 		{"own, by another counter", writing(own, "1", "2"), plan.Bump{}, plan.Effect{}},
 		{"other", writing(foreign, "6", "7"), plan.Bump{}, writesOther},
 		{"the same name in another vault", writing(`"id": "https://kv-prod2.vault.azure.net/secrets/db/0123"`, "6", "7"), plan.Bump{}, writesOther},

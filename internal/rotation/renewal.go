@@ -102,8 +102,8 @@ func (l *Ledger) reschedule(b *Binding, before *schedule.Schedule) {
 		b.Renewal = nil
 		l.withdraw(b)
 		if last != nil && !last.UnclaimedAt.IsZero() {
-			l.open(b, cause{BySweep, ActorConfig, l.Standings[b.Settings.Secret].Newest,
-				"The binding is no longer a producer, and has not had the secret's newest version.", last.UnclaimedAt})
+			const why = "The binding is no longer a producer, and has not had the secret's newest version."
+			l.open(b, cause{BySweep, ActorConfig, l.Standings[b.Settings.Secret].Newest, why, last.UnclaimedAt})
 		}
 	case before == nil || !before.SameDates(*now):
 		if b.Renewal == nil {

@@ -23,7 +23,7 @@ func ParseWindow(text string) (w Window, err error) {
 	w.text = strings.ReplaceAll(separator.ReplaceAllString(strings.Join(strings.Fields(text), " "), "$1"), "–", "-")
 	parts := windowParts.FindStringSubmatch(w.text)
 	if parts == nil {
-		return w, errors.New(`it is not a window; write days, times and a zone, such as "Mon-Fri 09:00-16:00 Europe/Berlin"`)
+		return w, errors.New(`it is not a window; write days, times and a zone, in quotes, such as "Mon-Fri 09:00-16:00 Europe/Berlin"`)
 	}
 	if w.days, err = parseDays(parts[1]); err != nil {
 		return w, err

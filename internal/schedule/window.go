@@ -19,6 +19,9 @@ type Window struct {
 
 // opens returns the first moment from t on at which the window is open.
 func (w Window) opens(t time.Time) time.Time {
+	if w.zone == nil {
+		return t.Add(7 * day)
+	}
 	// The wall clock runs evenly between two changes of the zone's offset.
 	for {
 		local := t.In(w.zone)
@@ -46,8 +49,12 @@ func (w Window) wait(local time.Time) time.Duration {
 // MarshalText returns the window as it was written.
 func (w Window) MarshalText() ([]byte, error) { return []byte(w.text), nil }
 
-// UnmarshalText is [ParseWindow].
-func (w *Window) UnmarshalText(text []byte) (err error) {
-	*w, err = ParseWindow(string(text))
-	return err
+// UnmarshalText reads a stored window. The machine that stored it may have known more zones, and
+// that must not make its record unreadable: such a window stays shut.
+func (w *Window) UnmarshalText(text []byte) error {
+	*w = Window{text: string(text)}
+	if parsed, err := ParseWindow(w.text); err == nil {
+		*w = parsed
+	}
+	return nil
 }

@@ -102,6 +102,18 @@ func TestOpensAsAWallClockShows(t *testing.T) {
 	})
 }
 
+func TestAStoredWindowOfAnUnknownZoneStaysShut(t *testing.T) {
+	const stored = `{"windows":["00:00-24:00 Europe/Atlantis"]}`
+	var s schedule.Schedule
+	if err := json.Unmarshal([]byte(stored), &s); err != nil {
+		t.Fatal(err)
+	}
+	again, err := json.Marshal(s)
+	if now := at(t, "2027-01-01T03:00:00Z"); err != nil || string(again) != stored || !s.Opens(now).After(now) {
+		t.Errorf("it is stored again as %s (%v), and opens at %s", again, err, s.Opens(now))
+	}
+}
+
 func TestBadWindowSaysWhy(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "not a window",

@@ -43,6 +43,8 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"a notification stays until it is sent": notificationStaysUntilSent,
 		"a notice is committed with its cause":  noticeIsCommittedWithItsCause,
 		"a census counts every page":            censusCountsEveryPage,
+		"a freeze is in force until it ends":    freezeIsInForceUntilItEnds,
+		"a workspace is shown its peers":        workspaceIsShownItsPeers,
 		"one holds the lease":                   oneHoldsTheLease,
 		"a term that is over writes nothing":    termThatIsOverWritesNothing,
 	} {

@@ -16,7 +16,7 @@ func keys[K ~string](due engine.Due[K]) (found []K) {
 
 func workspacesAreDueInOrder(f *fixture) {
 	var settings []rotation.Settings
-	for _, name := range []rotation.WorkspaceRef{"taken", "first", "second", "routine", "ready", "urgent"} {
+	for _, name := range []rotation.WorkspaceRef{"taken", "first", "second", "renewal", "routine", "ready", "urgent"} {
 		settings = append(settings, binding("kv/db", name))
 	}
 	f.configure(settings...)
@@ -32,6 +32,7 @@ func workspacesAreDueInOrder(f *fixture) {
 		return due
 	}
 	set("taken", rotation.SlotTaken, now, time.Time{}, rotation.Begun)
+	set("renewal", rotation.SlotYielding, now.Add(-time.Hour), time.Time{}, rotation.Ready)
 	set("second", rotation.SlotWanted, now.Add(time.Second), time.Time{}, rotation.Ready)
 	set("first", rotation.SlotWanted, now, time.Time{}, rotation.Ready)
 	// Between two microseconds: it must not be due before its time.
@@ -42,7 +43,13 @@ func workspacesAreDueInOrder(f *fixture) {
 	next := now.Add(time.Microsecond)
 	equal(f.t, "with no slot free", due(now, 1), engine.Due[string]{Next: next})
 	equal(f.t, "with one slot free", due(now, 2), engine.Due[string]{Units: []engine.Unit[string]{{Key: "first", Priority: rotation.Deciding}}, Next: next})
-	equal(f.t, "later", keys(due(now.Add(time.Minute), 9)), []string{"first", "second", "urgent", "ready", "routine"})
+	equal(f.t, "later", keys(due(now.Add(time.Minute), 9)), []string{"first", "second", "renewal", "urgent", "ready", "routine"})
+	for key, want := range map[string][2]int{"first": {1, 1}, "second": {2, 1}, "renewal": {3, 0}, "ready": {3, 1}} {
+		check(f.t, f.UpdateWorkspace(f.ctx, key, func(u *rotation.WorkspaceUnit) {
+			equal(f.t, "ahead of "+key, [2]int{u.SlotsAhead, u.YieldingAhead}, want)
+		}))
+	}
+	set("ready", rotation.SlotNone, now, now.Add(time.Second), rotation.Ready)
 
 	_, err := f.rotate(engine.Selector{Workspace: "routine"}, engine.Once{}, "")
 	check(f.t, err)

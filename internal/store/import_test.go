@@ -14,7 +14,7 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-var importedTables = []string{"audit", "bindings", "hints", "outbox", "requests", "rotations", "secrets", "workspaces"}
+var importedTables = []string{"audit", "bindings", "freezes", "hints", "outbox", "requests", "rotations", "secrets", "workspaces"}
 
 // rows returns a table as text, in which both databases spell a truth value alike.
 func (f *fixture) rows(table string) (all []string) {
@@ -44,6 +44,10 @@ func usedFile(t *testing.T) (path string, rows map[string][]string) {
 	f.NotifyOn([]string{"slack"})
 	f.breakSecrets("kv/ab")
 	check(t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/ab", Version: "1"}}))
+	check(t, f.UpdateFreezes(f.ctx, func(l *rotation.Ledger) error {
+		_, err := l.Freeze("*", time.Time{}, rotation.Request{Reason: "year end"})
+		return err
+	}))
 	for _, table := range importedTables {
 		rows[table] = f.rows(table)
 		equal(t, table+" has rows", len(rows[table]) > 0, true)

@@ -1,0 +1,62 @@
+package store
+
+import (
+	"time"
+
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+func freezeIsInForceUntilItEnds(f *fixture) {
+	f.configure(binding("kv/db", "Busy"), binding("kv/api", "Busy"), binding("kv/db", "idle"))
+	_, err := f.rotate(engine.Selector{Workspace: "busy"}, engine.Once{}, "")
+	check(f.t, err)
+	for _, key := range []string{"busy", "idle"} {
+		check(f.t, f.UpdateWorkspace(f.ctx, key, func(*rotation.WorkspaceUnit) {}))
+	}
+	var made []*rotation.Freeze
+	for _, until := range []time.Time{{}, time.Now().Add(time.Hour), time.Now().Add(-time.Hour), {}} {
+		check(f.t, f.UpdateFreezes(f.ctx, func(l *rotation.Ledger) error {
+			freeze, err := l.Freeze("*", until, rotation.Request{Reason: "\x00'"})
+			made = append(made, freeze)
+			return err
+		}))
+	}
+	check(f.t, f.UpdateFreezes(f.ctx, func(l *rotation.Ledger) error { return l.Unfreeze(made[3].ID, rotation.Request{}) }))
+	check(f.t, f.Prune(f.ctx, time.Now()))
+	check(f.t, f.reopen())
+
+	inForce, err := f.Freezes(f.ctx)
+	check(f.t, err)
+	equal(f.t, "in force", inForce, made[:2])
+	due, err := f.DueWorkspaces(f.ctx, time.Now().Add(time.Second), 10, 10)
+	check(f.t, err)
+	equal(f.t, "woken", keys(due), []string{"busy"})
+	check(f.t, f.UpdateWorkspace(f.ctx, "busy", func(u *rotation.WorkspaceUnit) { equal(f.t, "shown to a workspace", u.Freezes, made[:2]) }))
+	homes, err := f.Homes(f.ctx)
+	check(f.t, err)
+	equal(f.t, "bound workspaces", len(homes), 2)
+}
+
+func workspaceIsShownItsPeers(f *fixture) {
+	producer := binding("kv/db", "db")
+	producer.Renew = &schedule.Schedule{}
+	f.configure(producer, binding("kv/db", "app"), binding("kv/api", "db"), binding("kv/api", "app"))
+	_, err := f.rotate(engine.Selector{}, engine.Once{}, "")
+	check(f.t, err)
+	check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) {
+		for _, r := range l.Rotations {
+			if r.Settings.Produces() {
+				r.Trigger = rotation.ByRenewal
+			}
+		}
+	}))
+	check(f.t, f.UpdateWorkspace(f.ctx, "app", func(u *rotation.WorkspaceUnit) {
+		equal(f.t, "renewals and consumers", []int{len(u.Peers.Renewals), len(u.Peers.Consumers.Bindings)}, []int{1, 0})
+		equal(f.t, "the renewal's binding", u.Peers.Renewals[0].BindingID, producer.BindingID())
+	}))
+	check(f.t, f.UpdateWorkspace(f.ctx, "db", func(u *rotation.WorkspaceUnit) {
+		equal(f.t, "renewals and the secret's bindings", []int{len(u.Peers.Renewals), len(u.Peers.Consumers.Bindings)}, []int{0, 2})
+	}))
+}
