@@ -60,7 +60,7 @@ test-full: test test-real test-race ## Run all the tests, and install what they 
 
 # The cache cannot see which Terraform has run. One package at a time, since each fills the cores.
 test-real: ## Run the tests with the real Terraform, PostgreSQL, Kubernetes and buildah, and at larger sizes
-	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-helm provider-google provider-azuread
+	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-random provider-helm provider-google provider-azuread
 	scripts/real-tools helm helm-docs kubectl kube-apiserver etcd promtool buildah busybox git
 	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)
 	RAPID_CHECKS=40 go test -run TestModel ./internal/app
