@@ -19,6 +19,7 @@ const (
 	OpListMoreVersions Op = "list more versions" // every later page
 	OpReadSecret       Op = "read secret"        // a violation, unless by Terraform
 	OpSetSecret        Op = "set secret"         // likewise
+	OpUpdateSecret     Op = "update secret"      // likewise
 )
 
 // Operations of Azure Resource Manager, which only Terraform calls.
@@ -85,9 +86,11 @@ var vaultService = service{
 	refuse: vaultError,
 	routes: []route{
 		{"GET", "/secrets/{secret}/versions", OpListVersions, (*World).listVersions},
-		{"GET", "/secrets/{secret}", OpReadSecret, forProviders("asked for", (*Vault).readSecret)},
-		{"GET", "/secrets/{secret}/{version}", OpReadSecret, forProviders("asked for", (*Vault).readSecret)},
-		{"PUT", "/secrets/{secret}", OpSetSecret, forProviders("tried to set", (*Vault).setSecret)},
+		{"GET", "/secrets/{secret}", OpReadSecret, forProviders("asked for the value of", (*Vault).readSecret)},
+		{"GET", "/secrets/{secret}/{version}", OpReadSecret, forProviders("asked for the value of", (*Vault).readSecret)},
+		{"PUT", "/secrets/{secret}", OpSetSecret, forProviders("tried to set the value of", (*Vault).setSecret)},
+		{"PATCH", "/secrets/{secret}", OpUpdateSecret, forProviders("tried to change the attributes of", (*Vault).updateSecret)},
+		{"PATCH", "/secrets/{secret}/{version}", OpUpdateSecret, forProviders("tried to change the attributes of", (*Vault).updateSecret)},
 	},
 }
 

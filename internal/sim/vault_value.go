@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// forProviders guards the calls that touch a secret's value, which the server must never make.
+// forProviders guards the calls that read a secret's value or write to a secret, which the server must never make.
 func forProviders(verb string, next func(*Vault, *request) Reply) handler {
 	return func(w *World, r *request) Reply {
 		vault := w.vaultAt(r.host)
@@ -17,25 +17,32 @@ func forProviders(verb string, next func(*Vault, *request) Reply) handler {
 		case providerClientID:
 			return next(vault, r)
 		}
-		w.violate("%s the value of %s/%s", verb, vault.name, r.PathValue("secret"))
+		w.violate("%s %s/%s", verb, vault.name, r.PathValue("secret"))
 		return vaultError(http.StatusForbidden)
 	}
 }
 
-// readSecret serves the version asked for, or else the one written last, with no falling back to an
-// older one if that is disabled.
-func (v *Vault) readSecret(r *request) Reply {
-	id := r.PathValue("version")
-	for _, version := range slices.Backward(v.versions(r.PathValue("secret"))) {
-		switch {
-		case id != "" && id != version.ID:
-		case version.Disabled:
-			return vaultError(http.StatusForbidden)
-		default:
-			return version.bundle()
+// find returns the version with an id or, without one, that written last. It may return nil.
+func (v *Vault) find(name, id string) *Version {
+	versions := v.versions(name)
+	for i := range slices.Backward(versions) {
+		if id == "" || id == versions[i].ID {
+			return &versions[i]
 		}
 	}
-	return vaultError(http.StatusNotFound)
+	return nil
+}
+
+// readSecret does not fall back to an older version if the last is disabled.
+func (v *Vault) readSecret(r *request) Reply {
+	switch version := v.find(r.PathValue("secret"), r.PathValue("version")); {
+	case version == nil:
+		return vaultError(http.StatusNotFound)
+	case version.Disabled:
+		return vaultError(http.StatusForbidden)
+	default:
+		return version.bundle()
+	}
 }
 
 // setSecret writes a new version even if the value is the same.
