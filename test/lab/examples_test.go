@@ -11,7 +11,7 @@ import (
 )
 
 // unvalidated are the examples whose provider conda-forge lacks.
-var unvalidated = map[string]bool{"tfe-variable": true}
+var unvalidated = map[string]bool{"azapi-sensitive-body": true, "tfe-variable": true}
 
 func TestExamplesAreValid(t *testing.T) {
 	t.Parallel()

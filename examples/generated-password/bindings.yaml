@@ -1,0 +1,10 @@
+bindings:
+  - secret: kv-prod/orders-admin-password
+    workspace: sql-orders
+    variable: admin_password_version
+    renew:
+      every: 90d
+      before_expiry: 14d
+      windows: ["Mon-Fri 09:00-16:00 Europe/Berlin"]
+    resources: [azurerm_key_vault_secret.admin_password, azurerm_mssql_server.main]
+    allow_replace: [terraform_data.renewed_at]

@@ -1,0 +1,6 @@
+bindings:
+  - secret: kv-prod/payments-api-key
+    workspace: payments-secrets
+    variable: api_key_version
+    renew: {} # no schedule, which would only store the same key again
+    resources: [azurerm_key_vault_secret.api_key]

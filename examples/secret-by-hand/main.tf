@@ -1,0 +1,54 @@
+# A key that somebody else issues, stored in Key Vault without reaching state. To rotate it, put the new
+# key in the workspace's variable api_key, and then ask wobump to rotate kv-prod/payments-api-key.
+
+terraform {
+  required_version = ">= 1.11"
+
+  required_providers {
+    azurerm = {
+      source  = "hashicorp/azurerm"
+      version = "~> 4.74"
+    }
+  }
+
+  cloud {
+    organization = "acme"
+
+    workspaces {
+      name = "payments-secrets"
+    }
+  }
+}
+
+provider "azurerm" {
+  features {}
+
+  # Registering needs rights on the whole subscription.
+  resource_provider_registrations = "none"
+}
+
+variable "key_vault_id" {
+  description = "The resource id of the vault that is to hold payments-api-key."
+  type        = string
+}
+
+# Being ephemeral keeps it out of saved plans, which being sensitive does not.
+variable "api_key" {
+  description = "The key. Mark it sensitive in the workspace too."
+  type        = string
+  ephemeral   = true
+  sensitive   = true
+}
+
+variable "api_key_version" {
+  description = "The counter. Set it to 1 in the workspace; wobump raises it from there."
+  type        = number
+}
+
+resource "azurerm_key_vault_secret" "api_key" {
+  name         = "payments-api-key"
+  key_vault_id = var.key_vault_id
+
+  value_wo         = var.api_key
+  value_wo_version = var.api_key_version
+}
