@@ -47,6 +47,9 @@ type setup struct {
 	defaults, bindings string
 	debounce           string
 	fullPlans          bool
+	sweepInterval      string
+	// provision takes the place of the first apply.
+	provision func(*scene)
 }
 
 // A scene is one example that has been applied, and a server that has adopted it.
@@ -92,11 +95,16 @@ func play(t *testing.T, set setup) *scene {
 	for name, text := range set.files {
 		s.write(name, text)
 	}
-	must(t, s.ws.Provision(inTime(t)))
+	if set.provision == nil {
+		set.provision = (*scene).apply
+	}
+	set.provision(s)
 
 	if set.fullPlans {
-		edited := strings.Replace(read(t, s.ConfigFile), "terraform:\n", "terraform:\n  full_plans: true\n", 1)
-		must(t, os.WriteFile(s.ConfigFile, []byte(edited), 0o600))
+		s.configure("terraform:\n", "terraform:\n  full_plans: true\n")
+	}
+	if set.sweepInterval != "" {
+		s.configure("sweep_interval: 1h", "sweep_interval: "+set.sweepInterval)
 	}
 	s.server, err = s.Start(inTime(t))
 	must(t, err)
@@ -104,6 +112,22 @@ func play(t *testing.T, set setup) *scene {
 	_, err = s.server.AwaitAdoption(t.Context())
 	must(t, err)
 	return s
+}
+
+// apply applies the configuration outside any run, which takes half the time of one.
+func (s *scene) apply() {
+	s.t.Helper()
+	must(s.t, s.ws.Provision(inTime(s.t)))
+}
+
+// configure edits the server's configuration.
+func (s *scene) configure(old, edited string) {
+	s.t.Helper()
+	before, after, found := strings.Cut(read(s.t, s.ConfigFile), old)
+	if !found {
+		s.t.Fatalf("the configuration lacks %q", old)
+	}
+	must(s.t, os.WriteFile(s.ConfigFile, []byte(before+edited+after), 0o600))
 }
 
 // inTime ends before go test would, which runs no clean-up and so would leave processes behind.

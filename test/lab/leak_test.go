@@ -7,13 +7,16 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/sim/sandbox"
 )
 
+// control is the value for the variable of testdata/control.tf.
+const control = "merely-sensitive-7f3a"
+
 func TestNoPasswordIsWrittenDown(t *testing.T) {
 	t.Parallel()
-	const control = "merely-sensitive-7f3a"
 	for name, tc := range map[string]struct {
 		workspace sim.Settings
 		fullPlans bool
@@ -29,25 +32,12 @@ func TestNoPasswordIsWrittenDown(t *testing.T) {
 			})
 			version := s.change(role)
 			rotation := s.wantApplied(role)
-			run := "db-prod/" + rotation.RunID
 			s.wantPassword("app", version, s.first[role])
 			equal(t, "whether the full plan was read", len(s.World.Calls(sim.OpReadFullPlan)) > 0, tc.fullPlans)
 
 			evidence := s.gather()
 			s.wantUnwritten(evidence, s.first[role].Value, version.Value, s.Database.Password)
-
-			// The same search finds a value that is only sensitive, in all that Terraform keeps and nowhere else.
-			equal(t, "the places that hold the control", evidence.Holding(control), []string{
-				run + ".json", run + ".tfplan/tfplan", run + ".tfplan/tfstate", run + ".tfplan/tfstate-prev",
-				"db-prod/terraform.tfstate", "db-prod/terraform.tfstate.backup",
-			})
-			// And it sees into the server's places, since it finds the rotation's id there.
-			places := evidence.Holding(rotation.ID)
-			for _, pattern := range []string{"server-*.log", "wobump.db*", "GET /v1/rotations", "GET /v1/rotations/*"} {
-				if !slices.ContainsFunc(places, func(place string) bool { ok, _ := path.Match(pattern, place); return ok }) {
-					t.Errorf("the rotation's id is in %q, and none of those is %s", places, pattern)
-				}
-			}
+			s.wantControlFound(evidence, rotation)
 		})
 	}
 }
@@ -64,5 +54,22 @@ func (s *scene) wantUnwritten(evidence sandbox.Evidence, passwords ...string) {
 	s.t.Helper()
 	for _, secret := range append(passwords, s.World.Planted()...) {
 		equal(s.t, "the places that hold "+secret, evidence.Holding(secret), nil)
+	}
+}
+
+// wantControlFound shows that the search can find things, after a workspace's first run.
+func (s *scene) wantControlFound(evidence sandbox.Evidence, rotation api.Rotation) {
+	s.t.Helper()
+	// It finds a value that is only sensitive, in all that Terraform keeps and nowhere else.
+	run, state := rotation.Workspace+"/"+rotation.RunID, rotation.Workspace+"/terraform.tfstate"
+	equal(s.t, "the places that hold the control", evidence.Holding(control), []string{
+		run + ".json", run + ".tfplan/tfplan", run + ".tfplan/tfstate", run + ".tfplan/tfstate-prev", state, state + ".backup",
+	})
+	// And it sees into the server's places, since it finds the rotation's id there.
+	places := evidence.Holding(rotation.ID)
+	for _, pattern := range []string{"server-*.log", "wobump.db*", "GET /v1/rotations", "GET /v1/rotations/*"} {
+		if !slices.ContainsFunc(places, func(place string) bool { ok, _ := path.Match(pattern, place); return ok }) {
+			s.t.Errorf("the rotation's id is in %q, and none of those is %s", places, pattern)
+		}
 	}
 }

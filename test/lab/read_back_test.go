@@ -1,0 +1,53 @@
+//go:build full
+
+package lab
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// These are the claims that docs/patterns.md makes of reading a secret back.
+func TestReadingBackSendsTheNewPasswordOnlyAfterTheWrite(t *testing.T) {
+	const file = "writer/known_name.tf"
+	knownName := read(t, "testdata/read_back_known_name.tf")
+	set := producing("testdata/read-back", owner)
+	set.provision = func(s *scene) {
+		s.write(file, knownName)
+		err := s.ws.Provision(inTime(t))
+		for _, form := range []string{"by_name", "by_depends_on", "by_reference"} {
+			if err == nil || !strings.Contains(err.Error(), "with module.writer.ephemeral.azurerm_key_vault_secret."+form) {
+				t.Errorf("the first apply gave %v, want it to fail for %s", err, form)
+			}
+		}
+		s.write(file, "")
+		s.apply()
+		s.write(file, knownName)
+		s.apply()
+	}
+	s := play(t, set)
+
+	// The write waits until by_name has its password, which settles the race that it runs.
+	hash := func() string { return s.sql("SELECT rolpassword FROM pg_authid WHERE rolname = 'by_name'") }
+	before := hash()
+	hang, release := sim.Hang()
+	t.Cleanup(release)
+	s.World.Inject(sim.Fault{Op: sim.OpSetSecret, Hook: hang})
+	s.renewByHand(owner)
+	s.await("by_name to be sent a password before the vault has the new one", func() bool { return hash() != before })
+	release()
+
+	// Nothing in the plan tells the forms apart, so the server cannot.
+	s.wantNth(1, owner, api.StateApplied, "")
+	versions := s.wantVersions(owner, 2)
+	old, renewed := versions[0], versions[1]
+	for _, form := range []string{"by_depends_on", "by_reference", "by_version", "by_output_id", "by_output_version"} {
+		s.wantPassword(form, renewed, old)
+	}
+	for _, form := range []string{"by_name", "by_copied_version"} {
+		s.wantPassword(form, old, renewed)
+	}
+}
