@@ -24,7 +24,12 @@ func TestProducerRenewsOnScheduleAndMendsAHalfDoneApply(t *testing.T) {
 	// With no retry of the server's own, it has the time to be misled by a person's run.
 	set.defaults, set.sweepInterval = "retries: 0", "2s"
 	set.provision = func(s *scene) {
+		// The first version is back-dated, since one that falls due as soon as it is made waits for a person.
+		vault := s.World.Vault(owner.Vault)
+		vault.Configure(func(v *sim.VaultSettings) { v.ClockOffset = -time.Hour })
 		s.apply()
+		vault.Configure(func(v *sim.VaultSettings) { v.ClockOffset = 0 })
+
 		var err error
 		consumer, err = s.AddWorkspace(t.Context(), sandbox.WorkspaceSpec{
 			Name: role.Workspace, Source: examples + "/postgresql-role", Variables: counterAtOne(role),
