@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
@@ -12,12 +13,20 @@ import (
 // checkStep holds after every step, as does the tap's rule: nothing is applied that was not delivered.
 func (m *model) checkStep() {
 	for _, r := range m.rotations(api.ListRotationsParams{State: new(api.StateApplied)}) {
-		b := m.bindings[slices.IndexFunc(m.bindings, func(b *binding) bool { return b.workspace == r.Workspace && b.secret() == r.Secret })]
-		if !slices.ContainsFunc(b.ws.Sends(), func(send sim.Send) bool {
+		b := m.bindings[slices.IndexFunc(m.bindings, func(b *binding) bool { return b.owns(r) })]
+		if m.produces(b) {
+			m.checkRenewed(r)
+		} else if !slices.ContainsFunc(b.ws.Sends(), func(send sim.Send) bool {
 			return send.Address == b.address && send.RunID == r.RunID && send.Version == *r.To && b.age(send.SecretVersion) <= b.age(r.SecretVersion)
 		}) {
 			m.t.Fatalf("%s is applied as %d, but its run did not send the secret under that number", b, *r.To)
 		}
+	}
+	if m.producer != nil {
+		m.checkGreenProducer()
+		m.checkConsumerSends()
+		m.checkRenewalCauses()
+		m.checkFreezes()
 	}
 }
 
@@ -27,7 +36,11 @@ func (m *model) checkRest() {
 	for _, b := range m.bindings {
 		m.checkStatus(b)
 		m.checkFailures(b, failures)
-		m.checkOneRotationPerChange(b)
+		if m.produces(b) {
+			m.checkOneRenewalPerVersion()
+		} else {
+			m.checkOneRotationPerChange(b)
+		}
 		m.checkQueue(b)
 	}
 	m.hook.checkLastWords()
@@ -40,7 +53,9 @@ func (m *model) checkStatus(b *binding) {
 			m.t.Fatalf("%s is behind with %q, which nothing that has happened explains", b, shown.Reason)
 		}
 	case api.StatusCurrent, api.StatusAdopted:
-		if b.age(b.ws.LastSend(b.address).SecretVersion) > 0 {
+		if m.produces(b) {
+			m.checkProducerAtRest()
+		} else if b.age(b.ws.LastSend(b.address).SecretVersion) > 0 {
 			m.t.Fatalf("%s is %s, but its resource lacks the secret's newest version", b, shown.Status)
 		}
 	default:
@@ -70,9 +85,17 @@ func (m *model) excuses(b *binding, reason string) bool {
 	case "hold_expired", "run_replaced":
 		return b.ws == m.edited || stoppedOurs
 	case "run_errored":
-		return anyRun(func(r sim.Run) bool { return r.Err != nil })
+		return anyRun(func(r sim.Run) bool { return r.Err != nil }) || m.produces(b) && len(m.halfRuns()) > 0
 	case "behind_run", "earlier_run":
 		return anyRun(func(r sim.Run) bool { return !r.ByServer && r.Confirmable })
+	case "frozen":
+		return len(m.freezesOver(b.ws, time.Now(), time.Now())) > 0
+	case "awaiting_producer":
+		return b == m.consumer && m.renewalUnderWay()
+	case "awaiting_consumer":
+		return m.produces(b) && (m.excuses(m.consumer, "frozen") || m.consumer.shown().Status == api.StatusBehind)
+	case "changed_outside":
+		return m.produces(b) && m.mayBeOutsiders(b.newest())
 	}
 	return false
 }
@@ -103,6 +126,10 @@ func (m *model) checkQueue(b *binding) {
 }
 
 func (b *binding) String() string { return b.name + " in " + b.workspace }
+
+func (b *binding) owns(r api.Rotation) bool {
+	return b.workspace == r.Workspace && b.secret() == r.Secret
+}
 
 // age counts the versions of the secret that are newer than one. No version stands for the first,
 // which every resource starts with.

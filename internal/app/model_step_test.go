@@ -13,11 +13,21 @@ import (
 // A step does something to a binding, or to its secret or workspace.
 type step func(*rapid.T, *binding)
 
-// steps are what can happen next. Some time passes after each, mostly less than a run takes, so
-// that the next one finds the server in the middle of something.
-func (m *model) steps() map[string]func(*rapid.T) {
-	steps := map[string]func(*rapid.T){"": func(*rapid.T) { m.checkStep() }}
-	for name, take := range map[string]step{
+// actions lets some time pass after each step, mostly less than a run takes, so that the next one
+// finds the server in the middle of something.
+func (m *model) actions(steps map[string]step) map[string]func(*rapid.T) {
+	actions := map[string]func(*rapid.T){"": func(*rapid.T) { m.checkStep() }}
+	for name, take := range steps {
+		actions[name] = func(t *rapid.T) {
+			take(t, m.drawBinding(t))
+			m.wait(drawSeconds(t, "then wait", 0, 3, 1, 6, 10, 20, 60, 400))
+		}
+	}
+	return actions
+}
+
+func (m *model) changeSteps() map[string]step {
+	return map[string]step{
 		"change a secret":            m.changeSecret,
 		"change it amid one trouble": m.amid(1, m.changeSecret),
 		"change it amid three":       m.amid(3, m.changeSecret),
@@ -25,15 +35,9 @@ func (m *model) steps() map[string]func(*rapid.T) {
 		"kill the server":            func(*rapid.T, *binding) { m.kill(); m.launch() },
 		"meddle with a run":          m.meddle,
 		"queue a run":                func(t *rapid.T, b *binding) { b.ws.QueueRun(drawDeploy(t)) },
-		"rotate by hand":             m.amid(1, func(_ *rapid.T, b *binding) { b.ask(false) }),
+		"rotate by hand":             m.amid(1, func(_ *rapid.T, b *binding) { m.request(request{binding: b}) }),
 		"send old events":            m.sendOldEvents,
-	} {
-		steps[name] = func(t *rapid.T) {
-			take(t, m.drawBinding(t))
-			m.wait(drawSeconds(t, "then wait", 0, 3, 1, 6, 10, 20, 60, 400))
-		}
 	}
-	return steps
 }
 
 func (m *model) changeSecret(t *rapid.T, b *binding) {
@@ -73,7 +77,7 @@ func (m *model) meddle(t *rapid.T, b *binding) {
 	}
 	// A button that the run's status does not offer does nothing.
 	if id := queue[0].ID; confirm {
-		_ = ws.Confirm(id)
+		m.confirmed[id] = ws.Confirm(id) == nil || m.confirmed[id]
 	} else if ws.Discard(id) == nil || ws.Cancel(id) == nil {
 		m.stopped[id] = true
 	}

@@ -7,9 +7,11 @@ import (
 	"io"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/wobump/wobump/internal/sim"
 )
@@ -58,6 +60,19 @@ type tap struct {
 
 	mu      sync.Mutex
 	numbers map[*modelCounter]*numbers
+	writes  []wireWrite
+}
+
+// A wireWrite is a call that changes a workspace, as it left the server.
+type wireWrite struct {
+	op sim.Op
+	at time.Time
+	// A write of the variable is noted once for each counter that it moves. first marks a new target.
+	counter *modelCounter
+	number  int64
+	first   bool
+	// text is the body that creates a run, or the path that applies one.
+	text string
 }
 
 // numbers are what the server knows of one counter.
@@ -95,6 +110,9 @@ func (w *tap) RoundTrip(req *http.Request) (*http.Response, error) {
 		w.each(req.URL.Path, func(c *modelCounter, n *numbers) { w.write(c, n, patch.Data) })
 	case req.Method == http.MethodPost && path.Base(req.URL.Path) == "runs":
 		w.each(string(sent), func(_ *modelCounter, n *numbers) { n.seen = max(n.seen, n.last) })
+		w.note(sim.OpCreateRun, string(sent))
+	case req.Method == http.MethodPost && path.Base(req.URL.Path) == "apply":
+		w.note(sim.OpApplyRun, req.URL.Path)
 	}
 	res, err := w.world.RoundTrip(req)
 	if err == nil && res.StatusCode == http.StatusOK && path.Base(req.URL.Path) == "vars" {
@@ -126,7 +144,21 @@ func (w *tap) write(c *modelCounter, n *numbers, v wireVariable) {
 	if target <= n.seen || target < n.target {
 		w.t.Errorf("the server writes %d to %s, where it has seen %d and has had the target %d", target, c, n.seen, n.target)
 	}
+	w.writes = append(w.writes, wireWrite{op: sim.OpUpdateVariable, at: time.Now(), counter: c, number: target, first: target > n.target})
 	n.target = max(n.target, target)
+}
+
+func (w *tap) note(op sim.Op, text string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.writes = append(w.writes, wireWrite{op: op, at: time.Now(), text: text})
+}
+
+// written returns the writes that pass a test, oldest first.
+func (w *tap) written(test func(wireWrite) bool) []wireWrite {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(w.writes), func(write wireWrite) bool { return !test(write) })
 }
 
 // each visits the counters of the workspace whose id is in a text.
