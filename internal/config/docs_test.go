@@ -73,7 +73,7 @@ func TestEachExampleHasBindingsThatLoad(t *testing.T) {
 		must(t, err)
 		all["bindings.d/"+filepath.Base(dir)+".yaml"] = string(bindings)
 	}
-	wantEqual(t, 7, len(mustLoad(t, folder(t, all), nil).Bindings))
+	wantEqual(t, 10, len(mustLoad(t, folder(t, all), nil).Bindings))
 }
 
 func TestEveryKeyIsDescribed(t *testing.T) {

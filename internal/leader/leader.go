@@ -7,7 +7,7 @@
 //   - Each of its transactions checks the term, so it can store nothing. Every outside write follows
 //     a commit, so it can begin none.
 //   - It counts the lease from before it asked for it, and stops calling out with time to spare.
-//     [Candidate.Leads] reads the clock, so that holds even in the instant after a frozen process wakes.
+//     [Candidate.Leads] reads the clock, so that holds even in the instant after a stalled process wakes.
 //
 // A request that had passed both can still arrive late. docs/reliability.md says what comes of that.
 package leader

@@ -176,7 +176,7 @@ func TestLeaderThatIsCutOffStopsBeforeItsLeaseEnds(t *testing.T) {
 	}
 }
 
-func TestFrozenLeaderMayNotCallEvenIfItsRenewalSucceeded(t *testing.T) {
+func TestStalledLeaderMayNotCallEvenIfItsRenewalSucceeded(t *testing.T) {
 	elect(t, func(e election) {
 		e.first.connect(func(_ context.Context, act func() error) error {
 			e.first.connect(direct)
@@ -185,7 +185,7 @@ func TestFrozenLeaderMayNotCallEvenIfItsRenewalSucceeded(t *testing.T) {
 		})
 		e.pass(15 * time.Second)
 		if e.first.Leads() || e.first.epoch.Load() != 1 {
-			e.Fatal("the frozen replica should not know yet that its term is over, and still not lead")
+			e.Fatal("the stalled replica should not know yet that its term is over, and still not lead")
 		}
 		e.pass(6 * time.Second)
 		e.want(0, 2)

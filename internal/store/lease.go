@@ -9,7 +9,7 @@ import (
 	"github.com/wobump/wobump/internal/leader"
 )
 
-// The lease is changed by single statements, so that a frozen replica can hold no lock on it.
+// The lease is changed by single statements, so that a stalled replica can hold no lock on it.
 
 // Claim implements leader.Lease. A release that a later one's migration has ruled out cannot lead.
 func (s *Store) Claim(ctx context.Context, holder string, length time.Duration) (leader.Term, error) {

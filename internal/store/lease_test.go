@@ -42,7 +42,7 @@ func oneHoldsTheLease(f *fixture) {
 func termThatIsOverWritesNothing(f *fixture) {
 	f.configure(binding("kv/db", "a"))
 	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: "1"}}))
-	old, err := f.Claim(f.ctx, "frozen", 0)
+	old, err := f.Claim(f.ctx, "stalled", 0)
 	check(f.t, err)
 	current, err := f.Claim(f.ctx, "successor", time.Hour)
 	check(f.t, err)

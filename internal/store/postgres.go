@@ -22,7 +22,7 @@ const (
 	migrationPatience = 600
 )
 
-// The two timeouts end the transaction of a replica that is frozen or gone, which holds the lock
+// The two timeouts end the transaction of a replica that is stalled or gone, which holds the lock
 // that all writes take; they are shorter than the lease. And a commit must be on disk when it returns.
 const sessionSettings = `
 	SET idle_in_transaction_session_timeout = '8s';

@@ -59,12 +59,12 @@ func TestReplicasUpdateInTurnWhateverTheDefaults(t *testing.T) {
 	equal(t, "synchronous_commit", synchronous, "on")
 }
 
-func TestFrozenTransactionStopsNoEventAndIsEnded(t *testing.T) {
+func TestStalledTransactionStopsNoEventAndIsEnded(t *testing.T) {
 	t.Parallel()
 	url := newDatabase(t)
-	frozen, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
+	stalled, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
 	other.configure(binding("kv/db", "a"))
-	err := frozen.UpdateWorkspace(t.Context(), "a", func(u *rotation.WorkspaceUnit) {
+	err := stalled.UpdateWorkspace(t.Context(), "a", func(u *rotation.WorkspaceUnit) {
 		u.Tallies = map[string]*rotation.Tally{"v": {Highest: 100}}
 		check(t, other.AddHints(t.Context(), nil))
 		term, err := other.Claim(t.Context(), "successor", time.Hour)
@@ -78,7 +78,7 @@ func TestFrozenTransactionStopsNoEventAndIsEnded(t *testing.T) {
 		_, err = other.raise()
 		check(t, err)
 	})
-	equal(t, "the frozen transaction failed", err != nil, true)
+	equal(t, "the stalled transaction failed", err != nil, true)
 	highest, err := other.raise()
 	check(t, err)
 	equal(t, "the next value", highest, 2)

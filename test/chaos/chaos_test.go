@@ -27,7 +27,7 @@ var (
 func TestMain(m *testing.M) { built.Main(m, root) }
 
 func TestChaos(t *testing.T) {
-	// Left alone, Ctrl-C would leave a frozen server behind.
+	// Left alone, Ctrl-C would leave a stalled server behind.
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	fmt.Fprintf(t.Output(), "Dealing faults for %s, with seed %d\n", *length, *seed)

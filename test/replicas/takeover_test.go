@@ -40,7 +40,7 @@ func TestStoppedLeaderIsFollowedWithOneBumpAndOneRun(t *testing.T) {
 	s.wantLaterTerm(leader, followers)
 }
 
-func TestLeaderFrozenPastItsLeaseChangesNothingWhenItWakes(t *testing.T) {
+func TestLeaderStalledPastItsLeaseChangesNothingWhenItWakes(t *testing.T) {
 	s := newScene(t, noSweep)
 	leader, followers := s.cluster()
 	bumped, answerBump := s.changeUpTo(sim.OpUpdateVariable, s.first, followers[0])
@@ -70,7 +70,7 @@ func TestLeaderFrozenPastItsLeaseChangesNothingWhenItWakes(t *testing.T) {
 	s.wantLaterTerm(leader, followers)
 }
 
-func TestLeaderFrozenInATransactionIsFollowed(t *testing.T) {
+func TestLeaderStalledInATransactionIsFollowed(t *testing.T) {
 	// Sweeps without a pause keep the leader writing.
 	s := newScene(t, "sweep_interval: 10ms\n")
 	leader, err := s.Start(t.Context(), "--database", postgres.Named(s.url, "first"))
@@ -79,7 +79,7 @@ func TestLeaderFrozenInATransactionIsFollowed(t *testing.T) {
 	follower := s.start(1)[0]
 	s.await(leader, "the bindings to be listed", func() bool { return len(s.World.Calls(sim.OpListVersions)) > 10 })
 
-	must(t, leader.FreezeWhen(t.Context(), func() (bool, error) { return s.database.MidWrite(t.Context(), "first") }))
+	must(t, leader.StallWhen(t.Context(), func() (bool, error) { return s.database.MidWrite(t.Context(), "first") }))
 	s.wantLaterTerm(leader, []*sandbox.Server{follower})
 	s.wantLandedOnce(follower, s.first, s.change(s.first, follower))
 	s.wantLandedOnce(follower, s.second, s.change(s.second, follower))

@@ -75,7 +75,7 @@ func (c *cluster) running() []*replica {
 	return slices.Clone(c.live)
 }
 
-// next returns the live replicas in turn, frozen or not, as a load balancer would. It is nil if there is none.
+// next returns the live replicas in turn, stalled or not, as a load balancer would. It is nil if there is none.
 func (c *cluster) next() *replica {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -21,15 +21,15 @@ var outsideWrites = []sim.Op{sim.OpUpdateVariable, sim.OpCreateRun, sim.OpApplyR
 type blow struct {
 	name   string
 	signal syscall.Signal
-	// A freeze lasts at least this long, and at most three seconds more.
-	freeze time.Duration
+	// A stall lasts at least this long, and at most three seconds more.
+	stall time.Duration
 }
 
 var (
-	kill        = blow{"kill -9", syscall.SIGKILL, 0}
-	terminate   = blow{"SIGTERM", syscall.SIGTERM, 0}
-	shortFreeze = blow{"SIGSTOP within the lease", syscall.SIGSTOP, time.Second}
-	longFreeze  = blow{"SIGSTOP past the lease", syscall.SIGSTOP, lease + 2*time.Second}
+	kill       = blow{"kill -9", syscall.SIGKILL, 0}
+	terminate  = blow{"SIGTERM", syscall.SIGTERM, 0}
+	shortStall = blow{"SIGSTOP within the lease", syscall.SIGSTOP, time.Second}
+	longStall  = blow{"SIGSTOP past the lease", syscall.SIGSTOP, lease + 2*time.Second}
 )
 
 // A striker deals blows, one at a time. Each waits until the cluster has got over the last.
@@ -43,15 +43,15 @@ func (s striker) run(ctx context.Context) {
 	add := func(strike func(ctx context.Context, b blow, length time.Duration), blows ...blow) {
 		for _, b := range blows {
 			deck = append(deck, func() {
-				strike(ctx, b, s.dice.between(b.freeze, b.freeze+3*time.Second))
+				strike(ctx, b, s.dice.between(b.stall, b.stall+3*time.Second))
 				s.cluster.await(ctx)
 			})
 		}
 	}
-	add(s.atLeader, kill, terminate, terminate, shortFreeze, longFreeze)
-	add(s.atCall, kill, kill, terminate, shortFreeze, longFreeze, longFreeze)
-	add(s.inTransaction, kill, longFreeze)
-	add(s.atFollower, kill, terminate, longFreeze)
+	add(s.atLeader, kill, terminate, terminate, shortStall, longStall)
+	add(s.atCall, kill, kill, terminate, shortStall, longStall, longStall)
+	add(s.inTransaction, kill, longStall)
+	add(s.atFollower, kill, terminate, longStall)
 	s.dice.dealFrom(ctx, deck, time.Second, 5*time.Second)
 }
 
@@ -111,7 +111,7 @@ func (s striker) inTransaction(ctx context.Context, b blow, length time.Duration
 	aim, cancel := context.WithTimeout(ctx, aimTime)
 	defer cancel()
 	// The database may be down, or the moment may not come.
-	if leader.FreezeWhen(aim, func() (bool, error) { return s.database.MidWrite(aim, leader.name) }) == nil {
+	if leader.StallWhen(aim, func() (bool, error) { return s.database.MidWrite(aim, leader.name) }) == nil {
 		s.hit(leader, b, "the leader, in a transaction")
 		b.wearOff(ctx, leader, length)
 	}
@@ -127,7 +127,7 @@ func (s striker) hit(r *replica, b blow, whom string) {
 	}
 }
 
-// wearOff ends a freeze after its length, or as soon as the round does.
+// wearOff ends a stall after its length, or as soon as the round does.
 func (b blow) wearOff(ctx context.Context, r *replica, length time.Duration) {
 	if b.signal == syscall.SIGSTOP {
 		pause(ctx, length)

@@ -29,7 +29,7 @@ func (p *Process) Terms() (epochs []int64, leading bool) {
 	return epochs, leading && !p.HasExited()
 }
 
-// Leader returns the server that leads, or nil. A frozen one may not know that a later term has begun.
+// Leader returns the server that leads, or nil. A stalled one may not know that a later term has begun.
 func Leader(servers ...*Server) (leader *Server) {
 	var latest int64
 	for _, s := range servers {
@@ -40,9 +40,9 @@ func Leader(servers ...*Server) (leader *Server) {
 	return leader
 }
 
-// FreezeWhen stops the process, and lets it go on again, until it is caught at the right moment.
+// StallWhen stops the process, and lets it go on again, until it is caught at the right moment.
 // It leaves the process stopped unless it returns an error.
-func (p *Process) FreezeWhen(ctx context.Context, caught func() (bool, error)) error {
+func (p *Process) StallWhen(ctx context.Context, caught func() (bool, error)) error {
 	err := poll(ctx, p.patience, func() (bool, error) {
 		if err := p.Signal(syscall.SIGSTOP); err != nil {
 			return false, err
