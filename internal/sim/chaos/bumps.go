@@ -47,7 +47,12 @@ func (h History) targets() []Write {
 // changeCauses are used up by the target of the rotation that /v1 says has taken them in.
 func (h History) changeCauses() (causes []cause) {
 	for i, c := range h.Changes {
-		causes = append(causes, cause{c.At, h.lowestTarget(func(r api.Rotation) bool { return h.place(r.SecretVersion) >= i })})
+		if !c.Torn {
+			causes = append(causes, cause{c.At, h.lowestTarget(func(r api.Rotation) bool { return h.place(r.SecretVersion) >= i })})
+		}
+	}
+	for _, due := range h.Dues {
+		causes = append(causes, h.causeOfNext(due))
 	}
 	for _, req := range h.Requests {
 		causes = append(causes, cause{req.Sent, h.lowestTarget(func(r api.Rotation) bool { return r.ID == req.RotationID })})

@@ -83,7 +83,7 @@ func Play(ctx context.Context, opts Options) (report Report, err error) {
 	return report, err
 }
 
-// addFleet binds every tenth secret in a second workspace too.
+// addFleet binds every tenth secret in a second workspace too, and adds some that are renewed.
 func addFleet(world *sim.World) sandbox.Fleet {
 	fleet := sandbox.AddFleet(world, sandbox.FleetSpec{Secrets: 60, Workspaces: 15, Vaults: 3})
 	for i, secrets := 0, len(fleet); i < secrets; i += 10 {
@@ -92,7 +92,7 @@ func addFleet(world *sim.World) sandbox.Fleet {
 		b.AddTo(world)
 		fleet = append(fleet, b)
 	}
-	return fleet
+	return addRenewed(world, fleet)
 }
 
 func (r *round) play(ctx context.Context) (ending, error) {

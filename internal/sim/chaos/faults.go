@@ -3,9 +3,11 @@ package chaos
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/sandbox"
 )
 
 // breakDatabase takes the database away from time to time, now and then for longer than the lease.
@@ -53,6 +55,7 @@ func (s saboteur) run(ctx context.Context) {
 		func() { s.trap("late write", []sim.Op{sim.OpUpdateVariable}, s.landLate(ctx)) },
 		func() { s.failApply("apply set to fail", false) },
 		func() { s.failApply("apply set to fail with its numbers saved", true) },
+		s.tearRenewal,
 		s.failPlan,
 		s.lowerCounter,
 	}, 200*time.Millisecond, 2*time.Second)
@@ -94,13 +97,23 @@ func (s saboteur) failApply(fault string, saveVersion bool) {
 	s.journal.count(fault)
 }
 
+// tearRenewal fails a producer's next apply at the vault or at the resource, and not at the other.
+func (s saboteur) tearRenewal() {
+	producers := slices.DeleteFunc(slices.Clone(s.fleet), func(b sandbox.Binding) bool { return !b.Produces() })
+	b := producers[s.dice.IntN(len(producers))]
+	half := []string{b.Address, b.Writer()}[s.dice.IntN(2)]
+	s.box.World.Workspace(b.Workspace).FailApplies(sim.ApplyFailure{Times: 1, SaveVersion: s.dice.oneIn(2), Addresses: []string{half}})
+	s.journal.count("apply set to fail at half of a renewal")
+}
+
 func (s saboteur) failPlan() {
 	s.box.World.Workspace(s.fleet[s.dice.IntN(len(s.fleet))].Workspace).FailPlans(1)
 	s.journal.count("plan set to fail")
 }
 
+// lowerCounter spares a producer's, which would hold its workspace until a person came.
 func (s saboteur) lowerCounter() {
-	if s.tap.lower(s.fleet[s.dice.IntN(len(s.fleet))]) {
+	if b := s.fleet[s.dice.IntN(len(s.fleet))]; !b.Produces() && s.tap.lower(b) {
 		s.journal.count("counter lowered by a person")
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// A Verdict holds what the stand-ins saw against what /v1 said. A change is a new version or a
-// manual rotation, and counts once for each binding. Each list has a line for each case.
+// A Verdict holds what the stand-ins saw against what /v1 said. A change is a new version, a
+// secret that falls due or a manual rotation, and counts once for each binding. Each list has a line for each case.
 type Verdict struct {
 	// Each change that was made has landed, is behind, or is lost.
 	Made, Landed int
@@ -25,16 +25,19 @@ type Verdict struct {
 func Judge(histories []History) Verdict {
 	var v Verdict
 	for _, h := range histories {
-		made, missing := len(h.Changes)+len(h.Requests), h.missing()
+		made, missing := len(h.Changes)+len(h.Dues)+len(h.Requests), h.missing()
 		v.Made += made
 		v.Landed += made - len(missing)
-		if h.Shown.Status == api.StatusBehind && h.Shown.Reason != "" {
+		if isBehind(h.Shown) {
 			v.Behind = append(v.Behind, h.label(missing, ": "+h.Shown.Reason)...)
 		} else {
 			v.Lost = append(v.Lost, h.label(missing, ", and the binding is "+string(h.Shown.Status))...)
 		}
 		if len(missing) > 0 && isGreen(h.Shown) {
 			v.FalselyGreen = append(v.FalselyGreen, h.label(missing[:1], ", yet the binding ends as "+string(h.Shown.Status))...)
+		}
+		if h.Torn && !isBehind(h.Shown) {
+			v.FalselyGreen = append(v.FalselyGreen, h.label([]string{"the vault and the resource have different passwords"}, ", yet the binding ends as "+string(h.Shown.Status))...)
 		}
 		v.FalselyGreen = append(v.FalselyGreen, h.label(slices.Concat(h.falselyApplied(), h.greenTooEarly()), "")...)
 		v.Bumps += len(h.targets())
@@ -58,6 +61,11 @@ func (h History) missing() (cases []string) {
 	for _, c := range h.Changes[h.place(last.SecretVersion)+1:] {
 		cases = append(cases, fmt.Sprintf("version %.8s of %s was not sent", c.Version, clock(c.At)))
 	}
+	for _, due := range h.Dues {
+		if last.Time.Before(due) {
+			cases = append(cases, "the secret that fell due at "+clock(due)+" was not renewed")
+		}
+	}
 	for _, r := range h.Requests {
 		if !h.answered(r, last.Time) {
 			cases = append(cases, fmt.Sprintf("the manual rotation of %s was not sent", clock(r.Sent)))
@@ -69,11 +77,12 @@ func (h History) missing() (cases []string) {
 func (h History) answered(r Request, by time.Time) bool { return h.sent(by) > h.highest(r.Sent) }
 
 // falselyApplied describes the applied rotations whose run had not, by then, sent their number
-// with their version or a later one.
+// with their version or, unless they are a producer's, a later one.
 func (h History) falselyApplied() (cases []string) {
 	for _, r := range h.Rotations {
 		proves := func(s sim.Send) bool {
 			return s.RunID == r.RunID && r.To != nil && s.Version == *r.To && h.place(s.SecretVersion) >= h.place(r.SecretVersion) &&
+				(s.SecretVersion == r.SecretVersion || !h.Binding.Produces()) &&
 				r.FinishedAt != nil && !s.Time.Truncate(time.Millisecond).After(*r.FinishedAt)
 		}
 		if r.State == api.StateApplied && !slices.ContainsFunc(h.Sends, proves) {

@@ -19,7 +19,7 @@ func landed() History {
 }
 
 func (h *History) change(version string, second int) {
-	h.Changes = append(h.Changes, Change{version, at(second)})
+	h.Changes = append(h.Changes, Change{Version: version, At: at(second)})
 }
 
 func (h *History) write(value int64, second int) {
@@ -42,7 +42,12 @@ func (h *History) land(version string, target int64, second int) {
 }
 
 func (h *History) request(second, landsAt int) {
-	h.Requests = append(h.Requests, Request{clock(at(landsAt)), at(second), at(second)})
+	h.Requests = append(h.Requests, Request{RotationID: clock(at(landsAt)), Sent: at(second), Taken: at(second)})
+}
+
+// produce makes the first change a producer's secret that fell due.
+func (h *History) produce() {
+	h.Binding.Renew, h.Changes, h.Dues = "{}", nil, []time.Time{at(0)}
 }
 
 type counts struct{ made, landed, behind, lost, falselyGreen, bumpedTwice int }
@@ -62,6 +67,29 @@ func TestJudge(t *testing.T) {
 			h.request(10, 11)
 			h.land("v1", 3, 11)
 		}, counts{made: 2, landed: 2}},
+
+		"a secret that fell due and was renewed": {func(h *History) {
+			h.produce()
+		}, counts{made: 1, landed: 1}},
+		"a secret that fell due and was not": {func(h *History) {
+			h.produce()
+			h.Dues = append(h.Dues, at(10))
+		}, counts{made: 2, landed: 1, lost: 1, falselyGreen: 1}},
+		"a second renewal": {func(h *History) {
+			h.produce()
+			h.land("v2", 3, 10)
+		}, counts{made: 1, landed: 1, bumpedTwice: 1}},
+		"a renewal that names another version than it wrote": {func(h *History) {
+			h.produce()
+			h.Rotations[0].SecretVersion = "v0"
+		}, counts{made: 1, landed: 1, falselyGreen: 1}},
+		"a producer that is green and torn": {func(h *History) {
+			h.produce()
+			h.Torn = true
+		}, counts{made: 1, landed: 1, falselyGreen: 1}},
+		"a consumer that followed a failed apply's version": {func(h *History) {
+			h.Changes[0].Torn = true
+		}, counts{made: 1, landed: 1, bumpedTwice: 1}},
 
 		"a change that is behind, and says why": {func(h *History) {
 			h.change("v2", 10)
@@ -156,6 +184,38 @@ func TestJudge(t *testing.T) {
 			}
 			if want := tc.want.lost+tc.want.falselyGreen+tc.want.bumpedTwice == 0; report.Passed() != want {
 				t.Errorf("Passed() = %t, want %t", report.Passed(), want)
+			}
+		})
+	}
+}
+
+func TestBrokenFreezes(t *testing.T) {
+	bumped := api.AuditEntry{Action: "counter.bumped", To: new(int64(2))}
+	approved := api.AuditEntry{Action: "run.approved", RunID: landed().Runs[0].ID}
+	// The target is written at second 1, and sent at 3.
+	for name, tc := range map[string]struct {
+		from, to, decided, overridden int
+		want                          int
+	}{
+		"over both":                     {from: 0, to: 9, decided: 1, want: 2},
+		"over the apply":                {from: 2, to: 9, decided: 3, want: 1},
+		"over the write":                {from: 0, to: 2, decided: 1, want: 1},
+		"over neither":                  {from: 4, to: 9, decided: 5},
+		"after both were decided on":    {from: 0, to: 9, decided: -1},
+		"overridden":                    {from: -2, to: 9, decided: 1, overridden: -1},
+		"overridden after the write":    {from: 0, to: 9, decided: 1, overridden: 2, want: 1},
+		"overridden before it was made": {from: 0, to: 9, decided: 1, overridden: -1, want: 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := landed()
+			h.Freezes = []Freeze{{Sent: at(tc.from), From: at(tc.from), To: at(tc.to), Until: at(tc.to)}}
+			if tc.overridden != 0 {
+				h.Requests = []Request{{Sent: at(tc.overridden), Taken: at(tc.overridden), Overrides: true}}
+			}
+			bumped.At, approved.At = at(tc.decided), at(tc.decided)
+			report := Report{BrokenFreezes: h.brokenFreezes([]api.AuditEntry{bumped, approved})}
+			if len(report.BrokenFreezes) != tc.want || report.Passed() != (tc.want == 0) {
+				t.Errorf("broken = %q and Passed() = %t, want %d", report.BrokenFreezes, report.Passed(), tc.want)
 			}
 		})
 	}

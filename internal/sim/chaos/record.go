@@ -17,11 +17,17 @@ type History struct {
 	// What the round did.
 	Changes  []Change
 	Requests []Request
+	Dues     []time.Time // when a producer's secret fell due
+	Freezes  []Freeze    // of the workspace, in any order
 
 	// What the stand-ins saw.
 	Writes []Write
-	Runs   []sim.Run  // of the workspace
-	Sends  []sim.Send // to the resource
+	Runs   []sim.Run // of the workspace
+	// Sends are those to the resource. A producer's count only if the run was applied and wrote the
+	// same password to the vault, as their SecretVersion.
+	Sends []sim.Send
+	// Torn is set if a producer has left the vault and the resource with different passwords.
+	Torn bool
 
 	// What /v1 said: during the round, and at its end.
 	Greens    []Green
@@ -33,12 +39,15 @@ type History struct {
 type Change struct {
 	Version string
 	At      time.Time // just before it was made
+	// Torn marks one that a producer's failed apply wrote. It is no cause for a bump.
+	Torn bool
 }
 
 // A Request is a manual rotation, however often it had to be sent.
 type Request struct {
 	RotationID  string
 	Sent, Taken time.Time
+	Overrides   bool
 }
 
 // A Write is a number that was put into the variable, by a server or by a person.
@@ -55,6 +64,8 @@ type Green struct {
 func isGreen(b api.Binding) bool {
 	return b.Status == api.StatusCurrent || b.Status == api.StatusAdopted
 }
+
+func isBehind(b api.Binding) bool { return b.Status == api.StatusBehind && b.Reason != "" }
 
 // place orders the secret's versions. The one with which the round began, like none, has -1.
 func (h History) place(version string) int {

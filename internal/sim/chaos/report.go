@@ -19,7 +19,9 @@ type Report struct {
 	// Dealt counts the faults by their kind.
 	Dealt map[string]int
 	// These show that the faults have had their effect. A late lowering is an old number written over a newer.
-	Terms, ErroredRuns, LateLowerings int
+	Terms, ErroredRuns, LateLowerings, Renewals, TornVersions, Frozen int
+	// BrokenFreezes are the bumps and the applies that a freeze should have kept back.
+	BrokenFreezes []string
 	// Violations are those that the stand-ins saw, and whatever else a server must never do: end by
 	// itself, refuse a caller for good, share an epoch, or log a credential.
 	Violations []string
@@ -29,7 +31,7 @@ type Report struct {
 
 // Passed reports whether the promises were kept. A change may be behind, as long as that shows.
 func (r Report) Passed() bool {
-	return len(r.Lost)+len(r.FalselyGreen)+len(r.BumpedTwice)+len(r.Violations) == 0
+	return len(r.Lost)+len(r.FalselyGreen)+len(r.BumpedTwice)+len(r.BrokenFreezes)+len(r.Violations) == 0
 }
 
 func (r Report) String() string {
@@ -49,6 +51,9 @@ func (r Report) String() string {
 	row(r.Terms, "terms of a leader")
 	row(r.ErroredRuns, "errored runs")
 	row(r.LateLowerings, "counters lowered by a late write")
+	row(r.Renewals, "renewals")
+	row(r.TornVersions, "versions that a failed apply wrote")
+	row(r.Frozen, "rotations that a freeze held")
 	row(r.Bumps, "bumps")
 	row(r.Made, "changes made")
 	row(r.Landed, "landed")
@@ -56,6 +61,7 @@ func (r Report) String() string {
 	list("lost", r.Lost)
 	list("falsely green", r.FalselyGreen)
 	list("bumped twice", r.BumpedTwice)
+	list("done in a freeze", r.BrokenFreezes)
 	list("violations", r.Violations)
 	if r.Logs != "" {
 		fmt.Fprintf(&text, "\nThe logs, the audit trail and each binding's history are in %s\n", r.Logs)
@@ -67,7 +73,14 @@ func (r *round) report(end ending) Report {
 	dealt, complaints := r.journal.read()
 	report := Report{
 		Verdict: Judge(end.Histories), Dealt: dealt, ErroredRuns: erroredRuns(end.Histories), LateLowerings: lateLowerings(end.Histories),
-		Violations: append(r.box.World.Violations(), complaints...),
+		Frozen: frozenRotations(end.Audit), Violations: append(r.box.World.Violations(), complaints...),
+	}
+	for _, h := range end.Histories {
+		report.BrokenFreezes = append(report.BrokenFreezes, h.label(h.brokenFreezes(end.Audit), "")...)
+		report.TornVersions += len(slices.DeleteFunc(slices.Clone(h.Changes), func(c Change) bool { return !c.Torn }))
+		if h.Binding.Produces() {
+			report.Renewals += len(h.Sends)
+		}
 	}
 	led := map[int64]bool{}
 	for _, p := range r.box.Processes() {
@@ -79,7 +92,7 @@ func (r *round) report(end ending) Report {
 			led[epoch] = true
 		}
 		// The database's password begins like all that the stand-ins plant.
-		for _, secret := range []string{"planted-", r.box.APIToken, r.box.WebhookToken} {
+		for _, secret := range []string{"planted-", r.box.APIToken, r.box.AdminToken, r.box.WebhookToken} {
 			if strings.Contains(p.Log(), secret) {
 				report.Violations = append(report.Violations, fmt.Sprintf("the log of pid %d holds %q", p.PID(), secret))
 			}

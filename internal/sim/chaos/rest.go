@@ -70,7 +70,7 @@ func (r *round) look(ctx context.Context, from *replica) (ending, error) {
 		h := &histories[i]
 		h.Shown = find(shown, h.Binding)
 		h.Rotations = slices.DeleteFunc(slices.Clone(rotations), func(r api.Rotation) bool { return r.BindingID != h.Shown.ID })
-		h.Sends = sendsTo(r.box.World, h.Binding)
+		h.observeSends(r.box.World, r.fleet)
 		h.Writes = r.tap.writesOf(h.Binding)
 		h.Runs = r.box.World.Workspace(h.Binding.Workspace).Runs()
 	}
@@ -94,7 +94,7 @@ func underWay(histories []History) error {
 			case run.Finished:
 			case holds[run.ID] == "":
 				return fmt.Errorf("%s in %s is still %s", run.ID, h.Binding.Workspace, run.Status)
-			case holds[run.ID] == "unrelated_changes" && h.loweredJustBefore(run, histories):
+			case holds[run.ID] == "unrelated_changes" && h.carriesLowering(run, histories):
 				stopped[h.Binding.Workspace] = true
 			}
 		}
@@ -102,7 +102,8 @@ func underWay(histories []History) error {
 	for _, h := range histories {
 		for _, r := range h.Rotations {
 			// A manual rotation takes the place of a held run.
-			waits := stopped[h.Binding.Workspace] && r.Reason == "earlier_run" && (r.Trigger != "manual" || r.To != nil)
+			waits := stopped[h.Binding.Workspace] && r.Reason == "earlier_run" && (r.Trigger != "manual" || r.To != nil) ||
+				h.awaitsPeer(r.Reason, histories)
 			if (r.State == api.StatePending || r.State == api.StateRunning) && !waits {
 				return fmt.Errorf("rotation %s in %s is still %s (%s)", r.ID, r.Workspace, r.State, r.Reason)
 			}
@@ -111,9 +112,10 @@ func underWay(histories []History) error {
 	return nil
 }
 
-// loweredJustBefore reports whether a run changes the binding's resource, and the counter was lowered
-// between the run's targets and its creation. A server must have seen any earlier lowering.
-func (h History) loweredJustBefore(run sim.Run, all []History) bool {
+// carriesLowering reports whether a run changes the binding's resource, and the counter was lowered
+// between the run's targets and its creation. A server must have seen any earlier lowering, and
+// mended it unless the counter is a producer's or was frozen.
+func (h History) carriesLowering(run sim.Run, all []History) bool {
 	var bumped time.Time
 	for _, other := range all {
 		for _, w := range other.Writes {
@@ -121,6 +123,9 @@ func (h History) loweredJustBefore(run sim.Run, all []History) bool {
 				bumped = w.At
 			}
 		}
+	}
+	if h.Binding.Produces() || slices.ContainsFunc(h.Freezes, func(f Freeze) bool { return f.Sent.Before(run.Created) && f.Until.After(bumped) }) {
+		bumped = time.Time{}
 	}
 	return slices.Contains(run.Changed, h.Binding.Address) &&
 		slices.ContainsFunc(h.lowerings(), func(w Write) bool { return w.At.After(bumped) && w.At.Before(run.Created) })

@@ -15,11 +15,19 @@ func TestWaitingIsRestOnlyBehindARunThatIsRightlyHeld(t *testing.T) {
 		"lowered just before the run": {func(_, _ *History) {}, true},
 		"lowered after it":            {func(held, _ *History) { held.Writes[1].At = at(15) }, false},
 		"lowered before its targets":  {func(_, waiting *History) { waiting.write(5, 13) }, false},
-		"lowered to no effect":        {func(held, _ *History) { held.Runs[0].Changed = nil }, false},
-		"not held":                    {func(held, _ *History) { held.Rotations[0].State = api.StateFailed }, false},
-		"held for another reason":     {func(held, _ *History) { held.Rotations[0].Reason = "plan_unreadable" }, false},
-		"waiting for another reason":  {func(_, waiting *History) { waiting.Rotations[0].Reason = "run_limit" }, false},
-		"a manual rotation waits":     {func(_, waiting *History) { waiting.Rotations[0].Trigger = "manual" }, false},
+		"a producer's, lowered before its targets": {func(held, waiting *History) {
+			held.Binding.Renew = "{}"
+			waiting.write(5, 13)
+		}, true},
+		"lowered before its targets, in a freeze": {func(held, waiting *History) {
+			held.Freezes = []Freeze{{Sent: at(11), Until: at(20)}}
+			waiting.write(5, 13)
+		}, true},
+		"lowered to no effect":       {func(held, _ *History) { held.Runs[0].Changed = nil }, false},
+		"not held":                   {func(held, _ *History) { held.Rotations[0].State = api.StateFailed }, false},
+		"held for another reason":    {func(held, _ *History) { held.Rotations[0].Reason = "plan_unreadable" }, false},
+		"waiting for another reason": {func(_, waiting *History) { waiting.Rotations[0].Reason = "run_limit" }, false},
+		"a manual rotation waits":    {func(_, waiting *History) { waiting.Rotations[0].Trigger = "manual" }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var held, waiting History
@@ -34,5 +42,16 @@ func TestWaitingIsRestOnlyBehindARunThatIsRightlyHeld(t *testing.T) {
 				t.Errorf("underWay() = %v, want rest: %t", err, tc.rests)
 			}
 		})
+	}
+}
+
+func TestWaitingForAPeerIsRestOnlyIfThatIsBehindOnItsOwn(t *testing.T) {
+	for reason, rests := range map[string]bool{"run_errored": true, "awaiting_consumer": false, "": false} {
+		var producer, consumer History
+		producer.Binding.Renew, producer.Shown = "{}", api.Binding{Status: api.StatusBehind, Reason: reason}
+		consumer.Rotations = []api.Rotation{{State: api.StatePending, Reason: "awaiting_producer"}}
+		if err := underWay([]History{producer, consumer}); (err == nil) != rests {
+			t.Errorf("beside a producer with %q, underWay() = %v, want rest: %t", reason, err, rests)
+		}
 	}
 }

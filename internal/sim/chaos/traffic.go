@@ -22,7 +22,7 @@ const (
 	sampleInterval = 250 * time.Millisecond
 )
 
-// traffic is what the servers' users do: they change secrets, rotate by hand and look at the bindings.
+// traffic is what the servers' users do: they change secrets, rotate by hand, freeze and look at the bindings.
 type traffic struct {
 	world   *sim.World
 	fleet   sandbox.Fleet
@@ -33,11 +33,11 @@ type traffic struct {
 
 	mu        sync.Mutex
 	histories []History // as the fleet, with what the traffic knows of them
-	asking    []bool    // likewise: a manual rotation has not been taken yet
+	asking    []int     // likewise: the manual rotations that have not been taken yet
 }
 
 func newTraffic(world *sim.World, fleet sandbox.Fleet, c *cluster, j *journal) *traffic {
-	t := &traffic{world: world, fleet: fleet, cluster: c, journal: j, asking: make([]bool, len(fleet))}
+	t := &traffic{world: world, fleet: fleet, cluster: c, journal: j, asking: make([]int, len(fleet))}
 	for _, b := range fleet {
 		t.histories = append(t.histories, History{Binding: b})
 	}
@@ -55,11 +55,17 @@ func (t *traffic) run(ctx, stormy context.Context, d dice) {
 			copies = 2 + d.IntN(2)
 		}
 		echo := d.between(0, 2*lease)
-		switch {
+		byHand, frozen := d.oneIn(2), d.oneIn(8)
+		if frozen {
+			t.freeze(ctx, stormy, i, d)
+		}
+		switch producer := producerOf(t.fleet, t.fleet[i].Secret()); {
 		case i >= hotSecrets && !t.hasLanded(t.fleet[i].Secret()):
 			// Another change would make up for one that was lost, and so hide it.
 		case manual:
-			t.rotate(ctx, i)
+			t.rotate(ctx, i, false)
+		case producer >= 0:
+			t.renew(ctx, producer, byHand)
 		default:
 			t.announce(ctx, stormy, t.change(t.fleet[i]), copies, echo)
 		}
@@ -74,13 +80,21 @@ func (t *traffic) hasLanded(secret string) bool {
 		if h.Binding.Secret() != secret {
 			continue
 		}
-		h.Sends = sendsTo(t.world, h.Binding)
+		h.observeSends(t.world, t.fleet)
 		unsent := func(r Request) bool { return h.lastSend().Time.Before(r.Taken) }
-		if t.asking[i] || h.place(h.lastSend().SecretVersion) < len(h.Changes)-1 || slices.ContainsFunc(h.Requests, unsent) {
+		if t.asking[i] > 0 || h.place(h.lastSend().SecretVersion) < len(h.Changes)-1 ||
+			slices.ContainsFunc(h.Requests, unsent) || slices.ContainsFunc(h.Dues, h.lastSend().Time.Before) {
 			return false
 		}
 	}
 	return true
+}
+
+func (h *History) observeSends(world *sim.World, fleet sandbox.Fleet) {
+	h.Sends = sendsTo(world, h.Binding)
+	if i := producerOf(fleet, h.Binding.Secret()); i >= 0 {
+		h.observeRenewals(world, fleet[i])
+	}
 }
 
 func sendsTo(world *sim.World, b sandbox.Binding) []sim.Send {
@@ -94,7 +108,7 @@ func (t *traffic) change(b sandbox.Binding) sim.Event {
 	version := t.world.Vault(b.Vault).Set(b.Name)
 	for i := range t.histories {
 		if h := &t.histories[i]; h.Binding.Secret() == b.Secret() {
-			h.Changes = append(h.Changes, Change{version.ID, at})
+			h.Changes = append(h.Changes, Change{Version: version.ID, At: at})
 		}
 	}
 	return version.Event()
@@ -119,20 +133,28 @@ func (t *traffic) announce(ctx, stormy context.Context, event sim.Event, copies 
 	}
 }
 
-func (t *traffic) rotate(ctx context.Context, i int) {
+// rotate asks as an operator or, to override a freeze, as an admin.
+func (t *traffic) rotate(ctx context.Context, i int, override bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.asking[i] = true
+	t.asking[i]++
 	b, sent, params := t.fleet[i], time.Now(), &api.RotateParams{IdempotencyKey: new(rand.Text())}
-	body := api.RotateRequest{Secret: new(b.Secret()), Workspace: new(b.Workspace), Reason: "chaos"}
+	body := api.RotateRequest{Secret: new(b.Secret()), Workspace: new(b.Workspace), Reason: "chaos", OverrideFreeze: override}
+	if b.Produces() && !override {
+		body.Workspace = nil
+	}
 	t.pending.Go(func() {
 		t.insist(ctx, "a manual rotation", http.StatusAccepted, func(ctx context.Context, r *replica) int {
-			reply, err := r.Client.RotateWithResponse(ctx, params, body)
+			client := r.Client
+			if override {
+				client = r.Admin
+			}
+			reply, err := client.RotateWithResponse(ctx, params, body)
 			if err != nil {
 				return 0
 			}
 			if reply.JSON202 != nil {
-				t.taken(i, Request{reply.JSON202.Rotations[0].ID, sent, time.Now()})
+				t.taken(i, Request{reply.JSON202.Rotations[0].ID, sent, time.Now(), override})
 			}
 			return reply.StatusCode()
 		})
@@ -142,7 +164,11 @@ func (t *traffic) rotate(ctx context.Context, i int) {
 func (t *traffic) taken(i int, r Request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.histories[i].Requests, t.asking[i] = append(t.histories[i].Requests, r), false
+	t.histories[i].Requests = append(t.histories[i].Requests, r)
+	t.asking[i]--
+	if r.Overrides {
+		t.journal.count("freeze overridden")
+	}
 }
 
 // insist tries one replica after another until one gives the wanted status. No answer counts as 0.

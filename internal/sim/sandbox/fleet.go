@@ -43,7 +43,12 @@ func (b Binding) AddTo(world *sim.World) {
 		ws = world.AddWorkspace(sim.WorkspaceSpec{Name: b.Workspace})
 	}
 	ws.SetVariable(sim.Variable{Key: b.Variable, Value: strconv.Itoa(firstNumber)})
-	ws.AddResource(sim.Resource{Address: b.Address, Variable: b.Variable, Version: firstNumber, Secret: b.Secret()})
+	resource := sim.Resource{Address: b.Address, Variable: b.Variable, Version: firstNumber, Secret: b.Secret()}
+	if b.Produces() {
+		resource.Secret = ""
+		ws.AddResource(sim.Resource{Address: b.Writer(), Variable: b.Variable, Version: firstNumber, Writes: b.Secret()})
+	}
+	ws.AddResource(resource)
 }
 
 // YAML returns the bindings section of the server's configuration.
@@ -51,7 +56,11 @@ func (f Fleet) YAML() string {
 	var text strings.Builder
 	text.WriteString("bindings:\n")
 	for _, b := range f {
-		fmt.Fprintf(&text, "  - {secret: %s, workspace: %s, variable: %s}\n", b.Secret(), b.Workspace, b.Variable)
+		fmt.Fprintf(&text, "  - {secret: %s, workspace: %s, variable: %s", b.Secret(), b.Workspace, b.Variable)
+		if b.Produces() {
+			text.WriteString(", renew: " + b.Renew)
+		}
+		text.WriteString("}\n")
 	}
 	return text.String()
 }

@@ -39,8 +39,8 @@ type Sandbox struct {
 	Env []string
 	// Patience bounds each wait on the servers that are started from now on.
 	Patience time.Duration
-	// APIToken, which is an operator's, and WebhookToken are what the servers accept.
-	APIToken, WebhookToken string
+	// The servers accept these. APIToken is an operator's.
+	APIToken, AdminToken, WebhookToken string
 
 	binary string
 	dir    string
@@ -58,7 +58,7 @@ func New(ctx context.Context, binary string) (*Sandbox, error) {
 // NewWith is [New] for the caller's own world. settings are the server's configuration without
 // listen, ca_file, webhook and api. [Sandbox.Start] needs them to ask for a log in JSON.
 func NewWith(ctx context.Context, binary string, world *sim.World, settings string) (*Sandbox, error) {
-	s := &Sandbox{World: world, binary: binary, Patience: patience, APIToken: rand.Text(), WebhookToken: rand.Text()}
+	s := &Sandbox{World: world, binary: binary, Patience: patience, APIToken: rand.Text(), AdminToken: rand.Text(), WebhookToken: rand.Text()}
 	var err error
 	if s.proxy, err = s.World.StartProxy(ctx); err != nil {
 		return nil, err
@@ -70,6 +70,7 @@ func NewWith(ctx context.Context, binary string, world *sim.World, settings stri
 		"HTTPS_PROXY=" + s.proxy.URL(),
 		"HTTP_PROXY=" + s.proxy.URL(),
 		"WOBUMP_API_TOKEN=" + s.APIToken,
+		"WOBUMP_ADMIN_TOKEN=" + s.AdminToken,
 		"WOBUMP_WEBHOOK_TOKEN=" + s.WebhookToken,
 	}
 	for name, value := range s.World.Env() {

@@ -27,22 +27,30 @@ type Binding struct {
 	Workspace string
 	Variable  string
 	Address   string
+	// Renew is a producer's schedule, in YAML.
+	Renew string
 }
 
 // The bindings of the scene. Each has a workspace to itself.
 var (
 	// Healthy lands.
-	Healthy = Binding{vaultName, "orders-db-password", "orders", "db_password_version", "postgresql_role.orders"}
+	Healthy = Binding{vaultName, "orders-db-password", "orders", "db_password_version", "postgresql_role.orders", ""}
 	// Drifted is held, since another resource in its workspace has drifted.
-	Drifted = Binding{vaultName, "mail-api-key", "storefront", "mail_key_version", "kubernetes_secret_v1.mail"}
+	Drifted = Binding{vaultName, "mail-api-key", "storefront", "mail_key_version", "kubernetes_secret_v1.mail", ""}
 	// Unwired fails, since its resource does not read the counter.
-	Unwired = Binding{vaultName, "reports-db-password", "reports", "db_password_version", "postgresql_role.reports"}
+	Unwired = Binding{vaultName, "reports-db-password", "reports", "db_password_version", "postgresql_role.reports", ""}
 
 	scene = []Binding{Healthy, Drifted, Unwired}
 )
 
 // Secret returns the secret as wobump writes it.
 func (b Binding) Secret() string { return b.Vault + "/" + b.Name }
+
+// Produces reports whether the binding is its secret's producer.
+func (b Binding) Produces() bool { return b.Renew != "" }
+
+// Writer returns the address of the resource with which a producer writes its secret.
+func (b Binding) Writer() string { return "azurerm_key_vault_secret." + b.Variable }
 
 func newWorld() *sim.World {
 	world := sim.New(sim.Options{

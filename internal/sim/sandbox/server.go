@@ -18,8 +18,8 @@ import (
 type Server struct {
 	*Process
 	URL string
-	// Client sends the sandbox's API token.
-	Client *api.ClientWithResponses
+	// Client sends the sandbox's API token, and Admin its admin's.
+	Client, Admin *api.ClientWithResponses
 	// Grid delivers to the server's webhook.
 	Grid sim.Subscription
 
@@ -55,8 +55,12 @@ func (s *Sandbox) Start(ctx context.Context, args ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	admin, err := api.NewClientWithResponses(url, api.WithHTTPClient(direct), api.WithToken(s.AdminToken))
+	if err != nil {
+		return nil, err
+	}
 	grid := sim.Subscription{Client: direct, URL: url + "/webhooks/eventgrid", Token: s.WebhookToken}
-	return &Server{Process: p, URL: url, Client: client, Grid: grid, metricsListen: started.MetricsListen}, nil
+	return &Server{Process: p, URL: url, Client: client, Admin: admin, Grid: grid, metricsListen: started.MetricsListen}, nil
 }
 
 // Metrics returns the page that Prometheus would scrape. The settings must have metrics_listen.

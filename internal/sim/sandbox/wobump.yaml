@@ -7,3 +7,4 @@ webhook:
 api:
   tokens:
     - {name: oncall, role: operator, env: WOBUMP_API_TOKEN}
+    - {name: lead, role: admin, env: WOBUMP_ADMIN_TOKEN}
