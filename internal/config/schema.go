@@ -127,6 +127,8 @@ func (l *loader) wrongType(n *node, want []string, schema *jsonschema.Schema) {
 		l.reject(n, "a credential is never written in the configuration", sourceRemedy(schema))
 	case n.kind == nullNode:
 		l.reject(n, "it has no value", "remove it, or write "+wanted+suggestion(schema))
+	case n.kind == mapNode && slices.Contains(want, "string"):
+		l.reject(n, "it is read as keys and values, as text with a colon can be", "write text, in quotes"+suggestion(schema))
 	default:
 		l.reject(n, "it has the wrong type", "write "+wanted+suggestion(schema))
 	}

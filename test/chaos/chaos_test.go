@@ -43,5 +43,7 @@ func TestChaos(t *testing.T) {
 		t.Error("a promise was broken")
 	case report.Landed == 0:
 		t.Error("nothing has landed, so the round shows nothing")
+	case *length >= time.Minute && (report.Renewals == 0 || report.Frozen == 0):
+		t.Errorf("there were %d renewals and %d frozen rotations; the round must have both", report.Renewals, report.Frozen)
 	}
 }

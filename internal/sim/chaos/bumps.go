@@ -84,11 +84,22 @@ func (h History) retryCauses() (causes []cause) {
 	return causes
 }
 
+// loweringCauses include another counter that is lowered to one of the targets, since the number
+// would then prove nothing.
 func (h History) loweringCauses() (causes []cause) {
 	for _, w := range h.lowerings() {
 		causes = append(causes, h.causeOfNext(w.At))
 	}
+	for _, target := range h.targets() {
+		if slices.ContainsFunc(h.LoweredBeside, func(w Write) bool { return w.Value == target.Value }) && !h.landedAs(target.Value) {
+			causes = append(causes, h.causeOfNext(target.At))
+		}
+	}
 	return causes
+}
+
+func (h History) landedAs(target int64) bool {
+	return slices.ContainsFunc(h.Rotations, func(r api.Rotation) bool { return r.State == api.StateApplied && *r.To == target })
 }
 
 // lowerings are the writes below the one before: a person's, or one that came late.

@@ -68,6 +68,17 @@ func TestJudge(t *testing.T) {
 			h.land("v1", 3, 11)
 		}, counts{made: 2, landed: 2}},
 
+		"a target to which another counter was lowered": {func(h *History) {
+			h.change("v2", 10)
+			h.write(3, 11)
+			h.LoweredBeside = []Write{{Value: 3, At: at(5)}}
+			h.land("v2", 4, 12)
+		}, counts{made: 2, landed: 2}},
+		"another counter lowered to a target that had landed": {func(h *History) {
+			h.LoweredBeside = []Write{{Value: 2, At: at(5)}}
+			h.land("v1", 3, 12)
+		}, counts{made: 1, landed: 1, bumpedTwice: 1}},
+
 		"a secret that fell due and was renewed": {func(h *History) {
 			h.produce()
 		}, counts{made: 1, landed: 1}},

@@ -22,7 +22,9 @@ type History struct {
 
 	// What the stand-ins saw.
 	Writes []Write
-	Runs   []sim.Run // of the workspace
+	// LoweredBeside are the lowerings of the workspace's other counters.
+	LoweredBeside []Write
+	Runs          []sim.Run // of the workspace
 	// Sends are those to the resource. A producer's count only if the run was applied and wrote the
 	// same password to the vault, as their SecretVersion.
 	Sends []sim.Send

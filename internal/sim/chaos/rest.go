@@ -74,6 +74,13 @@ func (r *round) look(ctx context.Context, from *replica) (ending, error) {
 		h.Writes = r.tap.writesOf(h.Binding)
 		h.Runs = r.box.World.Workspace(h.Binding.Workspace).Runs()
 	}
+	for i, h := range histories {
+		for _, other := range histories {
+			if other.Binding.Workspace == h.Binding.Workspace && other.Binding != h.Binding {
+				histories[i].LoweredBeside = append(histories[i].LoweredBeside, other.lowerings()...)
+			}
+		}
+	}
 	return ending{Histories: histories}, nil
 }
 
