@@ -219,6 +219,32 @@ func TestAnOverrideReachesNeitherALaterFreezeNorAnOperatorsRetry(t *testing.T) {
 	})
 }
 
+func TestATargetedRetryDoesNotInheritAnOverride(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		b.drift(true)
+		s.start()
+		s.freeze("*", 0)
+		s.rotateAs(adminToken, overrideDB, http.StatusAccepted)
+		s.pass(aWhile)
+		b.post("retry", `{"targeted": true}`, http.StatusConflict)
+		s.pass(aWhile)
+		b.want("held/unrelated_changes 8")
+	})
+}
+
+func TestAnOverrideOfNoFreezeIsNotAuditedAsOne(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.start()
+		s.freeze("elsewhere", 0)
+		s.rotateAs(adminToken, overrideDB, http.StatusAccepted)
+		s.pass(aWhile)
+		b.want("applied 8")
+		equal(s.t, "overrides", len(s.audit("freeze.overridden")), 0)
+	})
+}
+
 func TestAnOverrideAndAnEarlierFrozenBump(t *testing.T) {
 	stopped := func(s *scene, b *binding) api.Freeze {
 		s.start()

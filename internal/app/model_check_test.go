@@ -83,7 +83,7 @@ func (m *model) excuses(b *binding, reason string) bool {
 	case "run_discarded", "run_canceled":
 		return stoppedOurs
 	case "hold_expired", "run_replaced":
-		return b.ws == m.edited || stoppedOurs
+		return b.ws == m.edited || stoppedOurs || m.producer != nil && m.mayCarryWithheld(b.ws)
 	case "run_errored":
 		return anyRun(func(r sim.Run) bool { return r.Err != nil }) || m.produces(b) && len(m.halfRuns()) > 0
 	case "behind_run", "earlier_run":

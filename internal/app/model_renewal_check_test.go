@@ -142,6 +142,17 @@ func (m *model) renewalUnderWay() bool {
 		(role.Version != targets[len(targets)-1].number || role.RunID != stored.RunID || p.ws.Run(role.RunID).Status != sim.RunApplied)
 }
 
+// mayCarryWithheld reports whether a run in the workspace may have met an earlier bump that had to wait.
+func (m *model) mayCarryWithheld(ws *sim.Workspace) bool {
+	if slices.ContainsFunc(m.requests, func(r request) bool { return len(r.passes) > 0 && (r.binding.ws == ws || r.wholeSecret) }) {
+		return true
+	}
+	if ws == m.consumer.ws {
+		return len(m.halfRuns()) > 0
+	}
+	return len(m.dues()) > 0 && (len(m.frozen) > 0 || m.consumer.shown().Status == api.StatusBehind)
+}
+
 // halfRuns are those that sent a password to the vault or to the role, but not to both.
 func (m *model) halfRuns() []sim.Run {
 	p := m.producer

@@ -1,7 +1,6 @@
 package app_test
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"testing"
@@ -9,106 +8,6 @@ import (
 
 	"github.com/wobump/wobump/internal/sim"
 )
-
-// neverGreen passes some time, and fails if the producer shows as current while the role lacks the vault's password.
-func (p *producer) neverGreen(d time.Duration) {
-	p.t.Helper()
-	for range d / time.Second {
-		if p.pass(time.Second); !p.agrees() && (p.shown().Status != "behind" || p.last().State == "applied") {
-			p.t.Fatal("the vault and the role disagree, and the producer is green")
-		}
-	}
-}
-
-func TestAnApplyThatFailsHalfwayIsRetriedWhole(t *testing.T) {
-	for _, half := range []string{"postgresql_role.db", "azurerm_key_vault_secret.db"} {
-		for _, saves := range []bool{false, true} {
-			t.Run(fmt.Sprint(half, ", saving the number: ", saves), func(t *testing.T) {
-				play(t, func(s *scene) {
-					p, consumer := s.renewed("{}")
-					p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{half}, SaveVersion: saves})
-					s.start()
-					p.ask(false)
-					p.neverGreen(20 * time.Second)
-					p.want("running/retrying 8")
-					versions := len(s.vault.Versions("db"))
-					if versions > 1 {
-						consumer.want("pending/awaiting_producer")
-					}
-					p.neverGreen(time.Minute)
-					p.wantRenewed(9, versions+1)
-					consumer.wantOnce(4)
-				})
-			})
-		}
-	}
-}
-
-func TestSomebodysRunDoesNotFinishAHalfFailedRenewal(t *testing.T) {
-	play(t, func(s *scene) {
-		p, consumer := s.renewed("{}", "retries: 0")
-		hook := s.listen("webhook")
-		p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{p.address}})
-		s.start()
-		p.ask(false)
-		s.pass(aWhile)
-		id := p.ws.QueueRun(sim.RunSpec{AutoApply: true})
-		s.pass(time.Hour)
-		equal(s.t, "what their run changed", p.ws.Run(id).Changed, []string{p.address})
-		p.want("failed/run_errored 8")
-		consumer.wantStatus("behind/awaiting_producer")
-		contains(s.t, "the consumer's message", consumer.shown().Message, p.last().ID, "failed (run_errored)")
-		hook.wantNotices("rotation.failed/run_errored", "rotation.stuck/awaiting_producer")
-
-		p.retry()
-		p.wantRenewed(9, 3)
-		consumer.wantOnce(4)
-	})
-}
-
-func TestAPersonReleasesAConsumerOnlyOnceTheRenewalHasFailed(t *testing.T) {
-	play(t, func(s *scene) {
-		p, consumer := s.renewed("{}", "retries: 1")
-		p.ws.FailApplies(sim.ApplyFailure{Times: 2, Addresses: []string{p.address}})
-		s.start()
-		p.ask(false)
-		s.pass(20 * time.Second)
-		consumer.ask(false)
-		s.pass(aSweep)
-		p.want("failed/run_errored 9")
-		consumer.want("pending/awaiting_producer")
-		consumer.ask(false)
-		s.pass(aWhile)
-		consumer.wantOnce(4)
-	})
-}
-
-func TestARunThatCutsInWithHalfARenewalIsMadeUpFor(t *testing.T) {
-	for _, half := range []string{"postgresql_role.db", "azurerm_key_vault_secret.db"} {
-		for name, cutIn := range map[string]func(*producer){
-			"targeted at": func(p *producer) { p.ws.QueueRun(sim.RunSpec{AutoApply: true, Targets: []string{half}}) },
-			"failing on": func(p *producer) {
-				p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{half}})
-				p.ws.QueueRun(sim.RunSpec{AutoApply: true})
-			},
-		} {
-			for _, settings := range [][]string{nil, {"resources: [postgresql_role.db]"}} {
-				t.Run(fmt.Sprint(name, " ", half, settings), func(t *testing.T) {
-					play(t, func(s *scene) {
-						p, consumer := s.renewed("{}", settings...)
-						s.start()
-						s.before(sim.OpCreateRun, func() { cutIn(p) })
-						p.ask(false)
-						p.neverGreen(90 * time.Second)
-						p.want("applied 9")
-						p.wantRenewed(9, len(s.vault.Versions("db")))
-						consumer.wantOnce(4)
-					})
-				})
-			}
-		}
-	}
-}
 
 func TestSomebodysWholeRunRenewsAndTheConsumerFollowsAtOnce(t *testing.T) {
 	play(t, func(s *scene) {
@@ -273,5 +172,60 @@ func TestAConsumerInTheProducersWorkspaceFollowsInARunOfItsOwn(t *testing.T) {
 		p.want("applied 8", "applied 4")
 		p.wantRuns(8, sim.RunApplied, sim.RunApplied)
 		equal(s.t, "the consumer's password", p.ws.LastSend(consumer.address).Value, p.ws.LastSend(p.address).Value)
+	})
+}
+
+func TestAVersionAfterTheRenewalHasLandedIsSomebodyElses(t *testing.T) {
+	play(t, func(s *scene) {
+		p, _ := s.renewed("{}")
+		// Theirs is dated closer to the apply than ours.
+		s.vault.Configure(func(v *sim.VaultSettings) { v.ClockOffset = -40 * time.Second })
+		s.start()
+		p.ask(false)
+		s.pass(50 * time.Second)
+		p.wantRenewed(8, 2)
+		p.rotate()
+		s.pass(aSweep)
+		p.wantStatus("behind/changed_outside")
+	})
+}
+
+func TestARenewalWithoutAVersionDoesNotTakeItsSuccessors(t *testing.T) {
+	for _, planning := range []time.Duration{20 * time.Second, 10 * time.Minute} {
+		t.Run(planning.String(), func(t *testing.T) {
+			play(t, func(s *scene) {
+				p, consumer := s.renewed("{}")
+				p.editStored(func(r *sim.Resource) { r.Written.ListedAfter = 1000 * time.Hour })
+				s.start()
+				p.ask(false)
+				s.pass(time.Minute)
+				p.want("running/awaiting_version 8")
+				p.editStored(func(r *sim.Resource) { r.Written.ListedAfter = 0 })
+				p.ws.Configure(func(w *sim.Settings) { w.PlanDuration = planning })
+				p.ask(false)
+				s.pass(time.Hour)
+				p.want("superseded 8", "applied 9")
+				consumer.want("applied 4")
+			})
+		})
+	}
+}
+
+func TestARenewalThatAwaitsItsVersionGoesOnWithoutRenew(t *testing.T) {
+	play(t, func(s *scene) {
+		p, _ := s.renewed("{}")
+		s.start()
+		heal := s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: sim.Status(http.StatusServiceUnavailable)})
+		p.ask(false)
+		s.pass(aWhile)
+		p.want("running/vault_unavailable 8")
+		p.settings = nil
+		p.editStored(func(r *sim.Resource) { r.Variable = "" })
+		p.edit(func(r *sim.Resource) { r.Secret = p.secret() })
+		s.reload()
+		heal()
+		s.pass(2 * aSweep)
+		p.wantStatus("current")
+		equal(s.t, "the vault and the role agree", p.agrees(), true)
 	})
 }

@@ -13,7 +13,10 @@ import (
 
 // The clock of a scene starts on Saturday, 2000-01-01, at midnight UTC.
 
-const renewDB = `{"secret": "kv-prod/db", "reason": "drill"}`
+const (
+	renewDB          = `{"secret": "kv-prod/db", "reason": "drill"}`
+	overrideProducer = `{"secret": "kv-prod/db", "workspace": "db-prod", "reason": "leak", "override_freeze": true}`
+)
 
 // passMonths prepares a scene whose clock goes far.
 func (s *scene) passMonths() {
@@ -85,6 +88,29 @@ func TestAnExpiryThatIsMovedCountsWithOrWithoutItsEvent(t *testing.T) {
 				}
 				p.want("applied 8")
 				consumer.wantOnce(4)
+			})
+		})
+	}
+}
+
+func TestAnExpiryThatIsBroughtForwardRenews(t *testing.T) {
+	// By its dates alone, the one was due before it was adopted, and the other when it was made.
+	for _, age := range []time.Duration{90 * day, 2 * day} {
+		t.Run(age.String(), func(t *testing.T) {
+			play(t, func(s *scene) {
+				p := s.produce("db", "db-prod", age, "{before_expiry: 14d}")
+				s.vault.SetExpiry(p.newest(), time.Now().Add(300*day))
+				p.editStored(func(r *sim.Resource) { r.Lifetime = 100 * day })
+				s.start()
+				s.pass(aWhile)
+				s.vault.SetExpiry(p.newest(), time.Now().Add(7*day))
+				s.pass(2 * aSweep)
+				p.wantRenewed(8, 2)
+
+				// Whatever shortens each new version's life must start no loop.
+				s.vault.SetExpiry(p.newest(), time.Now().Add(7*day))
+				s.pass(2 * aSweep)
+				p.wantStatus("behind/renewal_due")
 			})
 		})
 	}
@@ -181,168 +207,6 @@ func TestARenewalThatIsCanceledOrFailsIsNotOpenedAgain(t *testing.T) {
 	})
 }
 
-func TestARenewalWaitsForItsWindow(t *testing.T) {
-	play(t, func(s *scene) {
-		p, consumer := s.renewed(`{every: 90d, windows: ["Mon-Fri 09:00-16:00 Europe/Berlin"]}`)
-		p.ws.FailPlans(1)
-		s.passMonths()
-		s.start()
-		opens := time.Date(2000, time.January, 3, 8, 0, 0, 0, time.UTC)
-		s.pass(time.Until(opens) - time.Second)
-		p.want("pending/outside_window")
-		contains(s.t, "the message", p.shown().Message, "2000-01-03T08:00:00Z")
-		s.wantNoWrites()
-		s.pass(2 * time.Second)
-		equal(s.t, "runs", len(p.ourRuns()), 1)
-		s.pass(aWhile)
-		p.wantRenewed(9, 2)
-		consumer.wantOnce(4)
-	})
-}
-
-func TestARetryGoesOnAfterTheWindowHasClosed(t *testing.T) {
-	play(t, func(s *scene) {
-		p, _ := s.renewed(`{every: 90d, windows: ["01:00-01:01 UTC"]}`, "retry_delay: 5m")
-		p.ws.FailPlans(1)
-		s.start()
-		s.pass(time.Hour + aSweep)
-		p.wantRenewed(9, 2)
-	})
-}
-
-func TestARenewalThatWaitsIsOvertaken(t *testing.T) {
-	const shut = `{every: 90d, windows: ["Sun 09:00-10:00 UTC"]}`
-	edit := func(settings ...string) func(*producer) {
-		return func(p *producer) { p.settings = settings; p.reload() }
-	}
-	for name, tt := range map[string]struct {
-		happen           func(*producer)
-		rotation, status string
-	}{
-		"by a person":              {func(p *producer) { p.ask(false) }, "applied 8", "current"},
-		"by somebody's version":    {func(p *producer) { p.rotate() }, "canceled/changed_outside", "behind/changed_outside"},
-		"by a longer schedule":     {edit("renew: {every: 100d}"), "canceled/not_due", "adopted"},
-		"by the removal of renew":  {edit(), "canceled/not_due", "adopted"},
-		"not by a shorter one":     {edit(`renew: {every: 80d, windows: ["Sun 09:00-10:00 UTC"]}`), "pending/outside_window", "behind/outside_window"},
-		"by the removal of window": {edit("renew: {every: 90d}"), "applied 8", "current"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				p := s.produce("db", "db-prod", 90*day-time.Minute, shut)
-				s.start()
-				s.pass(aWhile)
-				tt.happen(p)
-				s.pass(aSweep)
-				p.want(tt.rotation)
-				p.wantStatus(tt.status)
-			})
-		})
-	}
-}
-
-func TestARenewalWaitsForAConsumerThatItWouldLockOut(t *testing.T) {
-	for want, trouble := range map[string]func(*binding) (mend func()){
-		"is frozen": func(b *binding) func() {
-			f := b.freeze(b.ws.ID(), 0)
-			return func() { b.unfreeze(f) }
-		},
-		"is broken (variable_not_integer)": func(b *binding) func() {
-			b.ws.SetVariable(sim.Variable{Key: b.variable, Value: "three"})
-			return func() { b.setCounter(3) }
-		},
-		"is behind (counter_lowered)": func(b *binding) func() {
-			b.setCounter(2)
-			return func() { b.setCounter(3) }
-		},
-	} {
-		t.Run(want, func(t *testing.T) {
-			play(t, func(s *scene) {
-				p, consumer := s.renewed("{every: 90d}")
-				s.bind("db", "well-prod", 1)
-				hook := s.listen("webhook")
-				s.top = append(s.top, "check_interval: 10m")
-				s.start()
-				mend := trouble(consumer)
-				s.pass(2 * time.Hour)
-				p.want("pending/awaiting_consumer")
-				contains(s.t, "the message", p.last().Message, "out: app-prod "+want)
-				equal(s.t, "people were told", slices.ContainsFunc(hook.notices(), func(n notice) bool {
-					return n.Kind == "rotation.stuck" && n.Reason == "awaiting_consumer"
-				}), true)
-				s.wantNoWrites()
-
-				mend()
-				s.pass(2 * aSweep)
-				p.wantRenewed(8, 2)
-				consumer.wantOnce(4)
-			})
-		})
-	}
-}
-
-func TestARenewalStartsWhenAConsumersFreezeRunsOut(t *testing.T) {
-	play(t, func(s *scene) {
-		p, _ := s.renewed("{every: 90d}")
-		s.passMonths()
-		s.start()
-		s.freeze("app-*", 3*time.Hour)
-		s.pass(3*time.Hour - time.Second)
-		s.wantNoWrites()
-		s.pass(aWhile)
-		p.wantRenewed(8, 2)
-	})
-}
-
-func TestARenewalThatAFreezeStoppedKeepsItsScheduleAgain(t *testing.T) {
-	play(t, func(s *scene) {
-		p, consumer := s.renewed(`{every: 90d, windows: ["01:00-02:00 UTC"]}`)
-		s.passMonths()
-		s.start()
-		s.pass(time.Hour - 10*time.Second)
-		s.until("the plan", func() bool { return len(p.ourRuns()) > 0 })
-		s.freeze("db-prod", 2*time.Hour)
-		s.freeze("app-prod", 4*time.Hour)
-		for _, want := range []string{"frozen", "awaiting_consumer", "outside_window"} {
-			s.pass(time.Hour)
-			p.want("pending/" + want + " 8")
-			s.pass(time.Hour)
-		}
-		s.pass(day)
-		p.wantRenewed(8, 2)
-		consumer.wantOnce(4)
-	})
-}
-
-func TestSecretsThatFallDueTogetherArePacedAndTheirConsumersGoFirst(t *testing.T) {
-	play(t, func(s *scene) {
-		const secrets, maxRuns = 12, 2
-		var producers []*producer
-		var consumers []*binding
-		for i := range secrets {
-			name := fmt.Sprint("s", i)
-			producers = append(producers, s.produce(name, name+"-db", 90*day-time.Minute, "{every: 90d}"))
-			consumers = append(consumers, s.bind(name, name+"-app", 3))
-		}
-		s.terraform = []string{fmt.Sprint("max_runs: ", maxRuns)}
-		s.start()
-		var most, mostLockedOut int
-		for range 300 {
-			s.pass(time.Second)
-			var running, lockedOut int
-			for i, p := range producers {
-				running += len(unfinished(p.ws)) + len(unfinished(consumers[i].ws))
-				lockedOut += len(p.ws.Sends())/2 - len(consumers[i].ws.Sends())
-			}
-			most, mostLockedOut = max(most, running), max(mostLockedOut, lockedOut)
-		}
-		equal(s.t, "runs at once", most, maxRuns)
-		if mostLockedOut > 2*maxRuns {
-			s.t.Errorf("%d consumers were locked out at once", mostLockedOut)
-		}
-		equal(s.t, "statuses", s.statuses(), map[api.Status]int{api.StatusCurrent: 2 * secrets})
-	})
-}
-
 func TestAProducersLoweredCounterWaitsForAPerson(t *testing.T) {
 	play(t, func(s *scene) {
 		p, _ := s.renewed("{}")
@@ -358,8 +222,8 @@ func TestAProducersLoweredCounterWaitsForAPerson(t *testing.T) {
 
 func TestAnOverrideOfAWholeSecretReachesItsConsumers(t *testing.T) {
 	for body, want := range map[string]string{
-		overrideDB: "applied 4",
-		`{"secret": "kv-prod/db", "workspace": "db-prod", "reason": "leak", "override_freeze": true}`: "pending/frozen",
+		overrideDB:       "applied 4",
+		overrideProducer: "pending/frozen",
 	} {
 		t.Run(want, func(t *testing.T) {
 			play(t, func(s *scene) {
@@ -376,6 +240,20 @@ func TestAnOverrideOfAWholeSecretReachesItsConsumers(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAnOperatorDoesNotWidenAnOverride(t *testing.T) {
+	play(t, func(s *scene) {
+		p, consumer := s.renewed("{}")
+		s.start()
+		s.freeze("*", 0)
+		s.rotateAs(operatorToken, renewDB, http.StatusAccepted)
+		s.rotateAs(adminToken, overrideProducer, http.StatusAccepted)
+		s.rotateAs(operatorToken, renewDB, http.StatusAccepted)
+		s.pass(aWhile)
+		p.wantRenewed(8, 2)
+		consumer.want("pending/frozen")
+	})
 }
 
 func TestABindingChangesItsRole(t *testing.T) {

@@ -43,7 +43,7 @@ func (l *Ledger) Rotate(req Request) ([]*Rotation, error) {
 		l.ask(r, RotationRequested, req)
 		r.Asked.Urgent, r.Asked.WholeSecret = true, r.Asked.WholeSecret || req.WholeSecret && b.Settings.Produces()
 		if req.OverrideFreeze && len(l.Freezes) > 0 {
-			l.override(b, Override{Actor: req.Actor, Reason: req.Reason, UpTo: l.Freezes[len(l.Freezes)-1].ID})
+			l.override(b, Override{Actor: req.Actor, Reason: req.Reason, UpTo: l.Freezes[len(l.Freezes)-1].ID, WholeSecret: req.WholeSecret})
 		}
 		// The answer says so at once, since the caller may be in a hurry.
 		if freeze := l.freezeOf(r); freeze != nil {
@@ -65,6 +65,9 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 	case r.State == Held && r.Reason == UnrelatedChanges && req.Targeted:
 		if !u.Run.targetingHelps() {
 			return StateError("Targeting cannot help: the other changes lie on the rotated resources or on what those depend on, or one is a move. Confirm or discard the run in HCP Terraform.")
+		}
+		if u.freezeOver(r.Home, Override{}) != nil {
+			return StateError("The workspace is frozen, and a retry does not inherit an override. Have an admin rotate with override_freeze and targeted.")
 		}
 	case r.State == Held:
 		return StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, with \"targeted\": true.")
@@ -118,6 +121,8 @@ func (l *Ledger) Cancel(r *Rotation, req Request) error {
 		return StateError(fmt.Sprintf("The rotation is already %s.", r.State))
 	case r.Bump != nil:
 		return StateError("The counter has been raised, and any later run would carry it. Discard or cancel the run in HCP Terraform.")
+	case r.Torn && r.Settings.Produces():
+		return StateError("A run has sent only a part of this renewal, so the vault and the server may disagree until one lands. Mend the cause and retry, or remove renew from the binding.")
 	}
 	l.cancel(r, req.Actor, "", req.Reason)
 	r.Message = fmt.Sprintf("Canceled by %s. The change has not landed; rotate by hand to deliver it.", req.Actor)
@@ -134,6 +139,6 @@ func (l *Ledger) cancel(r *Rotation, actor string, reason Reason, message string
 		if b.Dropped != nil {
 			since = b.Dropped.Since
 		}
-		b.Dropped = &Dropped{Fault{reason, message, since}, r.ID, r.Trigger}
+		b.Dropped = &Dropped{Fault{reason, message, since}, r.ID, r.Trigger, r.Torn}
 	}
 }

@@ -86,6 +86,7 @@ type Dropped struct {
 	Fault
 	RotationID string  `json:"rotation_id"`
 	Trigger    Trigger `json:"trigger"`
+	Torn       bool    `json:"torn,omitempty"`
 }
 
 // Removed reports whether the binding is no longer configured.

@@ -87,7 +87,8 @@ func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
 	var counters []Counter
 	for _, r := range slices.Concat(starters, u.undelivered()) {
 		b := u.bindingOf(r)
-		if b != nil && b.Fault == nil && !b.CheckedAt.IsZero() && !u.frozen(r) && !slices.ContainsFunc(counters, r.Settings.Counter.is) {
+		if b != nil && b.Fault == nil && !b.CheckedAt.IsZero() && !slices.ContainsFunc(counters, r.Settings.Counter.is) &&
+			(slices.Contains(starters, r) || u.withheld(r) == "") {
 			counters = append(counters, r.Settings.Counter)
 		}
 	}
@@ -120,13 +121,17 @@ func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, curr
 	for _, r := range rotations {
 		later := slices.IndexFunc(starters, func(later *Rotation) bool { return later.BindingID == r.BindingID && later.ID > r.ID })
 		if r.State == Failed && later >= 0 {
-			starters[later].succeed(r)
-			u.move(r, Superseded, "", "A later rotation of the binding took over.")
+			u.supersede(r, starters[later])
 			continue
 		}
 		u.retarget(r, Bump{From: value, To: target, At: u.Now, After: currentRun})
 	}
 	return target
+}
+
+func (l *Ledger) supersede(r, later *Rotation) {
+	later.succeed(r)
+	l.move(r, Superseded, "", "A later rotation of the binding took over.")
 }
 
 // answersLowering reports whether the target was picked for a lowered counter, and has not been

@@ -69,7 +69,7 @@ func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
 	case st.Phase == PhaseDiscarded && run.Ending.harmful():
 		u.move(r, Running, Queued, "The run would have done harm ("+string(run.Ending)+"). A new run follows.")
 	case discardedFor(Frozen):
-		if !u.frozen(r) {
+		if r.Bump.Shelved = true; !u.frozen(r) {
 			u.move(r, Running, Queued, "A freeze stopped the run, and has ended. A new run follows.")
 		}
 	case discardedFor(UnrelatedChanges):

@@ -31,6 +31,8 @@ type Override struct {
 	Reason string `json:"reason"`
 	// UpTo is the id of the newest of them.
 	UpTo string `json:"up_to"`
+	// WholeSecret is set if the admin named no workspace, and so meant a producer's consumers too.
+	WholeSecret bool `json:"whole_secret,omitempty"`
 }
 
 // Covers goes by the workspace, however a binding spells it.
@@ -94,9 +96,7 @@ func (f *Freeze) alarm(next *alarm) {
 
 // hold makes the freeze the one that a rotation waits for, and returns how to show that.
 func (f *Freeze) hold(r *Rotation) *Showing {
-	if r.FreezeID = f.ID; r.Bump != nil {
-		r.Bump.Shelved = true
-	}
+	r.FreezeID = f.ID
 	meaning := "The vault has a new version and the workspace still has the old one, so the two disagree."
 	switch {
 	case r.Torn:
@@ -113,12 +113,15 @@ func (f *Freeze) hold(r *Rotation) *Showing {
 // override lets a binding pass. That takes in its earlier bumps, which the next run carries anyway.
 func (l *Ledger) override(b *Binding, o Override) {
 	for _, r := range l.rotationsOf(b.ID) {
+		r.Override = o
 		entry := r.entry(o.Actor, FreezeOverridden, o.Reason)
 		if freeze := l.freezeOver(r.Home, Override{}); freeze != nil {
 			entry.FreezeID = freeze.ID
 		}
-		r.Override = o
-		l.record(entry)
+		// A workspace whose name is not known yet may turn out to be frozen.
+		if entry.FreezeID != "" || r.Home.Name == "" {
+			l.record(entry)
+		}
 	}
 }
 
@@ -127,6 +130,3 @@ func (run *Run) stoppable() bool {
 	unapplied := run.Phase == PhaseDiscarded || run.Phase != PhaseApplying && !run.Phase.Final()
 	return unapplied && (!run.Approved || run.Ending != "") && run.Outage == nil
 }
-
-// carriesFrozen reports whether our run, whose own rotations pass, would deliver a bump that does not.
-func (u *WorkspaceUnit) carriesFrozen() bool { return slices.ContainsFunc(u.counted(), u.frozen) }

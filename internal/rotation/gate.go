@@ -23,8 +23,11 @@ func waiting(r *Rotation, reason Reason, message string) *Showing {
 
 // deferred is for a rotation that no run is on its way for, and that may wait for days.
 func deferred(r *Rotation, reason Reason, message string) *Showing {
-	if r.Bump != nil {
+	switch {
+	case r.Bump != nil && r.Bump.Written:
 		message += fmt.Sprintf(" Its bump to %d is already written, so anybody's run in the workspace carries it.", r.Bump.To)
+	case r.Bump != nil:
+		message += fmt.Sprintf(" Its bump to %d may have been written, and anybody's run in the workspace would then carry it.", r.Bump.To)
 	}
 	return &Showing{Pending, reason, message}
 }
@@ -106,7 +109,9 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing 
 	case renewal != nil:
 		return deferred(r, AwaitingProducer, awaitingProducerMessage(renewal))
 	case freeze != nil:
-		freeze.alarm(next)
+		if freeze.alarm(next); r.Bump != nil {
+			r.Bump.Shelved = true
+		}
 		return freeze.hold(r)
 	case heedVault && vault.Outage != nil && r.Bump == nil:
 		return waiting(r, VaultUnavailable, vault.Outage.Message)
@@ -116,10 +121,28 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing 
 	case r.Bump == nil && r.Asked.At.IsZero() && len(b.startsInADay(u.Now)) >= r.Settings.MaxRotationsPerDay:
 		return &Showing{Blocked, LoopSuspected, fmt.Sprintf(
 			"The binding has rotated %d times in 24 hours, so a run may be writing the secret that starts the next. Look for the loop, or raise max_rotations_per_day; then retry.", r.Settings.MaxRotationsPerDay)}
-	case r.keepsSchedule():
+	case r.keepsSchedule(u.Now):
 		return u.offSchedule(r, next)
 	}
 	return nil
+}
+
+// withheld says why a run that is made for others must not deliver an earlier bump, or returns "".
+func (u *WorkspaceUnit) withheld(r *Rotation) string {
+	b := u.bindingOf(r)
+	switch {
+	case u.frozen(r):
+		return "a freeze holds"
+	case b == nil:
+		return ""
+	case r.scheduled() && u.offSchedule(r, &alarm{}) != nil:
+		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock a consumer out"
+	}
+	// A run that carries the renewal too makes it whole.
+	if renewal := u.awaitedRenewal(r, b); renewal != nil && renewal.Torn && !slices.Contains(u.undelivered(), renewal) {
+		return "would send " + string(r.Settings.Secret) + " while its renewal is half done"
+	}
+	return ""
 }
 
 // noteStuck marks a rotation that has waited long for another binding of its secret.
@@ -152,7 +175,7 @@ func (u *WorkspaceUnit) admit(ready []*Rotation, next *alarm) Slot {
 	}
 	urgent := slices.ContainsFunc(ready, func(r *Rotation) bool { return r.Asked.Urgent })
 	wanted, ahead := SlotWanted, u.SlotsAhead
-	if !slices.ContainsFunc(ready, func(r *Rotation) bool { return !r.keepsSchedule() }) {
+	if !slices.ContainsFunc(ready, func(r *Rotation) bool { return !r.keepsSchedule(u.Now) }) {
 		wanted, ahead = SlotYielding, u.SlotsAhead+u.YieldingAhead
 	}
 	switch quiet := quietAt(ready, u.awaitAnnounced(ready)); {

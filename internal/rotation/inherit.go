@@ -109,8 +109,11 @@ func (l *Ledger) inheritChange(b, old *Binding) {
 			trigger: trigger, actor: ActorConfig, version: l.Standings[b.Settings.Secret].Newest, at: since,
 			message: fmt.Sprintf("The removed binding %s had a change that was not delivered.", old.ID),
 		})
+		heir.Torn = heir.Torn || old.Dropped != nil && old.Dropped.Torn
 		for _, r := range keep(l.Rotations, func(r *Rotation) bool { return r.BindingID == old.ID && r != heir }) {
 			heir.succeed(r)
+			// The heir will not hear how that one's run ends.
+			heir.Torn = heir.Torn || r.Settings.Produces() && r.RunID != "" && (r.State == Running || r.State == Held)
 		}
 	case old.Dropped != nil:
 		// A person stopped this change, and an edit of the file does not start it again.

@@ -47,12 +47,15 @@ func (u *WorkspaceUnit) awaitedRenewal(r *Rotation, b *Binding) *Rotation {
 	return slices.MaxFunc(awaited, func(x, y *Rotation) int { return cmp.Compare(x.ID, y.ID) })
 }
 
-func (r *Rotation) stopped() bool { return r.State == Failed || r.State == Blocked }
+// stopped reports whether a renewal is not about to go on.
+func (r *Rotation) stopped() bool {
+	return r.State == Failed || r.State == Blocked || r.Reason == Frozen || r.Reason == AwaitingConsumer || r.Reason == OutsideWindow
+}
 
 func awaitingProducerMessage(renewal *Rotation) string {
 	message := fmt.Sprintf("The renewal of the secret in %s (rotation %s) has not landed, so the vault may hold a password that the server lacks.", renewal.Settings.Workspace, renewal.ID)
 	if renewal.stopped() {
-		return fmt.Sprintf("%s It is %s (%s): mend that, and retry it. If the vault's password is known to work, rotate this binding by hand.", message, renewal.State, renewal.Reason)
+		return fmt.Sprintf("%s It is %s (%s), and its message says what to do. If the vault's password is known to work, rotate this binding by hand.", message, renewal.State, renewal.Reason)
 	}
 	return message + " This rotation follows it."
 }

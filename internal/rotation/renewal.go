@@ -13,9 +13,11 @@ type Renewal struct {
 	Since time.Time `json:"since"`
 	// For is the version for which a renewal was last opened.
 	For string `json:"for,omitempty"`
-	// Wrote is the apply of the last renewal that landed.
-	Wrote *Writing `json:"wrote,omitempty"`
-	// UnclaimedAt is when the newest version was noticed, unless it was adopted or that apply wrote it.
+	// Spared is the last version that was seen before it was due, under this schedule.
+	Spared string `json:"spared,omitempty"`
+	// Made is the last version that a renewal is known to have written.
+	Made string `json:"made,omitempty"`
+	// UnclaimedAt is when the newest version was noticed, unless it was adopted or a renewal made it.
 	UnclaimedAt time.Time `json:"unclaimed_at,omitzero"`
 	// Fault says why the producer waits for a person.
 	Fault *Fault `json:"fault,omitempty"`
@@ -46,20 +48,26 @@ func (u *SecretUnit) renew(b *Binding) {
 	u.withdraw(b)
 	const byHand = " Rotate by hand to renew it."
 	var fault *Fault
-	switch due, scheduled := u.DueAt(b); {
+	newest := u.Standing.Newest
+	due, scheduled := u.DueAt(b)
+	if !scheduled || due.After(u.Now) {
+		b.Renewal.Spared = newest
+	}
+	// If a version that was spared is due by now, it has not always been: its expiry may have been brought forward.
+	switch spared := b.Renewal.Spared == newest; {
 	case !b.Renewal.UnclaimedAt.IsZero():
 		fault = faultf(ChangedOutside, "No renewal is known to have written the newest version of the secret, so the vault and the server may disagree."+byHand)
-	case !scheduled || b.Renewal.For == u.Standing.Newest || len(u.rotationsOf(b.ID)) > 0:
-	case b.Settings.Renew.DueWhenMade(u.Standing.Created, u.Standing.Expires):
-		fault = faultf(RenewalDue, "The newest version expires at %s, and so was due as soon as it was made. "+
+	case !scheduled || b.Renewal.For == newest || len(u.rotationsOf(b.ID)) > 0:
+	case b.Settings.Renew.DueWhenMade(u.Standing.Created, u.Standing.Expires) && (!spared || b.Renewal.Made == newest):
+		fault = faultf(RenewalDue, "The newest version expires at %s, within before_expiry of its making, so each renewal might start the next. "+
 			"Have each renewal move expiration_date by more than before_expiry."+byHand, stamp(u.Standing.Expires))
 	case due.After(u.Now):
 		u.listBy(due, Routine)
-	case !due.After(b.Renewal.Since):
+	case !spared && !due.After(b.Renewal.Since):
 		fault = faultf(RenewalDue, "The secret has been due since %s, before this schedule took force, and an edit of the configuration starts no run."+byHand, stamp(due))
 	default:
-		b.Renewal.For = u.Standing.Newest
-		u.open(b, cause{ByRenewal, ActorSelf, u.Standing.Newest, "The newest version of the secret fell due at " + stamp(due) + ".", due})
+		b.Renewal.For = newest
+		u.open(b, cause{ByRenewal, ActorSelf, newest, "The newest version of the secret fell due at " + stamp(due) + ".", due})
 	}
 	u.setRenewalFault(b, fault)
 }
@@ -101,6 +109,10 @@ func (l *Ledger) reschedule(b *Binding, before *schedule.Schedule) {
 		last := b.Renewal
 		b.Renewal = nil
 		l.withdraw(b)
+		// No listing will land these now, so they go on as a consumer's.
+		for _, r := range keep(l.rotationsOf(b.ID), (*Rotation).awaitsVersion) {
+			r.Bump.Spent, r.Bump.Wrote = true, nil
+		}
 		if last != nil && !last.UnclaimedAt.IsZero() {
 			const why = "The binding is no longer a producer, and has not had the secret's newest version."
 			l.open(b, cause{BySweep, ActorConfig, l.Standings[b.Settings.Secret].Newest, why, last.UnclaimedAt})
@@ -109,7 +121,7 @@ func (l *Ledger) reschedule(b *Binding, before *schedule.Schedule) {
 		if b.Renewal == nil {
 			b.Renewal = &Renewal{}
 		}
-		b.Renewal.Since = l.Now
+		b.Renewal.Since, b.Renewal.Spared = l.Now, ""
 		l.withdraw(b)
 		l.relist(b.Settings.Secret, Turn{Routine, l.Now})
 	}
@@ -142,10 +154,19 @@ func (r *Rotation) unbegun() bool { return r.Trigger == ByRenewal && !r.underWay
 // underWay reports whether a producer's rotation may have written a version that is not the last.
 func (r *Rotation) underWay() bool { return r.Bump != nil || r.Torn }
 
+// scheduled reports whether the rotation is a renewal that nobody has asked for and that has nothing to mend.
+func (r *Rotation) scheduled() bool {
+	return r.Trigger == ByRenewal && r.Settings.Produces() && !r.Torn
+}
+
+// startGrace is how long a renewal may take from its bump to its first run, so that a window which
+// closes just then leaves no bump behind.
+const startGrace = time.Minute
+
 // keepsSchedule reports whether the rotation's next run must wait for a window and for the consumers.
-// A retry does not, nor does anything that mends a torn renewal.
-func (r *Rotation) keepsSchedule() bool {
-	return r.Trigger == ByRenewal && r.Settings.Produces() && !r.Torn && (r.Bump == nil || r.Bump.Shelved)
+// A retry does not.
+func (r *Rotation) keepsSchedule(now time.Time) bool {
+	return r.scheduled() && (r.Bump == nil || r.Bump.Shelved || r.RunID == "" && now.Sub(r.Bump.At) > startGrace)
 }
 
 // followsChange reports whether the rotation would start for no other cause than a new version.

@@ -49,7 +49,7 @@ type Rotation struct {
 	// Override is an admin's leave to pass freezes.
 	Override Override `json:"override,omitzero"`
 	// Torn marks a renewal of which some run has sent only a part, so that the vault and the server
-	// may hold different passwords.
+	// may hold different passwords. It passes to each successor, until one lands.
 	Torn bool `json:"torn,omitempty"`
 
 	// Stuck is set once it has waited long for somebody else: for their run or their lock, for their word on our
@@ -71,7 +71,9 @@ type Bump struct {
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	// Replan lists the addresses to which the next run is limited, after our discard for drift.
 	Replan []string `json:"replan,omitempty"`
-	// Shelved is set from a freeze until the next run.
+	// Written is set once the variable has been seen to hold the target.
+	Written bool `json:"written,omitempty"`
+	// Shelved is set from when a freeze stops the rotation until its next run.
 	Shelved bool `json:"shelved,omitempty"`
 
 	// Reach are the addresses that our plans have shown for this target. A targeted run proves it
@@ -143,7 +145,7 @@ func (r *Rotation) reachedBy(delivered []string) bool {
 // succeed makes the rotation answer for one that has not landed. If people were told of that one,
 // they hear how this one ends, and of any trouble of its own.
 func (r *Rotation) succeed(old *Rotation) {
-	r.OwedSince = earliest(r.OwedSince, old.OwedSince)
+	r.OwedSince, r.Torn = earliest(r.OwedSince, old.OwedSince), r.Torn || old.Torn
 	if old.Told != (Trouble{}) {
 		r.Told = cmp.Or(r.Told, Trouble{Kind: NoticeSuperseded})
 	}

@@ -1,6 +1,7 @@
 package rotation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -145,8 +146,8 @@ func (u *WorkspaceUnit) Follow(st RunStatus, ahead Obstruction) Act {
 		u.hold(Policy, "A policy or a run task waits for a decision, which wobump never makes. Override it or discard the run in HCP Terraform.")
 	case st.Phase != PhaseConfirmable || run.Verdict == nil:
 		run.show(Running, Planning, "The run is being planned.")
-	case run.Verdict.Hold != PlanUnreadable && u.carriesFrozen():
-		u.hold(ManualApply, "The run overrides a freeze, but also carries an earlier bump that the freeze holds. Confirm or discard it in HCP Terraform.")
+	case run.Verdict.Hold != PlanUnreadable && u.carriesWithheld() != "":
+		u.hold(ManualApply, "The run also carries an earlier bump that "+u.carriesWithheld()+". Confirm or discard it in HCP Terraform.")
 	case run.Verdict.Hold != "":
 		u.hold(run.Verdict.Hold, run.Verdict.Message)
 	default:
@@ -173,10 +174,19 @@ func (u *WorkspaceUnit) ending(st RunStatus) Reason {
 		return run.Unwanted
 	case run.targetingHelps() && !slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.allowsTargeting() }):
 		return UnrelatedChanges
-	case expires && !expiry.After(u.Now) && (st.Phase == PhaseDecision || v != nil && v.Hold != "" || u.carriesFrozen()):
+	case expires && !expiry.After(u.Now) && (st.Phase == PhaseDecision || v != nil && v.Hold != "" || u.carriesWithheld() != ""):
 		return HoldExpired
 	}
 	return ""
+}
+
+// carriesWithheld says why our run must not deliver one of the earlier bumps in its plan, or returns "".
+func (u *WorkspaceUnit) carriesWithheld() (why string) {
+	members := u.members()
+	for _, r := range keep(u.counted(), func(r *Rotation) bool { return !slices.Contains(members, r) }) {
+		why = cmp.Or(why, u.withheld(r))
+	}
+	return why
 }
 
 // targetingHelps reports whether the run is held for changes that a targeted one might leave out.

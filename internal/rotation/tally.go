@@ -74,6 +74,9 @@ func (u *WorkspaceUnit) observe(vs Variables) {
 		if value, ok := vs.value(b.Settings.Counter); ok && b.Home.Key == u.Key {
 			u.spoilTargets(b.Settings.Counter, value)
 			u.observeValue(b, value)
+			for _, r := range keep(u.onCounter(b.Settings.Counter), (*Rotation).undelivered) {
+				r.Bump.Written = r.Bump.Written || value >= r.Bump.To
+			}
 		}
 	}
 	// Our run keeps the values that it was created with.

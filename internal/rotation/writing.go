@@ -82,42 +82,47 @@ func (u *SecretUnit) closest(w *Writing, listed []Version) (found []Version, off
 	return found, off
 }
 
-// claim lands the renewals whose version a listing shows, and works out whether the newest version
-// is the producer's own. If two may be, that is not assumed.
+// claim lands the renewals whose version a listing shows.
 func (u *SecretUnit) claim(b *Binding, listed []Version, began time.Time) {
-	for _, r := range keep(u.rotationsOf(b.ID), func(r *Rotation) bool { return r.Bump != nil && r.Bump.Wrote != nil }) {
+	bumped := keep(u.rotationsOf(b.ID), func(r *Rotation) bool { return r.Bump != nil })
+	for _, r := range keep(bumped, func(r *Rotation) bool { return r.Bump.Wrote != nil }) {
 		found, off := u.closest(r.Bump.Wrote, listed)
+		last := bumped[len(bumped)-1]
 		switch waited := began.Sub(r.Bump.Wrote.ProvenAt); {
 		case waited < 0:
 			u.listBy(u.Now, Begun)
+		case off > sameMoment && last.Bump.To > r.Bump.To:
+			// A version further off might be that one's.
+			r.Torn = true
+			u.supersede(r, last)
 		case len(found) > 0 && (off <= sameMoment || waited >= matchPatience):
-			u.renewed(b, r, found[len(found)-1])
+			u.renewed(b, r, found)
 		case waited < hintPatience:
 			u.listBy(u.Now.Add(hintRetry), Begun)
 		default:
+			r.Torn = true
 			u.move(r, Failed, NoNewVersion, "The run was applied, but the vault lists no version from that time, so nobody may know the new password. "+
 				"See that the workspace writes to this very vault; then retry.")
 		}
 	}
-	if w := b.Renewal.Wrote; w != nil {
-		if found, _ := u.closest(w, listed); len(found) == 1 && found[0].ID == u.Standing.Newest {
-			b.Renewal.UnclaimedAt = time.Time{}
-		}
+	if b.Renewal.Made != "" && b.Renewal.Made == u.Standing.Newest {
+		b.Renewal.UnclaimedAt = time.Time{}
 	}
 }
 
-// renewed lands a renewal. What a person asked of the whole secret passes on to its consumers.
-func (u *SecretUnit) renewed(b *Binding, r *Rotation, v Version) {
-	r.SecretVersion, b.Renewal.Wrote, b.Renewal.Fault = v.ID, r.Bump.Wrote, nil
-	u.succeeded(r, r.Bump.Wrote.Ours)
-	if !r.Asked.WholeSecret {
-		return
+// renewed lands a renewal. If it may have made either of two versions, neither is taken for the
+// producer's own. What a person asked of the whole secret passes on to its consumers.
+func (u *SecretUnit) renewed(b *Binding, r *Rotation, found []Version) {
+	r.SecretVersion, b.Renewal.Fault = found[len(found)-1].ID, nil
+	if len(found) == 1 {
+		b.Renewal.Made = r.SecretVersion
 	}
+	u.succeeded(r, r.Bump.Wrote.Ours)
 	for _, consumer := range slices.DeleteFunc(u.configured(), func(other *Binding) bool { return other == b }) {
-		if follower := u.unbumpedOf(consumer.ID); follower != nil {
+		if follower := u.unbumpedOf(consumer.ID); follower != nil && r.Asked.WholeSecret {
 			follower.Asked.Targeted = follower.Asked.Targeted || r.Asked.Targeted
 		}
-		if r.Override != (Override{}) {
+		if r.Override.WholeSecret {
 			u.override(consumer, r.Override)
 		}
 	}
