@@ -131,7 +131,9 @@ func (m *model) request(r request) {
 	if r.override {
 		token, r.passes = adminToken, slices.Clone(m.frozen)
 	}
-	r.overrules = r.binding == m.consumer && slices.ContainsFunc(m.producer.own(), func(r api.Rotation) bool { return r.State == api.StateFailed })
+	r.overrules = r.binding == m.consumer && slices.ContainsFunc(m.producer.own(), func(r api.Rotation) bool {
+		return r.State == api.StateFailed || r.Reason == "frozen" || r.Reason == "awaiting_consumer"
+	})
 	text, err := json.Marshal(body)
 	check(m.t, err)
 	equal(m.t, "rotations that a request opens", len(m.rotateAs(token, string(text), http.StatusAccepted)), 1)
