@@ -79,3 +79,15 @@ func TestStartWithoutTheDatabaseGoesOnFromTheWorkspacesCounter(t *testing.T) {
 		unchanged.want()
 	})
 }
+
+func TestOldBackupRepeatsNoRenewal(t *testing.T) {
+	play(t, func(s *scene) {
+		p, _ := s.renewed("{every: 90d}")
+		s.start()
+		restore := s.backUp()
+		s.pass(time.Hour + aWhile)
+		restore()
+		p.wantRuns(8, sim.RunApplied)
+		p.wantStatus("behind/changed_outside")
+	})
+}
