@@ -144,7 +144,7 @@ func (m *model) renewalUnderWay() bool {
 
 // mayCarryWithheld reports whether a run in the workspace may have met an earlier bump that had to wait.
 func (m *model) mayCarryWithheld(ws *sim.Workspace) bool {
-	if slices.ContainsFunc(m.requests, func(r request) bool { return len(r.passes) > 0 && (r.binding.ws == ws || r.wholeSecret) }) {
+	if slices.ContainsFunc(m.requests, func(r request) bool { return len(r.passes) > 0 && (r.ws == ws || r.wholeSecret) }) {
 		return true
 	}
 	if ws == m.consumer.ws {
