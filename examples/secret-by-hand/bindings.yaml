@@ -1,3 +1,4 @@
+# Add this once the first apply has made the secret.
 bindings:
   - secret: kv-prod/payments-api-key
     workspace: payments-secrets

@@ -142,13 +142,13 @@ func (m *model) renewalUnderWay() bool {
 		(role.Version != targets[len(targets)-1].number || role.RunID != stored.RunID || p.ws.Run(role.RunID).Status != sim.RunApplied)
 }
 
-// mayCarryWithheld reports whether a run in the workspace may have met an earlier bump that had to wait.
+// mayCarryWithheld reports whether a run in the workspace may have carried a bump that had to wait.
 func (m *model) mayCarryWithheld(ws *sim.Workspace) bool {
 	if slices.ContainsFunc(m.requests, func(r request) bool { return len(r.passes) > 0 && (r.ws == ws || r.wholeSecret) }) {
 		return true
 	}
 	if ws == m.consumer.ws {
-		return len(m.halfRuns()) > 0
+		return len(m.halfRuns()) > 0 || slices.ContainsFunc(m.producer.ws.Runs(), func(r sim.Run) bool { return r.Err != nil || r.Status == sim.RunCanceled })
 	}
 	return len(m.dues()) > 0 && (len(m.frozen) > 0 || m.consumer.shown().Status == api.StatusBehind)
 }

@@ -211,6 +211,27 @@ func TestARenewalWithoutAVersionDoesNotTakeItsSuccessors(t *testing.T) {
 	}
 }
 
+func TestARenewalDoesNotTakeItsPredecessorsVersion(t *testing.T) {
+	for want, lag := range map[string]time.Duration{"applied 9": 90 * time.Second, "failed/no_new_version 9": 100 * day} {
+		t.Run(want, func(t *testing.T) {
+			play(t, func(s *scene) {
+				p, _ := s.renewed("{}")
+				p.editStored(func(r *sim.Resource) { r.Written.ListedAfter = 90 * time.Second })
+				s.start()
+				p.ask(false)
+				s.pass(45 * time.Second)
+				p.editStored(func(r *sim.Resource) { r.Written.ListedAfter = lag })
+				p.ask(false)
+				s.pass(aSweep)
+				p.want("superseded 8", want)
+				if lag < aSweep {
+					p.wantRenewed(9, 3)
+				}
+			})
+		})
+	}
+}
+
 func TestARenewalThatAwaitsItsVersionGoesOnWithoutRenew(t *testing.T) {
 	play(t, func(s *scene) {
 		p, _ := s.renewed("{}")

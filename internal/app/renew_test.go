@@ -242,6 +242,21 @@ func TestAnOverrideOfAWholeSecretReachesItsConsumers(t *testing.T) {
 	}
 }
 
+func TestALaterFreezeHoldsTheConsumersOfAnOverride(t *testing.T) {
+	play(t, func(s *scene) {
+		p, consumer := s.renewed("{}", "apply: manual")
+		s.start()
+		s.freeze("db-prod", 0)
+		s.rotateAs(adminToken, overrideDB, http.StatusAccepted)
+		s.pass(aWhile)
+		s.freeze("app-prod", 0)
+		check(t, p.ws.Confirm(p.lastRun().ID))
+		s.pass(aSweep)
+		consumer.want("pending/frozen")
+		equal(s.t, "overrides", len(s.audit("freeze.overridden")), 1)
+	})
+}
+
 func TestAnOperatorDoesNotWidenAnOverride(t *testing.T) {
 	play(t, func(s *scene) {
 		p, consumer := s.renewed("{}")

@@ -185,3 +185,24 @@ func TestANeighboursRunIsHeldIfItWouldSendAHalfDoneRenewal(t *testing.T) {
 		equal(s.t, "the consumer's password", consumer.ws.LastSend(consumer.address).Value, p.ws.LastSend(p.address).Value)
 	})
 }
+
+func TestAConsumersRunThatPlansWhileARenewalTearsWaitsForItsRetry(t *testing.T) {
+	play(t, func(s *scene) {
+		p, consumer := s.renewed("{}", "retries: 0")
+		consumer.ws.Configure(func(w *sim.Settings) { w.PlanDuration = 2 * time.Minute })
+		p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{p.address}})
+		s.start()
+		consumer.ask(false)
+		s.pass(time.Minute)
+		p.ask(false)
+		s.pass(aSweep)
+		consumer.want("held/manual_apply 4", "pending/awaiting_producer")
+
+		p.retry()
+		s.pass(2 * aSweep)
+		consumer.want("applied 4", "applied 5")
+		for _, send := range consumer.ws.Sends() {
+			equal(s.t, "the consumer's password", send.Value, p.ws.LastSend(p.address).Value)
+		}
+	})
+}

@@ -251,16 +251,53 @@ func TestANeighboursRunIsHeldIfItWouldRenewOffSchedule(t *testing.T) {
 	}
 }
 
-func TestAPersonReleasesAConsumerFromARenewalThatAFreezeStopped(t *testing.T) {
+func TestRetryingARenewalReleasesTheRunThatItHeld(t *testing.T) {
 	play(t, func(s *scene) {
-		p, consumer := s.renewed("{every: 90d}")
+		p, _ := s.renewed(nightly, "retries: 0")
+		other := s.sibling(3)
+		p.ws.FailPlans(1)
 		s.start()
-		p.freezeWhilePlanning(0)
-		s.pass(aWhile)
-		p.rotate()
-		consumer.want("pending/awaiting_producer")
-		consumer.ask(false)
-		s.pass(aWhile)
-		consumer.want("applied 4")
+		s.pass(2*time.Hour + aWhile)
+		other.rotate()
+		other.want("held/manual_apply 4")
+		p.retry()
+		s.pass(aSweep)
+		other.want("applied 4")
+		p.wantRenewed(8, 2)
 	})
+}
+
+func TestARenewalThatWasTakenBackHasNotBegun(t *testing.T) {
+	play(t, func(s *scene) {
+		p, _ := s.renewed(nightly, "resources: [postgresql_role.db]")
+		p.unwire()
+		s.start()
+		s.pass(time.Hour + aWhile)
+		p.edit(func(r *sim.Resource) { r.Variable = p.variable })
+		heal := s.world.Inject(sim.Fault{Op: sim.OpUpdateVariable, Hook: sim.Status(http.StatusServiceUnavailable)})
+		p.retry()
+		s.pass(time.Hour)
+		heal()
+		s.pass(aSweep)
+		p.want("pending/outside_window 9")
+	})
+}
+
+func TestAPersonReleasesAConsumerFromARenewalThatAFreezeStopped(t *testing.T) {
+	for reason, length := range map[string]time.Duration{"frozen": 0, "outside_window": time.Hour} {
+		t.Run(reason, func(t *testing.T) {
+			play(t, func(s *scene) {
+				p, consumer := s.renewed(nightly)
+				s.start()
+				p.freezeWhilePlanning(length)
+				s.pass(time.Hour + aWhile)
+				p.rotate()
+				p.want("pending/" + reason + " 8")
+				consumer.want("pending/awaiting_producer")
+				consumer.ask(false)
+				s.pass(aWhile)
+				consumer.want("applied 4")
+			})
+		})
+	}
 }

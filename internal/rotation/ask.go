@@ -122,7 +122,7 @@ func (l *Ledger) Cancel(r *Rotation, req Request) error {
 	case r.Bump != nil:
 		return StateError("The counter has been raised, and any later run would carry it. Discard or cancel the run in HCP Terraform.")
 	case r.Torn && r.Settings.Produces():
-		return StateError("A run has sent only a part of this renewal, so the vault and the server may disagree until one lands. Mend the cause and retry, or remove renew from the binding.")
+		return StateError("A run has sent only a part of this renewal, so the vault and the server may disagree until one lands. Mend the cause, and retry.")
 	}
 	l.cancel(r, req.Actor, "", req.Reason)
 	r.Message = fmt.Sprintf("Canceled by %s. The change has not landed; rotate by hand to deliver it.", req.Actor)

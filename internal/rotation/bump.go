@@ -87,8 +87,7 @@ func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
 	var counters []Counter
 	for _, r := range slices.Concat(starters, u.undelivered()) {
 		b := u.bindingOf(r)
-		if b != nil && b.Fault == nil && !b.CheckedAt.IsZero() && !slices.ContainsFunc(counters, r.Settings.Counter.is) &&
-			(slices.Contains(starters, r) || u.withheld(r) == "") {
+		if b != nil && b.Fault == nil && !b.CheckedAt.IsZero() && u.withheld(r) == "" && !slices.ContainsFunc(counters, r.Settings.Counter.is) {
 			counters = append(counters, r.Settings.Counter)
 		}
 	}
@@ -143,6 +142,8 @@ func (u *WorkspaceUnit) retarget(r *Rotation, next Bump) {
 	if r.Bump == nil {
 		b.Starts = append(b.startsInADay(u.Now), u.Now)
 		u.beginOwing(r)
+	} else {
+		next.Ran = r.Bump.Ran
 	}
 	if b != nil && r.Settings.Produces() {
 		next.Generation = b.Seen.Generation

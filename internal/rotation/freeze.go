@@ -113,10 +113,13 @@ func (f *Freeze) hold(r *Rotation) *Showing {
 // override lets a binding pass. That takes in its earlier bumps, which the next run carries anyway.
 func (l *Ledger) override(b *Binding, o Override) {
 	for _, r := range l.rotationsOf(b.ID) {
+		if o.UpTo < r.Override.UpTo {
+			continue
+		}
 		r.Override = o
 		entry := r.entry(o.Actor, FreezeOverridden, o.Reason)
-		if freeze := l.freezeOver(r.Home, Override{}); freeze != nil {
-			entry.FreezeID = freeze.ID
+		if i := slices.IndexFunc(l.Freezes, func(f *Freeze) bool { return f.ID <= o.UpTo && f.Covers(r.Home) }); i >= 0 {
+			entry.FreezeID = l.Freezes[i].ID
 		}
 		// A workspace whose name is not known yet may turn out to be frozen.
 		if entry.FreezeID != "" || r.Home.Name == "" {

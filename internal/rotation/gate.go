@@ -127,7 +127,7 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing 
 	return nil
 }
 
-// withheld says why a run that is made for others must not deliver an earlier bump, or returns "".
+// withheld says why no run of ours may deliver a bump for now, or returns "".
 func (u *WorkspaceUnit) withheld(r *Rotation) string {
 	b := u.bindingOf(r)
 	switch {
@@ -135,7 +135,7 @@ func (u *WorkspaceUnit) withheld(r *Rotation) string {
 		return "a freeze holds"
 	case b == nil:
 		return ""
-	case r.scheduled() && u.offSchedule(r, &alarm{}) != nil:
+	case (r.keepsSchedule(u.Now) || r.scheduled() && r.stopped()) && u.offSchedule(r, &alarm{}) != nil:
 		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock a consumer out"
 	}
 	// A run that carries the renewal too makes it whole.

@@ -53,7 +53,11 @@ func (l *Ledger) move(r *Rotation, state State, reason Reason, message string) {
 
 func (l *Ledger) moveBy(r *Rotation, actor string, action Action, state State, reason Reason, message string) {
 	news := action != RotationChanged || r.State != state || r.Reason != reason
+	wasStopped := r.stopped()
 	r.State, r.Reason, r.Message = state, reason, message
+	if r.stopped() && !wasStopped {
+		r.StoppedAt = l.Now
+	}
 	if !news {
 		return
 	}

@@ -38,7 +38,7 @@ func (u *WorkspaceUnit) awaitedRenewal(r *Rotation, b *Binding) *Rotation {
 		renewals = u.rotationsOf(b.ProducerID)
 	}
 	awaited := keep(renewals, func(renewal *Rotation) bool {
-		overruled := renewal.stopped() && r.Asked.Urgent && r.Asked.At.After(renewal.MovedAt)
+		overruled := renewal.stopped() && r.Asked.Urgent && r.Asked.At.After(renewal.StoppedAt)
 		return renewal.BindingID == b.ProducerID && renewal.underWay() && !overruled
 	})
 	if len(awaited) == 0 {
@@ -47,7 +47,7 @@ func (u *WorkspaceUnit) awaitedRenewal(r *Rotation, b *Binding) *Rotation {
 	return slices.MaxFunc(awaited, func(x, y *Rotation) int { return cmp.Compare(x.ID, y.ID) })
 }
 
-// stopped reports whether a renewal is not about to go on.
+// stopped reports whether a rotation is not about to go on.
 func (r *Rotation) stopped() bool {
 	return r.State == Failed || r.State == Blocked || r.Reason == Frozen || r.Reason == AwaitingConsumer || r.Reason == OutsideWindow
 }

@@ -60,7 +60,7 @@ func (u *SecretUnit) renew(b *Binding) {
 	case !scheduled || b.Renewal.For == newest || len(u.rotationsOf(b.ID)) > 0:
 	case b.Settings.Renew.DueWhenMade(u.Standing.Created, u.Standing.Expires) && (!spared || b.Renewal.Made == newest):
 		fault = faultf(RenewalDue, "The newest version expires at %s, within before_expiry of its making, so each renewal might start the next. "+
-			"Have each renewal move expiration_date by more than before_expiry."+byHand, stamp(u.Standing.Expires))
+			"If Terraform set that, have each renewal move expiration_date by more than before_expiry."+byHand, stamp(u.Standing.Expires))
 	case due.After(u.Now):
 		u.listBy(due, Routine)
 	case !spared && !due.After(b.Renewal.Since):
@@ -166,7 +166,7 @@ const startGrace = time.Minute
 // keepsSchedule reports whether the rotation's next run must wait for a window and for the consumers.
 // A retry does not.
 func (r *Rotation) keepsSchedule(now time.Time) bool {
-	return r.scheduled() && (r.Bump == nil || r.Bump.Shelved || r.RunID == "" && now.Sub(r.Bump.At) > startGrace)
+	return r.scheduled() && (r.Bump == nil || r.Bump.Shelved || !r.Bump.Ran && now.Sub(r.Bump.At) > startGrace)
 }
 
 // followsChange reports whether the rotation would start for no other cause than a new version.

@@ -20,6 +20,8 @@ type Rotation struct {
 	Message string `json:"message,omitempty"`
 	// MovedAt is when it took that state and reason.
 	MovedAt time.Time `json:"moved_at,omitzero"`
+	// StoppedAt is when it last ceased to go on, whatever has kept it since.
+	StoppedAt time.Time `json:"stopped_at,omitzero"`
 	// FreezeID is set while it is frozen: of the freezes that hold it, the one that ends last.
 	FreezeID string `json:"freeze_id,omitempty"`
 
@@ -73,6 +75,8 @@ type Bump struct {
 	Replan []string `json:"replan,omitempty"`
 	// Written is set once the variable has been seen to hold the target.
 	Written bool `json:"written,omitempty"`
+	// Ran is set once a run has been created for this target, or for one that it replaced.
+	Ran bool `json:"ran,omitempty"`
 	// Shelved is set from when a freeze stops the rotation until its next run.
 	Shelved bool `json:"shelved,omitempty"`
 
@@ -88,6 +92,8 @@ type Bump struct {
 
 	// Generation is that of the secret's versions at the bump. None of those stems from this target.
 	Generation int `json:"generation,omitempty"`
+	// Exact is set if an earlier renewal's version has yet to be listed, and could be taken for this one's.
+	Exact bool `json:"exact,omitempty"`
 	// Wrote is set on a renewal once a run has proven it. The vault has the last word.
 	Wrote *Writing `json:"wrote,omitempty"`
 }

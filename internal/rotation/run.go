@@ -147,7 +147,7 @@ func (u *WorkspaceUnit) Follow(st RunStatus, ahead Obstruction) Act {
 	case st.Phase != PhaseConfirmable || run.Verdict == nil:
 		run.show(Running, Planning, "The run is being planned.")
 	case run.Verdict.Hold != PlanUnreadable && u.carriesWithheld() != "":
-		u.hold(ManualApply, "The run also carries an earlier bump that "+u.carriesWithheld()+". Confirm or discard it in HCP Terraform.")
+		u.hold(ManualApply, "The run carries a bump that "+u.carriesWithheld()+". It goes on once that has passed; or confirm or discard it in HCP Terraform.")
 	case run.Verdict.Hold != "":
 		u.hold(run.Verdict.Hold, run.Verdict.Message)
 	default:
@@ -180,10 +180,9 @@ func (u *WorkspaceUnit) ending(st RunStatus) Reason {
 	return ""
 }
 
-// carriesWithheld says why our run must not deliver one of the earlier bumps in its plan, or returns "".
+// carriesWithheld says why our run must not deliver one of the bumps in its plan, or returns "".
 func (u *WorkspaceUnit) carriesWithheld() (why string) {
-	members := u.members()
-	for _, r := range keep(u.counted(), func(r *Rotation) bool { return !slices.Contains(members, r) }) {
+	for _, r := range u.counted() {
 		why = cmp.Or(why, u.withheld(r))
 	}
 	return why

@@ -97,7 +97,8 @@ func (u *WorkspaceUnit) Created(st RunStatus) {
 		run.Unwanted, run.PollAt = RunRefused, u.Now
 	}
 	for _, r := range u.members() {
-		r.RunID, r.RunURL, r.Bump.Replan, r.Bump.Shelved = st.ID, u.runURL(st.ID), nil, false
+		r.RunID, r.RunURL = st.ID, u.runURL(st.ID)
+		r.Bump.Replan, r.Bump.Shelved, r.Bump.Ran = nil, false, true
 		u.recordRotation(r, ActorSelf, RunCreated, r.RunURL)
 	}
 }

@@ -92,10 +92,10 @@ func (u *SecretUnit) claim(b *Binding, listed []Version, began time.Time) {
 		case waited < 0:
 			u.listBy(u.Now, Begun)
 		case off > sameMoment && last.Bump.To > r.Bump.To:
-			// A version further off might be that one's.
-			r.Torn = true
+			// A version further off might be either's.
+			r.Torn, last.Bump.Exact = true, true
 			u.supersede(r, last)
-		case len(found) > 0 && (off <= sameMoment || waited >= matchPatience):
+		case len(found) > 0 && (off <= sameMoment || waited >= matchPatience && !r.Bump.Exact):
 			u.renewed(b, r, found)
 		case waited < hintPatience:
 			u.listBy(u.Now.Add(hintRetry), Begun)
