@@ -148,7 +148,7 @@ func (m *model) mayCarryWithheld(ws *sim.Workspace) bool {
 		return true
 	}
 	if ws == m.consumer.ws {
-		return len(m.halfRuns()) > 0 || slices.ContainsFunc(m.producer.ws.Runs(), func(r sim.Run) bool { return r.Err != nil || r.Status == sim.RunCanceled })
+		return len(m.producerTargets()) > 0
 	}
 	return len(m.dues()) > 0 && (len(m.frozen) > 0 || m.consumer.shown().Status == api.StatusBehind)
 }

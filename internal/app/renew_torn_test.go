@@ -164,26 +164,41 @@ func TestAHalfDoneRenewalOutlastsItsBinding(t *testing.T) {
 }
 
 func TestANeighboursRunIsHeldIfItWouldSendAHalfDoneRenewal(t *testing.T) {
-	play(t, func(s *scene) {
-		p, consumer := s.renewed("{}", "retries: 0")
-		consumer.settings = []string{"retries: 0"}
-		other := s.bind("mail", "app-prod", 20)
-		s.start()
-		consumer.ws.FailPlans(1)
-		consumer.ask(false)
-		s.pass(aWhile)
-		p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{p.address}})
-		p.ask(false)
-		s.pass(aWhile)
-		other.rotate()
-		other.want("held/manual_apply 21")
-		contains(s.t, "the message", other.last().Message, "kv-prod/db while its renewal is half done")
+	for name, tear := range map[string]func(*producer){
+		"by our run": func(p *producer) {
+			p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{p.address}})
+			p.ask(false)
+			p.pass(aWhile)
+		},
+		"by a run that we have not seen": func(p *producer) {
+			p.ws.FailPlans(1)
+			p.ask(false)
+			p.pass(aWhile)
+			p.ws.QueueRun(sim.RunSpec{AutoApply: true, Targets: []string{p.stored}})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				p, consumer := s.renewed("{}", "retries: 0")
+				consumer.settings = []string{"retries: 0"}
+				other := s.bind("mail", "app-prod", 20)
+				s.top = append(s.top, "sweep_interval: 1h")
+				s.start()
+				consumer.ws.FailPlans(1)
+				consumer.ask(false)
+				s.pass(aWhile)
+				tear(p)
+				other.rotate()
+				other.want("held/manual_apply 21")
+				contains(s.t, "the message", other.last().Message, "kv-prod/db before its renewal has landed")
 
-		p.retry()
-		s.pass(aSweep)
-		other.want("applied 21")
-		equal(s.t, "the consumer's password", consumer.ws.LastSend(consumer.address).Value, p.ws.LastSend(p.address).Value)
-	})
+				p.retry()
+				s.pass(aSweep)
+				other.want("applied 21")
+				equal(s.t, "the consumer's password", consumer.ws.LastSend(consumer.address).Value, p.ws.LastSend(p.address).Value)
+			})
+		})
+	}
 }
 
 func TestAConsumersRunThatPlansWhileARenewalTearsWaitsForItsRetry(t *testing.T) {

@@ -138,9 +138,11 @@ func (u *WorkspaceUnit) withheld(r *Rotation) string {
 	case (r.keepsSchedule(u.Now) || r.scheduled() && r.stopped()) && u.offSchedule(r, &alarm{}) != nil:
 		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock a consumer out"
 	}
-	// A run that carries the renewal too makes it whole.
-	if renewal := u.awaitedRenewal(r, b); renewal != nil && renewal.Torn && !slices.Contains(u.undelivered(), renewal) {
-		return "would send " + string(r.Settings.Secret) + " while its renewal is half done"
+	// A run that carries the renewal too makes it whole. One that was made for the consumer goes on
+	// unless the renewal is known to be torn; an earlier bump waits in case somebody's run has torn it.
+	renewal := u.awaitedRenewal(r, b)
+	if renewal != nil && !slices.Contains(u.undelivered(), renewal) && (renewal.Torn || !slices.Contains(u.members(), r)) {
+		return "would send " + string(r.Settings.Secret) + " before its renewal has landed"
 	}
 	return ""
 }
