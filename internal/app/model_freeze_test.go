@@ -110,8 +110,12 @@ func (m *model) overridden(b *binding, at time.Time) bool {
 			return false
 		}
 		if r.wholeSecret && b == m.consumer {
-			renewed, ok := served(m.producer.own(), r.at)
-			return ok && !renewed.After(at) && !servedBefore(b.own(), renewed, at)
+			// A renewal that was already under way takes the override too, and may land first.
+			renewals := m.producer.own()
+			last, ok := served(renewals, r.at)
+			return (!ok || !servedBefore(b.own(), last, at)) && slices.ContainsFunc(renewals, func(renewal api.Rotation) bool {
+				return renewal.State == api.StateApplied && renewal.FinishedAt.Add(time.Millisecond).After(r.at) && !renewal.FinishedAt.After(at)
+			})
 		}
 		return r.binding == b && !servedBefore(b.own(), r.at, at)
 	})
