@@ -10,6 +10,7 @@ resource "azurerm_eventgrid_system_topic_event_subscription" "this" {
     "Microsoft.KeyVault.SecretNewVersionCreated",
     "Microsoft.KeyVault.CertificateNewVersionCreated",
     "Microsoft.KeyVault.SecretNearExpiry",
+    "Microsoft.KeyVault.SecretExpired",
   ]
 
   webhook_endpoint {

@@ -53,7 +53,8 @@ run "entra" {
 
   assert {
     condition = azurerm_eventgrid_system_topic_event_subscription.this["kv-prod"].included_event_types == tolist([
-      "Microsoft.KeyVault.SecretNewVersionCreated", "Microsoft.KeyVault.CertificateNewVersionCreated", "Microsoft.KeyVault.SecretNearExpiry",
+      "Microsoft.KeyVault.SecretNewVersionCreated", "Microsoft.KeyVault.CertificateNewVersionCreated",
+      "Microsoft.KeyVault.SecretNearExpiry", "Microsoft.KeyVault.SecretExpired",
     ])
     error_message = "The filter has other event types."
   }
