@@ -65,13 +65,14 @@ test-real: ## Run the tests with the real Terraform, PostgreSQL, Kubernetes and 
 	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)
 	RAPID_CHECKS=40 go test -run TestModel ./internal/app
 
-# The scenes that are repeated for every call add minutes under the detector, and no new interleavings.
-# It also doubles what is allocated.
+# The scenes that are repeated for every call or month add minutes under the detector, and no new interleavings.
+# It also doubles what is allocated. Its pointer checks, which find no races, are slow in SQLite's generated code.
 test-race: ## Run the server's tests under the race detector, which needs a C compiler
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
 	scripts/real-tools postgresql
-	CGO_ENABLED=1 go test -race -tags full -timeout 15m -skip 'AtEveryCall|Allocates' \
+	CGO_ENABLED=1 RAPID_CHECKS=4 go test -race -gcflags 'modernc.org/...=-d=checkptr=0' -tags full -timeout 15m \
+		-skip 'AtEveryCall|AYearOf|Allocates' \
 		./internal/app ./internal/leader ./internal/store ./internal/tfe ./internal/keyvault ./test/leadership
 
 # ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle and takeover. SERVER names a

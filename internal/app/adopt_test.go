@@ -78,6 +78,7 @@ func TestAdoptBefore(t *testing.T) {
 
 func TestReloadWhenTheFileChanges(t *testing.T) {
 	play(t, func(s *scene) {
+		s.watchesFiles = true
 		s.db()
 		s.start()
 		added := s.bind("api", "app-prod", 3)

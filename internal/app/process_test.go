@@ -61,10 +61,12 @@ func (s *scene) launch() {
 	}
 	options := app.Options{
 		ConfigFile: s.configFile(), AdoptBefore: s.adoptBefore, Log: &s.output, Transport: p, Listener: p.listener, MetricsListener: p.scrapes,
-		WatchInterval: s.watchInterval,
-		LookupEnv:     func(name string) (string, bool) { value, ok := env[name]; return value, ok },
+		LookupEnv: func(name string) (string, bool) { value, ok := env[name]; return value, ok },
 	}
 	options.Flags.Database = s.database
+	if !s.watchesFiles {
+		options.WatchInterval = 7 * day
+	}
 	server, err := app.New(s.t.Context(), options)
 	check(s.t, err)
 

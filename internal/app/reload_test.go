@@ -78,6 +78,7 @@ func TestReloadNamesWhatNeedsARestart(t *testing.T) {
 
 func TestRefusedReloadIsTriedAgain(t *testing.T) {
 	play(t, func(s *scene) {
+		s.watchesFiles = true
 		s.db()
 		s.start()
 		wantRefusals := func(n int) {
@@ -113,6 +114,7 @@ func TestRefusedReloadIsTriedAgain(t *testing.T) {
 
 func TestReloadDropsAllBindingsOnlyWhenTold(t *testing.T) {
 	play(t, func(s *scene) {
+		s.watchesFiles = true
 		s.db()
 		s.start()
 		whole, err := os.ReadFile(s.configFile())

@@ -20,7 +20,7 @@ const (
 
 // passMonths prepares a scene whose clock goes far.
 func (s *scene) passMonths() {
-	s.top, s.watchInterval = append(s.top, "sweep_interval: 2d", "check_interval: 7d"), 7*day
+	s.top = append(s.top, "sweep_interval: 2d", "check_interval: 7d")
 }
 
 func TestASecretIsRenewedWhenItFallsDueAndItsConsumerFollows(t *testing.T) {

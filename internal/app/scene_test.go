@@ -46,8 +46,8 @@ type scene struct {
 	webhookSection, apiSection []string
 	bindings                   []*binding
 	adoptBefore                time.Time
-	// watchInterval is set by a scene that passes months.
-	watchInterval time.Duration
+	// watchesFiles has the server poll its configuration as usual. Over hours of the clock that is slow.
+	watchesFiles bool
 
 	database string
 	server   *process

@@ -137,7 +137,7 @@ func TestTemporaryFaultsOfOursKeepTheEvent(t *testing.T) {
 			play(t, func(s *scene) {
 				b, tokenFile := s.db(), filepath.Join(s.dir, "token")
 				check(s.t, os.WriteFile(tokenFile, []byte(webhookToken), 0o600))
-				s.webhookSection, s.mayLogErrors = []string{"tokens: [{file: token}]"}, true
+				s.webhookSection, s.watchesFiles, s.mayLogErrors = []string{"tokens: [{file: token}]"}, true, true
 				s.start()
 				time.AfterFunc(5*time.Second, breakIt(s, tokenFile))
 				delivery, err := s.grid().Deliver(s.t.Context(), b.change())
