@@ -12,7 +12,7 @@ import (
 )
 
 // inputs evaluates each var.<name> that the resources read, whatever a run's targets.
-func inputs(variables []Variable, resources []*Resource) (map[string]cty.Value, error) {
+func inputs(variables []Variable, defaults map[string]string, resources []*Resource) (map[string]cty.Value, error) {
 	for _, v := range variables {
 		// They share one file, so bad syntax counts even in a variable that is not declared.
 		if _, diags := v.parse(); v.HCL && !v.Env && diags.HasErrors() {
@@ -25,6 +25,9 @@ func inputs(variables []Variable, resources []*Resource) (map[string]cty.Value, 
 			continue
 		}
 		v, ok := given[r.Variable]
+		if text, has := defaults[r.Variable]; has && !ok {
+			v, ok = Variable{Key: r.Variable, Value: text, HCL: true}, true
+		}
 		if !ok {
 			return nil, fmt.Errorf("no value for required variable %s", r.Variable)
 		}

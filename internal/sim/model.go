@@ -23,7 +23,7 @@ type model struct {
 	world     *World
 	resources []*Resource
 	sends     []Send
-	planned   []change // by the one run that is under way
+	defaults  map[string]string
 
 	failingPlans int
 	applyFailure ApplyFailure
@@ -89,14 +89,14 @@ func (m *model) apply(r *run) {
 			m.applyFailure.Times--
 			failure = &m.applyFailure
 		}
-		r.applied(m.carryOut(r.id, failure))
+		r.applied(m.carryOut(r, failure))
 	})
 }
 
 // cancel stops an apply at the worst moment: with the numbers saved and nothing sent.
 func (m *model) cancel(r *run) {
 	if r.status == RunApplying {
-		r.err = m.carryOut(r.id, &ApplyFailure{SaveVersion: true})
+		r.err = m.carryOut(r, &ApplyFailure{SaveVersion: true})
 	}
 	r.finish(RunCanceled)
 }
@@ -106,7 +106,7 @@ func (m *model) makePlan(r *run) (*savedPlan, error) {
 		m.failingPlans--
 		return nil, errPlanFailed
 	}
-	values, err := inputs(r.variables, m.resources)
+	values, err := inputs(r.variables, m.defaults, m.resources)
 	if err != nil {
 		return nil, err
 	}
@@ -114,13 +114,13 @@ func (m *model) makePlan(r *run) (*savedPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.planned = make([]change, len(resources))
+	r.changes = make([]change, len(resources))
 	for i, resource := range resources {
-		if m.planned[i], err = m.planResource(resource, values); err != nil {
+		if r.changes[i], err = m.planResource(resource, values); err != nil {
 			return nil, fmt.Errorf("%s: %w", resource.Address, err)
 		}
 	}
-	return newSavedPlan(planJSON(m.planned, values, r.Targets), schemasJSON(m.resources), r.redaction())
+	return newSavedPlan(planJSON(r.changes, values, r.Targets), schemasJSON(m.resources), r.redaction())
 }
 
 // targeted returns the resources within the targets, with all that they depend on.
@@ -163,9 +163,9 @@ func (m *model) planResource(r *Resource, inputs map[string]cty.Value) (c change
 }
 
 // carryOut applies the plan. Given a failure, it does only what that leaves room for.
-func (m *model) carryOut(runID string, failure *ApplyFailure) error {
+func (m *model) carryOut(r *run, failure *ApplyFailure) error {
 	password := m.world.plant("secret")
-	for _, c := range m.planned {
+	for _, c := range r.changes {
 		if failure != nil && within(c.Address, failure.Addresses) {
 			if failure.SaveVersion {
 				c.state.save(c.to)
@@ -173,7 +173,7 @@ func (m *model) carryOut(runID string, failure *ApplyFailure) error {
 			continue
 		}
 		if c.bumped() {
-			if err := m.send(runID, c, password); err != nil {
+			if err := m.send(r.id, c, password); err != nil {
 				return fmt.Errorf("%s: %w", c.Address, err)
 			}
 		}

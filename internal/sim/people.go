@@ -12,6 +12,9 @@ type RunSpec struct {
 	Message   string
 	AutoApply bool
 	Targets   []string
+	PlanOnly  bool
+	// Variables hold for this run alone. Only a priority set outranks them.
+	Variables []Variable
 }
 
 // Run is a run as it stands.
@@ -105,7 +108,7 @@ func (r *run) snapshot() Run {
 		RunSpec: r.RunSpec, ID: r.id, ByServer: r.byServer, Created: r.created,
 		Status: r.status, Confirmable: confirmAction.possible(r), Finished: r.finished(), Log: r.log, Err: r.err,
 	}
-	s.Targets, s.Reached = slices.Clone(r.Targets), maps.Clone(r.reached)
+	s.Targets, s.Variables, s.Reached = slices.Clone(r.Targets), slices.Clone(r.Variables), maps.Clone(r.reached)
 	if r.plan != nil {
 		s.Changed = slices.Clone(r.plan.Changed)
 	}

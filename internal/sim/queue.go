@@ -28,11 +28,19 @@ func (w *World) nextDue() *run {
 	return first
 }
 
-// leaveQueues lets the oldest unfinished run of each unlocked workspace go ahead.
+// leaveQueues lets the oldest unfinished run of each unlocked workspace go ahead. A plan-only run
+// stands in no queue, and takes no lock.
 func (w *World) leaveQueues() {
 	taken := map[*Workspace]bool{}
 	for _, r := range w.unfinished {
-		if r.status == RunPending && !r.accepted && !r.ws.locked && !taken[r.ws] {
+		waits := r.status == RunPending && !r.accepted
+		if r.PlanOnly {
+			if waits {
+				r.become(RunPlanQueued)
+			}
+			continue
+		}
+		if waits && !r.ws.locked && !taken[r.ws] {
 			r.become(RunPlanQueued)
 			r.ws.currentRun = r
 		}

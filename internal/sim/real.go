@@ -7,13 +7,7 @@ import (
 )
 
 // realWorker hands runs to the real Terraform.
-type realWorker struct {
-	folder *terraform.Folder
-
-	// A workspace has one run under way at a time. These are that run's.
-	saved     *terraform.Plan
-	interrupt context.CancelFunc
-}
+type realWorker struct{ folder *terraform.Folder }
 
 func (x *realWorker) plan(r *run) {
 	req := terraform.Request{Name: r.id, Variables: forTerraform(r.variables), Targets: r.Targets}
@@ -26,14 +20,14 @@ func (x *realWorker) plan(r *run) {
 		}
 		plan, err := newSavedPlan(saved.JSON, saved.Schemas, redaction)
 		return func() {
-			x.saved, r.log = saved, saved.Log
+			r.saved, r.log = saved, saved.Log
 			r.planned(plan, err)
 		}
 	})
 }
 
 func (x *realWorker) apply(r *run) {
-	saved := x.saved
+	saved := r.saved
 	x.offload(r, func(ctx context.Context) func() {
 		err := saved.Apply(ctx)
 		return func() { r.applied(err) }
@@ -43,14 +37,14 @@ func (x *realWorker) apply(r *run) {
 // cancel leaves the run as it is until Terraform has stopped and given up the state.
 func (x *realWorker) cancel(r *run) {
 	r.accepted, r.next = true, nil
-	x.interrupt()
+	r.interrupt()
 }
 
 // offload does work without the lock, since Terraform calls the world too. It calls what the work
 // returns with the lock.
 func (x *realWorker) offload(r *run, work func(context.Context) (then func())) {
 	ctx, interrupt := context.WithCancel(context.Background())
-	x.interrupt = interrupt
+	r.interrupt = interrupt
 	go func() {
 		defer interrupt()
 		then := work(ctx)
@@ -75,7 +69,7 @@ func forTerraform(variables []Variable) []terraform.Variable {
 // the workspace the state that it had before the story began.
 func (ws *Workspace) Provision(ctx context.Context) error {
 	leave := ws.world.enter()
-	x, variables := ws.worker.(*realWorker), forTerraform(ws.effectiveVariables())
+	x, variables := ws.worker.(*realWorker), forTerraform(ws.effectiveVariables(nil))
 	leave()
 	return x.folder.Apply(ctx, variables)
 }

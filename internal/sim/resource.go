@@ -21,7 +21,7 @@ type Resource struct {
 	Sensitive bool // the configuration declares it so, and a redacted plan has a digest in its place
 
 	// Variable and Key say where the counter is; without a Variable, the attribute stays as it
-	// is. The variable is declared with no default, and as a number unless there is a Key.
+	// is. The variable is declared as a number unless there is a Key.
 	Variable string
 	Key      []string
 	Version  int64 // the number in state; 0 stands for null, unless an apply has saved it

@@ -34,6 +34,7 @@ const (
 	OpReadAccount      Op = "read account"
 	OpReadWorkspace    Op = "read workspace"
 	OpListVariables    Op = "list variables"
+	OpCreateVariable   Op = "create variable" // a violation, before [World.ExpectNewVariables]
 	OpUpdateVariable   Op = "update variable"
 	OpListVariableSets Op = "list variable sets"
 	OpListSetVariables Op = "list set variables"
@@ -102,6 +103,7 @@ var terraformService = service{
 		{"GET", "/api/v2/organizations/{organization}/workspaces/{name}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
 		{"GET", "/api/v2/workspaces/{workspace}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
 		{"GET", "/api/v2/workspaces/{workspace}/vars", OpListVariables, inWorkspace(ReadVariables, (*Workspace).listVariables)},
+		{"POST", "/api/v2/workspaces/{workspace}/vars", OpCreateVariable, inWorkspace(WriteVariables, (*Workspace).createVariable)},
 		{"PATCH", "/api/v2/workspaces/{workspace}/vars/{variable}", OpUpdateVariable, inWorkspace(WriteVariables, (*Workspace).updateVariable)},
 		{"GET", "/api/v2/workspaces/{workspace}/varsets", OpListVariableSets, inWorkspace(ReadVariableSets, (*Workspace).listVariableSets)},
 		{"GET", "/api/v2/varsets/{set}/relationships/vars", OpListSetVariables, inWorkspace(ReadVariableSets, (*Workspace).listSetVariables)},

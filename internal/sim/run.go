@@ -1,9 +1,12 @@
 package sim
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/sim/terraform"
 )
 
 // RunStatus is a run's status as the API spells it.
@@ -25,6 +28,7 @@ const (
 	RunApplying           RunStatus = "applying"
 	RunApplied            RunStatus = "applied"
 	RunPlannedAndFinished RunStatus = "planned_and_finished"
+	RunPolicySoftFailed   RunStatus = "policy_soft_failed"
 	RunErrored            RunStatus = "errored"
 	RunDiscarded          RunStatus = "discarded"
 	RunCanceled           RunStatus = "canceled"
@@ -48,6 +52,11 @@ type run struct {
 	log         string
 	err         error
 
+	// What its worker keeps: the model its changes, and the real Terraform the rest.
+	changes   []change
+	saved     *terraform.Plan
+	interrupt context.CancelFunc
+
 	// next is the run's next step, due at that time; nil while it waits for
 	// the queue or a person.
 	next func()
@@ -56,9 +65,9 @@ type run struct {
 
 func (ws *Workspace) queue(spec RunSpec, byServer bool) *run {
 	w := ws.world
-	spec.Targets = slices.Clone(spec.Targets)
+	spec.Targets, spec.Variables = slices.Clone(spec.Targets), slices.Clone(spec.Variables)
 	r := &run{
-		RunSpec: spec, id: w.newID("run"), ws: ws, byServer: byServer, created: w.now, variables: ws.effectiveVariables(),
+		RunSpec: spec, id: w.newID("run"), ws: ws, byServer: byServer, created: w.now, variables: ws.effectiveVariables(spec.Variables),
 		status: RunPending, reached: map[RunStatus]time.Time{},
 	}
 	w.runs[r.id] = r
@@ -134,6 +143,10 @@ func (r *run) checkPolicy(from RunStatus) {
 func (r *run) endPolicyCheck() {
 	switch r.ws.settings.Policy {
 	case PolicySoftFails:
+		if r.PlanOnly {
+			r.finish(RunPolicySoftFailed)
+			return
+		}
 		r.become(RunPolicyOverride)
 	case PolicyHardFails:
 		r.fail(errPolicyFailed)
@@ -144,6 +157,10 @@ func (r *run) endPolicyCheck() {
 
 // await waits for confirmation in the status of the run's last stage.
 func (r *run) await(status RunStatus) {
+	if r.PlanOnly {
+		r.finish(RunPlannedAndFinished)
+		return
+	}
 	if r.AutoApply && (!r.byServer || r.ws.may(ApplyRuns)) {
 		r.pass(status, r.confirm)
 		return

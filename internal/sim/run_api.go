@@ -21,6 +21,12 @@ type runAttributes struct {
 	Actions     runActions        `json:"actions"`
 }
 
+// A runVariable's value is always read as HCL.
+type runVariable struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
 type runActions struct {
 	Confirmable bool `json:"is-confirmable"`
 	Discardable bool `json:"is-discardable"`
@@ -29,9 +35,11 @@ type runActions struct {
 
 func (ws *Workspace) createRun(r *request) Reply {
 	var body document[object[struct {
-		Message     string   `json:"message"`
-		AutoApply   *bool    `json:"auto-apply"`
-		TargetAddrs []string `json:"target-addrs"`
+		Message     string        `json:"message"`
+		AutoApply   *bool         `json:"auto-apply"`
+		TargetAddrs []string      `json:"target-addrs"`
+		PlanOnly    bool          `json:"plan-only"`
+		Variables   []runVariable `json:"variables"`
 	}]]
 	switch {
 	case json.Unmarshal(r.body, &body) != nil:
@@ -42,10 +50,16 @@ func (ws *Workspace) createRun(r *request) Reply {
 		return terraformProblem(http.StatusUnprocessableEntity, "Remote runs are not allowed in local execution mode")
 	}
 	asked := body.Data.Attributes
+	var variables []Variable
+	for _, v := range asked.Variables {
+		variables = append(variables, Variable{Key: v.Key, Value: v.Value, HCL: true})
+	}
 	return ws.queue(RunSpec{
 		Message:   cmp.Or(asked.Message, "Triggered via API"),
 		AutoApply: *cmp.Or(asked.AutoApply, &ws.settings.AutoApply),
 		Targets:   asked.TargetAddrs,
+		PlanOnly:  asked.PlanOnly,
+		Variables: variables,
 	}, true).object().reply(http.StatusCreated)
 }
 
@@ -54,12 +68,13 @@ func (ws *Workspace) readRun(r *request) Reply {
 	return document[object[runAttributes]]{Data: run.object(), Included: includedPlans(r, run)}.reply(http.StatusOK)
 }
 
-// listRuns ignores searches and filters, whose rules are not documented.
+// listRuns ignores searches and filters, whose rules are not documented. It hides plan-only runs,
+// as the real list does unless it is asked for them.
 func (ws *Workspace) listRuns(r *request) Reply {
 	if wait, ok := ws.world.admit(&ws.world.runListLimit); !ok {
 		return tooManyRequests(ws.world.runListLimit.allowed, wait)
 	}
-	newestFirst := slices.Clone(ws.runs)
+	newestFirst := slices.DeleteFunc(slices.Clone(ws.runs), func(r *run) bool { return r.PlanOnly })
 	slices.Reverse(newestFirst)
 	page, m := paginate(r, newestFirst)
 	list := listOf(page, m, (*run).object)
@@ -106,6 +121,7 @@ func (r *run) object() object[runAttributes] {
 			Source:      source,
 			AutoApply:   r.AutoApply,
 			HasChanges:  r.hasChanges(),
+			PlanOnly:    r.PlanOnly,
 			TargetAddrs: r.Targets,
 			CreatedAt:   r.created.UTC().Format("2006-01-02T15:04:05.000Z"),
 			Timestamps:  r.timestamps(),

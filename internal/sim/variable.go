@@ -48,6 +48,16 @@ func (ws *Workspace) Variable(key string) Variable {
 	return Variable{}
 }
 
+// Variables returns all of the workspace's own variables, oldest first.
+func (ws *Workspace) Variables() []Variable {
+	defer ws.world.enter()()
+	var all []Variable
+	for _, v := range ws.variables {
+		all = append(all, v.Variable)
+	}
+	return all
+}
+
 // SetVariable creates a variable, or replaces the one with its key and category.
 func (ws *Workspace) SetVariable(v Variable) {
 	defer ws.world.enter()()
@@ -102,10 +112,13 @@ func (ws *Workspace) attach(spec VariableSet) {
 	slices.SortStableFunc(ws.sets, func(a, b *variableSet) int { return strings.Compare(a.name, b.name) })
 }
 
-// effectiveVariables returns what a run would be given right now: of each key
+// effectiveVariables returns what a run would be given right now, with its own: of each key
 // and category, the strongest.
-func (ws *Workspace) effectiveVariables() []Variable {
-	var priority, ordinary []*variable
+func (ws *Workspace) effectiveVariables(ofRun []Variable) []Variable {
+	var priority, specific, ordinary []*variable
+	for _, v := range ofRun {
+		specific = append(specific, &variable{Variable: v})
+	}
 	for _, set := range ws.sets {
 		if set.priority {
 			priority = append(priority, set.variables...)
@@ -119,7 +132,7 @@ func (ws *Workspace) effectiveVariables() []Variable {
 	}
 	var effective []Variable
 	taken := map[identity]bool{}
-	for _, v := range slices.Concat(priority, ws.variables, ordinary) {
+	for _, v := range slices.Concat(priority, specific, ws.variables, ordinary) {
 		if id := (identity{v.Key, v.Env}); !taken[id] {
 			taken[id] = true
 			effective = append(effective, v.Variable)

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -43,6 +44,36 @@ func (ws *Workspace) variableObject(v *variable) object[variableAttributes] {
 // listVariables is not paged, and ignores a request for a later page.
 func (ws *Workspace) listVariables(*request) Reply {
 	return listOf(ws.variables, nil, ws.variableObject).reply(http.StatusOK)
+}
+
+// ExpectNewVariables lets clients create variables, which a server never does.
+func (w *World) ExpectNewVariables() {
+	defer w.enter()()
+	w.newVariables = true
+}
+
+func (ws *Workspace) createVariable(r *request) Reply {
+	const maxKey, maxDescription, maxValue = 128, 512, 256 << 10
+	var body document[object[variableAttributes]]
+	if err := json.Unmarshal(r.body, &body); err != nil {
+		return terraformError(http.StatusBadRequest)
+	}
+	sent := body.Data.Attributes
+	v := Variable{
+		Key: sent.Key, Value: *cmp.Or(sent.Value, new("")), Description: sent.Description,
+		Env: sent.Category == "env", HCL: sent.HCL, Sensitive: sent.Sensitive,
+	}
+	if !ws.world.newVariables {
+		ws.world.violate("tried to create variable %s in workspace %s", v.Key, ws.name)
+	}
+	switch {
+	case v.Key == "", !v.Env && sent.Category != "terraform", len(v.Key) > maxKey, len(v.Description) > maxDescription, len(v.Value) > maxValue:
+		return terraformError(http.StatusUnprocessableEntity)
+	case ws.findVariable(v.Key, v.Env) != nil:
+		return errorDocument(http.StatusUnprocessableEntity, "422", "invalid attribute", "Key has already been taken")
+	}
+	ws.setVariable(v)
+	return ws.variableObject(ws.findVariable(v.Key, v.Env)).reply(http.StatusCreated)
 }
 
 // updateVariable takes only the value. Sending anything else is a violation.

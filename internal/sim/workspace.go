@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ type WorkspaceSpec struct {
 	// the real Terraform runs that instead, and the model's methods panic.
 	Resources []Resource
 	Folder    *terraform.Folder
+	// Defaults are those that the model's configuration gives its variables, in HCL.
+	Defaults map[string]string
 }
 
 // Settings are a workspace's switches. The zero value is a healthy remote
@@ -109,7 +112,7 @@ type Workspace struct {
 func (w *World) AddWorkspace(spec WorkspaceSpec) *Workspace {
 	defer w.enter()()
 	w.requireFreeName(spec.Name)
-	ws := &Workspace{world: w, id: w.newID("ws"), name: spec.Name, settings: spec.Settings, worker: &model{world: w}}
+	ws := &Workspace{world: w, id: w.newID("ws"), name: spec.Name, settings: spec.Settings, worker: &model{world: w, defaults: maps.Clone(spec.Defaults)}}
 	if spec.Folder != nil {
 		ws.worker = &realWorker{folder: spec.Folder}
 	}

@@ -67,6 +67,7 @@ type World struct {
 	sqlServers map[string]*sqlServer // likewise
 
 	terraformToken string
+	newVariables   bool // are expected
 	requestLimit   limit
 	runListLimit   limit
 	workspaces     []*Workspace
