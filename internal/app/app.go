@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/entra"
@@ -82,7 +83,7 @@ func (a *App) open(ctx context.Context) (err error) {
 	a.metrics = metrics.New(metrics.Options{Version: a.options.Version, Commit: a.options.Commit, Leads: a.leads, Log: a.log})
 	network := a.options.Transport
 	if network == nil {
-		network = newTransport(a.config.Roots)
+		network = clients.Transport(a.config)
 	}
 	parts, err := a.engineOptions(network)
 	if err != nil {

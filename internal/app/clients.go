@@ -4,12 +4,11 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/keyvault"
 	"github.com/wobump/wobump/internal/metrics"
 	"github.com/wobump/wobump/internal/notify"
 	"github.com/wobump/wobump/internal/rotation"
-	"github.com/wobump/wobump/internal/tfe"
 )
 
 // engineOptions has all but the store, which is opened last.
@@ -22,25 +21,16 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
 		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
 	}}
-	o.Vault, err = keyvault.New(keyvault.Options{
-		Cloud: cfg.Azure.Cloud, Credential: cfg.Azure.Credential,
-		Transport: byDomain{rotation.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)},
-		Getenv:    func(name string) string { value, _ := a.options.LookupEnv(name); return value },
-	})
-	if err != nil {
+	toAzure := byDomain{rotation.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}
+	if o.Vault, err = clients.Vault(cfg.Azure, toAzure, a.options.LookupEnv); err != nil {
 		return o, err
 	}
-	tf := cfg.Terraform
-	o.Terraform, err = tfe.New(tfe.Options{
-		Address: tf.Address, Organization: tf.Organization, Token: tf.Token, RateLimit: tf.RateLimit, FullPlans: tf.FullPlans,
-		Transport: to(metrics.Terraform), UserAgent: userAgent,
-	})
-	if err != nil {
+	if o.Terraform, err = clients.Terraform(cfg.Terraform, to(metrics.Terraform), userAgent); err != nil {
 		return o, err
 	}
 	for _, c := range cfg.Notifications {
 		channel, err := notify.New(notify.Options{
-			Name: c.Name, Type: c.Type, URL: c.URL, Secret: c.Secret, Organization: tf.Organization,
+			Name: c.Name, Type: c.Type, URL: c.URL, Secret: c.Secret, Organization: cfg.Terraform.Organization,
 			Transport: to(metrics.Notification), UserAgent: userAgent,
 		})
 		if err != nil {

@@ -25,7 +25,8 @@ type scope struct{ cloud, organization string }
 func (l *loader) bindings(main *node, included []*node, served scope) []rotation.Settings {
 	defaults := l.policy(main.get("defaults"), defaultPolicy)
 	var bindings []rotation.Settings
-	first, producers := map[string]place{}, map[rotation.SecretID]place{}
+	l.places = map[string]place{}
+	producers := map[rotation.SecretID]place{}
 	for _, root := range slices.Concat([]*node{main}, included) {
 		for _, n := range root.get("bindings").list() {
 			s, identified := l.binding(n, defaults, served)
@@ -33,11 +34,11 @@ func (l *loader) bindings(main *node, included []*node, served scope) []rotation
 				continue
 			}
 			id := s.BindingID()
-			if other, seen := first[id]; seen {
+			if other, seen := l.places[id]; seen {
 				l.report(n.place, "the binding at "+other.String()+" has the same secret, workspace and counter", "remove one of the two")
 				continue
 			}
-			first[id] = n.place
+			l.places[id] = n.place
 			if other, taken := producers[s.Secret]; taken && s.Produces() {
 				l.report(n.placeOf("renew"), "the binding at "+other.String()+" already produces this secret", "keep renew only on the binding whose workspace writes the secret")
 			} else if s.Produces() {

@@ -86,10 +86,11 @@ type Flags struct {
 // Load reads the file at path and the files it includes. A flag beats the environment, which beats
 // the file. The error is a [Faults].
 func Load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Config, error) {
-	return (&loader{dir: filepath.Dir(path)}).load(path, flags, lookupEnv)
+	return (&loader{dir: filepath.Dir(path)}).load(path, ToServe, flags, lookupEnv)
 }
 
-func (l *loader) load(path string, flags Flags, lookupEnv func(string) (string, bool)) (*Config, error) {
+func (l *loader) load(path string, purpose Purpose, flags Flags, lookupEnv func(string) (string, bool)) (*Config, error) {
+	l.purpose = purpose
 	root := l.readMain(path)
 	if root == nil {
 		return nil, l.faults.sorted(path)
@@ -116,8 +117,11 @@ func (l *loader) load(path string, flags Flags, lookupEnv func(string) (string, 
 // A loader goes on after a fault, to find the others.
 type loader struct {
 	dir      string // of the main file
+	purpose  Purpose
 	faults   Faults
 	warnings []Fault
+	// places are those of the bindings, by id.
+	places map[string]place
 	// main saves parsing the main file again, if that is still the same.
 	main *parsedFile
 }

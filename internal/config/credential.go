@@ -13,6 +13,8 @@ import (
 type source struct {
 	place
 	env, file string
+	// usedFrom is the least purpose that needs it.
+	usedFrom Purpose
 }
 
 // A tokenSource is a token whose credential has not been looked at yet.
@@ -32,6 +34,7 @@ func (l *loader) credentials(root *node) credentials {
 	if token := root.get("terraform").get("token"); token != nil {
 		c.terraform = l.source(token)
 	}
+	c.terraform.usedFrom = ToCallTerraform
 	for _, token := range root.get("webhook").get("tokens").list() {
 		c.webhook = append(c.webhook, tokenSource{source: l.source(token), name: "webhook"})
 	}
@@ -46,7 +49,7 @@ func (l *loader) credentials(root *node) credentials {
 var envName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]*$`)
 
 func (l *loader) source(n *node) source {
-	s := source{place: n.place}
+	s := source{place: n.place, usedFrom: ToServe}
 	switch env, file := n.get("env"), n.get("file"); {
 	case env.usable() && file == nil:
 		if !envName.MatchString(env.text) {

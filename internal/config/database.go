@@ -32,9 +32,9 @@ func (e environment) database(root, override *node) (database string, postgres b
 		e.reject(n, "it is neither a file nor a postgres:// URL", remedy)
 	case strings.Contains(n.text, ":memory:"):
 		e.reject(n, "a database in memory would forget each counter's highest value", remedy)
-	case isFolder(path), os.IsPathSeparator(n.text[len(n.text)-1]):
+	case e.purpose == ToServe && isFolder(path), os.IsPathSeparator(n.text[len(n.text)-1]):
 		e.reject(n, "it is a folder", remedy)
-	case !isFolder(filepath.Dir(path)):
+	case e.purpose == ToServe && !isFolder(filepath.Dir(path)):
 		e.reject(n, "its folder does not exist", "create the folder, or mend the path")
 	}
 	return path, false

@@ -23,12 +23,17 @@ func (e environment) get(name string) string {
 }
 
 func (e environment) overrides(flags Flags) overrides {
-	variable := func(name string) *node { return override(name, e.get(name)) }
+	variable := func(name string, from Purpose) *node {
+		if e.purpose < from {
+			return nil
+		}
+		return override(name, e.get(name))
+	}
 	return overrides{
-		listen:       cmp.Or(override("--listen", flags.Listen), variable("WOBUMP_LISTEN")),
-		database:     cmp.Or(override("--database", flags.Database), variable("WOBUMP_DATABASE")),
-		address:      variable("TFE_ADDRESS"),
-		organization: variable("TFE_ORGANIZATION"),
+		listen:       cmp.Or(override("--listen", flags.Listen), variable("WOBUMP_LISTEN", ToServe)),
+		database:     cmp.Or(override("--database", flags.Database), variable("WOBUMP_DATABASE", ToServe)),
+		address:      variable("TFE_ADDRESS", ToCallTerraform),
+		organization: variable("TFE_ORGANIZATION", ToCallTerraform),
 	}
 }
 
@@ -49,7 +54,7 @@ func (e environment) complete(cfg *Config, root *node, c credentials) {
 	cfg.TLS = e.tls(root.get("tls"))
 	cfg.Roots = e.roots(root.get("ca_file"))
 
-	if choice := root.get("azure").get("credential"); choice == nil || choice.text == "environment" {
+	if choice := root.get("azure").get("credential"); e.purpose >= ToCallBoth && (choice == nil || choice.text == "environment") {
 		e.checkAzure(root.placeOf("azure", "credential"))
 	}
 }
@@ -83,10 +88,12 @@ func (e environment) unused(s source, what, value string, values map[string]plac
 // conventionalName tells TFE_TOKEN, which a message may quote, from a token put in its place.
 var conventionalName = regexp.MustCompile(`^[A-Z][A-Z0-9]{0,15}(?:_[A-Z0-9]{1,16})+$`)
 
-// credential also returns the value, which is empty after a fault. Faults call it what.
+// credential also returns the value, which is empty after a fault and if it is not needed. Faults call it what.
 func (e environment) credential(s source, what string) (credential auth.Credential, value string) {
 	var subject, remedy string
 	switch {
+	case e.purpose < s.usedFrom:
+		return credential, ""
 	case s.env != "":
 		subject, remedy = "the environment variable", "set it to the "+what+", or name another source with {env: NAME} or {file: PATH}"
 		if conventionalName.MatchString(s.env) {
@@ -115,7 +122,7 @@ func (e environment) credential(s source, what string) (credential auth.Credenti
 func (e environment) roots(n *node) *x509.CertPool {
 	const remedy = "name a readable file of PEM certificates; a relative path starts at this file's folder"
 	path := e.resolve(e.path(n))
-	if path == "" {
+	if path == "" || e.purpose < ToCallTerraform {
 		return nil
 	}
 	roots, err := x509.SystemCertPool()

@@ -27,7 +27,7 @@ func (f *Fingerprinter) Load(flags Flags, lookupEnv func(string) (string, bool))
 	fingerprint = f.Take()
 	l := &loader{dir: filepath.Dir(f.Path), main: f.unused}
 	f.unused = nil
-	cfg, err = l.load(f.Path, flags, lookupEnv)
+	cfg, err = l.load(f.Path, ToServe, flags, lookupEnv)
 	return cfg, fingerprint, err
 }
 

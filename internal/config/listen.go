@@ -81,6 +81,9 @@ func (e environment) pem(pair *node, key, path string) (content []byte, ok bool)
 		e.report(pair.placeOf(key), "it is missing", "set both cert_file and key_file, or neither")
 		return nil, false
 	}
+	if e.purpose < ToServe {
+		return nil, false
+	}
 	content, err := readFile(path)
 	if err != nil {
 		e.report(pair.placeOf(key), "the file cannot be read: "+err.Error(), "name a readable PEM file; a relative path starts at this file's folder")

@@ -70,6 +70,8 @@ var organizationName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 // organization is empty after a fault.
 func (l *loader) organization(root, n *node) string {
 	switch {
+	case n == nil && l.purpose == ToRead:
+		l.warn(root.placeOf("terraform", "organization"), "it is missing", "write the organization's name here, unless the server has TFE_ORGANIZATION")
 	case n == nil:
 		l.report(root.placeOf("terraform", "organization"), "it is missing", "write the organization's name here, or set TFE_ORGANIZATION")
 	case !organizationName.MatchString(n.text):

@@ -1,0 +1,42 @@
+package config
+
+import (
+	"path/filepath"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A Purpose says how much of the host a configuration must find. Each asks for more than the one
+// before it. The files are judged in full for all of them.
+type Purpose int
+
+// The purposes.
+const (
+	// ToRead looks at no variable, and at no file but the configuration's own.
+	ToRead Purpose = iota
+	// ToCallTerraform needs the token and ca_file, and takes TFE_ADDRESS and TFE_ORGANIZATION.
+	ToCallTerraform
+	// ToCallBoth also needs the Azure credential.
+	ToCallBoth
+	// ToServe also needs the callers' tokens, the channels, the certificate and the database's folder.
+	ToServe
+)
+
+// A Located configuration knows where its bindings were written.
+type Located struct {
+	*Config
+	places map[string]place
+}
+
+// LoadFor is [Load] for a program other than the server. What the purpose does not need is left empty.
+func LoadFor(purpose Purpose, path string, lookupEnv func(string) (string, bool)) (Located, error) {
+	l := &loader{dir: filepath.Dir(path)}
+	cfg, err := l.load(path, purpose, Flags{}, lookupEnv)
+	return Located{cfg, l.places}, err
+}
+
+// Place returns the file and the line of one of the bindings.
+func (c Located) Place(binding rotation.Settings) (file string, line int) {
+	at := c.places[binding.BindingID()]
+	return at.file, at.line
+}
