@@ -1,0 +1,155 @@
+package scan
+
+import (
+	"maps"
+	"path"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+var rearranging = map[string]function.Function{
+	"chunklist": stdlib.ChunklistFunc, "coalescelist": stdlib.CoalesceListFunc, "concat": stdlib.ConcatFunc,
+	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc,
+	"reverse": stdlib.ReverseListFunc, "setproduct": stdlib.SetProductFunc, "slice": stdlib.SliceFunc,
+	"values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
+}
+
+var computing = map[string]function.Function{
+	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "compact": stdlib.CompactFunc,
+	"contains": stdlib.ContainsFunc, "csvdecode": stdlib.CSVDecodeFunc, "distinct": stdlib.DistinctFunc,
+	"floor": stdlib.FloorFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
+	"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc, "lower": stdlib.LowerFunc,
+	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc, "range": stdlib.RangeFunc,
+	"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "setintersection": stdlib.SetIntersectionFunc,
+	"setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc, "sort": stdlib.SortFunc,
+	"split": stdlib.SplitFunc, "strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc, "title": stdlib.TitleFunc,
+	"tobool": stdlib.MakeToFunc(cty.Bool), "trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc,
+	"trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
+
+	// cty has none of these.
+	"alltrue": quantifier(cty.True, cty.Value.And), "anytrue": quantifier(cty.False, cty.Value.Or), "replace": replaceFunc,
+	"endswith": textTest(strings.HasSuffix), "startswith": textTest(strings.HasPrefix), "strcontains": textTest(strings.Contains),
+}
+
+// The operations that a message names in words.
+const (
+	arithmetic computed = "arithmetic"
+	template   computed = "a template"
+	hash       computed = "a hash"
+	clock      computed = "a clock"
+)
+
+func operationOf(name string) computed {
+	switch {
+	case strings.Contains(name, "sha"), strings.Contains(name, "md5"), name == "bcrypt", name == "uuidv5":
+		return hash
+	case strings.Contains(name, "time"), name == "formatdate":
+		return clock
+	}
+	return computed("the function " + name)
+}
+
+var text = function.Parameter{Type: cty.String}
+
+func textTest(test func(string, string) bool) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{text, text},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			return cty.BoolVal(test(args[0].AsString(), args[1].AsString())), nil
+		},
+	})
+}
+
+func quantifier(start cty.Value, join func(cty.Value, cty.Value) cty.Value) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Type: cty.List(cty.Bool)}},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			result := start
+			for _, v := range args[0].Elements() {
+				if v.IsNull() {
+					v = cty.False
+				}
+				result = join(result, v)
+			}
+			return result, nil
+		},
+	})
+}
+
+// replaceFunc takes what stands between slashes for a regular expression.
+var replaceFunc = function.New(&function.Spec{
+	Params: []function.Parameter{text, text, text},
+	Type:   function.StaticReturnType(cty.String),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		if old := args[1].AsString(); len(old) > 1 && old[0] == '/' && old[len(old)-1] == '/' {
+			return stdlib.RegexReplace(args[0], cty.StringVal(old[1:len(old)-1]), args[2])
+		}
+		return stdlib.Replace(args[0], args[1], args[2])
+	},
+})
+
+func convertTo(wanted cty.Type) func([]cty.Value, hcl.Range) cty.Value {
+	return func(args []cty.Value, at hcl.Range) cty.Value {
+		value, err := convert.Convert(args[0], wanted)
+		if err != nil {
+			return failure(at, "Invalid function argument", args...)
+		}
+		return settle(value)
+	}
+}
+
+func one(args []cty.Value, at hcl.Range) cty.Value {
+	switch each, known := elements(args[0]); {
+	case !args[0].IsKnown():
+		return undecidable("the elements at "+placeOf(at).String()+" are not known", args...)
+	case !known || len(each) > 1:
+		return failure(at, "Invalid function argument", args...)
+	case len(each) == 1:
+		return each[0]["value"]
+	}
+	return cty.NullVal(cty.DynamicPseudoType).WithMarks(background(args[0]))
+}
+
+// length does not depend on what the elements are.
+func length(args []cty.Value, at hcl.Range) cty.Value {
+	v, marks := open(args[0])
+	switch {
+	case v.Type() == cty.String:
+		v = invoke(stdlib.StrlenFunc, []cty.Value{v}, at)
+	case v.IsNull() || v.Type().IsPrimitiveType():
+		v = failure(at, "Invalid function argument")
+	case v.IsKnown():
+		v, _ = v.Length().Unmark()
+	default:
+		v = cty.UnknownVal(cty.Number)
+	}
+	return v.WithMarks(marks).Mark(operationOf("length"))
+}
+
+// basename also knows that a secret's id ends in its name, which is how code waits for the write.
+func basename(args []cty.Value, at hcl.Range) cty.Value {
+	if from, _ := sourceOf(args[0]); from.is(secretType, "versionless_id") || from.is(secretType, "resource_versionless_id") {
+		return from.of.attribute("name", at).WithMarks(background(args[0]))
+	}
+	value := cty.UnknownVal(cty.String)
+	if text, ok := textOf(args[0]); ok {
+		value = cty.StringVal(path.Base(text))
+	}
+	return value.WithMarks(derive(args...)).Mark(operationOf("basename"))
+}
+
+func nonsensitive(args []cty.Value, _ hcl.Range) cty.Value {
+	value, marks := args[0].Unmark()
+	marks = maps.Clone(marks)
+	for _, mark := range marked[sensitive](marks) {
+		delete(marks, mark)
+	}
+	return value.WithMarks(marks)
+}

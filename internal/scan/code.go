@@ -1,0 +1,211 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/wobump/wobump/internal/smallfile"
+)
+
+// code is what the files of one folder declare, with their overrides merged in.
+type code struct {
+	dir string
+	// blocks are keyed as a reference spells them: var.x, module.x, data.t.x or t.x.
+	blocks    map[string]*hclsyntax.Block
+	variables map[string]*declaration
+	outputs   map[string]*hclsyntax.Block
+	locals    map[string]*hclsyntax.Attribute
+	// backend is the cloud or backend block.
+	backend *hclsyntax.Block
+}
+
+var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	{Type: "resource", LabelNames: typeAndName},
+	{Type: "data", LabelNames: typeAndName},
+	{Type: "ephemeral", LabelNames: typeAndName},
+	{Type: "module", LabelNames: nameOnly},
+	{Type: "variable", LabelNames: nameOnly},
+	{Type: "output", LabelNames: nameOnly},
+	{Type: "locals"},
+	{Type: "terraform"},
+}}
+
+// filesIn returns the paths with one of these endings, or with that and .json, in order of name.
+func filesIn(dir, ending string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("the folder %s cannot be read: %w", dir, smallfile.WithoutPath(err))
+	}
+	var paths []string
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && !strings.HasPrefix(name, ".") && strings.HasSuffix(strings.TrimSuffix(name, ".json"), ending) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths, nil
+}
+
+func isOverride(path string) bool {
+	return strings.HasSuffix("_"+strings.TrimSuffix(filepath.Base(path), ".json"), "_override.tf")
+}
+
+func readCode(dir string, paths []string) (*code, error) {
+	c := &code{dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{}, locals: map[string]*hclsyntax.Attribute{}}
+	for _, override := range []bool{false, true} {
+		for _, path := range paths {
+			if isOverride(path) != override {
+				continue
+			}
+			if err := c.readFile(path, override); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c, c.readDeclarations()
+}
+
+func (c *code) readDeclarations() (err error) {
+	c.variables = map[string]*declaration{}
+	for _, key := range slices.Sorted(maps.Keys(c.blocks)) {
+		if block := c.blocks[key]; block.Type == "variable" {
+			if c.variables[block.Labels[0]], err = readDeclaration(block); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *code) readFile(path string, override bool) error {
+	body, err := parseFile(path)
+	if err != nil {
+		return err
+	}
+	content, _, diags := body.PartialContent(fileSchema)
+	if diags.HasErrors() {
+		return invalid(diags, hcl.Range{Filename: path})
+	}
+	for _, found := range content.Blocks {
+		block, err := native(found)
+		if err != nil {
+			return err
+		}
+		if err := c.add(block, override); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *code) add(block *hclsyntax.Block, override bool) error {
+	name := strings.Join(block.Labels, ".")
+	switch block.Type {
+	case "terraform":
+		for _, inner := range block.Body.Blocks {
+			if inner.Type == "cloud" || inner.Type == "backend" {
+				c.backend = inner
+			}
+		}
+		return nil
+	case "locals":
+		for name, local := range block.Body.Attributes {
+			if other := c.locals[name]; other != nil && !override {
+				return declaredTwice("local."+name, local.SrcRange, other.SrcRange)
+			}
+			c.locals[name] = local
+		}
+		return nil
+	case "output":
+		return declare(c.outputs, name, block, override)
+	case "variable":
+		return declare(c.blocks, "var."+name, block, override)
+	case "resource":
+		return declare(c.blocks, name, block, override)
+	default:
+		return declare(c.blocks, block.Type+"."+name, block, override)
+	}
+}
+
+func declare(blocks map[string]*hclsyntax.Block, name string, block *hclsyntax.Block, override bool) error {
+	switch other := blocks[name]; {
+	case slices.ContainsFunc(block.Labels, func(label string) bool { return !hclsyntax.ValidIdentifier(label) }):
+		return errorAt(block.TypeRange, "the block's name is not valid; use letters, digits, _ and -, and start with a letter")
+	case other == nil && override:
+		return errorAt(block.TypeRange, "%s overrides nothing; declare it in an ordinary file, or remove it", name)
+	case other == nil:
+		blocks[name] = block
+	case override:
+		overlay(other.Body, block.Body)
+	default:
+		return declaredTwice(name, block.TypeRange, other.TypeRange)
+	}
+	return nil
+}
+
+func declaredTwice(name string, at, other hcl.Range) error {
+	return errorAt(at, "%s is also declared at %s; remove one of the two", name, placeOf(other))
+}
+
+// overlay follows Terraform: an argument replaces its namesake, and a block all those of its type.
+// Only lifecycle is merged in turn.
+func overlay(base, over *hclsyntax.Body) {
+	maps.Copy(base.Attributes, over.Attributes)
+	var added hclsyntax.Blocks
+	for _, block := range over.Blocks {
+		if lifecycle := innerBlock(base, "lifecycle"); lifecycle != nil && block.Type == "lifecycle" {
+			overlay(lifecycle.Body, block.Body)
+			continue
+		}
+		base.Blocks = slices.DeleteFunc(base.Blocks, func(b *hclsyntax.Block) bool { return typeMade(b) == typeMade(block) })
+		added = append(added, block)
+	}
+	base.Blocks = append(base.Blocks, added...)
+}
+
+// typeMade is a block's type, or that of the blocks which a dynamic one stands for.
+func typeMade(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		return block.Labels[0]
+	}
+	return block.Type
+}
+
+func innerBlock(body *hclsyntax.Body, blockType string) *hclsyntax.Block {
+	if i := slices.IndexFunc(body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == blockType }); i >= 0 {
+		return body.Blocks[i]
+	}
+	return nil
+}
+
+// constant returns the text of an argument that refers to nothing, and otherwise "".
+func constant(body *hclsyntax.Body, name string) string {
+	attribute := body.Attributes[name]
+	if attribute == nil {
+		return ""
+	}
+	value, diags := attribute.Expr.Value(nil)
+	if diags.HasErrors() {
+		return ""
+	}
+	text, _ := textOf(value)
+	return text
+}
+
+// workspace is empty unless the code names exactly one.
+func (c *code) workspace() string {
+	if c.backend == nil {
+		return ""
+	}
+	workspaces := innerBlock(c.backend.Body, "workspaces")
+	if workspaces == nil {
+		return ""
+	}
+	return constant(workspaces.Body, "name")
+}

@@ -1,0 +1,81 @@
+package scan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/wobump/wobump/internal/smallfile"
+)
+
+func readText(path string) ([]byte, error) {
+	content, err := smallfile.Read(path, maxFileSize)
+	if err == nil {
+		content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
+	}
+	return content, nil
+}
+
+// parseFile reads code or variables, in either syntax.
+func parseFile(path string) (hcl.Body, error) {
+	content, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	// JSON's brackets are HCL's too. The parser reports whatever the lexer finds wrong.
+	tokens, _ := hclsyntax.LexConfig(content, path, hcl.InitialPos)
+	if err := checkNesting(tokens); err != nil {
+		return nil, err
+	}
+	var file *hcl.File
+	var diags hcl.Diagnostics
+	if strings.HasSuffix(path, ".json") {
+		file, diags = hcljson.Parse(content, path)
+	} else {
+		file, diags = hclsyntax.ParseConfig(content, path, hcl.InitialPos)
+	}
+	if diags.HasErrors() {
+		return nil, invalid(diags, hcl.Range{Filename: path})
+	}
+	return file.Body, nil
+}
+
+func parseExpression(text string, at hcl.Range) (hclsyntax.Expression, error) {
+	tokens, _ := hclsyntax.LexExpression([]byte(text), at.Filename, at.Start)
+	if err := checkNesting(tokens); err != nil {
+		return nil, err
+	}
+	expr, diags := hclsyntax.ParseExpression([]byte(text), at.Filename, at.Start)
+	if diags.HasErrors() {
+		return nil, invalid(diags, at)
+	}
+	return expr, nil
+}
+
+func parseTemplate(text string, at hcl.Range) (hclsyntax.Expression, error) {
+	tokens, _ := hclsyntax.LexTemplate([]byte(text), at.Filename, at.Start)
+	if err := checkNesting(tokens); err != nil {
+		return nil, err
+	}
+	expr, diags := hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start)
+	if diags.HasErrors() {
+		return nil, invalid(diags, at)
+	}
+	return expr, nil
+}
+
+// invalid keeps the first error's summary only, since its detail may quote a value.
+func invalid(diags hcl.Diagnostics, at hcl.Range) error {
+	if diags[0].Subject != nil {
+		at = *diags[0].Subject
+	}
+	return errorAt(at, `%s; mend it, or run "terraform validate" to learn more`, diags[0].Summary)
+}

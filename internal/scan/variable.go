@@ -1,0 +1,169 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// A Variable is an input of the root module.
+type Variable struct {
+	// Value is the whole present value, from the default, a file or an option, converted to the
+	// variable's type and with its optional attributes filled in. It is [cty.NilVal] if there is none.
+	Value                cty.Value
+	Sensitive, Ephemeral bool
+	// Where is the file:line of its declaration.
+	Where string
+}
+
+// A declaration is a variable block.
+type declaration struct {
+	at       hcl.Range
+	typed    bool
+	valid    cty.Type
+	defaults *typeexpr.Defaults
+	// fallback is the default, or [cty.NilVal].
+	fallback                      cty.Value
+	nonNull, sensitive, ephemeral bool
+}
+
+func readDeclaration(block *hclsyntax.Block) (*declaration, error) {
+	d := &declaration{
+		at:        block.TypeRange,
+		valid:     cty.DynamicPseudoType,
+		nonNull:   constant(block.Body, "nullable") == "false",
+		sensitive: constant(block.Body, "sensitive") == "true",
+		ephemeral: constant(block.Body, "ephemeral") == "true",
+	}
+	var diags hcl.Diagnostics
+	if attribute := block.Body.Attributes["type"]; attribute != nil {
+		d.typed = true
+		switch hcl.ExprAsKeyword(attribute.Expr) {
+		case "map": // Terraform still takes these two without an element type.
+			d.valid = cty.Map(cty.DynamicPseudoType)
+		case "list":
+			d.valid = cty.List(cty.DynamicPseudoType)
+		default:
+			d.valid, d.defaults, diags = typeexpr.TypeConstraintWithDefaults(attribute.Expr)
+		}
+	}
+	if attribute := block.Body.Attributes["default"]; attribute != nil && !diags.HasErrors() {
+		d.fallback, diags = attribute.Expr.Value(nil)
+	}
+	if diags.HasErrors() {
+		return nil, invalid(diags, d.at)
+	}
+	return d, nil
+}
+
+// takesDefault reports whether the default stands in for what was given, which may be [cty.NilVal].
+func (d *declaration) takesDefault(given cty.Value) bool {
+	return given == cty.NilVal || d.nonNull && given.IsNull()
+}
+
+// conform gives a value the variable's type. It returns no error, since cty's may quote the value.
+func (d *declaration) conform(value cty.Value) (_ cty.Value, fits bool) {
+	if d.defaults != nil && !value.IsNull() {
+		value = d.defaults.Apply(value)
+	}
+	value, err := convert.Convert(value, d.valid)
+	return value, err == nil
+}
+
+// An assignment is a value for a root variable, and where it was given.
+type assignment struct {
+	value cty.Value
+	at    hcl.Range
+}
+
+// readVariables works out the root module's inputs.
+func readVariables(root *code, o Options) (map[string]Variable, error) {
+	given, err := readAssignments(root, o)
+	if err != nil {
+		return nil, err
+	}
+	variables := map[string]Variable{}
+	for _, name := range slices.Sorted(maps.Keys(root.variables)) {
+		d, a := root.variables[name], given[name]
+		if d.takesDefault(a.value) {
+			a = assignment{d.fallback, d.at}
+		}
+		if a.value != cty.NilVal {
+			var fits bool
+			if a.value, fits = d.conform(a.value); !fits {
+				return nil, errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; mend one of the two", name, placeOf(d.at))
+			}
+		}
+		variables[name] = Variable{a.value, d.sensitive, d.ephemeral, placeOf(d.at).String()}
+	}
+	return variables, nil
+}
+
+// readAssignments goes through the sources from the weakest to the strongest.
+func readAssignments(root *code, o Options) (map[string]assignment, error) {
+	all, err := filesIn(root.dir, ".tfvars")
+	if err != nil {
+		return nil, err
+	}
+	var standard, automatic []string
+	for _, path := range all {
+		if name := strings.TrimSuffix(filepath.Base(path), ".json"); name == "terraform.tfvars" {
+			standard = append(standard, path)
+		} else if strings.HasSuffix(name, ".auto.tfvars") {
+			automatic = append(automatic, path)
+		}
+	}
+	given := map[string]assignment{}
+	for _, path := range slices.Concat(standard, automatic, o.VarFiles) {
+		if err := readVarFile(path, given); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Vars)) {
+		if given[name], err = readVar(name, o.Vars[name], root.variables[name]); err != nil {
+			return nil, err
+		}
+	}
+	return given, nil
+}
+
+func readVarFile(path string, given map[string]assignment) error {
+	body, err := parseFile(path)
+	if err != nil {
+		return err
+	}
+	attributes, diags := body.JustAttributes()
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		value, more := attributes[name].Expr.Value(nil)
+		given[name], diags = assignment{value, attributes[name].Range}, diags.Extend(more)
+	}
+	if diags.HasErrors() {
+		return invalid(diags, hcl.Range{Filename: path})
+	}
+	return nil
+}
+
+// readVar reads text as Terraform's -var does: as it stands, unless the type asks for more.
+func readVar(name, text string, d *declaration) (assignment, error) {
+	at := hcl.Range{Filename: "--var " + name}
+	if d == nil {
+		return assignment{}, errorAt(at, "the root module declares no such variable; check its spelling")
+	}
+	if !d.typed || d.valid.IsPrimitiveType() {
+		return assignment{cty.StringVal(text), at}, nil
+	}
+	if expr, err := parseExpression(text, at); err == nil {
+		if value, diags := expr.Value(nil); !diags.HasErrors() {
+			return assignment{value, at}, nil
+		}
+	}
+	return assignment{}, fmt.Errorf(`%s: its type asks for a value in HCL, such as {api = 1} or ["a"]; check the shell's quoting, or use --var-file`, at.Filename)
+}
