@@ -15,6 +15,27 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Defines values for Role.
+const (
+	RoleAdmin    Role = "admin"
+	RoleOperator Role = "operator"
+	RoleViewer   Role = "viewer"
+)
+
+// Valid indicates whether the value is a known member of the Role enum.
+func (e Role) Valid() bool {
+	switch e {
+	case RoleAdmin:
+		return true
+	case RoleOperator:
+		return true
+	case RoleViewer:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for State.
 const (
 	StateApplied    State = "applied"
@@ -112,15 +133,26 @@ type AuditPage struct {
 // Binding When this secret changes, raise this counter in this workspace.
 type Binding struct {
 	// DueAt For a producer, when the secret's newest version falls or fell due. Left out if it never does.
-	DueAt   time.Time `json:"due_at,omitempty,omitzero"`
-	ID      string    `json:"id"`
-	Key     []string  `json:"key"`
-	Message string    `json:"message,omitempty,omitzero"`
+	DueAt time.Time `json:"due_at,omitempty,omitzero"`
+	ID    string    `json:"id"`
+	Key   []string  `json:"key"`
+
+	// ListedAt When the vault last listed the secret's versions. Left out if it never has.
+	ListedAt time.Time `json:"listed_at,omitempty,omitzero"`
+	Message  string    `json:"message,omitempty,omitzero"`
 
 	// Producer It has `renew`: its workspace writes the secret.
 	Producer bool   `json:"producer"`
 	Reason   string `json:"reason,omitempty,omitzero"`
-	Secret   string `json:"secret"`
+
+	// RotationID With `rotation_state`, the rotation that `reason` speaks of, if it is behind on one.
+	RotationID    string `json:"rotation_id,omitempty,omitzero"`
+	RotationState State  `json:"rotation_state,omitempty,omitzero"`
+	Secret        string `json:"secret"`
+
+	// SecretVersion With `secret_version_created_at`, the secret's newest version at `listed_at`. Left out if there is none.
+	SecretVersion          string    `json:"secret_version,omitempty,omitzero"`
+	SecretVersionCreatedAt time.Time `json:"secret_version_created_at,omitempty,omitzero"`
 
 	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made.
 	Since    time.Time `json:"since,omitempty,omitzero"`
@@ -140,6 +172,13 @@ type BindingPage struct {
 
 	// NextCursor Null on the last page.
 	NextCursor *string `json:"next_cursor"`
+}
+
+// Caller defines model for Caller.
+type Caller struct {
+	// Name What the audit trail has as the `actor`.
+	Name string `json:"name"`
+	Role Role   `json:"role"`
 }
 
 // CancelRequest defines model for CancelRequest.
@@ -201,6 +240,9 @@ type RetryRequest struct {
 	Targeted bool   `json:"targeted,omitempty,omitzero"`
 }
 
+// Role defines model for Role.
+type Role string
+
 // RotateRequest Needs a secret, a workspace or both. One that is empty is refused, and not taken as left out.
 type RotateRequest struct {
 	// OverrideFreeze Pass the freezes that are in force now. Needs the admin role.
@@ -222,10 +264,16 @@ type RotateRequest struct {
 // Rotation Bringing one binding up to date once.
 type Rotation struct {
 	// Actor The API token's name, `entra:user:NAME (OBJECT-ID)`, `entra:app:CLIENT-ID (OBJECT-ID)`, `eventgrid`, `config` or `wobump`.
-	Actor      string     `json:"actor"`
-	BindingID  string     `json:"binding_id"`
-	CreatedAt  time.Time  `json:"created_at"`
-	FinishedAt *time.Time `json:"finished_at"`
+	Actor     string `json:"actor"`
+	BindingID string `json:"binding_id"`
+
+	// ChangedAt When the oldest change that it delivers was made. Without one, when it was asked for or began.
+	ChangedAt time.Time `json:"changed_at"`
+
+	// ConfirmedBy Who let the run apply that delivered it: `wobump`, `auto-apply`, or a user of HCP Terraform as `terraform:NAME (USER-ID)` or, if the name could not be read, `terraform:USER-ID`. Left out until then, and where HCP Terraform does not say.
+	ConfirmedBy string     `json:"confirmed_by,omitempty,omitzero"`
+	CreatedAt   time.Time  `json:"created_at"`
+	FinishedAt  *time.Time `json:"finished_at"`
 
 	// FreezeID While it is `frozen`: of the freezes that hold it, the one that ends last.
 	FreezeID string `json:"freeze_id,omitempty,omitzero"`
@@ -237,6 +285,9 @@ type Rotation struct {
 	History []AuditEntry `json:"history,omitempty,omitzero"`
 	ID      string       `json:"id"`
 	Key     []string     `json:"key"`
+
+	// ManualReason With the trigger `manual`, the reason that its actor gave.
+	ManualReason string `json:"manual_reason,omitempty,omitzero"`
 
 	// Message What is happening and what to do, in words that may change.
 	Message string `json:"message"`
@@ -288,6 +339,20 @@ type State string
 // Status defines model for Status.
 type Status string
 
+// StatusCounts defines model for StatusCounts.
+type StatusCounts struct {
+	Adopted int `json:"adopted"`
+	Behind  int `json:"behind"`
+	Broken  int `json:"broken"`
+	Current int `json:"current"`
+	Unknown int `json:"unknown"`
+}
+
+// Summary defines model for Summary.
+type Summary struct {
+	Bindings StatusCounts `json:"bindings"`
+}
+
 // WebhookReply defines model for WebhookReply.
 type WebhookReply struct {
 	// ValidationResponse The validation code, in answer to a handshake.
@@ -332,6 +397,12 @@ type ListAuditParams struct {
 
 // ListBindingsParams defines parameters for ListBindings.
 type ListBindingsParams struct {
+	// Status Any of these, separated by commas. To fill a page, the server may read every binding.
+	Status []Status `form:"status,omitempty" json:"status,omitempty,omitzero"`
+
+	// Search Up to ten words, each of which must occur, in any case, in the secret, the workspace or the counter.
+	Search *string `form:"search,omitempty" json:"search,omitempty"`
+
 	// Secret `vault/name`, or the secret's URL.
 	Secret *Secret `form:"secret,omitempty" json:"secret,omitempty"`
 
@@ -480,6 +551,13 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/bindings (the `ListBindings` operationId).
 	ListBindings(ctx context.Context, params *ListBindingsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetCaller Say whose the token is
+	//
+	// Needs the viewer role.
+	//
+	// Corresponds with GET /v1/caller (the `GetCaller` operationId).
+	GetCaller(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListFreezes List the freezes in force, oldest first
 	//
 	// Needs the viewer role.
@@ -583,6 +661,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/rotations/{id}/retry (the `RetryRotation` operationId).
 	RetryRotation(ctx context.Context, id RotationID, body RetryRotationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetSummary Count the bindings by status
+	//
+	// It reads every binding. Needs the viewer role.
+	//
+	// Corresponds with GET /v1/summary (the `GetSummary` operationId).
+	GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
 // GetHealth Say that the process is alive
@@ -641,6 +726,23 @@ func (c *Client) ListAudit(ctx context.Context, params *ListAuditParams, reqEdit
 // Corresponds with GET /v1/bindings (the `ListBindings` operationId).
 func (c *Client) ListBindings(ctx context.Context, params *ListBindingsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListBindingsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetCaller Say whose the token is
+//
+// Needs the viewer role.
+//
+// Corresponds with GET /v1/caller (the `GetCaller` operationId).
+func (c *Client) GetCaller(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetCallerRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -875,6 +977,23 @@ func (c *Client) RetryRotation(ctx context.Context, id RotationID, body RetryRot
 	return c.Client.Do(req)
 }
 
+// GetSummary Count the bindings by status
+//
+// It reads every binding. Needs the viewer role.
+//
+// Corresponds with GET /v1/summary (the `GetSummary` operationId).
+func (c *Client) GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetSummaryRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // NewGetHealthRequest constructs an http.Request for the GetHealth method
 func NewGetHealthRequest(server string) (*http.Request, error) {
 	var err error
@@ -1035,6 +1154,30 @@ func NewListBindingsRequest(server string, params *ListBindingsParams) (*http.Re
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
+		if params.Status != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "status", params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Search != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "search", *params.Search, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Secret != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "secret", *params.Secret, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
@@ -1087,6 +1230,33 @@ func NewListBindingsRequest(server string, params *ListBindingsParams) (*http.Re
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
 		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetCallerRequest constructs an http.Request for the GetCaller method
+func NewGetCallerRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/caller"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -1483,6 +1653,33 @@ func NewRetryRotationRequestWithBody(server string, id RotationID, contentType s
 	return req, nil
 }
 
+// NewGetSummaryRequest constructs an http.Request for the GetSummary method
+func NewGetSummaryRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/summary"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 func (c *Client) applyEditors(ctx context.Context, req *http.Request, additionalEditors []RequestEditorFn) error {
 	for _, r := range c.RequestEditors {
 		if err := r(ctx, req); err != nil {
@@ -1560,6 +1757,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/bindings (the `ListBindings` operationId).
 	ListBindingsWithResponse(ctx context.Context, params *ListBindingsParams, reqEditors ...RequestEditorFn) (*ListBindingsResponse, error)
+
+	// GetCallerWithResponse Say whose the token is
+	//
+	// Needs the viewer role.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/caller (the `GetCaller` operationId).
+	GetCallerWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetCallerResponse, error)
 
 	// ListFreezesWithResponse List the freezes in force, oldest first
 	//
@@ -1672,6 +1878,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/rotations/{id}/retry (the `RetryRotation` operationId).
 	RetryRotationWithResponse(ctx context.Context, id RotationID, body RetryRotationJSONRequestBody, reqEditors ...RequestEditorFn) (*RetryRotationResponse, error)
+
+	// GetSummaryWithResponse Count the bindings by status
+	//
+	// It reads every binding. Needs the viewer role.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/summary (the `GetSummary` operationId).
+	GetSummaryWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSummaryResponse, error)
 }
 
 type GetHealthResponse struct {
@@ -1895,6 +2110,68 @@ func (r ListBindingsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListBindingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetCallerResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Caller
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *ProblemReply
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *ProblemReply
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *ProblemReply
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetCallerResponse) GetJSON200() *Caller {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r GetCallerResponse) GetApplicationProblemJSON401() *ProblemReply {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r GetCallerResponse) GetApplicationProblemJSON403() *ProblemReply {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r GetCallerResponse) GetApplicationProblemJSON503() *ProblemReply {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r GetCallerResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetCallerResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetCallerResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetCallerResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -2523,6 +2800,75 @@ func (r RetryRotationResponse) ContentType() string {
 	return ""
 }
 
+type GetSummaryResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Summary
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *ProblemReply
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *ProblemReply
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *ProblemReply
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *ProblemReply
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetSummaryResponse) GetJSON200() *Summary {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON400() *ProblemReply {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON401() *ProblemReply {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON403() *ProblemReply {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON503() *ProblemReply {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r GetSummaryResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetSummaryResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetSummaryResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetSummaryResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // GetHealthWithResponse Say that the process is alive
 //
 // Returns a wrapper object for the known response body format(s).
@@ -2579,6 +2925,21 @@ func (c *ClientWithResponses) ListBindingsWithResponse(ctx context.Context, para
 		return nil, err
 	}
 	return ParseListBindingsResponse(rsp)
+}
+
+// GetCallerWithResponse Say whose the token is
+//
+// Needs the viewer role.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/caller (the `GetCaller` operationId).
+func (c *ClientWithResponses) GetCallerWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetCallerResponse, error) {
+	rsp, err := c.GetCaller(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetCallerResponse(rsp)
 }
 
 // ListFreezesWithResponse List the freezes in force, oldest first
@@ -2765,6 +3126,21 @@ func (c *ClientWithResponses) RetryRotationWithResponse(ctx context.Context, id 
 	return ParseRetryRotationResponse(rsp)
 }
 
+// GetSummaryWithResponse Count the bindings by status
+//
+// It reads every binding. Needs the viewer role.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/summary (the `GetSummary` operationId).
+func (c *ClientWithResponses) GetSummaryWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSummaryResponse, error) {
+	rsp, err := c.GetSummary(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetSummaryResponse(rsp)
+}
+
 // ParseGetHealthResponse parses an HTTP response from a GetHealthWithResponse call
 func ParseGetHealthResponse(rsp *http.Response) (*GetHealthResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -2905,6 +3281,53 @@ func ParseListBindingsResponse(rsp *http.Response) (*ListBindingsResponse, error
 			return nil, err
 		}
 		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetCallerResponse parses an HTTP response from a GetCallerWithResponse call
+func ParseGetCallerResponse(rsp *http.Response) (*GetCallerResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetCallerResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Caller
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
 		var dest ProblemReply
@@ -3424,6 +3847,60 @@ func ParseRetryRotationResponse(rsp *http.Response) (*RetryRotationResponse, err
 			return nil, err
 		}
 		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetSummaryResponse parses an HTTP response from a GetSummaryWithResponse call
+func ParseGetSummaryResponse(rsp *http.Response) (*GetSummaryResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetSummaryResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Summary
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
 		var dest ProblemReply

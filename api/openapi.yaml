@@ -142,6 +142,16 @@ paths:
       summary: List bindings with their status, by secret
       description: Needs the viewer role.
       parameters:
+        - name: status
+          in: query
+          description: Any of these, separated by commas. To fill a page, the server may read every binding.
+          explode: false
+          schema: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Status"}}
+        - name: search
+          in: query
+          x-go-type-skip-optional-pointer: false
+          description: Up to ten words, each of which must occur, in any case, in the secret, the workspace or the counter.
+          schema: {type: string, minLength: 1, maxLength: 500}
         - $ref: "#/components/parameters/Secret"
         - $ref: "#/components/parameters/Workspace"
         - $ref: "#/components/parameters/Limit"
@@ -153,6 +163,37 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/BindingPage"}
         "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/summary:
+    get:
+      operationId: getSummary
+      summary: Count the bindings by status
+      description: It reads every binding. Needs the viewer role.
+      responses:
+        "200":
+          description: The counts, as of one moment.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Summary"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /v1/caller:
+    get:
+      operationId: getCaller
+      summary: Say whose the token is
+      description: Needs the viewer role.
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Caller"}
         "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Problem"}
@@ -341,11 +382,38 @@ components:
       type: string
       enum: [behind, broken, unknown, current, adopted]
 
+    Role:
+      type: string
+      enum: [viewer, operator, admin]
+
+    Caller:
+      type: object
+      required: [name, role]
+      properties:
+        name: {type: string, description: What the audit trail has as the `actor`.}
+        role: {$ref: "#/components/schemas/Role"}
+
+    Summary:
+      type: object
+      required: [bindings]
+      properties:
+        bindings: {$ref: "#/components/schemas/StatusCounts"}
+
+    StatusCounts:
+      type: object
+      required: [behind, broken, unknown, current, adopted]
+      properties:
+        behind: {type: integer}
+        broken: {type: integer}
+        unknown: {type: integer}
+        current: {type: integer}
+        adopted: {type: integer}
+
     Rotation:
       type: object
       description: Bringing one binding up to date once.
       required: [id, binding_id, state, reason, message, trigger, actor, secret, secret_version, workspace, workspace_id,
-        variable, key, from, to, run_id, run_url, resources, created_at, finished_at]
+        variable, key, from, to, run_id, run_url, resources, changed_at, created_at, finished_at]
       properties:
         id: {type: string}
         binding_id: {type: string}
@@ -354,6 +422,7 @@ components:
         message: {type: string, description: "What is happening and what to do, in words that may change."}
         trigger: {type: string, description: "`event`, `sweep`, `manual` or `renewal`."}
         actor: {type: string, description: "The API token's name, `entra:user:NAME (OBJECT-ID)`, `entra:app:CLIENT-ID (OBJECT-ID)`, `eventgrid`, `config` or `wobump`."}
+        manual_reason: {type: string, description: "With the trigger `manual`, the reason that its actor gave."}
         secret: {type: string}
         secret_version: {type: string, description: "The newest version that it was opened or joined for; empty if none was listed. Once a producer's is applied, the version that it wrote."}
         workspace: {type: string, description: "The workspace's name or `ws-` id, as the binding gives it."}
@@ -365,7 +434,9 @@ components:
         run_id: {type: string, description: "Its latest run, or the one that delivered it; empty if there is none."}
         run_url: {type: string}
         resources: {type: array, items: {type: string}, description: The addresses delivered to.}
+        confirmed_by: {type: string, description: "Who let the run apply that delivered it: `wobump`, `auto-apply`, or a user of HCP Terraform as `terraform:NAME (USER-ID)` or, if the name could not be read, `terraform:USER-ID`. Left out until then, and where HCP Terraform does not say."}
         freeze_id: {type: string, description: "While it is `frozen`: of the freezes that hold it, the one that ends last."}
+        changed_at: {type: string, format: date-time, description: "When the oldest change that it delivers was made. Without one, when it was asked for or began."}
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false}
         history:
@@ -424,7 +495,12 @@ components:
         key: {type: array, items: {type: string}}
         producer: {type: boolean, description: "It has `renew`: its workspace writes the secret."}
         due_at: {type: string, format: date-time, description: "For a producer, when the secret's newest version falls or fell due. Left out if it never does."}
+        secret_version: {type: string, description: "With `secret_version_created_at`, the secret's newest version at `listed_at`. Left out if there is none."}
+        secret_version_created_at: {type: string, format: date-time}
+        listed_at: {type: string, format: date-time, description: When the vault last listed the secret's versions. Left out if it never has.}
         status: {$ref: "#/components/schemas/Status"}
+        rotation_id: {type: string, description: "With `rotation_state`, the rotation that `reason` speaks of, if it is behind on one."}
+        rotation_state: {$ref: "#/components/schemas/State"}
         since:
           type: string
           format: date-time

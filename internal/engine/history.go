@@ -38,6 +38,7 @@ func (v *visit) history(ctx context.Context) (*rotation.History, error) {
 			return nil, err
 		}
 		h.Plans[st.ID] = *reading
+		runs[slices.Index(runs, listed)].Confirmer = v.confirmer(ctx, st)
 	}
 	return h, nil
 }

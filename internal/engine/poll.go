@@ -127,7 +127,17 @@ func (v *visit) finish(ctx context.Context, st rotation.RunStatus) (err error) {
 			return err
 		}
 	}
+	st.Confirmer = v.confirmer(ctx, st)
 	return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Finish(st, history) })
+}
+
+// confirmer adds the name to the id, where that is wanted. No proof waits for it.
+func (v *visit) confirmer(ctx context.Context, st rotation.RunStatus) rotation.User {
+	by := st.Confirmer
+	if v.unit.WantsConfirmer(st) {
+		by.Name, _ = v.terraform.UserName(ctx, by.ID)
+	}
+	return by
 }
 
 func (v *visit) restore(ctx context.Context) error {

@@ -116,6 +116,7 @@ type Terraform interface {
 
 	// Self returns the id of the token's user, or "" if the server does not say.
 	Self(ctx context.Context) (string, error)
+	UserName(ctx context.Context, id string) (string, error)
 	Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error)
 	// PrioritySets leaves out the sets that the token may not read.
 	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error)

@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/entra"
 )
@@ -78,6 +79,10 @@ func (s *Service) as(needed auth.Role, handler func(http.ResponseWriter, *http.R
 		}
 		return handler(w, r, caller)
 	})
+}
+
+func getCaller(w http.ResponseWriter, _ *http.Request, caller auth.Caller) error {
+	return reply(w, http.StatusOK, api.Caller{Name: caller.Name, Role: api.Role(caller.Role.String())})
 }
 
 func (s *Service) apiCaller(r *http.Request) (auth.Caller, error) {

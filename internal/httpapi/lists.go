@@ -24,19 +24,6 @@ func (s *Service) listRotations(w http.ResponseWriter, r *http.Request, _ auth.C
 	return reply(w, http.StatusOK, api.RotationPage{Rotations: each(found.Items, showRotation), NextCursor: nextCursor(found.Next)})
 }
 
-func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
-	sel, page, err := s.readList(r, "secret", "workspace")
-	if err != nil {
-		return err
-	}
-	found, ledger, err := s.Store.Bindings(r.Context(), sel, page)
-	if err != nil {
-		return err
-	}
-	bindings := each(found.Items, func(b *rotation.Binding) api.Binding { return s.showBinding(b, ledger) })
-	return reply(w, http.StatusOK, api.BindingPage{Bindings: bindings, NextCursor: nextCursor(found.Next)})
-}
-
 func (s *Service) listAudit(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
 	sel, page, err := s.readList(r, "secret")
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package httpapi serves the routes of api/openapi.yaml. It checks and translates requests, and
+// Package httpapi serves the routes of api/openapi.yaml, and the page. It checks and translates requests, and
 // leaves every decision to the engine.
 package httpapi
 
@@ -19,6 +19,7 @@ import (
 	"github.com/wobump/wobump/internal/entra"
 	"github.com/wobump/wobump/internal/metrics"
 	"github.com/wobump/wobump/internal/store"
+	"github.com/wobump/wobump/internal/web"
 )
 
 const (
@@ -28,6 +29,7 @@ const (
 	maxHeaderSize = 64 << 10
 
 	webhookPath = "/webhooks/eventgrid"
+	assetsPath  = "/assets/"
 )
 
 // A Service is what the routes need. Call [Service.SetCallers] before it serves.
@@ -80,6 +82,8 @@ func (s *Service) routes() *chi.Mux {
 		return refuse(http.StatusMethodNotAllowed, "The route does not take this method. The Allow header lists those that it does.")
 	}))
 
+	r.Get("/", web.Handler().ServeHTTP)
+	r.Get(assetsPath+"*", web.Handler().ServeHTTP)
 	r.Get("/healthz", handle(healthy))
 	r.Get("/readyz", handle(s.ready))
 	r.Post(webhookPath, handle(s.deliverEvents))
@@ -90,6 +94,8 @@ func (s *Service) routes() *chi.Mux {
 	r.Post("/v1/rotations/{id}/retry", s.as(auth.Operator, s.retry))
 	r.Post("/v1/rotations/{id}/cancel", s.as(auth.Operator, s.cancel))
 	r.Get("/v1/bindings", s.as(auth.Viewer, s.listBindings))
+	r.Get("/v1/summary", s.as(auth.Viewer, s.getSummary))
+	r.Get("/v1/caller", s.as(auth.Viewer, getCaller))
 	r.Get("/v1/freezes", s.as(auth.Viewer, s.listFreezes))
 	r.Post("/v1/freezes", s.as(auth.Operator, s.freeze))
 	r.Delete("/v1/freezes/{id}", s.as(auth.Operator, s.unfreeze))
@@ -104,8 +110,8 @@ func (s *Service) refuseWhatIsOff(next http.Handler) http.Handler {
 		switch path := routePath(r); {
 		case path == webhookPath && !s.webhookDoor.Load().Any():
 			notFound("The webhook is off. Configure webhook.tokens or webhook.entra to turn it on.")(w, r)
-		case strings.HasPrefix(path, "/v1/") && !s.apiDoor.Load().Any():
-			notFound("/v1 is off. Configure api.tokens or api.entra to turn it on.")(w, r)
+		case (path == "" || strings.HasPrefix(path, assetsPath) || strings.HasPrefix(path, "/v1/")) && !s.apiDoor.Load().Any():
+			notFound("/v1 and the page are off. Configure api.tokens or api.entra to turn them on.")(w, r)
 		default:
 			next.ServeHTTP(w, r)
 		}

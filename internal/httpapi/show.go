@@ -20,12 +20,12 @@ func showRotation(r *rotation.Rotation) api.Rotation {
 	shown := api.Rotation{
 		ID: r.ID, BindingID: r.BindingID,
 		State: api.State(r.State), Reason: string(r.Reason), Message: r.Message,
-		Trigger: string(r.Trigger), Actor: r.Actor,
+		Trigger: string(r.Trigger), Actor: r.Actor, ManualReason: r.ManualReason,
 		Secret: string(r.Settings.Secret), SecretVersion: r.SecretVersion,
 		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Home.WorkspaceID(),
 		Variable: r.Settings.Counter.Variable, Key: list(r.Settings.Counter.Key),
 		RunID: r.RunID, RunURL: r.RunURL, Resources: list(r.Resources),
-		FreezeID: r.FreezeID, CreatedAt: r.CreatedAt,
+		ConfirmedBy: r.ConfirmedBy, FreezeID: r.FreezeID, ChangedAt: r.OwedSince, CreatedAt: r.CreatedAt,
 	}
 	if r.Bump != nil {
 		shown.From, shown.To = &r.Bump.From, &r.Bump.To
@@ -36,19 +36,17 @@ func showRotation(r *rotation.Rotation) api.Rotation {
 	return shown
 }
 
-func (s *Service) showBinding(b *rotation.Binding, l *rotation.Ledger) api.Binding {
-	status, why := l.Status(b, s.SweepInterval)
+func showBinding(v *rotation.View) api.Binding {
 	shown := api.Binding{
-		ID: b.ID, Secret: string(b.Settings.Secret),
-		Workspace: string(b.Settings.Workspace), WorkspaceID: b.Home.WorkspaceID(),
-		Variable: b.Settings.Counter.Variable, Key: list(b.Settings.Counter.Key),
-		Producer: b.Settings.Produces(), Status: api.Status(status),
+		ID: v.ID, Secret: string(v.Settings.Secret),
+		Workspace: string(v.Settings.Workspace), WorkspaceID: v.Home.WorkspaceID(),
+		Variable: v.Settings.Counter.Variable, Key: list(v.Settings.Counter.Key),
+		Producer: v.Settings.Produces(), DueAt: v.DueAt,
+		SecretVersion: v.Vault.Newest, SecretVersionCreatedAt: v.Vault.Created, ListedAt: v.Vault.ListedAt,
+		Status: api.Status(v.Status), RotationID: v.RotationID, RotationState: api.State(v.State),
 	}
-	if due, ok := l.DueAt(b); ok {
-		shown.DueAt = due
-	}
-	if why != nil {
-		shown.Since, shown.Reason, shown.Message = why.Since, string(why.Reason), why.Message
+	if v.Why != nil {
+		shown.Since, shown.Reason, shown.Message = v.Why.Since, string(v.Why.Reason), v.Why.Message
 	}
 	return shown
 }

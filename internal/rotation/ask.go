@@ -39,7 +39,7 @@ func (l *Ledger) Rotate(req Request) ([]*Rotation, error) {
 			r = l.open(b, cause{trigger: ByHand, actor: req.Actor, version: l.Standings[b.Settings.Secret].Newest, message: "A person asked for a rotation."})
 		}
 		l.beginOwing(r)
-		r.Trigger, r.Actor = ByHand, req.Actor
+		r.Trigger, r.Actor, r.ManualReason = ByHand, req.Actor, req.Reason
 		l.ask(r, RotationRequested, req)
 		r.Asked.Urgent, r.Asked.WholeSecret = true, r.Asked.WholeSecret || req.WholeSecret && b.Settings.Produces()
 		if req.OverrideFreeze && len(l.Freezes) > 0 {

@@ -1,10 +1,6 @@
 package rotation
 
-import (
-	"cmp"
-	"slices"
-	"time"
-)
+import "time"
 
 // A Binding says: when this secret changes, raise this counter in this workspace.
 type Binding struct {
@@ -95,46 +91,4 @@ func (b *Binding) Removed() bool { return !b.RemovedAt.IsZero() }
 // startsInADay returns the starts of the 24 hours up to now.
 func (b *Binding) startsInADay(now time.Time) []time.Time {
 	return keep(b.Starts, func(start time.Time) bool { return now.Sub(start) < 24*time.Hour })
-}
-
-// A Status says whether a binding is up to date.
-type Status string
-
-// The statuses, of which a binding has the first that fits.
-const (
-	Behind  Status = "behind"  // A change has not landed.
-	Broken  Status = "broken"  // A check fails, so the next change would be blocked.
-	Unknown Status = "unknown" // Its secret was never listed, or not in the last three sweeps.
-	Current Status = "current" // Its last rotation landed.
-	Adopted Status = "adopted" // Assumed current; nothing has changed since it was bound.
-)
-
-// Status returns a binding's status and, where there is one to give, the reason for it.
-func (l *Ledger) Status(b *Binding, sweepInterval time.Duration) (Status, *Fault) {
-	vault := l.Standings[b.Settings.Secret]
-	if live := l.rotationsOf(b.ID); len(live) > 0 {
-		// A person needs to hear of the rotation that is stuck, not of one that waits behind it.
-		shown := live[max(0, slices.IndexFunc(live, func(r *Rotation) bool { return r.State == Held || r.State == Blocked }))]
-		if shown.State == Failed {
-			shown = live[len(live)-1]
-		}
-		return Behind, &Fault{Reason: shown.Reason, Message: shown.Message, Since: live[0].OwedSince}
-	}
-	switch {
-	case b.Dropped != nil:
-		return Behind, &b.Dropped.Fault
-	case b.Lowered != nil:
-		return Behind, b.Lowered
-	case b.renewalFault() != nil:
-		return Behind, b.renewalFault()
-	case b.Fault != nil:
-		return Broken, b.Fault
-	case vault.Fault != nil:
-		return Broken, vault.Fault
-	case b.Seen.Generation == 0 || l.Now.Sub(vault.ListedAt) > 3*sweepInterval:
-		return Unknown, cmp.Or(vault.Outage, b.Outage)
-	case b.Landed:
-		return Current, cmp.Or(b.Outage, l.neverDue(b))
-	}
-	return Adopted, cmp.Or(b.Outage, l.neverDue(b))
 }

@@ -148,7 +148,7 @@ func (l *Ledger) succeeded(r *Rotation, ours bool) {
 
 // land takes the run that proves a rotation.
 func (u *WorkspaceUnit) land(r *Rotation, o outcome) {
-	r.RunID, r.RunURL, r.Resources = o.run.ID, u.runURL(o.run.ID), o.To[r.ID]
+	r.RunID, r.RunURL, r.Resources, r.ConfirmedBy = o.run.ID, u.runURL(o.run.ID), o.To[r.ID], u.confirmer(o.run)
 	if r.Settings.Produces() {
 		u.awaitVersion(r, o)
 	} else {

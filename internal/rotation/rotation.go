@@ -25,8 +25,10 @@ type Rotation struct {
 	// FreezeID is set while it is frozen: of the freezes that hold it, the one that ends last.
 	FreezeID string `json:"freeze_id,omitempty"`
 
-	Trigger       Trigger   `json:"trigger"`
-	Actor         string    `json:"actor"`
+	Trigger Trigger `json:"trigger"`
+	Actor   string  `json:"actor"`
+	// ManualReason is the one that the actor of a manual rotation gave.
+	ManualReason  string    `json:"manual_reason,omitempty"`
 	SecretVersion string    `json:"secret_version,omitempty"`
 	CreatedAt     time.Time `json:"created_at"`
 	// ChangedAt is when the latest change joined, from which the debounce counts.
@@ -41,6 +43,8 @@ type Rotation struct {
 	RunURL string `json:"run_url,omitempty"`
 	// Resources are the addresses delivered to.
 	Resources []string `json:"resources,omitempty"`
+	// ConfirmedBy is who let the run apply that delivered it, if that is known.
+	ConfirmedBy string `json:"confirmed_by,omitempty"`
 
 	// Errors counts the runs that errored since a person last asked for the rotation.
 	Errors int `json:"errors,omitempty"`

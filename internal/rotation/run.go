@@ -81,6 +81,8 @@ type RunStatus struct {
 	Counts  plan.Counts
 	// Confirmed is set if the run may have begun to apply.
 	Confirmed bool
+	// Confirmer is the zero User where it is not told.
+	Confirmer User
 	// ApplyingAt and AppliedAt are in whole seconds, and zero where they are not told.
 	ApplyingAt, AppliedAt time.Time
 }

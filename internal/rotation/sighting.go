@@ -31,8 +31,8 @@ func (w *Workspace) Holder() string { return cmp.Or(w.LockedByRun, w.CurrentRun)
 
 // A Variable belongs to a workspace or to a variable set. Its value is never stored or logged.
 type Variable struct {
-	ID, Name, Value string
-	Env, Sensitive  bool
+	ID, Name, Value     string
+	Env, Sensitive, HCL bool
 }
 
 // Variables are the variables of a workspace.

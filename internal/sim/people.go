@@ -91,6 +91,7 @@ func (ws *Workspace) take(a action, runID string) error {
 	if !a.possible(r) {
 		return fmt.Errorf("cannot %s %s, which is %s", a.name, r.id, r.status)
 	}
+	r.actedOnBy = PersonUserID
 	a.take(r)
 	return nil
 }

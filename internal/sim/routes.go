@@ -32,6 +32,7 @@ const (
 const (
 	OpPing             Op = "ping"
 	OpReadAccount      Op = "read account"
+	OpReadUser         Op = "read user"
 	OpReadWorkspace    Op = "read workspace"
 	OpListVariables    Op = "list variables"
 	OpCreateVariable   Op = "create variable" // a violation, before [World.ExpectNewVariables]
@@ -100,6 +101,7 @@ var terraformService = service{
 	routes: []route{
 		{"GET", "/api/v2/ping", OpPing, (*World).ping},
 		{"GET", "/api/v2/account/details", OpReadAccount, authenticated((*World).readAccount)},
+		{"GET", "/api/v2/users/{user}", OpReadUser, authenticated((*World).readUser)},
 		{"GET", "/api/v2/organizations/{organization}/workspaces/{name}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
 		{"GET", "/api/v2/workspaces/{workspace}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
 		{"GET", "/api/v2/workspaces/{workspace}/vars", OpListVariables, inWorkspace(ReadVariables, (*Workspace).listVariables)},

@@ -47,7 +47,8 @@ type run struct {
 	status      RunStatus
 	reached     map[RunStatus]time.Time
 	confirmable bool
-	accepted    bool // an action has had its 202 and is yet to take effect
+	accepted    bool   // an action has had its 202 and is yet to take effect
+	actedOnBy   string // the user who last confirmed, overrode, discarded or canceled it
 	plan        *savedPlan
 	log         string
 	err         error

@@ -93,7 +93,7 @@ func (a action) serve(ws *Workspace, r *request) Reply {
 	if !a.possible(run) {
 		return terraformProblem(http.StatusConflict, "transition not allowed")
 	}
-	run.accepted = true
+	run.accepted, run.actedOnBy = true, ServerUserID
 	run.after(w.opts.StepDuration, func() { a.take(run) })
 	return Reply{Status: http.StatusAccepted}
 }
@@ -113,7 +113,7 @@ func (r *run) object() object[runAttributes] {
 	if r.byServer {
 		creator, source = ServerUserID, "tfe-api"
 	}
-	return object[runAttributes]{
+	shown := object[runAttributes]{
 		ID: r.id, Type: "runs",
 		Attributes: runAttributes{
 			Status:      r.status,
@@ -138,6 +138,10 @@ func (r *run) object() object[runAttributes] {
 			"plan":                  relationTo("plans", r.planID()),
 		},
 	}
+	if r.status == RunApplied && r.actedOnBy != "" {
+		shown.Relationships["confirmed-by"] = relationTo("users", r.actedOnBy)
+	}
+	return shown
 }
 
 func (r *run) hasChanges() bool { return r.plan != nil && r.plan.HasChanges }

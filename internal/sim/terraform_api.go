@@ -74,15 +74,3 @@ func (w *World) ping(*request) Reply {
 	header.Set("X-RateLimit-Limit", strconv.Itoa(w.requestLimit.allowed))
 	return Reply{Status: http.StatusNoContent, Header: header}
 }
-
-func (*World) readAccount(*request) Reply {
-	type account struct {
-		Username         string `json:"username"`
-		IsServiceAccount bool   `json:"is-service-account"`
-	}
-	return object[account]{
-		ID: ServerUserID, Type: "users",
-		Attributes:    account{Username: "api-team_1047", IsServiceAccount: true},
-		Relationships: map[string]relation{"authenticated-resource": relationTo("teams", "team-Kd2nV7qXs4bMw8Ty")},
-	}.reply(http.StatusOK)
-}

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,12 +25,16 @@ type List[T any] struct {
 
 // list reads one record more than the page holds, to know whether another page follows.
 func list[T any](t tx, table string, match filter, order string, page Page, cursor func(*T) string) (List[T], error) {
-	query := fmt.Sprintf(`SELECT doc FROM %s WHERE %s ORDER BY %s LIMIT $%d`, table, match.clause, order, len(match.args)+1)
-	items, err := documents[T](t, query, append(slices.Clone(match.args), page.Limit+1)...)
+	query, args := match.first("doc", table, order, page.Limit+1)
+	items, err := documents[T](t, query, args...)
+	return pageOf(items, page, cursor), err
+}
+
+func pageOf[T any](items []*T, page Page, cursor func(*T) string) List[T] {
 	if len(items) <= page.Limit {
-		return List[T]{Items: items}, err
+		return List[T]{Items: items}
 	}
-	return List[T]{Items: items[:page.Limit], Next: cursor(items[page.Limit-1])}, nil
+	return List[T]{Items: items[:page.Limit], Next: cursor(items[page.Limit-1])}
 }
 
 // Rotations lists rotations, newest first. An empty state matches all.
@@ -85,24 +87,4 @@ func (s *Store) Audit(ctx context.Context, secret rotation.SecretID, page Page) 
 		return err
 	})
 	return found, err
-}
-
-// Bindings lists the configured bindings by secret, with a ledger that can tell their status.
-func (s *Store) Bindings(ctx context.Context, sel engine.Selector, page Page) (found List[rotation.Binding], l *rotation.Ledger, err error) {
-	match := selected(sel).and("removed_at IS NULL")
-	if page.Cursor != "" {
-		secret, id, _ := strings.Cut(page.Cursor, " ")
-		match = match.and("(secret, id) > (?, ?)", secret, id)
-	}
-	l = &rotation.Ledger{}
-	err = s.read(ctx, func(t tx) error {
-		found, err = list(t, "bindings", match, "secret, id", page, func(b *rotation.Binding) string { return string(b.Settings.Secret) + " " + b.ID })
-		if err != nil || len(found.Items) == 0 {
-			return err
-		}
-		last := found.Items[len(found.Items)-1]
-		_, err = t.load(l, match.and("(secret, id) <= (?, ?)", string(last.Settings.Secret), last.ID), false)
-		return err
-	})
-	return found, l, err
 }

@@ -28,8 +28,9 @@ type runObject struct {
 		Times map[string]time.Time `json:"status-timestamps"`
 	} `json:"attributes"`
 	Relationships struct {
-		Plan      relation `json:"plan"`
-		CreatedBy relation `json:"created-by"`
+		Plan        relation `json:"plan"`
+		CreatedBy   relation `json:"created-by"`
+		ConfirmedBy relation `json:"confirmed-by"`
 	} `json:"relationships"`
 }
 
@@ -92,6 +93,7 @@ func (r runObject) status() rotation.RunStatus {
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
 		Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
 		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == rotation.PhaseConfirmable, Confirmed: confirmed,
+		Confirmer:  rotation.User{ID: r.Relationships.ConfirmedBy.id},
 		ApplyingAt: r.first("applying-at"), AppliedAt: r.first("applied-at"),
 	}
 }

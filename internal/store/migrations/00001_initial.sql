@@ -53,6 +53,7 @@ CREATE TABLE bindings (
     workspace_key  TEXT NOT NULL,
     workspace_name TEXT NOT NULL,
     producer_id    TEXT NOT NULL,
+    search_text    TEXT NOT NULL,
     removed_at     BIGINT,
     doc            TEXT NOT NULL
 );

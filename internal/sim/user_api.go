@@ -1,0 +1,32 @@
+package sim
+
+import "net/http"
+
+// PersonUserName is that of PersonUserID.
+const PersonUserName = "platform-oncall"
+
+type userAttributes struct {
+	Username         string `json:"username"`
+	IsServiceAccount bool   `json:"is-service-account"`
+}
+
+var users = map[string]userAttributes{
+	ServerUserID: {Username: "api-team_1047", IsServiceAccount: true},
+	PersonUserID: {Username: PersonUserName},
+}
+
+func (*World) readAccount(*request) Reply {
+	return object[userAttributes]{
+		ID: ServerUserID, Type: "users", Attributes: users[ServerUserID],
+		Relationships: map[string]relation{"authenticated-resource": relationTo("teams", "team-Kd2nV7qXs4bMw8Ty")},
+	}.reply(http.StatusOK)
+}
+
+func (*World) readUser(r *request) Reply {
+	id := r.PathValue("user")
+	user, ok := users[id]
+	if !ok {
+		return terraformError(http.StatusNotFound)
+	}
+	return object[userAttributes]{ID: id, Type: "users", Attributes: user}.reply(http.StatusOK)
+}
