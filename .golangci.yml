@@ -94,8 +94,21 @@ linters:
             - {pkg: github.com/wobump/wobump/internal/app, desc: "app wires the adapters, not the other way round"}
         thin-mains:
           list-mode: strict
-          files: ["**/cmd/{server,sandbox}/**", "!$test"]
-          allow: [$gostd, github.com/wobump/wobump/internal/app, github.com/wobump/wobump/internal/sim/sandbox]
+          files: ["**/cmd/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wobump/wobump/internal/app
+            - github.com/wobump/wobump/internal/build
+            - github.com/wobump/wobump/internal/cli
+            - github.com/wobump/wobump/internal/sim/sandbox
+        cli:
+          files: ["**/internal/{cli,scan,preflight}/**", "!$test"]
+          deny:
+            - {pkg: github.com/wobump/wobump/internal/store, desc: the command line has no database}
+            - {pkg: github.com/wobump/wobump/internal/metrics, desc: the command line serves nothing}
+        cobra-stays-in-cli:
+          files: ["!**/internal/cli/**"]
+          deny: [{pkg: github.com/spf13, desc: use internal/cli}, {pkg: github.com/jedib0t, desc: use internal/cli}]
         public-api:
           files: ["**/api/**", "!**/internal/**"]
           deny:

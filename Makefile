@@ -27,7 +27,8 @@ packages-with = $(sort $(dir $(shell grep -rl --include '*_test.go' '$(1)' ./int
 
 .PHONY: bench build dist image demo demo-real sandbox test test-full test-real test-race chaos fuzz lint vulncheck generate clean help
 
-build: ## Build bin/wobump-server and bin/wobump-sandbox
+build: ## Build bin/wobump, bin/wobump-server and bin/wobump-sandbox
+	go build -buildvcs=false -ldflags '$(LDFLAGS)' -o bin/wobump ./cmd/wobump
 	go build -buildvcs=false -ldflags '$(LDFLAGS)' -o bin/wobump-server ./cmd/server
 	go build -buildvcs=false -ldflags '$(LDFLAGS)' -o bin/wobump-sandbox ./cmd/sandbox
 
@@ -61,7 +62,7 @@ test-full: test test-real test-race ## Run all the tests, and install what they 
 # The cache cannot see which Terraform has run. One package at a time, since each fills the cores.
 test-real: ## Run the tests with the real Terraform, PostgreSQL, Kubernetes and buildah, and at larger sizes
 	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-random provider-helm provider-google provider-azuread
-	scripts/real-tools helm helm-docs kubectl kube-apiserver etcd promtool buildah busybox git
+	scripts/real-tools helm helm-docs kubectl kube-apiserver etcd promtool buildah busybox git chromium
 	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)
 	RAPID_CHECKS=40 go test -run TestModel ./internal/app
 

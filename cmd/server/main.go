@@ -5,11 +5,12 @@ import (
 	"os"
 
 	"github.com/wobump/wobump/internal/app"
+	"github.com/wobump/wobump/internal/build"
 )
 
 // These are set by the linker.
 var version, commit string
 
 func main() {
-	os.Exit(app.Main(app.Build{Version: version, Commit: commit}, os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(app.Main(build.Stamped(version, commit), os.Args[1:], os.Stdout, os.Stderr))
 }

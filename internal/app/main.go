@@ -8,17 +8,16 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
+
+	"github.com/wobump/wobump/internal/build"
 )
 
 // Main is the whole of wobump-server. It returns the exit status: 0 after a clean stop, 1 after a
 // failure, 2 for wrong usage.
-func Main(build Build, args []string, stdout, stderr io.Writer) int {
-	info, _ := debug.ReadBuildInfo()
-	build = build.completed(info)
-	options := Options{Version: build.Version, Commit: build.Commit, LookupEnv: os.LookupEnv, Log: stderr}
+func Main(info build.Info, args []string, stdout, stderr io.Writer) int {
+	options := Options{Version: info.Version, Commit: info.Commit, LookupEnv: os.LookupEnv, Log: stderr}
 	flags := flag.NewFlagSet("wobump-server", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.StringVar(&options.ConfigFile, "config", "wobump.yaml", "the configuration `file`")
@@ -45,7 +44,7 @@ func Main(build Build, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "wobump-server takes only flags; name the configuration with --config")
 		return 2
 	case *showVersion:
-		fmt.Fprintf(stdout, "wobump-server %s (commit %s)\n", build.Version, build.Commit)
+		fmt.Fprintln(stdout, "wobump-server", info)
 		return 0
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)

@@ -21,21 +21,25 @@ const (
 
 var root, binDir string
 
-// Main builds the binaries and runs the tests. projectRoot is the path from the tests' folder to go.mod's.
-func Main(m *testing.M, projectRoot string) {
+// Main builds the server and some more folders of cmd, and runs the tests. projectRoot is the path
+// from the tests' folder to go.mod's.
+func Main(m *testing.M, projectRoot string, more ...string) {
 	root = projectRoot
-	if err := buildAndRun(m); err != nil {
+	if err := buildAndRun(m, more); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func buildAndRun(m *testing.M) (err error) {
+func buildAndRun(m *testing.M, more []string) (err error) {
 	if binDir, err = os.MkdirTemp("", "wobump-test-"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(binDir)
 	build := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", binDir, //nolint:gosec // The folder is our own.
-		"-ldflags", "-w -X main.version="+Version+" -X main.commit="+Commit, "./cmd/server", "./cmd/sandbox")
+		"-ldflags", "-w -X main.version="+Version+" -X main.commit="+Commit, "./cmd/server")
+	for _, name := range more {
+		build.Args = append(build.Args, "./cmd/"+name)
+	}
 	build.Dir = root
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the binaries: %w\n%s", err, output)

@@ -28,7 +28,7 @@ const (
 	examples = root + "/examples"
 )
 
-func TestMain(m *testing.M) { built.Main(m, root) }
+func TestMain(m *testing.M) { built.Main(m, root, "sandbox", "wobump") }
 
 // A setup describes a scene. Its zero value is the example postgresql-role.
 type setup struct {

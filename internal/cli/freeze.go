@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/api"
+)
+
+func (c *console) freeze() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "freeze --reason TEXT",
+		Short: "Keep wobump from changing some workspaces",
+		Long: `Holds bumps and runs in the workspaces that match, or in all. Their rotations wait, and leave as
+one run for each workspace when the freeze ends.
+
+The exit status is 1 if the freeze covers no bound workspace, though it is in force.`,
+		Example: `  wobump freeze --workspace 'prod-*' --until 2027-01-04 --reason "year-end"
+  wobump freeze --until 4h --reason "incident 4711"
+  wobump freeze --list`,
+		Args: cobra.NoArgs,
+	}
+	c.workspaceFlag(cmd, "a workspace, or a `pattern` in which * stands for any text (default all)")
+	until := moment{ahead: true, ends: true}
+	cmd.Flags().Var(&until, "until", "when it ends by itself: a time, the last day in UTC, or a distance such as 4h")
+	reason := cmd.Flags().String("reason", "", "why, for the audit trail and for whoever it holds up")
+	list := cmd.Flags().Bool("list", false, "list the freezes in force, and start none")
+	cmd.MarkFlagsOneRequired("reason", "list")
+	for _, flag := range []string{"workspace", "until", "reason"} {
+		cmd.MarkFlagsMutuallyExclusive("list", flag)
+	}
+	output := outputFlag(cmd, asTable, asJSON)
+	return c.onServer(cmd, func(ctx context.Context, server remote, _ []string) error {
+		if *list {
+			return c.listFreezes(ctx, server, output.format)
+		}
+		request := api.FreezeRequest{Workspace: given(cmd, "workspace"), Reason: *reason}
+		if cmd.Flags().Changed("until") {
+			request.Until = &until.Time
+		}
+		f, err := answer[api.Freeze](server.Freeze(ctx, request))
+		switch {
+		case passes(err):
+			return fmt.Errorf("%w\nThe freeze may have begun all the same; wobump freeze --list shows it", err)
+		case err != nil:
+			return err
+		case output.format == asJSON:
+			err = printJSON(c.out, f)
+		default:
+			c.printFreezes([]api.Freeze{f})
+			c.out.printf("\nTo end it: wobump unfreeze %s\n", f.ID)
+		}
+		if f.Covers == 0 {
+			c.err.warn("The freeze is in force, but covers no bound workspace. If the name is misspelt, end it and freeze again.")
+			return cmp.Or(err, errFound)
+		}
+		return err
+	})
+}
+
+func (c *console) listFreezes(ctx context.Context, server remote, as format) error {
+	freezes, err := server.freezes(ctx)
+	switch {
+	case err != nil:
+		return err
+	case as == asJSON:
+		return printJSON(c.out, api.FreezeList{Freezes: freezes})
+	case len(freezes) == 0:
+		c.out.printf("No freeze is in force.\n")
+	default:
+		c.printFreezes(freezes)
+	}
+	return nil
+}
+
+func (c *console) printFreezes(freezes []api.Freeze) {
+	t := c.out.table("freeze", "workspace", "covers", "until", "actor")
+	for _, f := range freezes {
+		until := "somebody ends it"
+		if f.Until != nil {
+			until = stamp(*f.Until)
+		}
+		t.row(f.ID, f.Workspace, f.Covers, until, f.Actor)
+		t.note(f.Reason)
+	}
+	t.print()
+}
+
+func (c *console) unfreeze() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "unfreeze ID",
+		Short: "End a freeze",
+		Long:  `Ends a freeze, and lists those that remain. What it held leaves as one run for each workspace.`,
+		Example: `  wobump freeze --list
+  wobump unfreeze 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7`,
+		Args:              one("the freeze's id, which wobump freeze --list shows"),
+		ValidArgsFunction: c.fromServer(freezesInForce),
+	}
+	output := outputFlag(cmd, asTable, asJSON)
+	return c.onServer(cmd, func(ctx context.Context, server remote, args []string) error {
+		if _, err := answer[struct{}](server.Unfreeze(ctx, args[0])); err != nil {
+			return orMissing(err, "no freeze with this id is in force; wobump freeze --list shows those that are")
+		}
+		c.err.printf("The freeze has ended.\n")
+		return c.listFreezes(ctx, server, output.format)
+	})
+}

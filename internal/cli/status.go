@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/api"
+)
+
+type statusResult struct {
+	// Bindings are those that are shown, and Counts are of all that match.
+	Bindings []api.Binding    `json:"bindings"`
+	Counts   api.StatusCounts `json:"counts"`
+	Freezes  []api.Freeze     `json:"freezes"`
+}
+
+var errNoBinding = errors.New("no binding matches; wobump status --all lists them")
+
+func (c *console) status() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show who is behind or broken, and what to do",
+		Long: `Shows each binding that is behind, broken or unknown: since when, why, and what to do. Those that
+need a person come first.
+
+The exit status is 1 if any binding is behind or broken.`,
+		Example: `  wobump status
+  wobump status --secret kv-prod/db-password --all
+  wobump status --output json | jq -r '.bindings[].workspace'`,
+		Args: cobra.NoArgs,
+	}
+	c.secretFlag(cmd, "only the bindings of this `secret`")
+	c.workspaceFlag(cmd, "only the bindings of this `workspace`")
+	all := cmd.Flags().Bool("all", false, "also show those that are current or adopted")
+	output := outputFlag(cmd, asTable, asJSON)
+	return c.onServer(cmd, func(ctx context.Context, server remote, _ []string) error {
+		filter := api.ListBindingsParams{Secret: given(cmd, "secret"), Workspace: given(cmd, "workspace")}
+		bindings, err := server.bindings(ctx, filter)
+		if err != nil {
+			return err
+		}
+		if len(bindings) == 0 && (filter.Secret != nil || filter.Workspace != nil) {
+			return errNoBinding
+		}
+		result := sumUp(bindings, *all)
+		if result.Freezes, err = server.freezes(ctx); err != nil {
+			return err
+		}
+		if output.format == asJSON {
+			err = printJSON(c.out, result)
+		} else {
+			c.printStatus(result)
+		}
+		if result.Counts.Behind+result.Counts.Broken > 0 {
+			return cmp.Or(err, errFound)
+		}
+		return err
+	})
+}
+
+func sumUp(bindings []api.Binding, all bool) statusResult {
+	result, n := statusResult{Bindings: []api.Binding{}}, map[api.Status]int{}
+	for _, b := range bindings {
+		n[b.Status]++
+		// One that is current has a reason only while something is amiss.
+		if all || b.Reason != "" || b.Status != api.StatusCurrent && b.Status != api.StatusAdopted {
+			result.Bindings = append(result.Bindings, b)
+		}
+	}
+	result.Counts = api.StatusCounts{
+		Behind: n[api.StatusBehind], Broken: n[api.StatusBroken], Unknown: n[api.StatusUnknown], Current: n[api.StatusCurrent], Adopted: n[api.StatusAdopted],
+	}
+	slices.SortStableFunc(result.Bindings, func(a, b api.Binding) int {
+		return cmp.Or(cmp.Compare(urgency(a), urgency(b)), a.Since.Compare(b.Since))
+	})
+	return result
+}
+
+// urgency is least for what a person should see first.
+func urgency(b api.Binding) int {
+	return slices.Index([]bool{
+		b.Status == api.StatusBehind && !goesOn(b.RotationState),
+		b.Status == api.StatusBroken,
+		b.Status == api.StatusBehind,
+		b.Status == api.StatusUnknown,
+		b.Reason != "",
+		true,
+	}, true)
+}
+
+func (c *console) printStatus(result statusResult) {
+	if len(result.Bindings) > 0 {
+		t := c.out.table("status", "since", "secret", "workspace", "counter", "why")
+		for _, b := range result.Bindings {
+			t.row(c.out.status(b.Status), ago(b.Since), b.Secret, b.Workspace, counterName(b.Variable, b.Key), c.out.state(b.RotationState, b.Reason))
+			t.note(b.Message)
+			t.note(nextCommand(b.RotationID, b.RotationState))
+		}
+		t.print()
+		c.out.printf("\n")
+	}
+	if len(result.Freezes) > 0 {
+		c.printFreezes(result.Freezes)
+		c.out.printf("\n")
+	}
+	n := result.Counts
+	c.out.printf("%s: %d behind, %d broken, %d unknown, %d current, %d adopted.\n",
+		count(n.Behind+n.Broken+n.Unknown+n.Current+n.Adopted, "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
+}
+
+// nextCommand is the one that a person is likely to want for a rotation.
+func nextCommand(id string, state api.State) string {
+	switch {
+	case id == "":
+		return ""
+	case state == api.StateFailed, state == api.StateBlocked:
+		return "$ wobump retry " + id
+	}
+	return "$ wobump show " + id
+}
