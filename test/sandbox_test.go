@@ -30,14 +30,38 @@ func TestSandboxCommandsWork(t *testing.T) {
 	if shown := g.paste("The counter", http.StatusOK); !strings.Contains(shown, `"secret_version": "`+changed.Version+`"`) {
 		t.Errorf("the workspace does not show that version %s was sent:\n%s", changed.Version, shown)
 	}
-	if shown := g.paste("The status", http.StatusOK); strings.Count(shown, `"status":"behind"`) != 2 {
-		t.Errorf("want two bindings behind:\n%s", shown)
+	var page api.BindingPage
+	must(t, json.Unmarshal([]byte(g.paste("The status", http.StatusOK)), &page))
+	for b, want := range map[sandbox.Binding]api.Status{
+		sandbox.Healthy: api.StatusCurrent, sandbox.Drifted: api.StatusBehind, sandbox.Unwired: api.StatusBehind,
+	} {
+		if !slices.ContainsFunc(page.Bindings, func(got api.Binding) bool { return got.Secret == b.Secret() && got.Status == want }) {
+			t.Errorf("%s is not %s", b.Secret(), want)
+		}
 	}
 
 	g.paste("Either confirm", http.StatusOK)
 	g.paste("Raise the counter", http.StatusAccepted)
 	g.awaitRotation(sandbox.Drifted, "event", api.StateApplied, "")
 	g.awaitRotation(sandbox.Healthy, "manual", api.StateApplied, "")
+}
+
+func TestSandboxStartsWithSomethingOfEveryKind(t *testing.T) {
+	t.Parallel()
+	g := startGuide(t)
+	want := []string{
+		"behind unrelated_changes", "behind run_errored", "behind variable_sensitive", "behind frozen",
+		"broken terraform_too_old", "current ", "adopted ",
+	}
+	must(t, g.process.Await(t.Context(), fmt.Sprintf("bindings that are %q", want), func() (bool, error) {
+		var page api.BindingPage
+		err := json.Unmarshal([]byte(g.paste("The status", http.StatusOK)), &page)
+		missing := slices.Clone(want)
+		for _, b := range page.Bindings {
+			missing = slices.DeleteFunc(missing, func(kind string) bool { return kind == string(b.Status)+" "+b.Reason })
+		}
+		return len(missing) == 0, err
+	}))
 }
 
 func TestSandboxDiscardsOnlyAHeldRun(t *testing.T) {

@@ -45,7 +45,7 @@ type (
 	}
 )
 
-// A bindingHandler serves a request about one binding of the scene.
+// A bindingHandler serves a request about one binding of the scene or the estate.
 type bindingHandler func(http.ResponseWriter, *http.Request, Binding)
 
 func (c control) routes() http.Handler {
@@ -58,18 +58,19 @@ func (c control) routes() http.Handler {
 	return mux
 }
 
-// named finds the binding that the path names.
+// named finds the first binding that the path names.
 func named(nameOf func(Binding) string, handle bindingHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var names []string
-		for _, b := range scene {
+		for _, b := range slices.Concat(scene, estate.bindings()) {
 			if strings.EqualFold(nameOf(b), r.PathValue("name")) {
 				handle(w, r, b)
 				return
 			}
 			names = append(names, nameOf(b))
 		}
-		http.Error(w, "The sandbox has only "+strings.Join(names, ", ")+".", http.StatusNotFound)
+		slices.Sort(names)
+		http.Error(w, "The sandbox has only "+strings.Join(slices.Compact(names), ", ")+".", http.StatusNotFound)
 	}
 }
 

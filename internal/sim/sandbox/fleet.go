@@ -56,11 +56,16 @@ func (f Fleet) YAML() string {
 	var text strings.Builder
 	text.WriteString("bindings:\n")
 	for _, b := range f {
-		fmt.Fprintf(&text, "  - {secret: %s, workspace: %s, variable: %s", b.Secret(), b.Workspace, b.Variable)
-		if b.Produces() {
-			text.WriteString(", renew: " + b.Renew)
-		}
-		text.WriteString("}\n")
+		text.WriteString(b.Entry())
 	}
 	return text.String()
+}
+
+// Entry returns the binding's line in the list of bindings, with any more settings, such as "retries: 0".
+func (b Binding) Entry(settings ...string) string {
+	fields := []string{"secret: " + b.Secret(), "workspace: " + b.Workspace, "variable: " + b.Variable}
+	if b.Produces() {
+		fields = append(fields, "renew: "+b.Renew)
+	}
+	return "  - {" + strings.Join(append(fields, settings...), ", ") + "}\n"
 }

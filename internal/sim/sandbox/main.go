@@ -16,7 +16,7 @@ const usage = `Usage: wobump-sandbox demo|run|demo-real [--server PATH]
 Runs wobump-server against stand-ins for Azure and HCP Terraform, on loopback only.
 
   demo            show three rotations, and fail if one does not go as it should
-  run             keep everything running until Ctrl-C, and print commands to try
+  run             keep a busy estate running until Ctrl-C, and print its page and commands to try
   demo-real       rotate the password of a real PostgreSQL role with the real Terraform
 
   --server PATH   the server's binary (default ` + defaultBinary + `)
@@ -52,7 +52,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 
 	// Flags may stand on either side of the command.
 	err := flags.Parse(args)
-	cmd := map[string]command{"demo": inScene(demo), "run": inScene(run), "demo-real": demoReal}[flags.Arg(0)]
+	cmd := map[string]command{"demo": withServer(New, demo), "run": runEstate, "demo-real": demoReal}[flags.Arg(0)]
 	if err == nil && cmd != nil {
 		err = flags.Parse(flags.Args()[1:])
 	}
@@ -81,15 +81,19 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-// inScene makes a command of one that needs the scene, and a server that has just started.
-func inScene(play func(context.Context, *Sandbox, *Server, *printer) error) command {
+// withServer makes a command of one that needs a sandbox, and a server that has just started with args.
+func withServer(
+	prepare func(ctx context.Context, binary string) (*Sandbox, error),
+	play func(context.Context, *Sandbox, *Server, *printer) error,
+	args ...string,
+) command {
 	return func(ctx context.Context, paths Paths, out *printer) (err error) {
-		box, err := New(ctx, paths.Server)
+		box, err := prepare(ctx, paths.Server)
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, box.Close()) }()
-		server, err := box.Start(ctx)
+		server, err := box.Start(ctx, args...)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ type Sandbox struct {
 	// Patience bounds each wait on the servers that are started from now on.
 	Patience time.Duration
 	// The servers accept these. APIToken is an operator's.
-	APIToken, AdminToken, WebhookToken string
+	APIToken, AdminToken, ViewerToken, WebhookToken string
 
 	binary string
 	dir    string
@@ -52,13 +52,16 @@ type Sandbox struct {
 
 // New prepares a sandbox for the given server binary, which it does not start yet.
 func New(ctx context.Context, binary string) (*Sandbox, error) {
-	return NewWith(ctx, binary, newWorld(), TerraformSettings+"\n"+sceneSettings)
+	return NewWith(ctx, binary, newWorld(sceneOptions), TerraformSettings+"\n"+sceneSettings)
 }
 
 // NewWith is [New] for the caller's own world. settings are the server's configuration without
 // listen, ca_file, webhook and api. [Sandbox.Start] needs them to ask for a log in JSON.
 func NewWith(ctx context.Context, binary string, world *sim.World, settings string) (*Sandbox, error) {
-	s := &Sandbox{World: world, binary: binary, Patience: patience, APIToken: rand.Text(), AdminToken: rand.Text(), WebhookToken: rand.Text()}
+	s := &Sandbox{
+		World: world, binary: binary, Patience: patience,
+		APIToken: rand.Text(), AdminToken: rand.Text(), ViewerToken: rand.Text(), WebhookToken: rand.Text(),
+	}
 	var err error
 	if s.proxy, err = s.World.StartProxy(ctx); err != nil {
 		return nil, err
@@ -71,6 +74,7 @@ func NewWith(ctx context.Context, binary string, world *sim.World, settings stri
 		"HTTP_PROXY=" + s.proxy.URL(),
 		"WOBUMP_API_TOKEN=" + s.APIToken,
 		"WOBUMP_ADMIN_TOKEN=" + s.AdminToken,
+		"WOBUMP_VIEWER_TOKEN=" + s.ViewerToken,
 		"WOBUMP_WEBHOOK_TOKEN=" + s.WebhookToken,
 	}
 	for name, value := range s.World.Env() {

@@ -52,10 +52,10 @@ func (b Binding) Produces() bool { return b.Renew != "" }
 // Writer returns the address of the resource with which a producer writes its secret.
 func (b Binding) Writer() string { return "azurerm_key_vault_secret." + b.Variable }
 
-func newWorld() *sim.World {
-	world := sim.New(sim.Options{
-		PlanDuration: time.Second, ApplyDuration: 500 * time.Millisecond, StepDuration: 100 * time.Millisecond,
-	})
+var sceneOptions = sim.Options{PlanDuration: time.Second, ApplyDuration: 500 * time.Millisecond, StepDuration: 100 * time.Millisecond}
+
+func newWorld(options sim.Options) *sim.World {
+	world := sim.New(options)
 	for _, b := range scene {
 		world.Vault(b.Vault).SetWith(b.Name, sim.VersionSpec{Age: secretAge})
 		world.AddWorkspace(sim.WorkspaceSpec{

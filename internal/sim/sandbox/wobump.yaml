@@ -7,4 +7,5 @@ webhook:
 api:
   tokens:
     - {name: oncall, role: operator, env: WOBUMP_API_TOKEN}
+    - {name: auditor, role: viewer, env: WOBUMP_VIEWER_TOKEN}
     - {name: lead, role: admin, env: WOBUMP_ADMIN_TOKEN}

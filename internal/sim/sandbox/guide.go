@@ -1,0 +1,69 @@
+package sandbox
+
+import "fmt"
+
+const get, post = "curl -sS ", "curl -sS -X POST "
+
+// A guide tells a person what to try in a running sandbox.
+type guide struct {
+	out      *printer
+	box      *Sandbox
+	server   *Server
+	controls string // their address
+	envFile  string // the server's environment, a variable to a line
+}
+
+func (g guide) print() {
+	g.out.paragraph("The real wobump server is running. Azure and HCP Terraform are stand-ins on this machine, which you work " +
+		"through the controls, so a run's link leads to no run. Some bindings are in trouble, and a secret changes every " +
+		trickleInterval.String() + ". Paste the commands below into another terminal.")
+	g.out.heading("Where things are")
+	g.out.fact("API", "%s", g.server.URL)
+	g.out.fact("controls", "%s", g.controls)
+	g.out.fact("server's log", "%s", g.server.LogFile)
+	g.out.fact("configuration", "%s", g.box.ConfigFile)
+
+	g.printControls()
+	g.printCalls()
+	g.printCommands()
+
+	// Last, so that it is what stays on the screen.
+	g.out.heading("Open the page, and sign in with a token")
+	g.out.fact("page", "%s/", g.server.URL)
+	g.out.fact("operator", "%s", g.box.APIToken)
+	g.out.fact("viewer", "%s", g.box.ViewerToken)
+	g.out.fact("admin", "%s", g.box.AdminToken)
+	g.out.paragraph("Ctrl-C stops everything and removes the files.")
+}
+
+func (g guide) printControls() {
+	g.out.heading("Change a secret, which also delivers its event")
+	g.out.command("This one lands", post+g.controls+"/secrets/"+Healthy.Secret())
+	g.out.command("This one meets drift, and is held", post+g.controls+"/secrets/"+Drifted.Secret())
+	g.out.command("This one is wired to nothing, and fails", post+g.controls+"/secrets/"+Unwired.Secret())
+
+	g.out.heading("Act as a person would in HCP Terraform")
+	g.out.command("The counter, the runs and what was sent", get+g.controls+"/workspaces/"+Healthy.Workspace)
+	g.out.command("Either confirm the held run, which also ends the drift", post+g.controls+"/workspaces/"+Drifted.Workspace+"/confirm")
+	g.out.command("Or discard it", post+g.controls+"/workspaces/"+Drifted.Workspace+"/discard")
+}
+
+func (g guide) printCalls() {
+	authorized := get + "-H 'Authorization: Bearer " + g.box.APIToken + "' "
+	g.out.heading("Call the API")
+	g.out.command("The rotations, newest first", authorized+g.server.URL+"/v1/rotations")
+	g.out.command("The status of each binding", authorized+g.server.URL+"/v1/bindings")
+	g.out.command("Raise the counter although the secret has not changed", fmt.Sprintf(
+		`%s-H 'Content-Type: application/json' -d '{"secret":%q,"reason":"trying it out"}' %s/v1/rotations`,
+		authorized, Healthy.Secret(), g.server.URL))
+}
+
+func (g guide) printCommands() {
+	g.out.heading("Use the command line")
+	g.out.command("First name the server and the token", "export WOBUMP_SERVER="+g.server.URL+" WOBUMP_API_TOKEN="+g.box.APIToken)
+	g.out.command("Who is behind or broken, and what to do", "bin/wobump status")
+	g.out.command("Renew a password, and follow it to every consumer", "bin/wobump rotate "+producer.Secret()+" --reason 'trying it out' --wait")
+	g.out.command("What the auditor asks", "bin/wobump audit --secret "+producer.Secret())
+	g.out.command("Every fault of every binding. With the server's environment and no other, it reaches only the stand-ins",
+		fmt.Sprintf("env -i $(cat '%s') bin/wobump check --config '%s'", g.envFile, g.box.ConfigFile))
+}
