@@ -1,0 +1,129 @@
+// The calls to /v1. Every address is relative, so that the page works under a prefix.
+
+/** @import {Binding, Caller, Freeze, Query, Rotation, Selector, Status} from './types.js' */
+import { withQuery } from './route.js';
+import { token } from './session.js';
+
+/** A little more than the server gives a request. */
+const timeout = 25_000;
+
+/** The most that the API puts on a page. */
+export const largestPage = 500;
+
+/** A call that failed, with a message for a person. Its status is 0 if no answer came. */
+export class CallError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * @template T
+ * @param {string} path
+ * @param {{signal?: AbortSignal, body?: object, headers?: Record<string, string>}} options
+ * @returns {Promise<T>}
+ */
+async function call(path, { signal, body, headers }) {
+  const deadline = AbortSignal.timeout(timeout);
+  const response = await fetch(`v1/${path}`, {
+    method: body ? 'POST' : 'GET',
+    headers: { Authorization: `Bearer ${token()}`, ...(body && { 'Content-Type': 'application/json' }), ...headers },
+    body: body && JSON.stringify(body),
+    signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+  }).catch(() => {
+    throw new CallError(0, deadline.aborted ? 'The server did not answer in time.' : 'The server cannot be reached.');
+  });
+  const reply = await response.json().catch(() => null);
+  if (response.ok && reply) return reply;
+  throw new CallError(response.status, reply?.detail ?? `The answer (HTTP ${response.status}) is not wobump's. A proxy may have sent it.`);
+}
+
+/**
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Caller>}
+ */
+export const getCaller = (signal) => call('caller', { signal });
+
+/**
+ * @param {string} candidate A token that is not kept yet.
+ * @returns {Promise<Caller>}
+ */
+export const tryToken = (candidate) => call('caller', { headers: { Authorization: `Bearer ${candidate}` } });
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<{bindings: Record<Status, number>}>}
+ */
+export const getSummary = (signal) => call('summary', { signal });
+
+/**
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<{bindings: Binding[], next_cursor: string|null}>}
+ */
+export const listBindings = (query, signal) => call(withQuery('bindings', query), { signal });
+
+/**
+ * Reads every page, for a view that would mislead if it showed only the first.
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ */
+export async function allBindings(query, signal) {
+  const all = [];
+  let cursor;
+  do {
+    const page = await listBindings({ ...query, limit: largestPage, cursor }, signal);
+    all.push(...page.bindings);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
+  return all;
+}
+
+/**
+ * @param {Query} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<{rotations: Rotation[], next_cursor: string|null}>}
+ */
+export const listRotations = (query, signal) => call(withQuery('rotations', query), { signal });
+
+/**
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @returns {Promise<Rotation>}
+ */
+export const getRotation = (id, signal) => call(`rotations/${id}`, { signal });
+
+/**
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<{freezes: Freeze[]}>}
+ */
+export const listFreezes = (signal) => call('freezes', { signal });
+
+/**
+ * @param {Selector & {reason?: string, targeted: boolean, override_freeze: boolean}} body
+ * @param {string} key The same key gets the same rotations.
+ * @returns {Promise<{rotations: Rotation[]}>}
+ */
+export const rotate = (body, key) => call('rotations', { body, headers: { 'Idempotency-Key': key } });
+
+/**
+ * @param {string} id
+ * @param {{reason?: string, targeted: boolean}} body
+ * @returns {Promise<Rotation>}
+ */
+export const retry = (id, body) => call(`rotations/${id}/retry`, { body });
+
+/**
+ * @param {string} id
+ * @param {{reason?: string}} body
+ * @returns {Promise<Rotation>}
+ */
+export const cancel = (id, body) => call(`rotations/${id}/cancel`, { body });
+
+/** @param {unknown} error */
+export const explain = (error) => (error instanceof Error ? error.message : String(error));

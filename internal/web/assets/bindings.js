@@ -1,0 +1,35 @@
+// All bindings. The server searches and pages, so the size of the fleet does not reach the browser.
+
+/** @import {Status, View} from './types.js' */
+import { listBindings } from './api.js';
+import { h } from './dom.js';
+import { choices, narrowings, pager, searchBox } from './filters.js';
+import { empty, heading } from './parts.js';
+import { rotateButton } from './rotate.js';
+import { address } from './route.js';
+import { mayOperate } from './session.js';
+import { bindingTable } from './tables.js';
+
+/** @type {Status[]} */
+export const statuses = ['behind', 'broken', 'unknown', 'current', 'adopted'];
+
+/** @type {View} */
+export async function bindingsView({ query, caller, signal }) {
+  const { status, secret, workspace, cursor } = query;
+  const search = query.search?.trim();
+  const page = await listBindings({ status, search, secret, workspace, cursor, limit: 50 }, signal);
+  const found = page.bindings.length > 0;
+  return {
+    title: 'Bindings',
+    content: h('div', {},
+      h('header', { class: 'title' },
+        heading('Bindings'),
+        workspace && !secret && found && mayOperate(caller) && rotateButton('Rotate this workspace…', { workspace }, caller)),
+      h('div', { class: 'filters' },
+        searchBox(address.bindings, query, 'Search secrets, workspaces and counters'),
+        choices(address.bindings, query, 'status', statuses)),
+      narrowings(address.bindings, query),
+      found ? bindingTable('Bindings', page.bindings) : empty('No binding matches.'),
+      pager(address.bindings, query, page.next_cursor)),
+  };
+}

@@ -1,0 +1,112 @@
+// Signs in, then shows the view that the address names, again and again.
+
+/** @import {Caller, Screen, View} from './types.js' */
+import { CallError, explain, getCaller } from './api.js';
+import { bindingsView } from './bindings.js';
+import { closeDialog } from './dialog.js';
+import { h, region } from './dom.js';
+import { showBar, showStale } from './frame.js';
+import { overviewView } from './overview.js';
+import { heading, message } from './parts.js';
+import { patch } from './patch.js';
+import { refresh, startPolling, stopPolling } from './poll.js';
+import { rotationView } from './rotation.js';
+import { rotationsView } from './rotations.js';
+import { currentRoute } from './route.js';
+import { secretView } from './secret.js';
+import { forgetToken, token } from './session.js';
+import { signInForm } from './signin.js';
+
+/** @type {Record<string, View|undefined>} */
+const views = { overview: overviewView, bindings: bindingsView, secret: secretView, rotations: rotationsView, rotation: rotationView };
+
+const main = region('main');
+
+/** @type {Caller|undefined} */
+let caller;
+/**
+ * The view that is shown, whatever its filters, and when the server last vouched for it.
+ * @type {{place: string, updated?: number}|undefined}
+ */
+let shown;
+
+/** @param {AbortSignal} signal */
+async function update(signal) {
+  const { name, id, query } = currentRoute();
+  const place = `${name} ${id}`;
+  try {
+    // A reload of the server's configuration can change a token's role.
+    caller = await getCaller(signal);
+    const screen = await views[name]?.({ id, query, caller, signal });
+    if (signal.aborted) return;
+    show(screen ?? apology('There is no such page', 'Check the address, or choose a view above.'), place, Date.now());
+  } catch (error) {
+    if (signal.aborted) return;
+    if (error instanceof CallError && (error.status === 401 || error.status === 403)) {
+      signOut(`You were signed out. ${error.message}`);
+    } else if (shown?.place === place && shown.updated) {
+      showStale({ updated: shown.updated, cause: explain(error) });
+      document.title = 'Out of date · wobump';
+    } else {
+      show(apology('This cannot be shown', explain(error)), place);
+    }
+  }
+  main.ariaBusy = null;
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @returns {Screen}
+ */
+const apology = (title, text) => ({ title, content: h('div', { 'data-key': 'apology' }, h('header', { class: 'title' }, heading(title)), message(text)) });
+
+/**
+ * @param {Screen} screen
+ * @param {string} place
+ * @param {number} [updated]
+ */
+function show({ title, content }, place, updated) {
+  const focused = document.activeElement;
+  const arrived = shown?.place !== place;
+  shown = { place, updated };
+  document.title = `${title} · wobump`;
+  showBar({ caller, updated, signOut: () => signOut() });
+  showStale();
+  if (arrived) {
+    main.replaceChildren(content);
+    scrollTo(0, 0);
+  } else {
+    patch(main, [content]);
+  }
+  // The keyboard starts again at the heading when what it was on has gone, as a retried rotation's button does.
+  if (arrived || !focused?.isConnected) main.querySelector('h1')?.focus({ preventScroll: !main.ariaBusy });
+}
+
+function begin() {
+  showBar({ signOut: () => signOut() });
+  main.replaceChildren(h('p', { class: 'aside' }, 'Loading…'));
+  startPolling(update);
+}
+
+function signOut(why = '') {
+  stopPolling();
+  forgetToken();
+  closeDialog();
+  caller = shown = undefined;
+  document.title = 'Sign in · wobump';
+  showBar();
+  showStale();
+  main.replaceChildren(signInForm(why, begin));
+  main.querySelector('input')?.focus();
+}
+
+addEventListener('hashchange', () => {
+  if (!token()) return;
+  closeDialog();
+  main.ariaBusy = 'true';
+  refresh();
+});
+
+if (token()) begin();
+else signOut();

@@ -1,0 +1,105 @@
+// The first view: what needs a person, what is on its way, and how long changes take to land.
+
+/** @import {Binding, Caller, Freeze, Rotation, Status, View} from './types.js' */
+import { retryButton } from './actions.js';
+import { allBindings, getSummary, largestPage, listFreezes, listRotations } from './api.js';
+import { statuses } from './bindings.js';
+import { h } from './dom.js';
+import { age, count, number } from './format.js';
+import { badge, counter, heading, message, moment, reasonCode, runLink, secretLink, section, tones, workspaceLink } from './parts.js';
+import { plot } from './plot.js';
+import { rotateButton } from './rotate.js';
+import { address } from './route.js';
+import { mayOperate } from './session.js';
+import { bindingTable } from './tables.js';
+
+/** The most that a list here shows. Its heading counts them all. */
+const shown = 25;
+
+/** What needs a person, the most pressing first: a held run also holds up its workspace's queue. */
+const troubles = ['held', 'failed', 'blocked', 'behind', 'broken'];
+
+/** @param {Binding} b */
+const standing = (b) => b.rotation_state ?? b.status;
+
+/** @type {View} */
+export async function overviewView({ caller, signal }) {
+  // In a storm, the one that is held may come after thousands that only wait their turn.
+  const [{ bindings: counts }, amiss, { freezes }, held, applied] = await Promise.all([
+    getSummary(signal),
+    allBindings({ status: 'behind,broken' }, signal),
+    listFreezes(signal),
+    listRotations({ state: 'held', limit: largestPage }, signal),
+    listRotations({ state: 'applied', limit: 200 }, signal),
+  ]);
+  amiss.sort((a, b) => troubles.indexOf(standing(a)) - troubles.indexOf(standing(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? ''));
+  const stuck = amiss.filter((b) => troubles.includes(standing(b)));
+  const moving = amiss.filter((b) => !troubles.includes(standing(b)));
+  const title = headline(stuck.length, counts);
+  return {
+    title,
+    content: h('div', {},
+      h('header', { class: 'title' }, heading(title), tally(counts)),
+      counts.unknown > 0 && h('p', { class: 'callout doubt', 'data-key': 'unknown' },
+        `wobump has not lately listed the secret of ${count(counts.unknown, 'binding')}, so it could have missed a change. `,
+        h('a', { href: address.bindings({ status: 'unknown' }) }, 'See which')),
+      stuck.length > 0 && h('ul', { class: 'troubles', 'aria-label': 'Bindings that need a person' },
+        stuck.slice(0, shown).map((b) => trouble(b, held.rotations.find((r) => r.id === b.rotation_id), caller))),
+      more(stuck, 'behind,broken'),
+      moving.length > 0 && section('On its way', bindingTable('On its way', moving.slice(0, shown)), more(moving, 'behind')),
+      freezes.length > 0 && section('Freezes', freezes.map(freeze)),
+      section('Time from change to applied', plot(applied.rotations))),
+  };
+}
+
+/**
+ * @param {number} stuck
+ * @param {Record<Status, number>} counts
+ */
+function headline(stuck, counts) {
+  if (stuck > 0) return `${count(stuck, 'binding')} ${stuck === 1 ? 'needs' : 'need'} a person`;
+  if (counts.unknown > 0) return `${count(counts.unknown, 'binding')} ${counts.unknown === 1 ? 'is' : 'are'} unknown`;
+  return statuses.some((status) => counts[status] > 0) ? 'Nothing needs a person' : 'There are no bindings yet';
+}
+
+/** @param {Record<Status, number>} counts */
+const tally = (counts) =>
+  h('nav', { class: 'tally', 'aria-label': 'Bindings by status' }, statuses.map((status) =>
+    h('a', { href: address.bindings({ status }), class: counts[status] > 0 ? tones[status] : 'quiet' },
+      h('strong', {}, number(counts[status])), ' ', status)));
+
+/**
+ * @param {Binding} b
+ * @param {Rotation|undefined} held
+ * @param {Caller} caller
+ */
+function trouble(b, held, caller) {
+  const { rotation_id: id, rotation_state: state, secret, workspace } = b;
+  return h('li', { 'data-key': b.id, class: tones[standing(b)] },
+    h('div', { class: 'standing' }, badge(standing(b)), b.since && moment(b.since, `${b.status} for ${age(b.since)}`)),
+    h('div', {},
+      h('h2', {}, secretLink(secret), h('span', { class: 'aside' }, ' in '), workspaceLink(workspace)),
+      h('p', { class: 'aside' }, reasonCode(b.reason), ' · ', counter(b)),
+      message(b.message)),
+    h('div', { class: 'actions' },
+      held && runLink(held, 'Open the run', 'button'),
+      mayOperate(caller) && id && state && retryButton({ ...b, id, state }),
+      mayOperate(caller) && standing(b) === 'behind' && rotateButton('Rotate…', { secret, workspace }, caller),
+      id && h('a', { class: 'button', href: address.rotation(id) }, 'Timeline')));
+}
+
+/**
+ * @param {Binding[]} bindings
+ * @param {string} status
+ */
+const more = (bindings, status) =>
+  bindings.length > shown && h('p', { class: 'more', 'data-key': 'more' },
+    `And ${number(bindings.length - shown)} more. `, h('a', { href: address.bindings({ status }) }, `List all that are ${status.replace(',', ' or ')}`));
+
+/** @param {Freeze} f */
+const freeze = (f) =>
+  h('div', { class: 'callout', 'data-key': f.id },
+    h('p', {},
+      h('strong', {}, f.workspace), ' is frozen until ', f.until ? moment(f.until) : 'somebody ends it',
+      h('span', { class: 'aside' }, ` · ${count(f.covers, 'workspace')} · by ${f.actor}`)),
+    message(f.reason));

@@ -1,0 +1,95 @@
+// The small pieces that several views share.
+
+/** @import {Child} from './dom.js' */
+/** @import {Rotation, State, Status} from './types.js' */
+import { h, svg } from './dom.js';
+import { age, counterName, fullTime } from './format.js';
+import { address } from './route.js';
+
+const marks = {
+  good: 'M3 8.5l3.5 3.5L13 4.5',
+  moving: 'M2.5 8h10M8.5 4l4 4-4 4',
+  waiting: 'M5.5 3.5v9M10.5 3.5v9',
+  bad: 'M4 4l8 8M12 4l-8 8',
+  doubt: 'M8 3v6M8 12.5v.5',
+  quiet: 'M4 8h8',
+};
+
+/** @type {Record<State|Status, keyof typeof marks>} */
+export const tones = {
+  pending: 'moving', running: 'moving', held: 'waiting', blocked: 'bad', failed: 'bad', applied: 'good', superseded: 'quiet', canceled: 'quiet',
+  behind: 'doubt', broken: 'bad', unknown: 'doubt', current: 'good', adopted: 'quiet',
+};
+
+/**
+ * A state or a status: its word and its mark, so that colour only repeats them.
+ * @param {State|Status} word
+ */
+export const badge = (word) =>
+  h('span', { class: `badge ${tones[word]}` },
+    svg('svg', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d: marks[tones[word]] })), word);
+
+/** @param {string} [reason] */
+export const reasonCode = (reason) => reason && h('code', { class: 'reason' }, reason);
+
+/** @param {string} [text] What the server or a person wrote. */
+export const message = (text) => text && h('p', { class: 'message' }, text);
+
+/** @param {string} text */
+export const heading = (text) => h('h1', { tabindex: -1 }, text);
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export const section = (title, ...children) => h('section', { 'data-key': title }, h('h2', {}, title), ...children);
+
+/** @param {Child[]} children */
+export const empty = (...children) => h('p', { class: 'empty' }, ...children);
+
+/**
+ * @param {string} time
+ * @param {string} text
+ */
+export const moment = (time, text = fullTime(time)) => h('time', { datetime: time, title: fullTime(time) }, text);
+
+/** @param {string} time */
+export const ago = (time) => moment(time, `${age(time)} ago`);
+
+/** @param {string} secret */
+export const secretLink = (secret) => h('a', { href: address.secret(secret) }, secret);
+
+/** @param {string} workspace */
+export const workspaceLink = (workspace) => h('a', { href: address.bindings({ workspace }) }, workspace);
+
+/** @param {{variable: string, key: string[]}} counter */
+export const counter = (counter) => h('code', {}, counterName(counter));
+
+/**
+ * The address is stored text, so only one of the web becomes a link.
+ * @param {Pick<Rotation, 'run_url'>} rotation
+ * @param {string} label
+ * @param {string} [className]
+ */
+export const runLink = ({ run_url: url }, label, className) =>
+  /^https?:\/\//i.test(url) && h('a', { href: url, target: '_blank', rel: 'noopener noreferrer', class: className, 'data-key': 'run' },
+    label, h('span', { 'aria-hidden': 'true' }, ' ↗'));
+
+/** @param {[string, Child][]} rows One without a value is left out. */
+export const facts = (rows) =>
+  h('dl', { class: 'facts' }, rows.map(([name, value]) => value ? h('div', { 'data-key': name }, h('dt', {}, name), h('dd', {}, value)) : null));
+
+/**
+ * On a narrow screen each row becomes a block, in which a cell carries its column's name.
+ * @template {{id: string}} Row
+ * @param {string} label
+ * @param {Row[]} rows
+ * @param {Record<string, ((row: Row) => Child)|false>} columns
+ */
+export function table(label, rows, columns) {
+  const shown = Object.entries(columns).flatMap(([name, cell]) => (cell ? [{ name, cell }] : []));
+  return h('table', { 'aria-label': label },
+    h('thead', {}, h('tr', {}, shown.map(({ name }) => h('th', { scope: 'col' }, name)))),
+    h('tbody', {}, rows.map((row) =>
+      h('tr', { 'data-key': row.id }, shown.map(({ name, cell }) => h('td', { 'data-label': name }, h('div', {}, cell(row))))))));
+}

@@ -1,0 +1,74 @@
+// Rotating by hand, after a look at all that it will touch.
+
+/** @import {Attributes} from './dom.js' */
+/** @import {Binding, Caller, Freeze, Selector} from './types.js' */
+import { allBindings, explain, listFreezes, rotate } from './api.js';
+import { announce, ask, checkbox, targetedOption } from './dialog.js';
+import { h } from './dom.js';
+import { count } from './format.js';
+import { ago, counter } from './parts.js';
+import { address } from './route.js';
+
+/**
+ * @param {string} label
+ * @param {Selector} selector
+ * @param {Caller} caller
+ * @param {Attributes} [attributes]
+ */
+export function rotateButton(label, selector, caller, attributes) {
+  const onclick = () => offer(selector, caller).catch((error) => announce(explain(error)));
+  return h('button', { ...attributes, 'data-key': 'rotate', onclick }, label);
+}
+
+/**
+ * The view may show only some of the bindings that match, so they are read anew.
+ * @param {Selector} selector
+ * @param {Caller} caller
+ */
+async function offer(selector, caller) {
+  const [bindings, { freezes }] = await Promise.all([allBindings(selector), listFreezes()]);
+  // One key for the dialog: sending it again after a lost answer rotates nothing twice.
+  // crypto.randomUUID is missing where the page is served over plain HTTP.
+  const key = `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
+  ask({
+    title: `Rotate ${[selector.secret ?? 'every secret', selector.workspace].filter(Boolean).join(' in ')}`,
+    body: [...effects(selector, bindings), freezeNote(freezes)],
+    options: [targetedOption(), caller.role === 'admin' && freezes.length > 0 && checkbox('override', 'Override the freezes that are in force')],
+    needsReason: true,
+    verb: 'Rotate',
+    async act({ reason, checked }) {
+      const { rotations } = await rotate({ ...selector, reason, targeted: checked('targeted'), override_freeze: checked('override') }, key);
+      location.hash = rotations.length === 1 ? address.rotation(rotations[0].id) : address.rotations(selector);
+      return `${count(rotations.length, 'rotation')} requested. Nothing has landed yet.`;
+    },
+  });
+}
+
+/**
+ * @param {Selector} selector
+ * @param {Binding[]} bindings
+ */
+function effects({ secret, workspace }, bindings) {
+  const renews = bindings.some((b) => b.producer);
+  // A secret that is named alone goes only to its producer.
+  const { raised = [], following = [] } = Object.groupBy(bindings, (b) => (renews && !workspace && !b.producer ? 'following' : 'raised'));
+  const written = secret && bindings[0]?.secret_version_created_at;
+  return [
+    h('p', {}, `This raises ${count(raised.length, 'counter')} and runs Terraform, in place of any run of wobump's that is held there:`),
+    list(raised),
+    renews && h('p', {}, 'A producer makes a new value and writes it to the vault. Once that has landed, its consumers follow', following.length > 0 ? ':' : '.'),
+    following.length > 0 && list(following),
+    !renews && h('p', { class: 'callout doubt' },
+      'wobump neither makes nor revokes secrets: this sends what the vault holds now',
+      written && [', a version written ', ago(written)], '. After a leak, write a new version first.'),
+  ];
+}
+
+/** @param {Binding[]} bindings */
+const list = (bindings) =>
+  h('ul', { class: 'touched' }, bindings.map((b) =>
+    h('li', {}, h('strong', {}, b.workspace), ' ', counter(b), h('span', { class: 'aside' }, ` for ${b.secret}`), b.producer && h('span', { class: 'tag' }, 'producer'))));
+
+/** @param {Freeze[]} freezes */
+const freezeNote = (freezes) =>
+  freezes.length > 0 && h('p', {}, `A rotation waits in a frozen workspace. Frozen now: ${freezes.map((f) => f.workspace).join(', ')}.`);

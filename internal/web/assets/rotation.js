@@ -1,0 +1,80 @@
+// One rotation: how it stands, what to do, and its history.
+
+/** @import {Entry, Rotation, View} from './types.js' */
+import { cancelButton, retryButton } from './actions.js';
+import { getRotation } from './api.js';
+import { h } from './dom.js';
+import { clockTime, date, duration } from './format.js';
+import { badge, counter, facts, heading, message, moment, reasonCode, runLink, secretLink, section, tones, workspaceLink } from './parts.js';
+import { mayOperate } from './session.js';
+import { bump, timeToLand } from './tables.js';
+
+/** @type {View} */
+export async function rotationView({ id, caller, signal }) {
+  const r = await getRotation(id, signal);
+  return {
+    title: `${r.state}: ${r.secret} in ${r.workspace}`,
+    content: h('div', {},
+      h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${r.workspace}`))),
+      h('div', { class: `callout standing ${tones[r.state]}` },
+        h('p', {}, badge(r.state), ' ', reasonCode(r.reason)),
+        message(r.message),
+        h('div', { class: 'actions' },
+          r.state === 'held' ? runLink(r, 'Confirm or discard the run', 'button primary') : runLink(r, 'Open the run', 'button'),
+          mayOperate(caller) && [retryButton(r), r.to === null && cancelButton(r)])),
+      h('div', { class: 'columns' }, section('Timeline', timeline(r.history ?? [])), section('Details', details(r)))),
+  };
+}
+
+/** @param {Rotation} r */
+const details = (r) =>
+  facts([
+    ['Secret', secretLink(r.secret)],
+    ['Version', r.secret_version && h('code', {}, r.secret_version)],
+    ['Workspace', workspaceLink(r.workspace)],
+    ['Counter', counter(r)],
+    ['Bump', bump(r)],
+    ['Run', runLink(r, r.run_id) || r.run_id],
+    ['Confirmed by', r.confirmed_by],
+    ['Delivered to', r.resources.length > 0 && r.resources.map((resource) => h('div', {}, h('code', {}, resource)))],
+    ['Trigger', `${r.trigger}, by ${r.actor}`],
+    ['Changed', moment(r.changed_at)],
+    ['Finished', r.finished_at && moment(r.finished_at)],
+    ['Change to applied', r.state === 'applied' && duration(timeToLand(r))],
+    ['Id', h('code', {}, r.id)],
+  ]);
+
+/** @type {Record<string, string|undefined>} */
+const actions = {
+  'rotation.opened': 'Opened',
+  'rotation.joined': 'Joined by another change',
+  'rotation.requested': 'Requested',
+  'rotation.retried': 'Retried',
+  'rotation.canceled': 'Canceled',
+  'counter.bumped': 'Counter raised',
+  'counter.restored': 'Bump taken back',
+  'run.created': 'Run created',
+  'run.approved': 'Run approved',
+  'freeze.overridden': 'Freeze overridden',
+};
+
+/** @param {Entry[]} history Oldest first. */
+const timeline = (history) =>
+  h('ol', { class: 'timeline' }, history.map((entry, i) => {
+    const state = entry.action === 'rotation.changed' ? entry.state : undefined;
+    const newDay = i === 0 || date(entry.at) !== date(history[i - 1].at);
+    return h('li', { 'data-key': entry.id, class: state && tones[state] },
+      h('div', { class: 'when' }, moment(entry.at, clockTime(entry.at)), newDay && h('div', {}, date(entry.at))),
+      h('div', { class: 'what' },
+        h('p', {},
+          state ? [badge(state), ' ', reasonCode(entry.reason)] : h('strong', {}, actions[entry.action] ?? entry.action),
+          entry.actor !== 'wobump' && h('span', { class: 'aside' }, ` by ${entry.actor}`)),
+        entryText(entry)));
+  }));
+
+/**
+ * The message of run.created is the run's address.
+ * @param {Entry} entry
+ */
+const entryText = ({ action, message: text = '', run_id: run }) =>
+  (action === 'run.created' && runLink({ run_url: text }, run ?? text)) || message(text);

@@ -1,0 +1,53 @@
+// One secret, with its producer and all its consumers.
+
+/** @import {Binding, View} from './types.js' */
+import { allBindings, listRotations } from './api.js';
+import { h } from './dom.js';
+import { count, number } from './format.js';
+import { ago, empty, facts, heading, message, moment, section } from './parts.js';
+import { rotateButton } from './rotate.js';
+import { address } from './route.js';
+import { mayOperate } from './session.js';
+import { bindingTable, rotationTable } from './tables.js';
+
+/** @type {View} */
+export async function secretView({ id, caller, signal }) {
+  const secret = id.toLowerCase();
+  const [bindings, recent] = await Promise.all([allBindings({ secret }, signal), listRotations({ secret, limit: 20 }, signal)]);
+  const producer = bindings.find((b) => b.producer);
+  const consumers = bindings.filter((b) => !b.producer).sort((a, b) => a.workspace.localeCompare(b.workspace));
+  const [any] = bindings;
+  const options = {
+    ofOneSecret: true,
+    action: mayOperate(caller) && bindings.length > 1 &&
+      ((/** @type {Binding} */ { workspace }) => rotateButton('Rotate here…', { secret, workspace }, caller, { 'aria-label': `Rotate here: ${workspace}` })),
+  };
+  return {
+    title: secret,
+    content: h('div', {},
+      h('header', { class: 'title' },
+        h('div', {}, h('p', { class: 'kind' }, 'Secret'), heading(secret)),
+        any && mayOperate(caller) && rotateButton('Rotate…', { secret }, caller, { class: 'primary' })),
+      any ? facts([
+        ['Newest version', any.secret_version ? h('code', {}, any.secret_version) : 'Not listed'],
+        ['Written', any.secret_version_created_at && ago(any.secret_version_created_at)],
+        ['Behind', `${number(bindings.filter((b) => b.status === 'behind').length)} of ${count(bindings.length, 'binding')}`],
+        ['Renewal due', producer?.due_at && moment(producer.due_at)],
+      ]) : empty('No binding has this secret.'),
+      remarks(bindings),
+      producer && section('Producer', bindingTable('Producer', [producer], options)),
+      consumers.length > 0 && section('Consumers', bindingTable('Consumers', consumers, options)),
+      section('Rotations',
+        recent.rotations.length > 0 ? rotationTable(recent.rotations, { ofOneSecret: true }) : empty('It has not rotated yet.'),
+        recent.next_cursor && h('p', { class: 'more' }, h('a', { href: address.rotations({ secret }) }, 'All its rotations')))),
+  };
+}
+
+/**
+ * What the server says of the bindings, once for each thing that it says.
+ * @param {Binding[]} bindings
+ */
+const remarks = (bindings) =>
+  [...Map.groupBy(bindings.filter((b) => b.message), (b) => b.message)].map(([text, same]) =>
+    h('div', { class: 'callout', 'data-key': same[0].id },
+      h('strong', {}, same.length > 3 ? count(same.length, 'binding') : same.map((b) => b.workspace).join(', ')), message(text)));

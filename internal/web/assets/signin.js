@@ -1,0 +1,39 @@
+// The form that takes a token, and keeps it only once the server has.
+
+import { explain, tryToken } from './api.js';
+import { h } from './dom.js';
+import { heading } from './parts.js';
+import { keepToken } from './session.js';
+
+/**
+ * @param {string} why What ended the last sign-in, if anything did.
+ * @param {() => void} done
+ */
+export function signInForm(why, done) {
+  // It has no name, so that not even a form sent by the browser could put it in an address.
+  const field = h('input', { type: 'password', id: 'token', required: true, autocomplete: 'off', 'aria-describedby': 'failure' });
+  const failure = h('p', { class: 'failure', id: 'failure', role: 'alert' }, why);
+
+  /** @param {Event} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    failure.textContent = '';
+    const candidate = field.value.trim().replace(/^Bearer\s+/i, '');
+    try {
+      if (/[^ -~]/.test(candidate)) throw new Error('That holds a character which a header cannot carry. Copy the token again, with nothing around it.');
+      await tryToken(candidate);
+      keepToken(candidate);
+      done();
+    } catch (error) {
+      failure.textContent = explain(error);
+      field.select();
+    }
+  }
+
+  return h('form', { class: 'sign-in', onsubmit },
+    heading('Sign in'),
+    h('p', { class: 'aside' }, 'Paste one of the server’s API tokens, or an Entra access token. It is kept in this tab only.'),
+    h('label', {}, 'API token', field),
+    failure,
+    h('button', { class: 'primary' }, 'Sign in'));
+}

@@ -1,0 +1,50 @@
+// Bindings and rotations as rows.
+
+/** @import {Child} from './dom.js' */
+/** @import {Binding, Rotation} from './types.js' */
+import { h } from './dom.js';
+import { age, duration } from './format.js';
+import { ago, badge, counter, moment, reasonCode, secretLink, table, workspaceLink } from './parts.js';
+import { address } from './route.js';
+
+/**
+ * @param {string} label
+ * @param {Binding[]} bindings
+ * @param {{ofOneSecret?: boolean, action?: false|((binding: Binding) => Child)}} [options]
+ */
+export const bindingTable = (label, bindings, { ofOneSecret = false, action = false } = {}) =>
+  table(label, bindings, {
+    Secret: !ofOneSecret && ((b) => [secretLink(b.secret), b.producer && h('span', { class: 'tag' }, 'producer')]),
+    Workspace: (b) => workspaceLink(b.workspace),
+    Counter: counter,
+    Status: (b) => [badge(b.status), b.since && moment(b.since, ` for ${age(b.since)}`)],
+    Why: (b) => [
+      b.rotation_id && h('a', { href: address.rotation(b.rotation_id) }, b.rotation_state), b.rotation_id && ' ',
+      b.reason && h('span', { title: b.message }, reasonCode(b.reason)),
+    ],
+    Action: action,
+  });
+
+/**
+ * @param {Rotation[]} rotations
+ * @param {{ofOneSecret?: boolean}} [options]
+ */
+export const rotationTable = (rotations, { ofOneSecret = false } = {}) =>
+  table('Rotations', rotations, {
+    Opened: (r) => h('a', { href: address.rotation(r.id) }, ago(r.created_at)),
+    State: (r) => [badge(r.state), ' ', reasonCode(r.reason)],
+    Secret: !ofOneSecret && ((r) => secretLink(r.secret)),
+    Workspace: (r) => workspaceLink(r.workspace),
+    Trigger: (r) => (r.trigger === 'manual' ? `manual, by ${r.actor}` : r.trigger),
+    Bump: bump,
+    Took: (r) => r.state === 'applied' && duration(timeToLand(r)),
+  });
+
+/** @param {Rotation} rotation */
+export const bump = ({ from, to }) => to !== null && `${from} → ${to}`;
+
+/**
+ * From the oldest change that an applied rotation delivered, in milliseconds.
+ * @param {Rotation} rotation
+ */
+export const timeToLand = (rotation) => Date.parse(rotation.finished_at ?? '') - Date.parse(rotation.changed_at);

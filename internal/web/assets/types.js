@@ -1,0 +1,88 @@
+// The parts of api/openapi.yaml that the page reads. Only editors and type checkers load this file.
+
+/** @typedef {'pending'|'blocked'|'running'|'held'|'applied'|'failed'|'superseded'|'canceled'} State */
+/** @typedef {'behind'|'broken'|'unknown'|'current'|'adopted'} Status */
+/** @typedef {{name: string, role: 'viewer'|'operator'|'admin'}} Caller */
+
+/**
+ * @typedef {object} Binding
+ * @property {string} id
+ * @property {string} secret
+ * @property {string} workspace
+ * @property {string} variable
+ * @property {string[]} key
+ * @property {boolean} producer
+ * @property {Status} status
+ * @property {string} [due_at]
+ * @property {string} [since]
+ * @property {string} [reason]
+ * @property {string} [message]
+ * @property {string} [rotation_id]
+ * @property {State} [rotation_state]
+ * @property {string} [secret_version]
+ * @property {string} [secret_version_created_at]
+ */
+
+/**
+ * @typedef {object} Rotation
+ * @property {string} id
+ * @property {State} state
+ * @property {string} reason
+ * @property {string} message
+ * @property {string} trigger
+ * @property {string} actor
+ * @property {string} secret
+ * @property {string} secret_version
+ * @property {string} workspace
+ * @property {string} variable
+ * @property {string[]} key
+ * @property {number|null} from
+ * @property {number|null} to
+ * @property {string} run_id
+ * @property {string} run_url
+ * @property {string[]} resources
+ * @property {string} changed_at
+ * @property {string} created_at
+ * @property {string|null} finished_at
+ * @property {string} [confirmed_by]
+ * @property {Entry[]} [history]
+ */
+
+/**
+ * @typedef {object} Entry
+ * @property {string} id
+ * @property {string} at
+ * @property {string} actor
+ * @property {string} action
+ * @property {State} [state]
+ * @property {string} [reason]
+ * @property {string} [message]
+ * @property {string} [run_id]
+ */
+
+/**
+ * @typedef {object} Freeze
+ * @property {string} id
+ * @property {string} workspace
+ * @property {string|null} until
+ * @property {string} reason
+ * @property {string} actor
+ * @property {number} covers
+ */
+
+/** @typedef {{secret?: string, workspace?: string}} Selector */
+/** @typedef {Record<string, string|number|undefined>} Query */
+
+/**
+ * What a view is given at each update.
+ * @typedef {object} Visit
+ * @property {string} id The secret or the rotation that the address names, if any.
+ * @property {Record<string, string|undefined>} query
+ * @property {Caller} caller
+ * @property {AbortSignal} signal
+ */
+
+/** @typedef {{title: string, content: Element}} Screen */
+/** @typedef {(visit: Visit) => Promise<Screen>} View */
+
+export {};
