@@ -57,7 +57,9 @@ func TestRoutesWithoutTokensAreOff(t *testing.T) {
 		s.webhookSection, s.apiSection = nil, nil
 		s.start()
 		s.wantOff(webhookPath, "webhook.tokens")
-		s.wantOff("/v1/rotations", "api.tokens")
+		for _, path := range []string{"/v1/rotations", "/", "/assets/icon.svg"} {
+			s.wantOff(path, "api.tokens")
+		}
 		b.change()
 		s.pass(aSweep)
 		b.wantRuns(8, sim.RunApplied)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,18 @@ func one(what string) cobra.PositionalArgs {
 		args[0] = strings.TrimSpace(args[0])
 		return nil
 	}
+}
+
+// idForm keeps an id one part of a route's path.
+var idForm = regexp.MustCompile(`^[\w-]+$`)
+
+func oneID(what string) cobra.PositionalArgs {
+	return cobra.MatchAll(one(what), func(_ *cobra.Command, args []string) error {
+		if args[0] = strings.ToLower(args[0]); !idForm.MatchString(args[0]) {
+			return fmt.Errorf("%q is not %s", args[0], what)
+		}
+		return nil
+	})
 }
 
 // given returns nil for a flag that was left out. One that is empty, as from an unset variable,

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/rotation"
 )
 
 func (c *console) freeze() *cobra.Command {
@@ -89,6 +90,12 @@ func (c *console) printFreezes(freezes []api.Freeze) {
 	t.print()
 }
 
+// covers misses a binding that gives a ws- id under a freeze that gives a name, since the API tells only one of them.
+func covers(f api.Freeze, b api.Binding) bool {
+	freeze := rotation.Freeze{Workspace: rotation.WorkspaceRef(f.Workspace)}
+	return freeze.Covers(rotation.Home{Key: b.WorkspaceID, Name: b.Workspace})
+}
+
 func (c *console) unfreeze() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unfreeze ID",
@@ -96,13 +103,13 @@ func (c *console) unfreeze() *cobra.Command {
 		Long:  `Ends a freeze, and lists those that remain. What it held leaves as one run for each workspace.`,
 		Example: `  wobump freeze --list
   wobump unfreeze 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7`,
-		Args:              one("the freeze's id, which wobump freeze --list shows"),
+		Args:              oneID("the freeze's id, which wobump freeze --list shows"),
 		ValidArgsFunction: c.fromServer(freezesInForce),
 	}
 	output := outputFlag(cmd, asTable, asJSON)
 	return c.onServer(cmd, func(ctx context.Context, server remote, args []string) error {
 		if _, err := answer[struct{}](server.Unfreeze(ctx, args[0])); err != nil {
-			return orMissing(err, "no freeze with this id is in force; wobump freeze --list shows those that are")
+			return err
 		}
 		c.err.printf("The freeze has ended.\n")
 		return c.listFreezes(ctx, server, output.format)

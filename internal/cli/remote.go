@@ -91,17 +91,6 @@ func passes(err error) bool {
 	return ok
 }
 
-// A missingError is the server's 404, whose remedy speaks of routes.
-type missingError struct{ error }
-
-// orMissing puts a remedy in this command's words in the place of that.
-func orMissing(err error, remedy string) error {
-	if missing, ok := errors.AsType[missingError](err); ok && strings.Contains(missing.Error(), "GET /v1/") {
-		return errors.New(remedy)
-	}
-	return err
-}
-
 // answer decodes the reply to a call of the generated client.
 func answer[T any](res *http.Response, err error) (value T, _ error) {
 	if err != nil {
@@ -140,8 +129,6 @@ func refusal(res *http.Response, body []byte) error {
 		return usagef("%s", detail)
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("the server refused the token in %s. %s", tokenVariable, detail)
-	case status == http.StatusNotFound && problem.Detail != "":
-		return missingError{errors.New(detail)}
 	case status >= http.StatusInternalServerError && problem.RequestID != "":
 		return passingError{fmt.Errorf("%s (%s)", detail, inert(problem.RequestID))}
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:

@@ -35,8 +35,8 @@ func Main(info build.Info, args []string, stdin io.Reader, stdout, stderr io.Wri
 	c := &console{build: info, in: stdin, out: newScreen(stdout), err: newScreen(stderr)}
 	root := c.root()
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(c.out)
+	root.SetErr(c.err)
 	return c.exit(ctx, root)
 }
 
@@ -60,8 +60,13 @@ The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usa
 
 	addGroup(root, "Operate a server, which --server or WOBUMP_SERVER names, with the token in WOBUMP_API_TOKEN:",
 		c.status(),
+		c.rotate(),
+		c.show(),
+		c.retry(),
+		c.cancel(),
 		c.freeze(),
 		c.unfreeze(),
+		c.audit(),
 	)
 	return root
 }

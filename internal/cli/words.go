@@ -68,5 +68,22 @@ func bump(from, to *int64) string {
 	return fmt.Sprintf("%d -> %d", *from, *to)
 }
 
+// timeToLand is from the change to its landing, and nil unless it has landed.
+func timeToLand(r api.Rotation) *time.Duration {
+	if r.State != api.StateApplied || r.FinishedAt == nil {
+		return nil
+	}
+	return new(r.FinishedAt.Sub(r.ChangedAt))
+}
+
+func took(r api.Rotation) string { return ifSet(timeToLand(r), span) }
+
+func ifSet[T any](value *T, show func(T) string) string {
+	if value == nil {
+		return ""
+	}
+	return show(*value)
+}
+
 // goesOn reports whether a rotation in a state needs nobody.
 func goesOn(state api.State) bool { return state == api.StatePending || state == api.StateRunning }

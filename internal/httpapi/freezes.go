@@ -52,7 +52,7 @@ func (s *Service) freeze(w http.ResponseWriter, r *http.Request, caller auth.Cal
 func (s *Service) unfreeze(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
 	err := s.Engine.Unfreeze(r.Context(), chi.URLParam(r, "id"), rotation.Request{Actor: caller.Name})
 	if errors.Is(err, rotation.ErrNotFound) {
-		return refuse(http.StatusNotFound, "No freeze with this id is in force. GET /v1/freezes lists those that are.")
+		return refuse(http.StatusNotFound, "No freeze with this id is in force. GET /v1/freezes and wobump freeze --list show those that are.")
 	}
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func problemFor(err error) *problemError {
 	}
 	switch {
 	case errors.Is(err, rotation.ErrNotFound):
-		return refuse(http.StatusNotFound, "There is no rotation with this id. GET /v1/rotations lists them.")
+		return refuse(http.StatusNotFound, "There is no rotation with this id. GET /v1/rotations and wobump audit list them.")
 	case errors.Is(err, engine.ErrKeyReused):
 		return refuse(http.StatusUnprocessableEntity, "This Idempotency-Key was used for another request. Use a new key for each.")
 	}

@@ -35,6 +35,7 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"updates are serialised":                updatesAreSerialised,
 		"a repeated key opens nothing":          repeatedKeyOpensNothing,
 		"lists filter and page":                 listsFilterAndPage,
+		"bindings are searched and filtered":    bindingsAreSearchedAndFilteredByStatus,
 		"any text is stored as it is":           anyTextIsStored,
 		"pruning forgets no counter":            pruningForgetsNoCounter,
 		"only a schema that says so is refused": onlySchemaThatSaysSoIsRefused,

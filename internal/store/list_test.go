@@ -3,7 +3,9 @@ package store
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/rotation"
@@ -44,10 +46,7 @@ func listsFilterAndPage(f *fixture) {
 		return pages(f.t, func(r *rotation.Rotation) string { return r.ID }, func(p Page) (List[rotation.Rotation], error) { return f.Rotations(f.ctx, sel, state, p) })
 	}
 	for sel, want := range map[engine.Selector]int{{}: 279, {Secret: "kv/ab"}: 93, {Workspace: "app-7"}: 3, {Secret: "kv/ab", Workspace: "APP-7"}: 1} {
-		bindings := pages(f.t, func(b *rotation.Binding) string { return b.ID }, func(p Page) (List[rotation.Binding], error) {
-			found, _, err := f.Bindings(f.ctx, sel, p)
-			return found, err
-		})
+		bindings := f.bindings(BindingQuery{Selector: sel})
 		equal(f.t, fmt.Sprint("bindings, rotations, pending and applied ones of ", sel),
 			[]int{len(bindings), len(rotations(sel, "")), len(rotations(sel, rotation.Pending)), len(rotations(sel, rotation.Applied))}, []int{want, want, want, 0})
 	}
@@ -56,6 +55,27 @@ func listsFilterAndPage(f *fixture) {
 	equal(f.t, "in order", slices.IsSorted(newestFirst), true)
 	entries := pages(f.t, func(e *rotation.Entry) string { return e.ID }, func(p Page) (List[rotation.Entry], error) { return f.Audit(f.ctx, "kv/ab", p) })
 	equal(f.t, "entries: added, opened and requested", len(entries), 3*93)
+}
+
+func (f *fixture) bindings(q BindingQuery) []string {
+	return pages(f.t, viewCursor, func(p Page) (List[rotation.View], error) { return f.Bindings(f.ctx, q, time.Minute, p) })
+}
+
+func bindingsAreSearchedAndFilteredByStatus(f *fixture) {
+	var settings []rotation.Settings
+	for i := range censusPage + 100 {
+		settings = append(settings, binding(rotation.SecretID(fmt.Sprintf("kv/s%03d", i)), rotation.WorkspaceRef([]string{"Even_app", "odd-app"}[i%2])))
+	}
+	f.configure(settings...)
+	_, err := f.rotate(engine.Selector{Workspace: "odd-app"}, engine.Once{}, "")
+	check(f.t, err)
+	behind := []rotation.Status{rotation.Behind}
+	equal(f.t, "behind", len(f.bindings(BindingQuery{Statuses: behind})), 300)
+	equal(f.t, "behind, of a hundred", len(f.bindings(BindingQuery{Statuses: behind, Words: []string{"/s5"}})), 50)
+	equal(f.t, "current", len(f.bindings(BindingQuery{Statuses: []rotation.Status{rotation.Current}})), 0)
+	for words, want := range map[string]int{"EVEN s01": 5, "_app": 300, "%": 0, "!": 0, `\`: 0, "'": 0} {
+		equal(f.t, words, len(f.bindings(BindingQuery{Words: strings.Fields(words)})), want)
+	}
 }
 
 func anyTextIsStored(f *fixture) {

@@ -37,10 +37,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", binDir+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("BIN", binDir)
 			env.Setenv("PROJECT", project)
+			env.Setenv("ESCAPES", "\x1b]0;owned\a \u009b2J")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":     positive(exits),
+			"terminal":  positive(terminal),
 			"capture":   positive(capture),
 			"sandbox":   positive(openSandbox),
 			"serve":     positive(serve),

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/api"
+)
+
+// replicaSkew is how far out of order the list may be, since each replica dates by its own clock.
+const replicaSkew = time.Hour
+
+func (c *console) audit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "List who rotated what, when, and whether it landed",
+		Long: `Lists the rotations that were opened in a period, oldest first, as far back as the server's
+retention reaches. Times are in UTC.
+
+The table shortens versions; CSV and JSON have everything. A cell of the CSV that a spreadsheet
+would take for a formula gets an apostrophe before it.`,
+		Example: `  wobump audit --secret kv-prod/db-password
+  wobump audit --since 2026-07-01 --until 2026-09-30 --output csv > q3.csv
+  wobump audit --since 24h --output json`,
+		Args: cobra.NoArgs,
+	}
+	c.secretFlag(cmd, "only the rotations of this `secret`")
+	c.workspaceFlag(cmd, "only the rotations in this `workspace`")
+	since, until := moment{}, moment{ends: true}
+	cmd.Flags().Var(&since, "since", "from this time, this day, or so long ago (90d)")
+	cmd.Flags().Var(&until, "until", "up to this time, the end of this day, or so long ago")
+	output := outputFlag(cmd, asTable, asJSON, asCSV)
+	return c.onServer(cmd, func(ctx context.Context, server remote, _ []string) error {
+		if !until.IsZero() && !since.Before(until.Time) {
+			return usagef("--since must lie before --until")
+		}
+		params := api.ListRotationsParams{Secret: given(cmd, "secret"), Workspace: given(cmd, "workspace"), Limit: new(maxPage)}
+		// All is read before any is printed, so that a failure leaves no report that looks whole.
+		rotations := []api.Rotation{}
+		for r, err := range server.rotations(ctx, params) {
+			if err != nil {
+				return err
+			}
+			if r.CreatedAt.Before(since.Add(-replicaSkew)) {
+				break
+			}
+			if !r.CreatedAt.Before(since.Time) && (until.IsZero() || r.CreatedAt.Before(until.Time)) {
+				rotations = append(rotations, r)
+			}
+		}
+		slices.Reverse(rotations)
+		if len(rotations) == 0 {
+			c.err.printf("No rotation matches.\n")
+		}
+		switch output.format {
+		case asJSON:
+			return printJSON(c.out, api.RotationList{Rotations: rotations})
+		case asCSV:
+			return printCSV(c.out, auditColumns, rotations)
+		default:
+			c.printAudit(rotations)
+			return nil
+		}
+	})
+}
+
+// shortVersion is enough of a version's 32 digits to find it in the portal.
+const shortVersion = 8
+
+func (c *console) printAudit(rotations []api.Rotation) {
+	if len(rotations) == 0 {
+		return
+	}
+	t := c.out.table("opened", "secret", "version", "workspace", "state", "bump", "took")
+	for _, r := range rotations {
+		t.row(stamp(r.CreatedAt), r.Secret, r.SecretVersion[:min(len(r.SecretVersion), shortVersion)], r.Workspace, c.out.state(r.State, r.Reason), bump(r.From, r.To), took(r))
+		t.note(strings.TrimSuffix(r.ID+", "+r.Trigger+" by "+r.Actor+": "+r.ManualReason, ": "))
+		switch {
+		case r.ConfirmedBy != "":
+			t.note(r.RunID + ", confirmed by " + r.ConfirmedBy + ", sent to " + strings.Join(r.Resources, ", "))
+		case len(r.Resources) > 0:
+			t.note(r.RunID + ", sent to " + strings.Join(r.Resources, ", "))
+		default:
+			t.note(r.RunID)
+		}
+	}
+	t.print()
+}
+
+// auditColumns have the API's names. Scripts count on their order, so a new one goes last.
+var auditColumns = []column[api.Rotation]{
+	{"id", func(r api.Rotation) string { return r.ID }},
+	{"secret", func(r api.Rotation) string { return r.Secret }},
+	{"secret_version", func(r api.Rotation) string { return r.SecretVersion }},
+	{"workspace", func(r api.Rotation) string { return r.Workspace }},
+	{"counter", func(r api.Rotation) string { return counterName(r.Variable, r.Key) }},
+	{"state", func(r api.Rotation) string { return string(r.State) }},
+	{"reason", func(r api.Rotation) string { return r.Reason }},
+	{"trigger", func(r api.Rotation) string { return r.Trigger }},
+	{"actor", func(r api.Rotation) string { return r.Actor }},
+	{"manual_reason", func(r api.Rotation) string { return r.ManualReason }},
+	{"from", func(r api.Rotation) string { return ifSet(r.From, decimal) }},
+	{"to", func(r api.Rotation) string { return ifSet(r.To, decimal) }},
+	{"run_id", func(r api.Rotation) string { return r.RunID }},
+	{"run_url", func(r api.Rotation) string { return r.RunURL }},
+	{"resources", func(r api.Rotation) string { return strings.Join(r.Resources, ", ") }},
+	{"confirmed_by", func(r api.Rotation) string { return r.ConfirmedBy }},
+	{"changed_at", func(r api.Rotation) string { return stamp(r.ChangedAt) }},
+	{"created_at", func(r api.Rotation) string { return stamp(r.CreatedAt) }},
+	{"finished_at", func(r api.Rotation) string { return ifSet(r.FinishedAt, stamp) }},
+	{"took_seconds", func(r api.Rotation) string {
+		return ifSet(timeToLand(r), func(d time.Duration) string { return decimal(int64(d.Round(time.Second).Seconds())) })
+	}},
+}
+
+func decimal(n int64) string { return strconv.FormatInt(n, 10) }

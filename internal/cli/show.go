@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/api"
+)
+
+var rotationID = oneID("the rotation's id, which wobump status and wobump audit show")
+
+func (c *console) show() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Show a rotation with its history",
+		Long:  "Shows a rotation with its history. The exit status is 0 whatever its state.",
+		Example: `  wobump show 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7
+  wobump show "$id" --output json | jq -r .run_url`,
+		Args:              rotationID,
+		ValidArgsFunction: c.fromServer(rotationsIn(api.StateHeld, api.StateFailed, api.StateBlocked, api.StatePending, api.StateRunning)),
+	}
+	output := outputFlag(cmd, asTable, asJSON)
+	return c.onServer(cmd, func(ctx context.Context, server remote, args []string) error {
+		r, err := answer[api.Rotation](server.GetRotation(ctx, args[0]))
+		if err != nil {
+			return err
+		}
+		return c.printRotation(r, output.format)
+	})
+}
+
+func (c *console) printRotation(r api.Rotation, as format) error {
+	if as == asJSON {
+		return printJSON(c.out, r)
+	}
+	facts := c.out.table()
+	facts.row("rotation", r.ID)
+	facts.row("state", c.out.state(r.State, r.Reason))
+	for _, fact := range [][2]string{
+		{"secret", r.Secret},
+		{"version", r.SecretVersion},
+		{"workspace", r.Workspace},
+		{"counter", counterName(r.Variable, r.Key)},
+		{"bump", bump(r.From, r.To)},
+		{"trigger", r.Trigger},
+		{"actor", r.Actor},
+		{"reason", r.ManualReason},
+		{"freeze", r.FreezeID},
+		{"run", r.RunURL},
+		{"sent to", strings.Join(r.Resources, ", ")},
+		{"confirmed by", r.ConfirmedBy},
+		{"changed", stamp(r.ChangedAt)},
+		{"took", took(r)},
+	} {
+		if fact[1] != "" {
+			facts.row(fact[0], fact[1])
+		}
+	}
+	facts.print()
+	c.out.printf("\n")
+	c.out.paragraph("", r.Message)
+	if len(r.History) == 0 {
+		return nil
+	}
+	c.out.printf("\n")
+	history := c.out.table("at", "action", "state", "bump", "actor")
+	for _, e := range r.History {
+		history.row(stamp(e.At), e.Action, c.out.state(e.State, e.Reason), bump(e.From, e.To), e.Actor)
+		history.note(e.Message)
+	}
+	history.print()
+	return nil
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/wobump/wobump/internal/build"
+)
+
+const hostile = "a\x1b[2Jb\r\nc\u009b0md\u202ee\x7f\U000e0041"
+
+func TestStoredTextIsInertWhereverItIsPrinted(t *testing.T) {
+	const want = `a\x1b[2Jb\r\nc\u009b0md\u202ee\x7f\U000e0041`
+	for name, show := range map[string]func(*screen){
+		"a string":  func(s *screen) { s.printf("%s", hostile) },
+		"an error":  func(s *screen) { s.printf("%v", errors.New(hostile)) },
+		"in colour": func(s *screen) { s.printf("%s", s.paint(bad, hostile)) },
+		"prose":     func(s *screen) { s.paragraph("", hostile) },
+		"a cell":    func(s *screen) { rows := s.table(); rows.row(hostile); rows.print() },
+		"a note":    func(s *screen) { rows := s.table(); rows.row("x"); rows.note(hostile); rows.print() },
+	} {
+		var shown strings.Builder
+		show(newScreen(&shown))
+		if !strings.HasSuffix(strings.TrimSpace(shown.String()), want) {
+			t.Errorf("%s: got %q, want %q", name, shown.String(), want)
+		}
+	}
+	if ordinary := `Größe 密码 "it's" C:\x`; inert(ordinary) != ordinary {
+		t.Errorf("ordinary text became %s", inert(ordinary))
+	}
+}
+
+func TestJSONIsInertAndKeepsItsValue(t *testing.T) {
+	var shown strings.Builder
+	var back string
+	if err := errors.Join(printJSON(newScreen(&shown), hostile), json.Unmarshal([]byte(shown.String()), &back)); err != nil {
+		t.Fatal(err)
+	}
+	if line := strings.TrimSpace(shown.String()); back != hostile || inert(line) != line {
+		t.Errorf("%q reads back as %q", line, back)
+	}
+}
+
+func TestACellIsNoFormula(t *testing.T) {
+	for cell, want := range map[string]string{
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@A1": "'@A1", "＝1": "'＝1", "  =1": "'  =1", `"=1`: `'"=1`,
+		"\t=1": `\t=1`, "\r=1": `\r=1`, "a\n=1": `a\n=1`, "a; =1;+2": "a;' =1;'+2",
+		"a=1, b-2; c": "a=1, b-2; c",
+	} {
+		var file strings.Builder
+		if err := printCSV(newScreen(&file), []column[string]{{"text", func(s string) string { return s }}}, []string{cell}); err != nil {
+			t.Fatal(err)
+		}
+		records, err := csv.NewReader(strings.NewReader(file.String())).ReadAll()
+		if err != nil || len(records) != 2 || records[1][0] != want {
+			t.Errorf("%q: got %q, %v; want %q", cell, records, err, want)
+		}
+	}
+}
+
+func TestMoments(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // It is midnight on 2000-01-01.
+		for _, tc := range []struct {
+			moment
+			text, want string
+		}{
+			{moment{}, "2026-03-31", "2026-03-31T00:00:00Z"},
+			{moment{ends: true}, " 2026-03-31 ", "2026-04-01T00:00:00Z"},
+			{moment{ends: true}, "2026-03-31t18:00:00+02:00", "2026-03-31T16:00:00Z"},
+			{moment{}, "2d", "1999-12-30T00:00:00Z"},
+			{moment{ahead: true, ends: true}, "1h30m", "2000-01-01T01:30:00Z"},
+			{moment{}, "2026-03-31T18:00:00", ""},
+			{moment{}, "3M", ""},
+			{moment{}, "-1h", ""},
+			{moment{}, "", ""},
+		} {
+			if err := tc.Set(tc.text); tc.moment.String() != tc.want || (err != nil) != (tc.want == "") {
+				t.Errorf("%q: got %q, %v; want %q", tc.text, tc.moment.String(), err, tc.want)
+			}
+		}
+	})
+}
+
+func TestSpans(t *testing.T) {
+	for d, want := range map[time.Duration]string{
+		-time.Second: "0s", 59600 * time.Millisecond: "1m00s", 61 * time.Minute: "1h01m", 49 * time.Hour: "2d01h",
+	} {
+		if got := span(d); got != want {
+			t.Errorf("%v: got %s, want %s", d, got, want)
+		}
+	}
+}
+
+func TestEveryCommandHasExamples(t *testing.T) {
+	for _, cmd := range new(console).root().Commands() {
+		if !strings.Contains(cmd.Example, "wobump "+cmd.Name()) {
+			t.Errorf("the help of %s has no example of it", cmd.Name())
+		}
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
+
+func TestAResultThatCannotBeWrittenIsAFailure(t *testing.T) {
+	var stderr strings.Builder
+	if status := Main(build.Info{}, []string{"--help"}, nil, fullDisk{}, &stderr); status != 1 || !strings.Contains(stderr.String(), "no space left") {
+		t.Errorf("got status %d and %q", status, stderr.String())
+	}
+}
