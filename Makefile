@@ -3,7 +3,7 @@ git = $(if $(wildcard .git),$(shell git $(1) 2>/dev/null))
 
 VERSION ?= $(or $(call git,describe --tags --match 'v[0-9]*' --always --dirty),dev)
 COMMIT ?= $(call git,rev-parse --verify HEAD)
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 IMAGE ?= wobump:$(VERSION)
 ENGINE ?= $(shell command -v docker || command -v podman || command -v buildah)
 HELM ?= $(shell command -v helm)

@@ -31,7 +31,7 @@ func (c *console) exit(ctx context.Context, root *cobra.Command) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case c.out.failure != nil:
-		err = fmt.Errorf("writing the result: %w", c.out.failure)
+		begun, err = true, fmt.Errorf("writing the result: %w", c.out.failure)
 	case err == nil:
 		return 0
 	case errors.Is(err, errFound):

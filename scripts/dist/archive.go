@@ -2,6 +2,7 @@ package main
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -37,6 +38,23 @@ func pack(members []member) ([]byte, error) {
 		}
 	}
 	err := errors.Join(files.Close(), zipped.Close())
+	return archive.Bytes(), err
+}
+
+// packZip is pack for Windows.
+func packZip(members []member) ([]byte, error) {
+	var archive bytes.Buffer
+	files := zip.NewWriter(&archive)
+	for _, m := range members {
+		file, err := files.CreateHeader(&zip.FileHeader{Name: m.name, Method: zip.Deflate, Modified: modified})
+		if err != nil {
+			return nil, err
+		}
+		if _, err := file.Write(m.content); err != nil {
+			return nil, err
+		}
+	}
+	err := files.Close()
 	return archive.Bytes(), err
 }
 

@@ -30,7 +30,7 @@ type release struct {
 // A version goes into file names and the image's tag.
 var (
 	validVersion  = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
-	validPlatform = regexp.MustCompile(`^(linux|darwin)/[a-z0-9]+$`)
+	validPlatform = regexp.MustCompile(`^(linux|darwin|windows)/[a-z0-9]+$`)
 )
 
 func main() {
@@ -67,7 +67,7 @@ func (r release) write(ctx context.Context) error {
 	var sums []byte
 	add := func(name string, contents func(scratch string) ([]member, error)) error {
 		log.Println(filepath.Join(outDir, name))
-		archive, err := packed(contents)
+		archive, err := packed(name, contents)
 		if err != nil {
 			return fmt.Errorf("making %s: %w", name, err)
 		}
@@ -78,14 +78,14 @@ func (r release) write(ctx context.Context) error {
 		return err
 	}
 	for _, platform := range r.platforms {
-		if err := add(r.folder(platform)+".tar.gz", func(scratch string) ([]member, error) { return r.programs(ctx, scratch, platform) }); err != nil {
+		if err := add(r.archive(platform), func(scratch string) ([]member, error) { return r.programs(ctx, scratch, platform) }); err != nil {
 			return err
 		}
 	}
 	return publish(checksumFile, sums)
 }
 
-func packed(contents func(scratch string) ([]member, error)) ([]byte, error) {
+func packed(name string, contents func(scratch string) ([]member, error)) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "wobump-dist-")
 	if err != nil {
 		return nil, err
@@ -94,6 +94,9 @@ func packed(contents func(scratch string) ([]member, error)) ([]byte, error) {
 	members, err := contents(scratch)
 	if err != nil {
 		return nil, err
+	}
+	if filepath.Ext(name) == ".zip" {
+		return packZip(members)
 	}
 	return pack(members)
 }

@@ -3,6 +3,10 @@
 package release
 
 import (
+	"archive/zip"
+	"bytes"
+	"debug/pe"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,12 +18,14 @@ const (
 	folder  = "wobump_" + version + "_linux_" + runtime.GOARCH
 	archive = folder + ".tar.gz"
 	chart   = "wobump-1.2.3.tgz"
+
+	windowsFolder = "wobump_" + version + "_windows_amd64"
 )
 
 // makeDist returns the folder that make dist fills.
 func makeDist(t *testing.T, source string) string {
 	t.Helper()
-	makeStamped(t, source, "dist", "PLATFORMS=linux/"+runtime.GOARCH, "HELM="+tool(t, "helm"))
+	makeStamped(t, source, "dist", "PLATFORMS=windows/amd64 linux/"+runtime.GOARCH, "HELM="+tool(t, "helm"))
 	return filepath.Join(source, "dist")
 }
 
@@ -28,17 +34,29 @@ func TestDist(t *testing.T) {
 	dist := makeDist(t, copySource(t))
 
 	t.Run("the checksums match", func(t *testing.T) {
-		equal(t, "sha256sum", run(t, dist, "env", "LC_ALL=C", "sha256sum", "--strict", "--check", "SHA256SUMS"), chart+": OK\n"+archive+": OK")
+		equal(t, "sha256sum", run(t, dist, "env", "LC_ALL=C", "sha256sum", "--strict", "--check", "SHA256SUMS"), chart+": OK\n"+archive+": OK\n"+windowsFolder+".zip: OK")
 	})
 
 	t.Run("the archive rotates a secret", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
 		names := strings.ReplaceAll(run(t, dir, "tar", "-xvzf", filepath.Join(dist, archive)), folder+"/", "")
-		equal(t, "its files", names, "LICENSE\nREADME.md\nbin/wobump-sandbox\nbin/wobump-server")
+		equal(t, "its files", names, "LICENSE\nREADME.md\nbin/wobump\nbin/wobump-sandbox\nbin/wobump-server")
 		dir = filepath.Join(dir, folder)
 		equal(t, "--version", run(t, dir, "bin/wobump-server", "--version"), versionLine)
+		equal(t, "--version", run(t, dir, "bin/wobump", "--version"), strings.Replace(versionLine, "-server", "", 1))
 		wantRotation(t, dir)
+	})
+
+	t.Run("Windows gets the command line", func(t *testing.T) {
+		zipped, err := zip.OpenReader(filepath.Join(dist, windowsFolder+".zip"))
+		must(t, err)
+		defer zipped.Close()
+		program, err := fs.ReadFile(zipped, windowsFolder+"/bin/wobump.exe")
+		must(t, err)
+		header, err := pe.NewFile(bytes.NewReader(program))
+		must(t, err)
+		equal(t, "its machine", header.Machine, pe.IMAGE_FILE_MACHINE_AMD64)
 	})
 
 	t.Run("the chart names the image of its version", func(t *testing.T) {
