@@ -77,8 +77,8 @@ func (c *console) printRequested(p *pursuit) {
 	for _, track := range p.tracks {
 		r := track.shown()
 		t.row(track.workspace, track.counter, c.out.state(r.State, r.Reason), r.ID)
-		if r.FreezeID != "" {
-			t.note(r.Message)
+		for _, prose := range explanation(r) {
+			t.note(prose)
 		}
 	}
 	t.print()

@@ -37,7 +37,17 @@ func Main(info build.Info, args []string, stdin io.Reader, stdout, stderr io.Wri
 	root.SetArgs(args)
 	root.SetOut(c.out)
 	root.SetErr(c.err)
+	addCompletion(root)
 	return c.exit(ctx, root)
+}
+
+// addCompletion must follow SetOut.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		// Left alone, it would take an unknown shell for a request for help.
+		completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+	}
 }
 
 func (c *console) root() *cobra.Command {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -91,9 +90,9 @@ func (c *console) follow(ctx context.Context, server remote, p *pursuit, timeout
 
 // tell prints a line for each track whose condition is news.
 func (c *console) tell(p *pursuit) {
-	var width int
+	var workspaces, counters int
 	for _, t := range p.tracks {
-		width = max(width, len(t.workspace+t.counter))
+		workspaces, counters = max(workspaces, len(t.workspace)), max(counters, len(t.counter))
 	}
 	for _, t := range p.tracks {
 		r := t.shown()
@@ -102,10 +101,10 @@ func (c *console) tell(p *pursuit) {
 			continue
 		}
 		t.told = now
-		c.err.printf("%s  %s  %s%s  %s\n", c.err.paint(faint, time.Now().UTC().Format("15:04:05Z")),
-			t.workspace, t.counter, strings.Repeat(" ", width-len(t.workspace+t.counter)), c.err.state(r.State, r.Reason))
-		if !t.is(api.StateApplied) && !slices.Contains(routine, r.Reason) {
-			c.explain(r)
+		c.err.printf("%s  %s  %s\n", c.err.paint(faint, time.Now().UTC().Format("15:04:05Z")),
+			fmt.Sprintf("%-*s  %-*s", workspaces, t.workspace, counters, t.counter), c.err.state(r.State, r.Reason))
+		for _, prose := range explanation(r) {
+			c.err.paragraph("           ", prose)
 		}
 	}
 }
@@ -121,10 +120,13 @@ func (t *track) shown() api.Rotation {
 	return *t.rotation
 }
 
-func (c *console) explain(r api.Rotation) {
-	const indent = "           "
-	c.err.paragraph(indent, r.Message)
-	if r.State == api.StateHeld {
-		c.err.paragraph(indent, r.RunURL)
+// explanation is empty while a rotation takes its usual course.
+func explanation(r api.Rotation) []string {
+	switch {
+	case r.State == api.StateApplied, slices.Contains(routine, r.Reason):
+		return nil
+	case r.State == api.StateHeld:
+		return []string{r.Message, r.RunURL}
 	}
+	return []string{r.Message}
 }

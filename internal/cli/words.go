@@ -35,10 +35,14 @@ func span(d time.Duration) string {
 }
 
 func ago(t time.Time) string {
-	if t.IsZero() {
+	switch age := time.Since(t); {
+	case t.IsZero():
 		return ""
+	case age < time.Second:
+		return "just now"
+	default:
+		return span(age) + " ago"
 	}
-	return span(time.Since(t)) + " ago"
 }
 
 func counterName(variable string, key []string) string {

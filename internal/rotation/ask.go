@@ -70,7 +70,7 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 			return StateError("The workspace is frozen, and a retry does not inherit an override. Have an admin rotate with override_freeze and targeted.")
 		}
 	case r.State == Held:
-		return StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, with \"targeted\": true.")
+		return StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, and only as targeted.")
 	case r.State != Failed && r.State != Blocked:
 		return StateError(fmt.Sprintf("The rotation is %s. Only a failed or blocked one can be retried.", r.State))
 	case u.bindingOf(r) == nil && !inRun:

@@ -175,7 +175,7 @@ func remedies(changes []plan.Unrelated, targetingHelps bool) (text string) {
 		text += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
 	}
 	if targetingHelps {
-		text += " To leave the other resources out, set targeted: on_drift, or retry each rotation of this run with \"targeted\": true."
+		text += " To leave the other resources out, set targeted: on_drift, or give each rotation of this run a targeted retry."
 	}
 	return text
 }
