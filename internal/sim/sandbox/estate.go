@@ -26,7 +26,7 @@ func newEstate(ctx context.Context, binary string) (*Sandbox, error) {
 	for _, m := range estate {
 		m.AddTo(world)
 		ws := world.Workspace(m.Workspace)
-		if strings.HasPrefix(m.Address, kubernetesSecret) {
+		if strings.HasPrefix(m.Address, kubernetesPrefix) {
 			ws.EditResource(m.Address, func(r *sim.Resource) { r.Attribute = "data_wo_revision" })
 		}
 		if m.changed > 0 {

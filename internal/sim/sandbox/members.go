@@ -7,7 +7,7 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-const kubernetesSecret = "kubernetes_secret_v1."
+const kubernetesPrefix = "kubernetes_secret_v1."
 
 // A member is a binding of the estate, with its past.
 type member struct {
@@ -75,7 +75,7 @@ var estate = members{
 func uses(workspace, secret string) Binding {
 	vault, name, _ := strings.Cut(secret, "/")
 	label := strings.ReplaceAll(name, "-", "_")
-	b := Binding{Vault: vault, Name: name, Workspace: workspace, Variable: label + "_version", Address: kubernetesSecret + label}
+	b := Binding{Vault: vault, Name: name, Workspace: workspace, Variable: label + "_version", Address: kubernetesPrefix + label}
 	if role, ok := strings.CutSuffix(label, "_db_password"); ok {
 		b.Variable, b.Address = "db_password_version", "postgresql_role."+role
 	}

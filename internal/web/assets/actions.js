@@ -12,7 +12,8 @@ export function retryButton({ id, state, reason, secret, workspace }) {
   const drifted = state === 'held' && reason === 'unrelated_changes';
   if (!drifted && !((state === 'failed' || state === 'blocked') && reason !== 'binding_removed')) return null;
   const effect = drifted
-    ? 'wobump discards the held run, and plans again with only the addresses that the rotation reaches. The other changes stay unapplied.'
+    ? 'wobump discards the held run, and plans again with only the addresses that the rotation reaches. The other changes stay unapplied. ' +
+      'If the run carries several rotations, that happens once each has been retried.'
     : 'wobump checks again, raises the counter to a new number and starts a run. Mend the cause first, or it will end the same way.';
   const onclick = () => ask({
     title: `Retry ${secret} in ${workspace}`,

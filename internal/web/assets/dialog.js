@@ -19,6 +19,8 @@ import { refresh } from './poll.js';
 
 /** @param {Question} question */
 export function ask({ title, body, options, needsReason = false, verb, act }) {
+  // A double click asks twice.
+  if (document.querySelector('dialog[open]')) return;
   const reason = h('textarea', { name: 'reason', rows: 2, maxlength: 1000, required: needsReason, autofocus: true });
   const failure = h('p', { class: 'failure', role: 'alert' });
   const submit = h('button', { class: 'primary' }, verb);
@@ -50,14 +52,13 @@ export function ask({ title, body, options, needsReason = false, verb, act }) {
     refresh();
   }
 
-  closeDialog();
   dialog.append(form);
   dialog.onclose = () => dialog.remove();
   document.body.append(dialog);
   dialog.showModal();
 }
 
-export const closeDialog = () => document.querySelector('dialog')?.close();
+export const closeDialog = () => document.querySelectorAll('dialog').forEach((dialog) => dialog.close());
 
 /**
  * @param {string} name

@@ -94,6 +94,7 @@ function signOut(why = '') {
   forgetToken();
   closeDialog();
   caller = shown = undefined;
+  main.ariaBusy = null;
   document.title = 'Sign in · wobump';
   showBar();
   showStale();
@@ -106,6 +107,11 @@ addEventListener('hashchange', () => {
   closeDialog();
   main.ariaBusy = 'true';
   refresh();
+});
+
+// What was shown when the tab was hidden may be hours old, so it is dimmed until the next round.
+document.addEventListener('visibilitychange', () => {
+  if (token()) main.ariaBusy = 'true';
 });
 
 if (token()) begin();

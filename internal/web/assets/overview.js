@@ -1,4 +1,4 @@
-// The first view: what needs a person, what is on its way, and how long changes take to land.
+// The first view: what needs a person, what will go on by itself, and how long changes take to land.
 
 /** @import {Binding, Caller, Freeze, Rotation, Status, View} from './types.js' */
 import { retryButton } from './actions.js';
@@ -16,8 +16,14 @@ import { bindingTable } from './tables.js';
 /** The most that a list here shows. Its heading counts them all. */
 const shown = 25;
 
-/** What needs a person, the most pressing first: a held run also holds up its workspace's queue. */
-const troubles = ['held', 'failed', 'blocked', 'behind', 'broken'];
+/** The most pressing first: a held run also holds up its workspace's queue. */
+const urgency = ['held', 'failed', 'blocked', 'canceled', 'behind', 'broken'];
+
+/**
+ * Only these go on by themselves. Whatever else is behind or broken needs a person.
+ * @param {Binding} b
+ */
+const isMoving = (b) => b.rotation_state === 'pending' || b.rotation_state === 'running';
 
 /** @param {Binding} b */
 const standing = (b) => b.rotation_state ?? b.status;
@@ -25,17 +31,18 @@ const standing = (b) => b.rotation_state ?? b.status;
 /** @type {View} */
 export async function overviewView({ caller, signal }) {
   // In a storm, the one that is held may come after thousands that only wait their turn.
-  const [{ bindings: counts }, amiss, { freezes }, held, applied] = await Promise.all([
+  const [{ bindings: counts }, amiss, { freezes }, held, failed, applied] = await Promise.all([
     getSummary(signal),
     allBindings({ status: 'behind,broken' }, signal),
     listFreezes(signal),
     listRotations({ state: 'held', limit: largestPage }, signal),
+    listRotations({ state: 'failed', limit: largestPage }, signal),
     listRotations({ state: 'applied', limit: 200 }, signal),
   ]);
-  amiss.sort((a, b) => troubles.indexOf(standing(a)) - troubles.indexOf(standing(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? ''));
-  const stuck = amiss.filter((b) => troubles.includes(standing(b)));
-  const moving = amiss.filter((b) => !troubles.includes(standing(b)));
-  const title = headline(stuck.length, counts);
+  amiss.sort((a, b) => urgency.indexOf(standing(a)) - urgency.indexOf(standing(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? ''));
+  const { stuck = [], moving = [] } = Object.groupBy(amiss, (b) => (isMoving(b) ? 'moving' : 'stuck'));
+  const withRuns = [...held.rotations, ...failed.rotations];
+  const title = headline(stuck.length, moving.length, counts);
   return {
     title,
     content: h('div', {},
@@ -44,9 +51,9 @@ export async function overviewView({ caller, signal }) {
         `wobump has not lately listed the secret of ${count(counts.unknown, 'binding')}, so it could have missed a change. `,
         h('a', { href: address.bindings({ status: 'unknown' }) }, 'See which')),
       stuck.length > 0 && h('ul', { class: 'troubles', 'aria-label': 'Bindings that need a person' },
-        stuck.slice(0, shown).map((b) => trouble(b, held.rotations.find((r) => r.id === b.rotation_id), caller))),
+        stuck.slice(0, shown).map((b) => trouble(b, withRuns.find((r) => r.id === b.rotation_id), caller))),
       more(stuck, 'behind,broken'),
-      moving.length > 0 && section('On its way', bindingTable('On its way', moving.slice(0, shown)), more(moving, 'behind')),
+      moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, shown)), more(moving, 'behind')),
       freezes.length > 0 && section('Freezes', freezes.map(freeze)),
       section('Time from change to applied', plot(applied.rotations))),
   };
@@ -54,11 +61,13 @@ export async function overviewView({ caller, signal }) {
 
 /**
  * @param {number} stuck
+ * @param {number} moving
  * @param {Record<Status, number>} counts
  */
-function headline(stuck, counts) {
+function headline(stuck, moving, counts) {
   if (stuck > 0) return `${count(stuck, 'binding')} ${stuck === 1 ? 'needs' : 'need'} a person`;
   if (counts.unknown > 0) return `${count(counts.unknown, 'binding')} ${counts.unknown === 1 ? 'is' : 'are'} unknown`;
+  if (moving > 0) return `${count(moving, 'change')} ${moving === 1 ? 'has' : 'have'} yet to land`;
   return statuses.some((status) => counts[status] > 0) ? 'Nothing needs a person' : 'There are no bindings yet';
 }
 
@@ -70,21 +79,21 @@ const tally = (counts) =>
 
 /**
  * @param {Binding} b
- * @param {Rotation|undefined} held
+ * @param {Rotation|undefined} rotation Its own, if that is held or failed.
  * @param {Caller} caller
  */
-function trouble(b, held, caller) {
+function trouble(b, rotation, caller) {
   const { rotation_id: id, rotation_state: state, secret, workspace } = b;
-  return h('li', { 'data-key': b.id, class: tones[standing(b)] },
+  return h('li', { 'data-key': b.id },
     h('div', { class: 'standing' }, badge(standing(b)), b.since && moment(b.since, `${b.status} for ${age(b.since)}`)),
     h('div', {},
       h('h2', {}, secretLink(secret), h('span', { class: 'aside' }, ' in '), workspaceLink(workspace)),
       h('p', { class: 'aside' }, reasonCode(b.reason), ' · ', counter(b)),
       message(b.message)),
     h('div', { class: 'actions' },
-      held && runLink(held, 'Open the run', 'button'),
+      rotation && runLink(rotation, 'Open the run', 'button'),
       mayOperate(caller) && id && state && retryButton({ ...b, id, state }),
-      mayOperate(caller) && standing(b) === 'behind' && rotateButton('Rotate…', { secret, workspace }, caller),
+      mayOperate(caller) && ['behind', 'canceled'].includes(standing(b)) && rotateButton('Rotate…', { secret, workspace }, caller),
       id && h('a', { class: 'button', href: address.rotation(id) }, 'Timeline')));
 }
 

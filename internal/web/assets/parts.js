@@ -32,7 +32,7 @@ export const badge = (word) =>
 /** @param {string} [reason] */
 export const reasonCode = (reason) => reason && h('code', { class: 'reason' }, reason);
 
-/** @param {string} [text] What the server or a person wrote. */
+/** @param {Child} [text] What the server or a person wrote. */
 export const message = (text) => text && h('p', { class: 'message' }, text);
 
 /** @param {string} text */

@@ -1,9 +1,9 @@
 // The loop that keeps the page up to date. One round runs at a time, and none while the tab is hidden.
 
 const shortestPause = 2_000;
-const longestPause = 60_000;
-/** The pause is this many times the last round, so that a tab keeps a large server busy a tenth of the time. */
-const pausePerRound = 9;
+const longestPause = 30_000;
+/** The pause is this many times the last round, so that a tab keeps a large server busy a fifth of the time. */
+const pausePerRound = 4;
 
 /** @type {((signal: AbortSignal) => Promise<void>)|undefined} */
 let round;

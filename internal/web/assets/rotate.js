@@ -54,20 +54,25 @@ function effects({ secret, workspace }, bindings) {
   const { raised = [], following = [] } = Object.groupBy(bindings, (b) => (renews && !workspace && !b.producer ? 'following' : 'raised'));
   const written = secret && bindings[0]?.secret_version_created_at;
   return [
-    h('p', {}, `This raises ${count(raised.length, 'counter')} and runs Terraform, in place of any run of wobump's that is held there:`),
-    list(raised),
+    h('p', {}, `This raises the counter of ${count(raised.length, 'binding')} and runs Terraform. It replaces any held run of wobump's there.`),
+    list(raised, !secret),
     renews && h('p', {}, 'A producer makes a new value and writes it to the vault. Once that has landed, its consumers follow', following.length > 0 ? ':' : '.'),
-    following.length > 0 && list(following),
+    following.length > 0 && list(following, false),
     !renews && h('p', { class: 'callout doubt' },
       'wobump neither makes nor revokes secrets: this sends what the vault holds now',
       written && [', a version written ', ago(written)], '. After a leak, write a new version first.'),
   ];
 }
 
-/** @param {Binding[]} bindings */
-const list = (bindings) =>
-  h('ul', { class: 'touched' }, bindings.map((b) =>
-    h('li', {}, h('strong', {}, b.workspace), ' ', counter(b), h('span', { class: 'aside' }, ` for ${b.secret}`), b.producer && h('span', { class: 'tag' }, 'producer'))));
+/**
+ * @param {Binding[]} bindings
+ * @param {boolean} inOneWorkspace
+ */
+function list(bindings, inOneWorkspace) {
+  const name = (/** @type {Binding} */ b) => (inOneWorkspace ? b.secret : b.workspace);
+  return h('ul', { class: 'touched' }, bindings.toSorted((a, b) => name(a).localeCompare(name(b))).map((b) =>
+    h('li', {}, h('span', {}, h('strong', {}, name(b)), b.producer && h('span', { class: 'tag' }, 'producer')), ' ', counter(b))));
+}
 
 /** @param {Freeze[]} freezes */
 const freezeNote = (freezes) =>

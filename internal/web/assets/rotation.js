@@ -1,6 +1,6 @@
 // One rotation: how it stands, what to do, and its history.
 
-/** @import {Entry, Rotation, View} from './types.js' */
+/** @import {Rotation, View} from './types.js' */
 import { cancelButton, retryButton } from './actions.js';
 import { getRotation } from './api.js';
 import { h } from './dom.js';
@@ -18,11 +18,11 @@ export async function rotationView({ id, caller, signal }) {
       h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${r.workspace}`))),
       h('div', { class: `callout standing ${tones[r.state]}` },
         h('p', {}, badge(r.state), ' ', reasonCode(r.reason)),
-        message(r.message),
+        message(withRunLinks(r.message, r)),
         h('div', { class: 'actions' },
           r.state === 'held' ? runLink(r, 'Confirm or discard the run', 'button primary') : runLink(r, 'Open the run', 'button'),
           mayOperate(caller) && [retryButton(r), r.to === null && cancelButton(r)])),
-      h('div', { class: 'columns' }, section('Timeline', timeline(r.history ?? [])), section('Details', details(r)))),
+      h('div', { class: 'columns' }, section('Timeline', timeline(r)), section('Details', details(r)))),
   };
 }
 
@@ -58,9 +58,9 @@ const actions = {
   'freeze.overridden': 'Freeze overridden',
 };
 
-/** @param {Entry[]} history Oldest first. */
-const timeline = (history) =>
-  h('ol', { class: 'timeline' }, history.map((entry, i) => {
+/** @param {Rotation} r */
+const timeline = (r) =>
+  h('ol', { class: 'timeline' }, r.history?.map((entry, i, history) => {
     const state = entry.action === 'rotation.changed' ? entry.state : undefined;
     const newDay = i === 0 || date(entry.at) !== date(history[i - 1].at);
     return h('li', { 'data-key': entry.id, class: state && tones[state] },
@@ -69,12 +69,21 @@ const timeline = (history) =>
         h('p', {},
           state ? [badge(state), ' ', reasonCode(entry.reason)] : h('strong', {}, actions[entry.action] ?? entry.action),
           entry.actor !== 'wobump' && h('span', { class: 'aside' }, ` by ${entry.actor}`)),
-        entryText(entry)));
+        message(withRunLinks(entry.message, r))));
   }));
 
 /**
- * The message of run.created is the run's address.
- * @param {Entry} entry
+ * A message may give the address of a run, such as one that is ahead of ours. People write messages
+ * too, so only an address beside that of the rotation's own run becomes a link.
+ * @param {string|undefined} text
+ * @param {Rotation} rotation
  */
-const entryText = ({ action, message: text = '', run_id: run }) =>
-  (action === 'run.created' && runLink({ run_url: text }, run ?? text)) || message(text);
+function withRunLinks(text, { run_url: own }) {
+  const folder = own.slice(0, own.lastIndexOf('/') + 1);
+  if (!text || !folder) return text;
+  const [before, ...pieces] = text.split(folder);
+  return [before, ...pieces.flatMap((piece) => {
+    const [run] = /^run-\w+/.exec(piece) ?? [''];
+    return [(run && runLink({ run_url: folder + run }, run)) || folder + run, piece.slice(run.length)];
+  })];
+}

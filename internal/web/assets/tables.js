@@ -20,7 +20,7 @@ export const bindingTable = (label, bindings, { ofOneSecret = false, action = fa
     Status: (b) => [badge(b.status), b.since && moment(b.since, ` for ${age(b.since)}`)],
     Why: (b) => [
       b.rotation_id && h('a', { href: address.rotation(b.rotation_id) }, b.rotation_state), b.rotation_id && ' ',
-      b.reason && h('span', { title: b.message }, reasonCode(b.reason)),
+      b.reason && b.reason !== b.rotation_state && h('span', { title: b.message }, reasonCode(b.reason)),
     ],
     Action: action,
   });

@@ -21,6 +21,7 @@
  * @property {State} [rotation_state]
  * @property {string} [secret_version]
  * @property {string} [secret_version_created_at]
+ * @property {string} [listed_at]
  */
 
 /**

@@ -1,0 +1,70 @@
+//go:build full
+
+package browser
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+func TestSigningInAndOut(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	page := open(t, s.page)
+	page.watch.expect("status of 401")
+
+	page.press("wrong" + kb.Enter)
+	page.see(".failure", "not one of the server's api.tokens")
+	page.press("“quoted”" + kb.Enter)
+	page.see(".failure", "Copy the token again")
+	page.await("sessionStorage.length === 0")
+
+	// A link that is followed before the sign-in is shown after it.
+	page.visit("#/secrets/" + mail.Secret())
+	page.signIn(" Bearer " + s.APIToken + " ")
+	page.see("h1", mail.Secret())
+	page.see(".caller", "oncall", "operator")
+	page.do(chromedp.Reload())
+	page.see("h1", mail.Secret())
+	if page.watch.count(s.APIToken) > 0 || eval[bool](page, "localStorage.length > 0 || document.cookie !== '' || location.href.includes(%q)", s.APIToken) {
+		t.Error("the token is in an address, a cookie or lasting storage")
+	}
+
+	page.click("button", "Sign out")
+	page.see("h1", "Sign in")
+	page.lacks("body", mail.Secret())
+	page.await("sessionStorage.length === 0")
+}
+
+func TestATokenThatStopsWorkingLeadsBackToTheSignIn(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	page := s.operator()
+	page.watch.expect("status of 401")
+	page.visit("#/secrets/" + mail.Secret())
+	page.click("button", "Rotate…")
+	page.see("dialog")
+
+	s.reconfigure("- {name: oncall", "# {name: oncall")
+	page.see(".failure", "You were signed out")
+	page.lacks("dialog[open]")
+	page.see("#token:focus")
+	page.signIn(s.AdminToken)
+	page.see("h1", mail.Secret())
+}
+
+func TestAViewerHasNoButtons(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	failed := s.fail(mail)
+	operator, viewer := s.operator(), signedIn(t, s.page, s.ViewerToken)
+	for _, route := range []string{"#/", "#/rotations/" + failed.ID, "#/secrets/" + orders.Secret(), "#/bindings?workspace=mail"} {
+		operator.visit(route)
+		operator.see("main button")
+		viewer.visit(route)
+		viewer.see("h1", operator.text("h1"))
+		viewer.lacks("main button")
+	}
+}
