@@ -66,7 +66,9 @@ The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usa
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("wobump {{.Version}}\n")
-	addGroup(root, "Set up, with no server:") // scan, check, seed
+	addGroup(root, "Set up, with no server:",
+		c.scan(),
+	)
 
 	addGroup(root, "Operate a server, which --server or WOBUMP_SERVER names, with the token in WOBUMP_API_TOKEN:",
 		c.status(),

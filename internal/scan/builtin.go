@@ -108,7 +108,7 @@ func convertTo(wanted cty.Type) func([]cty.Value, hcl.Range) cty.Value {
 func one(args []cty.Value, at hcl.Range) cty.Value {
 	switch each, known := elements(args[0]); {
 	case !args[0].IsKnown():
-		return undecidable("the elements at "+placeOf(at).String()+" are not known", args...)
+		return undecidable("the elements at "+placeOf(at).String()+" are not known", args[0])
 	case !known || len(each) > 1:
 		return failure(at, "Invalid function argument", args...)
 	case len(each) == 1:
@@ -143,6 +143,20 @@ func basename(args []cty.Value, at hcl.Range) cty.Value {
 		value = cty.StringVal(path.Base(text))
 	}
 	return value.WithMarks(derive(args...)).Mark(operationOf("basename"))
+}
+
+// parseResourceID knows only a secret's id, which AzAPI's users take apart for the same purpose.
+func parseResourceID(args []cty.Value, at hcl.Range) cty.Value {
+	id := args[len(args)-1]
+	from, _ := sourceOf(id)
+	if !from.is(secretType, "resource_versionless_id") {
+		return compute("parse_resource_id", args, at)
+	}
+	parts := memo{"name": from.of.attribute("name", at), "parent_id": from.of.attribute("key_vault_id", at)}
+	for _, name := range []string{"id", "type", "parts", "provider_namespace", "resource_group_name", "subscription_id"} {
+		parts[name] = compute("parse_resource_id", args, at)
+	}
+	return cty.ObjectVal(parts).WithMarks(background(id))
 }
 
 func nonsensitive(args []cty.Value, _ hcl.Range) cty.Value {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -91,14 +92,24 @@ func first(alternatives []cty.Value, passedOver func(cty.Value) bool, at hcl.Ran
 		if !passedOver(v) {
 			return choose(v, alternatives[i+1:], at).WithMarks(marks)
 		}
-		for mark := range derive(v) {
-			switch mark.(type) {
-			case restsOn, after:
-				marks[mark] = struct{}{}
-			}
-		}
+		maps.Copy(marks, standingInFor(v))
 	}
 	return failure(at, "No alternative has a value", alternatives...)
+}
+
+// standingInFor returns the marks for what takes the place of a value that is null or an error.
+func standingInFor(v cty.Value) cty.ValueMarks {
+	marks := cty.ValueMarks{}
+	for mark := range v.Marks() {
+		switch mark.(type) {
+		case restsOn, after, wanting:
+			marks[mark] = struct{}{}
+		}
+	}
+	if from, ok := sourceOf(v); ok && from.of == nil {
+		marks[wanting(from.String())] = struct{}{}
+	}
+	return marks
 }
 
 // choose decides between v and what would stand in for it. An unknown source beats a constant: a
@@ -107,7 +118,7 @@ func choose(v cty.Value, others []cty.Value, at hcl.Range) cty.Value {
 	if v.IsKnown() || isPresent(v) || !slices.ContainsFunc(others, func(other cty.Value) bool { return !other.IsWhollyKnown() || has[derived](derive(other)) }) {
 		return v
 	}
-	return undecidable("the choice at "+placeOf(at).String()+" is not known", append(others, v)...)
+	return undecidable("the choice at "+placeOf(at).String()+" is not known", v, others...)
 }
 
 func hasFailed(v cty.Value) bool { return has[failed](derive(v)) }
@@ -119,7 +130,7 @@ func coalesce(args []cty.Value, at hcl.Range) cty.Value { return first(args, isB
 func can(args []cty.Value, _ hcl.Range) cty.Value {
 	switch v := args[0]; {
 	case hasFailed(v):
-		return try([]cty.Value{v, cty.False}, hcl.Range{})
+		return cty.False.WithMarks(standingInFor(v))
 	case v.IsWhollyKnown() || isPresent(v):
 		return cty.True.WithMarks(background(v))
 	}

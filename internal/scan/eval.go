@@ -89,7 +89,7 @@ func (s *scope) compose(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Val
 	case *hclsyntax.ForExpr:
 		return s.weigh(o.loop(e, ctx), e.SrcRange)
 	}
-	return undecidable("scan does not know this kind of expression")
+	return undecidable("scan does not know this kind of expression", cty.DynamicVal)
 }
 
 // An operation lets HCL evaluate one node, and gathers the marks of the operands that it uses up.
@@ -136,7 +136,7 @@ func (o *operation) run(node hclsyntax.Expression, ctx *hcl.EvalContext) cty.Val
 func (o *operation) collect(node hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
 	value := o.run(node, ctx)
 	if !value.IsKnown() {
-		return value.Mark(undecided{"the elements at " + placeOf(node.Range()).String() + " are not known"})
+		return undecidable("the elements at "+placeOf(node.Range()).String()+" are not known", value)
 	}
 	return value
 }

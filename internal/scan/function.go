@@ -19,7 +19,7 @@ func (s *scope) function(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) ct
 	if e.ExpandFinal {
 		each, known := elements(args[len(args)-1])
 		if !known {
-			return undecidable("the arguments at "+placeOf(at).String()+" are not known", args...)
+			return undecidable("the arguments at "+placeOf(at).String()+" are not known", args[len(args)-1], args...)
 		}
 		args = args[:len(args)-1]
 		for _, element := range each {
@@ -54,6 +54,8 @@ func selectorNamed(name string) func([]cty.Value, hcl.Range) cty.Value {
 		return one
 	case "basename":
 		return basename
+	case "provider::azapi::parse_resource_id":
+		return parseResourceID
 	case "length":
 		return length
 	case "tostring":
@@ -97,7 +99,7 @@ func compute(name string, args []cty.Value, at hcl.Range) cty.Value {
 		}
 		value = invoke(f, bare, at)
 	} else {
-		marks[unevaluated(name)] = struct{}{}
+		marks[unevaluated("the function "+name)] = struct{}{}
 	}
 	return value.WithMarks(marks).Mark(operationOf(name))
 }
@@ -116,7 +118,7 @@ func rearrange(name string, f function.Function, args []cty.Value, at hcl.Range)
 	value := invoke(f, opened, at)
 	// An element may be unknown. Any other unknown result has lost its parts.
 	if _, isElement := sourceOf(value); !value.IsKnown() && !hasFailed(value) && (name != "element" || !isElement) {
-		return undecidable("the result of "+name+" at "+placeOf(at).String()+" is not known", args...)
+		return undecidable("the result of "+name+" at "+placeOf(at).String()+" is not known", cty.DynamicVal.WithMarks(marks), args...)
 	}
 	return settle(value).WithMarks(marks)
 }

@@ -30,6 +30,7 @@ func index(collection, key cty.Value, at hcl.Range) cty.Value {
 	}
 	marks := cty.NewValueMarks(background(collection), derive(key))
 	from, isSource := sourceOf(collection)
+	parents := marked[within](collection.Marks())
 	collection, _ = collection.Unmark()
 	key, _ = key.Unmark()
 	if isSource && from.of != nil && from.path == "" {
@@ -39,12 +40,15 @@ func index(collection, key cty.Value, at hcl.Range) cty.Value {
 	switch kind := collection.Type(); {
 	case diags.HasErrors():
 		part = failure(at, diags[0].Summary)
+		for _, parent := range parents {
+			part = part.Mark(wanting(source(parent).step(name, false).String()))
+		}
 	case collection.IsKnown():
 	case isSource:
 		listed := key.Type() == cty.Number && !kind.IsMapType() && !kind.IsObjectType() || kind.IsListType() || kind.IsTupleType()
 		part = part.Mark(exact(from.step(name, listed)))
 	case len(sourcesOf(marks)) > 1:
-		part = part.Mark(undecided{"the part at " + placeOf(at).String() + " may come from any of several values"})
+		part = part.Mark(undecided{why: "the part at " + placeOf(at).String() + " may come from any of several values"})
 	}
 	return part.WithMarks(marks)
 }

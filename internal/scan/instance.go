@@ -110,7 +110,7 @@ func elements(collection cty.Value) (each []memo, known bool) {
 
 // addDoubtful adds one instance for however many there are, so that their faults still show.
 func (b *block) addDoubtful(attribute *hclsyntax.Attribute, value cty.Value, iterator string, parts ...string) cty.Value {
-	d := &doubt{placeOf(attribute.SrcRange), "the " + attribute.Name + " of " + b.name, derive(value)}
+	d := &doubt{placeOf(attribute.SrcRange), "the " + attribute.Name + " of " + strings.TrimPrefix(b.name, b.scope.prefix()), derive(value)}
 	unknown := d.unknown()
 	each := memo{}
 	for _, part := range parts {
@@ -122,7 +122,7 @@ func (b *block) addDoubtful(attribute *hclsyntax.Attribute, value cty.Value, ite
 }
 
 func (d *doubt) unknown() cty.Value {
-	return cty.DynamicVal.WithMarks(d.marks).Mark(undecided{d.what + " is not known"})
+	return cty.DynamicVal.WithMarks(undecidedFor(d.what+" is not known", d.marks))
 }
 
 func bind(ctx *hcl.EvalContext, name string, parts memo) *hcl.EvalContext {

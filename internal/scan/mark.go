@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -73,8 +72,14 @@ type (
 
 	// derived is on whatever was computed from a source that is unknown, or might be a counter.
 	derived source
+	// within is on a known collection of a root variable. It serves only to name a missing key.
+	within source
 	// restsOn is on whatever a root variable had a say in.
 	restsOn string
+	// unset is on whatever is unknown because this root variable has no value.
+	unset string
+	// wanting is on what stands in for this part of a root variable, which is missing or null.
+	wanting string
 	// after is on whatever Terraform evaluates after this block.
 	after struct{ block *block }
 	// computed names an operation that a value went through.
@@ -84,7 +89,10 @@ type (
 	// sensitive is on what a plan hides. It names the cause.
 	sensitive struct{ at place }
 	// undecided is on a value that might come from any of several sources, or from none that scan sees.
-	undecided struct{ why string }
+	undecided struct {
+		why string
+		lack
+	}
 	// failed is on the result of an expression that is an error, which try and can catch.
 	failed struct {
 		at      place
@@ -133,7 +141,7 @@ func addDerived(marks cty.ValueMarks, v cty.Value) {
 			if !v.IsKnown() || isWhole(v) {
 				marks[derived(mark)] = struct{}{}
 			}
-		case written:
+		case written, wanting, within:
 		default:
 			marks[mark] = struct{}{}
 		}
@@ -153,7 +161,7 @@ func background(v cty.Value) cty.ValueMarks {
 	marks := cty.ValueMarks{}
 	for mark := range v.Marks() {
 		switch mark.(type) {
-		case exact, written:
+		case exact, written, wanting, within:
 		default:
 			marks[mark] = struct{}{}
 		}
@@ -167,22 +175,13 @@ func settle(v cty.Value) cty.Value {
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 		if part.IsKnown() && !part.IsNull() && part.Type().IsSetType() {
 			bare, _ := part.Unmark()
-			marks := cty.ValueMarks{undecided{"it passes through a set"}: {}}
+			marks := cty.ValueMarks{undecided{why: "it passes through a set"}: {}}
 			addDerived(marks, cty.DynamicVal.WithSameMarks(part))
 			return bare.WithMarks(marks), nil
 		}
 		return part, nil
 	})
 	return v
-}
-
-// undecidable returns an unknown value that may be any part of these.
-func undecidable(why string, values ...cty.Value) cty.Value {
-	return cty.DynamicVal.WithMarks(derive(values...)).Mark(undecided{why})
-}
-
-func failure(at hcl.Range, summary string, values ...cty.Value) cty.Value {
-	return cty.DynamicVal.WithMarks(derive(values...)).Mark(failed{placeOf(at), summary})
 }
 
 // sourcesOf returns the sources that went into a value, in the order of their names.

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -37,6 +36,17 @@ type Report struct {
 	Variables map[string]Variable
 	// Counters feed a version attribute unchanged, whether or not their secrets were worked out.
 	Counters []rotation.Counter
+	// Bindings are those that the code shows beyond doubt. Findings say why others are missing.
+	Bindings []Binding
+	Findings []Finding
+	// Assumed are the root variables whose values in the code had a say in the bindings. The
+	// workspace may set others.
+	Assumed []string
+}
+
+// Complete reports whether no finding is an error.
+func (r *Report) Complete() bool {
+	return !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == Error })
 }
 
 // Read scans the root module in dir. It fails only on code or options that it cannot read, or that
@@ -46,18 +56,9 @@ func Read(dir string, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	root.all(func(i *instance) {
-		if i.Type != "resource" {
-			return
-		}
-		for _, s := range surveyOf(i).sites {
-			if from, ok := sourceOf(s.version.Value); ok && from.of == nil && !from.listed {
-				report.Counters = append(report.Counters, from.counter())
-			}
-		}
-	})
-	slices.SortFunc(report.Counters, func(a, b rotation.Counter) int { return strings.Compare(a.String(), b.String()) })
-	report.Counters = slices.CompactFunc(report.Counters, func(a, b rotation.Counter) bool { return a.String() == b.String() })
+	d := newDraft(o.Vaults)
+	root.all(d.visit)
+	d.finish(root, report)
 	if root.err != nil {
 		return nil, root.err
 	}
@@ -75,11 +76,11 @@ func load(dir string, o Options) (*scope, *Report, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	e := &evaluation{workspace: cty.DynamicVal.Mark(undecided{"the workspace's name is not known"})}
+	e := &evaluation{workspace: cty.DynamicVal.Mark(undecided{lack: lack{"terraform.workspace is not known", "give --workspace NAME"}})}
 	if e.library, err = openLibrary(dir); err != nil {
 		return nil, nil, err
 	}
-	if e.variables, err = readVariables(root, o); err != nil {
+	if err := e.readVariables(root, o); err != nil {
 		return nil, nil, err
 	}
 	report := &Report{Variables: e.variables}

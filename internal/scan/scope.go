@@ -13,6 +13,8 @@ type evaluation struct {
 	budget
 	library   *library
 	variables map[string]Variable
+	// inCode says which of them have their values from the code, which a workspace may override.
+	inCode    map[string]bool
 	workspace cty.Value
 }
 
@@ -42,7 +44,7 @@ func (s *scope) prefix() string {
 // A memo holds values that are worked out once.
 type memo map[string]cty.Value
 
-var circular = undecidable("it refers to itself")
+var circular = undecidable("it refers to itself", cty.DynamicVal)
 
 func (m memo) get(name string, work func() cty.Value) cty.Value {
 	if _, ok := m[name]; !ok {
@@ -80,18 +82,18 @@ func (s *scope) named(name string, at hcl.Range) cty.Value {
 	case name == "terraform.workspace":
 		return s.workspace
 	case kind == "path", kind == "terraform":
-		return cty.DynamicVal.Mark(computed(name))
+		return cty.DynamicVal.Mark(unevaluated(name))
 	case s.code.blocks[name] != nil:
 		return s.block(name).value
 	}
-	return cty.DynamicVal.Mark(undecided{name + " is not declared"})
+	return cty.DynamicVal.Mark(undecided{why: name + " is not declared"})
 }
 
 func (s *scope) variable(name string) cty.Value {
 	d := s.code.variables[name]
 	var value cty.Value
 	if s.call == nil {
-		value = rootValue(name, s.variables[name].Value, d.valid)
+		value = rootValue(name, s.variables[name].Value, d)
 	} else {
 		value = s.argument(name, d)
 	}
@@ -102,14 +104,16 @@ func (s *scope) variable(name string) cty.Value {
 }
 
 // rootValue marks each part of a root variable as what it is.
-func rootValue(name string, value cty.Value, valid cty.Type) cty.Value {
-	if value == cty.NilVal {
-		value = cty.UnknownVal(valid.WithoutOptionalAttributesDeep())
+func rootValue(name string, value cty.Value, d *declaration) cty.Value {
+	// An ephemeral variable holds a secret, which is given anew for each run.
+	if value == cty.NilVal || d.ephemeral && value.Type() == cty.String && !isBlank(value) {
+		value = cty.UnknownVal(d.valid.WithoutOptionalAttributesDeep()).Mark(exact{variable: name})
+		if !d.ephemeral {
+			value = value.Mark(unset(name))
+		}
+		return value
 	}
 	value, _ = cty.Transform(value, func(path cty.Path, part cty.Value) (cty.Value, error) {
-		if part.IsKnown() && !part.IsNull() && !part.Type().IsPrimitiveType() {
-			return part, nil
-		}
 		from := source{variable: name}
 		for _, step := range path {
 			switch step := step.(type) {
@@ -120,9 +124,12 @@ func rootValue(name string, value cty.Value, valid cty.Type) cty.Value {
 				from = from.step(key, step.Key.Type() != cty.String)
 			}
 		}
+		if !part.IsNull() && !part.Type().IsPrimitiveType() {
+			return part.Mark(within(from)).Mark(restsOn(name)), nil
+		}
 		return part.Mark(exact(from)).Mark(restsOn(name)), nil
 	})
-	return settle(value).Mark(restsOn(name))
+	return settle(value)
 }
 
 // argument is what a module's call gives one of its variables.
@@ -133,7 +140,7 @@ func (s *scope) argument(name string, d *declaration) cty.Value {
 	}
 	if d.takesDefault(given) {
 		if d.fallback == cty.NilVal {
-			return cty.DynamicVal.Mark(undecided{s.call.address + " is not given " + name})
+			return cty.DynamicVal.Mark(undecided{why: s.call.name + " is not given " + name})
 		}
 		passedOver := given
 		given = d.fallback
@@ -141,7 +148,7 @@ func (s *scope) argument(name string, d *declaration) cty.Value {
 			given = given.Mark(written{placeOf(s.call.TypeRange), name})
 		}
 		if passedOver != cty.NilVal {
-			given = given.WithMarks(derive(passedOver))
+			given = given.WithMarks(standingInFor(passedOver))
 		}
 	}
 	value, fits := d.conform(given)

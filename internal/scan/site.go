@@ -91,7 +91,7 @@ func (s *survey) block(block *hclsyntax.Block, ctx *hcl.EvalContext, d *doubt, n
 	collection := s.of.scope.eval(forEach.Expr, ctx)
 	each, known := elements(collection)
 	if !known {
-		own := &doubt{placeOf(forEach.SrcRange), "the for_each of " + typeMade(block) + " in " + s.of.name, derive(collection)}
+		own := &doubt{placeOf(forEach.SrcRange), "the for_each of the " + typeMade(block) + " blocks", derive(collection)}
 		each, d = []memo{{"key": own.unknown(), "value": own.unknown()}}, cmp.Or(d, own)
 	}
 	for _, element := range each {
@@ -154,11 +154,12 @@ func (s *survey) inside(f field, d *doubt) (found bool) {
 
 // add takes a version that has no path for one that is missing.
 func (s *survey) add(value, version field, d *doubt) {
-	if value.IsNull() {
-		return
-	}
 	if version.path == nil {
 		version = field{at: value.at, Value: cty.NullVal(cty.DynamicPseudoType)}
+	}
+	// A root variable that is null here, beside a version, is one that the workspace fills.
+	if value.IsNull() && (version.IsNull() || !has[exact](value.Marks())) {
+		return
 	}
 	s.sites = append(s.sites, &site{of: s.of, value: value, version: version, doubt: d})
 }

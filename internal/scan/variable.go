@@ -82,29 +82,31 @@ func (d *declaration) conform(value cty.Value) (_ cty.Value, fits bool) {
 type assignment struct {
 	value cty.Value
 	at    hcl.Range
+	// inCode is set unless an option gave it.
+	inCode bool
 }
 
 // readVariables works out the root module's inputs.
-func readVariables(root *code, o Options) (map[string]Variable, error) {
+func (e *evaluation) readVariables(root *code, o Options) error {
 	given, err := readAssignments(root, o)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	variables := map[string]Variable{}
+	e.variables, e.inCode = map[string]Variable{}, map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(root.variables)) {
 		d, a := root.variables[name], given[name]
 		if d.takesDefault(a.value) {
-			a = assignment{d.fallback, d.at}
+			a = assignment{d.fallback, d.at, true}
 		}
 		if a.value != cty.NilVal {
 			var fits bool
 			if a.value, fits = d.conform(a.value); !fits {
-				return nil, errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; mend one of the two", name, placeOf(d.at))
+				return errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; mend one of the two", name, placeOf(d.at))
 			}
 		}
-		variables[name] = Variable{a.value, d.sensitive, d.ephemeral, placeOf(d.at).String()}
+		e.variables[name], e.inCode[name] = Variable{a.value, d.sensitive, d.ephemeral, placeOf(d.at).String()}, a.inCode
 	}
-	return variables, nil
+	return nil
 }
 
 // readAssignments goes through the sources from the weakest to the strongest.
@@ -122,8 +124,8 @@ func readAssignments(root *code, o Options) (map[string]assignment, error) {
 		}
 	}
 	given := map[string]assignment{}
-	for _, path := range slices.Concat(standard, automatic, o.VarFiles) {
-		if err := readVarFile(path, given); err != nil {
+	for i, path := range slices.Concat(standard, automatic, o.VarFiles) {
+		if err := readVarFile(path, i < len(standard)+len(automatic), given); err != nil {
 			return nil, err
 		}
 	}
@@ -135,7 +137,7 @@ func readAssignments(root *code, o Options) (map[string]assignment, error) {
 	return given, nil
 }
 
-func readVarFile(path string, given map[string]assignment) error {
+func readVarFile(path string, inCode bool, given map[string]assignment) error {
 	body, err := parseFile(path)
 	if err != nil {
 		return err
@@ -143,7 +145,7 @@ func readVarFile(path string, given map[string]assignment) error {
 	attributes, diags := body.JustAttributes()
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		value, more := attributes[name].Expr.Value(nil)
-		given[name], diags = assignment{value, attributes[name].Range}, diags.Extend(more)
+		given[name], diags = assignment{value, attributes[name].Range, inCode}, diags.Extend(more)
 	}
 	if diags.HasErrors() {
 		return invalid(diags, hcl.Range{Filename: path})
@@ -158,11 +160,11 @@ func readVar(name, text string, d *declaration) (assignment, error) {
 		return assignment{}, errorAt(at, "the root module declares no such variable; check its spelling")
 	}
 	if !d.typed || d.valid.IsPrimitiveType() {
-		return assignment{cty.StringVal(text), at}, nil
+		return assignment{value: cty.StringVal(text), at: at}, nil
 	}
 	if expr, err := parseExpression(text, at); err == nil {
 		if value, diags := expr.Value(nil); !diags.HasErrors() {
-			return assignment{value, at}, nil
+			return assignment{value: value, at: at}, nil
 		}
 	}
 	return assignment{}, fmt.Errorf(`%s: its type asks for a value in HCL, such as {api = 1} or ["a"]; check the shell's quoting, or use --var-file`, at.Filename)

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/scan"
+)
+
+type scanResult struct {
+	Bindings []scan.Binding `json:"bindings"`
+	Findings []scan.Finding `json:"findings"`
+	Assumed  []string       `json:"assumed_variables"`
+}
+
+func (c *console) scan() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "scan DIR",
+		Short: "Read Terraform code, and print its bindings",
+		Long: `Follows each version attribute in a root module back to its variable, and the write-only argument
+beside it back to its Key Vault secret. It prints the bindings as YAML that the server can include.
+It runs no code, and needs no credential. Run "terraform get" first if modules come from elsewhere.
+
+What it cannot work out goes to standard error, with the edit that would mend it. The exit status
+is then 1, unless there are only warnings.`,
+		Example: `  wobump scan ./infra > bindings.d/infra.yaml
+  wobump scan ./infra --vault var.key_vault_id=kv-prod
+  wobump scan ./infra --workspace db-prod --var-file prod.tfvars --output json`,
+		Args:              one("the folder of a root module"),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	code := codeFlags(cmd)
+	vaults := cmd.Flags().StringArray("vault", nil, "the name of a vault that the code leaves open, as `ADDRESS=NAME`; may be repeated")
+	output := outputFlag(cmd, asYAML, asJSON)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		options, err := code.options()
+		if err != nil {
+			return err
+		}
+		if options.Vaults, err = vaultNames(*vaults); err != nil {
+			return err
+		}
+		report, err := scan.Read(args[0], options)
+		if err != nil {
+			return err
+		}
+		if output.format == asJSON {
+			err = printJSON(c.out, scanResult{report.Bindings, report.Findings, report.Assumed})
+		} else {
+			err = c.printScan(report)
+		}
+		if !report.Complete() {
+			return cmp.Or(err, errFound)
+		}
+		return err
+	}
+	return cmd
+}
+
+// codeOptions are the flags of the commands that read Terraform code.
+type codeOptions struct {
+	cmd            *cobra.Command
+	vars, varFiles []string
+}
+
+// codeFlags gives a command --workspace, --var and --var-file.
+func codeFlags(cmd *cobra.Command) *codeOptions {
+	o := &codeOptions{cmd: cmd}
+	cmd.Flags().String("workspace", "", "the `workspace` that runs the code (default: the one in its cloud block)")
+	cmd.Flags().StringArrayVar(&o.vars, "var", nil, "a value for a root variable, as `NAME=VALUE`; may be repeated, and beats --var-file")
+	cmd.Flags().StringArrayVar(&o.varFiles, "var-file", nil, "a .tfvars `file` with values for root variables; may be repeated")
+	complete(cmd, "workspace", cobra.NoFileCompletions)
+	return o
+}
+
+// options never quotes a --var, which may hold a secret.
+func (o *codeOptions) options() (scan.Options, error) {
+	options := scan.Options{Vars: map[string]string{}, VarFiles: o.varFiles}
+	if workspace := given(o.cmd, "workspace"); workspace != nil {
+		if _, err := rotation.ParseWorkspace(*workspace, ""); err != nil {
+			return options, usagef("--workspace: %w", err)
+		}
+		options.Workspace = *workspace
+	}
+	for _, assignment := range o.vars {
+		name, value, ok := strings.Cut(assignment, "=")
+		if name = strings.TrimPrefix(strings.TrimSpace(name), "var."); !ok || name == "" {
+			return options, usagef("write --var as NAME=VALUE")
+		}
+		options.Vars[name] = value
+	}
+	return options, nil
+}
+
+func vaultNames(flags []string) (map[string]string, error) {
+	names := map[string]string{}
+	for _, flag := range flags {
+		// An instance's key may hold a =, and a vault's name may not.
+		at := strings.LastIndex(flag, "=")
+		address := strings.TrimSpace(flag[:max(at, 0)])
+		if address == "" {
+			return nil, usagef("write --vault as ADDRESS=NAME, such as var.key_vault_id=kv-prod")
+		}
+		secret, err := rotation.NewSecretID(flag[at+1:], "any")
+		if err != nil {
+			return nil, usagef("--vault %s: %w", address, err)
+		}
+		if other, repeated := names[address]; repeated && other != secret.Vault() {
+			return nil, usagef("--vault %s is given two names; keep one", address)
+		}
+		names[address] = secret.Vault()
+	}
+	return names, nil
+}
+
+func (c *console) printScan(report *scan.Report) error {
+	text, err := report.YAML()
+	if err != nil {
+		return err
+	}
+	for line := range strings.Lines(string(text)) {
+		c.out.printf("%s\n", strings.TrimSuffix(line, "\n"))
+	}
+	n := map[scan.Severity]int{}
+	for _, f := range report.Findings {
+		n[f.Severity]++
+		severity := c.err.paint(map[scan.Severity]tone{scan.Error: bad, scan.Warning: caution}[f.Severity], string(f.Severity))
+		c.err.printf("%s: %s: %s%s\n", f.Where(), severity, f.Code, concerning(f.Addresses))
+		c.err.paragraph("    ", f.Message)
+		c.err.paragraph("    ", "To mend it: "+f.Remedy)
+	}
+	if len(report.Findings) > 0 {
+		c.err.printf("%s, %s, %s.\n", count(len(report.Bindings), "binding"), count(n[scan.Error], "error"), count(n[scan.Warning], "warning"))
+	} else if len(report.Bindings) == 0 {
+		c.err.warn("no write-only argument is in use here. Is this the root module, and are its variables as in the workspace?")
+	}
+	return nil
+}
+
+func concerning(addresses []string) string {
+	switch len(addresses) {
+	case 0:
+		return ""
+	case 1:
+		return " in " + addresses[0]
+	}
+	return fmt.Sprintf(" in %s and %d more", addresses[0], len(addresses)-1)
+}

@@ -1,0 +1,165 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A draft gathers a configuration's sites, and turns them into bindings and findings.
+type draft struct {
+	directory
+	findings findings
+	links    []*link
+	// causes are the links that have a finding.
+	causes []*link
+	// unseen are the calls of modules whose code is missing.
+	unseen  []*instance
+	writers map[rotation.SecretID]*link
+	ties    map[*link][]tie
+	// effects are the other arguments that each source goes into.
+	effects map[source][]effect
+}
+
+type effect struct {
+	of *instance
+	field
+}
+
+func newDraft(vaults map[string]string) *draft {
+	return &draft{
+		directory: directory{vaults: vaults, used: map[string]bool{}, known: map[*instance]secret{}},
+		findings:  findings{}, writers: map[rotation.SecretID]*link{}, ties: map[*link][]tie{}, effects: map[source][]effect{},
+	}
+}
+
+func (d *draft) visit(i *instance) {
+	switch {
+	case i.Type == "module" && i.module == nil:
+		f := fault{i.placeOf("source"), ModuleMissing, "the module is not installed, so its write-only arguments are not seen", `run "terraform get" in the root module's folder`}
+		if isLocal(constant(i.Body, "source")) {
+			f.message, f.remedy = "the module's folder is missing, or has no code", "mend source"
+		}
+		d.findings.add(f, i.address)
+		d.unseen = append(d.unseen, i)
+	case i.Type == "data" && i.resourceType() == secretType:
+		d.findings.add(fault{placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
+			`replace it with ephemeral "` + secretType + `", and give the value to write-only arguments`}, i.address)
+	case i.Type == "resource":
+		s := surveyOf(i)
+		for _, site := range s.sites {
+			d.links = append(d.links, d.link(site))
+		}
+		for _, f := range s.others {
+			for _, from := range marked[derived](derive(f.Value)) {
+				d.effects[source(from)] = append(d.effects[source(from)], effect{i, f})
+			}
+		}
+	}
+}
+
+func (d *draft) finish(root *scope, r *Report) {
+	byCounter := map[source][]*link{}
+	for _, l := range d.links {
+		if l.hasCounter() {
+			byCounter[l.counter] = append(byCounter[l.counter], l)
+		}
+	}
+	counters := slices.SortedFunc(maps.Keys(byCounter), func(a, b source) int {
+		return cmp.Or(strings.Compare(a.variable, b.variable), strings.Compare(a.path, b.path))
+	})
+	d.checkMakers()
+	d.checkWriters()
+	for _, counter := range counters {
+		d.checkCounter(byCounter[counter])
+	}
+	for _, call := range d.unseen {
+		d.checkUnseen(call)
+	}
+	d.withhold()
+
+	r.Bindings = []Binding{}
+	for _, counter := range counters {
+		r.Counters = append(r.Counters, counter.counter())
+		if links := byCounter[counter]; !links[0].faulty {
+			r.Bindings = append(r.Bindings, d.bindings(r.Workspace, links)...)
+			r.Assumed = append(r.Assumed, root.assumed(links)...)
+		}
+	}
+	if r.Workspace == "" && len(counters) > 0 {
+		r.Bindings, r.Assumed = []Binding{}, nil
+		d.findings.add(unknownWorkspace(root.code))
+	}
+	for _, pattern := range d.unused() {
+		d.findings.add(fault{place{file: "--vault " + pattern}, VaultUnused, "it stands for no vault whose name the code leaves open",
+			"use an address that a finding names, or remove it; to change a name that comes from a variable, give --var"})
+	}
+	r.Assumed, r.Findings = distinct(r.Assumed), d.findings.sorted()
+}
+
+func unknownWorkspace(root *code) fault {
+	f := fault{place{file: root.dir}, UnknownWorkspace, "the code names no single workspace", "give --workspace NAME"}
+	if root.backend != nil {
+		f.at = placeOf(root.backend.TypeRange)
+	}
+	return f
+}
+
+// bindings are those of one counter, none of whose sites has a finding. Each lists all that a bump
+// reaches, or the guard would hold its run for the rest.
+func (d *draft) bindings(workspace string, links []*link) []Binding {
+	counter := links[0].counter.counter()
+	b := Binding{Workspace: workspace, Variable: counter.Variable, Key: counter.Key, AllowReplace: d.sideEffects(links[0].counter)}
+	var secrets []rotation.SecretID
+	for _, l := range links {
+		b.Resources, secrets = append(b.Resources, l.of.address), append(secrets, d.consumed(l)...)
+	}
+	if producer := producerOf(links); producer != nil {
+		b.Renew, secrets = &Renew{}, []rotation.SecretID{producer.written}
+	}
+	b.Resources = distinct(b.Resources)
+	var bindings []Binding
+	for _, b.Secret = range distinct(secrets) {
+		bindings = append(bindings, b)
+	}
+	return bindings
+}
+
+// consumed returns the secrets that the site reads, but for those that its own counter writes.
+func (d *draft) consumed(l *link) []rotation.SecretID {
+	return slices.DeleteFunc(slices.Collect(maps.Values(l.secrets)), func(id rotation.SecretID) bool {
+		return d.writers[id] != nil && d.writers[id].counter == l.counter
+	})
+}
+
+// sideEffects warns of what else a bump changes. It returns what is harmless to replace: a
+// terraform_data that runs nothing.
+func (d *draft) sideEffects(counter source) (replaced []string) {
+	for _, e := range d.effects[counter] {
+		if e.of.resourceType() == "terraform_data" && e.name() == "triggers_replace" && innerBlock(e.of.Body, "provisioner") == nil && e.of.ignoring(e.path) == nil {
+			replaced = append(replaced, e.of.address)
+		}
+	}
+	replaced = distinct(replaced)
+	for _, e := range d.effects[counter] {
+		if _, found := slices.BinarySearch(replaced, e.of.address); !found && e.of.ignoring(e.path) == nil {
+			d.findings.add(fault{e.at, CounterSideEffect, "a bump of var." + counter.variable + " may also change " + e.name() + ", and the guard would then hold the run",
+				"if that is meant, name the resource in the binding's allow_changes or allow_replace"}, e.of.address)
+		}
+	}
+	return replaced
+}
+
+func (e *evaluation) assumed(links []*link) (names []string) {
+	for _, l := range links {
+		for _, name := range marked[restsOn](l.grounds) {
+			if e.inCode[string(name)] {
+				names = append(names, string(name))
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,108 @@
+package scan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// An origin is what went into a write-only argument.
+type origin struct {
+	marks cty.ValueMarks
+	// reads are the ephemeral resources and data sources that read a Key Vault secret.
+	reads []*instance
+	// generators are the addresses of the ephemeral resources that make another value in every run.
+	generators []string
+	// supplied are the ephemeral variables, which a person fills.
+	supplied []string
+	// others are all further sources.
+	others []source
+}
+
+func (s *site) origin() origin {
+	o := origin{marks: derive(s.value.Value)}
+	if from, ok := sourceOf(s.value.Value); ok {
+		o.marks[derived(from)] = struct{}{}
+	}
+	for _, from := range sourcesOf(o.marks) {
+		switch {
+		case from.of == nil && s.of.scope.variables[from.variable].Ephemeral:
+			o.supplied = append(o.supplied, from.String())
+		case from.is(secretType, "value") && from.of.Type != "resource":
+			o.reads = append(o.reads, from.of)
+		case from.of != nil && from.of.Type == "ephemeral" && generatorType.MatchString(from.of.resourceType()):
+			o.generators = append(o.generators, from.of.address)
+		default:
+			o.others = append(o.others, from)
+		}
+	}
+	o.generators = distinct(o.generators)
+	return o
+}
+
+// makers are what gives a producer its new value.
+func (o origin) makers() []string {
+	if len(o.reads) > 0 {
+		return o.generators
+	}
+	return slices.Concat(o.generators, o.supplied)
+}
+
+var (
+	generatorType = regexp.MustCompile(`(^|_)random_|^tls_private_key$`)
+	keyType       = regexp.MustCompile(`^(tls_private_key|random_bytes)$`)
+	keyWord       = regexp.MustCompile(`(?i)(^|[^a-z])(keys?|(encryption|signing|private|secret|ssh|master)key|salt|pepper|seed|passphrase|kek|dek)([^a-z]|$)`)
+	vaultWord     = regexp.MustCompile(`(?i)key[_-]?vault`)
+)
+
+// generatedKey returns what generates the value, if that looks like a key. A password can be
+// replaced, but what a key has encrypted or signed is lost with it. Names count too, since
+// random_password also makes keys, and a mistake here only withholds a binding.
+func (s *site) generatedKey(o origin) (maker string, found bool) {
+	names := []string{s.of.Labels[1], strings.TrimPrefix(s.of.address, s.of.name), s.value.name()}
+	if name, ok := textOf(s.of.argument("name")); ok {
+		names = append(names, name)
+	}
+	for _, from := range sourcesOf(o.marks) {
+		if from.of == nil || from.of.Type != "module" && !generatorType.MatchString(from.of.resourceType()) {
+			continue
+		}
+		own := strings.Join(slices.Concat(from.of.Labels, from.steps()), " ")
+		switch {
+		case from.of.Type == "module":
+			// Its code is missing, so only the output's name can tell.
+			found = strings.Contains(own, "private_key")
+		case keyType.MatchString(from.of.resourceType()):
+			found = true
+		case from.of.Type == "ephemeral" || len(o.reads) == 0:
+			found = keyWord.MatchString(vaultWord.ReplaceAllString(own+" "+strings.Join(names, " "), ""))
+		}
+		if found {
+			return from.of.name, true
+		}
+	}
+	return "", false
+}
+
+// notFromVault is the fault of a value that a bump would only send again.
+func (s *site) notFromVault(o origin) *fault {
+	what, remedy := "", `read it with ephemeral "`+secretType+`"`
+	if s.writes() {
+		remedy = `make it with ephemeral "random_password", or take it from a variable with ephemeral = true`
+	}
+	// A resource says more than the variables that went into the same text.
+	switch i := slices.IndexFunc(o.others, func(from source) bool { return from.of != nil }); {
+	case len(o.supplied) > 0:
+		what = " but from " + o.supplied[0]
+	case len(o.others) > 0:
+		what = " but from " + o.others[max(i, 0)].String()
+	}
+	return &fault{s.value.at, ValueNotFromVault, s.value.name() + " does not come from Key Vault" + what + ", so a bump would only send the old value again", remedy}
+}
+
+// writes reports whether the site is the value of a Key Vault secret.
+func (s *site) writes() bool {
+	return s.of.resourceType() == secretType && s.value.name() == "value_wo"
+}
