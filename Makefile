@@ -51,7 +51,7 @@ demo-real: build ## Rotate a real PostgreSQL password with the real Terraform
 	@scripts/real-tools terraform postgresql provider-azurerm provider-postgresql
 	@bin/wobump-sandbox demo-real --server bin/wobump-server
 
-sandbox: build ## Leave the demo's world running, to try by hand
+sandbox: build ## Leave a busy estate running, to try the page and the commands on
 	@bin/wobump-sandbox run --server bin/wobump-server
 
 test: ## Run the tests that need only Go
@@ -60,7 +60,7 @@ test: ## Run the tests that need only Go
 test-full: test test-real test-race ## Run all the tests, and install what they lack
 
 # The cache cannot see which Terraform has run. One package at a time, since each fills the cores.
-test-real: ## Run the tests with the real Terraform, PostgreSQL, Kubernetes and buildah, and at larger sizes
+test-real: ## Run the tests with the real Terraform, PostgreSQL, Kubernetes, buildah and Chromium, and at larger sizes
 	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-random provider-helm provider-google provider-azuread
 	scripts/real-tools helm helm-docs kubectl kube-apiserver etcd promtool buildah busybox git chromium
 	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)

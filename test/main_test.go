@@ -15,5 +15,5 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "12"); err != nil {
 		log.Fatal(err)
 	}
-	built.Main(m, "..", "sandbox")
+	built.Main(m, "..", "sandbox", "wobump")
 }
