@@ -23,14 +23,14 @@ func (u *WorkspaceUnit) Check(s Sighting) {
 		case !asked:
 			// It was stored during the look, and is due for the next.
 		case found.Workspace == nil:
-			u.setFault(b, notFound(b.Settings.Workspace, found.Failure))
+			u.setFault(b, NotFound(b.Settings.Workspace, found.Failure))
 		default:
 			u.rehome(b, found.Workspace)
 			if !s.Checked || found.Workspace.ID != u.Key {
 				continue
 			}
 			// A check without the sets can fail a binding, but does not put off its next whole one.
-			if fault := checkWorkspace(b.Settings, found.Workspace, s); fault != nil || !s.SetsTrusted {
+			if fault := first(Faults(b.Settings, found.Workspace, s)); fault != nil || !s.SetsTrusted {
 				u.setFault(b, fault)
 			}
 		}
@@ -60,12 +60,16 @@ func faultf(reason Reason, format string, args ...any) *Fault {
 
 const tokenRefused = "HCP Terraform does not accept the token. It may have expired; replace terraform.token." //nolint:gosec // A message.
 
-func notFound(ref WorkspaceRef, f *Failure) *Fault {
+// NotFound is the fault of a workspace that HCP Terraform would not show.
+func NotFound(ref WorkspaceRef, f *Failure) *Fault {
 	if f.Kind == Denied {
 		return &Fault{Reason: PermissionDenied, Message: tokenRefused}
 	}
 	return faultf(WorkspaceNotFound, "The workspace %s does not exist, or the token's team has no access to it. Correct the binding or terraform.organization, or grant the access.", ref)
 }
+
+// Denial is [denied] for the command line.
+func Denial(f *Failure, doing string) *Fault { return denied(f, doing) }
 
 // denied is the fault of a call that HCP Terraform turned down, where the token should be able to do something.
 func denied(f *Failure, doing string) *Fault {
@@ -77,45 +81,59 @@ func denied(f *Failure, doing string) *Fault {
 
 const grant = "Use a team token, and grant the team \"read and write\" on the workspace's variables and \"apply\" on its runs."
 
-// checkWorkspace returns the first reason for which a binding could not rotate in a workspace, or nil.
-func checkWorkspace(binding Settings, w *Workspace, s Sighting) *Fault {
-	switch {
-	case w.MayNotEditVariables:
-		return faultf(PermissionDenied, "The token may not write the variables of %s. "+grant, w.Name)
-	case w.MayNotQueue:
-		return faultf(PermissionDenied, "The token may not queue runs in %s. "+grant, w.Name)
-	case w.MayNotApply && binding.Apply != ApplyManual:
-		return faultf(PermissionDenied, "The token may not apply runs in %s. "+grant, w.Name)
-	case w.Local:
-		return faultf(LocalExecution, "The workspace %s uses local execution, so HCP Terraform runs nothing for it. Set its execution mode to remote or agent.", w.Name)
-	case w.NoConfiguration:
-		return faultf(NoConfiguration, "The workspace %s has no configuration. Upload one, or connect a repository.", w.Name)
-	case tooOld(w.TerraformVersion):
-		return faultf(TerraformTooOld, "The workspace %s uses a Terraform before 1.11, which has no write-only arguments. Raise its Terraform version.", w.Name)
-	case s.Refusal != nil:
-		return denied(s.Refusal, "read the variables")
+// Faults returns every reason for which a binding could not rotate in a workspace, the most basic first.
+func Faults(binding Settings, w *Workspace, s Sighting) []*Fault {
+	var faults []*Fault
+	add := func(wrong bool, reason Reason, format string) {
+		if wrong {
+			faults = append(faults, faultf(reason, format, w.Name))
+		}
 	}
-	return checkCounter(binding.Counter, s)
+	add(w.MayNotEditVariables, PermissionDenied, "The token may not write the variables of %s. "+grant)
+	add(w.MayNotQueue, PermissionDenied, "The token may not queue runs in %s. "+grant)
+	add(w.MayNotApply && binding.Apply != ApplyManual, PermissionDenied, "The token may not apply runs in %s. "+grant)
+	add(w.Local, LocalExecution, "The workspace %s uses local execution, so HCP Terraform runs nothing for it. Set its execution mode to remote or agent.")
+	add(w.NoConfiguration, NoConfiguration, "The workspace %s has no configuration. Upload one, or connect a repository.")
+	add(tooOld(w.TerraformVersion), TerraformTooOld, "The workspace %s uses a Terraform before 1.11, which has no write-only arguments. Raise its Terraform version.")
+	switch {
+	case !s.Checked:
+	case s.Refusal == nil:
+		faults = append(faults, CounterFaults(binding.Counter, s)...)
+	case !w.MayNotEditVariables:
+		faults = append(faults, denied(s.Refusal, "read the variables"))
+	}
+	return faults
 }
 
-func checkCounter(c Counter, s Sighting) *Fault {
+func first(faults []*Fault) *Fault {
+	if len(faults) == 0 {
+		return nil
+	}
+	return faults[0]
+}
+
+// CounterFaults returns every reason for which a counter could not be raised.
+func CounterFaults(c Counter, s Sighting) []*Fault {
+	var faults []*Fault
 	v := s.Variables.feeding(c.Variable)
 	switch {
 	case v == nil:
-		return faultf(VariableMissing, "The workspace has no variable %s. Create it there with the value that the code has now, or correct the binding; wobump creates no variables.", c.Variable)
+		faults = append(faults, faultf(VariableMissing, "The workspace has no variable %s. Create it there with the value that the code has now, as wobump seed does, or correct the binding; the server creates no variables.", c.Variable))
 	case v.Sensitive:
-		return faultf(VariableSensitive, "The variable %s is sensitive, so it cannot be read. Create it again without that mark; a counter is no secret.", v.Name)
+		faults = append(faults, faultf(VariableSensitive, "The variable %s is sensitive, so it cannot be read. Create it again without that mark; a counter is no secret.", v.Name))
 	}
 	for _, set := range s.PrioritySets {
 		// A tfvars value beats the environment, whichever set that comes from.
-		if rival := set.Variables.feeding(c.Variable); rival != nil && (v.Env || !rival.Env) {
-			return faultf(VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable)
+		if rival := set.Variables.feeding(c.Variable); rival != nil && (v != nil && v.Env || !rival.Env) {
+			faults = append(faults, faultf(VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable))
 		}
 	}
-	if _, err := counter.Read(v.Value, c.Key); err != nil {
-		return counterFault(c, err)
+	if v != nil && !v.Sensitive {
+		if _, err := counter.Read(v.Value, c.Key); err != nil {
+			faults = append(faults, counterFault(c, err))
+		}
 	}
-	return nil
+	return faults
 }
 
 func counterFault(c Counter, err error) *Fault {
@@ -123,6 +141,22 @@ func counterFault(c Counter, err error) *Fault {
 		return faultf(VariableMissing, "The counter %s does not exist. Add the key to the variable, or correct the binding; wobump creates no keys.", c.String())
 	}
 	return faultf(VariableNotInteger, "The counter %s cannot be used: %v. Make it a whole number, or correct the binding's key.", c, err)
+}
+
+// ListingFault is that of a listing that the vault, or Entra, turned down for good.
+func ListingFault(secret string, f *Failure) *Fault {
+	remedy := "Give its Azure identity the Key Vault Reader role, and let it through the vault's firewall."
+	if f.Kind == Denied {
+		remedy = "Azure does not accept its credential: check AZURE_TENANT_ID, AZURE_CLIENT_ID and the secret, certificate or federation, which may have expired."
+	}
+	return faultf(PermissionDenied, "wobump may not list the versions of %s (%s). %s", secret, f.Cause, remedy)
+}
+
+// SecretFault returns what a listing of a secret's versions shows to be wrong with it, or nil.
+func SecretFault(id SecretID, listed []Version) *Fault {
+	u := SecretUnit{ID: id, Ledger: Ledger{Standings: map[SecretID]Standing{}}}
+	u.Notice(listed, u.Now, Limits{})
+	return u.Standing.Fault
 }
 
 var (

@@ -17,12 +17,14 @@ const queueSlack = 3 * time.Second
 type runObject struct {
 	ID         string `json:"id"`
 	Attributes struct {
-		Status    string    `json:"status"`
-		Message   string    `json:"message"`
-		AutoApply bool      `json:"auto-apply"`
-		Targets   []string  `json:"target-addrs"`
-		CreatedAt time.Time `json:"created-at"`
-		Actions   struct {
+		Status     string    `json:"status"`
+		Message    string    `json:"message"`
+		AutoApply  bool      `json:"auto-apply"`
+		PlanOnly   bool      `json:"plan-only"`
+		HasChanges bool      `json:"has-changes"`
+		Targets    []string  `json:"target-addrs"`
+		CreatedAt  time.Time `json:"created-at"`
+		Actions    struct {
 			Confirmable bool `json:"is-confirmable"`
 		} `json:"actions"`
 		Times map[string]time.Time `json:"status-timestamps"`
@@ -100,15 +102,21 @@ func (r runObject) status() rotation.RunStatus {
 
 // Run implements engine.Terraform.
 func (c *Client) Run(ctx context.Context, id string) (rotation.RunStatus, error) {
+	st, err := c.Trial(ctx, id)
+	return st.RunStatus, err
+}
+
+// Trial reads a run, with what matters only of a plan-only one.
+func (c *Client) Trial(ctx context.Context, id string) (rotation.TrialStatus, error) {
 	reply, err := get[struct {
 		Data     runObject    `json:"data"`
 		Included []planObject `json:"included"`
 	}](ctx, c, "reading the run", "runs/"+url.PathEscape(id), url.Values{"include": {"plan"}})
 	if err != nil {
-		return rotation.RunStatus{}, err
+		return rotation.TrialStatus{}, err
 	}
 	if reply.Data.ID != id {
-		return rotation.RunStatus{}, &rotation.Failure{Cause: "reading the run: the reply does not hold it"}
+		return rotation.TrialStatus{}, &rotation.Failure{Cause: "reading the run: the reply does not hold it"}
 	}
 	st := reply.Data.status()
 	for _, p := range reply.Included {
@@ -117,7 +125,7 @@ func (c *Client) Run(ctx context.Context, id string) (rotation.RunStatus, error)
 			st.Counts = plan.Counts{Add: a.Add, Change: a.Change, Destroy: a.Destroy, Import: a.Import, Invoke: a.Invoke}
 		}
 	}
-	return st, nil
+	return rotation.TrialStatus{RunStatus: st, PlanOnly: reply.Data.Attributes.PlanOnly, HasChanges: reply.Data.Attributes.HasChanges}, nil
 }
 
 // Runs implements engine.Terraform.

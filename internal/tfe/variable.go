@@ -15,6 +15,7 @@ type variableObject struct {
 		Key       string             `json:"key"`
 		Value     string             `json:"value"`
 		Category  gotfe.CategoryType `json:"category"`
+		HCL       bool               `json:"hcl"`
 		Sensitive bool               `json:"sensitive"`
 	} `json:"attributes"`
 }
@@ -38,7 +39,7 @@ func (c *Client) Variables(ctx context.Context, workspaceID string) (rotation.Va
 	var variables rotation.Variables
 	for _, v := range listed {
 		a := v.Attributes
-		variables = append(variables, rotation.Variable{ID: v.ID, Name: a.Key, Value: a.Value, Env: v.isEnv(), Sensitive: a.Sensitive})
+		variables = append(variables, rotation.Variable{ID: v.ID, Name: a.Key, Value: a.Value, Env: v.isEnv(), Sensitive: a.Sensitive, HCL: a.HCL})
 	}
 	return variables, nil
 }
@@ -51,17 +52,37 @@ func (c *Client) SetValue(ctx context.Context, workspaceID string, v rotation.Va
 	return err
 }
 
+// CreateVariable adds a Terraform variable, and is refused if its name is taken. The engine's
+// interface leaves it out, since the server creates no variables.
+func (c *Client) CreateVariable(ctx context.Context, workspaceID string, v rotation.Variable, description string) error {
+	_, err := call(ctx, "creating the variable", func(ctx context.Context) (*gotfe.Variable, error) {
+		return c.api.Variables.Create(ctx, workspaceID, gotfe.VariableCreateOptions{
+			Key: &v.Name, Value: &v.Value, Description: &description, Category: new(gotfe.CategoryTerraform), HCL: &v.HCL, Sensitive: new(false),
+		})
+	})
+	return err
+}
+
 // PrioritySets implements engine.Terraform. The variables have names and no values.
 //
 // A refusal to show a set is no error: a shadowed counter still shows, as a plan without a delivery.
 func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error) {
+	return c.sets(ctx, workspaceID, true)
+}
+
+// OrdinarySets is [Client.PrioritySets] for the sets that the workspace's own variables outrank.
+func (c *Client) OrdinarySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error) {
+	return c.sets(ctx, workspaceID, false)
+}
+
+func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([]rotation.PrioritySet, error) {
 	sets, err := listAll[setObject](ctx, c, "listing the variable sets", "workspaces/"+url.PathEscape(workspaceID)+"/varsets")
 	if err != nil && !isForbidden(err) {
 		return nil, err
 	}
 	var found []rotation.PrioritySet
 	for _, set := range sets {
-		if !set.Attributes.Priority {
+		if set.Attributes.Priority != priority {
 			continue
 		}
 		listed, err := listAll[variableObject](ctx, c, "listing a variable set", "varsets/"+url.PathEscape(set.ID)+"/relationships/vars")

@@ -1,0 +1,46 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Unlike returns the addresses to which two plans do different things: another action, other
+// attributes, or other numbers in a version attribute. A plan keeps no other value to compare.
+func (p *Plan) Unlike(other *Plan) []string {
+	ours, theirs := p.outline(), other.outline()
+	both := maps.Clone(ours)
+	maps.Copy(both, theirs)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(address string) bool { return slices.Equal(ours[address], theirs[address]) })
+}
+
+// outline lists what happens at each address.
+func (p *Plan) outline() map[string][]string {
+	outline := map[string][]string{}
+	for _, c := range p.changes {
+		steps := slices.Concat(outline[c.address], []string{fmt.Sprint(c.action, c.moved, c.imported)}, c.differences, c.dates)
+		for _, v := range c.versions {
+			steps = append(steps, fmt.Sprint(v.shown, " ", v.from, v.to))
+		}
+		outline[c.address] = steps
+	}
+	for _, address := range p.invoked {
+		outline[address] = append(outline[address], "invoked")
+	}
+	for _, address := range p.deferred {
+		outline[address] = append(outline[address], "deferred")
+	}
+	return outline
+}
+
+// Ahead returns the addresses at which a version attribute goes to a bump's target from above n.
+func (p *Plan) Ahead(b Bump, n int64) []string {
+	var addresses []string
+	for _, c := range p.changes {
+		if slices.ContainsFunc(c.versions, func(v *version) bool { return v.to == b.Target && v.from > n && v.countsFor(b.Attribute) }) {
+			addresses = append(addresses, c.address)
+		}
+	}
+	return addresses
+}

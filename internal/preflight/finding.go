@@ -1,0 +1,98 @@
+package preflight
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A Finding is one thing to say of a binding or a variable, with its remedy.
+type Finding struct {
+	Kind    Kind
+	Reason  rotation.Reason
+	Message string
+	// RunURL is that of the plan-only run that showed it, if one did.
+	RunURL string
+}
+
+// A Kind says what a finding means for the outcome.
+type Kind string
+
+// The kinds of finding.
+const (
+	Fault     Kind = "fault"     // A rotation would not land unattended.
+	Unchecked Kind = "unchecked" // There is no telling.
+	Warning   Kind = "warning"   // It passes all the same.
+)
+
+// The reasons that only a check has.
+const (
+	Interrupted rotation.Reason = "interrupted"
+	RunTimedOut rotation.Reason = "run_timed_out"
+	RunLeft     rotation.Reason = "run_left"
+)
+
+// Findings are all that there is to say of one thing.
+type Findings []Finding
+
+// Has reports whether one of them is of a kind.
+func (fs Findings) Has(kind Kind) bool {
+	return slices.ContainsFunc(fs, func(f Finding) bool { return f.Kind == kind })
+}
+
+// Pass reports whether all are warnings.
+func (fs Findings) Pass() bool { return !fs.Has(Fault) && !fs.Has(Unchecked) }
+
+// shownBy returns a copy of the findings, with the run that showed them.
+func (fs Findings) shownBy(runURL string) Findings {
+	fs = slices.Clone(fs)
+	for i := range fs {
+		fs[i].RunURL = runURL
+	}
+	return fs
+}
+
+func findingf(kind Kind, reason rotation.Reason, format string, args ...any) Findings {
+	return Findings{{Kind: kind, Reason: reason, Message: fmt.Sprintf(format, args...)}}
+}
+
+// found turns the rules' faults into findings.
+func found(kind Kind, faults ...*rotation.Fault) Findings {
+	var findings Findings
+	for _, f := range faults {
+		if f != nil {
+			findings = append(findings, Finding{Kind: kind, Reason: f.Reason, Message: f.Message})
+		}
+	}
+	return findings
+}
+
+// errInterrupted takes the place of any call that the user's interrupt has cut short or prevented.
+var errInterrupted = &rotation.Failure{Cause: "interrupted"}
+
+func interrupted() Findings {
+	return findingf(Unchecked, Interrupted, "The command was interrupted before this was checked.")
+}
+
+// terraformFailed takes a failed call, which the token should have been able to make.
+func terraformFailed(f *rotation.Failure, doing string) Findings {
+	switch {
+	case f == errInterrupted:
+		return interrupted()
+	case f.Temporary():
+		return findingf(Unchecked, rotation.TerraformUnavailable, "A call to HCP Terraform failed (%s). If this lasts, check terraform.address and the network.", f.Cause)
+	}
+	return found(Fault, rotation.Denial(f, doing))
+}
+
+// vaultFailed names no secret, so that one fault of a vault reads as one.
+func vaultFailed(f *rotation.Failure, vault string) Findings {
+	switch {
+	case f == errInterrupted:
+		return interrupted()
+	case f.Temporary():
+		return findingf(Unchecked, rotation.VaultUnavailable, "A call to the vault %s failed (%s). If this lasts, check its name, azure.cloud and the network.", vault, f.Cause)
+	}
+	return found(Fault, rotation.ListingFault("a secret in "+vault, f))
+}

@@ -1,0 +1,59 @@
+package preflight
+
+import (
+	"context"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// An organization is HCP Terraform, with patience. A call that fails for good yields findings.
+type organization struct {
+	api     Terraform
+	service *service
+	limits  Limits
+}
+
+func newOrganization(api Terraform, limits Limits) organization {
+	return organization{api, newService(limits), limits}
+}
+
+func (o organization) workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, Findings) {
+	w, f := ask(ctx, o.service, func() (*rotation.Workspace, error) { return o.api.Workspace(ctx, ref) })
+	switch {
+	case f == nil:
+		return w, nil
+	case f.Temporary():
+		return nil, terraformFailed(f, "read the workspace")
+	}
+	return nil, found(Fault, rotation.NotFound(ref, f))
+}
+
+// look reads what the server reads for a check. A refusal to show the variables is the rules' to judge.
+func (o organization) look(ctx context.Context, w *rotation.Workspace) (rotation.Sighting, Findings) {
+	s := rotation.Sighting{Checked: true}
+	var f *rotation.Failure
+	if s.PrioritySets, f = ask(ctx, o.service, func() ([]rotation.PrioritySet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
+		return rotation.Sighting{}, terraformFailed(f, "read the variable sets")
+	}
+	s.Variables, s.Refusal = ask(ctx, o.service, func() (rotation.Variables, error) { return o.api.Variables(ctx, w.ID) })
+	if s.Refusal != nil && s.Refusal.Temporary() {
+		return rotation.Sighting{}, terraformFailed(s.Refusal, "read the variables")
+	}
+	return s, nil
+}
+
+func (o organization) variables(ctx context.Context, w *rotation.Workspace) (rotation.Variables, Findings) {
+	variables, f := ask(ctx, o.service, func() (rotation.Variables, error) { return o.api.Variables(ctx, w.ID) })
+	if f != nil {
+		return nil, terraformFailed(f, "read the variables")
+	}
+	return variables, nil
+}
+
+func (o organization) ordinarySets(ctx context.Context, w *rotation.Workspace) ([]rotation.PrioritySet, Findings) {
+	sets, f := ask(ctx, o.service, func() ([]rotation.PrioritySet, error) { return o.api.OrdinarySets(ctx, w.ID) })
+	if f != nil {
+		return nil, terraformFailed(f, "read the variable sets")
+	}
+	return sets, nil
+}

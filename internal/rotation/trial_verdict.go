@@ -1,0 +1,125 @@
+package rotation
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/plan"
+)
+
+// VariableInEnvironment marks a counter whose trial cannot show all that may outrank it.
+const VariableInEnvironment Reason = "variable_in_environment"
+
+// A TrialVerdict is what a trial's plan says of one binding.
+type TrialVerdict struct {
+	// Reaches are the addresses that a rotation would deliver to.
+	Reaches []string
+	// Faults would keep a rotation from landing unattended. Warnings might.
+	Faults, Warnings []*Fault
+}
+
+// NeedsOrdinarySets reports whether a variable set without priority could outrank one of the counters.
+func (t *Trial) NeedsOrdinarySets(vs Variables) bool {
+	return slices.ContainsFunc(t.Values, func(value RunValue) bool { return vs.inEnvironment(value.Name) })
+}
+
+func (vs Variables) inEnvironment(name string) bool {
+	v := vs.feeding(name)
+	return v != nil && v.Env
+}
+
+// Judge puts the trial's plan before the guard, and returns a verdict for each binding, by id. The
+// variables are those of the workspace after the run, since a rotation may have landed meanwhile.
+func (t *Trial) Judge(p *plan.Plan, after Variables, ordinary []PrioritySet) map[string]TrialVerdict {
+	rotations := t.unit.Rotations
+	deliveries, findings := t.unit.inspect(Reading{Plan: p}, rotations)
+	verdicts := map[string]TrialVerdict{}
+	for i, r := range rotations {
+		v := TrialVerdict{Reaches: deliveries.To[r.ID]}
+		harmful := harm(r, findings.Effects[i], false)
+		if harmful != nil {
+			v.Faults = append(v.Faults, &Fault{Reason: harmful.Reason, Message: strings.Replace(harmful.Message, "; then retry.", ".", 1)})
+		}
+		if !r.provenBy(RunStatus{}, deliveries) && (harmful == nil || !harmful.Reason.partial()) {
+			v.Faults = append(v.Faults, unwired(r, v.Reaches))
+		}
+		v.checkState(r, p, after)
+		v.checkEnvironment(r.Settings.Counter, after, ordinary)
+		if len(findings.Unrelated) > 0 && len(v.Reaches) > 0 {
+			v.meet(r.Settings, findings.Unrelated, p.Moves())
+		}
+		verdicts[r.ID] = v
+	}
+	return verdicts
+}
+
+func unwired(r *Rotation, reaches []string) *Fault {
+	c := r.Settings.Counter
+	switch missed := some(r.missed(reaches), 5); {
+	case len(reaches) > 0:
+		return faultf(NoEffect, "The counter %s reaches %s, but not %s. Wire those to it, or correct the binding's resources.", c, some(reaches, 5), missed)
+	case missed != "":
+		return faultf(NoEffect, "The counter %s reaches no version attribute on %s, so a rotation would send nothing. "+
+			"Check its spelling and the binding's resources, and that it feeds a *_wo_version argument unchanged.", c, missed)
+	}
+	return faultf(NoEffect, "The counter %s reaches no version attribute, so a rotation would send nothing. "+
+		"Check its spelling, and that it feeds a *_wo_version argument unchanged.", c)
+}
+
+// checkState finds what the trial's high target would hide: the next real one may be no rise.
+func (v *TrialVerdict) checkState(r *Rotation, p *plan.Plan, after Variables) {
+	c := r.Settings.Counter
+	value, _ := after.value(c)
+	if ahead := p.Ahead(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
+		v.Faults = append(v.Faults, faultf(CounterLowered, "The state of %s holds a higher number than %s, so the next bump may be no rise. "+
+			"Raise the counter to that number.", some(ahead, 5), c))
+	}
+}
+
+// checkEnvironment finds what the trial's value outranks, and a TF_VAR_ variable does not.
+func (v *TrialVerdict) checkEnvironment(c Counter, vs Variables, ordinary []PrioritySet) {
+	if !vs.inEnvironment(c.Variable) {
+		return
+	}
+	for _, set := range ordinary {
+		if rival := set.Variables.feeding(c.Variable); rival != nil && !rival.Env {
+			v.Faults = append(v.Faults, faultf(VariableShadowed, "The variable set %q gives %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
+				"Make the workspace's a Terraform variable too.", set.Name, c.Variable))
+			return
+		}
+	}
+	v.Warnings = append(v.Warnings, faultf(VariableInEnvironment, "A tfvars file in the configuration would override TF_VAR_%s, and this run cannot show that. "+
+		"Make it a Terraform variable to be sure.", c.Variable))
+}
+
+// meet says what becomes of a rotation whose plan holds other changes.
+func (v *TrialVerdict) meet(s Settings, changes []plan.Unrelated, moves bool) {
+	onOwn := slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered && slices.Contains(v.Reaches, c.Address) })
+	list, outcome := &v.Warnings, ""
+	switch {
+	case s.Apply == ApplyAlways:
+		outcome = "Under apply: always, a rotation would apply that too."
+	case s.Apply == ApplyManual:
+		outcome = "Whoever confirms a rotation would apply that too."
+	case s.Targeted != TargetedNever && !onOwn && !moves:
+		outcome = "A targeted run leaves that out, unless the rotated resources depend on it."
+	default:
+		list, outcome = &v.Faults, "The guard would hold a rotation. Apply those changes first or, if the rotation causes them, list them in allow_changes or allow_replace."
+		if onOwn {
+			outcome += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
+		} else if !moves {
+			outcome += " To leave other resources out, set targeted: on_drift."
+		}
+	}
+	*list = append(*list, faultf(UnrelatedChanges, "With the workspace's counters raised, the plan also changes %s. %s", describe(changes), outcome))
+}
+
+// describe names the first few changes, each with what differs.
+func describe(changes []plan.Unrelated) string {
+	const shown = 10
+	descriptions := make([]string, len(changes))
+	for i, c := range changes[:min(len(changes), shown)] {
+		descriptions[i] = c.Address + " (" + some(c.Details, 5) + ")"
+	}
+	return some(descriptions, shown)
+}

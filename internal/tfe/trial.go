@@ -1,0 +1,42 @@
+package tfe
+
+import (
+	"context"
+
+	gotfe "github.com/hashicorp/go-tfe"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// CreateTrial creates a plan-only run, in which some variables have values of their own. The reply
+// says whether the server took it for one.
+func (c *Client) CreateTrial(ctx context.Context, workspaceID, message string, values []rotation.RunValue) (rotation.TrialStatus, error) {
+	options := gotfe.RunCreateOptions{
+		Workspace: &gotfe.Workspace{ID: workspaceID}, Message: &message, PlanOnly: new(true),
+		AutoApply: new(false), // In case the server knows no plan-only runs.
+	}
+	for _, v := range values {
+		options.Variables = append(options.Variables, &gotfe.RunVariable{Key: v.Name, Value: v.Literal})
+	}
+	return call(ctx, "creating the run", func(ctx context.Context) (rotation.TrialStatus, error) {
+		run, err := c.api.Runs.Create(ctx, options)
+		switch {
+		case isKind(err, rotation.Refused):
+			// The server's text could repeat one of the values.
+			return rotation.TrialStatus{}, &rotation.Failure{Kind: rotation.Refused, Cause: "the request was rejected"}
+		case err != nil:
+			return rotation.TrialStatus{}, err
+		case run.ID == "":
+			return rotation.TrialStatus{}, &rotation.Failure{Cause: "the reply does not hold it"}
+		}
+		return rotation.TrialStatus{RunStatus: rotation.RunStatus{ID: run.ID, Phase: rotation.PhaseWaiting}, PlanOnly: run.PlanOnly}, nil
+	})
+}
+
+// Cancel interrupts a run that is planning.
+func (c *Client) Cancel(ctx context.Context, runID, comment string) error {
+	_, err := call(ctx, "canceling the run", func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, c.api.Runs.Cancel(ctx, runID, gotfe.RunCancelOptions{Comment: &comment})
+	})
+	return err
+}
