@@ -68,6 +68,7 @@ The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usa
 	root.SetVersionTemplate("wobump {{.Version}}\n")
 	addGroup(root, "Set up, with no server:",
 		c.scan(),
+		c.check(),
 	)
 
 	addGroup(root, "Operate a server, which --server or WOBUMP_SERVER names, with the token in WOBUMP_API_TOKEN:",

@@ -6,4 +6,21 @@ import (
 )
 
 // Spell writes a known value as an HCL literal.
-func Spell(value cty.Value) string { return string(hclwrite.TokensForValue(value).Bytes()) }
+func Spell(value cty.Value) string { return string(hclwrite.Format(tokens(value).Bytes())) }
+
+// IsMap reports whether a key can name a part of the value.
+func IsMap(value cty.Value) bool {
+	return !value.IsNull() && (value.Type().IsMapType() || value.Type().IsObjectType())
+}
+
+// tokens quotes every key. hclwrite would leave "for" bare, which then begins an expression.
+func tokens(value cty.Value) hclwrite.Tokens {
+	if !IsMap(value) {
+		return hclwrite.TokensForValue(value)
+	}
+	var entries []hclwrite.ObjectAttrTokens
+	for key, member := range value.Elements() {
+		entries = append(entries, hclwrite.ObjectAttrTokens{Name: hclwrite.TokensForValue(key), Value: tokens(member)})
+	}
+	return hclwrite.TokensForObject(entries)
+}

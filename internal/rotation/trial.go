@@ -101,3 +101,6 @@ func (t *Trial) Read(src plan.Source) Reading { return t.unit.Read(src) }
 
 // Feeding returns the variable that gives a Terraform variable its value, or nil.
 func (vs Variables) Feeding(name string) *Variable { return vs.feeding(name) }
+
+// Some lists the first few items for a message, and counts the rest.
+func Some(items []string, few int) string { return some(items, few) }

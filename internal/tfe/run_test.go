@@ -69,7 +69,7 @@ func TestARunFromCreationToApply(t *testing.T) {
 		equal(s, s.settled(id), want)
 
 		equal(s, s.client.Apply(s.Context(), id, "go"), nil)
-		want.Phase, want.Confirmed = rotation.PhaseApplied, true
+		want.Phase, want.Confirmed, want.Confirmer.ID = rotation.PhaseApplied, true, sim.ServerUserID
 		want.ApplyingAt, want.AppliedAt = start.Add(time.Minute), start.Add(time.Minute+2*time.Second)
 		equal(s, s.settled(id), want)
 	})

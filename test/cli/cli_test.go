@@ -50,6 +50,9 @@ func TestScripts(t *testing.T) {
 			"await":     positive(await),
 			"workspace": positive(inWorkspace),
 			"halt":      positive(halt),
+			"authority": positive(authority),
+			"outage":    positive(outage),
+			"calls":     positive(calls),
 			"gateway":   positive(openGateway),
 		},
 	})

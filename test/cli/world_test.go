@@ -18,7 +18,8 @@ import (
 
 // worlds set the stand-ins up, and return the configuration that follows the terraform section.
 var worlds = map[string]func(*sim.World) string{
-	"shop": shop,
+	"shop":      shop,
+	"first-day": firstDay,
 }
 
 // A stage is what one script has started.

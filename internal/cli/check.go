@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/internal/clients"
+	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/preflight"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+type checkFlags struct {
+	*preflightFlags
+	offline, wiring bool
+	workspaces      []string
+}
+
+func (c *console) check() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Find every fault of every binding, and change nothing",
+		Long: `Makes the server's own checks of each binding's workspace, variable and secret, with the server's
+credentials for HCP Terraform and Azure. It needs no server.
+
+--offline checks only the files, with no credential and no call. --wiring adds a plan-only run in
+each workspace, with the counters raised for that run alone. It shows what each counter reaches,
+and what else the guard would meet. No stored variable changes, and nothing is applied.
+
+The exit status is 1 if anything has a fault, or could not be checked.`,
+		Example: `  wobump check --config wobump.yaml
+  wobump check --config wobump.yaml --offline
+  wobump check --config wobump.yaml --wiring --workspace 'db-*'`,
+		Args: cobra.NoArgs,
+	}
+	flags := checkFlags{preflightFlags: addPreflightFlags(cmd)}
+	cmd.Flags().BoolVar(&flags.offline, "offline", false, "check only the files")
+	cmd.Flags().BoolVar(&flags.wiring, "wiring", false, "also try the counters in a plan-only run")
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "only this `workspace`: a name, in which * stands for any text, or an id; may be repeated")
+	complete(cmd, "workspace", flags.configuredWorkspaces)
+	cmd.MarkFlagsMutuallyExclusive("offline", "wiring")
+	cmd.MarkFlagsMutuallyExclusive("offline", "workspace")
+	output := outputFlag(cmd, asTable, asJSON)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		result, err := c.runCheck(cmd.Context(), flags)
+		if err != nil {
+			return err
+		}
+		if output.format == asJSON {
+			err = printJSON(c.out, result)
+		} else {
+			c.printCheck(result, flags.config)
+		}
+		if !result.Passed {
+			return cmp.Or(err, errFound)
+		}
+		return err
+	}
+	return cmd
+}
+
+func (f *preflightFlags) configuredWorkspaces(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	if cfg, err := config.LoadFor(config.ToRead, f.config, os.LookupEnv); err == nil {
+		for _, b := range cfg.Bindings {
+			names = append(names, string(b.Workspace))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult, error) {
+	if err := flags.validate(); err != nil {
+		return nil, err
+	}
+	result, purpose := newCheckResult(online), config.ToCallBoth
+	if flags.offline {
+		result.Mode, purpose = offline, config.ToRead
+	} else if flags.wiring {
+		result.Mode = wiring
+	}
+	cfg, err := config.LoadFor(purpose, flags.config, os.LookupEnv)
+	if faults, ok := errors.AsType[config.Faults](err); ok {
+		result.addConfiguration(preflight.Fault, faults)
+		return result, nil
+	} else if err != nil {
+		return nil, err
+	}
+	result.addConfiguration(preflight.Warning, cfg.Warnings)
+	if flags.offline {
+		result.Passed, result.Counts.Bindings = true, len(cfg.Bindings)
+		return result, nil
+	}
+	check, err := c.newCheck(cfg.Config, flags)
+	if err != nil {
+		return nil, err
+	}
+	results, err := check.Run(ctx, cfg.Bindings)
+	result.addBindings(cfg, results)
+	return result, err
+}
+
+func (c *console) newCheck(cfg *config.Config, flags checkFlags) (check preflight.Check, err error) {
+	check = preflight.Check{Limits: flags.limits(cfg.Terraform), Wiring: flags.wiring, Progress: c.progress}
+	for _, text := range flags.workspaces {
+		ref, err := rotation.ParseWorkspacePattern(text, cfg.Terraform.Organization)
+		if err != nil {
+			return check, usagef("--workspace: %w", err)
+		}
+		check.Workspaces = append(check.Workspaces, ref)
+	}
+	transport := clients.Transport(cfg)
+	if check.Terraform, err = c.terraform(cfg.Terraform, transport); err != nil {
+		return check, err
+	}
+	check.Vault, err = clients.Vault(cfg.Azure, transport, os.LookupEnv)
+	return check, err
+}

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/preflight"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+type checkMode string
+
+const (
+	offline checkMode = "offline"
+	online  checkMode = "online"
+	wiring  checkMode = "wiring"
+)
+
+type checkResult struct {
+	Mode          checkMode        `json:"mode"`
+	Passed        bool             `json:"passed"`
+	Counts        checkCounts      `json:"counts"`
+	Configuration []fileFinding    `json:"configuration"`
+	Bindings      []checkedBinding `json:"bindings"`
+}
+
+type checkCounts struct {
+	Bindings  int `json:"bindings"`
+	Passed    int `json:"passed"`
+	Failed    int `json:"failed"`
+	Unchecked int `json:"unchecked"`
+}
+
+type fileFinding struct {
+	Kind   preflight.Kind `json:"kind"`
+	File   string         `json:"file"`
+	Line   int            `json:"line"`
+	Key    string         `json:"key"`
+	Cause  string         `json:"cause"`
+	Remedy string         `json:"remedy"`
+
+	text string
+}
+
+type checkedBinding struct {
+	ID        string          `json:"id"`
+	Secret    string          `json:"secret"`
+	Workspace string          `json:"workspace"`
+	Variable  string          `json:"variable"`
+	Key       []string        `json:"key"`
+	File      string          `json:"file"`
+	Line      int             `json:"line"`
+	Outcome   string          `json:"outcome"`
+	Findings  []findingResult `json:"findings"`
+	RunURL    string          `json:"run_url"`
+	Resources []string        `json:"resources"`
+}
+
+func newCheckResult(mode checkMode) *checkResult {
+	return &checkResult{Mode: mode, Configuration: []fileFinding{}, Bindings: []checkedBinding{}}
+}
+
+func (r *checkResult) addConfiguration(kind preflight.Kind, faults []config.Fault) {
+	for _, f := range faults {
+		r.Configuration = append(r.Configuration, fileFinding{kind, f.File, f.Line, f.Key, f.Cause, f.Remedy, f.String()})
+	}
+}
+
+func (r *checkResult) addBindings(cfg config.Located, results []*preflight.Result) {
+	for _, checked := range results {
+		s := checked.Binding
+		b := checkedBinding{
+			ID: s.BindingID(), Secret: string(s.Secret), Workspace: string(s.Workspace), Variable: s.Counter.Variable, Key: append([]string{}, s.Counter.Key...),
+			Findings: findingResults(checked.Findings), RunURL: checked.RunURL, Resources: append([]string{}, checked.Reaches...),
+		}
+		b.File, b.Line = cfg.Place(s)
+		if checked.Workspace != nil {
+			b.Workspace = checked.Workspace.Name
+		}
+		outcome, n := "passed", &r.Counts.Passed
+		if checked.Findings.Has(preflight.Fault) {
+			outcome, n = "failed", &r.Counts.Failed
+		} else if checked.Findings.Has(preflight.Unchecked) {
+			outcome, n = "unchecked", &r.Counts.Unchecked
+		}
+		*n++
+		b.Outcome = outcome
+		r.Bindings = append(r.Bindings, b)
+	}
+	r.Counts.Bindings, r.Passed = len(results), r.Counts.Passed == len(results)
+}
+
+func (c *console) printCheck(r *checkResult, file string) {
+	faults := 0
+	for _, f := range r.Configuration {
+		c.out.printf("%s: %s\n", c.out.kind(f.Kind), f.text)
+		if f.Kind == preflight.Fault {
+			faults++
+		}
+	}
+	c.printReach(r.Bindings)
+	c.printFindings(r.Bindings)
+	switch n := r.Counts; {
+	case faults > 0:
+		c.out.printf("The configuration has %s, so no binding was checked further.\n", count(faults, "fault"))
+	case r.Mode == offline:
+		c.out.printf("%s is valid, with %s. No workspace or secret was looked at.\n", file, count(n.Bindings, "binding"))
+	default:
+		c.out.printf("%s: %d passed, %d failed, %d could not be checked.\n", count(n.Bindings, "binding"), n.Passed, n.Failed, n.Unchecked)
+	}
+	if r.Mode == online && r.Counts.Passed > 0 {
+		c.out.printf("Only --wiring shows that a counter reaches a write-only argument.\n")
+	}
+}
+
+func (c *console) printReach(bindings []checkedBinding) {
+	bindings = slices.DeleteFunc(slices.Clone(bindings), func(b checkedBinding) bool { return len(b.Resources) == 0 })
+	if len(bindings) == 0 {
+		return
+	}
+	t := c.out.table("secret", "workspace", "counter", "reaches")
+	for _, b := range bindings {
+		t.row(b.Secret, b.Workspace, counterName(b.Variable, b.Key), strings.Join(b.Resources, ", "))
+	}
+	t.print()
+	c.out.printf("\n")
+}
+
+// printFindings says each thing once, under all the bindings of which it is true.
+func (c *console) printFindings(bindings []checkedBinding) {
+	var findings []findingResult
+	concerned := map[findingResult][]checkedBinding{}
+	for _, b := range bindings {
+		for _, f := range b.Findings {
+			if concerned[f] = append(concerned[f], b); len(concerned[f]) == 1 {
+				findings = append(findings, f)
+			}
+		}
+	}
+	if len(findings) == 0 {
+		return
+	}
+	// The summary follows, so what matters most comes last.
+	order := []preflight.Kind{preflight.Warning, preflight.Unchecked, preflight.Fault}
+	slices.SortStableFunc(findings, func(a, b findingResult) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+	t := c.out.table("finding", "why", "secret", "workspace", "counter", "binding")
+	for _, f := range findings {
+		all := concerned[f]
+		shown := all[:rowsFor(f, len(all))]
+		for _, b := range shown {
+			t.row(c.out.kind(f.Kind), f.Reason, b.Secret, b.Workspace, counterName(b.Variable, b.Key), fmt.Sprintf("%s:%d", b.File, b.Line))
+		}
+		if more := len(all) - len(shown); more > 0 {
+			t.note(fmt.Sprintf("And %s, which --output json lists.", count(more, "more binding")))
+		}
+		t.note(f.Message)
+		t.note(f.RunURL)
+	}
+	t.print()
+	c.out.printf("\n")
+}
+
+// rowsFor cuts the list short where one credential or one outage is the cause, and no binding needs an edit.
+func rowsFor(f findingResult, bindings int) int {
+	const few = 5
+	if f.Kind == preflight.Unchecked || f.Reason == string(rotation.PermissionDenied) {
+		return min(bindings, few)
+	}
+	return bindings
+}

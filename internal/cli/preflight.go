@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/internal/clients"
+	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/preflight"
+	"github.com/wobump/wobump/internal/tfe"
+)
+
+// preflightFlags are those that check and seed share.
+type preflightFlags struct {
+	config  string
+	timeout time.Duration
+}
+
+func addPreflightFlags(cmd *cobra.Command) *preflightFlags {
+	f := &preflightFlags{}
+	cmd.Flags().StringVar(&f.config, "config", "wobump.yaml", "the server's configuration `file`")
+	cmd.Flags().DurationVar(&f.timeout, "timeout", 20*time.Minute, "how long each plan-only run may take")
+	complete(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
+	return f
+}
+
+func (f *preflightFlags) validate() error {
+	if f.timeout <= 0 {
+		return usagef("--timeout must be above zero")
+	}
+	return nil
+}
+
+func (f *preflightFlags) limits(cfg config.Terraform) preflight.Limits {
+	return preflight.Limits{PollInterval: cfg.PollInterval, MaxRuns: cfg.MaxRuns, RunTimeout: f.timeout}
+}
+
+// terraform takes half of the rate limit, since a live server with the same token draws on it too.
+func (c *console) terraform(cfg config.Terraform, transport http.RoundTripper) (*tfe.Client, error) {
+	cfg.RateLimit /= 2
+	return clients.Terraform(cfg, transport, "wobump-cli/"+c.build.Version)
+}
+
+type findingResult struct {
+	Kind    preflight.Kind `json:"kind"`
+	Reason  string         `json:"reason"`
+	Message string         `json:"message"`
+	RunURL  string         `json:"run_url"`
+}
+
+func findingResults(findings preflight.Findings) []findingResult {
+	results := []findingResult{}
+	for _, f := range findings {
+		results = append(results, findingResult{f.Kind, string(f.Reason), f.Message, f.RunURL})
+	}
+	return results
+}
+
+func (s *screen) kind(kind preflight.Kind) painted {
+	if kind == preflight.Warning {
+		return s.paint(caution, string(kind))
+	}
+	return s.paint(bad, string(kind))
+}

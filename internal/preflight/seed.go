@@ -1,0 +1,143 @@
+package preflight
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/scan"
+)
+
+// A Creator can also add a variable, but not overwrite one.
+type Creator interface {
+	Terraform
+	CreateVariable(ctx context.Context, workspaceID string, v rotation.Variable, description string) error
+}
+
+// A Seed gives a workspace the variables that its bindings need, with the values that its code has.
+type Seed struct {
+	Terraform Creator
+	Limits    Limits
+	Progress  Progress
+}
+
+// A Seeding is what a seed would do in one workspace, and then what it did.
+type Seeding struct {
+	Workspace *rotation.Workspace
+	Needs     []*Need
+	// RunURLs are those of the plan-only runs.
+	RunURLs []string
+}
+
+// A Need is a variable that some bindings raise.
+type Need struct {
+	Name    string
+	Outcome Outcome
+	// Variable is the one to create. It is empty unless it is known to hold only counters.
+	Variable rotation.Variable
+	Findings Findings
+
+	bindings []rotation.Settings
+}
+
+// An Outcome is how it stands with a need.
+type Outcome string
+
+// The outcomes.
+const (
+	Exists     Outcome = "exists"      // The workspace has the variable, which is left as it is.
+	Ready      Outcome = "ready"       // It can be created.
+	Created    Outcome = "created"     // It has been, and reads back as it was sent.
+	NotCreated Outcome = "not_created" // Or not known to be; its findings say which.
+)
+
+// Ready returns the needs that can be met.
+func (s *Seeding) Ready() []*Need {
+	return slices.DeleteFunc(slices.Clone(s.Needs), func(n *Need) bool { return n.Outcome != Ready })
+}
+
+func (n *Need) counters() (counters []rotation.Counter) {
+	for _, b := range n.bindings {
+		counters = append(counters, b.Counter)
+	}
+	return counters
+}
+
+// note adds the findings that are new. Any but a warning keeps the variable from being created.
+func (n *Need) note(findings Findings) {
+	for _, f := range findings {
+		if !slices.Contains(n.Findings, f) {
+			n.Findings = append(n.Findings, f)
+		}
+	}
+	if n.Outcome == Ready && !n.Findings.Pass() {
+		n.Outcome = NotCreated
+	}
+}
+
+// Prepare works out which variables are missing and can safely be created. It changes nothing.
+// It fails if the workspace cannot be read, or has no binding.
+func (s Seed) Prepare(ctx context.Context, ref rotation.WorkspaceRef, bindings []rotation.Settings, code *scan.Report) (*Seeding, error) {
+	org := newOrganization(s.Terraform, s.Limits)
+	w, trouble := org.workspace(ctx, ref)
+	if trouble != nil {
+		return nil, errors.New(trouble[0].Message)
+	}
+	bindings = slices.DeleteFunc(slices.Clone(bindings), func(b rotation.Settings) bool { return !w.Is(b.Workspace) })
+	if len(bindings) == 0 {
+		return nil, fmt.Errorf("no binding has the workspace %s; wobump scan drafts them", w.Name)
+	}
+	sighting, trouble := org.look(ctx, w)
+	if sighting.Refusal != nil {
+		trouble = terraformFailed(sighting.Refusal, "read the variables")
+	}
+	var ordinary []rotation.PrioritySet
+	if trouble == nil {
+		ordinary, trouble = org.ordinarySets(ctx, w)
+	}
+	if trouble != nil {
+		return nil, errors.New(trouble[0].Message)
+	}
+
+	seeding := &Seeding{Workspace: w}
+	for _, group := range grouped(bindings, func(b rotation.Settings) string { return b.Counter.Variable }) {
+		n := &Need{Name: group[0].Counter.Variable, Outcome: Exists, bindings: group}
+		if sighting.Variables.Feeding(n.Name) == nil {
+			n.propose(w, slices.Concat(sighting.PrioritySets, ordinary), code)
+		} else {
+			n.checkCounters(sighting)
+		}
+		seeding.Needs = append(seeding.Needs, n)
+	}
+	if len(seeding.Ready()) > 0 {
+		s.prove(ctx, org, seeding)
+	}
+	return seeding, nil
+}
+
+// propose takes the code's value, unless something speaks against it that needs no run to show.
+func (n *Need) propose(w *rotation.Workspace, sets []rotation.PrioritySet, code *scan.Report) {
+	var refusal Findings
+	n.Outcome = Ready
+	n.Variable, refusal = presentValue(n.Name, n.counters(), code)
+	n.note(refusal)
+	for _, set := range sets {
+		if set.Variables.Feeding(n.Name) != nil {
+			n.note(findingf(Fault, SuppliedBySet, "The variable set %q supplies %s, so its present value is not the code's, and wobump raises only a workspace's own variables. "+
+				"Move the variable from the set to each workspace that uses it.", set.Name, n.Name))
+		}
+	}
+	if n.Outcome == Ready {
+		n.checkCounters(rotation.Sighting{Variables: rotation.Variables{n.Variable}})
+	}
+	// Seeding applies nothing, so it asks no more of the token than a binding with apply: manual does.
+	n.note(found(Fault, rotation.Faults(rotation.Settings{Apply: rotation.ApplyManual}, w, rotation.Sighting{})...))
+}
+
+func (n *Need) checkCounters(s rotation.Sighting) {
+	for _, c := range n.counters() {
+		n.note(found(Fault, rotation.CounterFaults(c, s)...))
+	}
+}

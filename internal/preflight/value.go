@@ -1,0 +1,81 @@
+package preflight
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/scan"
+)
+
+// The reasons that only seeding has.
+const (
+	NotDeclared      rotation.Reason = "variable_not_declared"
+	NoValue          rotation.Reason = "variable_without_value"
+	NotOnlyCounters  rotation.Reason = "not_only_counters"
+	SuppliedBySet    rotation.Reason = "variable_in_set"
+	ValueChangesPlan rotation.Reason = "value_changes_plan"
+	WorkspaceChanged rotation.Reason = "workspace_changed"
+	CreatedMeanwhile rotation.Reason = "created_meanwhile"
+)
+
+// presentValue returns the workspace variable that would stand for one of the code's, or says why none may.
+func presentValue(name string, bound []rotation.Counter, code *scan.Report) (rotation.Variable, Findings) {
+	in, declared := code.Variables[name]
+	var refusal Findings
+	switch {
+	case !declared:
+		refusal = findingf(Fault, NotDeclared, "The code declares no variable %s. Correct the binding, or name the workspace's root module.", name)
+	case in.Sensitive:
+		refusal = findingf(Fault, rotation.VariableSensitive, "%s: %s is sensitive, so plans would hide its counters. Keep them in a variable without that mark; a counter is no secret.", in.Where, name)
+	case in.Ephemeral:
+		refusal = findingf(Fault, NotOnlyCounters, "%s: %s is ephemeral, so it cannot feed a version attribute. Give the counter a variable of its own.", in.Where, name)
+	case in.Value == cty.NilVal || in.Value.IsNull() || !in.Value.IsWhollyKnown():
+		refusal = findingf(Fault, NoValue, "%s: the code gives %s no value. Pass the one that the workspace was last applied with, by --var or --var-file.", in.Where, name)
+	default:
+		refusal = onlyCounters(name, in, slices.Concat(bound, code.Counters))
+	}
+	if refusal != nil {
+		return rotation.Variable{}, refusal
+	}
+	if in.Value.Type() == cty.String {
+		return rotation.Variable{Name: name, Value: in.Value.AsString()}, nil
+	}
+	return rotation.Variable{Name: name, Value: counter.Spell(in.Value), HCL: counter.IsMap(in.Value)}, nil
+}
+
+// onlyCounters refuses a value with any other part, since the workspace's copy would outrank later edits of it.
+func onlyCounters(name string, in scan.Variable, counters []rotation.Counter) Findings {
+	known := map[string]bool{}
+	for _, c := range counters {
+		known[c.String()] = true
+	}
+	var others []string
+	walk(rotation.Counter{Variable: name}, in.Value, func(at rotation.Counter, leaf cty.Value) {
+		if _, err := counter.Read(counter.Spell(leaf), nil); err != nil || !known[at.String()] {
+			others = append(others, at.String())
+		}
+	})
+	switch {
+	case len(others) == 0:
+		return nil
+	case others[0] == name:
+		return findingf(Fault, rotation.VariableNotInteger, "%s: %s is neither a whole number nor a map of them. Give the counter a variable of its own, of type number.", in.Where, name)
+	}
+	return findingf(Fault, NotOnlyCounters, "%s: %s holds more than counters (%s), and a copy in the workspace would outrank every later edit of the code. "+
+		"Split it: move the counters to a variable of their own, such as %[2]s_versions of type map(number), feed the version attributes from that, and bind it.",
+		in.Where, name, rotation.Some(others, 5))
+}
+
+// walk visits what a key can name: every part of a value that is not a map or an object with members.
+func walk(at rotation.Counter, value cty.Value, visit func(rotation.Counter, cty.Value)) {
+	if !counter.IsMap(value) || value.LengthInt() == 0 {
+		visit(at, value)
+		return
+	}
+	for key, member := range value.Elements() {
+		walk(rotation.Counter{Variable: at.Variable, Key: append(slices.Clip(at.Key), key.AsString())}, member, visit)
+	}
+}
