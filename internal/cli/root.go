@@ -69,6 +69,7 @@ The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usa
 	addGroup(root, "Set up, with no server:",
 		c.scan(),
 		c.check(),
+		c.seed(),
 	)
 
 	addGroup(root, "Operate a server, which --server or WOBUMP_SERVER names, with the token in WOBUMP_API_TOKEN:",
