@@ -25,6 +25,12 @@ func BenchmarkPage(b *testing.B) {
 	box.Patience = 10 * time.Minute
 	server, err := box.Start(chromium)
 	must(b, err)
+	// Reading them all again and again would slow the server that it waits for.
+	last := fleet[size-1]
+	must(b, server.Await(b.Context(), "the last secret to be listed", func() (bool, error) {
+		reply, err := server.Client.ListBindingsWithResponse(b.Context(), &api.ListBindingsParams{Secret: new(last.Secret())})
+		return err == nil && reply.JSON200 != nil && reply.JSON200.Bindings[0].Status == api.StatusAdopted, err
+	}))
 	_, err = server.AwaitAdoption(b.Context())
 	must(b, err)
 	s := &scene{box, b, server, server.URL + "/"}
@@ -43,7 +49,6 @@ func BenchmarkPage(b *testing.B) {
 			b.ReportMetric(times[len(times)/2], "ms")
 		})
 	}
-	last := fleet[size-1]
 	measure("overview", "#/", "20,000")
 	measure("bindings", "#/bindings", fleet[0].Secret())
 	measure("search for the last", "#/bindings?search="+last.Name, last.Secret())

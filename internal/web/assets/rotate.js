@@ -76,4 +76,4 @@ function list(bindings, inOneWorkspace) {
 
 /** @param {Freeze[]} freezes */
 const freezeNote = (freezes) =>
-  freezes.length > 0 && h('p', {}, `A rotation waits in a frozen workspace. Frozen now: ${freezes.map((f) => f.workspace).join(', ')}.`);
+  freezes.length > 0 && h('p', {}, `If a workspace is frozen, its rotation will wait. Frozen now: ${freezes.map((f) => f.workspace).join(', ')}.`);
