@@ -46,7 +46,7 @@ func TestSandboxCommandsWork(t *testing.T) {
 	g.awaitRotation(sandbox.Healthy, "manual", api.StateApplied, "")
 }
 
-func TestSandboxStartsWithSomethingOfEveryKind(t *testing.T) {
+func TestSandboxHasSomethingOfEveryKindForTheCommandLine(t *testing.T) {
 	t.Parallel()
 	g := startGuide(t)
 	want := []string{
@@ -62,6 +62,12 @@ func TestSandboxStartsWithSomethingOfEveryKind(t *testing.T) {
 		}
 		return len(missing) == 0, err
 	}))
+
+	wantExit(t, g.shell("Who is behind"), 1, "unrelated_changes", "terraform_too_old")
+	check := g.shell("Every fault")
+	wantExit(t, g.shell("Renew a password"), 0, "sql-warehouse", "dashboards")
+	wantExit(t, g.shell("What the auditor asks"), 0, "sql-warehouse", "dashboards")
+	wantExit(t, check, 1, "variable_sensitive", "terraform_too_old")
 }
 
 func TestSandboxDiscardsOnlyAHeldRun(t *testing.T) {
@@ -162,6 +168,16 @@ func (g guide) paste(purpose string, want int) string {
 		g.t.Errorf("%s\nshows a secret's value: %s", line, body)
 	}
 	return body
+}
+
+// shell starts one of the lines that call wobump, after the one that names the server.
+func (g guide) shell(purpose string) *sandbox.Process {
+	g.t.Helper()
+	line := strings.Replace(g.command(purpose), "bin/wobump", `"$BINARY"`, 1)
+	env := []string{"PATH=" + os.Getenv("PATH"), "BINARY=" + built.Binary(g.t, "wobump")}
+	p, err := sandbox.Spawn(g.t.Context(), g.t.TempDir(), env, "sh", "-c", g.command("First name")+"\n"+line)
+	must(g.t, err)
+	return p
 }
 
 func (g guide) awaitRotation(b sandbox.Binding, trigger string, state api.State, reason string) {
