@@ -40,7 +40,7 @@ func (o organization) plan(ctx context.Context, w *rotation.Workspace, message s
 	case f != nil:
 		return planned{findings: terraformFailed(f, "queue a run")}
 	}
-	run := planned{url: w.URL + "/runs/" + st.ID}
+	run := planned{url: runURL(w, st.ID)}
 	if !st.PlanOnly {
 		run.findings = findingf(Unchecked, rotation.RunRefused, "The server made an ordinary run of a plan-only one, so wobump did not let it go on.")
 		run.findings = append(run.findings, o.stop(ctx, st.ID, run.url, true)...)
@@ -54,6 +54,8 @@ func (o organization) plan(ctx context.Context, w *rotation.Workspace, message s
 	}
 	return run
 }
+
+func runURL(w *rotation.Workspace, id string) string { return w.URL + "/runs/" + id }
 
 // follow polls a run until it has ended or waits for a person. It sits out an outage, since the run goes on.
 func (o organization) follow(ctx context.Context, st rotation.TrialStatus) (rotation.TrialStatus, Findings) {

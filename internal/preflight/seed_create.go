@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -13,7 +14,7 @@ const description = "Raised by wobump when a secret rotates. It outranks the def
 func (s Seed) Create(ctx context.Context, seeding *Seeding) {
 	org := newOrganization(s.Terraform, s.Limits)
 	w, trouble := org.workspace(ctx, rotation.WorkspaceRef(seeding.Workspace.ID))
-	if trouble == nil && w.CurrentRun != seeding.Workspace.CurrentRun {
+	if trouble == nil && w.CurrentRun != seeding.Workspace.CurrentRun && !slices.Contains(seeding.RunURLs, runURL(w, w.CurrentRun)) {
 		trouble = findingf(Fault, WorkspaceChanged, "A run has started in the workspace since the plans were made, so they may be out of date. Seed it again.")
 	}
 	for _, n := range seeding.Ready() {

@@ -156,6 +156,11 @@ func TestSeedGoesAhead(t *testing.T) {
 			p.wantNeed(needs[i], want)
 		}
 	})
+	playAs(t, "where its own run becomes the current one", func(s *scene) {
+		p := s.plot("3")
+		p.ws.Configure(func(s *sim.Settings) { s.ShowsPlanOnly = true })
+		p.wantNeed(p.seed(nothing)[0], "created")
+	})
 	playAs(t, "after a lost reply", func(s *scene) {
 		p := s.plot("3")
 		s.world.Inject(sim.Fault{Op: sim.OpCreateVariable, Times: 1, Hook: sim.LoseReply})

@@ -74,7 +74,7 @@ func (ws *Workspace) listRuns(r *request) Reply {
 	if wait, ok := ws.world.admit(&ws.world.runListLimit); !ok {
 		return tooManyRequests(ws.world.runListLimit.allowed, wait)
 	}
-	newestFirst := slices.DeleteFunc(slices.Clone(ws.runs), func(r *run) bool { return r.PlanOnly })
+	newestFirst := slices.DeleteFunc(slices.Clone(ws.runs), func(r *run) bool { return r.PlanOnly && !ws.settings.ShowsPlanOnly })
 	slices.Reverse(newestFirst)
 	page, m := paginate(r, newestFirst)
 	list := listOf(page, m, (*run).object)

@@ -43,6 +43,10 @@ type Settings struct {
 	PlanDuration   time.Duration // if not that of [Options]
 	ApplyDuration  time.Duration // likewise
 
+	// ShowsPlanOnly lists plan-only runs, and makes a new one the current run. The documents rule out
+	// only the first, and look-alikes differ.
+	ShowsPlanOnly bool
+
 	RedactedPlan Serving
 	DigestNulls  bool // a redacted plan has digests even for sensitive values that are null
 }

@@ -24,6 +24,9 @@ func (ws *Workspace) read(*request) Reply {
 	if ws.currentRun != nil {
 		relations["current-run"] = relationTo("runs", ws.currentRun.id)
 	}
+	if n := len(ws.runs); n > 0 && ws.runs[n-1].PlanOnly && ws.settings.ShowsPlanOnly {
+		relations["current-run"] = relationTo("runs", ws.runs[n-1].id)
+	}
 	if !ws.settings.NoConfiguration {
 		relations["current-configuration-version"] = ws.configuration()
 	}

@@ -1,0 +1,33 @@
+package plan_test
+
+import (
+	"testing"
+
+	"github.com/wobump/wobump/internal/plan"
+)
+
+func TestUnlike(t *testing.T) {
+	read := func(resources ...resource) *plan.Plan {
+		p, err := plan.Read(redacted(resources...), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	moved := renamed(app)
+	moved.movedFrom = "db_role.old"
+	drifted := read(renamed(app), bumped(other))
+	equal(t, drifted.Unlike(read(bumped(other), renamed(app))), []string{})
+	for name, changed := range map[string][]resource{
+		"left out":          {bumped(other)},
+		"another action":    {renamed(app).doing("delete,create"), bumped(other)},
+		"another attribute": {renamed(app).and(`"port": 1`, `"port": 2`), bumped(other)},
+		"a version":         {renamed(app).and(`"key_wo_version": 1`, `"key_wo_version": 2`), bumped(other)},
+		"a move":            {moved, bumped(other)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			equal(t, drifted.Unlike(read(changed...)), toApp)
+			equal(t, read(changed...).Unlike(drifted), toApp)
+		})
+	}
+}
