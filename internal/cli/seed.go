@@ -110,6 +110,10 @@ func (c *console) prepareSeed(ctx context.Context, dir string, flags *preflightF
 
 // agree shows what is about to be created, and fails unless a person or --yes lets it go ahead.
 func (c *console) agree(ctx context.Context, seeding *preflight.Seeding, yes bool) error {
+	if !yes {
+		// The result may never follow, and what was refused bears on the answer.
+		printVariables(c.err, newSeedResult(seeding).Variables)
+	}
 	c.err.printf("Plan-only runs show that these variables change nothing in %s, and that their counters are wired:\n\n", seeding.Workspace.Name)
 	for _, n := range seeding.Ready() {
 		for line := range strings.SplitSeq(n.Name+" = "+n.Variable.Value, "\n") {
@@ -138,17 +142,25 @@ func newSeedResult(seeding *preflight.Seeding) seedResult {
 }
 
 func (c *console) printSeed(result seedResult) {
-	tones := map[preflight.Outcome]tone{preflight.Created: good, preflight.NotCreated: bad}
-	t, n := c.out.table("outcome", "variable"), map[preflight.Outcome]int{}
+	printVariables(c.out, result.Variables)
+	n := map[preflight.Outcome]int{}
 	for _, v := range result.Variables {
 		n[v.Outcome]++
-		t.row(c.out.paint(tones[v.Outcome], string(v.Outcome)), v.Name)
+	}
+	c.out.printf("%s in %s: %d created, %d there already, %d not created.\n",
+		count(len(result.Variables), "variable"), result.Workspace, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
+}
+
+func printVariables(s *screen, variables []seededVariable) {
+	tones := map[preflight.Outcome]tone{preflight.Created: good, preflight.NotCreated: bad}
+	t := s.table("outcome", "variable")
+	for _, v := range variables {
+		t.row(s.paint(tones[v.Outcome], string(v.Outcome)), v.Name)
 		for _, f := range v.Findings {
 			t.note(string(f.Kind) + "/" + f.Reason + ": " + f.Message)
 			t.note(f.RunURL)
 		}
 	}
 	t.print()
-	c.out.printf("\n%s in %s: %d created, %d there already, %d not created.\n",
-		count(len(result.Variables), "variable"), result.Workspace, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
+	s.printf("\n")
 }

@@ -8,6 +8,9 @@ import (
 // Spell writes a known value as an HCL literal.
 func Spell(value cty.Value) string { return string(hclwrite.Format(tokens(value).Bytes())) }
 
+// Quote writes text as an HCL string.
+func Quote(text string) string { return Spell(cty.StringVal(text)) }
+
 // IsMap reports whether a key can name a part of the value.
 func IsMap(value cty.Value) bool {
 	return !value.IsNull() && (value.Type().IsMapType() || value.Type().IsObjectType())

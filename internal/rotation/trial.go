@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/wobump/wobump/internal/counter"
 	"github.com/wobump/wobump/internal/plan"
 )
@@ -93,7 +91,7 @@ func (v Variable) AsRunValue(c Counter) RunValue {
 	if parsed {
 		return RunValue{c.Variable, v.Value}
 	}
-	return RunValue{c.Variable, counter.Spell(cty.StringVal(v.Value))}
+	return RunValue{c.Variable, counter.Quote(v.Value)}
 }
 
 // Read reads the plan of the trial, or of any run that is to be compared with it.

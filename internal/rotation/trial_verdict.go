@@ -95,7 +95,8 @@ func (v *TrialVerdict) checkEnvironment(c Counter, vs Variables, ordinary []Prio
 // meet says what becomes of a rotation whose plan holds other changes.
 func (v *TrialVerdict) meet(s Settings, changes []plan.Unrelated, moves bool) {
 	onOwn := slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered && slices.Contains(v.Reaches, c.Address) })
-	list, outcome := &v.Warnings, ""
+	list := &v.Warnings
+	var outcome string
 	switch {
 	case s.Apply == ApplyAlways:
 		outcome = "Under apply: always, a rotation would apply that too."

@@ -19,7 +19,7 @@ func firstDay(world *sim.World) string {
 	counter := sim.Variable{Key: "db_version", Value: "3"}
 	for _, spec := range []sim.WorkspaceSpec{
 		{Name: "wired", Variables: []sim.Variable{counter}},
-		{Name: "misspelt", Variables: []sim.Variable{counter, {Key: "db_verison", Value: "3"}}},
+		{Name: "misspelt", Variables: []sim.Variable{counter, {Key: "bd_version", Value: "3"}}},
 		{Name: "drifted", Variables: []sim.Variable{counter}, Resources: []sim.Resource{{Address: "azurerm_subnet.main", Drift: "name\x1b[2J"}}},
 		{Name: "old", Settings: sim.Settings{TerraformVersion: "1.9.8"}},
 		{Name: "unseeded", Defaults: map[string]string{"db_version": "3"}},
