@@ -1,40 +1,58 @@
-# A workspace that is itself managed with Terraform, and the counter in it. The workspace would run a
-# configuration like ../postgresql-role.
+# A PostgreSQL role, in a workspace that is itself managed with Terraform. admin/main.tf makes the
+# workspace and its counter.
 
 terraform {
+  required_version = ">= 1.11"
+
   required_providers {
-    tfe = {
-      source = "hashicorp/tfe"
+    azurerm = {
+      source  = "hashicorp/azurerm"
+      version = "~> 4.74"
+    }
+    postgresql = {
+      source  = "cyrilgdn/postgresql"
+      version = "~> 1.26"
+    }
+  }
+
+  cloud {
+    organization = "acme"
+
+    workspaces {
+      name = "db-staging"
     }
   }
 }
 
+provider "azurerm" {
+  features {}
+
+  # Registering needs rights on the whole subscription.
+  resource_provider_registrations = "none"
+}
+
+# The workspace's environment variables PGHOST, PGUSER and PGPASSWORD say where and who.
+provider "postgresql" {}
+
 variable "key_vault_id" {
-  description = "The resource id of the vault that holds staging's db-password."
+  description = "The resource id of the vault that holds db-password."
   type        = string
 }
 
-resource "tfe_workspace" "db" {
-  organization = "acme"
-  name         = "db-staging"
+variable "db_password_version" {
+  description = "The counter. admin/main.tf sets it to 1; wobump raises it from there."
+  type        = number
 }
 
-resource "tfe_variable" "key_vault_id" {
-  workspace_id = tfe_workspace.db.id
-  category     = "terraform"
-  key          = "key_vault_id"
-  value        = var.key_vault_id
+ephemeral "azurerm_key_vault_secret" "db_password" {
+  name         = "db-password"
+  key_vault_id = var.key_vault_id
 }
 
-resource "tfe_variable" "db_password_version" {
-  workspace_id = tfe_workspace.db.id
-  category     = "terraform"
-  key          = "db_password_version"
-  value        = "1"
-  description  = "Raised by wobump. Do not lower it."
+resource "postgresql_role" "app" {
+  name  = "app"
+  login = true
 
-  # Without this, the next apply here takes a bump for drift and writes 1 back.
-  lifecycle {
-    ignore_changes = [value]
-  }
+  password_wo         = ephemeral.azurerm_key_vault_secret.db_password.value
+  password_wo_version = var.db_password_version
 }
