@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -36,7 +37,7 @@ is then 1, unless there are only warnings.`,
 	code := codeFlags(cmd)
 	vaults := cmd.Flags().StringArray("vault", nil, "the name of a vault that the code leaves open, as `ADDRESS=NAME`; may be repeated")
 	output := outputFlag(cmd, asYAML, asJSON)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := code.options()
 		if err != nil {
 			return err
@@ -44,7 +45,7 @@ is then 1, unless there are only warnings.`,
 		if options.Vaults, err = vaultNames(*vaults); err != nil {
 			return err
 		}
-		report, err := scan.Read(args[0], options)
+		report, err := readCode(cmd.Context(), args[0], options)
 		if err != nil {
 			return err
 		}
@@ -59,6 +60,23 @@ is then 1, unless there are only warnings.`,
 		return err
 	}
 	return cmd
+}
+
+// readCode gives up at an interrupt. The scan only reads, so it may be left behind.
+func readCode(ctx context.Context, dir string, options scan.Options) (*scan.Report, error) {
+	var report *scan.Report
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		report, err = scan.Read(dir, options)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return report, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // codeOptions are the flags of the commands that read Terraform code.
@@ -135,8 +153,9 @@ func (c *console) printScan(report *scan.Report) error {
 	}
 	if len(report.Findings) > 0 {
 		c.err.printf("%s, %s, %s.\n", count(len(report.Bindings), "binding"), count(n[scan.Error], "error"), count(n[scan.Warning], "warning"))
-	} else if len(report.Bindings) == 0 {
-		c.err.warn("no write-only argument is in use here. Is this the root module, and are its variables as in the workspace?")
+	}
+	if len(report.Bindings) == 0 && report.Complete() {
+		c.err.warn("there is nothing to bind here. Is this the root module, and are its variables as in the workspace?")
 	}
 	return nil
 }

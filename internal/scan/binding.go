@@ -1,10 +1,12 @@
 package scan
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/goccy/go-yaml"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -26,12 +28,16 @@ type Renew struct{}
 // A Key leads to a counter inside its variable.
 type Key []string
 
-// MarshalYAML writes a single key without a list.
-func (k Key) MarshalYAML() (any, error) {
-	if len(k) == 1 {
-		return k[0], nil
+// MarshalYAML writes a single key without a list. Any but a plain name is written as JSON, since the
+// YAML library leaves some text unquoted that it cannot read back, such as "? a".
+func (k Key) MarshalYAML() ([]byte, error) {
+	switch {
+	case len(k) > 1:
+		return json.Marshal([]string(k))
+	case hclsyntax.ValidIdentifier(k[0]):
+		return yaml.Marshal(k[0])
 	}
-	return []string(k), nil
+	return json.Marshal(k[0])
 }
 
 // YAML returns the bindings as a file that the server can include.

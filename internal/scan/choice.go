@@ -70,6 +70,8 @@ func compareWithBlank(v, blank cty.Value) (equal, known bool) {
 		return false, false
 	case v.IsKnown():
 		return isBlank(v) && v.IsNull() == blank.IsNull(), true
+	case !blank.IsNull() && v.Type() != cty.Number && has[unset](v.Marks()):
+		return false, false // Empty text is a common way to say "none".
 	}
 	return false, isPresent(v)
 }
@@ -101,9 +103,14 @@ func first(alternatives []cty.Value, passedOver func(cty.Value) bool, at hcl.Ran
 func standingInFor(v cty.Value) cty.ValueMarks {
 	marks := cty.ValueMarks{}
 	for mark := range v.Marks() {
-		switch mark.(type) {
+		switch m := mark.(type) {
 		case restsOn, after, wanting:
 			marks[mark] = struct{}{}
+		case derived:
+			// A counter may be why it was passed over. A secret cannot.
+			if m.of == nil {
+				marks[mark] = struct{}{}
+			}
 		}
 	}
 	if from, ok := sourceOf(v); ok && from.of == nil {
@@ -115,7 +122,10 @@ func standingInFor(v cty.Value) cty.ValueMarks {
 // choose decides between v and what would stand in for it. An unknown source beats a constant: a
 // binding for it is right if it has a value, and fails its check if not.
 func choose(v cty.Value, others []cty.Value, at hcl.Range) cty.Value {
-	if v.IsKnown() || isPresent(v) || !slices.ContainsFunc(others, func(other cty.Value) bool { return !other.IsWhollyKnown() || has[derived](derive(other)) }) {
+	rivals := func(other cty.Value) bool {
+		return !hasFailed(other) && (!other.IsWhollyKnown() || has[derived](derive(other)))
+	}
+	if v.IsKnown() || isPresent(v) || !slices.ContainsFunc(others, rivals) {
 		return v
 	}
 	return undecidable("the choice at "+placeOf(at).String()+" is not known", v, others...)

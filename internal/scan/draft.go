@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -36,9 +38,27 @@ func newDraft(vaults map[string]string) *draft {
 	}
 }
 
+// walk visits every instance in a module and the modules in it, in the order of their names.
+func (d *draft) walk(s *scope) {
+	for _, name := range slices.Sorted(maps.Keys(s.code.blocks)) {
+		if s.code.blocks[name].Type == "variable" || s.err != nil {
+			continue
+		}
+		b := s.block(name)
+		if len(b.instances) == 0 {
+			d.checkIdle(b)
+		}
+		for _, i := range b.instances {
+			d.visit(i)
+		}
+	}
+}
+
 func (d *draft) visit(i *instance) {
 	switch {
-	case i.Type == "module" && i.module == nil:
+	case i.module != nil:
+		d.walk(i.module)
+	case i.Type == "module":
 		f := fault{i.placeOf("source"), ModuleMissing, "the module is not installed, so its write-only arguments are not seen", `run "terraform get" in the root module's folder`}
 		if isLocal(constant(i.Body, "source")) {
 			f.message, f.remedy = "the module's folder is missing, or has no code", "mend source"
@@ -46,8 +66,10 @@ func (d *draft) visit(i *instance) {
 		d.findings.add(f, i.address)
 		d.unseen = append(d.unseen, i)
 	case i.Type == "data" && i.resourceType() == secretType:
-		d.findings.add(fault{placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
-			`replace it with ephemeral "` + secretType + `", and give the value to write-only arguments`}, i.address)
+		d.findings.add(fault{
+			placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
+			`replace it with ephemeral "` + secretType + `", and give the value to write-only arguments`,
+		}, i.address)
 	case i.Type == "resource":
 		s := surveyOf(i)
 		for _, site := range s.sites {
@@ -86,7 +108,9 @@ func (d *draft) finish(root *scope, r *Report) {
 		r.Counters = append(r.Counters, counter.counter())
 		if links := byCounter[counter]; !links[0].faulty {
 			r.Bindings = append(r.Bindings, d.bindings(r.Workspace, links)...)
-			r.Assumed = append(r.Assumed, root.assumed(links)...)
+			for _, l := range links {
+				r.Assumed = append(r.Assumed, root.assumed(l.grounds)...)
+			}
 		}
 	}
 	if r.Workspace == "" && len(counters) > 0 {
@@ -94,8 +118,11 @@ func (d *draft) finish(root *scope, r *Report) {
 		d.findings.add(unknownWorkspace(root.code))
 	}
 	for _, pattern := range d.unused() {
-		d.findings.add(fault{place{file: "--vault " + pattern}, VaultUnused, "it stands for no vault whose name the code leaves open",
-			"use an address that a finding names, or remove it; to change a name that comes from a variable, give --var"})
+		d.findings.add(fault{
+			place{file: "--vault " + pattern},
+			VaultUnused, "it stands for no vault whose name the code leaves open",
+			"use an address that a finding names, or remove it; to change a name that comes from a variable, give --var",
+		})
 	}
 	r.Assumed, r.Findings = distinct(r.Assumed), d.findings.sorted()
 }
@@ -146,19 +173,20 @@ func (d *draft) sideEffects(counter source) (replaced []string) {
 	replaced = distinct(replaced)
 	for _, e := range d.effects[counter] {
 		if _, found := slices.BinarySearch(replaced, e.of.address); !found && e.of.ignoring(e.path) == nil {
-			d.findings.add(fault{e.at, CounterSideEffect, "a bump of var." + counter.variable + " may also change " + e.name() + ", and the guard would then hold the run",
-				"if that is meant, name the resource in the binding's allow_changes or allow_replace"}, e.of.address)
+			d.findings.add(fault{
+				e.at, CounterSideEffect, "a bump of var." + counter.variable + " may also change " + e.name() + ", and the guard would then hold the run",
+				"if that is meant, name the resource in the binding's allow_changes or allow_replace",
+			}, e.of.address)
 		}
 	}
 	return replaced
 }
 
-func (e *evaluation) assumed(links []*link) (names []string) {
-	for _, l := range links {
-		for _, name := range marked[restsOn](l.grounds) {
-			if e.inCode[string(name)] {
-				names = append(names, string(name))
-			}
+// assumed returns the root variables that had a say, with a value that the workspace may replace.
+func (e *evaluation) assumed(marks cty.ValueMarks) (names []string) {
+	for _, name := range marked[restsOn](marks) {
+		if e.inCode[string(name)] {
+			names = append(names, string(name))
 		}
 	}
 	return names

@@ -37,6 +37,8 @@ const (
 type Code string
 
 // The codes.
+//
+//nolint:gosec // Names of findings, not credentials.
 const (
 	VersionHardCoded   Code = "version_hard_coded"
 	VersionComputed    Code = "version_computed"
@@ -63,12 +65,14 @@ const (
 	VaultUnused        Code = "vault_unused"
 
 	SecretInState     Code = "secret_in_state"
+	SecretPlaceholder Code = "secret_placeholder"
+	NoInstances       Code = "no_instances"
 	GeneratedKey      Code = "generated_key"
 	CounterSideEffect Code = "counter_side_effect"
 )
 
 func (c Code) severity() Severity {
-	if c == SecretInState || c == GeneratedKey || c == CounterSideEffect {
+	if slices.Contains([]Code{SecretInState, SecretPlaceholder, NoInstances, GeneratedKey, CounterSideEffect}, c) {
 		return Warning
 	}
 	return Error

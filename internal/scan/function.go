@@ -115,12 +115,34 @@ func rearrange(name string, f function.Function, args []cty.Value, at hcl.Range)
 		}
 		maps.Copy(marks, own)
 	}
+	if name == "flatten" {
+		if shapeless, found := findShapeless(opened); found {
+			return undecidable("the result of flatten at "+placeOf(at).String()+" is not known", shapeless, args...)
+		}
+	}
 	value := invoke(f, opened, at)
 	// An element may be unknown. Any other unknown result has lost its parts.
 	if _, isElement := sourceOf(value); !value.IsKnown() && !hasFailed(value) && (name != "element" || !isElement) {
 		return undecidable("the result of "+name+" at "+placeOf(at).String()+" is not known", cty.DynamicVal.WithMarks(marks), args...)
 	}
 	return settle(value).WithMarks(marks)
+}
+
+// findShapeless returns a value inside lists that may or may not be a list itself. cty's flatten
+// overlooks one that has a mark.
+func findShapeless(values []cty.Value) (cty.Value, bool) {
+	for _, v := range values {
+		from, _ := sourceOf(v)
+		switch bare, _ := v.Unmark(); {
+		case !v.IsKnown() && v.Type() == cty.DynamicPseudoType && (from.of == nil || !isPresent(v)):
+			return v, true
+		case v.IsKnown() && !v.IsNull() && (v.Type().IsListType() || v.Type().IsTupleType()):
+			if inner, found := findShapeless(bare.AsValueSlice()); found {
+				return inner, true
+			}
+		}
+	}
+	return cty.NilVal, false
 }
 
 func productOfLengths(args []cty.Value) int {

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +19,8 @@ type block struct {
 	instances []*instance
 	// value is what a reference to the block gives.
 	value cty.Value
+	// common are the inputs that all instances of a module share.
+	common memo
 }
 
 // An instance is one of a block's instances. A reference to it is an unknown value, whose mark
@@ -46,7 +47,7 @@ func (s *scope) block(name string) *block {
 	if b := s.blocks[name]; b != nil {
 		return b
 	}
-	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular}
+	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular, common: memo{}}
 	s.blocks[name] = b
 	switch count, forEach := b.Body.Attributes["count"], b.Body.Attributes["for_each"]; {
 	case count != nil:
@@ -142,17 +143,14 @@ func (b *block) add(key string, ctx *hcl.EvalContext) *instance {
 
 // enter finds the code of a module's call.
 func (i *instance) enter() {
-	var names []string
-	for call := i; call != nil; call = call.scope.call {
-		names = slices.Insert(names, 0, call.Labels[0])
-	}
+	names := append(i.scope.calls(), i.Labels[0])
 	if len(names) > maxModuleDepth {
 		i.scope.exceed(i.TypeRange, "modules are nested more than %d deep; does one call itself?", maxModuleDepth)
 	}
 	if i.scope.err != nil {
 		return
 	}
-	c, err := i.scope.library.module(i.scope.code, strings.Join(names, "."), constant(i.Body, "source"))
+	c, err := i.scope.library.module(i.scope.code, names, constant(i.Body, "source"))
 	if i.scope.err = err; err == nil && c != nil {
 		i.module = i.scope.newScope(c, i)
 	}
@@ -207,18 +205,4 @@ func (i *instance) doubtful() *doubt {
 		}
 	}
 	return d
-}
-
-// all yields every instance of the module and of the modules in it, in the order of their names.
-func (s *scope) all(yield func(*instance)) {
-	for _, name := range slices.Sorted(maps.Keys(s.code.blocks)) {
-		if s.code.blocks[name].Type == "variable" || s.err != nil {
-			continue
-		}
-		for _, i := range s.block(name).instances {
-			if yield(i); i.module != nil {
-				i.module.all(yield)
-			}
-		}
-	}
 }

@@ -52,7 +52,9 @@ func (l *library) read(dir string) (*code, error) {
 		return nil, err
 	}
 	c, err := readCode(dir, paths)
-	l.folders[dir] = c
+	if err == nil {
+		l.folders[dir] = c
+	}
 	return c, err
 }
 
@@ -62,11 +64,11 @@ func isLocal(source string) bool {
 }
 
 // module returns the code that a call names, or nil if it is not there.
-func (l *library) module(caller *code, key, source string) (*code, error) {
+func (l *library) module(caller *code, calls []string, source string) (*code, error) {
 	if isLocal(source) {
 		return l.read(filepath.Join(caller.dir, strings.ReplaceAll(source, `\`, "/")))
 	}
-	switch m, ok := l.installed[key]; {
+	switch m, ok := l.installed[strings.Join(calls, ".")]; {
 	case !ok || isLocal(m.Source):
 		return nil, nil
 	case filepath.IsAbs(m.Dir):

@@ -14,9 +14,9 @@ const (
 	maxNesting     = 200 // brackets and operators, on which HCL's parser recurses without a limit
 	maxModuleDepth = 32
 	maxInstances   = 100_000
-	maxDepth       = 5_000   // expressions that wait for one another
-	maxValueSize   = 4 << 20 // one for each element, and for each byte of text
-	maxSteps       = 20_000_000
+	maxDepth       = 5_000      // expressions that wait for one another
+	maxValueSize   = 4 << 20    // one for each element, and for each byte of text
+	maxSteps       = 50_000_000 // expressions, and elements of their values
 )
 
 // A budget stops an evaluation that would not end. Once it is spent every expression is unknown,
@@ -57,7 +57,7 @@ func (b *budget) addInstances(n int, at hcl.Range) bool {
 // weigh returns the value unless it is too large. A few lines that each double a value would
 // otherwise fill any memory.
 func (b *budget) weigh(v cty.Value, at hcl.Range) cty.Value {
-	if roomAfter(v, maxValueSize) < 0 {
+	if b.roomAfter(v, maxValueSize) < 0 {
 		b.tooLarge(at)
 		return cty.DynamicVal
 	}
@@ -68,7 +68,8 @@ func (b *budget) tooLarge(at hcl.Range) {
 	b.exceed(at, "a value has more than %d elements and bytes; make it smaller", maxValueSize)
 }
 
-func roomAfter(v cty.Value, room int) int {
+func (b *budget) roomAfter(v cty.Value, room int) int {
+	b.steps++
 	v, _ = v.Unmark()
 	switch room--; {
 	case !v.IsKnown() || v.IsNull():
@@ -77,7 +78,7 @@ func roomAfter(v cty.Value, room int) int {
 	case v.CanIterateElements():
 		for it := v.ElementIterator(); room >= 0 && it.Next(); {
 			_, element := it.Element()
-			room = roomAfter(element, room)
+			room = b.roomAfter(element, room)
 		}
 	}
 	return room

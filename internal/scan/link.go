@@ -38,16 +38,25 @@ func (d *draft) reject(l *link, f *fault) {
 
 // link judges a site by itself.
 func (d *draft) link(s *site) *link {
-	l := &link{site: s, origin: s.origin(), secrets: map[*instance]rotation.SecretID{}}
+	l := &link{site: s, origin: originOf(s.value.Value, s.of.scope.variables), secrets: map[*instance]rotation.SecretID{}}
 	l.grounds = maps.Clone(l.marks)
 	ignored := s.ignored()
 	if counter, ok := s.counter(); ok && ignored == nil {
 		l.counter = counter
 	}
 	if maker, found := s.generatedKey(l.origin); found {
-		d.reject(l, &fault{s.value.at, GeneratedKey, s.value.name() + " looks like a key that " + maker + " generates, and what depends on a key breaks when it is replaced, so it gets no binding",
-			"leave its version as it is, and share no counter with it"})
+		d.reject(l, &fault{
+			s.value.at, GeneratedKey, s.value.name() + " looks like a key that " + maker + " generates, and what depends on a key breaks when it is replaced, so it gets no binding",
+			"leave its version as it is, and share no counter with it",
+		})
 		l.settled = true
+		return l
+	}
+	if s.isPlaceholder(l.origin) {
+		d.reject(l, &fault{
+			s.value.at, SecretPlaceholder, "value_wo does not come from Key Vault but is a constant, so a new version would overwrite whatever was stored since",
+			"leave its version as it is, and bind the workspaces that read the secret",
+		})
 		return l
 	}
 	d.reject(l, ignored)
@@ -87,8 +96,10 @@ func (d *draft) nameSecrets(l *link) {
 		}
 	}
 	if len(l.reads) > 0 && l.steers(l.grounds) || l.writes() && l.steers(d.secretOf(l.of).marks) {
-		d.reject(l, &fault{l.value.at, CounterUnusable, l.counter.String() + " also goes into the choice of the secret or into its value, so a bump may send another one",
-			"use the counter for the version attribute alone"})
+		d.reject(l, &fault{
+			l.value.at, CounterUnusable, l.counter.String() + " also goes into the choice of the secret or into its value, so a bump may send another one",
+			"use the counter for the version attribute alone",
+		})
 	}
 }
 

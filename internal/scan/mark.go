@@ -4,59 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-
-	"github.com/wobump/wobump/internal/rotation"
 )
-
-// A source is where a value comes from: a part of a root variable, or of a resource or module.
-type source struct {
-	variable string
-	of       *instance
-	// path leads to the part. Each step starts with the separator, which keeps a source comparable.
-	path string
-	// listed is set if a step is a list's index. A binding cannot name one.
-	listed bool
-}
-
-const separator = "\x00"
-
-func (s source) step(key string, listed bool) source {
-	s.path, s.listed = s.path+separator+key, s.listed || listed
-	return s
-}
-
-func (s source) steps() []string { return strings.Split(s.path, separator)[1:] }
-
-func (s source) counter() rotation.Counter {
-	if s.path == "" {
-		return rotation.Counter{Variable: s.variable}
-	}
-	return rotation.Counter{Variable: s.variable, Key: s.steps()}
-}
-
-// is reports whether the source is this attribute of a resource of this type.
-func (s source) is(resourceType, attribute string) bool {
-	return s.of != nil && s.of.resourceType() == resourceType && s.path == separator+attribute
-}
-
-// String spells the source as a reference.
-func (s source) String() string {
-	text := "var." + s.variable
-	if s.of != nil {
-		text = s.of.address
-	}
-	for _, key := range s.steps() {
-		if hclsyntax.ValidIdentifier(key) {
-			text += "." + key
-		} else {
-			text += instanceKey(cty.StringVal(key))
-		}
-	}
-	return text
-}
 
 // The marks on a value say how it came about. The first two are its identity, which only an
 // expression that hands a value on unchanged may keep; see [derive].
@@ -134,8 +83,18 @@ func derive(values ...cty.Value) cty.ValueMarks {
 
 // addDerived adds the value's own marks, without its identity.
 func addDerived(marks cty.ValueMarks, v cty.Value) {
+	// What is known does not depend on what is not, though that went into it, as in [secret] != [].
+	certain := v.IsKnown() && v.Type().IsPrimitiveType()
 	for mark := range v.Marks() {
 		switch mark := mark.(type) {
+		case undecided, unset, unevaluated:
+			if !certain {
+				marks[mark] = struct{}{}
+			}
+		case derived:
+			if !certain || mark.of == nil {
+				marks[mark] = struct{}{}
+			}
 		case exact:
 			// A map of thousands of names would otherwise leave a mark for each.
 			if !v.IsKnown() || isWhole(v) {
@@ -169,21 +128,6 @@ func background(v cty.Value) cty.ValueMarks {
 	return marks
 }
 
-// settle mends what cty does with a set, which takes over its elements' marks: after that, nothing
-// says which element had which.
-func settle(v cty.Value) cty.Value {
-	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
-		if part.IsKnown() && !part.IsNull() && part.Type().IsSetType() {
-			bare, _ := part.Unmark()
-			marks := cty.ValueMarks{undecided{why: "it passes through a set"}: {}}
-			addDerived(marks, cty.DynamicVal.WithSameMarks(part))
-			return bare.WithMarks(marks), nil
-		}
-		return part, nil
-	})
-	return v
-}
-
 // sourcesOf returns the sources that went into a value, in the order of their names.
 func sourcesOf(marks cty.ValueMarks) []source {
 	var sources []source
@@ -192,26 +136,4 @@ func sourcesOf(marks cty.ValueMarks) []source {
 	}
 	slices.SortFunc(sources, func(a, b source) int { return strings.Compare(a.String(), b.String()) })
 	return sources
-}
-
-// as converts a known value that is not null, and drops its marks.
-func as(v cty.Value, wanted cty.Type) (cty.Value, bool) {
-	v, _ = v.Unmark()
-	if !v.IsKnown() || v.IsNull() || !v.Type().IsPrimitiveType() {
-		return cty.NilVal, false
-	}
-	v, err := convert.Convert(v, wanted)
-	return v, err == nil
-}
-
-func textOf(v cty.Value) (string, bool) {
-	if v, ok := as(v, cty.String); ok {
-		return v.AsString(), true
-	}
-	return "", false
-}
-
-func isWhole(v cty.Value) bool {
-	v, ok := as(v, cty.Number)
-	return ok && v.AsBigFloat().IsInt() && v.AsBigFloat().Sign() >= 0
 }

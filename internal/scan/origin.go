@@ -21,21 +21,29 @@ type origin struct {
 	others []source
 }
 
-func (s *site) origin() origin {
-	o := origin{marks: derive(s.value.Value)}
-	if from, ok := sourceOf(s.value.Value); ok {
+func originOf(value cty.Value, variables map[string]Variable) origin {
+	o := origin{marks: derive(value)}
+	if from, ok := sourceOf(value); ok {
 		o.marks[derived(from)] = struct{}{}
 	}
 	for _, from := range sourcesOf(o.marks) {
 		switch {
-		case from.of == nil && s.of.scope.variables[from.variable].Ephemeral:
+		case from.of == nil && variables[from.variable].Ephemeral:
 			o.supplied = append(o.supplied, from.String())
 		case from.is(secretType, "value") && from.of.Type != "resource":
 			o.reads = append(o.reads, from.of)
-		case from.of != nil && from.of.Type == "ephemeral" && generatorType.MatchString(from.of.resourceType()):
+		case from.of != nil && from.of.isGenerator():
 			o.generators = append(o.generators, from.of.address)
 		default:
 			o.others = append(o.others, from)
+		}
+	}
+	// A value that cannot be worked out may come from any instance of a block that it refers to.
+	for _, a := range marked[after](o.marks) {
+		if a.block.isGenerator() && isOpaque(o.marks) {
+			for _, i := range a.block.instances {
+				o.generators = append(o.generators, i.address)
+			}
 		}
 	}
 	o.generators = distinct(o.generators)
@@ -56,6 +64,10 @@ var (
 	keyWord       = regexp.MustCompile(`(?i)(^|[^a-z])(keys?|(encryption|signing|private|secret|ssh|master)key|salt|pepper|seed|passphrase|kek|dek)([^a-z]|$)`)
 	vaultWord     = regexp.MustCompile(`(?i)key[_-]?vault`)
 )
+
+func (b *block) isGenerator() bool {
+	return b.Type == "ephemeral" && generatorType.MatchString(b.resourceType())
+}
 
 // generatedKey returns what generates the value, if that looks like a key. A password can be
 // replaced, but what a key has encrypted or signed is lost with it. Names count too, since
@@ -100,6 +112,11 @@ func (s *site) notFromVault(o origin) *fault {
 		what = " but from " + o.others[max(i, 0)].String()
 	}
 	return &fault{s.value.at, ValueNotFromVault, s.value.name() + " does not come from Key Vault" + what + ", so a bump would only send the old value again", remedy}
+}
+
+// isPlaceholder reports whether the site only creates a secret, with a constant that somebody is to replace.
+func (s *site) isPlaceholder(o origin) bool {
+	return s.writes() && s.value.IsKnown() && !has[restsOn](o.marks) && s.version.IsKnown() && !has[restsOn](s.version.Marks())
 }
 
 // writes reports whether the site is the value of a Key Vault secret.

@@ -41,9 +41,11 @@ func (d *draft) checkMakers() {
 			d.tieAll(users[maker], "the value of "+maker)
 		}
 		for _, l := range users[maker] {
-			if first >= 0 {
+			switch {
+			case l.settled:
+			case first >= 0:
 				d.checkSplit(l, users[maker][first], maker)
-			} else if !l.settled {
+			default:
 				d.reject(l, l.unstored(maker))
 			}
 		}
@@ -54,15 +56,19 @@ func (l *link) unstored(maker string) *fault {
 	if !slices.Contains(l.generators, maker) {
 		return l.notFromVault(l.origin)
 	}
-	return &fault{l.value.at, ValueNotStored, fmt.Sprintf("%s comes from %s, which no Key Vault secret stores, so wobump has nothing to bind", l.value.name(), maker),
-		"also write it to the value_wo of an " + secretType + ", under the same counter"}
+	return &fault{
+		l.value.at, ValueNotStored, fmt.Sprintf("%s comes from %s, which no Key Vault secret stores, so wobump has nothing to bind", l.value.name(), maker),
+		"also write it to the value_wo of an " + secretType + ", under the same counter",
+	}
 }
 
 func (d *draft) checkSplit(l, writer *link, maker string) {
 	if l.hasCounter() && writer.hasCounter() && l.counter != writer.counter {
-		d.reject(l, &fault{l.version.at, CounterSplit,
+		d.reject(l, &fault{
+			l.version.at, CounterSplit,
 			fmt.Sprintf("%s and %s both get %s, but under two counters, so a bump would leave them with different values", l.value.name(), writer.of.address, maker),
-			"give both " + writer.counter.String()})
+			"give both " + writer.counter.String(),
+		})
 	}
 }
 
@@ -105,8 +111,7 @@ func (d *draft) checkUnseen(call *instance) {
 			arguments = append(arguments, call.argument(name))
 		}
 	}
-	unseen := &link{site: &site{of: call, value: field{Value: cty.TupleVal(arguments)}}, faulty: true}
-	unseen.origin = unseen.site.origin()
+	unseen := &link{site: &site{of: call}, origin: originOf(cty.TupleVal(arguments), call.scope.variables), faulty: true}
 	for _, l := range d.links {
 		holdsCounter := func(from source) bool {
 			return from.of == nil && from.variable == l.counter.variable && strings.HasPrefix(l.counter.path+separator, from.path+separator)
@@ -127,9 +132,11 @@ func (d *draft) checkReadBack(l *link, read *instance, writer *link) {
 	case l == writer:
 		d.reject(l, &fault{l.value.at, WritesOwnSecret, "value_wo is read from the secret that it writes, so each bump would cause another", "give it a value from elsewhere"})
 	case l.hasCounter() && l.counter == writer.counter && !read.waitsFor(writer.of):
-		d.reject(l, &fault{placeOf(read.TypeRange), SecretReadEarly,
+		d.reject(l, &fault{
+			placeOf(read.TypeRange), SecretReadEarly,
 			fmt.Sprintf("nothing makes this read wait until %s has written the secret, so a bump may send the old value", writer.of.address),
-			"set name = basename(" + writer.of.Labels[0] + "." + writer.of.Labels[1] + ".versionless_id), or use the written value itself"})
+			"set name = basename(" + writer.of.Labels[0] + "." + writer.of.Labels[1] + ".versionless_id), or use the written value itself",
+		})
 	}
 }
 
@@ -145,9 +152,11 @@ func (d *draft) checkCounter(links []*link) {
 		_, bare := sourceOf(l.value.Value)
 		apart := l.produces() && (bare || !slices.Equal(l.makers(), producer.makers()))
 		if l != producer && apart || len(d.consumed(l)) > 0 {
-			d.reject(l, &fault{l.version.at, CounterShared,
+			d.reject(l, &fault{
+				l.version.at, CounterShared,
 				fmt.Sprintf("%s also renews %s, so a rotation of either secret would set off the other", l.counter, producer.of.address),
-				"give each secret a counter of its own"})
+				"give each secret a counter of its own",
+			})
 		}
 	}
 }
@@ -168,9 +177,11 @@ func (d *draft) withhold() {
 		for queue := []*link{cause}; len(queue) > 0; queue = queue[1:] {
 			for _, t := range d.ties[queue[0]] {
 				if !t.to.faulty {
-					d.reject(t.to, &fault{t.to.version.at, BindingWithheld,
+					d.reject(t.to, &fault{
+						t.to.version.at, BindingWithheld,
 						fmt.Sprintf("it is tied by %s to %s, which has a finding, so a bump is not known to be safe", t.by, cause.of.address),
-						"mend that finding, or separate the two"})
+						"mend that finding, or separate the two",
+					})
 					queue = append(queue, t.to)
 				}
 			}

@@ -57,7 +57,7 @@ func Read(dir string, o Options) (*Report, error) {
 		return nil, err
 	}
 	d := newDraft(o.Vaults)
-	root.all(d.visit)
+	d.walk(root)
 	d.finish(root, report)
 	if root.err != nil {
 		return nil, root.err

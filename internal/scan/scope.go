@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -39,6 +38,14 @@ func (s *scope) prefix() string {
 		return ""
 	}
 	return s.call.address + "."
+}
+
+// calls returns the names of the calls that lead to the module.
+func (s *scope) calls() []string {
+	if s.call == nil {
+		return nil
+	}
+	return append(s.call.scope.calls(), s.call.Labels[0])
 }
 
 // A memo holds values that are worked out once.
@@ -89,75 +96,6 @@ func (s *scope) named(name string, at hcl.Range) cty.Value {
 	return cty.DynamicVal.Mark(undecided{why: name + " is not declared"})
 }
 
-func (s *scope) variable(name string) cty.Value {
-	d := s.code.variables[name]
-	var value cty.Value
-	if s.call == nil {
-		value = rootValue(name, s.variables[name].Value, d)
-	} else {
-		value = s.argument(name, d)
-	}
-	if d.sensitive {
-		return value.Mark(sensitive{placeOf(d.at)})
-	}
-	return value
-}
-
-// rootValue marks each part of a root variable as what it is.
-func rootValue(name string, value cty.Value, d *declaration) cty.Value {
-	// An ephemeral variable holds a secret, which is given anew for each run.
-	if value == cty.NilVal || d.ephemeral && value.Type() == cty.String && !isBlank(value) {
-		value = cty.UnknownVal(d.valid.WithoutOptionalAttributesDeep()).Mark(exact{variable: name})
-		if !d.ephemeral {
-			value = value.Mark(unset(name))
-		}
-		return value
-	}
-	value, _ = cty.Transform(value, func(path cty.Path, part cty.Value) (cty.Value, error) {
-		from := source{variable: name}
-		for _, step := range path {
-			switch step := step.(type) {
-			case cty.GetAttrStep:
-				from = from.step(step.Name, false)
-			case cty.IndexStep:
-				key, _ := textOf(step.Key)
-				from = from.step(key, step.Key.Type() != cty.String)
-			}
-		}
-		if !part.IsNull() && !part.Type().IsPrimitiveType() {
-			return part.Mark(within(from)).Mark(restsOn(name)), nil
-		}
-		return part.Mark(exact(from)).Mark(restsOn(name)), nil
-	})
-	return settle(value)
-}
-
-// argument is what a module's call gives one of its variables.
-func (s *scope) argument(name string, d *declaration) cty.Value {
-	var given cty.Value
-	if attribute := s.call.Body.Attributes[name]; attribute != nil {
-		given = s.weigh(s.call.scope.eval(attribute.Expr, s.call.ctx), attribute.SrcRange)
-	}
-	if d.takesDefault(given) {
-		if d.fallback == cty.NilVal {
-			return cty.DynamicVal.Mark(undecided{why: s.call.name + " is not given " + name})
-		}
-		passedOver := given
-		given = d.fallback
-		if given.IsNull() || given.Type().IsPrimitiveType() {
-			given = given.Mark(written{placeOf(s.call.TypeRange), name})
-		}
-		if passedOver != cty.NilVal {
-			given = given.WithMarks(standingInFor(passedOver))
-		}
-	}
-	value, fits := d.conform(given)
-	if !fits {
-		return undecidable("it does not fit the type at "+placeOf(d.at).String(), given)
-	}
-	return settle(value)
-}
-
 func (s *scope) output(name string, at hcl.Range) cty.Value {
 	block := s.code.outputs[name]
 	if block == nil || block.Body.Attributes["value"] == nil {
@@ -170,41 +108,4 @@ func (s *scope) output(name string, at hcl.Range) cty.Value {
 		}
 		return value
 	})
-}
-
-// spell writes a reference as an address.
-func spell(t hcl.Traversal) string {
-	var text strings.Builder
-	for _, step := range t {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			text.WriteString(step.Name)
-		case hcl.TraverseAttr:
-			text.WriteString("." + step.Name)
-		case hcl.TraverseIndex:
-			text.WriteString(instanceKey(step.Key))
-		}
-	}
-	return text.String()
-}
-
-// references returns the entries of a list such as depends_on. Old code has them in quotes.
-func references(attribute *hclsyntax.Attribute) []hcl.Traversal {
-	if attribute == nil {
-		return nil
-	}
-	items, _ := hcl.ExprList(attribute.Expr)
-	var found []hcl.Traversal
-	for _, item := range items {
-		t, diags := hcl.AbsTraversalForExpr(item)
-		if diags.HasErrors() {
-			value, _ := item.Value(nil)
-			text, _ := textOf(value)
-			t, diags = hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
-		}
-		if !diags.HasErrors() {
-			found = append(found, t)
-		}
-	}
-	return found
 }

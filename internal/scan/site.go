@@ -138,8 +138,15 @@ func (s *survey) pair(fields map[string]field, d *doubt) (rest []field) {
 
 // inside looks into an argument that is an object or a list, as newer providers have in place of blocks.
 func (s *survey) inside(f field, d *doubt) (found bool) {
-	each, _ := elements(f.Value)
-	parts := map[string]field{}
+	parts, _ := f.parts()
+	before := len(s.sites)
+	s.pair(parts, d)
+	return len(s.sites) > before
+}
+
+func (f field) parts() (parts map[string]field, known bool) {
+	each, known := elements(f.Value)
+	parts = map[string]field{}
 	for i, element := range each {
 		name, ok := textOf(element["key"])
 		if !ok || f.Type().IsSetType() {
@@ -147,9 +154,7 @@ func (s *survey) inside(f field, d *doubt) (found bool) {
 		}
 		parts[name] = field{append(slices.Clip(f.path), name), f.at, element["value"]}
 	}
-	before := len(s.sites)
-	s.pair(parts, d)
-	return len(s.sites) > before
+	return parts, known
 }
 
 // add takes a version that has no path for one that is missing.
@@ -162,36 +167,4 @@ func (s *survey) add(value, version field, d *doubt) {
 		return
 	}
 	s.sites = append(s.sites, &site{of: s.of, value: value, version: version, doubt: d})
-}
-
-// ignoring returns the ignore_changes that covers a path, if one does.
-func (b *block) ignoring(path []string) *hclsyntax.Attribute {
-	lifecycle := innerBlock(b.Body, "lifecycle")
-	if lifecycle == nil || lifecycle.Body.Attributes["ignore_changes"] == nil {
-		return nil
-	}
-	ignored := lifecycle.Body.Attributes["ignore_changes"]
-	covers := func(t hcl.Traversal) bool {
-		steps := stepsOf(t)
-		return len(steps) <= len(path) && slices.Equal(steps, path[:len(steps)])
-	}
-	if hcl.ExprAsKeyword(ignored.Expr) == "all" || slices.ContainsFunc(references(ignored), covers) {
-		return ignored
-	}
-	return nil
-}
-
-func stepsOf(t hcl.Traversal) []string {
-	steps := make([]string, len(t))
-	for i, step := range t {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			steps[i] = step.Name
-		case hcl.TraverseAttr:
-			steps[i] = step.Name
-		case hcl.TraverseIndex:
-			steps[i], _ = textOf(step.Key)
-		}
-	}
-	return steps
 }

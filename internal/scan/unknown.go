@@ -67,13 +67,8 @@ func unknown(at place, code Code, subject string, marks cty.ValueMarks, remedy s
 			return cmp.Or(cmp.Compare(b.remedy, a.remedy), cmp.Compare(a.why, b.why), cmp.Compare(a.what, b.what))
 		})
 	}
-	message := subject + " cannot be worked out"
-	for _, part := range []string{reason.why, reason.what} {
-		if part != "" {
-			message += ": " + part
-		}
-	}
-	return &fault{at, code, message, cmp.Or(reason.remedy, remedy)}
+	parts := slices.DeleteFunc([]string{subject + " cannot be worked out", reason.why, reason.what}, func(part string) bool { return part == "" })
+	return &fault{at, code, strings.Join(parts, ": "), cmp.Or(reason.remedy, remedy)}
 }
 
 // isOpaque reports whether scan cannot tell what went into a value.

@@ -34,8 +34,7 @@ func (s *site) versionFault() *fault {
 	from, isSource := sourceOf(v.Value)
 	switch {
 	case v.path == nil:
-		return &fault{v.at, VersionMissing, s.value.name() + " has no version attribute beside it",
-			"add " + s.value.name() + "_version, from a root variable; if the provider names it otherwise, write the binding by hand, with attribute"}
+		return &fault{v.at, VersionMissing, s.value.name() + " has no version attribute beside it", versionFor(s.value)}
 	case isSource && from.of == nil:
 		return s.counterFault(from)
 	case v.IsNull():
@@ -90,8 +89,10 @@ func (s *site) counterFault(from source) *fault {
 	}
 	if hidden := marked[sensitive](v.Marks()); len(hidden) > 0 {
 		first := slices.MinFunc(hidden, func(a, b sensitive) int { return strings.Compare(a.at.String(), b.at.String()) })
-		return &fault{first.at, CounterSensitive, fmt.Sprintf("this makes %s sensitive, so a plan would not show that it rose", v.name()),
-			fmt.Sprintf("keep %s out of anything sensitive; it is no secret", from)}
+		return &fault{
+			first.at, CounterSensitive, fmt.Sprintf("this makes %s sensitive, so a plan would not show that it rose", v.name()),
+			fmt.Sprintf("keep %s out of anything sensitive; it is no secret", from),
+		}
 	}
 	switch _, nameable := s.counter(); {
 	case from.listed:

@@ -1,0 +1,144 @@
+package scan_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/wobump/wobump/internal/scan"
+)
+
+func TestProducers(t *testing.T) {
+	const stored = "azurerm_key_vault_secret.s"
+	producer := writer("s", made, "var.v") // on lines 1 to 6
+	run(t, map[string]scenario{
+		"generated": {main: producer + role("r", made, "var.v"), want: []string{"s <- v " + stored + " role.r"}},
+		"by hand":   {main: writer("s", "var.e", "var.v") + `variable "e" { ephemeral = true }`, want: []string{"s <- v " + stored}},
+		"by hand, with a default": {
+			main: writer("s", `"x${var.e}"`, "var.v") + block(`variable "e"`, "ephemeral = true", `default = "`+canary+`"`),
+			want: []string{"s <- v " + stored},
+		},
+		"a copy is a consumer": {main: writer("s", secretA, "var.v"), want: []string{"a -> v " + stored}},
+		"with a connection string": {
+			main: producer + writer("a-url", `"db://u:${`+made+`}@host"`, "var.v"),
+			want: []string{"s <- v azurerm_key_vault_secret.a-url " + stored},
+		},
+		"never stored": {main: role("r", made, "var.v"), want: []string{"main.tf:2 value_not_stored"}},
+		"the server has another counter": {
+			main: producer + role("r", made, "var.w"),
+			want: []string{"main.tf:3 binding_withheld", "main.tf:9 counter_split"}, says: "give both var.v",
+		},
+		"the server's version is a constant": {main: producer + role("r", made, "1"), want: []string{"main.tf:3 binding_withheld", "main.tf:9 version_hard_coded"}},
+		"the secret's version is a constant": {main: writer("s", made, "1") + role("r", made, "var.v"), want: []string{"main.tf:3 version_hard_coded", "main.tf:9 binding_withheld"}},
+		"a server that may get it": {
+			main: writer("s", "ephemeral.random_password.many[0].result", "var.v") + role("r", "ephemeral.random_password.many[var.i].result", "var.w") +
+				`ephemeral "random_password" "many" { count = 2 }` + "\n" + `variable "i" {}`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:8 unknown_value"},
+		},
+		"two on one counter": {
+			main: producer + writer("t", "ephemeral.random_password.other.result", "var.v") + `ephemeral "random_password" "other" {}`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:9 counter_shared"},
+		},
+		"a consumer on its counter": {main: producer + role("r", secretA, "var.v"), want: []string{"main.tf:3 binding_withheld", "main.tf:9 counter_shared"}},
+		"written twice": {
+			main: producer + strings.Replace(writer("s", "var.e", "var.w"), `" "s"`, `" "t"`, 1) + `variable "e" { ephemeral = true }`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:7 secret_written_twice"},
+		},
+		"written from itself":     {main: writer("a", secretA, "var.v"), want: []string{"main.tf:2 writes_own_secret"}},
+		"a placeholder":           {main: writer("a", `"`+canary+`"`, "1") + role("r", secretA, "var.v"), want: []string{"a -> v role.r", "main.tf:2 secret_placeholder"}},
+		"a counter on a constant": {main: writer("s", `"`+canary+`"`, "var.v"), want: []string{"main.tf:2 value_not_from_vault"}},
+		"given to a module that is missing": {
+			main: producer + block(`module "db"`, `source = "acme/db/azurerm"`, "password = "+made),
+			want: []string{"main.tf:3 binding_withheld", "main.tf:8 module_missing"},
+		},
+	})
+}
+
+// The rows are those of docs/patterns.md.
+func TestReadingBack(t *testing.T) {
+	const vault, name = "key_vault_id = local.vault", `name = "s"`
+	producer := writer("s", made, "var.v")
+	safe := []string{"s <- v azurerm_key_vault_secret.s role.r"}
+	run(t, map[string]scenario{
+		"by its id":      {main: producer + reader(vault, "name = basename(azurerm_key_vault_secret.s.versionless_id)"), want: safe},
+		"by its version": {main: producer + reader(vault, name, "version = azurerm_key_vault_secret.s.version"), want: safe},
+		"by reference":   {main: producer + reader(vault, "name = azurerm_key_vault_secret.s.name"), want: safe},
+		"by depends_on":  {main: producer + reader(vault, name, "depends_on = [azurerm_key_vault_secret.s]"), want: safe},
+		"by AzAPI's function": {
+			main: producer + reader(name, `key_vault_id = provider::azapi::parse_resource_id("t", azurerm_key_vault_secret.s.resource_versionless_id).parent_id`),
+			want: safe,
+		},
+		"by name alone": {main: producer + reader(vault, name), want: []string{"main.tf:3 binding_withheld", "main.tf:7 secret_read_early"}},
+		"by a copied version": {
+			main: producer + reader(vault, "name = azurerm_key_vault_secret.s.name", "version = terraform_data.c.output") +
+				`resource "terraform_data" "c" { input = azurerm_key_vault_secret.s.version }`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:10 secret_pinned"},
+		},
+		"under another counter": {
+			main: writer("a", made, "var.w") + role("r", secretA, "var.v"),
+			want: []string{"a -> v role.r", "a <- w azurerm_key_vault_secret.a"},
+		},
+		"under a constant": {main: writer("a", made, "var.w") + role("r", secretA, "1"), want: []string{"main.tf:3 binding_withheld", "main.tf:9 version_hard_coded"}},
+		"from a vault that is not known": {
+			main: writer("s", made, "var.w") + reader("key_vault_id = var.id", name) + `variable "id" {}`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:8 unknown_vault"},
+		},
+	})
+}
+
+func TestSharedCounters(t *testing.T) {
+	run(t, map[string]scenario{
+		"each binding lists all that a bump reaches": {
+			main: role("r", secretA, "var.v") + role("s", secretB, "var.v"),
+			want: []string{"a -> v role.r role.s", "b -> v role.r role.s"},
+		},
+		"a bump would make a password that nobody knows": {
+			main: role("r", secretA, "var.v") + role("s", made, "var.v") + role("t", secretB, "var.w"),
+			want: []string{"b -> w role.t", "main.tf:3 binding_withheld", "main.tf:6 value_not_stored"},
+		},
+		"what ignores it is not reached": {
+			main: role("r", secretA, "var.v") + role("s", secretB, "var.v", "lifecycle { ignore_changes = all }"),
+			want: []string{"a -> v role.r", "main.tf:8 version_ignored"},
+		},
+		"a module that is missing gets its map": {
+			main: role("r", secretA, "var.m.a") + role("s", secretB, "var.w") + block(`module "db"`, `source = "acme/db/azurerm"`, "versions = var.m") + `variable "m" {}`,
+			want: []string{"b -> w role.s", "main.tf:3 binding_withheld", "main.tf:10 module_missing"},
+		},
+		"it also goes elsewhere": {
+			main: role("r", secretA, "var.v") + block(`resource "app" "a"`, `tags = { revision = "r${var.v}" }`) +
+				block(`resource "terraform_data" "runs"`, "triggers_replace = var.v", `provisioner "local-exec" {}`),
+			want: []string{"a -> v role.r", "main.tf:6 counter_side_effect", "main.tf:9 counter_side_effect"},
+		},
+	})
+}
+
+func TestItNeverAdvisesRaisingAGeneratedKey(t *testing.T) {
+	t.Parallel()
+	const makers = `
+ephemeral "tls_private_key" "k" {}
+resource "tls_private_key" "k" {}
+ephemeral "random_bytes" "k" {}
+ephemeral "random_password" "signing_key" {}
+variable "any" {}`
+	for _, c := range []struct{ secret, value string }{
+		{"s", "ephemeral.tls_private_key.k.private_key_pem"},
+		{"s", "base64encode(tls_private_key.k.private_key_pem)"},
+		{"s", "ephemeral.random_bytes.k.base64"},
+		{"s", "ephemeral.random_password.signing_key.result"},
+		{"s", "var.any ? ephemeral.random_bytes.k.hex : " + made},
+		{"data-encryption-key", made},
+	} {
+		for _, version := range []string{"1", "var.v", "var.v + 1"} {
+			report := read(t, folder(t, files{"common.tf": common, "main.tf": writer(c.secret, c.value, version) + makers}), scan.Options{})
+			if got := fmt.Sprint(summary(report)); got != "[main.tf:2 generated_key]" || !report.Complete() {
+				t.Errorf("%v at version %s gives %s", c, version, got)
+			}
+		}
+	}
+
+	report := read(t, folder(t, files{"common.tf": common, "main.tf": writer("s", "ephemeral.random_bytes.k.hex", "var.v") + role("r", secretA, "var.v") + makers}), scan.Options{})
+	wantEqual(t, []string{"main.tf:2 generated_key", "main.tf:9 binding_withheld"}, summary(report))
+
+	report = read(t, folder(t, files{"common.tf": common, "main.tf": writer("key-vault-monkey", made, "var.v")}), scan.Options{})
+	wantEqual(t, []string{"key-vault-monkey <- v azurerm_key_vault_secret.key-vault-monkey"}, summary(report))
+}

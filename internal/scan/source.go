@@ -1,0 +1,57 @@
+package scan
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// A source is where a value comes from: a part of a root variable, or of a resource or module.
+type source struct {
+	variable string
+	of       *instance
+	// path leads to the part. Each step starts with the separator, which keeps a source comparable.
+	path string
+	// listed is set if a step is a list's index. A binding cannot name one.
+	listed bool
+}
+
+const separator = "\x00"
+
+func (s source) step(key string, listed bool) source {
+	s.path, s.listed = s.path+separator+key, s.listed || listed
+	return s
+}
+
+func (s source) steps() []string { return strings.Split(s.path, separator)[1:] }
+
+func (s source) counter() rotation.Counter {
+	if s.path == "" {
+		return rotation.Counter{Variable: s.variable}
+	}
+	return rotation.Counter{Variable: s.variable, Key: s.steps()}
+}
+
+// is reports whether the source is this attribute of a resource of this type.
+func (s source) is(resourceType, attribute string) bool {
+	return s.of != nil && s.of.resourceType() == resourceType && s.path == separator+attribute
+}
+
+// String spells the source as a reference.
+func (s source) String() string {
+	text := "var." + s.variable
+	if s.of != nil {
+		text = s.of.address
+	}
+	for _, key := range s.steps() {
+		if hclsyntax.ValidIdentifier(key) {
+			text += "." + key
+		} else {
+			text += instanceKey(cty.StringVal(key))
+		}
+	}
+	return text
+}
