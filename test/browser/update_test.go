@@ -79,6 +79,7 @@ func TestWithoutTheServerThePageSaysThatItIsOutOfDate(t *testing.T) {
 	page.see("#stale", "Out of date", "cannot be reached")
 	page.see("h1", "Nothing needs a person")
 	page.await("document.title.startsWith('Out of date')")
+	page.look("stale")
 
 	var err error
 	s.server, err = s.Start(chromium, "--listen", s.server.URL[len("http://"):])
