@@ -119,7 +119,7 @@ type Terraform interface {
 	UserName(ctx context.Context, id string) (string, error)
 	Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error)
 	// PrioritySets leaves out the sets that the token may not read.
-	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error)
+	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error)
 	Variables(ctx context.Context, workspaceID string) (rotation.Variables, error)
 	// SetValue changes a variable's value, and nothing else of it.
 	SetValue(ctx context.Context, workspaceID string, v rotation.Variable) error

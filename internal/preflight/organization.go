@@ -32,7 +32,7 @@ func (o organization) workspace(ctx context.Context, ref rotation.WorkspaceRef) 
 func (o organization) look(ctx context.Context, w *rotation.Workspace) (rotation.Sighting, Findings) {
 	s := rotation.Sighting{Checked: true}
 	var f *rotation.Failure
-	if s.PrioritySets, f = ask(ctx, o.service, func() ([]rotation.PrioritySet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
+	if s.PrioritySets, f = ask(ctx, o.service, func() ([]rotation.VariableSet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
 		return rotation.Sighting{}, terraformFailed(f, "read the variable sets")
 	}
 	s.Variables, s.Refusal = ask(ctx, o.service, func() (rotation.Variables, error) { return o.api.Variables(ctx, w.ID) })
@@ -50,8 +50,8 @@ func (o organization) variables(ctx context.Context, w *rotation.Workspace) (rot
 	return variables, nil
 }
 
-func (o organization) ordinarySets(ctx context.Context, w *rotation.Workspace) ([]rotation.PrioritySet, Findings) {
-	sets, f := ask(ctx, o.service, func() ([]rotation.PrioritySet, error) { return o.api.OrdinarySets(ctx, w.ID) })
+func (o organization) ordinarySets(ctx context.Context, w *rotation.Workspace) ([]rotation.VariableSet, Findings) {
+	sets, f := ask(ctx, o.service, func() ([]rotation.VariableSet, error) { return o.api.OrdinarySets(ctx, w.ID) })
 	if f != nil {
 		return nil, terraformFailed(f, "read the variable sets")
 	}

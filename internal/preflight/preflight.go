@@ -19,8 +19,8 @@ import (
 type Terraform interface {
 	Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error)
 	Variables(ctx context.Context, workspaceID string) (rotation.Variables, error)
-	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error)
-	OrdinarySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error)
+	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error)
+	OrdinarySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error)
 
 	CreateTrial(ctx context.Context, workspaceID, message string, values []rotation.RunValue) (rotation.TrialStatus, error)
 	Trial(ctx context.Context, runID string) (rotation.TrialStatus, error)

@@ -93,7 +93,7 @@ func (s Seed) Prepare(ctx context.Context, ref rotation.WorkspaceRef, bindings [
 	if sighting.Refusal != nil {
 		trouble = terraformFailed(sighting.Refusal, "read the variables")
 	}
-	var ordinary []rotation.PrioritySet
+	var ordinary []rotation.VariableSet
 	if trouble == nil {
 		ordinary, trouble = org.ordinarySets(ctx, w)
 	}
@@ -118,7 +118,7 @@ func (s Seed) Prepare(ctx context.Context, ref rotation.WorkspaceRef, bindings [
 }
 
 // propose takes the code's value, unless something speaks against it that needs no run to show.
-func (n *Need) propose(w *rotation.Workspace, sets []rotation.PrioritySet, code *scan.Report) {
+func (n *Need) propose(w *rotation.Workspace, sets []rotation.VariableSet, code *scan.Report) {
 	var refusal Findings
 	n.Outcome = Ready
 	n.Variable, refusal = presentValue(n.Name, n.counters(), code)

@@ -31,7 +31,7 @@ func (o organization) judge(ctx context.Context, w *rotation.Workspace, trial *r
 	if trouble != nil {
 		return nil, trouble
 	}
-	var sets []rotation.PrioritySet
+	var sets []rotation.VariableSet
 	if trial.NeedsOrdinarySets(after) {
 		if sets, trouble = o.ordinarySets(ctx, w); trouble != nil {
 			return nil, trouble

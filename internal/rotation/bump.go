@@ -154,7 +154,7 @@ func (u *WorkspaceUnit) retarget(r *Rotation, next Bump) {
 
 // addWrite puts a number into the write of the counter's variable.
 func (u *WorkspaceUnit) addWrite(writes []Write, vs Variables, c Counter, n int64) []Write {
-	write := Write{Variable: *vs.feeding(c.Variable)}
+	write := Write{Variable: *vs.Feeding(c.Variable)}
 	i := slices.IndexFunc(writes, func(w Write) bool { return w.Variable.ID == write.Variable.ID })
 	if i >= 0 {
 		write = writes[i]
@@ -175,7 +175,7 @@ func (u *WorkspaceUnit) addWrite(writes []Write, vs Variables, c Counter, n int6
 // WriteRefused takes a write that HCP Terraform turned down. It blocks only that variable's bindings.
 func (u *WorkspaceUnit) WriteRefused(w Write, f *Failure) {
 	for _, c := range w.Counters {
-		u.block(c, denied(f, "write the variable "+w.Variable.Name))
+		u.block(c, Denial(f, "write the variable "+w.Variable.Name))
 	}
 }
 

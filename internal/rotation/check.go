@@ -68,11 +68,8 @@ func NotFound(ref WorkspaceRef, f *Failure) *Fault {
 	return faultf(WorkspaceNotFound, "The workspace %s does not exist, or the token's team has no access to it. Correct the binding or terraform.organization, or grant the access.", ref)
 }
 
-// Denial is [denied] for the command line.
-func Denial(f *Failure, doing string) *Fault { return denied(f, doing) }
-
-// denied is the fault of a call that HCP Terraform turned down, where the token should be able to do something.
-func denied(f *Failure, doing string) *Fault {
+// Denial is the fault of a call that HCP Terraform turned down, where the token should be able to do something.
+func Denial(f *Failure, doing string) *Fault {
 	if f.Kind == Denied {
 		return &Fault{Reason: PermissionDenied, Message: tokenRefused}
 	}
@@ -100,7 +97,7 @@ func Faults(binding Settings, w *Workspace, s Sighting) []*Fault {
 	case s.Refusal == nil:
 		faults = append(faults, CounterFaults(binding.Counter, s)...)
 	case !w.MayNotEditVariables:
-		faults = append(faults, denied(s.Refusal, "read the variables"))
+		faults = append(faults, Denial(s.Refusal, "read the variables"))
 	}
 	return faults
 }
@@ -115,7 +112,7 @@ func first(faults []*Fault) *Fault {
 // CounterFaults returns every reason for which a counter could not be raised.
 func CounterFaults(c Counter, s Sighting) []*Fault {
 	var faults []*Fault
-	v := s.Variables.feeding(c.Variable)
+	v := s.Variables.Feeding(c.Variable)
 	switch {
 	case v == nil:
 		faults = append(faults, faultf(VariableMissing, "The workspace has no variable %s. Create it there with the value that the code has now, as wobump seed does, or correct the binding; the server creates no variables.", c.Variable))
@@ -124,7 +121,7 @@ func CounterFaults(c Counter, s Sighting) []*Fault {
 	}
 	for _, set := range s.PrioritySets {
 		// A tfvars value beats the environment, whichever set that comes from.
-		if rival := set.Variables.feeding(c.Variable); rival != nil && (v != nil && v.Env || !rival.Env) {
+		if rival := set.Variables.Feeding(c.Variable); rival != nil && (v != nil && v.Env || !rival.Env) {
 			faults = append(faults, faultf(VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable))
 		}
 	}

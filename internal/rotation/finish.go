@@ -111,11 +111,11 @@ func (u *WorkspaceUnit) tryAgain(r *Rotation, why string) {
 func noEffectMessage(r *Rotation, delivered []string) string {
 	if len(delivered) > 0 {
 		return fmt.Sprintf("The run delivered to %s, but not to %s. Wire those to %s, or correct the binding's resources; then retry.",
-			some(delivered, 5), some(r.missed(delivered), 5), r.Settings.Counter)
+			Some(delivered, 5), Some(r.missed(delivered), 5), r.Settings.Counter)
 	}
 	where := ""
 	if len(r.Settings.Resources) > 0 {
-		where = " on " + some(r.missed(nil), 5)
+		where = " on " + Some(r.missed(nil), 5)
 	}
 	return fmt.Sprintf("No version attribute%s rose to the target, so nothing was sent. See that %s feeds a *_wo_version argument unchanged, and that state does not hold a higher number; then retry.",
 		where, r.Settings.Counter)

@@ -161,12 +161,7 @@ func (u *WorkspaceUnit) counted() []*Rotation {
 }
 
 func unrelatedMessage(changes []plan.Unrelated) string {
-	const shown = 10
-	descriptions := make([]string, len(changes))
-	for i, c := range changes[:min(len(changes), shown)] {
-		descriptions[i] = c.Address + " (" + some(c.Details, 5) + ")"
-	}
-	return "The plan changes more than the rotation: " + some(descriptions, shown) + ". Confirm or discard the run in HCP Terraform."
+	return "The plan changes more than the rotation: " + describe(changes) + ". Confirm or discard the run in HCP Terraform."
 }
 
 // remedies says how to keep such changes from holding every rotation.

@@ -28,8 +28,8 @@ func containsAll(items, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(w string) bool { return !slices.Contains(items, w) })
 }
 
-// some lists the first few items for a message, and counts the rest.
-func some(items []string, few int) string {
+// Some lists the first few items for a message, and counts the rest.
+func Some(items []string, few int) string {
 	if len(items) <= few {
 		return strings.Join(items, ", ")
 	}

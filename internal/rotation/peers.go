@@ -68,7 +68,7 @@ func (u *WorkspaceUnit) offSchedule(r *Rotation, next *alarm) *Showing {
 	}
 	// Consumers come first, so that people have until the window to mend them.
 	if unready := u.unreadyConsumers(r, next); len(unready) > 0 {
-		return deferred(r, AwaitingConsumer, "Renewing now would lock a consumer out: "+some(unready, 5)+". The renewal follows once that has passed; a manual rotation does not wait."+expiry)
+		return deferred(r, AwaitingConsumer, "Renewing now would lock a consumer out: "+Some(unready, 5)+". The renewal follows once that has passed; a manual rotation does not wait."+expiry)
 	}
 	if opens := r.Settings.Renew.Opens(u.Now); opens.After(u.Now) {
 		next.set(opens)

@@ -133,7 +133,7 @@ func (u *WorkspaceUnit) spoil(outcomes []outcome) {
 
 // succeeded makes a rotation applied.
 func (l *Ledger) succeeded(r *Rotation, ours bool) {
-	if sent := "Terraform sent the secret to " + some(r.Resources, 5); ours {
+	if sent := "Terraform sent the secret to " + Some(r.Resources, 5); ours {
 		l.move(r, Applied, "", sent+".")
 	} else {
 		l.move(r, Applied, OtherRun, sent+", in a run that somebody else started.")

@@ -261,7 +261,7 @@ func (u *WorkspaceUnit) runCallFailed(f *Failure) {
 		u.Run = nil
 		return
 	}
-	fault := denied(f, "follow its run")
+	fault := Denial(f, "follow its run")
 	run.Blocked, run.Outage.Message = fault.Reason, fault.Message
 	run.PollAt = earliest(run.PollAt, u.Now.Add(u.Limits.SweepInterval))
 	// A check tells whether the workspace has gone, or been replaced by another of its name.

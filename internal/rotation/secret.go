@@ -127,12 +127,8 @@ func (u *SecretUnit) ListingFailed(f *Failure, began time.Time, limits Limits) {
 		}
 		u.Standing.Outage = faultf(VaultUnavailable, "The versions of %s could not be listed (%s). %s", u.ID, f.Cause, remedy).after(u.Standing.Outage, u.Now)
 	} else {
-		remedy := "Give its Azure identity the Key Vault Reader role, and let it through the vault's firewall."
-		if f.Kind == Denied {
-			remedy = "Azure does not accept its credential: check AZURE_TENANT_ID, AZURE_CLIENT_ID and the secret, certificate or federation, which may have expired."
-		}
 		u.Standing.Outage = nil
-		u.setFault(faultf(PermissionDenied, "wobump may not list the versions of %s (%s). %s", u.ID, f.Cause, remedy))
+		u.setFault(ListingFault(string(u.ID), f))
 		if len(u.Hints) == 0 {
 			u.NextAt = nextSweep(u.ID, u.Now, limits.SweepInterval)
 		}

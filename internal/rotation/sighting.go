@@ -38,8 +38,8 @@ type Variable struct {
 // Variables are the variables of a workspace.
 type Variables []Variable
 
-// feeding returns the variable that gives a Terraform variable its value, or nil.
-func (vs Variables) feeding(name string) *Variable {
+// Feeding returns the variable that gives a Terraform variable its value, or nil.
+func (vs Variables) Feeding(name string) *Variable {
 	i := slices.IndexFunc(vs, func(v Variable) bool { return !v.Env && v.Name == name })
 	if i < 0 {
 		i = slices.IndexFunc(vs, func(v Variable) bool { return v.Env && v.Name == "TF_VAR_"+name })
@@ -50,8 +50,8 @@ func (vs Variables) feeding(name string) *Variable {
 	return &vs[i]
 }
 
-// A PrioritySet is a variable set that outranks the workspace's own variables.
-type PrioritySet struct {
+// A VariableSet applies to a workspace. One with priority outranks the workspace's own variables.
+type VariableSet struct {
 	Name      string
 	Variables Variables
 }
@@ -71,7 +71,7 @@ type Sighting struct {
 	// Checked is set if the look went on to the variables.
 	Checked      bool
 	Variables    Variables
-	PrioritySets []PrioritySet
+	PrioritySets []VariableSet
 	// SetsTrusted is set if the variable sets were not read, on the strength of the last check.
 	SetsTrusted bool
 	// Refusal is why the variables could not be read.

@@ -66,7 +66,7 @@ func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest
 	}
 	u.Run = run
 	u.Markers = append(last(u.Markers, keptMarkers-1), run.Marker)
-	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + some(union(secrets), 3), Targets: run.Targets}, nil
+	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + Some(union(secrets), 3), Targets: run.Targets}, nil
 }
 
 // targets returns the addresses to which a run for these rotations is limited, if any. A renewal
@@ -112,7 +112,7 @@ func (u *WorkspaceUnit) NotCreated(f *Failure) {
 	for _, r := range u.members() {
 		switch f.Kind {
 		case Denied, Forbidden:
-			u.block(r.Settings.Counter, denied(f, "queue a run"))
+			u.block(r.Settings.Counter, Denial(f, "queue a run"))
 		case Refused, Conflict:
 			u.move(r, Failed, RunRefused, "HCP Terraform refused to create the run ("+f.Cause+"). Mend that, then retry.")
 		default:

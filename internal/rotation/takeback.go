@@ -30,19 +30,19 @@ func harm(r *Rotation, effect plan.Effect, targeted bool) *Fault {
 	switch missed := r.missed(effect.Delivered); {
 	case len(effect.OwnSecret) > 0 && !produces:
 		return faultf(WritesOwnSecret, "The counter also feeds %s, which writes the bound secret, so each rotation would start the next. "+
-			"Give that resource a counter of its own or, if this workspace makes the secret, give the binding renew; then retry.", some(effect.OwnSecret, 3))
+			"Give that resource a counter of its own or, if this workspace makes the secret, give the binding renew; then retry.", Some(effect.OwnSecret, 3))
 	case len(effect.OtherSecrets) > 0:
 		return faultf(WritesOtherSecret, "The counter also feeds %s, which writes another Key Vault secret. "+
-			"Give that resource a counter of its own or, if that is meant, name it in allow_changes; then retry.", some(effect.OtherSecrets, 3))
+			"Give that resource a counter of its own or, if that is meant, name it in allow_changes; then retry.", Some(effect.OtherSecrets, 3))
 	case !produces || len(effect.Delivered) == 0 || targeted || r.Bump.Spent:
 		// What such a plan lacks says nothing of how the counter is wired.
 		return nil
 	case len(effect.OwnSecret) == 0:
 		return faultf(SecretNotWritten, "The counter feeds %s, but no azurerm_key_vault_secret that writes %s, so nobody would know the new password. "+
-			"Feed it to that resource's value_wo_version, or remove renew; then retry.", some(effect.Delivered, 3), r.Settings.Secret)
+			"Feed it to that resource's value_wo_version, or remove renew; then retry.", Some(effect.Delivered, 3), r.Settings.Secret)
 	case len(missed) > 0:
 		return faultf(ResourceNotWritten, "The counter writes the secret, but does not feed %s, which would keep the old password. "+
-			"Wire it to %s, or correct the binding's resources; then retry.", some(missed, 3), r.Settings.Counter)
+			"Wire it to %s, or correct the binding's resources; then retry.", Some(missed, 3), r.Settings.Counter)
 	}
 	return nil
 }

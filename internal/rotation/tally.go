@@ -56,7 +56,7 @@ func (u *WorkspaceUnit) freeFrom(n int64, own *Tally) int64 {
 
 // value reads a counter, and reports whether it could.
 func (vs Variables) value(c Counter) (int64, bool) {
-	v := vs.feeding(c.Variable)
+	v := vs.Feeding(c.Variable)
 	if v == nil || v.Sensitive {
 		return 0, false
 	}

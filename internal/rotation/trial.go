@@ -57,7 +57,7 @@ func NewTrial(bindings []Settings, vs Variables) *Trial {
 		name := b.Counter.String()
 		if targets[name] == 0 {
 			target := max(present[name]+trialLead, highest+trialGap)
-			if fault := t.raise(raised.feeding(b.Counter.Variable), b.Counter, target); fault != nil {
+			if fault := t.raise(raised.Feeding(b.Counter.Variable), b.Counter, target); fault != nil {
 				t.Unraised[b.BindingID()] = fault
 				continue
 			}
@@ -96,9 +96,3 @@ func (v Variable) AsRunValue(c Counter) RunValue {
 
 // Read reads the plan of the trial, or of any run that is to be compared with it.
 func (t *Trial) Read(src plan.Source) Reading { return t.unit.Read(src) }
-
-// Feeding returns the variable that gives a Terraform variable its value, or nil.
-func (vs Variables) Feeding(name string) *Variable { return vs.feeding(name) }
-
-// Some lists the first few items for a message, and counts the rest.
-func Some(items []string, few int) string { return some(items, few) }

@@ -24,13 +24,13 @@ func (t *Trial) NeedsOrdinarySets(vs Variables) bool {
 }
 
 func (vs Variables) inEnvironment(name string) bool {
-	v := vs.feeding(name)
+	v := vs.Feeding(name)
 	return v != nil && v.Env
 }
 
 // Judge puts the trial's plan before the guard, and returns a verdict for each binding, by id. The
 // variables are those of the workspace after the run, since a rotation may have landed meanwhile.
-func (t *Trial) Judge(p *plan.Plan, after Variables, ordinary []PrioritySet) map[string]TrialVerdict {
+func (t *Trial) Judge(p *plan.Plan, after Variables, ordinary []VariableSet) map[string]TrialVerdict {
 	rotations := t.unit.Rotations
 	deliveries, findings := t.unit.inspect(Reading{Plan: p}, rotations)
 	verdicts := map[string]TrialVerdict{}
@@ -55,9 +55,9 @@ func (t *Trial) Judge(p *plan.Plan, after Variables, ordinary []PrioritySet) map
 
 func unwired(r *Rotation, reaches []string) *Fault {
 	c := r.Settings.Counter
-	switch missed := some(r.missed(reaches), 5); {
+	switch missed := Some(r.missed(reaches), 5); {
 	case len(reaches) > 0:
-		return faultf(NoEffect, "The counter %s reaches %s, but not %s. Wire those to it, or correct the binding's resources.", c, some(reaches, 5), missed)
+		return faultf(NoEffect, "The counter %s reaches %s, but not %s. Wire those to it, or correct the binding's resources.", c, Some(reaches, 5), missed)
 	case missed != "":
 		return faultf(NoEffect, "The counter %s reaches no version attribute on %s, so a rotation would send nothing. "+
 			"Check its spelling and the binding's resources, and that it feeds a *_wo_version argument unchanged.", c, missed)
@@ -72,17 +72,17 @@ func (v *TrialVerdict) checkState(r *Rotation, p *plan.Plan, after Variables) {
 	value, _ := after.value(c)
 	if ahead := p.Ahead(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
 		v.Faults = append(v.Faults, faultf(CounterLowered, "The state of %s holds a higher number than %s, so the next bump may be no rise. "+
-			"Raise the counter to that number.", some(ahead, 5), c))
+			"Raise the counter to that number.", Some(ahead, 5), c))
 	}
 }
 
 // checkEnvironment finds what the trial's value outranks, and a TF_VAR_ variable does not.
-func (v *TrialVerdict) checkEnvironment(c Counter, vs Variables, ordinary []PrioritySet) {
+func (v *TrialVerdict) checkEnvironment(c Counter, vs Variables, ordinary []VariableSet) {
 	if !vs.inEnvironment(c.Variable) {
 		return
 	}
 	for _, set := range ordinary {
-		if rival := set.Variables.feeding(c.Variable); rival != nil && !rival.Env {
+		if rival := set.Variables.Feeding(c.Variable); rival != nil && !rival.Env {
 			v.Faults = append(v.Faults, faultf(VariableShadowed, "The variable set %q gives %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
 				"Make the workspace's a Terraform variable too.", set.Name, c.Variable))
 			return
@@ -120,7 +120,7 @@ func describe(changes []plan.Unrelated) string {
 	const shown = 10
 	descriptions := make([]string, len(changes))
 	for i, c := range changes[:min(len(changes), shown)] {
-		descriptions[i] = c.Address + " (" + some(c.Details, 5) + ")"
+		descriptions[i] = c.Address + " (" + Some(c.Details, 5) + ")"
 	}
-	return some(descriptions, shown)
+	return Some(descriptions, shown)
 }

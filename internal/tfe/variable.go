@@ -66,21 +66,21 @@ func (c *Client) CreateVariable(ctx context.Context, workspaceID string, v rotat
 // PrioritySets implements engine.Terraform. The variables have names and no values.
 //
 // A refusal to show a set is no error: a shadowed counter still shows, as a plan without a delivery.
-func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error) {
+func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error) {
 	return c.sets(ctx, workspaceID, true)
 }
 
 // OrdinarySets is [Client.PrioritySets] for the sets that the workspace's own variables outrank.
-func (c *Client) OrdinarySets(ctx context.Context, workspaceID string) ([]rotation.PrioritySet, error) {
+func (c *Client) OrdinarySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error) {
 	return c.sets(ctx, workspaceID, false)
 }
 
-func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([]rotation.PrioritySet, error) {
+func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([]rotation.VariableSet, error) {
 	sets, err := listAll[setObject](ctx, c, "listing the variable sets", "workspaces/"+url.PathEscape(workspaceID)+"/varsets")
 	if err != nil && !isForbidden(err) {
 		return nil, err
 	}
-	var found []rotation.PrioritySet
+	var found []rotation.VariableSet
 	for _, set := range sets {
 		if set.Attributes.Priority != priority {
 			continue
@@ -96,7 +96,7 @@ func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([
 		for _, v := range listed {
 			names = append(names, rotation.Variable{Name: v.Attributes.Key, Env: v.isEnv()})
 		}
-		found = append(found, rotation.PrioritySet{Name: set.Attributes.Name, Variables: names})
+		found = append(found, rotation.VariableSet{Name: set.Attributes.Name, Variables: names})
 	}
 	return found, nil
 }

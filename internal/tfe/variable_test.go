@@ -52,7 +52,7 @@ func TestAListIsWholeOrFails(t *testing.T) {
 func TestPrioritySets(t *testing.T) {
 	variables := []sim.Variable{{Key: "db_version", Value: "planted"}, {Key: "TF_VAR_x", Value: "planted", Env: true}}
 	strong := sim.VariableSet{Name: "strong", Priority: true, Variables: variables}
-	read := func(s *scene) ([]rotation.PrioritySet, error) { return s.client.PrioritySets(s.Context(), s.ws.ID()) }
+	read := func(s *scene) ([]rotation.VariableSet, error) { return s.client.PrioritySets(s.Context(), s.ws.ID()) }
 
 	playAs(t, "the readable ones, from every page, without values", func(s *scene) {
 		for i := range 120 {
@@ -60,7 +60,7 @@ func TestPrioritySets(t *testing.T) {
 		}
 		s.ws.AttachSet(sim.VariableSet{Name: "private", Priority: true, Unreadable: true, Variables: variables})
 		s.ws.AttachSet(strong)
-		equal(s, must(read(s)), []rotation.PrioritySet{{Name: "strong", Variables: rotation.Variables{{Name: "db_version"}, {Name: "TF_VAR_x", Env: true}}}})
+		equal(s, must(read(s)), []rotation.VariableSet{{Name: "strong", Variables: rotation.Variables{{Name: "db_version"}, {Name: "TF_VAR_x", Env: true}}}})
 		equal(s, len(s.world.Calls(sim.OpListSetVariables)), 2)
 	})
 	playAs(t, "none may be read", func(s *scene) {
