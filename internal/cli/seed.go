@@ -14,7 +14,6 @@ import (
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
 	"github.com/wobump/wobump/internal/rotation"
-	"github.com/wobump/wobump/internal/scan"
 )
 
 type seedResult struct {
@@ -85,7 +84,7 @@ func (c *console) prepareSeed(ctx context.Context, dir string, flags *preflightF
 	if err != nil {
 		return seed, nil, err
 	}
-	report, err := scan.Read(dir, options)
+	report, err := readCode(ctx, dir, options)
 	if err != nil {
 		return seed, nil, err
 	}
