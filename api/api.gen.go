@@ -397,7 +397,7 @@ type ListAuditParams struct {
 
 // ListBindingsParams defines parameters for ListBindings.
 type ListBindingsParams struct {
-	// Status Any of these, separated by commas. To fill a page, the server may read every binding.
+	// Status Any of these, separated by commas.
 	Status []Status `form:"status,omitempty" json:"status,omitempty,omitzero"`
 
 	// Search Up to ten words, each of which must occur, in any case, in the secret, the workspace or the counter.
@@ -664,7 +664,7 @@ type ClientInterface interface {
 
 	// GetSummary Count the bindings by status
 	//
-	// It reads every binding. Needs the viewer role.
+	// Needs the viewer role.
 	//
 	// Corresponds with GET /v1/summary (the `GetSummary` operationId).
 	GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -979,7 +979,7 @@ func (c *Client) RetryRotation(ctx context.Context, id RotationID, body RetryRot
 
 // GetSummary Count the bindings by status
 //
-// It reads every binding. Needs the viewer role.
+// Needs the viewer role.
 //
 // Corresponds with GET /v1/summary (the `GetSummary` operationId).
 func (c *Client) GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1881,7 +1881,7 @@ type ClientWithResponsesInterface interface {
 
 	// GetSummaryWithResponse Count the bindings by status
 	//
-	// It reads every binding. Needs the viewer role.
+	// Needs the viewer role.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3128,7 +3128,7 @@ func (c *ClientWithResponses) RetryRotationWithResponse(ctx context.Context, id 
 
 // GetSummaryWithResponse Count the bindings by status
 //
-// It reads every binding. Needs the viewer role.
+// Needs the viewer role.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -144,7 +144,7 @@ paths:
       parameters:
         - name: status
           in: query
-          description: Any of these, separated by commas. To fill a page, the server may read every binding.
+          description: Any of these, separated by commas.
           explode: false
           schema: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Status"}}
         - name: search
@@ -171,7 +171,7 @@ paths:
     get:
       operationId: getSummary
       summary: Count the bindings by status
-      description: It reads every binding. Needs the viewer role.
+      description: Needs the viewer role.
       responses:
         "200":
           description: The counts, as of one moment.

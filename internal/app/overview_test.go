@@ -104,3 +104,29 @@ func TestAPersonWhoIsQuickerThanWobumpHasConfirmed(t *testing.T) {
 		contains(t, "confirmed_by", db.last().ConfirmedBy, sim.PersonUserName)
 	})
 }
+
+// Whoever waits for a rotation gives up when it is blocked.
+func TestAMendedFaultBlocksNoRotationForAMoment(t *testing.T) {
+	for name, start := range map[string]func(*binding){
+		"an event": (*binding).rotate,
+		"by hand":  func(db *binding) { db.ask(false) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				db := s.db()
+				db.ws.DeleteVariable(db.variable)
+				s.start()
+				db.wantStatus("broken/variable_missing")
+				db.setCounter(7)
+				start(db)
+				s.pass(aWhile)
+				db.wantOnce(8)
+				for _, e := range s.audit() {
+					if e.State == api.StateBlocked {
+						t.Errorf("it was blocked: %s", e.Message)
+					}
+				}
+			})
+		})
+	}
+}

@@ -93,6 +93,7 @@ func stage(t tester, dir string, script func(*scene)) {
 	script(s)
 	s.checkNothingFalselyApplied()
 	s.checkConditionsAreListed()
+	s.checkSummary()
 	s.checkNoLeaks()
 	equal(t, "violations", s.world.Violations(), nil)
 	if !s.mayLogErrors && strings.Contains(s.output.String(), `"level":"error"`) {
@@ -176,10 +177,25 @@ func (s *scene) checkNothingFalselyApplied() {
 	}
 }
 
+// checkSummary holds the counts and the filter, which go by stored columns, against each binding's own status.
+func (s *scene) checkSummary() {
+	if s.server == nil {
+		return
+	}
+	synctest.Wait()
+	n := s.statuses()
+	res, err := s.api().GetSummaryWithResponse(s.t.Context())
+	check(s.t, err)
+	equal(s.t, "summary", res.JSON200.Bindings, api.StatusCounts{
+		Behind: n[api.StatusBehind], Broken: n[api.StatusBroken], Unknown: n[api.StatusUnknown], Current: n[api.StatusCurrent], Adopted: n[api.StatusAdopted],
+	})
+	amiss := s.listBindings(api.ListBindingsParams{Status: []api.Status{api.StatusBehind, api.StatusBroken, api.StatusUnknown}})
+	equal(s.t, "bindings that are amiss", len(amiss), n[api.StatusBehind]+n[api.StatusBroken]+n[api.StatusUnknown])
+}
+
 func (s *scene) checkNoLeaks() {
 	if s.server != nil {
 		s.audit()
-		s.statuses()
 	}
 	equal(s.t, "leaks", leaks(s.places(), append(s.world.Planted(), webhookToken, viewerToken, operatorToken, adminToken, channelPath, signingSecret)), nil)
 }

@@ -63,11 +63,10 @@ func (s *Service) getSummary(w http.ResponseWriter, r *http.Request, _ auth.Call
 	if r.URL.RawQuery != "" {
 		return badRequest("The summary takes no query, and counts every binding.")
 	}
-	census, err := s.Store.Census(r.Context(), s.SweepInterval)
+	n, err := s.Store.Statuses(r.Context(), s.SweepInterval)
 	if err != nil {
 		return err
 	}
-	n := census.Bindings
 	return reply(w, http.StatusOK, api.Summary{Bindings: api.StatusCounts{
 		Behind: n[rotation.Behind], Broken: n[rotation.Broken], Unknown: n[rotation.Unknown], Current: n[rotation.Current], Adopted: n[rotation.Adopted],
 	}})

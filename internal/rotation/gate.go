@@ -100,6 +100,9 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing 
 	// For a manual rotation, only a fresh and definite answer from the vault counts.
 	heedVault := !r.Asked.Urgent || r.Asked.Listed && vault.Failures == 0
 	switch renewal, freeze := u.awaitedRenewal(r, b), u.freezeOf(r); {
+	case b.Fault != nil && b.CheckedAt.IsZero() && b.Outage == nil && r.State != Blocked:
+		// It may have been mended, which the check that is due will show.
+		return waiting(r, Checking, checkingMessage)
 	case b.Fault != nil:
 		return &Showing{Blocked, b.Fault.Reason, b.Fault.Message}
 	case heedVault && vault.Fault != nil:

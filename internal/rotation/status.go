@@ -36,12 +36,24 @@ func (l *Ledger) Status(b *Binding, sweepInterval time.Duration) (Status, *Fault
 		return Broken, b.Fault
 	case vault.Fault != nil:
 		return Broken, vault.Fault
-	case b.Seen.Generation == 0 || l.Now.Sub(vault.ListedAt) > 3*sweepInterval:
+	case b.Seen.Generation == 0 || vault.ListedAt.Before(StaleBefore(l.Now, sweepInterval)):
 		return Unknown, cmp.Or(vault.Outage, b.Outage)
 	case b.Landed:
 		return Current, cmp.Or(b.Outage, l.neverDue(b))
 	}
 	return Adopted, cmp.Or(b.Outage, l.neverDue(b))
+}
+
+// StaleBefore is the time before which a listing leaves a binding unknown.
+func StaleBefore(now time.Time, sweepInterval time.Duration) time.Time {
+	return now.Add(-3 * sweepInterval)
+}
+
+// OwnStatus is what a binding's status is while it has no live rotation, and its secret has no fault
+// and no stale listing. That is so for nearly all, and lets the store count them without reading them.
+func (b *Binding) OwnStatus() Status {
+	status, _ := new(Ledger).Status(b, 0)
+	return status
 }
 
 // foremost picks one of a binding's live rotations. A person needs to hear of the one that is

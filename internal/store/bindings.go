@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,28 +36,69 @@ func (q BindingQuery) filter() filter {
 	return match
 }
 
-// Bindings lists the configured bindings by secret. A status is not stored, so to fill a page
-// with some statuses it may read them all.
+// inDoubt is a condition on the bindings whose status may be another than their own_status. It takes [tx.staleBefore].
+const inDoubt = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
+
+func (t tx) staleBefore(sweepInterval time.Duration) string {
+	return strconv.FormatInt(max(rotation.StaleBefore(t.now, sweepInterval).UnixMicro(), 0), 10)
+}
+
+// Bindings lists the configured bindings by secret.
 func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time.Duration, page Page) (List[rotation.View], error) {
-	batch := Page{Cursor: page.Cursor, Limit: page.Limit + 1}
-	if len(q.Statuses) > 0 {
-		batch.Limit = censusPage
-	}
 	var views []*rotation.View
 	err := s.read(ctx, func(t tx) error {
-		for len(views) <= page.Limit {
-			read, err := t.views(q.filter(), sweepInterval, batch)
-			if err != nil || len(read) == 0 {
-				return err
-			}
-			batch.Cursor = viewCursor(read[len(read)-1])
-			views = append(views, slices.DeleteFunc(read, func(v *rotation.View) bool {
-				return len(q.Statuses) > 0 && !slices.Contains(q.Statuses, v.Status)
-			})...)
+		match, batch := q.filter(), Page{Cursor: page.Cursor, Limit: page.Limit + 1}
+		if len(q.Statuses) > 0 {
+			// One list, so that the query's text is the same for any statuses.
+			match = match.and(`(? LIKE '%' || own_status || '%' OR `+inDoubt+`)`, fmt.Sprint(q.Statuses), t.staleBefore(sweepInterval))
 		}
-		return nil
+		return t.eachView(match, sweepInterval, batch, func(v *rotation.View) bool {
+			if len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status) {
+				views = append(views, v)
+			}
+			return len(views) <= page.Limit
+		})
 	})
 	return pageOf(views, page, viewCursor), err
+}
+
+// Statuses counts the configured bindings.
+func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[rotation.Status]int, error) {
+	counts := map[rotation.Status]int{}
+	return counts, s.read(ctx, func(t tx) error {
+		configured, staleBefore := BindingQuery{}.filter(), t.staleBefore(sweepInterval)
+		plain := configured.and("NOT "+inDoubt, staleBefore)
+		err := t.each(func(rows *sql.Rows) error {
+			var status rotation.Status
+			var n int
+			err := rows.Scan(&status, &n)
+			counts[status] = n
+			return err
+		}, `SELECT own_status, COUNT(*) FROM bindings WHERE `+plain.clause+` GROUP BY own_status`, plain.args...)
+		if err != nil {
+			return err
+		}
+		return t.eachView(configured.and(inDoubt, staleBefore), sweepInterval, Page{Limit: censusPage}, func(v *rotation.View) bool {
+			counts[v.Status]++
+			return true
+		})
+	})
+}
+
+// eachView takes the bindings that match, from a first batch on, for as long as more are wanted.
+func (t tx) eachView(match filter, sweepInterval time.Duration, batch Page, take func(*rotation.View) (more bool)) error {
+	for {
+		views, err := t.views(match, sweepInterval, batch)
+		for _, v := range views {
+			if !take(v) {
+				return nil
+			}
+		}
+		if err != nil || len(views) < batch.Limit {
+			return err
+		}
+		batch = Page{Cursor: viewCursor(views[len(views)-1]), Limit: censusPage}
+	}
 }
 
 func viewCursor(v *rotation.View) string { return string(v.Settings.Secret) + " " + v.ID }

@@ -125,12 +125,13 @@ func (t tx) saveBindings(l *rotation.Ledger, loaded snapshot, touched map[string
 			continue
 		}
 		touched[b.Home.Key] = true
-		rows = append(rows, []any{id, b.Settings.Secret, b.Home.Key, strings.ToLower(b.Home.Name), b.ProducerID, searchText(b), micros(b.RemovedAt), doc})
+		rows = append(rows, []any{id, b.Settings.Secret, b.Home.Key, strings.ToLower(b.Home.Name), b.ProducerID, b.OwnStatus(), searchText(b), micros(b.RemovedAt), doc})
 	}
 	return t.execAll(`
-		INSERT INTO bindings (id, secret, workspace_key, workspace_name, producer_id, search_text, removed_at, doc) VALUES %s
+		INSERT INTO bindings (id, secret, workspace_key, workspace_name, producer_id, own_status, search_text, removed_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET workspace_key = excluded.workspace_key, workspace_name = excluded.workspace_name,
-			producer_id = excluded.producer_id, search_text = excluded.search_text, removed_at = excluded.removed_at, doc = excluded.doc`, rows)
+			producer_id = excluded.producer_id, own_status = excluded.own_status, search_text = excluded.search_text,
+			removed_at = excluded.removed_at, doc = excluded.doc`, rows)
 }
 
 func (t tx) saveRotations(l *rotation.Ledger, loaded snapshot, touched map[string]bool) error {

@@ -73,6 +73,9 @@ func bindingsAreSearchedAndFilteredByStatus(f *fixture) {
 	equal(f.t, "behind", len(f.bindings(BindingQuery{Statuses: behind})), 300)
 	equal(f.t, "behind, of a hundred", len(f.bindings(BindingQuery{Statuses: behind, Words: []string{"/s5"}})), 50)
 	equal(f.t, "current", len(f.bindings(BindingQuery{Statuses: []rotation.Status{rotation.Current}})), 0)
+	counts, err := f.Statuses(f.ctx, time.Minute)
+	check(f.t, err)
+	equal(f.t, "counts", counts, map[rotation.Status]int{rotation.Behind: 300, rotation.Unknown: 300})
 	for words, want := range map[string]int{"EVEN s01": 5, "_app": 300, "%": 0, "!": 0, `\`: 0, "'": 0} {
 		equal(f.t, words, len(f.bindings(BindingQuery{Words: strings.Fields(words)})), want)
 	}

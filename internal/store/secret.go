@@ -92,12 +92,16 @@ func (t tx) saveSecrets(records map[rotation.SecretID]*rotation.SecretRecord) er
 		if err != nil {
 			return err
 		}
-		rows = append(rows, []any{id, id.Vault(), micros(record.NextAt), record.Priority, standing, hints})
+		var soundAt int64
+		if record.Standing.Fault == nil {
+			soundAt = micros(record.Standing.ListedAt).Int64
+		}
+		rows = append(rows, []any{id, id.Vault(), micros(record.NextAt), record.Priority, soundAt, standing, hints})
 	}
 	return t.execAll(`
-		INSERT INTO secrets (secret, vault, next_at, priority, standing, hints) VALUES %s
+		INSERT INTO secrets (secret, vault, next_at, priority, sound_at, standing, hints) VALUES %s
 		ON CONFLICT (secret) DO UPDATE SET next_at = excluded.next_at, priority = excluded.priority,
-			standing = excluded.standing, hints = excluded.hints`, rows)
+			sound_at = excluded.sound_at, standing = excluded.standing, hints = excluded.hints`, rows)
 }
 
 func (t tx) saveVersions(u *rotation.SecretUnit, loaded string) error {

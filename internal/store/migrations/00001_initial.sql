@@ -24,11 +24,13 @@ CREATE TABLE hints (
     doc TEXT NOT NULL
 );
 
+-- sound_at is the time of the last listing, or 0 if there is none or the secret has a fault.
 CREATE TABLE secrets (
     secret   TEXT PRIMARY KEY,
     vault    TEXT    NOT NULL,
     next_at  BIGINT,
     priority INTEGER NOT NULL,
+    sound_at BIGINT  NOT NULL DEFAULT 0,
     standing TEXT    NOT NULL DEFAULT '{}',
     hints    TEXT    NOT NULL DEFAULT '[]',
     versions TEXT    NOT NULL DEFAULT '{}'
@@ -53,6 +55,7 @@ CREATE TABLE bindings (
     workspace_key  TEXT NOT NULL,
     workspace_name TEXT NOT NULL,
     producer_id    TEXT NOT NULL,
+    own_status     TEXT NOT NULL,
     search_text    TEXT NOT NULL,
     removed_at     BIGINT,
     doc            TEXT NOT NULL
