@@ -66,8 +66,12 @@ func (s *survey) unversioned(f field, covered [][]string, d *doubt) {
 	leadsOn := func(steps []string) bool {
 		return len(steps) >= len(f.path) && slices.Equal(steps[:len(f.path)-1], f.path[1:])
 	}
-	if o := originOf(f.Value, s.of.scope.variables); len(o.reads)+len(o.generators) > 0 && !slices.ContainsFunc(covered, leadsOn) {
+	switch o := originOf(f.Value, s.of.scope.variables); {
+	case slices.ContainsFunc(covered, leadsOn):
+	case len(o.reads)+len(o.generators) > 0:
 		s.add(f, field{}, d)
+	case len(o.supplied) > 0:
+		s.others = append(s.others, f)
 	}
 }
 

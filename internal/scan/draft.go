@@ -24,17 +24,20 @@ type draft struct {
 	ties    map[*link][]tie
 	// effects are the other arguments that each source goes into.
 	effects map[source][]effect
-}
-
-type effect struct {
-	of *instance
-	field
+	strays  []stray
+	// triggers are by the address that they name.
+	triggers map[string][]trigger
+	// keys are the sources that look like generated keys.
+	keys map[source]bool
+	// fixed are the constants that give a key or a placeholder its version, each with one such site.
+	fixed map[written]*link
 }
 
 func newDraft(vaults map[string]string) *draft {
 	return &draft{
 		directory: directory{vaults: vaults, used: map[string]bool{}, known: map[*instance]secret{}},
 		findings:  findings{}, writers: map[rotation.SecretID]*link{}, ties: map[*link][]tie{}, effects: map[source][]effect{},
+		triggers: map[string][]trigger{}, keys: map[source]bool{}, fixed: map[written]*link{},
 	}
 }
 
@@ -73,17 +76,25 @@ func (d *draft) visit(i *instance) {
 	case i.Type == "resource":
 		s := surveyOf(i)
 		for _, site := range s.sites {
-			d.links = append(d.links, d.link(site))
+			d.links = append(d.links, newLink(site))
 		}
 		for _, f := range s.others {
 			for _, from := range marked[derived](derive(f.Value)) {
 				d.effects[source(from)] = append(d.effects[source(from)], effect{i, f})
 			}
+			d.noteStray(effect{i, f})
 		}
+		d.noteTriggers(i)
 	}
 }
 
 func (d *draft) finish(root *scope, r *Report) {
+	// Each pass needs all that the one before it has found.
+	for _, pass := range []func(*link){d.noteKeys, d.noteFixed, d.judge} {
+		for _, l := range d.links {
+			pass(l)
+		}
+	}
 	byCounter := map[source][]*link{}
 	for _, l := range d.links {
 		if l.hasCounter() {
@@ -101,6 +112,13 @@ func (d *draft) finish(root *scope, r *Report) {
 	for _, call := range d.unseen {
 		d.checkUnseen(call)
 	}
+	producers := slices.DeleteFunc(slices.Clone(d.links), func(l *link) bool { return l.settled || !l.produces() })
+	for _, s := range d.strays {
+		d.checkStray(s, producers)
+	}
+	for _, l := range d.links {
+		d.tieComputedKey(l, byCounter)
+	}
 	d.withhold()
 
 	r.Bindings = []Binding{}
@@ -109,7 +127,7 @@ func (d *draft) finish(root *scope, r *Report) {
 		if links := byCounter[counter]; !links[0].faulty {
 			r.Bindings = append(r.Bindings, d.bindings(r.Workspace, links)...)
 			for _, l := range links {
-				r.Assumed = append(r.Assumed, root.assumed(l.grounds)...)
+				r.Assumed = append(r.Assumed, root.assumed(l.assumptions())...)
 			}
 		}
 	}
@@ -139,7 +157,7 @@ func unknownWorkspace(root *code) fault {
 // reaches, or the guard would hold its run for the rest.
 func (d *draft) bindings(workspace string, links []*link) []Binding {
 	counter := links[0].counter.counter()
-	b := Binding{Workspace: workspace, Variable: counter.Variable, Key: counter.Key, AllowReplace: d.sideEffects(links[0].counter)}
+	b := Binding{Workspace: workspace, Variable: counter.Variable, Key: counter.Key, AllowReplace: d.sideEffects(links)}
 	var secrets []rotation.SecretID
 	for _, l := range links {
 		b.Resources, secrets = append(b.Resources, l.of.address), append(secrets, d.consumed(l)...)
@@ -160,26 +178,6 @@ func (d *draft) consumed(l *link) []rotation.SecretID {
 	return slices.DeleteFunc(slices.Collect(maps.Values(l.secrets)), func(id rotation.SecretID) bool {
 		return d.writers[id] != nil && d.writers[id].counter == l.counter
 	})
-}
-
-// sideEffects warns of what else a bump changes. It returns what is harmless to replace: a
-// terraform_data that runs nothing.
-func (d *draft) sideEffects(counter source) (replaced []string) {
-	for _, e := range d.effects[counter] {
-		if e.of.resourceType() == "terraform_data" && e.name() == "triggers_replace" && innerBlock(e.of.Body, "provisioner") == nil && e.of.ignoring(e.path) == nil {
-			replaced = append(replaced, e.of.address)
-		}
-	}
-	replaced = distinct(replaced)
-	for _, e := range d.effects[counter] {
-		if _, found := slices.BinarySearch(replaced, e.of.address); !found && e.of.ignoring(e.path) == nil {
-			d.findings.add(fault{
-				e.at, CounterSideEffect, "a bump of var." + counter.variable + " may also change " + e.name() + ", and the guard would then hold the run",
-				"if that is meant, name the resource in the binding's allow_changes or allow_replace",
-			}, e.of.address)
-		}
-	}
-	return replaced
 }
 
 // assumed returns the root variables that had a say, with a value that the workspace may replace.

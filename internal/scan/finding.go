@@ -54,6 +54,7 @@ const (
 	WritesOwnSecret    Code = "writes_own_secret"
 	ValueNotFromVault  Code = "value_not_from_vault"
 	ValueNotStored     Code = "value_not_stored"
+	ValueNotFollowed   Code = "value_not_followed"
 	BindingWithheld    Code = "binding_withheld"
 	UnknownVersion     Code = "unknown_version"
 	UnknownValue       Code = "unknown_value"

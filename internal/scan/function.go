@@ -101,6 +101,9 @@ func compute(name string, args []cty.Value, at hcl.Range) cty.Value {
 	} else {
 		marks[unevaluated("the function "+name)] = struct{}{}
 	}
+	if strings.HasSuffix(name, "encode") || strings.HasPrefix(name, "template") {
+		maps.Copy(marks, filedAsKeys(args...))
+	}
 	return value.WithMarks(marks).Mark(operationOf(name))
 }
 

@@ -21,6 +21,8 @@ type block struct {
 	value cty.Value
 	// common are the inputs that all instances of a module share.
 	common memo
+	// basis has a mark for each root variable that had a say in which instances there are.
+	basis cty.ValueMarks
 }
 
 // An instance is one of a block's instances. A reference to it is an unknown value, whose mark
@@ -47,7 +49,7 @@ func (s *scope) block(name string) *block {
 	if b := s.blocks[name]; b != nil {
 		return b
 	}
-	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular, common: memo{}}
+	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular, common: memo{}, basis: cty.ValueMarks{}}
 	s.blocks[name] = b
 	switch count, forEach := b.Body.Attributes["count"], b.Body.Attributes["for_each"]; {
 	case count != nil:
@@ -58,12 +60,21 @@ func (s *scope) block(name string) *block {
 		s.addInstances(1, b.TypeRange)
 		b.value = b.add("", nil).value()
 	}
-	b.value = b.value.Mark(after{b})
+	b.value = b.value.Mark(after{b}).WithMarks(b.basis)
 	return b
 }
 
+// expansion evaluates a count or a for_each.
+func (b *block) expansion(attribute *hclsyntax.Attribute) cty.Value {
+	value := b.scope.eval(attribute.Expr, nil)
+	for _, name := range marked[restsOn](value.Marks()) {
+		b.basis[name] = struct{}{}
+	}
+	return value
+}
+
 func (b *block) expandCount(attribute *hclsyntax.Attribute) cty.Value {
-	count := b.scope.eval(attribute.Expr, nil)
+	count := b.expansion(attribute)
 	if !isWhole(count) {
 		return b.addDoubtful(attribute, count, "count", "index")
 	}
@@ -81,7 +92,7 @@ func (b *block) expandCount(attribute *hclsyntax.Attribute) cty.Value {
 }
 
 func (b *block) expandForEach(attribute *hclsyntax.Attribute) cty.Value {
-	collection := b.scope.eval(attribute.Expr, nil)
+	collection := b.expansion(attribute)
 	each, known := elements(collection)
 	if !known || slices.ContainsFunc(each, func(e memo) bool { return !e["key"].IsKnown() || e["key"].IsNull() || e["key"].Type() != cty.String }) {
 		return b.addDoubtful(attribute, collection, "each", "key", "value")

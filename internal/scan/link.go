@@ -36,31 +36,35 @@ func (d *draft) reject(l *link, f *fault) {
 	}
 }
 
-// link judges a site by itself.
-func (d *draft) link(s *site) *link {
+func newLink(s *site) *link {
 	l := &link{site: s, origin: originOf(s.value.Value, s.of.scope.variables), secrets: map[*instance]rotation.SecretID{}}
 	l.grounds = maps.Clone(l.marks)
-	ignored := s.ignored()
-	if counter, ok := s.counter(); ok && ignored == nil {
+	if counter, ok := s.counter(); ok && s.ignored() == nil {
 		l.counter = counter
 	}
-	if maker, found := s.generatedKey(l.origin); found {
+	return l
+}
+
+// judge finds the faults that a site has by itself.
+func (d *draft) judge(l *link) {
+	s := l.site
+	if maker, found := d.generatedKey(l); found {
 		d.reject(l, &fault{
 			s.value.at, GeneratedKey, s.value.name() + " looks like a key that " + maker + " generates, and what depends on a key breaks when it is replaced, so it gets no binding",
 			"leave its version as it is, and share no counter with it",
 		})
 		l.settled = true
-		return l
+		return
 	}
 	if s.isPlaceholder(l.origin) {
 		d.reject(l, &fault{
 			s.value.at, SecretPlaceholder, "value_wo does not come from Key Vault but is a constant, so a new version would overwrite whatever was stored since",
 			"leave its version as it is, and bind the workspaces that read the secret",
 		})
-		return l
+		return
 	}
-	d.reject(l, ignored)
-	d.reject(l, s.versionFault())
+	d.reject(l, s.ignored())
+	d.reject(l, d.versionAdvice(l))
 	if s.doubt != nil {
 		d.reject(l, unknown(s.doubt.at, UnknownInstances, s.doubt.what, s.doubt.marks, "build it from root variables and locals, or write the binding by hand"))
 	}
@@ -74,7 +78,6 @@ func (d *draft) link(s *site) *link {
 	default:
 		d.nameSecrets(l)
 	}
-	return l
 }
 
 func (d *draft) nameSecrets(l *link) {
@@ -101,6 +104,18 @@ func (d *draft) nameSecrets(l *link) {
 			"use the counter for the version attribute alone",
 		})
 	}
+}
+
+// assumptions are the marks of all that decided the site's secrets, its counter, and that it exists.
+func (l *link) assumptions() cty.ValueMarks {
+	marks := background(l.version.Value)
+	// The counter's own number is the workspace's to set.
+	delete(marks, restsOn(l.counter.variable))
+	maps.Copy(marks, l.grounds)
+	for i := l.of; i != nil; i = i.scope.call {
+		maps.Copy(marks, i.basis)
+	}
+	return marks
 }
 
 func (l *link) hasCounter() bool { return l.counter != source{} }

@@ -31,6 +31,8 @@ type (
 	wanting string
 	// after is on whatever Terraform evaluates after this block.
 	after struct{ block *block }
+	// filedAsKey is on a text made of an object that holds this resource's value under a key's name.
+	filedAsKey struct{ of *instance }
 	// computed names an operation that a value went through.
 	computed string
 	// unevaluated names a function that scan does not have, and that made a value unknown.

@@ -3,7 +3,6 @@ package scan
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -58,44 +57,10 @@ func (o origin) makers() []string {
 	return slices.Concat(o.generators, o.supplied)
 }
 
-var (
-	generatorType = regexp.MustCompile(`(^|_)random_|^tls_private_key$`)
-	keyType       = regexp.MustCompile(`^(tls_private_key|random_bytes)$`)
-	keyWord       = regexp.MustCompile(`(?i)(^|[^a-z])(keys?|(encryption|signing|private|secret|ssh|master)key|salt|pepper|seed|passphrase|kek|dek)([^a-z]|$)`)
-	vaultWord     = regexp.MustCompile(`(?i)key[_-]?vault`)
-)
+var generatorType = regexp.MustCompile(`(^|_)random_|^tls_private_key$`)
 
 func (b *block) isGenerator() bool {
 	return b.Type == "ephemeral" && generatorType.MatchString(b.resourceType())
-}
-
-// generatedKey returns what generates the value, if that looks like a key. A password can be
-// replaced, but what a key has encrypted or signed is lost with it. Names count too, since
-// random_password also makes keys, and a mistake here only withholds a binding.
-func (s *site) generatedKey(o origin) (maker string, found bool) {
-	names := []string{s.of.Labels[1], strings.TrimPrefix(s.of.address, s.of.name), s.value.name()}
-	if name, ok := textOf(s.of.argument("name")); ok {
-		names = append(names, name)
-	}
-	for _, from := range sourcesOf(o.marks) {
-		if from.of == nil || from.of.Type != "module" && !generatorType.MatchString(from.of.resourceType()) {
-			continue
-		}
-		own := strings.Join(slices.Concat(from.of.Labels, from.steps()), " ")
-		switch {
-		case from.of.Type == "module":
-			// Its code is missing, so only the output's name can tell.
-			found = strings.Contains(own, "private_key")
-		case keyType.MatchString(from.of.resourceType()):
-			found = true
-		case from.of.Type == "ephemeral" || len(o.reads) == 0:
-			found = keyWord.MatchString(vaultWord.ReplaceAllString(own+" "+strings.Join(names, " "), ""))
-		}
-		if found {
-			return from.of.name, true
-		}
-	}
-	return "", false
 }
 
 // notFromVault is the fault of a value that a bump would only send again.

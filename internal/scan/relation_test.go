@@ -47,6 +47,31 @@ func TestProducers(t *testing.T) {
 		"written from itself":     {main: writer("a", secretA, "var.v"), want: []string{"main.tf:2 writes_own_secret"}},
 		"a placeholder":           {main: writer("a", `"`+canary+`"`, "1") + role("r", secretA, "var.v"), want: []string{"a -> v role.r", "main.tf:2 secret_placeholder"}},
 		"a counter on a constant": {main: writer("s", `"`+canary+`"`, "var.v"), want: []string{"main.tf:2 value_not_from_vault"}},
+		"given to an argument of another form": {
+			main: producer + block(`resource "app" "a"`, "secure { password = "+made+" }", "secure_version = 1"),
+			want: []string{"main.tf:3 binding_withheld", "main.tf:8 value_not_followed"}, says: "secure.0.password also gets the value of ephemeral.random_password.made",
+		},
+		"given to one beside a site": {
+			main: producer + block(`resource "app" "a"`, "spec = { a_wo = "+secretA+", a_wo_version = var.w, token = "+made+" }"),
+			want: []string{"a -> w app.a", "main.tf:3 binding_withheld", "main.tf:8 value_not_followed"}, says: "spec.token",
+		},
+		"read back into one": {
+			main: writer("a", made, "var.v") + block(`resource "app" "a"`, "token = "+secretA),
+			want: []string{"main.tf:3 binding_withheld", "main.tf:8 value_not_followed"}, says: "the secret kv-prod/a",
+		},
+		"by hand, and its whole variable goes to one": {
+			main: writer("s", "var.e.password", "var.v") + block(`resource "app" "a"`, "login = var.e") + `variable "e" { ephemeral = true }`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:8 value_not_followed"},
+		},
+		"by hand, and to AzAPI without a version": {
+			main: writer("s", "var.e", "var.v") + block(`resource "azapi_resource" "a"`, "sensitive_body = { p = var.e }") + `variable "e" { ephemeral = true }`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:8 value_not_followed"},
+		},
+		"other values go to one": {
+			main: writer("s", "var.e.password", "var.v") + `variable "e" { ephemeral = true }` + "\n" +
+				block(`resource "app" "a"`, "a = var.e.password2", "b = "+made, "c = "+secretB, "d = azurerm_key_vault_secret.s.id"),
+			want: []string{"s <- v " + stored},
+		},
 		"given to a module that is missing": {
 			main: producer + block(`module "db"`, `source = "acme/db/azurerm"`, "password = "+made),
 			want: []string{"main.tf:3 binding_withheld", "main.tf:8 module_missing"},
@@ -108,6 +133,88 @@ func TestSharedCounters(t *testing.T) {
 			main: role("r", secretA, "var.v") + block(`resource "app" "a"`, `tags = { revision = "r${var.v}" }`) +
 				block(`resource "terraform_data" "runs"`, "triggers_replace = var.v", `provisioner "local-exec" {}`),
 			want: []string{"a -> v role.r", "main.tf:6 counter_side_effect", "main.tf:9 counter_side_effect"},
+		},
+	})
+}
+
+func TestReplacementsThatABumpTriggers(t *testing.T) {
+	bumped := role("r", secretA, "var.v") + block(`resource "terraform_data" "d"`, "triggers_replace = [var.v]") // on lines 1 to 7
+	vm := func(name, entries string, more ...string) string {
+		return block(`resource "vm" "`+name+`"`, append([]string{"lifecycle { replace_triggered_by = [" + entries + "] }"}, more...)...)
+	}
+	warned := []string{"a -> v role.r", "main.tf:9 counter_side_effect"}
+	run(t, map[string]scenario{
+		"by what is allowed":       {main: bumped + vm("a", "terraform_data.d"), want: warned, says: "names terraform_data.d"},
+		"by its id":                {main: bumped + vm("a", "terraform_data.d.id"), want: warned},
+		"by the resource":          {main: bumped + vm("a", "role.r"), want: warned},
+		"by the version attribute": {main: bumped + vm("a", "role.r.password_wo_version"), want: warned},
+		"by what stays":            {main: bumped + vm("a", "role.r.id, vm.b") + vm("b", ""), want: warned[:1]},
+		"in turn":                  {main: bumped + vm("a", "role.r") + vm("b", "vm.a.id"), want: []string{warned[0], warned[1], "main.tf:12 counter_side_effect"}},
+		"by one instance": {
+			main: role("r", secretA, "var.v") + block(`resource "terraform_data" "d"`, "count = 2", "triggers_replace = [0, var.v][count.index]") +
+				vm("a", "terraform_data.d[count.index].id", "count = 2"),
+			want: []string{"a -> v role.r", "main.tf:10 counter_side_effect"}, says: "[vm.a[1]]",
+		},
+		"in JSON": {
+			main: bumped, more: files{"vm.tf.json": `{"resource": {"vm": {"a": {"lifecycle": {"replace_triggered_by": ["terraform_data.d"]}}}}}`},
+			want: []string{"a -> v role.r", "vm.tf.json:1 counter_side_effect"},
+		},
+	})
+}
+
+func TestWhatIsTakenForAKey(t *testing.T) {
+	const inModule = `variable "n" {}
+ephemeral "random_password" "this" {}
+` + `resource "azurerm_key_vault_secret" "s" {
+  value_wo         = ephemeral.random_password.this.result
+  value_wo_version = var.n
+  name             = "s"
+  key_vault_id     = "/providers/Microsoft.KeyVault/vaults/kv-prod"
+}`
+	module := func(name string, want string) scenario {
+		return scenario{main: block(`module "`+name+`"`, `source = "./m"`, "n = var.v"), more: files{"m/m.tf": inModule}, want: []string{want}}
+	}
+	cluster := func(name, key string) string {
+		return block(`resource "kubernetes_secret_v1" "s"`, "data_wo = { "+key+" = "+made+" }", "data_wo_revision = 1", `metadata { name = "`+name+`" }`)
+	}
+	key := []string{"main.tf:2 generated_key"}
+	run(t, map[string]scenario{
+		"camel case":            {main: writer("DataProtectionKey", made, "var.v"), want: key},
+		"after capitals":        {main: writer("JWTKeyBlue", made, "var.v"), want: key},
+		"a vault in camel case": {main: writer("KeyVaultAdmin", made, "var.v"), want: []string{"keyvaultadmin <- v azurerm_key_vault_secret.KeyVaultAdmin"}},
+		"its module":            module("encryption_key", "m.tf:4 generated_key"),
+		"a vault's module":      module("key_vault", "s <- v module.key_vault.azurerm_key_vault_secret.s"),
+		"the same in one word":  module("keyvault", "s <- v module.keyvault.azurerm_key_vault_secret.s"),
+		"its metadata":          {main: cluster("encryption-key", "value"), want: key},
+		"its entry":             {main: cluster("app", "signingKey"), want: key},
+		"an encoded entry":      {main: writer("s", "base64encode(jsonencode({ app = { encryption_key = "+made+" } }))", "var.v"), want: key},
+		"another value's entry": {main: writer("s", `jsonencode({ key = "a", password = `+made+" })", "var.v"), want: []string{"s <- v azurerm_key_vault_secret.s"}},
+		"wherever else it goes": {main: writer("s", made, "1") + cluster("encryption-key", "value"), want: []string{key[0], "main.tf:8 generated_key"}},
+	})
+}
+
+func TestAVersionThatMustStay(t *testing.T) {
+	const shared, own = "locals { n = 1 }\n", "a counter of its own"
+	run(t, map[string]scenario{
+		"a key's constant": {
+			main: shared + writer("signing-key", made, "local.n") + role("r", secretA, "local.n"),
+			want: []string{"main.tf:3 generated_key", "main.tf:10 version_hard_coded"}, says: own,
+		},
+		"a key's attribute": {
+			main: writer("signing-key", made, "1") + role("r", secretA, "azurerm_key_vault_secret.signing-key.value_wo_version"),
+			want: []string{"main.tf:2 generated_key", "main.tf:9 version_hard_coded"}, says: own,
+		},
+		"a placeholder's constant": {
+			main: shared + role("r", secretA, "local.n") + block(`resource "azurerm_key_vault_secret" "z"`, `value_wo = "x"`, "value_wo_version = local.n"),
+			want: []string{"main.tf:4 version_hard_coded", "main.tf:7 secret_placeholder"}, says: own,
+		},
+		"another constant": {
+			main: shared + writer("signing-key", made, "1") + role("r", secretA, "local.n"),
+			want: []string{"main.tf:1 version_hard_coded", "main.tf:3 generated_key"},
+		},
+		"computed from a counter": {
+			main: writer("signing-key", made, "var.v + 1") + role("r", secretA, "var.v"),
+			want: []string{"main.tf:2 generated_key", "main.tf:9 binding_withheld"},
 		},
 	})
 }

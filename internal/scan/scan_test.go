@@ -125,6 +125,32 @@ func TestItSaysWhichValuesItWentBy(t *testing.T) {
 	wantEqual(t, []string{}, report.Assumed)
 }
 
+func TestWhatElseItGoesBy(t *testing.T) {
+	t.Parallel()
+	const variables = `
+variable "env" { default = "dev" }
+variable "m" { default = { dev = 1 } }
+variable "n" { default = 2 }
+variable "users" { default = ["a"] }
+resource "user" "u" { for_each = toset(var.users) }`
+	for main, want := range map[string]string{
+		role("r", secretA, "var.m.dev"):                                      "",
+		role("r", secretA, "each.value", "for_each = { a = var.n }"):         "",
+		role("r", secretA, "var.m[var.env]"):                                 "env",
+		role("r", secretA, `var.env == "prod" ? var.v : var.n`):              "env",
+		role("r", secretA, "var.v", "count = var.n"):                         "n",
+		role("r", secretA, "var.v", "for_each = toset(var.users)"):           "users",
+		role("r", secretA, "var.v", "for_each = user.u"):                     "users",
+		role("r", secretA, "each.value", "for_each = var.m"):                 "m",
+		call("./m", "count = var.n", "password = "+secretA, "n = var.m.dev"): "n",
+	} {
+		report := read(t, folder(t, files{"common.tf": common, "main.tf": main + variables, "m/main.tf": roleModule}), scan.Options{})
+		if got := strings.Join(report.Assumed, " "); got != want || len(report.Bindings) == 0 {
+			t.Errorf("%s gives %q and goes by %q, want %q", main, summary(report), got, want)
+		}
+	}
+}
+
 func TestKeysSurviveYAML(t *testing.T) {
 	t.Parallel()
 	keys := `["true", "007", "1e3", "null", "~", "a: b", "a #b", "- a", "[a]", "{a", "it's", "say \"a\"", "back\\slash", "$${a}", "%%{a}", "é", "*", "a.b", "0x1f", "2026-01-01", "<<", "? a", "!a", "&a", "|", "@a", "a,b"]`

@@ -120,8 +120,8 @@ func (s *survey) pair(fields map[string]field, d *doubt) (rest []field) {
 			versions[value] = fields[name]
 		} else if strings.HasSuffix(name, "_wo") {
 			values = append(values, fields[name])
-		} else if !s.inside(fields[name], d) {
-			rest = append(rest, fields[name])
+		} else {
+			rest = append(rest, s.inside(fields[name], d)...)
 		}
 	}
 	// A version that is named after no argument serves those that have none, as credentials_wo_version does.
@@ -137,11 +137,14 @@ func (s *survey) pair(fields map[string]field, d *doubt) (rest []field) {
 }
 
 // inside looks into an argument that is an object or a list, as newer providers have in place of blocks.
-func (s *survey) inside(f field, d *doubt) (found bool) {
+// It returns what belongs to no site.
+func (s *survey) inside(f field, d *doubt) []field {
 	parts, _ := f.parts()
 	before := len(s.sites)
-	s.pair(parts, d)
-	return len(s.sites) > before
+	if rest := s.pair(parts, d); len(s.sites) > before {
+		return rest
+	}
+	return []field{f}
 }
 
 func (f field) parts() (parts map[string]field, known bool) {
