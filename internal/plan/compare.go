@@ -44,3 +44,12 @@ func (p *Plan) Ahead(b Bump, n int64) []string {
 	}
 	return addresses
 }
+
+// OnlyLowers reports whether the plan lowers version attributes, and does nothing else.
+func (p *Plan) OnlyLowers() bool {
+	doesMore := func(c *change) bool {
+		return c.action != update || c.moved || c.imported || len(c.differences)+len(c.dates) > 0 || len(c.versions) == 0 ||
+			slices.ContainsFunc(c.versions, func(v *version) bool { return v.to >= v.from })
+	}
+	return len(p.changes) > 0 && len(p.invoked)+len(p.deferred) == 0 && !slices.ContainsFunc(p.changes, doesMore)
+}

@@ -31,3 +31,25 @@ func TestUnlike(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyLowers(t *testing.T) {
+	lowered := resource{address: app, before: `"password_wo_version": 3`, after: `"password_wo_version": 1`}
+	for name, c := range map[string]struct {
+		resources []resource
+		want      bool
+	}{
+		"a lower number":         {[]resource{lowered}, true},
+		"nothing":                {nil, false},
+		"beside a bump":          {[]resource{lowered, bumped(other)}, false},
+		"with another attribute": {[]resource{lowered.and(`"port": 1`, `"port": 2`)}, false},
+		"in a replacement":       {[]resource{lowered.doing("delete,create")}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, err := plan.Read(redacted(c.resources...), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			equal(t, p.OnlyLowers(), c.want)
+		})
+	}
+}

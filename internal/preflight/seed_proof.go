@@ -40,7 +40,8 @@ func (s Seed) prove(ctx context.Context, org organization, seeding *Seeding) {
 	}
 }
 
-// changeMade returns nothing only if the plan with the values is known to do what the one without them does.
+// changeMade returns nothing only if the plan with the values is known to do what the one without them
+// does, or to match a state that was applied with them.
 func changeMade(without, with planned) Findings {
 	const remedy = "The folder may differ from the configuration that the workspace runs. Use the commit that it runs, or pass the present values by --var."
 	var findings Findings
@@ -54,6 +55,8 @@ func changeMade(without, with planned) Findings {
 		// The variable has no default there, and people have been passing it. An empty plan shows what they passed.
 	case without.plan == nil:
 		return without.findings.shownBy(without.url)
+	case !with.hasChanges && without.plan.OnlyLowers():
+		// People have been passing more than the default. No bump is waiting, since a bump only raises.
 	case len(with.plan.Unlike(without.plan)) > 0:
 		findings = findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, rotation.Some(with.plan.Unlike(without.plan), 5))
 	case with.hasChanges != without.hasChanges:

@@ -93,6 +93,9 @@ func TestWhatSeedRefuses(t *testing.T) {
 	declare := func(declaration, version string, key ...string) func(*plot) {
 		return func(p *plot) { p.code, p.Counter.Key = code(declaration, version), key }
 	}
+	hidden := func(use string) func(*plot) {
+		return func(p *plot) { declare("default = {n = 3, m = 1}", "var.v.n", "n")(p); p.code += use }
+	}
 	drift := func(p *plot) { p.ws.AddResource(sim.Resource{Address: "azurerm_subnet.main", Drift: "name"}) }
 	set := func(set sim.VariableSet) func(*plot) { return func(p *plot) { p.ws.AttachSet(set) } }
 	for name, tc := range map[string]struct {
@@ -106,13 +109,19 @@ func TestWhatSeedRefuses(t *testing.T) {
 		"ephemeral":         {"3", declare("default = 3\nephemeral = true", "var.v"), "fault/not_only_counters", ""},
 		"no number":         {"3", declare(`default = "planted-text"`, "var.v"), "fault/variable_not_integer", ""},
 		"beside text":       {"3", declare(`default = {n = 3, pw = "planted-text"}`, "var.v.n", "n"), "fault/not_only_counters", `(v["pw"])`},
-		"beside a port":     {"3", declare(`default = {n = 3, port = 5432}`, "var.v.n", "n"), "fault/not_only_counters", "Split it"},
+		"beside a port":     {"3", declare(`default = {n = 3, port = 5432}`, "var.v.n", "n"), "fault/not_only_counters", "If not, move the counters"},
 		"beside a list":     {"3", declare(`default = {n = 3, zones = [1], tags = {}}`, "var.v.n", "n"), "fault/not_only_counters", `v["tags"], v["zones"]`},
 		"lacking the key":   {"3", declare(`default = {n = 3}`, "var.v.n", "m"), "fault/variable_missing", `v["m"]`},
 		"supplied by a set": {"3", set(sim.VariableSet{Name: "shared", Variables: []sim.Variable{{Key: "TF_VAR_v", Value: "3", Env: true}}}), "fault/variable_in_set", `"shared"`},
 		"an unreadable set": {"3", set(sim.VariableSet{Name: "shared", Unreadable: true, Variables: []sim.Variable{{Key: "v", Value: "4"}}}), "fault/value_changes_plan", role},
 		"no leave to write": {"3", func(p *plot) { p.ws.Configure(func(s *sim.Settings) { s.Denied = sim.WriteVariables }) }, "fault/permission_denied", ""},
 
+		"a module that is missing": {"3", hidden(`module "m" { source = "acme/db/azurerm" }`), "fault/not_only_counters warning/module_missing", `not seen to feed a version attribute (v["m"])`},
+		"a resource that is off":   {"3", hidden("resource \"a\" \"b\" {\ncount = var.v.n - 3\nkey_wo_version = var.v.m\n}"), "fault/not_only_counters warning/no_instances", "in a.b"},
+		"a key that is not known":  {"3", hidden("variable \"k\" {}\nresource \"a\" \"b\" {\nkey_wo = \"\"\nkey_wo_version = var.v[var.k]\n}"), "fault/not_only_counters warning/unknown_version", "--var k=VALUE"},
+
+		"less than was passed":         {"1", declare("default = 2", "var.v"), "fault/value_changes_plan", role},
+		"a default below state":        {"1", declare("default = 1", "var.v"), "fault/counter_lowered", role},
 		"an older folder":              {"3", declare("default = 2", "var.v"), "fault/value_changes_plan", role},
 		"an older folder, with drift":  {"3", func(p *plot) { drift(p); declare("default = 2", "var.v")(p) }, "fault/value_changes_plan", "to " + role + "."},
 		"it would undo a waiting bump": {"4", func(*plot) {}, "fault/value_changes_plan", role},
@@ -143,6 +152,11 @@ func TestSeedGoesAhead(t *testing.T) {
 	playAs(t, "where people have been passing the value", func(s *scene) {
 		p := s.plot("")
 		p.wantNeed(p.seed(nothing)[0], "created")
+	})
+	playAs(t, "where they have been passing more than the default", func(s *scene) {
+		p := s.plot("1")
+		p.wantNeed(p.seed(nothing)[0], "created")
+		equal(s, "the value", p.ws.Variable("v").Value, "3")
 	})
 	playAs(t, "beside a variable that is refused, and one that exists", func(s *scene) {
 		p := s.plot("3")

@@ -35,7 +35,7 @@ func presentValue(name string, bound []rotation.Counter, code *scan.Report) (rot
 	case in.Value == cty.NilVal || in.Value.IsNull() || !in.Value.IsWhollyKnown():
 		refusal = findingf(Fault, NoValue, "%s: the code gives %s no value. Pass the one that the workspace was last applied with, by --var or --var-file.", in.Where, name)
 	default:
-		refusal = onlyCounters(name, in, slices.Concat(bound, code.Counters))
+		refusal = onlyCounters(name, bound, code)
 	}
 	if refusal != nil {
 		return rotation.Variable{}, refusal
@@ -47,26 +47,42 @@ func presentValue(name string, bound []rotation.Counter, code *scan.Report) (rot
 }
 
 // onlyCounters refuses a value with any other part, since the workspace's copy would outrank later edits of it.
-func onlyCounters(name string, in scan.Variable, counters []rotation.Counter) Findings {
-	known := map[string]bool{}
-	for _, c := range counters {
+func onlyCounters(name string, bound []rotation.Counter, code *scan.Report) Findings {
+	in, known := code.Variables[name], map[string]bool{}
+	for _, c := range slices.Concat(bound, code.Counters) {
 		known[c.String()] = true
 	}
-	var others []string
+	var others, unseen []string
 	walk(rotation.Counter{Variable: name}, in.Value, func(at rotation.Counter, leaf cty.Value) {
-		if _, err := counter.Read(counter.Spell(leaf), nil); err != nil || !known[at.String()] {
+		if _, err := counter.Read(counter.Spell(leaf), nil); err != nil {
 			others = append(others, at.String())
+		} else if !known[at.String()] {
+			unseen = append(unseen, at.String())
 		}
 	})
 	switch {
-	case len(others) == 0:
+	case len(others)+len(unseen) == 0:
 		return nil
+	case len(others) == 0:
+		return append(findingf(Fault, NotOnlyCounters, "%s: %s has numbers that are not seen to feed a version attribute (%s), and a copy in the workspace would outrank every later edit of the code. "+
+			"If they are counters, bind them, or let scan see their use: install the modules, and pass the workspace's values by --var or --var-file. "+
+			"If not, move the counters to a variable of their own.", in.Where, name, rotation.Some(unseen, 5)), blindSpots(code)...)
 	case others[0] == name:
 		return findingf(Fault, rotation.VariableNotInteger, "%s: %s is neither a whole number nor a map of them. Give the counter a variable of its own, of type number.", in.Where, name)
 	}
 	return findingf(Fault, NotOnlyCounters, "%s: %s holds more than counters (%s), and a copy in the workspace would outrank every later edit of the code. "+
 		"Split it: move the counters to a variable of their own, such as %[2]s_versions of type map(number), feed the version attributes from that, and bind it.",
 		in.Where, name, rotation.Some(others, 5))
+}
+
+// blindSpots are those of scan's findings behind which the use of a counter may hide.
+func blindSpots(code *scan.Report) (findings Findings) {
+	for _, f := range code.Findings {
+		if slices.Contains([]scan.Code{scan.ModuleMissing, scan.UnknownVersion, scan.UnknownInstances, scan.NoInstances}, f.Code) {
+			findings = append(findings, findingf(Warning, rotation.Reason(f.Code), "%s: in %s, %s. To mend it: %s.", f.Where(), rotation.Some(f.Addresses, 1), f.Message, f.Remedy)...)
+		}
+	}
+	return findings
 }
 
 // walk visits what a key can name: every part of a value that is not a map or an object with members.
