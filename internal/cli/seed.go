@@ -95,6 +95,10 @@ func (c *console) prepareSeed(ctx context.Context, dir string, flags *preflightF
 	if err != nil {
 		return seed, nil, err
 	}
+	if report.Organization != "" && !strings.EqualFold(report.Organization, cfg.Terraform.Organization) {
+		return seed, nil, usagef("the workspace %s is in the organization %q, but the configuration is for %q; use that organization's configuration, or pass --workspace ORGANIZATION/NAME",
+			report.Workspace, report.Organization, cfg.Terraform.Organization)
+	}
 	ref, err := rotation.ParseWorkspace(report.Workspace, cfg.Terraform.Organization)
 	if err != nil {
 		return seed, nil, usagef("the workspace: %w", err)

@@ -198,6 +198,13 @@ func constant(body *hclsyntax.Body, name string) string {
 	return text
 }
 
+func (c *code) organization() string {
+	if c.backend == nil {
+		return ""
+	}
+	return strings.TrimSpace(constant(c.backend.Body, "organization"))
+}
+
 // workspace is empty unless the code names exactly one.
 func (c *code) workspace() string {
 	if c.backend == nil {

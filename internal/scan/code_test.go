@@ -52,6 +52,11 @@ ephemeral "azurerm_key_vault_secret" "each" {
 			main: role("r", "["+secretA+", "+secretB+"][count.index]", "[var.v, var.w][count.index]", "count = 2"),
 			want: []string{"a -> v role.r[0]", "b -> w role.r[1]"},
 		},
+		"a call is made anew wherever it has an iterator": {
+			main: role("r", secretA, "merge({ x = var.v }, { y = var.w })[keys({ (each.key) = 1 })[0]]", `for_each = toset(["x", "y"])`) +
+				role("s", secretA, `one([for k in ["x", "y"] : values({ (k) = var.m[lower(k)] })[0] if k == each.key])`, `for_each = toset(["x", "y"])`) + `variable "m" {}`,
+			want: []string{`a -> m["x"] role.s["x"]`, `a -> m["y"] role.s["y"]`, `a -> v role.r["x"]`, `a -> w role.r["y"]`},
+		},
 		"an unknown count": {main: role("r", secretA, "var.v", "count = var.w"), want: []string{"main.tf:4 unknown_instances"}, says: "--var w=VALUE"},
 		"an unknown for_each still shows faults": {
 			main: role("r", secretA, "1", "for_each = data.x.y.names") + `data "x" "y" {}`,

@@ -125,7 +125,7 @@ func (d *draft) finish(root *scope, r *Report) {
 	for _, counter := range counters {
 		r.Counters = append(r.Counters, counter.counter())
 		if links := byCounter[counter]; !links[0].faulty {
-			r.Bindings = append(r.Bindings, d.bindings(r.Workspace, links)...)
+			r.Bindings = append(r.Bindings, d.bindings(r.qualified(), links)...)
 			for _, l := range links {
 				r.Assumed = append(r.Assumed, root.assumed(l.assumptions())...)
 			}

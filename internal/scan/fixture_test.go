@@ -127,7 +127,7 @@ func read(t testing.TB, dir string, o scan.Options) *scan.Report {
 	loaded := load(t, string(text))
 	wantEqual(t, len(report.Bindings), len(loaded))
 	for i, b := range report.Bindings {
-		wantEqual(t, fmt.Sprint(b.Secret, b.Workspace, b.Variable, []string(b.Key), b.Resources, b.Renew != nil),
+		wantEqual(t, fmt.Sprint(b.Secret, strings.TrimPrefix(b.Workspace, "acme/"), b.Variable, []string(b.Key), b.Resources, b.Renew != nil),
 			fmt.Sprint(loaded[i].Secret, string(loaded[i].Workspace), loaded[i].Counter.Variable, loaded[i].Counter.Key, loaded[i].Resources, loaded[i].Produces()))
 	}
 	if shown := strings.ReplaceAll(fmt.Sprint(string(text), report.Findings), dir, ""); strings.Contains(shown, canary) {

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,7 +11,19 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
+// function makes a call that refers to no iterator once, and not once for each of thousands of instances.
 func (s *scope) function(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
+	if value, ok := s.results[e]; ok {
+		return value
+	}
+	value := s.apply(e, ctx)
+	if ctx != nil && !slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return boundTo(t.RootName(), ctx) != cty.NilVal }) {
+		s.results[e] = value
+	}
+	return value
+}
+
+func (s *scope) apply(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
 	name, at := strings.TrimPrefix(e.Name, "core::"), e.Range()
 	var args []cty.Value
 	for _, arg := range e.Args {

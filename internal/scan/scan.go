@@ -9,7 +9,9 @@ package scan
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -18,7 +20,7 @@ import (
 
 // Options supply what the code leaves open.
 type Options struct {
-	// Workspace beats the one that the code names.
+	// Workspace beats the one that the code names. So does its organization, if it has one.
 	Workspace string
 	// Vars are values for root variables by name, written as for Terraform's -var. They beat VarFiles.
 	Vars map[string]string
@@ -32,6 +34,8 @@ type Options struct {
 type Report struct {
 	// Workspace is empty if neither the code nor an option names one.
 	Workspace string
+	// Organization is the workspace's, if the option or the code names one.
+	Organization string
 	// Variables are the root module's, by name.
 	Variables map[string]Variable
 	// Counters feed a version attribute unchanged, whether or not their secrets were worked out.
@@ -89,9 +93,32 @@ func load(dir string, o Options) (*scope, *Report, error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("the workspace cannot be used: %w", err)
 		}
+		report.Organization = cmp.Or(organizationIn(named), root.organization())
 		if report.Workspace = string(workspace); !workspace.IsID() {
 			e.workspace = cty.StringVal(report.Workspace)
 		}
 	}
 	return e.newScope(root, nil), report, nil
+}
+
+var (
+	qualifier        = regexp.MustCompile(`^\s*(?i:https://[^/]*/app/)?([^/]*)/`)
+	organizationName = regexp.MustCompile(`^\w[\w-]*$`)
+)
+
+// organizationIn returns that of a workspace which is written as organization/name, or as its URL.
+func organizationIn(workspace string) string {
+	if match := qualifier.FindStringSubmatch(workspace); match != nil {
+		return strings.TrimSpace(match[1])
+	}
+	return ""
+}
+
+// qualified spells the workspace so that a server of another organization refuses it. A placeholder
+// such as <ORG> is left out.
+func (r *Report) qualified() string {
+	if organizationName.MatchString(r.Organization) {
+		return r.Organization + "/" + r.Workspace
+	}
+	return r.Workspace
 }

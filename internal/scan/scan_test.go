@@ -69,6 +69,23 @@ func TestWorkspace(t *testing.T) {
 	}
 }
 
+func TestOrganization(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ inCode, option, want, drafted string }{
+		{"", "", "", "one"},
+		{"other", "", "other", "other/one"},
+		{"other", "two", "other", "other/two"},
+		{"other", " acme / two", "acme", "acme/two"},
+		{"", "https://app.terraform.io/app/other/workspaces/two/runs", "other", "other/two"},
+		{"<ORG>", "", "<ORG>", "one"},
+	} {
+		cloud := block("terraform", block("cloud", `organization = "`+c.inCode+`"`, `workspaces { name = "one" }`))
+		report, err := scan.Read(folder(t, files{"common.tf": common, "override.tf": cloud, "main.tf": role("r", secretA, "var.v")}), scan.Options{Workspace: c.option})
+		must(t, err)
+		wantEqual(t, []string{c.want, c.drafted}, []string{report.Organization, report.Bindings[0].Workspace})
+	}
+}
+
 func TestPrecedenceOfValues(t *testing.T) {
 	t.Parallel()
 	dir := folder(t, files{"main.tf": `variable "n" { default = "default" }`})

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -26,10 +27,12 @@ type scope struct {
 	call   *instance
 	values memo
 	blocks map[string]*block
+	// results are those of the calls of functions that every instance has in common.
+	results map[*hclsyntax.FunctionCallExpr]cty.Value
 }
 
 func (e *evaluation) newScope(c *code, call *instance) *scope {
-	return &scope{evaluation: e, code: c, call: call, values: memo{}, blocks: map[string]*block{}}
+	return &scope{evaluation: e, code: c, call: call, values: memo{}, blocks: map[string]*block{}, results: map[*hclsyntax.FunctionCallExpr]cty.Value{}}
 }
 
 // prefix starts every address in the module.
@@ -63,10 +66,8 @@ func (m memo) get(name string, work func() cty.Value) cty.Value {
 
 // reference evaluates a name such as var.x, and whatever follows it.
 func (s *scope) reference(t hcl.Traversal, ctx *hcl.EvalContext) cty.Value {
-	for c := ctx; c != nil; c = c.Parent() {
-		if v, ok := c.Variables[t.RootName()]; ok {
-			return s.traverse(v, t[1:])
-		}
+	if v := boundTo(t.RootName(), ctx); v != cty.NilVal {
+		return s.traverse(v, t[1:])
 	}
 	length := 2
 	switch t.RootName() {
@@ -78,6 +79,16 @@ func (s *scope) reference(t hcl.Traversal, ctx *hcl.EvalContext) cty.Value {
 	}
 	name := strings.TrimPrefix(spell(t[:length]), "resource.")
 	return s.traverse(s.named(name, t.SourceRange()), t[length:])
+}
+
+// boundTo returns what a for, a for_each or a count has bound a name to, or [cty.NilVal].
+func boundTo(name string, ctx *hcl.EvalContext) cty.Value {
+	for ; ctx != nil; ctx = ctx.Parent() {
+		if v, ok := ctx.Variables[name]; ok {
+			return v
+		}
+	}
+	return cty.NilVal
 }
 
 func (s *scope) named(name string, at hcl.Range) cty.Value {
