@@ -55,7 +55,7 @@ func (s *screen) printf(format string, args ...any) {
 func (s *screen) paragraph(indent, prose string) {
 	prose = inert(prose)
 	if s.width > 0 {
-		prose = wordwrap.WrapString(prose, uint(max(min(s.width, maxTextWidth)-len(indent), 20))) //nolint:gosec // It is positive.
+		prose = wordwrap.WrapString(prose, uint(max(min(s.width, maxTextWidth)-len(indent), 20)))
 	}
 	fmt.Fprintln(s, indent+strings.ReplaceAll(prose, "\n", "\n"+indent))
 }

@@ -79,8 +79,8 @@ func TestMoments(t *testing.T) {
 			{moment{}, "-1h", ""},
 			{moment{}, "", ""},
 		} {
-			if err := tc.Set(tc.text); tc.moment.String() != tc.want || (err != nil) != (tc.want == "") {
-				t.Errorf("%q: got %q, %v; want %q", tc.text, tc.moment.String(), err, tc.want)
+			if err := tc.Set(tc.text); tc.String() != tc.want || (err != nil) != (tc.want == "") {
+				t.Errorf("%q: got %q, %v; want %q", tc.text, tc.String(), err, tc.want)
 			}
 		}
 	})

@@ -17,7 +17,7 @@ import (
 func BenchmarkPage(b *testing.B) {
 	const size, storm = 20_000, 2_000
 	world := sim.New(sim.Options{Unlimited: true})
-	fleet := sandbox.AddFleet(world, sandbox.FleetSpec{Secrets: size, Workspaces: 3_000, Vaults: 10})
+	fleet := sandbox.AddFleet(world, sandbox.FleetSpec{Secrets: size, Workspaces: 3_000, Vaults: 100})
 	box, err := sandbox.NewWith(b.Context(), "../../bin/wobump-server", world,
 		sandbox.TerraformSettings+"  rate_limit: 500\nlog: {format: json}\nsweep_interval: 24h\n"+fleet.YAML())
 	must(b, err)
