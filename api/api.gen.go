@@ -2461,6 +2461,11 @@ func (r ListRotationsResponse) ContentType() string {
 	return ""
 }
 
+// RotateResponse202Headers the declared response headers of an HTTP 202 response for Rotate
+type RotateResponse202Headers struct {
+	IdempotentReplayed bool
+}
+
 type RotateResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -2480,6 +2485,8 @@ type RotateResponse struct {
 	ApplicationProblemJSON422 *Problem
 	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
 	ApplicationProblemJSON503 *ProblemReply
+	// Headers202 the parsed response headers for an HTTP 202 response
+	Headers202 *RotateResponse202Headers
 }
 
 // GetJSON202 returns the response for an HTTP 202 `application/json` response
@@ -3651,6 +3658,19 @@ func ParseRotateResponse(rsp *http.Response) (*RotateResponse, error) {
 		}
 		response.ApplicationProblemJSON503 = &dest
 
+	}
+
+	switch {
+	case rsp.StatusCode == 202:
+		var headers RotateResponse202Headers
+		if values := rsp.Header.Values("Idempotent-Replayed"); len(values) > 0 {
+			var value bool
+			if err := runtime.BindStyledParameterWithOptions("simple", "Idempotent-Replayed", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.IdempotentReplayed = value
+		}
+		response.Headers202 = &headers
 	}
 
 	return response, nil

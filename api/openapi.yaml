@@ -61,6 +61,10 @@ paths:
       responses:
         "202":
           description: The rotations are stored, and have not landed yet.
+          headers:
+            Idempotent-Replayed:
+              description: "`true` if an earlier request had this key, so that these are its rotations."
+              schema: {type: boolean}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/RotationList"}

@@ -12,15 +12,12 @@ import (
 	"github.com/wobump/wobump/api"
 )
 
-// replicaSkew is how far out of order the list may be, since each replica dates by its own clock.
-const replicaSkew = time.Hour
-
 func (c *console) audit() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit",
 		Short: "List who rotated what, when, and whether it landed",
-		Long: `Lists the rotations that were opened in a period, oldest first, as far back as the server's
-retention reaches. Times are in UTC.
+		Long: `Lists the rotations that were open at some time in a period, oldest first, as far back as
+the server's retention reaches. Times are in UTC.
 
 The table shortens versions; CSV and JSON have everything. A cell of the CSV that a spreadsheet
 would take for a formula gets an apostrophe before it.`,
@@ -46,10 +43,8 @@ would take for a formula gets an apostrophe before it.`,
 			if err != nil {
 				return err
 			}
-			if r.CreatedAt.Before(since.Add(-replicaSkew)) {
-				break
-			}
-			if !r.CreatedAt.Before(since.Time) && (until.IsZero() || r.CreatedAt.Before(until.Time)) {
+			// One that was opened long before may have been asked for, or have landed, in the period.
+			if (r.FinishedAt == nil || !r.FinishedAt.Before(since.Time)) && (until.IsZero() || r.CreatedAt.Before(until.Time)) {
 				rotations = append(rotations, r)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/api"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 func (c *console) freeze() *cobra.Command {
@@ -88,12 +87,6 @@ func (c *console) printFreezes(freezes []api.Freeze) {
 		t.note(f.Reason)
 	}
 	t.print()
-}
-
-// covers misses a binding that gives a ws- id under a freeze that gives a name, since the API tells only one of them.
-func covers(f api.Freeze, b api.Binding) bool {
-	freeze := rotation.Freeze{Workspace: rotation.WorkspaceRef(f.Workspace)}
-	return freeze.Covers(rotation.Home{Key: b.WorkspaceID, Name: b.Workspace})
 }
 
 func (c *console) unfreeze() *cobra.Command {

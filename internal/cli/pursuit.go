@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/rotation"
 )
 
 // A track is one binding's way to a secret's new value.
@@ -21,9 +22,10 @@ func (t *track) is(states ...api.State) bool {
 }
 
 // stopped reports whether the rotation will not land until somebody mends something. One that is
-// held or frozen only needs a person's word, which is worth waiting for.
+// held or frozen only needs a person's word, which is worth waiting for. So is the run that has
+// replaced a held one, and carries its bump.
 func (t *track) stopped() bool {
-	return t.is(api.StateFailed, api.StateBlocked, api.StateCanceled)
+	return t.is(api.StateFailed, api.StateBlocked, api.StateCanceled) && t.rotation.Reason != string(rotation.RunReplaced)
 }
 
 // A pursuit follows the rotations of one secret.

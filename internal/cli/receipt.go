@@ -8,7 +8,7 @@ import (
 	"github.com/wobump/wobump/api"
 )
 
-// A receipt is the result of wobump rotate, and of retry --wait.
+// A receipt is the result of wobump rotate, and of retry.
 type receipt struct {
 	Secret string `json:"secret"`
 	// Applied is set only if every rotation was seen to land.

@@ -32,8 +32,9 @@ With --wait, the exit status is 0 only if it has applied, and after a renewal it
 		if err != nil {
 			return unchanged(err, args[0])
 		}
+		result := receipt{Secret: r.Secret, Warnings: []string{}}
 		if !wait.wanted {
-			return c.printRotation(r, output.format)
+			return c.printReceipt(result, pursue([]api.Rotation{r}, nil), false, output.format)
 		}
 		bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: &r.Secret})
 		if err != nil {
@@ -41,7 +42,7 @@ With --wait, the exit status is 0 only if it has applied, and after a renewal it
 		}
 		p := pursue([]api.Rotation{r}, bindings)
 		err = c.follow(ctx, server, p, wait.timeout)
-		return cmp.Or(c.printReceipt(receipt{Secret: r.Secret, Warnings: []string{}}, p, true, output.format), err)
+		return cmp.Or(c.printReceipt(result, p, true, output.format), err)
 	})
 }
 

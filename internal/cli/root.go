@@ -37,16 +37,29 @@ func Main(info build.Info, args []string, stdin io.Reader, stdout, stderr io.Wri
 	root.SetArgs(args)
 	root.SetOut(c.out)
 	root.SetErr(c.err)
-	addCompletion(root)
+	addBuiltIns(root)
 	return c.exit(ctx, root)
 }
 
-// addCompletion must follow SetOut.
-func addCompletion(root *cobra.Command) {
+// addBuiltIns adds cobra's help and completion, which by themselves would answer a wrong argument
+// with help and status 0. It must follow SetOut.
+func addBuiltIns(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
-	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		// Left alone, it would take an unknown shell for a request for help.
-		completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+		case "help":
+			cmd.RunE = func(_ *cobra.Command, args []string) error {
+				topic, _, err := root.Find(args)
+				if err != nil {
+					return usageError{err}
+				}
+				topic.InitDefaultHelpFlag()
+				return topic.Help()
+			}
+		}
 	}
 }
 

@@ -18,8 +18,6 @@ import (
 const (
 	// requestPatience covers a restart of the server.
 	requestPatience = time.Minute
-	// listingPatience is how long the vault gets to answer before the request is reported.
-	listingPatience = 5 * time.Second
 
 	targetedUsage = "if a plan holds changes elsewhere, plan again with only the rotation's addresses"
 )
@@ -33,7 +31,10 @@ type manualRotation struct {
 	dryRun  bool
 	wait    *waiting
 	output  *output
-	receipt receipt
+
+	// all are the secret's bindings before the request, and touched those that it will rotate.
+	all, touched []api.Binding
+	receipt      receipt
 }
 
 func (c *console) rotate() *cobra.Command {
@@ -73,39 +74,41 @@ status is then 0 only if all have applied. Without --wait, 0 says only that the 
 	})
 }
 
-func (m *manualRotation) run(ctx context.Context) error {
-	all, touched, err := m.consumers(ctx)
-	if err != nil {
+func (m *manualRotation) run(ctx context.Context) (err error) {
+	if m.all, m.touched, err = m.consumers(ctx); err != nil {
 		return err
 	}
-	m.receipt = receipt{Secret: all[0].Secret, Bindings: touched, Rotations: []api.Rotation{}, Warnings: []string{}}
+	m.receipt = receipt{Secret: m.all[0].Secret, Bindings: m.touched, Rotations: []api.Rotation{}, Warnings: []string{}}
 	if m.output.format == asTable {
-		m.printConsumers(touched)
+		m.printConsumers(m.touched)
 	}
-	renews := slices.ContainsFunc(touched, isProducer)
-	if !slices.ContainsFunc(all, isProducer) {
+	if !slices.ContainsFunc(m.all, isProducer) {
 		m.err.paragraph("", "wobump neither makes nor revokes secrets. It has Terraform send what the vault holds now.")
 	}
+	if err := m.warnOfObstacles(ctx); err != nil {
+		return err
+	}
 	if m.dryRun {
-		if !renews {
-			m.warn(staleness(touched, touched[0]))
-		}
 		return m.rehearse(ctx)
 	}
 
-	opened, err := m.send(ctx)
-	if err != nil {
+	opened, repeated, err := m.send(ctx)
+	switch {
+	case err != nil:
 		return err
+	case repeated:
+		m.warn("An earlier request had this --idempotency-key. These are its rotations, and nothing new is rotated.")
+	case !m.renews():
+		m.warnAfterListing(ctx)
 	}
-	if !renews {
-		m.warn(m.askVault(ctx, touched, opened))
-	}
-	p := pursue(opened, all)
+	p := pursue(opened, m.all)
 	if m.wait.wanted {
 		err = m.follow(ctx, m.server, p, m.wait.timeout)
 	}
 	return cmp.Or(m.printReceipt(m.receipt, p, m.wait.wanted, m.output.format), err)
 }
+
+func (m *manualRotation) renews() bool { return slices.ContainsFunc(m.touched, isProducer) }
 
 func isProducer(b api.Binding) bool { return b.Producer }
 
@@ -148,50 +151,40 @@ func (m *manualRotation) printConsumers(bindings []api.Binding) {
 	m.out.printf("\n")
 }
 
-func (m *manualRotation) warn(prose string) {
-	if prose != "" {
-		m.err.warn(prose)
-		m.receipt.Warnings = append(m.receipt.Warnings, prose)
-	}
-}
-
-// rehearse ends a dry run with what else would stand in the request's way.
 func (m *manualRotation) rehearse(ctx context.Context) error {
 	caller, err := answer[api.Caller](m.server.GetCaller(ctx))
 	if err != nil {
 		return err
 	}
 	if caller.Role == api.RoleViewer || m.request.OverrideFreeze && caller.Role != api.RoleAdmin {
-		m.warn(fmt.Sprintf("The token's role, %s, does not allow this request.", caller.Role))
+		m.warn("The token's role, %s, does not allow this request.", caller.Role)
 	}
-	freezes, err := m.server.freezes(ctx)
-	if err != nil {
-		return err
-	}
-	for _, f := range freezes {
-		if !m.request.OverrideFreeze && slices.ContainsFunc(m.receipt.Bindings, func(b api.Binding) bool { return covers(f, b) }) {
-			m.warn(fmt.Sprintf("The freeze of %s would hold it (%s). An admin can pass that with --override-freeze.", f.Workspace, f.Reason))
-		}
+	if !m.renews() {
+		m.warnIfStale(m.touched[0])
 	}
 	if m.output.format == asJSON {
 		return printJSON(m.out, m.receipt)
 	}
-	m.out.printf("This would rotate %s of %s. Nothing has changed.\n", count(len(m.receipt.Bindings), "binding"), m.receipt.Secret)
+	m.out.printf("This would rotate %s of %s. Nothing has changed.\n", count(len(m.touched), "binding"), m.receipt.Secret)
 	return nil
 }
 
-// send repeats the request under one key, so a lost answer costs no second rotation.
-func (m *manualRotation) send(ctx context.Context) ([]api.Rotation, error) {
-	var list api.RotationList
-	err := m.poll(ctx, requestPatience, func(ctx context.Context) (_ bool, err error) {
-		list, err = answer[api.RotationList](m.server.Rotate(ctx, &api.RotateParams{IdempotencyKey: &m.key}, m.request))
+// send repeats the request under one key, so a lost answer costs no second rotation. It reports
+// whether an earlier use of the command had that key.
+func (m *manualRotation) send(ctx context.Context) (opened []api.Rotation, repeated bool, err error) {
+	tries := 0
+	err = m.poll(ctx, requestPatience, func(ctx context.Context) (bool, error) {
+		res, err := m.server.Rotate(ctx, &api.RotateParams{IdempotencyKey: &m.key}, m.request)
+		list, err := answer[api.RotationList](res, err)
+		tries++
+		opened, repeated = list.Rotations, err == nil && tries == 1 && res.Header.Get("Idempotent-Replayed") == "true"
 		return true, err
 	})
 	switch {
 	case errors.Is(err, errOutOfTime), errors.Is(err, context.Canceled):
-		return nil, fmt.Errorf("the request may have been stored, or not; to be safe, repeat it with --idempotency-key %s", m.key)
-	case err == nil && len(list.Rotations) == 0:
-		return nil, errNoBinding
+		err = fmt.Errorf("the request may have been stored, or not; to be safe, repeat it with --idempotency-key %s", m.key)
+	case err == nil && len(opened) == 0:
+		err = errNoBinding
 	}
-	return list.Rotations, err
+	return opened, repeated, err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,20 +14,21 @@ import (
 var ErrKeyReused = errors.New("the key was used for another request")
 
 // Rotate opens a manual rotation of each binding that matches. A repeated key returns the same
-// rotations. The error may be rotation.ErrNotFound or ErrKeyReused.
-func (e *Engine) Rotate(ctx context.Context, sel Selector, key string, req rotation.Request) ([]*rotation.Rotation, error) {
+// rotations, and says so. The error may be rotation.ErrNotFound or ErrKeyReused.
+func (e *Engine) Rotate(ctx context.Context, sel Selector, key string, req rotation.Request) (_ []*rotation.Rotation, repeated bool, _ error) {
 	once := Once{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("%s %s %t %t", sel.Secret, sel.Workspace.Key(), req.Targeted, req.OverrideFreeze)}
 	req.WholeSecret = sel.Workspace == ""
-	ledger := &rotation.Ledger{} // A repeated request changes nothing.
+	var ledger *rotation.Ledger
 	rotations, err := e.store.UpdateSelected(ctx, sel, once, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
 		ledger = l
 		return l.Rotate(req)
 	})
 	if err != nil {
-		return nil, fmt.Errorf("opening rotations: %w", err)
+		return nil, false, fmt.Errorf("opening rotations: %w", err)
 	}
-	e.committed(ledger)
-	return rotations, nil
+	// A repeated request changes nothing.
+	e.committed(cmp.Or(ledger, &rotation.Ledger{}))
+	return rotations, ledger == nil, nil
 }
 
 // Retry tries a rotation again. The error may be rotation.ErrNotFound or a rotation.StateError.

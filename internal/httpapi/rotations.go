@@ -41,12 +41,15 @@ func (s *Service) rotate(w http.ResponseWriter, r *http.Request, caller auth.Cal
 		}
 	}
 	req := rotation.Request{Actor: caller.Name, Reason: reason, Targeted: body.Targeted, OverrideFreeze: body.OverrideFreeze}
-	rotations, err := s.Engine.Rotate(r.Context(), sel, key, req)
+	rotations, repeated, err := s.Engine.Rotate(r.Context(), sel, key, req)
 	if errors.Is(err, rotation.ErrNotFound) {
 		return refuse(http.StatusNotFound, "No binding matches. GET /v1/bindings lists them.")
 	}
 	if err != nil {
 		return err
+	}
+	if repeated {
+		w.Header().Set("Idempotent-Replayed", "true")
 	}
 	note(r, zap.Strings("rotation_ids", each(rotations, func(r *rotation.Rotation) string { return r.ID })))
 	return reply(w, http.StatusAccepted, api.RotationList{Rotations: each(rotations, showRotation)})

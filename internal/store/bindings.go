@@ -109,23 +109,26 @@ func (t tx) views(match filter, sweepInterval time.Duration, batch Page) ([]*rot
 		secret, id, _ := strings.Cut(batch.Cursor, " ")
 		match = match.and("(secret, id) > (?, ?)", secret, id)
 	}
-	var ids []string
-	var lastSecret string
-	query, args := match.first("secret, id", "bindings", "secret, id", batch.Limit)
-	err := t.each(func(rows *sql.Rows) error {
-		ids = append(ids, "")
-		return rows.Scan(&lastSecret, &ids[len(ids)-1])
-	}, query, args...)
-	if err != nil || len(ids) == 0 {
+	query, args := match.first("id", "bindings", "secret, id", batch.Limit)
+	ids, err := column[string](t, query, args...)
+	if err != nil {
 		return nil, err
 	}
-	var l rotation.Ledger
-	if _, err := t.load(&l, match.and("(secret, id) <= (?, ?)", lastSecret, ids[len(ids)-1]), false); err != nil {
-		return nil, err
-	}
-	views := make([]*rotation.View, len(ids))
+	keys := make([][]any, len(ids))
 	for i, id := range ids {
-		views[i] = l.View(l.Bindings[id], sweepInterval)
+		keys[i] = []any{id}
 	}
-	return views, nil
+	// By id, since the match may have cost a walk through all of them.
+	var views []*rotation.View
+	err = t.inBatches("id IN (%s)", keys, func(clause string, args ...any) error {
+		var l rotation.Ledger
+		if _, err := t.load(&l, filter{clause, args}, false); err != nil {
+			return err
+		}
+		for _, id := range ids[len(views):][:len(args)] {
+			views = append(views, l.View(l.Bindings[id], sweepInterval))
+		}
+		return nil
+	})
+	return views, err
 }

@@ -18,6 +18,7 @@ import (
 
 // worlds set the stand-ins up, and return the configuration that follows the terraform section.
 var worlds = map[string]func(*sim.World) string{
+	"pair":      pair,
 	"shop":      shop,
 	"first-day": firstDay,
 }
@@ -156,4 +157,15 @@ func shop(world *sim.World) string {
 	world.Workspace("drifted").AddResource(sim.Resource{Address: "azurerm_subnet.main", Drift: "name"})
 	world.Workspace("unwired").EditResource("postgresql_role.reports", func(r *sim.Resource) { r.Variable = "" })
 	return "log: {format: json}\ndefaults: {debounce: 10ms}\n" + fleet.YAML()
+}
+
+// pair has two secrets in one workspace, whose runs a person confirms.
+func pair(world *sim.World) string {
+	var fleet sandbox.Fleet
+	for _, name := range []string{"first", "second"} {
+		b := sandbox.Binding{Vault: "kv-a", Name: name, Workspace: "both", Variable: name + "_version", Address: "postgresql_role." + name}
+		b.AddTo(world)
+		fleet = append(fleet, b)
+	}
+	return "log: {format: json}\ndefaults: {apply: manual}\n" + fleet.YAML()
 }

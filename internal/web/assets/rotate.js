@@ -27,12 +27,14 @@ export function rotateButton(label, selector, caller, attributes) {
  */
 async function offer(selector, caller) {
   const [bindings, { freezes }] = await Promise.all([allBindings(selector), listFreezes()]);
+  const secrets = selector.secret ? [selector.secret] : bindings.filter((b) => b.producer).map((b) => b.secret);
+  const kin = selector.workspace ? (await Promise.all(secrets.map((secret) => allBindings({ secret })))).flat() : bindings;
   // One key for the dialog: sending it again after a lost answer rotates nothing twice.
   // crypto.randomUUID is missing where the page is served over plain HTTP.
   const key = `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   ask({
     title: `Rotate ${[selector.secret ?? 'every secret', selector.workspace].filter(Boolean).join(' in ')}`,
-    body: [...effects(selector, bindings), freezeNote(freezes)],
+    body: [...effects(selector, bindings, kin), freezeNote(freezes)],
     options: [targetedOption(), caller.role === 'admin' && freezes.length > 0 && checkbox('override', 'Override the freezes that are in force')],
     needsReason: true,
     verb: 'Rotate',
@@ -46,33 +48,45 @@ async function offer(selector, caller) {
 
 /**
  * @param {Selector} selector
- * @param {Binding[]} bindings
+ * @param {Binding[]} bindings Those that match.
+ * @param {Binding[]} kin All bindings of the secret that is named, or else of those that will be renewed.
  */
-function effects({ secret, workspace }, bindings) {
+function effects({ secret, workspace }, bindings, kin) {
   const renews = bindings.some((b) => b.producer);
   // A secret that is named alone goes only to its producer.
-  const { raised = [], following = [] } = Object.groupBy(bindings, (b) => (renews && !workspace && !b.producer ? 'following' : 'raised'));
-  const written = secret && bindings[0]?.secret_version_created_at;
+  const raised = bindings.filter((b) => !renews || workspace || b.producer);
+  const following = renews ? kin.filter((b) => !raised.some(({ id }) => id === b.id)) : [];
+  const unrenewed = raised.find((b) => !raised.some((other) => other.producer && other.secret === b.secret));
+  const written = secret && unrenewed?.secret_version_created_at;
   return [
     h('p', {}, `This raises the counter of ${count(raised.length, 'binding')} and runs Terraform. It replaces any held run of wobump's there.`),
-    list(raised, !secret),
+    list(raised, (b) => (secret ? b.workspace : b.secret)),
     renews && h('p', {}, 'A producer makes a new value and writes it to the vault. Once that has landed, its consumers follow', following.length > 0 ? ':' : '.'),
-    following.length > 0 && list(following, false),
-    !renews && h('p', { class: 'callout doubt' },
-      'wobump neither makes nor revokes secrets: this sends what the vault holds now',
-      written && [', a version written ', ago(written)], '. After a leak, write a new version first.'),
+    following.length > 0 && list(following, (b) => (secret ? b.workspace : `${b.secret} in ${b.workspace}`)),
+    unrenewed && h('p', { class: 'callout doubt' },
+      renews ? 'For the other secrets, this' : 'This', ' sends what the vault holds now', written && [', a version written ', ago(written)], '. ',
+      afterLeak(secret, kin)),
   ];
 }
 
 /**
- * @param {Binding[]} bindings
- * @param {boolean} inOneWorkspace
+ * A version that a person writes would leave a producer's server behind.
+ * @param {string | undefined} secret
+ * @param {Binding[]} kin
  */
-function list(bindings, inOneWorkspace) {
-  const name = (/** @type {Binding} */ b) => (inOneWorkspace ? b.secret : b.workspace);
-  return h('ul', { class: 'touched' }, bindings.toSorted((a, b) => name(a).localeCompare(name(b))).map((b) =>
-    h('li', {}, h('span', {}, h('strong', {}, name(b)), b.producer && h('span', { class: 'tag' }, 'producer')), ' ', counter(b))));
+function afterLeak(secret, kin) {
+  if (!secret) return 'wobump neither makes nor revokes secrets. After a leak, first write a new version of each, or rotate the whole secret where it has a producer.';
+  if (kin.some((b) => b.producer)) return 'After a leak, rotate the whole secret, so that its producer makes a new value.';
+  return 'wobump neither makes nor revokes secrets. After a leak, write a new version first.';
 }
+
+/**
+ * @param {Binding[]} bindings
+ * @param {(b: Binding) => string} name
+ */
+const list = (bindings, name) =>
+  h('ul', { class: 'touched' }, bindings.toSorted((a, b) => name(a).localeCompare(name(b))).map((b) =>
+    h('li', {}, h('span', {}, h('strong', {}, name(b)), b.producer && h('span', { class: 'tag' }, 'producer')), ' ', counter(b))));
 
 /** @param {Freeze[]} freezes */
 const freezeNote = (freezes) =>
