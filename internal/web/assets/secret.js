@@ -31,7 +31,7 @@ export async function secretView({ id, caller, signal }) {
       any ? facts([
         ['Newest version', any.secret_version ? h('code', {}, any.secret_version) : 'None listed'],
         ['Written', any.secret_version_created_at && ago(any.secret_version_created_at)],
-        ['Vault last read', any.listed_at ? ago(any.listed_at) : 'Never'],
+        ['Vault last listed', any.listed_at ? ago(any.listed_at) : 'Never'],
         ['Behind', `${number(bindings.filter((b) => b.status === 'behind').length)} of ${count(bindings.length, 'binding')}`],
         ['Renewal due', producer?.due_at && moment(producer.due_at)],
       ]) : empty('No binding has this secret.'),
