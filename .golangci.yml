@@ -157,7 +157,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: _test\.go, linters: [gosec]}
-      - {path: internal/cli/, source: 'answer\[', linters: [bodyclose]} # answer closes it.
+      - {path: internal/cli/, linters: [bodyclose]} # Every reply goes to answer, which closes it.
 
 formatters:
   enable: [gofumpt, goimports]
