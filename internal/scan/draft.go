@@ -25,6 +25,7 @@ type draft struct {
 	// effects are the other arguments that each source goes into.
 	effects map[source][]effect
 	strays  []stray
+	idle    []idle
 	// triggers are by the address that they name.
 	triggers map[string][]trigger
 	// keys are the sources that look like generated keys.
@@ -49,7 +50,7 @@ func (d *draft) walk(s *scope) {
 		}
 		b := s.block(name)
 		if len(b.instances) == 0 {
-			d.checkIdle(b)
+			d.noteIdle(b)
 		}
 		for _, i := range b.instances {
 			d.visit(i)
@@ -90,7 +91,8 @@ func (d *draft) visit(i *instance) {
 
 func (d *draft) finish(root *scope, r *Report) {
 	// Each pass needs all that the one before it has found.
-	for _, pass := range []func(*link){d.noteKeys, d.noteFixed, d.judge} {
+	d.noteKeys()
+	for _, pass := range []func(*link){d.noteFixed, d.judge} {
 		for _, l := range d.links {
 			pass(l)
 		}
@@ -116,8 +118,11 @@ func (d *draft) finish(root *scope, r *Report) {
 	for _, s := range d.strays {
 		d.checkStray(s, producers)
 	}
+	for _, i := range d.idle {
+		d.checkIdle(i, producers)
+	}
 	for _, l := range d.links {
-		d.tieComputedKey(l, byCounter)
+		d.tieComputed(l, counters, byCounter)
 	}
 	d.withhold()
 

@@ -1,12 +1,13 @@
 package scan
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/wobump/wobump/internal/rotation"
 )
 
 // A password can be replaced, but what a key has encrypted or signed is lost with it. Names count
@@ -62,25 +63,68 @@ func (s *site) names() string {
 	return strings.Join(names, " ")
 }
 
-// noteKeys records the sources that this site shows to be keys. They are then keys wherever they go.
-func (d *draft) noteKeys(l *link) {
-	for _, from := range sourcesOf(l.marks) {
-		var isKey bool
-		switch own := strings.Join(from.steps(), " "); {
-		case from.of == nil:
-		case from.of.Type == "module":
-			// Its code is missing, so only the output's name can tell.
-			isKey = strings.Contains(from.of.Labels[0]+" "+own, "private_key")
-		case keyType.MatchString(from.of.resourceType()):
-			isKey = true
-		case generatorType.MatchString(from.of.resourceType()) && (from.of.Type == "ephemeral" || len(l.reads) == 0):
-			filed := filedAsKeys(l.value.Value)
-			maps.Copy(filed, l.marks)
-			isKey = filed.Has(filedAsKey{from.of}) || namesKey(from.of.address+" "+own+" "+l.names())
+// noteKeys records the sources that some argument shows to be keys. They are then keys wherever they go.
+func (d *draft) noteKeys() {
+	uses := slices.Clone(d.links)
+	for _, s := range d.strays {
+		uses = append(uses, s.link())
+	}
+	var reads []*instance
+	for _, l := range uses {
+		for _, from := range sourcesOf(l.marks) {
+			switch {
+			case l.showsKey(from):
+				d.keys[from] = true
+			case slices.Contains(l.reads, from.of) && l.callsKey(from):
+				reads = append(reads, from.of)
+			}
 		}
-		if isKey {
-			d.keys[from] = true
+	}
+	if len(reads) > 0 {
+		d.noteStoredKeys(reads)
+	}
+}
+
+func (l *link) showsKey(from source) bool {
+	switch {
+	case from.of == nil:
+		return false
+	case from.of.Type == "module":
+		// Its code is missing, so only the output's name can tell.
+		return strings.Contains(from.of.Labels[0]+" "+strings.Join(from.steps(), " "), "private_key")
+	case keyType.MatchString(from.of.resourceType()):
+		return true
+	}
+	return generatorType.MatchString(from.of.resourceType()) && (from.of.Type == "ephemeral" || len(l.reads) == 0) && l.callsKey(from)
+}
+
+// callsKey reports whether a name on the way from a resource to the site is that of a key.
+func (l *link) callsKey(from source) bool {
+	filed := filedAsKey{from.of}
+	return l.marks.Has(filed) || filedAsKeys(l.value.Value).Has(filed) || namesKey(from.of.address+" "+strings.Join(from.steps(), " ")+" "+l.names())
+}
+
+// noteStoredKeys follows each secret that is read as a key, through any copies, to what generates it.
+func (d *draft) noteStoredKeys(reads []*instance) {
+	writers := map[rotation.SecretID][]*link{}
+	for _, l := range d.links {
+		if l.writes() && len(l.generators)+len(l.reads) > 0 {
+			id := d.secretOf(l.of).id
+			writers[id] = append(writers[id], l)
 		}
+	}
+	delete(writers, "")
+	for ; len(reads) > 0; reads = reads[1:] {
+		id := d.secretOf(reads[0]).id
+		for _, writer := range writers[id] {
+			reads = append(reads, writer.reads...)
+			for _, from := range sourcesOf(writer.marks) {
+				if from.of != nil && from.of.isGenerator() {
+					d.keys[from] = true
+				}
+			}
+		}
+		delete(writers, id)
 	}
 }
 
@@ -107,23 +151,12 @@ func (d *draft) versionAdvice(l *link) *fault {
 	f := l.versionFault()
 	for _, w := range marked[written](l.version.Marks()) {
 		if other := d.fixed[w]; f != nil && other != nil {
-			return &fault{
-				l.version.at, f.code, l.version.name() + " shares a constant with " + other.of.address + ", whose version must not rise",
-				"leave that constant as it is, and give this a counter of its own: " + makeCounter + "use it here alone",
+			remedy := "leave that constant as it is, and give this a counter of its own: " + makeCounter + "use it here alone"
+			if other.version.at == l.version.at {
+				remedy = "this line serves both, so leave it as it is, and give this a block of its own, with a moved block; then " + makeCounter + "use it there"
 			}
+			return &fault{l.version.at, f.code, l.version.name() + " shares a constant with " + other.of.address + ", whose version must not rise", remedy}
 		}
 	}
 	return f
-}
-
-// tieComputedKey ties a key to the counters from which its version is computed.
-func (d *draft) tieComputedKey(l *link, byCounter map[source][]*link) {
-	if _, isKey := d.generatedKey(l); !isKey || l.hasCounter() || l.ignored() != nil {
-		return
-	}
-	for _, from := range sourcesOf(derive(l.version.Value)) {
-		if links := byCounter[from]; len(links) > 0 {
-			d.tie(l, links[0], "the counter "+from.String())
-		}
-	}
 }

@@ -113,9 +113,7 @@ func (d *draft) checkUnseen(call *instance) {
 	}
 	unseen := &link{site: &site{of: call}, origin: originOf(cty.TupleVal(arguments), call.scope.variables), faulty: true}
 	for _, l := range d.links {
-		holdsCounter := func(from source) bool {
-			return from.of == nil && from.variable == l.counter.variable && strings.HasPrefix(l.counter.path+separator, from.path+separator)
-		}
+		holdsCounter := func(from source) bool { return from.contains(l.counter) }
 		makes := func(maker string) bool { return slices.Contains(l.makers(), maker) }
 		writes := func(read *instance) bool { return l.written != "" && d.secretOf(read).id == l.written }
 		if slices.ContainsFunc(unseen.others, holdsCounter) || slices.ContainsFunc(unseen.generators, makes) ||
@@ -157,6 +155,21 @@ func (d *draft) checkCounter(links []*link) {
 				fmt.Sprintf("%s also renews %s, so a rotation of either secret would set off the other", l.counter, producer.of.address),
 				"give each secret a counter of its own",
 			})
+		}
+	}
+}
+
+// tieComputed ties a site to the counters from which its version is computed. Their bump would send
+// its value too, and the server would not know that number for a bump of its own.
+func (d *draft) tieComputed(l *link, counters []source, byCounter map[source][]*link) {
+	if l.hasCounter() || l.ignored() != nil {
+		return
+	}
+	for _, from := range sourcesOf(derive(l.version.Value)) {
+		for _, counter := range counters {
+			if from.contains(counter) {
+				d.tie(l, byCounter[counter][0], "the counter "+counter.String())
+			}
 		}
 	}
 }

@@ -79,6 +79,27 @@ func TestProducers(t *testing.T) {
 	})
 }
 
+func TestWhatTheWorkspaceMaySwitchOn(t *testing.T) {
+	const on, stored = "count = var.on ? 1 : 0", "a <- v azurerm_key_vault_secret.a"
+	producer := writer("a", made, "var.v") + `variable "on" { default = false }` + "\n" // on lines 1 to 7
+	withheld := []string{"main.tf:3 binding_withheld", "main.tf:9 no_instances"}
+	off := func(header string, lines ...string) string { return block(header, append([]string{on}, lines...)...) }
+	server := off(`resource "role" "r"`, "password_wo = "+made, "password_wo_version = 1")
+	run(t, map[string]scenario{
+		"gets the generated value": {main: producer + server, want: withheld, says: "the value of ephemeral.random_password.made to role.r"},
+		"is said to be off":        {main: producer + server, options: scan.Options{Vars: map[string]string{"on": "false"}}, want: []string{stored}},
+		"reads the secret back":    {main: producer + off(`resource "app" "a"`, "login { token = "+secretA+" }"), want: withheld},
+		"is a module": {
+			main: producer + off(`module "m"`, `source = "acme/db/azurerm"`, "password = local.p[count.index]") + "locals { p = [" + made + "] }",
+			want: withheld,
+		},
+		"gets another value": {
+			main: producer + off(`resource "role" "r"`, "password_wo = "+secretB, "password_wo_version = var.w", "note = azurerm_key_vault_secret.a.id"),
+			want: []string{stored, "main.tf:9 no_instances"},
+		},
+	})
+}
+
 // The rows are those of docs/patterns.md.
 func TestReadingBack(t *testing.T) {
 	const vault, name = "key_vault_id = local.vault", `name = "s"`
@@ -120,6 +141,18 @@ func TestSharedCounters(t *testing.T) {
 		"a bump would make a password that nobody knows": {
 			main: role("r", secretA, "var.v") + role("s", made, "var.v") + role("t", secretB, "var.w"),
 			want: []string{"b -> w role.t", "main.tf:3 binding_withheld", "main.tf:6 value_not_stored"},
+		},
+		"another secret's version is computed from it": {
+			main: role("r", secretA, "var.v") + writer("s", made, "var.v + 1"),
+			want: []string{"main.tf:3 binding_withheld", "main.tf:7 version_computed"},
+		},
+		"a version is computed from its map": {
+			main: role("r", secretA, "var.m.a") + role("s", made, "parseint(md5(jsonencode(var.m)), 16)") + `variable "m" {}`,
+			want: []string{"main.tf:3 binding_withheld", "main.tf:6 value_not_stored", "main.tf:7 version_computed"},
+		},
+		"a version is computed from another key": {
+			main: role("r", secretA, "var.m.a") + role("s", secretB, "var.m.ab + 1") + `variable "m" {}`,
+			want: []string{`a -> m["a"] role.r`, "main.tf:7 version_computed"},
 		},
 		"what ignores it is not reached": {
 			main: role("r", secretA, "var.v") + role("s", secretB, "var.v", "lifecycle { ignore_changes = all }"),
@@ -177,6 +210,9 @@ ephemeral "random_password" "this" {}
 	cluster := func(name, key string) string {
 		return block(`resource "kubernetes_secret_v1" "s"`, "data_wo = { "+key+" = "+made+" }", "data_wo_revision = 1", `metadata { name = "`+name+`" }`)
 	}
+	app := func(value string) string {
+		return block(`resource "app" "a"`, "encryption_key_wo = "+value, "encryption_key_wo_version = var.w")
+	}
 	key := []string{"main.tf:2 generated_key"}
 	run(t, map[string]scenario{
 		"camel case":            {main: writer("DataProtectionKey", made, "var.v"), want: key},
@@ -189,6 +225,14 @@ ephemeral "random_password" "this" {}
 		"its entry":             {main: cluster("app", "signingKey"), want: key},
 		"an encoded entry":      {main: writer("s", "base64encode(jsonencode({ app = { encryption_key = "+made+" } }))", "var.v"), want: key},
 		"another value's entry": {main: writer("s", `jsonencode({ key = "a", password = `+made+" })", "var.v"), want: []string{"s <- v azurerm_key_vault_secret.s"}},
+		"where it is read back": {main: writer("a", made, "var.v") + app(secretA), want: []string{"a -> w app.a", key[0]}},
+		"read from a copy": {
+			main: writer("a", made, "var.v") + writer("b", secretA, "var.u") + app(secretB) + `variable "u" {}`,
+			want: []string{"a -> u azurerm_key_vault_secret.b", "b -> w app.a", key[0]},
+		},
+		"another secret is":     {main: writer("a", made, "var.v") + app(secretB), want: []string{"a <- v azurerm_key_vault_secret.a", "b -> w app.a"}},
+		"without a version":     {main: writer("a", made, "var.v") + block(`resource "app" "a"`, "encryption_key = "+made), want: key},
+		"read back without one": {main: writer("a", made, "var.v") + block(`resource "app" "a"`, "config = { salt = "+secretA+" }"), want: key},
 		"wherever else it goes": {main: writer("s", made, "1") + cluster("encryption-key", "value"), want: []string{key[0], "main.tf:8 generated_key"}},
 	})
 }
@@ -207,6 +251,10 @@ func TestAVersionThatMustStay(t *testing.T) {
 		"a placeholder's constant": {
 			main: shared + role("r", secretA, "local.n") + block(`resource "azurerm_key_vault_secret" "z"`, `value_wo = "x"`, "value_wo_version = local.n"),
 			want: []string{"main.tf:4 version_hard_coded", "main.tf:7 secret_placeholder"}, says: own,
+		},
+		"a key's own line": {
+			main: block(`resource "role" "r"`, "for_each = { signing_key = "+made+", login = "+secretA+" }", "password_wo = each.value", "password_wo_version = 1"),
+			want: []string{"main.tf:3 generated_key", "main.tf:4 version_hard_coded"}, says: "a block of its own",
 		},
 		"another constant": {
 			main: shared + writer("signing-key", made, "1") + role("r", secretA, "local.n"),

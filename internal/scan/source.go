@@ -35,6 +35,11 @@ func (s source) counter() rotation.Counter {
 	return rotation.Counter{Variable: s.variable, Key: s.steps()}
 }
 
+// contains reports whether a counter is this source, or a part of it.
+func (s source) contains(counter source) bool {
+	return s.of == nil && s.variable == counter.variable && strings.HasPrefix(counter.path+separator, s.path+separator)
+}
+
 // is reports whether the source is this attribute of a resource of this type.
 func (s source) is(resourceType, attribute string) bool {
 	return s.of != nil && s.of.resourceType() == resourceType && s.path == separator+attribute

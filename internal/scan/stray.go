@@ -13,6 +13,9 @@ type stray struct {
 	origin
 }
 
+// link gives the stray the form that ties and the test for keys take.
+func (s stray) link() *link { return &link{site: &site{of: s.of, value: s.field}, origin: s.origin} }
+
 func (d *draft) noteStray(e effect) {
 	o := originOf(e.Value, e.of.scope.variables)
 	o.reads = slices.DeleteFunc(o.reads, func(read *instance) bool { return read.Type != "ephemeral" })
@@ -23,9 +26,9 @@ func (d *draft) noteStray(e effect) {
 
 // checkStray withholds each producer whose new value the argument would miss.
 func (d *draft) checkStray(s stray, producers []*link) {
-	missed := &link{site: &site{of: s.of}}
+	missed := s.link()
 	for _, l := range producers {
-		if shared, found := d.sharedWith(s, l); found {
+		if shared, found := d.sharedWith(s.origin, l); found {
 			d.reject(missed, &fault{
 				s.at, ValueNotFollowed,
 				fmt.Sprintf("%s also gets %s, and scan knows no version attribute for it, so a renewal may leave it with the old value", s.name(), shared),
@@ -36,15 +39,16 @@ func (d *draft) checkStray(s stray, producers []*link) {
 	}
 }
 
-func (d *draft) sharedWith(s stray, producer *link) (what string, found bool) {
+// sharedWith names what of a producer's goes into a value.
+func (d *draft) sharedWith(o origin, producer *link) (what string, found bool) {
 	for _, maker := range producer.makers() {
 		overlaps := func(supplied string) bool { return holds(supplied, maker) || holds(maker, supplied) }
-		if slices.Contains(s.generators, maker) || slices.ContainsFunc(s.supplied, overlaps) {
+		if slices.Contains(o.generators, maker) || slices.ContainsFunc(o.supplied, overlaps) {
 			return "the value of " + maker, true
 		}
 	}
 	isWritten := func(read *instance) bool { return d.secretOf(read).id == producer.written }
-	return "the secret " + string(producer.written), producer.written != "" && slices.ContainsFunc(s.reads, isWritten)
+	return "the secret " + string(producer.written), producer.written != "" && slices.ContainsFunc(o.reads, isWritten)
 }
 
 // holds reports whether one reference is the other, or leads on to it.
