@@ -45,11 +45,17 @@ func (p *Plan) Ahead(b Bump, n int64) []string {
 	return addresses
 }
 
-// OnlyLowers reports whether the plan lowers version attributes, and does nothing else.
-func (p *Plan) OnlyLowers() bool {
-	doesMore := func(c *change) bool {
-		return c.action != update || c.moved || c.imported || len(c.differences)+len(c.dates) > 0 || len(c.versions) == 0 ||
-			slices.ContainsFunc(c.versions, func(v *version) bool { return v.to >= v.from })
+// WithoutLowering returns the plan as it would be if it lowered no version attribute.
+func (p *Plan) WithoutLowering() *Plan {
+	rest := *p
+	rest.changes = nil
+	for _, c := range p.changes {
+		kept := *c
+		kept.versions = slices.DeleteFunc(slices.Clone(c.versions), func(v *version) bool { return v.to < v.from })
+		onlyLowers := len(c.versions) > 0 && c.action == update && !c.moved && !c.imported && len(kept.versions)+len(c.differences)+len(c.dates) == 0
+		if !onlyLowers {
+			rest.changes = append(rest.changes, &kept)
+		}
 	}
-	return len(p.changes) > 0 && len(p.invoked)+len(p.deferred) == 0 && !slices.ContainsFunc(p.changes, doesMore)
+	return &rest
 }

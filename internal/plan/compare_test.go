@@ -32,24 +32,26 @@ func TestUnlike(t *testing.T) {
 	}
 }
 
-func TestOnlyLowers(t *testing.T) {
+func TestWithoutLowering(t *testing.T) {
 	lowered := resource{address: app, before: `"password_wo_version": 3`, after: `"password_wo_version": 1`}
-	for name, c := range map[string]struct {
-		resources []resource
-		want      bool
-	}{
-		"a lower number":         {[]resource{lowered}, true},
-		"nothing":                {nil, false},
-		"beside a bump":          {[]resource{lowered, bumped(other)}, false},
-		"with another attribute": {[]resource{lowered.and(`"port": 1`, `"port": 2`)}, false},
-		"in a replacement":       {[]resource{lowered.doing("delete,create")}, false},
+	port := resource{address: app, before: `"port": 1`, after: `"port": 2`}
+	for name, c := range map[string]struct{ resources, want []resource }{
+		"a lower number":         {[]resource{lowered}, nil},
+		"beside a bump":          {[]resource{lowered, bumped(other)}, []resource{bumped(other)}},
+		"with another attribute": {[]resource{lowered.and(port.before, port.after)}, []resource{port}},
+		"in a replacement":       {[]resource{lowered.doing("delete,create")}, []resource{port.doing("delete,create")}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := plan.Read(redacted(c.resources...), nil)
-			if err != nil {
-				t.Fatal(err)
+			read := func(resources []resource) *plan.Plan {
+				p, err := plan.Read(redacted(resources...), nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				return p
 			}
-			equal(t, p.OnlyLowers(), c.want)
+			p := read(c.resources)
+			equal(t, len(p.WithoutLowering().Unlike(read(c.want))), 0)
+			equal(t, p.WithoutLowering().Unlike(p), []string{app})
 		})
 	}
 }

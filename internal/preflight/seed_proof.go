@@ -55,7 +55,7 @@ func changeMade(without, with planned) Findings {
 		// The variable has no default there, and people have been passing it. An empty plan shows what they passed.
 	case without.plan == nil:
 		return without.findings.shownBy(without.url)
-	case !with.hasChanges && without.plan.OnlyLowers():
+	case len(with.plan.Unlike(without.plan)) > 0 && len(with.plan.Unlike(without.plan.WithoutLowering())) == 0:
 		// People have been passing more than the default. No bump is waiting, since a bump only raises.
 	case len(with.plan.Unlike(without.plan)) > 0:
 		findings = findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, rotation.Some(with.plan.Unlike(without.plan), 5))

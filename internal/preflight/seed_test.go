@@ -121,6 +121,7 @@ func TestWhatSeedRefuses(t *testing.T) {
 		"a key that is not known":  {"3", hidden("variable \"k\" {}\nresource \"a\" \"b\" {\nkey_wo = \"\"\nkey_wo_version = var.v[var.k]\n}"), "fault/not_only_counters warning/unknown_version", "--var k=VALUE"},
 
 		"less than was passed":         {"1", declare("default = 2", "var.v"), "fault/value_changes_plan", role},
+		"less than that, with drift":   {"1", func(p *plot) { drift(p); declare("default = 2", "var.v")(p) }, "fault/value_changes_plan", role},
 		"a default below state":        {"1", declare("default = 1", "var.v"), "fault/counter_lowered", role},
 		"an older folder":              {"3", declare("default = 2", "var.v"), "fault/value_changes_plan", role},
 		"an older folder, with drift":  {"3", func(p *plot) { drift(p); declare("default = 2", "var.v")(p) }, "fault/value_changes_plan", "to " + role + "."},
@@ -157,6 +158,11 @@ func TestSeedGoesAhead(t *testing.T) {
 		p := s.plot("1")
 		p.wantNeed(p.seed(nothing)[0], "created")
 		equal(s, "the value", p.ws.Variable("v").Value, "3")
+	})
+	playAs(t, "where they have, and there is drift", func(s *scene) {
+		p := s.plot("1")
+		p.ws.AddResource(sim.Resource{Address: "azurerm_subnet.main", Drift: "name"})
+		p.wantNeed(p.seed(nothing)[0], "created warning/unrelated_changes")
 	})
 	playAs(t, "beside a variable that is refused, and one that exists", func(s *scene) {
 		p := s.plot("3")
