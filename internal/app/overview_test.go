@@ -105,6 +105,26 @@ func TestAPersonWhoIsQuickerThanWobumpHasConfirmed(t *testing.T) {
 	})
 }
 
+func TestARetryInsideARunIsNotAnsweredWithBlocked(t *testing.T) {
+	play(t, func(s *scene) {
+		db := s.db()
+		mend := setting(sim.Settings{Denied: sim.ApplyRuns, Flags: sim.FlagsNull})(db)
+		s.start()
+		db.rotate()
+		s.pass(aWhile)
+		db.post("retry", "", http.StatusOK)
+		s.pass(aWhile)
+		db.want("blocked/permission_denied 8")
+
+		mend()
+		res, err := s.api().RetryRotationWithResponse(s.t.Context(), db.last().ID, api.RetryRequest{})
+		check(s.t, err)
+		equal(s.t, "the answer's state", res.JSON200.State, api.StateRunning)
+		s.pass(aWhile)
+		db.wantOnce(8)
+	})
+}
+
 // Whoever waits for a rotation gives up when it is blocked.
 func TestAMendedFaultBlocksNoRotationForAMoment(t *testing.T) {
 	for name, start := range map[string]func(*binding){

@@ -13,6 +13,8 @@ type track struct {
 	bindingID, workspace, counter string
 	// rotation is nil for a consumer, until its producer's has landed.
 	rotation *api.Rotation
+	// stranded is set if its run was replaced, and no other is on its way.
+	stranded bool
 	// told is the condition that was last printed.
 	told string
 }
@@ -25,7 +27,11 @@ func (t *track) is(states ...api.State) bool {
 // held or frozen only needs a person's word, which is worth waiting for. So is the run that has
 // replaced a held one, and carries its bump.
 func (t *track) stopped() bool {
-	return t.is(api.StateFailed, api.StateBlocked, api.StateCanceled) && t.rotation.Reason != string(rotation.RunReplaced)
+	return t.is(api.StateFailed, api.StateBlocked, api.StateCanceled) && (!t.replaced() || t.stranded)
+}
+
+func (t *track) replaced() bool {
+	return t.is(api.StateFailed) && t.rotation.Reason == string(rotation.RunReplaced)
 }
 
 // A pursuit follows the rotations of one secret.
@@ -77,11 +83,23 @@ func (p *pursuit) refresh(ctx context.Context, server remote) error {
 	if len(open) == 0 {
 		return nil
 	}
+	// This is asked first, so that a run which ends meanwhile has been credited in the list.
+	idle := map[*track]bool{}
+	for _, t := range open {
+		if t.replaced() {
+			busy, err := server.expectsRun(ctx, t.rotation.Workspace)
+			if err != nil {
+				return err
+			}
+			idle[t] = !busy
+		}
+	}
 	for r, err := range server.rotations(ctx, api.ListRotationsParams{Secret: &p.secret}) {
 		if err != nil {
 			return err
 		}
 		if t := open[r.BindingID]; t != nil && t.takes(r, renewed) {
+			t.stranded = idle[t]
 			delete(open, r.BindingID)
 		}
 		if len(open) == 0 {

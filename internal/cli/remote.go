@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -167,6 +168,12 @@ func (r remote) rotations(ctx context.Context, params api.ListRotationsParams) i
 			}
 		}
 	}
+}
+
+// expectsRun reports whether a rotation in the workspace has a run, or will start one by itself.
+func (r remote) expectsRun(ctx context.Context, workspace string) (bool, error) {
+	page, err := answer[api.RotationPage](r.ListRotations(ctx, &api.ListRotationsParams{Workspace: &workspace, Limit: new(maxPage)}))
+	return slices.ContainsFunc(page.Rotations, func(r api.Rotation) bool { return goesOn(r.State) || r.State == api.StateHeld }), err
 }
 
 func (r remote) freezes(ctx context.Context) ([]api.Freeze, error) {

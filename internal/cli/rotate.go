@@ -28,9 +28,11 @@ type manualRotation struct {
 	server  remote
 	request api.RotateRequest
 	key     string
-	dryRun  bool
-	wait    *waiting
-	output  *output
+	// keyIsNew is set if this use of the command made the key up.
+	keyIsNew bool
+	dryRun   bool
+	wait     *waiting
+	output   *output
 
 	// all are the secret's bindings before the request, and touched those that it will rotate.
 	all, touched []api.Binding
@@ -66,7 +68,7 @@ status is then 0 only if all have applied. Without --wait, 0 says only that the 
 		if strings.TrimSpace(m.request.Reason) == "" && !m.dryRun {
 			return usagef("say why with --reason, for the audit trail")
 		}
-		if !flags.Changed("idempotency-key") {
+		if m.keyIsNew = !flags.Changed("idempotency-key"); m.keyIsNew {
 			m.key = rand.Text()
 		}
 		m.server, m.request.Secret, m.request.Workspace = server, &args[0], given(cmd, "workspace")
@@ -143,7 +145,7 @@ func (m *manualRotation) printConsumers(bindings []api.Binding) {
 	t := m.out.table("workspace", "counter", "part", "status", "why")
 	for _, b := range bindings {
 		t.row(b.Workspace, counterName(b.Variable, b.Key), part(b), m.out.status(b.Status), m.out.state(b.RotationState, b.Reason))
-		if b.Status == api.StatusBroken {
+		if needsPerson(b) {
 			t.note(b.Message)
 		}
 	}
@@ -170,14 +172,14 @@ func (m *manualRotation) rehearse(ctx context.Context) error {
 }
 
 // send repeats the request under one key, so a lost answer costs no second rotation. It reports
-// whether an earlier use of the command had that key.
+// whether an earlier use of the command is known to have had that key.
 func (m *manualRotation) send(ctx context.Context) (opened []api.Rotation, repeated bool, err error) {
-	tries := 0
+	tries, replayed := 0, false
 	err = m.poll(ctx, requestPatience, func(ctx context.Context) (bool, error) {
 		res, err := m.server.Rotate(ctx, &api.RotateParams{IdempotencyKey: &m.key}, m.request)
 		list, err := answer[api.RotationList](res, err)
 		tries++
-		opened, repeated = list.Rotations, err == nil && tries == 1 && res.Header.Get("Idempotent-Replayed") == "true"
+		opened, replayed = list.Rotations, err == nil && res.Header.Get("Idempotent-Replayed") == "true"
 		return true, err
 	})
 	switch {
@@ -185,6 +187,9 @@ func (m *manualRotation) send(ctx context.Context) (opened []api.Rotation, repea
 		err = fmt.Errorf("the request may have been stored, or not; to be safe, repeat it with --idempotency-key %s", m.key)
 	case err == nil && len(opened) == 0:
 		err = errNoBinding
+	case replayed && tries > 1 && !m.keyIsNew:
+		m.warn("The server knew this --idempotency-key, perhaps from the try that got no answer. If it was an earlier use of the command, nothing new is rotated. The rotation was opened %s.",
+			ago(opened[0].CreatedAt))
 	}
-	return opened, repeated, err
+	return opened, replayed && tries == 1, err
 }

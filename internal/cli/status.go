@@ -83,7 +83,7 @@ func sumUp(bindings []api.Binding, all bool) statusResult {
 // urgency is least for what a person should see first.
 func urgency(b api.Binding) int {
 	return slices.Index([]bool{
-		b.Status == api.StatusBehind && !goesOn(b.RotationState),
+		b.Status == api.StatusBehind && needsPerson(b),
 		b.Status == api.StatusBroken,
 		b.Status == api.StatusBehind,
 		b.Status == api.StatusUnknown,

@@ -91,3 +91,8 @@ func ifSet[T any](value *T, show func(T) string) string {
 
 // goesOn reports whether a rotation in a state needs nobody.
 func goesOn(state api.State) bool { return state == api.StatePending || state == api.StateRunning }
+
+// needsPerson reports whether a binding is amiss in a way that will not pass by itself.
+func needsPerson(b api.Binding) bool {
+	return b.Status == api.StatusBroken || b.Status == api.StatusBehind && !goesOn(b.RotationState)
+}

@@ -78,7 +78,8 @@ func (u *WorkspaceUnit) Retry(r *Rotation, req Request) error {
 	}
 	if inRun {
 		r.Asked.Targeted = r.Asked.Targeted || req.Targeted
-		u.Run.PollAt = u.Now
+		// The cause may have been mended, which the poll will show.
+		u.Run.PollAt, u.Run.Outage, u.Run.Blocked = u.Now, nil, ""
 		u.recordRotation(r, req.Actor, RotationRetried, req.Reason)
 		return nil
 	}

@@ -78,7 +78,7 @@ func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
 	case discardedFor(HoldExpired):
 		u.move(r, Failed, HoldExpired, "Nobody confirmed the held run within hold_timeout, so wobump discarded it."+stillCarried)
 	case discardedFor(RunReplaced):
-		u.move(r, Failed, RunReplaced, "A manual rotation took the place of the held run. Its run carries this bump.")
+		u.move(r, Failed, RunReplaced, "A manual rotation took the place of the held run. The next run in the workspace carries this bump; if none is on its way, retry.")
 	case discardedFor(RunRefused):
 		u.move(r, Failed, RunRefused, "The server created the run with auto-apply on, against wobump's request, so wobump discarded it. Turn auto-apply off in the workspace, then retry.")
 	case r.Torn && r.Bump.Spent:

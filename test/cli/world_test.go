@@ -109,7 +109,7 @@ func await(ts *testscript.TestScript, args []string) {
 
 // workspace NAME ACTION ARGS... acts or looks in HCP Terraform:
 //
-//	confirm             the run that waits
+//	confirm, discard    the run that waits
 //	wire ADDRESS NAME   a resource to a variable
 //	set NAME VALUE      a variable
 //	has NAME VALUE      fails unless the variable is so
@@ -125,6 +125,9 @@ func inWorkspace(ts *testscript.TestScript, args []string) {
 	case "confirm":
 		runs := ws.Runs()
 		ts.Check(ws.Confirm(runs[len(runs)-1].ID))
+	case "discard":
+		runs := ws.Runs()
+		ts.Check(ws.Discard(runs[len(runs)-1].ID))
 	case "wire":
 		ws.EditResource(args[2], func(r *sim.Resource) { r.Variable = args[3] })
 	case "set":
