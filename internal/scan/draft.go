@@ -28,8 +28,8 @@ type draft struct {
 	idle    []idle
 	// triggers are by the address that they name.
 	triggers map[string][]trigger
-	// keys are the sources that look like generated keys.
-	keys map[source]bool
+	// keys are the sources that look like generated keys, each with an argument that shows it.
+	keys map[source]*link
 	// fixed are the constants that give a key or a placeholder its version, each with one such site.
 	fixed map[written]*link
 }
@@ -38,7 +38,7 @@ func newDraft(vaults map[string]string) *draft {
 	return &draft{
 		directory: directory{vaults: vaults, used: map[string]bool{}, known: map[*instance]secret{}},
 		findings:  findings{}, writers: map[rotation.SecretID]*link{}, ties: map[*link][]tie{}, effects: map[source][]effect{},
-		triggers: map[string][]trigger{}, keys: map[source]bool{}, fixed: map[written]*link{},
+		triggers: map[string][]trigger{}, keys: map[source]*link{}, fixed: map[written]*link{},
 	}
 }
 
@@ -83,7 +83,9 @@ func (d *draft) visit(i *instance) {
 			for _, from := range marked[derived](derive(f.Value)) {
 				d.effects[source(from)] = append(d.effects[source(from)], effect{i, f})
 			}
-			d.noteStray(effect{i, f})
+			if s, is := strayOf(effect{i, f}); is {
+				d.strays = append(d.strays, s)
+			}
 		}
 		d.noteTriggers(i)
 	}

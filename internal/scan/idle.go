@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,67 +13,58 @@ import (
 // workspace to replace.
 type idle struct {
 	*block
-	// origin is all that its arguments refer to.
-	origin
-	at place
-	// values names the variables that switch it off.
-	values string
+	fault fault
 }
 
 // noteIdle warns if the block has write-only arguments.
 func (d *draft) noteIdle(b *block) {
-	for _, meta := range []string{"count", "for_each"} {
-		attribute := b.Body.Attributes[meta]
-		if attribute == nil {
-			continue
-		}
-		names := distinct(b.scope.assumed(derive(b.scope.eval(attribute.Expr, nil))))
-		if len(names) == 0 {
-			continue
-		}
-		i := idle{b, originOf(cty.TupleVal(b.referred(b.Body)), b.scope.variables), placeOf(attribute.SrcRange), "var." + strings.Join(names, ", var.")}
-		if b.Type == "resource" || b.Type == "module" {
-			d.idle = append(d.idle, i)
-		}
-		if b.scope.library.hasWriteOnly(b.scope.code, b.Block, b.scope.calls(), map[*code]bool{}) {
-			d.findings.add(*i.fault(), b.name)
-		}
+	attribute := cmp.Or(b.Body.Attributes["count"], b.Body.Attributes["for_each"])
+	if attribute == nil || b.Type != "resource" && b.Type != "module" {
+		return
 	}
-}
-
-func (i idle) fault() *fault {
-	return &fault{
-		i.at, NoInstances, "it would take a secret, but has no instance with the code's values for " + i.values,
+	names := distinct(b.scope.assumed(derive(b.scope.eval(attribute.Expr, nil))))
+	if len(names) == 0 {
+		return
+	}
+	f := fault{
+		placeOf(attribute.SrcRange), NoInstances, "it may take a secret, but has no instance with the code's values for var." + strings.Join(names, ", var."),
 		"give the workspace's values with --var or --var-file, even if they are the same",
+	}
+	d.idle = append(d.idle, idle{b, f})
+	if b.scope.library.hasWriteOnly(b.scope.code, b.Block, b.scope.calls(), map[*code]bool{}) {
+		d.findings.add(f, b.name)
 	}
 }
 
 // checkIdle withholds each producer whose new value the block would miss, if the workspace has it.
 func (d *draft) checkIdle(i idle, producers []*link) {
-	missed := &link{site: &site{of: &instance{block: i.block, address: i.name}}}
-	for _, l := range producers {
-		if shared, found := d.sharedWith(i.origin, l); found {
-			d.reject(missed, i.fault())
-			d.tie(missed, l, shared)
+	if len(producers) == 0 {
+		return
+	}
+	for _, use := range i.uses() {
+		for _, l := range producers {
+			if shared, found := d.sharedWith(use.origin, l); found && use.counter != l.counter {
+				d.reject(use, &i.fault)
+				d.tie(use, l, shared)
+			}
 		}
 	}
 }
 
-// referred returns what each reference gives, since without an instance no argument has a value.
-func (b *block) referred(body *hclsyntax.Body) (values []cty.Value) {
-	for name, attribute := range body.Attributes {
-		if !slices.Contains(metaArguments, name) || body != b.Body {
-			for _, t := range attribute.Expr.Variables() {
-				values = append(values, b.scope.reference(t, nil))
-			}
+// uses returns the arguments in which a first instance would take a secret.
+func (i idle) uses() (uses []*link) {
+	each := undecidable("it has no instance", cty.DynamicVal)
+	ctx := bind(bind(nil, "count", memo{"index": cty.Zero}), "each", memo{"key": each, "value": each})
+	s := surveyOf(&instance{block: i.block, address: i.name, ctx: ctx, values: memo{}})
+	for _, site := range s.sites {
+		uses = append(uses, newLink(site))
+	}
+	for _, f := range s.others {
+		if stray, is := strayOf(effect{s.of, f}); is {
+			uses = append(uses, stray.link())
 		}
 	}
-	for _, inner := range body.Blocks {
-		if !slices.Contains(metaArguments, inner.Type) {
-			values = append(values, b.referred(inner.Body)...)
-		}
-	}
-	return values
+	return uses
 }
 
 // hasWriteOnly goes by the names of the arguments of a resource, or of any inside a module.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,14 +70,20 @@ func (d *draft) noteKeys() {
 	for _, s := range d.strays {
 		uses = append(uses, s.link())
 	}
-	var reads []*instance
+	var reads []keyRead
 	for _, l := range uses {
+		filed := filedAsKeys(l.value.Value)
+		maps.Copy(filed, l.marks)
 		for _, from := range sourcesOf(l.marks) {
-			switch {
-			case l.showsKey(from):
-				d.keys[from] = true
-			case slices.Contains(l.reads, from.of) && l.callsKey(from):
-				reads = append(reads, from.of)
+			if d.keys[from] == nil && l.showsKey(from, filed) {
+				d.keys[from] = l
+			}
+		}
+		// Other names do not count here: one resource often reads both passwords and keys.
+		named := namesKey(l.value.name())
+		for _, read := range l.reads {
+			if named || filed.Has(filedAsKey{read}) {
+				reads = append(reads, keyRead{read, l})
 			}
 		}
 	}
@@ -85,27 +92,28 @@ func (d *draft) noteKeys() {
 	}
 }
 
-func (l *link) showsKey(from source) bool {
-	switch {
+func (l *link) showsKey(from source, filed cty.ValueMarks) bool {
+	switch own := strings.Join(from.steps(), " "); {
 	case from.of == nil:
-		return false
 	case from.of.Type == "module":
 		// Its code is missing, so only the output's name can tell.
-		return strings.Contains(from.of.Labels[0]+" "+strings.Join(from.steps(), " "), "private_key")
+		return strings.Contains(from.of.Labels[0]+" "+own, "private_key")
 	case keyType.MatchString(from.of.resourceType()):
 		return true
+	case generatorType.MatchString(from.of.resourceType()) && (from.of.Type == "ephemeral" || len(l.reads) == 0):
+		return filed.Has(filedAsKey{from.of}) || namesKey(from.of.address+" "+own+" "+l.names())
 	}
-	return generatorType.MatchString(from.of.resourceType()) && (from.of.Type == "ephemeral" || len(l.reads) == 0) && l.callsKey(from)
+	return false
 }
 
-// callsKey reports whether a name on the way from a resource to the site is that of a key.
-func (l *link) callsKey(from source) bool {
-	filed := filedAsKey{from.of}
-	return l.marks.Has(filed) || filedAsKeys(l.value.Value).Has(filed) || namesKey(from.of.address+" "+strings.Join(from.steps(), " ")+" "+l.names())
+// A keyRead is a secret that an argument takes for a key.
+type keyRead struct {
+	read *instance
+	by   *link
 }
 
-// noteStoredKeys follows each secret that is read as a key, through any copies, to what generates it.
-func (d *draft) noteStoredKeys(reads []*instance) {
+// noteStoredKeys follows each such secret, through any copies, to what generates it.
+func (d *draft) noteStoredKeys(reads []keyRead) {
 	writers := map[rotation.SecretID][]*link{}
 	for _, l := range d.links {
 		if l.writes() && len(l.generators)+len(l.reads) > 0 {
@@ -115,12 +123,14 @@ func (d *draft) noteStoredKeys(reads []*instance) {
 	}
 	delete(writers, "")
 	for ; len(reads) > 0; reads = reads[1:] {
-		id := d.secretOf(reads[0]).id
+		id, by := d.secretOf(reads[0].read).id, reads[0].by
 		for _, writer := range writers[id] {
-			reads = append(reads, writer.reads...)
+			for _, read := range writer.reads {
+				reads = append(reads, keyRead{read, by})
+			}
 			for _, from := range sourcesOf(writer.marks) {
-				if from.of != nil && from.of.isGenerator() {
-					d.keys[from] = true
+				if d.keys[from] == nil && from.of != nil && from.of.isGenerator() {
+					d.keys[from] = by
 				}
 			}
 		}
@@ -128,11 +138,16 @@ func (d *draft) noteStoredKeys(reads []*instance) {
 	}
 }
 
-// generatedKey returns what generates the value, if that looks like a key.
-func (d *draft) generatedKey(l *link) (maker string, found bool) {
-	sources := sourcesOf(l.marks)
-	if i := slices.IndexFunc(sources, func(from source) bool { return d.keys[from] }); i >= 0 {
-		return sources[i].of.name, true
+// generatedKey says what generates the value, if that looks like a key.
+func (d *draft) generatedKey(l *link) (origin string, found bool) {
+	for _, from := range sourcesOf(l.marks) {
+		switch shown := d.keys[from]; {
+		case shown == nil:
+		case shown.of.Block == l.of.Block:
+			return from.of.name + " generates", true
+		default:
+			return from.of.name + " generates and " + shown.of.name + " takes in " + shown.value.name(), true
+		}
 	}
 	return "", false
 }

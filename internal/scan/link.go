@@ -48,9 +48,9 @@ func newLink(s *site) *link {
 // judge finds the faults that a site has by itself.
 func (d *draft) judge(l *link) {
 	s := l.site
-	if maker, found := d.generatedKey(l); found {
+	if origin, found := d.generatedKey(l); found {
 		d.reject(l, &fault{
-			s.value.at, GeneratedKey, s.value.name() + " looks like a key that " + maker + " generates, and what depends on a key breaks when it is replaced, so it gets no binding",
+			s.value.at, GeneratedKey, s.value.name() + " looks like a key that " + origin + ", and what depends on a key breaks when it is replaced, so it gets no binding",
 			"leave its version as it is, and share no counter with it",
 		})
 		l.settled = true

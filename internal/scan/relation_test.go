@@ -93,6 +93,14 @@ func TestWhatTheWorkspaceMaySwitchOn(t *testing.T) {
 			main: producer + off(`module "m"`, `source = "acme/db/azurerm"`, "password = local.p[count.index]") + "locals { p = [" + made + "] }",
 			want: withheld,
 		},
+		"is on the producer's counter": {
+			main: producer + off(`resource "role" "r"`, "password_wo = "+made, "password_wo_version = var.v"),
+			want: []string{stored, "main.tf:9 no_instances"},
+		},
+		"for each of a list": {
+			main: producer + block(`resource "role" "r"`, "for_each = var.on ? { a = 1 } : {}", "password_wo = "+made, "password_wo_version = each.value"),
+			want: withheld,
+		},
 		"gets another value": {
 			main: producer + off(`resource "role" "r"`, "password_wo = "+secretB, "password_wo_version = var.w", "note = azurerm_key_vault_secret.a.id"),
 			want: []string{stored, "main.tf:9 no_instances"},
@@ -225,7 +233,11 @@ ephemeral "random_password" "this" {}
 		"its entry":             {main: cluster("app", "signingKey"), want: key},
 		"an encoded entry":      {main: writer("s", "base64encode(jsonencode({ app = { encryption_key = "+made+" } }))", "var.v"), want: key},
 		"another value's entry": {main: writer("s", `jsonencode({ key = "a", password = `+made+" })", "var.v"), want: []string{"s <- v azurerm_key_vault_secret.s"}},
-		"where it is read back": {main: writer("a", made, "var.v") + app(secretA), want: []string{"a -> w app.a", key[0]}},
+		"where it is read back": {main: writer("a", made, "var.v") + app(secretA), want: []string{"a -> w app.a", key[0]}, says: "app.a takes in encryption_key_wo"},
+		"read beside a key": {
+			main: writer("a", made, "var.v") + block(`resource "app" "keys"`, "data_wo = { password = "+secretA+", api_key = "+secretB+" }", "data_wo_revision = var.w"),
+			want: []string{"a <- v azurerm_key_vault_secret.a", "a -> w app.keys", "b -> w app.keys"},
+		},
 		"read from a copy": {
 			main: writer("a", made, "var.v") + writer("b", secretA, "var.u") + app(secretB) + `variable "u" {}`,
 			want: []string{"a -> u azurerm_key_vault_secret.b", "b -> w app.a", key[0]},

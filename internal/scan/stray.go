@@ -16,12 +16,10 @@ type stray struct {
 // link gives the stray the form that ties and the test for keys take.
 func (s stray) link() *link { return &link{site: &site{of: s.of, value: s.field}, origin: s.origin} }
 
-func (d *draft) noteStray(e effect) {
+func strayOf(e effect) (_ stray, is bool) {
 	o := originOf(e.Value, e.of.scope.variables)
 	o.reads = slices.DeleteFunc(o.reads, func(read *instance) bool { return read.Type != "ephemeral" })
-	if len(o.generators)+len(o.supplied)+len(o.reads) > 0 {
-		d.strays = append(d.strays, stray{e, o})
-	}
+	return stray{e, o}, len(o.generators)+len(o.supplied)+len(o.reads) > 0
 }
 
 // checkStray withholds each producer whose new value the argument would miss.
