@@ -3,6 +3,7 @@ package app_test
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -323,6 +324,10 @@ func TestWorkspaceThatIsReplaced(t *testing.T) {
 				remove(old.ws)
 				s.pass(aSweep)
 				if name == "deleted" {
+					old.want("blocked/workspace_not_found 8")
+					// Whoever waits for a retry takes the first reason that blocks it.
+					old.post("retry", "", http.StatusOK)
+					s.pass(100 * time.Millisecond)
 					old.want("blocked/workspace_not_found 8")
 				}
 

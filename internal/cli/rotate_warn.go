@@ -29,7 +29,7 @@ func (m *manualRotation) warnOfObstacles(ctx context.Context) error {
 		follows := m.renews() && !b.Producer
 		lockedOut := ""
 		if follows {
-			lockedOut = " The renewal goes ahead, so it keeps the old password meanwhile."
+			lockedOut = " The renewal goes ahead, so it keeps the old password until then."
 		}
 		// An override reaches a producer's consumers only if the whole secret is rotated.
 		passes := m.request.OverrideFreeze && (!follows || m.request.Workspace == nil)
@@ -38,7 +38,7 @@ func (m *manualRotation) warnOfObstacles(ctx context.Context) error {
 			m.warn("%s waits for the end of the freeze of %s (%s).%s An admin can pass that by rotating the whole secret with --override-freeze.",
 				b.Workspace, freezes[i].Workspace, freezes[i].Reason, lockedOut)
 		case follows && needsPerson(b):
-			m.warn("%s needs a person (%s), and may not follow before that is seen to.%s", b.Workspace, condition(b.RotationState, b.Reason), lockedOut)
+			m.warn("%s is already %s. The renewal goes ahead, so it keeps the old password unless its own rotation lands.", b.Workspace, condition(b.Status, b.Reason))
 		}
 	}
 	return nil

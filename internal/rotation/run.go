@@ -268,7 +268,8 @@ func (u *WorkspaceUnit) runCallFailed(f *Failure) {
 	for _, b := range u.configured() {
 		if !wasBlocked {
 			b.CheckedAt = time.Time{}
-		} else if b.Fault != nil && b.Fault.Reason == WorkspaceNotFound {
+		}
+		if b.Fault != nil && b.Fault.Reason == WorkspaceNotFound {
 			run.Blocked, run.Outage.Message = b.Fault.Reason, b.Fault.Message
 		}
 	}
