@@ -25,8 +25,9 @@ func (m *manualRotation) warnOfObstacles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	renews := m.renews()
 	for _, b := range m.touched {
-		follows := m.renews() && !b.Producer
+		follows := renews && !b.Producer
 		lockedOut := ""
 		if follows {
 			lockedOut = " The renewal goes ahead, so it keeps the old password until then."

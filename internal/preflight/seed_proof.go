@@ -43,7 +43,6 @@ func (s Seed) prove(ctx context.Context, org organization, seeding *Seeding) {
 // changeMade returns nothing only if the plan with the values is known to do what the one without them
 // does, or to match a state that was applied with them.
 func changeMade(without, with planned) Findings {
-	const remedy = "The folder may differ from the configuration that the workspace runs. Use the commit that it runs, or pass the present values by --var."
 	var findings Findings
 	switch {
 	case with.plan == nil:
@@ -55,14 +54,23 @@ func changeMade(without, with planned) Findings {
 		// The variable has no default there, and people have been passing it. An empty plan shows what they passed.
 	case without.plan == nil:
 		return without.findings.shownBy(without.url)
-	case len(with.plan.Unlike(without.plan)) > 0 && len(with.plan.Unlike(without.plan.WithoutLowering())) == 0:
-		// People have been passing more than the default. No bump is waiting, since a bump only raises.
-	case len(with.plan.Unlike(without.plan)) > 0:
-		findings = findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, rotation.Some(with.plan.Unlike(without.plan), 5))
-	case with.hasChanges != without.hasChanges:
-		findings = findingf(Fault, ValueChangesPlan, "These values change the plan's outputs. "+remedy)
+	default:
+		findings = comparePlans(without, with)
 	}
 	return findings.shownBy(with.url)
+}
+
+func comparePlans(without, with planned) Findings {
+	const remedy = "The folder may differ from the configuration that the workspace runs. Use the commit that it runs, or pass the present values by --var."
+	switch unlike := with.plan.Unlike(without.plan); {
+	case len(unlike) > 0 && len(with.plan.Unlike(without.plan.WithoutLowering())) == 0:
+		// People have been passing more than the default. No bump is waiting, since a bump only raises.
+	case len(unlike) > 0:
+		return findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, rotation.Some(unlike, 5))
+	case with.hasChanges != without.hasChanges:
+		return findingf(Fault, ValueChangesPlan, "These values change the plan's outputs. "+remedy)
+	}
+	return nil
 }
 
 // forSeeding softens what would only hold a rotation. That is no reason to withhold a counter that works.

@@ -113,12 +113,32 @@ func ParseWorkspacePattern(text, organization string) (WorkspaceRef, error) {
 	return parseWorkspace(text, organization, workspacePattern)
 }
 
+// OrganizationIn returns that of a workspace which is written as organization/name, or as its URL.
+func OrganizationIn(workspace string) string {
+	owner, _, _ := splitWorkspace(workspace, "")
+	return owner
+}
+
 func parseWorkspace(text, organization string, form *regexp.Regexp) (WorkspaceRef, error) {
+	switch owner, name, err := splitWorkspace(text, organization); {
+	case err != nil:
+		return "", err
+	case !form.MatchString(name):
+		return "", errors.New("it is not a workspace; write its name (up to 90 letters, digits, - and _), organization/name, its ws- id or its https URL")
+	case organization != "" && !strings.EqualFold(owner, organization):
+		return "", errors.New("it is not in the organization " + strconv.Quote(organization) + ", the only one that this server serves")
+	default:
+		return WorkspaceRef(name), nil
+	}
+}
+
+// splitWorkspace takes a bare name to be in the given organization.
+func splitWorkspace(text, organization string) (owner, name string, err error) {
 	text = strings.TrimSpace(text)
 	if u, err := url.Parse(text); err == nil && u.Scheme == "https" {
 		path := workspacePath.FindStringSubmatch(u.Path)
 		if path == nil {
-			return "", errors.New("the URL is not a workspace's; it should look like https://HOST/app/ORGANIZATION/workspaces/NAME")
+			return "", "", errors.New("the URL is not a workspace's; it should look like https://HOST/app/ORGANIZATION/workspaces/NAME")
 		}
 		text = path[1] + "/" + path[2]
 	}
@@ -126,13 +146,7 @@ func parseWorkspace(text, organization string, form *regexp.Regexp) (WorkspaceRe
 	if !qualified {
 		owner, name = organization, text
 	}
-	switch name = strings.TrimSpace(name); {
-	case !form.MatchString(name):
-		return "", errors.New("it is not a workspace; write its name (up to 90 letters, digits, - and _), organization/name, its ws- id or its https URL")
-	case organization != "" && !strings.EqualFold(strings.TrimSpace(owner), organization):
-		return "", errors.New("it is not in the organization " + strconv.Quote(organization) + ", the only one that this server serves")
-	}
-	return WorkspaceRef(name), nil
+	return strings.TrimSpace(owner), strings.TrimSpace(name), nil
 }
 
 // IsID reports whether the reference is a ws- id rather than a name.

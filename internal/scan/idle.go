@@ -22,7 +22,7 @@ func (d *draft) noteIdle(b *block) {
 	if attribute == nil || b.Type != "resource" && b.Type != "module" {
 		return
 	}
-	names := distinct(b.scope.assumed(derive(b.scope.eval(attribute.Expr, nil))))
+	names := distinct(b.scope.assumed(b.basis))
 	if len(names) == 0 {
 		return
 	}

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -93,7 +92,7 @@ func load(dir string, o Options) (*scope, *Report, error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("the workspace cannot be used: %w", err)
 		}
-		report.Organization = cmp.Or(organizationIn(named), root.organization())
+		report.Organization = cmp.Or(rotation.OrganizationIn(named), root.organization())
 		if report.Workspace = string(workspace); !workspace.IsID() {
 			e.workspace = cty.StringVal(report.Workspace)
 		}
@@ -101,18 +100,7 @@ func load(dir string, o Options) (*scope, *Report, error) {
 	return e.newScope(root, nil), report, nil
 }
 
-var (
-	qualifier        = regexp.MustCompile(`^\s*(?i:https://[^/]*/app/)?([^/]*)/`)
-	organizationName = regexp.MustCompile(`^\w[\w-]*$`)
-)
-
-// organizationIn returns that of a workspace which is written as organization/name, or as its URL.
-func organizationIn(workspace string) string {
-	if match := qualifier.FindStringSubmatch(workspace); match != nil {
-		return strings.TrimSpace(match[1])
-	}
-	return ""
-}
+var organizationName = regexp.MustCompile(`^\w[\w-]*$`)
 
 // qualified spells the workspace so that a server of another organization refuses it. A placeholder
 // such as <ORG> is left out.
