@@ -53,6 +53,12 @@ linters:
             - $gostd
             - github.com/hashicorp/go-version
             - github.com/wobump/wobump/internal/counter
+            - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/lists
+            - github.com/wobump/wobump/internal/phrase
+            - github.com/wobump/wobump/internal/reason
+            - github.com/wobump/wobump/internal/ref
+            - github.com/wobump/wobump/internal/remote
             - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/schedule
         engine:
@@ -63,6 +69,12 @@ linters:
             - go.uber.org/zap
             - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/rotation
+            - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/lists
+            - github.com/wobump/wobump/internal/phrase
+            - github.com/wobump/wobump/internal/reason
+            - github.com/wobump/wobump/internal/ref
+            - github.com/wobump/wobump/internal/remote
         leader:
           list-mode: strict
           files: ["**/internal/leader/**", "!$test"]
@@ -76,6 +88,12 @@ linters:
             - github.com/wobump/wobump/internal/leader
             - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/rotation
+            - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/lists
+            - github.com/wobump/wobump/internal/phrase
+            - github.com/wobump/wobump/internal/reason
+            - github.com/wobump/wobump/internal/ref
+            - github.com/wobump/wobump/internal/remote
             - github.com/wobump/wobump/internal/smallfile
           deny:
             - {pkg: github.com/wobump/wobump/, desc: "an adapter knows neither its callers nor another adapter"}

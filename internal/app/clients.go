@@ -8,6 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/metrics"
 	"github.com/wobump/wobump/internal/notify"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -21,7 +22,7 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
 		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
 	}}
-	toAzure := byDomain{rotation.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}
+	toAzure := byDomain{ref.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}
 	if o.Vault, err = clients.Vault(cfg.Azure, toAzure, a.options.LookupEnv); err != nil {
 		return o, err
 	}

@@ -73,13 +73,12 @@ func TestStormLandsWorkspaceByWorkspace(t *testing.T) {
 				equal(s.t, "statuses", s.statuses(), map[api.Status]int{api.StatusCurrent: len(all)})
 				calls := s.callsSince(began, "")
 				equal(s.t, "a 429", slices.ContainsFunc(calls, func(c sim.Call) bool { return c.Status == http.StatusTooManyRequests }), false)
-				// The first and the last few meet no crowd, and so read the variable sets.
-				atMost(s.t, "calls", len(calls), workspaces*(secrets+8)+12)
+				atMost(s.t, "calls", len(calls), workspaces*(secrets+9))
 				atMost(s.t, "time in which the rate limit was idle", calls[len(calls)-1].Time.Sub(calls[0].Time)-time.Duration(len(calls))*time.Second/28, 4*time.Second+10*latency)
 				for _, b := range all[:workspaces] {
 					equal(s.t, "runs in "+b.workspace, len(b.ourRuns()), 1)
 					own := s.callsSince(began, b.workspace)
-					atMost(s.t, "from the first call to the last in "+b.workspace, own[len(own)-1].Time.Sub(own[0].Time), 7*time.Second+15*latency)
+					atMost(s.t, "from the first call to the last in "+b.workspace, own[len(own)-1].Time.Sub(own[0].Time), 7*time.Second+16*latency)
 				}
 			})
 		})
@@ -131,7 +130,7 @@ func TestLoneRotationTakesTenCalls(t *testing.T) {
 	})
 }
 
-func TestSetThatShadowsUnseenInAStormIsNotGreen(t *testing.T) {
+func TestSetThatShadowsIsSeenInAStormToo(t *testing.T) {
 	play(t, func(s *scene) {
 		all := s.fleet(10, 1)
 		s.start()
@@ -140,11 +139,9 @@ func TestSetThatShadowsUnseenInAStormIsNotGreen(t *testing.T) {
 		}
 		s.storm(all)
 		s.pass(aWhile)
-		trusted := all[slices.IndexFunc(all, func(b *binding) bool { return b.last().To != nil })]
-		trusted.want("failed/no_effect 11")
-		equal(s.t, "statuses", s.statuses(), map[api.Status]int{api.StatusBehind: len(all)})
-		trusted.retry()
-		trusted.want("blocked/variable_shadowed 11")
+		for _, b := range all {
+			b.want("blocked/variable_shadowed")
+		}
 	})
 }
 

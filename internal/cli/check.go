@@ -12,7 +12,7 @@ import (
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 type checkFlags struct {
@@ -108,7 +108,7 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 func (c *console) newCheck(cfg *config.Config, flags checkFlags) (check preflight.Check, err error) {
 	check = preflight.Check{Limits: flags.limits(cfg.Terraform), Wiring: flags.wiring, Progress: c.progress}
 	for _, text := range flags.workspaces {
-		ref, err := rotation.ParseWorkspacePattern(text, cfg.Terraform.Organization)
+		ref, err := ref.ParseWorkspacePattern(text, cfg.Terraform.Organization)
 		if err != nil {
 			return check, usagef("--workspace: %w", err)
 		}

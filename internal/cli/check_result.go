@@ -7,7 +7,7 @@ import (
 
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/reason"
 )
 
 type checkMode string
@@ -165,7 +165,7 @@ func (c *console) printFindings(bindings []checkedBinding) {
 // rowsFor cuts the list short where one credential or one outage is the cause, and no binding needs an edit.
 func rowsFor(f findingResult, bindings int) int {
 	const few = 5
-	if f.Severity == preflight.Unchecked || f.Reason == string(rotation.PermissionDenied) {
+	if f.Severity == preflight.Unchecked || f.Reason == string(reason.PermissionDenied) {
 		return min(bindings, few)
 	}
 	return bindings

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/api"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/reason"
 )
 
 // A track is one binding's way to a secret's new value.
@@ -31,7 +31,7 @@ func (t *track) stopped() bool {
 }
 
 func (t *track) replaced() bool {
-	return t.is(api.StateFailed) && t.rotation.Reason == string(rotation.RunReplaced)
+	return t.is(api.StateFailed) && t.rotation.Reason == string(reason.RunReplaced)
 }
 
 // A pursuit follows the rotations of one secret.

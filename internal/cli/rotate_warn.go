@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // listingPatience is how long the vault gets to answer before the request is reported.
@@ -47,7 +47,7 @@ func (m *manualRotation) warnOfObstacles(ctx context.Context) error {
 
 // covers misses a binding that gives a ws- id under a freeze that gives a name, since the API tells only one of them.
 func covers(f api.Freeze, b api.Binding) bool {
-	return rotation.WorkspaceRef(f.Workspace).Covers(rotation.Home{Key: b.WorkspaceID, Name: b.Workspace})
+	return ref.Workspace(f.Workspace).Covers(ref.ResolvedWorkspace{Key: b.WorkspaceID, Name: b.Workspace})
 }
 
 // warnAfterListing waits for the listing that a request sets off, since the version that a person

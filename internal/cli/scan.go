@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/scan"
 )
 
@@ -98,7 +99,7 @@ func codeFlags(cmd *cobra.Command) *codeOptions {
 func (o *codeOptions) options() (scan.Options, error) {
 	options := scan.Options{Vars: map[string]string{}, VarFiles: o.varFiles}
 	if workspace := given(o.cmd, "workspace"); workspace != nil {
-		if _, err := rotation.ParseWorkspace(*workspace, ""); err != nil {
+		if _, err := ref.ParseWorkspace(*workspace, ""); err != nil {
 			return options, usagef("--workspace: %w", err)
 		}
 		options.Workspace = *workspace
@@ -122,7 +123,7 @@ func vaultNames(flags []string) (map[string]string, error) {
 		if address == "" {
 			return nil, usagef("write --vault as ADDRESS=NAME, such as var.key_vault_id=kv-prod")
 		}
-		secret, err := rotation.NewSecretID(flag[at+1:], "any")
+		secret, err := ref.NewSecret(flag[at+1:], "any")
 		if err != nil {
 			return nil, usagef("--vault %s: %w", address, err)
 		}
@@ -163,5 +164,5 @@ func concerning(addresses []string) string {
 	if len(addresses) == 0 {
 		return ""
 	}
-	return " in " + rotation.Some(addresses, 1)
+	return " in " + phrase.List(addresses, 1)
 }

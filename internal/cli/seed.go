@@ -13,7 +13,7 @@ import (
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 type seedResult struct {
@@ -99,7 +99,7 @@ func (c *console) prepareSeed(ctx context.Context, dir string, flags *preflightF
 		return seed, nil, usagef("the workspace %s is in the organization %q, but the configuration is for %q; use that organization's configuration, or pass --workspace ORGANIZATION/NAME",
 			report.Workspace, report.Organization, cfg.Terraform.Organization)
 	}
-	ref, err := rotation.ParseWorkspace(report.Workspace, cfg.Terraform.Organization)
+	ref, err := ref.ParseWorkspace(report.Workspace, cfg.Terraform.Organization)
 	if err != nil {
 		return seed, nil, usagef("the workspace: %w", err)
 	}

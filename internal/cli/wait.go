@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/api"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/reason"
 )
 
 const (
@@ -111,14 +111,14 @@ func (c *console) tell(p *pursuit) {
 }
 
 // routine are the reasons that need no explaining.
-var routine = []rotation.Reason{
-	rotation.Checking, rotation.Debounce, rotation.Queued, rotation.Planning, rotation.Applying, rotation.AwaitingVersion, rotation.AwaitingProducer,
+var routine = []reason.Code{
+	reason.Checking, reason.Debounce, reason.Queued, reason.Planning, reason.Applying, reason.AwaitingVersion, reason.AwaitingProducer,
 }
 
 // shown stands in for the rotation that a consumer has yet to get.
 func (t *track) shown() api.Rotation {
 	if t.rotation == nil {
-		return api.Rotation{Workspace: t.workspace, State: api.StatePending, Reason: string(rotation.AwaitingProducer)}
+		return api.Rotation{Workspace: t.workspace, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
 	}
 	return *t.rotation
 }
@@ -126,7 +126,7 @@ func (t *track) shown() api.Rotation {
 // explanation is empty while a rotation takes its usual course.
 func explanation(r api.Rotation) []string {
 	switch {
-	case r.State == api.StateApplied, slices.Contains(routine, rotation.Reason(r.Reason)):
+	case r.State == api.StateApplied, slices.Contains(routine, reason.Code(r.Reason)):
 		return nil
 	case r.State == api.StateHeld:
 		return []string{r.Message, r.RunURL}

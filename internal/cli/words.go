@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // count is for nouns that take an s.
@@ -46,7 +46,7 @@ func ago(t time.Time) string {
 }
 
 func counterName(variable string, key []string) string {
-	return rotation.Counter{Variable: variable, Key: key}.String()
+	return ref.Counter{Variable: variable, Key: key}.String()
 }
 
 // condition is a state or a status with its reason, either of which may be empty.

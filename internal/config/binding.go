@@ -6,23 +6,24 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // A Scope is what a binding is read under. A part that has a fault of its own is empty.
 type Scope struct {
 	Cloud, Organization string
-	Defaults            rotation.Options
+	Defaults            binding.Options
 }
 
 // Scope returns that of the configuration's bindings.
 func (c *Config) Scope() Scope { return Scope{c.Azure.Cloud, c.Terraform.Organization, c.Defaults} }
 
-func (l *loader) bindings(main *node, included []*node, scope Scope) []rotation.Settings {
-	var bindings []rotation.Settings
+func (l *loader) bindings(main *node, included []*node, scope Scope) []binding.Settings {
+	var bindings []binding.Settings
 	l.places = map[string]place{}
-	producers := map[rotation.SecretID]place{}
+	producers := map[ref.Secret]place{}
 	for _, root := range slices.Concat([]*node{main}, included) {
 		for _, n := range root.get("bindings").list() {
 			s, identified := l.binding(n, scope)
@@ -50,11 +51,11 @@ func (l *loader) bindings(main *node, included []*node, scope Scope) []rotation.
 }
 
 // options reads the keys that defaults and a binding have in common.
-func (l *loader) options(n *node) rotation.Options {
+func (l *loader) options(n *node) binding.Options {
 	duration := func(key string) *time.Duration { return ifSet(n.get(key), l.duration(n.get(key), 0)) }
 	count := func(key string) *int { return ifSet(n.get(key), n.get(key).countOr(0)) }
-	return rotation.Options{
-		Apply: rotation.ApplyMode(n.get("apply").textOr("")), Targeted: rotation.TargetedMode(n.get("targeted").textOr("")),
+	return binding.Options{
+		Apply: binding.ApplyMode(n.get("apply").textOr("")), Targeted: binding.TargetedMode(n.get("targeted").textOr("")),
 		Debounce: duration("debounce"), HoldTimeout: duration("hold_timeout"), RetryDelay: duration("retry_delay"),
 		Retries: count("retries"), MaxRotationsPerDay: count("max_rotations_per_day"),
 	}
@@ -68,7 +69,7 @@ func ifSet[T any](n *node, value T) *T {
 }
 
 // binding also reports whether the parts that make up the binding's id are sound.
-func (l *loader) binding(n *node, scope Scope) (s rotation.Settings, identified bool) {
+func (l *loader) binding(n *node, scope Scope) (s binding.Settings, identified bool) {
 	if n.kind != mapNode {
 		return s, false
 	}
@@ -82,28 +83,28 @@ func (l *loader) binding(n *node, scope Scope) (s rotation.Settings, identified 
 	s.AllowChanges = l.addresses(n.get("allow_changes"))
 	s.AllowReplace = l.addresses(n.get("allow_replace"))
 	s.Renew = l.renew(n.get("renew"))
-	if cmp.Or(s.Own.Targeted, scope.Defaults.Targeted) == rotation.TargetedAlways {
+	if cmp.Or(s.Own.Targeted, scope.Defaults.Targeted) == binding.TargetedAlways {
 		l.checkTargets(n)
 	}
 	return s.Under(scope.Defaults), s.Secret != "" && s.Workspace != "" && s.Counter.Variable != "" && !slices.Contains(s.Counter.Key, "")
 }
 
-func (l *loader) secret(n *node, cloud string) rotation.SecretID {
+func (l *loader) secret(n *node, cloud string) ref.Secret {
 	if !n.usable() {
 		return ""
 	}
-	secret, err := rotation.ParseSecret(n.text, cloud)
+	secret, err := ref.ParseSecret(n.text, cloud)
 	if err != nil {
 		l.rejectFor(n, err, "write vault/name, or the secret's URL")
 	}
 	return secret
 }
 
-func (l *loader) workspace(n *node, organization string) rotation.WorkspaceRef {
+func (l *loader) workspace(n *node, organization string) ref.Workspace {
 	if !n.usable() {
 		return ""
 	}
-	workspace, err := rotation.ParseWorkspace(n.text, organization)
+	workspace, err := ref.ParseWorkspace(n.text, organization)
 	if err != nil {
 		l.rejectFor(n, err, "write the name of a workspace there, or run a second server for the other organization")
 	}

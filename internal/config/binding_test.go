@@ -7,19 +7,21 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // oneBinding fills lines 1 to 4, and can be continued with more of the binding's keys.
 const oneBinding = "bindings:\n  - secret: kv-shop/db\n    workspace: orders\n    variable: v\n"
 
-type settings = rotation.Settings
+type settings = binding.Settings
 
 func oneBindingSettings() settings {
 	return settings{
-		Secret: "kv-shop/db", Workspace: "orders", Counter: rotation.Counter{Variable: "v"},
-		Apply: rotation.ApplyGuarded, Targeted: rotation.TargetedNever, Debounce: 2 * time.Second,
+		Secret: "kv-shop/db", Workspace: "orders", Counter: ref.Counter{Variable: "v"},
+		Apply: binding.ApplyGuarded, Targeted: binding.TargetedNever, Debounce: 2 * time.Second,
 		HoldTimeout: new(time.Hour), Retries: 4, RetryDelay: 30 * time.Second, MaxRotationsPerDay: 20,
 	}
 }
@@ -28,7 +30,7 @@ func TestBindingSettings(t *testing.T) {
 	t.Parallel()
 	const policy = "{apply: always, targeted: on_drift, debounce: 0, hold_timeout: 2d, retries: 0, retry_delay: 1s, max_rotations_per_day: 3}"
 	policySet := func(s *settings) {
-		s.Apply, s.Targeted, s.Debounce, s.HoldTimeout = rotation.ApplyAlways, rotation.TargetedOnDrift, 0, new(48*time.Hour)
+		s.Apply, s.Targeted, s.Debounce, s.HoldTimeout = binding.ApplyAlways, binding.TargetedOnDrift, 0, new(48*time.Hour)
 		s.Retries, s.RetryDelay, s.MaxRotationsPerDay = 0, time.Second, 3
 	}
 	tests := map[string]struct {
@@ -39,8 +41,8 @@ func TestBindingSettings(t *testing.T) {
 		"own policy":             {"    <<: " + policy, policySet},
 		"binding beats defaults": {"    retries: 1\ndefaults: {retries: 9}", func(s *settings) { s.Retries = 1 }},
 		"own key beats merged":   {"    <<: [{retries: 2, debounce: 0}, {debounce: 1s}]\n    retries: 1", func(s *settings) { s.Retries, s.Debounce = 1, 0 }},
-		"manual holds for ever":  {"    apply: manual", func(s *settings) { s.Apply, s.HoldTimeout = rotation.ApplyManual, nil }},
-		"manual with a timeout":  {"    apply: manual\ndefaults: {hold_timeout: 0}", func(s *settings) { s.Apply, s.HoldTimeout = rotation.ApplyManual, new(time.Duration) }},
+		"manual holds for ever":  {"    apply: manual", func(s *settings) { s.Apply, s.HoldTimeout = binding.ApplyManual, nil }},
+		"manual with a timeout":  {"    apply: manual\ndefaults: {hold_timeout: 0}", func(s *settings) { s.Apply, s.HoldTimeout = binding.ApplyManual, new(time.Duration) }},
 		"guarded under manual":   {"    apply: guarded\ndefaults: {apply: manual}", func(*settings) {}},
 		"huge count":             {"    retries: 99999999999999", func(s *settings) { s.Retries = 1<<31 - 1 }},
 		"key with a dot":         {"    key: A.b", func(s *settings) { s.Counter.Key = []string{"A.b"} }},
@@ -49,7 +51,7 @@ func TestBindingSettings(t *testing.T) {
 		"attribute":              {"    attribute: auth[0].revision", func(s *settings) { s.Attribute = "auth[0].revision" }},
 		"targeted always": {
 			"    targeted: always\n    resources: [a.b]",
-			func(s *settings) { s.Targeted, s.Resources = rotation.TargetedAlways, []plan.Pattern{"a.b"} },
+			func(s *settings) { s.Targeted, s.Resources = binding.TargetedAlways, []plan.Pattern{"a.b"} },
 		},
 		"aliases": {
 			"    allow_changes: &same [a.b]\n    allow_replace: *same",
@@ -108,6 +110,6 @@ func TestDurationsAreReadAsTheyAreShown(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{"0s", "1ns", "1.5ms", "10m", "1m30s", "1h", "1h10m", "1h30s", "1d", "1d12h", "400d20s", "106751d"} {
 		got := mustLoad(t, folder(t, files{mainFile: oneBinding + "    debounce: " + text}), nil).Bindings[0]
-		wantEqual(t, text, rotation.FormatDuration(got.Debounce))
+		wantEqual(t, text, phrase.Duration(got.Debounce))
 	}
 }

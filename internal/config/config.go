@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/auth"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/binding"
 )
 
 // Config is a checked configuration with its defaults filled in. Its paths can be opened from the
@@ -46,9 +46,9 @@ type Config struct {
 
 	Notifications []Channel
 
-	Defaults rotation.Options
+	Defaults binding.Options
 	// Bindings are those of the main file, and then of each included file, in order.
-	Bindings []rotation.Settings
+	Bindings []binding.Settings
 	// MayBeEmpty is set if the main file says "bindings: []", which no accident does.
 	MayBeEmpty bool
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/wobump/wobump/internal/auth"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // A source says where a credential is kept. After a fault it has neither env nor file.
@@ -74,7 +74,7 @@ func (l *loader) tokenName(n *node, taken map[string]place) string {
 	switch first, seen := taken[folded]; {
 	case folded == "":
 		l.reject(n, "it is empty", "name the caller, for the audit trail")
-	case slices.Contains([]string{rotation.ActorSelf, rotation.ActorConfig, rotation.ActorEventGrid, rotation.ActorAutoApply}, folded):
+	case slices.Contains([]string{ref.ActorSelf, ref.ActorConfig, ref.ActorEventGrid, ref.ActorAutoApply}, folded):
 		l.reject(n, "the audit trail keeps the name "+folded+" for what is done without a token", "choose another")
 	case strings.Contains(folded, ":"):
 		l.reject(n, "the audit trail keeps names with a colon for people and applications that Entra or HCP Terraform names", "choose one without")

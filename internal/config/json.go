@@ -7,28 +7,28 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/binding"
 )
 
 // ParseBinding reads one binding from JSON, by the rules for one in a file. The error is a [Faults],
 // whose faults have neither file nor line.
-func (s Scope) ParseBinding(text []byte) (rotation.Settings, error) {
+func (s Scope) ParseBinding(text []byte) (binding.Settings, error) {
 	var l loader
 	if !json.Valid(text) {
 		l.report(place{}, "it is not JSON", "send one object, with secret, workspace and variable")
-		return rotation.Settings{}, l.faults
+		return binding.Settings{}, l.faults
 	}
 	tokens := json.NewDecoder(bytes.NewReader(text))
 	tokens.UseNumber()
 	root := l.jsonValue(tokens, place{}, 0)
 	if root == nil {
 		l.report(place{}, fmt.Sprintf("values are nested more than %d levels deep", maxDepth), "send one object, with secret, workspace and variable")
-		return rotation.Settings{}, l.faults
+		return binding.Settings{}, l.faults
 	}
 	l.validate(root, schemas().binding)
 	settings, _ := l.binding(root, s)
 	if len(l.faults) > 0 {
-		return rotation.Settings{}, l.faults.sorted("")
+		return binding.Settings{}, l.faults.sorted("")
 	}
 	return settings, nil
 }

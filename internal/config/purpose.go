@@ -3,7 +3,7 @@ package config
 import (
 	"path/filepath"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/binding"
 )
 
 // A Purpose says how much of the host a configuration must find. Each asks for more than the one
@@ -36,7 +36,7 @@ func LoadFor(purpose Purpose, path string, lookupEnv func(string) (string, bool)
 }
 
 // Place returns the file and the line of one of the bindings.
-func (c Located) Place(binding rotation.Settings) (file string, line int) {
+func (c Located) Place(binding binding.Settings) (file string, line int) {
 	at := c.places[binding.BindingID()]
 	return at.file, at.line
 }

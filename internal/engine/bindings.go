@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -55,22 +57,22 @@ func (e *Engine) RefuseConfig(ctx context.Context, faults string) error {
 }
 
 // Bind adds a binding from the API. The error may be a rotation.StateError.
-func (e *Engine) Bind(ctx context.Context, s rotation.Settings, actor string) (*rotation.View, error) {
+func (e *Engine) Bind(ctx context.Context, s binding.Settings, actor string) (*rotation.View, error) {
 	return e.updateBinding(ctx, s, func(l *rotation.Ledger) error { return l.Bind(s, actor) })
 }
 
 // Rebind replaces a binding's settings. The error may be rotation.ErrNotFound or a rotation.StateError.
-func (e *Engine) Rebind(ctx context.Context, s rotation.Settings, actor string) (*rotation.View, error) {
+func (e *Engine) Rebind(ctx context.Context, s binding.Settings, actor string) (*rotation.View, error) {
 	return e.updateBinding(ctx, s, func(l *rotation.Ledger) error { return l.Rebind(s, actor) })
 }
 
 // Unbind removes a binding. The error may be rotation.ErrNotFound or a rotation.StateError.
-func (e *Engine) Unbind(ctx context.Context, s rotation.Settings, actor string) error {
+func (e *Engine) Unbind(ctx context.Context, s binding.Settings, actor string) error {
 	_, err := e.updateBindings(ctx, s.Secret, func(l *rotation.Ledger) error { return l.Unbind(s.BindingID(), actor) })
 	return err
 }
 
-func (e *Engine) updateBinding(ctx context.Context, s rotation.Settings, fn func(*rotation.Ledger) error) (*rotation.View, error) {
+func (e *Engine) updateBinding(ctx context.Context, s binding.Settings, fn func(*rotation.Ledger) error) (*rotation.View, error) {
 	l, err := e.updateBindings(ctx, s.Secret, fn)
 	if err != nil {
 		return nil, err
@@ -78,7 +80,7 @@ func (e *Engine) updateBinding(ctx context.Context, s rotation.Settings, fn func
 	return l.View(l.Bindings[s.BindingID()], e.limits.SweepInterval), nil
 }
 
-func (e *Engine) updateBindings(ctx context.Context, secret rotation.SecretID, fn func(*rotation.Ledger) error) (*rotation.Ledger, error) {
+func (e *Engine) updateBindings(ctx context.Context, secret ref.Secret, fn func(*rotation.Ledger) error) (*rotation.Ledger, error) {
 	var ledger *rotation.Ledger
 	if err := e.store.UpdateBindings(ctx, secret, func(l *rotation.Ledger) error { ledger = l; return fn(l) }); err != nil {
 		return nil, fmt.Errorf("changing the bindings of %s: %w", secret, err)

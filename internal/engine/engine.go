@@ -9,6 +9,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -64,7 +66,7 @@ func New(o Options) *Engine {
 }
 
 // Hint stores the hints of one delivery, and returns once they are on disk.
-func (e *Engine) Hint(ctx context.Context, hints []rotation.Hint) error {
+func (e *Engine) Hint(ctx context.Context, hints []remote.Hint) error {
 	if err := e.store.AddHints(ctx, hints); err != nil {
 		e.storedAt.Store(nil)
 		return fmt.Errorf("storing events: %w", err)
@@ -121,8 +123,8 @@ func (e *Engine) logEntry(entry rotation.Entry) {
 	e.log.Log(level, string(entry.Action), fields...)
 }
 
-func workspaceFields(h rotation.Home) []zap.Field {
-	return nonEmpty([][2]string{{"workspace", h.Name}, {"workspace_id", h.WorkspaceID()}})
+func workspaceFields(h ref.ResolvedWorkspace) []zap.Field {
+	return nonEmpty([][2]string{{"workspace", h.Name}, {"workspace_id", h.ID()}})
 }
 
 func nonEmpty(pairs [][2]string) (fields []zap.Field) {

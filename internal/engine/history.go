@@ -4,13 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // maxRunPages bounds what one workspace takes of the 30 run lists that are allowed in a minute.
 const maxRunPages = 5
 
-func (v *visit) wantsReview(ctx context.Context, w *rotation.Workspace) (bool, error) {
+func (v *visit) wantsReview(ctx context.Context, w *remote.Workspace) (bool, error) {
 	now, after := v.unit.WantsReview(w)
 	if now || after == "" {
 		return now, nil
@@ -44,7 +45,7 @@ func (v *visit) history(ctx context.Context) (*rotation.History, error) {
 }
 
 // listRuns pages back until it has enough, and reports whether it had to stop before that.
-func (v *visit) listRuns(ctx context.Context, enough func([]rotation.RunStatus) bool) (runs []rotation.RunStatus, cut bool, err error) {
+func (v *visit) listRuns(ctx context.Context, enough func([]remote.Run) bool) (runs []remote.Run, cut bool, err error) {
 	for page := 1; page <= maxRunPages; page++ {
 		listed, more, err := v.terraform.Runs(ctx, v.key, page)
 		if err != nil {
@@ -52,7 +53,7 @@ func (v *visit) listRuns(ctx context.Context, enough func([]rotation.RunStatus) 
 		}
 		// A new run shifts the older ones, so a page can repeat the end of the last.
 		for _, st := range listed {
-			if !slices.ContainsFunc(runs, func(seen rotation.RunStatus) bool { return seen.ID == st.ID }) {
+			if !slices.ContainsFunc(runs, func(seen remote.Run) bool { return seen.ID == st.ID }) {
 				runs = append(runs, st)
 			}
 		}

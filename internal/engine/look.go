@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -53,11 +54,11 @@ func (v *visit) look(ctx context.Context) error {
 }
 
 // locate reads the workspace, and asks again only for a reference that does not name it.
-func (v *visit) locate(ctx context.Context) (rotation.Sighting, error) {
-	s := rotation.Sighting{Lookups: map[string]rotation.Lookup{}}
+func (v *visit) locate(ctx context.Context) (remote.WorkspaceSnapshot, error) {
+	s := remote.WorkspaceSnapshot{Lookups: map[string]remote.Lookup{}}
 	for _, ref := range v.unit.Refs() {
 		if own := v.unit.Own(s); own != nil && own.Is(ref) {
-			s.Lookups[ref.Key()] = rotation.Lookup{Workspace: own}
+			s.Lookups[ref.Key()] = remote.Lookup{Workspace: own}
 			continue
 		}
 		w, err := v.terraform.Workspace(ctx, ref)
@@ -65,16 +66,14 @@ func (v *visit) locate(ctx context.Context) (rotation.Sighting, error) {
 		if err != nil {
 			return s, err
 		}
-		s.Lookups[ref.Key()] = rotation.Lookup{Workspace: w, Failure: failure}
+		s.Lookups[ref.Key()] = remote.Lookup{Workspace: w, Failure: failure}
 	}
 	return s, nil
 }
 
-func (v *visit) readVariables(ctx context.Context, s *rotation.Sighting) (err error) {
-	if s.SetsTrusted = v.crowded && v.unit.MayTrustSets(); !s.SetsTrusted {
-		if s.PrioritySets, err = v.terraform.PrioritySets(ctx, v.key); err != nil {
-			return err
-		}
+func (v *visit) readVariables(ctx context.Context, s *remote.WorkspaceSnapshot) (err error) {
+	if s.PrioritySets, err = v.terraform.PrioritySets(ctx, v.key); err != nil {
+		return err
 	}
 	s.Variables, err = v.terraform.Variables(ctx, v.key)
 	s.Refusal, err = definite(err)
@@ -84,7 +83,7 @@ func (v *visit) readVariables(ctx context.Context, s *rotation.Sighting) (err er
 
 // start commits the check and the targets, writes them, reads them back, commits the marker, and
 // creates the run.
-func (v *visit) start(ctx context.Context, s rotation.Sighting, creator string) error {
+func (v *visit) start(ctx context.Context, s remote.WorkspaceSnapshot, creator string) error {
 	var writes []rotation.Write
 	var due bool
 	err := v.commit(ctx, func(u *rotation.WorkspaceUnit) {
@@ -100,8 +99,8 @@ func (v *visit) start(ctx context.Context, s rotation.Sighting, creator string) 
 			return err
 		}
 	}
-	var request *rotation.RunRequest
-	var unwritten *rotation.Failure
+	var request *remote.RunRequest
+	var unwritten *remote.Failure
 	if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { request, unwritten = u.Prepare(variables, creator) }); err != nil {
 		return err
 	}
@@ -115,7 +114,7 @@ func (v *visit) start(ctx context.Context, s rotation.Sighting, creator string) 
 }
 
 // write returns the variables as they are afterwards.
-func (v *visit) write(ctx context.Context, writes []rotation.Write) (rotation.Variables, error) {
+func (v *visit) write(ctx context.Context, writes []rotation.Write) (remote.Variables, error) {
 	for _, w := range writes {
 		refusal, err := definite(v.terraform.SetValue(ctx, v.key, w.Variable))
 		if refusal != nil {
@@ -128,12 +127,12 @@ func (v *visit) write(ctx context.Context, writes []rotation.Write) (rotation.Va
 	return v.terraform.Variables(ctx, v.key)
 }
 
-func (v *visit) create(ctx context.Context, request rotation.RunRequest) error {
+func (v *visit) create(ctx context.Context, request remote.RunRequest) error {
 	st, err := v.terraform.CreateRun(ctx, v.key, request)
 	if err == nil {
 		return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Created(st) })
 	}
-	failure, failed := errors.AsType[*rotation.Failure](err)
+	failure, failed := errors.AsType[*remote.Failure](err)
 	if !failed {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -77,7 +77,7 @@ func (o *outlet) send(ctx context.Context) (time.Time, error) {
 // failed takes even a refusal as temporary, since a person can mend the channel's URL.
 func (o *outlet) failed(err error) {
 	wait := firstResend << min(o.failures, 10)
-	if f, ok := errors.AsType[*rotation.Failure](err); ok {
+	if f, ok := errors.AsType[*remote.Failure](err); ok {
 		wait = max(wait, f.RetryAfter)
 	}
 	wait = min(wait, maxResend)

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // find searches for a run whose creation had no clear answer.
 func (v *visit) find(ctx context.Context) error {
-	runs, _, err := v.listRuns(ctx, func(runs []rotation.RunStatus) bool { return v.unit.Run.Precedes(runs[len(runs)-1]) })
+	runs, _, err := v.listRuns(ctx, func(runs []remote.Run) bool { return v.unit.Run.Precedes(runs[len(runs)-1]) })
 	if err != nil {
 		return err
 	}
@@ -23,7 +25,7 @@ func (v *visit) poll(ctx context.Context) error {
 		return err
 	}
 	var ahead rotation.Obstruction
-	if st.Phase == rotation.PhaseWaiting {
+	if st.Phase == remote.PhaseWaiting {
 		if ahead, err = v.obstruction(ctx); err != nil {
 			return err
 		}
@@ -56,7 +58,7 @@ func (v *visit) poll(ctx context.Context) error {
 	}
 }
 
-func (v *visit) readPlan(ctx context.Context, st rotation.RunStatus) (*rotation.Reading, error) {
+func (v *visit) readPlan(ctx context.Context, st remote.Run) (*rotation.Reading, error) {
 	source, err := v.terraform.Plan(ctx, st)
 	if err != nil && ctx.Err() == nil && v.unit.GivesUpOnPlans() {
 		return &rotation.Reading{Err: fmt.Errorf("could not be fetched (%w)", err)}, nil
@@ -69,7 +71,7 @@ func (v *visit) readPlan(ctx context.Context, st rotation.RunStatus) (*rotation.
 
 // obstruction finds out what our run waits for.
 func (v *visit) obstruction(ctx context.Context) (rotation.Obstruction, error) {
-	w, err := v.terraform.Workspace(ctx, rotation.WorkspaceRef(v.key))
+	w, err := v.terraform.Workspace(ctx, ref.Workspace(v.key))
 	if err != nil {
 		return rotation.Obstruction{}, err
 	}
@@ -80,7 +82,7 @@ func (v *visit) obstruction(ctx context.Context) (rotation.Obstruction, error) {
 			return ahead, err
 		}
 		// Under a person's lock the first run in the queue is the current one, and only waits as well.
-		if waitsToo := ahead.Locked && phase == rotation.PhaseWaiting; phase != "" && !waitsToo {
+		if waitsToo := ahead.Locked && phase == remote.PhaseWaiting; phase != "" && !waitsToo {
 			ahead.Run = other
 		}
 	}
@@ -89,7 +91,7 @@ func (v *visit) obstruction(ctx context.Context) (rotation.Obstruction, error) {
 
 // meet reads the run that holds the workspace, and discards it if it is a twin of ours. It returns
 // the phase of a run that stays in the way, and otherwise "".
-func (v *visit) meet(ctx context.Context, id string) (rotation.Phase, error) {
+func (v *visit) meet(ctx context.Context, id string) (remote.Phase, error) {
 	st, err := v.terraform.Run(ctx, id)
 	if unreadable, err := definite(err); unreadable != nil || err != nil || st.Phase.Final() {
 		return "", err
@@ -108,7 +110,7 @@ func (v *visit) meet(ctx context.Context, id string) (rotation.Phase, error) {
 }
 
 // finish takes harmful bumps back, and credits our ended run.
-func (v *visit) finish(ctx context.Context, st rotation.RunStatus) (err error) {
+func (v *visit) finish(ctx context.Context, st remote.Run) (err error) {
 	var history *rotation.History
 	if v.unit.SuspectsOtherRun(st) {
 		if history, err = v.history(ctx); err != nil {
@@ -133,7 +135,7 @@ func (v *visit) finish(ctx context.Context, st rotation.RunStatus) (err error) {
 }
 
 // confirmer adds the name to the id, where that is wanted. No proof waits for it.
-func (v *visit) confirmer(ctx context.Context, st rotation.RunStatus) rotation.User {
+func (v *visit) confirmer(ctx context.Context, st remote.Run) remote.User {
 	by := st.Confirmer
 	if v.unit.WantsConfirmer(st) {
 		by.Name, _ = v.terraform.UserName(ctx, by.ID)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -13,7 +15,7 @@ import (
 // function commits nothing. Updates are serialised across replicas, and wake every unit that they give work to.
 type Store interface {
 	// AddHints returns once the hints are on disk. It writes even if there are none.
-	AddHints(ctx context.Context, hints []rotation.Hint) error
+	AddHints(ctx context.Context, hints []remote.Hint) error
 	// Record loads nothing, and so serves only to add audit entries.
 	Record(ctx context.Context, fn func(*rotation.Ledger)) error
 	// UpdateRotation loads a rotation with its workspace, or returns rotation.ErrNotFound.
@@ -22,7 +24,7 @@ type Store interface {
 	// the request has been made before, it returns that one's rotations instead, or ErrKeyReused.
 	UpdateSelected(ctx context.Context, sel Selector, once Once, fn func(*rotation.Ledger) ([]*rotation.Rotation, error)) ([]*rotation.Rotation, error)
 	// UpdateBindings loads the defaults, and all bindings and live rotations of a secret.
-	UpdateBindings(ctx context.Context, secret rotation.SecretID, fn func(*rotation.Ledger) error) error
+	UpdateBindings(ctx context.Context, secret ref.Secret, fn func(*rotation.Ledger) error) error
 	// UpdateFreezes loads the freezes in force, and wakes every workspace that has a live rotation.
 	UpdateFreezes(ctx context.Context, fn func(*rotation.Ledger) error) error
 	Backlog(ctx context.Context, channel string) (Backlog, error)
@@ -32,14 +34,14 @@ type Store interface {
 type LeaderStore interface {
 	// UpdateAll is UpdateBindings for every secret.
 	UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error
-	UpdateSecret(ctx context.Context, id rotation.SecretID, fn func(*rotation.SecretUnit)) error
+	UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotation.SecretUnit)) error
 	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
 	// SortHints hands the oldest added hints to their secrets, and drops those of unbound ones. It
 	// returns how many that were, and whether more may be left.
-	SortHints(ctx context.Context, take func(*rotation.SecretRecord, []rotation.Hint, time.Time)) (sorted int, more bool, err error)
+	SortHints(ctx context.Context, take func(*rotation.SecretRecord, []remote.Hint, time.Time)) (sorted int, more bool, err error)
 
 	// DueSecrets leaves out the secrets of some vaults.
-	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[rotation.SecretID], error)
+	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[ref.Secret], error)
 	// DueWorkspaces also has those that want a slot, and then those that yield, while fewer than maxRuns are taken.
 	DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (Due[string], error)
 	// WakeAll makes every unit due.
@@ -57,8 +59,8 @@ type LeaderStore interface {
 
 // A Selector picks bindings, rotations or audit entries. An empty field matches all.
 type Selector struct {
-	Secret    rotation.SecretID
-	Workspace rotation.WorkspaceRef
+	Secret    ref.Secret
+	Workspace ref.Workspace
 }
 
 // Once identifies a request that may be repeated. With an empty key, each is new.
@@ -100,17 +102,17 @@ type Channel interface {
 	Name() string
 	// Capacity is the most notices that a notification may hold.
 	Capacity() int
-	// Send tries once. Its error is ErrTooLarge or a *rotation.Failure.
+	// Send tries once. Its error is ErrTooLarge or a *remote.Failure.
 	Send(ctx context.Context, n Notification) error
 }
 
-// A Vault lists versions. It has no way to read a value. Its errors are *rotation.Failure.
+// A Vault lists versions. It has no way to read a value. Its errors are *remote.Failure.
 type Vault interface {
 	// Versions returns all of them in no order, and none for a secret that does not exist.
-	Versions(ctx context.Context, id rotation.SecretID) ([]rotation.Version, error)
+	Versions(ctx context.Context, id ref.Secret) ([]remote.Version, error)
 }
 
-// Terraform is HCP Terraform. Its errors are *rotation.Failure, and it repeats no call by itself.
+// Terraform is HCP Terraform. Its errors are *remote.Failure, and it repeats no call by itself.
 type Terraform interface {
 	// Admit returns zero if the rate limit has room for another series of calls to begin, and
 	// otherwise how long to wait before asking again. An urgent series may join a short queue.
@@ -119,19 +121,19 @@ type Terraform interface {
 	// Self returns the id of the token's user, or "" if the server does not say.
 	Self(ctx context.Context) (string, error)
 	UserName(ctx context.Context, id string) (string, error)
-	Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error)
+	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
 	// PrioritySets leaves out the sets that the token may not read.
-	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error)
-	Variables(ctx context.Context, workspaceID string) (rotation.Variables, error)
+	PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
+	Variables(ctx context.Context, workspaceID string) (remote.Variables, error)
 	// SetValue changes a variable's value, and nothing else of it.
-	SetValue(ctx context.Context, workspaceID string, v rotation.Variable) error
+	SetValue(ctx context.Context, workspaceID string, v remote.Variable) error
 
-	CreateRun(ctx context.Context, workspaceID string, req rotation.RunRequest) (rotation.RunStatus, error)
-	Run(ctx context.Context, id string) (rotation.RunStatus, error)
+	CreateRun(ctx context.Context, workspaceID string, req remote.RunRequest) (remote.Run, error)
+	Run(ctx context.Context, id string) (remote.Run, error)
 	// Runs returns one page of a workspace's runs, newest first. Pages count from 1.
-	Runs(ctx context.Context, workspaceID string, page int) (runs []rotation.RunStatus, more bool, err error)
+	Runs(ctx context.Context, workspaceID string, page int) (runs []remote.Run, more bool, err error)
 	// Plan returns a source without JSON if none is served.
-	Plan(ctx context.Context, run rotation.RunStatus) (plan.Source, error)
+	Plan(ctx context.Context, run remote.Run) (plan.Source, error)
 	Apply(ctx context.Context, runID, comment string) error
 	Discard(ctx context.Context, runID, comment string) error
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -61,7 +62,7 @@ func (e *Engine) updateRotation(ctx context.Context, id string, fn func(*rotatio
 }
 
 // Freeze starts a freeze. A zero until is no end. The error may be a rotation.StateError.
-func (e *Engine) Freeze(ctx context.Context, workspace rotation.WorkspaceRef, until time.Time, req rotation.Request) (f *rotation.Freeze, err error) {
+func (e *Engine) Freeze(ctx context.Context, workspace ref.Workspace, until time.Time, req rotation.Request) (f *rotation.Freeze, err error) {
 	err = e.updateFreezes(ctx, func(l *rotation.Ledger) error {
 		f, err = l.Freeze(workspace, until, req)
 		return err

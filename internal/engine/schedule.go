@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -39,7 +40,7 @@ func (t *Term) sortHints(ctx context.Context) (time.Time, error) {
 }
 
 // startSecrets is a round of the secrets' loop. It lists those that are due, as far as their vaults have room.
-func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[rotation.SecretID]) (time.Time, error) {
+func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret]) (time.Time, error) {
 	p.reap()
 	listings := map[string]int{}
 	for id := range p.busy {
@@ -78,7 +79,7 @@ func (t *Term) startWorkspaces(ctx, stepCtx context.Context, p *pool[string]) (t
 	if err != nil {
 		return time.Time{}, err
 	}
-	for i, workspace := range due.Units {
+	for _, workspace := range due.Units {
 		if p.busy[workspace.Key] || p.full() {
 			continue
 		}
@@ -93,7 +94,6 @@ func (t *Term) startWorkspaces(ctx, stepCtx context.Context, p *pool[string]) (t
 			}
 			break
 		}
-		v.crowded = slices.ContainsFunc(due.Units[i+1:], func(u Unit[string]) bool { return u.Priority != rotation.Routine && !p.busy[u.Key] })
 		p.start(stepCtx, v.key, v.step)
 		// The page may have ended with this one.
 		p.wake.ring()

@@ -7,17 +7,19 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // listSecret is the one step of a secret. It serves all of its hints, and is its sweep.
-func (t *Term) listSecret(ctx context.Context, id rotation.SecretID) error {
+func (t *Term) listSecret(ctx context.Context, id ref.Secret) error {
 	began := time.Now()
 	versions, err := t.vault.Versions(ctx, id)
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // Our own stop is no fault of the vault's.
 	}
-	failure, failed := errors.AsType[*rotation.Failure](err)
+	failure, failed := errors.AsType[*remote.Failure](err)
 	if failed {
 		t.log.Warn("listing versions failed", zap.String("secret", string(id)), zap.Error(failure))
 	} else if err != nil {

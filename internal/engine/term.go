@@ -9,7 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 const (
@@ -48,7 +48,7 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	stepCtx, cutOff := context.WithCancel(context.WithoutCancel(ctx))
 	defer cutOff()
 	var work sync.WaitGroup
-	secrets, workspaces := newPool[rotation.SecretID](&work, t.log, t.secretsDue), newPool[string](&work, t.log, t.workspacesDue)
+	secrets, workspaces := newPool[ref.Secret](&work, t.log, t.secretsDue), newPool[string](&work, t.log, t.workspacesDue)
 	// Hints go first, so that a change which has one is not put down to the sweep. A failure is the loop's to report.
 	_, _ = t.sortHints(ctx)
 	work.Go(func() { t.loop(ctx, t.hinted, t.sortHints) })

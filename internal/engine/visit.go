@@ -6,6 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -13,8 +14,6 @@ import (
 type visit struct {
 	*Term
 	key string
-	// crowded is set if other workspaces' rotations are waiting for room under the rate limit.
-	crowded bool
 	// unit is the workspace as last committed. It is only read: changes go through commit.
 	unit *rotation.WorkspaceUnit
 }
@@ -42,7 +41,7 @@ func (v *visit) step(ctx context.Context) error {
 	case rotation.Poll:
 		err = v.poll(ctx)
 	}
-	failure, failed := errors.AsType[*rotation.Failure](err)
+	failure, failed := errors.AsType[*remote.Failure](err)
 	switch {
 	case ctx.Err() != nil:
 		return nil //nolint:nilerr // Our own stop is no fault of HCP Terraform's.
@@ -73,8 +72,8 @@ func (v *visit) commit(ctx context.Context, change func(*rotation.WorkspaceUnit)
 }
 
 // definite sorts an error: a failure that trying again will not mend, or else one to pass on.
-func definite(err error) (*rotation.Failure, error) {
-	if f, ok := errors.AsType[*rotation.Failure](err); ok && !f.Temporary() {
+func definite(err error) (*remote.Failure, error) {
+	if f, ok := errors.AsType[*remote.Failure](err); ok && !f.Temporary() {
 		return f, nil
 	}
 	return nil, err
@@ -82,7 +81,7 @@ func definite(err error) (*rotation.Failure, error) {
 
 // unlessConflict drops the failure of an action on a run that has moved on. The next read shows where to.
 func unlessConflict(err error) error {
-	if f, ok := errors.AsType[*rotation.Failure](err); ok && f.Kind == rotation.Conflict {
+	if f, ok := errors.AsType[*remote.Failure](err); ok && f.Kind == remote.Conflict {
 		return nil
 	}
 	return err

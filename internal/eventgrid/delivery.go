@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -32,7 +32,7 @@ var errNotEvents = errors.New("the body is not a JSON event or an array of event
 // A Delivery is what one request held.
 type Delivery struct {
 	// Hints are in the order of their events.
-	Hints []rotation.Hint
+	Hints []remote.Hint
 	// ValidationCode is set if the request holds a handshake. It may hold hints as well.
 	ValidationCode string
 	// Ignored counts events of no interest. Unreadable counts those with no type, and those of

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/wobump/wobump/internal/eventgrid"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 	stamp      = "2026-03-04T05:06:07.1234567Z"
 )
 
-var hint = rotation.Hint{Secret: "kv-shop/orders-db", Version: version, EventTime: time.Date(2026, 3, 4, 5, 6, 7, 123456700, time.UTC)}
+var hint = remote.Hint{Secret: "kv-shop/orders-db", Version: version, EventTime: time.Date(2026, 3, 4, 5, 6, 7, 123456700, time.UTC)}
 
 func gridEvent(kind, data string) string {
 	return `{"id":"1","topic":"` + topic + `","subject":"orders-db","eventType":"` + kind + `","eventTime":"` + stamp + `","data":` + data + `,"dataVersion":"1"}`
@@ -66,7 +66,7 @@ func TestNewVersion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	check(t, eventgrid.Delivery{Hints: []rotation.Hint{hint}}, map[string]string{
+	check(t, eventgrid.Delivery{Hints: []remote.Hint{hint}}, map[string]string{
 		"Event Grid batch":    batch(event),
 		"Event Grid single":   event,
 		"CloudEvents batch":   batch(cloudEvent(newVersion, data)),
@@ -95,7 +95,7 @@ func TestNewVersion(t *testing.T) {
 func TestHintWithoutVersion(t *testing.T) {
 	t.Parallel()
 	const certificate = "Microsoft.KeyVault.CertificateNewVersionCreated"
-	check(t, eventgrid.Delivery{Hints: []rotation.Hint{{Secret: hint.Secret, EventTime: hint.EventTime}}}, map[string]string{
+	check(t, eventgrid.Delivery{Hints: []remote.Hint{{Secret: hint.Secret, EventTime: hint.EventTime}}}, map[string]string{
 		"near expiry":        gridEvent("Microsoft.KeyVault.SecretNearExpiry", data),
 		"expired":            cloudEvent("Microsoft.KeyVault.SecretExpired", data),
 		"certificate":        gridEvent(certificate, data),
@@ -110,7 +110,7 @@ func TestHintWithoutVersion(t *testing.T) {
 
 func TestHintWithoutTime(t *testing.T) {
 	t.Parallel()
-	check(t, eventgrid.Delivery{Hints: []rotation.Hint{{Secret: hint.Secret, Version: version}}}, map[string]string{
+	check(t, eventgrid.Delivery{Hints: []remote.Hint{{Secret: hint.Secret, Version: version}}}, map[string]string{
 		"words":     edit(bareEvent(data), stamp, "yesterday"),
 		"too late":  edit(bareEvent(data), stamp, "9999-12-31T23:59:59-10:00"),
 		"too early": edit(bareEvent(data), stamp, "0000-01-01T00:00:00+10:00"),
@@ -159,7 +159,7 @@ func TestBatches(t *testing.T) {
 
 	other := hint
 	other.Secret = "kv-shop/mail"
-	check(t, eventgrid.Delivery{Hints: []rotation.Hint{hint, other}, ValidationCode: "c", Ignored: 1, Unreadable: 5}, map[string]string{
+	check(t, eventgrid.Delivery{Hints: []remote.Hint{hint, other}, ValidationCode: "c", Ignored: 1, Unreadable: 5}, map[string]string{
 		"mixed": batch("null", gridEvent(newVersion, data), "7", `"text"`, "[]", bareEvent("[]"), gridEvent("Other", "1"),
 			gridEvent(handshake, `{"validationCode":"c"}`), edit(cloudEvent(newVersion, data), "orders-db", "mail")),
 	})

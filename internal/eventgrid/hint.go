@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 var (
@@ -17,7 +18,7 @@ var (
 
 // readHint reports false if the event names no vault and secret. An event says each twice or
 // more, so what its data lacks is taken from the object's URL, and then from the envelope.
-func readHint(event *object) (rotation.Hint, bool) {
+func readHint(event *object) (remote.Hint, bool) {
 	data := event.data()
 	vault, name, version := data.text(fieldVaultName), data.text(fieldObjectName), data.text(fieldVersion)
 	if vault == "" || name == "" || version == "" {
@@ -34,11 +35,11 @@ func readHint(event *object) (rotation.Hint, bool) {
 		name = event.text(fieldSubject)
 	}
 
-	secret, err := rotation.NewSecretID(vault, name)
+	secret, err := ref.NewSecret(vault, name)
 	if err != nil {
-		return rotation.Hint{}, false
+		return remote.Hint{}, false
 	}
-	hint := rotation.Hint{Secret: secret}
+	hint := remote.Hint{Secret: secret}
 	if version = strings.ToLower(version); versionID.MatchString(version) {
 		hint.Version = version
 	}

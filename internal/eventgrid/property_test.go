@@ -14,7 +14,8 @@ import (
 
 	"github.com/wobump/wobump/internal/eventgrid"
 	"github.com/wobump/wobump/internal/property"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 // An announcement is a new version of a secret, with its names in any case.
@@ -33,8 +34,8 @@ var announcements = rapid.Custom(func(t *rapid.T) announcement {
 	}
 })
 
-func (a announcement) hint() rotation.Hint {
-	return rotation.Hint{Secret: rotation.SecretID(strings.ToLower(a.Vault + "/" + a.Name)), Version: strings.ToLower(a.Version), EventTime: a.At}
+func (a announcement) hint() remote.Hint {
+	return remote.Hint{Secret: ref.Secret(strings.ToLower(a.Vault + "/" + a.Name)), Version: strings.ToLower(a.Version), EventTime: a.At}
 }
 
 // A schema is the names that one of the two gives to the fields in which they differ.
@@ -111,7 +112,7 @@ func everyFormGivesTheSameHints(t *rapid.T) {
 }
 
 func aStrayEventSpoilsNoBatch(t *rapid.T) {
-	var want []rotation.Hint
+	var want []remote.Hint
 	var events []string
 	for _, a := range rapid.SliceOfN(announcements, 0, 3).Draw(t, "announcements") {
 		want, events = append(want, a.hint()), append(events, a.event(t, rapid.SampledFrom(bothSchemas).Draw(t, "schema")))

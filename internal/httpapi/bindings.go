@@ -11,6 +11,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -95,10 +96,10 @@ func asNoBinding(err error) error {
 	return err
 }
 
-func (s *Service) readSettings(w http.ResponseWriter, r *http.Request) (rotation.Settings, error) {
+func (s *Service) readSettings(w http.ResponseWriter, r *http.Request) (binding.Settings, error) {
 	text, err := readText(w, r)
 	if err != nil {
-		return rotation.Settings{}, err
+		return binding.Settings{}, err
 	}
 	settings, err := config.Scope{Cloud: s.Cloud, Organization: s.Organization, Defaults: *s.defaults.Load()}.ParseBinding(text)
 	if faults, ok := errors.AsType[config.Faults](err); ok {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -22,7 +23,7 @@ func (s *Service) createFreeze(w http.ResponseWriter, r *http.Request, caller au
 	if err != nil {
 		return err
 	}
-	workspace, err := rotation.ParseWorkspacePattern(*cmp.Or(body.Workspace, new("*")), s.Organization)
+	workspace, err := ref.ParseWorkspacePattern(*cmp.Or(body.Workspace, new("*")), s.Organization)
 	if err != nil {
 		return badRequest("workspace: " + err.Error() + ". In a name, * stands for any text, and is the only wildcard.")
 	}

@@ -21,7 +21,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/store"
 )
 
@@ -90,12 +90,12 @@ func readReason(text string) (string, error) {
 // selector takes nil for what a request leaves out.
 func (s *Service) selector(secret, workspace *string) (sel engine.Selector, err error) {
 	if secret != nil {
-		if sel.Secret, err = rotation.ParseSecret(*secret, s.Cloud); err != nil {
+		if sel.Secret, err = ref.ParseSecret(*secret, s.Cloud); err != nil {
 			return sel, badRequest("secret: " + err.Error() + ".")
 		}
 	}
 	if workspace != nil {
-		if sel.Workspace, err = rotation.ParseWorkspace(*workspace, s.Organization); err != nil {
+		if sel.Workspace, err = ref.ParseWorkspace(*workspace, s.Organization); err != nil {
 			return sel, badRequest("workspace: " + err.Error() + ".")
 		}
 	}

@@ -15,10 +15,10 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/entra"
 	"github.com/wobump/wobump/internal/metrics"
-	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/store"
 	"github.com/wobump/wobump/internal/web"
 )
@@ -45,11 +45,11 @@ type Service struct {
 	SweepInterval       time.Duration
 
 	webhookDoor, apiDoor atomic.Pointer[door]
-	defaults             atomic.Pointer[rotation.Options]
+	defaults             atomic.Pointer[binding.Options]
 }
 
 // SetDefaults replaces those under which a binding is validated, at any time.
-func (s *Service) SetDefaults(defaults rotation.Options) { s.defaults.Store(&defaults) }
+func (s *Service) SetDefaults(defaults binding.Options) { s.defaults.Store(&defaults) }
 
 // SetCallers replaces who may call, at any time.
 func (s *Service) SetCallers(webhook, v1 Callers) {

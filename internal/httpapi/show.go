@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -22,7 +23,7 @@ func showRotation(r *rotation.Rotation) api.Rotation {
 		State: api.State(r.State), Reason: string(r.Reason), Message: r.Message,
 		Trigger: string(r.Trigger), Actor: r.Actor, ManualReason: r.ManualReason,
 		Secret: string(r.Settings.Secret), SecretVersion: r.SecretVersion,
-		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Home.WorkspaceID(),
+		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Home.ID(),
 		Variable: r.Settings.Counter.Variable, Key: list(r.Settings.Counter.Key),
 		RunID: r.RunID, RunURL: r.RunURL, Resources: list(r.Resources),
 		ConfirmedBy: r.ConfirmedBy, FreezeID: r.FreezeID, ChangedAt: r.ChangedAt, CreatedAt: r.CreatedAt,
@@ -39,7 +40,7 @@ func showRotation(r *rotation.Rotation) api.Rotation {
 func showBinding(v *rotation.View) api.Binding {
 	shown := api.Binding{
 		ID: v.ID, Source: api.Source(v.Source), Secret: string(v.Settings.Secret),
-		Workspace: string(v.Settings.Workspace), WorkspaceID: v.Home.WorkspaceID(),
+		Workspace: string(v.Settings.Workspace), WorkspaceID: v.Home.ID(),
 		Variable: v.Settings.Counter.Variable, Key: list(v.Settings.Counter.Key),
 		Settings: showSettings(v.Settings), Effective: showEffective(v.Settings),
 		Producer: v.Settings.Produces(), RenewalDueAt: v.DueAt,
@@ -52,7 +53,7 @@ func showBinding(v *rotation.View) api.Binding {
 	return shown
 }
 
-func showFreeze(f *rotation.Freeze, bound []rotation.Home) api.Freeze {
+func showFreeze(f *rotation.Freeze, bound []ref.ResolvedWorkspace) api.Freeze {
 	shown := api.Freeze{ID: f.ID, Workspace: string(f.Workspace), Reason: f.Reason, Actor: f.Actor, CreatedAt: f.CreatedAt}
 	if !f.Until.IsZero() {
 		shown.Until = &f.Until

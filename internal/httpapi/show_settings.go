@@ -4,13 +4,14 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
 // showSettings leaves out what the binding does, so that sending the result back changes nothing.
-func showSettings(s rotation.Settings) api.BindingSettings {
+func showSettings(s binding.Settings) api.BindingSettings {
 	shown := api.BindingSettings{
 		Secret: string(s.Secret), Workspace: string(s.Workspace), Variable: s.Counter.Variable, Key: s.Counter.Key,
 		Attribute: unlessZero(s.Attribute),
@@ -28,10 +29,10 @@ func showSettings(s rotation.Settings) api.BindingSettings {
 	return shown
 }
 
-func showEffective(s rotation.Settings) api.EffectiveSettings {
+func showEffective(s binding.Settings) api.EffectiveSettings {
 	return api.EffectiveSettings{
 		Apply: api.Apply(s.Apply), Targeted: api.Targeted(s.Targeted),
-		Debounce: rotation.FormatDuration(s.Debounce), HoldTimeout: showDuration(s.HoldTimeout), RetryDelay: rotation.FormatDuration(s.RetryDelay),
+		Debounce: phrase.Duration(s.Debounce), HoldTimeout: showDuration(s.HoldTimeout), RetryDelay: phrase.Duration(s.RetryDelay),
 		Retries: s.Retries, MaxRotationsPerDay: s.MaxRotationsPerDay,
 	}
 }
@@ -44,7 +45,7 @@ func showDuration(d *time.Duration) *string {
 	if d == nil {
 		return nil
 	}
-	return new(rotation.FormatDuration(*d))
+	return new(phrase.Duration(*d))
 }
 
 func unlessZero[T comparable](value T) *T {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/eventgrid"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -48,7 +48,7 @@ func (s *Service) deliverEvents(w http.ResponseWriter, r *http.Request) error {
 	return reply(w, http.StatusOK, api.WebhookReply{ValidationResponse: delivery.ValidationCode})
 }
 
-func firstSecrets(hints []rotation.Hint) (names []string) {
+func firstSecrets(hints []remote.Hint) (names []string) {
 	for _, hint := range hints {
 		if name := string(hint.Secret); len(names) < maxSecretsLogged && !slices.Contains(names, name) {
 			names = append(names, name)

@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/keyvault"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -53,15 +53,15 @@ func TestClientSecret(t *testing.T) {
 	})
 	playAs(t, "wrong", func(s *scene) {
 		s.env["AZURE_CLIENT_SECRET"] = "planted-wrong"
-		s.fails(rotation.Denied, "Entra answered HTTP 401 AADSTS7000215")
+		s.fails(remote.Denied, "Entra answered HTTP 401 AADSTS7000215")
 	})
 	playAs(t, "of another application", func(s *scene) {
 		s.env["AZURE_CLIENT_ID"] = "other"
-		s.fails(rotation.Denied, "Entra answered HTTP 400 AADSTS700016")
+		s.fails(remote.Denied, "Entra answered HTTP 400 AADSTS700016")
 	})
 	playAs(t, "of another tenant", func(s *scene) {
 		s.env["AZURE_TENANT_ID"] = "other"
-		s.fails(rotation.Denied, sim.TenantID)
+		s.fails(remote.Denied, sim.TenantID)
 	})
 }
 
@@ -69,16 +69,16 @@ func TestEntrasOutageIsTemporary(t *testing.T) {
 	tests := []struct {
 		name       string
 		hook       sim.Hook
-		kind       rotation.FailureKind
+		kind       remote.FailureKind
 		cause      string
 		retryAfter time.Duration
 	}{
-		{"503", sim.Answer(503, "planted"), rotation.Unclear, "Entra answered HTTP 503", 0},
-		{"429", sim.Answer(429, "", "Retry-After", "9"), rotation.Throttled, "Entra answered HTTP 429", 9 * time.Second},
-		{"a redirect", sim.Answer(307, "", "Location", "https://elsewhere.test/"), rotation.Unclear, "Entra answered HTTP 307", 0},
-		{"a lost reply", sim.LoseReply, rotation.Unclear, sim.ErrReplyLost.Error(), 0},
-		{"no reply", sim.NeverAnswer, rotation.Unclear, "no answer in time", 0},
-		{"a cut-off reply", sim.Answer(200, `{"access_token": "planted`), rotation.Unclear, "getting a token", 0},
+		{"503", sim.Answer(503, "planted"), remote.Unclear, "Entra answered HTTP 503", 0},
+		{"429", sim.Answer(429, "", "Retry-After", "9"), remote.Throttled, "Entra answered HTTP 429", 9 * time.Second},
+		{"a redirect", sim.Answer(307, "", "Location", "https://elsewhere.test/"), remote.Unclear, "Entra answered HTTP 307", 0},
+		{"a lost reply", sim.LoseReply, remote.Unclear, sim.ErrReplyLost.Error(), 0},
+		{"no reply", sim.NeverAnswer, remote.Unclear, "no answer in time", 0},
+		{"a cut-off reply", sim.Answer(200, `{"access_token": "planted`), remote.Unclear, "getting a token", 0},
 	}
 	for _, op := range []sim.Op{sim.OpDiscoverTenant, sim.OpIssueToken} {
 		for _, tt := range tests {
@@ -107,7 +107,7 @@ func TestWorkloadIdentity(t *testing.T) {
 	playAs(t, "nothing stands in for it", func(s *scene) {
 		s.useFile("AZURE_FEDERATED_TOKEN_FILE", []byte("planted-wrong"))
 		s.env["AZURE_CLIENT_SECRET"] = sim.ClientSecret
-		s.fails(rotation.Denied, "AADSTS7000215")
+		s.fails(remote.Denied, "AADSTS7000215")
 	})
 }
 
@@ -177,9 +177,9 @@ func TestACertificateFollowsItsFile(t *testing.T) {
 
 		registered.key, file = newCertificate()
 		time.Sleep(2 * time.Hour)
-		s.fails(rotation.Denied, "AADSTS7000215")
+		s.fails(remote.Denied, "AADSTS7000215")
 		s.useFile(variable, file[:len(file)-100])
-		s.fails(rotation.Unclear, variable)
+		s.fails(remote.Unclear, variable)
 		s.useFile(variable, file)
 		s.lists()
 	})

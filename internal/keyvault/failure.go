@@ -17,29 +17,29 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 var errUnreadable = errors.New("the vault's reply could not be read")
 
 // explain keeps a status and a code. The SDK's own text holds whole replies.
-func explain(err error) *rotation.Failure {
-	if f, ok := errors.AsType[*rotation.Failure](err); ok {
+func explain(err error) *remote.Failure {
+	if f, ok := errors.AsType[*remote.Failure](err); ok {
 		return f
 	}
 	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
 		return refused(refusal.RawResponse, cmp.Or(innerCode(refusal.RawResponse), refusal.ErrorCode))
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return &rotation.Failure{Cause: "no answer in time"}
+		return &remote.Failure{Cause: "no answer in time"}
 	}
 	if errors.Is(err, context.Canceled) {
-		return &rotation.Failure{Cause: "the call was canceled"}
+		return &remote.Failure{Cause: "the call was canceled"}
 	}
 	if unreached, ok := errors.AsType[*url.Error](err); ok {
-		return &rotation.Failure{Cause: unreached.Err.Error()}
+		return &remote.Failure{Cause: unreached.Err.Error()}
 	}
-	return &rotation.Failure{Cause: errUnreadable.Error()}
+	return &remote.Failure{Cause: errUnreadable.Error()}
 }
 
 // innerCode is what tells a firewall from a missing role: the outer code of both is Forbidden.
@@ -56,16 +56,16 @@ func innerCode(res *http.Response) string {
 }
 
 // refused reads an error status of a vault or of Entra.
-func refused(res *http.Response, code string) *rotation.Failure {
-	f := &rotation.Failure{Cause: strings.TrimSpace(fmt.Sprintf("HTTP %d %.40s", res.StatusCode, code))}
+func refused(res *http.Response, code string) *remote.Failure {
+	f := &remote.Failure{Cause: strings.TrimSpace(fmt.Sprintf("HTTP %d %.40s", res.StatusCode, code))}
 	switch res.StatusCode {
 	case http.StatusUnauthorized:
-		f.Kind = rotation.Denied
+		f.Kind = remote.Denied
 	case http.StatusForbidden:
-		f.Kind = rotation.Forbidden
+		f.Kind = remote.Forbidden
 	case http.StatusTooManyRequests:
 		seconds, _ := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16)
-		f.Kind, f.RetryAfter = rotation.Throttled, time.Duration(seconds)*time.Second
+		f.Kind, f.RetryAfter = remote.Throttled, time.Duration(seconds)*time.Second
 	}
 	return f
 }
@@ -86,16 +86,16 @@ func (c explained) GetToken(ctx context.Context, options policy.TokenRequestOpti
 	if failed, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && failed.RawResponse != nil {
 		f := refused(failed.RawResponse, entraCode.FindString(err.Error()))
 		f.Cause = "Entra answered " + f.Cause
-		if failed.RawResponse.StatusCode == http.StatusBadRequest || f.Kind == rotation.Forbidden {
-			f.Kind = rotation.Denied
+		if failed.RawResponse.StatusCode == http.StatusBadRequest || f.Kind == remote.Forbidden {
+			f.Kind = remote.Denied
 		}
 		return token, f
 	}
 	if strings.Contains(err.Error(), otherTenant) {
-		return token, &rotation.Failure{Kind: rotation.Denied, Cause: fmt.Sprintf("the vault is in the tenant %.40q, which is not AZURE_TENANT_ID", options.TenantID)}
+		return token, &remote.Failure{Kind: remote.Denied, Cause: fmt.Sprintf("the vault is in the tenant %.40q, which is not AZURE_TENANT_ID", options.TenantID)}
 	}
 	// The first line says what is wrong, such as "Please run 'az login'". Replies follow it.
 	// Only a transport's error is put on a line of its own, after "error:".
 	first, _, _ := strings.Cut(strings.Replace(err.Error(), "error:\n", "error:", 1), "\n")
-	return token, &rotation.Failure{Cause: fmt.Sprintf("getting a token: %.300s", first)}
+	return token, &remote.Failure{Cause: fmt.Sprintf("getting a token: %.300s", first)}
 }

@@ -1,6 +1,6 @@
 // Package keyvault lists the versions of Azure Key Vault secrets. It never asks for a value.
 //
-// Every error of a listing is a *rotation.Failure whose cause holds no token.
+// Every error of a listing is a *remote.Failure whose cause holds no token.
 package keyvault
 
 import (
@@ -18,7 +18,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/security/keyvault/azsecrets"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -58,7 +59,7 @@ func New(options Options) (*Client, error) {
 		return nil, fmt.Errorf("unknown Azure cloud %q", options.Cloud)
 	}
 	c := &Client{
-		domain: rotation.VaultDomain(options.Cloud), vaults: map[string]*azsecrets.Client{}, limits: newLimits(),
+		domain: ref.VaultDomain(options.Cloud), vaults: map[string]*azsecrets.Client{}, limits: newLimits(),
 		options: azcore.ClientOptions{
 			Cloud: azure,
 			Transport: &http.Client{
@@ -108,13 +109,13 @@ type onlyHost string
 
 func (h onlyHost) Do(req *policy.Request) (*http.Response, error) {
 	if !strings.EqualFold(req.Raw().URL.Hostname(), string(h)) {
-		return nil, &rotation.Failure{Cause: "the list continues on another host"}
+		return nil, &remote.Failure{Cause: "the list continues on another host"}
 	}
 	return req.Next()
 }
 
 // Versions implements engine.Vault.
-func (c *Client) Versions(ctx context.Context, id rotation.SecretID) ([]rotation.Version, error) {
+func (c *Client) Versions(ctx context.Context, id ref.Secret) ([]remote.Version, error) {
 	vault, name := id.Split()
 	client, err := c.vault(vault)
 	if err != nil {
@@ -131,7 +132,7 @@ func (c *Client) Versions(ctx context.Context, id rotation.SecretID) ([]rotation
 	return nil, f
 }
 
-func list(ctx context.Context, client *azsecrets.Client, name string) (versions []rotation.Version, err error) {
+func list(ctx context.Context, client *azsecrets.Client, name string) (versions []remote.Version, err error) {
 	defer func() {
 		// The SDK panics on a malformed challenge, such as a proxy's.
 		if recover() != nil {
@@ -141,7 +142,7 @@ func list(ctx context.Context, client *azsecrets.Client, name string) (versions 
 	pager := client.NewListSecretPropertiesVersionsPager(name, nil)
 	for pages := 0; pager.More(); pages++ {
 		if pages == maxPages {
-			return nil, &rotation.Failure{Cause: "the list of versions does not end"}
+			return nil, &remote.Failure{Cause: "the list of versions does not end"}
 		}
 		pageCtx, cancel := context.WithTimeout(ctx, pageTimeout)
 		page, err := pager.NextPage(pageCtx)
@@ -166,8 +167,8 @@ func list(ctx context.Context, client *azsecrets.Client, name string) (versions 
 	return versions, nil
 }
 
-func version(item *azsecrets.SecretProperties) rotation.Version {
-	v := rotation.Version{ID: strings.ToLower(path.Base(string(*item.ID))), Enabled: true}
+func version(item *azsecrets.SecretProperties) remote.Version {
+	v := remote.Version{ID: strings.ToLower(path.Base(string(*item.ID))), Enabled: true}
 	if a := item.Attributes; a != nil {
 		v.Created, v.NotBefore, v.Expires = timeOf(a.Created), timeOf(a.NotBefore), timeOf(a.Expires)
 		v.Enabled = a.Enabled == nil || *a.Enabled

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/keyvault"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -33,12 +33,12 @@ func TestEveryPageIsRead(t *testing.T) {
 		}
 		s.vault.SetWith("db", sim.VersionSpec{NotBefore: time.Now().Add(time.Hour)})
 		s.inject(sim.OpListVersions, pageBefore(secondPage, ""))
-		var want []rotation.Version
+		var want []remote.Version
 		for _, v := range s.vault.Versions("db") {
-			want = append(want, rotation.Version{ID: v.ID, Created: v.Created, NotBefore: v.NotBefore, Enabled: !v.Disabled})
+			want = append(want, remote.Version{ID: v.ID, Created: v.Created, NotBefore: v.NotBefore, Enabled: !v.Disabled})
 		}
-		byID := func(versions []rotation.Version) []rotation.Version {
-			return slices.SortedFunc(slices.Values(versions), func(a, b rotation.Version) int { return strings.Compare(a.ID, b.ID) })
+		byID := func(versions []remote.Version) []remote.Version {
+			return slices.SortedFunc(slices.Values(versions), func(a, b remote.Version) int { return strings.Compare(a.ID, b.ID) })
 		}
 		equal(s, byID(must(s.list("kv-prod/db"))), byID(want))
 	})
@@ -50,7 +50,7 @@ func TestOddVersions(t *testing.T) {
 			{"id": "https://KV-prod.vault.azure.net:443/secrets/DB/AB"},
 			{"id": "https://kv-prod.vault.azure.net/secrets/db/cd", "attributes": {"nbf": 0}},
 			{"id": "https://kv-prod.vault.azure.net/secrets/db/ef", "attributes": {"nbf": 999999999999}}`))
-		equal(s, must(s.list("kv-prod/db")), []rotation.Version{
+		equal(s, must(s.list("kv-prod/db")), []remote.Version{
 			{ID: "ab", Enabled: true},
 			{ID: "cd", Enabled: true},
 			{ID: "ef", Enabled: true, NotBefore: time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)},
@@ -71,30 +71,30 @@ func TestAListingIsWholeOrFails(t *testing.T) {
 	tests := []struct {
 		name       string
 		hook       sim.Hook
-		kind       rotation.FailureKind
+		kind       remote.FailureKind
 		cause      string
 		retryAfter time.Duration
 	}{
-		{"401", sim.Answer(401, "planted"), rotation.Denied, "HTTP 401", 0},
-		{"403", sim.Answer(403, `{"error": {"code": "Forbidden", "message": "planted"}}`), rotation.Forbidden, "HTTP 403 Forbidden", 0},
-		{"403 for a role", sim.Status(403), rotation.Forbidden, "HTTP 403 ForbiddenByRbac", 0},
+		{"401", sim.Answer(401, "planted"), remote.Denied, "HTTP 401", 0},
+		{"403", sim.Answer(403, `{"error": {"code": "Forbidden", "message": "planted"}}`), remote.Forbidden, "HTTP 403 Forbidden", 0},
+		{"403 for a role", sim.Status(403), remote.Forbidden, "HTTP 403 ForbiddenByRbac", 0},
 		{
 			"403 of a firewall", sim.Answer(403, `{"error": {"code": "Forbidden", "innererror": {"code": "ForbiddenByFirewall"}}}`),
-			rotation.Forbidden, "HTTP 403 ForbiddenByFirewall", 0,
+			remote.Forbidden, "HTTP 403 ForbiddenByFirewall", 0,
 		},
-		{"429", sim.Status(429), rotation.Throttled, "HTTP 429 Throttled", 0},
-		{"429 with seconds", sim.Answer(429, "", "Retry-After", "7"), rotation.Throttled, "HTTP 429", 7 * time.Second},
-		{"429 with a word", sim.Answer(429, "", "Retry-After", "soon"), rotation.Throttled, "HTTP 429", 0},
-		{"500", sim.Answer(500, "planted"), rotation.Unclear, "HTTP 500", 0},
-		{"503", sim.Status(503), rotation.Unclear, "HTTP 503", 0},
-		{"a redirect", sim.Answer(307, "", "Location", "http://kv-prod.vault.azure.net/planted"), rotation.Unclear, "HTTP 307", 0},
-		{"a lost reply", sim.LoseReply, rotation.Unclear, sim.ErrReplyLost.Error(), 0},
-		{"no reply", sim.NeverAnswer, rotation.Unclear, "no answer in time", 0},
-		{"no JSON", sim.Answer(200, "planted"), rotation.Unclear, unreadable, 0},
-		{"no body", sim.Answer(200, ""), rotation.Unclear, unreadable, 0},
-		{"no list", sim.Answer(200, "{}"), rotation.Unclear, unreadable, 0},
-		{"no id", pageBefore("", "{}"), rotation.Unclear, unreadable, 0},
-		{"a null item", pageBefore("", "null"), rotation.Unclear, unreadable, 0},
+		{"429", sim.Status(429), remote.Throttled, "HTTP 429 Throttled", 0},
+		{"429 with seconds", sim.Answer(429, "", "Retry-After", "7"), remote.Throttled, "HTTP 429", 7 * time.Second},
+		{"429 with a word", sim.Answer(429, "", "Retry-After", "soon"), remote.Throttled, "HTTP 429", 0},
+		{"500", sim.Answer(500, "planted"), remote.Unclear, "HTTP 500", 0},
+		{"503", sim.Status(503), remote.Unclear, "HTTP 503", 0},
+		{"a redirect", sim.Answer(307, "", "Location", "http://kv-prod.vault.azure.net/planted"), remote.Unclear, "HTTP 307", 0},
+		{"a lost reply", sim.LoseReply, remote.Unclear, sim.ErrReplyLost.Error(), 0},
+		{"no reply", sim.NeverAnswer, remote.Unclear, "no answer in time", 0},
+		{"no JSON", sim.Answer(200, "planted"), remote.Unclear, unreadable, 0},
+		{"no body", sim.Answer(200, ""), remote.Unclear, unreadable, 0},
+		{"no list", sim.Answer(200, "{}"), remote.Unclear, unreadable, 0},
+		{"no id", pageBefore("", "{}"), remote.Unclear, unreadable, 0},
+		{"a null item", pageBefore("", "null"), remote.Unclear, unreadable, 0},
 	}
 	for _, op := range []sim.Op{sim.OpListVersions, sim.OpListMoreVersions} {
 		for _, tt := range tests {
@@ -115,7 +115,7 @@ func TestA404OnALaterPageIsNoAnswer(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inject(sim.OpListVersions, pageBefore(secondPage, `{"id": "a"}`))
 		s.inject(sim.OpListMoreVersions, sim.Status(http.StatusNotFound))
-		s.fails(rotation.Unclear, "HTTP 404")
+		s.fails(remote.Unclear, "HTTP 404")
 	})
 }
 
@@ -129,7 +129,7 @@ func TestNextLinks(t *testing.T) {
 		// Any call to these other addresses would be a violation.
 		playAs(t, link, func(s *scene) {
 			s.inject(sim.OpListVersions, pageBefore(link, ""))
-			s.fails(rotation.Unclear, cause)
+			s.fails(remote.Unclear, cause)
 		})
 	}
 }
@@ -138,13 +138,13 @@ func TestABadChallengeIsForgotten(t *testing.T) {
 	const resource = `, resource="https://vault.azure.net"`
 	tests := []struct {
 		name, challenge string
-		kind            rotation.FailureKind
+		kind            remote.FailureKind
 		cause           string
 	}{
-		{"no tenant", `Bearer authorization="https://login.microsoftonline.com"` + resource, rotation.Unclear, unreadable},
-		{"a proxy's", `Basic realm="planted"`, rotation.Unclear, unreadable},
-		{"another resource", `Bearer authorization="https://login.microsoftonline.com/x", resource="https://management.azure.com"`, rotation.Unclear, unreadable},
-		{"another tenant", `Bearer authorization="https://login.microsoftonline.com/other"` + resource, rotation.Denied, `the tenant "other"`},
+		{"no tenant", `Bearer authorization="https://login.microsoftonline.com"` + resource, remote.Unclear, unreadable},
+		{"a proxy's", `Basic realm="planted"`, remote.Unclear, unreadable},
+		{"another resource", `Bearer authorization="https://login.microsoftonline.com/x", resource="https://management.azure.com"`, remote.Unclear, unreadable},
+		{"another tenant", `Bearer authorization="https://login.microsoftonline.com/other"` + resource, remote.Denied, `the tenant "other"`},
 	}
 	for _, tt := range tests {
 		playAs(t, tt.name, func(s *scene) {

@@ -6,7 +6,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"golang.org/x/time/rate"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 // A vault allows 4,000 calls in 10 seconds, and a subscription five times that. Applications read
@@ -40,7 +40,7 @@ type throttle []*rate.Limiter
 func (t throttle) Do(req *policy.Request) (*http.Response, error) {
 	for _, limit := range t {
 		if limit.Wait(req.Raw().Context()) != nil {
-			return nil, &rotation.Failure{Kind: rotation.Throttled, Cause: "Key Vault's limits leave no room for it"}
+			return nil, &remote.Failure{Kind: remote.Throttled, Cause: "Key Vault's limits leave no room for it"}
 		}
 	}
 	return req.Next()

@@ -10,7 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/wobump/wobump/internal/keyvault"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -45,7 +46,7 @@ func playAs(t *testing.T, name string, test func(*scene)) {
 	t.Run(name, func(t *testing.T) { play(t, test) })
 }
 
-func (s *scene) list(id rotation.SecretID) ([]rotation.Version, error) {
+func (s *scene) list(id ref.Secret) ([]remote.Version, error) {
 	if s.client == nil {
 		s.client = must(keyvault.New(s.options))
 	}
@@ -59,14 +60,14 @@ func (s *scene) lists() {
 	if err != nil {
 		s.Fatal(err)
 	}
-	equal(s, got, []rotation.Version{{ID: s.version.ID, Created: s.version.Created, Enabled: true}})
+	equal(s, got, []remote.Version{{ID: s.version.ID, Created: s.version.Created, Enabled: true}})
 }
 
 // fails checks that listing kv-prod/db gives only a failure of that kind, which holds nothing secret.
-func (s *scene) fails(kind rotation.FailureKind, cause string) rotation.Failure {
+func (s *scene) fails(kind remote.FailureKind, cause string) remote.Failure {
 	s.Helper()
 	got, err := s.list("kv-prod/db")
-	f, ok := errors.AsType[*rotation.Failure](err)
+	f, ok := errors.AsType[*remote.Failure](err)
 	if got != nil || !ok || f.Kind != kind || !strings.Contains(f.Cause, cause) {
 		s.Fatalf("got %v and %#v, want a failure of kind %d about %q", got, err, kind, cause)
 	}

@@ -10,16 +10,17 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 func TestAFewNoticesAreEachShownInFull(t *testing.T) {
 	got := newDigest("acme", []*rotation.Notice{
 		notice(1, rotation.NoticeRotationRecovered, ""),
-		notice(2, rotation.NoticeHeld, rotation.Policy),
-		notice(3, rotation.NoticeHeld, rotation.Policy),
+		notice(2, rotation.NoticeHeld, reason.Policy),
+		notice(3, rotation.NoticeHeld, reason.Policy),
 		// Only the last word on a rotation counts, and its binding's is another matter.
-		notice(3, rotation.NoticeFailed, rotation.HoldExpired),
+		notice(3, rotation.NoticeFailed, reason.HoldExpired),
 		notice(3, rotation.NoticeBindingRecovered, ""),
 	})
 	equal(t, "digest", got, digest{
@@ -36,9 +37,9 @@ func TestAFewNoticesAreEachShownInFull(t *testing.T) {
 func TestAStormIsGrouped(t *testing.T) {
 	var storm []*rotation.Notice
 	for i := range digestCapacity - 1 {
-		storm = append(storm, notice(i, rotation.NoticeBroken, rotation.PermissionDenied))
+		storm = append(storm, notice(i, rotation.NoticeBroken, reason.PermissionDenied))
 	}
-	equal(t, "digest", newDigest("acme", append(storm, notice(9999, rotation.NoticeFailed, rotation.NoEffect))), digest{
+	equal(t, "digest", newDigest("acme", append(storm, notice(9999, rotation.NoticeFailed, reason.NoEffect))), digest{
 		title: "wobump in acme: 1 rotation has failed, 1999 bindings are broken",
 		sections: []section{
 			{"1 rotation has failed (no_effect)", "kv/s9999 in app (v)", "Do this.", "https://tf.example/runs/9999", bad},
@@ -50,7 +51,7 @@ func TestAStormIsGrouped(t *testing.T) {
 func TestTheLargestDigestFitsATeamsCard(t *testing.T) {
 	var storm []*rotation.Notice
 	for i := range digestCapacity {
-		n := notice(i, wordings[i%len(wordings)].kind, rotation.TerraformUnavailable)
+		n := notice(i, wordings[i%len(wordings)].kind, reason.TerraformUnavailable)
 		n.Message, n.Counter.Key = "Start "+strings.Repeat("<", 50_000)+" remedy.", []string{strings.Repeat("&", 1000)}
 		n.RunURL = "https://" + strings.Repeat("x", 240)
 		storm = append(storm, n)
@@ -71,7 +72,7 @@ const hostile = "<!channel> <https://evil.example|here> [here](https://evil.exam
 
 // In each file, outside text lies only where its service reads no markup.
 func TestOutsideTextStaysText(t *testing.T) {
-	n := notice(1, rotation.NoticeHeld, rotation.UnrelatedChanges)
+	n := notice(1, rotation.NoticeHeld, reason.UnrelatedChanges)
 	n.Message, n.Counter.Key = hostile, []string{"<@U1>"}
 	for kind := range formats {
 		t.Run(kind, func(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const sendTimeout = 15 * time.Second
@@ -72,12 +72,12 @@ func (c *Channel) Send(ctx context.Context, n engine.Notification) error {
 	defer cancel()
 	req, err := c.request(ctx, n)
 	if err != nil {
-		return &rotation.Failure{Kind: rotation.Refused, Cause: err.Error()}
+		return &remote.Failure{Kind: remote.Refused, Cause: err.Error()}
 	}
 	// An http.Client would put the URL into its errors, and follow a redirect with a GET.
 	res, err := c.options.Transport.RoundTrip(req)
 	if err != nil {
-		return &rotation.Failure{Cause: err.Error()}
+		return &remote.Failure{Cause: err.Error()}
 	}
 	defer res.Body.Close()
 	switch {
@@ -116,13 +116,13 @@ func (c *Channel) request(ctx context.Context, n engine.Notification) (*http.Req
 }
 
 // refusal leaves out the reply's text, which may repeat the URL.
-func (c *Channel) refusal(res *http.Response) *rotation.Failure {
-	f := &rotation.Failure{Cause: fmt.Sprintf("HTTP %d", res.StatusCode)}
+func (c *Channel) refusal(res *http.Response) *remote.Failure {
+	f := &remote.Failure{Cause: fmt.Sprintf("HTTP %d", res.StatusCode)}
 	switch {
 	case res.StatusCode == http.StatusTooManyRequests:
-		f.Kind = rotation.Throttled
+		f.Kind = remote.Throttled
 	case res.StatusCode < http.StatusInternalServerError:
-		f.Kind = rotation.Refused
+		f.Kind = remote.Refused
 		f.Cause += fmt.Sprintf("; check that the URL in %s is still in use, and is not redirected", c.options.URL)
 	}
 	if seconds, err := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16); err == nil {

@@ -17,6 +17,9 @@ import (
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -62,10 +65,10 @@ func sent(t *testing.T, kind, secret string, notices ...*rotation.Notice) (heade
 	return header, body
 }
 
-func notice(i int, kind rotation.NoticeKind, reason rotation.Reason) *rotation.Notice {
+func notice(i int, kind rotation.NoticeKind, reason reason.Code) *rotation.Notice {
 	n := &rotation.Notice{
 		ID: fmt.Sprint("notice-", i), At: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), Kind: kind, Reason: reason, Message: "Do this.",
-		BindingID: fmt.Sprint("b", i), Secret: rotation.SecretID(fmt.Sprint("kv/s", i)), Workspace: "app", Counter: rotation.Counter{Variable: "v"},
+		BindingID: fmt.Sprint("b", i), Secret: ref.Secret(fmt.Sprint("kv/s", i)), Workspace: "app", Counter: ref.Counter{Variable: "v"},
 	}
 	if strings.HasPrefix(string(kind), "rotation.") {
 		n.RotationID, n.RunURL = fmt.Sprint("r", i), fmt.Sprint("https://tf.example/runs/", i)
@@ -84,7 +87,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 func TestWebhookIsSigned(t *testing.T) {
 	for _, secret := range []string{signingKey, "whsec_" + base64.StdEncoding.EncodeToString([]byte(signingKey))} {
 		synctest.Test(t, func(t *testing.T) {
-			header, body := sent(t, "webhook", secret, notice(1, rotation.NoticeHeld, rotation.Policy))
+			header, body := sent(t, "webhook", secret, notice(1, rotation.NoticeHeld, reason.Policy))
 			mac := hmac.New(sha256.New, []byte(signingKey))
 			fmt.Fprintf(mac, "n-1.%d.%s", time.Now().Unix(), body)
 			equal(t, "headers", []string{header.Get("Webhook-Id"), header.Get("Webhook-Timestamp"), header.Get("Webhook-Signature")},
@@ -94,7 +97,7 @@ func TestWebhookIsSigned(t *testing.T) {
 }
 
 func TestWebhookHasEveryFieldForABindingToo(t *testing.T) {
-	_, body := sent(t, "webhook", signingKey, notice(1, rotation.NoticeBroken, rotation.VariableMissing))
+	_, body := sent(t, "webhook", signingKey, notice(1, rotation.NoticeBroken, reason.VariableMissing))
 	equal(t, "the empty fields are in "+body, strings.Contains(body, `"rotation_id":"","run_url":""`), true)
 }
 
@@ -103,7 +106,7 @@ func TestAUserInTheURLSignsIn(t *testing.T) {
 	err := send(t, "webhook", "http://wobump:pw@relay.internal/hook", signingKey, func(req *http.Request) (*http.Response, error) {
 		got = req.Header.Get("Authorization")
 		return answer(http.StatusNoContent)(req)
-	}, notice(1, rotation.NoticeHeld, rotation.Policy))
+	}, notice(1, rotation.NoticeHeld, reason.Policy))
 	equal(t, "error", err, nil)
 	equal(t, "Authorization", got, "Basic d29idW1wOnB3")
 }
@@ -117,23 +120,23 @@ func TestFailuresSayWhyAndHideTheURL(t *testing.T) {
 	for name, test := range map[string]struct {
 		kind, url, secret string
 		to                receiver
-		want              rotation.Failure
+		want              remote.Failure
 	}{
-		"revoked":    {"slack", secretURL, "", answer(404), rotation.Failure{Kind: rotation.Refused, Cause: "HTTP 404" + remedy}},
-		"redirected": {"teams", secretURL, "", answer(302, "Location", "/login"), rotation.Failure{Kind: rotation.Refused, Cause: "HTTP 302" + remedy}},
-		"down":       {"slack", secretURL, "", answer(503), rotation.Failure{Cause: "HTTP 503"}},
-		"throttled":  {"slack", secretURL, "", answer(429, "Retry-After", "90"), rotation.Failure{Kind: rotation.Throttled, Cause: "HTTP 429", RetryAfter: 90 * time.Second}},
-		"silent":     {"slack", secretURL, "", hang, rotation.Failure{Cause: "context deadline exceeded"}},
+		"revoked":    {"slack", secretURL, "", answer(404), remote.Failure{Kind: remote.Refused, Cause: "HTTP 404" + remedy}},
+		"redirected": {"teams", secretURL, "", answer(302, "Location", "/login"), remote.Failure{Kind: remote.Refused, Cause: "HTTP 302" + remedy}},
+		"down":       {"slack", secretURL, "", answer(503), remote.Failure{Cause: "HTTP 503"}},
+		"throttled":  {"slack", secretURL, "", answer(429, "Retry-After", "90"), remote.Failure{Kind: remote.Throttled, Cause: "HTTP 429", RetryAfter: 90 * time.Second}},
+		"silent":     {"slack", secretURL, "", hang, remote.Failure{Cause: "context deadline exceeded"}},
 		"redirected to what is no URL": {
-			"slack", secretURL, "", answer(301, "Location", "https://hooks.example:x/planted-path"), rotation.Failure{Kind: rotation.Refused, Cause: "HTTP 301" + remedy},
+			"slack", secretURL, "", answer(301, "Location", "https://hooks.example:x/planted-path"), remote.Failure{Kind: remote.Refused, Cause: "HTTP 301" + remedy},
 		},
-		"not a URL":  {"slack", "https://hooks.example:x/planted", "", nil, rotation.Failure{Kind: rotation.Refused, Cause: "environment variable URL does not hold an https URL"}},
-		"plain HTTP": {"teams", "http://hooks.example/planted", "", nil, rotation.Failure{Kind: rotation.Refused, Cause: "environment variable URL does not hold an https URL"}},
-		"bad secret": {"webhook", secretURL, "whsec_planted!", nil, rotation.Failure{Kind: rotation.Refused, Cause: "environment variable KEY has no base64 after whsec_"}},
+		"not a URL":  {"slack", "https://hooks.example:x/planted", "", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable URL does not hold an https URL"}},
+		"plain HTTP": {"teams", "http://hooks.example/planted", "", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable URL does not hold an https URL"}},
+		"bad secret": {"webhook", secretURL, "whsec_planted!", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable KEY has no base64 after whsec_"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				got, _ := errors.AsType[*rotation.Failure](send(t, test.kind, test.url, test.secret, test.to, notice(1, rotation.NoticeHeld, rotation.Policy)))
+				got, _ := errors.AsType[*remote.Failure](send(t, test.kind, test.url, test.secret, test.to, notice(1, rotation.NoticeHeld, reason.Policy)))
 				equal(t, "failure", got, &test.want)
 			})
 		})

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -14,7 +17,7 @@ type Check struct {
 	Vault     Vault
 	Limits    Limits
 	// Workspaces are names, patterns or ids. If there are any, other workspaces' bindings are left out.
-	Workspaces []rotation.WorkspaceRef
+	Workspaces []ref.Workspace
 	// Wiring adds a plan-only run for each workspace.
 	Wiring   bool
 	Progress Progress
@@ -22,9 +25,9 @@ type Check struct {
 
 // A Result is what was found for one binding.
 type Result struct {
-	Binding rotation.Settings
+	Binding binding.Settings
 	// Workspace is nil if it was not found.
-	Workspace *rotation.Workspace
+	Workspace *remote.Workspace
 	Findings  Findings
 	// RunURL is that of the plan-only run, and Reaches are the addresses that it would deliver to.
 	RunURL  string
@@ -33,7 +36,7 @@ type Result struct {
 
 // Run returns a result for each binding, in their order, also if the context ends. It fails only if
 // an entry of Workspaces names no binding's workspace.
-func (c Check) Run(ctx context.Context, bindings []rotation.Settings) ([]*Result, error) {
+func (c Check) Run(ctx context.Context, bindings []binding.Settings) ([]*Result, error) {
 	org := newOrganization(c.Terraform, c.Limits)
 	results := candidates(bindings, c.Workspaces)
 	each(c.Progress, "Finding workspaces", byReference(results), callsAtOnce, func(group []*Result) { org.locate(ctx, group) })
@@ -46,7 +49,7 @@ func (c Check) Run(ctx context.Context, bindings []rotation.Settings) ([]*Result
 	for _, r := range results {
 		vaults[r.Binding.Secret.Vault()] = newService(c.Limits)
 	}
-	bySecret := grouped(results, func(r *Result) rotation.SecretID { return r.Binding.Secret })
+	bySecret := grouped(results, func(r *Result) ref.Secret { return r.Binding.Secret })
 	each(c.Progress, "Listing secrets", bySecret, callsAtOnce, func(group []*Result) {
 		id := group[0].Binding.Secret
 		tell(group, c.checkSecret(ctx, vaults[id.Vault()], id))
@@ -69,8 +72,8 @@ func tell(results []*Result, findings Findings) {
 	}
 }
 
-func (c Check) checkSecret(ctx context.Context, vault *service, id rotation.SecretID) Findings {
-	versions, f := ask(ctx, vault, func() ([]rotation.Version, error) { return c.Vault.Versions(ctx, id) })
+func (c Check) checkSecret(ctx context.Context, vault *service, id ref.Secret) Findings {
+	versions, f := ask(ctx, vault, func() ([]remote.Version, error) { return c.Vault.Versions(ctx, id) })
 	if f != nil {
 		return vaultFailed(f, id.Vault())
 	}
@@ -88,7 +91,7 @@ func (c Check) checkWorkspace(ctx context.Context, org organization, results []*
 		}
 	}
 	// Each binding that is left out of the run has a finding that says why.
-	if c.Wiring && w.CanPlan() && len(raisable) > 0 {
+	if c.Wiring && rotation.CanPlan(w) && len(raisable) > 0 {
 		org.try(ctx, "wobump check --wiring: plan only, with the counters raised", raisable, s.Variables)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/sim"
 )
@@ -22,7 +24,7 @@ func TestEveryFaultOfEveryBindingIsReported(t *testing.T) {
 		})
 		worst.ws.SetVariable(sim.Variable{Key: "v", Value: "planted-text"})
 		worst.ws.AttachSet(sim.VariableSet{Name: "strong", Priority: true, Variables: []sim.Variable{{Key: "v", Value: "1"}}})
-		s.beside(worst, "other", "w").Apply = rotation.ApplyManual
+		s.beside(worst, "other", "w").Apply = binding.ApplyManual
 		s.bind("lost").Workspace = "misspelt"
 		s.world.Vault("kv-prod").SetWith("lost", sim.VersionSpec{Disabled: true, Age: -time.Second})
 		s.bind("closed").ws.Configure(func(set *sim.Settings) { set.Denied, set.Flags = sim.ReadVariables, sim.FlagsNull })
@@ -134,10 +136,10 @@ func TestInterruptLeavesTheRestUnchecked(t *testing.T) {
 func TestChoosingWorkspaces(t *testing.T) {
 	play(t, func(s *scene) {
 		app, byID := s.bind("app-prod"), s.bind("db-prod")
-		byID.Workspace = rotation.WorkspaceRef(byID.ws.ID())
+		byID.Workspace = ref.Workspace(byID.ws.ID())
 		s.bind("db-test")
 		s.bind("gone").ws.Delete()
-		choose := func(refs ...rotation.WorkspaceRef) (secrets []rotation.SecretID, err error) {
+		choose := func(refs ...rotation.WorkspaceRef) (secrets []ref.Secret, err error) {
 			c := s.newCheck()
 			c.Workspaces = refs
 			results, err := c.Run(s.Context(), s.settings())
@@ -146,15 +148,15 @@ func TestChoosingWorkspaces(t *testing.T) {
 			}
 			return secrets, err
 		}
-		equal(s, "by a pattern", must(choose("*-PROD")), []rotation.SecretID{"kv-prod/app-prod", "kv-prod/db-prod"})
+		equal(s, "by a pattern", must(choose("*-PROD")), []ref.Secret{"kv-prod/app-prod", "kv-prod/db-prod"})
 		equal(s, "the workspaces read for it", len(s.world.Calls(sim.OpReadWorkspace)), 2)
-		equal(s, "by an id", must(choose(rotation.WorkspaceRef(app.ws.ID()))), []rotation.SecretID{"kv-prod/app-prod"})
-		equal(s, "by two names", must(choose("db-test", "gone")), []rotation.SecretID{"kv-prod/db-test", "kv-prod/gone"})
+		equal(s, "by an id", must(choose(ref.Workspace(app.ws.ID()))), []ref.Secret{"kv-prod/app-prod"})
+		equal(s, "by two names", must(choose("db-test", "gone")), []ref.Secret{"kv-prod/db-test", "kv-prod/gone"})
 		_, err := choose("db-test", "db-tset")
 		equal(s, "the error of a typo", fmt.Sprint(err), "no binding has the workspace db-tset")
 
 		s.world.Inject(sim.Fault{Op: sim.OpReadWorkspace, Subject: "db-prod", Hook: sim.Status(http.StatusBadGateway)})
-		equal(s, "with an id that cannot be told", must(choose("db-test")), []rotation.SecretID{"kv-prod/db-prod", "kv-prod/db-test"})
+		equal(s, "with an id that cannot be told", must(choose("db-test")), []ref.Secret{"kv-prod/db-prod", "kv-prod/db-test"})
 	})
 }
 

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // A Finding is one thing to say of a binding or a variable, with its remedy.
 type Finding struct {
 	Severity Severity
-	Reason   rotation.Reason
+	Reason   reason.Code
 	Message  string
 	// RunURL is that of the plan-only run that showed it, if one did.
 	RunURL string
@@ -28,9 +30,9 @@ const (
 
 // The reasons that only a check has.
 const (
-	Interrupted    rotation.Reason = "interrupted"
-	RunTimedOut    rotation.Reason = "run_timed_out"
-	RunNotCanceled rotation.Reason = "run_not_canceled"
+	Interrupted    reason.Code = "interrupted"
+	RunTimedOut    reason.Code = "run_timed_out"
+	RunNotCanceled reason.Code = "run_not_canceled"
 )
 
 // Findings are all that there is to say of one thing.
@@ -53,12 +55,12 @@ func (fs Findings) shownBy(runURL string) Findings {
 	return fs
 }
 
-func findingf(severity Severity, reason rotation.Reason, format string, args ...any) Findings {
+func findingf(severity Severity, reason reason.Code, format string, args ...any) Findings {
 	return Findings{{Severity: severity, Reason: reason, Message: fmt.Sprintf(format, args...)}}
 }
 
 // found turns the rules' faults into findings.
-func found(severity Severity, faults ...*rotation.Fault) Findings {
+func found(severity Severity, faults ...*reason.Fault) Findings {
 	var findings Findings
 	for _, f := range faults {
 		if f != nil {
@@ -69,30 +71,30 @@ func found(severity Severity, faults ...*rotation.Fault) Findings {
 }
 
 // errInterrupted takes the place of any call that the user's interrupt has cut short or prevented.
-var errInterrupted = &rotation.Failure{Cause: "interrupted"}
+var errInterrupted = &remote.Failure{Cause: "interrupted"}
 
 func interrupted() Findings {
 	return findingf(Unchecked, Interrupted, "The command was interrupted before this was checked.")
 }
 
 // terraformFailed takes a failed call, which the token should have been able to make.
-func terraformFailed(f *rotation.Failure, doing string) Findings {
+func terraformFailed(f *remote.Failure, doing string) Findings {
 	switch {
 	case f == errInterrupted:
 		return interrupted()
 	case f.Temporary():
-		return findingf(Unchecked, rotation.TerraformUnavailable, "A call to HCP Terraform failed (%s). If this lasts, check terraform.address and the network.", f.Cause)
+		return findingf(Unchecked, reason.TerraformUnavailable, "A call to HCP Terraform failed (%s). If this lasts, check terraform.address and the network.", f.Cause)
 	}
 	return found(Fault, rotation.Denial(f, doing))
 }
 
 // vaultFailed names no secret, so that one fault of a vault reads as one.
-func vaultFailed(f *rotation.Failure, vault string) Findings {
+func vaultFailed(f *remote.Failure, vault string) Findings {
 	switch {
 	case f == errInterrupted:
 		return interrupted()
 	case f.Temporary():
-		return findingf(Unchecked, rotation.VaultUnavailable, "A call to the vault %s failed (%s). If this lasts, check its name, azure.cloud and the network.", vault, f.Cause)
+		return findingf(Unchecked, reason.VaultUnavailable, "A call to the vault %s failed (%s). If this lasts, check its name, azure.cloud and the network.", vault, f.Cause)
 	}
 	return found(Fault, rotation.ListingFault("a secret in "+vault, f))
 }

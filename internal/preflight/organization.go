@@ -3,6 +3,8 @@ package preflight
 import (
 	"context"
 
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -17,8 +19,8 @@ func newOrganization(api Terraform, limits Limits) organization {
 	return organization{api, newService(limits), limits}
 }
 
-func (o organization) workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, Findings) {
-	w, f := ask(ctx, o.service, func() (*rotation.Workspace, error) { return o.api.Workspace(ctx, ref) })
+func (o organization) workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, Findings) {
+	w, f := ask(ctx, o.service, func() (*remote.Workspace, error) { return o.api.Workspace(ctx, ref) })
 	switch {
 	case f == nil:
 		return w, nil
@@ -29,29 +31,29 @@ func (o organization) workspace(ctx context.Context, ref rotation.WorkspaceRef) 
 }
 
 // look reads what the server reads for a check. A refusal to show the variables is the rules' to judge.
-func (o organization) look(ctx context.Context, w *rotation.Workspace) (rotation.Sighting, Findings) {
-	s := rotation.Sighting{Checked: true}
-	var f *rotation.Failure
-	if s.PrioritySets, f = ask(ctx, o.service, func() ([]rotation.VariableSet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
-		return rotation.Sighting{}, terraformFailed(f, "read the variable sets")
+func (o organization) look(ctx context.Context, w *remote.Workspace) (remote.WorkspaceSnapshot, Findings) {
+	s := remote.WorkspaceSnapshot{Checked: true}
+	var f *remote.Failure
+	if s.PrioritySets, f = ask(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
+		return remote.WorkspaceSnapshot{}, terraformFailed(f, "read the variable sets")
 	}
-	s.Variables, s.Refusal = ask(ctx, o.service, func() (rotation.Variables, error) { return o.api.Variables(ctx, w.ID) })
+	s.Variables, s.Refusal = ask(ctx, o.service, func() (remote.Variables, error) { return o.api.Variables(ctx, w.ID) })
 	if s.Refusal != nil && s.Refusal.Temporary() {
-		return rotation.Sighting{}, terraformFailed(s.Refusal, "read the variables")
+		return remote.WorkspaceSnapshot{}, terraformFailed(s.Refusal, "read the variables")
 	}
 	return s, nil
 }
 
-func (o organization) variables(ctx context.Context, w *rotation.Workspace) (rotation.Variables, Findings) {
-	variables, f := ask(ctx, o.service, func() (rotation.Variables, error) { return o.api.Variables(ctx, w.ID) })
+func (o organization) variables(ctx context.Context, w *remote.Workspace) (remote.Variables, Findings) {
+	variables, f := ask(ctx, o.service, func() (remote.Variables, error) { return o.api.Variables(ctx, w.ID) })
 	if f != nil {
 		return nil, terraformFailed(f, "read the variables")
 	}
 	return variables, nil
 }
 
-func (o organization) ordinarySets(ctx context.Context, w *rotation.Workspace) ([]rotation.VariableSet, Findings) {
-	sets, f := ask(ctx, o.service, func() ([]rotation.VariableSet, error) { return o.api.OrdinarySets(ctx, w.ID) })
+func (o organization) ordinarySets(ctx context.Context, w *remote.Workspace) ([]remote.VariableSet, Findings) {
+	sets, f := ask(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.OrdinarySets(ctx, w.ID) })
 	if f != nil {
 		return nil, terraformFailed(f, "read the variable sets")
 	}

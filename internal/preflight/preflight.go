@@ -11,27 +11,28 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
-// Terraform is HCP Terraform. Its errors are *rotation.Failure. It has no way to apply a run, or to
+// Terraform is HCP Terraform. Its errors are *remote.Failure. It has no way to apply a run, or to
 // change a variable that exists.
 type Terraform interface {
-	Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error)
-	Variables(ctx context.Context, workspaceID string) (rotation.Variables, error)
-	PrioritySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error)
-	OrdinarySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error)
+	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
+	Variables(ctx context.Context, workspaceID string) (remote.Variables, error)
+	PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
+	OrdinarySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
 
-	CreateTrial(ctx context.Context, workspaceID, message string, values []rotation.RunValue) (rotation.TrialStatus, error)
-	Trial(ctx context.Context, runID string) (rotation.TrialStatus, error)
-	Plan(ctx context.Context, run rotation.RunStatus) (plan.Source, error)
+	CreateTrial(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error)
+	Trial(ctx context.Context, runID string) (remote.PlanOnlyRun, error)
+	Plan(ctx context.Context, run remote.Run) (plan.Source, error)
 	Cancel(ctx context.Context, runID, comment string) error
 	Discard(ctx context.Context, runID, comment string) error
 }
 
-// A Vault lists versions. Its errors are *rotation.Failure.
+// A Vault lists versions. Its errors are *remote.Failure.
 type Vault interface {
-	Versions(ctx context.Context, id rotation.SecretID) ([]rotation.Version, error)
+	Versions(ctx context.Context, id ref.Secret) ([]remote.Version, error)
 }
 
 // Limits bound the runs and the waiting.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -26,21 +28,21 @@ type planned struct {
 }
 
 // plan makes a plan-only run and reads its plan. It stops a run that has not ended by then.
-func (o organization) plan(ctx context.Context, w *rotation.Workspace, message string, values []rotation.RunValue, read func(plan.Source) rotation.Reading) planned {
+func (o organization) plan(ctx context.Context, w *remote.Workspace, message string, values []remote.RunValue, read func(plan.Source) rotation.Reading) planned {
 	// An interrupt waits for the answer, since only a run whose id is known can be stopped. A second
 	// copy, after an answer that was lost, ends by itself.
-	st, f := ask(ctx, o.service, func() (rotation.TrialStatus, error) {
+	st, f := ask(ctx, o.service, func() (remote.PlanOnlyRun, error) {
 		return o.api.CreateTrial(context.WithoutCancel(ctx), w.ID, message, values)
 	})
 	switch {
-	case f != nil && (f.Kind == rotation.Refused || f.Kind == rotation.Conflict):
-		return planned{findings: findingf(Unchecked, rotation.RunRefused, "HCP Terraform refused to create a plan-only run in %s (%s). Start one there to see why.", w.Name, f.Cause)}
+	case f != nil && (f.Kind == remote.Refused || f.Kind == remote.Conflict):
+		return planned{findings: findingf(Unchecked, reason.RunRefused, "HCP Terraform refused to create a plan-only run in %s (%s). Start one there to see why.", w.Name, f.Cause)}
 	case f != nil:
 		return planned{findings: terraformFailed(f, "queue a run")}
 	}
 	run := planned{url: runURL(w, st.ID)}
 	if !st.PlanOnly {
-		run.findings = findingf(Unchecked, rotation.RunRefused, "The server made an ordinary run of a plan-only one, so wobump did not let it go on.")
+		run.findings = findingf(Unchecked, reason.RunRefused, "The server made an ordinary run of a plan-only one, so wobump did not let it go on.")
 		run.findings = append(run.findings, o.stop(ctx, st.ID, run.url, true)...)
 		return run
 	}
@@ -53,20 +55,20 @@ func (o organization) plan(ctx context.Context, w *rotation.Workspace, message s
 	return run
 }
 
-func runURL(w *rotation.Workspace, id string) string { return w.URL + "/runs/" + id }
+func runURL(w *remote.Workspace, id string) string { return w.URL + "/runs/" + id }
 
 // follow polls a run until it has ended or waits for a person. It sits out an outage, since the run goes on.
-func (o organization) follow(ctx context.Context, st rotation.TrialStatus) (rotation.TrialStatus, Findings) {
+func (o organization) follow(ctx context.Context, st remote.PlanOnlyRun) (remote.PlanOnlyRun, Findings) {
 	began := time.Now()
 	inTime, cancel := context.WithTimeout(ctx, o.limits.RunTimeout)
 	defer cancel()
-	var outage *rotation.Failure
+	var outage *remote.Failure
 	for sleep(inTime, min(max(time.Since(began)/4, o.limits.PollInterval), 5*o.limits.PollInterval)) {
 		next, err := o.api.Trial(inTime, st.ID)
 		switch f := failure(err); {
 		case f == nil:
 			o.service.answered()
-			if st, outage = next, nil; st.Phase.Final() || st.Phase == rotation.PhaseDecision {
+			if st, outage = next, nil; st.Phase.Final() || st.Phase == remote.PhaseDecision {
 				return st, nil
 			}
 		case !f.Temporary():
@@ -85,28 +87,28 @@ func (o organization) follow(ctx context.Context, st rotation.TrialStatus) (rota
 }
 
 // conclude takes a run that will go no further by itself.
-func (o organization) conclude(ctx context.Context, st rotation.TrialStatus, run *planned, read func(plan.Source) rotation.Reading) {
-	switch stopped := st.Phase == rotation.PhaseErrored || st.Phase == rotation.PhaseDecision; {
-	case st.Phase == rotation.PhaseCanceled || st.Phase == rotation.PhaseDiscarded:
-		run.findings = findingf(Unchecked, rotation.RunCanceled, "Somebody stopped the plan-only run. Try again.")
+func (o organization) conclude(ctx context.Context, st remote.PlanOnlyRun, run *planned, read func(plan.Source) rotation.Reading) {
+	switch stopped := st.Phase == remote.PhaseErrored || st.Phase == remote.PhaseDecision; {
+	case st.Phase == remote.PhaseCanceled || st.Phase == remote.PhaseDiscarded:
+		run.findings = findingf(Unchecked, reason.RunCanceled, "Somebody stopped the plan-only run. Try again.")
 		return
-	case st.Phase == rotation.PhaseErrored && !st.Planned:
+	case st.Phase == remote.PhaseErrored && !st.Planned:
 		run.errored = true
-		run.findings = findingf(Fault, rotation.RunErrored, "The plan fails, so expect a rotation's to fail too. Read the run's log. "+
+		run.findings = findingf(Fault, reason.RunErrored, "The plan fails, so expect a rotation's to fail too. Read the run's log. "+
 			"A common cause is a required input that no workspace variable supplies, such as one that people pass with -var.")
 		return
 	case stopped:
-		run.findings = findingf(Fault, rotation.Policy, "A policy or a run task stops the run, and wobump never overrides one. Read its result in the run.")
+		run.findings = findingf(Fault, reason.Policy, "A policy or a run task stops the run, and wobump never overrides one. Read its result in the run.")
 		if !st.Planned {
 			return
 		}
 	}
 	var trouble Findings
-	run.plan, trouble = o.read(ctx, st.RunStatus, read)
+	run.plan, trouble = o.read(ctx, st.Run, read)
 	run.hasChanges, run.findings = st.HasChanges, append(run.findings, trouble...)
 }
 
-func (o organization) read(ctx context.Context, st rotation.RunStatus, read func(plan.Source) rotation.Reading) (*plan.Plan, Findings) {
+func (o organization) read(ctx context.Context, st remote.Run, read func(plan.Source) rotation.Reading) (*plan.Plan, Findings) {
 	for absences := 0; ; absences++ {
 		src, f := ask(ctx, o.service, func() (plan.Source, error) { return o.api.Plan(ctx, st) })
 		if f != nil {
@@ -116,7 +118,7 @@ func (o organization) read(ctx context.Context, st rotation.RunStatus, read func
 		case reading.Err == nil:
 			return reading.Plan, nil
 		case !errors.Is(reading.Err, plan.ErrAbsent) || absences == rotation.PlanPatience:
-			return nil, findingf(Unchecked, rotation.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. The guard would hold such a rotation.", reading.Err)
+			return nil, findingf(Unchecked, reason.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. The guard would hold such a rotation.", reading.Err)
 		}
 		sleep(ctx, o.limits.PollInterval)
 	}
@@ -133,7 +135,7 @@ func (o organization) stop(ctx context.Context, id, url string, ordinary bool) F
 		case err != nil:
 		case st.Phase.Final():
 			return nil
-		case st.Phase == rotation.PhasePlanning:
+		case st.Phase == remote.PhasePlanning:
 			err = o.api.Cancel(ctx, id, stopComment)
 		default:
 			err = o.api.Discard(ctx, id, stopComment)

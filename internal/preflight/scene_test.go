@@ -14,10 +14,11 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
 )
@@ -32,12 +33,12 @@ type scene struct {
 	world *sim.World
 	// transport takes the calls to HCP Terraform.
 	transport http.RoundTripper
-	bindings  []*binding
+	bindings  []*fixture
 }
 
-// A binding is sound until a test breaks it.
-type binding struct {
-	rotation.Settings
+// A fixture is sound until a test breaks it.
+type fixture struct {
+	binding.Settings
 	ws *sim.Workspace
 }
 
@@ -59,7 +60,7 @@ func playAs(t *testing.T, name string, test func(*scene)) {
 }
 
 // bind adds a workspace whose counter v feeds one role from a secret of the same name.
-func (s *scene) bind(name string) *binding {
+func (s *scene) bind(name string) *fixture {
 	ws := s.world.AddWorkspace(sim.WorkspaceSpec{
 		Name: name, Variables: []sim.Variable{{Key: "v", Value: "1"}},
 		Resources: []sim.Resource{{Address: role, Variable: "v", Version: 1, Secret: "kv-prod/" + name}},
@@ -67,22 +68,22 @@ func (s *scene) bind(name string) *binding {
 	return s.bindIn(ws, name, name, "v")
 }
 
-func (s *scene) bindIn(ws *sim.Workspace, workspace, secret, variable string, key ...string) *binding {
+func (s *scene) bindIn(ws *sim.Workspace, workspace, secret, variable string, key ...string) *fixture {
 	s.world.Vault("kv-prod").Set(secret)
-	b := &binding{ws: ws, Settings: rotation.Settings{
-		Secret: rotation.SecretID("kv-prod/" + secret), Workspace: rotation.WorkspaceRef(workspace), Counter: rotation.Counter{Variable: variable, Key: key},
-		Apply: rotation.ApplyGuarded, Targeted: rotation.TargetedNever,
+	b := &fixture{ws: ws, Settings: binding.Settings{
+		Secret: ref.Secret("kv-prod/" + secret), Workspace: ref.Workspace(workspace), Counter: ref.Counter{Variable: variable, Key: key},
+		Apply: binding.ApplyGuarded, Targeted: binding.TargetedNever,
 	}}
 	s.bindings = append(s.bindings, b)
 	return b
 }
 
 // beside adds a binding in the same workspace, with nothing that it feeds.
-func (s *scene) beside(b *binding, secret, variable string, key ...string) *binding {
+func (s *scene) beside(b *fixture, secret, variable string, key ...string) *fixture {
 	return s.bindIn(b.ws, string(b.Workspace), secret, variable, key...)
 }
 
-func (s *scene) settings() (all []rotation.Settings) {
+func (s *scene) settings() (all []binding.Settings) {
 	for _, b := range s.bindings {
 		all = append(all, b.Settings)
 	}

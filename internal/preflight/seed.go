@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/scan"
 )
@@ -13,7 +16,7 @@ import (
 // A Creator can also add a variable, but not overwrite one.
 type Creator interface {
 	Terraform
-	CreateVariable(ctx context.Context, workspaceID string, v rotation.Variable, description string) error
+	CreateVariable(ctx context.Context, workspaceID string, v remote.Variable, description string) error
 }
 
 // A Seed gives a workspace the variables that its bindings need, with the values that its code has.
@@ -25,7 +28,7 @@ type Seed struct {
 
 // A Seeding is what a seed would do in one workspace, and then what it did.
 type Seeding struct {
-	Workspace *rotation.Workspace
+	Workspace *remote.Workspace
 	Needs     []*Need
 	// RunURLs are those of the plan-only runs.
 	RunURLs []string
@@ -36,10 +39,10 @@ type Need struct {
 	Name    string
 	Outcome Outcome
 	// Variable is the one to create. It is empty unless it is known to hold only counters.
-	Variable rotation.Variable
+	Variable remote.Variable
 	Findings Findings
 
-	bindings []rotation.Settings
+	bindings []binding.Settings
 }
 
 // An Outcome is how it stands with a need.
@@ -58,7 +61,7 @@ func (s *Seeding) Ready() []*Need {
 	return slices.DeleteFunc(slices.Clone(s.Needs), func(n *Need) bool { return n.Outcome != Ready })
 }
 
-func (n *Need) counters() (counters []rotation.Counter) {
+func (n *Need) counters() (counters []ref.Counter) {
 	for _, b := range n.bindings {
 		counters = append(counters, b.Counter)
 	}
@@ -79,13 +82,13 @@ func (n *Need) note(findings Findings) {
 
 // Prepare works out which variables are missing and can safely be created. It changes nothing.
 // It fails if the workspace cannot be read, or has no binding.
-func (s Seed) Prepare(ctx context.Context, ref rotation.WorkspaceRef, bindings []rotation.Settings, code *scan.Report) (*Seeding, error) {
+func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding.Settings, code *scan.Report) (*Seeding, error) {
 	org := newOrganization(s.Terraform, s.Limits)
 	w, trouble := org.workspace(ctx, ref)
 	if trouble != nil {
 		return nil, errors.New(trouble[0].Message)
 	}
-	bindings = slices.DeleteFunc(slices.Clone(bindings), func(b rotation.Settings) bool { return !w.Is(b.Workspace) })
+	bindings = slices.DeleteFunc(slices.Clone(bindings), func(b binding.Settings) bool { return !w.Is(b.Workspace) })
 	if len(bindings) == 0 {
 		return nil, fmt.Errorf("no binding has the workspace %s; wobump scan drafts them", w.Name)
 	}
@@ -93,7 +96,7 @@ func (s Seed) Prepare(ctx context.Context, ref rotation.WorkspaceRef, bindings [
 	if sighting.Refusal != nil {
 		trouble = terraformFailed(sighting.Refusal, "read the variables")
 	}
-	var ordinary []rotation.VariableSet
+	var ordinary []remote.VariableSet
 	if trouble == nil {
 		ordinary, trouble = org.ordinarySets(ctx, w)
 	}
@@ -102,7 +105,7 @@ func (s Seed) Prepare(ctx context.Context, ref rotation.WorkspaceRef, bindings [
 	}
 
 	seeding := &Seeding{Workspace: w}
-	for _, group := range grouped(bindings, func(b rotation.Settings) string { return b.Counter.Variable }) {
+	for _, group := range grouped(bindings, func(b binding.Settings) string { return b.Counter.Variable }) {
 		n := &Need{Name: group[0].Counter.Variable, Outcome: Exists, bindings: group}
 		if sighting.Variables.Feeding(n.Name) == nil {
 			n.propose(w, slices.Concat(sighting.PrioritySets, ordinary), code)
@@ -118,7 +121,7 @@ func (s Seed) Prepare(ctx context.Context, ref rotation.WorkspaceRef, bindings [
 }
 
 // propose takes the code's value, unless something speaks against it that needs no run to show.
-func (n *Need) propose(w *rotation.Workspace, sets []rotation.VariableSet, code *scan.Report) {
+func (n *Need) propose(w *remote.Workspace, sets []remote.VariableSet, code *scan.Report) {
 	var refusal Findings
 	n.Outcome = Ready
 	n.Variable, refusal = presentValue(n.Name, n.counters(), code)
@@ -130,13 +133,13 @@ func (n *Need) propose(w *rotation.Workspace, sets []rotation.VariableSet, code 
 		}
 	}
 	if n.Outcome == Ready {
-		n.checkCounters(rotation.Sighting{Variables: rotation.Variables{n.Variable}})
+		n.checkCounters(remote.WorkspaceSnapshot{Variables: remote.Variables{n.Variable}})
 	}
 	// Seeding applies nothing, so it asks no more of the token than a binding with apply: manual does.
-	n.note(found(Fault, rotation.Faults(rotation.Settings{Apply: rotation.ApplyManual}, w, rotation.Sighting{})...))
+	n.note(found(Fault, rotation.Faults(binding.Settings{Apply: binding.ApplyManual}, w, remote.WorkspaceSnapshot{})...))
 }
 
-func (n *Need) checkCounters(s rotation.Sighting) {
+func (n *Need) checkCounters(s remote.WorkspaceSnapshot) {
 	for _, c := range n.counters() {
 		n.note(found(Fault, rotation.CounterFaults(c, s)...))
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const description = "Raised by wobump when a secret rotates. It outranks the default in the code."
@@ -13,7 +15,7 @@ const description = "Raised by wobump when a secret rotates. It outranks the def
 // agree, so it first makes sure that no run has come since the plans.
 func (s Seed) Create(ctx context.Context, seeding *Seeding) {
 	org := newOrganization(s.Terraform, s.Limits)
-	w, trouble := org.workspace(ctx, rotation.WorkspaceRef(seeding.Workspace.ID))
+	w, trouble := org.workspace(ctx, ref.Workspace(seeding.Workspace.ID))
 	if trouble == nil && w.CurrentRun != seeding.Workspace.CurrentRun && !slices.Contains(seeding.RunURLs, runURL(w, w.CurrentRun)) {
 		trouble = findingf(Fault, WorkspaceChanged, "A run has started in the workspace since the plans were made, so they may be out of date. Seed it again.")
 	}
@@ -24,7 +26,7 @@ func (s Seed) Create(ctx context.Context, seeding *Seeding) {
 	}
 }
 
-func (s Seed) create(ctx context.Context, org organization, w *rotation.Workspace, n *Need) {
+func (s Seed) create(ctx context.Context, org organization, w *remote.Workspace, n *Need) {
 	// HCP Terraform refuses a name that is taken, but would let the variable outrank a new TF_VAR_ one.
 	variables, trouble := org.variables(ctx, w)
 	if n.note(trouble); trouble != nil || n.met(variables, false) {
@@ -40,14 +42,14 @@ func (s Seed) create(ctx context.Context, org organization, w *rotation.Workspac
 		n.note(append(trouble, findingf(Unchecked, trouble[0].Reason, "The variable %s may have been created all the same. Seed again to see.", n.Name)...))
 	case n.met(variables, true):
 	case f == nil:
-		n.note(findingf(Unchecked, rotation.TerraformUnavailable, "HCP Terraform accepted %s, but does not list it. Seed again to see.", n.Name))
+		n.note(findingf(Unchecked, reason.TerraformUnavailable, "HCP Terraform accepted %s, but does not list it. Seed again to see.", n.Name))
 	default:
 		n.note(terraformFailed(f, "create the variable "+n.Name))
 	}
 }
 
 // met reports whether the workspace has the variable by now, and notes whose it is.
-func (n *Need) met(variables rotation.Variables, sent bool) bool {
+func (n *Need) met(variables remote.Variables, sent bool) bool {
 	v := variables.Feeding(n.Name)
 	switch {
 	case v == nil:
@@ -55,9 +57,9 @@ func (n *Need) met(variables rotation.Variables, sent bool) bool {
 	case sent && !v.Env && v.Value == n.Variable.Value && v.HCL == n.Variable.HCL:
 		n.Outcome = Created
 	default:
-		n.Outcome, n.Variable = Exists, rotation.Variable{}
+		n.Outcome, n.Variable = Exists, remote.Variable{}
 		n.note(findingf(Warning, CreatedMeanwhile, "Somebody else created %s meanwhile. It is left as it is.", v.Name))
-		n.checkCounters(rotation.Sighting{Variables: variables})
+		n.checkCounters(remote.WorkspaceSnapshot{Variables: variables})
 	}
 	return true
 }

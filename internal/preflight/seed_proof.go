@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -11,11 +14,11 @@ import (
 // plans are never empty. That is as true of a variable which the plan ignores, so the third raises them.
 func (s Seed) prove(ctx context.Context, org organization, seeding *Seeding) {
 	w, needs := seeding.Workspace, seeding.Ready()
-	var variables rotation.Variables
-	var values []rotation.RunValue
+	var variables remote.Variables
+	var values []remote.RunValue
 	var results []*Result
 	for _, n := range needs {
-		variables, values = append(variables, n.Variable), append(values, n.Variable.AsRunValue(n.bindings[0].Counter))
+		variables, values = append(variables, n.Variable), append(values, rotation.AsRunValue(n.Variable, n.bindings[0].Counter))
 		for _, b := range n.bindings {
 			results = append(results, &Result{Binding: b, Workspace: w})
 		}
@@ -66,7 +69,7 @@ func comparePlans(without, with planned) Findings {
 	case len(unlike) > 0 && len(with.plan.Unlike(without.plan.WithoutLowering())) == 0:
 		// People have been passing more than the default. No bump is waiting, since a bump only raises.
 	case len(unlike) > 0:
-		return findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, rotation.Some(unlike, 5))
+		return findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, phrase.List(unlike, 5))
 	case with.hasChanges != without.hasChanges:
 		return findingf(Fault, ValueChangesPlan, "These values change the plan's outputs. "+remedy)
 	}
@@ -77,7 +80,7 @@ func comparePlans(without, with planned) Findings {
 func forSeeding(r *Result) Findings {
 	findings := slices.Clone(r.Findings)
 	for i, f := range findings {
-		if len(r.Reaches) > 0 && (f.Reason == rotation.UnrelatedChanges || f.Reason == rotation.Policy) {
+		if len(r.Reaches) > 0 && (f.Reason == reason.UnrelatedChanges || f.Reason == reason.Policy) {
 			findings[i].Severity = Warning
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/scan"
 	"github.com/wobump/wobump/internal/sim"
 )
@@ -17,7 +17,7 @@ import (
 // A plot is a workspace whose counter v is only a default, and a folder with its code.
 type plot struct {
 	*scene
-	*binding
+	*fixture
 	code string
 }
 
@@ -166,8 +166,8 @@ func TestSeedGoesAhead(t *testing.T) {
 	})
 	playAs(t, "beside a variable that is refused, and one that exists", func(s *scene) {
 		p := s.plot("3")
-		s.beside(p.binding, "typo", "vv")
-		s.beside(p.binding, "old", "old")
+		s.beside(p.fixture, "typo", "vv")
+		s.beside(p.fixture, "old", "old")
 		p.ws.SetVariable(sim.Variable{Key: "TF_VAR_old", Value: "1", Env: true})
 		s.bind("elsewhere").ws.DeleteVariable("v")
 		needs := p.seed(nothing)
@@ -235,7 +235,7 @@ func TestSeedStopsShort(t *testing.T) {
 	})
 	playAs(t, "without a binding there", func(s *scene) {
 		p := s.plot("3")
-		p.Workspace = rotation.WorkspaceRef("other")
+		p.Workspace = ref.Workspace("other")
 		_, _, err := p.prepare()
 		equal(s, "the error", fmt.Sprint(err), "no binding has the workspace db; wobump scan drafts them")
 	})

@@ -4,16 +4,18 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // candidates returns a result for each binding that may be in one of the wanted workspaces. Between
 // a name and an id, only HCP Terraform can say.
-func candidates(bindings []rotation.Settings, wanted []rotation.WorkspaceRef) []*Result {
+func candidates(bindings []binding.Settings, wanted []ref.Workspace) []*Result {
 	var results []*Result
 	for _, b := range bindings {
 		r := &Result{Binding: b}
-		if len(wanted) == 0 || slices.ContainsFunc(wanted, func(ref rotation.WorkspaceRef) bool { return r.in(ref) || ref.IsID() != b.Workspace.IsID() }) {
+		if len(wanted) == 0 || slices.ContainsFunc(wanted, func(ref ref.Workspace) bool { return r.in(ref) || ref.IsID() != b.Workspace.IsID() }) {
 			results = append(results, r)
 		}
 	}
@@ -35,9 +37,9 @@ func (o organization) locate(ctx context.Context, results []*Result) {
 
 // selected keeps the located candidates that are wanted, and those that could not be told. It also
 // returns a reference that fits none, if there is one.
-func selected(candidates []*Result, wanted []rotation.WorkspaceRef) (results []*Result, unmatched rotation.WorkspaceRef) {
-	fits := func(r *Result, ref rotation.WorkspaceRef) bool {
-		untold := r.Workspace == nil && r.Findings[0].Reason != rotation.WorkspaceNotFound && ref.IsID() != r.Binding.Workspace.IsID()
+func selected(candidates []*Result, wanted []ref.Workspace) (results []*Result, unmatched ref.Workspace) {
+	fits := func(r *Result, ref ref.Workspace) bool {
+		untold := r.Workspace == nil && r.Findings[0].Reason != reason.WorkspaceNotFound && ref.IsID() != r.Binding.Workspace.IsID()
 		return r.in(ref) || untold
 	}
 	for _, ref := range wanted {
@@ -46,14 +48,14 @@ func selected(candidates []*Result, wanted []rotation.WorkspaceRef) (results []*
 		}
 	}
 	return slices.DeleteFunc(candidates, func(r *Result) bool {
-		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(ref rotation.WorkspaceRef) bool { return fits(r, ref) })
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(name ref.Workspace) bool { return fits(r, name) })
 	}), ""
 }
 
 // in reports whether a name, a pattern or an id is known to stand for the binding's workspace.
-func (r *Result) in(ref rotation.WorkspaceRef) bool {
+func (r *Result) in(name ref.Workspace) bool {
 	if r.Workspace == nil {
-		return ref.Covers(r.Binding.Workspace.Home())
+		return name.Covers(r.Binding.Workspace.Unresolved())
 	}
-	return ref.Covers(rotation.Home{Key: r.Workspace.ID, Name: r.Workspace.Name})
+	return name.Covers(ref.ResolvedWorkspace{Key: r.Workspace.ID, Name: r.Workspace.Name})
 }

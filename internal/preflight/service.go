@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -26,13 +26,13 @@ type service struct {
 
 	mu               sync.Mutex
 	answers, strikes int
-	down             *rotation.Failure
+	down             *remote.Failure
 }
 
 func newService(limits Limits) *service { return &service{firstWait: limits.PollInterval / 2} }
 
 // ask makes a call, and repeats it a few times while it fails for a reason that should pass.
-func ask[T any](ctx context.Context, s *service, call func() (T, error)) (result T, f *rotation.Failure) {
+func ask[T any](ctx context.Context, s *service, call func() (T, error)) (result T, f *remote.Failure) {
 	answers, down := s.standing()
 	for try := 0; ; try++ {
 		if ctx.Err() != nil {
@@ -46,7 +46,7 @@ func ask[T any](ctx context.Context, s *service, call func() (T, error)) (result
 			s.answered()
 			return result, f
 		}
-		if ctx.Err() == nil && (try >= throttledRetries || try >= retries && f.Kind != rotation.Throttled) {
+		if ctx.Err() == nil && (try >= throttledRetries || try >= retries && f.Kind != remote.Throttled) {
 			s.strike(answers, f)
 			return result, f
 		}
@@ -54,14 +54,14 @@ func ask[T any](ctx context.Context, s *service, call func() (T, error)) (result
 	}
 }
 
-func failure(err error) *rotation.Failure {
-	if f, ok := errors.AsType[*rotation.Failure](err); ok || err == nil {
+func failure(err error) *remote.Failure {
+	if f, ok := errors.AsType[*remote.Failure](err); ok || err == nil {
 		return f
 	}
-	return &rotation.Failure{Cause: err.Error()}
+	return &remote.Failure{Cause: err.Error()}
 }
 
-func (s *service) standing() (answers int, down *rotation.Failure) {
+func (s *service) standing() (answers int, down *remote.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.answers, s.down
@@ -74,7 +74,7 @@ func (s *service) answered() {
 }
 
 // strike takes the last failure of a call, and the count of answers from before its first.
-func (s *service) strike(answersBefore int, f *rotation.Failure) {
+func (s *service) strike(answersBefore int, f *remote.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.answers != answersBefore {

@@ -6,30 +6,33 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/wobump/wobump/internal/counter"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/scan"
 )
 
 // The reasons that only seeding has.
 const (
-	NotDeclared      rotation.Reason = "variable_not_declared"
-	NoValue          rotation.Reason = "variable_without_value"
-	NotOnlyCounters  rotation.Reason = "not_only_counters"
-	SuppliedBySet    rotation.Reason = "variable_in_set"
-	ValueChangesPlan rotation.Reason = "value_changes_plan"
-	WorkspaceChanged rotation.Reason = "workspace_changed"
-	CreatedMeanwhile rotation.Reason = "created_meanwhile"
+	NotDeclared      reason.Code = "variable_not_declared"
+	NoValue          reason.Code = "variable_without_value"
+	NotOnlyCounters  reason.Code = "not_only_counters"
+	SuppliedBySet    reason.Code = "variable_in_set"
+	ValueChangesPlan reason.Code = "value_changes_plan"
+	WorkspaceChanged reason.Code = "workspace_changed"
+	CreatedMeanwhile reason.Code = "created_meanwhile"
 )
 
 // presentValue returns the workspace variable that would stand for one of the code's, or says why none may.
-func presentValue(name string, bound []rotation.Counter, code *scan.Report) (rotation.Variable, Findings) {
+func presentValue(name string, bound []ref.Counter, code *scan.Report) (remote.Variable, Findings) {
 	in, declared := code.Variables[name]
 	var refusal Findings
 	switch {
 	case !declared:
 		refusal = findingf(Fault, NotDeclared, "The code declares no variable %s. Correct the binding, or name the workspace's root module.", name)
 	case in.Sensitive:
-		refusal = findingf(Fault, rotation.Reason(scan.CounterSensitive), "%s: %s is sensitive, so plans would hide its counters. Keep them in a variable without that mark; a counter is no secret.", in.Where, name)
+		refusal = findingf(Fault, reason.Code(scan.CounterSensitive), "%s: %s is sensitive, so plans would hide its counters. Keep them in a variable without that mark; a counter is no secret.", in.Where, name)
 	case in.Ephemeral:
 		refusal = findingf(Fault, NotOnlyCounters, "%s: %s is ephemeral, so it cannot feed a version attribute. Give the counter a variable of its own.", in.Where, name)
 	case in.Value == cty.NilVal || in.Value.IsNull() || !in.Value.IsWhollyKnown():
@@ -38,22 +41,22 @@ func presentValue(name string, bound []rotation.Counter, code *scan.Report) (rot
 		refusal = onlyCounters(name, bound, code)
 	}
 	if refusal != nil {
-		return rotation.Variable{}, refusal
+		return remote.Variable{}, refusal
 	}
 	if in.Value.Type() == cty.String {
-		return rotation.Variable{Name: name, Value: in.Value.AsString()}, nil
+		return remote.Variable{Name: name, Value: in.Value.AsString()}, nil
 	}
-	return rotation.Variable{Name: name, Value: counter.Spell(in.Value), HCL: counter.IsMap(in.Value)}, nil
+	return remote.Variable{Name: name, Value: counter.Spell(in.Value), HCL: counter.IsMap(in.Value)}, nil
 }
 
 // onlyCounters refuses a value with any other part, since the workspace's copy would outrank later edits of it.
-func onlyCounters(name string, bound []rotation.Counter, code *scan.Report) Findings {
+func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings {
 	in, known := code.Variables[name], map[string]bool{}
 	for _, c := range slices.Concat(bound, code.Counters) {
 		known[c.String()] = true
 	}
 	var others, unseen []string
-	walk(rotation.Counter{Variable: name}, in.Value, func(at rotation.Counter, leaf cty.Value) {
+	walk(ref.Counter{Variable: name}, in.Value, func(at ref.Counter, leaf cty.Value) {
 		if _, err := counter.Read(counter.Spell(leaf), nil); err != nil {
 			others = append(others, at.String())
 		} else if !known[at.String()] {
@@ -66,32 +69,32 @@ func onlyCounters(name string, bound []rotation.Counter, code *scan.Report) Find
 	case len(others) == 0:
 		return append(findingf(Fault, NotOnlyCounters, "%s: %s has numbers that are not seen to feed a version attribute (%s), and a copy in the workspace would outrank every later edit of the code. "+
 			"If they are counters, bind them, or let scan see their use: install the modules, and pass the workspace's values by --var or --var-file. "+
-			"If not, move the counters to a variable of their own.", in.Where, name, rotation.Some(unseen, 5)), blindSpots(code)...)
+			"If not, move the counters to a variable of their own.", in.Where, name, phrase.List(unseen, 5)), blindSpots(code)...)
 	case others[0] == name:
-		return findingf(Fault, rotation.VariableNotInteger, "%s: %s is neither a whole number nor a map of them. Give the counter a variable of its own, of type number.", in.Where, name)
+		return findingf(Fault, reason.VariableNotInteger, "%s: %s is neither a whole number nor a map of them. Give the counter a variable of its own, of type number.", in.Where, name)
 	}
 	return findingf(Fault, NotOnlyCounters, "%s: %s holds more than counters (%s), and a copy in the workspace would outrank every later edit of the code. "+
 		"Split it: move the counters to a variable of their own, such as %[2]s_versions of type map(number), feed the version attributes from that, and bind it.",
-		in.Where, name, rotation.Some(others, 5))
+		in.Where, name, phrase.List(others, 5))
 }
 
 // blindSpots are those of scan's findings behind which the use of a counter may hide.
 func blindSpots(code *scan.Report) (findings Findings) {
 	for _, f := range code.Findings {
 		if slices.Contains([]scan.Reason{scan.ModuleMissing, scan.UnknownVersion, scan.UnknownInstances, scan.NoInstances}, f.Reason) {
-			findings = append(findings, findingf(Warning, rotation.Reason(f.Reason), "%s: in %s, %s. To mend it: %s.", f.Where(), rotation.Some(f.Addresses, 1), f.Message, f.Remedy)...)
+			findings = append(findings, findingf(Warning, reason.Code(f.Reason), "%s: in %s, %s. To mend it: %s.", f.Where(), phrase.List(f.Addresses, 1), f.Message, f.Remedy)...)
 		}
 	}
 	return findings
 }
 
 // walk visits what a key can name: every part of a value that is not a map or an object with members.
-func walk(at rotation.Counter, value cty.Value, visit func(rotation.Counter, cty.Value)) {
+func walk(at ref.Counter, value cty.Value, visit func(ref.Counter, cty.Value)) {
 	if !counter.IsMap(value) || value.LengthInt() == 0 {
 		visit(at, value)
 		return
 	}
 	for key, member := range value.Elements() {
-		walk(rotation.Counter{Variable: at.Variable, Key: append(slices.Clip(at.Key), key.AsString())}, member, visit)
+		walk(ref.Counter{Variable: at.Variable, Key: append(slices.Clip(at.Key), key.AsString())}, member, visit)
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // try raises the counters of one workspace's bindings in a plan-only run, and notes what the guard makes of it.
-func (o organization) try(ctx context.Context, message string, results []*Result, variables rotation.Variables) {
+func (o organization) try(ctx context.Context, message string, results []*Result, variables remote.Variables) {
 	w := results[0].Workspace
 	trial := rotation.NewTrial(bindingsOf(results), variables)
 	run := o.plan(ctx, w, message, trial.Values, trial.Read)
@@ -26,12 +28,12 @@ func (o organization) try(ctx context.Context, message string, results []*Result
 	}
 }
 
-func (o organization) judge(ctx context.Context, w *rotation.Workspace, trial *rotation.Trial, p *plan.Plan) (map[string]rotation.TrialVerdict, Findings) {
+func (o organization) judge(ctx context.Context, w *remote.Workspace, trial *rotation.Trial, p *plan.Plan) (map[string]rotation.TrialVerdict, Findings) {
 	after, trouble := o.variables(ctx, w)
 	if trouble != nil {
 		return nil, trouble
 	}
-	var sets []rotation.VariableSet
+	var sets []remote.VariableSet
 	if trial.NeedsOrdinarySets(after) {
 		if sets, trouble = o.ordinarySets(ctx, w); trouble != nil {
 			return nil, trouble
@@ -40,8 +42,8 @@ func (o organization) judge(ctx context.Context, w *rotation.Workspace, trial *r
 	return trial.Judge(p, after, sets), nil
 }
 
-func bindingsOf(results []*Result) []rotation.Settings {
-	bindings := make([]rotation.Settings, len(results))
+func bindingsOf(results []*Result) []binding.Settings {
+	bindings := make([]binding.Settings, len(results))
 	for i, r := range results {
 		bindings[i] = r.Binding
 	}

@@ -9,8 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/schedule"
 	"github.com/wobump/wobump/internal/sim"
 )
@@ -29,7 +30,7 @@ func TestOneRunTriesEveryKindOfCounter(t *testing.T) {
 			s.beside(b, name, c[0], c[1:]...)
 		}
 		ws.AddResource(sim.Resource{Address: "postgresql_role.unbound", Variable: "m", Key: []string{"unbound"}, Version: 1})
-		s.beside(b, "shared", "v").Workspace = rotation.WorkspaceRef(ws.ID())
+		s.beside(b, "shared", "v").Workspace = ref.Workspace(ws.ID())
 		before := ws.Variables()
 
 		results := s.wiring()
@@ -45,66 +46,66 @@ func TestOneRunTriesEveryKindOfCounter(t *testing.T) {
 }
 
 func TestWiring(t *testing.T) {
-	edit := func(change func(*sim.Resource)) func(*binding) {
-		return func(b *binding) { b.ws.EditResource(role, change) }
+	edit := func(change func(*sim.Resource)) func(*fixture) {
+		return func(b *fixture) { b.ws.EditResource(role, change) }
 	}
-	configure := func(change func(*sim.Settings)) func(*binding) { return func(b *binding) { b.ws.Configure(change) } }
-	drift := func(change func(*binding)) func(*binding) {
-		return func(b *binding) {
+	configure := func(change func(*sim.Settings)) func(*fixture) { return func(b *fixture) { b.ws.Configure(change) } }
+	drift := func(change func(*fixture)) func(*fixture) {
+		return func(b *fixture) {
 			b.ws.AddResource(sim.Resource{Address: "azurerm_subnet.main", Drift: "name"})
 			change(b)
 		}
 	}
 	writer := sim.Resource{Address: "azurerm_key_vault_secret.db", Variable: "v", Version: 1, Writes: "kv-prod/db"}
 	for name, tc := range map[string]struct {
-		arrange    func(*binding)
+		arrange    func(*fixture)
 		want, says string
 	}{
-		"misspelt, beside a bump on its way": {func(b *binding) {
+		"misspelt, beside a bump on its way": {func(b *fixture) {
 			b.ws.SetVariable(sim.Variable{Key: "v", Value: "2"})
 			b.ws.SetVariable(sim.Variable{Key: "vv", Value: "1"})
 			b.Counter.Variable = "vv"
 		}, "fault/no_effect", "vv reaches no version attribute"},
-		"a resource is missed": {func(b *binding) { b.Resources = []plan.Pattern{role, "helm_release.x"} }, "fault/no_effect", "but not helm_release.x"},
+		"a resource is missed": {func(b *fixture) { b.Resources = []plan.Pattern{role, "helm_release.x"} }, "fault/no_effect", "but not helm_release.x"},
 		"another attribute":    {edit(func(r *sim.Resource) { r.Attribute = "secure_version" }), "fault/no_effect", ""},
-		"a named attribute": {func(b *binding) {
+		"a named attribute": {func(b *fixture) {
 			edit(func(r *sim.Resource) { r.Attribute = "secure_version" })(b)
 			b.Attribute = "secure_version"
 		}, "pass", ""},
 		"state is ahead":    {edit(func(r *sim.Resource) { r.Version = 5 }), "fault/counter_lowered", role},
 		"a first migration": {edit(func(r *sim.Resource) { r.Version = 0 }), "fault/unrelated_changes", "set for the first time"},
-		"an unreadable priority set": {func(b *binding) {
+		"an unreadable priority set": {func(b *fixture) {
 			b.ws.AttachSet(sim.VariableSet{Name: "strong", Priority: true, Unreadable: true, Variables: []sim.Variable{{Key: "v", Value: "1"}}})
 		}, "fault/no_effect", ""},
-		"a set outranks the environment": {func(b *binding) {
+		"a set outranks the environment": {func(b *fixture) {
 			b.ws.DeleteVariable("v")
 			b.ws.SetVariable(sim.Variable{Key: "TF_VAR_v", Value: "1", Env: true})
 			b.ws.AttachSet(sim.VariableSet{Name: "shared", Variables: []sim.Variable{{Key: "v", Value: "1"}}})
 		}, "fault/variable_shadowed", `"shared"`},
-		"a map without its HCL flag": {func(b *binding) {
+		"a map without its HCL flag": {func(b *fixture) {
 			b.ws.SetVariable(sim.Variable{Key: "v", Value: "{a = 1}"})
 			edit(func(r *sim.Resource) { r.Key = []string{"a"} })(b)
 			b.Counter.Key = []string{"a"}
 		}, "fault/run_errored", ""},
-		"a required input":    {func(b *binding) { b.ws.AddResource(sim.Resource{Address: "a.b", Variable: "unset"}) }, "fault/run_errored", "required input"},
-		"no room to raise it": {func(b *binding) { b.ws.SetVariable(sim.Variable{Key: "v", Value: "9007199254740991"}) }, "fault/variable_not_integer", ""},
+		"a required input":    {func(b *fixture) { b.ws.AddResource(sim.Resource{Address: "a.b", Variable: "unset"}) }, "fault/run_errored", "required input"},
+		"no room to raise it": {func(b *fixture) { b.ws.SetVariable(sim.Variable{Key: "v", Value: "9007199254740991"}) }, "fault/variable_not_integer", ""},
 
-		"it writes its own secret": {func(b *binding) { b.ws.AddResource(writer) }, "fault/writes_own_secret", writer.Address},
-		"a producer":               {func(b *binding) { b.ws.AddResource(writer); b.Renew = &schedule.Schedule{} }, "pass", ""},
-		"a producer of nothing":    {func(b *binding) { b.Renew = &schedule.Schedule{} }, "fault/secret_not_written", ""},
+		"it writes its own secret": {func(b *fixture) { b.ws.AddResource(writer) }, "fault/writes_own_secret", writer.Address},
+		"a producer":               {func(b *fixture) { b.ws.AddResource(writer); b.Renew = &schedule.Schedule{} }, "pass", ""},
+		"a producer of nothing":    {func(b *fixture) { b.Renew = &schedule.Schedule{} }, "fault/secret_not_written", ""},
 
-		"drift":           {drift(func(*binding) {}), "fault/unrelated_changes", "azurerm_subnet.main (name)"},
-		"drift, allowed":  {drift(func(b *binding) { b.AllowChanges = []plan.Pattern{"azurerm_subnet.*"} }), "pass", ""},
-		"drift, targeted": {drift(func(b *binding) { b.Targeted = rotation.TargetedOnDrift }), "warning/unrelated_changes", "targeted run"},
-		"drift, manual":   {drift(func(b *binding) { b.Apply = rotation.ApplyManual }), "warning/unrelated_changes", "Whoever confirms"},
-		"drift, always":   {drift(func(b *binding) { b.Apply = rotation.ApplyAlways }), "warning/unrelated_changes", "would apply that too"},
-		"drift on the role, targeted": {func(b *binding) {
+		"drift":           {drift(func(*fixture) {}), "fault/unrelated_changes", "azurerm_subnet.main (name)"},
+		"drift, allowed":  {drift(func(b *fixture) { b.AllowChanges = []plan.Pattern{"azurerm_subnet.*"} }), "pass", ""},
+		"drift, targeted": {drift(func(b *fixture) { b.Targeted = binding.TargetedOnDrift }), "warning/unrelated_changes", "targeted run"},
+		"drift, manual":   {drift(func(b *fixture) { b.Apply = binding.ApplyManual }), "warning/unrelated_changes", "Whoever confirms"},
+		"drift, always":   {drift(func(b *fixture) { b.Apply = binding.ApplyAlways }), "warning/unrelated_changes", "would apply that too"},
+		"drift on the role, targeted": {func(b *fixture) {
 			edit(func(r *sim.Resource) { r.Drift = "login" })(b)
-			b.Targeted = rotation.TargetedOnDrift
+			b.Targeted = binding.TargetedOnDrift
 		}, "fault/unrelated_changes", "ignore_changes"},
-		"a move, targeted": {func(b *binding) {
+		"a move, targeted": {func(b *fixture) {
 			b.ws.AddResource(sim.Resource{Address: "a.new", MovedFrom: "a.old"})
-			b.Targeted = rotation.TargetedOnDrift
+			b.Targeted = binding.TargetedOnDrift
 		}, "fault/unrelated_changes", "moved"},
 
 		"a soft policy":       {configure(func(set *sim.Settings) { set.Policy = sim.PolicySoftFails }), "fault/policy", ""},
@@ -113,7 +114,7 @@ func TestWiring(t *testing.T) {
 		"no plan is served":   {configure(func(set *sim.Settings) { set.RedactedPlan = sim.NeverServed }), "unchecked/plan_unreadable", "was not served"},
 		"a sensitive version": {edit(func(r *sim.Resource) { r.Sensitive = true }), "unchecked/plan_unreadable", "sensitive"},
 		"no leave to plan":    {configure(func(set *sim.Settings) { set.Denied, set.Flags = sim.QueueRuns, sim.FlagsNull }), "fault/permission_denied", "queue a run"},
-		"a locked workspace":  {func(b *binding) { _ = b.ws.Lock() }, "pass", ""},
+		"a locked workspace":  {func(b *fixture) { _ = b.ws.Lock() }, "pass", ""},
 		"a slow plan":         {configure(func(set *sim.Settings) { set.PlanDuration = time.Hour }), "unchecked/run_timed_out", "20m"},
 	} {
 		playAs(t, name, func(s *scene) {

@@ -138,6 +138,6 @@ func (l *Ledger) cancel(r *Rotation, req Request, reason Reason, message string)
 		if b.Dropped != nil {
 			since = b.Dropped.Since
 		}
-		b.Dropped = &Dropped{Fault{reason, message, since}, r.ID, r.Trigger, r.Torn}
+		b.Dropped = &Dropped{Fault{Reason: reason, Message: message, Since: since}, r.ID, r.Trigger, r.Torn}
 	}
 }

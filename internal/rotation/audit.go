@@ -73,7 +73,7 @@ func (a Action) IsFault() bool {
 }
 
 func (l *Ledger) record(e Entry) {
-	e.ID, e.At, e.Home = l.NewID(), l.Now, cmp.Or(e.Home, e.Workspace.Home())
+	e.ID, e.At, e.Home = l.NewID(), l.Now, cmp.Or(e.Home, e.Workspace.Unresolved())
 	l.Audit = append(l.Audit, e)
 }
 

@@ -3,6 +3,8 @@ package rotation
 import (
 	"cmp"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // A Binding says: when this secret changes, raise this counter in this workspace.
@@ -43,22 +45,6 @@ type Binding struct {
 	Told   Trouble     `json:"told,omitzero"`
 }
 
-// A Home is the workspace to which a binding or a rotation belongs.
-type Home struct {
-	// Key is the ws- id, or the lower-case name until HCP Terraform has told us the id.
-	Key string `json:"key"`
-	// Name is empty while only the id is known.
-	Name string `json:"name,omitempty"`
-}
-
-// WorkspaceID returns the ws- id, or "" while it is not known.
-func (h Home) WorkspaceID() string {
-	if WorkspaceRef(h.Key).IsID() {
-		return h.Key
-	}
-	return ""
-}
-
 // Seen says which of its secret's versions a binding has accounted for.
 type Seen struct {
 	// AdoptBefore is the moment up to which versions are assumed to have been delivered.
@@ -73,25 +59,6 @@ type Seen struct {
 
 // unlisted reports whether the secret has not been listed for the binding.
 func (s Seen) unlisted() bool { return s.Generation == 0 || s.Inherited }
-
-// A Fault is something that is wrong, with its remedy.
-type Fault struct {
-	Reason  Reason    `json:"reason"`
-	Message string    `json:"message"`
-	Since   time.Time `json:"since,omitzero"`
-}
-
-// after returns the fault as the successor of old: it keeps old's time while the reason stays.
-func (f *Fault) after(old *Fault, now time.Time) *Fault {
-	if f == nil {
-		return nil
-	}
-	next := Fault{Reason: f.Reason, Message: f.Message, Since: now}
-	if old != nil && old.Reason == f.Reason {
-		next.Since = old.Since
-	}
-	return &next
-}
 
 // Dropped is a change whose rotation was canceled.
 type Dropped struct {
@@ -109,5 +76,5 @@ func (b *Binding) fault() *Fault { return cmp.Or(b.Clash, b.Fault) }
 
 // startsInADay returns the starts of the 24 hours up to now.
 func (b *Binding) startsInADay(now time.Time) []time.Time {
-	return keep(b.Starts, func(start time.Time) bool { return now.Sub(start) < 24*time.Hour })
+	return lists.Keep(b.Starts, func(start time.Time) bool { return now.Sub(start) < 24*time.Hour })
 }

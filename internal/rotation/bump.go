@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // A Write is a new value for one variable, with all of its counters that change.
@@ -31,7 +32,7 @@ func (u *WorkspaceUnit) Bump(s Sighting) ([]Write, bool) {
 	starters := u.starters()
 	var writes []Write
 	for _, c := range u.countersToCarry(starters) {
-		value, ok := s.Variables.value(c)
+		value, ok := s.Variables.Counter(c)
 		if !ok {
 			continue
 		}
@@ -73,7 +74,7 @@ func (u *WorkspaceUnit) openLowered() {
 func (u *WorkspaceUnit) starters() []*Rotation {
 	ready := u.gate(&alarm{})
 	// A newcomer would make the run untargeted again, so steady changes could keep it from ever landing.
-	if replans := keep(ready, (*Rotation).replans); len(replans) > 0 {
+	if replans := lists.Keep(ready, (*Rotation).replans); len(replans) > 0 {
 		return replans
 	}
 	// The run would carry a rotation that waits for its retry in any case.
@@ -87,7 +88,7 @@ func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
 	var counters []Counter
 	for _, r := range slices.Concat(starters, u.undelivered()) {
 		b := u.bindingOf(r)
-		if b != nil && b.fault() == nil && !b.CheckedAt.IsZero() && u.withheld(r) == "" && !slices.ContainsFunc(counters, r.Settings.Counter.is) {
+		if b != nil && b.fault() == nil && !b.CheckedAt.IsZero() && u.withheld(r) == "" && !slices.ContainsFunc(counters, r.Settings.Counter.Is) {
 			counters = append(counters, r.Settings.Counter)
 		}
 	}
@@ -99,7 +100,7 @@ func (u *WorkspaceUnit) countersToCarry(starters []*Rotation) []Counter {
 // apply), and after somebody has lowered it. All undelivered rotations of the counter then share it.
 func (u *WorkspaceUnit) carry(c Counter, value int64, starters []*Rotation, currentRun string) int64 {
 	t := u.tally(c)
-	rotations := keep(u.onCounter(c), func(r *Rotation) bool { return r.undelivered() || slices.Contains(starters, r) })
+	rotations := lists.Keep(u.onCounter(c), func(r *Rotation) bool { return r.undelivered() || slices.Contains(starters, r) })
 	starts := slices.ContainsFunc(rotations, func(r *Rotation) bool { return slices.Contains(starters, r) })
 	lowered := value < t.Floor
 	needsTarget := func(r *Rotation) bool {
@@ -182,7 +183,7 @@ func (u *WorkspaceUnit) WriteRefused(w Write, f *Failure) {
 // block gives a fault to the bindings of a counter, until the next sweep checks them.
 func (u *WorkspaceUnit) block(c Counter, f *Fault) {
 	for _, b := range u.configured() {
-		if b.Settings.Counter.is(c) {
+		if b.Settings.Counter.Is(c) {
 			u.setFault(b, f)
 		}
 	}

@@ -3,6 +3,9 @@ package rotation
 import (
 	"cmp"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // A Census sums up how the configured bindings stand.
@@ -25,7 +28,7 @@ func NewCensus() *Census {
 	for _, status := range []Status{Behind, Broken, Unknown, Current, Adopted} {
 		c.Bindings[status] = 0
 	}
-	for _, live := range keep(Conditions(), func(c Condition) bool { return c.State.Live() }) {
+	for _, live := range lists.Keep(Conditions(), func(c Condition) bool { return c.State.Live() }) {
 		c.Rotations[live] = 0
 	}
 	return c
@@ -48,7 +51,7 @@ func (c *Census) Add(l *Ledger, sweepInterval time.Duration) {
 		for _, r := range l.rotationsOf(b.ID) {
 			c.Rotations[Condition{r.State, r.Reason}]++
 		}
-		swept := latest(l.Standings[b.Settings.Secret].ListedAt, b.StoredAt)
+		swept := schedule.Later(l.Standings[b.Settings.Secret].ListedAt, b.StoredAt)
 		c.SweptAt = earliest(cmp.Or(c.SweptAt, swept), swept)
 	}
 }

@@ -29,10 +29,7 @@ func (u *WorkspaceUnit) Check(s Sighting) {
 			if !s.Checked || found.Workspace.ID != u.Key {
 				continue
 			}
-			// A check without the sets can fail a binding, but does not put off its next whole one.
-			if fault := first(Faults(b.Settings, found.Workspace, s)); fault != nil || !s.SetsTrusted {
-				u.setFault(b, fault)
-			}
+			u.setFault(b, first(Faults(b.Settings, found.Workspace, s)))
 		}
 	}
 	if s.Checked {
@@ -42,7 +39,7 @@ func (u *WorkspaceUnit) Check(s Sighting) {
 
 func (u *WorkspaceUnit) setFault(b *Binding, f *Fault) {
 	u.recordFault(b, b.Fault, f)
-	b.Fault, b.CheckedAt, b.Outage = f.after(b.Fault, u.Now), u.Now, nil
+	b.Fault, b.CheckedAt, b.Outage = f.Replacing(b.Fault, u.Now), u.Now, nil
 }
 
 func (l *Ledger) recordFault(b *Binding, old, f *Fault) {

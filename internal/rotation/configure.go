@@ -1,7 +1,6 @@
 package rotation
 
 import (
-	"reflect"
 	"slices"
 	"time"
 )
@@ -62,40 +61,33 @@ func (l *Ledger) RefuseConfig(faults string) {
 
 func (l *Ledger) add(d declaration, actor string) *Binding {
 	s := d.settings
-	b := &Binding{ID: d.id, Settings: s, Source: d.source, Home: s.Workspace.Home(), StoredAt: l.Now, Seen: Seen{AdoptBefore: l.Now}}
+	b := &Binding{ID: d.id, Settings: s, Source: d.source, Home: s.Workspace.Unresolved(), StoredAt: l.Now, Seen: Seen{AdoptBefore: l.Now}}
 	l.Bindings[b.ID] = b
 	l.relist(s.Secret, Turn{Routine, l.Now})
 	message := "Counter " + s.Counter.String() + "."
 	// A file has a history of its own.
 	if d.source == FromAPI {
-		message += s.beyond(Settings{}.Under(l.Defaults))
+		message += s.DescribeChanges(Settings{}.Under(l.Defaults))
 	}
 	l.recordBinding(b, actor, BindingAdded, "", message)
 	return b
 }
 
 func (l *Ledger) change(b *Binding, s Settings, actor string) {
-	if !reflect.DeepEqual(b.Settings.asStored(), s.asStored()) {
+	if !b.Settings.Equal(s) {
 		before := b.Settings
 		b.Settings, b.CheckedAt = s, time.Time{}
 		// Whoever sets apply: manual means the bumps that are on their way, too.
 		for _, r := range l.rotationsOf(b.ID) {
 			r.Settings = s
 		}
-		l.recordBinding(b, actor, BindingChanged, "", "Its settings changed."+s.beyond(before))
+		l.recordBinding(b, actor, BindingChanged, "", "Its settings changed."+s.DescribeChanges(before))
 		l.reschedule(b, before.Renew, actor)
 	}
 	// A restart or a reload often follows the mending of a fault.
 	if b.Fault != nil {
 		b.CheckedAt = time.Time{}
 	}
-}
-
-// asStored makes each empty list nil.
-func (s Settings) asStored() Settings {
-	s.Counter.Key = slices.Concat(s.Counter.Key)
-	s.Resources, s.AllowChanges, s.AllowReplace = slices.Concat(s.Resources), slices.Concat(s.AllowChanges), slices.Concat(s.AllowReplace)
-	return s
 }
 
 func (l *Ledger) remove(b *Binding, actor string) {

@@ -2,9 +2,6 @@ package rotation
 
 import "fmt"
 
-// A User is one of HCP Terraform. A run tells only the id.
-type User struct{ ID, Name string }
-
 // confirmedByUs reports whether wobump has applied a run. A person may have been quicker.
 func (u *WorkspaceUnit) confirmedByUs(st RunStatus) bool {
 	run := u.Run

@@ -3,6 +3,8 @@ package rotation
 import (
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // quietAt is when the debounce ends: once no change has come for the longest debounce of the
@@ -15,9 +17,9 @@ func quietAt(ready []*Rotation, last time.Time) time.Time {
 			return time.Time{}
 		}
 		debounce = max(debounce, r.Settings.Debounce)
-		first, last = earliest(first, r.CreatedAt), latest(last, r.JoinedAt)
+		first, last = earliest(first, r.CreatedAt), schedule.Later(last, r.JoinedAt)
 	}
-	return earliest(last.Add(debounce), first.Add(times(debounce, 10)))
+	return earliest(last.Add(debounce), first.Add(schedule.Times(debounce, 10)))
 }
 
 // awaitAnnounced serves a storm, in which an event waits its turn to be listed. It gives the

@@ -7,7 +7,9 @@ import (
 	"testing"
 )
 
-func TestEveryReasonIsDocumented(t *testing.T) { wantRows(t, "state.go", "Reason", "reasons.md") }
+func TestEveryReasonIsDocumented(t *testing.T) {
+	wantRows(t, "../reason/reason.go", "Code", "reasons.md")
+}
 
 func TestEveryActionIsDocumented(t *testing.T) { wantRows(t, "audit.go", "Action", "http.md") }
 

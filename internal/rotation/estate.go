@@ -36,7 +36,7 @@ func (e estate) kinship(old, heir *Binding) kinship {
 	inWorkspace := slices.Contains([]string{old.Settings.Workspace.Key(), old.Home.Key, WorkspaceRef(old.Home.Name).Key()}, heir.Settings.Workspace.Key())
 	switch {
 	case old.Succession.Kinship == sameCounter:
-	case inWorkspace && old.Settings.Counter.is(heir.Settings.Counter):
+	case inWorkspace && old.Settings.Counter.Is(heir.Settings.Counter):
 		return sameCounter
 	case final && old.Succession.Kinship == sameWorkspace:
 	case inWorkspace:

@@ -3,6 +3,10 @@ package rotation
 import (
 	"fmt"
 	"slices"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // deliveries are those of our run. One that ended without a plan to judge has none.
@@ -37,7 +41,7 @@ func (u *WorkspaceUnit) Finish(st RunStatus, h *History) {
 	u.advance(h.Runs[max(0, slices.IndexFunc(h.Runs, func(listed RunStatus) bool { return listed.ID == st.ID })):], st.ID)
 
 	// Consumers wait for a renewal, and a failed apply may have written a version.
-	for _, r := range keep(u.undelivered(), func(r *Rotation) bool { return r.Settings.Produces() }) {
+	for _, r := range lists.Keep(u.undelivered(), func(r *Rotation) bool { return r.Settings.Produces() }) {
 		u.relist(r.Settings.Secret, Turn{Begun, u.Now})
 	}
 	if u.WantsRestore(st) {
@@ -66,7 +70,7 @@ func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
 	case discardedFor(""):
 		r.Declined = true
 		u.move(r, Failed, RunDiscarded, "Somebody discarded the run. The counter stays raised, and wobump holds any run that would deliver it. Retry to deliver it.")
-	case st.Phase == PhaseDiscarded && run.Ending.harmful():
+	case st.Phase == PhaseDiscarded && run.Ending.Harmful():
 		u.move(r, Running, Queued, "The run would have done harm ("+string(run.Ending)+"). A new run follows.")
 	case discardedFor(Frozen):
 		if r.Bump.Shelved = true; !u.frozen(r) {
@@ -101,21 +105,21 @@ func (u *WorkspaceUnit) tryAgain(r *Rotation, why string) {
 	}
 	delay := r.Settings.RetryDelay
 	for range min(r.Errors, 32) {
-		delay = times(delay, 4)
+		delay = schedule.Times(delay, 4)
 	}
 	r.Errors++
 	r.Bump.Spent, r.Bump.RetryAt = true, u.Now.Add(delay)
-	u.move(r, Running, Retrying, fmt.Sprintf("%s Retry %d of %d follows at %s, with a new target.", why, r.Errors, r.Settings.Retries, stamp(r.Bump.RetryAt)))
+	u.move(r, Running, Retrying, fmt.Sprintf("%s Retry %d of %d follows at %s, with a new target.", why, r.Errors, r.Settings.Retries, phrase.Time(r.Bump.RetryAt)))
 }
 
 func noEffectMessage(r *Rotation, delivered []string) string {
 	if len(delivered) > 0 {
 		return fmt.Sprintf("The run delivered to %s, but not to %s. Wire those to %s, or correct the binding's resources; then retry.",
-			Some(delivered, 5), Some(r.missed(delivered), 5), r.Settings.Counter)
+			phrase.List(delivered, 5), phrase.List(r.missed(delivered), 5), r.Settings.Counter)
 	}
 	where := ""
 	if len(r.Settings.Resources) > 0 {
-		where = " on " + Some(r.missed(nil), 5)
+		where = " on " + phrase.List(r.missed(nil), 5)
 	}
 	return fmt.Sprintf("No version attribute%s rose to the target, so nothing was sent. See that %s feeds a *_wo_version argument unchanged, and that state does not hold a higher number; then retry.",
 		where, r.Settings.Counter)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/phrase"
 )
 
 // MaxFreezes is how many may be in force, since every step of a rotation reads them all.
@@ -80,7 +82,7 @@ func (f *Freeze) until() string {
 	if f.Until.IsZero() {
 		return "until somebody ends the freeze"
 	}
-	return "until " + stamp(f.Until)
+	return "until " + phrase.Time(f.Until)
 }
 
 func (f *Freeze) alarm(next *alarm) {

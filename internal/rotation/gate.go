@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // A Showing is a state, a reason and a message for rotations to take.
@@ -56,7 +59,7 @@ func (u *WorkspaceUnit) Settle() {
 	}
 	switch {
 	case call.on && !decide.due(call.at):
-		u.NextAt, u.Priority = latest(call.at, u.Now), u.priority()
+		u.NextAt, u.Priority = schedule.Later(call.at, u.Now), u.priority()
 	case decide.on:
 		u.NextAt, u.Priority = decide.at, Deciding
 	default:
@@ -118,7 +121,7 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing 
 	case b.AwaitsProducerUntil.After(u.Now) && !r.Asked.Urgent:
 		next.set(b.AwaitsProducerUntil)
 		return deferred(r, AwaitingProducer, "The secret's producer was removed with a renewal half done, so the vault may hold a password that the server lacks. "+
-			"Unless a binding replaces it, this rotation starts at "+stamp(b.AwaitsProducerUntil)+". If the vault's password is known to work, rotate by hand.")
+			"Unless a binding replaces it, this rotation starts at "+phrase.Time(b.AwaitsProducerUntil)+". If the vault's password is known to work, rotate by hand.")
 	case freeze != nil:
 		if freeze.alarm(next); r.Bump != nil {
 			r.Bump.Shelved = true
@@ -128,7 +131,7 @@ func (u *WorkspaceUnit) obstacle(r *Rotation, b *Binding, next *alarm) *Showing 
 		return waiting(r, VaultUnavailable, vault.Outage.Message)
 	case heedVault && vault.NotBefore.After(u.Now) && !r.Settings.Produces():
 		next.set(vault.NotBefore)
-		return waiting(r, NotYetValid, "The newest version of the secret is not valid before "+stamp(vault.NotBefore)+". The rotation starts then.")
+		return waiting(r, NotYetValid, "The newest version of the secret is not valid before "+phrase.Time(vault.NotBefore)+". The rotation starts then.")
 	case r.Bump == nil && r.Asked.At.IsZero() && len(b.startsInADay(u.Now)) >= r.Settings.MaxRotationsPerDay:
 		return &Showing{Blocked, LoopSuspected, fmt.Sprintf(
 			"The binding has rotated %d times in 24 hours, so a run may be writing the secret that starts the next. Look for the loop, or raise max_rotations_per_day; then retry.", r.Settings.MaxRotationsPerDay)}
@@ -175,7 +178,7 @@ func (u *WorkspaceUnit) awaitsVault(r *Rotation) bool {
 
 func (u *WorkspaceUnit) showRetry(r *Rotation) {
 	if r.Reason != Retrying {
-		u.move(r, Running, Retrying, "Another run follows at "+stamp(r.Bump.RetryAt)+", with a new target.")
+		u.move(r, Running, Retrying, "Another run follows at "+phrase.Time(r.Bump.RetryAt)+", with a new target.")
 	}
 }
 
@@ -224,7 +227,7 @@ func (u *WorkspaceUnit) settleRun(ready []*Rotation, next *alarm) Slot {
 	if run.Showing.State == Held && run.Unwanted == "" && slices.ContainsFunc(ready, u.replacesHold) {
 		run.Unwanted, run.PollAt = RunReplaced, u.Now
 	}
-	if run.Ending == "" && run.Phase.paused() && run.Outage == nil && slices.ContainsFunc(u.members(), u.frozen) {
+	if run.Ending == "" && run.Phase.Discardable() && run.Outage == nil && slices.ContainsFunc(u.members(), u.frozen) {
 		run.PollAt = earliest(run.PollAt, u.Now)
 	}
 	shown := run.Showing
@@ -234,7 +237,7 @@ func (u *WorkspaceUnit) settleRun(ready []*Rotation, next *alarm) Slot {
 	case run.Outage != nil && shown.State != Held:
 		shown = Showing{Running, TerraformUnavailable, run.Outage.Message}
 	}
-	stuck := shown.Reason.obstructed() || shown.State == Held
+	stuck := shown.Reason.WaitsForOthers() || shown.State == Held
 	if at := run.PhaseSince.Add(u.Limits.StuckAfter); stuck && at.After(u.Now) {
 		stuck = false
 		next.set(at)
@@ -260,7 +263,7 @@ func (u *WorkspaceUnit) settleRun(ready []*Rotation, next *alarm) Slot {
 	if shown.Reason == Discarding {
 		return u.Slot
 	}
-	if shown.State != Running || run.Showing.Reason.obstructed() {
+	if shown.State != Running || run.Showing.Reason.WaitsForOthers() {
 		return SlotNone
 	}
 	return SlotTaken

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/plan"
 )
 
@@ -42,7 +43,7 @@ type Deliveries struct {
 
 // addressesDelivered returns every address that has a delivery, in order.
 func (d Deliveries) addressesDelivered() []string {
-	return union(slices.Collect(maps.Values(d.To))...)
+	return lists.Union(slices.Collect(maps.Values(d.To))...)
 }
 
 // A Reading is a plan, or the reason for which it is unreadable.
@@ -116,7 +117,7 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 	u.Run.Verdict = v
 	for _, r := range carried {
 		if !targeted || !r.Settings.Produces() {
-			r.Bump.Reach = union(r.Bump.Reach, v.To[r.ID])
+			r.Bump.Reach = lists.Union(r.Bump.Reach, v.To[r.ID])
 		}
 	}
 	tears := func(r *Rotation) bool { return r.tornBy(RunStatus{Targeted: targeted}, deliveries) }
@@ -155,7 +156,7 @@ func (u *WorkspaceUnit) Guard(reading Reading) {
 // that its plan delivers or may deliver.
 func (u *WorkspaceUnit) counted() []*Rotation {
 	members, v := u.members(), u.Run.Verdict
-	return keep(u.undelivered(), func(r *Rotation) bool {
+	return lists.Keep(u.undelivered(), func(r *Rotation) bool {
 		return slices.Contains(members, r) || v != nil && (v.Unreadable || len(v.To[r.ID]) > 0)
 	})
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 const (
@@ -14,17 +17,6 @@ const (
 	// maxHints is how many a secret keeps. The latest cause every listing that earlier ones would.
 	maxHints = 32
 )
-
-// A Hint is a stored event: a reason to look at a secret. It proves nothing; the vault does.
-type Hint struct {
-	Secret SecretID `json:"secret"`
-	// Version is the version that the event announces, in lower case, or empty if it names none.
-	Version string `json:"version,omitempty"`
-	// EventTime is by Azure's clock, and zero if the event had no readable time.
-	EventTime time.Time `json:"event_time,omitzero"`
-	// TakenAt is when its secret took it, by the leader's clock.
-	TakenAt time.Time `json:"taken_at,omitzero"`
-}
 
 // Take gives a secret its new hints, and makes a listing due. If earlier ones are
 // still unanswered, they share the next try of those, so that a flood of events is no flood of calls.
@@ -38,11 +30,11 @@ func (s *SecretRecord) Take(hints []Hint, now time.Time) {
 	for _, h := range hints {
 		// All copies of an event are one hint, with the latest of their times.
 		if i := slices.IndexFunc(s.Hints, func(kept Hint) bool { return kept.Version == h.Version }); i >= 0 {
-			h.EventTime = latest(h.EventTime, s.Hints[i].EventTime)
+			h.EventTime = schedule.Later(h.EventTime, s.Hints[i].EventTime)
 			s.Hints = slices.Delete(s.Hints, i, i+1)
 		}
 		h.TakenAt = now
-		s.Hints = append(last(s.Hints, maxHints-1), h)
+		s.Hints = append(lists.Last(s.Hints, maxHints-1), h)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // inheritSeen keeps what the ancestor that has seen least has seen, which loses nothing.
@@ -60,7 +62,7 @@ func (e estate) inheritChange(b, old *Binding) {
 			message: fmt.Sprintf("The removed binding %s had a change that was not delivered.", old.ID),
 		})
 		heir.Torn = heir.Torn || old.Dropped != nil && old.Dropped.Torn
-		for _, r := range keep(e.Rotations, func(r *Rotation) bool { return r.BindingID == old.ID && r != heir }) {
+		for _, r := range lists.Keep(e.Rotations, func(r *Rotation) bool { return r.BindingID == old.ID && r != heir }) {
 			heir.succeed(r)
 			// The heir will not hear how that one's run ends.
 			heir.Torn = heir.Torn || r.Settings.Produces() && r.RunID != "" && (r.State == Running || r.State == Held)

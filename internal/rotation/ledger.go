@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // A Ledger is the rows that one transaction has loaded. The store saves whatever has changed in
@@ -121,7 +124,7 @@ func (l *Ledger) open(b *Binding, c cause) *Rotation {
 }
 
 func (l *Ledger) rotationsOf(bindingID string) []*Rotation {
-	return keep(l.Rotations, func(r *Rotation) bool { return r.BindingID == bindingID && r.State.Live() })
+	return lists.Keep(l.Rotations, func(r *Rotation) bool { return r.BindingID == bindingID && r.State.Live() })
 }
 
 func (l *Ledger) unbumpedOf(bindingID string) *Rotation {
@@ -135,8 +138,8 @@ func (l *Ledger) unbumpedOf(bindingID string) *Rotation {
 
 // sorted returns some bindings in a fixed order, so that the same change gives the same history.
 func (l *Ledger) sorted(test func(*Binding) bool) []*Binding {
-	bindings := keep(slices.Collect(maps.Values(l.Bindings)), test)
-	slices.SortFunc(bindings, func(a, b *Binding) int { return compareSettings(a.Settings, b.Settings) })
+	bindings := lists.Keep(slices.Collect(maps.Values(l.Bindings)), test)
+	slices.SortFunc(bindings, func(a, b *Binding) int { return binding.Compare(a.Settings, b.Settings) })
 	return bindings
 }
 

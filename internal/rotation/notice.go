@@ -116,7 +116,7 @@ func (l *Ledger) troubleOf(b *Binding) (trouble Trouble, message string) {
 // with a blocked rotation. A fault that only a write shows passes every check, and comes back with that one's next write.
 func (l *Ledger) delaysRecovery(b *Binding) bool {
 	return b.Dropped != nil || slices.ContainsFunc(l.Rotations, func(r *Rotation) bool {
-		sharesCounter := r.Home.Key == b.Home.Key && r.Settings.Counter.is(b.Settings.Counter)
+		sharesCounter := r.Home.Key == b.Home.Key && r.Settings.Counter.Is(b.Settings.Counter)
 		return r.State.Live() && (r.BindingID == b.ID || sharesCounter && r.Told.Kind == NoticeBlocked)
 	})
 }

@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // Peers are the rows of other workspaces that a workspace's rotations wait for. They are only read,
@@ -45,7 +49,7 @@ func (l *Ledger) noteProducers(producers map[SecretID]string) {
 		if secret := old.Settings.Secret; l.holdsConsumers(old) {
 			producers[secret] = old.ID
 		} else if l.justRemoved(old) && old.Dropped != nil && old.Dropped.Torn {
-			until[secret] = latest(until[secret], old.RemovedAt.Add(editSpan))
+			until[secret] = schedule.Later(until[secret], old.RemovedAt.Add(editSpan))
 		}
 	}
 	for _, b := range l.Bindings {
@@ -66,7 +70,7 @@ func (u *WorkspaceUnit) awaitedRenewal(r *Rotation, b *Binding) *Rotation {
 	if u.Bindings[b.ProducerID] != nil {
 		renewals = u.rotationsOf(b.ProducerID)
 	}
-	awaited := keep(renewals, func(renewal *Rotation) bool {
+	awaited := lists.Keep(renewals, func(renewal *Rotation) bool {
 		overruled := renewal.stopped() && r.Asked.Urgent && r.Asked.At.After(renewal.StoppedAt)
 		return renewal.BindingID == b.ProducerID && renewal.underWay() && !overruled
 	})
@@ -93,15 +97,15 @@ func awaitingProducerMessage(renewal *Rotation) string {
 func (u *WorkspaceUnit) offSchedule(r *Rotation, next *alarm) *Showing {
 	var expiry string
 	if expires := u.Standings[r.Settings.Secret].Expires; !expires.IsZero() {
-		expiry = " The newest version expires at " + stamp(expires) + "."
+		expiry = " The newest version expires at " + phrase.Time(expires) + "."
 	}
 	// Consumers come first, so that people have until the window to mend them.
 	if unready := u.unreadyConsumers(r, next); len(unready) > 0 {
-		return deferred(r, AwaitingConsumer, "Renewing now would lock a consumer out: "+Some(unready, 5)+". The renewal follows once that has passed; a manual rotation does not wait."+expiry)
+		return deferred(r, AwaitingConsumer, "Renewing now would lock a consumer out: "+phrase.List(unready, 5)+". The renewal follows once that has passed; a manual rotation does not wait."+expiry)
 	}
 	if opens := r.Settings.Renew.Opens(u.Now); opens.After(u.Now) {
 		next.set(opens)
-		return deferred(r, OutsideWindow, "The secret is due. The renewal starts when its next window opens, at "+stamp(opens)+"."+expiry)
+		return deferred(r, OutsideWindow, "The secret is due. The renewal starts when its next window opens, at "+phrase.Time(opens)+"."+expiry)
 	}
 	return nil
 }

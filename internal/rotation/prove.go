@@ -3,6 +3,9 @@ package rotation
 import (
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 )
 
 // serverSkew is how far HCP Terraform's clock may lag ours. Runs are ordered by their place in
@@ -41,7 +44,7 @@ func (u *WorkspaceUnit) Reaches(runs []RunStatus) bool { return len(u.beyond(run
 
 // beyond returns the undelivered rotations whose bump may be older than all of a list's runs.
 func (u *WorkspaceUnit) beyond(runs []RunStatus) []*Rotation {
-	return keep(u.undelivered(), func(r *Rotation) bool { return len(r.Bump.since(runs)) == len(runs) })
+	return lists.Keep(u.undelivered(), func(r *Rotation) bool { return len(r.Bump.since(runs)) == len(runs) })
 }
 
 // since returns the runs, newest first, that may carry the bump and have not been accounted for.
@@ -58,10 +61,10 @@ func (b *Bump) since(runs []RunStatus) []RunStatus {
 
 // concerned returns the undelivered rotations on which the ith run of a list bears.
 func (u *WorkspaceUnit) concerned(runs []RunStatus, i int) []*Rotation {
-	if st := runs[i]; st.Phase != PhaseApplied && !st.failedApply() || u.Run != nil && u.Run.ID == st.ID {
+	if st := runs[i]; st.Phase != PhaseApplied && !st.FailedApply() || u.Run != nil && u.Run.ID == st.ID {
 		return nil
 	}
-	return keep(u.undelivered(), func(r *Rotation) bool { return i < len(r.Bump.since(runs)) })
+	return lists.Keep(u.undelivered(), func(r *Rotation) bool { return i < len(r.Bump.since(runs)) })
 }
 
 // PlansWanted returns the runs of a list whose plans are needed to credit them.
@@ -123,8 +126,8 @@ func (u *WorkspaceUnit) credit(outcomes []outcome) {
 func (u *WorkspaceUnit) spoil(outcomes []outcome) {
 	for _, o := range outcomes {
 		for _, r := range o.carried {
-			if o.run.failedApply() || o.run.Phase == PhaseApplied && r.tornBy(o.run, o.Deliveries) {
-				r.Bump.Spent, r.Bump.Owed, r.Bump.Unprovable = true, union(r.Bump.Owed, o.To[r.ID]), r.Bump.Unprovable || o.Unreadable
+			if o.run.FailedApply() || o.run.Phase == PhaseApplied && r.tornBy(o.run, o.Deliveries) {
+				r.Bump.Spent, r.Bump.Owed, r.Bump.Unprovable = true, lists.Union(r.Bump.Owed, o.To[r.ID]), r.Bump.Unprovable || o.Unreadable
 				r.Torn = r.Torn || r.Settings.Produces() && (len(o.To[r.ID]) > 0 || o.Unreadable)
 			}
 		}
@@ -133,7 +136,7 @@ func (u *WorkspaceUnit) spoil(outcomes []outcome) {
 
 // succeeded makes a rotation applied.
 func (l *Ledger) succeeded(r *Rotation, ours bool) {
-	if sent := "Terraform sent the secret to " + Some(r.Resources, 5); ours {
+	if sent := "Terraform sent the secret to " + phrase.List(r.Resources, 5); ours {
 		l.move(r, Applied, "", sent+".")
 	} else {
 		l.move(r, Applied, OtherRun, sent+", in a run that somebody else started.")

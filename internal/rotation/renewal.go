@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
@@ -60,14 +62,14 @@ func (u *SecretUnit) renew(b *Binding) {
 	case !scheduled || b.Renewal.For == newest || len(u.rotationsOf(b.ID)) > 0:
 	case b.Settings.Renew.DueWhenMade(u.Standing.Created, u.Standing.Expires) && (!spared || b.Renewal.Made == newest):
 		fault = faultf(RenewalDue, "The newest version expires at %s, within before_expiry of its making, so each renewal might start the next. "+
-			"If Terraform set that, have each renewal move expiration_date by more than before_expiry."+byHand, stamp(u.Standing.Expires))
+			"If Terraform set that, have each renewal move expiration_date by more than before_expiry."+byHand, phrase.Time(u.Standing.Expires))
 	case due.After(u.Now):
 		u.listBy(due, Routine)
 	case !spared && !due.After(b.Renewal.Since):
-		fault = faultf(RenewalDue, "The secret has been due since %s, before this schedule took force, and an edit of the configuration starts no run."+byHand, stamp(due))
+		fault = faultf(RenewalDue, "The secret has been due since %s, before this schedule took force, and an edit of the configuration starts no run."+byHand, phrase.Time(due))
 	default:
 		b.Renewal.For = newest
-		u.open(b, cause{ByRenewal, ActorSelf, newest, "The newest version of the secret fell due at " + stamp(due) + ".", due})
+		u.open(b, cause{ByRenewal, ActorSelf, newest, "The newest version of the secret fell due at " + phrase.Time(due) + ".", due})
 	}
 	u.setRenewalFault(b, fault)
 }
@@ -80,7 +82,7 @@ func (l *Ledger) setRenewalFault(b *Binding, f *Fault) {
 		}
 		l.recordBinding(b, ActorSelf, action, f.Reason, f.Message)
 	}
-	b.Renewal.Fault = f.after(b.Renewal.Fault, l.Now)
+	b.Renewal.Fault = f.Replacing(b.Renewal.Fault, l.Now)
 }
 
 // withdraw cancels a scheduled renewal that has not begun, if its cause has gone.
@@ -110,7 +112,7 @@ func (l *Ledger) reschedule(b *Binding, before *schedule.Schedule, actor string)
 		b.Renewal = nil
 		l.withdraw(b)
 		// No listing will land these now, so they go on as a consumer's.
-		for _, r := range keep(l.rotationsOf(b.ID), (*Rotation).awaitsVersion) {
+		for _, r := range lists.Keep(l.rotationsOf(b.ID), (*Rotation).awaitsVersion) {
 			r.Bump.Spent, r.Bump.Wrote = true, nil
 		}
 		if last != nil && !last.UnclaimedAt.IsZero() {

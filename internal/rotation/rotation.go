@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // A Rotation brings one binding up to date once. It outlives its binding, and so keeps a copy of
@@ -133,7 +135,7 @@ func (r *Rotation) awaitsRetry(now time.Time) bool { return r.Bump != nil && r.B
 
 func (r *Rotation) replans() bool { return r.Bump != nil && r.Bump.Replan != nil }
 
-func (r *Rotation) needsPerson() bool { return r.State == Blocked && r.Reason.needsPerson() }
+func (r *Rotation) needsPerson() bool { return r.State == Blocked && r.Reason.NeedsPerson() }
 
 func (r *Rotation) allowsTargeting() bool {
 	return r.Asked.Targeted || r.Settings.Targeted != TargetedNever
@@ -142,14 +144,14 @@ func (r *Rotation) allowsTargeting() bool {
 // provenBy reports whether one applied run proves the rotation.
 func (r *Rotation) provenBy(run RunStatus, d Deliveries) bool {
 	delivered := d.To[r.ID]
-	return len(delivered) > 0 && len(r.missed(delivered)) == 0 && !r.Bump.Unprovable && containsAll(delivered, r.Bump.Owed) &&
+	return len(delivered) > 0 && len(r.missed(delivered)) == 0 && !r.Bump.Unprovable && lists.ContainsAll(delivered, r.Bump.Owed) &&
 		(!run.Targeted || r.reachedBy(delivered)) && (!r.Settings.Produces() || slices.Contains(d.Renewed, r.ID))
 }
 
 // reachedBy reports whether a targeted run leaves out nothing that the counter is known to feed.
 // Every run makes another password, so for a renewal a whole plan must have shown what that is.
 func (r *Rotation) reachedBy(delivered []string) bool {
-	return containsAll(delivered, r.Bump.Reach) && (!r.Settings.Produces() || len(r.Bump.Reach) > 0)
+	return lists.ContainsAll(delivered, r.Bump.Reach) && (!r.Settings.Produces() || len(r.Bump.Reach) > 0)
 }
 
 // succeed makes the rotation answer for one that has not landed. If people were told of that one,

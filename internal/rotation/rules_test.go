@@ -1,7 +1,6 @@
 package rotation
 
 import (
-	"math"
 	"testing"
 	"time"
 )
@@ -29,29 +28,6 @@ func TestFreeFromSkipsWhatOtherCountersMayDeliver(t *testing.T) {
 		if got := u.freeFrom(from, own); got != want {
 			t.Errorf("freeFrom(%d) = %d, want %d", from, got, want)
 		}
-	}
-}
-
-func TestBackoff(t *testing.T) {
-	for _, tt := range []struct {
-		failures    int
-		asked, want time.Duration
-	}{
-		{1, 0, time.Second},
-		{4, 0, 8 * time.Second},
-		{1, 20 * time.Second, 20 * time.Second},
-		{1, time.Hour, time.Minute},
-		{math.MaxInt, 0, time.Minute},
-	} {
-		if got := backoff(tt.failures, &Failure{RetryAfter: tt.asked}); got != tt.want {
-			t.Errorf("backoff(%d, %s) = %s, want %s", tt.failures, tt.asked, got, tt.want)
-		}
-	}
-}
-
-func TestLongDurationsDoNotOverflow(t *testing.T) {
-	if got := times(math.MaxInt64, 10); got < 365*24*time.Hour {
-		t.Errorf("ten times the longest duration is %s", got)
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/phrase"
 )
 
 // A Run is our one run in a workspace, from before its creation until it has been credited.
@@ -39,57 +39,6 @@ type Run struct {
 	// Outage is set while calls about the run fail, and Blocked if a person must mend that.
 	Outage  *Outage `json:"outage,omitempty"`
 	Blocked Reason  `json:"blocked,omitempty"`
-}
-
-// A Phase groups the many statuses of a run by what can be done with it.
-type Phase string
-
-// The phases of a run.
-const (
-	PhaseWaiting     Phase = "waiting"     // In the workspace's queue.
-	PhasePlanning    Phase = "planning"    // Or in any other status that passes by itself.
-	PhaseDecision    Phase = "decision"    // A policy or a run task waits for a person.
-	PhaseConfirmable Phase = "confirmable" // Planned, and waiting to be applied or discarded.
-	PhaseSaved       Phase = "saved"       // Planned outside the queue.
-	PhaseApplying    Phase = "applying"
-	PhaseApplied     Phase = "applied"
-	PhaseNoChanges   Phase = "no_changes"
-	PhaseErrored     Phase = "errored"
-	PhaseDiscarded   Phase = "discarded"
-	PhaseCanceled    Phase = "canceled"
-)
-
-// Final reports whether the run has ended.
-func (p Phase) Final() bool {
-	return p == PhaseApplied || p == PhaseNoChanges || p == PhaseErrored || p == PhaseDiscarded || p == PhaseCanceled
-}
-
-// paused reports whether the run can be discarded.
-func (p Phase) paused() bool { return p == PhaseWaiting || p == PhaseDecision || p == PhaseConfirmable }
-
-// A RunStatus is what HCP Terraform says of anybody's run.
-type RunStatus struct {
-	ID, Message, Creator string
-	CreatedAt            time.Time
-	Phase                Phase
-	AutoApply, Targeted  bool
-	// Delayed is set if the run's own times show that it waited in the workspace's queue.
-	Delayed bool
-
-	PlanID  string
-	Planned bool
-	Counts  plan.Counts
-	// Confirmed is set if the run may have begun to apply.
-	Confirmed bool
-	// Confirmer is the zero User where it is not told.
-	Confirmer User
-	// ApplyingAt and AppliedAt are in whole seconds, and zero where they are not told.
-	ApplyingAt, AppliedAt time.Time
-}
-
-// failedApply reports whether the run may have saved a number in state without sending the secret.
-func (st RunStatus) failedApply() bool {
-	return st.Confirmed && (st.Phase == PhaseErrored || st.Phase == PhaseCanceled)
 }
 
 // An Obstruction is what a waiting run waits for.
@@ -138,7 +87,7 @@ func (u *WorkspaceUnit) Follow(st RunStatus, ahead Obstruction) Act {
 		run.show(Running, Applying, applyingMessage)
 	case run.Ending != "":
 		run.show(Running, Discarding, "wobump is discarding its run ("+string(run.Ending)+").")
-		if st.Phase.paused() {
+		if st.Phase.Discardable() {
 			run.PollAt = u.Now.Add(u.Limits.PollInterval)
 			return Discard
 		}
@@ -166,7 +115,7 @@ func (u *WorkspaceUnit) ending(st RunStatus) Reason {
 	run, v := u.Run, u.Run.Verdict
 	expiry, expires := u.holdExpiry()
 	switch {
-	case !st.Phase.paused():
+	case !st.Phase.Discardable():
 		return ""
 	case v != nil && v.Discard != "":
 		return v.Discard
@@ -220,7 +169,7 @@ func (u *WorkspaceUnit) hold(reason Reason, message string) {
 	}
 	if expiry, expires := u.holdExpiry(); expires {
 		run.PollAt = earliest(run.PollAt, expiry)
-		message += " wobump discards the run at " + stamp(expiry) + "."
+		message += " wobump discards the run at " + phrase.Time(expiry) + "."
 	}
 	run.show(Held, reason, message)
 }

@@ -7,21 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // clockSkew is how far the vault's clock may lag ours without costing a change at adoption.
 const clockSkew = time.Minute
-
-// A Version is one version of a secret, without its value.
-type Version struct {
-	ID string
-	// Created is in whole seconds, so versions can tie.
-	Created   time.Time
-	NotBefore time.Time
-	// Expires is zero if it never does.
-	Expires time.Time
-	Enabled bool
-}
 
 // A Standing is what the vault last said of a secret.
 type Standing struct {
@@ -117,7 +108,7 @@ func nextSweep(id SecretID, now time.Time, interval time.Duration) time.Time {
 func (u *SecretUnit) ListingFailed(f *Failure, began time.Time, limits Limits) {
 	u.Standing.Failures++
 	u.Standing.Announced = false
-	u.NextAt, u.Priority = u.Now.Add(min(limits.SweepInterval, backoff(u.Standing.Failures, f))), Routine
+	u.NextAt, u.Priority = u.Now.Add(min(limits.SweepInterval, f.Backoff(u.Standing.Failures))), Routine
 	if len(u.Hints) > 0 || slices.ContainsFunc(u.Rotations, (*Rotation).awaitsVersion) {
 		u.Priority = Ready
 	}
@@ -126,7 +117,7 @@ func (u *SecretUnit) ListingFailed(f *Failure, began time.Time, limits Limits) {
 		if u.Standing.ListedAt.IsZero() {
 			remedy = "It has never been listed, so check the vault's name, azure.cloud and the network. " + remedy
 		}
-		u.Standing.Outage = faultf(VaultUnavailable, "The versions of %s could not be listed (%s). %s", u.ID, f.Cause, remedy).after(u.Standing.Outage, u.Now)
+		u.Standing.Outage = faultf(VaultUnavailable, "The versions of %s could not be listed (%s). %s", u.ID, f.Cause, remedy).Replacing(u.Standing.Outage, u.Now)
 	} else {
 		u.Standing.Outage = nil
 		u.setFault(ListingFault(string(u.ID), f))
@@ -175,7 +166,7 @@ func (u *SecretUnit) setFault(f *Fault) {
 	for _, b := range u.configured() {
 		u.recordFault(b, u.Standing.Fault, f)
 	}
-	u.Standing.Fault = f.after(u.Standing.Fault, u.Now)
+	u.Standing.Fault = f.Replacing(u.Standing.Fault, u.Now)
 	u.Standings[u.ID] = u.Standing
 }
 
@@ -221,7 +212,7 @@ func (u *SecretUnit) settleWaiting(began time.Time) {
 		u.NextAt, u.Hints, u.Standing.Announced = time.Time{}, nil, false
 		return
 	}
-	for _, r := range keep(u.Rotations, func(r *Rotation) bool { return r.State.Open() && r.Asked.awaitsListing() }) {
+	for _, r := range lists.Keep(u.Rotations, func(r *Rotation) bool { return r.State.Open() && r.Asked.awaitsListing() }) {
 		if r.Asked.At.After(began) {
 			u.listBy(r.Asked.At, Urgent)
 			continue

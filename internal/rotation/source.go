@@ -138,5 +138,5 @@ func (l *Ledger) noteSource(b *Binding, d declaration, producerID, actor string)
 		l.recordBinding(b, actor, BindingChanged, "", "It was deleted from the API, and goes on as a file declares it.")
 	}
 	l.recordFault(b, b.Clash, clash)
-	b.Source, b.Overruled, b.Clash = d.source, d.overruled, clash.after(b.Clash, l.Now)
+	b.Source, b.Overruled, b.Clash = d.source, d.overruled, clash.Replacing(b.Clash, l.Now)
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 )
 
 const (
@@ -32,19 +35,13 @@ func (m Marker) Marks(st RunStatus) bool {
 	return strings.Contains(st.Message, m.Text) && (m.Creator == "" || st.Creator == "" || m.Creator == st.Creator)
 }
 
-// A RunRequest is a run to create, with auto-apply off.
-type RunRequest struct {
-	Message string
-	Targets []string
-}
-
 // Prepare takes the variables as read back after the writes, and stores the marker of the run to
 // create. It returns nil if there is none to create, and a failure if a write has not held
 // or a counter has just been lowered. The next start raises either.
 func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest, *Failure) {
-	intact := keep(u.configured(), func(b *Binding) bool { return b.Lowered == nil })
+	intact := lists.Keep(u.configured(), func(b *Binding) bool { return b.Lowered == nil })
 	u.observe(readBack)
-	members := keep(u.starters(), func(r *Rotation) bool { return r.Bump != nil && !r.Bump.Spent })
+	members := lists.Keep(u.starters(), func(r *Rotation) bool { return r.Bump != nil && !r.Bump.Spent })
 	if len(members) == 0 {
 		return nil, nil
 	}
@@ -55,7 +52,7 @@ func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest
 	}
 	var secrets []string
 	for _, r := range members {
-		if value, ok := readBack.value(r.Settings.Counter); !ok || value != r.Bump.To {
+		if value, ok := readBack.Counter(r.Settings.Counter); !ok || value != r.Bump.To {
 			return nil, &Failure{Cause: fmt.Sprintf("%s did not keep the number written to it", r.Settings.Counter)}
 		}
 		run.Members, secrets = append(run.Members, r.ID), append(secrets, string(r.Settings.Secret))
@@ -66,8 +63,8 @@ func (u *WorkspaceUnit) Prepare(readBack Variables, creator string) (*RunRequest
 		}
 	}
 	u.Run = run
-	u.Markers = append(last(u.Markers, keptMarkers-1), run.Marker)
-	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + Some(union(secrets), 3), Targets: run.Targets}, nil
+	u.Markers = append(lists.Last(u.Markers, keptMarkers-1), run.Marker)
+	return &RunRequest{Message: "wobump " + run.Marker.Text + ": rotate " + phrase.List(lists.Union(secrets), 3), Targets: run.Targets}, nil
 }
 
 // targets returns the addresses to which a run for these rotations is limited, if any. A renewal
@@ -86,7 +83,7 @@ func targets(members []*Rotation) []string {
 			return nil
 		}
 	}
-	return union(addresses)
+	return lists.Union(addresses)
 }
 
 // Created takes the run that HCP Terraform made from the prepared request.
@@ -130,7 +127,7 @@ func (run *Run) Precedes(st RunStatus) bool {
 // Searched takes the workspace's latest runs, newest first, after an unclear creation. If ours is
 // not among them its rotations go through the start again, and it is a twin should it come late.
 func (u *WorkspaceUnit) Searched(runs []RunStatus) {
-	u.TwinsSince, u.Unanswered = u.Now, append(last(u.Unanswered, keptUnanswered-1), u.Run.Marker)
+	u.TwinsSince, u.Unanswered = u.Now, append(lists.Last(u.Unanswered, keptUnanswered-1), u.Run.Marker)
 	for _, st := range slices.Backward(runs) {
 		if u.Run.Marker.Marks(st) {
 			u.Created(st)
@@ -157,7 +154,7 @@ func (u *WorkspaceUnit) SawTwin(st RunStatus) bool {
 	if u.Now.Sub(u.TwinsSince) > twinWatch/2 {
 		u.TwinsSince = u.Now
 	}
-	return st.Phase.paused()
+	return st.Phase.Discardable()
 }
 
 // DiscardedTwin records that a twin was discarded.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // maxInFlight bounds what is remembered of a counter that never lands.
@@ -37,7 +37,7 @@ func (u *WorkspaceUnit) tally(c Counter) *Tally {
 // claim makes a number one of the counter's targets.
 func (t *Tally) claim(target int64) {
 	t.Highest = max(t.Highest, target)
-	t.InFlight = slices.Compact(append(last(t.InFlight, maxInFlight-1), target))
+	t.InFlight = slices.Compact(append(lists.Last(t.InFlight, maxInFlight-1), target))
 }
 
 // freeFrom returns the first number from n on that no other counter may still deliver.
@@ -54,16 +54,6 @@ func (u *WorkspaceUnit) freeFrom(n int64, own *Tally) int64 {
 	return n
 }
 
-// value reads a counter, and reports whether it could.
-func (vs Variables) value(c Counter) (int64, bool) {
-	v := vs.Feeding(c.Variable)
-	if v == nil || v.Sensitive {
-		return 0, false
-	}
-	n, err := counter.Read(v.Value, c.Key)
-	return n, err == nil
-}
-
 // observe takes the counters' values, which people may have changed.
 func (u *WorkspaceUnit) observe(vs Variables) {
 	if u.Run.takesBack() {
@@ -71,10 +61,10 @@ func (u *WorkspaceUnit) observe(vs Variables) {
 		return
 	}
 	for _, b := range u.configured() {
-		if value, ok := vs.value(b.Settings.Counter); ok && b.Home.Key == u.Key {
+		if value, ok := vs.Counter(b.Settings.Counter); ok && b.Home.Key == u.Key {
 			u.spoilTargets(b.Settings.Counter, value)
 			u.observeValue(b, value)
-			for _, r := range keep(u.onCounter(b.Settings.Counter), (*Rotation).undelivered) {
+			for _, r := range lists.Keep(u.onCounter(b.Settings.Counter), (*Rotation).undelivered) {
 				r.Bump.Written = r.Bump.Written || value >= r.Bump.To
 			}
 		}
@@ -91,7 +81,7 @@ func (u *WorkspaceUnit) observe(vs Variables) {
 func (u *WorkspaceUnit) spoilTargets(c Counter, value int64) {
 	moved := value != u.tally(c).Floor
 	for _, r := range u.undelivered() {
-		if r.Bump.To == value && !r.Settings.Counter.is(c) && len(r.Settings.Resources) == 0 && (moved || r.Reason == NoEffect) {
+		if r.Bump.To == value && !r.Settings.Counter.Is(c) && len(r.Settings.Resources) == 0 && (moved || r.Reason == NoEffect) {
 			r.Bump.Spent, r.Bump.Unprovable = true, true
 		}
 	}
@@ -113,13 +103,13 @@ func (u *WorkspaceUnit) observeValue(b *Binding, value int64) {
 	if b.Lowered == nil {
 		u.recordBinding(b, ActorSelf, BindingCounterLowered, CounterLowered, lowered.Message)
 	}
-	b.Lowered = lowered.after(b.Lowered, u.Now)
+	b.Lowered = lowered.Replacing(b.Lowered, u.Now)
 }
 
 // followRaised makes the number of somebody who has raised a counter past its target the new target.
 func (u *WorkspaceUnit) followRaised(vs Variables) {
 	for _, r := range u.undelivered() {
-		value, ok := vs.value(r.Settings.Counter)
+		value, ok := vs.Counter(r.Settings.Counter)
 		if !ok || value <= r.Bump.To {
 			continue
 		}
@@ -136,5 +126,5 @@ func (u *WorkspaceUnit) followRaised(vs Variables) {
 
 // onCounter returns the live rotations that share a counter.
 func (u *WorkspaceUnit) onCounter(c Counter) []*Rotation {
-	return u.here(func(r *Rotation) bool { return r.State.Live() && r.Settings.Counter.is(c) })
+	return u.here(func(r *Rotation) bool { return r.State.Live() && r.Settings.Counter.Is(c) })
 }

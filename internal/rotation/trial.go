@@ -15,19 +15,6 @@ const (
 	trialGap = 17
 )
 
-// A RunValue is a variable's value for one run alone.
-type RunValue struct {
-	Name string
-	// Literal is in HCL.
-	Literal string
-}
-
-// A TrialStatus is what HCP Terraform says of a run that was meant to be plan-only.
-type TrialStatus struct {
-	RunStatus
-	PlanOnly, HasChanges bool
-}
-
 // A Trial is a rotation of all of a workspace's bindings, in a plan-only run. It raises the counters
 // for that run alone.
 type Trial struct {
@@ -39,7 +26,7 @@ type Trial struct {
 }
 
 // CanPlan reports whether a run there could show a write-only argument.
-func (w *Workspace) CanPlan() bool {
+func CanPlan(w *Workspace) bool {
 	return !w.MayNotQueue && !w.Local && !w.NoConfiguration && !tooOld(w.TerraformVersion)
 }
 
@@ -48,7 +35,7 @@ func NewTrial(bindings []Settings, vs Variables) *Trial {
 	t := &Trial{unit: WorkspaceUnit{WorkspaceRecord: WorkspaceRecord{Run: &Run{}}}, Unraised: map[string]*Fault{}}
 	present := map[string]int64{}
 	for _, b := range bindings {
-		present[b.Counter.String()], _ = vs.value(b.Counter)
+		present[b.Counter.String()], _ = vs.Counter(b.Counter)
 	}
 	lowestFirst := func(a, b Settings) int { return cmp.Compare(present[a.Counter.String()], present[b.Counter.String()]) }
 	raised, targets := slices.Clone(vs), map[string]int64{}
@@ -77,21 +64,21 @@ func (t *Trial) raise(v *Variable, c Counter, target int64) *Fault {
 	}
 	v.Value = value
 	t.Values = slices.DeleteFunc(t.Values, func(earlier RunValue) bool { return earlier.Name == c.Variable })
-	t.Values = append(t.Values, v.AsRunValue(c))
+	t.Values = append(t.Values, AsRunValue(*v, c))
 	return nil
 }
 
 // AsRunValue spells a counter's variable so that Terraform gets from a run what it would get from the workspace.
-func (v Variable) AsRunValue(c Counter) RunValue {
+func AsRunValue(v Variable, c Counter) RunValue {
 	parsed := v.HCL
 	if v.Env {
 		// The flag does nothing there. Terraform parses the text if the variable is declared as a collection.
 		parsed = len(c.Key) > 0
 	}
 	if parsed {
-		return RunValue{c.Variable, v.Value}
+		return RunValue{Name: c.Variable, Literal: v.Value}
 	}
-	return RunValue{c.Variable, counter.Quote(v.Value)}
+	return RunValue{Name: c.Variable, Literal: counter.Quote(v.Value)}
 }
 
 // Read reads the plan of the trial, or of any run that is to be compared with it.

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
 )
-
-// VariableInEnvironment marks a counter whose trial cannot show all that may outrank it.
-const VariableInEnvironment Reason = "variable_in_environment"
 
 // A TrialVerdict is what a trial's plan says of one binding.
 type TrialVerdict struct {
@@ -20,10 +18,10 @@ type TrialVerdict struct {
 
 // NeedsOrdinarySets reports whether a variable set without priority could outrank one of the counters.
 func (t *Trial) NeedsOrdinarySets(vs Variables) bool {
-	return slices.ContainsFunc(t.Values, func(value RunValue) bool { return vs.inEnvironment(value.Name) })
+	return slices.ContainsFunc(t.Values, func(value RunValue) bool { return inEnvironment(vs, value.Name) })
 }
 
-func (vs Variables) inEnvironment(name string) bool {
+func inEnvironment(vs Variables, name string) bool {
 	v := vs.Feeding(name)
 	return v != nil && v.Env
 }
@@ -40,7 +38,7 @@ func (t *Trial) Judge(p *plan.Plan, after Variables, ordinary []VariableSet) map
 		if harmful != nil {
 			v.Faults = append(v.Faults, &Fault{Reason: harmful.Reason, Message: strings.Replace(harmful.Message, "; then retry.", ".", 1)})
 		}
-		if !r.provenBy(RunStatus{}, deliveries) && (harmful == nil || !harmful.Reason.partial()) {
+		if !r.provenBy(RunStatus{}, deliveries) && (harmful == nil || !harmful.Reason.HalfRenewal()) {
 			v.Faults = append(v.Faults, unwired(r, v.Reaches))
 		}
 		v.checkState(r, p, after)
@@ -55,9 +53,9 @@ func (t *Trial) Judge(p *plan.Plan, after Variables, ordinary []VariableSet) map
 
 func unwired(r *Rotation, reaches []string) *Fault {
 	c := r.Settings.Counter
-	switch missed := Some(r.missed(reaches), 5); {
+	switch missed := phrase.List(r.missed(reaches), 5); {
 	case len(reaches) > 0:
-		return faultf(NoEffect, "The counter %s reaches %s, but not %s. Wire those to it, or correct the binding's resources.", c, Some(reaches, 5), missed)
+		return faultf(NoEffect, "The counter %s reaches %s, but not %s. Wire those to it, or correct the binding's resources.", c, phrase.List(reaches, 5), missed)
 	case missed != "":
 		return faultf(NoEffect, "The counter %s reaches no version attribute on %s, so a rotation would send nothing. "+
 			"Check its spelling and the binding's resources, and that it feeds a *_wo_version argument unchanged.", c, missed)
@@ -69,16 +67,16 @@ func unwired(r *Rotation, reaches []string) *Fault {
 // checkState finds what the trial's high target would hide: the next real one may be no rise.
 func (v *TrialVerdict) checkState(r *Rotation, p *plan.Plan, after Variables) {
 	c := r.Settings.Counter
-	value, _ := after.value(c)
+	value, _ := after.Counter(c)
 	if ahead := p.Ahead(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
 		v.Faults = append(v.Faults, faultf(CounterLowered, "The state of %s holds a higher number than %s, so the next bump may be no rise. "+
-			"Raise the counter to that number.", Some(ahead, 5), c))
+			"Raise the counter to that number.", phrase.List(ahead, 5), c))
 	}
 }
 
 // checkEnvironment finds what the trial's value outranks, and a TF_VAR_ variable does not.
 func (v *TrialVerdict) checkEnvironment(c Counter, vs Variables, ordinary []VariableSet) {
-	if !vs.inEnvironment(c.Variable) {
+	if !inEnvironment(vs, c.Variable) {
 		return
 	}
 	for _, set := range ordinary {
@@ -120,7 +118,7 @@ func describe(changes []plan.Unrelated) string {
 	const shown = 10
 	descriptions := make([]string, len(changes))
 	for i, c := range changes[:min(len(changes), shown)] {
-		descriptions[i] = c.Address + " (" + Some(c.Details, 5) + ")"
+		descriptions[i] = c.Address + " (" + phrase.List(c.Details, 5) + ")"
 	}
-	return Some(descriptions, shown)
+	return phrase.List(descriptions, shown)
 }

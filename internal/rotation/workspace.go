@@ -3,6 +3,9 @@ package rotation
 import (
 	"cmp"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // A WorkspaceUnit is one workspace with its bindings and its live rotations.
@@ -86,7 +89,7 @@ func (o *Outage) extended(now time.Time, f *Failure) *Outage {
 	if o != nil {
 		next.Failures, next.Since = o.Failures+1, o.Since
 	}
-	next.Until = now.Add(backoff(next.Failures, f))
+	next.Until = now.Add(f.Backoff(next.Failures))
 	return next
 }
 
@@ -151,7 +154,7 @@ func (u *WorkspaceUnit) lookAt() alarm {
 		}
 	}
 	if look.on && u.backingOff() {
-		look.at = latest(look.at, u.Outage.Until)
+		look.at = schedule.Later(look.at, u.Outage.Until)
 	}
 	return look
 }
@@ -202,7 +205,7 @@ func (u *WorkspaceUnit) StepFailed(step Step, f *Failure) {
 	u.Outage = u.Outage.extended(u.Now, f)
 	for _, b := range u.configured() {
 		if !u.checkDue(b).After(u.Now) {
-			b.Outage = faultf(TerraformUnavailable, "The workspace could not be checked (%s). If this lasts, check terraform.address and the network.", f.Cause).after(b.Outage, u.Now)
+			b.Outage = faultf(TerraformUnavailable, "The workspace could not be checked (%s). If this lasts, check terraform.address and the network.", f.Cause).Replacing(b.Outage, u.Now)
 		}
 	}
 }
@@ -226,7 +229,7 @@ func (u *WorkspaceUnit) StepRecovered(step Step) {
 
 // here returns the rotations that pass a test and have not moved to another workspace.
 func (u *WorkspaceUnit) here(test func(*Rotation) bool) []*Rotation {
-	return keep(u.Rotations, func(r *Rotation) bool { return r.Home.Key == u.Key && test(r) })
+	return lists.Keep(u.Rotations, func(r *Rotation) bool { return r.Home.Key == u.Key && test(r) })
 }
 
 func (u *WorkspaceUnit) undelivered() []*Rotation { return u.here((*Rotation).undelivered) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // A version does not say who wrote it, so a renewal knows its own by the time of the apply.
@@ -84,8 +86,8 @@ func (u *SecretUnit) closest(w *Writing, listed []Version) (found []Version, off
 
 // claim lands the renewals whose version a listing shows.
 func (u *SecretUnit) claim(b *Binding, listed []Version, began time.Time) {
-	bumped := keep(u.rotationsOf(b.ID), func(r *Rotation) bool { return r.Bump != nil })
-	for _, r := range keep(bumped, func(r *Rotation) bool { return r.Bump.Wrote != nil }) {
+	bumped := lists.Keep(u.rotationsOf(b.ID), func(r *Rotation) bool { return r.Bump != nil })
+	for _, r := range lists.Keep(bumped, func(r *Rotation) bool { return r.Bump.Wrote != nil }) {
 		found, off := u.closest(r.Bump.Wrote, listed)
 		last := bumped[len(bumped)-1]
 		switch waited := began.Sub(r.Bump.Wrote.ProvenAt); {

@@ -8,18 +8,18 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // A Binding has the keys of one in the server's configuration.
 type Binding struct {
-	Secret       rotation.SecretID `json:"secret"`
-	Workspace    string            `json:"workspace"`
-	Variable     string            `json:"variable"`
-	Key          Key               `json:"key,omitempty"`
-	Renew        *Renew            `json:"renew,omitzero"`
-	Resources    []string          `json:"resources"`
-	AllowReplace []string          `json:"allow_replace,omitempty"`
+	Secret       ref.Secret `json:"secret"`
+	Workspace    string     `json:"workspace"`
+	Variable     string     `json:"variable"`
+	Key          Key        `json:"key,omitempty"`
+	Renew        *Renew     `json:"renew,omitzero"`
+	Resources    []string   `json:"resources"`
+	AllowReplace []string   `json:"allow_replace,omitempty"`
 }
 
 // Renew makes a binding its secret's producer. The code says nothing of a schedule.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // A draft gathers a configuration's sites, and turns them into bindings and findings.
@@ -20,7 +20,7 @@ type draft struct {
 	causes []*link
 	// unseen are the calls of modules whose code is missing.
 	unseen  []*instance
-	writers map[rotation.SecretID]*link
+	writers map[ref.Secret]*link
 	ties    map[*link][]tie
 	// effects are the other arguments that each source goes into.
 	effects map[source][]effect
@@ -37,7 +37,7 @@ type draft struct {
 func newDraft(vaults map[string]string) *draft {
 	return &draft{
 		directory: directory{vaults: vaults, used: map[string]bool{}, known: map[*instance]secret{}},
-		findings:  findings{}, writers: map[rotation.SecretID]*link{}, ties: map[*link][]tie{}, effects: map[source][]effect{},
+		findings:  findings{}, writers: map[ref.Secret]*link{}, ties: map[*link][]tie{}, effects: map[source][]effect{},
 		triggers: map[string][]trigger{}, keys: map[source]*link{}, fixed: map[written]*link{},
 	}
 }
@@ -165,12 +165,12 @@ func unknownWorkspace(root *code) fault {
 func (d *draft) bindings(workspace string, links []*link) []Binding {
 	counter := links[0].counter.counter()
 	b := Binding{Workspace: workspace, Variable: counter.Variable, Key: counter.Key, AllowReplace: d.sideEffects(links)}
-	var secrets []rotation.SecretID
+	var secrets []ref.Secret
 	for _, l := range links {
 		b.Resources, secrets = append(b.Resources, l.of.address), append(secrets, d.consumed(l)...)
 	}
 	if producer := producerOf(links); producer != nil {
-		b.Renew, secrets = &Renew{}, []rotation.SecretID{producer.written}
+		b.Renew, secrets = &Renew{}, []ref.Secret{producer.written}
 	}
 	b.Resources = distinct(b.Resources)
 	var bindings []Binding
@@ -181,8 +181,8 @@ func (d *draft) bindings(workspace string, links []*link) []Binding {
 }
 
 // consumed returns the secrets that the site reads, but for those that its own counter writes.
-func (d *draft) consumed(l *link) []rotation.SecretID {
-	return slices.DeleteFunc(slices.Collect(maps.Values(l.secrets)), func(id rotation.SecretID) bool {
+func (d *draft) consumed(l *link) []ref.Secret {
+	return slices.DeleteFunc(slices.Collect(maps.Values(l.secrets)), func(id ref.Secret) bool {
 		return d.writers[id] != nil && d.writers[id].counter == l.counter
 	})
 }

@@ -10,8 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/config"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/scan"
 )
 
@@ -142,7 +143,7 @@ func read(t testing.TB, dir string, o scan.Options) *scan.Report {
 }
 
 // load reads bindings as the server does.
-func load(t testing.TB, bindings string) []rotation.Settings {
+func load(t testing.TB, bindings string) []binding.Settings {
 	t.Helper()
 	dir := folder(t, files{"wobump.yaml": "include: [bindings.yaml]\n", "bindings.yaml": bindings})
 	env := map[string]string{"TFE_ORGANIZATION": "acme", "TFE_TOKEN": "t", "AZURE_TENANT_ID": "acme.example", "AZURE_CLIENT_ID": "00000000-0000-0000-0000-000000000001", "AZURE_CLIENT_SECRET": "s"}
@@ -157,7 +158,7 @@ func summary(report *scan.Report) (lines []string) {
 		if b.Renew != nil {
 			verb = "<-"
 		}
-		counter := rotation.Counter{Variable: b.Variable, Key: b.Key}
+		counter := ref.Counter{Variable: b.Variable, Key: b.Key}
 		lines = append(lines, fmt.Sprint(strings.TrimPrefix(string(b.Secret), "kv-prod/"), " ", verb, " ", counter, " ", strings.Join(b.Resources, " ")))
 	}
 	for _, f := range report.Findings {

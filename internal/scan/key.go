@@ -8,7 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // A password can be replaced, but what a key has encrypted or signed is lost with it. Names count
@@ -114,7 +114,7 @@ type keyRead struct {
 
 // noteStoredKeys follows each such secret, through any copies, to what generates it.
 func (d *draft) noteStoredKeys(reads []keyRead) {
-	writers := map[rotation.SecretID][]*link{}
+	writers := map[ref.Secret][]*link{}
 	for _, l := range d.links {
 		if l.writes() && len(l.generators)+len(l.reads) > 0 {
 			id := d.secretOf(l.of).id

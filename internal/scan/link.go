@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // A link is a site with both of its ends worked out, as far as they can be.
@@ -15,9 +15,9 @@ type link struct {
 	// counter is the zero source unless a bump would reach the site.
 	counter source
 	// secrets names what each of its reads gets.
-	secrets map[*instance]rotation.SecretID
+	secrets map[*instance]ref.Secret
 	// written is the secret that it writes.
-	written rotation.SecretID
+	written ref.Secret
 	// grounds are the marks of all that decided which secrets those are.
 	grounds cty.ValueMarks
 	// faulty is set once it has a finding, and then nothing that shares its fate gets a binding.
@@ -37,7 +37,7 @@ func (d *draft) reject(l *link, f *fault) {
 }
 
 func newLink(s *site) *link {
-	l := &link{site: s, origin: originOf(s.value.Value, s.of.scope.variables), secrets: map[*instance]rotation.SecretID{}}
+	l := &link{site: s, origin: originOf(s.value.Value, s.of.scope.variables), secrets: map[*instance]ref.Secret{}}
 	l.grounds = maps.Clone(l.marks)
 	if counter, ok := s.counter(); ok && s.ignored() == nil {
 		l.counter = counter
@@ -81,7 +81,7 @@ func (d *draft) judge(l *link) {
 }
 
 func (d *draft) nameSecrets(l *link) {
-	named := func(i *instance) rotation.SecretID {
+	named := func(i *instance) ref.Secret {
 		s := d.secretOf(i)
 		if l.doubt == nil {
 			d.reject(l, s.fault)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // Options supply what the code leaves open.
@@ -38,7 +38,7 @@ type Report struct {
 	// Variables are the root module's, by name.
 	Variables map[string]Variable
 	// Counters feed a version attribute unchanged, whether or not their secrets were worked out.
-	Counters []rotation.Counter
+	Counters []ref.Counter
 	// Bindings are those that the code shows beyond doubt. Findings say why others are missing.
 	Bindings []Binding
 	Findings []Finding
@@ -88,11 +88,11 @@ func load(dir string, o Options) (*scope, *Report, error) {
 	}
 	report := &Report{Variables: e.variables}
 	if named := cmp.Or(o.Workspace, root.workspace()); named != "" {
-		workspace, err := rotation.ParseWorkspace(named, "")
+		workspace, err := ref.ParseWorkspace(named, "")
 		if err != nil {
 			return nil, nil, fmt.Errorf("the workspace cannot be used: %w", err)
 		}
-		report.Organization = cmp.Or(rotation.OrganizationIn(named), root.organization())
+		report.Organization = cmp.Or(ref.OrganizationIn(named), root.organization())
 		if report.Workspace = string(workspace); !workspace.IsID() {
 			e.workspace = cty.StringVal(report.Workspace)
 		}

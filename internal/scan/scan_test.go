@@ -9,7 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/scan"
 )
 
@@ -119,7 +119,7 @@ func TestVariablesAndCounters(t *testing.T) {
 		block(`variable "p"`, "sensitive = true", "ephemeral = true") +
 		role("a", "var.p", "var.o.n") + role("b", secretA, "var.v") + role("c", secretB, "var.v") + role("d", secretB, "var.w + 1")})
 	report := read(t, dir, scan.Options{})
-	wantEqual(t, []rotation.Counter{{Variable: "o", Key: []string{"n"}}, {Variable: "v"}}, report.Counters)
+	wantEqual(t, []ref.Counter{{Variable: "o", Key: []string{"n"}}, {Variable: "v"}}, report.Counters)
 	if o := report.Variables["o"]; !o.Value.RawEquals(cty.ObjectVal(map[string]cty.Value{"n": cty.NumberIntVal(3)})) || o.Sensitive || o.Ephemeral {
 		t.Errorf("var.o is %#v", o)
 	}

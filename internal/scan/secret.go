@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 const secretType = "azurerm_key_vault_secret" //nolint:gosec // A type's name, not a credential.
@@ -18,7 +18,7 @@ const secretType = "azurerm_key_vault_secret" //nolint:gosec // A type's name, n
 // A secret is the one that a block reads or writes.
 type secret struct {
 	// id is empty if there is a fault.
-	id    rotation.SecretID
+	id    ref.Secret
 	fault *fault
 	// marks are those of its name and its vault's.
 	marks cty.ValueMarks
@@ -49,7 +49,7 @@ func (d *directory) name(i *instance) secret {
 	}
 	if s.fault == nil {
 		var err error
-		if s.id, err = rotation.NewSecretID(vault, text); err != nil {
+		if s.id, err = ref.NewSecret(vault, text); err != nil {
 			what, remedy, _ := strings.Cut(err.Error(), "; ")
 			s.fault = &fault{placeOf(i.TypeRange), UnknownSecret, what, remedy + "; if the workspace has other values than the code, give them with --var"}
 		}

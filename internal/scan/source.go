@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // A source is where a value comes from: a part of a root variable, or of a resource or module.
@@ -28,11 +28,11 @@ func (s source) step(key string, listed bool) source {
 
 func (s source) steps() []string { return strings.Split(s.path, separator)[1:] }
 
-func (s source) counter() rotation.Counter {
+func (s source) counter() ref.Counter {
 	if s.path == "" {
-		return rotation.Counter{Variable: s.variable}
+		return ref.Counter{Variable: s.variable}
 	}
-	return rotation.Counter{Variable: s.variable, Key: s.steps()}
+	return ref.Counter{Variable: s.variable, Key: s.steps()}
 }
 
 // contains reports whether a counter is this source, or a part of it.

@@ -4,18 +4,19 @@ import (
 	"errors"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 func bindingFromTheAPITakesTheStoredDefaults(f *fixture) {
 	configure := func(retries int) {
-		c := rotation.Configuration{Bindings: []rotation.Settings{binding("kv/other", "app")}, Defaults: rotation.Options{Retries: &retries}}
+		c := rotation.Configuration{Bindings: []binding.Settings{settingsOf("kv/other", "app")}, Defaults: binding.Options{Retries: &retries}}
 		check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) { l.Configure(c) }))
 	}
 	configure(8)
 	configure(9)
 	check(f.t, f.reopen())
-	s := binding("kv/db", "app")
+	s := settingsOf("kv/db", "app")
 	check(f.t, f.UpdateBindings(f.ctx, s.Secret, func(l *rotation.Ledger) error { return l.Bind(s, "lead") }))
 	found, err := f.Binding(f.ctx, s.BindingID(), time.Minute)
 	check(f.t, err)
@@ -26,6 +27,6 @@ func bindingFromTheAPITakesTheStoredDefaults(f *fixture) {
 		_, err = f.Binding(f.ctx, id, time.Minute)
 		equal(f.t, "not found", errors.Is(err, rotation.ErrNotFound), true)
 	}
-	_, err = f.Binding(f.ctx, binding("kv/other", "app").BindingID(), time.Minute)
+	_, err = f.Binding(f.ctx, settingsOf("kv/other", "app").BindingID(), time.Minute)
 	check(f.t, err)
 }

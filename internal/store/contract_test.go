@@ -7,8 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/leader"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -84,8 +87,8 @@ func opened(t *testing.T, open opener, database string) *Store {
 	return newFixture(t, open, database).Store
 }
 
-func binding(secret rotation.SecretID, workspace rotation.WorkspaceRef) rotation.Settings {
-	return rotation.Settings{Secret: secret, Workspace: workspace, Counter: rotation.Counter{Variable: "v"}}
+func settingsOf(secret ref.Secret, workspace ref.Workspace) binding.Settings {
+	return binding.Settings{Secret: secret, Workspace: workspace, Counter: ref.Counter{Variable: "v"}}
 }
 
 func (f *fixture) configure(settings ...rotation.Settings) {
@@ -109,7 +112,7 @@ func (f *fixture) exec(statement string) {
 func (f *fixture) sortAll() (versions []string) {
 	for more := true; more; {
 		var err error
-		_, more, err = f.SortHints(f.ctx, func(_ *rotation.SecretRecord, hints []rotation.Hint, _ time.Time) {
+		_, more, err = f.SortHints(f.ctx, func(_ *rotation.SecretRecord, hints []remote.Hint, _ time.Time) {
 			for _, h := range hints {
 				versions = append(versions, h.Version)
 			}
@@ -132,11 +135,11 @@ func together(t *testing.T, n int, fn func(i int) error) {
 }
 
 func secretIsStoredWhole(f *fixture) {
-	f.configure(binding("kv/db", "a"))
+	f.configure(settingsOf("kv/db", "a"))
 	at := time.Unix(2e9, 0)
 	record := rotation.SecretRecord{
 		Standing: rotation.Standing{Newest: "2", Announced: true}, NextAt: at, Priority: rotation.Urgent,
-		Hints: []rotation.Hint{{Secret: "kv/db", Version: "3", EventTime: at, TakenAt: at}},
+		Hints: []remote.Hint{{Secret: "kv/db", Version: "3", EventTime: at, TakenAt: at}},
 	}
 	versions := rotation.Versions{Generation: 2, FirstSeen: map[string]int{"2": 2}}
 	check(f.t, f.UpdateSecret(f.ctx, "kv/db", func(u *rotation.SecretUnit) { u.SecretRecord, u.Versions = record, versions }))
@@ -147,7 +150,7 @@ func secretIsStoredWhole(f *fixture) {
 }
 
 func errorCommitsNothing(f *fixture) {
-	f.configure(binding("kv/db", "a"))
+	f.configure(settingsOf("kv/db", "a"))
 	refused := errors.New("refused")
 	_, err := f.UpdateSelected(f.ctx, engine.Selector{}, engine.Once{Key: "k"}, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
 		rotations, _ := l.Rotate(rotation.Request{})
@@ -175,7 +178,7 @@ func updatesAreSerialised(f *fixture) { wantSerialised(f, f) }
 
 func wantSerialised(replicas ...*fixture) {
 	f := replicas[0]
-	f.configure(binding("kv/db", "a"))
+	f.configure(settingsOf("kv/db", "a"))
 	together(f.t, 100, func(i int) error { _, err := replicas[i%len(replicas)].raise(); return err })
 	highest, err := f.raise()
 	check(f.t, err)
@@ -183,7 +186,7 @@ func wantSerialised(replicas ...*fixture) {
 }
 
 func repeatedKeyOpensNothing(f *fixture) {
-	f.configure(binding("kv/db", "a"))
+	f.configure(settingsOf("kv/db", "a"))
 	once := engine.Once{Actor: "oncall", Key: "k", Digest: "d"}
 	together(f.t, 10, func(int) error { _, err := f.rotate(engine.Selector{}, once, ""); return err })
 	again, err := f.rotate(engine.Selector{}, once, "")
@@ -198,7 +201,7 @@ func repeatedKeyOpensNothing(f *fixture) {
 }
 
 func pruningForgetsNoCounter(f *fixture) {
-	f.configure(binding("kv/db", "a"))
+	f.configure(settingsOf("kv/db", "a"))
 	_, err := f.raise()
 	check(f.t, err)
 	_, err = f.rotate(engine.Selector{}, engine.Once{Key: "k"}, "")
@@ -225,7 +228,7 @@ func onlySchemaThatSaysSoIsRefused(f *fixture) {
 	}
 	check(f.t, f.reopen())
 	f.fleet()
-	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/ab", Version: "1"}}))
+	check(f.t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/ab", Version: "1"}}))
 	equal(f.t, "hints", f.sortAll(), []string{"1"})
 
 	term, err := f.Claim(f.ctx, "replica", time.Hour)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -16,13 +17,13 @@ import (
 var anyPriority = fmt.Sprintf("priority IN (%d, %d, %d, %d, %d)", rotation.Deciding, rotation.Urgent, rotation.Begun, rotation.Ready, rotation.Routine)
 
 // DueSecrets implements engine.LeaderStore.
-func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (found engine.Due[rotation.SecretID], err error) {
+func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (found engine.Due[ref.Secret], err error) {
 	match := everything
 	for _, vault := range exceptVaults {
 		match = match.and("vault <> ?", vault)
 	}
 	err = l.store.read(ctx, func(t tx) error {
-		found, err = due[rotation.SecretID](t, "secrets", "secret", match, now, limit)
+		found, err = due[ref.Secret](t, "secrets", "secret", match, now, limit)
 		return err
 	})
 	return found, err
@@ -89,7 +90,7 @@ func wake(table, key string) string {
 }
 
 // wakeSecrets also creates the rows of those that are newly bound.
-func (t tx) wakeSecrets(secrets map[rotation.SecretID]rotation.Turn) error {
+func (t tx) wakeSecrets(secrets map[ref.Secret]rotation.Turn) error {
 	var rows [][]any
 	for _, id := range slices.Sorted(maps.Keys(secrets)) {
 		rows = append(rows, []any{id, id.Vault(), secrets[id].Since.UnixMicro(), secrets[id].Priority})

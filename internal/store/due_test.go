@@ -3,7 +3,10 @@ package store
 import (
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -15,9 +18,9 @@ func keys[K ~string](due engine.Due[K]) (found []K) {
 }
 
 func workspacesAreDueInOrder(f *fixture) {
-	var settings []rotation.Settings
-	for _, name := range []rotation.WorkspaceRef{"taken", "first", "second", "renewal", "routine", "ready", "urgent"} {
-		settings = append(settings, binding("kv/db", name))
+	var settings []binding.Settings
+	for _, name := range []ref.Workspace{"taken", "first", "second", "renewal", "routine", "ready", "urgent"} {
+		settings = append(settings, settingsOf("kv/db", name))
 	}
 	f.configure(settings...)
 	now := time.Now().Add(time.Hour).Truncate(time.Second)
@@ -59,22 +62,22 @@ func workspacesAreDueInOrder(f *fixture) {
 }
 
 func secretsAreDueInOrder(f *fixture) {
-	f.configure(binding("kv/swept", "a"), binding("kv/hinted", "a"), binding("kv/asked", "a"), binding("kv-2/later", "a"))
+	f.configure(settingsOf("kv/swept", "a"), settingsOf("kv/hinted", "a"), settingsOf("kv/asked", "a"), settingsOf("kv-2/later", "a"))
 	later := time.Now().Add(time.Hour).Truncate(time.Second)
 	check(f.t, f.UpdateSecret(f.ctx, "kv-2/later", func(u *rotation.SecretUnit) { u.NextAt = later }))
-	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/hinted"}}))
+	check(f.t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/hinted"}}))
 	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
 	check(f.t, err)
 	_, err = f.rotate(engine.Selector{Secret: "kv/asked"}, engine.Once{}, "")
 	check(f.t, err)
-	due := func(at time.Time, limit int, except ...string) engine.Due[rotation.SecretID] {
+	due := func(at time.Time, limit int, except ...string) engine.Due[ref.Secret] {
 		due, err := f.DueSecrets(f.ctx, at, limit, except)
 		check(f.t, err)
 		return due
 	}
 
 	soon := later.Add(-time.Minute)
-	equal(f.t, "all", keys(due(soon, 10)), []rotation.SecretID{"kv/asked", "kv/hinted", "kv/swept"})
+	equal(f.t, "all", keys(due(soon, 10)), []ref.Secret{"kv/asked", "kv/hinted", "kv/swept"})
 	equal(f.t, "next", due(soon, 10).Next, later)
-	equal(f.t, "one, from other vaults", keys(due(later, 1, "kv", "kv-3")), []rotation.SecretID{"kv-2/later"})
+	equal(f.t, "one, from other vaults", keys(due(later, 1, "kv", "kv-3")), []ref.Secret{"kv-2/later"})
 }

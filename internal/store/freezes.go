@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"slices"
 
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -23,10 +24,10 @@ func (s *Store) Freezes(ctx context.Context) (freezes []*rotation.Freeze, err er
 }
 
 // Homes returns each workspace that has a configured binding.
-func (s *Store) Homes(ctx context.Context) (homes []rotation.Home, err error) {
+func (s *Store) Homes(ctx context.Context) (homes []ref.ResolvedWorkspace, err error) {
 	err = s.read(ctx, func(t tx) error {
 		return t.each(func(rows *sql.Rows) error {
-			var h rotation.Home
+			var h ref.ResolvedWorkspace
 			err := rows.Scan(&h.Key, &h.Name)
 			homes = append(homes, h)
 			return err

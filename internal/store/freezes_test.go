@@ -9,7 +9,7 @@ import (
 )
 
 func freezeIsInForceUntilItEnds(f *fixture) {
-	f.configure(binding("kv/db", "Busy"), binding("kv/api", "Busy"), binding("kv/db", "idle"))
+	f.configure(settingsOf("kv/db", "Busy"), settingsOf("kv/api", "Busy"), settingsOf("kv/db", "idle"))
 	_, err := f.rotate(engine.Selector{Workspace: "busy"}, engine.Once{}, "")
 	check(f.t, err)
 	for _, key := range []string{"busy", "idle"} {
@@ -40,9 +40,9 @@ func freezeIsInForceUntilItEnds(f *fixture) {
 }
 
 func workspaceIsShownItsPeers(f *fixture) {
-	producer := binding("kv/db", "db")
+	producer := settingsOf("kv/db", "db")
 	producer.Renew = &schedule.Schedule{}
-	f.configure(producer, binding("kv/db", "app"), binding("kv/api", "db"), binding("kv/api", "app"))
+	f.configure(producer, settingsOf("kv/db", "app"), settingsOf("kv/api", "db"), settingsOf("kv/api", "app"))
 	_, err := f.rotate(engine.Selector{}, engine.Once{}, "")
 	check(f.t, err)
 	check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) {

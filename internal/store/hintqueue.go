@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -26,11 +26,11 @@ type hintQueue struct {
 }
 
 type delivery struct {
-	hints  []rotation.Hint
+	hints  []remote.Hint
 	stored chan error
 }
 
-func startHintQueue(insert func(context.Context, []rotation.Hint) error) *hintQueue {
+func startHintQueue(insert func(context.Context, []remote.Hint) error) *hintQueue {
 	ctx, cancel := context.WithCancel(context.Background())
 	q := &hintQueue{deliveries: make(chan delivery, maxWaiting), cancel: cancel, stopped: make(chan struct{})}
 	go func() {
@@ -47,7 +47,7 @@ func startHintQueue(insert func(context.Context, []rotation.Hint) error) *hintQu
 	return q
 }
 
-func (q *hintQueue) commit(ctx context.Context, first delivery, insert func(context.Context, []rotation.Hint) error) {
+func (q *hintQueue) commit(ctx context.Context, first delivery, insert func(context.Context, []remote.Hint) error) {
 	// Requests that are ready to run get to share this commit, which costs a lone one nothing.
 	runtime.Gosched()
 	batch, hints := []delivery{first}, slices.Clone(first.hints)
@@ -62,7 +62,7 @@ func (q *hintQueue) commit(ctx context.Context, first delivery, insert func(cont
 }
 
 // add returns nil only once the hints are committed.
-func (q *hintQueue) add(ctx context.Context, hints []rotation.Hint) error {
+func (q *hintQueue) add(ctx context.Context, hints []remote.Hint) error {
 	deliveries, stored := q.deliveries, make(chan error, 1)
 	for {
 		select {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -21,12 +23,12 @@ const (
 )
 
 // AddHints implements engine.Store.
-func (s *Store) AddHints(ctx context.Context, hints []rotation.Hint) error {
+func (s *Store) AddHints(ctx context.Context, hints []remote.Hint) error {
 	return s.hints.add(ctx, hints)
 }
 
 // commitHints only appends, so it needs no lock.
-func (s *Store) commitHints(ctx context.Context, hints []rotation.Hint) error {
+func (s *Store) commitHints(ctx context.Context, hints []remote.Hint) error {
 	doc, err := encode(hints)
 	if err != nil {
 		return err
@@ -42,11 +44,11 @@ func (s *Store) commitHints(ctx context.Context, hints []rotation.Hint) error {
 }
 
 // SortHints implements engine.LeaderStore.
-func (l *Leader) SortHints(ctx context.Context, take func(*rotation.SecretRecord, []rotation.Hint, time.Time)) (sorted int, more bool, err error) {
+func (l *Leader) SortHints(ctx context.Context, take func(*rotation.SecretRecord, []remote.Hint, time.Time)) (sorted int, more bool, err error) {
 	err = l.write(ctx, func(t tx) error {
-		bySecret := map[rotation.SecretID][]rotation.Hint{}
+		bySecret := map[ref.Secret][]remote.Hint{}
 		for more = true; more && sorted < enoughSorted; {
-			commits, err := documents[[]rotation.Hint](t, `DELETE FROM hints WHERE id IN (SELECT id FROM hints ORDER BY id LIMIT $1) RETURNING doc`, commitsSorted)
+			commits, err := documents[[]remote.Hint](t, `DELETE FROM hints WHERE id IN (SELECT id FROM hints ORDER BY id LIMIT $1) RETURNING doc`, commitsSorted)
 			if err != nil {
 				return err
 			}

@@ -5,11 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 func everyHintIsSortedOnce(f *fixture) {
-	f.configure(binding("kv/db", "a"))
+	f.configure(settingsOf("kv/db", "a"))
 	want := make([]string, 400)
 	var got []string
 	together(f.t, 9, func(sender int) error {
@@ -19,7 +22,7 @@ func everyHintIsSortedOnce(f *fixture) {
 		}
 		for i := sender; i < len(want); i += 8 {
 			want[i] = fmt.Sprintf("%03d", i)
-			if err := f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: want[i]}, {Secret: "kv/unbound", Version: "x"}}); err != nil {
+			if err := f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/db", Version: want[i]}, {Secret: "kv/unbound", Version: "x"}}); err != nil {
 				return err
 			}
 		}
@@ -31,11 +34,11 @@ func everyHintIsSortedOnce(f *fixture) {
 }
 
 func eachSecretGetsItsOwnHints(f *fixture) {
-	var settings []rotation.Settings
-	var hints []rotation.Hint
+	var settings []binding.Settings
+	var hints []remote.Hint
 	for i := range 279 {
-		id := rotation.SecretID(fmt.Sprint("kv/s", i))
-		settings, hints = append(settings, binding(id, "a")), append(hints, rotation.Hint{Secret: id, Version: string(id)})
+		id := ref.Secret(fmt.Sprint("kv/s", i))
+		settings, hints = append(settings, settingsOf(id, "a")), append(hints, remote.Hint{Secret: id, Version: string(id)})
 	}
 	f.configure(settings...)
 	check(f.t, f.AddHints(f.ctx, hints))
@@ -43,7 +46,7 @@ func eachSecretGetsItsOwnHints(f *fixture) {
 	check(f.t, err)
 	check(f.t, f.AddHints(f.ctx, hints))
 	var taken int
-	_, _, err = f.SortHints(f.ctx, func(record *rotation.SecretRecord, hints []rotation.Hint, _ time.Time) {
+	_, _, err = f.SortHints(f.ctx, func(record *rotation.SecretRecord, hints []remote.Hint, _ time.Time) {
 		if len(record.Hints) == 1 && record.Hints[0].Version == hints[0].Version {
 			taken++
 		}
@@ -53,8 +56,8 @@ func eachSecretGetsItsOwnHints(f *fixture) {
 }
 
 func failedSortLosesNoHint(f *fixture) {
-	f.configure(binding("kv/db", "a"))
-	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: "1"}}))
+	f.configure(settingsOf("kv/db", "a"))
+	check(f.t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/db", Version: "1"}}))
 	f.exec(`UPDATE secrets SET standing = 'broken'`)
 	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
 	wantError(f.t, err, "reading a stored")

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -41,11 +43,11 @@ func usedFile(t *testing.T) (path string, rows map[string][]string) {
 	f := newFixture(t, OpenSQLite, path)
 	f.fleet()
 	check(t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) {
-		l.Configure(rotation.Configuration{Bindings: []rotation.Settings{binding("kv/ab", "app-1")}, Defaults: rotation.Options{Apply: rotation.ApplyManual}})
+		l.Configure(rotation.Configuration{Bindings: []binding.Settings{settingsOf("kv/ab", "app-1")}, Defaults: binding.Options{Apply: binding.ApplyManual}})
 	}))
 	f.NotifyOn([]string{"slack"})
 	f.breakSecrets("kv/ab")
-	check(t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/ab", Version: "1"}}))
+	check(t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/ab", Version: "1"}}))
 	check(t, f.UpdateFreezes(f.ctx, func(l *rotation.Ledger) error {
 		_, err := l.Freeze("*", time.Time{}, rotation.Request{Reason: "year end"})
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/leader"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -40,8 +41,8 @@ func oneHoldsTheLease(f *fixture) {
 }
 
 func termThatIsOverWritesNothing(f *fixture) {
-	f.configure(binding("kv/db", "a"))
-	check(f.t, f.AddHints(f.ctx, []rotation.Hint{{Secret: "kv/db", Version: "1"}}))
+	f.configure(settingsOf("kv/db", "a"))
+	check(f.t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/db", Version: "1"}}))
 	old, err := f.Claim(f.ctx, "stalled", 0)
 	check(f.t, err)
 	current, err := f.Claim(f.ctx, "successor", time.Hour)

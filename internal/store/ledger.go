@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -21,7 +22,7 @@ func newID() string { return uuid.Must(uuid.NewV7()).String() }
 func (t tx) newLedger() rotation.Ledger {
 	return rotation.Ledger{
 		Now: t.now, NewID: newID,
-		Bindings: map[string]*rotation.Binding{}, Standings: map[rotation.SecretID]rotation.Standing{},
+		Bindings: map[string]*rotation.Binding{}, Standings: map[ref.Secret]rotation.Standing{},
 	}
 }
 

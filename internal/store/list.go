@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -116,7 +117,7 @@ func (t tx) rotation(id string) (*rotation.Rotation, error) {
 }
 
 // Audit lists audit entries, newest first. An empty secret matches all.
-func (s *Store) Audit(ctx context.Context, secret rotation.SecretID, page Page) (found List[rotation.Entry], err error) {
+func (s *Store) Audit(ctx context.Context, secret ref.Secret, page Page) (found List[rotation.Entry], err error) {
 	match := everything.andIf("secret = ?", string(secret)).andIf("id < ?", page.Cursor)
 	err = s.read(ctx, func(t tx) error {
 		found, err = list(t, "audit", match, page, func(e *rotation.Entry) string { return e.ID })

@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -29,10 +31,10 @@ func pages[T any](t *testing.T, id func(*T) string, read func(Page) (List[T], er
 
 // fleet stores enough to need every size of batch: 3 secrets in 93 workspaces.
 func (f *fixture) fleet() {
-	var settings []rotation.Settings
+	var settings []binding.Settings
 	for i := range 93 {
-		for _, secret := range []rotation.SecretID{"kv/a-b", "kv/ab", "kv-2/a"} {
-			settings = append(settings, binding(secret, rotation.WorkspaceRef(fmt.Sprint("App-", i))))
+		for _, secret := range []ref.Secret{"kv/a-b", "kv/ab", "kv-2/a"} {
+			settings = append(settings, settingsOf(secret, ref.Workspace(fmt.Sprint("App-", i))))
 		}
 	}
 	f.configure(settings...)
@@ -73,7 +75,7 @@ func rotationsAreListedBySeveralStates(f *fixture) {
 		{rotation.Held, rotation.Held},
 		{rotation.Blocked, rotation.Canceled},
 	} {
-		for _, secret := range []rotation.SecretID{"", "kv/ab"} {
+		for _, secret := range []ref.Secret{"", "kv/ab"} {
 			var want []string
 			for _, r := range slices.Backward(all) {
 				if slices.Contains(states, r.State) && (secret == "" || r.Settings.Secret == secret) {
@@ -90,9 +92,9 @@ func (f *fixture) bindings(q BindingQuery) []string {
 }
 
 func bindingsAreSearchedAndFilteredByStatus(f *fixture) {
-	var settings []rotation.Settings
+	var settings []binding.Settings
 	for i := range censusPage + 100 {
-		settings = append(settings, binding(rotation.SecretID(fmt.Sprintf("kv/s%03d", i)), rotation.WorkspaceRef([]string{"Even_app", "odd-app"}[i%2])))
+		settings = append(settings, settingsOf(ref.Secret(fmt.Sprintf("kv/s%03d", i)), ref.Workspace([]string{"Even_app", "odd-app"}[i%2])))
 	}
 	f.configure(settings...)
 	_, err := f.rotate(engine.Selector{Workspace: "odd-app"}, engine.Once{}, "")
@@ -111,7 +113,7 @@ func bindingsAreSearchedAndFilteredByStatus(f *fixture) {
 
 func anyTextIsStored(f *fixture) {
 	const text = "'); DROP TABLE audit; -- \x00 %s $1 \\u0000 🔑"
-	f.configure(binding("kv/db", "a"))
+	f.configure(settingsOf("kv/db", "a"))
 	opened, err := f.rotate(engine.Selector{}, engine.Once{}, text)
 	check(f.t, err)
 	_, history, err := f.Rotation(f.ctx, opened[0].ID)

@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -15,7 +16,7 @@ func (f *fixture) breakSecrets(ids ...rotation.SecretID) {
 }
 
 // next is that of the channel slack.
-func (f *fixture) next(limit int) (id string, secrets []rotation.SecretID) {
+func (f *fixture) next(limit int) (id string, secrets []ref.Secret) {
 	f.t.Helper()
 	n, err := f.NextNotification(f.ctx, "slack", limit)
 	check(f.t, err)
@@ -35,10 +36,10 @@ func (f *fixture) waiting(channel string) int {
 
 func notificationStaysUntilSent(f *fixture) {
 	f.NotifyOn([]string{"slack", "teams"})
-	f.configure(binding("kv/a", "w"), binding("kv/b", "w"), binding("kv/c", "w"), binding("kv/d", "w"))
+	f.configure(settingsOf("kv/a", "w"), settingsOf("kv/b", "w"), settingsOf("kv/c", "w"), settingsOf("kv/d", "w"))
 	f.breakSecrets("kv/c", "kv/a", "kv/b")
 	first, secrets := f.next(2)
-	equal(f.t, "the first notification", secrets, []rotation.SecretID{"kv/c", "kv/a"})
+	equal(f.t, "the first notification", secrets, []ref.Secret{"kv/c", "kv/a"})
 
 	f.breakSecrets("kv/d")
 	check(f.t, f.reopen())
@@ -48,10 +49,10 @@ func notificationStaysUntilSent(f *fixture) {
 
 	check(f.t, f.NotificationSent(f.ctx, "slack", first))
 	second, secrets := f.next(10)
-	equal(f.t, "the second notification", secrets, []rotation.SecretID{"kv/b", "kv/d"})
+	equal(f.t, "the second notification", secrets, []ref.Secret{"kv/b", "kv/d"})
 	equal(f.t, "it has the first one's id", second == first, false)
 	smaller, secrets := f.next(1)
-	equal(f.t, "the second under a lower limit", secrets, []rotation.SecretID{"kv/b"})
+	equal(f.t, "the second under a lower limit", secrets, []ref.Secret{"kv/b"})
 	equal(f.t, "it has the larger one's id", smaller == second, false)
 	equal(f.t, "notices for the other channel", f.waiting("teams"), 4)
 
@@ -66,7 +67,7 @@ func notificationStaysUntilSent(f *fixture) {
 
 func noticeIsCommittedWithItsCause(f *fixture) {
 	f.NotifyOn([]string{"slack"})
-	f.configure(binding("kv/a", "w"))
+	f.configure(settingsOf("kv/a", "w"))
 	f.exec(`ALTER TABLE audit RENAME TO gone`)
 	err := f.UpdateSecret(f.ctx, "kv/a", func(u *rotation.SecretUnit) { u.Listed(nil, u.Now, rotation.Limits{SweepInterval: time.Hour}) })
 	wantError(f.t, err, "audit")

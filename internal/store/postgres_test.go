@@ -63,7 +63,7 @@ func TestStalledTransactionStopsNoEventAndIsEnded(t *testing.T) {
 	t.Parallel()
 	url := newDatabase(t)
 	stalled, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
-	other.configure(binding("kv/db", "a"))
+	other.configure(settingsOf("kv/db", "a"))
 	err := stalled.UpdateWorkspace(t.Context(), "a", func(u *rotation.WorkspaceUnit) {
 		u.Tallies = map[string]*rotation.Tally{"v": {Highest: 100}}
 		check(t, other.AddHints(t.Context(), nil))

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // UpdateSecret implements engine.LeaderStore.
-func (l *Leader) UpdateSecret(ctx context.Context, id rotation.SecretID, fn func(*rotation.SecretUnit)) error {
+func (l *Leader) UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotation.SecretUnit)) error {
 	return l.write(ctx, func(t tx) error {
 		u := &rotation.SecretUnit{ID: id}
 		var versions string
@@ -60,10 +61,10 @@ func (l *Leader) UpdateSecret(ctx context.Context, id rotation.SecretID, fn func
 const isBound = `EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = secrets.secret AND removed_at IS NULL)`
 
 // loadSecrets returns the records of those secrets that meet a condition.
-func (t tx) loadSecrets(condition string, ids ...rotation.SecretID) (map[rotation.SecretID]*rotation.SecretRecord, error) {
-	records := map[rotation.SecretID]*rotation.SecretRecord{}
+func (t tx) loadSecrets(condition string, ids ...rotation.SecretID) (map[ref.Secret]*rotation.SecretRecord, error) {
+	records := map[ref.Secret]*rotation.SecretRecord{}
 	scan := func(rows *sql.Rows) error {
-		var id rotation.SecretID
+		var id ref.Secret
 		var record rotation.SecretRecord
 		var standing, hints string
 		var nextAt sql.NullInt64
@@ -77,7 +78,7 @@ func (t tx) loadSecrets(condition string, ids ...rotation.SecretID) (map[rotatio
 		func(query string, args ...any) error { return t.each(scan, query, args...) })
 }
 
-func (t tx) saveSecrets(records map[rotation.SecretID]*rotation.SecretRecord) error {
+func (t tx) saveSecrets(records map[ref.Secret]*rotation.SecretRecord) error {
 	var rows [][]any
 	for id, record := range records {
 		standing, err := encode(record.Standing)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -114,7 +115,7 @@ func (l *Leader) UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error
 }
 
 // UpdateBindings implements engine.Store.
-func (s *Store) UpdateBindings(ctx context.Context, secret rotation.SecretID, fn func(*rotation.Ledger) error) error {
+func (s *Store) UpdateBindings(ctx context.Context, secret ref.Secret, fn func(*rotation.Ledger) error) error {
 	return s.write(ctx, func(t tx) error { return t.updateBindings(everything.and("secret = ?", string(secret)), fn) })
 }
 

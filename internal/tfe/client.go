@@ -1,6 +1,6 @@
 // Package tfe talks to HCP Terraform or Terraform Enterprise through go-tfe.
 //
-// Every error is a *rotation.Failure whose cause holds no token, value or link. No call is
+// Every error is a *remote.Failure whose cause holds no token, value or link. No call is
 // repeated here: whether that is safe is the engine's to say.
 package tfe
 
@@ -17,6 +17,7 @@ import (
 	gotfe "github.com/hashicorp/go-tfe"
 
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -85,8 +86,8 @@ func explain(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	var f rotation.Failure
-	switch known, ok := errors.AsType[*rotation.Failure](err); {
+	var f remote.Failure
+	switch known, ok := errors.AsType[*remote.Failure](err); {
 	case ok:
 		f = *known
 	case errors.Is(err, context.DeadlineExceeded):
@@ -113,7 +114,7 @@ func get[T any](ctx context.Context, c *Client, doing, path string, query url.Va
 }
 
 func isKind(err error, kinds ...rotation.FailureKind) bool {
-	f, ok := errors.AsType[*rotation.Failure](err)
+	f, ok := errors.AsType[*remote.Failure](err)
 	return ok && slices.Contains(kinds, f.Kind)
 }
 
@@ -131,7 +132,7 @@ func (c *Client) Self(ctx context.Context) (string, error) {
 	}
 	account, err := get[relation](ctx, c, "reading the token's account", "account/details", nil)
 	switch {
-	case isKind(err, rotation.Forbidden, rotation.Refused):
+	case isKind(err, remote.Forbidden, remote.Refused):
 		account = &relation{}
 	case err != nil:
 		return "", err

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/auth"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
 )
@@ -21,9 +21,9 @@ var calls = map[sim.Op]func(*scene) error{
 	sim.OpReadWorkspace: func(s *scene) error { return errOf(s.client.Workspace(s.Context(), "db-prod")) },
 	sim.OpListVariables: func(s *scene) error { return errOf(s.client.Variables(s.Context(), s.ws.ID())) },
 	sim.OpUpdateVariable: func(s *scene) error {
-		return s.client.SetValue(s.Context(), s.ws.ID(), rotation.Variable{ID: "var-1", Value: "planted-value"})
+		return s.client.SetValue(s.Context(), s.ws.ID(), remote.Variable{ID: "var-1", Value: "planted-value"})
 	},
-	sim.OpCreateRun: func(s *scene) error { return errOf(s.client.CreateRun(s.Context(), s.ws.ID(), rotation.RunRequest{})) },
+	sim.OpCreateRun: func(s *scene) error { return errOf(s.client.CreateRun(s.Context(), s.ws.ID(), remote.RunRequest{})) },
 	sim.OpReadRun:   func(s *scene) error { return errOf(s.client.Run(s.Context(), "run-1")) },
 	sim.OpListRuns: func(s *scene) error {
 		_, _, err := s.client.Runs(s.Context(), s.ws.ID(), 1)
@@ -36,25 +36,25 @@ var calls = map[sim.Op]func(*scene) error{
 func TestEachFailureHasItsKindAndIsSentOnce(t *testing.T) {
 	tests := []struct {
 		hook  sim.Hook
-		kind  rotation.FailureKind
+		kind  remote.FailureKind
 		cause string
 	}{
-		{sim.Answer(400, "planted"), rotation.Refused, "HTTP 400"},
-		{sim.Status(401), rotation.Denied, "HTTP 401"},
-		{sim.Status(403), rotation.Forbidden, "HTTP 403"},
-		{sim.Status(404), rotation.Forbidden, "HTTP 404"},
-		{sim.Status(408), rotation.Unclear, "HTTP 408"},
-		{sim.Status(409), rotation.Conflict, "HTTP 409"},
-		{sim.Answer(413, "planted"), rotation.Refused, "HTTP 413"},
-		{sim.Answer(422, "planted"), rotation.Refused, "HTTP 422"},
-		{sim.Status(429), rotation.Throttled, "HTTP 429"},
-		{sim.Answer(500, "planted"), rotation.Unclear, "HTTP 500"},
-		{sim.Status(503), rotation.Unclear, "HTTP 503"},
-		{sim.Answer(307, "", "Location", sim.TerraformAddress+"/planted"), rotation.Unclear, "a redirect"},
-		{sim.Answer(307, ""), rotation.Unclear, "a redirect"},
-		{sim.Answer(304, ""), rotation.Unclear, "a redirect"},
-		{sim.LoseReply, rotation.Unclear, sim.ErrReplyLost.Error()},
-		{sim.NeverAnswer, rotation.Unclear, "no answer in time"},
+		{sim.Answer(400, "planted"), remote.Refused, "HTTP 400"},
+		{sim.Status(401), remote.Denied, "HTTP 401"},
+		{sim.Status(403), remote.Forbidden, "HTTP 403"},
+		{sim.Status(404), remote.Forbidden, "HTTP 404"},
+		{sim.Status(408), remote.Unclear, "HTTP 408"},
+		{sim.Status(409), remote.Conflict, "HTTP 409"},
+		{sim.Answer(413, "planted"), remote.Refused, "HTTP 413"},
+		{sim.Answer(422, "planted"), remote.Refused, "HTTP 422"},
+		{sim.Status(429), remote.Throttled, "HTTP 429"},
+		{sim.Answer(500, "planted"), remote.Unclear, "HTTP 500"},
+		{sim.Status(503), remote.Unclear, "HTTP 503"},
+		{sim.Answer(307, "", "Location", sim.TerraformAddress+"/planted"), remote.Unclear, "a redirect"},
+		{sim.Answer(307, ""), remote.Unclear, "a redirect"},
+		{sim.Answer(304, ""), remote.Unclear, "a redirect"},
+		{sim.LoseReply, remote.Unclear, sim.ErrReplyLost.Error()},
+		{sim.NeverAnswer, remote.Unclear, "no answer in time"},
 	}
 	for op, call := range calls {
 		for _, tt := range tests {
@@ -75,7 +75,7 @@ func TestAReplyThatSaysNothingIsUnclear(t *testing.T) {
 		for _, body := range bodies {
 			playAs(t, fmt.Sprint(op, "/", body), func(s *scene) {
 				s.inject(op, sim.Answer(http.StatusOK, body))
-				s.fails(calls[op](s), rotation.Unclear)
+				s.fails(calls[op](s), remote.Unclear)
 			})
 		}
 	}
@@ -86,7 +86,7 @@ func TestACallEndsAtItsDeadline(t *testing.T) {
 		playAs(t, string(op), func(s *scene) {
 			s.inject(op, sim.NeverAnswer)
 			start := time.Now()
-			s.fails(call(s), rotation.Unclear)
+			s.fails(call(s), remote.Unclear)
 			equal(s, time.Since(start), 30*time.Second)
 		})
 	}
@@ -97,7 +97,7 @@ func TestACanceledCallSaysSo(t *testing.T) {
 		s.inject(sim.OpReadRun, sim.NeverAnswer)
 		ctx, cancel := context.WithCancel(s.Context())
 		time.AfterFunc(time.Second, cancel)
-		equal(s, s.fails(errOf(s.client.Run(ctx, "run-1")), rotation.Unclear).Cause, "reading the run: the call was canceled")
+		equal(s, s.fails(errOf(s.client.Run(ctx, "run-1")), remote.Unclear).Cause, "reading the run: the call was canceled")
 	})
 }
 
@@ -128,8 +128,8 @@ func TestTheTokenFollowsItsFile(t *testing.T) {
 		self := func() (string, error) { return s.client.Self(s.Context()) }
 		s.connect(func(o *tfe.Options) { o.Token = auth.FromFile(file) })
 
-		s.fails(errOf(self()), rotation.Throttled)
-		s.fails(calls[sim.OpCreateRun](s), rotation.Throttled)
+		s.fails(errOf(self()), remote.Throttled)
+		s.fails(calls[sim.OpCreateRun](s), remote.Throttled)
 		equal(s, len(s.world.Calls()), 0)
 
 		write(sim.TerraformToken)
@@ -138,7 +138,7 @@ func TestTheTokenFollowsItsFile(t *testing.T) {
 		equal(s, len(s.world.Calls(sim.OpReadAccount)), 1)
 
 		s.world.SetTerraformToken("planted-second")
-		s.fails(calls[sim.OpReadWorkspace](s), rotation.Denied)
+		s.fails(calls[sim.OpReadWorkspace](s), remote.Denied)
 		write("planted-second")
 		equal(s, calls[sim.OpReadWorkspace](s), nil)
 		equal(s, must(self()), sim.ServerUserID)
@@ -153,7 +153,7 @@ func TestSelf(t *testing.T) {
 	})
 	playAs(t, "an outage is not remembered", func(s *scene) {
 		s.world.Inject(sim.Fault{Times: 1, Hook: sim.Status(http.StatusBadGateway)})
-		s.fails(errOf(s.client.Self(s.Context())), rotation.Unclear)
+		s.fails(errOf(s.client.Self(s.Context())), remote.Unclear)
 		equal(s, must(s.client.Self(s.Context())), sim.ServerUserID)
 	})
 }

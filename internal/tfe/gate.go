@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -68,7 +68,7 @@ func (c *Client) Admit(urgent bool) time.Duration {
 func (g *gate) token() (string, error) {
 	token, err := g.options.Token.Value()
 	if err != nil {
-		return "", &rotation.Failure{Kind: rotation.Throttled, Cause: "reading the token: " + err.Error()}
+		return "", &remote.Failure{Kind: remote.Throttled, Cause: "reading the token: " + err.Error()}
 	}
 	return token, nil
 }
@@ -86,7 +86,7 @@ func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
 	if isRedirect(res) {
 		// go-tfe would send the token after it, or take it for success if it leads nowhere.
 		defer res.Body.Close()
-		return nil, &rotation.Failure{Cause: "the server answered with a redirect; check terraform.address"}
+		return nil, &remote.Failure{Cause: "the server answered with a redirect; check terraform.address"}
 	}
 	res.Body = http.MaxBytesReader(nil, res.Body, maxReplySize)
 	return res, nil
@@ -109,7 +109,7 @@ func (g *gate) send(req *http.Request) (*http.Response, error) {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, err
 	case err != nil:
-		return nil, &rotation.Failure{Cause: err.Error()}
+		return nil, &remote.Failure{Cause: err.Error()}
 	case res.StatusCode < http.StatusBadRequest:
 		return res, nil
 	}
@@ -120,7 +120,7 @@ func (g *gate) send(req *http.Request) (*http.Response, error) {
 // wait returns once there is room under the rate limits.
 func (g *gate) wait(req *http.Request) error {
 	if g.calls.Wait(req.Context()) != nil {
-		return &rotation.Failure{Kind: rotation.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
+		return &remote.Failure{Kind: remote.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
 	}
 	if listsRuns, _ := path.Match("/api/v2/workspaces/*/runs", req.URL.Path); !listsRuns {
 		return nil
@@ -130,30 +130,30 @@ func (g *gate) wait(req *http.Request) error {
 	ctx, cancel := context.WithTimeout(req.Context(), listPatience)
 	defer cancel()
 	if g.lists.Wait(ctx) != nil {
-		return &rotation.Failure{Kind: rotation.Throttled, Cause: "only 30 run lists are allowed in a minute", RetryAfter: listPatience}
+		return &remote.Failure{Kind: remote.Throttled, Cause: "only 30 run lists are allowed in a minute", RetryAfter: listPatience}
 	}
 	return nil
 }
 
 func isRedirect(res *http.Response) bool { return res.StatusCode >= http.StatusMultipleChoices }
 
-func refusal(req *http.Request, res *http.Response) *rotation.Failure {
-	f := &rotation.Failure{Cause: fmt.Sprintf("HTTP %d", res.StatusCode)}
+func refusal(req *http.Request, res *http.Response) *remote.Failure {
+	f := &remote.Failure{Cause: fmt.Sprintf("HTTP %d", res.StatusCode)}
 	switch res.StatusCode {
 	case http.StatusUnauthorized:
-		f.Kind = rotation.Denied
+		f.Kind = remote.Denied
 	case http.StatusForbidden, http.StatusNotFound:
-		f.Kind = rotation.Forbidden
+		f.Kind = remote.Forbidden
 	case http.StatusConflict:
-		f.Kind = rotation.Conflict
+		f.Kind = remote.Conflict
 	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusRequestEntityTooLarge:
-		f.Kind = rotation.Refused
+		f.Kind = remote.Refused
 		// Only here is the server's text kept: elsewhere it could repeat a variable's value.
 		if req.URL.Path == "/api/v2/runs" {
 			f.Cause += detail(res.Body)
 		}
 	case http.StatusTooManyRequests:
-		f.Kind = rotation.Throttled
+		f.Kind = remote.Throttled
 		if seconds, err := strconv.ParseFloat(res.Header.Get("X-RateLimit-Reset"), 64); err == nil && seconds > 0 {
 			f.RetryAfter = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
 		}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
 )
@@ -19,7 +19,7 @@ func TestRetryAfter(t *testing.T) {
 	} {
 		playAs(t, reset, func(s *scene) {
 			s.inject(sim.OpCreateRun, sim.Answer(http.StatusTooManyRequests, "", "X-RateLimit-Reset", reset))
-			equal(s, s.fails(calls[sim.OpCreateRun](s), rotation.Throttled).RetryAfter, want)
+			equal(s, s.fails(calls[sim.OpCreateRun](s), remote.Throttled).RetryAfter, want)
 			equal(s, len(s.world.Calls()), 1)
 		})
 	}
@@ -55,7 +55,7 @@ func TestACallWithoutRoomIsNotSent(t *testing.T) {
 	play(t, func(s *scene) {
 		s.connect(func(o *tfe.Options) { o.RateLimit = 0.01 })
 		s.createRun()
-		s.fails(calls[sim.OpCreateRun](s), rotation.Throttled)
+		s.fails(calls[sim.OpCreateRun](s), remote.Throttled)
 		equal(s, len(s.world.Calls()), 1)
 	})
 }
@@ -96,7 +96,7 @@ func TestALongWaitForAListIsLeftToTheCaller(t *testing.T) {
 		}
 		for range callers {
 			if err := <-results; err != nil {
-				equal(s, s.fails(err, rotation.Throttled).RetryAfter, 5*time.Second)
+				equal(s, s.fails(err, remote.Throttled).RetryAfter, 5*time.Second)
 			}
 		}
 		equal(s, s.served(sim.OpListRuns), callers-1)
@@ -119,7 +119,7 @@ func TestOnlyARefusedRunKeepsTheServersText(t *testing.T) {
 	for _, tt := range tests {
 		playAs(t, tt.name, func(s *scene) {
 			s.inject(tt.op, refuse(tt.detail))
-			equal(s, s.fails(calls[tt.op](s), rotation.Refused).Cause, tt.want)
+			equal(s, s.fails(calls[tt.op](s), remote.Refused).Cause, tt.want)
 		})
 	}
 }

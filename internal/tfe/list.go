@@ -7,7 +7,7 @@ import (
 
 	gotfe "github.com/hashicorp/go-tfe"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -29,7 +29,7 @@ func listPage[T any](ctx context.Context, c *Client, doing, path string, number 
 	}
 	if reply.Data == nil {
 		// Taken for an empty list, this would say that a variable or a run does not exist.
-		return nil, false, &rotation.Failure{Cause: doing + ": the reply holds no list"}
+		return nil, false, &remote.Failure{Cause: doing + ": the reply holds no list"}
 	}
 	return reply.Data, reply.Meta.Pagination.NextPage != 0, nil
 }
@@ -46,5 +46,5 @@ func listAll[T any](ctx context.Context, c *Client, doing, path string) ([]T, er
 			return all, nil
 		}
 	}
-	return nil, &rotation.Failure{Cause: doing + ": the list does not end"}
+	return nil, &remote.Failure{Cause: doing + ": the list does not end"}
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 // Plan implements engine.Terraform.
-func (c *Client) Plan(ctx context.Context, run rotation.RunStatus) (plan.Source, error) {
+func (c *Client) Plan(ctx context.Context, run remote.Run) (plan.Source, error) {
 	src := plan.Source{Counts: run.Counts}
 	if run.PlanID == "" {
 		return src, nil
@@ -52,7 +52,7 @@ func (c *Client) download(ctx context.Context, planID, form string) ([]byte, err
 		return nil, err
 	}
 	res, err := c.gate.send(req)
-	if isKind(err, rotation.Forbidden, rotation.Refused) {
+	if isKind(err, remote.Forbidden, remote.Refused) {
 		return nil, nil
 	}
 	if err != nil {
@@ -69,7 +69,7 @@ func (c *Client) download(ctx context.Context, planID, form string) ([]byte, err
 func (c *Client) follow(ctx context.Context, from *http.Request, location string) ([]byte, error) {
 	link, err := from.URL.Parse(location)
 	if err != nil || location == "" || link.Scheme != "https" {
-		return nil, &rotation.Failure{Cause: "its link is not an https URL"}
+		return nil, &remote.Failure{Cause: "its link is not an https URL"}
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil) //nolint:gosec // Only the server knows where its plans are stored.
 	if err != nil {
@@ -85,7 +85,7 @@ func (c *Client) follow(ctx context.Context, from *http.Request, location string
 		} else if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 			cause += ": " + untrusted.Error()
 		}
-		return nil, &rotation.Failure{Cause: cause}
+		return nil, &remote.Failure{Cause: cause}
 	}
 	defer res.Body.Close()
 	switch res.StatusCode {
@@ -94,7 +94,7 @@ func (c *Client) follow(ctx context.Context, from *http.Request, location string
 	case http.StatusNoContent, http.StatusNotFound:
 		return nil, nil
 	}
-	return nil, &rotation.Failure{Cause: fmt.Sprintf("HTTP %d from %s, which stores it", res.StatusCode, link.Hostname())}
+	return nil, &remote.Failure{Cause: fmt.Sprintf("HTTP %d from %s, which stores it", res.StatusCode, link.Hostname())}
 }
 
 // keepLinkSecret lets a store redirect again, but only over TLS and without naming the last link.

@@ -13,14 +13,14 @@ import (
 
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/property"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
 )
 
 // readsTheBump checks that a run's plan arrives whole. Without its schemas, the attribute that
 // turns unknown in it would be an unrelated change.
-func (s *scene) readsTheBump(run rotation.RunStatus) {
+func (s *scene) readsTheBump(run remote.Run) {
 	s.Helper()
 	src := must(s.client.Plan(s.Context(), run))
 	equal(s, src.Counts, run.Counts)
@@ -29,7 +29,7 @@ func (s *scene) readsTheBump(run rotation.RunStatus) {
 }
 
 // failsToRead checks that a run's plan is a failure, and that no part of it is returned.
-func (s *scene) failsToRead(run rotation.RunStatus, kind rotation.FailureKind) {
+func (s *scene) failsToRead(run remote.Run, kind remote.FailureKind) {
 	s.Helper()
 	src, err := s.client.Plan(s.Context(), run)
 	s.fails(err, kind)
@@ -74,13 +74,13 @@ func TestFullPlans(t *testing.T) {
 	playAs(t, "not during an outage of the redacted one", func(s *scene) {
 		s.fullOnly()
 		s.inject(sim.OpReadRedactedPlan, sim.Status(http.StatusBadGateway))
-		s.failsToRead(s.settled(s.createRun()), rotation.Unclear)
+		s.failsToRead(s.settled(s.createRun()), remote.Unclear)
 		equal(s, len(s.world.Calls(sim.OpReadFullPlan)), 0)
 	})
 	playAs(t, "not if its schemas fail", func(s *scene) {
 		s.fullOnly()
 		s.inject(sim.OpReadSchemas, sim.Status(http.StatusBadGateway))
-		s.failsToRead(s.settled(s.createRun()), rotation.Unclear)
+		s.failsToRead(s.settled(s.createRun()), remote.Unclear)
 	})
 }
 
@@ -96,7 +96,7 @@ func TestAbsentPlans(t *testing.T) {
 		}
 	}
 	playAs(t, "a run without one", func(s *scene) {
-		equal(s, must(s.client.Plan(s.Context(), rotation.RunStatus{})), plan.Source{})
+		equal(s, must(s.client.Plan(s.Context(), remote.Run{})), plan.Source{})
 		equal(s, len(s.world.Calls()), 0)
 	})
 }
@@ -109,20 +109,20 @@ func TestFailedDownloads(t *testing.T) {
 		name string
 		op   sim.Op
 		hook sim.Hook
-		kind rotation.FailureKind
+		kind remote.FailureKind
 	}{
-		{"a bad token", sim.OpReadRedactedPlan, sim.Status(401), rotation.Denied},
-		{"throttled", sim.OpReadRedactedPlan, sim.Status(429), rotation.Throttled},
-		{"the API hangs", sim.OpReadRedactedPlan, sim.NeverAnswer, rotation.Unclear},
-		{"a link without TLS", sim.OpReadRedactedPlan, redirect("http://archivist.terraform.io/planted"), rotation.Unclear},
-		{"a malformed link", sim.OpReadRedactedPlan, redirect("https://a b/planted"), rotation.Unclear},
-		{"no link", sim.OpReadRedactedPlan, redirect(""), rotation.Unclear},
-		{"the link has expired", sim.OpReadBlob, sim.Answer(403, "planted"), rotation.Unclear},
-		{"the store fails", sim.OpReadBlob, sim.Status(500), rotation.Unclear},
-		{"the store hangs up", sim.OpReadBlob, sim.LoseReply, rotation.Unclear},
-		{"the store hangs", sim.OpReadBlob, sim.NeverAnswer, rotation.Unclear},
-		{"the store leaves TLS", sim.OpReadBlob, redirect("http://archivist.terraform.io/planted"), rotation.Unclear},
-		{"the store redirects for ever", sim.OpReadBlob, redirect("/v1/object/planted"), rotation.Unclear},
+		{"a bad token", sim.OpReadRedactedPlan, sim.Status(401), remote.Denied},
+		{"throttled", sim.OpReadRedactedPlan, sim.Status(429), remote.Throttled},
+		{"the API hangs", sim.OpReadRedactedPlan, sim.NeverAnswer, remote.Unclear},
+		{"a link without TLS", sim.OpReadRedactedPlan, redirect("http://archivist.terraform.io/planted"), remote.Unclear},
+		{"a malformed link", sim.OpReadRedactedPlan, redirect("https://a b/planted"), remote.Unclear},
+		{"no link", sim.OpReadRedactedPlan, redirect(""), remote.Unclear},
+		{"the link has expired", sim.OpReadBlob, sim.Answer(403, "planted"), remote.Unclear},
+		{"the store fails", sim.OpReadBlob, sim.Status(500), remote.Unclear},
+		{"the store hangs up", sim.OpReadBlob, sim.LoseReply, remote.Unclear},
+		{"the store hangs", sim.OpReadBlob, sim.NeverAnswer, remote.Unclear},
+		{"the store leaves TLS", sim.OpReadBlob, redirect("http://archivist.terraform.io/planted"), remote.Unclear},
+		{"the store redirects for ever", sim.OpReadBlob, redirect("/v1/object/planted"), remote.Unclear},
 	}
 	for _, tt := range tests {
 		playAs(t, tt.name, func(s *scene) {
@@ -147,18 +147,18 @@ func TestLinksGetNoTokenAndNoOtherLink(t *testing.T) {
 			}
 			return response(http.StatusOK, strings.NewReader("the plan"), nil), nil
 		})
-		equal(s, string(must(s.client.Plan(s.Context(), rotation.RunStatus{PlanID: "plan-1"})).JSON), "the plan")
+		equal(s, string(must(s.client.Plan(s.Context(), remote.Run{PlanID: "plan-1"})).JSON), "the plan")
 		equal(s, headers[1:], []http.Header{{}, {}})
 	})
 }
 
 // withBody runs a test twice: with a body served inline, and with it behind a link.
-func withBody(t *testing.T, body func(context.Context) io.Reader, test func(*scene, rotation.RunStatus)) {
+func withBody(t *testing.T, body func(context.Context) io.Reader, test func(*scene, remote.Run)) {
 	t.Helper()
 	withBodyOfLength(t, -1, body, test)
 }
 
-func withBodyOfLength(t *testing.T, length int64, body func(context.Context) io.Reader, test func(*scene, rotation.RunStatus)) {
+func withBodyOfLength(t *testing.T, length int64, body func(context.Context) io.Reader, test func(*scene, remote.Run)) {
 	t.Helper()
 	for name, host := range map[string]string{"inline": "app.terraform.io", "linked": "store.test"} {
 		playAs(t, name, func(s *scene) {
@@ -170,7 +170,7 @@ func withBodyOfLength(t *testing.T, length int64, body func(context.Context) io.
 				res.ContentLength = length
 				return res, nil
 			})
-			test(s, rotation.RunStatus{PlanID: "plan-1"})
+			test(s, remote.Run{PlanID: "plan-1"})
 		})
 	}
 }
@@ -182,7 +182,7 @@ func (f reader) Read(p []byte) (int, error) { return f(p) }
 func TestACutOffPlanIsNoPlan(t *testing.T) {
 	withBody(t, func(context.Context) io.Reader {
 		return io.MultiReader(strings.NewReader(`{"planted`), iotest.ErrReader(io.ErrUnexpectedEOF))
-	}, func(s *scene, run rotation.RunStatus) { s.failsToRead(run, rotation.Unclear) })
+	}, func(s *scene, run remote.Run) { s.failsToRead(run, remote.Unclear) })
 }
 
 func TestAStalledPlanEndsAtItsDeadline(t *testing.T) {
@@ -191,9 +191,9 @@ func TestAStalledPlanEndsAtItsDeadline(t *testing.T) {
 			<-ctx.Done()
 			return 0, ctx.Err()
 		}))
-	}, func(s *scene, run rotation.RunStatus) {
+	}, func(s *scene, run remote.Run) {
 		start := time.Now()
-		s.failsToRead(run, rotation.Unclear)
+		s.failsToRead(run, remote.Unclear)
 		equal(s, time.Since(start), 2*time.Minute)
 	})
 }
@@ -201,7 +201,7 @@ func TestAStalledPlanEndsAtItsDeadline(t *testing.T) {
 func TestAnEndlessPlanIsTooLarge(t *testing.T) {
 	withBody(t, func(context.Context) io.Reader {
 		return reader(func(p []byte) (int, error) { return len(p), nil })
-	}, func(s *scene, run rotation.RunStatus) {
+	}, func(s *scene, run remote.Run) {
 		src := must(s.client.Plan(s.Context(), run))
 		if _, err := plan.Read(src, nil); !errors.Is(err, plan.ErrTooLarge) {
 			s.Errorf("Read = %v, want ErrTooLarge", err)
@@ -211,13 +211,13 @@ func TestAnEndlessPlanIsTooLarge(t *testing.T) {
 
 func TestAPlanShortOfItsLengthIsNoPlan(t *testing.T) {
 	withBodyOfLength(t, 100, func(context.Context) io.Reader { return strings.NewReader(`{"planted": 1}`) },
-		func(s *scene, run rotation.RunStatus) { s.failsToRead(run, rotation.Unclear) })
+		func(s *scene, run remote.Run) { s.failsToRead(run, remote.Unclear) })
 }
 
 func TestAPlanAnnouncedAsTooLargeIsNotDownloaded(t *testing.T) {
 	withBodyOfLength(t, plan.MaxSize+1, func(context.Context) io.Reader {
 		return iotest.ErrReader(errors.New("the body was read"))
-	}, func(s *scene, run rotation.RunStatus) {
+	}, func(s *scene, run remote.Run) {
 		if _, err := plan.Read(must(s.client.Plan(s.Context(), run)), nil); !errors.Is(err, plan.ErrTooLarge) {
 			s.Errorf("Read = %v, want ErrTooLarge", err)
 		}
@@ -229,7 +229,7 @@ func TestDownloadingTheLargestPlanAllocatesLittleMore(t *testing.T) {
 	for length, most := range map[int64]float64{plan.MaxSize: 1.1, -1: 2.6} {
 		withBodyOfLength(t, length, func(context.Context) io.Reader {
 			return io.LimitReader(reader(func(p []byte) (int, error) { return len(p), nil }), plan.MaxSize)
-		}, func(s *scene, run rotation.RunStatus) {
+		}, func(s *scene, run remote.Run) {
 			allocated := property.Allocated(func() { equal(s, len(must(s.client.Plan(s.Context(), run)).JSON), plan.MaxSize) })
 			multiple := float64(allocated) / plan.MaxSize
 			s.Logf("allocated %.2f times its size", multiple)

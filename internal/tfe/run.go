@@ -8,7 +8,7 @@ import (
 	gotfe "github.com/hashicorp/go-tfe"
 
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 // queueSlack is how long after its creation a run may leave an empty queue. Its times are in whole seconds.
@@ -49,35 +49,35 @@ type planObject struct {
 }
 
 // phase treats a status that it does not know as one that passes by itself.
-func (r runObject) phase() rotation.Phase {
+func (r runObject) phase() remote.Phase {
 	switch r.Attributes.Status {
 	case "pending":
-		return rotation.PhaseWaiting
+		return remote.PhaseWaiting
 	case "policy_override", "tf_policy_override", "pre_plan_awaiting_decision", "post_plan_awaiting_decision", "pre_apply_awaiting_decision":
-		return rotation.PhaseDecision
+		return remote.PhaseDecision
 	case "planned_and_saved":
-		return rotation.PhaseSaved
+		return remote.PhaseSaved
 	case "confirmed", "pre_apply_running", "pre_apply_completed", "queuing_apply", "apply_queued", "applying", "post_apply_running", "post_apply_completed":
-		return rotation.PhaseApplying
+		return remote.PhaseApplying
 	case "applied":
-		return rotation.PhaseApplied
+		return remote.PhaseApplied
 	case "planned_and_finished":
-		return rotation.PhaseNoChanges
+		return remote.PhaseNoChanges
 	case "errored", "policy_soft_failed":
-		return rotation.PhaseErrored
+		return remote.PhaseErrored
 	case "discarded":
-		return rotation.PhaseDiscarded
+		return remote.PhaseDiscarded
 	case "canceled", "force_canceled":
-		return rotation.PhaseCanceled
+		return remote.PhaseCanceled
 	}
 	switch {
 	case r.Attributes.Actions.Confirmable:
-		return rotation.PhaseConfirmable
+		return remote.PhaseConfirmable
 	case !r.first("confirmed-at").IsZero():
 		// A run can be fetching or queuing again on its way to the apply.
-		return rotation.PhaseApplying
+		return remote.PhaseApplying
 	}
-	return rotation.PhasePlanning
+	return remote.PhasePlanning
 }
 
 // first returns the earliest of some of the run's times, or zero if it has none of them.
@@ -90,38 +90,38 @@ func (r runObject) first(names ...string) (first time.Time) {
 	return first
 }
 
-func (r runObject) status() rotation.RunStatus {
+func (r runObject) status() remote.Run {
 	phase := r.phase()
 	// A run has its plan-queueable-at while it is still pending, so that is not among these.
 	left := r.first("fetching-at", "pre-plan-running-at", "queuing-at", "plan-queued-at", "planning-at")
-	confirmed := phase == rotation.PhaseApplying || phase == rotation.PhaseApplied || !r.first("confirmed-at", "apply-queued-at", "applying-at").IsZero()
-	return rotation.RunStatus{
+	confirmed := phase == remote.PhaseApplying || phase == remote.PhaseApplied || !r.first("confirmed-at", "apply-queued-at", "applying-at").IsZero()
+	return remote.Run{
 		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
 		Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
-		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == rotation.PhaseConfirmable, Confirmed: confirmed,
-		Confirmer:  rotation.User{ID: r.Relationships.ConfirmedBy.id},
+		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
+		Confirmer:  remote.User{ID: r.Relationships.ConfirmedBy.id},
 		ApplyingAt: r.first("applying-at"), AppliedAt: r.first("applied-at"),
 	}
 }
 
 // Run implements engine.Terraform.
-func (c *Client) Run(ctx context.Context, id string) (rotation.RunStatus, error) {
+func (c *Client) Run(ctx context.Context, id string) (remote.Run, error) {
 	st, err := c.Trial(ctx, id)
-	return st.RunStatus, err
+	return st.Run, err
 }
 
 // Trial reads a run, with what matters only of a plan-only one.
-func (c *Client) Trial(ctx context.Context, id string) (rotation.TrialStatus, error) {
+func (c *Client) Trial(ctx context.Context, id string) (remote.PlanOnlyRun, error) {
 	reply, err := get[struct {
 		Data     runObject    `json:"data"`
 		Included []planObject `json:"included"`
 	}](ctx, c, "reading the run", "runs/"+url.PathEscape(id), url.Values{"include": {"plan"}})
 	if err != nil {
-		return rotation.TrialStatus{}, err
+		return remote.PlanOnlyRun{}, err
 	}
 	if reply.Data.ID != id {
-		return rotation.TrialStatus{}, &rotation.Failure{Cause: "reading the run: the reply does not hold it"}
+		return remote.PlanOnlyRun{}, &remote.Failure{Cause: "reading the run: the reply does not hold it"}
 	}
 	st := reply.Data.status()
 	for _, p := range reply.Included {
@@ -130,16 +130,16 @@ func (c *Client) Trial(ctx context.Context, id string) (rotation.TrialStatus, er
 			st.Counts = plan.Counts{Add: a.Add, Change: a.Change, Destroy: a.Destroy, Import: a.Import, Invoke: a.Invoke}
 		}
 	}
-	return rotation.TrialStatus{RunStatus: st, PlanOnly: reply.Data.Attributes.PlanOnly, HasChanges: reply.Data.Attributes.HasChanges}, nil
+	return remote.PlanOnlyRun{Run: st, PlanOnly: reply.Data.Attributes.PlanOnly, HasChanges: reply.Data.Attributes.HasChanges}, nil
 }
 
 // Runs implements engine.Terraform.
-func (c *Client) Runs(ctx context.Context, workspaceID string, page int) ([]rotation.RunStatus, bool, error) {
+func (c *Client) Runs(ctx context.Context, workspaceID string, page int) ([]remote.Run, bool, error) {
 	listed, more, err := listPage[runObject](ctx, c, "listing the runs", "workspaces/"+url.PathEscape(workspaceID)+"/runs", page)
 	if err != nil {
 		return nil, false, err
 	}
-	runs := make([]rotation.RunStatus, len(listed))
+	runs := make([]remote.Run, len(listed))
 	for i, r := range listed {
 		runs[i] = r.status()
 	}
@@ -147,19 +147,19 @@ func (c *Client) Runs(ctx context.Context, workspaceID string, page int) ([]rota
 }
 
 // CreateRun implements engine.Terraform.
-func (c *Client) CreateRun(ctx context.Context, workspaceID string, req rotation.RunRequest) (rotation.RunStatus, error) {
-	return call(ctx, "creating the run", func(ctx context.Context) (rotation.RunStatus, error) {
+func (c *Client) CreateRun(ctx context.Context, workspaceID string, req remote.RunRequest) (remote.Run, error) {
+	return call(ctx, "creating the run", func(ctx context.Context) (remote.Run, error) {
 		run, err := c.api.Runs.Create(ctx, gotfe.RunCreateOptions{
 			Workspace: &gotfe.Workspace{ID: workspaceID}, Message: &req.Message, TargetAddrs: req.Targets,
 			AutoApply: new(false), // Left out, it would be the workspace's own setting.
 		})
 		if err != nil {
-			return rotation.RunStatus{}, err
+			return remote.Run{}, err
 		}
 		if run.ID == "" {
-			return rotation.RunStatus{}, &rotation.Failure{Cause: "the reply does not hold it"}
+			return remote.Run{}, &remote.Failure{Cause: "the reply does not hold it"}
 		}
-		return rotation.RunStatus{ID: run.ID, Phase: rotation.PhaseWaiting, AutoApply: run.AutoApply}, nil
+		return remote.Run{ID: run.ID, Phase: remote.PhaseWaiting, AutoApply: run.AutoApply}, nil
 	})
 }
 

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 )
 
 // runWith reads a run that has these attributes.
-func (s *scene) runWith(attributes string) rotation.RunStatus {
+func (s *scene) runWith(attributes string) remote.Run {
 	defer s.world.Inject(sim.Fault{Hook: sim.Answer(http.StatusOK, `{"data": {"id": "run-1", "attributes": {`+attributes+`}}}`)})()
 	return must(s.client.Run(s.Context(), "run-1"))
 }
@@ -23,22 +23,22 @@ func TestPhases(t *testing.T) {
 	tests := []struct {
 		statuses    string
 		confirmable bool
-		want        rotation.Phase
+		want        remote.Phase
 	}{
-		{"pending", false, rotation.PhaseWaiting},
-		{"fetching fetching_completed pre_plan_running pre_plan_completed queuing plan_queued planning", false, rotation.PhasePlanning},
-		{"post_plan_running cost_estimating policy_checking assessing assessed", false, rotation.PhasePlanning},
-		{"planned cost_estimated policy_checked post_plan_completed tf_policy_checked novel", false, rotation.PhasePlanning},
-		{"planned cost_estimated policy_checked post_plan_completed tf_policy_checked novel", true, rotation.PhaseConfirmable},
-		{"policy_override tf_policy_override pre_plan_awaiting_decision post_plan_awaiting_decision pre_apply_awaiting_decision", false, rotation.PhaseDecision},
-		{"policy_override post_plan_awaiting_decision", true, rotation.PhaseDecision},
-		{"planned_and_saved", true, rotation.PhaseSaved},
-		{"confirmed pre_apply_running pre_apply_completed queuing_apply apply_queued applying post_apply_running post_apply_completed", false, rotation.PhaseApplying},
-		{"applied", false, rotation.PhaseApplied},
-		{"planned_and_finished", false, rotation.PhaseNoChanges},
-		{"errored policy_soft_failed", false, rotation.PhaseErrored},
-		{"discarded", false, rotation.PhaseDiscarded},
-		{"canceled force_canceled", false, rotation.PhaseCanceled},
+		{"pending", false, remote.PhaseWaiting},
+		{"fetching fetching_completed pre_plan_running pre_plan_completed queuing plan_queued planning", false, remote.PhasePlanning},
+		{"post_plan_running cost_estimating policy_checking assessing assessed", false, remote.PhasePlanning},
+		{"planned cost_estimated policy_checked post_plan_completed tf_policy_checked novel", false, remote.PhasePlanning},
+		{"planned cost_estimated policy_checked post_plan_completed tf_policy_checked novel", true, remote.PhaseConfirmable},
+		{"policy_override tf_policy_override pre_plan_awaiting_decision post_plan_awaiting_decision pre_apply_awaiting_decision", false, remote.PhaseDecision},
+		{"policy_override post_plan_awaiting_decision", true, remote.PhaseDecision},
+		{"planned_and_saved", true, remote.PhaseSaved},
+		{"confirmed pre_apply_running pre_apply_completed queuing_apply apply_queued applying post_apply_running post_apply_completed", false, remote.PhaseApplying},
+		{"applied", false, remote.PhaseApplied},
+		{"planned_and_finished", false, remote.PhaseNoChanges},
+		{"errored policy_soft_failed", false, remote.PhaseErrored},
+		{"discarded", false, remote.PhaseDiscarded},
+		{"canceled force_canceled", false, remote.PhaseCanceled},
 	}
 	for _, tt := range tests {
 		for status := range strings.FieldsSeq(tt.statuses) {
@@ -50,32 +50,32 @@ func TestPhases(t *testing.T) {
 	for _, status := range []string{"fetching", "fetching_completed", "queuing", "novel"} {
 		playAs(t, status+" once confirmed", func(s *scene) {
 			st := s.runWith(fmt.Sprintf(`"status": %q, "status-timestamps": {"confirmed-at": "2026-01-05T10:00:00+00:00"}`, status))
-			equal(s, st.Phase, rotation.PhaseApplying)
+			equal(s, st.Phase, remote.PhaseApplying)
 		})
 	}
-	playAs(t, "without actions", func(s *scene) { equal(s, s.runWith(`"status": "planned"`).Phase, rotation.PhasePlanning) })
+	playAs(t, "without actions", func(s *scene) { equal(s, s.runWith(`"status": "planned"`).Phase, remote.PhasePlanning) })
 }
 
 func TestARunFromCreationToApply(t *testing.T) {
 	play(t, func(s *scene) {
 		s.ws.Configure(func(c *sim.Settings) { c.AutoApply = true })
 		start, targets := time.Now(), []string{"postgresql_role.app"}
-		created := must(s.client.CreateRun(s.Context(), s.ws.ID(), rotation.RunRequest{Message: "marker", Targets: targets}))
+		created := must(s.client.CreateRun(s.Context(), s.ws.ID(), remote.RunRequest{Message: "marker", Targets: targets}))
 		id := s.ws.Runs()[0].ID
-		equal(s, created, rotation.RunStatus{ID: id, Phase: rotation.PhaseWaiting})
+		equal(s, created, remote.Run{ID: id, Phase: remote.PhaseWaiting})
 		equal(s, s.ws.Run(id).RunSpec, sim.RunSpec{Message: "marker", Targets: targets})
 		equal(s, must(s.client.Run(s.Context(), id)).Planned, false)
-		s.fails(s.client.Apply(s.Context(), id, "too early"), rotation.Conflict)
+		s.fails(s.client.Apply(s.Context(), id, "too early"), remote.Conflict)
 
-		want := rotation.RunStatus{
-			ID: id, Message: "marker", Creator: sim.ServerUserID, CreatedAt: start, Phase: rotation.PhaseConfirmable,
+		want := remote.Run{
+			ID: id, Message: "marker", Creator: sim.ServerUserID, CreatedAt: start, Phase: remote.PhaseConfirmable,
 			PlanID: strings.Replace(id, "run-", "plan-", 1), Planned: true, Targeted: true,
 			Counts: plan.Counts{Add: new(0), Change: new(1), Destroy: new(0), Import: new(0)},
 		}
 		equal(s, s.settled(id), want)
 
 		equal(s, s.client.Apply(s.Context(), id, "go"), nil)
-		want.Phase, want.Confirmed, want.Confirmer.ID = rotation.PhaseApplied, true, sim.ServerUserID
+		want.Phase, want.Confirmed, want.Confirmer.ID = remote.PhaseApplied, true, sim.ServerUserID
 		want.ApplyingAt, want.AppliedAt = start.Add(time.Minute), start.Add(time.Minute+2*time.Second)
 		equal(s, s.settled(id), want)
 	})
@@ -83,7 +83,7 @@ func TestARunFromCreationToApply(t *testing.T) {
 
 func TestHowFarAnEndedRunGot(t *testing.T) {
 	type progress struct {
-		Phase                                  rotation.Phase
+		Phase                                  remote.Phase
 		Delayed, Planned, Confirmed, AutoApply bool
 	}
 	queue := func(s *scene) string { return s.ws.QueueRun(sim.RunSpec{AutoApply: true}) }
@@ -95,24 +95,24 @@ func TestHowFarAnEndedRunGot(t *testing.T) {
 		{"its plan failed", func(s *scene) string {
 			s.ws.FailPlans(1)
 			return s.createRun()
-		}, progress{Phase: rotation.PhaseErrored}},
+		}, progress{Phase: remote.PhaseErrored}},
 		{"a policy failed it", func(s *scene) string {
 			s.ws.Configure(func(c *sim.Settings) { c.Policy = sim.PolicyHardFails })
 			return s.createRun()
-		}, progress{Phase: rotation.PhaseErrored, Planned: true}},
+		}, progress{Phase: remote.PhaseErrored, Planned: true}},
 		{"its apply failed", func(s *scene) string {
 			s.ws.FailApplies(sim.ApplyFailure{Times: 1})
 			return queue(s)
-		}, progress{Phase: rotation.PhaseErrored, Planned: true, Confirmed: true, AutoApply: true}},
+		}, progress{Phase: remote.PhaseErrored, Planned: true, Confirmed: true, AutoApply: true}},
 		{"we discarded it", func(s *scene) string {
 			id := s.settled(s.createRun()).ID
 			equal(s, s.client.Discard(s.Context(), id, "no"), nil)
 			return id
-		}, progress{Phase: rotation.PhaseDiscarded, Planned: true}},
+		}, progress{Phase: remote.PhaseDiscarded, Planned: true}},
 		{"it waited behind another", func(s *scene) string {
 			queue(s)
 			return s.createRun()
-		}, progress{Phase: rotation.PhaseNoChanges, Planned: true, Delayed: true}},
+		}, progress{Phase: remote.PhaseNoChanges, Planned: true, Delayed: true}},
 	}
 	for _, tt := range tests {
 		playAs(t, tt.name, func(s *scene) {
@@ -136,7 +136,7 @@ func TestCountsComeFromTheRunsOwnPlan(t *testing.T) {
 func TestCreateRunReportsAutoApply(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inject(sim.OpCreateRun, sim.Answer(http.StatusCreated, `{"data": {"id": "run-1", "type": "runs", "attributes": {"auto-apply": true}}}`))
-		equal(s, must(s.client.CreateRun(s.Context(), s.ws.ID(), rotation.RunRequest{})).AutoApply, true)
+		equal(s, must(s.client.CreateRun(s.Context(), s.ws.ID(), remote.RunRequest{})).AutoApply, true)
 	})
 }
 

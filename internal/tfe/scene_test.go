@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/wobump/wobump/internal/auth"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
 )
@@ -70,19 +70,19 @@ func response(status int, body io.Reader, header http.Header) *http.Response {
 }
 
 func (s *scene) createRun() string {
-	return must(s.client.CreateRun(s.Context(), s.ws.ID(), rotation.RunRequest{Message: "marker"})).ID
+	return must(s.client.CreateRun(s.Context(), s.ws.ID(), remote.RunRequest{Message: "marker"})).ID
 }
 
 // settled returns a run once it has gone as far as it goes by itself.
-func (s *scene) settled(id string) rotation.RunStatus {
+func (s *scene) settled(id string) remote.Run {
 	time.Sleep(time.Minute)
 	return must(s.client.Run(s.Context(), id))
 }
 
 // fails checks that err is a failure of that kind and holds nothing secret.
-func (s *scene) fails(err error, kind rotation.FailureKind) rotation.Failure {
+func (s *scene) fails(err error, kind remote.FailureKind) remote.Failure {
 	s.Helper()
-	f, ok := errors.AsType[*rotation.Failure](err)
+	f, ok := errors.AsType[*remote.Failure](err)
 	if !ok || f.Kind != kind {
 		s.Fatalf("got %#v, want a failure of kind %d", err, kind)
 	}

@@ -5,12 +5,12 @@ import (
 
 	gotfe "github.com/hashicorp/go-tfe"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 // CreateTrial creates a plan-only run, in which some variables have values of their own. The reply
 // says whether the server took it for one.
-func (c *Client) CreateTrial(ctx context.Context, workspaceID, message string, values []rotation.RunValue) (rotation.TrialStatus, error) {
+func (c *Client) CreateTrial(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error) {
 	options := gotfe.RunCreateOptions{
 		Workspace: &gotfe.Workspace{ID: workspaceID}, Message: &message, PlanOnly: new(true),
 		AutoApply: new(false), // In case the server knows no plan-only runs.
@@ -18,18 +18,18 @@ func (c *Client) CreateTrial(ctx context.Context, workspaceID, message string, v
 	for _, v := range values {
 		options.Variables = append(options.Variables, &gotfe.RunVariable{Key: v.Name, Value: v.Literal})
 	}
-	return call(ctx, "creating the run", func(ctx context.Context) (rotation.TrialStatus, error) {
+	return call(ctx, "creating the run", func(ctx context.Context) (remote.PlanOnlyRun, error) {
 		run, err := c.api.Runs.Create(ctx, options)
 		switch {
-		case isKind(err, rotation.Refused):
+		case isKind(err, remote.Refused):
 			// The server's text could repeat one of the values.
-			return rotation.TrialStatus{}, &rotation.Failure{Kind: rotation.Refused, Cause: "the request was rejected"}
+			return remote.PlanOnlyRun{}, &remote.Failure{Kind: remote.Refused, Cause: "the request was rejected"}
 		case err != nil:
-			return rotation.TrialStatus{}, err
+			return remote.PlanOnlyRun{}, err
 		case run.ID == "":
-			return rotation.TrialStatus{}, &rotation.Failure{Cause: "the reply does not hold it"}
+			return remote.PlanOnlyRun{}, &remote.Failure{Cause: "the reply does not hold it"}
 		}
-		return rotation.TrialStatus{RunStatus: rotation.RunStatus{ID: run.ID, Phase: rotation.PhaseWaiting}, PlanOnly: run.PlanOnly}, nil
+		return remote.PlanOnlyRun{Run: remote.Run{ID: run.ID, Phase: remote.PhaseWaiting}, PlanOnly: run.PlanOnly}, nil
 	})
 }
 

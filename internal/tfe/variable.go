@@ -6,7 +6,7 @@ import (
 
 	gotfe "github.com/hashicorp/go-tfe"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 type variableObject struct {
@@ -31,21 +31,21 @@ type setObject struct {
 }
 
 // Variables implements engine.Terraform.
-func (c *Client) Variables(ctx context.Context, workspaceID string) (rotation.Variables, error) {
+func (c *Client) Variables(ctx context.Context, workspaceID string) (remote.Variables, error) {
 	listed, err := listAll[variableObject](ctx, c, "listing the variables", "workspaces/"+url.PathEscape(workspaceID)+"/vars")
 	if err != nil {
 		return nil, err
 	}
-	var variables rotation.Variables
+	var variables remote.Variables
 	for _, v := range listed {
 		a := v.Attributes
-		variables = append(variables, rotation.Variable{ID: v.ID, Name: a.Key, Value: a.Value, Env: v.isEnv(), Sensitive: a.Sensitive, HCL: a.HCL})
+		variables = append(variables, remote.Variable{ID: v.ID, Name: a.Key, Value: a.Value, Env: v.isEnv(), Sensitive: a.Sensitive, HCL: a.HCL})
 	}
 	return variables, nil
 }
 
 // SetValue implements engine.Terraform.
-func (c *Client) SetValue(ctx context.Context, workspaceID string, v rotation.Variable) error {
+func (c *Client) SetValue(ctx context.Context, workspaceID string, v remote.Variable) error {
 	_, err := call(ctx, "writing the variable", func(ctx context.Context) (*gotfe.Variable, error) {
 		return c.api.Variables.Update(ctx, workspaceID, v.ID, gotfe.VariableUpdateOptions{Value: &v.Value})
 	})
@@ -54,7 +54,7 @@ func (c *Client) SetValue(ctx context.Context, workspaceID string, v rotation.Va
 
 // CreateVariable adds a Terraform variable, and is refused if its name is taken. The engine's
 // interface leaves it out, since the server creates no variables.
-func (c *Client) CreateVariable(ctx context.Context, workspaceID string, v rotation.Variable, description string) error {
+func (c *Client) CreateVariable(ctx context.Context, workspaceID string, v remote.Variable, description string) error {
 	_, err := call(ctx, "creating the variable", func(ctx context.Context) (*gotfe.Variable, error) {
 		return c.api.Variables.Create(ctx, workspaceID, gotfe.VariableCreateOptions{
 			Key: &v.Name, Value: &v.Value, Description: &description, Category: new(gotfe.CategoryTerraform), HCL: &v.HCL, Sensitive: new(false),
@@ -66,21 +66,21 @@ func (c *Client) CreateVariable(ctx context.Context, workspaceID string, v rotat
 // PrioritySets implements engine.Terraform. The variables have names and no values.
 //
 // A refusal to show a set is no error: a shadowed counter still shows, as a plan without a delivery.
-func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error) {
+func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error) {
 	return c.sets(ctx, workspaceID, true)
 }
 
 // OrdinarySets is [Client.PrioritySets] for the sets that the workspace's own variables outrank.
-func (c *Client) OrdinarySets(ctx context.Context, workspaceID string) ([]rotation.VariableSet, error) {
+func (c *Client) OrdinarySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error) {
 	return c.sets(ctx, workspaceID, false)
 }
 
-func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([]rotation.VariableSet, error) {
+func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([]remote.VariableSet, error) {
 	sets, err := listAll[setObject](ctx, c, "listing the variable sets", "workspaces/"+url.PathEscape(workspaceID)+"/varsets")
 	if err != nil && !isForbidden(err) {
 		return nil, err
 	}
-	var found []rotation.VariableSet
+	var found []remote.VariableSet
 	for _, set := range sets {
 		if set.Attributes.Priority != priority {
 			continue
@@ -92,13 +92,13 @@ func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([
 		if err != nil {
 			return nil, err
 		}
-		var names rotation.Variables
+		var names remote.Variables
 		for _, v := range listed {
-			names = append(names, rotation.Variable{Name: v.Attributes.Key, Env: v.isEnv()})
+			names = append(names, remote.Variable{Name: v.Attributes.Key, Env: v.isEnv()})
 		}
-		found = append(found, rotation.VariableSet{Name: set.Attributes.Name, Variables: names})
+		found = append(found, remote.VariableSet{Name: set.Attributes.Name, Variables: names})
 	}
 	return found, nil
 }
 
-func isForbidden(err error) bool { return isKind(err, rotation.Forbidden, rotation.Denied) }
+func isForbidden(err error) bool { return isKind(err, remote.Forbidden, remote.Denied) }

@@ -5,7 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 type workspaceReply struct {
@@ -33,10 +34,10 @@ type workspaceReply struct {
 }
 
 // Workspace implements engine.Terraform.
-func (c *Client) Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rotation.Workspace, error) {
+func (c *Client) Workspace(ctx context.Context, name ref.Workspace) (*remote.Workspace, error) {
 	const doing = "reading the workspace"
-	path := "workspaces/" + url.PathEscape(string(ref))
-	if !ref.IsID() {
+	path := "workspaces/" + url.PathEscape(string(name))
+	if !name.IsID() {
 		path = "organizations/" + url.PathEscape(c.options.Organization) + "/" + path
 	}
 	reply, err := get[workspaceReply](ctx, c, doing, path, nil)
@@ -44,15 +45,15 @@ func (c *Client) Workspace(ctx context.Context, ref rotation.WorkspaceRef) (*rot
 		return nil, err
 	}
 	attributes, relations := reply.Data.Attributes, reply.Data.Relationships
-	if !rotation.WorkspaceRef(reply.Data.ID).IsID() {
-		return nil, &rotation.Failure{Cause: doing + ": the reply holds no workspace"}
+	if !ref.Workspace(reply.Data.ID).IsID() {
+		return nil, &remote.Failure{Cause: doing + ": the reply holds no workspace"}
 	}
 	// An id reaches whatever the token does, and a user's token reaches many organizations.
 	if owner := relations.Organization.id; owner != "" && !strings.EqualFold(owner, c.options.Organization) {
-		return nil, &rotation.Failure{Kind: rotation.Forbidden, Cause: doing + ": it is in another organization"}
+		return nil, &remote.Failure{Kind: remote.Forbidden, Cause: doing + ": it is in another organization"}
 	}
 	no := func(permission *bool) bool { return permission != nil && !*permission }
-	w := &rotation.Workspace{
+	w := &remote.Workspace{
 		ID: reply.Data.ID, Name: attributes.Name, TerraformVersion: attributes.TerraformVersion,
 		URL:                 c.address.JoinPath("app", c.options.Organization, "workspaces", attributes.Name).String(),
 		Local:               attributes.ExecutionMode == "local",

@@ -4,32 +4,33 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 )
 
 func TestWorkspaceByNameAndByID(t *testing.T) {
 	play(t, func(s *scene) {
 		run := s.settled(s.createRun()).ID
-		for _, ref := range []string{"db-prod", "DB-Prod", s.ws.ID()} {
-			equal(s, must(s.client.Workspace(s.Context(), rotation.WorkspaceRef(ref))), &rotation.Workspace{
+		for _, name := range []string{"db-prod", "DB-Prod", s.ws.ID()} {
+			equal(s, must(s.client.Workspace(s.Context(), ref.Workspace(name))), &remote.Workspace{
 				ID: s.ws.ID(), Name: "db-prod", URL: "https://app.terraform.io/app/acme/workspaces/db-prod",
 				TerraformVersion: "1.11.4", CurrentRun: run, Locked: true, LockedByRun: run,
 			})
 		}
-		s.fails(errOf(s.client.Workspace(s.Context(), "absent")), rotation.Forbidden)
+		s.fails(errOf(s.client.Workspace(s.Context(), "absent")), remote.Forbidden)
 	})
 }
 
 const workspaceID = "ws-0123456789abcdef"
 
-func (s *scene) workspaceWith(attributes, relations string) (*rotation.Workspace, error) {
+func (s *scene) workspaceWith(attributes, relations string) (*remote.Workspace, error) {
 	s.inject(sim.OpReadWorkspace, sim.Answer(http.StatusOK, `{"data": {"id": "`+workspaceID+`", "attributes": {`+attributes+`}, "relationships": {`+relations+`}}}`))
 	return s.client.Workspace(s.Context(), workspaceID)
 }
 
 func TestOnlyADefiniteAnswerSetsAFlag(t *testing.T) {
-	type flags = rotation.Workspace
+	type flags = remote.Workspace
 	tests := []struct {
 		name, attributes, relations string
 		want                        flags
@@ -60,6 +61,6 @@ func TestOnlyADefiniteAnswerSetsAFlag(t *testing.T) {
 
 func TestAWorkspaceOfAnotherOrganizationIsNotFound(t *testing.T) {
 	play(t, func(s *scene) {
-		s.fails(errOf(s.workspaceWith(``, `"organization": {"data": {"id": "other"}}`)), rotation.Forbidden)
+		s.fails(errOf(s.workspaceWith(``, `"organization": {"data": {"id": "other"}}`)), remote.Forbidden)
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -15,12 +17,12 @@ import (
 var Documents = map[string]reflect.Type{
 	"audit.doc":        reflect.TypeFor[rotation.Entry](),
 	"bindings.doc":     reflect.TypeFor[rotation.Binding](),
-	"defaults.doc":     reflect.TypeFor[rotation.Options](),
+	"defaults.doc":     reflect.TypeFor[binding.Options](),
 	"freezes.doc":      reflect.TypeFor[rotation.Freeze](),
-	"hints.doc":        reflect.TypeFor[[]rotation.Hint](),
+	"hints.doc":        reflect.TypeFor[[]remote.Hint](),
 	"outbox.doc":       reflect.TypeFor[rotation.Notice](),
 	"rotations.doc":    reflect.TypeFor[rotation.Rotation](),
-	"secrets.hints":    reflect.TypeFor[[]rotation.Hint](),
+	"secrets.hints":    reflect.TypeFor[[]remote.Hint](),
 	"secrets.standing": reflect.TypeFor[rotation.Standing](),
 	"secrets.versions": reflect.TypeFor[rotation.Versions](),
 	"workspaces.doc":   reflect.TypeFor[rotation.WorkspaceRecord](),

@@ -1,4 +1,4 @@
-package rotation
+package ref
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 )
 
 func TestParseSecret(t *testing.T) {
-	for text, want := range map[string]SecretID{
+	for text, want := range map[string]Secret{
 		"kv-prod/db-password":                                                 "kv-prod/db-password",
 		"KV-Prod / DB-Password":                                               "kv-prod/db-password",
 		"https://kv-prod.vault.azure.net/secrets/db":                          "kv-prod/db",
@@ -69,32 +69,6 @@ func TestParseWorkspace(t *testing.T) {
 		got, err := ParseWorkspace(text, "acme")
 		if got.Key() != wantKey || (err == nil) != (wantKey != "") {
 			t.Errorf("ParseWorkspace(%q) = %q, %v; want the key %q", text, got, err, wantKey)
-		}
-	}
-}
-
-func TestBindingID(t *testing.T) {
-	base := Settings{Secret: "kv-prod/db", Workspace: "db-prod", Counter: Counter{Variable: "v", Key: []string{"a", "b"}}}
-	// Stored rows are found by it, so it must never change.
-	const want = "bnd-c298334e3328c70ad5ec"
-	if got := base.BindingID(); got != want {
-		t.Fatalf("BindingID() = %s, want %s", got, want)
-	}
-	for name, tt := range map[string]struct {
-		edit func(*Settings)
-		same bool
-	}{
-		"the workspace's case": {func(s *Settings) { s.Workspace = "DB-Prod" }, true},
-		"another setting":      {func(s *Settings) { s.Apply = ApplyManual }, true},
-		"the secret":           {func(s *Settings) { s.Secret = "kv-prod/api" }, false},
-		"the variable's case":  {func(s *Settings) { s.Counter.Variable = "V" }, false},
-		"a key with a dot":     {func(s *Settings) { s.Counter.Key = []string{"a.b"} }, false},
-		"a key with brackets":  {func(s *Settings) { s.Counter.Key = []string{`a"]["b`} }, false},
-	} {
-		edited := base
-		tt.edit(&edited)
-		if same := edited.BindingID() == want; same != tt.same {
-			t.Errorf("after changing %s, same id = %t", name, same)
 		}
 	}
 }

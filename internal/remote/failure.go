@@ -1,4 +1,5 @@
-package rotation
+// Package remote has the types for what Key Vault, Event Grid and HCP Terraform said, and for calls that failed.
+package remote
 
 import "time"
 
@@ -19,9 +20,9 @@ type FailureKind int
 
 // The kinds of failure.
 const (
-	// Unclear should pass, and the call may have had its effect: a timeout, a lost reply, a 5xx.
+	// Unclear is temporary, and the call may have had its effect: a timeout, a lost reply, a 5xx.
 	Unclear FailureKind = iota
-	// Throttled should pass, and the call had no effect.
+	// Throttled is temporary, and the call had no effect.
 	Throttled
 	// Denied means that the credential was not accepted.
 	Denied
@@ -37,12 +38,7 @@ const (
 // Temporary reports whether the failure should pass by itself.
 func (f *Failure) Temporary() bool { return f.Kind == Unclear || f.Kind == Throttled }
 
-const (
-	firstBackoff = time.Second
-	maxBackoff   = time.Minute
-)
-
-// backoff is the wait after the nth failure in a row.
-func backoff(n int, f *Failure) time.Duration {
-	return min(maxBackoff, max(f.RetryAfter, firstBackoff<<min(n-1, 10)))
+// Backoff returns how long to wait if this was the nth failure in a row. It doubles from a second to a minute.
+func (f *Failure) Backoff(n int) time.Duration {
+	return min(time.Minute, max(f.RetryAfter, time.Second<<min(n-1, 10)))
 }

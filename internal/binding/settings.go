@@ -1,23 +1,29 @@
-package rotation
+// Package binding has a binding's settings, and answers which bindings are in force when both the
+// files and the API declare some.
+package binding
 
 import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
 // Settings are a binding as its user wrote it, with the defaults filled in.
 type Settings struct {
-	Secret    SecretID     `json:"secret"`
-	Workspace WorkspaceRef `json:"workspace"`
-	Counter   Counter      `json:"counter"`
+	Secret    ref.Secret    `json:"secret"`
+	Workspace ref.Workspace `json:"workspace"`
+	Counter   ref.Counter   `json:"counter"`
 
 	// Attribute is the version attribute, where a provider names it otherwise.
 	Attribute string `json:"attribute,omitempty"`
@@ -28,7 +34,7 @@ type Settings struct {
 	// Renew is set on the secret's producer, and nil on any other binding.
 	Renew *schedule.Schedule `json:"renew,omitempty"`
 
-	// Own are the options that the binding sets itself. Those in force follow; see [Settings.Under].
+	// Own are the options that the binding sets itself. The fields after it are those in force; see [Settings.Under].
 	Own      Options       `json:"own,omitzero"`
 	Apply    ApplyMode     `json:"apply"`
 	Targeted TargetedMode  `json:"targeted"`
@@ -54,12 +60,12 @@ func (s Settings) Produces() bool { return s.Renew != nil }
 func (s Settings) terms() []string {
 	renew, hold := "none", "none"
 	if r := s.Renew; r != nil {
-		parts := []string{"every: " + FormatDuration(r.Every), "before_expiry: " + FormatDuration(r.BeforeExpiry), fmt.Sprintf("windows: %q", r.Windows)}
+		parts := []string{"every: " + phrase.Duration(r.Every), "before_expiry: " + phrase.Duration(r.BeforeExpiry), fmt.Sprintf("windows: %q", r.Windows)}
 		isSet := func(part string) bool { return !strings.HasSuffix(part, ": 0s") && !strings.HasSuffix(part, ": []") }
-		renew = "{" + strings.Join(keep(parts, isSet), ", ") + "}"
+		renew = "{" + strings.Join(lists.Keep(parts, isSet), ", ") + "}"
 	}
 	if s.HoldTimeout != nil {
-		hold = FormatDuration(*s.HoldTimeout)
+		hold = phrase.Duration(*s.HoldTimeout)
 	}
 	return []string{
 		"attribute: " + cmp.Or(s.Attribute, "none"),
@@ -69,29 +75,52 @@ func (s Settings) terms() []string {
 		"renew: " + renew,
 		"apply: " + string(s.Apply),
 		"targeted: " + string(s.Targeted),
-		"debounce: " + FormatDuration(s.Debounce),
+		"debounce: " + phrase.Duration(s.Debounce),
 		"hold_timeout: " + hold,
 		fmt.Sprint("retries: ", s.Retries),
-		"retry_delay: " + FormatDuration(s.RetryDelay),
+		"retry_delay: " + phrase.Duration(s.RetryDelay),
 		fmt.Sprint("max_rotations_per_day: ", s.MaxRotationsPerDay),
 	}
 }
 
-// beyond is a sentence for the audit trail with the settings that differ from those before, or empty.
-func (s Settings) beyond(before Settings) string {
+// DescribeChanges returns a sentence for the audit trail with the settings that differ from those before, or "".
+func (s Settings) DescribeChanges(before Settings) string {
 	old := before.terms()
-	changed := keep(s.terms(), func(term string) bool { return !slices.Contains(old, term) })
+	changed := lists.Keep(s.terms(), func(term string) bool { return !slices.Contains(old, term) })
 	if len(changed) == 0 {
 		return ""
 	}
 	return " Now " + strings.Join(changed, "; ") + "."
 }
 
-func compareSettings(a, b Settings) int {
+// Compare orders bindings by secret, workspace and counter.
+func Compare(a, b Settings) int {
 	return cmp.Or(
 		cmp.Compare(a.Secret, b.Secret),
 		cmp.Compare(a.Workspace, b.Workspace),
 		cmp.Compare(a.Counter.Variable, b.Counter.Variable),
 		slices.Compare(a.Counter.Key, b.Counter.Key),
 	)
+}
+
+// Equal reports whether two bindings say the same. An empty list equals a missing one, since the store keeps neither.
+func (s Settings) Equal(other Settings) bool {
+	return reflect.DeepEqual(s.withoutEmptyLists(), other.withoutEmptyLists())
+}
+
+func (s Settings) withoutEmptyLists() Settings {
+	s.Counter.Key = slices.Concat(s.Counter.Key)
+	s.Resources, s.AllowChanges, s.AllowReplace = slices.Concat(s.Resources), slices.Concat(s.AllowChanges), slices.Concat(s.AllowReplace)
+	return s
+}
+
+// Missed returns the entries of Resources that cover none of the addresses.
+func (s Settings) Missed(addresses []string) []string {
+	var missed []string
+	for _, p := range s.Resources {
+		if !p.CoversAny(addresses) {
+			missed = append(missed, string(p))
+		}
+	}
+	return missed
 }

@@ -1,4 +1,4 @@
-package rotation
+package binding
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 )
 
 // Options are the settings that a binding may leave to the defaults, and the defaults to wobump.
-// One that is empty or nil is left.
+// An option that is empty or nil is not set.
 type Options struct {
 	Apply              ApplyMode      `json:"apply,omitempty"`
 	Targeted           TargetedMode   `json:"targeted,omitempty"`
@@ -32,7 +32,7 @@ func (s Settings) Under(defaults Options) Settings {
 	if s.HoldTimeout == nil && s.Apply != ApplyManual {
 		s.HoldTimeout = new(time.Hour)
 	}
-	// No binding is accepted like this, but the defaults can change under one from the API.
+	// Such a binding is refused when it is declared, but the defaults can change after the API has stored one.
 	if s.Targeted == TargetedAlways && (len(s.Resources) == 0 || slices.ContainsFunc(s.Resources, plan.Pattern.Wild)) {
 		s.Targeted = TargetedOnDrift
 	}

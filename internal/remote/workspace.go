@@ -1,0 +1,99 @@
+package remote
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// A Workspace is what HCP Terraform says of one. Each flag is set only by a definite answer.
+type Workspace struct {
+	ID, Name, URL    string
+	TerraformVersion string
+	Local            bool
+	NoConfiguration  bool
+
+	MayNotEditVariables, MayNotQueue, MayNotApply bool
+
+	// CurrentRun is the run that holds the workspace, or else the last that did.
+	CurrentRun  string
+	Locked      bool
+	LockedByRun string
+}
+
+// Is reports whether a name or an id stands for the workspace.
+func (w *Workspace) Is(name ref.Workspace) bool {
+	return name.Key() == w.ID || name.Key() == ref.Workspace(w.Name).Key()
+}
+
+// Holder returns the run that holds the workspace, or may do so.
+func (w *Workspace) Holder() string { return cmp.Or(w.LockedByRun, w.CurrentRun) }
+
+// A Variable belongs to a workspace or to a variable set. Its value is never stored or logged.
+type Variable struct {
+	ID, Name, Value     string
+	Env, Sensitive, HCL bool
+}
+
+// Variables are the variables of a workspace or a variable set.
+type Variables []Variable
+
+// Feeding returns the variable that gives a Terraform variable its value, or nil.
+func (vs Variables) Feeding(name string) *Variable {
+	i := slices.IndexFunc(vs, func(v Variable) bool { return !v.Env && v.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(vs, func(v Variable) bool { return v.Env && v.Name == "TF_VAR_"+name })
+	}
+	if i < 0 {
+		return nil
+	}
+	return &vs[i]
+}
+
+// Counter returns a counter's number, and reports whether it could be read.
+func (vs Variables) Counter(c ref.Counter) (int64, bool) {
+	v := vs.Feeding(c.Variable)
+	if v == nil || v.Sensitive {
+		return 0, false
+	}
+	n, err := counter.Read(v.Value, c.Key)
+	return n, err == nil
+}
+
+// A VariableSet applies to a workspace. One with priority outranks the workspace's own variables.
+type VariableSet struct {
+	Name      string
+	Variables Variables
+}
+
+// A Lookup is the answer to asking for a workspace: the workspace, or a failure that is not temporary.
+type Lookup struct {
+	Workspace *Workspace
+	Failure   *Failure
+}
+
+// A WorkspaceSnapshot is what one look at a workspace found.
+type WorkspaceSnapshot struct {
+	// Lookups has an answer for the workspace's id and for each name that its bindings give it, since
+	// a name may have passed to another workspace. It is keyed by [ref.Workspace.Key].
+	Lookups map[string]Lookup
+
+	// Checked is set if the look went on to the variables and the variable sets.
+	Checked      bool
+	Variables    Variables
+	PrioritySets []VariableSet
+	// Refusal is why the variables could not be read.
+	Refusal *Failure
+}
+
+// Workspace returns the workspace with an id, or nil if no lookup found it.
+func (s WorkspaceSnapshot) Workspace(id string) *Workspace {
+	for _, found := range s.Lookups {
+		if w := found.Workspace; w != nil && w.ID == id {
+			return w
+		}
+	}
+	return nil
+}
