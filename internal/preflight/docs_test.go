@@ -21,7 +21,7 @@ func TestEveryReasonIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	declaration := regexp.MustCompile(`Reason += "(\w+)"`)
+	declaration := regexp.MustCompile(`Code += "(\w+)"`)
 	var reasons [][]string
 	for _, name := range files {
 		reasons = append(reasons, declaration.FindAllStringSubmatch(read(name), -1)...)
