@@ -32,49 +32,106 @@ linters:
     - usetesting
     - wastedassign
   settings:
-    # Imports run one way: cmd -> app -> adapters -> engine -> rotation -> plan, counter.
+    # Imports run one way: cmd -> app -> adapters -> engine -> steps -> questions -> records -> words.
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/{engine,leader,rotation,plan,counter,schedule}/**", "!$test"]
+          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,follow,guard,listing,manual,notice,proof,renewal,start,status,binding,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
           deny:
             - {pkg: os, desc: files and processes belong in an adapter}
             - {pkg: syscall, desc: files and processes belong in an adapter}
             - {pkg: net$, desc: the network belongs in an adapter}
             - {pkg: net/http, desc: HTTP belongs in an adapter}
-        leaves:
+        words:
           list-mode: strict
-          files: ["**/internal/{plan,counter,schedule}/**", "!$test"]
-          allow: [$gostd, github.com/buger/jsonparser, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
-        rotation:
+          files: ["**/internal/{binding,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/buger/jsonparser
+            - github.com/hashicorp/hcl/v2
+            - github.com/zclconf/go-cty
+            - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/counter
+            - github.com/wobump/wobump/internal/lists
+            - github.com/wobump/wobump/internal/phrase
+            - github.com/wobump/wobump/internal/plan
+            - github.com/wobump/wobump/internal/reason
+            - github.com/wobump/wobump/internal/ref
+            - github.com/wobump/wobump/internal/remote
+            - github.com/wobump/wobump/internal/schedule
+        records:
           list-mode: strict
-          files: ["**/internal/rotation/**", "!$test"]
+          files: ["**/internal/record/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/counter
+            - github.com/wobump/wobump/internal/lists
+            - github.com/wobump/wobump/internal/phrase
+            - github.com/wobump/wobump/internal/plan
+            - github.com/wobump/wobump/internal/reason
+            - github.com/wobump/wobump/internal/ref
+            - github.com/wobump/wobump/internal/remote
+            - github.com/wobump/wobump/internal/schedule
+            - github.com/wobump/wobump/internal/record
+        questions:
+          list-mode: strict
+          files: ["**/internal/{agenda,bump,check,follow,guard,listing,manual,notice,proof,renewal,start,status}/**", "!$test"]
           allow:
             - $gostd
             - github.com/hashicorp/go-version
-            - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/lists
             - github.com/wobump/wobump/internal/phrase
+            - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/reason
             - github.com/wobump/wobump/internal/ref
             - github.com/wobump/wobump/internal/remote
-            - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/schedule
-        engine:
+            - github.com/wobump/wobump/internal/record
+            - github.com/wobump/wobump/internal/agenda
+            - github.com/wobump/wobump/internal/bump
+            - github.com/wobump/wobump/internal/check
+            - github.com/wobump/wobump/internal/follow
+            - github.com/wobump/wobump/internal/guard
+            - github.com/wobump/wobump/internal/listing
+            - github.com/wobump/wobump/internal/manual
+            - github.com/wobump/wobump/internal/notice
+            - github.com/wobump/wobump/internal/proof
+            - github.com/wobump/wobump/internal/renewal
+            - github.com/wobump/wobump/internal/start
+            - github.com/wobump/wobump/internal/status
+        steps:
           list-mode: strict
-          files: ["**/internal/engine/**", "!$test"]
+          files: ["**/internal/{rotation,declare,engine}/**", "!$test"]
           allow:
             - $gostd
             - go.uber.org/zap
-            - github.com/wobump/wobump/internal/plan
-            - github.com/wobump/wobump/internal/rotation
             - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/lists
             - github.com/wobump/wobump/internal/phrase
+            - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/reason
             - github.com/wobump/wobump/internal/ref
             - github.com/wobump/wobump/internal/remote
+            - github.com/wobump/wobump/internal/schedule
+            - github.com/wobump/wobump/internal/record
+            - github.com/wobump/wobump/internal/agenda
+            - github.com/wobump/wobump/internal/bump
+            - github.com/wobump/wobump/internal/check
+            - github.com/wobump/wobump/internal/follow
+            - github.com/wobump/wobump/internal/guard
+            - github.com/wobump/wobump/internal/listing
+            - github.com/wobump/wobump/internal/manual
+            - github.com/wobump/wobump/internal/notice
+            - github.com/wobump/wobump/internal/proof
+            - github.com/wobump/wobump/internal/renewal
+            - github.com/wobump/wobump/internal/start
+            - github.com/wobump/wobump/internal/status
+            - github.com/wobump/wobump/internal/declare
+            - github.com/wobump/wobump/internal/rotation
         leader:
           list-mode: strict
           files: ["**/internal/leader/**", "!$test"]
@@ -84,17 +141,17 @@ linters:
           files: ["**/internal/{store,tfe,keyvault,eventgrid,entra,keypair,notify,metrics}/**", "!$test"]
           allow:
             - github.com/wobump/wobump/internal/auth
+            - github.com/wobump/wobump/internal/binding
             - github.com/wobump/wobump/internal/engine
             - github.com/wobump/wobump/internal/leader
             - github.com/wobump/wobump/internal/plan
-            - github.com/wobump/wobump/internal/rotation
-            - github.com/wobump/wobump/internal/binding
-            - github.com/wobump/wobump/internal/lists
-            - github.com/wobump/wobump/internal/phrase
             - github.com/wobump/wobump/internal/reason
+            - github.com/wobump/wobump/internal/record
             - github.com/wobump/wobump/internal/ref
             - github.com/wobump/wobump/internal/remote
+            - github.com/wobump/wobump/internal/rotation
             - github.com/wobump/wobump/internal/smallfile
+            - github.com/wobump/wobump/internal/status
           deny:
             - {pkg: github.com/wobump/wobump/, desc: "an adapter knows neither its callers nor another adapter"}
         httpapi:
@@ -145,6 +202,7 @@ linters:
           files: ["!$test"]
           deny:
             - {pkg: github.com/wobump/wobump/internal/property, desc: it is for tests}
+            - {pkg: github.com/wobump/wobump/internal/record/recordtest, desc: it is for tests}
         independent-stand-ins:
           list-mode: lax
           files: ["**/internal/sim/**", "!$test"]

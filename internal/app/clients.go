@@ -8,8 +8,8 @@ import (
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/metrics"
 	"github.com/wobump/wobump/internal/notify"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // engineOptions has all but the store, which is opened last.
@@ -18,7 +18,7 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 	to := func(destination metrics.Destination) http.RoundTripper {
 		return whileLeading{a.leads, a.metrics.Transport(destination, network)}
 	}
-	o = engine.Options{Log: a.log, Observe: a.metrics.Committed, Limits: rotation.Limits{
+	o = engine.Options{Log: a.log, Observe: a.metrics.Committed, Limits: record.Limits{
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
 		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
 	}}

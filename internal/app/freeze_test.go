@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -342,7 +342,7 @@ func TestBadFreezesAreRefused(t *testing.T) {
 		equal(s.t, "the default", all.Workspace, "*")
 		equal(s.t, "a viewer's end", s.send(http.MethodDelete, "/v1/freezes/"+all.ID, "", bearer(viewerToken)).status, http.StatusForbidden)
 		equal(s.t, "a typo covers", s.freeze(" "+sim.Organization+"/bd-* ", 0).WorkspaceCount, 0)
-		for range rotation.MaxFreezes - 2 {
+		for range record.MaxFreezes - 2 {
 			s.freeze("x", 0)
 		}
 		equal(s.t, "one too many", s.send(http.MethodPost, "/v1/freezes", `{"reason": "r"}`, bearer(operatorToken)).status, http.StatusConflict)

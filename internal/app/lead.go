@@ -30,7 +30,7 @@ func (a *App) work(ctx context.Context) {
 			for ticks := time.Tick(nudgeInterval); ; {
 				select {
 				case <-ticks:
-					term.Nudge()
+					term.LookForWork()
 				case <-ctx.Done():
 					return
 				}

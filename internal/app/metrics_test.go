@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -53,13 +53,13 @@ func (s *scene) wantMetrics(want scrape) {
 
 func (c scrape) series() []string { return slices.Sorted(maps.Keys(c)) }
 
-// checkConditionsAreListed holds rotation.Conditions against what has really happened in a scene.
+// checkConditionsAreListed holds record.Conditions against what has really happened in a scene.
 func (s *scene) checkConditionsAreListed() {
 	if s.server == nil {
 		return
 	}
 	transitions := slices.DeleteFunc(s.scrape().series(), func(series string) bool { return !strings.HasPrefix(series, "wobump_rotation_transitions_total") })
-	for _, c := range rotation.Conditions() {
+	for _, c := range record.Conditions() {
 		transitions = slices.DeleteFunc(transitions, func(series string) bool {
 			return strings.HasSuffix(series, `{reason="`+string(c.Reason)+`",state="`+string(c.State)+`"}`)
 		})

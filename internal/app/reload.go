@@ -10,10 +10,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/entra"
 	"github.com/wobump/wobump/internal/httpapi"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 const (
@@ -46,7 +46,7 @@ func (r *reloader) load() (cfg *config.Config, err error) {
 // apply sets the callers first, so that a failing database does not delay a revocation.
 func (r *reloader) apply(ctx context.Context, cfg *config.Config, adoptBefore time.Time) error {
 	r.app.service.SetCallers(callers(cfg))
-	if err := r.app.engine.Configure(ctx, rotation.Configuration{Bindings: cfg.Bindings, Defaults: cfg.Defaults}, adoptBefore); err != nil {
+	if err := r.app.engine.Configure(ctx, binding.Configuration{Bindings: cfg.Bindings, Defaults: cfg.Defaults}, adoptBefore); err != nil {
 		return err
 	}
 	r.app.service.SetDefaults(cfg.Defaults)

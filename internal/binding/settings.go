@@ -56,8 +56,8 @@ func (s Settings) BindingID() string {
 // Produces reports whether the binding's workspace writes the secret.
 func (s Settings) Produces() bool { return s.Renew != nil }
 
-// terms spells each setting in force that is no part of the id, as "key: value".
-func (s Settings) terms() []string {
+// Terms spells each setting in force that is no part of the id, as "key: value".
+func (s Settings) Terms() []string {
 	renew, hold := "none", "none"
 	if r := s.Renew; r != nil {
 		parts := []string{"every: " + phrase.Duration(r.Every), "before_expiry: " + phrase.Duration(r.BeforeExpiry), fmt.Sprintf("windows: %q", r.Windows)}
@@ -85,8 +85,8 @@ func (s Settings) terms() []string {
 
 // DescribeChanges returns a sentence for the audit trail with the settings that differ from those before, or "".
 func (s Settings) DescribeChanges(before Settings) string {
-	old := before.terms()
-	changed := lists.Keep(s.terms(), func(term string) bool { return !slices.Contains(old, term) })
+	old := before.Terms()
+	changed := lists.Keep(s.Terms(), func(term string) bool { return !slices.Contains(old, term) })
 	if len(changed) == 0 {
 		return ""
 	}

@@ -6,18 +6,21 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/declare"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/status"
 )
 
-// Configure sets what the files say. A leader stores that now, and any other replica when it comes to
-// lead. adoptBefore is an earlier moment of adoption, or zero; it holds until it has been stored.
-func (e *Engine) Configure(ctx context.Context, c rotation.Configuration, adoptBefore time.Time) error {
+// Configure sets what the files say. The leader stores that at once, and any other replica when it comes
+// to lead. adoptBefore is the time of --adopt-before, or zero.
+func (e *Engine) Configure(ctx context.Context, c binding.Configuration, adoptBefore time.Time) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.configuration = c
 	if !adoptBefore.IsZero() {
-		e.adoption = &rotation.Adoption{Before: adoptBefore, StartedAt: time.Now(), FromFiles: map[string]bool{}}
+		e.adoption = &declare.Adoption{Before: adoptBefore, StartedAt: time.Now(), FromFiles: map[string]bool{}}
 		for _, b := range c.Bindings {
 			e.adoption.FromFiles[b.BindingID()] = true
 		}
@@ -30,61 +33,53 @@ func (e *Engine) Configure(ctx context.Context, c rotation.Configuration, adoptB
 
 // storeBindings needs mu to be held.
 func (t *Term) storeBindings(ctx context.Context) error {
-	var ledger *rotation.Ledger
-	err := t.store.UpdateAll(ctx, func(l *rotation.Ledger) {
-		ledger = l
-		l.Configure(t.configuration)
+	_, err := t.transact(ctx, t.store.UpdateAll, func(tx *rotation.Transaction) error {
+		declare.Files(tx, t.configuration)
 		if t.adoption != nil {
-			l.Adopt(*t.adoption)
+			declare.Adopt(tx, *t.adoption)
 		}
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("storing the bindings: %w", err)
 	}
 	t.adoption = nil
-	t.committed(ledger)
 	return nil
 }
 
 // RefuseConfig notes in the audit trail that a reload was refused, and why.
 func (e *Engine) RefuseConfig(ctx context.Context, faults string) error {
-	var ledger *rotation.Ledger
-	if err := e.store.Record(ctx, func(l *rotation.Ledger) { l.RefuseConfig(faults); ledger = l }); err != nil {
+	_, err := e.transact(ctx, e.store.Record, func(tx *rotation.Transaction) error {
+		tx.Record(record.Entry{Actor: ref.ActorConfig, Action: record.ConfigRefused, Message: "The last good bindings and tokens stay in force. " + faults})
+		return nil
+	})
+	if err != nil {
 		return fmt.Errorf("recording the refusal: %w", err)
 	}
-	e.committed(ledger)
 	return nil
 }
 
-// Bind adds a binding from the API. The error may be a rotation.StateError.
-func (e *Engine) Bind(ctx context.Context, s binding.Settings, actor string) (*rotation.View, error) {
-	return e.updateBinding(ctx, s, func(l *rotation.Ledger) error { return l.Bind(s, actor) })
+// Bind adds a binding from the API. The error may be a record.StateError.
+func (e *Engine) Bind(ctx context.Context, s binding.Settings, actor string) (*status.View, error) {
+	return e.editBinding(ctx, s, actor, declare.Bind)
 }
 
-// Rebind replaces a binding's settings. The error may be rotation.ErrNotFound or a rotation.StateError.
-func (e *Engine) Rebind(ctx context.Context, s binding.Settings, actor string) (*rotation.View, error) {
-	return e.updateBinding(ctx, s, func(l *rotation.Ledger) error { return l.Rebind(s, actor) })
+// Rebind replaces a binding's settings. The error may be record.ErrNotFound or a record.StateError.
+func (e *Engine) Rebind(ctx context.Context, s binding.Settings, actor string) (*status.View, error) {
+	return e.editBinding(ctx, s, actor, declare.Rebind)
 }
 
-// Unbind removes a binding. The error may be rotation.ErrNotFound or a rotation.StateError.
+// Unbind removes a binding. The error may be record.ErrNotFound or a record.StateError.
 func (e *Engine) Unbind(ctx context.Context, s binding.Settings, actor string) error {
-	_, err := e.updateBindings(ctx, s.Secret, func(l *rotation.Ledger) error { return l.Unbind(s.BindingID(), actor) })
+	_, err := e.editBinding(ctx, s, actor, declare.Unbind)
 	return err
 }
 
-func (e *Engine) updateBinding(ctx context.Context, s binding.Settings, fn func(*rotation.Ledger) error) (*rotation.View, error) {
-	l, err := e.updateBindings(ctx, s.Secret, fn)
+func (e *Engine) editBinding(ctx context.Context, s binding.Settings, actor string, edit func(*rotation.Transaction, binding.Settings, string) error) (*status.View, error) {
+	update := func(ctx context.Context, change Change) error { return e.store.UpdateBindings(ctx, s.Secret, change) }
+	tx, err := e.transact(ctx, update, func(tx *rotation.Transaction) error { return edit(tx, s, actor) })
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("changing the bindings of %s: %w", s.Secret, err)
 	}
-	return l.View(l.Bindings[s.BindingID()], e.limits.SweepInterval), nil
-}
-
-func (e *Engine) updateBindings(ctx context.Context, secret ref.Secret, fn func(*rotation.Ledger) error) (*rotation.Ledger, error) {
-	var ledger *rotation.Ledger
-	if err := e.store.UpdateBindings(ctx, secret, func(l *rotation.Ledger) error { ledger = l; return fn(l) }); err != nil {
-		return nil, fmt.Errorf("changing the bindings of %s: %w", secret, err)
-	}
-	e.committed(ledger)
-	return ledger, nil
+	return status.ViewOf(&tx.Rows, tx.Bindings[s.BindingID()], e.limits.SweepInterval), nil
 }

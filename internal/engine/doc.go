@@ -1,5 +1,5 @@
-// Package engine acts on the decisions of package rotation. It finds what is due, makes the
-// outside calls, and commits their outcomes.
+// Package engine acts on the decisions of the rule packages. It finds what is due, makes the outside
+// calls, and has package rotation store their outcomes.
 //
 // # Concurrency
 //

@@ -9,6 +9,9 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/declare"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
@@ -20,23 +23,23 @@ type Engine struct {
 	store     Store
 	vault     Vault
 	terraform Terraform
-	limits    rotation.Limits
+	limits    record.Limits
 	log       *zap.Logger
 	channels  []Channel
-	observe   func(*rotation.Ledger)
+	observe   func(*rotation.Transaction)
 
-	// Each loop of a term has a bell, which says that this process has given it work.
-	hinted, secretsDue, workspacesDue bell
-	// noticed has a bell for each channel.
-	noticed []bell
+	// Each loop of a term has a signal, which says that this process has given it work.
+	hinted, secretsDue, workspacesDue signal
+	// noticed has a signal for each channel.
+	noticed []signal
 	// storedAt is when hints were last stored, or nil if the last try failed.
 	storedAt atomic.Pointer[time.Time]
 
 	// mu keeps a reload and the start of a term from storing the bindings in the wrong order.
 	mu            sync.Mutex
-	configuration rotation.Configuration
+	configuration binding.Configuration
 	// adoption is nil once it has been stored.
-	adoption *rotation.Adoption
+	adoption *declare.Adoption
 	// term is nil while another replica leads.
 	term *Term
 }
@@ -47,20 +50,20 @@ type Options struct {
 	Vault     Vault
 	Terraform Terraform
 	Channels  []Channel
-	Limits    rotation.Limits
+	Limits    record.Limits
 	Log       *zap.Logger
-	// Observe is shown each ledger once it has been committed.
-	Observe func(*rotation.Ledger)
+	// Observe is shown each transaction once it has been committed.
+	Observe func(*rotation.Transaction)
 }
 
 // New returns an engine that does not lead.
 func New(o Options) *Engine {
 	e := &Engine{
 		store: o.Store, vault: o.Vault, terraform: o.Terraform, limits: o.Limits, log: o.Log, channels: o.Channels, observe: o.Observe,
-		hinted: newBell(), secretsDue: newBell(), workspacesDue: newBell(),
+		hinted: newSignal(), secretsDue: newSignal(), workspacesDue: newSignal(),
 	}
 	for range o.Channels {
-		e.noticed = append(e.noticed, newBell())
+		e.noticed = append(e.noticed, newSignal())
 	}
 	return e
 }
@@ -72,12 +75,12 @@ func (e *Engine) Hint(ctx context.Context, hints []remote.Hint) error {
 		return fmt.Errorf("storing events: %w", err)
 	}
 	e.storedAt.Store(new(time.Now()))
-	e.hinted.ring()
+	e.hinted.send()
 	return nil
 }
 
 // Ready reports whether an event could be stored. Only a write shows that, as a full disk can still
-// be read. One of the last second will do, since anybody may ask.
+// be read. A write from the last second is enough, so that a flood of probes is no flood of writes.
 func (e *Engine) Ready(ctx context.Context) error {
 	if at := e.storedAt.Load(); at != nil && time.Since(*at) < time.Second {
 		return nil
@@ -85,27 +88,61 @@ func (e *Engine) Ready(ctx context.Context) error {
 	return e.Hint(ctx, nil)
 }
 
-// committed logs a transaction's audit entries, and has the loops look for what it made due.
-func (e *Engine) committed(l *rotation.Ledger) {
-	if len(l.Relist) > 0 {
-		e.secretsDue.ring()
+// transact makes a change in one of the store's transactions, and returns that once it is committed.
+func (e *Engine) transact(ctx context.Context, update func(context.Context, Change) error, change Change) (committed *rotation.Transaction, err error) {
+	err = update(ctx, func(tx *rotation.Transaction) error {
+		if err := change(tx); err != nil {
+			return err
+		}
+		committed = tx
+		e.announce(tx)
+		return nil
+	})
+	if err == nil {
+		e.committed(committed)
 	}
-	e.workspacesDue.ring()
-	if len(l.Notices) > 0 {
-		ringAll(e.noticed)
+	return committed, err
+}
+
+func (e *Engine) announce(tx *rotation.Transaction) {
+	if len(e.channels) > 0 {
+		tx.Announce(e.limits.SweepInterval)
 	}
-	e.observe(l)
-	for _, entry := range l.Audit {
+}
+
+// settle ends every change of a workspace.
+func (e *Engine) settle(u *rotation.WorkspaceUnit) {
+	u.Settle()
+	if len(e.channels) > 0 {
+		u.Announce()
+	}
+}
+
+// committed logs a transaction's audit entries, and has the loops look for what it made due. The
+// transaction is nil if the store found nothing to change.
+func (e *Engine) committed(tx *rotation.Transaction) {
+	if tx == nil {
+		return
+	}
+	if len(tx.Relist) > 0 {
+		e.secretsDue.send()
+	}
+	e.workspacesDue.send()
+	if len(tx.Notices) > 0 {
+		sendAll(e.noticed)
+	}
+	e.observe(tx)
+	for _, entry := range tx.Audit {
 		e.logEntry(entry)
 	}
 }
 
-func (e *Engine) logEntry(entry rotation.Entry) {
+func (e *Engine) logEntry(entry record.Entry) {
 	level := zap.InfoLevel
-	if entry.State == rotation.Blocked || entry.State == rotation.Held || entry.State == rotation.Failed || entry.Action.IsFault() {
+	if entry.State == record.Blocked || entry.State == record.Held || entry.State == record.Failed || entry.Action.IsFault() {
 		level = zap.WarnLevel
 	}
-	fields := append(workspaceFields(entry.Home), nonEmpty([][2]string{
+	fields := append(workspaceFields(entry.Resolved), nonEmpty([][2]string{
 		{"rotation_id", entry.RotationID},
 		{"binding_id", entry.BindingID},
 		{"freeze_id", entry.FreezeID},

@@ -26,63 +26,63 @@ const (
 // ErrTooLarge means that a channel has refused a notification for its size.
 var ErrTooLarge = errors.New("the notification is too large for the receiver; raise its limit on a request's body")
 
-// An outlet empties one channel's part of the outbox. Each has a loop of its own, so a channel
+// A sender empties one channel's part of the outbox. Each has a loop of its own, so a channel
 // that hangs delays neither another nor any rotation.
-type outlet struct {
+type sender struct {
 	*Term
 	channel Channel
-	// capacity is below the channel's own from a refusal for size until the backlog has gone.
+	// capacity is lowered when the channel refuses a notification for its size, until the backlog has gone.
 	capacity   int
 	failures   int
 	quietUntil time.Time
 }
 
-// send is a round of the outlet's loop. A crash after the call sends the notification again, under its id.
-func (o *outlet) send(ctx context.Context) (time.Time, error) {
-	if time.Now().Before(o.quietUntil) {
-		return o.quietUntil, nil
+// send is a round of the sender's loop. A crash after the call sends the notification again, under its id.
+func (s *sender) send(ctx context.Context) (time.Time, error) {
+	if time.Now().Before(s.quietUntil) {
+		return s.quietUntil, nil
 	}
-	name := o.channel.Name()
-	backlog, err := o.Engine.store.Backlog(ctx, name)
+	name := s.channel.Name()
+	backlog, err := s.Engine.store.Backlog(ctx, name)
 	if err != nil || backlog.Notices == 0 {
 		return time.Time{}, err
 	}
 	if due := backlog.Since.Add(gatherTime); time.Now().Before(due) {
 		return due, nil
 	}
-	notification, err := o.store.NextNotification(ctx, name, o.capacity)
+	notification, err := s.store.NextNotification(ctx, name, s.capacity)
 	if err != nil || len(notification.Notices) == 0 {
 		return time.Time{}, err
 	}
-	if err := o.channel.Send(ctx, notification); err != nil {
+	if err := s.channel.Send(ctx, notification); err != nil {
 		if errors.Is(err, ErrTooLarge) {
-			o.capacity = max(1, len(notification.Notices)/2)
+			s.capacity = max(1, len(notification.Notices)/2)
 		}
 		if ctx.Err() == nil {
-			o.failed(err)
+			s.failed(err)
 		}
-		return o.quietUntil, nil
+		return s.quietUntil, nil
 	}
-	o.log.Info("sent a notification", zap.String("channel", name), zap.String("notification_id", notification.ID), zap.Int("notices", len(notification.Notices)))
-	o.failures, o.quietUntil = 0, time.Now().Add(fullSpacing)
+	s.log.Info("sent a notification", zap.String("channel", name), zap.String("notification_id", notification.ID), zap.Int("notices", len(notification.Notices)))
+	s.failures, s.quietUntil = 0, time.Now().Add(fullSpacing)
 	if backlog.Notices <= len(notification.Notices) {
-		o.quietUntil, o.capacity = time.Now().Add(spacing), o.channel.Capacity()
+		s.quietUntil, s.capacity = time.Now().Add(spacing), s.channel.Capacity()
 	}
 	// A stop must not cost a second copy of what has arrived.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
-	return o.quietUntil, o.store.NotificationSent(ctx, name, notification.ID)
+	return s.quietUntil, s.store.NotificationSent(ctx, name, notification.ID)
 }
 
 // failed takes even a refusal as temporary, since a person can mend the channel's URL.
-func (o *outlet) failed(err error) {
-	wait := firstResend << min(o.failures, 10)
+func (s *sender) failed(err error) {
+	wait := firstResend << min(s.failures, 10)
 	if f, ok := errors.AsType[*remote.Failure](err); ok {
 		wait = max(wait, f.RetryAfter)
 	}
 	wait = min(wait, maxResend)
-	o.failures, o.quietUntil = o.failures+1, time.Now().Add(wait)
-	o.log.Warn("a notification could not be sent", zap.String("channel", o.channel.Name()), zap.Float64("retry_in_seconds", wait.Seconds()), zap.Error(err))
+	s.failures, s.quietUntil = s.failures+1, time.Now().Add(wait)
+	s.log.Warn("a notification could not be sent", zap.String("channel", s.channel.Name()), zap.Float64("retry_in_seconds", wait.Seconds()), zap.Error(err))
 }
 
 func (t *Term) dropOldNotices(ctx context.Context) error {

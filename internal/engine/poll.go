@@ -4,80 +4,84 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/wobump/wobump/internal/bump"
+	"github.com/wobump/wobump/internal/follow"
+	"github.com/wobump/wobump/internal/guard"
+	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // find searches for a run whose creation had no clear answer.
-func (v *visit) find(ctx context.Context) error {
-	runs, _, err := v.listRuns(ctx, func(runs []remote.Run) bool { return v.unit.Run.Precedes(runs[len(runs)-1]) })
+func (step *workspaceStep) find(ctx context.Context) error {
+	runs, _, err := step.listRuns(ctx, func(runs []remote.Run) bool { return follow.SearchedEnough(step.rows.Run, runs) })
 	if err != nil {
 		return err
 	}
-	return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Searched(runs) })
+	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Searched(runs) })
 }
 
 // poll reads our run, has the guard judge its plan once there is one, and acts.
-func (v *visit) poll(ctx context.Context) error {
-	st, err := v.terraform.Run(ctx, v.unit.Run.ID)
+func (step *workspaceStep) poll(ctx context.Context) error {
+	seen, err := step.terraform.Run(ctx, step.rows.Run.ID)
 	if err != nil {
 		return err
 	}
-	var ahead rotation.Obstruction
-	if st.Phase == remote.PhaseWaiting {
-		if ahead, err = v.obstruction(ctx); err != nil {
+	var ahead follow.Queue
+	if seen.Phase == remote.PhaseWaiting {
+		if ahead, err = step.queueAhead(ctx); err != nil {
 			return err
 		}
 	}
-	var reading *rotation.Reading
-	if v.unit.WantsPlan(st) {
-		if reading, err = v.readPlan(ctx, st); err != nil {
+	var reading *proof.Reading
+	if guard.WantsPlan(step.rows, seen) {
+		if reading, err = step.readPlan(ctx, seen); err != nil {
 			return err
 		}
 	}
-	var act rotation.Act
-	err = v.commit(ctx, func(u *rotation.WorkspaceUnit) {
+	var act follow.Act
+	err = step.commit(ctx, func(u *rotation.WorkspaceUnit) {
 		if reading != nil {
-			u.Guard(*reading)
+			u.Judge(*reading)
 		}
-		act = u.Follow(st, ahead)
+		act = u.Follow(seen, ahead)
 	})
 	if err != nil {
 		return err
 	}
-	switch run := v.unit.Run; act {
-	case rotation.Apply:
-		return unlessConflict(v.terraform.Apply(ctx, run.ID, "wobump: "+run.Verdict.Message))
-	case rotation.Discard:
-		return unlessConflict(v.terraform.Discard(ctx, run.ID, "wobump: "+string(run.Ending)))
-	case rotation.Finish:
-		return v.finish(ctx, st)
+	switch run := step.rows.Run; act {
+	case follow.Apply:
+		return unlessConflict(step.terraform.Apply(ctx, run.ID, "wobump: "+run.Verdict.Message))
+	case follow.Discard:
+		return unlessConflict(step.terraform.Discard(ctx, run.ID, "wobump: "+string(run.DiscardReason)))
+	case follow.Finish:
+		return step.finish(ctx, seen)
 	default:
 		return nil
 	}
 }
 
-func (v *visit) readPlan(ctx context.Context, st remote.Run) (*rotation.Reading, error) {
-	source, err := v.terraform.Plan(ctx, st)
-	if err != nil && ctx.Err() == nil && v.unit.GivesUpOnPlans() {
-		return &rotation.Reading{Err: fmt.Errorf("could not be fetched (%w)", err)}, nil
+func (step *workspaceStep) readPlan(ctx context.Context, seen remote.Run) (*proof.Reading, error) {
+	source, err := step.terraform.Plan(ctx, seen)
+	if err != nil && ctx.Err() == nil && guard.GivesUpOnPlans(step.rows) {
+		return &proof.Reading{Why: fmt.Sprintf("could not be fetched (%v)", err)}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return new(v.unit.Read(source)), nil
+	return new(proof.Read(source, step.rows.Undelivered())), nil
 }
 
-// obstruction finds out what our run waits for.
-func (v *visit) obstruction(ctx context.Context) (rotation.Obstruction, error) {
-	w, err := v.terraform.Workspace(ctx, ref.Workspace(v.key))
+// queueAhead finds out what our run waits for.
+func (step *workspaceStep) queueAhead(ctx context.Context) (follow.Queue, error) {
+	w, err := step.terraform.Workspace(ctx, ref.Workspace(step.key))
 	if err != nil {
-		return rotation.Obstruction{}, err
+		return follow.Queue{}, err
 	}
-	ahead := rotation.Obstruction{Locked: w.Locked && w.LockedByRun == "", Holder: w.Holder()}
-	if other := ahead.Holder; other != "" && other != v.unit.Run.ID {
-		phase, err := v.meet(ctx, other)
+	ahead := follow.Queue{Locked: w.Locked && w.LockedByRun == "", Holder: w.Holder()}
+	if other := ahead.Holder; other != "" && other != step.rows.Run.ID {
+		phase, err := step.inspectHolder(ctx, other)
 		if err != nil {
 			return ahead, err
 		}
@@ -89,71 +93,71 @@ func (v *visit) obstruction(ctx context.Context) (rotation.Obstruction, error) {
 	return ahead, nil
 }
 
-// meet reads the run that holds the workspace, and discards it if it is a twin of ours. It returns
+// inspectHolder reads the run that holds the workspace, and discards it if it is a twin of ours. It returns
 // the phase of a run that stays in the way, and otherwise "".
-func (v *visit) meet(ctx context.Context, id string) (remote.Phase, error) {
-	st, err := v.terraform.Run(ctx, id)
-	if unreadable, err := definite(err); unreadable != nil || err != nil || st.Phase.Final() {
+func (step *workspaceStep) inspectHolder(ctx context.Context, id string) (remote.Phase, error) {
+	seen, err := step.terraform.Run(ctx, id)
+	if unreadable, err := definite(err); unreadable != nil || err != nil || seen.Phase.Final() {
 		return "", err
 	}
-	if !v.unit.IsTwin(st) {
-		return st.Phase, nil
+	if !follow.IsTwin(step.rows, seen) {
+		return seen.Phase, nil
 	}
-	var discard bool
-	if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { discard = u.SawTwin(st) }); err != nil || !discard {
+	if err := step.commit(ctx, (*rotation.WorkspaceUnit).SawTwin); err != nil || !seen.Phase.Discardable() {
 		return "", err
 	}
-	if refusal, err := definite(v.terraform.Discard(ctx, id, "wobump: a second copy of another run")); refusal != nil || err != nil {
-		return st.Phase, err
+	if refusal, err := definite(step.terraform.Discard(ctx, id, "wobump: a second copy of another run")); refusal != nil || err != nil {
+		return seen.Phase, err
 	}
-	return "", v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.DiscardedTwin(st) })
+	return "", step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.DiscardedTwin(id) })
 }
 
-// finish takes harmful bumps back, and credits our ended run.
-func (v *visit) finish(ctx context.Context, st remote.Run) (err error) {
-	var history *rotation.History
-	if v.unit.SuspectsOtherRun(st) {
-		if history, err = v.history(ctx); err != nil {
+// finish takes harmful bumps back, and stores the outcome of our ended run.
+func (step *workspaceStep) finish(ctx context.Context, seen remote.Run) (err error) {
+	var history *proof.History
+	if guard.DoubtsHarm(step.rows.Run, seen) {
+		if history, err = step.history(ctx); err != nil {
 			return err
 		}
-		if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Acquit(*history) }); err != nil {
-			return err
-		}
-	}
-	if v.unit.WantsRestore(st) {
-		if err := v.restore(ctx); err != nil {
+		if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.ReviewHarms(*history) }); err != nil {
 			return err
 		}
 	}
-	if history == nil && v.unit.WantsHistory(st) {
-		if history, err = v.history(ctx); err != nil {
+	if guard.TakesBack(step.rows.Run, seen) {
+		if err := step.restore(ctx); err != nil {
 			return err
 		}
 	}
-	st.Confirmer = v.confirmer(ctx, st)
-	return v.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Finish(st, history) })
+	if history == nil && proof.WantsHistory(step.rows, seen) {
+		if history, err = step.history(ctx); err != nil {
+			return err
+		}
+	}
+	seen.Confirmer = step.confirmer(ctx, seen)
+	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Finish(seen, history) })
 }
 
-// confirmer adds the name to the id, where that is wanted. No proof waits for it.
-func (v *visit) confirmer(ctx context.Context, st remote.Run) remote.User {
-	by := st.Confirmer
-	if v.unit.WantsConfirmer(st) {
-		by.Name, _ = v.terraform.UserName(ctx, by.ID)
+// confirmer returns who confirmed a run, with the name if the audit trail needs it. A failure to get
+// the name is ignored, so that it delays no rotation.
+func (step *workspaceStep) confirmer(ctx context.Context, seen remote.Run) remote.User {
+	by := seen.Confirmer
+	if proof.WantsConfirmer(step.rows.Run, seen) {
+		by.Name, _ = step.terraform.UserName(ctx, by.ID)
 	}
 	return by
 }
 
-func (v *visit) restore(ctx context.Context) error {
-	variables, err := v.terraform.Variables(ctx, v.key)
+func (step *workspaceStep) restore(ctx context.Context) error {
+	variables, err := step.terraform.Variables(ctx, step.key)
 	if err != nil {
 		return err
 	}
-	var writes []rotation.Write
-	if err := v.commit(ctx, func(u *rotation.WorkspaceUnit) { writes = u.Restores(variables) }); err != nil {
+	// The commit fails if another replica has come to lead, which keeps this one from writing.
+	if err := step.decide(ctx); err != nil {
 		return err
 	}
-	for _, w := range writes {
-		if err := v.terraform.SetValue(ctx, v.key, w.Variable); err != nil {
+	for _, w := range bump.Restores(step.rows, variables) {
+		if err := step.terraform.SetValue(ctx, step.key, w.Variable); err != nil {
 			return err
 		}
 	}

@@ -12,21 +12,21 @@ const (
 	// maxSteps is how many secrets, and how many workspaces, have a step under way at once. The rate
 	// limits keep it to far fewer unless calls hang.
 	maxSteps = 128
-	// storePause is the wait after the store has failed, which cannot be stored.
+	// storePause is the wait after the store has failed. Unlike other waits, it cannot be a stored time.
 	storePause = time.Second
 )
 
-// A pool runs steps for one kind of unit, at most one for each. Only its loop calls its methods,
-// and reaps before it asks what is due, so no unit is started on a stale answer.
+// A pool runs steps for one kind of unit, at most one for each. Only its loop calls its methods.
+// That calls reap before it asks what is due, so no unit is started on a stale answer.
 type pool[K ~string] struct {
 	work *sync.WaitGroup
 	log  *zap.Logger
-	wake bell
+	wake signal
 	busy map[K]bool
 	done chan K
 }
 
-func newPool[K ~string](work *sync.WaitGroup, log *zap.Logger, wake bell) *pool[K] {
+func newPool[K ~string](work *sync.WaitGroup, log *zap.Logger, wake signal) *pool[K] {
 	return &pool[K]{work: work, log: log, wake: wake, busy: map[K]bool{}, done: make(chan K, maxSteps)}
 }
 
@@ -50,6 +50,6 @@ func (p *pool[K]) start(ctx context.Context, key K, step func(context.Context) e
 			pause(ctx, storePause)
 		}
 		p.done <- key
-		p.wake.ring()
+		p.wake.send()
 	})
 }

@@ -5,10 +5,14 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
+
+// A Change is made in a transaction. An error commits nothing.
+type Change = func(*rotation.Transaction) error
 
 // A Store runs the transactions that any replica may. Each Update method loads rows, calls its function
 // on them, and commits what that changed together with its audit entries and notices; an error from the
@@ -17,28 +21,28 @@ type Store interface {
 	// AddHints returns once the hints are on disk. It writes even if there are none.
 	AddHints(ctx context.Context, hints []remote.Hint) error
 	// Record loads nothing, and so serves only to add audit entries.
-	Record(ctx context.Context, fn func(*rotation.Ledger)) error
-	// UpdateRotation loads a rotation with its workspace, or returns rotation.ErrNotFound.
-	UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *rotation.Rotation) error) error
+	Record(ctx context.Context, fn Change) error
+	// UpdateRotation loads a rotation with its workspace, or returns record.ErrNotFound.
+	UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *record.Rotation) error) error
 	// UpdateSelected loads the bindings that match, and returns the rotations that fn returns. If
 	// the request has been made before, it returns that one's rotations instead, or ErrKeyReused.
-	UpdateSelected(ctx context.Context, sel Selector, once Once, fn func(*rotation.Ledger) ([]*rotation.Rotation, error)) ([]*rotation.Rotation, error)
+	UpdateSelected(ctx context.Context, sel Selector, request Idempotency, fn func(*rotation.Transaction) ([]*record.Rotation, error)) ([]*record.Rotation, error)
 	// UpdateBindings loads the defaults, and all bindings and live rotations of a secret.
-	UpdateBindings(ctx context.Context, secret ref.Secret, fn func(*rotation.Ledger) error) error
+	UpdateBindings(ctx context.Context, secret ref.Secret, fn Change) error
 	// UpdateFreezes loads the freezes in force, and wakes every workspace that has a live rotation.
-	UpdateFreezes(ctx context.Context, fn func(*rotation.Ledger) error) error
+	UpdateFreezes(ctx context.Context, fn Change) error
 	Backlog(ctx context.Context, channel string) (Backlog, error)
 }
 
-// A LeaderStore runs the transactions of one term. Once another has begun, its writes fail.
+// A LeaderStore runs the transactions of one term. Idempotency another has begun, its writes fail.
 type LeaderStore interface {
 	// UpdateAll is UpdateBindings for every secret.
-	UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error
+	UpdateAll(ctx context.Context, fn Change) error
 	UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotation.SecretUnit)) error
 	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
 	// SortHints hands the oldest added hints to their secrets, and drops those of unbound ones. It
 	// returns how many that were, and whether more may be left.
-	SortHints(ctx context.Context, take func(*rotation.SecretRecord, []remote.Hint, time.Time)) (sorted int, more bool, err error)
+	SortHints(ctx context.Context, take func(*record.Secret, []remote.Hint, time.Time)) (sorted int, more bool, err error)
 
 	// DueSecrets leaves out the secrets of some vaults.
 	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[ref.Secret], error)
@@ -63,8 +67,8 @@ type Selector struct {
 	Workspace ref.Workspace
 }
 
-// Once identifies a request that may be repeated. With an empty key, each is new.
-type Once struct {
+// Idempotency identifies a request that may be repeated. With an empty key, each is new.
+type Idempotency struct {
 	Actor, Key string
 	// Digest sums up what was asked, so that a key used for something else is noticed.
 	Digest string
@@ -81,7 +85,7 @@ type Due[K ~string] struct {
 // A Unit is a secret or a workspace that is due.
 type Unit[K ~string] struct {
 	Key      K
-	Priority rotation.Priority
+	Priority record.Priority
 }
 
 // A Backlog is the notices that wait for one channel.
@@ -94,7 +98,7 @@ type Backlog struct {
 // A Notification is the notices that a channel gets in one message, oldest first.
 type Notification struct {
 	ID      string
-	Notices []*rotation.Notice
+	Notices []*record.Notice
 }
 
 // A Channel takes notifications to people.

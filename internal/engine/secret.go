@@ -12,7 +12,7 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// listSecret is the one step of a secret. It serves all of its hints, and is its sweep.
+// listSecret is the one step of a secret. One listing answers all of its hints, and is also its sweep.
 func (t *Term) listSecret(ctx context.Context, id ref.Secret) error {
 	began := time.Now()
 	versions, err := t.vault.Versions(ctx, id)
@@ -25,17 +25,18 @@ func (t *Term) listSecret(ctx context.Context, id ref.Secret) error {
 	} else if err != nil {
 		return err
 	}
-	ledger := &rotation.Ledger{} // The secret may have been pruned meanwhile.
+	var committed *rotation.Transaction
 	err = t.store.UpdateSecret(ctx, id, func(u *rotation.SecretUnit) {
 		if failed {
 			u.ListingFailed(failure, began, t.limits)
 		} else {
 			u.Listed(versions, began, t.limits)
 		}
-		ledger = &u.Ledger
+		t.announce(u.Tx)
+		committed = u.Tx
 	})
 	if err == nil {
-		t.committed(ledger)
+		t.committed(committed)
 	}
 	return err
 }

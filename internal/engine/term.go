@@ -20,10 +20,10 @@ const (
 	pruneInterval = time.Hour
 )
 
-// A Term is one spell of leading, in which an engine does the work.
+// A Term is one period in which this replica leads, and so does the work.
 type Term struct {
 	*Engine
-	// store hides the engine's, so that each write of the term is refused once it is over.
+	// store takes the place of the engine's, and refuses each write once the term is over.
 	store LeaderStore
 }
 
@@ -49,7 +49,7 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	defer cutOff()
 	var work sync.WaitGroup
 	secrets, workspaces := newPool[ref.Secret](&work, t.log, t.secretsDue), newPool[string](&work, t.log, t.workspacesDue)
-	// Hints go first, so that a change which has one is not put down to the sweep. A failure is the loop's to report.
+	// Hints go first, so that a change which has one is not put down to the sweep. The loop below reports any failure.
 	_, _ = t.sortHints(ctx)
 	work.Go(func() { t.loop(ctx, t.hinted, t.sortHints) })
 	work.Go(func() {
@@ -65,7 +65,7 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	})
 	for i, channel := range t.channels {
 		work.Go(func() {
-			t.loop(ctx, t.noticed[i], (&outlet{Term: t, channel: channel, capacity: channel.Capacity()}).send)
+			t.loop(ctx, t.noticed[i], (&sender{Term: t, channel: channel, capacity: channel.Capacity()}).send)
 		})
 	}
 
@@ -77,8 +77,8 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	t.term = nil
 }
 
-// loop repeats a round whenever its bell rings, and at the time that it has returned, if any.
-func (t *Term) loop(ctx context.Context, wake bell, round func(context.Context) (time.Time, error)) {
+// loop repeats a round whenever it is signaled, and at the time that it has returned, if any.
+func (t *Term) loop(ctx context.Context, wake signal, round func(context.Context) (time.Time, error)) {
 	for ctx.Err() == nil {
 		next, err := round(ctx)
 		if err != nil && ctx.Err() == nil {
@@ -98,29 +98,29 @@ func (t *Term) loop(ctx context.Context, wake bell, round func(context.Context) 
 	}
 }
 
-// Nudge has the term look for work, which another replica may have stored.
-func (t *Term) Nudge() {
-	t.hinted.ring()
-	t.secretsDue.ring()
-	t.workspacesDue.ring()
-	ringAll(t.noticed)
+// LookForWork has the term look for work, which another replica may have stored.
+func (t *Term) LookForWork() {
+	t.hinted.send()
+	t.secretsDue.send()
+	t.workspacesDue.send()
+	sendAll(t.noticed)
 }
 
-// A bell wakes one loop. Rings that come while it is busy count as one.
-type bell chan struct{}
+// A signal wakes one loop. Several that are sent while it is busy count as one.
+type signal chan struct{}
 
-func newBell() bell { return make(bell, 1) }
+func newSignal() signal { return make(signal, 1) }
 
-func (b bell) ring() {
+func (b signal) send() {
 	select {
 	case b <- struct{}{}:
 	default:
 	}
 }
 
-func ringAll(bells []bell) {
-	for _, b := range bells {
-		b.ring()
+func sendAll(signals []signal) {
+	for _, b := range signals {
+		b.send()
 	}
 }
 

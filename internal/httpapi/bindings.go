@@ -13,7 +13,8 @@ import (
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/config"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // maxFaults keeps a reply and its line in the log short, however long a list of bad values is.
@@ -80,7 +81,7 @@ func (s *Service) deleteBinding(w http.ResponseWriter, r *http.Request, caller a
 	return nil
 }
 
-func (s *Service) findBinding(r *http.Request) (*rotation.View, error) {
+func (s *Service) findBinding(r *http.Request) (*status.View, error) {
 	found, err := s.Store.Binding(r.Context(), chi.URLParam(r, "id"), s.SweepInterval)
 	if err != nil {
 		return nil, asNoBinding(err)
@@ -90,7 +91,7 @@ func (s *Service) findBinding(r *http.Request) (*rotation.View, error) {
 }
 
 func asNoBinding(err error) error {
-	if errors.Is(err, rotation.ErrNotFound) {
+	if errors.Is(err, record.ErrNotFound) {
 		return &problemError{status: http.StatusNotFound, kind: api.ProblemNoBinding, detail: "There is no binding with this id. GET /v1/bindings lists them."}
 	}
 	return err

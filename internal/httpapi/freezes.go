@@ -11,8 +11,9 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/manual"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // maxFreezeYears catches a slip in the year. A freeze without an end needs no until.
@@ -38,11 +39,11 @@ func (s *Service) createFreeze(w http.ResponseWriter, r *http.Request, caller au
 		return badRequest("until must lie ahead, by ten years at most. Leave it out for a freeze that lasts until somebody ends it.")
 	}
 	// Read first, so that an error never hides a freeze that has begun.
-	bound, err := s.Store.Homes(r.Context())
+	bound, err := s.Store.Workspaces(r.Context())
 	if err != nil {
 		return err
 	}
-	f, err := s.Engine.Freeze(r.Context(), workspace, until, rotation.Request{Actor: caller.Name, Reason: reason})
+	f, err := s.Engine.Freeze(r.Context(), workspace, until, manual.Request{Actor: caller.Name, Reason: reason})
 	if err != nil {
 		return err
 	}
@@ -51,8 +52,8 @@ func (s *Service) createFreeze(w http.ResponseWriter, r *http.Request, caller au
 }
 
 func (s *Service) deleteFreeze(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
-	err := s.Engine.Unfreeze(r.Context(), chi.URLParam(r, "id"), rotation.Request{Actor: caller.Name})
-	if errors.Is(err, rotation.ErrNotFound) {
+	err := s.Engine.Unfreeze(r.Context(), chi.URLParam(r, "id"), manual.Request{Actor: caller.Name})
+	if errors.Is(err, record.ErrNotFound) {
 		return refuse(http.StatusNotFound, "No freeze with this id is in force. GET /v1/freezes and wobump freeze --list show those that are.")
 	}
 	if err != nil {
@@ -70,9 +71,9 @@ func (s *Service) listFreezes(w http.ResponseWriter, r *http.Request, _ auth.Cal
 	if err != nil {
 		return err
 	}
-	bound, err := s.Store.Homes(r.Context())
+	bound, err := s.Store.Workspaces(r.Context())
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, api.FreezeList{Freezes: each(freezes, func(f *rotation.Freeze) api.Freeze { return showFreeze(f, bound) })})
+	return reply(w, http.StatusOK, api.FreezeList{Freezes: each(freezes, func(f *record.Freeze) api.Freeze { return showFreeze(f, bound) })})
 }

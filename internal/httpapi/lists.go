@@ -10,7 +10,8 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/status"
 	"github.com/wobump/wobump/internal/store"
 )
 
@@ -24,7 +25,7 @@ func (s *Service) listRotations(w http.ResponseWriter, r *http.Request, _ auth.C
 	if err != nil {
 		return err
 	}
-	states, err := readChoices[rotation.State](r, "state", api.State.Valid, "pending, blocked, running, held, applied, failed, superseded or canceled")
+	states, err := readChoices[record.State](r, "state", api.State.Valid, "pending, blocked, running, held, applied, failed, superseded or canceled")
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Ca
 		return err
 	}
 	q := store.BindingQuery{Selector: sel}
-	if q.Statuses, err = readChoices[rotation.Status](r, "status", api.Status.Valid, "behind, broken, unknown, current or adopted"); err != nil {
+	if q.Statuses, err = readChoices[status.Status](r, "status", api.Status.Valid, "behind, broken, unknown, current or adopted"); err != nil {
 		return err
 	}
 	if q.Words, err = readSearch(r.URL.Query().Get("search")); err != nil {
@@ -101,6 +102,6 @@ func (s *Service) getSummary(w http.ResponseWriter, r *http.Request, _ auth.Call
 		return err
 	}
 	return reply(w, http.StatusOK, api.Summary{Bindings: api.StatusCounts{
-		Behind: n[rotation.Behind], Broken: n[rotation.Broken], Unknown: n[rotation.Unknown], Current: n[rotation.Current], Adopted: n[rotation.Adopted],
+		Behind: n[status.Behind], Broken: n[status.Broken], Unknown: n[status.Unknown], Current: n[status.Current], Adopted: n[status.Adopted],
 	}})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/entra"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
 )
 
 // A problemError is a refusal whose detail is meant for the caller and the log, so it quotes no value.
@@ -41,14 +41,14 @@ func problemFor(err error) *problemError {
 	if refusal, ok := errors.AsType[entra.RefusalError](err); ok {
 		return refuse(http.StatusUnauthorized, string(refusal))
 	}
-	if state, ok := errors.AsType[rotation.StateError](err); ok {
+	if state, ok := errors.AsType[record.StateError](err); ok {
 		return refuse(http.StatusConflict, string(state))
 	}
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return refuse(http.StatusRequestEntityTooLarge, fmt.Sprintf("The body is larger than %d KiB. Send less at once.", large.Limit>>10))
 	}
 	switch {
-	case errors.Is(err, rotation.ErrNotFound):
+	case errors.Is(err, record.ErrNotFound):
 		return refuse(http.StatusNotFound, "There is no rotation with this id. GET /v1/rotations and wobump audit list them.")
 	case errors.Is(err, engine.ErrKeyReused):
 		return refuse(http.StatusUnprocessableEntity, "This Idempotency-Key was used for another request. Use a new key for each.")

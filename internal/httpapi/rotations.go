@@ -10,7 +10,8 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/manual"
+	"github.com/wobump/wobump/internal/record"
 )
 
 func (s *Service) createRotations(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -40,9 +41,9 @@ func (s *Service) createRotations(w http.ResponseWriter, r *http.Request, caller
 			return err
 		}
 	}
-	req := rotation.Request{Actor: caller.Name, Reason: reason, Targeted: body.Targeted, OverrideFreeze: body.OverrideFreeze}
+	req := manual.Request{Actor: caller.Name, Reason: reason, Targeted: body.Targeted, OverrideFreeze: body.OverrideFreeze}
 	rotations, repeated, err := s.Engine.Rotate(r.Context(), sel, key, req)
-	if errors.Is(err, rotation.ErrNotFound) {
+	if errors.Is(err, record.ErrNotFound) {
 		return refuse(http.StatusNotFound, "No binding matches. GET /v1/bindings lists them.")
 	}
 	if err != nil {
@@ -51,7 +52,7 @@ func (s *Service) createRotations(w http.ResponseWriter, r *http.Request, caller
 	if repeated {
 		w.Header().Set("Idempotent-Replayed", "true")
 	}
-	note(r, zap.Strings("rotation_ids", each(rotations, func(r *rotation.Rotation) string { return r.ID })))
+	note(r, zap.Strings("rotation_ids", each(rotations, func(r *record.Rotation) string { return r.ID })))
 	return reply(w, http.StatusAccepted, api.RotationList{Rotations: each(rotations, showRotation)})
 }
 
@@ -60,7 +61,7 @@ func (s *Service) retry(w http.ResponseWriter, r *http.Request, caller auth.Call
 	if err != nil {
 		return err
 	}
-	return change(w, r, s.Engine.Retry, rotation.Request{Actor: caller.Name, Reason: body.Reason, Targeted: body.Targeted})
+	return change(w, r, s.Engine.Retry, manual.Request{Actor: caller.Name, Reason: body.Reason, Targeted: body.Targeted})
 }
 
 func (s *Service) cancel(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -68,12 +69,12 @@ func (s *Service) cancel(w http.ResponseWriter, r *http.Request, caller auth.Cal
 	if err != nil {
 		return err
 	}
-	return change(w, r, s.Engine.Cancel, rotation.Request{Actor: caller.Name, Reason: body.Reason})
+	return change(w, r, s.Engine.Cancel, manual.Request{Actor: caller.Name, Reason: body.Reason})
 }
 
-type command func(ctx context.Context, id string, req rotation.Request) (*rotation.Rotation, error)
+type command func(ctx context.Context, id string, req manual.Request) (*record.Rotation, error)
 
-func change(w http.ResponseWriter, r *http.Request, do command, req rotation.Request) (err error) {
+func change(w http.ResponseWriter, r *http.Request, do command, req manual.Request) (err error) {
 	if req.Reason, err = readReason(req.Reason); err != nil {
 		return err
 	}

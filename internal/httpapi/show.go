@@ -2,8 +2,9 @@ package httpapi
 
 import (
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // each maps a list. The result is never nil, so that JSON shows [] and not null.
@@ -17,13 +18,13 @@ func each[From, To any](items []From, show func(From) To) []To {
 
 func list(items []string) []string { return append([]string{}, items...) }
 
-func showRotation(r *rotation.Rotation) api.Rotation {
+func showRotation(r *record.Rotation) api.Rotation {
 	shown := api.Rotation{
 		ID: r.ID, BindingID: r.BindingID,
 		State: api.State(r.State), Reason: string(r.Reason), Message: r.Message,
 		Trigger: string(r.Trigger), Actor: r.Actor, ManualReason: r.ManualReason,
 		Secret: string(r.Settings.Secret), SecretVersion: r.SecretVersion,
-		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Home.ID(),
+		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Workspace.ID(),
 		Variable: r.Settings.Counter.Variable, Key: list(r.Settings.Counter.Key),
 		RunID: r.RunID, RunURL: r.RunURL, Resources: list(r.Resources),
 		ConfirmedBy: r.ConfirmedBy, FreezeID: r.FreezeID, ChangedAt: r.ChangedAt, CreatedAt: r.CreatedAt,
@@ -37,10 +38,10 @@ func showRotation(r *rotation.Rotation) api.Rotation {
 	return shown
 }
 
-func showBinding(v *rotation.View) api.Binding {
+func showBinding(v *status.View) api.Binding {
 	shown := api.Binding{
 		ID: v.ID, Source: api.Source(v.Source), Secret: string(v.Settings.Secret),
-		Workspace: string(v.Settings.Workspace), WorkspaceID: v.Home.ID(),
+		Workspace: string(v.Settings.Workspace), WorkspaceID: v.Workspace.ID(),
 		Variable: v.Settings.Counter.Variable, Key: list(v.Settings.Counter.Key),
 		Settings: showSettings(v.Settings), Effective: showEffective(v.Settings),
 		Producer: v.Settings.Produces(), RenewalDueAt: v.DueAt,
@@ -53,7 +54,7 @@ func showBinding(v *rotation.View) api.Binding {
 	return shown
 }
 
-func showFreeze(f *rotation.Freeze, bound []ref.ResolvedWorkspace) api.Freeze {
+func showFreeze(f *record.Freeze, bound []ref.ResolvedWorkspace) api.Freeze {
 	shown := api.Freeze{ID: f.ID, Workspace: string(f.Workspace), Reason: f.Reason, Actor: f.Actor, CreatedAt: f.CreatedAt}
 	if !f.Until.IsZero() {
 		shown.Until = &f.Until
@@ -66,7 +67,7 @@ func showFreeze(f *rotation.Freeze, bound []ref.ResolvedWorkspace) api.Freeze {
 	return shown
 }
 
-func showEntry(e *rotation.Entry) api.AuditEntry {
+func showEntry(e *record.Entry) api.AuditEntry {
 	return api.AuditEntry{
 		ID: e.ID, At: e.At, Actor: e.Actor, Action: string(e.Action),
 		RotationID: e.RotationID, BindingID: e.BindingID,

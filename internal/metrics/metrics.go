@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -68,12 +69,12 @@ func New(o Options) *Metrics {
 	m.requests = counter("wobump_http_requests_total", "Requests that were answered.", "route", "code")
 
 	m.transitions = counter("wobump_rotation_transitions_total", "Times that a rotation took a state and a reason.", "state", "reason")
-	for _, c := range rotation.Conditions() {
+	for _, c := range record.Conditions() {
 		m.transitions.WithLabelValues(string(c.State), string(c.Reason))
 	}
 	m.toApplied = histogram("wobump_change_to_applied_seconds", "Time from a change, or a person's request, until its rotation was applied.", "trigger",
 		15, 30, 60, 120, 300, 600, 1800, 3600, 4*3600, 24*3600)
-	for _, trigger := range rotation.Triggers() {
+	for _, trigger := range record.Triggers() {
 		m.toApplied.WithLabelValues(string(trigger))
 	}
 
@@ -128,10 +129,10 @@ func (m *Metrics) Reloaded(ok bool) {
 }
 
 // Committed counts what a transaction has done to its rotations.
-func (m *Metrics) Committed(l *rotation.Ledger) {
+func (m *Metrics) Committed(l *rotation.Transaction) {
 	for _, move := range l.Moves {
 		m.transitions.WithLabelValues(string(move.State), string(move.Reason)).Inc()
-		if r := move.Rotation; move.State == rotation.Applied {
+		if r := move.Rotation; move.State == record.Applied {
 			m.toApplied.WithLabelValues(string(r.Trigger)).Observe(r.FinishedAt.Sub(r.ChangedAt).Seconds())
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/status"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 
 // A Store has the figures that outlast a process, and are the same on every replica.
 type Store interface {
-	Census(ctx context.Context, sweepInterval time.Duration) (*rotation.Census, error)
+	Totals(ctx context.Context, sweepInterval time.Duration) (*status.Totals, error)
 	WorkspacesDue(ctx context.Context) (int, error)
 	Backlog(ctx context.Context, channel string) (engine.Backlog, error)
 }
@@ -65,7 +65,7 @@ type watcher struct {
 }
 
 type reading struct {
-	census        *rotation.Census
+	totals        *status.Totals
 	workspacesDue int
 	backlogs      map[string]engine.Backlog
 }
@@ -87,16 +87,16 @@ func (w *watcher) Collect(out chan<- prometheus.Metric) {
 	if gauge(databaseUp, truth(r != nil)); r == nil {
 		return
 	}
-	for status, n := range r.census.Bindings {
+	for status, n := range r.totals.Bindings {
 		gauge(bindings, float64(n), string(status))
 	}
-	for c, n := range r.census.Rotations {
+	for c, n := range r.totals.Rotations {
 		gauge(rotations, float64(n), string(c.State), string(c.Reason))
 	}
-	gauge(oldestBehind, age(r.census.BehindSince))
-	gauge(oldestDue, age(r.census.DueSince))
-	gauge(freezes, float64(r.census.Freezes))
-	gauge(lastSweep, float64(cmp.Or(r.census.SweptAt, now).Unix()))
+	gauge(oldestBehind, age(r.totals.BehindSince))
+	gauge(oldestDue, age(r.totals.DueSince))
+	gauge(freezes, float64(r.totals.Freezes))
+	gauge(lastSweep, float64(cmp.Or(r.totals.SweptAt, now).Unix()))
 	gauge(workspacesDue, float64(r.workspacesDue))
 	for channel, backlog := range r.backlogs {
 		gauge(notices, float64(backlog.Notices), channel)
@@ -121,7 +121,7 @@ func (w *watcher) read() (_ *reading, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	r := &reading{backlogs: map[string]engine.Backlog{}}
-	if r.census, err = w.store.Census(ctx, w.sweepInterval); err != nil {
+	if r.totals, err = w.store.Totals(ctx, w.sweepInterval); err != nil {
 		return nil, err
 	}
 	if r.workspacesDue, err = w.store.WorkspacesDue(ctx); err != nil {

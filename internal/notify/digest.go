@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
 )
 
 // Teams refuses a card above 28 KB, which these sizes stay below.
@@ -46,35 +46,35 @@ const (
 )
 
 type wording struct {
-	kind      rotation.NoticeKind
+	kind      record.NoticeKind
 	one, many string
 	tone      tone
 }
 
 // wordings are in the order in which they are shown.
 var wordings = []wording{
-	{rotation.NoticeFailed, "rotation has failed", "rotations have failed", bad},
-	{rotation.NoticeBlocked, "rotation is blocked", "rotations are blocked", bad},
-	{rotation.NoticeHeld, "rotation is held", "rotations are held", bad},
-	{rotation.NoticeStuck, "rotation is stuck", "rotations are stuck", bad},
-	{rotation.NoticeFrozen, "rotation is frozen", "rotations are frozen", bad},
-	{rotation.NoticeBroken, "binding is broken", "bindings are broken", bad},
-	{rotation.NoticeCounterLowered, "counter was lowered", "counters were lowered", bad},
-	{rotation.NoticeChangedOutside, "secret was changed outside its producer", "secrets were changed outside their producers", bad},
-	{rotation.NoticeDue, "secret is due for renewal by hand", "secrets are due for renewal by hand", bad},
-	{rotation.NoticeCanceled, "rotation was canceled", "rotations were canceled", neutral},
-	{rotation.NoticeRotationRecovered, "rotation has recovered", "rotations have recovered", good},
-	{rotation.NoticeBindingRecovered, "binding has recovered", "bindings have recovered", good},
-	{rotation.NoticeSuperseded, "rotation was superseded", "rotations were superseded", neutral},
-	{rotation.NoticeRemoved, "binding was removed", "bindings were removed", neutral},
+	{record.NoticeFailed, "rotation has failed", "rotations have failed", bad},
+	{record.NoticeBlocked, "rotation is blocked", "rotations are blocked", bad},
+	{record.NoticeHeld, "rotation is held", "rotations are held", bad},
+	{record.NoticeStuck, "rotation is stuck", "rotations are stuck", bad},
+	{record.NoticeFrozen, "rotation is frozen", "rotations are frozen", bad},
+	{record.NoticeBroken, "binding is broken", "bindings are broken", bad},
+	{record.NoticeCounterLowered, "counter was lowered", "counters were lowered", bad},
+	{record.NoticeChangedOutside, "secret was changed outside its producer", "secrets were changed outside their producers", bad},
+	{record.NoticeDue, "secret is due for renewal by hand", "secrets are due for renewal by hand", bad},
+	{record.NoticeCanceled, "rotation was canceled", "rotations were canceled", neutral},
+	{record.NoticeRotationRecovered, "rotation has recovered", "rotations have recovered", good},
+	{record.NoticeBindingRecovered, "binding has recovered", "bindings have recovered", good},
+	{record.NoticeSuperseded, "rotation was superseded", "rotations were superseded", neutral},
+	{record.NoticeRemoved, "binding was removed", "bindings were removed", neutral},
 }
 
-func rank(n *rotation.Notice) int {
+func rank(n *record.Notice) int {
 	return slices.IndexFunc(wordings, func(w wording) bool { return w.kind == n.Kind })
 }
 
 // describe words some notices of one kind. An unknown kind comes from a later release.
-func describe(notices []*rotation.Notice) (string, tone) {
+func describe(notices []*record.Notice) (string, tone) {
 	w := wording{one: "other notice", many: "other notices"}
 	if i := rank(notices[0]); i >= 0 {
 		w = wordings[i]
@@ -85,17 +85,17 @@ func describe(notices []*rotation.Notice) (string, tone) {
 	return fmt.Sprintf("%d %s", len(notices), w.many), w.tone
 }
 
-func newDigest(organization string, notices []*rotation.Notice) digest {
+func newDigest(organization string, notices []*record.Notice) digest {
 	notices = latestOfEach(notices)
-	slices.SortStableFunc(notices, func(a, b *rotation.Notice) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Reason, b.Reason)) })
+	slices.SortStableFunc(notices, func(a, b *record.Notice) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Reason, b.Reason)) })
 	var counts []string
-	for _, group := range runs(notices, func(a, b *rotation.Notice) bool { return a.Kind == b.Kind }) {
+	for _, group := range runs(notices, func(a, b *record.Notice) bool { return a.Kind == b.Kind }) {
 		count, _ := describe(group)
 		counts = append(counts, count)
 	}
 	d := digest{title: "wobump in " + organization + ": " + strings.Join(counts, ", ")}
 	left := len(notices)
-	for _, group := range runs(notices, func(a, b *rotation.Notice) bool {
+	for _, group := range runs(notices, func(a, b *record.Notice) bool {
 		return len(notices) > maxSingles && a.Kind == b.Kind && a.Reason == b.Reason
 	}) {
 		if len(d.sections) == maxSections {
@@ -108,7 +108,7 @@ func newDigest(organization string, notices []*rotation.Notice) digest {
 }
 
 // latestOfEach keeps the last word on each rotation and binding, since a digest does not show their order.
-func latestOfEach(notices []*rotation.Notice) (latest []*rotation.Notice) {
+func latestOfEach(notices []*record.Notice) (latest []*record.Notice) {
 	seen := map[string]bool{}
 	for _, n := range slices.Backward(notices) {
 		if subject := cmp.Or(n.RotationID, n.BindingID); !seen[subject] {
@@ -120,7 +120,7 @@ func latestOfEach(notices []*rotation.Notice) (latest []*rotation.Notice) {
 }
 
 // runs splits a list wherever two neighbours are not alike.
-func runs(notices []*rotation.Notice, alike func(a, b *rotation.Notice) bool) (groups [][]*rotation.Notice) {
+func runs(notices []*record.Notice, alike func(a, b *record.Notice) bool) (groups [][]*record.Notice) {
 	for i, n := range notices {
 		if i == 0 || !alike(notices[i-1], n) {
 			groups = append(groups, nil)
@@ -130,7 +130,7 @@ func runs(notices []*rotation.Notice, alike func(a, b *rotation.Notice) bool) (g
 	return groups
 }
 
-func newSection(group []*rotation.Notice) section {
+func newSection(group []*record.Notice) section {
 	first := group[0]
 	s := section{message: line(first.Message, maxMessageSize), runURL: first.RunURL}
 	if s.heading, s.tone = describe(group); first.Reason != "" {

@@ -11,17 +11,17 @@ import (
 	"unicode/utf16"
 
 	"github.com/wobump/wobump/internal/reason"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
 )
 
 func TestAFewNoticesAreEachShownInFull(t *testing.T) {
-	got := newDigest("acme", []*rotation.Notice{
-		notice(1, rotation.NoticeRotationRecovered, ""),
-		notice(2, rotation.NoticeHeld, reason.Policy),
-		notice(3, rotation.NoticeHeld, reason.Policy),
+	got := newDigest("acme", []*record.Notice{
+		notice(1, record.NoticeRotationRecovered, ""),
+		notice(2, record.NoticeHeld, reason.Policy),
+		notice(3, record.NoticeHeld, reason.Policy),
 		// Only the last word on a rotation counts, and its binding's is another matter.
-		notice(3, rotation.NoticeFailed, reason.HoldExpired),
-		notice(3, rotation.NoticeBindingRecovered, ""),
+		notice(3, record.NoticeFailed, reason.HoldExpired),
+		notice(3, record.NoticeBindingRecovered, ""),
 	})
 	equal(t, "digest", got, digest{
 		title: "wobump in acme: 1 rotation has failed, 1 rotation is held, 1 rotation has recovered, 1 binding has recovered",
@@ -35,11 +35,11 @@ func TestAFewNoticesAreEachShownInFull(t *testing.T) {
 }
 
 func TestAStormIsGrouped(t *testing.T) {
-	var storm []*rotation.Notice
+	var storm []*record.Notice
 	for i := range digestCapacity - 1 {
-		storm = append(storm, notice(i, rotation.NoticeBroken, reason.PermissionDenied))
+		storm = append(storm, notice(i, record.NoticeBroken, reason.PermissionDenied))
 	}
-	equal(t, "digest", newDigest("acme", append(storm, notice(9999, rotation.NoticeFailed, reason.NoEffect))), digest{
+	equal(t, "digest", newDigest("acme", append(storm, notice(9999, record.NoticeFailed, reason.NoEffect))), digest{
 		title: "wobump in acme: 1 rotation has failed, 1999 bindings are broken",
 		sections: []section{
 			{"1 rotation has failed (no_effect)", "kv/s9999 in app (v)", "Do this.", "https://tf.example/runs/9999", bad},
@@ -49,7 +49,7 @@ func TestAStormIsGrouped(t *testing.T) {
 }
 
 func TestTheLargestDigestFitsATeamsCard(t *testing.T) {
-	var storm []*rotation.Notice
+	var storm []*record.Notice
 	for i := range digestCapacity {
 		n := notice(i, wordings[i%len(wordings)].kind, reason.TerraformUnavailable)
 		n.Message, n.Counter.Key = "Start "+strings.Repeat("<", 50_000)+" remedy.", []string{strings.Repeat("&", 1000)}
@@ -72,7 +72,7 @@ const hostile = "<!channel> <https://evil.example|here> [here](https://evil.exam
 
 // In each file, outside text lies only where its service reads no markup.
 func TestOutsideTextStaysText(t *testing.T) {
-	n := notice(1, rotation.NoticeHeld, reason.UnrelatedChanges)
+	n := notice(1, record.NoticeHeld, reason.UnrelatedChanges)
 	n.Message, n.Counter.Key = hostile, []string{"<@U1>"}
 	for kind := range formats {
 		t.Run(kind, func(t *testing.T) {
@@ -101,7 +101,7 @@ func indented(t *testing.T, body string) string {
 }
 
 func TestEveryKindIsWordedAndDocumented(t *testing.T) {
-	source, err := os.ReadFile("../rotation/notice.go")
+	source, err := os.ReadFile("../record/notice.go")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +112,7 @@ func TestEveryKindIsWordedAndDocumented(t *testing.T) {
 	kinds := regexp.MustCompile(`NoticeKind += "(.+)"`).FindAllSubmatch(source, -1)
 	equal(t, "kinds", len(kinds), len(wordings))
 	for _, kind := range kinds {
-		if rank(&rotation.Notice{Kind: rotation.NoticeKind(kind[1])}) < 0 || !bytes.Contains(page, fmt.Appendf(nil, "| `%s` |", kind[1])) {
+		if rank(&record.Notice{Kind: record.NoticeKind(kind[1])}) < 0 || !bytes.Contains(page, fmt.Appendf(nil, "| `%s` |", kind[1])) {
 			t.Errorf("%s lacks its wording, or its row in docs/notifications.md", kind[1])
 		}
 	}

@@ -18,9 +18,9 @@ import (
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 const (
@@ -42,7 +42,7 @@ func answer(status int, header ...string) receiver {
 	}
 }
 
-func send(t *testing.T, kind, url, secret string, to receiver, notices ...*rotation.Notice) error {
+func send(t *testing.T, kind, url, secret string, to receiver, notices ...*record.Notice) error {
 	t.Helper()
 	c, err := New(Options{Type: kind, URL: auth.FromEnv("URL", url), Secret: auth.FromEnv("KEY", secret), Organization: "acme", Transport: to})
 	if err != nil {
@@ -52,7 +52,7 @@ func send(t *testing.T, kind, url, secret string, to receiver, notices ...*rotat
 }
 
 // sent returns the request that a channel makes.
-func sent(t *testing.T, kind, secret string, notices ...*rotation.Notice) (header http.Header, body string) {
+func sent(t *testing.T, kind, secret string, notices ...*record.Notice) (header http.Header, body string) {
 	t.Helper()
 	err := send(t, kind, secretURL, secret, func(req *http.Request) (*http.Response, error) {
 		raw, _ := io.ReadAll(req.Body)
@@ -65,8 +65,8 @@ func sent(t *testing.T, kind, secret string, notices ...*rotation.Notice) (heade
 	return header, body
 }
 
-func notice(i int, kind rotation.NoticeKind, reason reason.Code) *rotation.Notice {
-	n := &rotation.Notice{
+func notice(i int, kind record.NoticeKind, reason reason.Code) *record.Notice {
+	n := &record.Notice{
 		ID: fmt.Sprint("notice-", i), At: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), Kind: kind, Reason: reason, Message: "Do this.",
 		BindingID: fmt.Sprint("b", i), Secret: ref.Secret(fmt.Sprint("kv/s", i)), Workspace: "app", Counter: ref.Counter{Variable: "v"},
 	}
@@ -87,7 +87,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 func TestWebhookIsSigned(t *testing.T) {
 	for _, secret := range []string{signingKey, "whsec_" + base64.StdEncoding.EncodeToString([]byte(signingKey))} {
 		synctest.Test(t, func(t *testing.T) {
-			header, body := sent(t, "webhook", secret, notice(1, rotation.NoticeHeld, reason.Policy))
+			header, body := sent(t, "webhook", secret, notice(1, record.NoticeHeld, reason.Policy))
 			mac := hmac.New(sha256.New, []byte(signingKey))
 			fmt.Fprintf(mac, "n-1.%d.%s", time.Now().Unix(), body)
 			equal(t, "headers", []string{header.Get("Webhook-Id"), header.Get("Webhook-Timestamp"), header.Get("Webhook-Signature")},
@@ -97,7 +97,7 @@ func TestWebhookIsSigned(t *testing.T) {
 }
 
 func TestWebhookHasEveryFieldForABindingToo(t *testing.T) {
-	_, body := sent(t, "webhook", signingKey, notice(1, rotation.NoticeBroken, reason.VariableMissing))
+	_, body := sent(t, "webhook", signingKey, notice(1, record.NoticeBroken, reason.VariableMissing))
 	equal(t, "the empty fields are in "+body, strings.Contains(body, `"rotation_id":"","run_url":""`), true)
 }
 
@@ -106,7 +106,7 @@ func TestAUserInTheURLSignsIn(t *testing.T) {
 	err := send(t, "webhook", "http://wobump:pw@relay.internal/hook", signingKey, func(req *http.Request) (*http.Response, error) {
 		got = req.Header.Get("Authorization")
 		return answer(http.StatusNoContent)(req)
-	}, notice(1, rotation.NoticeHeld, reason.Policy))
+	}, notice(1, record.NoticeHeld, reason.Policy))
 	equal(t, "error", err, nil)
 	equal(t, "Authorization", got, "Basic d29idW1wOnB3")
 }
@@ -136,7 +136,7 @@ func TestFailuresSayWhyAndHideTheURL(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				got, _ := errors.AsType[*remote.Failure](send(t, test.kind, test.url, test.secret, test.to, notice(1, rotation.NoticeHeld, reason.Policy)))
+				got, _ := errors.AsType[*remote.Failure](send(t, test.kind, test.url, test.secret, test.to, notice(1, record.NoticeHeld, reason.Policy)))
 				equal(t, "failure", got, &test.want)
 			})
 		})

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // A Check looks at bindings as the server would, and changes nothing.
@@ -77,7 +77,7 @@ func (c Check) checkSecret(ctx context.Context, vault *service, id ref.Secret) F
 	if f != nil {
 		return vaultFailed(f, id.Vault())
 	}
-	return found(Fault, rotation.SecretFault(id, versions))
+	return found(Fault, check.Secret(id, versions))
 }
 
 func (c Check) checkWorkspace(ctx context.Context, org organization, results []*Result) {
@@ -85,13 +85,13 @@ func (c Check) checkWorkspace(ctx context.Context, org organization, results []*
 	s, trouble := org.look(ctx, w)
 	var raisable []*Result
 	for _, r := range results {
-		r.Findings = slices.Concat(r.Findings, found(Fault, rotation.Faults(r.Binding, w, s)...), trouble)
-		if len(rotation.CounterFaults(r.Binding.Counter, s)) == 0 {
+		r.Findings = slices.Concat(r.Findings, found(Fault, check.Binding(r.Binding, w, s)...), trouble)
+		if len(check.Counter(r.Binding.Counter, s)) == 0 {
 			raisable = append(raisable, r)
 		}
 	}
 	// Each binding that is left out of the run has a finding that says why.
-	if c.Wiring && rotation.CanPlan(w) && len(raisable) > 0 {
+	if c.Wiring && check.CanPlan(w) && len(raisable) > 0 {
 		org.try(ctx, "wobump check --wiring: plan only, with the counters raised", raisable, s.Variables)
 	}
 }

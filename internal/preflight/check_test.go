@@ -10,7 +10,6 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -139,7 +138,7 @@ func TestChoosingWorkspaces(t *testing.T) {
 		byID.Workspace = ref.Workspace(byID.ws.ID())
 		s.bind("db-test")
 		s.bind("gone").ws.Delete()
-		choose := func(refs ...rotation.WorkspaceRef) (secrets []ref.Secret, err error) {
+		choose := func(refs ...ref.Workspace) (secrets []ref.Secret, err error) {
 			c := s.newCheck()
 			c.Workspaces = refs
 			results, err := c.Run(s.Context(), s.settings())

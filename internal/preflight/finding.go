@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // A Finding is one thing to say of a binding or a variable, with its remedy.
@@ -85,7 +85,7 @@ func terraformFailed(f *remote.Failure, doing string) Findings {
 	case f.Temporary():
 		return findingf(Unchecked, reason.TerraformUnavailable, "A call to HCP Terraform failed (%s). If this lasts, check terraform.address and the network.", f.Cause)
 	}
-	return found(Fault, rotation.Denial(f, doing))
+	return found(Fault, check.Denial(f, doing))
 }
 
 // vaultFailed names no secret, so that one fault of a vault reads as one.
@@ -96,5 +96,5 @@ func vaultFailed(f *remote.Failure, vault string) Findings {
 	case f.Temporary():
 		return findingf(Unchecked, reason.VaultUnavailable, "A call to the vault %s failed (%s). If this lasts, check its name, azure.cloud and the network.", vault, f.Cause)
 	}
-	return found(Fault, rotation.ListingFault("a secret in "+vault, f))
+	return found(Fault, check.ListingRefused("a secret in "+vault, f))
 }

@@ -3,9 +3,9 @@ package preflight
 import (
 	"context"
 
+	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // An organization is HCP Terraform, with patience. A call that fails for good yields findings.
@@ -27,7 +27,7 @@ func (o organization) workspace(ctx context.Context, ref ref.Workspace) (*remote
 	case f.Temporary():
 		return nil, terraformFailed(f, "read the workspace")
 	}
-	return nil, found(Fault, rotation.NotFound(ref, f))
+	return nil, found(Fault, check.NotFound(ref, f))
 }
 
 // look reads what the server reads for a check. A refusal to show the variables is the rules' to judge.

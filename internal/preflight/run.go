@@ -2,13 +2,13 @@ package preflight
 
 import (
 	"context"
-	"errors"
 	"time"
 
+	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 const (
@@ -28,7 +28,7 @@ type planned struct {
 }
 
 // plan makes a plan-only run and reads its plan. It stops a run that has not ended by then.
-func (o organization) plan(ctx context.Context, w *remote.Workspace, message string, values []remote.RunValue, read func(plan.Source) rotation.Reading) planned {
+func (o organization) plan(ctx context.Context, w *remote.Workspace, message string, values []remote.RunValue, read func(plan.Source) proof.Reading) planned {
 	// An interrupt waits for the answer, since only a run whose id is known can be stopped. A second
 	// copy, after an answer that was lost, ends by itself.
 	st, f := ask(ctx, o.service, func() (remote.PlanOnlyRun, error) {
@@ -87,7 +87,7 @@ func (o organization) follow(ctx context.Context, st remote.PlanOnlyRun) (remote
 }
 
 // conclude takes a run that will go no further by itself.
-func (o organization) conclude(ctx context.Context, st remote.PlanOnlyRun, run *planned, read func(plan.Source) rotation.Reading) {
+func (o organization) conclude(ctx context.Context, st remote.PlanOnlyRun, run *planned, read func(plan.Source) proof.Reading) {
 	switch stopped := st.Phase == remote.PhaseErrored || st.Phase == remote.PhaseDecision; {
 	case st.Phase == remote.PhaseCanceled || st.Phase == remote.PhaseDiscarded:
 		run.findings = findingf(Unchecked, reason.RunCanceled, "Somebody stopped the plan-only run. Try again.")
@@ -108,17 +108,17 @@ func (o organization) conclude(ctx context.Context, st remote.PlanOnlyRun, run *
 	run.hasChanges, run.findings = st.HasChanges, append(run.findings, trouble...)
 }
 
-func (o organization) read(ctx context.Context, st remote.Run, read func(plan.Source) rotation.Reading) (*plan.Plan, Findings) {
+func (o organization) read(ctx context.Context, st remote.Run, read func(plan.Source) proof.Reading) (*plan.Plan, Findings) {
 	for absences := 0; ; absences++ {
 		src, f := ask(ctx, o.service, func() (plan.Source, error) { return o.api.Plan(ctx, st) })
 		if f != nil {
 			return nil, terraformFailed(f, "read the plan")
 		}
 		switch reading := read(src); {
-		case reading.Err == nil:
+		case reading.Plan != nil:
 			return reading.Plan, nil
-		case !errors.Is(reading.Err, plan.ErrAbsent) || absences == rotation.PlanPatience:
-			return nil, findingf(Unchecked, reason.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. The guard would hold such a rotation.", reading.Err)
+		case !reading.Absent || absences == guard.PlanPatience:
+			return nil, findingf(Unchecked, reason.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. The guard would hold such a rotation.", reading.Why)
 		}
 		sleep(ctx, o.limits.PollInterval)
 	}

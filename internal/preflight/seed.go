@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/scan"
 )
 
@@ -136,11 +136,11 @@ func (n *Need) propose(w *remote.Workspace, sets []remote.VariableSet, code *sca
 		n.checkCounters(remote.WorkspaceSnapshot{Variables: remote.Variables{n.Variable}})
 	}
 	// Seeding applies nothing, so it asks no more of the token than a binding with apply: manual does.
-	n.note(found(Fault, rotation.Faults(binding.Settings{Apply: binding.ApplyManual}, w, remote.WorkspaceSnapshot{})...))
+	n.note(found(Fault, check.Binding(binding.Settings{Apply: binding.ApplyManual}, w, remote.WorkspaceSnapshot{})...))
 }
 
 func (n *Need) checkCounters(s remote.WorkspaceSnapshot) {
 	for _, c := range n.counters() {
-		n.note(found(Fault, rotation.CounterFaults(c, s)...))
+		n.note(found(Fault, check.Counter(c, s)...))
 	}
 }

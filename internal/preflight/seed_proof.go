@@ -7,7 +7,6 @@ import (
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // prove makes three plan-only runs. Two show that the values change nothing, also in a workspace whose
@@ -18,12 +17,12 @@ func (s Seed) prove(ctx context.Context, org organization, seeding *Seeding) {
 	var values []remote.RunValue
 	var results []*Result
 	for _, n := range needs {
-		variables, values = append(variables, n.Variable), append(values, rotation.AsRunValue(n.Variable, n.bindings[0].Counter))
+		variables, values = append(variables, n.Variable), append(values, asRunValue(n.Variable, n.bindings[0].Counter))
 		for _, b := range n.bindings {
 			results = append(results, &Result{Binding: b, Workspace: w})
 		}
 	}
-	read := rotation.NewTrial(bindingsOf(results), variables).Read
+	read := newWiringTest(bindingsOf(results), variables).Read
 	var without, with planned
 	each(s.Progress, "Planning", []func(){
 		func() { without = org.plan(ctx, w, "wobump seed: plan only, as the workspace stands", nil, read) },

@@ -1,126 +1,114 @@
 package rotation
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/wobump/wobump/internal/bump"
+	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/lists"
-	"github.com/wobump/wobump/internal/phrase"
-	"github.com/wobump/wobump/internal/schedule"
+	"github.com/wobump/wobump/internal/proof"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
 )
 
-// deliveries are those of our run. One that ended without a plan to judge has none.
-func (run *Run) deliveries(st RunStatus) Deliveries {
-	if run.Verdict == nil {
-		return Deliveries{Unreadable: st.Confirmed && st.Phase != PhaseNoChanges}
-	}
-	return run.Verdict.Deliveries
+// Review stores the outcomes of other people's runs, in a workspace that has none of ours.
+func (u *WorkspaceUnit) Review(w *remote.Workspace, h proof.History) {
+	u.credit(proof.Outcomes(&u.WorkspaceRows, h))
+	u.reviewed(h.Runs, w.CurrentRun)
 }
 
-// WantsHistory reports whether other runs must be looked at before our ended run is credited:
-// one may have delivered what ours did not, or have failed in a way that spoils our proof.
-func (u *WorkspaceUnit) WantsHistory(st RunStatus) bool {
-	if st.Phase == PhaseApplied {
-		d := u.Run.deliveries(st)
-		return u.Run.Waited || slices.ContainsFunc(u.members(), func(r *Rotation) bool { return !r.provenBy(st, d) })
-	}
-	return u.Run.Waited || st.Phase == PhaseNoChanges || u.Run.Ending == NoEffect
+// ReviewHarms looks at other people's runs before a bump is taken back, since one of them may explain the harm.
+func (u *WorkspaceUnit) ReviewHarms(h proof.History) {
+	spoil(proof.Outcomes(&u.WorkspaceRows, h))
+	u.Run.Verdict.TakeBack = guard.ConfirmedHarms(&u.WorkspaceRows)
 }
 
-// Finish credits our ended run, and decides what becomes of the rotations that it did not prove.
-// The history is nil unless it was wanted, and harmful bumps must have been restored.
-func (u *WorkspaceUnit) Finish(st RunStatus, h *History) {
-	run := u.Run
-	st.Confirmed = st.Confirmed || run.Approved
-	outcomes := []outcome{{run: st, ours: true, carried: u.undelivered(), Deliveries: run.deliveries(st)}}
+// Finish stores the outcome of our ended run. The history is nil unless [proof.WantsHistory] asked for
+// it, and harmful bumps must have been restored.
+func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History) {
+	ws := &u.WorkspaceRows
+	ours := proof.Ours(ws, ended)
 	if h == nil {
-		h = &History{Runs: []RunStatus{st}}
+		h = &proof.History{Runs: []remote.Run{ended}}
 	}
-	u.credit(append(outcomes, u.outcomes(*h)...))
-	// Runs after ours may carry numbers that we have not read yet, so the next look judges them again.
-	u.advance(h.Runs[max(0, slices.IndexFunc(h.Runs, func(listed RunStatus) bool { return listed.ID == st.ID })):], st.ID)
+	u.credit(append([]proof.Outcome{ours}, proof.Outcomes(ws, *h)...))
+	// Runs after ours may carry numbers that we have not read yet, so the next look reviews them again.
+	u.reviewed(h.Runs[max(0, slices.IndexFunc(h.Runs, func(run remote.Run) bool { return run.ID == ended.ID })):], ended.ID)
 
-	// Consumers wait for a renewal, and a failed apply may have written a version.
-	for _, r := range lists.Keep(u.undelivered(), func(r *Rotation) bool { return r.Settings.Produces() }) {
-		u.relist(r.Settings.Secret, Turn{Begun, u.Now})
+	for _, r := range u.Undelivered() {
+		// A failed apply may have written a version, which the consumers must not miss.
+		if r.Settings.Produces() {
+			u.Tx.ListSoon(r.Settings.Secret, record.Begun, u.Now)
+		}
 	}
-	if u.WantsRestore(st) {
+	if proof.DiscardedByPerson(u.Run, ended) {
+		for _, r := range u.Counted(ours.Deliveries) {
+			r.Discarded, r.DiscardedAddresses = true, lists.Union(r.DiscardedAddresses, r.Bump.Planned)
+		}
+	}
+	if guard.TakesBack(u.Run, ours.Run) {
 		u.takeBack()
 	}
-	for _, r := range u.members() {
-		u.conclude(r, st)
+	for _, r := range u.Members() {
+		u.conclude(r, proof.Conclude(ws, r, ours))
+	}
+	// The slot goes to the workspaces that wait, unless wobump discarded the run to make another.
+	if why := u.Run.DiscardReason; why == "" || why == reason.NoEffect {
+		u.Slot = record.SlotNone
 	}
 	u.Run = nil
-	// Unless we discarded the run for another, the slot goes back to the workspaces that wait.
-	if run.Ending == "" || run.Ending == NoEffect {
-		u.Slot = SlotNone
-	}
 }
 
-// conclude takes a member of our ended run that has not landed.
-func (u *WorkspaceUnit) conclude(r *Rotation, st RunStatus) {
-	const stillCarried = " The counter stays raised, so the next run in the workspace carries it; or retry."
-	run := u.Run
-	discardedFor := func(reason Reason) bool { return st.Phase == PhaseDiscarded && run.Ending == reason }
-	switch {
-	case st.Phase == PhaseErrored:
-		u.tryAgain(r, "The run errored.")
-	case st.Phase == PhaseCanceled:
-		u.move(r, Failed, RunCanceled, "Somebody canceled the run."+stillCarried)
-	case discardedFor(""):
-		r.Declined = true
-		u.move(r, Failed, RunDiscarded, "Somebody discarded the run. The counter stays raised, and wobump holds any run that would deliver it. Retry to deliver it.")
-	case st.Phase == PhaseDiscarded && run.Ending.Harmful():
-		u.move(r, Running, Queued, "The run would have done harm ("+string(run.Ending)+"). A new run follows.")
-	case discardedFor(Frozen):
-		if r.Bump.Shelved = true; !u.frozen(r) {
-			u.move(r, Running, Queued, "A freeze stopped the run, and has ended. A new run follows.")
+func (u *WorkspaceUnit) conclude(r *record.Rotation, c proof.Conclusion) {
+	if !c.RetryAt.IsZero() {
+		r.Errors++
+		r.Bump.NeedsNewTarget, r.Bump.RetryAt = true, c.RetryAt
+	}
+	r.Bump.Replan, r.Bump.StoppedByFreeze = c.Replan, r.Bump.StoppedByFreeze || c.StoppedByFreeze
+	u.Tx.move(r, c.Progress)
+}
+
+// credit takes ended runs, ours or not. All failed applies count before any proof, so that a run
+// proves a rotation only if it makes up for each of them.
+func (u *WorkspaceUnit) credit(outcomes []proof.Outcome) {
+	spoil(outcomes)
+	for _, o := range outcomes {
+		for _, r := range lists.Keep(o.Carried, o.Lands) {
+			u.land(r, o)
 		}
-	case discardedFor(UnrelatedChanges):
-		r.Bump.Replan = run.Verdict.addressesDelivered()
-		u.move(r, Running, Queued, "The plan held other changes, so a run that targets only the rotation follows.")
-	case discardedFor(HoldExpired):
-		u.move(r, Failed, HoldExpired, "Nobody confirmed the held run within hold_timeout, so wobump discarded it."+stillCarried)
-	case discardedFor(RunReplaced):
-		u.move(r, Failed, RunReplaced, "A manual rotation took the place of the held run. The next run in the workspace carries this bump; if none is on its way, retry.")
-	case discardedFor(RunRefused):
-		u.move(r, Failed, RunRefused, "The server created the run with auto-apply on, against wobump's request, so wobump discarded it. Turn auto-apply off in the workspace, then retry.")
-	case r.Torn && r.Bump.Spent:
-		u.tryAgain(r, "No one run has sent the new password to the vault and to all else that the counter feeds.")
-	case len(r.Bump.Owed) > 0 || r.Bump.Unprovable:
-		u.tryAgain(r, "The run is no proof: another failed while it applied this number, or another counter was set to it.")
-	case run.deliveries(st).Unreadable:
-		u.move(r, Failed, Unverified, "The run was applied, but wobump could not read its plan, so it cannot say that the secret was sent. Look at the run; mend what kept the plan unreadable, and retry.")
-	default:
-		u.move(r, Failed, NoEffect, noEffectMessage(r, run.deliveries(st).To[r.ID]))
 	}
 }
 
-// tryAgain arranges a run with a new target, each time after four times the wait, until the
-// retries are used up.
-func (u *WorkspaceUnit) tryAgain(r *Rotation, why string) {
-	if r.Errors >= r.Settings.Retries {
-		u.move(r, Failed, RunErrored, fmt.Sprintf("%s No retry is left (retries: %d). Read the run's log in HCP Terraform, mend the cause, and retry.", why, r.Settings.Retries))
-		return
+func spoil(outcomes []proof.Outcome) {
+	for _, o := range outcomes {
+		for _, r := range lists.Keep(o.Carried, o.Spoils) {
+			r.Bump.NeedsNewTarget, r.Bump.InDoubt = true, lists.Union(r.Bump.InDoubt, o.To[r.ID])
+			r.Bump.Unprovable = r.Bump.Unprovable || o.Unreadable
+			r.HalfApplied = r.HalfApplied || r.Settings.Produces() && o.MayDeliver(r)
+		}
 	}
-	delay := r.Settings.RetryDelay
-	for range min(r.Errors, 32) {
-		delay = schedule.Times(delay, 4)
-	}
-	r.Errors++
-	r.Bump.Spent, r.Bump.RetryAt = true, u.Now.Add(delay)
-	u.move(r, Running, Retrying, fmt.Sprintf("%s Retry %d of %d follows at %s, with a new target.", why, r.Errors, r.Settings.Retries, phrase.Time(r.Bump.RetryAt)))
 }
 
-func noEffectMessage(r *Rotation, delivered []string) string {
-	if len(delivered) > 0 {
-		return fmt.Sprintf("The run delivered to %s, but not to %s. Wire those to %s, or correct the binding's resources; then retry.",
-			phrase.List(delivered, 5), phrase.List(r.missed(delivered), 5), r.Settings.Counter)
+func (u *WorkspaceUnit) land(r *record.Rotation, o proof.Outcome) {
+	r.RunID, r.RunURL, r.Resources, r.ConfirmedBy = o.Run.ID, u.RunURL(o.Run.ID), o.To[r.ID], proof.Confirmer(u.Run, o.Run)
+	if r.Settings.Produces() {
+		u.awaitVersion(r, o)
+	} else {
+		u.Tx.applied(r, o.Ours)
 	}
-	where := ""
-	if len(r.Settings.Resources) > 0 {
-		where = " on " + phrase.List(r.missed(nil), 5)
+	u.remember(r.Settings.Counter, bump.Landed(&u.WorkspaceRows, r, o.Run.Targeted))
+	for _, other := range u.Rotations {
+		if other.Discarded && guard.Settles(&u.WorkspaceRows, r, other) {
+			other.Discarded, other.DiscardedAddresses = false, nil
+		}
 	}
-	return fmt.Sprintf("No version attribute%s rose to the target, so nothing was sent. See that %s feeds a *_wo_version argument unchanged, and that state does not hold a higher number; then retry.",
-		where, r.Settings.Counter)
+}
+
+// reviewed notes that a list of runs, newest first, has been looked at.
+func (u *WorkspaceUnit) reviewed(runs []remote.Run, currentRun string) {
+	u.Reviewed = record.Reviewed{CurrentRun: currentRun, Unfinished: proof.Unfinished(&u.WorkspaceRows, runs)}
+	for _, r := range u.Undelivered() {
+		r.Bump.ReviewedUpTo = proof.ReviewedUpTo(r.Bump, runs)
+	}
 }

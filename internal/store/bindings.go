@@ -3,14 +3,14 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // A BindingQuery picks configured bindings. An empty field matches all.
@@ -18,12 +18,12 @@ type BindingQuery struct {
 	engine.Selector
 	// Words must each occur, in any case, in the secret, the workspace or the counter.
 	Words    []string
-	Statuses []rotation.Status
+	Statuses []status.Status
 }
 
 // searchText is what the words of a query are looked for in.
-func searchText(b *rotation.Binding) string {
-	return strings.ToLower(strings.Join([]string{string(b.Settings.Secret), b.Home.Name, b.Home.Key, b.Settings.Counter.String()}, " "))
+func searchText(b *record.Binding) string {
+	return strings.ToLower(strings.Join([]string{string(b.Settings.Secret), b.Workspace.Name, b.Workspace.Key, b.Settings.Counter.String()}, " "))
 }
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
@@ -36,23 +36,24 @@ func (q BindingQuery) filter() filter {
 	return match
 }
 
-// inDoubt is a condition on the bindings whose status may be another than their own_status. It takes [tx.staleBefore].
-const inDoubt = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
+// mayDiffer matches the bindings whose status may differ from their own_status column: those with a
+// live rotation, or whose secret has a fault or a stale listing. Its value is [tx.staleBefore].
+const mayDiffer = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
 
 func (t tx) staleBefore(sweepInterval time.Duration) string {
-	return strconv.FormatInt(max(rotation.StaleBefore(t.now, sweepInterval).UnixMicro(), 0), 10)
+	return strconv.FormatInt(max(status.StaleBefore(t.now, sweepInterval).UnixMicro(), 0), 10)
 }
 
 // Bindings lists the configured bindings by secret.
-func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time.Duration, page Page) (List[rotation.View], error) {
-	var views []*rotation.View
+func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time.Duration, page Page) (List[status.View], error) {
+	var views []*status.View
 	err := s.read(ctx, func(t tx) error {
 		match, batch := q.filter(), Page{Cursor: page.Cursor, Limit: page.Limit + 1}
 		if len(q.Statuses) > 0 {
-			// One list, so that the query's text is the same for any statuses.
-			match = match.and(`(? LIKE '%' || own_status || '%' OR `+inDoubt+`)`, fmt.Sprint(q.Statuses), t.staleBefore(sweepInterval))
+			list, values := oneOf(q.Statuses)
+			match = match.and(`(own_status IN `+list+` OR `+mayDiffer+`)`, append(values, t.staleBefore(sweepInterval))...)
 		}
-		return t.eachView(match, sweepInterval, batch, func(v *rotation.View) bool {
+		return t.eachView(match, sweepInterval, batch, func(v *status.View) bool {
 			if len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status) {
 				views = append(views, v)
 			}
@@ -62,42 +63,42 @@ func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time
 	return pageOf(views, page, viewCursor), err
 }
 
-// Binding returns a configured binding, or rotation.ErrNotFound.
-func (s *Store) Binding(ctx context.Context, id string, sweepInterval time.Duration) (*rotation.View, error) {
+// Binding returns a configured binding, or record.ErrNotFound.
+func (s *Store) Binding(ctx context.Context, id string, sweepInterval time.Duration) (view *status.View, err error) {
 	if !storable(id) {
-		return nil, rotation.ErrNotFound
+		return nil, record.ErrNotFound
 	}
-	var l rotation.Ledger
-	err := s.read(ctx, func(t tx) error {
-		_, err := t.load(&l, BindingQuery{}.filter().and("id = ?", id), false)
-		return err
+	err = s.read(ctx, func(t tx) error {
+		txn, _, err := t.load(BindingQuery{}.filter().and("id = ?", id), ofBindings)
+		if err != nil {
+			return err
+		}
+		if txn.Bindings[id] == nil {
+			return record.ErrNotFound
+		}
+		view = status.ViewOf(&txn.Rows, txn.Bindings[id], sweepInterval)
+		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	if l.Bindings[id] == nil {
-		return nil, rotation.ErrNotFound
-	}
-	return l.View(l.Bindings[id], sweepInterval), nil
+	return view, err
 }
 
 // Statuses counts the configured bindings.
-func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[rotation.Status]int, error) {
-	counts := map[rotation.Status]int{}
+func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[status.Status]int, error) {
+	counts := map[status.Status]int{}
 	return counts, s.read(ctx, func(t tx) error {
 		configured, staleBefore := BindingQuery{}.filter(), t.staleBefore(sweepInterval)
-		plain := configured.and("NOT "+inDoubt, staleBefore)
+		plain := configured.and("NOT "+mayDiffer, staleBefore)
 		err := t.each(func(rows *sql.Rows) error {
-			var status rotation.Status
+			var own status.Status
 			var n int
-			err := rows.Scan(&status, &n)
-			counts[status] = n
+			err := rows.Scan(&own, &n)
+			counts[own] = n
 			return err
 		}, `SELECT own_status, COUNT(*) FROM bindings WHERE `+plain.clause+` GROUP BY own_status`, plain.args...)
 		if err != nil {
 			return err
 		}
-		return t.eachView(configured.and(inDoubt, staleBefore), sweepInterval, Page{Limit: censusPage}, func(v *rotation.View) bool {
+		return t.eachView(configured.and(mayDiffer, staleBefore), sweepInterval, Page{Limit: bindingsPage}, func(v *status.View) bool {
 			counts[v.Status]++
 			return true
 		})
@@ -105,7 +106,7 @@ func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[
 }
 
 // eachView takes the bindings that match, from a first batch on, for as long as more are wanted.
-func (t tx) eachView(match filter, sweepInterval time.Duration, batch Page, take func(*rotation.View) (more bool)) error {
+func (t tx) eachView(match filter, sweepInterval time.Duration, batch Page, take func(*status.View) (more bool)) error {
 	for {
 		views, err := t.views(match, sweepInterval, batch)
 		for _, v := range views {
@@ -116,14 +117,14 @@ func (t tx) eachView(match filter, sweepInterval time.Duration, batch Page, take
 		if err != nil || len(views) < batch.Limit {
 			return err
 		}
-		batch = Page{Cursor: viewCursor(views[len(views)-1]), Limit: censusPage}
+		batch = Page{Cursor: viewCursor(views[len(views)-1]), Limit: bindingsPage}
 	}
 }
 
-func viewCursor(v *rotation.View) string { return string(v.Settings.Secret) + " " + v.ID }
+func viewCursor(v *status.View) string { return string(v.Settings.Secret) + " " + v.ID }
 
 // views returns the next bindings that match, in the database's order.
-func (t tx) views(match filter, sweepInterval time.Duration, batch Page) ([]*rotation.View, error) {
+func (t tx) views(match filter, sweepInterval time.Duration, batch Page) ([]*status.View, error) {
 	if batch.Cursor != "" {
 		secret, id, _ := strings.Cut(batch.Cursor, " ")
 		match = match.and("(secret, id) > (?, ?)", secret, id)
@@ -133,15 +134,15 @@ func (t tx) views(match filter, sweepInterval time.Duration, batch Page) ([]*rot
 	if err != nil {
 		return nil, err
 	}
-	// By id, since the match may have cost a walk through all of them.
-	var views []*rotation.View
+	// They are loaded by id, since matching them again could mean another scan of the whole table.
+	var views []*status.View
 	err = t.inBatches("id IN (%s)", keyRows(ids), func(clause string, args ...any) error {
-		var l rotation.Ledger
-		if _, err := t.load(&l, filter{clause, args}, false); err != nil {
+		txn, _, err := t.load(filter{clause, args}, ofBindings)
+		if err != nil {
 			return err
 		}
 		for _, id := range ids[len(views):][:len(args)] {
-			views = append(views, l.View(l.Bindings[id], sweepInterval))
+			views = append(views, status.ViewOf(&txn.Rows, txn.Bindings[id], sweepInterval))
 		}
 		return nil
 	})

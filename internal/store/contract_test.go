@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/declare"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/leader"
+	"github.com/wobump/wobump/internal/manual"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
@@ -48,7 +51,7 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"secrets are due in order":               secretsAreDueInOrder,
 		"a notification stays until it is sent":  notificationStaysUntilSent,
 		"a notice is committed with its cause":   noticeIsCommittedWithItsCause,
-		"a census counts every page":             censusCountsEveryPage,
+		"a totals counts every page":             censusCountsEveryPage,
 		"a freeze is in force until it ends":     freezeIsInForceUntilItEnds,
 		"a workspace is shown its peers":         workspaceIsShownItsPeers,
 		"one holds the lease":                    oneHoldsTheLease,
@@ -91,14 +94,18 @@ func settingsOf(secret ref.Secret, workspace ref.Workspace) binding.Settings {
 	return binding.Settings{Secret: secret, Workspace: workspace, Counter: ref.Counter{Variable: "v"}}
 }
 
-func (f *fixture) configure(settings ...rotation.Settings) {
-	f.t.Helper()
-	check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) { l.Configure(rotation.Configuration{Bindings: settings}) }))
+func (f *fixture) updateAll(change func(*rotation.Transaction)) error {
+	return f.UpdateAll(f.ctx, func(tx *rotation.Transaction) error { change(tx); return nil })
 }
 
-func (f *fixture) rotate(sel engine.Selector, once engine.Once, reason string) ([]*rotation.Rotation, error) {
-	return f.UpdateSelected(f.ctx, sel, once, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
-		return l.Rotate(rotation.Request{Reason: reason})
+func (f *fixture) configure(settings ...binding.Settings) {
+	f.t.Helper()
+	check(f.t, f.updateAll(func(l *rotation.Transaction) { declare.Files(l, binding.Configuration{Bindings: settings}) }))
+}
+
+func (f *fixture) rotate(sel engine.Selector, once engine.Idempotency, reason string) ([]*record.Rotation, error) {
+	return f.UpdateSelected(f.ctx, sel, once, func(l *rotation.Transaction) ([]*record.Rotation, error) {
+		return l.Rotate(manual.Request{Reason: reason})
 	})
 }
 
@@ -112,7 +119,7 @@ func (f *fixture) exec(statement string) {
 func (f *fixture) sortAll() (versions []string) {
 	for more := true; more; {
 		var err error
-		_, more, err = f.SortHints(f.ctx, func(_ *rotation.SecretRecord, hints []remote.Hint, _ time.Time) {
+		_, more, err = f.SortHints(f.ctx, func(_ *record.Secret, hints []remote.Hint, _ time.Time) {
 			for _, h := range hints {
 				versions = append(versions, h.Version)
 			}
@@ -137,23 +144,23 @@ func together(t *testing.T, n int, fn func(i int) error) {
 func secretIsStoredWhole(f *fixture) {
 	f.configure(settingsOf("kv/db", "a"))
 	at := time.Unix(2e9, 0)
-	record := rotation.SecretRecord{
-		Standing: rotation.Standing{Newest: "2", Announced: true}, NextAt: at, Priority: rotation.Urgent,
+	secret := record.Secret{
+		Status: record.SecretStatus{Newest: "2", Hinted: true}, NextAt: at, Priority: record.Urgent,
 		Hints: []remote.Hint{{Secret: "kv/db", Version: "3", EventTime: at, TakenAt: at}},
 	}
-	versions := rotation.Versions{Generation: 2, FirstSeen: map[string]int{"2": 2}}
-	check(f.t, f.UpdateSecret(f.ctx, "kv/db", func(u *rotation.SecretUnit) { u.SecretRecord, u.Versions = record, versions }))
+	versions := record.Versions{Generation: 2, FirstSeen: map[string]int{"2": 2}}
+	check(f.t, f.UpdateSecret(f.ctx, "kv/db", func(u *rotation.SecretUnit) { u.Secret, u.Versions = secret, versions }))
 	var got *rotation.SecretUnit
 	check(f.t, f.UpdateSecret(f.ctx, "kv/db", func(u *rotation.SecretUnit) { got = u }))
-	equal(f.t, "record", got.SecretRecord, record)
+	equal(f.t, "record", got.Secret, secret)
 	equal(f.t, "versions", got.Versions, versions)
 }
 
 func errorCommitsNothing(f *fixture) {
 	f.configure(settingsOf("kv/db", "a"))
 	refused := errors.New("refused")
-	_, err := f.UpdateSelected(f.ctx, engine.Selector{}, engine.Once{Key: "k"}, func(l *rotation.Ledger) ([]*rotation.Rotation, error) {
-		rotations, _ := l.Rotate(rotation.Request{})
+	_, err := f.UpdateSelected(f.ctx, engine.Selector{}, engine.Idempotency{Key: "k"}, func(l *rotation.Transaction) ([]*record.Rotation, error) {
+		rotations, _ := l.Rotate(manual.Request{})
 		return rotations, refused
 	})
 	equal(f.t, "the error", err, refused)
@@ -165,11 +172,11 @@ func errorCommitsNothing(f *fixture) {
 // raise adds one to the highest value of a counter in the workspace "a", and returns that.
 func (f *fixture) raise() (highest int64, err error) {
 	err = f.UpdateWorkspace(f.ctx, "a", func(u *rotation.WorkspaceUnit) {
-		if u.Tallies == nil {
-			u.Tallies = map[string]*rotation.Tally{"v": {}}
+		if u.Counters == nil {
+			u.Counters = map[string]record.CounterHistory{"v": {}}
 		}
-		u.Tallies["v"].Highest++
-		highest = u.Tallies["v"].Highest
+		u.Counters["v"] = record.CounterHistory{Highest: u.Counters["v"].Highest + 1}
+		highest = u.Counters["v"].Highest
 	})
 	return highest, err
 }
@@ -187,7 +194,7 @@ func wantSerialised(replicas ...*fixture) {
 
 func repeatedKeyOpensNothing(f *fixture) {
 	f.configure(settingsOf("kv/db", "a"))
-	once := engine.Once{Actor: "oncall", Key: "k", Digest: "d"}
+	once := engine.Idempotency{Actor: "oncall", Key: "k", Digest: "d"}
 	together(f.t, 10, func(int) error { _, err := f.rotate(engine.Selector{}, once, ""); return err })
 	again, err := f.rotate(engine.Selector{}, once, "")
 	check(f.t, err)
@@ -204,7 +211,7 @@ func pruningForgetsNoCounter(f *fixture) {
 	f.configure(settingsOf("kv/db", "a"))
 	_, err := f.raise()
 	check(f.t, err)
-	_, err = f.rotate(engine.Selector{}, engine.Once{Key: "k"}, "")
+	_, err = f.rotate(engine.Selector{}, engine.Idempotency{Key: "k"}, "")
 	check(f.t, err)
 	f.configure()
 	rows := func() (n int) {

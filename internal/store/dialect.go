@@ -12,7 +12,7 @@ type dialect struct {
 	goose goose.Dialect
 	// now is the database's clock, in Unix microseconds.
 	now string
-	// lock begins a write, if taking the writer's lane does not serialise it with all others.
+	// lock is the first statement of a write, where other processes can write too.
 	lock        string
 	read, write sql.TxOptions
 	// timeout ends a transaction whose connection has gone dead. A file has no connection to lose.

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // Naming every priority lets one index serve both a range of times and the order.
-var anyPriority = fmt.Sprintf("priority IN (%d, %d, %d, %d, %d)", rotation.Deciding, rotation.Urgent, rotation.Begun, rotation.Ready, rotation.Routine)
+var anyPriority = fmt.Sprintf("priority IN (%d, %d, %d, %d, %d)", record.Deciding, record.Urgent, record.Begun, record.Ready, record.Routine)
 
 // DueSecrets implements engine.LeaderStore.
 func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (found engine.Due[ref.Secret], err error) {
@@ -39,7 +39,7 @@ func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRun
 		admitted, err := units[string](t, `
 			SELECT workspace_key, CAST($1 AS INTEGER) FROM workspaces WHERE slot IN ('wanted', 'yielding')
 			ORDER BY slot, slot_since, workspace_key LIMIT CAST($2 AS INTEGER)`,
-			rotation.Deciding, min(limit, max(0, maxRuns-taken)))
+			record.Deciding, min(limit, max(0, maxRuns-taken)))
 		if err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (l *Leader) WakeAll(ctx context.Context) error {
 		if err := t.exec(`UPDATE secrets SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro()); err != nil {
 			return err
 		}
-		return t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1`, t.now.UnixMicro(), rotation.Deciding)
+		return t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1`, t.now.UnixMicro(), record.Deciding)
 	})
 }
 
@@ -90,7 +90,7 @@ func wake(table, key string) string {
 }
 
 // wakeSecrets also creates the rows of those that are newly bound.
-func (t tx) wakeSecrets(secrets map[ref.Secret]rotation.Turn) error {
+func (t tx) wakeSecrets(secrets map[ref.Secret]record.Turn) error {
 	var rows [][]any
 	for _, id := range slices.Sorted(maps.Keys(secrets)) {
 		rows = append(rows, []any{id, id.Vault(), secrets[id].Since.UnixMicro(), secrets[id].Priority})
@@ -102,7 +102,7 @@ func (t tx) wakeSecrets(secrets map[ref.Secret]rotation.Turn) error {
 func (t tx) wakeWorkspaces(keys map[string]bool) error {
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		rows = append(rows, []any{key, t.now.UnixMicro(), rotation.Deciding})
+		rows = append(rows, []any{key, t.now.UnixMicro(), record.Deciding})
 	}
 	return t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wake("workspaces", "workspace_key"), rows)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
@@ -24,7 +25,7 @@ func workspacesAreDueInOrder(f *fixture) {
 	}
 	f.configure(settings...)
 	now := time.Now().Add(time.Hour).Truncate(time.Second)
-	set := func(key string, slot rotation.Slot, since, next time.Time, priority rotation.Priority) {
+	set := func(key string, slot record.Slot, since, next time.Time, priority record.Priority) {
 		check(f.t, f.UpdateWorkspace(f.ctx, key, func(u *rotation.WorkspaceUnit) {
 			u.Slot, u.SlotSince, u.NextAt, u.Priority = slot, since, next, priority
 		}))
@@ -34,29 +35,29 @@ func workspacesAreDueInOrder(f *fixture) {
 		check(f.t, err)
 		return due
 	}
-	set("taken", rotation.SlotTaken, now, time.Time{}, rotation.Begun)
-	set("renewal", rotation.SlotYielding, now.Add(-time.Hour), time.Time{}, rotation.Ready)
-	set("second", rotation.SlotWanted, now.Add(time.Second), time.Time{}, rotation.Ready)
-	set("first", rotation.SlotWanted, now, time.Time{}, rotation.Ready)
+	set("taken", record.SlotTaken, now, time.Time{}, record.Begun)
+	set("renewal", record.SlotYielding, now.Add(-time.Hour), time.Time{}, record.Ready)
+	set("second", record.SlotWanted, now.Add(time.Second), time.Time{}, record.Ready)
+	set("first", record.SlotWanted, now, time.Time{}, record.Ready)
 	// Between two microseconds: it must not be due before its time.
-	set("routine", rotation.SlotNone, now, now.Add(500*time.Nanosecond), rotation.Routine)
-	set("ready", rotation.SlotNone, now, now.Add(time.Second), rotation.Ready)
-	set("urgent", rotation.SlotNone, now, now.Add(2*time.Second), rotation.Urgent)
+	set("routine", record.SlotNone, now, now.Add(500*time.Nanosecond), record.Routine)
+	set("ready", record.SlotNone, now, now.Add(time.Second), record.Ready)
+	set("urgent", record.SlotNone, now, now.Add(2*time.Second), record.Urgent)
 
 	next := now.Add(time.Microsecond)
 	equal(f.t, "with no slot free", due(now, 1), engine.Due[string]{Next: next})
-	equal(f.t, "with one slot free", due(now, 2), engine.Due[string]{Units: []engine.Unit[string]{{Key: "first", Priority: rotation.Deciding}}, Next: next})
+	equal(f.t, "with one slot free", due(now, 2), engine.Due[string]{Units: []engine.Unit[string]{{Key: "first", Priority: record.Deciding}}, Next: next})
 	equal(f.t, "later", keys(due(now.Add(time.Minute), 9)), []string{"first", "second", "renewal", "urgent", "ready", "routine"})
 	for key, want := range map[string][2]int{"first": {1, 1}, "second": {2, 1}, "renewal": {3, 0}, "ready": {3, 1}} {
 		check(f.t, f.UpdateWorkspace(f.ctx, key, func(u *rotation.WorkspaceUnit) {
 			equal(f.t, "ahead of "+key, [2]int{u.SlotsAhead, u.YieldingAhead}, want)
 		}))
 	}
-	set("ready", rotation.SlotNone, now, now.Add(time.Second), rotation.Ready)
+	set("ready", record.SlotNone, now, now.Add(time.Second), record.Ready)
 
-	_, err := f.rotate(engine.Selector{Workspace: "routine"}, engine.Once{}, "")
+	_, err := f.rotate(engine.Selector{Workspace: "routine"}, engine.Idempotency{}, "")
 	check(f.t, err)
-	equal(f.t, "once woken", due(now, 1).Units, []engine.Unit[string]{{Key: "routine", Priority: rotation.Deciding}})
+	equal(f.t, "once woken", due(now, 1).Units, []engine.Unit[string]{{Key: "routine", Priority: record.Deciding}})
 	check(f.t, f.WakeAll(f.ctx))
 	equal(f.t, "once all are woken", len(due(now, 1).Units), 3)
 }
@@ -66,9 +67,9 @@ func secretsAreDueInOrder(f *fixture) {
 	later := time.Now().Add(time.Hour).Truncate(time.Second)
 	check(f.t, f.UpdateSecret(f.ctx, "kv-2/later", func(u *rotation.SecretUnit) { u.NextAt = later }))
 	check(f.t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/hinted"}}))
-	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
+	_, _, err := f.SortHints(f.ctx, rotation.TakeHints)
 	check(f.t, err)
-	_, err = f.rotate(engine.Selector{Secret: "kv/asked"}, engine.Once{}, "")
+	_, err = f.rotate(engine.Selector{Secret: "kv/asked"}, engine.Idempotency{}, "")
 	check(f.t, err)
 	due := func(at time.Time, limit int, except ...string) engine.Due[ref.Secret] {
 		due, err := f.DueSecrets(f.ctx, at, limit, except)

@@ -25,6 +25,14 @@ func (f filter) and(condition string, values ...string) filter {
 	return filter{f.clause + " AND " + condition, args}
 }
 
+// oneOf returns a list for IN, with a ? for each distinct value.
+func oneOf[T ~string](set []T) (list string, values []string) {
+	for _, value := range slices.Compact(slices.Sorted(slices.Values(set))) {
+		values = append(values, string(value))
+	}
+	return "(?" + strings.Repeat(", ?", len(values)-1) + ")", values
+}
+
 // andIf adds a condition unless its value is empty.
 func (f filter) andIf(condition, value string) filter {
 	if value == "" {

@@ -5,17 +5,18 @@ import (
 	"database/sql"
 	"slices"
 
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // freezes returns those in force, oldest first.
-func (t tx) freezes() ([]*rotation.Freeze, error) {
-	return documents[rotation.Freeze](t, `SELECT doc FROM freezes WHERE ends_at IS NULL OR ends_at > $1 ORDER BY id`, t.now.UnixMicro())
+func (t tx) freezes() ([]*record.Freeze, error) {
+	return documents[record.Freeze](t, `SELECT doc FROM freezes WHERE ends_at IS NULL OR ends_at > $1 ORDER BY id`, t.now.UnixMicro())
 }
 
 // Freezes returns those in force, oldest first.
-func (s *Store) Freezes(ctx context.Context) (freezes []*rotation.Freeze, err error) {
+func (s *Store) Freezes(ctx context.Context) (freezes []*record.Freeze, err error) {
 	err = s.read(ctx, func(t tx) error {
 		freezes, err = t.freezes()
 		return err
@@ -23,52 +24,48 @@ func (s *Store) Freezes(ctx context.Context) (freezes []*rotation.Freeze, err er
 	return freezes, err
 }
 
-// Homes returns each workspace that has a configured binding.
-func (s *Store) Homes(ctx context.Context) (homes []ref.ResolvedWorkspace, err error) {
+// Workspaces returns each workspace that has a configured binding.
+func (s *Store) Workspaces(ctx context.Context) (workspaces []ref.ResolvedWorkspace, err error) {
 	err = s.read(ctx, func(t tx) error {
 		return t.each(func(rows *sql.Rows) error {
 			var h ref.ResolvedWorkspace
 			err := rows.Scan(&h.Key, &h.Name)
-			homes = append(homes, h)
+			workspaces = append(workspaces, h)
 			return err
 		}, `SELECT workspace_key, MAX(workspace_name) FROM bindings WHERE removed_at IS NULL GROUP BY workspace_key`)
 	})
-	return homes, err
+	return workspaces, err
 }
 
 // UpdateFreezes implements engine.Store.
-func (s *Store) UpdateFreezes(ctx context.Context, fn func(*rotation.Ledger) error) error {
+func (s *Store) UpdateFreezes(ctx context.Context, fn engine.Change) error {
 	return s.write(ctx, func(t tx) error {
 		loaded, err := t.freezes()
 		if err != nil {
 			return err
 		}
-		l := t.newLedger()
-		l.Freezes = slices.Clone(loaded)
-		if err := fn(&l); err != nil {
+		txn := t.begin()
+		txn.Freezes = slices.Clone(loaded)
+		if err := fn(txn); err != nil {
 			return err
 		}
-		if err := t.saveFreezes(l.Freezes, loaded); err != nil {
+		if err := t.saveFreezes(txn.Freezes, loaded); err != nil {
 			return err
 		}
-		// A freeze also holds up the renewals of secrets that are consumed in its workspaces.
+		// Not only frozen workspaces are woken, since a freeze also holds up the renewals that they consume.
 		keys, err := column[string](t, `SELECT DISTINCT workspace_key FROM rotations WHERE live`)
 		if err != nil {
 			return err
 		}
-		waiting := map[string]bool{}
 		for _, key := range keys {
-			waiting[key] = true
+			txn.Wake[key] = true
 		}
-		if err := t.wakeWorkspaces(waiting); err != nil {
-			return err
-		}
-		return t.save(&l, snapshot{}, "")
+		return t.save(txn, storedDocs{}, "")
 	})
 }
 
 // saveFreezes only adds and deletes, since a freeze is never changed.
-func (t tx) saveFreezes(freezes, loaded []*rotation.Freeze) error {
+func (t tx) saveFreezes(freezes, loaded []*record.Freeze) error {
 	var gone, rows [][]any
 	for _, f := range loaded {
 		if !slices.Contains(freezes, f) {

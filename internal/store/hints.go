@@ -7,17 +7,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 const (
 	// intakeTimeout frees the queue from a dead connection while its deliveries can still be answered.
 	intakeTimeout = 10 * time.Second
-	// probeSize makes a commit without hints need a new page of a SQLite file, so that it fails no later than others.
+	// probeSize pads the readiness probe's empty commit to a page, so that on a full disk it fails as an event's would.
 	probeSize = 4096
-	// One transaction sorts some commits at a time, until it has enough hints.
+	// A transaction reads commitsSorted rows at a time, until it has enoughSorted hints.
 	commitsSorted = 16
 	enoughSorted  = 16 * enoughHints
 )
@@ -44,7 +44,7 @@ func (s *Store) commitHints(ctx context.Context, hints []remote.Hint) error {
 }
 
 // SortHints implements engine.LeaderStore.
-func (l *Leader) SortHints(ctx context.Context, take func(*rotation.SecretRecord, []remote.Hint, time.Time)) (sorted int, more bool, err error) {
+func (l *Leader) SortHints(ctx context.Context, take func(*record.Secret, []remote.Hint, time.Time)) (sorted int, more bool, err error) {
 	err = l.write(ctx, func(t tx) error {
 		bySecret := map[ref.Secret][]remote.Hint{}
 		for more = true; more && sorted < enoughSorted; {
@@ -64,8 +64,8 @@ func (l *Leader) SortHints(ctx context.Context, take func(*rotation.SecretRecord
 		if err != nil {
 			return err
 		}
-		for id, record := range records {
-			take(record, bySecret[id], t.now)
+		for id, secret := range records {
+			take(secret, bySecret[id], t.now)
 		}
 		return t.saveSecrets(records)
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
@@ -42,11 +43,11 @@ func eachSecretGetsItsOwnHints(f *fixture) {
 	}
 	f.configure(settings...)
 	check(f.t, f.AddHints(f.ctx, hints))
-	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
+	_, _, err := f.SortHints(f.ctx, rotation.TakeHints)
 	check(f.t, err)
 	check(f.t, f.AddHints(f.ctx, hints))
 	var taken int
-	_, _, err = f.SortHints(f.ctx, func(record *rotation.SecretRecord, hints []remote.Hint, _ time.Time) {
+	_, _, err = f.SortHints(f.ctx, func(record *record.Secret, hints []remote.Hint, _ time.Time) {
 		if len(record.Hints) == 1 && record.Hints[0].Version == hints[0].Version {
 			taken++
 		}
@@ -59,7 +60,7 @@ func failedSortLosesNoHint(f *fixture) {
 	f.configure(settingsOf("kv/db", "a"))
 	check(f.t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/db", Version: "1"}}))
 	f.exec(`UPDATE secrets SET standing = 'broken'`)
-	_, _, err := f.SortHints(f.ctx, (*rotation.SecretRecord).Take)
+	_, _, err := f.SortHints(f.ctx, rotation.TakeHints)
 	wantError(f.t, err, "reading a stored")
 	f.exec(`UPDATE secrets SET standing = '{}'`)
 	equal(f.t, "versions", f.sortAll(), []string{"1"})

@@ -66,7 +66,7 @@ func (s *Store) Import(ctx context.Context, path string) (tables []Table, err er
 func (t tx) refuseUnlessUnused(tables []string) error {
 	const remedy = "; import into a new database, before any server has started on it"
 	var leaders int
-	if err := t.row(`SELECT COUNT(*) FROM lease WHERE ends_at > ` + t.lane.dialect.now).Scan(&leaders); err != nil {
+	if err := t.row(`SELECT COUNT(*) FROM lease WHERE ends_at > ` + t.pool.dialect.now).Scan(&leaders); err != nil {
 		return err
 	}
 	if leaders > 0 {

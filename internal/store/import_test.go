@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/declare"
+	"github.com/wobump/wobump/internal/manual"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -42,14 +44,14 @@ func usedFile(t *testing.T) (path string, rows map[string][]string) {
 	path, rows = newFile(t), map[string][]string{}
 	f := newFixture(t, OpenSQLite, path)
 	f.fleet()
-	check(t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) {
-		l.Configure(rotation.Configuration{Bindings: []binding.Settings{settingsOf("kv/ab", "app-1")}, Defaults: binding.Options{Apply: binding.ApplyManual}})
+	check(t, f.updateAll(func(l *rotation.Transaction) {
+		declare.Files(l, binding.Configuration{Bindings: []binding.Settings{settingsOf("kv/ab", "app-1")}, Defaults: binding.Options{Apply: binding.ApplyManual}})
 	}))
 	f.NotifyOn([]string{"slack"})
 	f.breakSecrets("kv/ab")
 	check(t, f.AddHints(f.ctx, []remote.Hint{{Secret: "kv/ab", Version: "1"}}))
-	check(t, f.UpdateFreezes(f.ctx, func(l *rotation.Ledger) error {
-		_, err := l.Freeze("*", time.Time{}, rotation.Request{Reason: "year end"})
+	check(t, f.UpdateFreezes(f.ctx, func(l *rotation.Transaction) error {
+		_, err := l.Freeze("*", time.Time{}, manual.Request{Reason: "year end"})
 		return err
 	}))
 	for _, table := range importedTables {

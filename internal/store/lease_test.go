@@ -51,10 +51,10 @@ func termThatIsOverWritesNothing(f *fixture) {
 	// The second is a term that a restored database has never heard of.
 	for _, term := range []leader.Term{old, {Holder: old.Holder, Epoch: current.Epoch}} {
 		l := f.Store.Leader(term)
-		_, _, sorting := l.SortHints(f.ctx, (*rotation.SecretRecord).Take)
+		_, _, sorting := l.SortHints(f.ctx, rotation.TakeHints)
 		for write, err := range map[string]error{
 			"SortHints":       sorting,
-			"UpdateAll":       l.UpdateAll(f.ctx, func(*rotation.Ledger) {}),
+			"UpdateAll":       l.UpdateAll(f.ctx, func(*rotation.Transaction) error { return nil }),
 			"UpdateSecret":    l.UpdateSecret(f.ctx, "kv/db", func(*rotation.SecretUnit) {}),
 			"UpdateWorkspace": l.UpdateWorkspace(f.ctx, "a", func(*rotation.WorkspaceUnit) {}),
 			"WakeAll":         l.WakeAll(f.ctx),

@@ -2,14 +2,13 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // A Page asks for part of a list.
@@ -43,15 +42,15 @@ func pageOf[T any](items []*T, page Page, cursor func(*T) string) List[T] {
 }
 
 // Rotations lists the rotations in any of some states, or in all if none is given, newest first.
-func (s *Store) Rotations(ctx context.Context, sel engine.Selector, states []rotation.State, page Page) (found List[rotation.Rotation], err error) {
+func (s *Store) Rotations(ctx context.Context, sel engine.Selector, states []record.State, page Page) (found List[record.Rotation], err error) {
 	match := selected(sel).andIf("id < ?", page.Cursor)
 	err = s.read(ctx, func(t tx) error {
 		switch {
 		case len(states) == 0:
 		case sel != engine.Selector{}:
-			// This keeps the planner off the index of states, under which nearly all of history is "applied".
-			// No state's name is a part of another's.
-			match = match.and("? LIKE '%' || state || '%'", fmt.Sprint(states))
+			// The || keeps the planner off the index of states, in which nearly all of history is "applied".
+			in, values := oneOf(states)
+			match = match.and("state || '' IN "+in, values...)
 		default:
 			found, err = t.rotationsByState(match, states, page)
 			return err
@@ -62,38 +61,38 @@ func (s *Store) Rotations(ctx context.Context, sel engine.Selector, states []rot
 	return found, err
 }
 
-func rotationCursor(r *rotation.Rotation) string { return r.ID }
+func rotationCursor(r *record.Rotation) string { return r.ID }
 
 // rotationsByState asks the index for one state at a time, since only then is it in the order of ids.
 // Given several, a planner may sort all that match, or walk all of history.
-func (t tx) rotationsByState(match filter, states []rotation.State, page Page) (List[rotation.Rotation], error) {
+func (t tx) rotationsByState(match filter, states []record.State, page Page) (List[record.Rotation], error) {
 	var ids []string
 	for _, state := range slices.Compact(slices.Sorted(slices.Values(states))) {
 		query, args := match.and("state = ?", string(state)).first("id", "rotations", newestFirst, page.Limit+1)
 		newest, err := column[string](t, query, args...)
 		if err != nil {
-			return List[rotation.Rotation]{}, err
+			return List[record.Rotation]{}, err
 		}
 		ids = append(ids, newest...)
 	}
 	slices.Sort(ids)
-	var items []*rotation.Rotation
+	var items []*record.Rotation
 	err := t.inBatches(`SELECT doc FROM rotations WHERE id IN (%s)`, keyRows(ids[max(0, len(ids)-page.Limit-1):]), func(query string, args ...any) error {
-		batch, err := documents[rotation.Rotation](t, query, args...)
+		batch, err := documents[record.Rotation](t, query, args...)
 		items = append(items, batch...)
 		return err
 	})
-	slices.SortFunc(items, func(a, b *rotation.Rotation) int { return strings.Compare(b.ID, a.ID) })
+	slices.SortFunc(items, func(a, b *record.Rotation) int { return strings.Compare(b.ID, a.ID) })
 	return pageOf(items, page, rotationCursor), err
 }
 
-// Rotation returns a rotation with its history, oldest first, or rotation.ErrNotFound.
-func (s *Store) Rotation(ctx context.Context, id string) (r *rotation.Rotation, history []*rotation.Entry, err error) {
+// Rotation returns a rotation with its history, oldest first, or record.ErrNotFound.
+func (s *Store) Rotation(ctx context.Context, id string) (r *record.Rotation, history []*record.Entry, err error) {
 	err = s.read(ctx, func(t tx) error {
 		if r, err = t.rotation(id); err != nil {
 			return err
 		}
-		history, err = documents[rotation.Entry](t, `SELECT doc FROM audit WHERE rotation_id = $1 ORDER BY id`, id)
+		history, err = documents[record.Entry](t, `SELECT doc FROM audit WHERE rotation_id = $1 ORDER BY id`, id)
 		return err
 	})
 	return r, history, err
@@ -102,25 +101,25 @@ func (s *Store) Rotation(ctx context.Context, id string) (r *rotation.Rotation, 
 // storable reports whether a caller's id can be looked up. PostgreSQL would take bytes that are not text for an error.
 func storable(id string) bool { return utf8.ValidString(id) && !strings.ContainsRune(id, 0) }
 
-func (t tx) rotation(id string) (*rotation.Rotation, error) {
+func (t tx) rotation(id string) (*record.Rotation, error) {
 	if !storable(id) {
-		return nil, rotation.ErrNotFound
+		return nil, record.ErrNotFound
 	}
-	found, err := documents[rotation.Rotation](t, `SELECT doc FROM rotations WHERE id = $1`, id)
+	found, err := documents[record.Rotation](t, `SELECT doc FROM rotations WHERE id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, rotation.ErrNotFound
+		return nil, record.ErrNotFound
 	}
 	return found[0], nil
 }
 
 // Audit lists audit entries, newest first. An empty secret matches all.
-func (s *Store) Audit(ctx context.Context, secret ref.Secret, page Page) (found List[rotation.Entry], err error) {
+func (s *Store) Audit(ctx context.Context, secret ref.Secret, page Page) (found List[record.Entry], err error) {
 	match := everything.andIf("secret = ?", string(secret)).andIf("id < ?", page.Cursor)
 	err = s.read(ctx, func(t tx) error {
-		found, err = list(t, "audit", match, page, func(e *rotation.Entry) string { return e.ID })
+		found, err = list(t, "audit", match, page, func(e *record.Entry) string { return e.ID })
 		return err
 	})
 	return found, err

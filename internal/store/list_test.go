@@ -9,8 +9,10 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // pages reads a list to its end.
@@ -38,7 +40,7 @@ func (f *fixture) fleet() {
 		}
 	}
 	f.configure(settings...)
-	_, err := f.rotate(engine.Selector{}, engine.Once{Key: "all"}, "")
+	_, err := f.rotate(engine.Selector{}, engine.Idempotency{Key: "all"}, "")
 	check(f.t, err)
 }
 
@@ -47,33 +49,33 @@ func listsFilterAndPage(f *fixture) {
 	for sel, want := range map[engine.Selector]int{{}: 279, {Secret: "kv/ab"}: 93, {Workspace: "app-7"}: 3, {Secret: "kv/ab", Workspace: "APP-7"}: 1} {
 		bindings := f.bindings(BindingQuery{Selector: sel})
 		equal(f.t, fmt.Sprint("bindings, rotations, pending and applied ones of ", sel),
-			[]int{len(bindings), len(f.rotations(sel)), len(f.rotations(sel, rotation.Pending)), len(f.rotations(sel, rotation.Applied))}, []int{want, want, want, 0})
+			[]int{len(bindings), len(f.rotations(sel)), len(f.rotations(sel, record.Pending)), len(f.rotations(sel, record.Applied))}, []int{want, want, want, 0})
 	}
 	all := f.rotations(engine.Selector{})
 	slices.Reverse(all)
 	equal(f.t, "in order", slices.IsSorted(all), true)
-	entries := pages(f.t, func(e *rotation.Entry) string { return e.ID }, func(p Page) (List[rotation.Entry], error) { return f.Audit(f.ctx, "kv/ab", p) })
+	entries := pages(f.t, func(e *record.Entry) string { return e.ID }, func(p Page) (List[record.Entry], error) { return f.Audit(f.ctx, "kv/ab", p) })
 	equal(f.t, "entries: added, opened and requested", len(entries), 3*93)
 }
 
-func (f *fixture) rotations(sel engine.Selector, states ...rotation.State) []string {
-	return pages(f.t, rotationCursor, func(p Page) (List[rotation.Rotation], error) { return f.Rotations(f.ctx, sel, states, p) })
+func (f *fixture) rotations(sel engine.Selector, states ...record.State) []string {
+	return pages(f.t, rotationCursor, func(p Page) (List[record.Rotation], error) { return f.Rotations(f.ctx, sel, states, p) })
 }
 
 func rotationsAreListedBySeveralStates(f *fixture) {
 	f.fleet()
-	var all []*rotation.Rotation
-	check(f.t, f.UpdateAll(f.ctx, func(l *rotation.Ledger) {
+	var all []*record.Rotation
+	check(f.t, f.updateAll(func(l *rotation.Transaction) {
 		for i, r := range l.Rotations {
-			r.State = []rotation.State{rotation.Applied, rotation.Held, rotation.Applied, rotation.Failed, rotation.Pending}[i%5]
+			r.State = []record.State{record.Applied, record.Held, record.Applied, record.Failed, record.Pending}[i%5]
 		}
 		all = l.Rotations
 	}))
-	for _, states := range [][]rotation.State{
-		{rotation.Held, rotation.Failed},
-		{rotation.Pending, rotation.Blocked, rotation.Applied},
-		{rotation.Held, rotation.Held},
-		{rotation.Blocked, rotation.Canceled},
+	for _, states := range [][]record.State{
+		{record.Held, record.Failed},
+		{record.Pending, record.Blocked, record.Applied},
+		{record.Held, record.Held},
+		{record.Blocked, record.Canceled},
 	} {
 		for _, secret := range []ref.Secret{"", "kv/ab"} {
 			var want []string
@@ -88,24 +90,24 @@ func rotationsAreListedBySeveralStates(f *fixture) {
 }
 
 func (f *fixture) bindings(q BindingQuery) []string {
-	return pages(f.t, viewCursor, func(p Page) (List[rotation.View], error) { return f.Bindings(f.ctx, q, time.Minute, p) })
+	return pages(f.t, viewCursor, func(p Page) (List[status.View], error) { return f.Bindings(f.ctx, q, time.Minute, p) })
 }
 
 func bindingsAreSearchedAndFilteredByStatus(f *fixture) {
 	var settings []binding.Settings
-	for i := range censusPage + 100 {
+	for i := range bindingsPage + 100 {
 		settings = append(settings, settingsOf(ref.Secret(fmt.Sprintf("kv/s%03d", i)), ref.Workspace([]string{"Even_app", "odd-app"}[i%2])))
 	}
 	f.configure(settings...)
-	_, err := f.rotate(engine.Selector{Workspace: "odd-app"}, engine.Once{}, "")
+	_, err := f.rotate(engine.Selector{Workspace: "odd-app"}, engine.Idempotency{}, "")
 	check(f.t, err)
-	behind := []rotation.Status{rotation.Behind}
+	behind := []status.Status{status.Behind}
 	equal(f.t, "behind", len(f.bindings(BindingQuery{Statuses: behind})), 300)
 	equal(f.t, "behind, of a hundred", len(f.bindings(BindingQuery{Statuses: behind, Words: []string{"/s5"}})), 50)
-	equal(f.t, "current", len(f.bindings(BindingQuery{Statuses: []rotation.Status{rotation.Current}})), 0)
+	equal(f.t, "current", len(f.bindings(BindingQuery{Statuses: []status.Status{status.Current}})), 0)
 	counts, err := f.Statuses(f.ctx, time.Minute)
 	check(f.t, err)
-	equal(f.t, "counts", counts, map[rotation.Status]int{rotation.Behind: 300, rotation.Unknown: 300})
+	equal(f.t, "counts", counts, map[status.Status]int{status.Behind: 300, status.Unknown: 300})
 	for words, want := range map[string]int{"EVEN s01": 5, "_app": 300, "%": 0, "!": 0, `\`: 0, "'": 0} {
 		equal(f.t, words, len(f.bindings(BindingQuery{Words: strings.Fields(words)})), want)
 	}
@@ -114,13 +116,13 @@ func bindingsAreSearchedAndFilteredByStatus(f *fixture) {
 func anyTextIsStored(f *fixture) {
 	const text = "'); DROP TABLE audit; -- \x00 %s $1 \\u0000 🔑"
 	f.configure(settingsOf("kv/db", "a"))
-	opened, err := f.rotate(engine.Selector{}, engine.Once{}, text)
+	opened, err := f.rotate(engine.Selector{}, engine.Idempotency{}, text)
 	check(f.t, err)
 	_, history, err := f.Rotation(f.ctx, opened[0].ID)
 	check(f.t, err)
 	equal(f.t, "reason", history[len(history)-1].ManualReason, text)
 	for _, id := range []string{text, "\xff", "\x00" + opened[0].ID + "\x00", newID()} {
 		_, _, err = f.Rotation(f.ctx, id)
-		equal(f.t, fmt.Sprintf("the error for %q", id), err, rotation.ErrNotFound)
+		equal(f.t, fmt.Sprintf("the error for %q", id), err, record.ErrNotFound)
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
 )
 
 // NotifyOn names the channels for which each transaction stores its notices. Call it before the first.
 func (s *Store) NotifyOn(channels []string) { s.channels = channels }
 
-func (t tx) saveNotices(notices []rotation.Notice) error {
+func (t tx) saveNotices(notices []record.Notice) error {
 	var rows [][]any
 	for _, n := range notices {
 		doc, err := encode(n)
@@ -59,7 +59,7 @@ func (l *Leader) NextNotification(ctx context.Context, channel string, limit int
 				return err
 			}
 		}
-		n.Notices, err = documents[rotation.Notice](t, `SELECT doc FROM outbox WHERE channel = $1 AND notification_id = $2 ORDER BY id`, channel, n.ID)
+		n.Notices, err = documents[record.Notice](t, `SELECT doc FROM outbox WHERE channel = $1 AND notification_id = $2 ORDER BY id`, channel, n.ID)
 		return err
 	})
 	return n, err

@@ -3,15 +3,19 @@ package store
 import (
 	"time"
 
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
 // breakSecrets has each secret's bindings break, one transaction after another.
-func (f *fixture) breakSecrets(ids ...rotation.SecretID) {
+func (f *fixture) breakSecrets(ids ...ref.Secret) {
 	f.t.Helper()
 	for _, id := range ids {
-		check(f.t, f.UpdateSecret(f.ctx, id, func(u *rotation.SecretUnit) { u.Listed(nil, u.Now, rotation.Limits{SweepInterval: time.Hour}) }))
+		check(f.t, f.UpdateSecret(f.ctx, id, func(u *rotation.SecretUnit) {
+			u.Listed(nil, u.Tx.Now, record.Limits{SweepInterval: time.Hour})
+			u.Tx.Announce(time.Hour)
+		}))
 	}
 }
 
@@ -69,7 +73,10 @@ func noticeIsCommittedWithItsCause(f *fixture) {
 	f.NotifyOn([]string{"slack"})
 	f.configure(settingsOf("kv/a", "w"))
 	f.exec(`ALTER TABLE audit RENAME TO gone`)
-	err := f.UpdateSecret(f.ctx, "kv/a", func(u *rotation.SecretUnit) { u.Listed(nil, u.Now, rotation.Limits{SweepInterval: time.Hour}) })
+	err := f.UpdateSecret(f.ctx, "kv/a", func(u *rotation.SecretUnit) {
+		u.Listed(nil, u.Tx.Now, record.Limits{SweepInterval: time.Hour})
+		u.Tx.Announce(time.Hour)
+	})
 	wantError(f.t, err, "audit")
 	equal(f.t, "notices of a failed transaction", f.waiting("slack"), 0)
 

@@ -45,14 +45,14 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	s := &Store{dialect: postgresDialect, updates: make(turns, 1)}
-	open := func(width int) *lane {
+	s := &Store{dialect: postgresDialect, updates: make(semaphore, 1)}
+	open := func(width int) *pool {
 		db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 			_, err := conn.Exec(ctx, sessionSettings)
 			return err
 		}))
 		db.SetConnMaxLifetime(connectionLifetime)
-		return s.newLane(db, width)
+		return s.newPool(db, width)
 	}
 	// Neither an event nor the lease waits for the writer.
 	s.writer, s.intake, s.reader = open(1), open(2), open(readers)

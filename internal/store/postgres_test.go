@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/sim/postgres"
 )
@@ -65,7 +66,7 @@ func TestStalledTransactionStopsNoEventAndIsEnded(t *testing.T) {
 	stalled, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
 	other.configure(settingsOf("kv/db", "a"))
 	err := stalled.UpdateWorkspace(t.Context(), "a", func(u *rotation.WorkspaceUnit) {
-		u.Tallies = map[string]*rotation.Tally{"v": {Highest: 100}}
+		u.Counters = map[string]record.CounterHistory{"v": {Highest: 100}}
 		check(t, other.AddHints(t.Context(), nil))
 		term, err := other.Claim(t.Context(), "successor", time.Hour)
 		check(t, err)

@@ -25,7 +25,7 @@ func TestReleasedPostgresDatabaseOpensWhole(t *testing.T) {
 		done, err := provider.Up(t.Context())
 		check(t, err)
 		old := &Store{dialect: postgresDialect, schema: done[len(done)-1].Source.Version}
-		old.writer = old.newLane(db, 1)
+		old.writer = old.newPool(db, 1)
 		_, err = old.Import(t.Context(), r.Database())
 		check(t, err)
 		check(t, old.Close())

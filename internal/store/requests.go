@@ -1,39 +1,41 @@
 package store
 
 import (
+	"database/sql"
 	"errors"
 	"strings"
 
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/record"
 )
 
-// repeated returns the rotations of an earlier request with the same key, or sql.ErrNoRows.
-func (t tx) repeated(once engine.Once) ([]*rotation.Rotation, error) {
+// repeated returns the rotations of an earlier request with the same key, if there was one.
+func (t tx) repeated(request engine.Idempotency) (rotations []*record.Rotation, found bool, err error) {
 	var digest, ids string
-	err := t.row(`SELECT digest, rotation_ids FROM requests WHERE actor = $1 AND idempotency_key = $2`,
-		once.Actor, once.Key).Scan(&digest, &ids)
+	err = t.row(`SELECT digest, rotation_ids FROM requests WHERE actor = $1 AND idempotency_key = $2`, request.Actor, request.Key).Scan(&digest, &ids)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, false, nil
+	}
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if digest != once.Digest {
-		return nil, engine.ErrKeyReused
+	if digest != request.Digest {
+		return nil, false, engine.ErrKeyReused
 	}
-	var rotations []*rotation.Rotation
 	for id := range strings.FieldsSeq(ids) {
 		r, err := t.rotation(id)
-		if err != nil && !errors.Is(err, rotation.ErrNotFound) {
-			return nil, err
+		if err != nil && !errors.Is(err, record.ErrNotFound) {
+			return nil, false, err
 		}
 		if r != nil {
 			rotations = append(rotations, r)
 		}
 	}
-	return rotations, nil
+	return rotations, true, nil
 }
 
-func (t tx) remember(once engine.Once, rotations []*rotation.Rotation) error {
-	if once.Key == "" {
+func (t tx) remember(request engine.Idempotency, rotations []*record.Rotation) error {
+	if request.Key == "" {
 		return nil
 	}
 	ids := make([]string, len(rotations))
@@ -41,5 +43,5 @@ func (t tx) remember(once engine.Once, rotations []*rotation.Rotation) error {
 		ids[i] = r.ID
 	}
 	return t.exec(`INSERT INTO requests (actor, idempotency_key, digest, rotation_ids, at) VALUES ($1, $2, $3, $4, $5)`,
-		once.Actor, once.Key, once.Digest, strings.Join(ids, " "), micros(t.now))
+		request.Actor, request.Key, request.Digest, strings.Join(ids, " "), micros(t.now))
 }

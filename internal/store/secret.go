@@ -4,8 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -26,34 +26,24 @@ func (l *Leader) UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotat
 		if err := errors.Join(err, decode(versions, &u.Versions)); err != nil {
 			return err
 		}
-		u.SecretRecord = *records[id]
-		loaded, err := t.load(&u.Ledger, everything.and("secret = ?", string(id)), false)
-		if err != nil {
+		u.Secret = *records[id]
+		var loaded storedDocs
+		if u.Tx, loaded, err = t.load(everything.and("secret = ?", string(id)), ofBindings); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(u.Rotations, func(r *rotation.Rotation) bool { return r.Override != rotation.Override{} }) {
-			if u.Freezes, err = t.freezes(); err != nil {
+		if u.NeedsFreezes() {
+			if u.Tx.Freezes, err = t.freezes(); err != nil {
 				return err
 			}
 		}
 
 		fn(u)
 
-		records[id] = &u.SecretRecord
+		records[id] = &u.Secret
 		if err := errors.Join(t.saveSecrets(records), t.saveVersions(u, versions)); err != nil {
 			return err
 		}
-		// An open rotation may have been waiting for the standing to change.
-		waiting := map[string]bool{}
-		for _, r := range u.Rotations {
-			if r.State.Open() {
-				waiting[r.Home.Key] = true
-			}
-		}
-		if err := t.wakeWorkspaces(waiting); err != nil {
-			return err
-		}
-		return t.save(&u.Ledger, loaded, "")
+		return t.save(u.Tx, loaded, "")
 	})
 }
 
@@ -61,39 +51,39 @@ func (l *Leader) UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotat
 const isBound = `EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = secrets.secret AND removed_at IS NULL)`
 
 // loadSecrets returns the records of those secrets that meet a condition.
-func (t tx) loadSecrets(condition string, ids ...rotation.SecretID) (map[ref.Secret]*rotation.SecretRecord, error) {
-	records := map[ref.Secret]*rotation.SecretRecord{}
+func (t tx) loadSecrets(condition string, ids ...ref.Secret) (map[ref.Secret]*record.Secret, error) {
+	records := map[ref.Secret]*record.Secret{}
 	scan := func(rows *sql.Rows) error {
 		var id ref.Secret
-		var record rotation.SecretRecord
-		var standing, hints string
+		var secret record.Secret
+		var status, hints string
 		var nextAt sql.NullInt64
-		if err := rows.Scan(&id, &nextAt, &record.Priority, &standing, &hints); err != nil {
+		if err := rows.Scan(&id, &nextAt, &secret.Priority, &status, &hints); err != nil {
 			return err
 		}
-		record.NextAt, records[id] = timeOf(nextAt), &record
-		return errors.Join(decode(standing, &record.Standing), decode(hints, &record.Hints))
+		secret.NextAt, records[id] = timeOf(nextAt), &secret
+		return errors.Join(decode(status, &secret.Status), decode(hints, &secret.Hints))
 	}
 	return records, t.inBatches(`SELECT secret, next_at, priority, standing, hints FROM secrets WHERE secret IN (%s) AND `+condition, keyRows(ids),
 		func(query string, args ...any) error { return t.each(scan, query, args...) })
 }
 
-func (t tx) saveSecrets(records map[ref.Secret]*rotation.SecretRecord) error {
+func (t tx) saveSecrets(records map[ref.Secret]*record.Secret) error {
 	var rows [][]any
-	for id, record := range records {
-		standing, err := encode(record.Standing)
+	for id, secret := range records {
+		status, err := encode(secret.Status)
 		if err != nil {
 			return err
 		}
-		hints, err := encode(record.Hints)
+		hints, err := encode(secret.Hints)
 		if err != nil {
 			return err
 		}
 		var soundAt int64
-		if record.Standing.Fault == nil {
-			soundAt = micros(record.Standing.ListedAt).Int64
+		if secret.Status.Fault == nil {
+			soundAt = micros(secret.Status.ListedAt).Int64
 		}
-		rows = append(rows, []any{id, id.Vault(), micros(record.NextAt), record.Priority, soundAt, standing, hints})
+		rows = append(rows, []any{id, id.Vault(), micros(secret.NextAt), secret.Priority, soundAt, status, hints})
 	}
 	return t.execAll(`
 		INSERT INTO secrets (secret, vault, next_at, priority, sound_at, standing, hints) VALUES %s

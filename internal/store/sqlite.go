@@ -41,22 +41,22 @@ func lockSQLite(path string) (*Store, error) {
 	case !locked:
 		return nil, fmt.Errorf("the database %s is in use by another wobump-server; SQLite serves one process, so stop the other first", path)
 	}
-	s := &Store{dialect: sqliteDialect, updates: make(turns, 1), closers: []io.Closer{lock}}
-	if err := s.addSQLiteLanes(path); err != nil {
+	s := &Store{dialect: sqliteDialect, updates: make(semaphore, 1), closers: []io.Closer{lock}}
+	if err := s.addSQLitePools(path); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) addSQLiteLanes(path string) (err error) {
+func (s *Store) addSQLitePools(path string) (err error) {
 	// Each connection has a page cache of its own, which another's commit empties. The system's serves them all.
 	file := "file:" + strings.ReplaceAll(url.PathEscape(filepath.ToSlash(path)), "%2F", "/") + "?_pragma=busy_timeout(5000)&_pragma=cache_size(64)"
-	open := func(options string, width int) (*lane, error) {
+	open := func(options string, width int) (*pool, error) {
 		db, err := sql.Open("sqlite", file+options)
 		if err != nil {
 			return nil, err
 		}
-		return s.newLane(db, width), nil
+		return s.newPool(db, width), nil
 	}
 	// With synchronous(FULL) a commit is on disk when it returns, which acknowledging an event relies on.
 	const durable = "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"

@@ -1,6 +1,6 @@
 // Package store keeps wobump's records in SQLite or PostgreSQL, with one set of queries.
 //
-// It holds no business rules. A transaction loads rows into a rotation.Ledger, lets its caller
+// It holds no rule. It loads rows into a rotation.Transaction, lets its caller
 // change them, and writes back those that differ. Such writes are serialised, across replicas too.
 // Hints are only appended, and reads never wait for a write.
 package store
@@ -21,10 +21,10 @@ type Store struct {
 	dialect *dialect
 	// schema is the latest migration that this release knows.
 	schema int64
-	// SQLite has one writer, so there the intake is the writer.
-	writer, intake, reader *lane
-	// updates queue here for the writer, so that where the intake shares it, events wait for one at most.
-	updates turns
+	// intake stores events and the lease. SQLite has one writer, so there it is the same pool as writer.
+	writer, intake, reader *pool
+	// updates admits one update at a time to the writer. So on SQLite an event waits for at most one of them.
+	updates semaphore
 	hints   *hintQueue
 	// channels each get a copy of every notice.
 	channels []string
@@ -32,7 +32,7 @@ type Store struct {
 	closers []io.Closer
 }
 
-// Close releases the database. Nothing else may be using the store.
+// Close releases the database. No other call may be under way.
 func (s *Store) Close() error {
 	if s.hints != nil {
 		s.hints.stop()
@@ -50,6 +50,5 @@ type Leader struct {
 	term  leader.Term
 }
 
-// Leader returns the store for a term. The zero term is that of a database whose lease has never
-// been claimed, as SQLite's is not.
+// Leader returns the store for a term. SQLite's lease is never claimed, so there the term is zero.
 func (s *Store) Leader(term leader.Term) *Leader { return &Leader{s, term} }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 )
@@ -19,15 +22,15 @@ func (l *Leader) UpdateWorkspace(ctx context.Context, key string, fn func(*rotat
 }
 
 // UpdateRotation implements engine.Store.
-func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *rotation.Rotation) error) error {
+func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *record.Rotation) error) error {
 	return s.write(ctx, func(t tx) error {
 		r, err := t.rotation(id)
 		if err != nil {
 			return err
 		}
-		return t.updateWorkspace(r.Home.Key, func(u *rotation.WorkspaceUnit) error {
-			// One that is not live is not in the ledger, and cannot change.
-			if i := slices.IndexFunc(u.Rotations, func(live *rotation.Rotation) bool { return live.ID == id }); i >= 0 {
+		return t.updateWorkspace(r.Workspace.Key, func(u *rotation.WorkspaceUnit) error {
+			// One that is not live has not been loaded, and cannot change.
+			if i := slices.IndexFunc(u.Rotations, func(live *record.Rotation) bool { return live.ID == id }); i >= 0 {
 				r = u.Rotations[i]
 			}
 			return fn(u, r)
@@ -38,17 +41,14 @@ func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation
 const waitedLonger = `(other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)`
 
 func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) error {
-	u := &rotation.WorkspaceUnit{Key: key}
-	loaded, err := t.load(&u.Ledger, everything.and("workspace_key = ?", key), true)
+	txn, loaded, err := t.load(everything.and("workspace_key = ?", key), matching)
 	if err != nil {
 		return err
 	}
-	if err := t.loadObstacles(u); err != nil {
-		return err
-	}
+	u := rotation.NewWorkspaceUnit(txn, key)
 	var before string
 	var nextAt sql.NullInt64
-	var priority rotation.Priority
+	var priority record.Priority
 	err = t.row(`
 		SELECT doc, next_at, priority, (
 			SELECT COUNT(*) FROM workspaces AS other
@@ -61,7 +61,10 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 	if err != nil {
 		return err
 	}
-	if err := decode(before, &u.WorkspaceRecord); err != nil {
+	if err := decode(before, &u.Workspace); err != nil {
+		return err
+	}
+	if err := t.loadRelated(&u.WorkspaceRows); err != nil {
 		return err
 	}
 
@@ -69,7 +72,7 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 		return err
 	}
 
-	after, err := encode(u.WorkspaceRecord)
+	after, err := encode(u.Workspace)
 	if err != nil {
 		return err
 	}
@@ -85,43 +88,53 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 			return err
 		}
 	}
-	return t.save(&u.Ledger, loaded, key)
+	return t.save(txn, loaded, key)
 }
 
-// loadObstacles adds what a workspace's rotations may have to wait for.
-func (t tx) loadObstacles(u *rotation.WorkspaceUnit) (err error) {
-	if len(u.Rotations) == 0 {
+// loadRelated adds the rows of other workspaces that a workspace's rotations may have to wait for.
+// Most need none of them, so each query is made only where it can find something.
+func (t tx) loadRelated(ws *record.WorkspaceRows) (err error) {
+	if len(ws.Rotations) == 0 {
 		return nil
 	}
-	if u.Freezes, err = t.freezes(); err != nil {
+	if ws.Freezes, err = t.freezes(); err != nil {
 		return err
 	}
-	renewals, consumers := u.WantsPeers()
-	if renewals {
-		u.Peers.Renewals, err = documents[rotation.Rotation](t,
-			`SELECT doc FROM rotations WHERE live AND binding_id IN (SELECT producer_id FROM bindings WHERE workspace_key = $1)`, u.Key)
+	name := strings.ToLower(ws.Resolved().Name)
+	if ws.Run != nil {
+		if ws.Unresolved, err = documents[record.Binding](t, `SELECT doc FROM bindings WHERE workspace_key = $1 AND removed_at IS NULL`, name); err != nil {
+			return err
+		}
 	}
-	if consumers && err == nil {
-		_, err = t.load(&u.Peers.Consumers, everything.and("secret IN (SELECT secret FROM bindings WHERE workspace_key = ? AND producer_id = id)", u.Key), false)
+	if slices.ContainsFunc(slices.AppendSeq(slices.Clone(ws.Unresolved), maps.Values(ws.Bindings)), (*record.Binding).Consumes) {
+		ws.Renewals, err = documents[record.Rotation](t,
+			`SELECT doc FROM rotations WHERE live AND binding_id IN (SELECT producer_id FROM bindings WHERE workspace_key IN ($1, $2))`, ws.Key, name)
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	if slices.ContainsFunc(ws.Rotations, func(r *record.Rotation) bool { return r.Trigger == record.ByRenewal }) {
+		consumers, _, err := t.load(everything.and("secret IN (SELECT secret FROM bindings WHERE workspace_key = ? AND producer_id = id)", ws.Key), ofBindings)
+		if err != nil {
+			return err
+		}
+		ws.Consumers = consumers.Rows
+	}
+	return nil
 }
 
 // UpdateAll implements engine.LeaderStore.
-func (l *Leader) UpdateAll(ctx context.Context, fn func(*rotation.Ledger)) error {
-	return l.write(ctx, func(t tx) error {
-		return t.updateBindings(everything, func(ledger *rotation.Ledger) error { fn(ledger); return nil })
-	})
+func (l *Leader) UpdateAll(ctx context.Context, fn engine.Change) error {
+	return l.write(ctx, func(t tx) error { return t.updateBindings(everything, fn) })
 }
 
 // UpdateBindings implements engine.Store.
-func (s *Store) UpdateBindings(ctx context.Context, secret ref.Secret, fn func(*rotation.Ledger) error) error {
+func (s *Store) UpdateBindings(ctx context.Context, secret ref.Secret, fn engine.Change) error {
 	return s.write(ctx, func(t tx) error { return t.updateBindings(everything.and("secret = ?", string(secret)), fn) })
 }
 
-func (t tx) updateBindings(match filter, fn func(*rotation.Ledger) error) error {
-	var l rotation.Ledger
-	loaded, err := t.load(&l, match, true)
+func (t tx) updateBindings(match filter, fn engine.Change) error {
+	txn, loaded, err := t.load(match, matching)
 	if err != nil {
 		return err
 	}
@@ -129,56 +142,58 @@ func (t tx) updateBindings(match filter, fn func(*rotation.Ledger) error) error 
 	if err := t.row(`SELECT doc FROM defaults`).Scan(&before); err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
-	if err := decode(before, &l.Defaults); err != nil {
+	if err := decode(before, &txn.Defaults); err != nil {
 		return err
 	}
 
-	if err := fn(&l); err != nil {
+	if err := fn(txn); err != nil {
 		return err
 	}
 
-	after, err := encode(l.Defaults)
+	after, err := encode(txn.Defaults)
 	if err == nil && after != before {
 		err = t.exec(`INSERT INTO defaults (id, doc) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET doc = excluded.doc`, after)
 	}
 	if err != nil {
 		return err
 	}
-	return t.save(&l, loaded, "")
+	return t.save(txn, loaded, "")
 }
 
 // Record implements engine.Store.
-func (s *Store) Record(ctx context.Context, fn func(*rotation.Ledger)) error {
+func (s *Store) Record(ctx context.Context, fn engine.Change) error {
 	return s.write(ctx, func(t tx) error {
-		l := t.newLedger()
-		fn(&l)
-		return t.save(&l, snapshot{}, "")
+		txn := t.begin()
+		if err := fn(txn); err != nil {
+			return err
+		}
+		return t.save(txn, storedDocs{}, "")
 	})
 }
 
 // UpdateSelected implements engine.Store.
 func (s *Store) UpdateSelected(
-	ctx context.Context, sel engine.Selector, once engine.Once, fn func(*rotation.Ledger) ([]*rotation.Rotation, error),
-) (rotations []*rotation.Rotation, err error) {
+	ctx context.Context, sel engine.Selector, request engine.Idempotency, fn func(*rotation.Transaction) ([]*record.Rotation, error),
+) (rotations []*record.Rotation, err error) {
 	err = s.write(ctx, func(t tx) error {
-		if rotations, err = t.repeated(once); !errors.Is(err, sql.ErrNoRows) {
+		var repeated bool
+		if rotations, repeated, err = t.repeated(request); repeated || err != nil {
 			return err
 		}
-		var l rotation.Ledger
-		loaded, err := t.load(&l, selected(sel), false)
+		txn, loaded, err := t.load(selected(sel), ofBindings)
 		if err != nil {
 			return err
 		}
-		if l.Freezes, err = t.freezes(); err != nil {
+		if txn.Freezes, err = t.freezes(); err != nil {
 			return err
 		}
-		if rotations, err = fn(&l); err != nil {
+		if rotations, err = fn(txn); err != nil {
 			return err
 		}
-		if err := t.remember(once, rotations); err != nil {
+		if err := t.remember(request, rotations); err != nil {
 			return err
 		}
-		return t.save(&l, loaded, "")
+		return t.save(txn, loaded, "")
 	})
 	return rotations, err
 }

@@ -18,7 +18,6 @@ import (
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 const callTimeout = 30 * time.Second
@@ -113,7 +112,7 @@ func get[T any](ctx context.Context, c *Client, doing, path string, query url.Va
 	})
 }
 
-func isKind(err error, kinds ...rotation.FailureKind) bool {
+func isKind(err error, kinds ...remote.FailureKind) bool {
 	f, ok := errors.AsType[*remote.Failure](err)
 	return ok && slices.Contains(kinds, f.Kind)
 }

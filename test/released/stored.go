@@ -9,23 +9,23 @@ import (
 	"strings"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 // Documents has the type of each column that holds JSON, by "table.column".
 var Documents = map[string]reflect.Type{
-	"audit.doc":        reflect.TypeFor[rotation.Entry](),
-	"bindings.doc":     reflect.TypeFor[rotation.Binding](),
+	"audit.doc":        reflect.TypeFor[record.Entry](),
+	"bindings.doc":     reflect.TypeFor[record.Binding](),
 	"defaults.doc":     reflect.TypeFor[binding.Options](),
-	"freezes.doc":      reflect.TypeFor[rotation.Freeze](),
+	"freezes.doc":      reflect.TypeFor[record.Freeze](),
 	"hints.doc":        reflect.TypeFor[[]remote.Hint](),
-	"outbox.doc":       reflect.TypeFor[rotation.Notice](),
-	"rotations.doc":    reflect.TypeFor[rotation.Rotation](),
+	"outbox.doc":       reflect.TypeFor[record.Notice](),
+	"rotations.doc":    reflect.TypeFor[record.Rotation](),
 	"secrets.hints":    reflect.TypeFor[[]remote.Hint](),
-	"secrets.standing": reflect.TypeFor[rotation.Standing](),
-	"secrets.versions": reflect.TypeFor[rotation.Versions](),
-	"workspaces.doc":   reflect.TypeFor[rotation.WorkspaceRecord](),
+	"secrets.standing": reflect.TypeFor[record.SecretStatus](),
+	"secrets.versions": reflect.TypeFor[record.Versions](),
+	"workspaces.doc":   reflect.TypeFor[record.Workspace](),
 }
 
 // StoredFields returns a line for each value that a document can hold, since no small database holds them all.

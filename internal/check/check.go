@@ -1,0 +1,86 @@
+// Package check answers whether a binding could rotate, and if not, what a person must mend. Only a
+// definite "no" from HCP Terraform or the vault fails a check.
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+const (
+	tokenRefused = "HCP Terraform does not accept the token. It may have expired; replace terraform.token." //nolint:gosec // A message.
+	grantAccess  = "Use a team token, and grant the team \"read and write\" on the workspace's variables and \"apply\" on its runs."
+)
+
+// Binding returns every reason for which a binding could not rotate in a workspace, the most basic first.
+func Binding(s binding.Settings, w *remote.Workspace, snapshot remote.WorkspaceSnapshot) []*reason.Fault {
+	var faults []*reason.Fault
+	add := func(wrong bool, code reason.Code, format string) {
+		if wrong {
+			faults = append(faults, reason.Faultf(code, format, w.Name))
+		}
+	}
+	add(w.MayNotEditVariables, reason.PermissionDenied, "The token may not write the variables of %s. "+grantAccess)
+	add(w.MayNotQueue, reason.PermissionDenied, "The token may not queue runs in %s. "+grantAccess)
+	add(w.MayNotApply && s.Apply != binding.ApplyManual, reason.PermissionDenied, "The token may not apply runs in %s. "+grantAccess)
+	add(w.Local, reason.LocalExecution, "The workspace %s uses local execution, so HCP Terraform runs nothing for it. Set its execution mode to remote or agent.")
+	add(w.NoConfiguration, reason.NoConfiguration, "The workspace %s has no configuration. Upload one, or connect a repository.")
+	add(tooOld(w.TerraformVersion), reason.TerraformTooOld, "The workspace %s uses a Terraform before 1.11, which has no write-only arguments. Raise its Terraform version.")
+	switch {
+	case !snapshot.Checked:
+	case snapshot.Refusal == nil:
+		faults = append(faults, Counter(s.Counter, snapshot)...)
+	case !w.MayNotEditVariables:
+		faults = append(faults, Denial(snapshot.Refusal, "read the variables"))
+	}
+	return faults
+}
+
+// CanPlan reports whether a run in the workspace could show a write-only argument.
+func CanPlan(w *remote.Workspace) bool {
+	return !w.MayNotQueue && !w.Local && !w.NoConfiguration && !tooOld(w.TerraformVersion)
+}
+
+// NotFound returns the fault of a workspace that HCP Terraform would not show.
+func NotFound(name ref.Workspace, f *remote.Failure) *reason.Fault {
+	if f.Kind == remote.Denied {
+		return reason.Faultf(reason.PermissionDenied, tokenRefused)
+	}
+	return reason.Faultf(reason.WorkspaceNotFound,
+		"The workspace %s does not exist, or the token's team has no access to it. Correct the binding or terraform.organization, or grant the access.", name)
+}
+
+// Denial returns the fault of a call that HCP Terraform refused although the token needs to make it.
+func Denial(f *remote.Failure, doing string) *reason.Fault {
+	if f.Kind == remote.Denied {
+		return reason.Faultf(reason.PermissionDenied, tokenRefused)
+	}
+	return reason.Faultf(reason.PermissionDenied, "HCP Terraform refused to let wobump %s (%s). "+grantAccess, doing, f.Cause)
+}
+
+// Unanswered returns why a check that is due could not be made.
+func Unanswered(f *remote.Failure) *reason.Fault {
+	return reason.Faultf(reason.TerraformUnavailable, "The workspace could not be checked (%s). If this lasts, check terraform.address and the network.", f.Cause)
+}
+
+var (
+	firstWriteOnly = version.Must(version.NewVersion("1.11.0"))
+	farFuture      = version.Must(version.NewVersion("999.0.0"))
+)
+
+// tooOld reports whether a version, or a constraint on it, provably lies below Terraform 1.11.
+func tooOld(setting string) bool {
+	clauses, _ := version.NewConstraint(setting) // A setting such as "latest" is no constraint, and proves nothing.
+	return slices.ContainsFunc(clauses, func(c *version.Constraint) bool {
+		bound, err := version.NewVersion(strings.Trim(c.String(), "<>=!~ "))
+		allowsNewer := c.Check(firstWriteOnly) || c.Check(farFuture)
+		return err == nil && bound.LessThanOrEqual(firstWriteOnly) && !allowsNewer
+	})
+}

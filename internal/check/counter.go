@@ -1,0 +1,66 @@
+package check
+
+import (
+	"errors"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+// Counter returns every reason for which a counter could not be raised.
+func Counter(c ref.Counter, snapshot remote.WorkspaceSnapshot) []*reason.Fault {
+	var faults []*reason.Fault
+	v := snapshot.Variables.Feeding(c.Variable)
+	switch {
+	case v == nil:
+		faults = append(faults, reason.Faultf(reason.VariableMissing, "The workspace has no variable %s. "+
+			"Create it there with the value that the code has now, as wobump seed does, or correct the binding; the server creates no variables.", c.Variable))
+	case v.Sensitive:
+		faults = append(faults, reason.Faultf(reason.VariableSensitive,
+			"The variable %s is sensitive, so it cannot be read. Create it again without that mark; a counter is no secret.", v.Name))
+	}
+	for _, set := range snapshot.PrioritySets {
+		if overrides(set.Variables.Feeding(c.Variable), v) {
+			faults = append(faults, reason.Faultf(reason.VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable))
+		}
+	}
+	if v != nil && !v.Sensitive {
+		if _, err := counter.Read(v.Value, c.Key); err != nil {
+			faults = append(faults, Unusable(c, err))
+		}
+	}
+	return faults
+}
+
+// overrides reports whether a priority set's variable wins over the workspace's own. A Terraform
+// variable wins over a TF_VAR_ one, wherever either is set.
+func overrides(inSet, own *remote.Variable) bool {
+	if inSet == nil {
+		return false
+	}
+	return !inSet.Env || own != nil && own.Env
+}
+
+// Unusable returns the fault of a counter that package counter could not read or write.
+func Unusable(c ref.Counter, err error) *reason.Fault {
+	if errors.Is(err, counter.ErrMissing) {
+		return reason.Faultf(reason.VariableMissing, "The counter %s does not exist. Add the key to the variable, or correct the binding; wobump creates no keys.", c)
+	}
+	return reason.Faultf(reason.VariableNotInteger, "The counter %s cannot be used: %v. Make it a whole number, or correct the binding's key.", c, err)
+}
+
+// Lowered returns a fault if a binding's counter holds less than its floor, and otherwise nil.
+func Lowered(s binding.Settings, floor, value int64) *reason.Fault {
+	if value >= floor {
+		return nil
+	}
+	remedy := "wobump raises it with its next run here; rotate by hand to do so now."
+	if s.Produces() {
+		remedy = "Any apply would now make a new password. Put the number back, or rotate by hand."
+	}
+	return reason.Faultf(reason.CounterLowered, "Somebody lowered %s from %d to %d. If tfe_variable manages it, add ignore_changes = [value]. %s",
+		s.Counter, floor, value, remedy)
+}

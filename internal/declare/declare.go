@@ -1,0 +1,120 @@
+// Package declare stores the bindings that the files and the API declare: it adds, changes and
+// removes them in a transaction, and passes on what a removed one has not delivered.
+package declare
+
+import (
+	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/manual"
+	"github.com/wobump/wobump/internal/notice"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/start"
+)
+
+// Files stores what the files say. The bindings from the API stay, under the new defaults. The
+// transaction must hold every binding and every live rotation.
+func Files(tx *rotation.Transaction, c binding.Configuration) {
+	tx.Defaults = c.Defaults
+	edit{tx, ref.ActorConfig}.store(c.Bindings, fromAPI(tx))
+}
+
+// An edit is one actor's change of the bindings.
+type edit struct {
+	*rotation.Transaction
+	actor string
+}
+
+// store makes the transaction's bindings those of the two sources.
+func (e edit) store(fromFiles, fromAPI []binding.Settings) {
+	declarations, producers := binding.Merge(fromFiles, fromAPI, e.Defaults)
+	wanted := make(map[string]bool, len(declarations))
+	for _, d := range declarations {
+		wanted[d.ID] = true
+	}
+	kept, removed := map[ref.Secret][]*record.Binding{}, []*record.Binding{}
+	for _, b := range e.Configured() {
+		if wanted[b.ID] {
+			kept[b.Settings.Secret] = append(kept[b.Settings.Secret], b)
+		} else {
+			e.remove(b)
+			removed = append(removed, b)
+		}
+	}
+	inheritance := e.newInheritance()
+	for _, d := range declarations {
+		b := e.Binding(d.ID)
+		if b == nil {
+			b = e.add(d)
+			inheritance.toAdded(b)
+			e.reschedule(b, nil)
+		} else {
+			e.change(b, d.Settings)
+		}
+		e.setSource(b, d, producers[d.Settings.Secret])
+	}
+	for _, old := range removed {
+		inheritance.toKept(old, kept[old.Settings.Secret])
+	}
+	inheritance.close()
+	e.setProducers(producers)
+}
+
+// add stores a new binding, which takes the versions created up to now as delivered.
+func (e edit) add(d binding.Declaration) *record.Binding {
+	s := d.Settings
+	b := &record.Binding{ID: d.ID, Settings: s, Source: d.Source, Workspace: s.Workspace.Unresolved(), StoredAt: e.Now, Seen: record.Seen{AdoptBefore: e.Now}}
+	e.Bindings[b.ID] = b
+	e.ListSoon(s.Secret, record.Routine, e.Now)
+	message := "Counter " + s.Counter.String() + "."
+	// A file has a history of its own, so only the API's settings are spelled out.
+	if d.Source == binding.FromAPI {
+		message += s.DescribeChanges(binding.Settings{}.Under(e.Defaults))
+	}
+	e.RecordBinding(b, e.actor, record.BindingAdded, "", message)
+	return b
+}
+
+func (e edit) change(b *record.Binding, s binding.Settings) {
+	if before := b.Settings; !before.Equal(s) {
+		b.Settings, b.CheckedAt = s, time.Time{}
+		// Whoever sets apply: manual means the bumps that are on their way, too.
+		for _, r := range e.LiveOf(b.ID) {
+			r.Settings = s
+		}
+		e.RecordBinding(b, e.actor, record.BindingChanged, "", "Its settings changed."+s.DescribeChanges(before))
+		e.reschedule(b, before.Renew)
+	}
+	// A restart or a reload often follows the mending of a fault.
+	if b.Fault != nil {
+		b.CheckedAt = time.Time{}
+	}
+}
+
+func (e edit) remove(b *record.Binding) {
+	b.RemovedAt = e.Now
+	e.RecordBinding(b, e.actor, record.BindingRemoved, "", "Counter "+b.Settings.Counter.String()+".")
+	e.Tell(notice.OfRemoval(&e.Rows, b), &b.Notified)
+	for _, r := range lists.Keep(e.LiveOf(b.ID), (*record.Rotation).Unbumped) {
+		e.Drop(r, start.Orphaned, manual.Request{Actor: e.actor})
+	}
+}
+
+// setSource stores where a binding is declared, and any clash between the two sources.
+func (e edit) setSource(b *record.Binding, d binding.Declaration, producerID string) {
+	var clash *reason.Fault
+	switch {
+	case d.Source == binding.FromFile && d.Overruled != nil:
+		clash = reason.Faultf(reason.SecondProducer, "Its file gives it renew, but the binding %s, from the API, already produces this secret. "+oneProducer, producerID)
+	case d.Overruled != nil && b.Overruled == nil:
+		e.RecordBinding(b, e.actor, record.BindingOverruled, "", "A file declares it too. The API's settings stay in force; once it is deleted there, the file's are.")
+	case b.Source == binding.FromAPI && d.Source == binding.FromFile:
+		e.RecordBinding(b, e.actor, record.BindingChanged, "", "It was deleted from the API, and goes on as a file declares it.")
+	}
+	e.RecordFault(b, b.Clash, clash)
+	b.Source, b.Overruled, b.Clash = d.Source, d.Overruled, clash.Replacing(b.Clash, e.Now)
+}

@@ -1,0 +1,180 @@
+// Package follow answers what to do with our one run in a workspace, from the request that creates it
+// to its end, and what its rotations show meanwhile.
+package follow
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/agenda"
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/check"
+	"github.com/wobump/wobump/internal/guard"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+// An Act is what to do with our run.
+type Act int
+
+// The acts.
+const (
+	Wait Act = iota
+	Apply
+	Discard
+	// Finish means that the run has ended, and its outcome is to be stored.
+	Finish
+)
+
+// A Queue is what a waiting run finds ahead of it.
+type Queue struct {
+	// Run is somebody else's run that is in the way, if any.
+	Run string
+	// Locked is set if a person has locked the workspace.
+	Locked bool
+	// Holder is the run that holds the workspace, or last did.
+	Holder string
+}
+
+// Queued is what a rotation shows from its bump until its run plans.
+var Queued = running(reason.Queued, "The run is on its way.")
+
+var applying = running(reason.Applying, "The run is being applied.")
+
+func running(code reason.Code, message string) record.Progress {
+	return record.Progress{State: record.Running, Reason: code, Message: message}
+}
+
+// Decide takes what HCP Terraform says of our run. It returns what to do, and the record to store first.
+func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record.Run) {
+	run := *ws.Run
+	if seen.Phase != run.Phase {
+		run.Phase, run.PhaseSince = seen.Phase, ws.Now
+	}
+	run.PollAt = ws.Now.Add(agenda.Pace(ws.Limits, ws.Now.Sub(run.PhaseSince)))
+	// Every run waits for a moment. That counts only if the workspace has been busy meanwhile.
+	busy := ahead.Run != "" || ahead.Locked || ahead.Holder != ws.Reviewed.CurrentRun
+	run.Waited = run.Waited || seen.Delayed || seen.Phase == remote.PhaseWaiting && busy
+	switch {
+	case seen.Phase.Final() && guard.WantsPlan(ws, seen):
+		return Wait, run
+	case seen.Phase.Final():
+		return Finish, run
+	}
+
+	run.DiscardReason = cmp.Or(run.DiscardReason, discardReason(ws, seen))
+	var act Act
+	act, run.Progress = next(ws, run, seen, ahead)
+	if act != Wait {
+		run.PollAt = ws.Now.Add(ws.Limits.PollInterval)
+	}
+	run.Approved = run.Approved || act == Apply
+	if run.Progress.State != record.Held {
+		run.HeldAt = time.Time{}
+		return act, run
+	}
+	run.HeldAt = cmp.Or(run.HeldAt, ws.Now)
+	if expiry := guard.HoldExpiry(ws, run.HeldAt); !expiry.IsZero() {
+		run.PollAt = schedule.Sooner(run.PollAt, expiry)
+		run.Progress.Message += " wobump discards the run at " + phrase.Time(expiry) + "."
+	}
+	return act, run
+}
+
+// next decides on a run that has not ended.
+func next(ws *record.WorkspaceRows, run record.Run, seen remote.Run, ahead Queue) (Act, record.Progress) {
+	discarding := running(reason.Discarding, "wobump is discarding its run ("+string(run.DiscardReason)+").")
+	switch hold := holdOf(ws, seen); {
+	case seen.Phase == remote.PhaseApplying:
+		return Wait, applying
+	case run.DiscardReason != "" && seen.Phase.Discardable():
+		return Discard, discarding
+	case run.DiscardReason != "":
+		return Wait, discarding
+	case seen.Phase == remote.PhaseWaiting:
+		return Wait, inQueue(ws, ahead)
+	case hold != nil:
+		return Wait, record.Progress{State: record.Held, Reason: hold.Reason, Message: hold.Message}
+	case !judged(ws, seen):
+		return Wait, running(reason.Planning, "The run is being planned.")
+	}
+	return Apply, applying
+}
+
+// judged reports whether the run can be confirmed, and has a verdict under the present settings.
+func judged(ws *record.WorkspaceRows, seen remote.Run) bool {
+	return seen.Phase == remote.PhaseConfirmable && ws.Run.Verdict != nil && !guard.WantsPlan(ws, seen)
+}
+
+// holdOf returns why the run waits for a person, or nil.
+func holdOf(ws *record.WorkspaceRows, seen remote.Run) *reason.Fault {
+	switch {
+	case seen.Phase == remote.PhaseDecision:
+		return reason.Faultf(reason.Policy, "A policy or a run task waits for a decision, which wobump never makes. Override it or discard the run in HCP Terraform.")
+	case judged(ws, seen):
+		return guard.Hold(ws)
+	}
+	return nil
+}
+
+// discardReason returns why wobump should discard its run now, or "".
+func discardReason(ws *record.WorkspaceRows, seen remote.Run) reason.Code {
+	run := ws.Run
+	allowsTargeting := func(r *record.Rotation) bool {
+		return r.Request.Targeted || r.Settings.Targeted != binding.TargetedNever
+	}
+	switch {
+	case !seen.Phase.Discardable():
+		return ""
+	case run.Verdict != nil && run.Verdict.Discard != "":
+		return run.Verdict.Discard
+	case slices.ContainsFunc(ws.Members(), ws.Frozen):
+		return reason.Frozen
+	case run.Unwanted != "":
+		return run.Unwanted
+	case run.TargetingHelps() && lists.All(ws.Members(), allowsTargeting):
+		return reason.UnrelatedChanges
+	case schedule.Reached(guard.HoldExpiry(ws, run.HeldAt), ws.Now) && holdOf(ws, seen) != nil:
+		return reason.HoldExpired
+	}
+	return ""
+}
+
+func inQueue(ws *record.WorkspaceRows, ahead Queue) record.Progress {
+	switch {
+	case ahead.Run != "":
+		return running(reason.BehindRun, "The run waits behind another, which wobump does not touch: "+ws.RunURL(ahead.Run))
+	case ahead.Locked:
+		return running(reason.WorkspaceLocked, "The workspace is locked, and wobump never unlocks one. The run starts once it is unlocked.")
+	}
+	return Queued
+}
+
+// Failed returns our run's record after a call about it has failed. It is nil if the workspace is out
+// of reach and no binding is left that waits for the run.
+func Failed(ws *record.WorkspaceRows, f *remote.Failure) *record.Run {
+	run := *ws.Run
+	run.Outage, run.Blocked = run.Outage.Extended(ws.Now, f), ""
+	run.PollAt = run.Outage.Until
+	if f.Temporary() {
+		return &run
+	}
+	isBound := func(r *record.Rotation) bool { return ws.Binding(r.BindingID) != nil }
+	if f.Kind == remote.Forbidden && !slices.ContainsFunc(ws.Members(), isBound) {
+		return nil
+	}
+	fault := check.Denial(f, "follow its run")
+	for _, b := range ws.Configured() {
+		if b.Fault != nil && b.Fault.Reason == reason.WorkspaceNotFound {
+			fault = b.Fault
+		}
+	}
+	run.Blocked, run.Outage.Message = fault.Reason, fault.Message
+	run.PollAt = schedule.Sooner(run.PollAt, ws.Now.Add(ws.Limits.SweepInterval))
+	return &run
+}

@@ -1,0 +1,117 @@
+// Package guard answers whether our run may be applied unattended. [Judge] decides from the plan and
+// the settings, and its verdict is stored. [Hold] decides at the moment of confirming, from that
+// verdict and from what may pass by itself, such as a freeze.
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/proof"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+const (
+	// PlanPatience is how many more polls a plan gets to appear.
+	PlanPatience = 5
+	// downloadPatience is how long the download of a plan may keep failing. A firewall that lets only
+	// the API through fails it for ever, while the run holds up its workspace.
+	downloadPatience = 10 * time.Minute
+)
+
+const confirmOrDiscard = " Confirm or discard the run in HCP Terraform."
+
+// WantsPlan reports whether our run has a plan that must be judged. A plan that may be applied is
+// judged again if the settings have changed, so a reload can add a hold, and never lifts one.
+func WantsPlan(ws *record.WorkspaceRows, run remote.Run) bool {
+	v := ws.Run.Verdict
+	if v == nil {
+		return run.Planned && run.Phase != remote.PhasePlanning && run.Phase != remote.PhaseNoChanges
+	}
+	wouldApply := run.Phase == remote.PhaseConfirmable && v.Hold == "" && v.Discard == "" && ws.Run.DiscardReason == ""
+	return wouldApply && v.Settings != digest(ws)
+}
+
+// GivesUpOnPlans reports whether a step has been failing for so long that a plan which cannot be
+// fetched counts as unreadable.
+func GivesUpOnPlans(ws *record.WorkspaceRows) bool {
+	outage := ws.Outage
+	if ws.Run != nil {
+		outage = ws.Run.Outage
+	}
+	return outage != nil && outage.At.Sub(outage.Since) >= downloadPatience
+}
+
+// Judge returns the verdict on our run's plan, or nil while an absent plan may still appear. It goes
+// by the first rule that fits.
+func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
+	if reading.Absent && ws.Run.PlanMisses < PlanPatience {
+		return nil
+	}
+	carried, targeted := ws.Undelivered(), len(ws.Run.Targets) > 0
+	deliveries, findings := proof.Inspect(ws, reading, carried)
+	v := &record.Verdict{Deliveries: deliveries, TakeBack: harms(carried, findings, targeted), Settings: digest(ws)}
+	counted := ws.Counted(deliveries)
+	strictest := strictestApply(ws, counted)
+	halfApplies := func(r *record.Rotation) bool { return proof.HalfApplies(deliveries, r, targeted) }
+	switch canceled := canceledOn(ws, counted); {
+	case v.Unreadable && strictest.Apply != binding.ApplyAlways:
+		v.Hold, v.Message = reason.PlanUnreadable, "The plan "+reading.Why+", so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there."
+	case len(v.TakeBack) > 0:
+		v.Discard = v.TakeBack[0].Fault.Reason
+	case !slices.ContainsFunc(counted, deliveries.MayDeliver):
+		v.Discard = reason.NoEffect
+	case !v.Unreadable && slices.ContainsFunc(counted, halfApplies):
+		v.Hold, v.Message = reason.ManualApply, "The run may send only a part of an earlier renewal, and leave the vault and the server with different passwords. "+
+			"Discard it in HCP Terraform, and rotate the producer first."
+	case repeatsDiscard(ws, reading, counted):
+		v.Hold, v.Message = reason.ManualApply, "The run carries an earlier bump whose run a person discarded."+confirmOrDiscard
+	case len(canceled) > 0:
+		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The counter %s also sends %s, whose rotation a person canceled. Such runs are held until that is rotated by hand.%s",
+			canceled[0].Settings.Counter, canceled[0].Settings.Secret, confirmOrDiscard)
+	case strictest.Apply == binding.ApplyManual:
+		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The binding of %s to %s had apply: manual when the plan was judged.%s", strictest.Secret, strictest.Counter, confirmOrDiscard)
+	case strictest.Apply == binding.ApplyAlways:
+		v.Message = "Applied under apply: always, whatever else the plan holds."
+	case len(findings.Unrelated) == 0:
+		v.Message = "The plan holds only the rotation."
+	default:
+		v.Hold = reason.UnrelatedChanges
+		v.Message, v.Elsewhere = unrelated(findings.Unrelated, reading.Plan.Moves(), targeted)
+	}
+	return v
+}
+
+// unrelated describes the changes, and says how to keep them from holding every rotation.
+func unrelated(changes []plan.Unrelated, moves, targeted bool) (message string, elsewhere bool) {
+	message = "The plan changes more than the rotation: " + Describe(changes) + "." + confirmOrDiscard
+	if moves {
+		return message + " Targeting cannot leave a move out.", false
+	}
+	onDelivered := func(c plan.Unrelated) bool { return c.OnDelivered }
+	if slices.ContainsFunc(changes, onDelivered) {
+		message += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
+	}
+	elsewhere = !lists.All(changes, onDelivered)
+	if elsewhere && !targeted {
+		message += " To leave the other resources out, set targeted: on_drift, or give each rotation of this run a targeted retry."
+	}
+	return message, elsewhere
+}
+
+// Describe names the first few changes, each with what differs.
+func Describe(changes []plan.Unrelated) string {
+	const shown = 10
+	descriptions := make([]string, len(changes))
+	for i, c := range changes[:min(len(changes), shown)] {
+		descriptions[i] = c.Address + " (" + phrase.List(c.Details, 5) + ")"
+	}
+	return phrase.List(descriptions, shown)
+}

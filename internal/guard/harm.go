@@ -1,0 +1,61 @@
+package guard
+
+import (
+	"slices"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/renewal"
+)
+
+// Harm returns a fault if a rotation's bump does harm in a plan. A hold would only leave such a bump
+// for anybody's next apply, so it is taken back.
+func Harm(r *record.Rotation, effect plan.Effect, targeted bool) *reason.Fault {
+	switch {
+	case len(effect.OwnSecret) > 0 && !r.Settings.Produces():
+		return reason.Faultf(reason.WritesOwnSecret, "The counter also feeds %s, which writes the bound secret, so each rotation would start the next. "+
+			"Give that resource a counter of its own or, if this workspace makes the secret, give the binding renew; then retry.", phrase.List(effect.OwnSecret, 3))
+	case len(effect.OtherSecrets) > 0:
+		return reason.Faultf(reason.WritesOtherSecret, "The counter also feeds %s, which writes another Key Vault secret. "+
+			"Give that resource a counter of its own or, if that is meant, name it in allow_changes; then retry.", phrase.List(effect.OtherSecrets, 3))
+	}
+	return renewal.Harm(r, effect, targeted)
+}
+
+// harms returns the first harm of each counter.
+func harms(carried []*record.Rotation, findings plan.Findings, targeted bool) (found []record.Harm) {
+	for i, effect := range findings.Effects {
+		r := carried[i]
+		known := slices.ContainsFunc(found, func(h record.Harm) bool { return h.Counter.Is(r.Settings.Counter) })
+		if fault := Harm(r, effect, targeted); fault != nil && !known {
+			found = append(found, record.Harm{Counter: r.Settings.Counter, Target: r.Bump.To, Fault: *fault})
+		}
+	}
+	return found
+}
+
+// TakesBack reports whether our run has ended with a harmful bump that can still be taken back. Once
+// the run has begun to apply, lowering the number would only do the harm again.
+func TakesBack(ours *record.Run, run remote.Run) bool {
+	return len(ours.Harms()) > 0 && run.Phase != remote.PhaseApplied && !run.FailedApply()
+}
+
+// DoubtsHarm reports whether our ended run's plan may have held only a part of a renewal because a
+// run before it had sent the rest. The other runs must then be looked at before a bump is taken back.
+func DoubtsHarm(ours *record.Run, run remote.Run) bool {
+	halfRenewal := func(h record.Harm) bool { return h.Fault.Reason.HalfRenewal() }
+	return TakesBack(ours, run) && ours.Waited && slices.ContainsFunc(ours.Harms(), halfRenewal)
+}
+
+// ConfirmedHarms returns our run's harms without those that another run's partial apply explains.
+// Such a renewal needs a new target, not the old number.
+func ConfirmedHarms(ws *record.WorkspaceRows) []record.Harm {
+	partlyApplied := func(r *record.Rotation) bool { return r.Undelivered() && len(r.Bump.InDoubt) > 0 }
+	return lists.Keep(ws.Run.Harms(), func(h record.Harm) bool {
+		return !h.Fault.Reason.HalfRenewal() || !slices.ContainsFunc(ws.RotationsOn(h.Counter), partlyApplied)
+	})
+}

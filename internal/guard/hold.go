@@ -1,0 +1,66 @@
+package guard
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/renewal"
+	"github.com/wobump/wobump/internal/start"
+)
+
+// Hold returns why our run, whose plan has been judged, must not be confirmed now, or nil.
+func Hold(ws *record.WorkspaceRows) *reason.Fault {
+	v := ws.Run.Verdict
+	switch why := withheldInRun(ws); {
+	case why != "" && v.Hold != reason.PlanUnreadable:
+		return reason.Faultf(reason.ManualApply, "The run carries a bump that %s. It goes on once that has passed; or confirm or discard it in HCP Terraform.", why)
+	case v.Hold != "":
+		return &reason.Fault{Reason: v.Hold, Message: v.Message}
+	}
+	return nil
+}
+
+func withheldInRun(ws *record.WorkspaceRows) (why string) {
+	for _, r := range countedInRun(ws) {
+		why = cmp.Or(why, Withheld(ws, r))
+	}
+	return why
+}
+
+// countedInRun returns only the members while our run has no verdict.
+func countedInRun(ws *record.WorkspaceRows) []*record.Rotation {
+	if ws.Run.Verdict == nil {
+		return ws.Members()
+	}
+	return ws.Counted(ws.Run.Verdict.Deliveries)
+}
+
+// Withheld says why no run of ours may deliver a bump for now, or returns "". The text completes the
+// sentence "The run carries a bump that ...".
+func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
+	switch {
+	case ws.Frozen(r):
+		return "a freeze holds"
+	case start.NotYetValid(ws, r) != nil:
+		return "would send a version that is not valid yet"
+	}
+	return renewal.Withheld(ws, r)
+}
+
+// HoldExpiry returns when a run that has been held since a time is discarded: after the longest
+// hold_timeout that counts. It is zero if the run is not held, or may wait for ever.
+func HoldExpiry(ws *record.WorkspaceRows, heldAt time.Time) time.Time {
+	if heldAt.IsZero() {
+		return time.Time{}
+	}
+	var longest time.Duration
+	for _, s := range settingsOf(ws, countedInRun(ws)) {
+		if s.HoldTimeout == nil {
+			return time.Time{}
+		}
+		longest = max(longest, *s.HoldTimeout)
+	}
+	return heldAt.Add(longest)
+}

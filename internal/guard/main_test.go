@@ -1,0 +1,9 @@
+package guard_test
+
+import (
+	"testing"
+
+	"github.com/wobump/wobump/internal/property"
+)
+
+func TestMain(m *testing.M) { property.Main(m, 40) }

@@ -1,0 +1,133 @@
+// Package listing answers what a list of a secret's versions means: which versions are changes for a
+// binding, which hints it answers, and when to list again.
+package listing
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/check"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+// clockSkew is how far the vault's clock may lag ours without costing a change at adoption.
+const clockSkew = time.Minute
+
+// A Listing is the vault's list of a secret's versions, compared with the earlier ones.
+type Listing struct {
+	// Versions are oldest first.
+	Versions []remote.Version
+	// Known has these versions and all earlier ones.
+	Known record.Versions
+	// Began is when the request was sent. A later hint or request is not answered by it.
+	Began time.Time
+}
+
+// New compares the versions that the vault listed with those that were known.
+func New(known record.Versions, listed []remote.Version, began time.Time) Listing {
+	l := Listing{Known: record.Versions{Generation: max(known.Generation, 1), FirstSeen: map[string]int{}}, Began: began}
+	maps.Copy(l.Known.FirstSeen, known.FirstSeen)
+	next := l.Known.Generation + 1
+	for _, v := range listed {
+		if l.Known.FirstSeen[v.ID] == 0 {
+			l.Known.Generation, l.Known.FirstSeen[v.ID] = next, next
+		}
+	}
+	// Of versions that tie, the one that a later listing showed is the newer.
+	l.Versions = slices.SortedFunc(slices.Values(listed), func(a, b remote.Version) int {
+		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(l.Known.FirstSeen[a.ID], l.Known.FirstSeen[b.ID]), cmp.Compare(a.ID, b.ID))
+	})
+	return l
+}
+
+// Status returns the secret's status after this listing.
+func (l Listing) Status(id ref.Secret, before record.SecretStatus, now time.Time) record.SecretStatus {
+	status := record.SecretStatus{ListedAt: now, Fault: check.Secret(id, l.Versions).Replacing(before.Fault, now)}
+	if len(l.Versions) == 0 {
+		return status
+	}
+	newest := l.Versions[len(l.Versions)-1]
+	status.Newest, status.Created, status.Expires, status.NotBefore = newest.ID, newest.Created, newest.Expires, newest.NotBefore
+	// Terraform may read any of the versions that tie, so the rotation waits only until the first is valid.
+	for _, v := range l.Versions {
+		if v.Created.Equal(newest.Created) && v.NotBefore.Before(status.NotBefore) {
+			status.NotBefore = v.NotBefore
+		}
+	}
+	return status
+}
+
+// Changes returns the versions that are news to a binding, oldest first, and what it has seen afterwards.
+func (l Listing) Changes(seen record.Seen, hints []remote.Hint) (changes []remote.Version, after record.Seen) {
+	adopting, doubtful := seen.Generation == 0, slices.Clone(seen.Doubtful)
+	for _, v := range l.Versions {
+		isChange := l.Known.FirstSeen[v.ID] > seen.Generation
+		if adopting {
+			isChange = v.Created.After(seen.AdoptBefore)
+			if !isChange && !v.Created.Before(seen.AdoptBefore.Add(-clockSkew)) {
+				doubtful = append(doubtful, v.ID)
+			}
+		}
+		// The vault's clock dates the version before the adoption, but its event is dated after.
+		announcedAfter := func(h remote.Hint) bool { return h.Version == v.ID && h.EventTime.After(seen.AdoptBefore) }
+		if i := slices.Index(doubtful, v.ID); i >= 0 && slices.ContainsFunc(hints, announcedAfter) {
+			isChange, doubtful = true, slices.Delete(doubtful, i, i+1)
+		}
+		if isChange {
+			changes = append(changes, v)
+		}
+	}
+	return changes, record.Seen{AdoptBefore: seen.AdoptBefore, Generation: l.Known.Generation, Doubtful: doubtful}
+}
+
+// Cause says whether an event or the sweep found some changes.
+func Cause(changes []remote.Version, hints []remote.Hint) record.Cause {
+	c := record.Cause{
+		Trigger: record.BySweep, Actor: ref.ActorSelf, Message: "The vault lists a new version of the secret.",
+		Version: changes[len(changes)-1].ID, At: changes[0].Created,
+	}
+	announces := func(h remote.Hint) bool {
+		return h.Version == "" || slices.ContainsFunc(changes, func(v remote.Version) bool { return v.ID == h.Version })
+	}
+	if slices.ContainsFunc(hints, announces) {
+		c.Trigger, c.Actor, c.Message = record.ByEvent, ref.ActorEventGrid, "An event announced a new version of the secret, and the vault lists it."
+	}
+	return c
+}
+
+// NextSweep returns when to list a secret again. It spreads all secrets evenly over half of the
+// interval, however many were listed at once. The first wait may be shorter than the interval, and
+// each later one equals it.
+func NextSweep(id ref.Secret, now time.Time, interval time.Duration) time.Time {
+	digest := sha256.Sum256([]byte(id))
+	grid := max(interval/2, 1)
+	offset := time.Duration(binary.BigEndian.Uint64(digest[:])>>1) % grid
+	return now.Add(interval).Add(-offset).Truncate(grid).Add(offset)
+}
+
+// Failed returns a secret's status after a listing that failed, and when to try again.
+func Failed(id ref.Secret, s record.Secret, f *remote.Failure, now time.Time, sweepInterval time.Duration) (record.SecretStatus, time.Time) {
+	status := s.Status
+	status.Failures, status.Hinted = status.Failures+1, false
+	retryAt := now.Add(min(sweepInterval, f.Backoff(status.Failures)))
+	if !f.Temporary() {
+		status.Outage, status.Fault = nil, check.ListingRefused(string(id), f).Replacing(status.Fault, now)
+		if len(s.Hints) == 0 {
+			retryAt = NextSweep(id, now, sweepInterval)
+		}
+		return status, retryAt
+	}
+	remedy := "wobump keeps trying."
+	if status.ListedAt.IsZero() {
+		remedy = "It has never been listed, so check the vault's name, azure.cloud and the network. " + remedy
+	}
+	status.Outage = reason.Faultf(reason.VaultUnavailable, "The versions of %s could not be listed (%s). %s", id, f.Cause, remedy).Replacing(status.Outage, now)
+	return status, retryAt
+}

@@ -1,0 +1,68 @@
+// Package manual answers whether wobump can do what a person asks: rotate, retry or cancel.
+package manual
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+)
+
+// A Request is a person's wish to rotate, retry, cancel or freeze.
+type Request struct {
+	Actor string
+	// Reason is the person's own words, for the audit trail.
+	Reason   string
+	Targeted bool
+	// WholeSecret marks a manual rotation that names a secret and no workspace.
+	WholeSecret    bool
+	OverrideFreeze bool
+}
+
+// Bindings returns those of the matching bindings that a manual rotation goes to. For a whole secret
+// with a producer that is the producer alone, since the consumers follow its new version.
+func Bindings(matching *record.Rows, req Request) []*record.Binding {
+	return slices.DeleteFunc(matching.Configured(), func(b *record.Binding) bool {
+		return req.WholeSecret && b.Consumes() && matching.Binding(b.ProducerID) != nil
+	})
+}
+
+// CanRetry returns a [record.StateError] unless the rotation can be tried again.
+func CanRetry(ws *record.WorkspaceRows, r *record.Rotation, req Request) error {
+	switch {
+	case r.State == record.Held && r.Reason == reason.UnrelatedChanges && req.Targeted:
+		return canReplan(ws, r)
+	case r.State == record.Held:
+		return record.StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, and only as targeted.")
+	case r.State != record.Failed && r.State != record.Blocked:
+		return record.StateError(fmt.Sprintf("The rotation is %s. Only a failed or blocked one can be retried.", r.State))
+	case ws.Binding(r.BindingID) == nil && !ws.IsMember(r):
+		return record.StateError("The rotation's binding has been removed. Rotate the binding that replaced it.")
+	}
+	return nil
+}
+
+func canReplan(ws *record.WorkspaceRows, r *record.Rotation) error {
+	if !ws.Run.TargetingHelps() {
+		return record.StateError("Targeting cannot help: the other changes lie on the rotated resources or on what those depend on, or one is a move. " +
+			"Confirm or discard the run in HCP Terraform.")
+	}
+	if ws.FreezeOn(r.Workspace, record.Override{}) != nil {
+		return record.StateError("The workspace is frozen, and a retry does not inherit an override. Have an admin rotate with override_freeze and targeted.")
+	}
+	return nil
+}
+
+// CanCancel returns a [record.StateError] unless the rotation has changed nothing so far.
+func CanCancel(r *record.Rotation) error {
+	switch {
+	case !r.State.Open():
+		return record.StateError(fmt.Sprintf("The rotation is already %s.", r.State))
+	case r.Bump != nil:
+		return record.StateError("The counter has been raised, and any later run would carry it. Discard or cancel the run in HCP Terraform.")
+	case r.HalfApplied && r.Settings.Produces():
+		return record.StateError("A run has sent only a part of this renewal, so the vault and the server may disagree until one lands. Mend the cause, and retry.")
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+// Package notice answers what people must be told about a rotation or a binding. They hear of each
+// trouble once, and then of its end. The answers go by how things stand at the end of a transaction,
+// so a state that passed within it is no news.
+package notice
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/status"
+)
+
+var (
+	troubledStates = map[record.State]record.NoticeKind{record.Failed: record.NoticeFailed, record.Blocked: record.NoticeBlocked, record.Held: record.NoticeHeld}
+	endedStates    = map[record.State]record.NoticeKind{
+		record.Applied: record.NoticeRotationRecovered, record.Superseded: record.NoticeSuperseded, record.Canceled: record.NoticeCanceled,
+	}
+	renewalKinds = map[reason.Code]record.NoticeKind{reason.RenewalDue: record.NoticeDue, reason.ChangedOutside: record.NoticeChangedOutside}
+)
+
+// News is a notice to send.
+type News struct {
+	record.Notice
+	// Trouble is what to remember as told. It is zero once the trouble has ended.
+	Trouble record.Trouble
+}
+
+// OfRotation returns the news of a rotation, or nil. One that is moving again has not recovered until it lands.
+func OfRotation(r *record.Rotation) *News {
+	trouble := record.Trouble{Kind: troubledStates[r.State], Reason: r.Reason, RunID: r.RunID, FreezeID: r.FreezeID}
+	switch {
+	case r.Reason == reason.Frozen:
+		trouble.Kind = record.NoticeFrozen
+	case r.Stuck:
+		trouble.Kind = record.NoticeStuck
+	}
+	var news *News
+	switch ending, ended := endedStates[r.State]; {
+	case trouble.Kind != "" && trouble != r.Notified:
+		news = newsOf(r.BindingID, r.Settings, trouble.Kind, r.Reason, r.Message)
+		news.Trouble = trouble
+	case ended && r.Notified != record.Trouble{}:
+		news = newsOf(r.BindingID, r.Settings, ending, r.Reason, r.Message)
+	default:
+		return nil
+	}
+	news.RotationID, news.RunURL = r.ID, r.RunURL
+	return news
+}
+
+// OfBinding returns the news of a configured binding's trouble, or nil if it has none or people know of it.
+func OfBinding(rows *record.Rows, b *record.Binding) *News {
+	kind, fault := troubleOf(rows, b)
+	if fault == nil {
+		return nil
+	}
+	news := newsOf(b.ID, b.Settings, kind, fault.Reason, fault.Message)
+	news.Trouble = record.Trouble{Kind: kind, Reason: fault.Reason}
+	if news.Trouble == b.Notified {
+		return nil
+	}
+	return news
+}
+
+func troubleOf(rows *record.Rows, b *record.Binding) (record.NoticeKind, *reason.Fault) {
+	switch fault := cmp.Or(b.CheckFault(), rows.Secrets[b.Settings.Secret].Fault); {
+	case fault != nil:
+		return record.NoticeBroken, fault
+	case b.Lowered != nil:
+		return record.NoticeCounterLowered, b.Lowered
+	case b.RenewalFault() != nil:
+		return renewalKinds[b.RenewalFault().Reason], b.RenewalFault()
+	}
+	return "", nil
+}
+
+// OfRemoval returns the news that a binding is being removed, or nil if people were told of no trouble with it.
+func OfRemoval(rows *record.Rows, b *record.Binding) *News {
+	toldOfRotation := slices.ContainsFunc(rows.LiveOf(b.ID), func(r *record.Rotation) bool { return r.Notified != record.Trouble{} })
+	if b.Notified == (record.Trouble{}) && !toldOfRotation {
+		return nil
+	}
+	return newsOf(b.ID, b.Settings, record.NoticeRemoved, "", "It was removed.")
+}
+
+// MayHaveRecovered reports whether people were told of a binding's trouble, and its own rows show
+// none any more. Only [OfRecovery], which sees its whole workspace, can say that it has recovered.
+func MayHaveRecovered(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) bool {
+	if b.Notified == (record.Trouble{}) || b.Removed() {
+		return false
+	}
+	s, _ := status.Of(rows, b, sweepInterval)
+	upToDate := s == status.Current || s == status.Adopted
+	checked := !b.CheckedAt.IsZero() && b.Outage == nil && rows.Secrets[b.Settings.Secret].Outage == nil
+	return upToDate && checked
+}
+
+// OfRecovery returns the news that a binding has recovered, or nil.
+func OfRecovery(ws *record.WorkspaceRows, b *record.Binding) *News {
+	if !MayHaveRecovered(ws.Rows, b, ws.Limits.SweepInterval) {
+		return nil
+	}
+	// A refused write passes every check, and shows again only when the blocked rotation writes once more.
+	wasBlocked := func(r *record.Rotation) bool { return r.Notified.Kind == record.NoticeBlocked }
+	if slices.ContainsFunc(ws.RotationsOn(b.Settings.Counter), wasBlocked) {
+		return nil
+	}
+	return newsOf(b.ID, b.Settings, record.NoticeBindingRecovered, "", "Every check passes, and no change is waiting.")
+}
+
+func newsOf(bindingID string, s binding.Settings, kind record.NoticeKind, code reason.Code, message string) *News {
+	return &News{Notice: record.Notice{
+		Kind: kind, BindingID: bindingID, Secret: s.Secret, Workspace: s.Workspace, Counter: s.Counter, Reason: code, Message: message,
+	}}
+}

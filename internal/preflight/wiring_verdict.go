@@ -1,0 +1,121 @@
+package preflight
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/guard"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/proof"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+// A wiringVerdict is what a test's plan says of one binding.
+type wiringVerdict struct {
+	// Reaches are the addresses that a rotation would deliver to.
+	Reaches []string
+	// Faults would keep a rotation from landing unattended. Warnings might.
+	Faults, Warnings []*reason.Fault
+}
+
+// NeedsOrdinarySets reports whether a variable set without priority could outrank one of the counters.
+func (t *wiringTest) NeedsOrdinarySets(vs remote.Variables) bool {
+	return slices.ContainsFunc(t.Values, func(value remote.RunValue) bool { return inEnvironment(vs, value.Name) })
+}
+
+func inEnvironment(vs remote.Variables, name string) bool {
+	v := vs.Feeding(name)
+	return v != nil && v.Env
+}
+
+// Judge puts the test's plan before the guard, and returns a verdict for each binding, by id. The
+// variables are those of the workspace after the run, since a rotation may have landed meanwhile.
+func (t *wiringTest) Judge(p *plan.Plan, after remote.Variables, ordinary []remote.VariableSet) map[string]wiringVerdict {
+	rotations := t.rows.Rotations
+	deliveries, findings := proof.Inspect(&t.rows, proof.Reading{Plan: p}, rotations)
+	verdicts := map[string]wiringVerdict{}
+	for i, r := range rotations {
+		v := wiringVerdict{Reaches: deliveries.To[r.ID]}
+		harmful := guard.Harm(r, findings.Effects[i], false)
+		if harmful != nil {
+			v.Faults = append(v.Faults, &reason.Fault{Reason: harmful.Reason, Message: strings.Replace(harmful.Message, "; then retry.", ".", 1)})
+		}
+		if !proof.Proves(deliveries, r, false) && (harmful == nil || !harmful.Reason.HalfRenewal()) {
+			v.Faults = append(v.Faults, unwired(r, v.Reaches))
+		}
+		v.checkState(r, p, after)
+		v.checkEnvironment(r.Settings.Counter, after, ordinary)
+		if len(findings.Unrelated) > 0 && len(v.Reaches) > 0 {
+			v.checkUnrelated(r.Settings, findings.Unrelated, p.Moves())
+		}
+		verdicts[r.ID] = v
+	}
+	return verdicts
+}
+
+func unwired(r *record.Rotation, reaches []string) *reason.Fault {
+	c := r.Settings.Counter
+	switch missed := phrase.List(r.Settings.Missed(reaches), 5); {
+	case len(reaches) > 0:
+		return reason.Faultf(reason.NoEffect, "The counter %s reaches %s, but not %s. Wire those to it, or correct the binding's resources.", c, phrase.List(reaches, 5), missed)
+	case missed != "":
+		return reason.Faultf(reason.NoEffect, "The counter %s reaches no version attribute on %s, so a rotation would send nothing. "+
+			"Check its spelling and the binding's resources, and that it feeds a *_wo_version argument unchanged.", c, missed)
+	}
+	return reason.Faultf(reason.NoEffect, "The counter %s reaches no version attribute, so a rotation would send nothing. "+
+		"Check its spelling, and that it feeds a *_wo_version argument unchanged.", c)
+}
+
+// checkState finds what the test's high target would hide: the next real one may be no rise.
+func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remote.Variables) {
+	c := r.Settings.Counter
+	value, _ := after.Counter(c)
+	if ahead := p.Ahead(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
+		v.Faults = append(v.Faults, reason.Faultf(reason.CounterLowered, "The state of %s holds a higher number than %s, so the next bump may be no rise. "+
+			"Raise the counter to that number.", phrase.List(ahead, 5), c))
+	}
+}
+
+// checkEnvironment finds what the test's value outranks, and a TF_VAR_ variable does not.
+func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Variables, ordinary []remote.VariableSet) {
+	if !inEnvironment(vs, c.Variable) {
+		return
+	}
+	for _, set := range ordinary {
+		if rival := set.Variables.Feeding(c.Variable); rival != nil && !rival.Env {
+			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %q gives %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
+				"Make the workspace's a Terraform variable too.", set.Name, c.Variable))
+			return
+		}
+	}
+	v.Warnings = append(v.Warnings, reason.Faultf(reason.VariableInEnvironment, "A tfvars file in the configuration would override TF_VAR_%s, and this run cannot show that. "+
+		"Make it a Terraform variable to be sure.", c.Variable))
+}
+
+// checkUnrelated says what becomes of a rotation whose plan holds other changes.
+func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrelated, moves bool) {
+	onOwn := slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered && slices.Contains(v.Reaches, c.Address) })
+	list := &v.Warnings
+	var outcome string
+	switch {
+	case s.Apply == binding.ApplyAlways:
+		outcome = "Under apply: always, a rotation would apply that too."
+	case s.Apply == binding.ApplyManual:
+		outcome = "Whoever confirms a rotation would apply that too."
+	case s.Targeted != binding.TargetedNever && !onOwn && !moves:
+		outcome = "A targeted run leaves that out, unless the rotated resources depend on it."
+	default:
+		list, outcome = &v.Faults, "The guard would hold a rotation. Apply those changes first or, if the rotation causes them, list them in allow_changes or allow_replace."
+		if onOwn {
+			outcome += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
+		} else if !moves {
+			outcome += " To leave other resources out, set targeted: on_drift."
+		}
+	}
+	*list = append(*list, reason.Faultf(reason.UnrelatedChanges, "With the workspace's counters raised, the plan also changes %s. %s", guard.Describe(changes), outcome))
+}

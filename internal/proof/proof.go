@@ -1,0 +1,148 @@
+// Package proof answers what an ended run, ours or not, has done for the rotations that it carried:
+// which have landed, whose target it has spoiled, and what becomes of the rest.
+package proof
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+// A Reading is anybody's plan, or why it is unreadable.
+type Reading struct {
+	// Plan is nil if it is unreadable.
+	Plan *plan.Plan
+	// Why completes the sentence "The plan ...".
+	Why string
+	// Absent is set if no plan was served, so that one may yet be.
+	Absent bool
+}
+
+// Read reads a plan for the version attributes of some rotations.
+func Read(src plan.Source, carried []*record.Rotation) Reading {
+	var attributes []string
+	for _, r := range carried {
+		attributes = append(attributes, r.Settings.Attribute)
+	}
+	p, err := plan.Read(src, attributes)
+	if err != nil {
+		return Reading{Why: err.Error(), Absent: errors.Is(err, plan.ErrAbsent)}
+	}
+	return Reading{Plan: p}
+}
+
+// Inspect compares a plan with the bumps of some rotations. The findings' effects are in their order.
+func Inspect(ws *record.WorkspaceRows, reading Reading, carried []*record.Rotation) (record.Deliveries, plan.Findings) {
+	if reading.Plan == nil {
+		return record.Deliveries{Unreadable: true}, plan.Findings{}
+	}
+	bumps := make([]plan.Bump, len(carried))
+	for i, r := range carried {
+		s := r.Settings
+		bumps[i] = plan.Bump{
+			Target: r.Bump.To, Secret: string(s.Secret), Attribute: s.Attribute, Earlier: !ws.IsMember(r),
+			Resources: s.Resources, AllowChanges: s.AllowChanges, AllowReplace: s.AllowReplace, Renews: s.Produces(),
+		}
+	}
+	findings := reading.Plan.Inspect(bumps)
+	d := record.Deliveries{To: map[string][]string{}}
+	for i, effect := range findings.Effects {
+		if len(effect.Delivered) > 0 {
+			d.To[carried[i].ID] = effect.Delivered
+		}
+		if bumps[i].Renews && len(effect.OwnSecret) > 0 {
+			d.Renewed = append(d.Renewed, carried[i].ID)
+		}
+	}
+	return d, findings
+}
+
+// Proves reports whether applying one plan lands a rotation.
+func Proves(d record.Deliveries, r *record.Rotation, targeted bool) bool {
+	delivered := d.To[r.ID]
+	switch {
+	case len(delivered) == 0 || len(r.Settings.Missed(delivered)) > 0:
+		return false
+	case r.Bump.Unprovable || !lists.ContainsAll(delivered, r.Bump.InDoubt):
+		return false
+	case targeted && !lists.ContainsAll(delivered, r.Bump.Planned):
+		return false
+	case !r.Settings.Produces():
+		return true
+	case targeted && len(r.Bump.Planned) == 0:
+		// Only a whole plan shows all that must get a renewal's password.
+		return false
+	}
+	return slices.Contains(d.Renewed, r.ID)
+}
+
+// HalfApplies reports whether applying a plan may send a renewal's password to only some of those that need it.
+func HalfApplies(d record.Deliveries, r *record.Rotation, targeted bool) bool {
+	maySendPart := len(d.To[r.ID]) > 0 || d.Unreadable && targeted
+	return r.Settings.Produces() && maySendPart && !Proves(d, r, targeted)
+}
+
+// An Outcome is one ended run, and what its plan did for the rotations that it carried.
+type Outcome struct {
+	Run     remote.Run
+	Ours    bool
+	Carried []*record.Rotation
+	record.Deliveries
+}
+
+// Ours returns the outcome of our ended run. One that ended without a plan to judge has no deliveries.
+func Ours(ws *record.WorkspaceRows, run remote.Run) Outcome {
+	run.Confirmed = run.Confirmed || ws.Run.Approved
+	o := Outcome{Run: run, Ours: true, Carried: ws.Undelivered()}
+	if ws.Run.Verdict != nil {
+		o.Deliveries = ws.Run.Verdict.Deliveries
+	} else {
+		o.Unreadable = run.Confirmed && run.Phase != remote.PhaseNoChanges
+	}
+	return o
+}
+
+// Lands reports whether the run proves a rotation that is still undelivered.
+func (o Outcome) Lands(r *record.Rotation) bool {
+	return o.Run.Phase == remote.PhaseApplied && r.Undelivered() && Proves(o.Deliveries, r, o.Run.Targeted)
+}
+
+// Spoils reports whether our next run must take a new target for a rotation. A failed apply may have
+// saved the number without sending the secret, and a half-applied renewal needs another password.
+func (o Outcome) Spoils(r *record.Rotation) bool {
+	return o.Run.FailedApply() || o.Run.Phase == remote.PhaseApplied && HalfApplies(o.Deliveries, r, o.Run.Targeted)
+}
+
+// confirmedByUs reports whether wobump has applied a run. A person may have been quicker.
+func confirmedByUs(ours *record.Run, run remote.Run) bool {
+	if ours == nil || ours.ID != run.ID || !ours.Approved {
+		return false
+	}
+	return run.Confirmer.ID == "" || ours.Marker.Creator == "" || run.Confirmer.ID == ours.Marker.Creator
+}
+
+// WantsConfirmer reports whether the audit trail needs the name of whoever confirmed a run.
+func WantsConfirmer(ours *record.Run, run remote.Run) bool {
+	return run.Phase == remote.PhaseApplied && run.Confirmer.ID != "" && !confirmedByUs(ours, run)
+}
+
+// Confirmer returns who confirmed a run, as an actor, or "" if that is not known.
+func Confirmer(ours *record.Run, run remote.Run) string {
+	switch by := run.Confirmer; {
+	case confirmedByUs(ours, run):
+		return ref.ActorSelf
+	case by.Name != "":
+		return fmt.Sprintf("terraform:%s (%s)", by.Name, by.ID)
+	case by.ID != "":
+		return "terraform:" + by.ID
+	case run.AutoApply:
+		return ref.ActorAutoApply
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+package record
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// A Binding says: when this secret changes, raise this counter in this workspace.
+type Binding struct {
+	ID        string                `json:"id"`
+	Settings  binding.Settings      `json:"settings"`
+	Source    binding.Source        `json:"source"`
+	Workspace ref.ResolvedWorkspace `json:"home"`
+	StoredAt  time.Time             `json:"stored_at"`
+	Seen      Seen                  `json:"seen"`
+
+	// Overruled has a file's settings, if a binding from the API keeps them from being in force.
+	Overruled *binding.Settings `json:"overruled,omitempty"`
+	// Clash is set while the file gives it renew, and a binding from the API already produces the secret.
+	Clash *reason.Fault `json:"clash,omitempty"`
+
+	// RemovedAt is set on a binding that is kept only so that its replacement can inherit from it.
+	RemovedAt time.Time `json:"removed_at,omitzero"`
+	// Replaced is set on a removed binding that has a replacement, and IsReplacement on that one.
+	Replaced      Replacement `json:"succession,omitzero"`
+	IsReplacement bool        `json:"heir,omitempty"`
+
+	// ProducerID names the secret's producer, or a removed one whose renewal may yet land.
+	ProducerID string `json:"producer_id,omitempty"`
+	// AwaitsProducerUntil is set for a while after the producer was removed with a renewal half applied.
+	AwaitsProducerUntil time.Time `json:"awaits_producer_until,omitzero"`
+	// Renewal is set on the producer itself.
+	Renewal *Renewal `json:"renewal,omitempty"`
+
+	// CheckedAt is when the workspace was last checked for this binding. Zero makes a check due.
+	CheckedAt time.Time     `json:"checked_at,omitzero"`
+	Fault     *reason.Fault `json:"fault,omitempty"`
+	// Outage is set while a check is due and HCP Terraform does not answer.
+	Outage *reason.Fault `json:"outage,omitempty"`
+	// Lowered is set while the counter is below a number that it has held.
+	Lowered *reason.Fault `json:"lowered,omitempty"`
+	// Canceled is set from when a rotation is canceled until a later one lands.
+	Canceled *CanceledChange `json:"dropped,omitempty"`
+	// Landed is set once any rotation of the binding has been applied.
+	Landed bool `json:"landed,omitempty"`
+	// Starts are the times of its rotations' first bumps in the last day, for max_rotations_per_day.
+	Starts   []time.Time `json:"starts,omitempty"`
+	Notified Trouble     `json:"told,omitzero"`
+}
+
+// Seen says which of its secret's versions a binding has accounted for.
+type Seen struct {
+	// AdoptBefore is the moment up to which versions are assumed to have been delivered.
+	AdoptBefore time.Time `json:"adopt_before"`
+	// Generation is that of the secret's [Versions] at the binding's last listing, and 0 before its first.
+	Generation int `json:"generation,omitempty"`
+	// Doubtful are the adopted versions from the last minute before AdoptBefore.
+	Doubtful []string `json:"doubtful,omitempty"`
+	// Inherited is set from when this is copied from a removed binding until the next listing.
+	Inherited bool `json:"inherited,omitempty"`
+}
+
+// Listed reports whether the secret has been listed since the binding was stored.
+func (s Seen) Listed() bool { return s.Generation != 0 && !s.Inherited }
+
+// A Renewal is what a producer remembers of its secret's versions.
+type Renewal struct {
+	// Since is when the schedule took force. A version that was due by then waits for a person.
+	Since time.Time `json:"since"`
+	// OpenedFor is the last version for which a renewal was opened.
+	OpenedFor string `json:"for,omitempty"`
+	// SeenNotDue is the last version that was seen before it was due, under this schedule.
+	SeenNotDue string `json:"spared,omitempty"`
+	// Written is the last version that a renewal is known to have written.
+	Written string `json:"made,omitempty"`
+	// ForeignVersionAt is when a new version was noticed that no renewal is known to have written.
+	ForeignVersionAt time.Time `json:"unclaimed_at,omitzero"`
+	// Fault says why the producer waits for a person.
+	Fault *reason.Fault `json:"fault,omitempty"`
+}
+
+// A CanceledChange is a change that has not landed because its rotation was canceled.
+type CanceledChange struct {
+	reason.Fault
+	RotationID  string  `json:"rotation_id"`
+	Trigger     Trigger `json:"trigger"`
+	HalfApplied bool    `json:"torn,omitempty"`
+}
+
+// A Replacement says that another binding has taken a removed one's place, so that a binding which is
+// added a year later does not inherit from it too.
+type Replacement struct {
+	Likeness Likeness `json:"kinship"`
+	// FinalAt is when the edit has surely ended, and no other replacement can come.
+	FinalAt time.Time `json:"final_at"`
+}
+
+// Likeness is how closely a binding resembles a removed one of the same secret. The numbers are stored.
+type Likeness int
+
+// The degrees of likeness, from the least.
+const (
+	Unlike Likeness = iota
+	SameVariable
+	SameWorkspace
+	// SameCounter is the very same binding, or one that only spells the workspace otherwise.
+	SameCounter
+)
+
+// EditSpan is how far apart the steps of one edit may lie. A file changes at once, but Terraform
+// removes and adds one binding at a time, in any order.
+const EditSpan = time.Hour
+
+// Removed reports whether the binding is no longer configured.
+func (b *Binding) Removed() bool { return !b.RemovedAt.IsZero() }
+
+// JustRemoved reports whether the edit that removed the binding may still be going on.
+func (b *Binding) JustRemoved(now time.Time) bool {
+	return b != nil && now.Sub(b.RemovedAt) < EditSpan
+}
+
+// CheckFault returns what would block the binding's next rotation, apart from a fault of its secret.
+func (b *Binding) CheckFault() *reason.Fault { return cmp.Or(b.Clash, b.Fault) }
+
+// RenewalFault returns why a producer waits for a person, or nil.
+func (b *Binding) RenewalFault() *reason.Fault {
+	if b.Renewal == nil {
+		return nil
+	}
+	return b.Renewal.Fault
+}
+
+// HasForeignVersion reports whether the binding is a producer whose secret has a version that no renewal wrote.
+func (b *Binding) HasForeignVersion() bool {
+	return b.Renewal != nil && !b.Renewal.ForeignVersionAt.IsZero()
+}
+
+// Consumes reports whether another binding produces the secret.
+func (b *Binding) Consumes() bool { return b.ProducerID != "" && b.ProducerID != b.ID }
+
+// StartsInADay returns the Starts of the 24 hours up to now.
+func (b *Binding) StartsInADay(now time.Time) []time.Time {
+	return lists.Keep(b.Starts, func(start time.Time) bool { return now.Sub(start) < 24*time.Hour })
+}

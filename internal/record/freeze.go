@@ -1,0 +1,64 @@
+package record
+
+import (
+	"time"
+
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// MaxFreezes is how many may be in force, since every step of a rotation reads them all.
+const MaxFreezes = 500
+
+// A Freeze keeps wobump from changing some workspaces. It holds the bump as well as the run, since
+// anybody's next apply would carry a bumped variable.
+type Freeze struct {
+	// ID sorts by the time of creation.
+	ID string `json:"id"`
+	// Workspace is a ws- id, or a name in which * stands for any text.
+	Workspace ref.Workspace `json:"workspace"`
+	// Until is zero if it lasts until somebody ends it.
+	Until     time.Time `json:"until,omitzero"`
+	Reason    string    `json:"reason"`
+	Actor     string    `json:"actor"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// An Override lets a rotation pass the freezes that were in force when an admin asked for it.
+type Override struct {
+	Actor  string `json:"actor"`
+	Reason string `json:"reason"`
+	// UpTo is the id of the newest of those freezes.
+	UpTo string `json:"up_to"`
+	// WholeSecret is set if the admin named no workspace, and so meant a producer's consumers too.
+	WholeSecret bool `json:"whole_secret,omitempty"`
+}
+
+// Lasts says in words how long the freeze lasts.
+func (f *Freeze) Lasts() string {
+	if f.Until.IsZero() {
+		return "until somebody ends the freeze"
+	}
+	return "until " + phrase.Time(f.Until)
+}
+
+func (f *Freeze) outlasts(other *Freeze) bool {
+	if other.Until.IsZero() {
+		return false
+	}
+	return f.Until.IsZero() || f.Until.After(other.Until)
+}
+
+// FreezeOn returns the freeze of a workspace that ends last, or nil. It leaves out those that an override passes.
+func (rows *Rows) FreezeOn(w ref.ResolvedWorkspace, passed Override) (last *Freeze) {
+	for _, f := range rows.Freezes {
+		applies := f.ID > passed.UpTo && f.Workspace.Covers(w)
+		if applies && (last == nil || f.outlasts(last)) {
+			last = f
+		}
+	}
+	return last
+}
+
+// Frozen reports whether a freeze holds a rotation.
+func (rows *Rows) Frozen(r *Rotation) bool { return rows.FreezeOn(r.Workspace, r.Override) != nil }

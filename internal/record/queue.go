@@ -1,0 +1,50 @@
+package record
+
+import "time"
+
+// A Priority says which of the secrets or workspaces that are due goes first: the lowest. The numbers are stored.
+type Priority int
+
+// The priorities.
+const (
+	// Deciding is for a workspace that needs only a decision. That takes no call, so it waits for none.
+	Deciding Priority = iota
+	// Urgent is for what a manual rotation waits for.
+	Urgent
+	// Begun is for what a rotation under way waits for, so that it ends before more are started.
+	Begun
+	// Ready is for all else that a change or a person waits for.
+	Ready
+	// Routine is for a check or a sweep, and comes last.
+	Routine
+)
+
+// A Turn is a place among the secrets that are due.
+type Turn struct {
+	Priority Priority
+	// Since orders those of one priority. It is not in the future.
+	Since time.Time
+}
+
+// A Slot is a workspace's share of max_runs.
+type Slot string
+
+// The states of a slot.
+const (
+	SlotNone   Slot = ""
+	SlotWanted Slot = "wanted"
+	// SlotYielding is wanted for scheduled renewals alone. It comes after all others, so that consumers
+	// who hold an old password need not wait until every producer has made a new one.
+	SlotYielding Slot = "yielding"
+	SlotTaken    Slot = "taken"
+)
+
+// Limits are the server's settings that decisions depend on.
+type Limits struct {
+	SweepInterval time.Duration
+	CheckInterval time.Duration
+	PollInterval  time.Duration
+	// StuckAfter is how long a rotation may wait for somebody else before people are told.
+	StuckAfter time.Duration
+	MaxRuns    int
+}

@@ -1,0 +1,146 @@
+package record
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// Rows are the records that one transaction has loaded.
+type Rows struct {
+	// Now is the one time of the whole transaction.
+	Now time.Time
+	// Bindings is keyed by id, and includes removed ones.
+	Bindings map[string]*Binding
+	// Rotations are those that were live when loaded, oldest first, and those opened since.
+	Rotations []*Rotation
+	// Secrets has the status of each binding's secret.
+	Secrets map[ref.Secret]SecretStatus
+	// Freezes are those in force, oldest first. They are loaded only where a rotation may start.
+	Freezes []*Freeze
+}
+
+// Sorted returns the bindings that pass a test in a fixed order, so that the same change gives the same history.
+func (rows *Rows) Sorted(test func(*Binding) bool) []*Binding {
+	bindings := lists.Keep(slices.Collect(maps.Values(rows.Bindings)), test)
+	slices.SortFunc(bindings, func(a, b *Binding) int { return binding.Compare(a.Settings, b.Settings) })
+	return bindings
+}
+
+// Configured returns the bindings that have not been removed, sorted.
+func (rows *Rows) Configured() []*Binding {
+	return rows.Sorted(func(b *Binding) bool { return !b.Removed() })
+}
+
+// Binding returns the configured binding with an id, or nil if there is none or it has been removed.
+func (rows *Rows) Binding(id string) *Binding {
+	if b := rows.Bindings[id]; b != nil && !b.Removed() {
+		return b
+	}
+	return nil
+}
+
+// LiveOf returns a binding's live rotations, oldest first.
+func (rows *Rows) LiveOf(bindingID string) []*Rotation {
+	return lists.Keep(rows.Rotations, func(r *Rotation) bool { return r.BindingID == bindingID && r.State.Live() })
+}
+
+// UnbumpedOf returns a binding's newest rotation that has no target yet, or nil.
+func (rows *Rows) UnbumpedOf(bindingID string) *Rotation {
+	for _, r := range slices.Backward(rows.Rotations) {
+		if r.BindingID == bindingID && r.Unbumped() {
+			return r
+		}
+	}
+	return nil
+}
+
+// DueAt returns when the newest version of a producer's secret falls due, or zero if it never does.
+func (rows *Rows) DueAt(b *Binding) time.Time {
+	vault := rows.Secrets[b.Settings.Secret]
+	if !b.Settings.Produces() || vault.Newest == "" {
+		return time.Time{}
+	}
+	if due, ok := b.Settings.Renew.Due(vault.Created, vault.Expires); ok {
+		return due
+	}
+	return time.Time{}
+}
+
+// WorkspaceRows are one workspace's record, its bindings and its live rotations.
+type WorkspaceRows struct {
+	*Rows
+	Workspace
+	// Key is the [ref.ResolvedWorkspace.Key] of all that belongs to the workspace.
+	Key    string
+	Limits Limits
+	// SlotsAhead counts the other workspaces that have a slot, or have wanted one for longer.
+	// YieldingAhead counts those in [SlotYielding] that have waited for longer.
+	SlotsAhead, YieldingAhead int
+
+	// The rows below are stored under other workspaces, and are only read.
+
+	// Unresolved are new bindings that name this workspace, and have not been looked up yet.
+	Unresolved []*Binding
+	// Renewals are the live rotations of the producers whose secrets are consumed here.
+	Renewals []*Rotation
+	// Consumers has all bindings of the secrets that are produced here.
+	Consumers Rows
+}
+
+// Resolved returns the workspace's key, with its name if a binding or a rotation knows that.
+func (ws *WorkspaceRows) Resolved() ref.ResolvedWorkspace {
+	w := ref.ResolvedWorkspace{Key: ws.Key}
+	for _, b := range ws.Configured() {
+		w.Name = cmp.Or(w.Name, b.Workspace.Name)
+	}
+	for _, r := range ws.Rotations {
+		w.Name = cmp.Or(w.Name, r.Workspace.Name)
+	}
+	return w
+}
+
+// Here returns the rotations that pass a test, and that this transaction has not moved to another workspace.
+func (ws *WorkspaceRows) Here(test func(*Rotation) bool) []*Rotation {
+	return lists.Keep(ws.Rotations, func(r *Rotation) bool { return r.Workspace.Key == ws.Key && test(r) })
+}
+
+// Undelivered returns the rotations whose bump any run in the workspace would carry.
+func (ws *WorkspaceRows) Undelivered() []*Rotation { return ws.Here((*Rotation).Undelivered) }
+
+// IsMember reports whether our run was made for a rotation, and has yet to deliver it.
+func (ws *WorkspaceRows) IsMember(r *Rotation) bool {
+	return ws.Run != nil && r.Undelivered() && slices.Contains(ws.Run.Members, r.ID)
+}
+
+// Members returns the rotations that our run was made for, and has yet to deliver.
+func (ws *WorkspaceRows) Members() []*Rotation { return ws.Here(ws.IsMember) }
+
+// Counted returns the rotations whose settings count for our run: its members, and the earlier
+// bumps that its plan may deliver.
+func (ws *WorkspaceRows) Counted(d Deliveries) []*Rotation {
+	return lists.Keep(ws.Undelivered(), func(r *Rotation) bool { return ws.IsMember(r) || d.MayDeliver(r) })
+}
+
+// RotationsOn returns the live rotations that share a counter.
+func (ws *WorkspaceRows) RotationsOn(c ref.Counter) []*Rotation {
+	return ws.Here(func(r *Rotation) bool { return r.State.Live() && r.Settings.Counter.Is(c) })
+}
+
+// BindingsOn returns the configured bindings that share a counter. A bump of it sends the secret of each.
+func (ws *WorkspaceRows) BindingsOn(c ref.Counter) []*Binding {
+	shares := func(b *Binding) bool { return !b.Removed() && b.Settings.Counter.Is(c) }
+	var sharing []*Binding
+	for _, b := range ws.Bindings {
+		if shares(b) {
+			sharing = append(sharing, b)
+		}
+	}
+	slices.SortFunc(sharing, func(a, b *Binding) int { return binding.Compare(a.Settings, b.Settings) })
+	return append(sharing, lists.Keep(ws.Unresolved, shares)...)
+}

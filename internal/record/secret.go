@@ -1,0 +1,44 @@
+package record
+
+import (
+	"time"
+
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+// A Secret is what was last heard of a secret, and when to list it again.
+type Secret struct {
+	Status SecretStatus
+	// Hints are those that no listing has answered, oldest first.
+	Hints []remote.Hint
+	// NextAt is when the secret should be listed again, or zero if it is no longer bound.
+	NextAt   time.Time
+	Priority Priority
+}
+
+// A SecretStatus is what the vault last said of a secret.
+type SecretStatus struct {
+	ListedAt time.Time `json:"listed_at,omitzero"`
+	Newest   string    `json:"newest,omitempty"`
+	// Created, Expires and NotBefore are the newest version's.
+	Created   time.Time `json:"created,omitzero"`
+	Expires   time.Time `json:"expires,omitzero"`
+	NotBefore time.Time `json:"not_before,omitzero"`
+	// Fault is a check that fails. It stays during an outage.
+	Fault *reason.Fault `json:"fault,omitempty"`
+	// Outage is set while the last listing has failed for a temporary reason.
+	Outage   *reason.Fault `json:"outage,omitempty"`
+	Failures int           `json:"failures,omitempty"`
+	// Hinted is set from an event until the listing that follows it.
+	Hinted bool `json:"announced,omitempty"`
+}
+
+// Versions numbers a secret's versions by the listing that first showed each. A binding then
+// needs one number, not a set, to say which it has seen.
+type Versions struct {
+	// Generation rises with each listing that shows a new version.
+	Generation int `json:"generation"`
+	// FirstSeen has each version's generation, by its id.
+	FirstSeen map[string]int `json:"first_seen"`
+}

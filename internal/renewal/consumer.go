@@ -1,0 +1,118 @@
+package renewal
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+// sharedRecheck is how often a rotation looks again at the renewal of another secret on its counter.
+// A listing wakes only the rotations of the listed secret.
+const sharedRecheck = 30 * time.Second
+
+// ProducerDelay returns why a rotation must wait for a renewal, or nil. Until a renewal has landed, the
+// vault may hold a password that the server lacks. A bump sends the secret of every binding on its
+// counter, so it waits for the producer of each.
+func ProducerDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
+	if message, until := awaitsProducer(ws, ws.Bindings[r.BindingID], r); message != "" {
+		return awaitBinding(ws, r, reason.AwaitingProducer, message, until)
+	}
+	// Two renewals that are both under way could otherwise wait for each other for ever.
+	if r.Settings.Produces() && r.UnderWay() {
+		return nil
+	}
+	for _, b := range ws.BindingsOn(r.Settings.Counter) {
+		if message, _ := awaitsProducer(ws, b, r); message != "" {
+			message = fmt.Sprintf("The counter also sends %s, whose binding awaits its producer. %s", b.Settings.Secret, message)
+			return awaitBinding(ws, r, reason.AwaitingProducer, message, ws.Now.Add(sharedRecheck))
+		}
+	}
+	return nil
+}
+
+// awaitsProducer says why r's bump must not send a consumer's secret yet, or returns "".
+func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) (message string, until time.Time) {
+	const disagree = "so the vault may hold a password that the server lacks."
+	byHand := fmt.Sprintf("If the vault's password is known to work, rotate %s in this workspace by hand.", consumer.Settings.Secret)
+	if renewal := awaited(ws, consumer, r); renewal != nil {
+		message = fmt.Sprintf("The renewal of the secret in %s (rotation %s) has not landed, %s", renewal.Settings.Workspace, renewal.ID, disagree)
+		if renewal.Stopped() {
+			return fmt.Sprintf("%s It is %s (%s), and its message says what to do. %s", message, renewal.State, renewal.Reason, byHand), until
+		}
+		return message + " This rotation follows it.", until
+	}
+	if until = consumer.AwaitsProducerUntil; until.After(ws.Now) && rotatedByHandAt(ws, consumer, r).IsZero() {
+		return fmt.Sprintf("The secret's producer was removed with a renewal half done, %s Unless a binding replaces it, this rotation starts at %s. %s",
+			disagree, phrase.Time(until), byHand), until
+	}
+	return "", time.Time{}
+}
+
+// awaited returns the latest renewal of a consumer's secret that is under way, or nil. It leaves out
+// one that had stopped when a person rotated the consumer, since that person is taken to know better.
+func awaited(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) *record.Rotation {
+	if !consumer.Consumes() {
+		return nil
+	}
+	renewals := ws.Renewals
+	if ws.Bindings[consumer.ProducerID] != nil {
+		renewals = ws.LiveOf(consumer.ProducerID)
+	}
+	var latest *record.Rotation
+	for _, renewal := range renewals {
+		if renewal.BindingID != consumer.ProducerID || !renewal.UnderWay() {
+			continue
+		}
+		overruled := renewal.Stopped() && rotatedByHandAt(ws, consumer, r).After(renewal.StoppedAt)
+		if !overruled && (latest == nil || renewal.ID > latest.ID) {
+			latest = renewal
+		}
+	}
+	return latest
+}
+
+// rotatedByHandAt returns when a person last rotated a binding, in r or in a rotation that is still open.
+func rotatedByHandAt(ws *record.WorkspaceRows, b *record.Binding, r *record.Rotation) (at time.Time) {
+	for _, own := range ws.LiveOf(b.ID) {
+		if own.Request.Urgent && (own == r || own.State.Open()) {
+			at = schedule.Later(at, own.Request.At)
+		}
+	}
+	return at
+}
+
+// Withheld says why, for a renewal's sake, our run must not deliver a bump now, or returns "".
+// The text completes the sentence "The run carries a bump that ...".
+func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
+	needsSchedule := KeepsSchedule(r, ws.Now) || scheduled(r) && r.Stopped()
+	if needsSchedule && ws.Binding(r.BindingID) != nil && offSchedule(ws, r) != nil {
+		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock a consumer out"
+	}
+	for _, b := range ws.BindingsOn(r.Settings.Counter) {
+		renewal := awaited(ws, b, r)
+		// A run that carries the renewal too sends both sides the same password.
+		if renewal == nil || slices.Contains(ws.Undelivered(), renewal) {
+			continue
+		}
+		// A run that was made before the renewal began goes on, until the vault may have the new password.
+		vaultMayBeAhead := renewal.HalfApplied || ws.UnbumpedOf(b.ID) != nil
+		if vaultMayBeAhead || !ws.IsMember(r) {
+			return "would send " + string(b.Settings.Secret) + " before its renewal has landed"
+		}
+	}
+	return ""
+}
+
+// HoldsConsumers reports whether a removed producer has a renewal under way that may yet land, by its
+// own run or through a binding that replaces it in the same edit.
+func HoldsConsumers(rows *record.Rows, removed *record.Binding) bool {
+	return slices.ContainsFunc(rows.LiveOf(removed.ID), func(r *record.Rotation) bool {
+		mayLand := r.State.Open() || removed.JustRemoved(rows.Now)
+		return r.Settings.Produces() && r.UnderWay() && mayLand
+	})
+}

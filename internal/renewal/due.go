@@ -1,0 +1,100 @@
+// Package renewal answers the questions about a secret that Terraform itself makes. Its producer is
+// the binding with renew, and its other bindings are consumers.
+//
+//   - [Due] and [Withdrawn]: should the producer rotate now, or no longer?
+//   - [ScheduleDelay]: may a scheduled renewal start?
+//   - [ProducerDelay] and [Withheld]: must a bump wait for a renewal?
+//   - [Harm]: would a plan send the new password to only some of those that need it?
+//   - [Match]: does the vault list the version that the renewal wrote?
+//
+// Every apply of a producer makes another password, so two runs that each deliver a part do not add
+// up to one renewal. Consumers wait while a renewal has a target, and a scheduled renewal waits for
+// consumers only until it has one, so the two cannot wait for each other.
+package renewal
+
+import (
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+// A Decision says what a producer does about its secret's newest version. At most one of Open,
+// Fault and ListAt is set.
+type Decision struct {
+	// Open is the cause of a renewal to open now.
+	Open *record.Cause
+	// Fault says why the producer waits for a person.
+	Fault *reason.Fault
+	// ListAt is when the version falls due.
+	ListAt time.Time
+	// SeenNotDue is the new value of [record.Renewal.SeenNotDue].
+	SeenNotDue string
+}
+
+// CanDecide reports whether the secret has a version, and no renewal is about to replace it.
+func CanDecide(rows *record.Rows, producer *record.Binding) bool {
+	return rows.Secrets[producer.Settings.Secret].Newest != "" && !slices.ContainsFunc(rows.LiveOf(producer.ID), (*record.Rotation).UnderWay)
+}
+
+// Due decides whether a producer renews its secret now. It does so once for each version.
+func Due(rows *record.Rows, producer *record.Binding) Decision {
+	const byHand = " Rotate by hand to renew it."
+	vault, memory, due := rows.Secrets[producer.Settings.Secret], producer.Renewal, rows.DueAt(producer)
+	d := Decision{SeenNotDue: memory.SeenNotDue}
+	if !schedule.Reached(due, rows.Now) {
+		d.SeenNotDue = vault.Newest
+	}
+	// A version that was once seen not due may be due now because somebody brought its expiry forward.
+	alwaysDue := d.SeenNotDue != vault.Newest
+	handled := memory.OpenedFor == vault.Newest || len(rows.LiveOf(producer.ID)) > 0
+	wouldLoop := producer.Settings.Renew.DueWhenMade(vault.Created, vault.Expires) && (alwaysDue || memory.Written == vault.Newest)
+	switch {
+	case producer.HasForeignVersion():
+		d.Fault = reason.Faultf(reason.ChangedOutside, "No renewal is known to have written the newest version of the secret, so the vault and the server may disagree."+byHand)
+	case due.IsZero() || handled:
+	case wouldLoop:
+		d.Fault = reason.Faultf(reason.RenewalDue, "The newest version expires at %s, within before_expiry of its making, so each renewal might start the next. "+
+			"If Terraform set that, have each renewal move expiration_date by more than before_expiry."+byHand, phrase.Time(vault.Expires))
+	case due.After(rows.Now):
+		d.ListAt = due
+	case alwaysDue && !due.After(memory.Since):
+		d.Fault = reason.Faultf(reason.RenewalDue,
+			"The secret has been due since %s, before this schedule took force, and an edit of the configuration starts no run."+byHand, phrase.Time(due))
+	default:
+		d.Open = &record.Cause{
+			Trigger: record.ByRenewal, Actor: ref.ActorSelf, Version: vault.Newest, At: due,
+			Message: "The newest version of the secret fell due at " + phrase.Time(due) + ".",
+		}
+	}
+	return d
+}
+
+// Withdrawn returns how a scheduled renewal ends if its cause has gone before it began, and otherwise nil.
+func Withdrawn(rows *record.Rows, b *record.Binding, r *record.Rotation) *record.Progress {
+	switch {
+	case r == nil || !r.NotBegun():
+		return nil
+	case b.HasForeignVersion():
+		return &record.Progress{State: record.Canceled, Reason: reason.ChangedOutside, Message: "Somebody else wrote a new version before the renewal began."}
+	case !schedule.Reached(rows.DueAt(b), rows.Now):
+		return &record.Progress{State: record.Canceled, Reason: reason.NotDue, Message: "The secret is no longer due: its expiry or the binding's renew has changed."}
+	}
+	return nil
+}
+
+// NeedsRequest returns a delay for a rotation that a new version opened, if its binding has since become the producer.
+func NeedsRequest(r *record.Rotation) *record.Delay {
+	byNewVersion := r.Trigger == record.ByEvent || r.Trigger == record.BySweep
+	if !r.Settings.Produces() || !byNewVersion || r.Bump != nil || r.Requested() {
+		return nil
+	}
+	return &record.Delay{Progress: record.Progress{
+		State: record.Blocked, Reason: reason.ChangedOutside,
+		Message: "The binding has become its secret's producer, which a new version never triggers. Retry to renew the secret, or cancel.",
+	}}
+}

@@ -1,9 +1,0 @@
-package rotation_test
-
-import (
-	"testing"
-
-	"github.com/wobump/wobump/internal/property"
-)
-
-func TestMain(m *testing.M) { property.Main(m, 40) }

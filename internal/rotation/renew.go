@@ -1,0 +1,106 @@
+package rotation
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/wobump/wobump/internal/listing"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/proof"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/renewal"
+)
+
+// renew takes a listing for the secret's producer, and for any removed one whose renewal may yet land.
+func (u *SecretUnit) renew(l listing.Listing) {
+	tx := u.Tx
+	for _, b := range tx.Sorted(func(b *record.Binding) bool { return b.Settings.Produces() && !b.Removed() }) {
+		u.matchVersions(b, l)
+		if renewal.CanDecide(&tx.Rows, b) {
+			tx.Withdraw(b)
+			u.renewIfDue(b)
+		}
+	}
+	for _, removed := range tx.Sorted(func(b *record.Binding) bool { return b.Settings.Produces() && b.Removed() }) {
+		u.matchVersions(removed, l)
+		for _, b := range tx.Bindings {
+			if b.ProducerID == removed.ID && !renewal.HoldsConsumers(&tx.Rows, removed) {
+				b.ProducerID = ""
+			}
+		}
+	}
+}
+
+func (u *SecretUnit) renewIfDue(b *record.Binding) {
+	d := renewal.Due(&u.Tx.Rows, b)
+	switch {
+	case d.Open != nil:
+		b.Renewal.OpenedFor = d.Open.Version
+		u.Tx.Open(b, *d.Open)
+	case !d.ListAt.IsZero():
+		listBy(&u.Secret, d.ListAt, record.Routine)
+	case d.Fault.IsNewSince(b.Renewal.Fault):
+		action := record.BindingDue
+		if d.Fault.Reason == reason.ChangedOutside {
+			action = record.BindingChangedOutside
+		}
+		u.Tx.RecordBinding(b, ref.ActorSelf, action, d.Fault.Reason, d.Fault.Message)
+	}
+	b.Renewal.SeenNotDue, b.Renewal.Fault = d.SeenNotDue, d.Fault.Replacing(b.Renewal.Fault, u.Tx.Now)
+}
+
+// matchVersions lands the producer's renewals whose version the listing shows.
+func (u *SecretUnit) matchVersions(b *record.Binding, l listing.Listing) {
+	bumped := lists.Keep(u.Tx.LiveOf(b.ID), func(r *record.Rotation) bool { return r.Bump != nil })
+	for _, r := range lists.Keep(bumped, func(r *record.Rotation) bool { return r.Bump.Apply != nil }) {
+		latest := bumped[len(bumped)-1]
+		switch finding, versions := renewal.Match(r, latest, l); finding {
+		case renewal.ListedTooEarly:
+			listBy(&u.Secret, u.Tx.Now, record.Begun)
+		case renewal.NotYetFound:
+			listBy(&u.Secret, u.Tx.Now.Add(listing.Retry), record.Begun)
+		case renewal.Found:
+			u.renewed(b, r, versions)
+		case renewal.Overtaken:
+			r.HalfApplied, latest.Bump.NeedsExactTime = true, true
+			u.Tx.supersede(r, latest)
+		case renewal.NeverFound:
+			r.HalfApplied = true
+			u.Tx.move(r, renewal.NoVersion)
+		}
+	}
+	if b.Renewal.Written != "" && b.Renewal.Written == u.Status.Newest {
+		b.Renewal.ForeignVersionAt = time.Time{}
+	}
+}
+
+// renewed lands a renewal. If it may have written either of two versions, neither counts as the
+// producer's own. What a person asked of the whole secret passes on to the consumers.
+func (u *SecretUnit) renewed(producer *record.Binding, r *record.Rotation, candidates []remote.Version) {
+	r.SecretVersion, producer.Renewal.Fault = candidates[len(candidates)-1].ID, nil
+	if len(candidates) == 1 {
+		producer.Renewal.Written = r.SecretVersion
+	}
+	u.Tx.applied(r, r.Bump.Apply.Ours)
+	for _, consumer := range lists.Keep(u.Tx.Configured(), func(b *record.Binding) bool { return b != producer }) {
+		if follower := u.Tx.UnbumpedOf(consumer.ID); follower != nil && r.Request.WholeSecret {
+			follower.Request.Targeted = follower.Request.Targeted || r.Request.Targeted
+		}
+		if r.Override.WholeSecret {
+			u.Tx.override(consumer, r.Override)
+		}
+	}
+}
+
+// awaitVersion takes the run that proves a renewal. The renewal lands once the vault lists its version.
+func (u *WorkspaceUnit) awaitVersion(r *record.Rotation, o proof.Outcome) {
+	r.Bump.Apply = &record.RenewalApply{
+		Began: cmp.Or(o.Run.ApplyingAt, o.Run.CreatedAt).Truncate(time.Second), Ended: cmp.Or(o.Run.AppliedAt, u.Now), ProvenAt: u.Now,
+		Generation: r.Bump.Generation, Ours: o.Ours,
+	}
+	u.Tx.move(r, renewal.AwaitingVersion(record.SecretStatus{}))
+	u.Tx.ListSoon(r.Settings.Secret, record.Begun, u.Now)
+}

@@ -1,0 +1,133 @@
+package rotation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/manual"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/start"
+)
+
+// Rotate opens a manual rotation of the loaded bindings, whether or not their secrets have changed.
+// It takes over a rotation that has no target yet, so that the two share a bump.
+func (tx *Transaction) Rotate(req manual.Request) ([]*record.Rotation, error) {
+	var rotations []*record.Rotation
+	for _, b := range manual.Bindings(&tx.Rows, req) {
+		r := tx.UnbumpedOf(b.ID)
+		if r == nil {
+			r = tx.Open(b, record.Cause{Trigger: record.ByHand, Actor: req.Actor, Version: tx.Secrets[b.Settings.Secret].Newest, Message: "A person asked for a rotation."})
+		}
+		tx.begin(r)
+		r.Trigger, r.Actor, r.ManualReason = record.ByHand, req.Actor, req.Reason
+		tx.release(r, req, record.RotationRequested)
+		r.Request.Urgent = true
+		r.Request.WholeSecret = r.Request.WholeSecret || req.WholeSecret && b.Settings.Produces()
+		if req.OverrideFreeze && len(tx.Freezes) > 0 {
+			tx.override(b, record.Override{Actor: req.Actor, Reason: req.Reason, UpTo: tx.Freezes[len(tx.Freezes)-1].ID, WholeSecret: req.WholeSecret})
+		}
+		// The reply shows a freeze at once, since the caller may be in a hurry.
+		if frozen := start.FreezeDelay(&tx.Rows, r); frozen != nil {
+			tx.delay(r, frozen)
+		}
+		rotations = append(rotations, r)
+	}
+	if len(rotations) == 0 {
+		return nil, record.ErrNotFound
+	}
+	return rotations, nil
+}
+
+// Retry tries a rotation again.
+func (u *WorkspaceUnit) Retry(r *record.Rotation, req manual.Request) error {
+	if err := manual.CanRetry(&u.WorkspaceRows, r, req); err != nil {
+		return err
+	}
+	if u.IsMember(r) {
+		r.Request.Targeted = r.Request.Targeted || req.Targeted
+		// The cause may have been mended, which a poll will show.
+		u.Run.PollAt, u.Run.Outage, u.Run.Blocked = u.Now, nil, ""
+		u.Tx.Record(entryOf(r, req, record.RotationRetried, ""))
+		return nil
+	}
+	if r.State == record.Failed {
+		r.Bump.NeedsNewTarget, r.Bump.Apply, r.Errors = true, nil, 0
+	}
+	u.Tx.release(r, req, record.RotationRetried)
+	return nil
+}
+
+// release frees a rotation from whatever waited for a person, and makes fresh checks due. It frees the
+// binding's other such rotations too, since taking a bump back can leave several.
+func (tx *Transaction) release(asked *record.Rotation, req manual.Request, action record.Action) {
+	tx.Bindings[asked.BindingID].CheckedAt = time.Time{}
+	tx.ListSoon(asked.Settings.Secret, record.Urgent, tx.Now)
+	for _, r := range tx.LiveOf(asked.BindingID) {
+		if r != asked && !r.NeedsPerson() {
+			continue
+		}
+		r.Request = record.ManualRequest{At: tx.Now, Targeted: req.Targeted, Urgent: r.Request.Urgent && r.Unbumped(), WholeSecret: r.Request.WholeSecret}
+		r.Discarded, r.DiscardedAddresses = false, nil
+		next := record.Progress{State: record.Pending, Reason: reason.Checking, Message: start.Checking}
+		if r.Bump != nil {
+			next.State, next.Reason = record.Running, reason.Retrying
+			r.Bump.RetryAt, r.Override = time.Time{}, record.Override{}
+		}
+		tx.Move(r, next, req, action)
+	}
+}
+
+// Cancel stops a rotation before it has raised the counter.
+func (tx *Transaction) Cancel(r *record.Rotation, req manual.Request) error {
+	if err := manual.CanCancel(r); err != nil {
+		return err
+	}
+	tx.Drop(r, record.Progress{State: record.Canceled, Message: "Canceled by " + req.Actor + ". The change has not landed; rotate by hand to deliver it."}, req)
+	return nil
+}
+
+// Freeze starts a freeze. A zero until is no end.
+func (tx *Transaction) Freeze(workspace ref.Workspace, until time.Time, req manual.Request) (*record.Freeze, error) {
+	if len(tx.Freezes) >= record.MaxFreezes {
+		return nil, record.StateError(fmt.Sprintf("There are %d freezes, which is the limit. End some; one with a * can stand for many.", record.MaxFreezes))
+	}
+	f := &record.Freeze{ID: tx.NewID(), Workspace: workspace, Until: until.UTC(), Reason: req.Reason, Actor: req.Actor, CreatedAt: tx.Now}
+	tx.Freezes = append(tx.Freezes, f)
+	tx.Record(record.Entry{
+		Actor: req.Actor, ManualReason: req.Reason, Action: record.FreezeStarted, Message: "Frozen " + f.Lasts() + ".",
+		FreezeID: f.ID, Workspace: workspace, Until: f.Until,
+	})
+	return f, nil
+}
+
+// Unfreeze ends a freeze.
+func (tx *Transaction) Unfreeze(id string, req manual.Request) error {
+	i := slices.IndexFunc(tx.Freezes, func(f *record.Freeze) bool { return f.ID == id })
+	if i < 0 {
+		return record.ErrNotFound
+	}
+	tx.Record(record.Entry{Actor: req.Actor, Action: record.FreezeEnded, FreezeID: id, Workspace: tx.Freezes[i].Workspace})
+	tx.Freezes = slices.Delete(tx.Freezes, i, i+1)
+	return nil
+}
+
+// override lets all of a binding's rotations pass, since the next run carries its earlier bumps too.
+func (tx *Transaction) override(b *record.Binding, o record.Override) {
+	for _, r := range tx.LiveOf(b.ID) {
+		if o.UpTo < r.Override.UpTo {
+			continue
+		}
+		r.Override = o
+		entry := entryOf(r, manual.Request{Actor: o.Actor, Reason: o.Reason}, record.FreezeOverridden, "")
+		if i := slices.IndexFunc(tx.Freezes, func(f *record.Freeze) bool { return f.ID <= o.UpTo && f.Workspace.Covers(r.Workspace) }); i >= 0 {
+			entry.FreezeID = tx.Freezes[i].ID
+		}
+		// A workspace whose name is not known yet may turn out to be frozen.
+		if entry.FreezeID != "" || r.Workspace.Name == "" {
+			tx.Record(entry)
+		}
+	}
+}

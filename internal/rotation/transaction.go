@@ -1,0 +1,201 @@
+// Package rotation applies the decisions of the rule packages to the stored records. It does no I/O
+// and reads no clock.
+//
+// Every change happens in a [Transaction], which also collects the audit entries and notices that go
+// with it. A [SecretUnit] takes the outcome of listing a secret, and a [WorkspaceUnit] that of each
+// call to HCP Terraform. Package declare uses a Transaction to store the bindings.
+package rotation
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/guard"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/manual"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/renewal"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+// A Transaction is the rows that the store has loaded. The store saves whatever has changed in them,
+// together with all that is collected here.
+type Transaction struct {
+	record.Rows
+	// NewID returns an id that sorts after all earlier ones.
+	NewID func() string
+	// Defaults are those of the configuration that was stored last. They are loaded only where a binding may change.
+	Defaults binding.Options
+
+	Audit   []record.Entry
+	Notices []record.Notice
+	// Moves are the changes of state or reason, in order.
+	Moves []Move
+	// Relist has the secrets to list once this is committed.
+	Relist map[ref.Secret]record.Turn
+	// Wake has the keys of the workspaces to decide on again, besides those whose rows have changed.
+	Wake map[string]bool
+}
+
+// A Move is a rotation's step into a condition.
+type Move struct {
+	Rotation *record.Rotation
+	record.Condition
+}
+
+// NewTransaction returns one without rows.
+func NewTransaction(now time.Time, newID func() string) *Transaction {
+	return &Transaction{
+		Rows:  record.Rows{Now: now, Bindings: map[string]*record.Binding{}, Secrets: map[ref.Secret]record.SecretStatus{}},
+		NewID: newID, Relist: map[ref.Secret]record.Turn{}, Wake: map[string]bool{},
+	}
+}
+
+// ListSoon makes a listing of a secret due. Of several turns, the one with the best priority counts.
+func (tx *Transaction) ListSoon(id ref.Secret, priority record.Priority, since time.Time) {
+	if earlier, ok := tx.Relist[id]; !ok || priority < earlier.Priority {
+		tx.Relist[id] = record.Turn{Priority: priority, Since: since}
+	}
+}
+
+var bySelf = manual.Request{Actor: ref.ActorSelf}
+
+func (tx *Transaction) move(r *record.Rotation, to record.Progress) {
+	tx.Move(r, to, bySelf, record.RotationTransitioned)
+}
+
+// Move is the only way in which a rotation changes its state or reason, so that its history is whole.
+func (tx *Transaction) Move(r *record.Rotation, to record.Progress, by manual.Request, action record.Action) {
+	isNews := action != record.RotationTransitioned || r.State != to.State || r.Reason != to.Reason
+	wasStopped := r.Stopped()
+	r.State, r.Reason, r.Message = to.State, to.Reason, to.Message
+	if r.Stopped() && !wasStopped {
+		r.StoppedAt = tx.Now
+	}
+	if !isNews {
+		return
+	}
+	r.MovedAt, r.FinishedAt, r.Stuck = tx.Now, time.Time{}, false
+	if r.Reason != reason.Frozen {
+		r.FreezeID = ""
+	}
+	if !r.State.Open() {
+		r.FinishedAt = tx.Now
+	}
+	tx.Moves = append(tx.Moves, Move{r, record.Condition{State: r.State, Reason: r.Reason}})
+	tx.Record(entryOf(r, by, action, r.Message))
+}
+
+// delay has a rotation show why it waits. It returns when to decide on it again, or zero.
+func (tx *Transaction) delay(r *record.Rotation, d *record.Delay) time.Time {
+	r.FreezeID = cmp.Or(d.FreezeID, r.FreezeID)
+	tx.move(r, d.Progress)
+	if r.Stuck = schedule.Reached(d.StuckAt, tx.Now); r.Stuck {
+		return d.Until
+	}
+	return schedule.Sooner(d.Until, d.StuckAt)
+}
+
+// Open starts a rotation of a binding, or joins the one that has no target yet.
+func (tx *Transaction) Open(b *record.Binding, c record.Cause) *record.Rotation {
+	if b.Fault != nil {
+		// The fault may have been mended since the last sweep.
+		b.CheckedAt = time.Time{}
+	}
+	by := manual.Request{Actor: c.Actor}
+	if r := tx.UnbumpedOf(b.ID); r != nil {
+		r.SecretVersion, r.JoinedAt, r.Discarded, r.DiscardedAddresses = c.Version, tx.Now, false, nil
+		// A renewal that a consumer has inherited will be withdrawn, and must not take this change with it.
+		if r.Trigger == record.ByRenewal && !b.Settings.Produces() {
+			r.Trigger = c.Trigger
+		}
+		tx.Record(entryOf(r, by, record.RotationJoined, c.Message))
+		return r
+	}
+	r := &record.Rotation{
+		ID: tx.NewID(), BindingID: b.ID, Settings: b.Settings, Workspace: b.Workspace, Trigger: c.Trigger, Actor: c.Actor,
+		SecretVersion: c.Version, CreatedAt: tx.Now, JoinedAt: tx.Now, ChangedAt: schedule.Sooner(c.At, tx.Now),
+	}
+	if b.Canceled != nil && b.Canceled.Trigger != record.ByRenewal {
+		r.ChangedAt = schedule.Sooner(r.ChangedAt, b.Canceled.Since)
+	}
+	tx.Rotations = append(tx.Rotations, r)
+	first := record.Progress{State: record.Pending, Reason: reason.Debounce, Message: c.Message}
+	if c.Trigger == record.ByHand {
+		first.Reason = reason.Checking
+	}
+	tx.Move(r, first, by, record.RotationOpened)
+	return r
+}
+
+// Drop cancels a rotation, and leaves its binding behind until a later one lands.
+func (tx *Transaction) Drop(r *record.Rotation, end record.Progress, by manual.Request) {
+	tx.Move(r, end, by, record.RotationCanceled)
+	b := tx.Bindings[r.BindingID]
+	if b == nil {
+		return
+	}
+	fault := reason.Fault{Reason: cmp.Or(end.Reason, reason.WasCanceled), Message: end.Message, Since: r.ChangedAt}
+	if b.Canceled != nil {
+		fault.Since = b.Canceled.Since
+	}
+	b.Canceled = &record.CanceledChange{Fault: fault, RotationID: r.ID, Trigger: r.Trigger, HalfApplied: r.HalfApplied}
+}
+
+// Withdraw cancels a binding's scheduled renewal that has not begun, if its cause has gone.
+func (tx *Transaction) Withdraw(b *record.Binding) {
+	r := tx.UnbumpedOf(b.ID)
+	end := renewal.Withdrawn(&tx.Rows, b, r)
+	if end == nil {
+		return
+	}
+	tx.Move(r, *end, bySelf, record.RotationCanceled)
+	if b.Renewal != nil {
+		b.Renewal.OpenedFor = ""
+	}
+}
+
+// TakeOver makes a later rotation answer for one that has not landed. If people were told of that
+// one, they hear how the later one ends.
+func TakeOver(later, old *record.Rotation) {
+	later.ChangedAt, later.HalfApplied = schedule.Sooner(later.ChangedAt, old.ChangedAt), later.HalfApplied || old.HalfApplied
+	if old.Notified != (record.Trouble{}) {
+		later.Notified = cmp.Or(later.Notified, record.Trouble{Kind: record.NoticeSuperseded})
+	}
+}
+
+func (tx *Transaction) supersede(r, later *record.Rotation) {
+	TakeOver(later, r)
+	if r.Discarded && !guard.Lifts(later, r) {
+		later.Discarded, later.DiscardedAddresses = true, lists.Union(later.DiscardedAddresses, r.DiscardedAddresses)
+	}
+	tx.move(r, record.Progress{State: record.Superseded, Message: "A later rotation of the binding took over."})
+}
+
+// applied ends a rotation that has landed.
+func (tx *Transaction) applied(r *record.Rotation, ourRun bool) {
+	sent := "Terraform sent the secret to " + phrase.List(r.Resources, 5)
+	end := record.Progress{State: record.Applied, Message: sent + "."}
+	if !ourRun {
+		end.Reason, end.Message = reason.OtherRun, sent+", in a run that somebody else started."
+	}
+	tx.move(r, end)
+	if b := tx.Bindings[r.BindingID]; b != nil {
+		b.Landed = true
+		if b.Canceled != nil && b.Canceled.RotationID < r.ID {
+			b.Canceled = nil
+		}
+	}
+}
+
+// begin notes that a rotation is about to change something. A scheduled renewal counts as behind only
+// from then, since the vault and the server agreed while it waited.
+func (tx *Transaction) begin(r *record.Rotation) {
+	if r.NotBegun() {
+		r.ChangedAt = tx.Now
+	}
+}

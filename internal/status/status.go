@@ -1,0 +1,108 @@
+// Package status answers whether a binding is up to date, and counts the answers.
+package status
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+)
+
+// A Status says whether a binding is up to date.
+type Status string
+
+// The statuses, of which a binding has the first that fits.
+const (
+	Behind  Status = "behind"  // A change has not landed.
+	Broken  Status = "broken"  // A check fails, so the next change would be blocked.
+	Unknown Status = "unknown" // Its secret was never listed, or not in the last three sweeps.
+	Current Status = "current" // Its last rotation landed.
+	Adopted Status = "adopted" // Nothing has changed since it was bound, so it is assumed to be current.
+)
+
+// Of returns a binding's status and, where there is one to give, the reason for it.
+func Of(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) (Status, *reason.Fault) {
+	if live := rows.LiveOf(b.ID); len(live) > 0 {
+		shown := mostPressing(live)
+		return Behind, &reason.Fault{Reason: shown.Reason, Message: shown.Message, Since: live[0].ChangedAt}
+	}
+	switch vault := rows.Secrets[b.Settings.Secret]; {
+	case b.Canceled != nil:
+		return Behind, &b.Canceled.Fault
+	case b.Lowered != nil:
+		return Behind, b.Lowered
+	case b.RenewalFault() != nil:
+		return Behind, b.RenewalFault()
+	case b.CheckFault() != nil:
+		return Broken, b.CheckFault()
+	case vault.Fault != nil:
+		return Broken, vault.Fault
+	case !b.Seen.Listed() || vault.ListedAt.Before(StaleBefore(rows.Now, sweepInterval)):
+		return Unknown, cmp.Or(vault.Outage, b.Outage)
+	case b.Landed:
+		return Current, cmp.Or(b.Outage, neverDue(rows, b))
+	}
+	return Adopted, cmp.Or(b.Outage, neverDue(rows, b))
+}
+
+// StaleBefore is the time before which a listing is too old, and leaves a binding unknown.
+func StaleBefore(now time.Time, sweepInterval time.Duration) time.Time {
+	return now.Add(-3 * sweepInterval)
+}
+
+// Own returns the status that a binding has while it has no live rotation, and its secret has no fault
+// and no stale listing. Nearly all are like that, so the store keeps this in a column to count them by.
+func Own(b *record.Binding) Status {
+	status, _ := Of(&record.Rows{}, b, 0)
+	return status
+}
+
+// mostPressing picks the live rotation that a person needs to hear of: one that waits for them, rather
+// than one that waits behind it, and the newest rather than a failed one.
+func mostPressing(live []*record.Rotation) *record.Rotation {
+	if i := slices.IndexFunc(live, func(r *record.Rotation) bool { return r.State == record.Held || r.State == record.Blocked }); i >= 0 {
+		return live[i]
+	}
+	if live[0].State == record.Failed {
+		return live[len(live)-1]
+	}
+	return live[0]
+}
+
+// neverDue warns of a schedule that goes by an expiry which the secret lacks.
+func neverDue(rows *record.Rows, b *record.Binding) *reason.Fault {
+	byExpiry := b.Settings.Produces() && b.Settings.Renew.BeforeExpiry != 0
+	if !byExpiry || !rows.DueAt(b).IsZero() {
+		return nil
+	}
+	return reason.Faultf(reason.NoExpiry, "The newest version has no expiry, so it never falls due. Set the secret's expiration_date, or add every to renew.")
+}
+
+// A View is a binding as people are shown it.
+type View struct {
+	*record.Binding
+	Status Status
+	// Why is nil if there is no reason to give.
+	Why *reason.Fault
+	// RotationID and State are those of the rotation that Why speaks of, if any.
+	RotationID string
+	State      record.State
+	Vault      record.SecretStatus
+	// DueAt is zero unless it is a producer whose secret falls due.
+	DueAt time.Time
+}
+
+// ViewOf returns all that people are shown of a binding.
+func ViewOf(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) *View {
+	v := &View{Binding: b, Vault: rows.Secrets[b.Settings.Secret], DueAt: rows.DueAt(b)}
+	v.Status, v.Why = Of(rows, b, sweepInterval)
+	if live := rows.LiveOf(b.ID); len(live) > 0 {
+		shown := mostPressing(live)
+		v.RotationID, v.State = shown.ID, shown.State
+	} else if b.Canceled != nil {
+		v.RotationID, v.State = b.Canceled.RotationID, record.Canceled
+	}
+	return v
+}

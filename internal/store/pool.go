@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// A pool is some connections. It runs a few transactions at a time, in the order in which they came.
+type pool struct {
+	db        *sql.DB
+	dialect   *dialect
+	semaphore semaphore
+
+	mu sync.Mutex
+	// prepared keeps each query compiled, which is most of what a small one costs SQLite.
+	prepared map[string]*sql.Stmt
+}
+
+// A semaphore admits its callers in the order in which they asked.
+type semaphore chan struct{}
+
+func (s semaphore) acquire(ctx context.Context) error {
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("waiting for the database: %w", ctx.Err())
+	}
+}
+
+func (s semaphore) release() { <-s }
+
+func (s *Store) newPool(db *sql.DB, width int) *pool {
+	// One more than the transactions have, since database/sql prepares outside them.
+	db.SetMaxOpenConns(width + 1)
+	db.SetMaxIdleConns(width + 1)
+	s.closers = append(s.closers, db)
+	return &pool{db: db, dialect: s.dialect, semaphore: make(semaphore, width), prepared: map[string]*sql.Stmt{}}
+}
+
+// transact commits unless fn fails. A first statement, if any, is run before the time is taken.
+func (p *pool) transact(ctx context.Context, options *sql.TxOptions, first string, fn func(tx) error) error {
+	if err := p.semaphore.acquire(ctx); err != nil {
+		return err
+	}
+	defer p.semaphore.release()
+	if p.dialect.timeout == 0 {
+		// Nothing in it waits, and watching the context would cost each statement a goroutine.
+		ctx = context.WithoutCancel(ctx)
+	}
+	sqlTx, err := p.db.BeginTx(ctx, options)
+	if err != nil {
+		return fmt.Errorf("beginning a transaction: %w", err)
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // It fails only after the commit.
+	t := tx{ctx: ctx, sql: sqlTx, pool: p}
+	if first != "" {
+		if err := t.exec(first); err != nil {
+			return err
+		}
+	}
+	t.now = time.Now().UTC()
+	if err := fn(t); err != nil {
+		return err
+	}
+	return sqlTx.Commit()
+}
+
+func (p *pool) statement(ctx context.Context, query string) (*sql.Stmt, error) {
+	p.mu.Lock()
+	stmt := p.prepared[query]
+	p.mu.Unlock()
+	if stmt != nil {
+		return stmt, nil
+	}
+	stmt, err := p.db.PrepareContext(ctx, query) //nolint:sqlclosecheck // It is closed with the database.
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.prepared[query] = stmt
+	return stmt, nil
+}
+
+// bounded gives a transaction the dialect's timeout.
+func (s *Store) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.dialect.timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, s.dialect.timeout)
+}
+
+func (s *Store) write(ctx context.Context, fn func(tx) error) error {
+	ctx, cancel := s.bounded(ctx)
+	defer cancel()
+	if err := s.updates.acquire(ctx); err != nil {
+		return err
+	}
+	defer s.updates.release()
+	return s.writer.transact(ctx, &s.dialect.write, s.dialect.lock, func(t tx) error {
+		t.channels = s.channels
+		return fn(t)
+	})
+}
+
+// read gives several queries one view of the database.
+func (s *Store) read(ctx context.Context, fn func(tx) error) error {
+	ctx, cancel := s.bounded(ctx)
+	defer cancel()
+	return s.reader.transact(ctx, &s.dialect.read, "", fn)
+}

@@ -1,0 +1,180 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A tx is one transaction, with its context and its one time.
+type tx struct {
+	ctx  context.Context
+	sql  *sql.Tx
+	pool *pool
+	now  time.Time
+	// channels are those of the store, in a write.
+	channels []string
+}
+
+func (t tx) exec(query string, args ...any) error {
+	_, err := t.affect(query, args...)
+	return err
+}
+
+// affect returns how many rows a statement has changed.
+func (t tx) affect(query string, args ...any) (int64, error) {
+	stmt, err := t.pool.statement(t.ctx, query)
+	if err != nil {
+		return 0, err
+	}
+	stmt = t.sql.StmtContext(t.ctx, stmt)
+	defer stmt.Close()
+	result, err := stmt.ExecContext(t.ctx, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// execAll runs a statement for any number of rows, which stand in it as %s.
+func (t tx) execAll(query string, rows [][]any) error { return t.inBatches(query, rows, t.exec) }
+
+func (t tx) inBatches(query string, rows [][]any, run func(query string, args ...any) error) error {
+	for _, size := range t.pool.dialect.batches {
+		if len(rows) < size {
+			continue
+		}
+		batch := fmt.Sprintf(query, placeholders(size, len(rows[0])))
+		for ; len(rows) >= size; rows = rows[size:] {
+			if err := run(batch, slices.Concat(rows[:size]...)...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// keyRows makes a row of each key, for an IN (%s).
+func keyRows[K any](keys []K) [][]any {
+	rows := make([][]any, len(keys))
+	for i, key := range keys {
+		rows[i] = []any{key}
+	}
+	return rows
+}
+
+// placeholders returns "($1, $2), ($3, $4)" and the like.
+func placeholders(rows, columns int) string {
+	tuples := make([]string, rows)
+	for i := range tuples {
+		values := make([]string, columns)
+		for j := range values {
+			values[j] = "$" + strconv.Itoa(i*columns+j+1)
+		}
+		tuples[i] = "(" + strings.Join(values, ", ") + ")"
+	}
+	return strings.Join(tuples, ", ")
+}
+
+// each calls scan for every row of a query.
+func (t tx) each(scan func(*sql.Rows) error, query string, args ...any) error {
+	stmt, err := t.pool.statement(t.ctx, query)
+	if err != nil {
+		return err
+	}
+	stmt = t.sql.StmtContext(t.ctx, stmt)
+	defer stmt.Close()
+	rows, err := stmt.QueryContext(t.ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// A row is a query for one row, which Scan runs.
+type row struct {
+	tx    tx
+	query string
+	args  []any
+}
+
+func (t tx) row(query string, args ...any) row { return row{t, query, args} }
+
+// Scan returns sql.ErrNoRows if there is none.
+func (r row) Scan(into ...any) error {
+	missing := sql.ErrNoRows
+	err := r.tx.each(func(rows *sql.Rows) error {
+		missing = nil
+		return rows.Scan(into...)
+	}, r.query, r.args...)
+	return cmp.Or(err, missing)
+}
+
+// column returns the one column of a query.
+func column[T any](t tx, query string, args ...any) (values []T, err error) {
+	err = t.each(func(rows *sql.Rows) error {
+		var value T
+		err := rows.Scan(&value)
+		values = append(values, value)
+		return err
+	}, query, args...)
+	return values, err
+}
+
+// documents decodes the one column of a query.
+func documents[T any](t tx, query string, args ...any) ([]*T, error) {
+	texts, err := column[string](t, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return decodeAll[T](texts)
+}
+
+func decodeAll[T any](texts []string) ([]*T, error) {
+	docs := make([]*T, len(texts))
+	for i, text := range texts {
+		if err := decode(text, &docs[i]); err != nil {
+			return nil, err
+		}
+	}
+	return docs, nil
+}
+
+func decode[T any](text string, into *T) error {
+	if err := json.Unmarshal([]byte(text), into); err != nil {
+		return fmt.Errorf("reading a stored %T: %w", *into, err)
+	}
+	return nil
+}
+
+func encode[T any](doc T) (string, error) {
+	text, err := json.Marshal(doc)
+	return string(text), err
+}
+
+// micros stores a time, and the zero time as NULL. It rounds up, so that nothing is woken before it is due.
+func micros(t time.Time) sql.NullInt64 {
+	if t.IsZero() {
+		return sql.NullInt64{}
+	}
+	return sql.NullInt64{Int64: t.Add(time.Microsecond - 1).UnixMicro(), Valid: true}
+}
+
+func timeOf(micros sql.NullInt64) time.Time {
+	if !micros.Valid {
+		return time.Time{}
+	}
+	return time.UnixMicro(micros.Int64)
+}
