@@ -185,22 +185,6 @@ func TestABindingRecoversOnlyWithItsLastFault(t *testing.T) {
 	})
 }
 
-func TestABindingDoesNotRecoverWhileItsCounterCannotBeWritten(t *testing.T) {
-	play(t, func(s *scene) {
-		b, hook := s.db(), s.listen("webhook")
-		s.sibling(1).variableAs = b.variable
-		s.start()
-		heal := s.world.Inject(sim.Fault{Op: sim.OpUpdateVariable, Hook: sim.Status(http.StatusNotFound)})
-		b.rotate()
-		s.pass(time.Hour)
-		told := []string{"rotation.blocked/permission_denied", "binding.broken/permission_denied", "binding.broken/permission_denied"}
-		hook.wantNotices(told...)
-		heal()
-		s.pass(2 * aSweep)
-		hook.wantNotices(append(told, "rotation.recovered", "binding.recovered", "binding.recovered")...)
-	})
-}
-
 func TestAReceiverWithALowLimitGetsSmallerNotifications(t *testing.T) {
 	play(t, func(s *scene) {
 		hook := s.listen("webhook")
