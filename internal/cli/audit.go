@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/phrase"
 )
 
-func (c *console) audit() *cobra.Command {
+func (c *console) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit",
 		Short: "List who rotated what, when, and whether it landed",
@@ -28,23 +29,25 @@ would take for a formula gets an apostrophe before it.`,
 	}
 	c.secretFlag(cmd, "only the rotations of this `secret`")
 	c.workspaceFlag(cmd, "only the rotations in this `workspace`")
-	since, until := moment{}, moment{ends: true}
+	since, until := timeFlag{}, timeFlag{endOfDay: true}
 	cmd.Flags().Var(&since, "since", "from this time, this day, or so long ago (90d)")
 	cmd.Flags().Var(&until, "until", "up to this time, the end of this day, or so long ago")
 	output := outputFlag(cmd, asTable, asJSON, asCSV)
-	return c.onServer(cmd, func(ctx context.Context, server remote, _ []string) error {
+	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
 		if !until.IsZero() && !since.Before(until.Time) {
 			return usagef("--since must lie before --until")
 		}
-		params := api.ListRotationsParams{Secret: given(cmd, "secret"), Workspace: given(cmd, "workspace"), Limit: new(maxPage)}
-		// All is read before any is printed, so that a failure leaves no report that looks whole.
+		params := api.ListRotationsParams{Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace"), Limit: new(maxPage)}
+		// Nothing is printed until every page is read, so that a failure cannot leave a partial report that looks
+		// complete.
 		rotations := []api.Rotation{}
 		for r, err := range server.rotations(ctx, params) {
 			if err != nil {
 				return err
 			}
-			// One that was opened long before may have been asked for, or have landed, in the period.
-			if (r.FinishedAt == nil || !r.FinishedAt.Before(since.Time)) && (until.IsZero() || r.CreatedAt.Before(until.Time)) {
+			finishedBefore := r.FinishedAt != nil && r.FinishedAt.Before(since.Time)
+			openedAfter := !until.IsZero() && !r.CreatedAt.Before(until.Time)
+			if !finishedBefore && !openedAfter {
 				rotations = append(rotations, r)
 			}
 		}
@@ -52,15 +55,10 @@ would take for a formula gets an apostrophe before it.`,
 		if len(rotations) == 0 {
 			c.err.printf("No rotation matches.\n")
 		}
-		switch output.format {
-		case asJSON:
-			return printJSON(c.out, api.RotationList{Rotations: rotations})
-		case asCSV:
+		if output.format == asCSV {
 			return printCSV(c.out, auditColumns, rotations)
-		default:
-			c.printAudit(rotations)
-			return nil
 		}
+		return c.printResult(output.format, api.RotationList{Rotations: rotations}, func() { c.printAudit(rotations) })
 	})
 }
 
@@ -73,7 +71,7 @@ func (c *console) printAudit(rotations []api.Rotation) {
 	}
 	t := c.out.table("opened", "secret", "version", "workspace", "state", "bump", "took")
 	for _, r := range rotations {
-		t.row(stamp(r.CreatedAt), r.Secret, r.SecretVersion[:min(len(r.SecretVersion), shortVersion)], r.Workspace, c.out.state(r.State, r.Reason), bump(r.From, r.To), took(r))
+		t.row(phrase.Time(r.CreatedAt), r.Secret, r.SecretVersion[:min(len(r.SecretVersion), shortVersion)], r.Workspace, c.out.state(r.State, r.Reason), formatBump(r.From, r.To), formatTimeToLand(r))
 		t.note(strings.TrimSuffix(r.ID+", "+r.Trigger+" by "+r.Actor+": "+r.ManualReason, ": "))
 		switch {
 		case r.ConfirmedBy != "":
@@ -105,9 +103,9 @@ var auditColumns = []column[api.Rotation]{
 	{"run_url", func(r api.Rotation) string { return r.RunURL }},
 	{"resources", func(r api.Rotation) string { return strings.Join(r.Resources, ", ") }},
 	{"confirmed_by", func(r api.Rotation) string { return r.ConfirmedBy }},
-	{"changed_at", func(r api.Rotation) string { return stamp(r.ChangedAt) }},
-	{"created_at", func(r api.Rotation) string { return stamp(r.CreatedAt) }},
-	{"finished_at", func(r api.Rotation) string { return ifSet(r.FinishedAt, stamp) }},
+	{"changed_at", func(r api.Rotation) string { return phrase.Time(r.ChangedAt) }},
+	{"created_at", func(r api.Rotation) string { return phrase.Time(r.CreatedAt) }},
+	{"finished_at", func(r api.Rotation) string { return ifSet(r.FinishedAt, phrase.Time) }},
 	{"took_seconds", func(r api.Rotation) string {
 		return ifSet(timeToLand(r), func(d time.Duration) string { return decimal(int64(d.Round(time.Second).Seconds())) })
 	}},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -21,7 +20,7 @@ type checkFlags struct {
 	workspaces      []string
 }
 
-func (c *console) check() *cobra.Command {
+func (c *console) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Find every fault of every binding, and change nothing",
@@ -42,7 +41,7 @@ The exit status is 1 if anything has a fault, or could not be checked.`,
 	cmd.Flags().BoolVar(&flags.offline, "offline", false, "check only the files")
 	cmd.Flags().BoolVar(&flags.wiring, "wiring", false, "also try the counters in a plan-only run")
 	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "only this `workspace`: a name, in which * stands for any text, or an id; may be repeated")
-	complete(cmd, "workspace", flags.configuredWorkspaces)
+	registerCompletion(cmd, "workspace", flags.configuredWorkspaces)
 	cmd.MarkFlagsMutuallyExclusive("offline", "wiring")
 	cmd.MarkFlagsMutuallyExclusive("offline", "workspace")
 	output := outputFlag(cmd, asTable, asJSON)
@@ -51,15 +50,8 @@ The exit status is 1 if anything has a fault, or could not be checked.`,
 		if err != nil {
 			return err
 		}
-		if output.format == asJSON {
-			err = printJSON(c.out, result)
-		} else {
-			c.printCheck(result, flags.config)
-		}
-		if !result.Passed {
-			return cmp.Or(err, errFound)
-		}
-		return err
+		c.foundFault = !result.Passed
+		return c.printResult(output.format, result, func() { c.printCheck(result, flags.config) })
 	}
 	return cmd
 }
@@ -78,7 +70,8 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 	if err := flags.validate(); err != nil {
 		return nil, err
 	}
-	result, purpose := newCheckResult(online), config.ToCallBoth
+	result := &checkResult{Mode: online, Configuration: []fileFinding{}, Bindings: []checkedBinding{}}
+	purpose := config.ToCallBoth
 	if flags.offline {
 		result.Mode, purpose = offline, config.ToRead
 	} else if flags.wiring {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/preflight"
 	"github.com/wobump/wobump/internal/reason"
 )
@@ -58,10 +59,6 @@ type checkedBinding struct {
 	Resources []string        `json:"resources"`
 }
 
-func newCheckResult(mode checkMode) *checkResult {
-	return &checkResult{Mode: mode, Configuration: []fileFinding{}, Bindings: []checkedBinding{}}
-}
-
 func (r *checkResult) addConfiguration(severity preflight.Severity, faults []config.Fault) {
 	for _, f := range faults {
 		r.Configuration = append(r.Configuration, fileFinding{severity, f.File, f.Line, f.Key, f.Cause, f.Remedy, f.String()})
@@ -79,14 +76,17 @@ func (r *checkResult) addBindings(cfg config.Located, results []*preflight.Resul
 		if checked.Workspace != nil {
 			b.Workspace = checked.Workspace.Name
 		}
-		outcome, n := "passed", &r.Counts.Passed
-		if checked.Findings.Has(preflight.Fault) {
-			outcome, n = "failed", &r.Counts.Failed
-		} else if checked.Findings.Has(preflight.Unchecked) {
-			outcome, n = "unchecked", &r.Counts.Unchecked
+		switch {
+		case checked.Findings.Has(preflight.Fault):
+			b.Outcome = "failed"
+			r.Counts.Failed++
+		case checked.Findings.Has(preflight.Unchecked):
+			b.Outcome = "unchecked"
+			r.Counts.Unchecked++
+		default:
+			b.Outcome = "passed"
+			r.Counts.Passed++
 		}
-		*n++
-		b.Outcome = outcome
 		r.Bindings = append(r.Bindings, b)
 	}
 	r.Counts.Bindings, r.Passed = len(results), r.Counts.Passed == len(results)
@@ -100,23 +100,23 @@ func (c *console) printCheck(r *checkResult, file string) {
 			faults++
 		}
 	}
-	c.printReach(r.Bindings)
+	c.printReachedResources(r.Bindings)
 	c.printFindings(r.Bindings)
 	switch n := r.Counts; {
 	case faults > 0:
-		c.out.printf("The configuration has %s, so no binding was checked further.\n", count(faults, "fault"))
+		c.out.printf("The configuration has %s, so no binding was checked further.\n", plural(faults, "fault"))
 	case r.Mode == offline:
-		c.out.printf("%s is valid, with %s. No workspace or secret was looked at.\n", file, count(n.Bindings, "binding"))
+		c.out.printf("%s is valid, with %s. No workspace or secret was looked at.\n", file, plural(n.Bindings, "binding"))
 	default:
-		c.out.printf("%s: %d passed, %d failed, %d could not be checked.\n", count(n.Bindings, "binding"), n.Passed, n.Failed, n.Unchecked)
+		c.out.printf("%s: %d passed, %d failed, %d could not be checked.\n", plural(n.Bindings, "binding"), n.Passed, n.Failed, n.Unchecked)
 	}
 	if r.Mode == online && r.Counts.Passed > 0 {
 		c.out.printf("Only --wiring shows that a counter reaches a write-only argument.\n")
 	}
 }
 
-func (c *console) printReach(bindings []checkedBinding) {
-	bindings = slices.DeleteFunc(slices.Clone(bindings), func(b checkedBinding) bool { return len(b.Resources) == 0 })
+func (c *console) printReachedResources(bindings []checkedBinding) {
+	bindings = lists.Keep(bindings, func(b checkedBinding) bool { return len(b.Resources) > 0 })
 	if len(bindings) == 0 {
 		return
 	}
@@ -128,7 +128,7 @@ func (c *console) printReach(bindings []checkedBinding) {
 	c.out.printf("\n")
 }
 
-// printFindings says each thing once, under all the bindings of which it is true.
+// printFindings prints each finding once, under all the bindings that share it.
 func (c *console) printFindings(bindings []checkedBinding) {
 	var findings []findingResult
 	concerned := map[findingResult][]checkedBinding{}
@@ -142,18 +142,18 @@ func (c *console) printFindings(bindings []checkedBinding) {
 	if len(findings) == 0 {
 		return
 	}
-	// The summary follows, so what matters most comes last.
+	// Faults come last, so that they stay on the screen next to the summary.
 	order := []preflight.Severity{preflight.Warning, preflight.Unchecked, preflight.Fault}
 	slices.SortStableFunc(findings, func(a, b findingResult) int { return slices.Index(order, a.Severity) - slices.Index(order, b.Severity) })
 	t := c.out.table("finding", "why", "secret", "workspace", "counter", "binding")
 	for _, f := range findings {
 		all := concerned[f]
-		shown := all[:rowsFor(f, len(all))]
+		shown := all[:rowsToShow(f, len(all))]
 		for _, b := range shown {
 			t.row(c.out.severity(f.Severity), f.Reason, b.Secret, b.Workspace, counterName(b.Variable, b.Key), fmt.Sprintf("%s:%d", b.File, b.Line))
 		}
 		if more := len(all) - len(shown); more > 0 {
-			t.note(fmt.Sprintf("And %s, which --output json lists.", count(more, "more binding")))
+			t.note(fmt.Sprintf("And %s, which --output json lists.", plural(more, "more binding")))
 		}
 		t.note(f.Message)
 		t.note(f.RunURL)
@@ -162,8 +162,9 @@ func (c *console) printFindings(bindings []checkedBinding) {
 	c.out.printf("\n")
 }
 
-// rowsFor cuts the list short where one credential or one outage is the cause, and no binding needs an edit.
-func rowsFor(f findingResult, bindings int) int {
+// rowsToShow shortens the list of bindings when one credential or one outage is the cause, since none of those
+// bindings needs an edit.
+func rowsToShow(f findingResult, bindings int) int {
 	const few = 5
 	if f.Severity == preflight.Unchecked || f.Reason == string(reason.PermissionDenied) {
 		return min(bindings, few)

@@ -16,19 +16,19 @@ const completionTimeout = 3 * time.Second
 
 func (c *console) secretFlag(cmd *cobra.Command, usage string) {
 	cmd.Flags().String("secret", "", usage)
-	complete(cmd, "secret", c.fromServer(boundSecrets))
+	registerCompletion(cmd, "secret", c.completeFromServer(boundSecrets))
 }
 
 func (c *console) workspaceFlag(cmd *cobra.Command, usage string) {
 	cmd.Flags().String("workspace", "", usage)
-	complete(cmd, "workspace", c.fromServer(boundWorkspaces))
+	registerCompletion(cmd, "workspace", c.completeFromServer(boundWorkspaces))
 }
 
-// A suggester asks the server what may follow some typed text.
-type suggester func(ctx context.Context, server remote, typed string) ([]cobra.Completion, error)
+// A suggester asks the server for the completions of what has been typed so far.
+type suggester func(ctx context.Context, server serverClient, typed string) ([]cobra.Completion, error)
 
-// fromServer suggests nothing if the server cannot be asked. The command itself will say why.
-func (c *console) fromServer(suggest suggester) cobra.CompletionFunc {
+// completeFromServer suggests nothing if the server cannot be asked. The command itself will say why.
+func (c *console) completeFromServer(suggest suggester) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()
@@ -42,24 +42,24 @@ func (c *console) fromServer(suggest suggester) cobra.CompletionFunc {
 	}
 }
 
-func described(word, description string) cobra.Completion {
-	return cobra.CompletionWithDesc(inert(word), inert(description))
+func describedCompletion(word, description string) cobra.Completion {
+	return cobra.CompletionWithDesc(escapeControls(word), escapeControls(description))
 }
 
 var (
-	boundSecrets    = bound(func(b api.Binding) string { return b.Secret })
-	boundWorkspaces = bound(func(b api.Binding) string { return b.Workspace })
+	boundSecrets    = suggestFromBindings(func(b api.Binding) string { return b.Secret })
+	boundWorkspaces = suggestFromBindings(func(b api.Binding) string { return b.Workspace })
 )
 
-func bound(word func(api.Binding) string) suggester {
-	return func(ctx context.Context, server remote, typed string) (words []cobra.Completion, err error) {
+func suggestFromBindings(word func(api.Binding) string) suggester {
+	return func(ctx context.Context, server serverClient, typed string) (words []cobra.Completion, err error) {
 		var params api.ListBindingsParams
 		if typed != "" {
 			params.Search = &typed
 		}
 		bindings, err := server.bindings(ctx, params)
 		for _, b := range bindings {
-			words = append(words, inert(word(b)))
+			words = append(words, escapeControls(word(b)))
 		}
 		return words, err
 	}
@@ -67,19 +67,19 @@ func bound(word func(api.Binding) string) suggester {
 
 // rotationsIn suggests the newest rotations in some states.
 func rotationsIn(states ...api.State) suggester {
-	return func(ctx context.Context, server remote, _ string) (ids []cobra.Completion, err error) {
-		page, err := answer[api.RotationPage](server.ListRotations(ctx, &api.ListRotationsParams{State: states, Limit: new(maxPage)}))
+	return func(ctx context.Context, server serverClient, _ string) (ids []cobra.Completion, err error) {
+		page, err := decodeReply[api.RotationPage](server.ListRotations(ctx, &api.ListRotationsParams{State: states, Limit: new(maxPage)}))
 		for _, r := range page.Rotations {
-			ids = append(ids, described(r.ID, r.Secret+" in "+r.Workspace+", "+condition(r.State, r.Reason)))
+			ids = append(ids, describedCompletion(r.ID, r.Secret+" in "+r.Workspace+", "+withReason(r.State, r.Reason)))
 		}
 		return ids, err
 	}
 }
 
-func freezesInForce(ctx context.Context, server remote, _ string) (ids []cobra.Completion, err error) {
+func freezesInForce(ctx context.Context, server serverClient, _ string) (ids []cobra.Completion, err error) {
 	freezes, err := server.freezes(ctx)
 	for _, f := range freezes {
-		ids = append(ids, described(f.ID, f.Workspace+": "+f.Reason))
+		ids = append(ids, describedCompletion(f.ID, f.Workspace+": "+f.Reason))
 	}
 	return ids, err
 }

@@ -1,16 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/phrase"
 )
 
-func (c *console) freeze() *cobra.Command {
+func (c *console) freezeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "freeze --reason TEXT",
 		Short: "Keep wobump from changing some workspaces",
@@ -24,7 +24,7 @@ The exit status is 1 if the freeze covers no bound workspace, though it is in fo
 		Args: cobra.NoArgs,
 	}
 	c.workspaceFlag(cmd, "a workspace, or a `pattern` in which * stands for any text (default all)")
-	until := moment{ahead: true, ends: true}
+	until := timeFlag{future: true, endOfDay: true}
 	cmd.Flags().Var(&until, "until", "when it ends by itself: a time, the last day in UTC, or a distance such as 4h")
 	reason := cmd.Flags().String("reason", "", "why, for the audit trail and for whoever it holds up")
 	list := cmd.Flags().Bool("list", false, "list the freezes in force, and start none")
@@ -33,35 +33,34 @@ The exit status is 1 if the freeze covers no bound workspace, though it is in fo
 		cmd.MarkFlagsMutuallyExclusive("list", flag)
 	}
 	output := outputFlag(cmd, asTable, asJSON)
-	return c.onServer(cmd, func(ctx context.Context, server remote, _ []string) error {
+	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
 		if *list {
 			return c.listFreezes(ctx, server, output.format)
 		}
-		request := api.FreezeRequest{Workspace: given(cmd, "workspace"), Reason: *reason}
+		request := api.FreezeRequest{Workspace: optionalFlag(cmd, "workspace"), Reason: *reason}
 		if cmd.Flags().Changed("until") {
 			request.Until = &until.Time
 		}
-		f, err := answer[api.Freeze](server.CreateFreeze(ctx, request))
+		f, err := decodeReply[api.Freeze](server.CreateFreeze(ctx, request))
 		switch {
-		case passes(err):
+		case isTemporary(err):
 			return fmt.Errorf("%w\nThe freeze may have begun all the same; wobump freeze --list shows it", err)
 		case err != nil:
 			return err
-		case output.format == asJSON:
-			err = printJSON(c.out, f)
-		default:
+		}
+		err = c.printResult(output.format, f, func() {
 			c.printFreezes([]api.Freeze{f})
 			c.out.printf("\nTo end it: wobump unfreeze %s\n", f.ID)
-		}
+		})
 		if f.WorkspaceCount == 0 {
 			c.err.warn("The freeze is in force, but covers no bound workspace. If the name is misspelt, end it and freeze again.")
-			return cmp.Or(err, errFound)
+			c.foundFault = true
 		}
 		return err
 	})
 }
 
-func (c *console) listFreezes(ctx context.Context, server remote, as format) error {
+func (c *console) listFreezes(ctx context.Context, server serverClient, as format) error {
 	freezes, err := server.freezes(ctx)
 	switch {
 	case err != nil:
@@ -81,7 +80,7 @@ func (c *console) printFreezes(freezes []api.Freeze) {
 	for _, f := range freezes {
 		until := "somebody ends it"
 		if f.Until != nil {
-			until = stamp(*f.Until)
+			until = phrase.Time(*f.Until)
 		}
 		t.row(f.ID, f.Workspace, f.WorkspaceCount, until, f.Actor)
 		t.note(f.Reason)
@@ -89,19 +88,19 @@ func (c *console) printFreezes(freezes []api.Freeze) {
 	t.print()
 }
 
-func (c *console) unfreeze() *cobra.Command {
+func (c *console) unfreezeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unfreeze ID",
 		Short: "End a freeze",
 		Long:  `Ends a freeze, and lists those that remain. What it held leaves as one run for each workspace.`,
 		Example: `  wobump freeze --list
   wobump unfreeze 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7`,
-		Args:              oneID("the freeze's id, which wobump freeze --list shows"),
-		ValidArgsFunction: c.fromServer(freezesInForce),
+		Args:              oneIDArgument("the freeze's id, which wobump freeze --list shows"),
+		ValidArgsFunction: c.completeFromServer(freezesInForce),
 	}
 	output := outputFlag(cmd, asTable, asJSON)
-	return c.onServer(cmd, func(ctx context.Context, server remote, args []string) error {
-		if _, err := answer[struct{}](server.DeleteFreeze(ctx, args[0])); err != nil {
+	return c.withServer(cmd, func(ctx context.Context, server serverClient, args []string) error {
+		if _, err := decodeReply[struct{}](server.DeleteFreeze(ctx, args[0])); err != nil {
 			return err
 		}
 		c.err.printf("The freeze has ended.\n")

@@ -38,8 +38,8 @@ func (c *console) progress(label string, total int) (step, done func()) {
 	}
 }
 
-// confirm asks a question that only "yes" agrees to. Without a terminal nobody can be asked, which
-// is wrong usage: the command must have a flag --yes.
+// confirm asks a question, and reports whether the answer is "yes". Without a terminal it returns a usage error that
+// points at --yes, so the calling command must have that flag.
 func (c *console) confirm(ctx context.Context, question string) (bool, error) {
 	if file, ok := c.in.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		return false, usagef("there is no terminal to ask on; pass --yes to go ahead")

@@ -22,7 +22,7 @@ func addPreflightFlags(cmd *cobra.Command) *preflightFlags {
 	f := &preflightFlags{}
 	cmd.Flags().StringVar(&f.config, "config", "wobump.yaml", "the server's configuration `file`")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 20*time.Minute, "how long each plan-only run may take")
-	complete(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
+	registerCompletion(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
 	return f
 }
 
@@ -37,7 +37,8 @@ func (f *preflightFlags) limits(cfg config.Terraform) preflight.Limits {
 	return preflight.Limits{PollInterval: cfg.PollInterval, MaxRuns: cfg.MaxRuns, RunTimeout: f.timeout}
 }
 
-// terraform takes half of the rate limit, since a live server with the same token draws on it too.
+// terraform returns a client that uses half of the configured rate limit, because a running server may share the
+// token.
 func (c *console) terraform(cfg config.Terraform, transport http.RoundTripper) (*tfe.Client, error) {
 	cfg.RateLimit /= 2
 	return clients.Terraform(cfg, transport, "wobump-cli/"+c.build.Version)
@@ -58,9 +59,9 @@ func findingResults(findings preflight.Findings) []findingResult {
 	return results
 }
 
-func (s *screen) severity(severity preflight.Severity) painted {
+func (p *printer) severity(severity preflight.Severity) styledText {
 	if severity == preflight.Warning {
-		return s.paint(caution, string(severity))
+		return p.styled(caution, string(severity))
 	}
-	return s.paint(bad, string(severity))
+	return p.styled(bad, string(severity))
 }

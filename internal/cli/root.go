@@ -1,15 +1,18 @@
-// Package cli is the wobump command. A command's file reads its flags and prints its result; the
-// work is the server's, or that of packages scan and preflight.
+// Package cli is the wobump command. Each subcommand reads its flags and prints a result. The work itself is done by
+// the server, or by packages scan and preflight.
 //
-// Results go to standard output, and all else to standard error. Both are written through a
-// [screen], so that no stored text acts on a terminal.
+// Results go to standard output, and everything else to standard error. Both are written through a [printer], which
+// escapes control characters, so that text from the server cannot act on a terminal.
 package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,11 +20,13 @@ import (
 	"github.com/wobump/wobump/internal/build"
 )
 
-// A console is what every command runs in.
+// A console holds the input, the output and the build information that every command shares.
 type console struct {
 	build    build.Info
 	in       io.Reader
-	out, err *screen
+	out, err *printer
+	// foundFault makes the exit status 1 without an error message, since the result already shows the fault.
+	foundFault bool
 }
 
 // Main is the whole of wobump. It returns the exit status: 0 for good, 1 for a finding or a
@@ -32,17 +37,17 @@ func Main(info build.Info, args []string, stdin io.Reader, stdout, stderr io.Wri
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	c := &console{build: info, in: stdin, out: newScreen(stdout), err: newScreen(stderr)}
-	root := c.root()
+	c := &console{build: info, in: stdin, out: newPrinter(stdout), err: newPrinter(stderr)}
+	root := c.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(c.out)
 	root.SetErr(c.err)
 	addBuiltIns(root)
-	return c.exit(ctx, root)
+	return c.execute(ctx, root)
 }
 
-// addBuiltIns adds cobra's help and completion, which by themselves would answer a wrong argument
-// with help and status 0. It must follow SetOut.
+// addBuiltIns adds cobra's help and completion commands, changed so that a wrong argument gives status 2 instead of
+// help and status 0. Call it after SetOut, because the completion command captures the writer.
 func addBuiltIns(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -63,7 +68,7 @@ func addBuiltIns(root *cobra.Command) {
 	}
 }
 
-func (c *console) root() *cobra.Command {
+func (c *console) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "wobump",
 		Short: "Rotate Terraform's write-only secrets, and see that they landed",
@@ -80,20 +85,20 @@ The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usa
 	}
 	root.SetVersionTemplate("wobump {{.Version}}\n")
 	addGroup(root, "Set up, with no server:",
-		c.scan(),
-		c.check(),
-		c.seed(),
+		c.scanCommand(),
+		c.checkCommand(),
+		c.seedCommand(),
 	)
 
 	addGroup(root, "Operate a server, which --server or WOBUMP_SERVER names, with the token in WOBUMP_API_TOKEN:",
-		c.status(),
-		c.rotate(),
-		c.show(),
-		c.retry(),
-		c.cancel(),
-		c.freeze(),
-		c.unfreeze(),
-		c.audit(),
+		c.statusCommand(),
+		c.rotateCommand(),
+		c.showCommand(),
+		c.retryCommand(),
+		c.cancelCommand(),
+		c.freezeCommand(),
+		c.unfreezeCommand(),
+		c.auditCommand(),
 	)
 	return root
 }
@@ -104,4 +109,42 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
+}
+
+// A usageError is a mistake in the arguments or flags. It gives exit status 2.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// execute runs the command that the arguments name, prints its error, and returns the exit status.
+func (c *console) execute(ctx context.Context, root *cobra.Command) int {
+	// Cobra's usage errors have no type to test for. They are told apart by coming before the command's RunE.
+	var begun bool
+	for _, cmd := range root.Commands() {
+		run := cmd.RunE
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			begun = true
+			return run(cmd, args)
+		}
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case c.out.failure != nil:
+		begun, err = true, fmt.Errorf("writing the result: %w", c.out.failure)
+	case err == nil && c.foundFault:
+		return 1
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
+	}
+	c.err.printf("%s ", c.err.styled(bad, "Error:"))
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		c.err.printf("%s\n", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  "))
+	}
+	if _, wrong := errors.AsType[usageError](err); wrong || !begun {
+		c.err.printf("See %s --help.\n", cmd.CommandPath())
+		return 2
+	}
+	return 1
 }

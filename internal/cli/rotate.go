@@ -16,30 +16,30 @@ import (
 )
 
 const (
-	// requestPatience covers a restart of the server.
-	requestPatience = time.Minute
+	// requestTimeout is how long the request is retried. It is long enough for the server to restart.
+	requestTimeout = time.Minute
 
 	targetedUsage = "if a plan holds changes elsewhere, plan again with only the rotation's addresses"
 )
 
-// A manualRotation is one use of wobump rotate.
-type manualRotation struct {
+// A rotateRequest holds the flags and the state of one wobump rotate.
+type rotateRequest struct {
 	*console
-	server  remote
+	server  serverClient
 	request api.RotateRequest
 	key     string
-	// keyIsNew is set if this use of the command made the key up.
+	// keyIsNew is set if the idempotency key was generated here, and not given by --idempotency-key.
 	keyIsNew bool
 	dryRun   bool
-	wait     *waiting
-	output   *output
+	wait     *waitOptions
+	output   *formatFlag
 
-	// all are the secret's bindings before the request, and touched those that it will rotate.
-	all, touched []api.Binding
-	receipt      receipt
+	// all are the secret's bindings before the request, and affected are those that it will rotate.
+	all, affected []api.Binding
+	result        rotateResult
 }
 
-func (c *console) rotate() *cobra.Command {
+func (c *console) rotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rotate SECRET --reason TEXT",
 		Short: "Send a secret to all its consumers now",
@@ -53,10 +53,10 @@ status is then 0 only if all have applied. Without --wait, 0 says only that the 
 		Example: `  wobump rotate kv-prod/db-password --reason "pasted into a ticket" --wait
   wobump rotate kv-prod/db-password --reason "drill" --dry-run
   wobump rotate kv-prod/db-password --workspace db-prod --targeted --reason "drift elsewhere"`,
-		Args:              one("the secret, as vault/name or its URL"),
-		ValidArgsFunction: c.fromServer(boundSecrets),
+		Args:              oneArgument("the secret, as vault/name or its URL"),
+		ValidArgsFunction: c.completeFromServer(boundSecrets),
 	}
-	m, flags := &manualRotation{console: c, wait: waitFlags(cmd), output: outputFlag(cmd, asTable, asJSON)}, cmd.Flags()
+	m, flags := &rotateRequest{console: c, wait: waitFlags(cmd), output: outputFlag(cmd, asTable, asJSON)}, cmd.Flags()
 	flags.StringVar(&m.request.Reason, "reason", "", "why, for the audit trail")
 	c.workspaceFlag(cmd, "only in this `workspace`")
 	flags.BoolVar(&m.request.Targeted, "targeted", false, targetedUsage)
@@ -64,34 +64,34 @@ status is then 0 only if all have applied. Without --wait, 0 says only that the 
 	flags.BoolVar(&m.dryRun, "dry-run", false, "list what would be rotated, and change nothing")
 	flags.StringVar(&m.key, "idempotency-key", "", "with the `key` of an earlier request, get its rotations in place of new ones")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
-	return c.onServer(cmd, func(ctx context.Context, server remote, args []string) error {
+	return c.withServer(cmd, func(ctx context.Context, server serverClient, args []string) error {
 		if strings.TrimSpace(m.request.Reason) == "" && !m.dryRun {
 			return usagef("say why with --reason, for the audit trail")
 		}
 		if m.keyIsNew = !flags.Changed("idempotency-key"); m.keyIsNew {
 			m.key = rand.Text()
 		}
-		m.server, m.request.Secret, m.request.Workspace = server, &args[0], given(cmd, "workspace")
+		m.server, m.request.Secret, m.request.Workspace = server, &args[0], optionalFlag(cmd, "workspace")
 		return m.run(ctx)
 	})
 }
 
-func (m *manualRotation) run(ctx context.Context) (err error) {
-	if m.all, m.touched, err = m.consumers(ctx); err != nil {
+func (m *rotateRequest) run(ctx context.Context) (err error) {
+	if m.all, m.affected, err = m.loadBindings(ctx); err != nil {
 		return err
 	}
-	m.receipt = receipt{Secret: m.all[0].Secret, Bindings: m.touched, Rotations: []api.Rotation{}, Warnings: []string{}}
+	m.result = rotateResult{Secret: m.all[0].Secret, Bindings: m.affected, Rotations: []api.Rotation{}, Warnings: []string{}}
 	if m.output.format == asTable {
-		m.printConsumers(m.touched)
+		m.printBindings(m.affected)
 	}
 	if !slices.ContainsFunc(m.all, isProducer) {
 		m.err.paragraph("", "wobump neither makes nor revokes secrets. It has Terraform send what the vault holds now.")
 	}
-	if err := m.warnOfObstacles(ctx); err != nil {
+	if err := m.warnOfDelayedBindings(ctx); err != nil {
 		return err
 	}
 	if m.dryRun {
-		return m.rehearse(ctx)
+		return m.printDryRun(ctx)
 	}
 
 	opened, repeated, err := m.send(ctx)
@@ -103,48 +103,44 @@ func (m *manualRotation) run(ctx context.Context) (err error) {
 	case !m.renews():
 		m.warnAfterListing(ctx)
 	}
-	p := pursue(opened, m.all)
-	if m.wait.wanted {
-		err = m.follow(ctx, m.server, p, m.wait.timeout)
-	}
-	return cmp.Or(m.printReceipt(m.receipt, p, m.wait.wanted, m.output.format), err)
+	return m.waitAndPrint(ctx, m.server, newSecretProgress(opened, m.all), m.wait, m.result, m.output.format)
 }
 
-func (m *manualRotation) renews() bool { return slices.ContainsFunc(m.touched, isProducer) }
+func (m *rotateRequest) renews() bool { return slices.ContainsFunc(m.affected, isProducer) }
 
 func isProducer(b api.Binding) bool { return b.Producer }
 
-// consumers returns the secret's bindings and those that the request will touch, the producer first.
-func (m *manualRotation) consumers(ctx context.Context) (all, touched []api.Binding, err error) {
+// loadBindings returns all of the secret's bindings, and those that the request will rotate, with the producer first.
+func (m *rotateRequest) loadBindings(ctx context.Context) (all, affected []api.Binding, err error) {
 	all, err = m.server.bindings(ctx, api.ListBindingsParams{Secret: m.request.Secret})
-	if touched = all; err == nil && m.request.Workspace != nil {
-		touched, err = m.server.bindings(ctx, api.ListBindingsParams{Secret: m.request.Secret, Workspace: m.request.Workspace})
+	if affected = all; err == nil && m.request.Workspace != nil {
+		affected, err = m.server.bindings(ctx, api.ListBindingsParams{Secret: m.request.Secret, Workspace: m.request.Workspace})
 	}
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case len(all) == 0 || len(touched) == 0:
+	case len(all) == 0 || len(affected) == 0:
 		return nil, nil, errNoBinding
-	case slices.ContainsFunc(touched, isProducer):
-		touched = all
+	case slices.ContainsFunc(affected, isProducer):
+		affected = all
 	}
-	slices.SortFunc(touched, func(a, b api.Binding) int {
-		return cmp.Or(strings.Compare(part(b), part(a)), strings.Compare(a.Workspace, b.Workspace))
+	slices.SortFunc(affected, func(a, b api.Binding) int {
+		return cmp.Or(strings.Compare(roleOf(b), roleOf(a)), strings.Compare(a.Workspace, b.Workspace))
 	})
-	return all, touched, nil
+	return all, affected, nil
 }
 
-func part(b api.Binding) string {
+func roleOf(b api.Binding) string {
 	if b.Producer {
 		return "producer"
 	}
 	return "consumer"
 }
 
-func (m *manualRotation) printConsumers(bindings []api.Binding) {
+func (m *rotateRequest) printBindings(bindings []api.Binding) {
 	t := m.out.table("workspace", "counter", "part", "status", "why")
 	for _, b := range bindings {
-		t.row(b.Workspace, counterName(b.Variable, b.Key), part(b), m.out.status(b.Status), m.out.state(b.RotationState, b.Reason))
+		t.row(b.Workspace, counterName(b.Variable, b.Key), roleOf(b), m.out.status(b.Status), m.out.state(b.RotationState, b.Reason))
 		if needsPerson(b) {
 			t.note(b.Message)
 		}
@@ -153,37 +149,36 @@ func (m *manualRotation) printConsumers(bindings []api.Binding) {
 	m.out.printf("\n")
 }
 
-func (m *manualRotation) rehearse(ctx context.Context) error {
-	caller, err := answer[api.Caller](m.server.GetCaller(ctx))
+func (m *rotateRequest) printDryRun(ctx context.Context) error {
+	caller, err := decodeReply[api.Caller](m.server.GetCaller(ctx))
 	if err != nil {
 		return err
 	}
-	if caller.Role == api.RoleViewer || m.request.OverrideFreeze && caller.Role != api.RoleAdmin {
+	lacksAdmin := m.request.OverrideFreeze && caller.Role != api.RoleAdmin
+	if caller.Role == api.RoleViewer || lacksAdmin {
 		m.warn("The token's role, %s, does not allow this request.", caller.Role)
 	}
 	if !m.renews() {
-		m.warnIfStale(m.touched[0])
+		m.warnIfNoNewVersion(m.affected[0])
 	}
-	if m.output.format == asJSON {
-		return printJSON(m.out, m.receipt)
-	}
-	m.out.printf("This would rotate %s of %s. Nothing has changed.\n", count(len(m.touched), "binding"), m.receipt.Secret)
-	return nil
+	return m.printResult(m.output.format, m.result, func() {
+		m.out.printf("This would rotate %s of %s. Nothing has changed.\n", plural(len(m.affected), "binding"), m.result.Secret)
+	})
 }
 
-// send repeats the request under one key, so a lost answer costs no second rotation. It reports
-// whether an earlier use of the command is known to have had that key.
-func (m *manualRotation) send(ctx context.Context) (opened []api.Rotation, repeated bool, err error) {
+// send retries the request with one idempotency key, so that a lost reply cannot cause a second rotation. repeated is
+// set if the server knew the key on the first try, which means that an earlier command used it.
+func (m *rotateRequest) send(ctx context.Context) (opened []api.Rotation, repeated bool, err error) {
 	tries, replayed := 0, false
-	err = m.poll(ctx, requestPatience, func(ctx context.Context) (bool, error) {
+	timedOut, err := m.poll(ctx, requestTimeout, func(ctx context.Context) (bool, error) {
 		res, err := m.server.CreateRotations(ctx, &api.CreateRotationsParams{IdempotencyKey: &m.key}, m.request)
-		list, err := answer[api.RotationList](res, err)
+		list, err := decodeReply[api.RotationList](res, err)
 		tries++
 		opened, replayed = list.Rotations, err == nil && res.Header.Get("Idempotent-Replayed") == "true"
 		return true, err
 	})
 	switch {
-	case errors.Is(err, errOutOfTime), errors.Is(err, context.Canceled):
+	case timedOut, errors.Is(err, context.Canceled):
 		err = fmt.Errorf("the request may have been stored, or not; to be safe, repeat it with --idempotency-key %s", m.key)
 	case err == nil && len(opened) == 0:
 		err = errNoBinding

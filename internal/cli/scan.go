@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -18,7 +17,7 @@ type scanResult struct {
 	Assumed  []string       `json:"assumed_variables"`
 }
 
-func (c *console) scan() *cobra.Command {
+func (c *console) scanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan DIR",
 		Short: "Read Terraform code, and print its bindings",
@@ -31,7 +30,7 @@ is then 1, unless there are only warnings.`,
 		Example: `  wobump scan ./infra > draft.yaml && mv draft.yaml bindings.d/infra.yaml
   wobump scan ./infra --vault var.key_vault_id=kv-prod
   wobump scan ./infra --workspace db-prod --var-file prod.tfvars --output json`,
-		Args:              one("the folder of a root module"),
+		Args:              oneArgument("the folder of a root module"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	code := codeFlags(cmd)
@@ -49,20 +48,16 @@ is then 1, unless there are only warnings.`,
 		if err != nil {
 			return err
 		}
+		c.foundFault = !report.Complete()
 		if output.format == asJSON {
-			err = printJSON(c.out, scanResult{report.Bindings, report.Findings, report.Assumed})
-		} else {
-			err = c.printScan(report)
+			return printJSON(c.out, scanResult{report.Bindings, report.Findings, report.Assumed})
 		}
-		if !report.Complete() {
-			return cmp.Or(err, errFound)
-		}
-		return err
+		return c.printScan(report)
 	}
 	return cmd
 }
 
-// readCode gives up at an interrupt. The scan only reads, so it may be left behind.
+// readCode runs the scan, and returns at once on an interrupt. The scan writes nothing, so it is safe to abandon.
 func readCode(ctx context.Context, dir string, options scan.Options) (*scan.Report, error) {
 	var report *scan.Report
 	done := make(chan error, 1)
@@ -91,14 +86,14 @@ func codeFlags(cmd *cobra.Command) *codeOptions {
 	cmd.Flags().String("workspace", "", "the `workspace` that runs the code (default: the one in its cloud block)")
 	cmd.Flags().StringArrayVar(&o.vars, "var", nil, "a value for a root variable, as `NAME=VALUE`; may be repeated, and beats --var-file")
 	cmd.Flags().StringArrayVar(&o.varFiles, "var-file", nil, "a .tfvars `file` with values for root variables; may be repeated")
-	complete(cmd, "workspace", cobra.NoFileCompletions)
+	registerCompletion(cmd, "workspace", cobra.NoFileCompletions)
 	return o
 }
 
-// options never quotes a --var, which may hold a secret.
+// options checks the flags. Its errors never quote a --var, which may hold a secret.
 func (o *codeOptions) options() (scan.Options, error) {
 	options := scan.Options{Vars: map[string]string{}, VarFiles: o.varFiles}
-	if workspace := given(o.cmd, "workspace"); workspace != nil {
+	if workspace := optionalFlag(o.cmd, "workspace"); workspace != nil {
 		if _, err := ref.ParseWorkspace(*workspace, ""); err != nil {
 			return options, usagef("--workspace: %w", err)
 		}
@@ -117,7 +112,7 @@ func (o *codeOptions) options() (scan.Options, error) {
 func vaultNames(flags []string) (map[string]string, error) {
 	names := map[string]string{}
 	for _, flag := range flags {
-		// An instance's key may hold a =, and a vault's name may not.
+		// Split at the last "=", because an instance key in the address may contain one.
 		at := strings.LastIndex(flag, "=")
 		address := strings.TrimSpace(flag[:max(at, 0)])
 		if address == "" {
@@ -146,13 +141,13 @@ func (c *console) printScan(report *scan.Report) error {
 	n := map[scan.Severity]int{}
 	for _, f := range report.Findings {
 		n[f.Severity]++
-		severity := c.err.paint(map[scan.Severity]tone{scan.Fault: bad, scan.Warning: caution}[f.Severity], string(f.Severity))
-		c.err.printf("%s: %s: %s%s\n", f.Where(), severity, f.Reason, concerning(f.Addresses))
+		severity := c.err.styled(map[scan.Severity]colour{scan.Fault: bad, scan.Warning: caution}[f.Severity], string(f.Severity))
+		c.err.printf("%s: %s: %s%s\n", f.Where(), severity, f.Reason, inAddresses(f.Addresses))
 		c.err.paragraph("    ", f.Message)
 		c.err.paragraph("    ", "To mend it: "+f.Remedy)
 	}
 	if len(report.Findings) > 0 {
-		c.err.printf("%s, %s, %s.\n", count(len(report.Bindings), "binding"), count(n[scan.Fault], "fault"), count(n[scan.Warning], "warning"))
+		c.err.printf("%s, %s, %s.\n", plural(len(report.Bindings), "binding"), plural(n[scan.Fault], "fault"), plural(n[scan.Warning], "warning"))
 	}
 	if len(report.Bindings) == 0 && report.Complete() {
 		c.err.warn("there is nothing to bind here. Is this the root module, and are its variables as in the workspace?")
@@ -160,7 +155,7 @@ func (c *console) printScan(report *scan.Report) error {
 	return nil
 }
 
-func concerning(addresses []string) string {
+func inAddresses(addresses []string) string {
 	if len(addresses) == 0 {
 		return ""
 	}

@@ -1,17 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/preflight"
 	"github.com/wobump/wobump/internal/ref"
 )
@@ -31,7 +30,7 @@ type seededVariable struct {
 	Findings []findingResult   `json:"findings"`
 }
 
-func (c *console) seed() *cobra.Command {
+func (c *console) seedCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "seed DIR",
 		Short: "Create a workspace's missing counters, with the values that its code has",
@@ -45,7 +44,7 @@ anything but counters. It needs no server, and uses the server's token for HCP T
 The exit status is 1 unless the workspace ends up with every counter.`,
 		Example: `  wobump seed ./infra --config wobump.yaml
   wobump seed ./infra --config wobump.yaml --workspace db-prod --var-file prod.tfvars --yes`,
-		Args:              one("the folder of the workspace's root module"),
+		Args:              oneArgument("the folder of the workspace's root module"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	flags, code := addPreflightFlags(cmd), codeFlags(cmd)
@@ -57,21 +56,14 @@ The exit status is 1 unless the workspace ends up with every counter.`,
 			return err
 		}
 		if len(seeding.Ready()) > 0 {
-			if err := c.agree(cmd.Context(), seeding, *yes); err != nil {
+			if err := c.confirmSeed(cmd.Context(), seeding, *yes); err != nil {
 				return err
 			}
 			seed.Create(cmd.Context(), seeding)
 		}
 		result := newSeedResult(seeding)
-		if output.format == asJSON {
-			err = printJSON(c.out, result)
-		} else {
-			c.printSeed(result)
-		}
-		if !result.Passed {
-			return cmp.Or(err, errFound)
-		}
-		return err
+		c.foundFault = !result.Passed
+		return c.printResult(output.format, result, func() { c.printSeed(result) })
 	}
 	return cmd
 }
@@ -111,10 +103,11 @@ func (c *console) prepareSeed(ctx context.Context, dir string, flags *preflightF
 	return seed, seeding, err
 }
 
-// agree shows what is about to be created, and fails unless a person or --yes lets it go ahead.
-func (c *console) agree(ctx context.Context, seeding *preflight.Seeding, yes bool) error {
+// confirmSeed shows what is about to be created, and fails unless a person or --yes lets it go ahead.
+func (c *console) confirmSeed(ctx context.Context, seeding *preflight.Seeding, yes bool) error {
 	if !yes {
-		// The result may never follow, and what was refused bears on the answer.
+		// Show the variables that were refused before asking, since they may change the answer, and a "no" prints no
+		// result.
 		printVariables(c.err, newSeedResult(seeding).Variables)
 	}
 	c.err.printf("Plan-only runs show that these variables change nothing in %s, and that their counters are wired:\n\n", seeding.Workspace.Name)
@@ -128,7 +121,7 @@ func (c *console) agree(ctx context.Context, seeding *preflight.Seeding, yes boo
 	if yes {
 		return nil
 	}
-	agreed, err := c.confirm(ctx, "Create "+count(len(seeding.Ready()), "variable")+"?")
+	agreed, err := c.confirm(ctx, "Create "+plural(len(seeding.Ready()), "variable")+"?")
 	if err == nil && !agreed {
 		return errors.New("nothing was created")
 	}
@@ -140,7 +133,7 @@ func newSeedResult(seeding *preflight.Seeding) seedResult {
 	for _, n := range seeding.Needs {
 		result.Variables = append(result.Variables, seededVariable{n.Name, n.Outcome, n.Variable.Value, n.Variable.HCL, findingResults(n.Findings)})
 	}
-	result.Passed = !slices.ContainsFunc(seeding.Needs, func(n *preflight.Need) bool { return !n.Findings.Pass() })
+	result.Passed = lists.All(seeding.Needs, func(n *preflight.Need) bool { return n.Findings.Pass() })
 	return result
 }
 
@@ -151,19 +144,19 @@ func (c *console) printSeed(result seedResult) {
 		n[v.Outcome]++
 	}
 	c.out.printf("%s in %s: %d created, %d there already, %d not created.\n",
-		count(len(result.Variables), "variable"), result.Workspace, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
+		plural(len(result.Variables), "variable"), result.Workspace, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
 }
 
-func printVariables(s *screen, variables []seededVariable) {
-	tones := map[preflight.Outcome]tone{preflight.Created: good, preflight.NotCreated: bad}
-	t := s.table("outcome", "variable")
+func printVariables(out *printer, variables []seededVariable) {
+	colours := map[preflight.Outcome]colour{preflight.Created: good, preflight.NotCreated: bad}
+	t := out.table("outcome", "variable")
 	for _, v := range variables {
-		t.row(s.paint(tones[v.Outcome], string(v.Outcome)), v.Name)
+		t.row(out.styled(colours[v.Outcome], string(v.Outcome)), v.Name)
 		for _, f := range v.Findings {
 			t.note(string(f.Severity) + "/" + f.Reason + ": " + f.Message)
 			t.note(f.RunURL)
 		}
 	}
 	t.print()
-	s.printf("\n")
+	out.printf("\n")
 }

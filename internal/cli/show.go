@@ -7,23 +7,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/phrase"
 )
 
-var rotationID = oneID("the rotation's id, which wobump status and wobump audit show")
+var rotationIDArgument = oneIDArgument("the rotation's id, which wobump status and wobump audit show")
 
-func (c *console) show() *cobra.Command {
+func (c *console) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Show a rotation with its history",
 		Long:  "Shows a rotation with its history. The exit status is 0 whatever its state.",
 		Example: `  wobump show 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7
   wobump show "$id" --output json | jq -r .run_url`,
-		Args:              rotationID,
-		ValidArgsFunction: c.fromServer(rotationsIn(api.StateHeld, api.StateFailed, api.StateBlocked, api.StatePending, api.StateRunning)),
+		Args:              rotationIDArgument,
+		ValidArgsFunction: c.completeFromServer(rotationsIn(api.StateHeld, api.StateFailed, api.StateBlocked, api.StatePending, api.StateRunning)),
 	}
 	output := outputFlag(cmd, asTable, asJSON)
-	return c.onServer(cmd, func(ctx context.Context, server remote, args []string) error {
-		r, err := answer[api.Rotation](server.GetRotation(ctx, args[0]))
+	return c.withServer(cmd, func(ctx context.Context, server serverClient, args []string) error {
+		r, err := decodeReply[api.Rotation](server.GetRotation(ctx, args[0]))
 		if err != nil {
 			return err
 		}
@@ -43,7 +44,7 @@ func (c *console) printRotation(r api.Rotation, as format) error {
 		{"version", r.SecretVersion},
 		{"workspace", r.Workspace},
 		{"counter", counterName(r.Variable, r.Key)},
-		{"bump", bump(r.From, r.To)},
+		{"bump", formatBump(r.From, r.To)},
 		{"trigger", r.Trigger},
 		{"actor", r.Actor},
 		{"reason", r.ManualReason},
@@ -51,8 +52,8 @@ func (c *console) printRotation(r api.Rotation, as format) error {
 		{"run", r.RunURL},
 		{"sent to", strings.Join(r.Resources, ", ")},
 		{"confirmed by", r.ConfirmedBy},
-		{"changed", stamp(r.ChangedAt)},
-		{"took", took(r)},
+		{"changed", phrase.Time(r.ChangedAt)},
+		{"took", formatTimeToLand(r)},
 	} {
 		if fact[1] != "" {
 			facts.row(fact[0], fact[1])
@@ -67,7 +68,7 @@ func (c *console) printRotation(r api.Rotation, as format) error {
 	c.out.printf("\n")
 	history := c.out.table("at", "action", "state", "bump", "actor")
 	for _, e := range r.History {
-		history.row(stamp(e.At), e.Action, c.out.state(e.State, e.Reason), bump(e.From, e.To), e.Actor)
+		history.row(phrase.Time(e.At), e.Action, c.out.state(e.State, e.Reason), formatBump(e.From, e.To), e.Actor)
 		if e.ManualReason != "" {
 			history.note("Reason: " + e.ManualReason)
 		}

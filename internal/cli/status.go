@@ -12,7 +12,7 @@ import (
 )
 
 type statusResult struct {
-	// Bindings are those that are shown, and Counts are of all that match.
+	// Bindings leaves out the healthy ones unless --all is given. Counts includes them.
 	Bindings []api.Binding    `json:"bindings"`
 	Counts   api.StatusCounts `json:"counts"`
 	Freezes  []api.Freeze     `json:"freezes"`
@@ -20,7 +20,7 @@ type statusResult struct {
 
 var errNoBinding = errors.New("no binding matches; wobump status --all lists them")
 
-func (c *console) status() *cobra.Command {
+func (c *console) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show who is behind or broken, and what to do",
@@ -37,8 +37,8 @@ The exit status is 1 if any binding is behind or broken.`,
 	c.workspaceFlag(cmd, "only the bindings of this `workspace`")
 	all := cmd.Flags().Bool("all", false, "also show those that are current or adopted")
 	output := outputFlag(cmd, asTable, asJSON)
-	return c.onServer(cmd, func(ctx context.Context, server remote, _ []string) error {
-		filter := api.ListBindingsParams{Secret: given(cmd, "secret"), Workspace: given(cmd, "workspace")}
+	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
+		filter := api.ListBindingsParams{Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace")}
 		bindings, err := server.bindings(ctx, filter)
 		if err != nil {
 			return err
@@ -46,26 +46,22 @@ The exit status is 1 if any binding is behind or broken.`,
 		if len(bindings) == 0 && (filter.Secret != nil || filter.Workspace != nil) {
 			return errNoBinding
 		}
-		result := sumUp(bindings, *all)
+		result := summarize(bindings, *all)
 		if result.Freezes, err = server.freezes(ctx); err != nil {
 			return err
 		}
+		c.foundFault = result.Counts.Behind+result.Counts.Broken > 0
 		if output.format == asJSON {
-			err = printJSON(c.out, result)
-		} else {
-			var runURLs map[string]string
-			runURLs, err = heldRuns(ctx, server, filter, result.Bindings)
-			c.printStatus(result, runURLs)
+			return printJSON(c.out, result)
 		}
-		if result.Counts.Behind+result.Counts.Broken > 0 {
-			return cmp.Or(err, errFound)
-		}
+		runURLs, err := heldRunURLs(ctx, server, filter, result.Bindings)
+		c.printStatus(result, runURLs)
 		return err
 	})
 }
 
-// heldRuns returns the URL of each held rotation's run, by the rotation's id.
-func heldRuns(ctx context.Context, server remote, filter api.ListBindingsParams, shown []api.Binding) (map[string]string, error) {
+// heldRunURLs returns the URL of each held rotation's run, by the rotation's id.
+func heldRunURLs(ctx context.Context, server serverClient, filter api.ListBindingsParams, shown []api.Binding) (map[string]string, error) {
 	urls := map[string]string{}
 	if !slices.ContainsFunc(shown, func(b api.Binding) bool { return b.RotationState == api.StateHeld }) {
 		return urls, nil
@@ -80,12 +76,13 @@ func heldRuns(ctx context.Context, server remote, filter api.ListBindingsParams,
 	return urls, nil
 }
 
-func sumUp(bindings []api.Binding, all bool) statusResult {
+func summarize(bindings []api.Binding, all bool) statusResult {
 	result, n := statusResult{Bindings: []api.Binding{}}, map[api.Status]int{}
 	for _, b := range bindings {
 		n[b.Status]++
-		// One that is current has a reason only while something is amiss.
-		if all || b.Reason != "" || b.Status != api.StatusCurrent && b.Status != api.StatusAdopted {
+		upToDate := b.Status == api.StatusCurrent || b.Status == api.StatusAdopted
+		// A binding that is up to date has a reason only if something else needs attention.
+		if all || !upToDate || b.Reason != "" {
 			result.Bindings = append(result.Bindings, b)
 		}
 	}
@@ -98,7 +95,7 @@ func sumUp(bindings []api.Binding, all bool) statusResult {
 	return result
 }
 
-// urgency is least for what a person should see first.
+// urgency is the binding's place in the list: the lower, the sooner a person should see it.
 func urgency(b api.Binding) int {
 	return slices.Index([]bool{
 		b.Status == api.StatusBehind && needsPerson(b),
@@ -128,10 +125,10 @@ func (c *console) printStatus(result statusResult, runURLs map[string]string) {
 	}
 	n := result.Counts
 	c.out.printf("%s: %d behind, %d broken, %d unknown, %d current, %d adopted.\n",
-		count(n.Behind+n.Broken+n.Unknown+n.Current+n.Adopted, "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
+		plural(n.Behind+n.Broken+n.Unknown+n.Current+n.Adopted, "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
 }
 
-// nextCommand is the one that a person is likely to want for a rotation.
+// nextCommand suggests the command that a person is likely to want next for a rotation.
 func nextCommand(id string, state api.State) string {
 	switch {
 	case id == "":

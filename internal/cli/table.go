@@ -9,30 +9,30 @@ import (
 
 // A table has a line for each row, and under it any notes, which may be long.
 type table struct {
-	screen *screen
-	writer pretty.Writer
-	// notes are by line.
+	printer *printer
+	writer  pretty.Writer
+	// notes has the notes of each row, the header included.
 	notes [][]string
 }
 
-func (s *screen) table(header ...string) *table {
-	t := &table{screen: s, writer: pretty.NewWriter()}
+func (p *printer) table(header ...string) *table {
+	t := &table{printer: p, writer: pretty.NewWriter()}
 	t.writer.SetStyle(pretty.Style{Box: pretty.BoxStyle{PaddingRight: "  "}})
 	if len(header) > 0 {
 		cells := make([]any, len(header))
 		for i, name := range header {
-			cells[i] = s.paint(strong, strings.ToUpper(name))
+			cells[i] = p.styled(strong, strings.ToUpper(name))
 		}
 		t.row(cells...)
 	}
 	return t
 }
 
-// row shows an empty cell as a dash, so that the columns can be counted.
+// row shows an empty cell as a dash, so that tools such as awk still find each column.
 func (t *table) row(cells ...any) {
 	row := make(pretty.Row, len(cells))
 	for i, cell := range cells {
-		if row[i] = fmt.Sprint(inertValue{cell}); row[i] == "" {
+		if row[i] = fmt.Sprint(escapedValue{cell}); row[i] == "" {
 			row[i] = "-"
 		}
 	}
@@ -41,17 +41,17 @@ func (t *table) row(cells ...any) {
 }
 
 // note adds prose under the last row, unless it is empty.
-func (t *table) note(prose string) {
-	if last := len(t.notes) - 1; prose != "" {
-		t.notes[last] = append(t.notes[last], prose)
+func (t *table) note(message string) {
+	if last := len(t.notes) - 1; message != "" {
+		t.notes[last] = append(t.notes[last], message)
 	}
 }
 
 func (t *table) print() {
 	for i, line := range strings.Split(t.writer.Render(), "\n")[:len(t.notes)] {
-		fmt.Fprintln(t.screen, strings.TrimRight(line, " "))
+		fmt.Fprintln(t.printer, strings.TrimRight(line, " "))
 		for _, note := range t.notes[i] {
-			t.screen.paragraph("    ", note)
+			t.printer.paragraph("    ", note)
 		}
 	}
 }

@@ -14,34 +14,34 @@ import (
 
 const hostile = "a\x1b[2Jb\r\nc\u009b0md\u202ee\x7f\U000e0041"
 
-func TestStoredTextIsInertWhereverItIsPrinted(t *testing.T) {
+func TestStoredTextIsEscapedWhereverItIsPrinted(t *testing.T) {
 	const want = `a\x1b[2Jb\r\nc\u009b0md\u202ee\x7f\U000e0041`
-	for name, show := range map[string]func(*screen){
-		"a string":  func(s *screen) { s.printf("%s", hostile) },
-		"an error":  func(s *screen) { s.printf("%v", errors.New(hostile)) },
-		"in colour": func(s *screen) { s.printf("%s", s.paint(bad, hostile)) },
-		"prose":     func(s *screen) { s.paragraph("", hostile) },
-		"a cell":    func(s *screen) { rows := s.table(); rows.row(hostile); rows.print() },
-		"a note":    func(s *screen) { rows := s.table(); rows.row("x"); rows.note(hostile); rows.print() },
+	for name, show := range map[string]func(*printer){
+		"a string":  func(s *printer) { s.printf("%s", hostile) },
+		"an error":  func(s *printer) { s.printf("%v", errors.New(hostile)) },
+		"in colour": func(s *printer) { s.printf("%s", s.styled(bad, hostile)) },
+		"prose":     func(s *printer) { s.paragraph("", hostile) },
+		"a cell":    func(s *printer) { rows := s.table(); rows.row(hostile); rows.print() },
+		"a note":    func(s *printer) { rows := s.table(); rows.row("x"); rows.note(hostile); rows.print() },
 	} {
 		var shown strings.Builder
-		show(newScreen(&shown))
+		show(newPrinter(&shown))
 		if !strings.HasSuffix(strings.TrimSpace(shown.String()), want) {
 			t.Errorf("%s: got %q, want %q", name, shown.String(), want)
 		}
 	}
-	if ordinary := `Größe 密码 "it's" C:\x`; inert(ordinary) != ordinary {
-		t.Errorf("ordinary text became %s", inert(ordinary))
+	if ordinary := `Größe 密码 "it's" C:\x`; escapeControls(ordinary) != ordinary {
+		t.Errorf("ordinary text became %s", escapeControls(ordinary))
 	}
 }
 
-func TestJSONIsInertAndKeepsItsValue(t *testing.T) {
+func TestJSONIsEscapedAndKeepsItsValue(t *testing.T) {
 	var shown strings.Builder
 	var back string
-	if err := errors.Join(printJSON(newScreen(&shown), hostile), json.Unmarshal([]byte(shown.String()), &back)); err != nil {
+	if err := errors.Join(printJSON(newPrinter(&shown), hostile), json.Unmarshal([]byte(shown.String()), &back)); err != nil {
 		t.Fatal(err)
 	}
-	if line := strings.TrimSpace(shown.String()); back != hostile || inert(line) != line {
+	if line := strings.TrimSpace(shown.String()); back != hostile || escapeControls(line) != line {
 		t.Errorf("%q reads back as %q", line, back)
 	}
 }
@@ -53,7 +53,7 @@ func TestACellIsNoFormula(t *testing.T) {
 		"a=1, b-2; c": "a=1, b-2; c",
 	} {
 		var file strings.Builder
-		if err := printCSV(newScreen(&file), []column[string]{{"text", func(s string) string { return s }}}, []string{cell}); err != nil {
+		if err := printCSV(newPrinter(&file), []column[string]{{"text", func(s string) string { return s }}}, []string{cell}); err != nil {
 			t.Fatal(err)
 		}
 		records, err := csv.NewReader(strings.NewReader(file.String())).ReadAll()
@@ -63,21 +63,21 @@ func TestACellIsNoFormula(t *testing.T) {
 	}
 }
 
-func TestMoments(t *testing.T) {
+func TestTimeFlags(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // It is midnight on 2000-01-01.
 		for _, tc := range []struct {
-			moment
+			timeFlag
 			text, want string
 		}{
-			{moment{}, "2026-03-31", "2026-03-31T00:00:00Z"},
-			{moment{ends: true}, " 2026-03-31 ", "2026-04-01T00:00:00Z"},
-			{moment{ends: true}, "2026-03-31t18:00:00+02:00", "2026-03-31T16:00:00Z"},
-			{moment{}, "2d", "1999-12-30T00:00:00Z"},
-			{moment{ahead: true, ends: true}, "1h30m", "2000-01-01T01:30:00Z"},
-			{moment{}, "2026-03-31T18:00:00", ""},
-			{moment{}, "3M", ""},
-			{moment{}, "-1h", ""},
-			{moment{}, "", ""},
+			{timeFlag{}, "2026-03-31", "2026-03-31T00:00:00Z"},
+			{timeFlag{endOfDay: true}, " 2026-03-31 ", "2026-04-01T00:00:00Z"},
+			{timeFlag{endOfDay: true}, "2026-03-31t18:00:00+02:00", "2026-03-31T16:00:00Z"},
+			{timeFlag{}, "2d", "1999-12-30T00:00:00Z"},
+			{timeFlag{future: true, endOfDay: true}, "1h30m", "2000-01-01T01:30:00Z"},
+			{timeFlag{}, "2026-03-31T18:00:00", ""},
+			{timeFlag{}, "3M", ""},
+			{timeFlag{}, "-1h", ""},
+			{timeFlag{}, "", ""},
 		} {
 			if err := tc.Set(tc.text); tc.String() != tc.want || (err != nil) != (tc.want == "") {
 				t.Errorf("%q: got %q, %v; want %q", tc.text, tc.String(), err, tc.want)
@@ -86,18 +86,18 @@ func TestMoments(t *testing.T) {
 	})
 }
 
-func TestSpans(t *testing.T) {
+func TestShortDurations(t *testing.T) {
 	for d, want := range map[time.Duration]string{
 		-time.Second: "0s", 59600 * time.Millisecond: "1m00s", 61 * time.Minute: "1h01m", 49 * time.Hour: "2d01h",
 	} {
-		if got := span(d); got != want {
+		if got := shortDuration(d); got != want {
 			t.Errorf("%v: got %s, want %s", d, got, want)
 		}
 	}
 }
 
 func TestEveryCommandHasExamples(t *testing.T) {
-	for _, cmd := range new(console).root().Commands() {
+	for _, cmd := range new(console).rootCommand().Commands() {
 		if !strings.Contains(cmd.Example, "wobump "+cmd.Name()) {
 			t.Errorf("the help of %s has no example of it", cmd.Name())
 		}

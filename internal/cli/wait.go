@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,18 +19,19 @@ const (
 	longestPoll = 2 * time.Second
 )
 
-// waiting is the flags --wait and --timeout.
-type waiting struct {
-	wanted  bool
+// waitOptions are the flags --wait and --timeout.
+type waitOptions struct {
+	enabled bool
 	timeout time.Duration
 }
 
-func waitFlags(cmd *cobra.Command) *waiting {
-	w := &waiting{}
-	cmd.Flags().BoolVar(&w.wanted, "wait", false, "follow until all has landed, and print a receipt")
+func waitFlags(cmd *cobra.Command) *waitOptions {
+	w := &waitOptions{}
+	cmd.Flags().BoolVar(&w.enabled, "wait", false, "follow until all has landed, and print a receipt")
 	cmd.Flags().DurationVar(&w.timeout, "timeout", 30*time.Minute, "how long --wait waits")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if cmd.Flags().Changed("timeout") && (!w.wanted || w.timeout <= 0) {
+		timeoutIsUsable := w.enabled && w.timeout > 0
+		if cmd.Flags().Changed("timeout") && !timeoutIsUsable {
 			return errors.New("--timeout goes with --wait, and must be above zero")
 		}
 		return nil
@@ -37,96 +39,104 @@ func waitFlags(cmd *cobra.Command) *waiting {
 	return w
 }
 
-var errOutOfTime = errors.New("the time is up")
-
-// poll asks until it is done. It outlasts a restart of the server, and says so once.
-func (c *console) poll(ctx context.Context, patience time.Duration, ask func(context.Context) (done bool, err error)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errOutOfTime)
+// poll calls ask until that is done, fails for good, or runs out of time. Temporary errors, as during
+// a restart of the server, are retried, with one warning for each outage.
+func (c *console) poll(ctx context.Context, timeout time.Duration, ask func(context.Context) (done bool, err error)) (timedOut bool, _ error) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var outage error
-	for pause := firstPoll; ctx.Err() == nil; pause = min(pause+pause/4, longestPoll) {
-		done, err := ask(ctx)
+	var inOutage bool
+	for pause := firstPoll; limited.Err() == nil; pause = min(pause+pause/4, longestPoll) {
+		done, err := ask(limited)
 		switch {
-		case ctx.Err() != nil && err != nil:
-			continue
-		case !passes(err) && (err != nil || done):
-			return err
-		case err != nil && outage == nil:
+		case err == nil && done:
+			return false, nil
+		case err == nil, limited.Err() != nil:
+		case !isTemporary(err):
+			return false, err
+		case !inOutage:
 			c.err.warn("Trying again, since " + err.Error())
 		}
-		outage = err
+		inOutage = err != nil
 		select {
-		case <-ctx.Done():
+		case <-limited.Done():
 		case <-time.After(pause):
 		}
 	}
-	if cause := context.Cause(ctx); errors.Is(cause, errOutOfTime) {
-		return errors.Join(outage, cause)
-	}
-	return ctx.Err()
+	return ctx.Err() == nil, ctx.Err()
 }
 
-// follow prints each step of each rotation until all have settled. It returns an error unless all have landed.
-func (c *console) follow(ctx context.Context, server remote, p *pursuit, timeout time.Duration) error {
-	c.tell(p)
-	err := c.poll(ctx, timeout, func(ctx context.Context) (bool, error) {
+// waitAndPrint waits for the rotations if --wait is given, and prints the result even if the waiting fails.
+func (c *console) waitAndPrint(ctx context.Context, server serverClient, p *secretProgress, wait *waitOptions, result rotateResult, as format) (err error) {
+	printText := func() { c.printRequested(p) }
+	if wait.enabled {
+		err = c.waitForRotations(ctx, server, p, wait.timeout)
+		printText = func() { c.printOutcome(result, p) }
+	}
+	result.Rotations, result.Applied = p.rotations(), p.appliedCount() == len(p.bindings)
+	return cmp.Or(c.printResult(as, result, printText), err)
+}
+
+// waitForRotations prints each step of each rotation until no more will follow. It returns an error unless all have landed.
+func (c *console) waitForRotations(ctx context.Context, server serverClient, p *secretProgress, timeout time.Duration) error {
+	c.printProgress(p)
+	timedOut, err := c.poll(ctx, timeout, func(ctx context.Context) (bool, error) {
 		err := p.refresh(ctx, server)
-		c.tell(p)
-		return p.settled(), err
+		c.printProgress(p)
+		return p.isFinal(), err
 	})
-	missing := fmt.Sprintf("%d of %s did not land", len(p.tracks)-p.applied(), count(len(p.tracks), "rotation"))
+	missing := fmt.Sprintf("%d of %s did not land", len(p.bindings)-p.appliedCount(), plural(len(p.bindings), "rotation"))
 	const goesOn = "the server goes on, and wobump status shows how far it is"
 	switch {
-	case errors.Is(err, errOutOfTime):
-		return fmt.Errorf("%s within %s; %s", missing, span(timeout), goesOn)
+	case timedOut:
+		return fmt.Errorf("%s within %s; %s", missing, shortDuration(timeout), goesOn)
 	case errors.Is(err, context.Canceled):
 		return fmt.Errorf("interrupted; %s", goesOn)
 	case err != nil:
 		return fmt.Errorf("%w\nOnly the waiting has ended: %s", err, goesOn)
-	case p.applied() < len(p.tracks):
+	case p.appliedCount() < len(p.bindings):
 		return errors.New(missing)
 	}
 	return nil
 }
 
-// tell prints a line for each track whose condition is news.
-func (c *console) tell(p *pursuit) {
+// printProgress prints a line for each binding whose state, reason or run has changed since the last call.
+func (c *console) printProgress(p *secretProgress) {
 	var workspaces, counters int
-	for _, t := range p.tracks {
-		workspaces, counters = max(workspaces, len(t.workspace)), max(counters, len(t.counter))
+	for _, b := range p.bindings {
+		workspaces, counters = max(workspaces, len(b.workspace)), max(counters, len(b.counter))
 	}
-	for _, t := range p.tracks {
-		r := t.shown()
-		now := condition(r.State, r.Reason) + r.RunID
-		if now == t.told {
+	for _, b := range p.bindings {
+		r := b.rotationOrPlaceholder()
+		now := withReason(r.State, r.Reason) + r.RunID
+		if now == b.lastPrinted {
 			continue
 		}
-		t.told = now
-		c.err.printf("%s  %s  %s\n", c.err.paint(faint, time.Now().UTC().Format("15:04:05Z")),
-			fmt.Sprintf("%-*s  %-*s", workspaces, t.workspace, counters, t.counter), c.err.state(r.State, r.Reason))
-		for _, prose := range explanation(r) {
-			c.err.paragraph("           ", prose)
+		b.lastPrinted = now
+		c.err.printf("%s  %s  %s\n", c.err.styled(faint, time.Now().UTC().Format("15:04:05Z")),
+			fmt.Sprintf("%-*s  %-*s", workspaces, b.workspace, counters, b.counter), c.err.state(r.State, r.Reason))
+		for _, message := range explanation(r) {
+			c.err.paragraph("           ", message)
 		}
 	}
 }
 
-// routine are the reasons that need no explaining.
-var routine = []reason.Code{
+// routineReasons are the normal steps of a rotation, which are printed without their message.
+var routineReasons = []reason.Code{
 	reason.Checking, reason.Debounce, reason.Queued, reason.Planning, reason.Applying, reason.AwaitingVersion, reason.AwaitingProducer,
 }
 
-// shown stands in for the rotation that a consumer has yet to get.
-func (t *track) shown() api.Rotation {
-	if t.rotation == nil {
-		return api.Rotation{Workspace: t.workspace, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
+// rotationOrPlaceholder returns the binding's rotation, or a pending one for a consumer that has none yet.
+func (b *bindingProgress) rotationOrPlaceholder() api.Rotation {
+	if b.rotation == nil {
+		return api.Rotation{Workspace: b.workspace, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
 	}
-	return *t.rotation
+	return *b.rotation
 }
 
-// explanation is empty while a rotation takes its usual course.
+// explanation returns the lines that say why a rotation is not taking its usual course, if it is not.
 func explanation(r api.Rotation) []string {
 	switch {
-	case r.State == api.StateApplied, slices.Contains(routine, reason.Code(r.Reason)):
+	case r.State == api.StateApplied, slices.Contains(routineReasons, reason.Code(r.Reason)):
 		return nil
 	case r.State == api.StateHeld:
 		return []string{r.Message, r.RunURL}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/xhit/go-str2duration/v2"
+
+	"github.com/wobump/wobump/internal/phrase"
+)
+
+// oneArgument requires exactly one argument, and trims it. what describes it in the error.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
+			return fmt.Errorf("give one argument: %s", what)
+		}
+		args[0] = strings.TrimSpace(args[0])
+		return nil
+	}
+}
+
+// idPattern refuses characters such as "/", which would send the request to another route.
+var idPattern = regexp.MustCompile(`^[\w-]+$`)
+
+func oneIDArgument(what string) cobra.PositionalArgs {
+	return cobra.MatchAll(oneArgument(what), func(_ *cobra.Command, args []string) error {
+		if args[0] = strings.ToLower(args[0]); !idPattern.MatchString(args[0]) {
+			return fmt.Errorf("%q is not %s", args[0], what)
+		}
+		return nil
+	})
+}
+
+// optionalFlag returns nil for a flag that was left out. An empty value, as from an unset shell variable, is sent to
+// the server, which refuses it: dropping it would widen the command to everything.
+func optionalFlag(cmd *cobra.Command, name string) *string {
+	if flag := cmd.Flag(name); flag.Changed {
+		return new(flag.Value.String())
+	}
+	return nil
+}
+
+// A timeFlag takes a time, a day in UTC, or a distance from now. It is zero if left out.
+type timeFlag struct {
+	time.Time
+	// future makes a distance such as 4h count forward from now, instead of back.
+	future bool
+	// endOfDay makes a day mean the midnight that ends it, instead of the one that begins it.
+	endOfDay bool
+}
+
+func (f *timeFlag) Type() string { return "time" }
+
+func (f *timeFlag) String() string {
+	if f.IsZero() {
+		return ""
+	}
+	return phrase.Time(f.Time)
+}
+
+func (f *timeFlag) Set(text string) (err error) {
+	text = strings.TrimSpace(text)
+	if f.Time, err = time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {
+		return nil
+	}
+	if f.Time, err = time.Parse(time.DateOnly, text); err == nil {
+		if f.endOfDay {
+			f.Time = f.AddDate(0, 0, 1)
+		}
+		return nil
+	}
+	// Units stay case-sensitive, so that 3M, which its writer means as months, is not read as minutes.
+	distance, err := str2duration.ParseDuration(text)
+	if err != nil || distance <= 0 {
+		return errors.New("give a day (2026-03-31), a time with its offset (2026-03-31T18:00:00+02:00), or a distance from now (90d, 4h)")
+	}
+	if !f.future {
+		distance = -distance
+	}
+	f.Time = time.Now().Add(distance)
+	return nil
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/mitchellh/go-wordwrap"
+	"golang.org/x/term"
+)
+
+// maxTextWidth keeps prose readable on a wide terminal.
+const maxTextWidth = 120
+
+// A printer writes to standard output or standard error, and escapes the text that it is given.
+type printer struct {
+	w io.Writer
+	// width is 0 unless it is a terminal.
+	width     int
+	useColour bool
+	// failure is the error of the first write that failed.
+	failure error
+}
+
+func newPrinter(w io.Writer) *printer {
+	p := &printer{w: w}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		width, _, _ := term.GetSize(int(file.Fd()))
+		p.width, p.useColour = cmp.Or(max(width, 0), 80), text.ANSICodesSupported && os.Getenv("NO_COLOR") == ""
+	}
+	return p
+}
+
+// Write does not escape, so it is only for text that is already safe to show.
+func (p *printer) Write(data []byte) (int, error) {
+	n, err := p.w.Write(data)
+	p.failure = cmp.Or(p.failure, err)
+	return n, err
+}
+
+// printf escapes each argument, so only the format can hold a line break.
+func (p *printer) printf(format string, args ...any) {
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		shown[i] = escapedValue{arg}
+	}
+	fmt.Fprintf(p, format, shown...)
+}
+
+// paragraph prints prose under an indent. On a terminal it is wrapped; elsewhere it is one line, for grep.
+func (p *printer) paragraph(indent, message string) {
+	message = escapeControls(message)
+	if p.width > 0 {
+		message = wordwrap.WrapString(message, uint(max(min(p.width, maxTextWidth)-len(indent), 20)))
+	}
+	fmt.Fprintln(p, indent+strings.ReplaceAll(message, "\n", "\n"+indent))
+}
+
+// warn prints what a person should know, though the command goes on.
+func (p *printer) warn(message string) { p.printf("%s %s\n", p.styled(caution, "Warning:"), message) }
+
+// A colour is named for what it means. The text always says the same, for those who see no colour.
+type colour = text.Color
+
+const (
+	plain   colour = text.Reset
+	good    colour = text.FgGreen
+	caution colour = text.FgYellow
+	bad     colour = text.FgRed
+	strong  colour = text.Bold
+	faint   colour = text.Faint
+)
+
+// A styledText has been escaped already, and holds no control characters but those of its colour.
+type styledText string
+
+func (p *printer) styled(c colour, content string) styledText {
+	if !p.useColour || c == plain {
+		return styledText(escapeControls(content))
+	}
+	return styledText(c.EscapeSeq() + escapeControls(content) + text.EscapeReset)
+}
+
+// escapeControls writes as Go escapes whatever a terminal would act on instead of showing: escape sequences, line
+// breaks, and the characters that reorder text.
+func escapeControls(raw string) string {
+	var shown strings.Builder
+	for _, r := range raw {
+		if strconv.IsGraphic(r) {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return shown.String()
+}
+
+// An escapedValue formats like the value that it wraps, with control characters escaped.
+type escapedValue struct{ value any }
+
+func (v escapedValue) Format(f fmt.State, verb rune) {
+	shown := fmt.Sprintf(fmt.FormatString(f, verb), v.value)
+	if _, ok := v.value.(styledText); !ok {
+		shown = escapeControls(shown)
+	}
+	fmt.Fprint(f, shown)
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/phrase"
+)
+
+// A rotateResult is what wobump rotate and wobump retry print.
+type rotateResult struct {
+	Secret string `json:"secret"`
+	// Applied is set only if every rotation was seen to land.
+	Applied bool `json:"applied"`
+	// Bindings are as they stood before the request.
+	Bindings  []api.Binding  `json:"bindings,omitempty"`
+	Rotations []api.Rotation `json:"rotations"`
+	Warnings  []string       `json:"warnings"`
+}
+
+// printOutcome prints how each rotation stood when --wait ended.
+func (c *console) printOutcome(result rotateResult, p *secretProgress) {
+	c.out.printf("\n")
+	t := c.out.table("workspace", "counter", "state", "bump", "run", "confirmed by", "took")
+	for _, binding := range p.bindings {
+		r := binding.rotationOrPlaceholder()
+		t.row(binding.workspace, binding.counter, c.out.state(r.State, r.Reason), formatBump(r.From, r.To), r.RunID, r.ConfirmedBy, formatTimeToLand(r))
+		if r.State == api.StateApplied {
+			t.note("Sent to " + strings.Join(r.Resources, ", ") + ".")
+		} else {
+			t.note(r.Message)
+			t.note(nextCommand(r.ID, r.State))
+		}
+	}
+	t.print()
+	c.out.printf("\n")
+
+	facts := c.out.table()
+	facts.row("secret", p.secret)
+	facts.row("version", strings.Join(secretVersions(result.Rotations), ", "))
+	if first := p.bindings[0].rotation; first.ManualReason != "" {
+		facts.row("actor", first.Actor)
+		facts.row("reason", first.ManualReason)
+	}
+	facts.row("opened", phrase.Time(p.bindings[0].rotation.CreatedAt))
+	verdict := bad
+	if result.Applied {
+		verdict = good
+	}
+	facts.row("applied", c.out.styled(verdict, fmt.Sprintf("%d of %d", p.appliedCount(), len(p.bindings))))
+	facts.print()
+	// Warnings go to standard error. When standard output is redirected they are repeated there, so that a saved
+	// result still says if an old value was sent again.
+	if c.out.width == 0 {
+		for _, warning := range result.Warnings {
+			c.out.warn(warning)
+		}
+	}
+}
+
+// secretVersions returns the distinct versions that were sent. There are several if the secret was written meanwhile.
+func secretVersions(rotations []api.Rotation) (ids []string) {
+	for _, r := range rotations {
+		if r.SecretVersion != "" && !slices.Contains(ids, r.SecretVersion) {
+			ids = append(ids, r.SecretVersion)
+		}
+	}
+	return ids
+}
+
+func (c *console) printRequested(p *secretProgress) {
+	t := c.out.table("workspace", "counter", "state", "rotation")
+	for _, binding := range p.bindings {
+		r := binding.rotationOrPlaceholder()
+		t.row(binding.workspace, binding.counter, c.out.state(r.State, r.Reason), r.ID)
+		for _, message := range explanation(r) {
+			t.note(message)
+		}
+	}
+	t.print()
+	c.out.printf("\nThe request is stored. To see whether it has landed: wobump status --secret %s\n", p.secret)
+}
