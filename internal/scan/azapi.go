@@ -16,20 +16,20 @@ const (
 
 var azapiStep = regexp.MustCompile(`[^.\[\]]+`)
 
-// azapi takes AzAPI's two arguments out of fields, and adds a site for each path.
-func (s *survey) azapi(fields map[string]field, d *doubt) {
+// findAzAPI takes AzAPI's two arguments out of fields, and adds a use for each path that has a version.
+func (finder *useFinder) findAzAPI(fields map[string]field, count *unknownCount) {
 	values, versions := fields[azapiValues], fields[azapiVersions]
 	delete(fields, azapiValues)
 	delete(fields, azapiVersions)
 	if values.path == nil {
 		return
 	}
-	var each []memo
+	var each []valueMap
 	if versions.path != nil && !versions.IsNull() {
 		var known bool
 		if each, known = elements(versions.Value); !known {
-			versions.Value = undecidable("its paths are not known", versions.Value)
-			s.add(values, versions, d)
+			versions.Value = ambiguousValue("its paths are not known", versions.Value)
+			finder.add(values, versions, count)
 			return
 		}
 	}
@@ -46,37 +46,37 @@ func (s *survey) azapi(fields map[string]field, d *doubt) {
 			}
 		}
 		covered = append(covered, steps)
-		s.add(field{[]string{azapiValues, path}, values.at, value}, field{[]string{azapiVersions, path}, versions.at, element["value"]}, d)
+		finder.add(field{[]string{azapiValues, path}, values.at, value}, field{[]string{azapiVersions, path}, versions.at, element["value"]}, count)
 	}
-	s.unversioned(values, covered, d)
+	finder.findUnversioned(values, covered, count)
 }
 
-// unversioned adds a site for each part that no path covers, if it holds what wobump would rotate.
-// AzAPI needs no version, so other parts are none of scan's business.
-func (s *survey) unversioned(f field, covered [][]string, d *doubt) {
+// findUnversioned adds a use for each part of sensitive_body that has no version but holds a value that wobump would
+// rotate. Other parts are not reported, because AzAPI does not require a version.
+func (finder *useFinder) findUnversioned(f field, covered [][]string, count *unknownCount) {
 	if slices.ContainsFunc(covered, func(steps []string) bool { return slices.Equal(steps, f.path[1:]) }) {
 		return
 	}
 	if parts, known := f.parts(); known {
 		for _, part := range parts {
-			s.unversioned(part, covered, d)
+			finder.findUnversioned(part, covered, count)
 		}
 		return
 	}
-	leadsOn := func(steps []string) bool {
+	liesInside := func(steps []string) bool {
 		return len(steps) >= len(f.path) && slices.Equal(steps[:len(f.path)-1], f.path[1:])
 	}
-	switch o := originOf(f.Value, s.of.scope.variables); {
-	case slices.ContainsFunc(covered, leadsOn):
+	switch o := originOf(f.Value, finder.of.scope.variables); {
+	case slices.ContainsFunc(covered, liesInside):
 	case len(o.reads)+len(o.generators) > 0:
-		s.add(f, field{}, d)
-	case len(o.supplied) > 0:
-		s.others = append(s.others, f)
+		finder.add(f, field{}, count)
+	case len(o.ephemeralVariables) > 0:
+		finder.others = append(finder.others, f)
 	}
 }
 
-// versionFor says how to give a write-only argument a version attribute.
-func versionFor(value field) string {
+// addVersionRemedy says how to give a write-only argument a version attribute.
+func addVersionRemedy(value field) string {
 	if value.path[0] == azapiValues {
 		return "add its path to " + azapiVersions + ", with a root variable as its version"
 	}

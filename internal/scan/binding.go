@@ -11,7 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// A Binding has the keys of one in the server's configuration.
+// A Binding is a binding as the server's configuration writes it.
 type Binding struct {
 	Secret       ref.Secret `json:"secret"`
 	Workspace    string     `json:"workspace"`
@@ -22,14 +22,14 @@ type Binding struct {
 	AllowReplace []string   `json:"allow_replace,omitempty"`
 }
 
-// Renew makes a binding its secret's producer. The code says nothing of a schedule.
+// Renew makes a binding its secret's producer. It is empty, because Terraform code holds no renewal schedule.
 type Renew struct{}
 
 // A Key leads to a counter inside its variable.
 type Key []string
 
-// MarshalYAML writes a single key without a list. Any but a plain name is written as JSON, since the
-// YAML library leaves some text unquoted that it cannot read back, such as "? a".
+// MarshalYAML writes a single key without a list. A key that is not a plain name is written as JSON, because the YAML
+// library leaves some text unquoted that it cannot read back, such as "? a".
 func (k Key) MarshalYAML() ([]byte, error) {
 	switch {
 	case len(k) > 1:

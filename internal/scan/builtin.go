@@ -12,14 +12,16 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-var rearranging = map[string]function.Function{
+// rearrangingFunctions move elements between collections without changing them, so each element keeps its marks.
+var rearrangingFunctions = map[string]function.Function{
 	"chunklist": stdlib.ChunklistFunc, "coalescelist": stdlib.CoalesceListFunc, "concat": stdlib.ConcatFunc,
 	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc,
 	"reverse": stdlib.ReverseListFunc, "setproduct": stdlib.SetProductFunc, "slice": stdlib.SliceFunc,
 	"values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
 }
 
-var computing = map[string]function.Function{
+// computingFunctions make a new value, which is only derived from their arguments.
+var computingFunctions = map[string]function.Function{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "compact": stdlib.CompactFunc,
 	"contains": stdlib.ContainsFunc, "csvdecode": stdlib.CSVDecodeFunc, "distinct": stdlib.DistinctFunc,
 	"floor": stdlib.FloorFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
@@ -31,34 +33,34 @@ var computing = map[string]function.Function{
 	"tobool": stdlib.MakeToFunc(cty.Bool), "trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc,
 	"trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
 
-	// cty has none of these.
+	// These are Terraform's own, and not in cty's standard library.
 	"alltrue": quantifier(cty.True, cty.Value.And), "anytrue": quantifier(cty.False, cty.Value.Or), "replace": replaceFunc,
 	"endswith": textTest(strings.HasSuffix), "startswith": textTest(strings.HasPrefix), "strcontains": textTest(strings.Contains),
 }
 
 // The operations that a message names in words.
 const (
-	arithmetic computed = "arithmetic"
-	template   computed = "a template"
-	hash       computed = "a hash"
-	clock      computed = "a clock"
+	arithmetic computedBy = "arithmetic"
+	template   computedBy = "a template"
+	hash       computedBy = "a hash"
+	clock      computedBy = "a clock"
 )
 
-func operationOf(name string) computed {
+func operationOf(name string) computedBy {
 	switch {
 	case strings.Contains(name, "sha"), strings.Contains(name, "md5"), name == "bcrypt", name == "uuidv5":
 		return hash
 	case strings.Contains(name, "time"), name == "formatdate":
 		return clock
 	}
-	return computed("the function " + name)
+	return computedBy("the function " + name)
 }
 
-var text = function.Parameter{Type: cty.String}
+var stringParameter = function.Parameter{Type: cty.String}
 
 func textTest(test func(string, string) bool) function.Function {
 	return function.New(&function.Spec{
-		Params: []function.Parameter{text, text},
+		Params: []function.Parameter{stringParameter, stringParameter},
 		Type:   function.StaticReturnType(cty.Bool),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			return cty.BoolVal(test(args[0].AsString(), args[1].AsString())), nil
@@ -83,9 +85,9 @@ func quantifier(start cty.Value, join func(cty.Value, cty.Value) cty.Value) func
 	})
 }
 
-// replaceFunc takes what stands between slashes for a regular expression.
+// replaceFunc is Terraform's replace, in which a pattern between slashes is a regular expression.
 var replaceFunc = function.New(&function.Spec{
-	Params: []function.Parameter{text, text, text},
+	Params: []function.Parameter{stringParameter, stringParameter, stringParameter},
 	Type:   function.StaticReturnType(cty.String),
 	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 		if old := args[1].AsString(); len(old) > 1 && old[0] == '/' && old[len(old)-1] == '/' {
@@ -99,32 +101,32 @@ func convertTo(wanted cty.Type) func([]cty.Value, hcl.Range) cty.Value {
 	return func(args []cty.Value, at hcl.Range) cty.Value {
 		value, err := convert.Convert(args[0], wanted)
 		if err != nil {
-			return failure(at, "Invalid function argument", args...)
+			return errorValue(at, "Invalid function argument", args...)
 		}
-		return settle(value)
+		return fixSetMarks(value)
 	}
 }
 
 func one(args []cty.Value, at hcl.Range) cty.Value {
 	switch each, known := elements(args[0]); {
 	case !args[0].IsKnown():
-		return undecidable("the elements at "+placeOf(at).String()+" are not known", args[0])
+		return ambiguousValue("the elements at "+placeOf(at).String()+" are not known", args[0])
 	case !known || len(each) > 1:
-		return failure(at, "Invalid function argument", args...)
+		return errorValue(at, "Invalid function argument", args...)
 	case len(each) == 1:
 		return each[0]["value"]
 	}
-	return cty.NullVal(cty.DynamicPseudoType).WithMarks(background(args[0]))
+	return cty.NullVal(cty.DynamicPseudoType).WithMarks(marksWithoutIdentity(args[0]))
 }
 
-// length does not depend on what the elements are.
+// length leaves out the elements' marks, because their values do not affect the result.
 func length(args []cty.Value, at hcl.Range) cty.Value {
-	v, marks := open(args[0])
+	v, marks := unmarkCollection(args[0])
 	switch {
 	case v.Type() == cty.String:
 		v = invoke(stdlib.StrlenFunc, []cty.Value{v}, at)
 	case v.IsNull() || v.Type().IsPrimitiveType():
-		v = failure(at, "Invalid function argument")
+		v = errorValue(at, "Invalid function argument")
 	case v.IsKnown():
 		v, _ = v.Length().Unmark()
 	default:
@@ -133,36 +135,38 @@ func length(args []cty.Value, at hcl.Range) cty.Value {
 	return v.WithMarks(marks).Mark(operationOf("length"))
 }
 
-// basename also knows that a secret's id ends in its name, which is how code waits for the write.
+// basename also resolves basename(secret.versionless_id) to the secret's name. Code uses that form to make a read wait
+// until the secret has been written.
 func basename(args []cty.Value, at hcl.Range) cty.Value {
 	if from, _ := sourceOf(args[0]); from.is(secretType, "versionless_id") || from.is(secretType, "resource_versionless_id") {
-		return from.of.attribute("name", at).WithMarks(background(args[0]))
+		return from.of.attribute("name", at).WithMarks(marksWithoutIdentity(args[0]))
 	}
 	value := cty.UnknownVal(cty.String)
 	if text, ok := textOf(args[0]); ok {
 		value = cty.StringVal(path.Base(text))
 	}
-	return value.WithMarks(derive(args...)).Mark(operationOf("basename"))
+	return value.WithMarks(derivedMarks(args...)).Mark(operationOf("basename"))
 }
 
-// parseResourceID knows only a secret's id, which AzAPI's users take apart for the same purpose.
+// parseResourceID resolves only the id of a Key Vault secret. AzAPI's users take the name from it to make a read wait
+// until the secret has been written.
 func parseResourceID(args []cty.Value, at hcl.Range) cty.Value {
 	id := args[len(args)-1]
 	from, _ := sourceOf(id)
 	if !from.is(secretType, "resource_versionless_id") {
 		return compute("parse_resource_id", args, at)
 	}
-	parts := memo{"name": from.of.attribute("name", at), "parent_id": from.of.attribute("key_vault_id", at)}
+	parts := valueMap{"name": from.of.attribute("name", at), "parent_id": from.of.attribute("key_vault_id", at)}
 	for _, name := range []string{"id", "type", "parts", "provider_namespace", "resource_group_name", "subscription_id"} {
 		parts[name] = compute("parse_resource_id", args, at)
 	}
-	return cty.ObjectVal(parts).WithMarks(background(id))
+	return cty.ObjectVal(parts).WithMarks(marksWithoutIdentity(id))
 }
 
 func nonsensitive(args []cty.Value, _ hcl.Range) cty.Value {
 	value, marks := args[0].Unmark()
 	marks = maps.Clone(marks)
-	for _, mark := range marked[sensitive](marks) {
+	for _, mark := range marksOf[sensitiveAt](marks) {
 		delete(marks, mark)
 	}
 	return value.WithMarks(marks)

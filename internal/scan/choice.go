@@ -11,28 +11,29 @@ import (
 
 func (s *scope) conditional(e *hclsyntax.ConditionalExpr, ctx *hcl.EvalContext) cty.Value {
 	condition := s.eval(e.Condition, ctx)
-	switch choice, known := as(condition, cty.Bool); {
+	switch choice, known := convertKnown(condition, cty.Bool); {
 	case known && choice.True():
-		return s.eval(e.TrueResult, ctx).WithMarks(derive(condition))
+		return s.eval(e.TrueResult, ctx).WithMarks(derivedMarks(condition))
 	case known:
-		return s.eval(e.FalseResult, ctx).WithMarks(derive(condition))
+		return s.eval(e.FalseResult, ctx).WithMarks(derivedMarks(condition))
 	case condition.IsKnown():
-		return failure(e.SrcRange, "Invalid condition", condition)
+		return errorValue(e.SrcRange, "Invalid condition", condition)
 	}
-	either, or := s.eval(e.TrueResult, ctx), s.eval(e.FalseResult, ctx)
-	if either.RawEquals(or) && (either.IsWhollyKnown() || has[exact](either.Marks())) {
-		return either
+	ifTrue, ifFalse := s.eval(e.TrueResult, ctx), s.eval(e.FalseResult, ctx)
+	// Two unknown values are equal only if both are the same source.
+	if ifTrue.RawEquals(ifFalse) && (ifTrue.IsWhollyKnown() || hasMark[sameAs](ifTrue.Marks())) {
+		return ifTrue
 	}
-	return undecidable("the condition at "+placeOf(e.SrcRange).String()+" is not known", condition, either, or)
+	return ambiguousValue("the condition at "+placeOf(e.SrcRange).String()+" is not known", condition, ifTrue, ifFalse)
 }
 
-func binary(e *hclsyntax.BinaryOpExpr, left, right cty.Value) cty.Value {
+func evalBinary(e *hclsyntax.BinaryOpExpr, left, right cty.Value) cty.Value {
 	if e.Op == hclsyntax.OpEqual || e.Op == hclsyntax.OpNotEqual {
 		if isBlank(left) {
 			left, right = right, left
 		}
 		if equal, known := compareWithBlank(left, right); known {
-			return cty.BoolVal(equal == (e.Op == hclsyntax.OpEqual)).WithMarks(background(left), background(right))
+			return cty.BoolVal(equal == (e.Op == hclsyntax.OpEqual)).WithMarks(marksWithoutIdentity(left), marksWithoutIdentity(right))
 		}
 	}
 	node := *e
@@ -40,22 +41,24 @@ func binary(e *hclsyntax.BinaryOpExpr, left, right cty.Value) cty.Value {
 	bareRight, _ := right.UnmarkDeep()
 	node.LHS, node.RHS = literal(bareLeft, e.SrcRange), literal(bareRight, e.SrcRange)
 	value, diags := node.Value(nil)
+	isGreater := e.Op == hclsyntax.OpGreaterThan || e.Op == hclsyntax.OpGreaterThanOrEqual
 	switch {
 	case diags.HasErrors():
-		return failure(e.SrcRange, diags[0].Summary, left, right)
+		return errorValue(e.SrcRange, diags[0].Summary, left, right)
 	case e.Op.Type == cty.Number:
-		return value.WithMarks(derive(left, right)).Mark(arithmetic)
-	case (e.Op == hclsyntax.OpGreaterThan || e.Op == hclsyntax.OpGreaterThanOrEqual) && value.RawEquals(cty.True):
-		// It stays true as a counter on the left rises.
-		return value.WithMarks(background(left), derive(right))
+		return value.WithMarks(derivedMarks(left, right)).Mark(arithmetic)
+	case isGreater && value.RawEquals(cty.True):
+		// A counter on the left only rises, so no bump can change this result.
+		return value.WithMarks(marksWithoutIdentity(left), derivedMarks(right))
 	case e.Op == hclsyntax.OpLogicalAnd && value.RawEquals(cty.False), e.Op == hclsyntax.OpLogicalOr && value.RawEquals(cty.True):
-		// The other side had no say, and may be an error, as in x != null && x.y.
-		if first, _ := as(left, cty.Bool); first != cty.NilVal && first.RawEquals(value) {
-			return value.WithMarks(derive(left))
+		// One side decided the result. The other side's marks are dropped, since it may be an error, as in x != null
+		// && x.y.
+		if first, _ := convertKnown(left, cty.Bool); first != cty.NilVal && first.RawEquals(value) {
+			return value.WithMarks(derivedMarks(left))
 		}
-		return value.WithMarks(derive(right))
+		return value.WithMarks(derivedMarks(right))
 	}
-	return value.WithMarks(derive(left, right))
+	return value.WithMarks(derivedMarks(left, right))
 }
 
 func isBlank(v cty.Value) bool {
@@ -63,15 +66,15 @@ func isBlank(v cty.Value) bool {
 	return v.IsNull() || v.RawEquals(cty.StringVal(""))
 }
 
-// compareWithBlank answers whether v equals null or "". No bump changes that answer.
+// compareWithBlank reports whether v equals blank, if that is null or "". No bump can change the answer.
 func compareWithBlank(v, blank cty.Value) (equal, known bool) {
 	switch {
 	case !isBlank(blank):
 		return false, false
 	case v.IsKnown():
 		return isBlank(v) && v.IsNull() == blank.IsNull(), true
-	case !blank.IsNull() && v.Type() != cty.Number && has[unset](v.Marks()):
-		return false, false // Empty text is a common way to say "none".
+	case !blank.IsNull() && v.Type() != cty.Number && hasMark[unsetVariable](v.Marks()):
+		return false, false // A variable that has no value here may well be "" in the workspace.
 	}
 	return false, isPresent(v)
 }
@@ -84,72 +87,77 @@ func isPresent(v cty.Value) bool {
 		return ok && from.path == ""
 	}
 	steps := from.steps()
-	return len(steps) == 0 || from.of.Type != "module" && len(steps) == 1 && slices.Contains([]string{"id", "value", "result"}, steps[0])
+	if len(steps) == 1 && from.of.Type != "module" {
+		return slices.Contains([]string{"id", "value", "result"}, steps[0])
+	}
+	return len(steps) == 0
 }
 
-// first returns the first alternative that is not passed over, as try and coalesce do.
-func first(alternatives []cty.Value, passedOver func(cty.Value) bool, at hcl.Range) cty.Value {
+// firstUsable returns the first alternative that is not skipped, as try and coalesce do.
+func firstUsable(alternatives []cty.Value, skip func(cty.Value) bool, at hcl.Range) cty.Value {
 	marks := cty.ValueMarks{}
 	for i, v := range alternatives {
-		if !passedOver(v) {
-			return choose(v, alternatives[i+1:], at).WithMarks(marks)
+		if !skip(v) {
+			return chooseOrAmbiguous(v, alternatives[i+1:], at).WithMarks(marks)
 		}
-		maps.Copy(marks, standingInFor(v))
+		maps.Copy(marks, fallbackMarks(v))
 	}
-	return failure(at, "No alternative has a value", alternatives...)
+	return errorValue(at, "No alternative has a value", alternatives...)
 }
 
-// standingInFor returns the marks for what takes the place of a value that is null or an error.
-func standingInFor(v cty.Value) cty.ValueMarks {
+// fallbackMarks returns the marks for a value that is used in place of v, because v is null or an error.
+func fallbackMarks(v cty.Value) cty.ValueMarks {
 	marks := cty.ValueMarks{}
 	for mark := range v.Marks() {
 		switch m := mark.(type) {
-		case restsOn, after, wanting:
+		case dependsOn, evaluatedAfter, fallbackFor:
 			marks[mark] = struct{}{}
-		case derived:
-			// A counter may be why it was passed over. A secret cannot.
+		case derivedFrom:
+			// A root variable may hold a counter whose number caused the fallback. A resource holds none.
 			if m.of == nil {
 				marks[mark] = struct{}{}
 			}
 		}
 	}
 	if from, ok := sourceOf(v); ok && from.of == nil {
-		marks[wanting(from.String())] = struct{}{}
+		marks[fallbackFor(from.String())] = struct{}{}
 	}
 	return marks
 }
 
-// choose decides between v and what would stand in for it. An unknown source beats a constant: a
-// binding for it is right if it has a value, and fails its check if not.
-func choose(v cty.Value, others []cty.Value, at hcl.Range) cty.Value {
-	rivals := func(other cty.Value) bool {
-		return !hasFailed(other) && (!other.IsWhollyKnown() || has[derived](derive(other)))
+// chooseOrAmbiguous returns v, unless it is unknown whether v or one of the fallbacks will be used. An unknown v wins
+// over fallbacks that are constants: a binding for it is right if it has a value, and otherwise fails its check.
+func chooseOrAmbiguous(v cty.Value, others []cty.Value, at hcl.Range) cty.Value {
+	competes := func(other cty.Value) bool {
+		return !hasFailed(other) && (!other.IsWhollyKnown() || hasMark[derivedFrom](derivedMarks(other)))
 	}
-	if v.IsKnown() || isPresent(v) || !slices.ContainsFunc(others, rivals) {
+	if v.IsKnown() || isPresent(v) || !slices.ContainsFunc(others, competes) {
 		return v
 	}
-	return undecidable("the choice at "+placeOf(at).String()+" is not known", v, others...)
+	return ambiguousValue("the choice at "+placeOf(at).String()+" is not known", v, others...)
 }
 
-func hasFailed(v cty.Value) bool { return has[failed](derive(v)) }
+func hasFailed(v cty.Value) bool { return hasMark[evalError](derivedMarks(v)) }
 
-func try(args []cty.Value, at hcl.Range) cty.Value { return first(args, hasFailed, at) }
+func try(args []cty.Value, at hcl.Range) cty.Value { return firstUsable(args, hasFailed, at) }
 
-func coalesce(args []cty.Value, at hcl.Range) cty.Value { return first(args, isBlank, at) }
+func coalesce(args []cty.Value, at hcl.Range) cty.Value { return firstUsable(args, isBlank, at) }
 
 func can(args []cty.Value, _ hcl.Range) cty.Value {
 	switch v := args[0]; {
 	case hasFailed(v):
-		return cty.False.WithMarks(standingInFor(v))
+		return cty.False.WithMarks(fallbackMarks(v))
 	case v.IsWhollyKnown() || isPresent(v):
-		return cty.True.WithMarks(background(v))
+		return cty.True.WithMarks(marksWithoutIdentity(v))
 	}
-	return cty.UnknownVal(cty.Bool).WithMarks(derive(args...))
+	return cty.UnknownVal(cty.Bool).WithMarks(derivedMarks(args...))
 }
 
 func lookup(args []cty.Value, at hcl.Range) cty.Value {
-	if len(args) < 2 || args[0].IsNull() || hasFailed(args[1]) || has[failed](args[0].Marks()) {
-		return failure(at, "Invalid function argument", args...)
+	// An error inside one of the map's elements does not fail the lookup.
+	isError := func(v cty.Value) bool { return hasMark[evalError](v.Marks()) }
+	if len(args) < 2 || args[0].IsNull() || isError(args[0]) || hasFailed(args[1]) {
+		return errorValue(at, "Invalid function argument", args...)
 	}
-	return first(append([]cty.Value{index(args[0], args[1], at)}, args[2:]...), func(v cty.Value) bool { return has[failed](v.Marks()) }, at)
+	return firstUsable(append([]cty.Value{index(args[0], args[1], at)}, args[2:]...), isError, at)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/wobump/wobump/internal/smallfile"
 )
 
-// code is what the files of one folder declare, with their overrides merged in.
-type code struct {
+// moduleCode is what the files of one folder declare, with their overrides merged in.
+type moduleCode struct {
 	dir string
 	// blocks are keyed as a reference spells them: var.x, module.x, data.t.x or t.x.
 	blocks    map[string]*hclsyntax.Block
@@ -37,7 +37,7 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "terraform"},
 }}
 
-// filesIn returns the paths with an ending, or with that and .json, in order of name.
+// filesIn returns, sorted by name, the files of a folder that end in ending, or in ending and ".json".
 func filesIn(dir, ending string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -56,8 +56,8 @@ func isOverride(path string) bool {
 	return strings.HasSuffix("_"+strings.TrimSuffix(filepath.Base(path), ".json"), "_override.tf")
 }
 
-func readCode(dir string, paths []string) (*code, error) {
-	c := &code{dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{}, locals: map[string]*hclsyntax.Attribute{}}
+func readCode(dir string, paths []string) (*moduleCode, error) {
+	c := &moduleCode{dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{}, locals: map[string]*hclsyntax.Attribute{}}
 	for _, override := range []bool{false, true} {
 		for _, path := range paths {
 			if isOverride(path) != override {
@@ -71,7 +71,7 @@ func readCode(dir string, paths []string) (*code, error) {
 	return c, c.readDeclarations()
 }
 
-func (c *code) readDeclarations() (err error) {
+func (c *moduleCode) readDeclarations() (err error) {
 	c.variables = map[string]*declaration{}
 	for _, key := range slices.Sorted(maps.Keys(c.blocks)) {
 		if block := c.blocks[key]; block.Type == "variable" {
@@ -83,7 +83,7 @@ func (c *code) readDeclarations() (err error) {
 	return nil
 }
 
-func (c *code) readFile(path string, override bool) error {
+func (c *moduleCode) readFile(path string, override bool) error {
 	body, err := parseFile(path)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func (c *code) readFile(path string, override bool) error {
 		return invalid(diags, hcl.Range{Filename: path})
 	}
 	for _, found := range content.Blocks {
-		block, err := native(found)
+		block, err := toNativeBlock(found)
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (c *code) readFile(path string, override bool) error {
 	return nil
 }
 
-func (c *code) add(block *hclsyntax.Block, override bool) error {
+func (c *moduleCode) add(block *hclsyntax.Block, override bool) error {
 	name := strings.Join(block.Labels, ".")
 	switch block.Type {
 	case "terraform":
@@ -142,7 +142,7 @@ func declare(blocks map[string]*hclsyntax.Block, name string, block *hclsyntax.B
 	case other == nil:
 		blocks[name] = block
 	case override:
-		overlay(other.Body, block.Body)
+		applyOverride(other.Body, block.Body)
 	default:
 		return declaredTwice(name, block.TypeRange, other.TypeRange)
 	}
@@ -153,24 +153,24 @@ func declaredTwice(name string, at, other hcl.Range) error {
 	return errorAt(at, "%s is also declared at %s; remove one of the two", name, placeOf(other))
 }
 
-// overlay follows Terraform: an argument replaces its namesake, and a block all those of its type.
-// Only lifecycle is merged in turn.
-func overlay(base, over *hclsyntax.Body) {
+// applyOverride merges an override as Terraform does. An argument replaces the one of the same name, and a block
+// replaces all blocks of its type, except that lifecycle blocks are merged.
+func applyOverride(base, over *hclsyntax.Body) {
 	maps.Copy(base.Attributes, over.Attributes)
 	var added hclsyntax.Blocks
 	for _, block := range over.Blocks {
 		if lifecycle := innerBlock(base, "lifecycle"); lifecycle != nil && block.Type == "lifecycle" {
-			overlay(lifecycle.Body, block.Body)
+			applyOverride(lifecycle.Body, block.Body)
 			continue
 		}
-		base.Blocks = slices.DeleteFunc(base.Blocks, func(b *hclsyntax.Block) bool { return typeMade(b) == typeMade(block) })
+		base.Blocks = slices.DeleteFunc(base.Blocks, func(b *hclsyntax.Block) bool { return effectiveType(b) == effectiveType(block) })
 		added = append(added, block)
 	}
 	base.Blocks = append(base.Blocks, added...)
 }
 
-// typeMade is a block's type, or that of the blocks which a dynamic one stands for.
-func typeMade(block *hclsyntax.Block) string {
+// effectiveType returns a block's type or, for a dynamic block, the type of the blocks that it generates.
+func effectiveType(block *hclsyntax.Block) string {
 	if block.Type == "dynamic" && len(block.Labels) == 1 {
 		return block.Labels[0]
 	}
@@ -192,8 +192,8 @@ func innerAttribute(body *hclsyntax.Body, blockType, name string) *hclsyntax.Att
 	return nil
 }
 
-// constant returns the text of an argument that refers to nothing, and otherwise "".
-func constant(body *hclsyntax.Body, name string) string {
+// constantText returns the text of an argument that refers to nothing, and otherwise "".
+func constantText(body *hclsyntax.Body, name string) string {
 	attribute := body.Attributes[name]
 	if attribute == nil {
 		return ""
@@ -206,15 +206,15 @@ func constant(body *hclsyntax.Body, name string) string {
 	return text
 }
 
-func (c *code) organization() string {
+func (c *moduleCode) organization() string {
 	if c.backend == nil {
 		return ""
 	}
-	return strings.TrimSpace(constant(c.backend.Body, "organization"))
+	return strings.TrimSpace(constantText(c.backend.Body, "organization"))
 }
 
-// workspace is empty unless the code names exactly one.
-func (c *code) workspace() string {
+// workspace returns "" unless the cloud or backend block names exactly one workspace.
+func (c *moduleCode) workspace() string {
 	if c.backend == nil {
 		return ""
 	}
@@ -222,5 +222,5 @@ func (c *code) workspace() string {
 	if workspaces == nil {
 		return ""
 	}
-	return constant(workspaces.Body, "name")
+	return constantText(workspaces.Body, "name")
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-// as converts a known value that is not null, and drops its marks.
-func as(v cty.Value, wanted cty.Type) (cty.Value, bool) {
+// convertKnown converts a known primitive that is not null, and drops its marks.
+func convertKnown(v cty.Value, wanted cty.Type) (cty.Value, bool) {
 	v, _ = v.Unmark()
 	if !v.IsKnown() || v.IsNull() || !v.Type().IsPrimitiveType() {
 		return cty.NilVal, false
@@ -19,20 +19,20 @@ func as(v cty.Value, wanted cty.Type) (cty.Value, bool) {
 }
 
 func textOf(v cty.Value) (string, bool) {
-	if v, ok := as(v, cty.String); ok {
+	if v, ok := convertKnown(v, cty.String); ok {
 		return v.AsString(), true
 	}
 	return "", false
 }
 
-func isWhole(v cty.Value) bool {
-	v, ok := as(v, cty.Number)
+func isWholeNumber(v cty.Value) bool {
+	v, ok := convertKnown(v, cty.Number)
 	return ok && v.AsBigFloat().IsInt() && v.AsBigFloat().Sign() >= 0
 }
 
-// settle mends what cty does with a set, which takes over its elements' marks: after that, nothing
-// says which element had which.
-func settle(v cty.Value) cty.Value {
+// fixSetMarks corrects the marks of each set in a value. cty moves the marks of a set's elements onto the set itself,
+// so the set can only count as derived from those sources, and not as being one of them.
+func fixSetMarks(v cty.Value) cty.Value {
 	if !holdsSet(v.Type()) {
 		return v
 	}
@@ -41,19 +41,20 @@ func settle(v cty.Value) cty.Value {
 			return part, nil
 		}
 		bare, _ := part.Unmark()
-		marks := background(part)
+		marks := marksWithoutIdentity(part)
 		for _, element := range cty.DeepValues(bare) {
-			// As in addDerived, a set of names needs no mark for each.
-			if !element.IsKnown() || isWhole(element) {
-				marks = derive(cty.DynamicVal.WithSameMarks(part))
+			// Only unknown values and whole numbers can be secrets or counters, so a set of names needs no marks for
+			// its sources.
+			if !element.IsKnown() || isWholeNumber(element) {
+				marks = derivedMarks(cty.DynamicVal.WithSameMarks(part))
 				break
 			}
 		}
-		if has[derived](marks) {
-			marks[computed("a set")] = struct{}{}
+		if hasMark[derivedFrom](marks) {
+			marks[computedBy("a set")] = struct{}{}
 		}
 		if !bare.IsWhollyKnown() {
-			marks[undecided{why: "it passes through a set"}] = struct{}{}
+			marks[ambiguous{why: "it passes through a set"}] = struct{}{}
 		}
 		return bare.WithMarks(marks), nil
 	})

@@ -8,8 +8,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// eval has HCL work an expression out, one node at a time. Left to itself HCL hands marks on through
-// every operation, and var.version + 1 would pass for the counter.
+// eval evaluates an expression one node at a time, so that it can set the marks of each result itself. HCL alone would
+// copy all marks through every operation, and var.version + 1 would then look like the counter.
 func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
 	defer s.leave()
 	if !s.enter(expr.Range()) {
@@ -17,7 +17,7 @@ func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value 
 	}
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		return spelt(e.Val, e.SrcRange)
+		return markLiteral(e.Val, e.SrcRange)
 	case *hclsyntax.ParenthesesExpr:
 		return s.eval(e.Expression, ctx)
 	case *hclsyntax.TemplateWrapExpr:
@@ -40,23 +40,23 @@ func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value 
 	case *hclsyntax.ConditionalExpr:
 		return s.conditional(e, ctx)
 	case *hclsyntax.FunctionCallExpr:
-		return s.function(e, ctx)
+		return s.callFunction(e, ctx)
 	case *hclsyntax.BinaryOpExpr:
-		return binary(e, s.eval(e.LHS, ctx), s.eval(e.RHS, ctx))
+		return evalBinary(e, s.eval(e.LHS, ctx), s.eval(e.RHS, ctx))
 	default:
-		return s.compose(expr, ctx)
+		return s.evalComposite(expr, ctx)
 	}
 }
 
-func spelt(v cty.Value, at hcl.Range) cty.Value {
-	if isWhole(v) {
-		return v.Mark(written{at: placeOf(at)})
+func markLiteral(v cty.Value, at hcl.Range) cty.Value {
+	if isWholeNumber(v) {
+		return v.Mark(literalAt{at: placeOf(at)})
 	}
 	return v
 }
 
-// compose evaluates the expressions that make a new value out of their operands.
-func (s *scope) compose(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
+// evalComposite evaluates the expressions that build a new value out of their operands.
+func (s *scope) evalComposite(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
 	o := &operation{scope: s, marks: cty.ValueMarks{}}
 	switch e := expr.(type) {
 	case *hclsyntax.UnaryOpExpr:
@@ -71,7 +71,7 @@ func (s *scope) compose(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Val
 		for _, part := range e.Parts {
 			node.Parts = append(node.Parts, o.consumed(part))
 		}
-		return s.weigh(o.run(&node, ctx), e.SrcRange).Mark(template)
+		return s.limitSize(o.run(&node, ctx), e.SrcRange).Mark(template)
 	case *hclsyntax.TemplateJoinExpr:
 		return o.run(&hclsyntax.TemplateJoinExpr{Tuple: o.consumed(e.Tuple)}, ctx)
 	case *hclsyntax.TupleConsExpr:
@@ -85,11 +85,11 @@ func (s *scope) compose(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Val
 		for _, item := range e.Items {
 			node.Items = append(node.Items, hclsyntax.ObjectConsItem{KeyExpr: o.consumed(item.KeyExpr), ValueExpr: o.kept(item.ValueExpr)})
 		}
-		return o.collect(&node, ctx)
+		return o.runCollection(&node, ctx)
 	case *hclsyntax.ForExpr:
-		return s.weigh(o.loop(e, ctx), e.SrcRange)
+		return s.limitSize(o.loop(e, ctx), e.SrcRange)
 	}
-	return undecidable("scan does not know this kind of expression", cty.DynamicVal)
+	return ambiguousValue("scan does not know this kind of expression", cty.DynamicVal)
 }
 
 // An operation lets HCL evaluate one node, and gathers the marks of the operands that it uses up.
@@ -98,7 +98,7 @@ type operation struct {
 	marks cty.ValueMarks
 }
 
-// An operand stands in for a node's child, and takes the evaluation back from HCL.
+// An operand replaces a node's child, so that HCL calls back into [scope.eval] to evaluate it.
 type operand struct {
 	hclsyntax.Expression
 	value func(*hcl.EvalContext) cty.Value
@@ -106,19 +106,19 @@ type operand struct {
 
 func (o operand) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) { return o.value(ctx), nil }
 
-// kept is for a child whose value becomes a part of the result.
+// kept wraps a child whose value becomes a part of the result, with its own marks.
 func (o *operation) kept(expr hclsyntax.Expression) hclsyntax.Expression {
 	return operand{expr, func(ctx *hcl.EvalContext) cty.Value { return o.eval(expr, ctx) }}
 }
 
-// consumed is for a child from which the result is computed. It may be missing.
+// consumed wraps a child from which the result is computed, and moves its marks to the result. expr may be nil.
 func (o *operation) consumed(expr hclsyntax.Expression) hclsyntax.Expression {
 	if expr == nil {
 		return nil
 	}
 	return operand{expr, func(ctx *hcl.EvalContext) cty.Value {
 		value := o.eval(expr, ctx)
-		maps.Copy(o.marks, derive(value))
+		maps.Copy(o.marks, derivedMarks(value))
 		value, _ = value.UnmarkDeep()
 		return value
 	}}
@@ -127,22 +127,23 @@ func (o *operation) consumed(expr hclsyntax.Expression) hclsyntax.Expression {
 func (o *operation) run(node hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
 	value, diags := node.Value(ctx)
 	if diags.HasErrors() {
-		value = failure(node.Range(), diags[0].Summary)
+		value = errorValue(node.Range(), diags[0].Summary)
 	}
 	return value.WithMarks(o.marks)
 }
 
-// collect is run for a collection. One that is unknown has lost its parts, and their marks.
-func (o *operation) collect(node hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
+// runCollection is run for a node that builds a collection. An unknown collection has lost its elements and their
+// marks, so it is marked as ambiguous.
+func (o *operation) runCollection(node hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
 	value := o.run(node, ctx)
 	if !value.IsKnown() {
-		return undecidable("the elements at "+placeOf(node.Range()).String()+" are not known", value)
+		return ambiguousValue("the elements at "+placeOf(node.Range()).String()+" are not known", value)
 	}
 	return value
 }
 
 func (o *operation) loop(e *hclsyntax.ForExpr, ctx *hcl.EvalContext) cty.Value {
-	collection, marks := open(whole(o.eval(e.CollExpr, ctx)))
+	collection, marks := unmarkCollection(expandModule(o.eval(e.CollExpr, ctx)))
 	o.marks = marks
 	node := *e
 	node.CollExpr = literal(collection, e.CollExpr.Range())
@@ -160,5 +161,5 @@ func (o *operation) loop(e *hclsyntax.ForExpr, ctx *hcl.EvalContext) cty.Value {
 			return value
 		}}
 	}
-	return o.collect(&node, ctx)
+	return o.runCollection(&node, ctx)
 }

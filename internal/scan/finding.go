@@ -79,7 +79,7 @@ func (r Reason) severity() Severity {
 	return Fault
 }
 
-// A fault is a finding of either severity, without its addresses. The instances of one block mostly share theirs.
+// A fault is a finding of either severity without its addresses, so that the instances of one block can share it.
 type fault struct {
 	at              place
 	reason          Reason

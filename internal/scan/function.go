@@ -11,19 +11,21 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
-// function makes a call that refers to no iterator once, and not once for each of thousands of instances.
-func (s *scope) function(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
-	if value, ok := s.results[e]; ok {
+// callFunction evaluates a call. One that refers to no iterator is cached, so that it does not run again for each of
+// thousands of instances.
+func (s *scope) callFunction(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
+	if value, ok := s.callResults[e]; ok {
 		return value
 	}
-	value := s.apply(e, ctx)
-	if ctx != nil && !slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return boundTo(t.RootName(), ctx) != cty.NilVal }) {
-		s.results[e] = value
+	value := s.evalCall(e, ctx)
+	isIterator := func(t hcl.Traversal) bool { return boundTo(t.RootName(), ctx) != cty.NilVal }
+	if ctx != nil && !slices.ContainsFunc(e.Variables(), isIterator) {
+		s.callResults[e] = value
 	}
 	return value
 }
 
-func (s *scope) apply(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
+func (s *scope) evalCall(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
 	name, at := strings.TrimPrefix(e.Name, "core::"), e.Range()
 	var args []cty.Value
 	for _, arg := range e.Args {
@@ -32,7 +34,7 @@ func (s *scope) apply(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.V
 	if e.ExpandFinal {
 		each, known := elements(args[len(args)-1])
 		if !known {
-			return undecidable("the arguments at "+placeOf(at).String()+" are not known", args[len(args)-1], args...)
+			return ambiguousValue("the arguments at "+placeOf(at).String()+" are not known", args[len(args)-1], args...)
 		}
 		args = args[:len(args)-1]
 		for _, element := range each {
@@ -43,17 +45,18 @@ func (s *scope) apply(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.V
 		s.tooLarge(at)
 		return cty.DynamicVal
 	}
-	if selector := selectorNamed(name); selector != nil && len(args) > 0 {
-		return selector(args, at)
+	if special := specialFunction(name); special != nil && len(args) > 0 {
+		return special(args, at)
 	}
-	if f, ok := rearranging[name]; ok {
-		return s.weigh(rearrange(name, f, args, at), at)
+	if f, ok := rearrangingFunctions[name]; ok {
+		return s.limitSize(rearrange(name, f, args, at), at)
 	}
-	return s.weigh(compute(name, args, at), at)
+	return s.limitSize(compute(name, args, at), at)
 }
 
-// selectorNamed returns a function that sets its result's marks itself. Most hand an argument, or a part of one, on unchanged.
-func selectorNamed(name string) func([]cty.Value, hcl.Range) cty.Value {
+// specialFunction returns the implementation of a function that must set its result's marks itself, or nil. Most of
+// these return an argument, or a part of one, unchanged.
+func specialFunction(name string) func([]cty.Value, hcl.Range) cty.Value {
 	switch name {
 	case "try":
 		return try
@@ -82,14 +85,14 @@ func selectorNamed(name string) func([]cty.Value, hcl.Range) cty.Value {
 	case "toset":
 		return convertTo(cty.Set(cty.DynamicPseudoType))
 	case "sensitive":
-		return func(args []cty.Value, at hcl.Range) cty.Value { return args[0].Mark(sensitive{placeOf(at)}) }
+		return func(args []cty.Value, at hcl.Range) cty.Value { return args[0].Mark(sensitiveAt{placeOf(at)}) }
 	case "nonsensitive":
 		return nonsensitive
 	}
 	return nil
 }
 
-// invoke has HCL make the call, since it also converts the arguments.
+// invoke calls a function through HCL, which also converts the arguments to the types that it takes.
 func invoke(f function.Function, args []cty.Value, at hcl.Range) cty.Value {
 	node := hclsyntax.FunctionCallExpr{Name: "f"}
 	for _, arg := range args {
@@ -97,63 +100,66 @@ func invoke(f function.Function, args []cty.Value, at hcl.Range) cty.Value {
 	}
 	value, diags := node.Value(&hcl.EvalContext{Functions: map[string]function.Function{"f": f}})
 	if diags.HasErrors() {
-		return failure(at, diags[0].Summary)
+		return errorValue(at, diags[0].Summary)
 	}
 	return value
 }
 
-// compute calls a function whose result is a new value. One that scan does not have gives an unknown one.
+// compute calls a function whose result is a new value. The result is unknown if scan does not implement the function.
 func compute(name string, args []cty.Value, at hcl.Range) cty.Value {
-	marks, value := derive(args...), cty.DynamicVal
-	if f, ok := computing[name]; ok {
+	marks, value := derivedMarks(args...), cty.DynamicVal
+	if f, ok := computingFunctions[name]; ok {
 		bare := make([]cty.Value, len(args))
 		for i, arg := range args {
 			bare[i], _ = arg.UnmarkDeep()
 		}
 		value = invoke(f, bare, at)
 	} else {
-		marks[unevaluated("the function "+name)] = struct{}{}
+		marks[notEvaluated("the function "+name)] = struct{}{}
 	}
 	if strings.HasSuffix(name, "encode") || strings.HasPrefix(name, "template") {
-		maps.Copy(marks, filedAsKeys(args...))
+		maps.Copy(marks, encodedKeyMarks(args...))
 	}
 	return value.WithMarks(marks).Mark(operationOf(name))
 }
 
-// rearrange calls a function that moves the elements of collections about, each with its marks.
+// rearrange calls one of the rearrangingFunctions.
 func rearrange(name string, f function.Function, args []cty.Value, at hcl.Range) cty.Value {
 	marks, opened := cty.ValueMarks{}, make([]cty.Value, len(args))
 	for i, arg := range args {
 		var own cty.ValueMarks
-		if opened[i], own = open(whole(arg)); name == "zipmap" && i == 0 {
+		if opened[i], own = unmarkCollection(expandModule(arg)); name == "zipmap" && i == 0 {
 			opened[i], _ = arg.UnmarkDeep()
-			own = derive(arg)
+			own = derivedMarks(arg)
 		}
 		maps.Copy(marks, own)
 	}
 	if name == "flatten" {
-		if shapeless, found := findShapeless(opened); found {
-			return undecidable("the result of flatten at "+placeOf(at).String()+" is not known", shapeless, args...)
+		if possibleList, found := findPossibleList(opened); found {
+			return ambiguousValue("the result of flatten at "+placeOf(at).String()+" is not known", possibleList, args...)
 		}
 	}
 	value := invoke(f, opened, at)
-	// An element may be unknown. Any other unknown result has lost its parts.
-	if _, isElement := sourceOf(value); !value.IsKnown() && !hasFailed(value) && (name != "element" || !isElement) {
-		return undecidable("the result of "+name+" at "+placeOf(at).String()+" is not known", cty.DynamicVal.WithMarks(marks), args...)
+	// element may return an unknown source as it is. Any other unknown result has lost its elements' marks.
+	_, isSource := sourceOf(value)
+	keptItsMarks := value.IsKnown() || name == "element" && isSource
+	if !keptItsMarks && !hasFailed(value) {
+		return ambiguousValue("the result of "+name+" at "+placeOf(at).String()+" is not known", cty.DynamicVal.WithMarks(marks), args...)
 	}
-	return settle(value).WithMarks(marks)
+	return fixSetMarks(value).WithMarks(marks)
 }
 
-// findShapeless returns a value inside lists that may or may not be a list itself. cty's flatten
-// overlooks one that has a mark.
-func findShapeless(values []cty.Value) (cty.Value, bool) {
+// findPossibleList returns an unknown value, at any depth of lists, that may itself be a list. The result of flatten
+// is then unknown, but cty's flatten overlooks such a value if it has a mark.
+func findPossibleList(values []cty.Value) (cty.Value, bool) {
 	for _, v := range values {
 		from, _ := sourceOf(v)
+		cannotBeList := v.Type() != cty.DynamicPseudoType || from.of != nil && isPresent(v)
 		switch bare, _ := v.Unmark(); {
-		case !v.IsKnown() && v.Type() == cty.DynamicPseudoType && (from.of == nil || !isPresent(v)):
+		case !v.IsKnown() && !cannotBeList:
 			return v, true
 		case v.IsKnown() && !v.IsNull() && (v.Type().IsListType() || v.Type().IsTupleType()):
-			if inner, found := findShapeless(bare.AsValueSlice()); found {
+			if inner, found := findPossibleList(bare.AsValueSlice()); found {
 				return inner, true
 			}
 		}

@@ -15,79 +15,71 @@ func (s *scope) variable(name string) cty.Value {
 	case s.call == nil:
 		value = rootValue(name, s.variables[name].Value, d)
 	case variesByInstance(s.call.Body.Attributes[name]):
-		value = s.argument(name, d)
+		value = s.moduleInput(name, d)
 	default:
-		value = s.call.common.get(name, func() cty.Value { return s.argument(name, d) })
+		value = s.call.sharedInputs.getOrCompute(name, func() cty.Value { return s.moduleInput(name, d) })
 	}
 	if d.sensitive {
-		return value.Mark(sensitive{placeOf(d.at)})
+		return value.Mark(sensitiveAt{placeOf(d.at)})
 	}
 	return value
 }
 
-// rootValue marks each part of a root variable as what it is.
+// rootValue marks each part of a root variable's value with its own path, so that a counter's key can be found later.
 func rootValue(name string, value cty.Value, d *declaration) cty.Value {
-	// An ephemeral variable holds a secret, which is given anew for each run.
-	if value == cty.NilVal || d.ephemeral && value.Type() == cty.String && !isBlank(value) {
-		value = cty.UnknownVal(d.valid.WithoutOptionalAttributesDeep()).Mark(exact{variable: name})
+	// An ephemeral string holds a secret that is given anew for each run, so its value in the code means nothing.
+	isSecret := d.ephemeral && value.Type() == cty.String && !isBlank(value)
+	if value == cty.NilVal || isSecret {
+		value = cty.UnknownVal(d.typeConstraint.WithoutOptionalAttributesDeep()).Mark(sameAs{variable: name})
 		if !d.ephemeral {
-			value = value.Mark(unset(name))
+			value = value.Mark(unsetVariable(name))
 		}
 		return value
 	}
 	value, _ = cty.Transform(value, func(path cty.Path, part cty.Value) (cty.Value, error) {
 		from := source{variable: name}
 		for _, step := range path {
-			switch step := step.(type) {
-			case cty.GetAttrStep:
-				from = from.step(step.Name, false)
-			case cty.IndexStep:
-				key, _ := textOf(step.Key)
-				from = from.step(key, step.Key.Type() != cty.String)
-			}
+			index, isIndex := step.(cty.IndexStep)
+			from = from.step(stepName(step), isIndex && index.Key.Type() != cty.String)
 		}
 		if !part.IsNull() && !part.Type().IsPrimitiveType() {
-			return part.Mark(within(from)).Mark(restsOn(name)), nil
+			return part.Mark(collectionOf(from)).Mark(dependsOn(name)), nil
 		}
-		return part.Mark(exact(from)).Mark(restsOn(name)), nil
+		return part.Mark(sameAs(from)).Mark(dependsOn(name)), nil
 	})
-	return settle(value)
+	return fixSetMarks(value)
 }
 
-// argument is what a module's call gives one of its variables.
-func (s *scope) argument(name string, d *declaration) cty.Value {
+// moduleInput returns the value that a module's call gives one of its variables.
+func (s *scope) moduleInput(name string, d *declaration) cty.Value {
 	var given cty.Value
 	if attribute := s.call.Body.Attributes[name]; attribute != nil {
 		given = s.call.scope.eval(attribute.Expr, s.call.ctx)
-		// A large map is often handed on as it is, through thousands of instances.
-		if d.defaults == nil && !d.takesDefault(given) && isReference(attribute.Expr) && (d.valid == cty.DynamicPseudoType || given.Type().Equals(d.valid)) {
+		// Skip measuring and converting a value that is passed on unchanged: a large map is often passed to thousands of instances.
+		hasType := d.defaults == nil && (d.typeConstraint == cty.DynamicPseudoType || given.Type().Equals(d.typeConstraint))
+		if _, isReference := attribute.Expr.(*hclsyntax.ScopeTraversalExpr); isReference && hasType && !d.takesDefault(given) {
 			return given
 		}
-		given = s.weigh(given, attribute.SrcRange)
+		given = s.limitSize(given, attribute.SrcRange)
 	}
 	if d.takesDefault(given) {
-		if d.fallback == cty.NilVal {
-			return cty.DynamicVal.Mark(undecided{why: s.call.name + " is not given " + name})
+		if d.defaultValue == cty.NilVal {
+			return cty.DynamicVal.Mark(ambiguous{why: s.call.name + " is not given " + name})
 		}
-		passedOver := given
-		given = d.fallback
+		original := given
+		given = d.defaultValue
 		if given.IsNull() || given.Type().IsPrimitiveType() {
-			given = given.Mark(written{placeOf(s.call.TypeRange), name})
+			given = given.Mark(literalAt{placeOf(s.call.TypeRange), name})
 		}
-		if passedOver != cty.NilVal {
-			given = given.WithMarks(standingInFor(passedOver))
+		if original != cty.NilVal {
+			given = given.WithMarks(fallbackMarks(original))
 		}
 	}
-	value, fits := d.conform(given)
+	value, fits := d.convert(given)
 	if !fits {
-		return undecidable("it does not fit the type at "+placeOf(d.at).String(), given)
+		return ambiguousValue("it does not fit the type at "+placeOf(d.at).String(), given)
 	}
-	return settle(value)
-}
-
-func isReference(expr hclsyntax.Expression) bool {
-	_, ok := expr.(*hclsyntax.ScopeTraversalExpr)
-	return ok
+	return fixSetMarks(value)
 }
 
 func variesByInstance(attribute *hclsyntax.Attribute) bool {

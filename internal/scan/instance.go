@@ -1,13 +1,14 @@
 package scan
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // A block is a resource, a data source, an ephemeral resource or a module's call, in one scope.
@@ -19,27 +20,27 @@ type block struct {
 	instances []*instance
 	// value is what a reference to the block gives.
 	value cty.Value
-	// common are the inputs that all instances of a module share.
-	common memo
-	// basis has a mark for each root variable that had a say in which instances there are.
-	basis cty.ValueMarks
+	// sharedInputs caches the inputs that are the same for all instances of a module.
+	sharedInputs valueMap
+	// countMarks has a mark for each root variable that its count or for_each depends on.
+	countMarks cty.ValueMarks
 }
 
-// An instance is one of a block's instances. A reference to it is an unknown value, whose mark
-// leads back here.
+// An instance is one of a block's instances. A reference to it evaluates to an unknown value with a mark that points
+// at it.
 type instance struct {
 	*block
 	address string
 	ctx     *hcl.EvalContext
-	values  memo
-	// doubt is set on one that stands for instances which may not exist.
-	doubt *doubt
+	values  valueMap
+	// unknownCount is set on the one instance that stands for all, when count or for_each is not known.
+	unknownCount *unknownCount
 	// module is set on a call whose code was found.
 	module *scope
 }
 
-// A doubt is a count or a for_each that could not be worked out.
-type doubt struct {
+// An unknownCount is a count or a for_each that could not be evaluated.
+type unknownCount struct {
 	at    place
 	what  string
 	marks cty.ValueMarks
@@ -49,7 +50,7 @@ func (s *scope) block(name string) *block {
 	if b := s.blocks[name]; b != nil {
 		return b
 	}
-	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular, common: memo{}, basis: cty.ValueMarks{}}
+	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular, sharedInputs: valueMap{}, countMarks: cty.ValueMarks{}}
 	s.blocks[name] = b
 	switch count, forEach := b.Body.Attributes["count"], b.Body.Attributes["for_each"]; {
 	case count != nil:
@@ -60,25 +61,25 @@ func (s *scope) block(name string) *block {
 		s.addInstances(1, b.TypeRange)
 		b.value = b.add("", nil).value()
 	}
-	b.value = b.value.Mark(after{b}).WithMarks(b.basis)
+	b.value = b.value.Mark(evaluatedAfter{b}).WithMarks(b.countMarks)
 	return b
 }
 
-// expansion evaluates a count or a for_each.
-func (b *block) expansion(attribute *hclsyntax.Attribute) cty.Value {
+// evalCount evaluates a count or a for_each, and notes the root variables that it depends on.
+func (b *block) evalCount(attribute *hclsyntax.Attribute) cty.Value {
 	value := b.scope.eval(attribute.Expr, nil)
-	for _, name := range marked[restsOn](value.Marks()) {
-		b.basis[name] = struct{}{}
+	for _, name := range marksOf[dependsOn](value.Marks()) {
+		b.countMarks[name] = struct{}{}
 	}
 	return value
 }
 
 func (b *block) expandCount(attribute *hclsyntax.Attribute) cty.Value {
-	count := b.expansion(attribute)
-	if !isWhole(count) {
-		return b.addDoubtful(attribute, count, "count", "index")
+	count := b.evalCount(attribute)
+	if !isWholeNumber(count) {
+		return b.addUnknownInstances(attribute, count, "count", "index")
 	}
-	number, _ := as(count, cty.Number)
+	number, _ := convertKnown(count, cty.Number)
 	n, _ := number.AsBigFloat().Int64()
 	if !b.scope.addInstances(int(min(n, maxInstances+1)), attribute.SrcRange) {
 		return cty.DynamicVal
@@ -86,21 +87,24 @@ func (b *block) expandCount(attribute *hclsyntax.Attribute) cty.Value {
 	var values []cty.Value
 	for i := range n {
 		index := cty.NumberIntVal(i)
-		values = append(values, b.add(instanceKey(index), bind(nil, "count", memo{"index": index})).value())
+		values = append(values, b.add(instanceKey(index), bind(nil, "count", valueMap{"index": index})).value())
 	}
 	return cty.TupleVal(values)
 }
 
 func (b *block) expandForEach(attribute *hclsyntax.Attribute) cty.Value {
-	collection := b.expansion(attribute)
+	collection := b.evalCount(attribute)
 	each, known := elements(collection)
-	if !known || slices.ContainsFunc(each, func(e memo) bool { return !e["key"].IsKnown() || e["key"].IsNull() || e["key"].Type() != cty.String }) {
-		return b.addDoubtful(attribute, collection, "each", "key", "value")
+	hasTextKey := func(e valueMap) bool {
+		return e["key"].IsKnown() && !e["key"].IsNull() && e["key"].Type() == cty.String
+	}
+	if !known || !lists.All(each, hasTextKey) {
+		return b.addUnknownInstances(attribute, collection, "each", "key", "value")
 	}
 	if !b.scope.addInstances(len(each), attribute.SrcRange) {
 		return cty.DynamicVal
 	}
-	values := memo{}
+	values := valueMap{}
 	for _, e := range each {
 		key, _ := textOf(e["key"])
 		values[key] = b.add(instanceKey(cty.StringVal(key)), bind(nil, "each", e)).value()
@@ -108,60 +112,61 @@ func (b *block) expandForEach(attribute *hclsyntax.Attribute) cty.Value {
 	return cty.ObjectVal(values)
 }
 
-// elements returns the key and the value of each element.
-func elements(collection cty.Value) (each []memo, known bool) {
-	collection, marks := open(collection)
+// elements returns each element as a "key" and a "value", the form that each and a dynamic block's iterator have.
+func elements(collection cty.Value) (each []valueMap, known bool) {
+	collection, marks := unmarkCollection(collection)
 	if !collection.IsKnown() || collection.IsNull() || !collection.CanIterateElements() {
 		return nil, false
 	}
 	for key, value := range collection.Elements() {
-		each = append(each, memo{"key": key.WithMarks(marks), "value": value.WithMarks(marks)})
+		each = append(each, valueMap{"key": key.WithMarks(marks), "value": value.WithMarks(marks)})
 	}
 	return each, true
 }
 
-// addDoubtful adds one instance for however many there are, so that their faults still show.
-func (b *block) addDoubtful(attribute *hclsyntax.Attribute, value cty.Value, iterator string, parts ...string) cty.Value {
-	d := &doubt{placeOf(attribute.SrcRange), "the " + attribute.Name + " of " + strings.TrimPrefix(b.name, b.scope.prefix()), derive(value)}
-	unknown := d.unknown()
-	each := memo{}
+// addUnknownInstances adds one instance to stand for an unknown number of them, so that their faults are still
+// reported.
+func (b *block) addUnknownInstances(attribute *hclsyntax.Attribute, value cty.Value, iterator string, parts ...string) cty.Value {
+	count := &unknownCount{placeOf(attribute.SrcRange), "the " + attribute.Name + " of " + strings.TrimPrefix(b.name, b.scope.prefix()), derivedMarks(value)}
+	unknown := count.unknown()
+	each := valueMap{}
 	for _, part := range parts {
 		each[part] = unknown
 	}
 	b.scope.addInstances(1, attribute.SrcRange)
-	b.add("", bind(nil, iterator, each)).doubt = d
+	b.add("", bind(nil, iterator, each)).unknownCount = count
 	return unknown
 }
 
-func (d *doubt) unknown() cty.Value {
-	return cty.DynamicVal.WithMarks(undecidedFor(d.what+" is not known", d.marks))
+func (count *unknownCount) unknown() cty.Value {
+	return cty.DynamicVal.WithMarks(markAmbiguous(count.what+" is not known", count.marks))
 }
 
-func bind(ctx *hcl.EvalContext, name string, parts memo) *hcl.EvalContext {
+func bind(ctx *hcl.EvalContext, name string, parts valueMap) *hcl.EvalContext {
 	ctx = ctx.NewChild()
-	ctx.Variables = memo{name: cty.ObjectVal(parts)}
+	ctx.Variables = valueMap{name: cty.ObjectVal(parts)}
 	return ctx
 }
 
 func (b *block) add(key string, ctx *hcl.EvalContext) *instance {
-	i := &instance{block: b, address: b.name + key, ctx: ctx, values: memo{}}
+	i := &instance{block: b, address: b.name + key, ctx: ctx, values: valueMap{}}
 	if b.Type == "module" {
-		i.enter()
+		i.loadModule()
 	}
 	b.instances = append(b.instances, i)
 	return i
 }
 
-// enter finds the code of a module's call.
-func (i *instance) enter() {
-	names := append(i.scope.calls(), i.Labels[0])
+// loadModule finds the code of a module's call, and gives the instance a scope for it.
+func (i *instance) loadModule() {
+	names := append(i.scope.callPath(), i.Labels[0])
 	if len(names) > maxModuleDepth {
 		i.scope.exceed(i.TypeRange, "modules are nested more than %d deep; does one call itself?", maxModuleDepth)
 	}
 	if i.scope.err != nil {
 		return
 	}
-	c, err := i.scope.library.module(i.scope.code, names, constant(i.Body, "source"))
+	c, err := i.scope.modules.module(i.scope.code, names, constantText(i.Body, "source"))
 	if i.scope.err = err; err == nil && c != nil {
 		i.module = i.scope.newScope(c, i)
 	}
@@ -172,7 +177,7 @@ func instanceKey(key cty.Value) string {
 	return "[" + string(hclwrite.TokensForValue(key).Bytes()) + "]"
 }
 
-func (i *instance) value() cty.Value { return cty.DynamicVal.Mark(exact{of: i}) }
+func (i *instance) value() cty.Value { return cty.DynamicVal.Mark(sameAs{of: i}) }
 
 // resourceType is "module" for a module's call.
 func (b *block) resourceType() string {
@@ -188,7 +193,7 @@ func (i *instance) argument(name string) cty.Value {
 	if attribute == nil {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	return i.values.get(name, func() cty.Value { return i.scope.weigh(i.scope.eval(attribute.Expr, i.ctx), attribute.SrcRange) })
+	return i.values.getOrCompute(name, func() cty.Value { return i.scope.limitSize(i.scope.eval(attribute.Expr, i.ctx), attribute.SrcRange) })
 }
 
 // attribute returns what a reference to the instance's attribute gives.
@@ -198,22 +203,28 @@ func (i *instance) attribute(name string, at hcl.Range) cty.Value {
 		return i.module.output(name, at)
 	case i.Type == "resource" && strings.HasSuffix(name, "_wo"):
 		return cty.NullVal(cty.DynamicPseudoType)
-	case i.Type != "module" && i.Body.Attributes[name] != nil && (name == "name" || name == "key_vault_id" || i.ignoring([]string{name}) == nil):
-		// An argument that is null is the provider's to fill in.
+	case i.Type != "module" && i.Body.Attributes[name] != nil && i.followsCode(name):
+		// The provider may compute an argument that is null, so that one stays unknown.
 		if value := i.argument(name); !value.IsNull() {
 			return value
 		}
 	}
-	return cty.DynamicVal.Mark(exact(source{of: i}.step(name, false)))
+	return cty.DynamicVal.Mark(sameAs(source{of: i}.step(name, false)))
 }
 
-// doubtful returns the outermost doubt about whether the instance exists.
-func (i *instance) doubtful() *doubt {
-	var d *doubt
+// followsCode reports whether an attribute has the value that the code gives it. One under
+// ignore_changes may not, but those that name a secret are trusted all the same.
+func (b *block) followsCode(name string) bool {
+	return name == "name" || name == "key_vault_id" || b.ignoreChanges([]string{name}) == nil
+}
+
+// outermostUnknownCount returns the unknown count or for_each of the instance or of a module around it, or nil.
+func (i *instance) outermostUnknownCount() *unknownCount {
+	var count *unknownCount
 	for ; i != nil; i = i.scope.call {
-		if i.doubt != nil {
-			d = i.doubt
+		if i.unknownCount != nil {
+			count = i.unknownCount
 		}
 	}
-	return d
+	return count
 }

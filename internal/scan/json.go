@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -23,8 +25,8 @@ var (
 	}
 )
 
-// native returns a block in HCL's own syntax, so that one evaluator serves .tf and .tf.json.
-func native(from *hcl.Block) (*hclsyntax.Block, error) {
+// toNativeBlock returns a block in HCL's native syntax, so that one evaluator serves .tf and .tf.json.
+func toNativeBlock(from *hcl.Block) (*hclsyntax.Block, error) {
 	block := &hclsyntax.Block{Type: from.Type, Labels: from.Labels, TypeRange: from.DefRange}
 	if body, ok := from.Body.(*hclsyntax.Body); ok {
 		block.Body = body
@@ -37,14 +39,14 @@ func native(from *hcl.Block) (*hclsyntax.Block, error) {
 	}
 	block.Body = &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
 	for name, attribute := range attributes {
-		expr, err := nativeExpression(attribute.Expr, readerOf(from.Type, name))
+		expr, err := toNativeExpression(attribute.Expr, readerOf(from.Type, name))
 		if err != nil {
 			return nil, err
 		}
 		block.Body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: attribute.Range}
 	}
 	for _, inner := range content.Blocks {
-		converted, err := native(inner)
+		converted, err := toNativeBlock(inner)
 		if err != nil {
 			return nil, err
 		}
@@ -53,12 +55,12 @@ func native(from *hcl.Block) (*hclsyntax.Block, error) {
 	return block, nil
 }
 
-// A stringReader says what a JSON string means.
+// A stringReader parses a JSON string. Depending on the argument, that holds an expression, a template or plain text.
 type stringReader func(text string, at hcl.Range) (hclsyntax.Expression, error)
 
 func readerOf(block, attribute string) stringReader {
 	switch {
-	case block == "variable" && attribute == "type", attribute == "ignore_changes" && block == "lifecycle", attribute == "depends_on", block == "dynamic" && attribute == "iterator":
+	case attribute == "depends_on", slices.Contains([]string{"variable.type", "lifecycle.ignore_changes", "dynamic.iterator"}, block+"."+attribute):
 		return parseExpression
 	case block == "variable", block == "workspaces":
 		return func(text string, at hcl.Range) (hclsyntax.Expression, error) {
@@ -69,11 +71,11 @@ func readerOf(block, attribute string) stringReader {
 	}
 }
 
-func nativeExpression(from hcl.Expression, read stringReader) (hclsyntax.Expression, error) {
+func toNativeExpression(from hcl.Expression, read stringReader) (hclsyntax.Expression, error) {
 	if items, diags := hcl.ExprList(from); !diags.HasErrors() {
 		tuple := &hclsyntax.TupleConsExpr{SrcRange: from.Range()}
 		for _, item := range items {
-			expr, err := nativeExpression(item, read)
+			expr, err := toNativeExpression(item, read)
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +84,7 @@ func nativeExpression(from hcl.Expression, read stringReader) (hclsyntax.Express
 		return tuple, nil
 	}
 	if pairs, diags := hcl.ExprMap(from); !diags.HasErrors() {
-		return nativeObject(pairs, from.Range(), read)
+		return toNativeObject(pairs, from.Range(), read)
 	}
 	value, _ := from.Value(nil) // Without a context a JSON string is plain text.
 	if text, ok := textOf(value); ok && value.Type() == cty.String {
@@ -91,14 +93,14 @@ func nativeExpression(from hcl.Expression, read stringReader) (hclsyntax.Express
 	return literal(value, from.Range()), nil
 }
 
-func nativeObject(pairs []hcl.KeyValuePair, at hcl.Range, read stringReader) (hclsyntax.Expression, error) {
+func toNativeObject(pairs []hcl.KeyValuePair, at hcl.Range, read stringReader) (hclsyntax.Expression, error) {
 	object := &hclsyntax.ObjectConsExpr{SrcRange: at}
 	for _, pair := range pairs {
-		key, err := nativeExpression(pair.Key, read)
+		key, err := toNativeExpression(pair.Key, read)
 		if err != nil {
 			return nil, err
 		}
-		value, err := nativeExpression(pair.Value, read)
+		value, err := toNativeExpression(pair.Value, read)
 		if err != nil {
 			return nil, err
 		}

@@ -11,30 +11,31 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// A password can be replaced, but what a key has encrypted or signed is lost with it. Names count
-// too, since random_password also makes keys, and a mistake here only withholds a binding.
+// This file finds generated cryptographic keys, which must get no binding: replacing one loses whatever it has
+// encrypted or signed. It goes by names as well as types, because random_password also makes keys. A wrong guess only
+// withholds a binding.
 
 var (
-	keyType   = regexp.MustCompile(`^(tls_private_key|random_bytes)$`)
-	keyWord   = regexp.MustCompile(`(?i)(^|[^a-z])(keys?|(encryption|signing|private|secret|ssh|master)key|salt|pepper|seed|passphrase|kek|dek)([^a-z]|$)`)
-	product   = regexp.MustCompile(`(?i)key[_-]*(vault|cloak)`)
-	camelHump = regexp.MustCompile(`([a-z])([A-Z])|([A-Z])([A-Z][a-z])`)
+	keyType     = regexp.MustCompile(`^(tls_private_key|random_bytes)$`)
+	keyWord     = regexp.MustCompile(`(?i)(^|[^a-z])(keys?|(encryption|signing|private|secret|ssh|master)key|salt|pepper|seed|passphrase|kek|dek)([^a-z]|$)`)
+	productName = regexp.MustCompile(`(?i)key[_-]*(vault|cloak)`)
+	camelHump   = regexp.MustCompile(`([a-z])([A-Z])|([A-Z])([A-Z][a-z])`)
 )
 
-func namesKey(name string) bool {
-	name = product.ReplaceAllString(name, " ")
+func looksLikeKeyName(name string) bool {
+	name = productName.ReplaceAllString(name, " ")
 	return keyWord.MatchString(name) || keyWord.MatchString(camelHump.ReplaceAllString(name, "$1$3 $2$4"))
 }
 
-// filedAsKeys returns a mark for each resource whose value an object holds under a key's name.
-func filedAsKeys(values ...cty.Value) cty.ValueMarks {
+// encodedKeyMarks returns a mark for each resource whose value an object holds under a name such as "signing_key".
+func encodedKeyMarks(values ...cty.Value) cty.ValueMarks {
 	marks := cty.ValueMarks{}
 	for path, part := range cty.DeepValues(cty.TupleVal(values)) {
-		if len(path) == 0 || !namesKey(stepName(path[len(path)-1])) {
+		if len(path) == 0 || !looksLikeKeyName(stepName(path[len(path)-1])) {
 			continue
 		}
-		for _, from := range marked[derived](derive(part)) {
-			marks[filedAsKey{from.of}] = struct{}{}
+		for _, from := range marksOf[derivedFrom](derivedMarks(part)) {
+			marks[encodedKey{from.of}] = struct{}{}
 		}
 	}
 	return marks
@@ -50,12 +51,12 @@ func stepName(step cty.PathStep) (name string) {
 	return name
 }
 
-// names are what the code calls the site's resource and its argument.
-func (s *site) names() string {
-	names := []string{s.of.scope.prefix(), s.of.Labels[1], strings.TrimPrefix(s.of.address, s.of.name), s.value.name()}
-	given := []cty.Value{s.of.argument("name"), index(s.of.argument("metadata"), cty.StringVal("name"), s.of.TypeRange)}
-	if name := innerAttribute(s.of.Body, "metadata", "name"); name != nil {
-		given = append(given, s.of.scope.eval(name.Expr, s.of.ctx))
+// names returns, in one string, every name that the code gives the use's resource and argument.
+func (u *use) names() string {
+	names := []string{u.of.scope.prefix(), u.of.Labels[1], strings.TrimPrefix(u.of.address, u.of.name), u.value.name()}
+	given := []cty.Value{u.of.argument("name"), index(u.of.argument("metadata"), cty.StringVal("name"), u.of.TypeRange)}
+	if name := innerAttribute(u.of.Body, "metadata", "name"); name != nil {
+		given = append(given, u.of.scope.eval(name.Expr, u.of.ctx))
 	}
 	for _, value := range given {
 		name, _ := textOf(value)
@@ -64,35 +65,31 @@ func (s *site) names() string {
 	return strings.Join(names, " ")
 }
 
-// noteKeys records the sources that some argument shows to be keys. They are then keys wherever they go.
-func (d *draft) noteKeys() {
-	uses := slices.Clone(d.links)
-	for _, s := range d.strays {
-		uses = append(uses, s.link())
-	}
+// noteKeys records the sources that any one use shows to be keys. They then count as keys in every use.
+func (a *analysis) noteKeys() {
 	var reads []keyRead
-	for _, l := range uses {
-		filed := filedAsKeys(l.value.Value)
-		maps.Copy(filed, l.marks)
-		for _, from := range sourcesOf(l.marks) {
-			if d.keys[from] == nil && l.showsKey(from, filed) {
-				d.keys[from] = l
+	for _, u := range slices.Concat(a.uses, a.unpaired) {
+		encoded := encodedKeyMarks(u.value.Value)
+		maps.Copy(encoded, u.marks)
+		for _, from := range sourcesOf(u.marks) {
+			if a.keys[from] == nil && u.suggestsKey(from, encoded) {
+				a.keys[from] = u
 			}
 		}
-		// Other names do not count here: one resource often reads both passwords and keys.
-		named := namesKey(l.value.name())
-		for _, read := range l.reads {
-			if named || filed.Has(filedAsKey{read}) {
-				reads = append(reads, keyRead{read, l})
+		// Only the argument's name counts here, not the resource's: one resource often reads both passwords and keys.
+		named := looksLikeKeyName(u.value.name())
+		for _, read := range u.reads {
+			if named || encoded.Has(encodedKey{read}) {
+				reads = append(reads, keyRead{read, u})
 			}
 		}
 	}
 	if len(reads) > 0 {
-		d.noteStoredKeys(reads)
+		a.noteStoredKeys(reads)
 	}
 }
 
-func (l *link) showsKey(from source, filed cty.ValueMarks) bool {
+func (u *use) suggestsKey(from source, encoded cty.ValueMarks) bool {
 	switch own := strings.Join(from.steps(), " "); {
 	case from.of == nil:
 	case from.of.Type == "module":
@@ -100,37 +97,38 @@ func (l *link) showsKey(from source, filed cty.ValueMarks) bool {
 		return strings.Contains(from.of.Labels[0]+" "+own, "private_key")
 	case keyType.MatchString(from.of.resourceType()):
 		return true
-	case generatorType.MatchString(from.of.resourceType()) && (from.of.Type == "ephemeral" || len(l.reads) == 0):
-		return filed.Has(filedAsKey{from.of}) || namesKey(from.of.address+" "+own+" "+l.names())
+	case generatorType.MatchString(from.of.resourceType()) && (from.of.Type == "ephemeral" || len(u.reads) == 0):
+		return encoded.Has(encodedKey{from.of}) || looksLikeKeyName(from.of.address+" "+own+" "+u.names())
 	}
 	return false
 }
 
-// A keyRead is a secret that an argument takes for a key.
+// A keyRead is the read of a secret that a use treats as a key.
 type keyRead struct {
 	read *instance
-	by   *link
+	by   *use
 }
 
-// noteStoredKeys follows each such secret, through any copies, to what generates it.
-func (d *draft) noteStoredKeys(reads []keyRead) {
-	writers := map[ref.Secret][]*link{}
-	for _, l := range d.links {
-		if l.writes() && len(l.generators)+len(l.reads) > 0 {
-			id := d.secretOf(l.of).id
-			writers[id] = append(writers[id], l)
+// noteStoredKeys follows each secret that is read as a key, through any copies in other secrets, to the resource that
+// generates it, and records that as a key.
+func (a *analysis) noteStoredKeys(reads []keyRead) {
+	writers := map[ref.Secret][]*use{}
+	for _, u := range a.uses {
+		if u.writesSecret() && len(u.generators)+len(u.reads) > 0 {
+			id := a.secretOf(u.of).id
+			writers[id] = append(writers[id], u)
 		}
 	}
 	delete(writers, "")
 	for ; len(reads) > 0; reads = reads[1:] {
-		id, by := d.secretOf(reads[0].read).id, reads[0].by
+		id, by := a.secretOf(reads[0].read).id, reads[0].by
 		for _, writer := range writers[id] {
 			for _, read := range writer.reads {
 				reads = append(reads, keyRead{read, by})
 			}
 			for _, from := range sourcesOf(writer.marks) {
-				if d.keys[from] == nil && from.of != nil && from.of.isGenerator() {
-					d.keys[from] = by
+				if a.keys[from] == nil && from.of != nil && from.of.isGenerator() {
+					a.keys[from] = by
 				}
 			}
 		}
@@ -139,11 +137,11 @@ func (d *draft) noteStoredKeys(reads []keyRead) {
 }
 
 // generatedKey says what generates the value, if that looks like a key.
-func (d *draft) generatedKey(l *link) (origin string, found bool) {
-	for _, from := range sourcesOf(l.marks) {
-		switch shown := d.keys[from]; {
+func (a *analysis) generatedKey(u *use) (origin string, found bool) {
+	for _, from := range sourcesOf(u.marks) {
+		switch shown := a.keys[from]; {
 		case shown == nil:
-		case shown.of.Block == l.of.Block:
+		case shown.of.Block == u.of.Block:
 			return from.of.name + " generates", true
 		default:
 			return from.of.name + " generates and " + shown.of.name + " takes in " + shown.value.name(), true
@@ -152,25 +150,26 @@ func (d *draft) generatedKey(l *link) (origin string, found bool) {
 	return "", false
 }
 
-// noteFixed records the constants behind a version that must stay as it is.
-func (d *draft) noteFixed(l *link) {
-	if _, isKey := d.generatedKey(l); isKey || l.isPlaceholder() {
-		for _, w := range marked[written](l.version.Marks()) {
-			d.fixed[w] = l
+// noteFixedVersion records the constants that give a key or a placeholder its version, which must never rise.
+func (a *analysis) noteFixedVersion(u *use) {
+	if _, isKey := a.generatedKey(u); isKey || u.isPlaceholder() {
+		for _, w := range marksOf[literalAt](u.version.Marks()) {
+			a.fixedVersions[w] = u
 		}
 	}
 }
 
-// versionAdvice is the site's version fault, with no advice to make a counter of a constant that must stay.
-func (d *draft) versionAdvice(l *link) *fault {
-	f := l.versionFault()
-	for _, w := range marked[written](l.version.Marks()) {
-		if other := d.fixed[w]; f != nil && other != nil {
+// versionFault returns the fault of a use's version. If the version shares a constant with a key or a placeholder, the
+// usual remedy of making that constant a counter would do harm, so it gives another.
+func (a *analysis) versionFault(u *use) *fault {
+	f := u.versionFault()
+	for _, w := range marksOf[literalAt](u.version.Marks()) {
+		if other := a.fixedVersions[w]; f != nil && other != nil {
 			remedy := "leave that constant as it is, and give this a counter of its own: " + makeCounter + "use it here alone"
-			if other.version.at == l.version.at {
+			if other.version.at == u.version.at {
 				remedy = "this line serves both, so leave it as it is, and give this a block of its own, with a moved block; then " + makeCounter + "use it there"
 			}
-			return &fault{l.version.at, f.reason, l.version.name() + " shares a constant with " + other.of.address + ", whose version must not rise", remedy}
+			return &fault{u.version.at, f.reason, u.version.name() + " shares a constant with " + other.of.address + ", whose version must not rise", remedy}
 		}
 	}
 	return f

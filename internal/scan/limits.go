@@ -6,13 +6,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// docs/scan.md states these.
+// docs/scan.md states these limits, so change it with them.
 const (
 	maxFileSize    = 4 << 20
 	maxNesting     = 200 // brackets and operators, on which HCL's parser recurses without a limit
 	maxModuleDepth = 32
 	maxInstances   = 100_000
-	maxDepth       = 5_000      // expressions that wait for one another
+	maxDepth       = 5_000      // expressions that are being evaluated, one inside another
 	maxValueSize   = 4 << 20    // one for each element, and for each byte of text
 	maxSteps       = 50_000_000 // expressions, and elements of their values
 )
@@ -30,7 +30,7 @@ func (b *budget) exceed(at hcl.Range, format string, args ...any) {
 	}
 }
 
-// enter reports whether one more expression may be evaluated. The caller must leave in any case.
+// enter reports whether one more expression may be evaluated. The caller must call leave whatever the answer is.
 func (b *budget) enter(at hcl.Range) bool {
 	b.steps++
 	b.depth++
@@ -52,9 +52,9 @@ func (b *budget) addInstances(n int, at hcl.Range) bool {
 	return b.err == nil
 }
 
-// weigh returns the value unless it is too large. A few lines that each double a value would
+// limitSize returns the value, or ends the evaluation if it is too large. A few lines that each double a value would
 // otherwise fill any memory.
-func (b *budget) weigh(v cty.Value, at hcl.Range) cty.Value {
+func (b *budget) limitSize(v cty.Value, at hcl.Range) cty.Value {
 	if b.roomAfter(v, maxValueSize) < 0 {
 		b.tooLarge(at)
 		return cty.DynamicVal
@@ -82,11 +82,12 @@ func (b *budget) roomAfter(v cty.Value, room int) int {
 	return room
 }
 
-// checkNesting counts each open bracket, and the operators of the expressions that are open.
+// checkNesting refuses code that would overflow the parser's stack. Its depth counts each open bracket, and the
+// operators of each unfinished expression.
 func checkNesting(tokens hclsyntax.Tokens) error {
 	type level struct {
 		depth  int
-		braces bool // Only there does a line's end also end an expression.
+		braces bool // Only inside braces does the end of a line end an expression.
 	}
 	open, depth := []level{{braces: true}}, 0
 	for _, token := range tokens {

@@ -9,128 +9,130 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// The checks here are of what sites do to one another. Some also tie two sites together: if the
-// first gets no binding, then a binding for the second would do harm.
+// This file has the checks that concern several uses at once.
 
+// A tie says that if one use gets no binding, then the use that it is tied to must get none either.
+// For example, a renewal would lock out a resource that takes the same password but cannot be bumped.
 type tie struct {
-	to *link
-	// by is what the two have in common.
+	to *use
+	// by is what the two have in common, in the words of a finding.
 	by string
 }
 
-func (d *draft) tie(from, to *link, by string) { d.ties[from] = append(d.ties[from], tie{to, by}) }
+func (a *analysis) tie(from, to *use, by string) { a.ties[from] = append(a.ties[from], tie{to, by}) }
 
-// tieAll ties each to each, through a ring.
-func (d *draft) tieAll(links []*link, by string) {
-	for i, l := range links {
-		d.tie(l, links[(i+1)%len(links)], by)
+// tieAll ties the uses in a ring, so that a fault of any one reaches all the others.
+func (a *analysis) tieAll(uses []*use, by string) {
+	for i, u := range uses {
+		a.tie(u, uses[(i+1)%len(uses)], by)
 	}
 }
 
-// checkMakers sees that a new value reaches the vault and all its users in one run.
-func (d *draft) checkMakers() {
-	users := map[string][]*link{}
-	for _, l := range d.links {
-		for _, maker := range l.makers() {
-			users[maker] = append(users[maker], l)
+// checkNewValues checks that each new value reaches the vault, and every resource that takes it, in one run.
+func (a *analysis) checkNewValues() {
+	users := map[string][]*use{}
+	for _, u := range a.uses {
+		for _, valueSource := range u.newValueSources() {
+			users[valueSource] = append(users[valueSource], u)
 		}
 	}
-	for _, maker := range slices.Sorted(maps.Keys(users)) {
-		first := slices.IndexFunc(users[maker], func(l *link) bool { return l.writes() })
+	for _, valueSource := range slices.Sorted(maps.Keys(users)) {
+		first := slices.IndexFunc(users[valueSource], func(u *use) bool { return u.writesSecret() })
 		if first >= 0 {
-			d.tieAll(users[maker], "the value of "+maker)
+			a.tieAll(users[valueSource], "the value of "+valueSource)
 		}
-		for _, l := range users[maker] {
+		for _, u := range users[valueSource] {
 			switch {
-			case l.settled:
+			case u.skipValueChecks:
 			case first >= 0:
-				d.checkSplit(l, users[maker][first], maker)
+				a.checkSplit(u, users[valueSource][first], valueSource)
 			default:
-				d.reject(l, l.unstored(maker))
+				a.reject(u, u.notStoredFault(valueSource))
 			}
 		}
 	}
 }
 
-func (l *link) unstored(maker string) *fault {
-	if !slices.Contains(l.generators, maker) {
-		return l.notFromVault()
+func (u *use) notStoredFault(valueSource string) *fault {
+	if !slices.Contains(u.generators, valueSource) {
+		return u.notFromVault()
 	}
 	return &fault{
-		l.value.at, ValueNotStored, fmt.Sprintf("%s comes from %s, which no Key Vault secret stores, so wobump has nothing to bind", l.value.name(), maker),
+		u.value.at, ValueNotStored, fmt.Sprintf("%s comes from %s, which no Key Vault secret stores, so wobump has nothing to bind", u.value.name(), valueSource),
 		"also write it to the value_wo of an " + secretType + ", under the same counter",
 	}
 }
 
-func (d *draft) checkSplit(l, writer *link, maker string) {
-	if l.hasCounter() && writer.hasCounter() && l.counter != writer.counter {
-		d.reject(l, &fault{
-			l.version.at, CounterSplit,
-			fmt.Sprintf("%s and %s both get %s, but under two counters, so a bump would leave them with different values", l.value.name(), writer.of.address, maker),
+func (a *analysis) checkSplit(u, writer *use, valueSource string) {
+	if u.hasCounter() && writer.hasCounter() && u.counter != writer.counter {
+		a.reject(u, &fault{
+			u.version.at, CounterSplit,
+			fmt.Sprintf("%s and %s both get %s, but under two counters, so a bump would leave them with different values", u.value.name(), writer.of.address, valueSource),
 			"give both " + writer.counter.String(),
 		})
 	}
 }
 
-// checkWriters looks at the secrets that the configuration writes, and at who reads them back.
-func (d *draft) checkWriters() {
-	for _, l := range d.links {
-		if other := d.writers[l.written]; other != nil {
-			d.reject(l, &fault{placeOf(l.of.TypeRange), SecretWrittenTwice, fmt.Sprintf("%s also writes %s", other.of.address, l.written), "keep one of the two"})
-			d.tie(l, other, "its secret")
-		} else if l.written != "" {
-			d.writers[l.written] = l
+// checkWriters checks that no secret is written twice, and checks each use that reads a written secret back.
+func (a *analysis) checkWriters() {
+	for _, u := range a.uses {
+		if other := a.writers[u.written]; other != nil {
+			a.reject(u, &fault{placeOf(u.of.TypeRange), SecretWrittenTwice, fmt.Sprintf("%s also writes %s", other.of.address, u.written), "keep one of the two"})
+			a.tie(u, other, "its secret")
+		} else if u.written != "" {
+			a.writers[u.written] = u
 		}
 	}
-	for _, l := range d.links {
-		for _, read := range l.reads {
-			if writer := d.writers[l.secrets[read]]; writer != nil {
-				d.checkReadBack(l, read, writer)
-			} else if l.secrets[read] == "" {
-				d.tieUnnamed(l, read)
+	for _, u := range a.uses {
+		for _, read := range u.reads {
+			if writer := a.writers[u.secrets[read]]; writer != nil {
+				a.checkReadBack(u, read, writer)
+			} else if u.secrets[read] == "" {
+				a.tieUnknownSecret(u, read)
 			}
 		}
 	}
 }
 
-// tieUnnamed ties a read whose secret is not known to each writer that might be that secret's.
-func (d *draft) tieUnnamed(l *link, read *instance) {
+// tieUnknownSecret ties a use that reads an unknown secret to each use that might write that secret.
+func (a *analysis) tieUnknownSecret(u *use, read *instance) {
 	name, known := textOf(read.argument("name"))
-	for _, id := range slices.Sorted(maps.Keys(d.writers)) {
+	for _, id := range slices.Sorted(maps.Keys(a.writers)) {
 		if _, written := id.Split(); !known || strings.EqualFold(name, written) {
-			d.tie(l, d.writers[id], "what may be the secret "+string(id))
+			a.tie(u, a.writers[id], "what may be the secret "+string(id))
 		}
 	}
 }
 
-// checkUnseen ties a module whose code is missing to the sites whose counter, new value or secret it is given.
-func (d *draft) checkUnseen(call *instance) {
+// checkMissingModule withholds the binding of each use whose counter, new value or secret is passed to a module whose
+// code is missing, since scan cannot see what a bump would do there.
+func (a *analysis) checkMissingModule(call *instance) {
 	var arguments []cty.Value
 	for name := range call.Body.Attributes {
 		if name != "providers" && name != "depends_on" {
 			arguments = append(arguments, call.argument(name))
 		}
 	}
-	unseen := &link{site: &site{of: call}, origin: originOf(cty.TupleVal(arguments), call.scope.variables), faulty: true}
-	for _, l := range d.links {
-		holdsCounter := func(from source) bool { return from.contains(l.counter) }
-		makes := func(maker string) bool { return slices.Contains(l.makers(), maker) }
-		writes := func(read *instance) bool { return l.written != "" && d.secretOf(read).id == l.written }
-		if slices.ContainsFunc(unseen.others, holdsCounter) || slices.ContainsFunc(unseen.generators, makes) ||
-			slices.ContainsFunc(unseen.supplied, makes) || slices.ContainsFunc(unseen.reads, writes) {
-			d.tie(unseen, l, "its counter or its value")
+	module := &use{of: call, origin: originOf(cty.TupleVal(arguments), call.scope.variables), faulty: true}
+	for _, u := range a.uses {
+		holdsCounter := func(from source) bool { return from.contains(u.counter) }
+		makes := func(valueSource string) bool { return slices.Contains(u.newValueSources(), valueSource) }
+		writes := func(read *instance) bool { return u.written != "" && a.secretOf(read).id == u.written }
+		getsNewValue := slices.ContainsFunc(module.generators, makes) || slices.ContainsFunc(module.ephemeralVariables, makes)
+		if getsNewValue || slices.ContainsFunc(module.others, holdsCounter) || slices.ContainsFunc(module.reads, writes) {
+			a.tie(module, u, "its counter or its value")
 		}
 	}
-	d.causes = append(d.causes, unseen)
+	a.faulty = append(a.faulty, module)
 }
 
-func (d *draft) checkReadBack(l *link, read *instance, writer *link) {
-	d.tie(l, writer, "the secret "+string(writer.written))
+func (a *analysis) checkReadBack(u *use, read *instance, writer *use) {
+	a.tie(u, writer, "the secret "+string(writer.written))
 	switch {
-	case l == writer:
-		d.reject(l, &fault{l.value.at, WritesOwnSecret, "value_wo is read from the secret that it writes, so each bump would cause another", "give it a value from elsewhere"})
-	case l.hasCounter() && l.counter == writer.counter && !read.waitsFor(writer.of):
-		d.reject(l, &fault{
+	case u == writer:
+		a.reject(u, &fault{u.value.at, WritesOwnSecret, "value_wo is read from the secret that it writes, so each bump would cause another", "give it a value from elsewhere"})
+	case u.hasCounter() && u.counter == writer.counter && !read.waitsFor(writer.of):
+		a.reject(u, &fault{
 			placeOf(read.TypeRange), SecretReadEarly,
 			fmt.Sprintf("nothing makes this read wait until %s has written the secret, so a bump may send the old value", writer.of.address),
 			"set name = basename(" + writer.of.Labels[0] + "." + writer.of.Labels[1] + ".versionless_id), or use the written value itself",
@@ -138,59 +140,61 @@ func (d *draft) checkReadBack(l *link, read *instance, writer *link) {
 	}
 }
 
-// checkCounter sees that a counter which renews a secret rises for that secret alone.
-func (d *draft) checkCounter(links []*link) {
-	d.tieAll(links, "the counter "+links[0].counter.String())
-	producer := producerOf(links)
-	if producer == nil || slices.ContainsFunc(links, func(l *link) bool { return l.settled }) {
+// checkCounter checks that a counter which renews a secret serves no other secret.
+func (a *analysis) checkCounter(uses []*use) {
+	a.tieAll(uses, "the counter "+uses[0].counter.String())
+	producer := producerOf(uses)
+	if producer == nil || slices.ContainsFunc(uses, func(u *use) bool { return u.skipValueChecks }) {
 		return
 	}
-	for _, l := range links {
-		// Another secret may hold a text made of the same value, such as a connection string.
-		_, bare := sourceOf(l.value.Value)
-		apart := l.produces() && (bare || !slices.Equal(l.makers(), producer.makers()))
-		if l != producer && apart || len(d.consumed(l)) > 0 {
-			d.reject(l, &fault{
-				l.version.at, CounterShared,
-				fmt.Sprintf("%s also renews %s, so a rotation of either secret would set off the other", l.counter, producer.of.address),
+	for _, u := range uses {
+		// A second secret is allowed if it is built from the same new value, as a connection string is.
+		_, bare := sourceOf(u.value.Value)
+		builtFromSame := !bare && slices.Equal(u.newValueSources(), producer.newValueSources())
+		renewsAnother := u != producer && u.produces() && !builtFromSame
+		if renewsAnother || len(a.consumedSecrets(u)) > 0 {
+			a.reject(u, &fault{
+				u.version.at, CounterShared,
+				fmt.Sprintf("%s also renews %s, so a rotation of either secret would set off the other", u.counter, producer.of.address),
 				"give each secret a counter of its own",
 			})
 		}
 	}
 }
 
-// tieComputed ties a site to the counters from which its version is computed. Their bump would send
-// its value too, and the server would not know that number for a bump of its own.
-func (d *draft) tieComputed(l *link, counters []source, byCounter map[source][]*link) {
-	if l.hasCounter() || l.ignored() != nil {
+// tieComputedVersion ties a use to the counters from which its version is computed. Bumping one would send this value
+// too, with a number that the server would not recognise as its own bump.
+func (a *analysis) tieComputedVersion(u *use, counters []source, byCounter map[source][]*use) {
+	if u.hasCounter() || u.ignoredFault() != nil {
 		return
 	}
-	for _, from := range sourcesOf(derive(l.version.Value)) {
+	for _, from := range sourcesOf(derivedMarks(u.version.Value)) {
 		for _, counter := range counters {
 			if from.contains(counter) {
-				d.tie(l, byCounter[counter][0], "the counter "+counter.String())
+				a.tie(u, byCounter[counter][0], "the counter "+counter.String())
 			}
 		}
 	}
 }
 
-// producerOf prefers a secret that holds the made value as it is.
-func producerOf(links []*link) (producer *link) {
-	for _, l := range slices.Backward(links) {
-		if _, bare := sourceOf(l.value.Value); l.produces() && (bare || producer == nil) {
-			producer = l
+// producerOf returns the use that renews a secret, or nil. Of several, it prefers one that stores the new value
+// unchanged.
+func producerOf(uses []*use) (producer *use) {
+	for _, u := range slices.Backward(uses) {
+		if _, bare := sourceOf(u.value.Value); u.produces() && (bare || producer == nil) {
+			producer = u
 		}
 	}
 	return producer
 }
 
-// withhold follows the ties from every site that has a finding.
-func (d *draft) withhold() {
-	for _, cause := range slices.Clone(d.causes) {
-		for queue := []*link{cause}; len(queue) > 0; queue = queue[1:] {
-			for _, t := range d.ties[queue[0]] {
+// withholdTied follows the ties from every use that has a finding, and gives each use that it reaches a finding too.
+func (a *analysis) withholdTied() {
+	for _, cause := range slices.Clone(a.faulty) {
+		for queue := []*use{cause}; len(queue) > 0; queue = queue[1:] {
+			for _, t := range a.ties[queue[0]] {
 				if !t.to.faulty {
-					d.reject(t.to, &fault{
+					a.reject(t.to, &fault{
 						t.to.version.at, BindingWithheld,
 						fmt.Sprintf("it is tied by %s to %s, which has a finding, so a bump is not known to be safe", t.by, cause.of.address),
 						"mend that finding, or separate the two",

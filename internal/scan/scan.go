@@ -19,11 +19,11 @@ import (
 
 // Options supply what the code leaves open.
 type Options struct {
-	// Workspace beats the one that the code names. So does its organization, if it has one.
+	// Workspace overrides the one that the code names. If it includes an organization, that overrides the code's too.
 	Workspace string
-	// Vars are values for root variables by name, written as for Terraform's -var. They beat VarFiles.
+	// Vars are values for root variables by name, written as for Terraform's -var. They override VarFiles.
 	Vars map[string]string
-	// VarFiles beat the files that Terraform reads by itself, and each beats those before it.
+	// VarFiles override the files that Terraform reads by itself, and a later one overrides an earlier one.
 	VarFiles []string
 	// Vaults are the names of vaults, by the address of whatever stands for each in the code.
 	Vaults map[string]string
@@ -42,8 +42,8 @@ type Report struct {
 	// Bindings are those that the code shows beyond doubt. Findings say why others are missing.
 	Bindings []Binding
 	Findings []Finding
-	// Assumed are the root variables whose values in the code had a say in the bindings. The
-	// workspace may set others.
+	// Assumed are the root variables whose values in the code influenced the bindings. The workspace may set other
+	// values.
 	Assumed []string
 }
 
@@ -59,9 +59,9 @@ func Read(dir string, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := newDraft(o.Vaults)
-	d.walk(root)
-	d.finish(root, report)
+	a := newAnalysis(o.Vaults)
+	a.walk(root)
+	a.finish(root, report)
 	if root.err != nil {
 		return nil, root.err
 	}
@@ -79,8 +79,8 @@ func load(dir string, o Options) (*scope, *Report, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	e := &evaluation{workspace: cty.DynamicVal.Mark(undecided{lack: lack{"terraform.workspace is not known", "give --workspace NAME"}})}
-	if e.library, err = openLibrary(dir); err != nil {
+	e := &evaluation{workspace: cty.DynamicVal.Mark(ambiguous{unknownCause: unknownCause{"terraform.workspace is not known", "give --workspace NAME"}})}
+	if e.modules, err = newModuleLoader(dir); err != nil {
 		return nil, nil, err
 	}
 	if err := e.readVariables(root, o); err != nil {
@@ -102,9 +102,9 @@ func load(dir string, o Options) (*scope, *Report, error) {
 
 var organizationName = regexp.MustCompile(`^\w[\w-]*$`)
 
-// qualified spells the workspace so that a server of another organization refuses it. A placeholder
-// such as <ORG> is left out.
-func (r *Report) qualified() string {
+// qualifiedWorkspace returns organization/name, so that a server for another organization refuses the binding. It
+// leaves out an organization that is a placeholder, such as <ORG>.
+func (r *Report) qualifiedWorkspace() string {
 	if organizationName.MatchString(r.Organization) {
 		return r.Organization + "/" + r.Workspace
 	}

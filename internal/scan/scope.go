@@ -11,9 +11,9 @@ import (
 // An evaluation is what all the modules of one configuration share.
 type evaluation struct {
 	budget
-	library   *library
+	modules   *moduleLoader
 	variables map[string]Variable
-	// inCode says which of them have their values from the code, which a workspace may override.
+	// inCode says which variables have their values from the code, which a workspace may override.
 	inCode    map[string]bool
 	workspace cty.Value
 }
@@ -22,17 +22,17 @@ type evaluation struct {
 // may use each other's outputs, as they may in Terraform.
 type scope struct {
 	*evaluation
-	code *code
+	code *moduleCode
 	// call is nil for the root module.
 	call   *instance
-	values memo
+	values valueMap
 	blocks map[string]*block
-	// results are those of the calls of functions that every instance has in common.
-	results map[*hclsyntax.FunctionCallExpr]cty.Value
+	// callResults caches the function calls that use no iterator, and so are the same for every instance.
+	callResults map[*hclsyntax.FunctionCallExpr]cty.Value
 }
 
-func (e *evaluation) newScope(c *code, call *instance) *scope {
-	return &scope{evaluation: e, code: c, call: call, values: memo{}, blocks: map[string]*block{}, results: map[*hclsyntax.FunctionCallExpr]cty.Value{}}
+func (e *evaluation) newScope(c *moduleCode, call *instance) *scope {
+	return &scope{evaluation: e, code: c, call: call, values: valueMap{}, blocks: map[string]*block{}, callResults: map[*hclsyntax.FunctionCallExpr]cty.Value{}}
 }
 
 // prefix starts every address in the module.
@@ -43,20 +43,21 @@ func (s *scope) prefix() string {
 	return s.call.address + "."
 }
 
-// calls returns the names of the calls that lead to the module.
-func (s *scope) calls() []string {
+// callPath returns the names of the module calls that lead from the root to this module.
+func (s *scope) callPath() []string {
 	if s.call == nil {
 		return nil
 	}
-	return append(s.call.scope.calls(), s.call.Labels[0])
+	return append(s.call.scope.callPath(), s.call.Labels[0])
 }
 
-// A memo holds values that are worked out once.
-type memo map[string]cty.Value
+// A valueMap holds values by name.
+type valueMap map[string]cty.Value
 
-var circular = undecidable("it refers to itself", cty.DynamicVal)
+var circular = ambiguousValue("it refers to itself", cty.DynamicVal)
 
-func (m memo) get(name string, work func() cty.Value) cty.Value {
+// getOrCompute caches the result of work. If work asks for the same name in turn, it gets [circular].
+func (m valueMap) getOrCompute(name string, work func() cty.Value) cty.Value {
 	if _, ok := m[name]; !ok {
 		m[name] = circular
 		m[name] = work()
@@ -75,10 +76,10 @@ func (s *scope) reference(t hcl.Traversal, ctx *hcl.EvalContext) cty.Value {
 		length = 3
 	}
 	if len(t) < length {
-		return failure(t.SourceRange(), "Invalid reference")
+		return errorValue(t.SourceRange(), "Invalid reference")
 	}
-	name := strings.TrimPrefix(spell(t[:length]), "resource.")
-	return traverse(s.named(name, t.SourceRange()), t[length:])
+	name := strings.TrimPrefix(addressOf(t[:length]), "resource.")
+	return traverse(s.evalName(name, t.SourceRange()), t[length:])
 }
 
 // boundTo returns what a for, a for_each or a count has bound a name to, or [cty.NilVal].
@@ -91,31 +92,31 @@ func boundTo(name string, ctx *hcl.EvalContext) cty.Value {
 	return cty.NilVal
 }
 
-func (s *scope) named(name string, at hcl.Range) cty.Value {
+func (s *scope) evalName(name string, at hcl.Range) cty.Value {
 	switch kind, rest, _ := strings.Cut(name, "."); {
 	case kind == "var" && s.code.variables[rest] != nil:
-		return s.values.get(name, func() cty.Value { return s.variable(rest) })
+		return s.values.getOrCompute(name, func() cty.Value { return s.variable(rest) })
 	case kind == "local" && s.code.locals[rest] != nil:
-		return s.values.get(name, func() cty.Value { return s.weigh(s.eval(s.code.locals[rest].Expr, nil), at) })
+		return s.values.getOrCompute(name, func() cty.Value { return s.limitSize(s.eval(s.code.locals[rest].Expr, nil), at) })
 	case name == "terraform.workspace":
 		return s.workspace
 	case kind == "path", kind == "terraform":
-		return cty.DynamicVal.Mark(unevaluated(name))
+		return cty.DynamicVal.Mark(notEvaluated(name))
 	case s.code.blocks[name] != nil:
 		return s.block(name).value
 	}
-	return cty.DynamicVal.Mark(undecided{why: name + " is not declared"})
+	return cty.DynamicVal.Mark(ambiguous{why: name + " is not declared"})
 }
 
 func (s *scope) output(name string, at hcl.Range) cty.Value {
 	block := s.code.outputs[name]
 	if block == nil || block.Body.Attributes["value"] == nil {
-		return failure(at, "Unsupported attribute")
+		return errorValue(at, "Unsupported attribute")
 	}
-	return s.values.get("output."+name, func() cty.Value {
-		value := s.weigh(s.eval(block.Body.Attributes["value"].Expr, nil), at)
-		if constant(block.Body, "sensitive") == "true" {
-			return value.Mark(sensitive{placeOf(block.TypeRange)})
+	return s.values.getOrCompute("output."+name, func() cty.Value {
+		value := s.limitSize(s.eval(block.Body.Attributes["value"].Expr, nil), at)
+		if constantText(block.Body, "sensitive") == "true" {
+			return value.Mark(sensitiveAt{placeOf(block.TypeRange)})
 		}
 		return value
 	})

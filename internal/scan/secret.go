@@ -15,37 +15,37 @@ import (
 
 const secretType = "azurerm_key_vault_secret" //nolint:gosec // A type's name, not a credential.
 
-// A secret is the one that a block reads or writes.
-type secret struct {
+// A resolvedSecret is the Key Vault secret that a block reads or writes.
+type resolvedSecret struct {
 	// id is empty if there is a fault.
 	id    ref.Secret
 	fault *fault
-	// marks are those of its name and its vault's.
+	// marks are those of the secret's name and of its vault's name.
 	marks cty.ValueMarks
 }
 
-// A directory names secrets.
-type directory struct {
+// A secretResolver works out which secret each block reads or writes.
+type secretResolver struct {
 	// vaults are [Options.Vaults].
-	vaults map[string]string
-	used   map[string]bool
-	known  map[*instance]secret
+	vaults     map[string]string
+	usedVaults map[string]bool
+	resolved   map[*instance]resolvedSecret
 }
 
-func (d *directory) secretOf(i *instance) secret {
-	if _, ok := d.known[i]; !ok {
-		d.known[i] = d.name(i)
+func (r *secretResolver) secretOf(i *instance) resolvedSecret {
+	if _, ok := r.resolved[i]; !ok {
+		r.resolved[i] = r.resolve(i)
 	}
-	return d.known[i]
+	return r.resolved[i]
 }
 
-func (d *directory) name(i *instance) secret {
-	vault, vaultMarks, f := d.vaultOf(i)
+func (r *secretResolver) resolve(i *instance) resolvedSecret {
+	vault, vaultMarks, f := r.vaultOf(i)
 	name := i.argument("name")
-	s := secret{fault: f, marks: cty.NewValueMarks(vaultMarks, derive(name))}
+	s := resolvedSecret{fault: f, marks: cty.NewValueMarks(vaultMarks, derivedMarks(name))}
 	text, ok := textOf(name)
 	if !ok {
-		s.fault = unknown(i.placeOf("name"), UnknownSecret, "the secret's name", derive(name), "write it as text, or build it from root variables")
+		s.fault = unknownFault(i.placeOf("name"), UnknownSecret, "the secret's name", derivedMarks(name), "write it as text, or build it from root variables")
 	}
 	if s.fault == nil {
 		var err error
@@ -59,28 +59,28 @@ func (d *directory) name(i *instance) secret {
 
 var vaultID = regexp.MustCompile(`(?i)/providers/Microsoft\.KeyVault/vaults/([^/]+)/?$`)
 
-// vaultOf goes by the code, and by the options only where that leaves the name open.
-func (d *directory) vaultOf(i *instance) (string, cty.ValueMarks, *fault) {
+// vaultOf returns the name of a block's vault. It takes that from --vault only if the code does not show it.
+func (r *secretResolver) vaultOf(i *instance) (string, cty.ValueMarks, *fault) {
 	id := i.argument("key_vault_id")
 	if text, _ := textOf(id); vaultID.MatchString(text) {
-		return vaultID.FindStringSubmatch(text)[1], derive(id), nil
+		return vaultID.FindStringSubmatch(text)[1], derivedMarks(id), nil
 	}
-	addresses, marks := []string{i.address}, derive(id)
+	addresses, marks := []string{i.address}, derivedMarks(id)
 	if from, ok := sourceOf(id); ok && isVault(from) {
 		name := from.of.argument("name")
 		if text, ok := textOf(name); ok {
-			return text, cty.NewValueMarks(marks, derive(name)), nil
+			return text, cty.NewValueMarks(marks, derivedMarks(name)), nil
 		}
-		addresses, marks = append(addresses, from.of.address), derive(name)
+		addresses, marks = append(addresses, from.of.address), derivedMarks(name)
 	} else if ok {
 		addresses = append(addresses, from.String())
 	}
 	address := addresses[len(addresses)-1]
-	switch names := d.given(addresses); len(names) {
+	switch names := r.namesFromOptions(addresses); len(names) {
 	case 1:
-		return names[0], background(id), nil
+		return names[0], marksWithoutIdentity(id), nil
 	case 0:
-		f := unknown(i.placeOf("key_vault_id"), UnknownVault, "the vault's name", marks, "")
+		f := unknownFault(i.placeOf("key_vault_id"), UnknownVault, "the vault's name", marks, "")
 		f.remedy = "give --vault " + shellWord(address+"=NAME")
 		return "", nil, f
 	default:
@@ -96,19 +96,19 @@ func isVault(from source) bool {
 	return from.is("azurerm_key_vault", "id")
 }
 
-// given returns the names that the options have for any of the addresses.
-func (d *directory) given(addresses []string) []string {
+// namesFromOptions returns the vault names that --vault gives for any of the addresses.
+func (r *secretResolver) namesFromOptions(addresses []string) []string {
 	var names []string
-	for pattern, name := range d.vaults {
+	for pattern, name := range r.vaults {
 		if plan.Pattern(pattern).CoversAny(addresses) {
-			d.used[pattern], names = true, append(names, strings.ToLower(name))
+			r.usedVaults[pattern], names = true, append(names, strings.ToLower(name))
 		}
 	}
 	return distinct(names)
 }
 
-func (d *directory) unused() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.vaults)), func(pattern string) bool { return d.used[pattern] })
+func (r *secretResolver) unusedVaults() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.vaults)), func(pattern string) bool { return r.usedVaults[pattern] })
 }
 
 func shellWord(word string) string {
@@ -118,16 +118,17 @@ func shellWord(word string) string {
 	return word
 }
 
-// pinned returns the fault of a read that a new version would not reach.
-func (d *directory) pinned(read *instance) *fault {
+// pinnedFault returns a fault if a read asks for a fixed version of its secret, and so would never get a new one.
+func (r *secretResolver) pinnedFault(read *instance) *fault {
 	version := read.argument("version")
 	if isBlank(version) {
 		return nil
 	}
-	// The version of a block that writes the same secret, or reads its newest, moves along.
-	if from, _ := sourceOf(version); from.is(secretType, "version") && d.secretOf(from.of).id == d.secretOf(read).id &&
-		(from.of.Type == "resource" || isBlank(from.of.argument("version"))) {
-		return nil
+	// The version is not fixed if it comes from a block that writes the same secret, or reads its newest version.
+	if from, _ := sourceOf(version); from.is(secretType, "version") && r.secretOf(from.of).id == r.secretOf(read).id {
+		if from.of.Type == "resource" || isBlank(from.of.argument("version")) {
+			return nil
+		}
 	}
 	what := "a hard-coded version"
 	if !version.IsKnown() {
@@ -139,13 +140,14 @@ func (d *directory) pinned(read *instance) *fault {
 // waitsFor reports whether Terraform evaluates the instance only after it has applied the writer.
 func (i *instance) waitsFor(writer *instance) bool {
 	for _, name := range []string{"name", "key_vault_id", "version"} {
-		if derive(i.argument(name)).Has(after{writer.block}) {
+		if derivedMarks(i.argument(name)).Has(evaluatedAfter{writer.block}) {
 			return true
 		}
 	}
 	for ; i != nil; i = i.scope.call {
 		for _, t := range references(i.Body.Attributes["depends_on"]) {
-			if plan.Pattern(i.scope.prefix()+spell(t)).CoversAny([]string{writer.address}) || derive(i.scope.reference(t, nil)).Has(after{writer.block}) {
+			namesWriter := plan.Pattern(i.scope.prefix() + addressOf(t)).CoversAny([]string{writer.address})
+			if namesWriter || derivedMarks(i.scope.reference(t, nil)).Has(evaluatedAfter{writer.block}) {
 				return true
 			}
 		}
@@ -153,7 +155,7 @@ func (i *instance) waitsFor(writer *instance) bool {
 	return false
 }
 
-// placeOf returns that of an argument, or of the block if it has none.
+// placeOf returns where an argument is set, or where the block begins if it is not set.
 func (b *block) placeOf(argument string) place {
 	if attribute := b.Body.Attributes[argument]; attribute != nil {
 		return placeOf(attribute.SrcRange)

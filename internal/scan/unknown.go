@@ -10,60 +10,61 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// undecidable returns an unknown value that may be any part of the others, for want of the cause.
-func undecidable(why string, cause cty.Value, others ...cty.Value) cty.Value {
-	return cty.DynamicVal.WithMarks(derive(others...), undecidedFor(why, derive(cause)))
+// ambiguousValue returns an unknown value that may come from any of the others, because cause is not known.
+func ambiguousValue(why string, cause cty.Value, others ...cty.Value) cty.Value {
+	return cty.DynamicVal.WithMarks(derivedMarks(others...), markAmbiguous(why, derivedMarks(cause)))
 }
 
-// undecidedFor adds to the marks of what could not be worked out.
-func undecidedFor(why string, cause cty.ValueMarks) cty.ValueMarks {
-	if has[undecided](cause) {
-		return cause // The first reason is the one to mend.
+// markAmbiguous adds a reason to the marks of a value that could not be evaluated.
+func markAmbiguous(why string, cause cty.ValueMarks) cty.ValueMarks {
+	if hasMark[ambiguous](cause) {
+		return cause // Keep the first reason, which is the one to fix.
 	}
-	return cty.NewValueMarks(cause, undecided{why, lackOf(cause)})
+	return cty.NewValueMarks(cause, ambiguous{why, unknownCauseOf(cause)})
 }
 
-func failure(at hcl.Range, summary string, values ...cty.Value) cty.Value {
-	return cty.DynamicVal.WithMarks(derive(values...)).Mark(failed{placeOf(at), summary})
+func errorValue(at hcl.Range, summary string, values ...cty.Value) cty.Value {
+	return cty.DynamicVal.WithMarks(derivedMarks(values...)).Mark(evalError{placeOf(at), summary})
 }
 
-// A lack is what keeps a value unknown, and how to supply it. Both are empty if nothing is known of it.
-type lack struct{ what, remedy string }
+// An unknownCause says why a value is unknown, and how to supply it. Both are empty if scan cannot tell.
+type unknownCause struct{ what, remedy string }
 
-func lackOf(marks cty.ValueMarks) lack {
-	if errors := marked[failed](marks); len(errors) > 0 {
-		first := slices.MinFunc(errors, func(a, b failed) int {
+func unknownCauseOf(marks cty.ValueMarks) unknownCause {
+	if errors := marksOf[evalError](marks); len(errors) > 0 {
+		first := slices.MinFunc(errors, func(a, b evalError) int {
 			return cmp.Or(cmp.Compare(a.at.file, b.at.file), cmp.Compare(a.at.line, b.at.line), cmp.Compare(a.summary, b.summary))
 		})
-		return lack{fmt.Sprintf("%s gives the error %q", first.at, first.summary), "mend that, or give the workspace's values with --var or --var-file"}
+		return unknownCause{fmt.Sprintf("%s gives the error %q", first.at, first.summary), "mend that, or give the workspace's values with --var or --var-file"}
 	}
 	for _, from := range sourcesOf(marks) {
 		switch {
 		case from.of == nil || from.of.Type == "ephemeral":
 		case from.of.Type == "module" && from.of.module == nil:
-			return lack{"the code of " + from.of.name + " is missing", `run "terraform get"`}
+			return unknownCause{"the code of " + from.of.name + " is missing", `run "terraform get"`}
 		default:
-			return lack{what: "only a run knows " + from.String()}
+			return unknownCause{what: "only a run knows " + from.String()}
 		}
 	}
-	if names := distinct(marked[unset](marks)); len(names) > 0 {
+	if names := distinct(marksOf[unsetVariable](marks)); len(names) > 0 {
 		var variables, flags []string
 		for _, name := range names {
 			variables, flags = append(variables, "var."+string(name)), append(flags, "--var "+string(name)+"=VALUE")
 		}
-		return lack{"the code has no value for " + strings.Join(variables, ", "), "give " + strings.Join(flags, " ") + ", or --var-file"}
+		return unknownCause{"the code has no value for " + strings.Join(variables, ", "), "give " + strings.Join(flags, " ") + ", or --var-file"}
 	}
-	if names := distinct(marked[unevaluated](marks)); len(names) > 0 {
-		return lack{what: "scan does not evaluate " + string(names[0])}
+	if names := distinct(marksOf[notEvaluated](marks)); len(names) > 0 {
+		return unknownCause{what: "scan does not evaluate " + string(names[0])}
 	}
-	return lack{}
+	return unknownCause{}
 }
 
-// unknown is the fault for a value that could not be worked out. The remedy serves where no option would.
-func unknown(at place, reason Reason, subject string, marks cty.ValueMarks, remedy string) *fault {
-	cause := undecided{lack: lackOf(marks)}
-	if causes := marked[undecided](marks); len(causes) > 0 {
-		cause = slices.MinFunc(causes, func(a, b undecided) int {
+// unknownFault returns the fault for a value that could not be evaluated. remedy is used only if the marks suggest
+// none.
+func unknownFault(at place, reason Reason, subject string, marks cty.ValueMarks, remedy string) *fault {
+	cause := ambiguous{unknownCause: unknownCauseOf(marks)}
+	if causes := marksOf[ambiguous](marks); len(causes) > 0 {
+		cause = slices.MinFunc(causes, func(a, b ambiguous) int {
 			return cmp.Or(cmp.Compare(b.remedy, a.remedy), cmp.Compare(a.why, b.why), cmp.Compare(a.what, b.what))
 		})
 	}
@@ -71,8 +72,8 @@ func unknown(at place, reason Reason, subject string, marks cty.ValueMarks, reme
 	return &fault{at, reason, strings.Join(parts, ": "), cmp.Or(cause.remedy, remedy)}
 }
 
-// isOpaque reports whether scan cannot tell what went into a value.
-func isOpaque(marks cty.ValueMarks) bool {
-	return has[undecided](marks) || has[failed](marks) ||
-		slices.ContainsFunc(marked[derived](marks), func(d derived) bool { return d.of != nil && d.of.Type == "module" })
+// hasUnknownOrigin reports whether scan cannot tell what went into a value.
+func hasUnknownOrigin(marks cty.ValueMarks) bool {
+	return hasMark[ambiguous](marks) || hasMark[evalError](marks) ||
+		slices.ContainsFunc(marksOf[derivedFrom](marks), func(d derivedFrom) bool { return d.of != nil && d.of.Type == "module" })
 }

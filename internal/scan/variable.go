@@ -26,37 +26,37 @@ type Variable struct {
 
 // A declaration is a variable block.
 type declaration struct {
-	at       hcl.Range
-	typed    bool
-	valid    cty.Type
-	defaults *typeexpr.Defaults
-	// fallback is the default, or [cty.NilVal].
-	fallback                      cty.Value
+	at             hcl.Range
+	typed          bool
+	typeConstraint cty.Type
+	defaults       *typeexpr.Defaults
+	// defaultValue is [cty.NilVal] if there is none.
+	defaultValue                  cty.Value
 	nonNull, sensitive, ephemeral bool
 }
 
 func readDeclaration(block *hclsyntax.Block) (*declaration, error) {
 	d := &declaration{
-		at:        block.TypeRange,
-		valid:     cty.DynamicPseudoType,
-		nonNull:   constant(block.Body, "nullable") == "false",
-		sensitive: constant(block.Body, "sensitive") == "true",
-		ephemeral: constant(block.Body, "ephemeral") == "true",
+		at:             block.TypeRange,
+		typeConstraint: cty.DynamicPseudoType,
+		nonNull:        constantText(block.Body, "nullable") == "false",
+		sensitive:      constantText(block.Body, "sensitive") == "true",
+		ephemeral:      constantText(block.Body, "ephemeral") == "true",
 	}
 	var diags hcl.Diagnostics
 	if attribute := block.Body.Attributes["type"]; attribute != nil {
 		d.typed = true
 		switch hcl.ExprAsKeyword(attribute.Expr) {
 		case "map": // Terraform still takes these two without an element type.
-			d.valid = cty.Map(cty.DynamicPseudoType)
+			d.typeConstraint = cty.Map(cty.DynamicPseudoType)
 		case "list":
-			d.valid = cty.List(cty.DynamicPseudoType)
+			d.typeConstraint = cty.List(cty.DynamicPseudoType)
 		default:
-			d.valid, d.defaults, diags = typeexpr.TypeConstraintWithDefaults(attribute.Expr)
+			d.typeConstraint, d.defaults, diags = typeexpr.TypeConstraintWithDefaults(attribute.Expr)
 		}
 	}
 	if attribute := block.Body.Attributes["default"]; attribute != nil && !diags.HasErrors() {
-		d.fallback, diags = attribute.Expr.Value(nil)
+		d.defaultValue, diags = attribute.Expr.Value(nil)
 	}
 	if diags.HasErrors() {
 		return nil, invalid(diags, d.at)
@@ -69,12 +69,12 @@ func (d *declaration) takesDefault(given cty.Value) bool {
 	return given == cty.NilVal || d.nonNull && given.IsNull()
 }
 
-// conform gives a value the variable's type. It returns no error, since cty's may quote the value.
-func (d *declaration) conform(value cty.Value) (_ cty.Value, fits bool) {
+// convert gives a value the variable's type. It returns no error, since cty's error may quote the value.
+func (d *declaration) convert(value cty.Value) (_ cty.Value, fits bool) {
 	if d.defaults != nil && !value.IsNull() {
 		value = d.defaults.Apply(value)
 	}
-	value, err := convert.Convert(value, d.valid)
+	value, err := convert.Convert(value, d.typeConstraint)
 	return value, err == nil
 }
 
@@ -82,12 +82,12 @@ func (d *declaration) conform(value cty.Value) (_ cty.Value, fits bool) {
 type assignment struct {
 	value cty.Value
 	at    hcl.Range
-	// inCode is set unless an option gave it.
+	// inCode is set if the value comes from the code's own files, and not from --var or --var-file.
 	inCode bool
 }
 
 // readVariables works out the root module's inputs.
-func (e *evaluation) readVariables(root *code, o Options) error {
+func (e *evaluation) readVariables(root *moduleCode, o Options) error {
 	given, err := readAssignments(root, o)
 	if err != nil {
 		return err
@@ -96,11 +96,11 @@ func (e *evaluation) readVariables(root *code, o Options) error {
 	for _, name := range slices.Sorted(maps.Keys(root.variables)) {
 		d, a := root.variables[name], given[name]
 		if d.takesDefault(a.value) {
-			a = assignment{d.fallback, d.at, true}
+			a = assignment{d.defaultValue, d.at, true}
 		}
 		if a.value != cty.NilVal {
 			var fits bool
-			if a.value, fits = d.conform(a.value); !fits {
+			if a.value, fits = d.convert(a.value); !fits {
 				return errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; mend one of the two", name, placeOf(d.at))
 			}
 		}
@@ -109,8 +109,8 @@ func (e *evaluation) readVariables(root *code, o Options) error {
 	return nil
 }
 
-// readAssignments goes through the sources from the weakest to the strongest.
-func readAssignments(root *code, o Options) (map[string]assignment, error) {
+// readAssignments reads the values of root variables in Terraform's order, in which a later one wins.
+func readAssignments(root *moduleCode, o Options) (map[string]assignment, error) {
 	all, err := filesIn(root.dir, ".tfvars")
 	if err != nil {
 		return nil, err
@@ -153,13 +153,13 @@ func readVarFile(path string, inCode bool, given map[string]assignment) error {
 	return nil
 }
 
-// readVar reads text as Terraform's -var does: as it stands, unless the type asks for more.
+// readVar reads text as Terraform's -var does: as a plain string, or as HCL if the variable has a complex type.
 func readVar(name, text string, d *declaration) (assignment, error) {
 	at := hcl.Range{Filename: "--var " + name}
 	if d == nil {
 		return assignment{}, errorAt(at, "the root module declares no such variable; check its spelling")
 	}
-	if !d.typed || d.valid.IsPrimitiveType() {
+	if !d.typed || d.typeConstraint.IsPrimitiveType() {
 		return assignment{value: cty.StringVal(text), at: at}, nil
 	}
 	if expr, err := parseExpression(text, at); err == nil {

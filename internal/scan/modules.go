@@ -9,19 +9,19 @@ import (
 	"strings"
 )
 
-// A library finds the code of modules, and reads each folder once. It downloads nothing.
-type library struct {
+// A moduleLoader finds the code of modules, and reads each folder once. It downloads nothing.
+type moduleLoader struct {
 	root string
 	// installed is keyed by the names of the calls that lead to a module, joined by dots.
 	installed map[string]installedModule
-	folders   map[string]*code
+	folders   map[string]*moduleCode
 }
 
 // An installedModule is an entry of the list that "terraform init" keeps.
 type installedModule struct{ Key, Source, Dir string }
 
-func openLibrary(root string) (*library, error) {
-	l := &library{root: root, installed: map[string]installedModule{}, folders: map[string]*code{}}
+func newModuleLoader(root string) (*moduleLoader, error) {
+	l := &moduleLoader{root: root, installed: map[string]installedModule{}, folders: map[string]*moduleCode{}}
 	path := filepath.Join(root, ".terraform", "modules", "modules.json")
 	content, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -40,7 +40,7 @@ func openLibrary(root string) (*library, error) {
 }
 
 // read returns nil for a folder that is missing or has no code.
-func (l *library) read(dir string) (*code, error) {
+func (l *moduleLoader) read(dir string) (*moduleCode, error) {
 	if c, ok := l.folders[dir]; ok {
 		return c, nil
 	}
@@ -64,7 +64,7 @@ func isLocal(source string) bool {
 }
 
 // module returns the code that a call names, or nil if it is not there.
-func (l *library) module(caller *code, calls []string, source string) (*code, error) {
+func (l *moduleLoader) module(caller *moduleCode, calls []string, source string) (*moduleCode, error) {
 	if isLocal(source) {
 		return l.read(filepath.Join(caller.dir, strings.ReplaceAll(source, `\`, "/")))
 	}

@@ -12,14 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// A site is a write-only argument of one resource instance, with its version attribute.
-type site struct {
-	of *instance
-	// version is null if the code sets none.
-	value, version field
-	doubt          *doubt
-}
-
 // A field is an argument, or a part of one.
 type field struct {
 	path []string
@@ -29,47 +21,47 @@ type field struct {
 
 func (f field) name() string { return strings.Join(f.path, ".") }
 
-// A survey finds the sites of one instance.
-type survey struct {
-	of    *instance
-	sites []*site
+// A useFinder finds the uses in one resource instance.
+type useFinder struct {
+	of   *instance
+	uses []*use
 	// others are the arguments that are neither write-only nor versions.
 	others []field
 }
 
-func surveyOf(i *instance) *survey {
-	s := &survey{of: i}
-	s.body(i.Body, i.ctx, nil, i.doubtful())
-	return s
+func findUses(i *instance) *useFinder {
+	finder := &useFinder{of: i}
+	finder.searchBody(i.Body, i.ctx, nil, i.outermostUnknownCount())
+	return finder
 }
 
-// metaArguments are Terraform's, and no part of the resource.
+// metaArguments belong to Terraform itself, and are never sent to the provider.
 var metaArguments = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}
 
-func (s *survey) body(body *hclsyntax.Body, ctx *hcl.EvalContext, path []string, d *doubt) {
+func (finder *useFinder) searchBody(body *hclsyntax.Body, ctx *hcl.EvalContext, path []string, count *unknownCount) {
 	fields := map[string]field{}
 	for name, attribute := range body.Attributes {
 		f := field{path: append(slices.Clip(path), name), at: placeOf(attribute.SrcRange)}
 		switch {
 		case path != nil:
-			f.Value = s.of.scope.weigh(s.of.scope.eval(attribute.Expr, ctx), attribute.SrcRange)
+			f.Value = finder.of.scope.limitSize(finder.of.scope.eval(attribute.Expr, ctx), attribute.SrcRange)
 		case slices.Contains(metaArguments, name):
 			continue
 		default:
-			f.Value = s.of.argument(name)
+			f.Value = finder.of.argument(name)
 		}
 		fields[name] = f
 	}
 	if path == nil {
-		s.azapi(fields, d)
+		finder.findAzAPI(fields, count)
 	}
-	s.others = append(s.others, s.pair(fields, d)...)
+	finder.others = append(finder.others, finder.pairFields(fields, count)...)
 
 	made := map[string]int{}
 	for _, block := range body.Blocks {
 		if path != nil || !slices.Contains(metaArguments, block.Type) {
-			s.block(block, ctx, d, func() []string {
-				name := typeMade(block)
+			finder.searchBlock(block, ctx, count, func() []string {
+				name := effectiveType(block)
 				made[name]++
 				return append(slices.Clip(path), name, strconv.Itoa(made[name]-1))
 			})
@@ -77,26 +69,26 @@ func (s *survey) body(body *hclsyntax.Body, ctx *hcl.EvalContext, path []string,
 	}
 }
 
-// block surveys a block, or each that a dynamic one makes.
-func (s *survey) block(block *hclsyntax.Block, ctx *hcl.EvalContext, d *doubt, nextPath func() []string) {
+// searchBlock searches a nested block, or each block that a dynamic one generates.
+func (finder *useFinder) searchBlock(block *hclsyntax.Block, ctx *hcl.EvalContext, count *unknownCount, nextPath func() []string) {
 	content, forEach := innerBlock(block.Body, "content"), block.Body.Attributes["for_each"]
 	if block.Type != "dynamic" || content == nil || forEach == nil {
-		s.body(block.Body, ctx, nextPath(), d)
+		finder.searchBody(block.Body, ctx, nextPath(), count)
 		return
 	}
-	iterator := typeMade(block)
+	iterator := effectiveType(block)
 	if named := block.Body.Attributes["iterator"]; named != nil {
 		iterator = hcl.ExprAsKeyword(named.Expr)
 	}
-	collection := s.of.scope.eval(forEach.Expr, ctx)
+	collection := finder.of.scope.eval(forEach.Expr, ctx)
 	each, known := elements(collection)
 	if !known {
-		own := &doubt{placeOf(forEach.SrcRange), "the for_each of the " + typeMade(block) + " blocks", derive(collection)}
-		each, d = []memo{{"key": own.unknown(), "value": own.unknown()}}, cmp.Or(d, own)
+		own := &unknownCount{placeOf(forEach.SrcRange), "the for_each of the " + effectiveType(block) + " blocks", derivedMarks(collection)}
+		each, count = []valueMap{{"key": own.unknown(), "value": own.unknown()}}, cmp.Or(count, own)
 	}
 	for _, element := range each {
-		if s.of.scope.err == nil {
-			s.body(content.Body, bind(ctx, iterator, element), nextPath(), d)
+		if finder.of.scope.err == nil {
+			finder.searchBody(content.Body, bind(ctx, iterator, element), nextPath(), count)
 		}
 	}
 }
@@ -111,8 +103,9 @@ func valueName(name string) (_ string, isVersion bool) {
 	return "", false
 }
 
-// pair finds the sites among fields that stand side by side, and inside the rest, which it returns.
-func (s *survey) pair(fields map[string]field, d *doubt) (rest []field) {
+// pairFields pairs the write-only arguments among sibling fields with their version attributes, and searches inside
+// the other fields. It returns the fields that belong to no use.
+func (finder *useFinder) pairFields(fields map[string]field, count *unknownCount) (rest []field) {
 	var values []field
 	versions := map[string]field{}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
@@ -121,27 +114,28 @@ func (s *survey) pair(fields map[string]field, d *doubt) (rest []field) {
 		} else if strings.HasSuffix(name, "_wo") {
 			values = append(values, fields[name])
 		} else {
-			rest = append(rest, s.inside(fields[name], d)...)
+			rest = append(rest, finder.searchInside(fields[name], count)...)
 		}
 	}
-	// A version that is named after no argument serves those that have none, as credentials_wo_version does.
+	// A version attribute that matches no argument's name, such as credentials_wo_version, serves all that lack their
+	// own.
 	common := slices.DeleteFunc(slices.Sorted(maps.Keys(versions)), func(name string) bool { return fields[name].path != nil })
 	for _, value := range values {
 		name := value.path[len(value.path)-1]
 		if _, own := versions[name]; !own && len(common) == 1 {
 			name = common[0]
 		}
-		s.add(value, versions[name], d)
+		finder.add(value, versions[name], count)
 	}
 	return rest
 }
 
-// inside looks into an argument that is an object or a list, as newer providers have in place of blocks.
-// It returns what belongs to no site.
-func (s *survey) inside(f field, d *doubt) []field {
+// searchInside searches an argument that is an object or a list, which newer providers have in place of blocks. It
+// returns the parts that belong to no use.
+func (finder *useFinder) searchInside(f field, count *unknownCount) []field {
 	parts, _ := f.parts()
-	before := len(s.sites)
-	if rest := s.pair(parts, d); len(s.sites) > before {
+	before := len(finder.uses)
+	if rest := finder.pairFields(parts, count); len(finder.uses) > before {
 		return rest
 	}
 	return []field{f}
@@ -160,14 +154,14 @@ func (f field) parts() (parts map[string]field, known bool) {
 	return parts, known
 }
 
-// add takes a version that has no path for one that is missing.
-func (s *survey) add(value, version field, d *doubt) {
+// add records a use. version is the zero field if the code sets none.
+func (finder *useFinder) add(value, version field, count *unknownCount) {
 	if version.path == nil {
 		version = field{at: value.at, Value: cty.NullVal(cty.DynamicPseudoType)}
 	}
-	// A root variable that is null here, beside a version, is one that the workspace fills.
-	if value.IsNull() && (version.IsNull() || !has[exact](value.Marks())) {
-		return
+	// A null value is no use, unless it is a root variable with a version beside it: the workspace then sets it.
+	setByWorkspace := hasMark[sameAs](value.Marks()) && !version.IsNull()
+	if !value.IsNull() || setByWorkspace {
+		finder.uses = append(finder.uses, newUse(finder.of, value, version, count))
 	}
-	s.sites = append(s.sites, &site{of: s.of, value: value, version: version, doubt: d})
 }

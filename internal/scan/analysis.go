@@ -1,0 +1,199 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// An analysis gathers the uses in a configuration, and turns them into bindings and findings.
+type analysis struct {
+	secretResolver
+	findings findings
+	uses     []*use
+	// faulty are the uses that have a finding of their own, from which ties are followed.
+	faulty []*use
+	// missingModules are the calls of modules whose code is not installed.
+	missingModules []*instance
+	// writers has the use that writes each secret.
+	writers map[ref.Secret]*use
+	ties    map[*use][]tie
+	// otherArguments has the ordinary arguments that each source goes into.
+	otherArguments map[source][]otherArgument
+	// unpaired are the arguments that take a secret, and for which no version attribute was found.
+	unpaired    []*use
+	emptyBlocks []emptyBlock
+	// triggers has the entries of replace_triggered_by, by the address that they name.
+	triggers map[string][]trigger
+	// keys are the sources that look like generated cryptographic keys, each with the use that suggests it.
+	keys map[source]*use
+	// fixedVersions are the constants that give a key or a placeholder its version, each with one such use.
+	fixedVersions map[literalAt]*use
+}
+
+func newAnalysis(vaults map[string]string) *analysis {
+	return &analysis{
+		secretResolver: secretResolver{vaults: vaults, usedVaults: map[string]bool{}, resolved: map[*instance]resolvedSecret{}},
+		findings:       findings{}, writers: map[ref.Secret]*use{}, ties: map[*use][]tie{}, otherArguments: map[source][]otherArgument{},
+		triggers: map[string][]trigger{}, keys: map[source]*use{}, fixedVersions: map[literalAt]*use{},
+	}
+}
+
+// walk visits every instance in a module and the modules in it, in the order of their names.
+func (a *analysis) walk(s *scope) {
+	for _, name := range slices.Sorted(maps.Keys(s.code.blocks)) {
+		if s.code.blocks[name].Type == "variable" || s.err != nil {
+			continue
+		}
+		b := s.block(name)
+		if len(b.instances) == 0 {
+			a.noteEmptyBlock(b)
+		}
+		for _, i := range b.instances {
+			a.visit(i)
+		}
+	}
+}
+
+func (a *analysis) visit(i *instance) {
+	switch {
+	case i.module != nil:
+		a.walk(i.module)
+	case i.Type == "module":
+		f := fault{i.placeOf("source"), ModuleMissing, "the module is not installed, so its write-only arguments are not seen", `run "terraform get" in the root module's folder`}
+		if isLocal(constantText(i.Body, "source")) {
+			f.message, f.remedy = "the module's folder is missing, or has no code", "mend source"
+		}
+		a.findings.add(f, i.address)
+		a.missingModules = append(a.missingModules, i)
+	case i.Type == "data" && i.resourceType() == secretType:
+		a.findings.add(fault{
+			placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
+			`replace it with ephemeral "` + secretType + `", and give the value to write-only arguments`,
+		}, i.address)
+	case i.Type == "resource":
+		finder := findUses(i)
+		a.uses = append(a.uses, finder.uses...)
+		for _, f := range finder.others {
+			for _, from := range marksOf[derivedFrom](derivedMarks(f.Value)) {
+				a.otherArguments[source(from)] = append(a.otherArguments[source(from)], otherArgument{i, f})
+			}
+		}
+		a.unpaired = append(a.unpaired, finder.unpairedUses()...)
+		a.noteTriggers(i)
+	}
+}
+
+// finish runs every check, and fills in the report. Each check relies on the results of those before it.
+func (a *analysis) finish(root *scope, r *Report) {
+	a.noteKeys()
+	for _, u := range a.uses {
+		a.noteFixedVersion(u)
+	}
+	for _, u := range a.uses {
+		a.checkUse(u)
+	}
+	byCounter := map[source][]*use{}
+	for _, u := range a.uses {
+		if u.hasCounter() {
+			byCounter[u.counter] = append(byCounter[u.counter], u)
+		}
+	}
+	counters := slices.SortedFunc(maps.Keys(byCounter), func(a, b source) int {
+		return cmp.Or(strings.Compare(a.variable, b.variable), strings.Compare(a.path, b.path))
+	})
+	a.checkNewValues()
+	a.checkWriters()
+	for _, counter := range counters {
+		a.checkCounter(byCounter[counter])
+	}
+	for _, call := range a.missingModules {
+		a.checkMissingModule(call)
+	}
+	producers := lists.Keep(a.uses, func(u *use) bool { return u.produces() && !u.skipValueChecks })
+	for _, u := range a.unpaired {
+		a.checkUnpaired(u, producers)
+	}
+	for _, b := range a.emptyBlocks {
+		a.checkEmptyBlock(b, producers)
+	}
+	for _, u := range a.uses {
+		a.tieComputedVersion(u, counters, byCounter)
+	}
+	a.withholdTied()
+
+	r.Bindings = []Binding{}
+	for _, counter := range counters {
+		r.Counters = append(r.Counters, counter.counter())
+		if uses := byCounter[counter]; !uses[0].faulty {
+			r.Bindings = append(r.Bindings, a.bindings(r.qualifiedWorkspace(), uses)...)
+			for _, u := range uses {
+				r.Assumed = append(r.Assumed, root.assumedVariables(u.decidingMarks())...)
+			}
+		}
+	}
+	if r.Workspace == "" && len(counters) > 0 {
+		r.Bindings, r.Assumed = []Binding{}, nil
+		a.findings.add(unknownWorkspace(root.code))
+	}
+	for _, pattern := range a.unusedVaults() {
+		a.findings.add(fault{
+			place{file: "--vault " + pattern},
+			VaultUnused, "it stands for no vault whose name the code leaves open",
+			"use an address that a finding names, or remove it; to change a name that comes from a variable, give --var",
+		})
+	}
+	r.Assumed, r.Findings = distinct(r.Assumed), a.findings.sorted()
+}
+
+func unknownWorkspace(root *moduleCode) fault {
+	f := fault{place{file: root.dir}, UnknownWorkspace, "the code names no single workspace", "give --workspace NAME"}
+	if root.backend != nil {
+		f.at = placeOf(root.backend.TypeRange)
+	}
+	return f
+}
+
+// bindings returns a binding for each secret of one counter. Each lists every resource that the counter reaches,
+// because the guard would hold a run that changes one that is not listed.
+func (a *analysis) bindings(workspace string, uses []*use) []Binding {
+	counter := uses[0].counter.counter()
+	b := Binding{Workspace: workspace, Variable: counter.Variable, Key: counter.Key, AllowReplace: a.checkSideEffects(uses)}
+	var secrets []ref.Secret
+	for _, u := range uses {
+		b.Resources, secrets = append(b.Resources, u.of.address), append(secrets, a.consumedSecrets(u)...)
+	}
+	if producer := producerOf(uses); producer != nil {
+		b.Renew, secrets = &Renew{}, []ref.Secret{producer.written}
+	}
+	b.Resources = distinct(b.Resources)
+	var bindings []Binding
+	for _, b.Secret = range distinct(secrets) {
+		bindings = append(bindings, b)
+	}
+	return bindings
+}
+
+// consumedSecrets returns the secrets that a use reads, except those that are written under the same counter.
+func (a *analysis) consumedSecrets(u *use) []ref.Secret {
+	return slices.DeleteFunc(slices.Collect(maps.Values(u.secrets)), func(id ref.Secret) bool {
+		return a.writers[id] != nil && a.writers[id].counter == u.counter
+	})
+}
+
+// assumedVariables returns the root variables in the marks whose values came from the code, and so may differ in the
+// workspace.
+func (e *evaluation) assumedVariables(marks cty.ValueMarks) (names []string) {
+	for _, name := range marksOf[dependsOn](marks) {
+		if e.inCode[string(name)] {
+			names = append(names, string(name))
+		}
+	}
+	return names
+}
