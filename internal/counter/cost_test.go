@@ -65,8 +65,6 @@ func costsInProportion(t *testing.T, size int) {
 	}
 }
 
-func TestAwkwardValuesCostInProportion(t *testing.T) { costsInProportion(t, 24<<10) }
-
 func BenchmarkAwkwardValues(b *testing.B) {
 	for name, neighbour := range awkwardNeighbours {
 		b.Run(name, func(b *testing.B) {

@@ -18,7 +18,7 @@ import (
 const Max = 1<<53 - 1
 
 const (
-	maxSize  = 256 << 10 // as in HCP Terraform
+	maxSize  = 256 << 10 // HCP Terraform's limit for a variable's value
 	maxDepth = 64
 )
 
@@ -69,7 +69,7 @@ type number struct {
 	n int64
 }
 
-// A node is a part of the value, in either syntax. Only maps show what they hold.
+// A node is a part of the value, in HCL or JSON. Only a map has entries, since a key cannot lead into a list.
 type node struct {
 	span
 	isMap   bool
@@ -134,7 +134,7 @@ func (n node) child(key string) (node, error) {
 	}
 }
 
-// wholeNumber need not pair the quotes, since the parser has.
+// wholeNumber does not check that the quotes are paired, because the parser has done that.
 var wholeNumber = regexp.MustCompile(`^"?[ \t]*(\d+)(?:\.0+)?[ \t]*"?$`)
 
 func (n node) number(value string) (number, error) {

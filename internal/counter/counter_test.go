@@ -90,7 +90,6 @@ func TestReadRange(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	missing, notInteger := counter.ErrMissing, counter.ErrNotInteger
-	const many = 50_000
 	tests := map[string]struct {
 		value string
 		key   []string

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// maxOperators bounds the chains, such as !!!x, on which the parser recurses without a bracket,
-	// and a::b::c, which it joins anew at each step.
+	// maxOperators bounds two kinds of chain: the parser recurses once for each step of !!!x, and copies the whole
+	// name at each step of a::b::c.
 	maxOperators = 1000
 	// The parser's work grows with the square of a number's length, and of the pieces in one string:
 	// its lines, and the stretches between $ and % signs.
@@ -46,7 +46,7 @@ func syntaxError(diag *hcl.Diagnostic) error {
 
 // checkHCLLimits refuses what would exhaust the parser, which has no limits of its own.
 func checkHCLLimits(value string) error {
-	// The lexer searches to the end anew for every /* that is not closed, so close the first.
+	// For every /* that is not closed, the lexer searches to the end of the text. This trailer closes the first one.
 	const trailer = "\n#*/"
 	tokens, diags := hclsyntax.LexExpression([]byte(value+trailer), "", hcl.InitialPos)
 	if diags.HasErrors() {
@@ -148,8 +148,8 @@ func hclKey(expr hclsyntax.Expression, value string) (string, bool) {
 	return "", false
 }
 
-// numberAsKey spells a number as Terraform does, for which 07, 7.0 and 7 are one key. It does without
-// cty, which would write out every digit of 1e99999999.
+// numberAsKey spells a number as Terraform does, for which 07, 7.0 and 7 are one key. It avoids cty, which would write
+// out every digit of 1e99999999.
 func numberAsKey(text string) string {
 	if strings.Trim(text, "0123456789") == "" {
 		return cmp.Or(strings.TrimLeft(text, "0"), "0")

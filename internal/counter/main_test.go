@@ -6,4 +6,4 @@ import (
 	"github.com/wobump/wobump/internal/property"
 )
 
-func TestMain(m *testing.M) { property.Main(m, 500) }
+func TestMain(m *testing.M) { property.Main(m, propertyChecks) }

@@ -16,7 +16,7 @@ func IsMap(value cty.Value) bool {
 	return !value.IsNull() && (value.Type().IsMapType() || value.Type().IsObjectType())
 }
 
-// tokens quotes every key. hclwrite would leave "for" bare, which then begins an expression.
+// tokens quotes every key, because hclwrite would leave the key "for" bare, and HCL then reads a for expression.
 func tokens(value cty.Value) hclwrite.Tokens {
 	if !IsMap(value) {
 		return hclwrite.TokensForValue(value)

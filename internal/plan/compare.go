@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Unlike returns the addresses to which two plans do different things: another action, other
-// attributes, or other numbers in a version attribute. A plan keeps no other value to compare.
+// Unlike returns the addresses at which two plans differ: in the action, in which attributes change, or in the numbers
+// of a version attribute. Other values cannot be compared, because a Plan does not keep them.
 func (p *Plan) Unlike(other *Plan) []string {
 	ours, theirs := p.outline(), other.outline()
 	both := maps.Clone(ours)
@@ -52,7 +52,8 @@ func (p *Plan) WithoutLowering() *Plan {
 	for _, c := range p.changes {
 		kept := *c
 		kept.versions = slices.DeleteFunc(slices.Clone(c.versions), func(v *version) bool { return v.to < v.from })
-		onlyLowers := len(c.versions) > 0 && c.action == update && !c.moved && !c.imported && len(kept.versions)+len(c.differences)+len(c.dates) == 0
+		plainUpdate := c.action == update && !c.moved && !c.imported
+		onlyLowers := plainUpdate && !c.isEmpty() && kept.isEmpty()
 		if !onlyLowers {
 			rest.changes = append(rest.changes, &kept)
 		}

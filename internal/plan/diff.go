@@ -7,93 +7,96 @@ import (
 	"github.com/buger/jsonparser"
 )
 
-// sides are one value before and after, with the marks that Terraform lays over it. A mark is
-// true, or has the value's shape with true at some leaves.
-type sides struct {
+// A valueChange is one value before and after, with Terraform's masks of what is unknown and what is sensitive. A mask
+// is true, or has the value's shape with true at some leaves.
+type valueChange struct {
 	before, after, unknown, beforeSensitive, afterSensitive value
 }
 
-// A differ sorts what differs in one resource into version attributes and everything else.
-// The paths that it passes down share their steps, so none may be kept.
+// A differ sorts what differs in one resource into version attributes and everything else. The paths that it passes
+// down share one array, so copy a path before keeping it.
 type differ struct {
 	reader *reader
 	change *change
-	// found counts the differences, named or not.
+	// found counts the differences, including those that are not listed by path.
 	found int
-	// hidden is set inside a sensitive value, and shownSteps is then the length of its path.
-	hidden     bool
-	shownSteps int
-	// digest is set if a version attribute may change behind one.
-	digest bool
+	// insideSensitive is set while the parts of a sensitive value are compared. shownSteps is then the length of that
+	// value's path.
+	insideSensitive bool
+	shownSteps      int
+	// hidesVersion is set if a redacted plan has replaced a value that may hold a version attribute with its digest.
+	hidesVersion bool
 }
 
-func (d *differ) compare(at path, s sides, schema schema) {
+func (d *differ) compare(at path, s valueChange, schema schema) {
 	sensitive := s.beforeSensitive.isTrue() || s.afterSensitive.isTrue()
 	switch {
 	case schema.writeOnly || s.unchanged():
 	case s.unknown.isTrue():
 		if !schema.computedOnly {
-			d.differ(at)
+			d.noteDifference(at)
 		}
 	case len(at) == maxDepth || !s.nested():
 		d.compareLeaf(at, s, sensitive, schema)
-	case sensitive && !d.hidden:
+	case sensitive && !d.insideSensitive:
 		d.compareSensitive(at, s, schema)
 	default:
 		d.compareChildren(at, s, schema)
 	}
 }
 
-func (d *differ) compareLeaf(at path, s sides, sensitive bool, schema schema) {
+func (d *differ) compareLeaf(at path, s valueChange, sensitive bool, schema schema) {
 	attributes := d.reader.attributes
 	isVersion := at.isVersion(attributes)
 	if isVersion {
-		from, fromOK := number(s.before)
-		if to, toOK := number(s.after); fromOK && toOK {
+		from, fromOK := parseVersion(s.before)
+		if to, toOK := parseVersion(s.after); fromOK && toOK {
 			d.noteVersion(at, from, to)
 			return
 		}
 	}
-	d.digest = d.digest || sensitive && (isVersion || at.leadsTo(attributes) || schema.holdsVersion)
-	d.differ(at)
+	if sensitive && (isVersion || at.leadsTo(attributes) || schema.holdsVersion) {
+		d.hidesVersion = true
+	}
+	d.noteDifference(at)
 }
 
 // compareSensitive looks inside a sensitive value, which a full plan shows in clear. Its keys are
 // as secret as its values, so a difference is reported for the whole.
-func (d *differ) compareSensitive(at path, s sides, schema schema) {
+func (d *differ) compareSensitive(at path, s valueChange, schema schema) {
 	found := d.found
-	d.hidden, d.shownSteps = true, len(at)
+	d.insideSensitive, d.shownSteps = true, len(at)
 	d.compareChildren(at, s, schema)
-	d.hidden = false
+	d.insideSensitive = false
 	if d.found > found {
-		d.differ(at)
+		d.noteDifference(at)
 	}
 }
 
-func (d *differ) compareChildren(at path, s sides, schema schema) {
-	// A block that comes or goes is a change even if all that it holds is null or excused.
-	reshaped, noted := s.before.isNull() != s.after.isNull(), d.noted()
+func (d *differ) compareChildren(at path, s valueChange, schema schema) {
+	// Adding or removing a block is a change, even if every attribute in it is null, computed or write-only.
+	reshaped, noted := s.before.isNull() != s.after.isNull(), d.notedCount()
 	for next, child := range s.items {
 		if !reshaped && (len(child.before) == 0) != (len(child.after) == 0) {
-			// What was noted in the items that both lists have does not explain the others.
-			reshaped, noted = true, d.noted()
+			// One list is longer. Differences found in the items that both have must not hide that.
+			reshaped, noted = true, d.notedCount()
 		}
 		d.compare(append(at, next), child, schema.child(next))
 	}
 	for next, child := range s.changedMembers {
 		d.compare(append(at, next), child, schema.child(next))
 	}
-	if reshaped && noted == d.noted() {
-		d.differ(at)
+	if reshaped && noted == d.notedCount() {
+		d.noteDifference(at)
 	}
 }
 
-func (d *differ) noted() int { return d.found + len(d.change.versions) }
+func (d *differ) notedCount() int { return d.found + len(d.change.versions) }
 
-func (d *differ) differ(at path) {
+func (d *differ) noteDifference(at path) {
 	d.found++
 	switch c := d.change; {
-	case c.action != update || d.hidden:
+	case c.action != update || d.insideSensitive:
 		// Any other action is reported by its name alone.
 	case c.secret != "" && at.isSecretDate():
 		c.dates = append(c.dates, at.leaf())
@@ -104,24 +107,24 @@ func (d *differ) differ(at path) {
 }
 
 func (d *differ) noteVersion(at path, from, to int64) {
-	if !d.reader.keep() {
+	if !d.reader.countEntry() {
 		return
 	}
 	v := &version{from: from, to: to, leaf: at.leaf(), conventional: at.isVersion(nil), topLevel: len(at) == 1}
 	if i := slices.IndexFunc(d.reader.attributes, at.is); i >= 0 {
 		v.full = d.reader.attributes[i]
 	}
-	if d.hidden {
+	if d.insideSensitive {
 		at = at[:d.shownSteps]
 	}
 	v.shown = at.shown()
 	d.change.versions = append(d.change.versions, v)
 }
 
-func (s sides) unchanged() bool { return same(s.before, s.after) && !s.unknown.holdsTrue() }
+func (s valueChange) unchanged() bool { return same(s.before, s.after) && !s.unknown.holdsTrue() }
 
 // nested reports whether the two sides can be compared part by part.
-func (s sides) nested() bool {
+func (s valueChange) nested() bool {
 	switch {
 	case s.before.isNull():
 		return s.after.isList() || s.after.isObject()
@@ -131,33 +134,33 @@ func (s sides) nested() bool {
 	return s.before.isList() && s.after.isList() || s.before.isObject() && s.after.isObject()
 }
 
-// items yields the sides of each place in those sides that are lists.
-func (s sides) items(yield func(step, sides) bool) {
+// items yields the change of each item, if the value is a list.
+func (s valueChange) items(yield func(step, valueChange) bool) {
 	before, after, unknown := s.before.inside('['), s.after.inside('['), s.unknown.inside('[')
 	beforeSensitive, afterSensitive := s.beforeSensitive.inside('['), s.afterSensitive.inside('[')
 	for i := 0; len(before)+len(after)+len(unknown) > 0; i++ {
-		if !yield(step{index: i}, sides{before.next(), after.next(), unknown.next(), beforeSensitive.next(), afterSensitive.next()}) {
+		if !yield(step{index: i}, valueChange{before.next(), after.next(), unknown.next(), beforeSensitive.next(), afterSensitive.next()}) {
 			return
 		}
 	}
 }
 
-// changedMembers yields, by name, the sides of what may differ in those sides that are objects.
-func (s sides) changedMembers(yield func(step, sides) bool) {
+// changedMembers yields the change of each member that may differ, in order of name, if the value is an object.
+func (s valueChange) changedMembers(yield func(step, valueChange) bool) {
 	before, after, unknown := s.before.index(), s.after.index(), s.unknown.index()
 	beforeSensitive, afterSensitive := s.beforeSensitive.index(), s.afterSensitive.index()
-	keyed := [3]*index{&before, &after, &unknown}
-	for key := firstKey(&keyed); len(key) > 0; key = firstKey(&keyed) {
-		child := sides{before.take(key), after.take(key), unknown.take(key), beforeSensitive.take(key), afterSensitive.take(key)}
+	keyed := [3]*objectIndex{&before, &after, &unknown}
+	for key := smallestKey(&keyed); len(key) > 0; key = smallestKey(&keyed) {
+		child := valueChange{before.take(key), after.take(key), unknown.take(key), beforeSensitive.take(key), afterSensitive.take(key)}
 		if !child.unchanged() && !yield(step{name: key.text(), index: -1}, child) {
 			return
 		}
 	}
 }
 
-// number reads a version, which providers type as a number or as a string. Null and "" are 0.
-// Unlike strconv, the parser makes no copy of what it refuses, which may be millions of values.
-func number(v value) (int64, bool) {
+// parseVersion reads a version, which providers type as a number or as a string. Null and "" are 0. It avoids strconv,
+// whose errors copy the text, because a plan may hold millions of values that are no number.
+func parseVersion(v value) (int64, bool) {
 	text := bytes.Trim(v, `"`)
 	if v.isNull() || len(text) == 0 {
 		return 0, true

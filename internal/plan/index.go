@@ -6,22 +6,22 @@ import (
 	"slices"
 )
 
-// An index has an object's members in the order of their keys, as those are spelt. It takes about as
-// much memory as the smallest members do.
-type index struct {
+// An objectIndex lists an object's members in the order of their keys' raw text. It keeps only each key's position, so
+// it is hardly larger than the object, however small the members are.
+type objectIndex struct {
 	body cursor
 	keys []span
 }
 
-// A span is a range in an index's body, which is smaller than MaxSize.
+// A span is a range of bytes in an objectIndex's body. 32 bits are enough, since no plan is larger than MaxSize.
 type span struct{ start, end uint32 }
 
-func (v value) index() index {
+func (v value) index() objectIndex {
 	count := 0
 	for range v.members {
 		count++
 	}
-	x := index{body: v.inside('{'), keys: make([]span, count)}
+	x := objectIndex{body: v.inside('{'), keys: make([]span, count)}
 	rest := x.body
 	for i := range x.keys {
 		start := len(x.body) - len(rest)
@@ -32,19 +32,19 @@ func (v value) index() index {
 	return x
 }
 
-func (x index) key(s span) value { return value(x.body[s.start:s.end]) }
+func (x objectIndex) key(s span) value { return value(x.body[s.start:s.end]) }
 
-func (x index) compare(s span, key value) int { return bytes.Compare(x.key(s), key) }
+func (x objectIndex) compare(s span, key value) int { return bytes.Compare(x.key(s), key) }
 
 // find returns the first value under a key.
-func (x index) find(key value) value {
+func (x objectIndex) find(key value) value {
 	i, _ := slices.BinarySearchFunc(x.keys, key, x.compare)
 	x.keys = x.keys[i:]
 	return x.take(key)
 }
 
 // take removes the members up to the first with a key, and returns that one's value.
-func (x *index) take(key value) value {
+func (x *objectIndex) take(key value) value {
 	for len(x.keys) > 0 {
 		first := x.keys[0]
 		order := x.compare(first, key)
@@ -60,17 +60,17 @@ func (x *index) take(key value) value {
 	return nil
 }
 
-// first returns the first key, which is missing if there is none.
-func (x *index) first() value {
+// first returns the first key, or nil if there is none.
+func (x *objectIndex) first() value {
 	if len(x.keys) == 0 {
 		return nil
 	}
 	return x.key(x.keys[0])
 }
 
-// firstKey returns the key that comes first in three indexes, and is missing if all are empty. Its
-// index moves to the front, so that two long keys are not compared anew for each key of the third.
-func firstKey(of *[3]*index) value {
+// smallestKey returns the smallest of the first keys of three indexes, or nil if all are empty. It moves that key's
+// index to the front, so that two long keys are not compared again for every key of the third index.
+func smallestKey(of *[3]*objectIndex) value {
 	for i := 1; i < len(of); i++ {
 		if key, best := of[i].first(), of[0].first(); len(key) > 0 && (len(best) == 0 || bytes.Compare(key, best) < 0) {
 			of[0], of[i] = of[i], of[0]

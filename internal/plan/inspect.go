@@ -10,7 +10,7 @@ type Bump struct {
 	Attribute string
 
 	Resources, AllowChanges, AllowReplace []Pattern
-	// Earlier marks a bump that was made for an earlier run. Its lists count only if this plan
+	// Earlier marks a bump that was made for an earlier run. Its AllowChanges and AllowReplace count only if this plan
 	// delivers it.
 	Earlier bool
 	// Renews marks a producer's bump, which is meant to write the secret.
@@ -27,12 +27,13 @@ type Findings struct {
 
 // An Effect is what a plan does with one bump. All are lists of addresses.
 type Effect struct {
-	// Delivered have a version attribute that rises to the target. For a renewal they are all that
-	// would get its password, whether or not the guard likes the change.
+	// Delivered have a version attribute that rises to the target. For a renewal they are all resources that would get
+	// the new password: also those outside Resources, and those whose number falls to the target.
 	Delivered []string
 	// OwnSecret would write the bound secret itself.
 	OwnSecret []string
-	// OtherSecrets would write another Key Vault secret, and none of the bump's lists names them.
+	// OtherSecrets would write another Key Vault secret, and are not in the bump's Resources, AllowChanges or
+	// AllowReplace.
 	OtherSecrets []string
 }
 
@@ -50,15 +51,15 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 	f := Findings{Effects: make([]Effect, len(bumps))}
 	deliveries := map[*version]bool{}
 	renewed := map[string]bool{}
-	var allowChanges, allowReplace matcher
+	allowedFor := map[action]matcher{}
 	for i, b := range bumps {
 		f.Effects[i] = p.effect(b, deliveries)
 		for _, address := range f.Effects[i].OwnSecret {
 			renewed[address] = renewed[address] || b.Renews
 		}
 		if !b.Earlier || len(f.Effects[i].Delivered) > 0 {
-			allowChanges = append(allowChanges, compile(b.AllowChanges)...)
-			allowReplace = append(allowReplace, compile(b.AllowReplace)...)
+			allowedFor[update] = append(allowedFor[update], compile(b.AllowChanges)...)
+			allowedFor[replace] = append(allowedFor[replace], compile(b.AllowReplace)...)
 		}
 	}
 	report := func(u Unrelated) {
@@ -69,8 +70,8 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 		f.Unrelated = append(f.Unrelated, u)
 	}
 	for _, c := range p.changes {
-		allowed := c.action == update && allowChanges.covers(c.masked) || c.action == replace && allowReplace.covers(c.masked)
-		if details, delivered := c.besides(deliveries, allowed, renewed[c.address]); len(details) > 0 {
+		allowed := allowedFor[c.action].covers(c.masked)
+		if details, delivered := c.unrelatedDetails(deliveries, allowed, renewed[c.address]); len(details) > 0 {
 			report(Unrelated{c.address, details, delivered})
 		}
 	}
@@ -83,7 +84,7 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 	return f
 }
 
-// effect also notes, in deliveries, each version attribute that delivers the bump.
+// effect returns what the plan does with a bump, and adds each version attribute that delivers it to deliveries.
 func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 	var e Effect
 	resources, named := compile(b.Resources), compile(b.Resources, b.AllowChanges, b.AllowReplace)
@@ -92,14 +93,20 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 		if !slices.ContainsFunc(c.versions, reached) {
 			continue
 		}
-		wanted := len(resources) == 0 || resources.covers(c.masked) || b.Renews && c.secret != "" && c.secret == b.Secret
+		renewsSecret := b.Renews && c.secret != "" && c.secret == b.Secret
+		wanted := len(resources) == 0 || resources.covers(c.masked) || renewsSecret
 		var delivered, written bool
 		for _, v := range c.versions {
-			if wanted && reached(v) && v.from < v.to {
+			if !reached(v) {
+				continue
+			}
+			if wanted && v.from < v.to {
 				deliveries[v], delivered = true, true
 			}
-			// A fall writes the secret too, and so does a resource outside the bump's resources.
-			written = written || reached(v) && v.topLevel && v.leaf == keyVaultSecretAttribute
+			// Any change of the number writes the secret, even one that is no delivery.
+			if v.topLevel && v.leaf == keyVaultSecretAttribute {
+				written = true
+			}
 		}
 		if delivered || b.Renews {
 			e.Delivered = append(e.Delivered, c.address)
@@ -116,8 +123,8 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 	return e
 }
 
-// besides lists what the change does besides deliveries, and reports whether it has a delivery.
-func (c *change) besides(deliveries map[*version]bool, allowed, renewed bool) (details []string, delivered bool) {
+// unrelatedDetails lists what the change does besides deliveries, and reports whether it has a delivery.
+func (c *change) unrelatedDetails(deliveries map[*version]bool, allowed, renewed bool) (details []string, delivered bool) {
 	delivered = slices.ContainsFunc(c.versions, func(v *version) bool { return deliveries[v] })
 	switch {
 	case c.moved:
@@ -126,7 +133,7 @@ func (c *change) besides(deliveries map[*version]bool, allowed, renewed bool) (d
 		return []string{"imported"}, delivered
 	case allowed:
 		return nil, delivered
-	case c.action != update, len(c.differences)+len(c.dates)+len(c.versions) == 0:
+	case c.action != update, c.isEmpty():
 		return []string{string(c.action)}, delivered
 	}
 	details = append(make([]string, 0, len(c.differences)+len(c.versions)), c.differences...)

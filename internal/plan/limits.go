@@ -5,7 +5,7 @@ import "fmt"
 // MaxSize is the size of the largest plan that is read, in bytes.
 const MaxSize = 64 << 20
 
-// A plan past one of these is unreadable, since leaving a part out could hide a change or a harm.
+// A plan that exceeds one of these limits is unreadable, because skipping a part of it could hide a change.
 const (
 	// maxEntries bounds what is kept of a plan: one entry for each resource and version attribute
 	// that changes, each invoked action and deferred change, and each part of those resources' schemas
@@ -20,15 +20,15 @@ var (
 	errTooLong = fmt.Errorf("%w (it has an address longer than %d KiB)", ErrNotUnderstood, maxAddress>>10)
 )
 
-// A plan past one of these is still judged, but described less closely.
+// A plan that exceeds one of these limits is still judged, but its changes are described in less detail.
 const (
 	// maxDepth is the deepest nesting inside a resource that is compared. A change below it shows as
 	// a difference at that depth.
 	maxDepth = 32
-	// maxNamed is how many differences of a plan are named. After those, only each resource's first is.
+	// maxNamed is how many differences of a plan are listed by path. After that, only the first of each resource is.
 	maxNamed = 1000
 	// maxShown is how many bytes of a path are shown.
 	maxShown = 200
-	// maxModules is how many of the modules around a resource a pattern can cover it by, from the outermost.
+	// maxModules is how many levels of modules, from the outermost, a pattern is tried against.
 	maxModules = 32
 )

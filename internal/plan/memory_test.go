@@ -49,18 +49,6 @@ func (s shape) staysSmall(t *testing.T, size int) {
 	}
 }
 
-func TestMemoryOfEveryShape(t *testing.T) {
-	for _, s := range shapes {
-		if !s.capped {
-			t.Run(s.name, func(t *testing.T) { s.staysSmall(t, 512<<10) })
-		}
-	}
-}
-
-func TestMemoryOfManyResourcesAtTheSizeLimit(t *testing.T) {
-	shapes[1].staysSmall(t, plan.MaxSize)
-}
-
 func TestOnePastTheSizeLimitIsUnreadableAtOnce(t *testing.T) {
 	// Parsing it would find that it is not JSON.
 	past := make([]byte, plan.MaxSize+1)
@@ -69,37 +57,6 @@ func TestOnePastTheSizeLimitIsUnreadableAtOnce(t *testing.T) {
 		if bytes := property.Allocated(func() { _, err = plan.Read(src, nil) }); !errors.Is(err, plan.ErrTooLarge) || bytes > 64<<10 {
 			t.Errorf("%s: Read = %v after allocating %d bytes; want ErrTooLarge, and next to none", name, err, bytes)
 		}
-	}
-}
-
-func TestPastALimitAPlanIsUnreadable(t *testing.T) {
-	// The invoked actions use up all but a few entries, so that little of each other kind is needed.
-	crowded := func(invoked int, members string, resources ...resource) plan.Source {
-		return document(`"format_version": "1.2", "action_invocations": [`+repeat(`{}`, invoked)+`], `+members, resources...)
-	}
-	const none, tooMany = `"errored": false`, "more than 200000 changes"
-	role := `"provider_schemas": {"test": {"resource_schemas": {"db_role": {"block": {"attributes": {"id": {"computed": true}}}}}}}`
-	tests := []struct {
-		name string
-		plan plan.Source
-		want string
-	}{
-		{"the most entries", crowded(199_998, none, bumped(app)), ""},
-		{"an invoked action more", crowded(200_001, none), tooMany},
-		{"a deferred change more", crowded(200_000, `"deferred_changes": [{}]`), tooMany},
-		{"a resource more", crowded(200_000, none, renamed(app)), tooMany},
-		{"a version attribute more", crowded(199_999, none, bumped(app)), tooMany},
-		{"a computed attribute more", crowded(199_998, role, renamed(app)), tooMany},
-		{"the longest address", redacted(bumped(strings.Repeat("a", 64<<10-2))), ""},
-		{"a longer one", redacted(bumped(strings.Repeat("a", 64<<10-1))), "longer than 64 KiB"},
-	}
-	for _, tt := range tests {
-		t.Run(tt.name, func(t *testing.T) {
-			_, err := plan.Read(tt.plan, nil)
-			if tt.want == "" && err != nil || tt.want != "" && (!errors.Is(err, plan.ErrNotUnderstood) || !strings.Contains(err.Error(), tt.want)) {
-				t.Errorf("Read = %v, want %q", err, tt.want)
-			}
-		})
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A path leads from a resource to one of its values. One long key may lie on millions of paths, so
-// none is ever spelt in full.
+// A path leads from a resource to one of its values. It is never turned into a string whole, because one long key may
+// be a part of millions of paths.
 type path []step
 
 // A step is a name in an object, or else an index in a list.
@@ -17,8 +17,8 @@ type step struct {
 	index int // -1 for a name
 }
 
-// spell appends the path to text, and stops once that is longer than limit.
-func (p path) spell(text []byte, limit int) []byte {
+// appendTo appends the path to text, and stops once that is longer than limit.
+func (p path) appendTo(text []byte, limit int) []byte {
 	for i, s := range p {
 		if len(text) > limit {
 			break
@@ -37,7 +37,7 @@ func (p path) spell(text []byte, limit int) []byte {
 
 // shown spells the path for a message, and cuts it off at maxShown.
 func (p path) shown() string {
-	text := p.spell(make([]byte, 0, 2*maxShown), maxShown)
+	text := p.appendTo(make([]byte, 0, 2*maxShown), maxShown)
 	if len(text) <= maxShown {
 		return string(text)
 	}
@@ -48,16 +48,16 @@ func (p path) shown() string {
 	return string(text[:end]) + "..."
 }
 
-// cutFrom returns what follows the path in an attribute that begins with it.
+// cutFrom returns the rest of an attribute's full name, if that begins with this path.
 func (p path) cutFrom(attribute string) (rest string, ok bool) {
-	text := p.spell(make([]byte, 0, 2*maxShown), len(attribute))
+	text := p.appendTo(make([]byte, 0, 2*maxShown), len(attribute))
 	if len(text) > len(attribute) || attribute[:len(text)] != string(text) {
 		return "", false
 	}
 	return attribute[len(text):], true
 }
 
-// is reports whether an attribute names the path in full.
+// is reports whether attribute is this path's full name.
 func (p path) is(attribute string) bool {
 	rest, ok := p.cutFrom(attribute)
 	return ok && rest == ""
@@ -73,9 +73,8 @@ func (p path) isVersion(attributes []string) bool {
 		return false
 	}
 	leaf := p.leaf()
-	return strings.HasSuffix(leaf, "_wo_version") || strings.HasSuffix(leaf, "_wo_revision") ||
-		p[0].name == "sensitive_body_version" ||
-		slices.ContainsFunc(attributes, func(a string) bool { return a != "" && (a == leaf || p.is(a)) })
+	conventional := strings.HasSuffix(leaf, "_wo_version") || strings.HasSuffix(leaf, "_wo_revision") || p[0].name == "sensitive_body_version"
+	return conventional || slices.ContainsFunc(attributes, func(a string) bool { return a != "" && (a == leaf || p.is(a)) })
 }
 
 // leadsTo reports whether an attribute that a binding names in full lies inside the value at the path.

@@ -44,7 +44,8 @@ func (p Pattern) compile() *regexp.Regexp {
 	return regexp.MustCompile(`^` + expr.String() + instanceKey + `$`)
 }
 
-// A maskedAddress has the dots inside its instance keys hidden, so that each dot that is left ends a step.
+// A maskedAddress has each dot inside an instance key replaced by a zero byte, so that the remaining dots separate its
+// steps.
 type maskedAddress string
 
 func maskKeys(address string) maskedAddress {

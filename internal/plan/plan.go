@@ -38,7 +38,7 @@ type Counts struct {
 // A Plan is what a run would do.
 type Plan struct {
 	changes []*change
-	// invoked and deferred are the addresses of what is no resource change, and no list allows.
+	// invoked and deferred are the addresses of invoked actions and deferred changes. No binding can allow those.
 	invoked, deferred []string
 }
 
@@ -51,20 +51,23 @@ type change struct {
 	// secret is set for a Key Vault secret: "vault/name", or as much of it as the plan shows.
 	secret   string
 	versions []*version
-	// differences are those of an update, as far as they are named.
+	// differences are the paths of the other attributes that an update changes, up to maxNamed for the plan.
 	differences []string
 	// dates are the differences in a Key Vault secret's dates, which a renewal may make.
 	dates []string
 }
 
+// isEmpty reports whether no attribute was found to differ.
+func (c *change) isEmpty() bool { return len(c.differences)+len(c.dates)+len(c.versions) == 0 }
+
 // A version is a version attribute that changes to a known number. Null counts as 0.
 type version struct {
 	from, to int64
-	// shown is its path, as far as that may be shown.
+	// shown is its path for messages. That ends at a sensitive value, whose keys are secret too.
 	shown string
 	// leaf is its last name, and full is its whole path if a binding names it so.
 	leaf, full string
-	// conventional is set if it is a version attribute for every binding.
+	// conventional is set if its name makes it a version attribute, such as *_wo_version, whatever a binding says.
 	conventional, topLevel bool
 }
 

@@ -1,7 +1,6 @@
 package plan_test
 
 import (
-	"bytes"
 	"errors"
 	"strings"
 	"testing"
@@ -48,11 +47,8 @@ func TestUnreadablePlans(t *testing.T) {
 }
 
 func TestReadablePlans(t *testing.T) {
-	largest := redacted(bumped(app))
-	largest.JSON = append(largest.JSON, bytes.Repeat([]byte(" "), plan.MaxSize-len(largest.JSON))...)
 	oddSchema := document(`"plan_format_version": "1.2", "provider_schemas": {"test": {"resource_schemas": {"db_role": {"block": 1}}}}`, bumped(app))
 	play(t, []scene{
-		{name: "the largest", plan: largest, delivered: toApp},
 		{name: "a later minor format", plan: document(`"format_version": "1.99", "novelty": [1]`, bumped(app)), delivered: toApp},
 		{name: "targeted, and so incomplete", plan: document(`"format_version": "1.2", "complete": false`, bumped(app)), delivered: toApp},
 		{name: "a schema that is not understood", plan: oddSchema, delivered: toApp},

@@ -29,7 +29,7 @@ func Read(src Source, attributes []string) (*Plan, error) {
 	return p, nil
 }
 
-// A reader reads one plan. After its first error, what it returns is not to be used.
+// A reader reads one plan. Once err is set, the results of its methods mean nothing.
 type reader struct {
 	attributes []string
 	schemas    schemaCache
@@ -41,15 +41,15 @@ type reader struct {
 
 func (r *reader) fail(err error) { r.err = cmp.Or(r.err, err) }
 
-// keep counts one more entry, and reports whether to go on.
-func (r *reader) keep() bool {
+// countEntry counts one more entry towards maxEntries, and reports whether reading may go on.
+func (r *reader) countEntry() bool {
 	if r.entries++; r.entries > maxEntries {
 		r.fail(errTooMany)
 	}
 	return r.err == nil
 }
 
-// expect passes on a value that is null or of a kind.
+// expect returns v, and fails the reader unless v is null or of the expected kind.
 func (r *reader) expect(v value, ofKind func(value) bool) value {
 	if !v.isNull() && !ofKind(v) {
 		r.fail(ErrNotUnderstood)
@@ -57,8 +57,8 @@ func (r *reader) expect(v value, ofKind func(value) bool) value {
 	return v
 }
 
-// name passes on a string that is short enough to keep.
-func (r *reader) name(v value) value {
+// shortString returns v, and fails the reader unless v is null or a string within maxAddress.
+func (r *reader) shortString(v value) value {
 	if len(r.expect(v, value.isText)) > maxAddress {
 		r.fail(errTooLong)
 		return nil
@@ -66,13 +66,15 @@ func (r *reader) name(v value) value {
 	return v
 }
 
-// text is [value.text] for addresses, which all have escapes if their instances have keys.
+// text is [value.text] with a reused buffer. It is for addresses, since each one with an instance key has escaped
+// quotes.
 func (r *reader) text(v value) string {
 	r.scratch = slices.Grow(r.scratch, len(v))
 	return string(v.unescape(r.scratch))
 }
 
-// document is the only way from bytes to a value, whose methods rely on valid JSON.
+// document validates JSON and returns it as a value. Every value must come from here, because its methods assume valid
+// JSON.
 func (r *reader) document(text []byte) value {
 	if !json.Valid(text) || !utf8.Valid(text) {
 		r.fail(ErrNotUnderstood)
@@ -85,9 +87,9 @@ func (r *reader) plan(src Source) *Plan {
 	var understood bool
 	var changes, deferred, invoked, schemas value
 	for key, member := range r.document(src.JSON).members {
-		switch string(key.word()) {
+		switch string(key.textBytes()) {
 		case "format_version", "plan_format_version":
-			understood = understood || bytes.HasPrefix(member.word(), []byte("1."))
+			understood = understood || bytes.HasPrefix(member.textBytes(), []byte("1."))
 		case "errored":
 			r.expect(member, value.isFalse)
 		case "resource_changes":
@@ -126,10 +128,10 @@ func (r *reader) plan(src Source) *Plan {
 // addresses returns the address of each entry's subject.
 func (r *reader) addresses(entries value, subject func(entry value) value) (addresses []string) {
 	for entry := range entries.items {
-		if !r.keep() {
+		if !r.countEntry() {
 			break
 		}
-		addresses = append(addresses, r.text(r.name(subject(entry).member("address"))))
+		addresses = append(addresses, r.text(r.shortString(subject(entry).member("address"))))
 	}
 	return addresses
 }
@@ -137,29 +139,29 @@ func (r *reader) addresses(entries value, subject func(entry value) value) (addr
 // A resource is one entry of resource_changes.
 type resource struct {
 	address, previousAddress, mode, kind, provider, actions, importing value
-	sides
+	valueChange
 }
 
 func (r *reader) resource(entry value) (res resource) {
 	var change value
 	for key, member := range entry.members {
-		switch string(key.word()) {
+		switch string(key.textBytes()) {
 		case "address":
-			res.address = r.name(member)
+			res.address = r.shortString(member)
 		case "previous_address":
-			res.previousAddress = r.name(member)
+			res.previousAddress = r.shortString(member)
 		case "mode":
-			res.mode = r.name(member)
+			res.mode = r.shortString(member)
 		case "type":
-			res.kind = r.name(member)
+			res.kind = r.shortString(member)
 		case "provider_name":
-			res.provider = r.name(member)
+			res.provider = r.shortString(member)
 		case "change":
 			change = member
 		}
 	}
 	for key, member := range change.members {
-		switch string(key.word()) {
+		switch string(key.textBytes()) {
 		case "actions":
 			res.actions = member
 		case "importing":
@@ -181,16 +183,17 @@ func (r *reader) resource(entry value) (res resource) {
 
 // change returns nil for a resource that is not managed, or to which nothing happens.
 func (r *reader) change(res resource) *change {
-	if mode := string(res.mode.word()); mode == "data" || mode == "ephemeral" {
+	if mode := string(res.mode.textBytes()); mode == "data" || mode == "ephemeral" {
 		return nil
 	}
-	if !res.address.says() {
+	if !res.address.isNonEmptyText() {
 		r.fail(ErrNotUnderstood)
 		return nil
 	}
 	action, imported := r.action(res.actions), !res.importing.isNull()
-	moved := res.previousAddress.says() && !same(res.previousAddress, res.address)
-	if action == noOp && !moved && !imported || !r.keep() {
+	moved := res.previousAddress.isNonEmptyText() && !same(res.previousAddress, res.address)
+	unchanged := action == noOp && !moved && !imported
+	if unchanged || !r.countEntry() {
 		return nil
 	}
 	c := &change{address: r.text(res.address), action: action, moved: moved, imported: imported}
@@ -198,13 +201,13 @@ func (r *reader) change(res resource) *change {
 	if action != create && action != update && action != replace {
 		return c
 	}
-	if string(res.kind.word()) == keyVaultSecretType {
+	if string(res.kind.textBytes()) == keyVaultSecretType {
 		c.secret = secretWritten(res.after)
 	}
 	var steps [maxDepth]step
 	d := differ{reader: r, change: c}
-	d.compare(steps[:0], res.sides, r.resourceSchema(res.provider, res.kind))
-	if d.digest {
+	d.compare(steps[:0], res.valueChange, r.resourceSchema(res.provider, res.kind))
+	if d.hidesVersion {
 		r.fail(fmt.Errorf("%w (%s)", ErrDigest, c.address))
 	}
 	return c
@@ -219,7 +222,7 @@ func (r *reader) action(list value) action {
 			r.fail(ErrNotUnderstood)
 			break
 		}
-		actions = append(actions, action(r.name(item).text()))
+		actions = append(actions, action(r.shortString(item).text()))
 	}
 	switch {
 	case len(actions) == 1:
@@ -227,7 +230,7 @@ func (r *reader) action(list value) action {
 	case slices.Equal(actions, []action{destroy, create}), slices.Equal(actions, []action{create, destroy}):
 		return replace
 	case slices.Contains(actions, create):
-		// Such as create-then-forget: it sends the value, and no list allows it.
+		// Create-then-forget, for example, sends the value as a create does, and no binding can allow it.
 		return create
 	}
 	r.fail(ErrNotUnderstood)

@@ -1,7 +1,7 @@
 package plan
 
-// A schema is what matters of a resource, a block or an attribute. The zero value excuses nothing,
-// and also stands for a value that no schema describes.
+// A schema is what the guard needs from the provider's schema of a resource, a block or an attribute. The zero value
+// stands for a value with no schema, in which every difference counts.
 type schema struct {
 	writeOnly bool
 	// computedOnly is set if only the provider can set the value. An unknown value that is also
@@ -11,7 +11,8 @@ type schema struct {
 	holdsVersion bool
 	// repeated is set for a list, set or map, whose elements have the members.
 	repeated bool
-	// members leaves out those that do not matter, which are nearly all.
+	// members has only those that are, or hold, something write-only, computed or a version attribute. That is very
+	// few.
 	members map[string]schema
 }
 
@@ -31,13 +32,13 @@ func (s schema) child(next step) schema {
 
 // A schemaCache leaves a type's schema unread until it is needed: azurerm alone has over a thousand.
 type schemaCache struct {
-	providers index
-	types     map[string]index
+	providers objectIndex
+	types     map[string]objectIndex
 	read      map[[2]string]schema
 }
 
 func newSchemaCache(providers value) schemaCache {
-	return schemaCache{providers: providers.index(), types: map[string]index{}, read: map[[2]string]schema{}}
+	return schemaCache{providers: providers.index(), types: map[string]objectIndex{}, read: map[[2]string]schema{}}
 }
 
 func (r *reader) resourceSchema(provider, kind value) schema {
@@ -55,7 +56,7 @@ func (r *reader) resourceSchema(provider, kind value) schema {
 		c.types[key[0]] = types
 	}
 	found := types.find(kind)
-	if len(found) == 0 || !r.keep() {
+	if len(found) == 0 || !r.countEntry() {
 		return schema{}
 	}
 	s := r.schema(found, 0)
@@ -64,13 +65,13 @@ func (r *reader) resourceSchema(provider, kind value) schema {
 }
 
 func (r *reader) schema(v value, depth int) (s schema) {
-	// A block takes two levels of its schema, and no value is compared below this.
+	// Each nested block takes two levels of a schema, and no value below maxDepth is compared.
 	if depth > 2*maxDepth+1 {
 		return schema{holdsVersion: true}
 	}
 	var computed, optional bool
 	for key, member := range v.members {
-		switch string(key.word()) {
+		switch string(key.textBytes()) {
 		case "computed":
 			computed = member.isTrue()
 		case "optional":
@@ -78,7 +79,7 @@ func (r *reader) schema(v value, depth int) (s schema) {
 		case "write_only":
 			s.writeOnly = member.isTrue()
 		case "nesting_mode":
-			mode := string(member.word())
+			mode := string(member.textBytes())
 			s.repeated = mode == "list" || mode == "set" || mode == "map"
 		case "block", "nested_type":
 			inner := r.schema(member, depth+1)
@@ -95,7 +96,7 @@ func (r *reader) addMembers(s *schema, members value, depth int) {
 	for key, v := range members.members {
 		name, member := key.text(), r.schema(v, depth)
 		s.holdsVersion = s.holdsVersion || member.holdsVersion || path{{name: name, index: -1}}.isVersion(r.attributes)
-		if member.matters() && r.keep() {
+		if member.matters() && r.countEntry() {
 			if s.members == nil {
 				s.members = map[string]schema{}
 			}

@@ -6,9 +6,9 @@ import (
 	"github.com/buger/jsonparser"
 )
 
-// A value is a piece of a plan's text, which has been found to be valid JSON. It is empty if it is
-// missing. Values are cut out of one another and never copied, since decoding a plan of many small
-// parts would take a hundred times its size.
+// A value is a piece of a plan's text that is known to be valid JSON, or is empty for a missing value. Values are
+// slices of the plan and are never decoded, because decoding a plan of many small parts would take a hundred times its
+// size.
 type value []byte
 
 func (v value) isTrue() bool   { return string(v) == "true" }
@@ -18,29 +18,28 @@ func (v value) isText() bool   { return len(v) > 0 && v[0] == '"' }
 func (v value) isList() bool   { return len(v) > 0 && v[0] == '[' }
 func (v value) isObject() bool { return len(v) > 0 && v[0] == '{' }
 
-// same compares values as they are spelt. One encoder writes both sides of a change, and two
-// spellings could only cause a hold.
+// same compares two values byte for byte. One encoder writes both sides of a change, so equal values are spelt alike.
+// If they were not, the run would only be held.
 func same(a, b value) bool { return bytes.Equal(a, b) || a.isNull() && b.isNull() }
 
-// word returns what a string says, and nothing for any other value. It makes no copy, unless the
-// string has escapes.
-func (v value) word() []byte { return v.unescape(nil) }
+// textBytes returns the content of a string, and nil for any other value. It copies only if the string has escapes.
+func (v value) textBytes() []byte { return v.unescape(nil) }
 
-func (v value) text() string { return string(v.word()) }
+func (v value) text() string { return string(v.textBytes()) }
 
-// says reports whether the value is a string other than "".
-func (v value) says() bool { return v.isText() && len(v) > len(`""`) }
+// isNonEmptyText reports whether the value is a string other than "".
+func (v value) isNonEmptyText() bool { return v.isText() && len(v) > len(`""`) }
 
-// unescape puts a copy, if it needs one, into room, if that is large enough.
-func (v value) unescape(room []byte) []byte {
+// unescape returns the content of a string. If that needs a copy, it uses buffer when that is large enough.
+func (v value) unescape(buffer []byte) []byte {
 	if !v.isText() {
 		return nil
 	}
-	word, _ := jsonparser.Unescape(v[1:len(v)-1], room) // It is valid.
-	return word
+	content, _ := jsonparser.Unescape(v[1:len(v)-1], buffer) // The JSON has been validated, so this cannot fail.
+	return content
 }
 
-// holdsTrue reports whether a mark is set anywhere. Outside strings, only true has a t.
+// holdsTrue reports whether true occurs anywhere in the value. Outside strings, only true has the letter t.
 func (v value) holdsTrue() bool {
 	for rest := cursor(v); ; rest.next() {
 		at := bytes.IndexAny(rest, `"t`)
@@ -72,7 +71,7 @@ func (v value) members(yield func(key, member value) bool) {
 // member returns the last value that an object has under a name.
 func (v value) member(name string) (found value) {
 	for key, member := range v.members {
-		if string(key.word()) == name {
+		if string(key.textBytes()) == name {
 			found = member
 		}
 	}
@@ -83,7 +82,7 @@ func (v value) member(name string) (found value) {
 // advance side by side, which is how the sides of a change are compared.
 type cursor []byte
 
-// inside is empty unless the value opens with that bracket.
+// inside returns a cursor on the content of a list or an object. It is empty unless the value opens with that bracket.
 func (v value) inside(bracket byte) cursor {
 	if len(v) == 0 || v[0] != bracket {
 		return nil
@@ -91,7 +90,7 @@ func (v value) inside(bracket byte) cursor {
 	return bytes.TrimSpace(v[1 : len(v)-1])
 }
 
-// next takes one key or value, which is missing once all have been taken.
+// next takes one key or value, and returns nil at the end.
 func (c *cursor) next() value {
 	_, _, end, err := jsonparser.Get(*c)
 	if err != nil {

@@ -48,7 +48,7 @@ func agrees(t *testing.T, v value) {
 	default:
 		digits := strings.Trim(string(v), `"`)
 		want, err := strconv.ParseInt(digits, 10, 64)
-		got, ok := number(v)
+		got, ok := parseVersion(v)
 		if ok && err == nil && got != want || ok && err != nil && got != 0 || !ok && err == nil && want > 0 && digits[0] != '+' {
 			t.Fatalf("number(%s) = %d, %t", v, got, ok)
 		}

@@ -1,4 +1,4 @@
-// Package property serves the tests of what must hold for every input: it sets rapid up, and measures cost.
+// Package property helps tests that must hold for every input. It configures rapid, and measures allocation.
 package property
 
 import (
@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Main runs a package's tests. Each property tries the same cases every time, and so many of them,
-// unless a flag or a RAPID_ variable says otherwise.
+// Main runs a package's tests. Each property tries the given number of cases, and the same ones every time, unless a
+// flag or a RAPID_ variable says otherwise.
 func Main(m *testing.M, checks int) {
 	for name, value := range map[string]string{"seed": "1", "checks": strconv.Itoa(checks), "nofailfile": "true"} {
 		if os.Getenv("RAPID_"+strings.ToUpper(name)) != "" {
@@ -26,8 +26,8 @@ func Main(m *testing.M, checks int) {
 	m.Run()
 }
 
-// Fuzz lets the fuzzer make a property's choices. It skips an input that runs out of them, so the
-// seeds are long.
+// Fuzz lets the fuzzer supply a property's random choices. The seeds are long because rapid skips an input that is too
+// short for all of them.
 func Fuzz(f *testing.F, holds func(*rapid.T)) {
 	source := rand.NewChaCha8([32]byte{})
 	for range 4 {

@@ -83,7 +83,7 @@ func sinceMidnight(text string) (time.Duration, bool) {
 	return time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute, err == nil
 }
 
-// zones keeps those that have been loaded, since each stored producer names its own again.
+// zones caches the time zones, because a window is parsed again each time that its binding is loaded.
 var zones sync.Map
 
 func loadZone(name string) (*time.Location, error) {

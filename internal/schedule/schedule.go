@@ -26,11 +26,11 @@ func (s Schedule) dueByExpiry(expires time.Time) (time.Time, bool) {
 	return expires.Add(-s.BeforeExpiry), s.BeforeExpiry > 0 && !expires.IsZero()
 }
 
-// writerSkew is how far the clock that worked out an expiry may be ahead of the vault's.
+// writerSkew is how far the clock of whoever set a version's expiry may be ahead of the vault's clock.
 const writerSkew = time.Minute
 
-// DueWhenMade reports whether a version's expiry gave it no time at all. Renewing it would
-// likely make another such version, and so on for ever.
+// DueWhenMade reports whether a version's expiry made it due as soon as it was created. Renewing it would probably
+// make another such version, and so on for ever.
 func (s Schedule) DueWhenMade(created, expires time.Time) bool {
 	due, expiring := s.dueByExpiry(expires)
 	return expiring && !due.After(created.Add(writerSkew))

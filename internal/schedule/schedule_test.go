@@ -43,6 +43,27 @@ func TestDue(t *testing.T) {
 	}
 }
 
+func TestOnlyTheDurationsDecideTheDates(t *testing.T) {
+	const text = "Mon-Fri 09:00-16:00 UTC"
+	window, err := schedule.ParseWindow("  " + text)
+	if err != nil || window.String() != text {
+		t.Fatalf("ParseWindow = %q, %v", window, err)
+	}
+	s := schedule.Schedule{Every: 90 * day, BeforeExpiry: day}
+	for name, tt := range map[string]struct {
+		other schedule.Schedule
+		want  bool
+	}{
+		"a window":       {schedule.Schedule{Every: 90 * day, BeforeExpiry: day, Windows: []schedule.Window{window}}, true},
+		"another age":    {schedule.Schedule{Every: 30 * day, BeforeExpiry: day}, false},
+		"another expiry": {schedule.Schedule{Every: 90 * day}, false},
+	} {
+		if got := s.SameDates(tt.other); got != tt.want {
+			t.Errorf("%s: SameDates = %t, want %t", name, got, tt.want)
+		}
+	}
+}
+
 func at(t *testing.T, text string) time.Time {
 	t.Helper()
 	moment, err := time.Parse(time.RFC3339, text)

@@ -12,13 +12,14 @@ type Window struct {
 	text string
 	// days are those on which it begins, by time.Weekday.
 	days [7]bool
-	// begins counts from midnight. With length, it may reach into the next day.
+	// begins is the time after midnight at which it opens. begins plus length may lie in the next day.
 	begins, length time.Duration
 	zone           *time.Location
 }
 
 // opens returns the first moment from t on at which the window is open.
 func (w Window) opens(t time.Time) time.Time {
+	// A stored window that could not be parsed never opens. The caller asks again in a week.
 	if w.zone == nil {
 		return t.Add(7 * day)
 	}
@@ -38,7 +39,7 @@ func (w Window) opens(t time.Time) time.Time {
 func (w Window) wait(local time.Time) time.Duration {
 	_, offset := local.Zone()
 	clock := local.UTC().Add(time.Duration(offset) * time.Second)
-	// Yesterday's may still be open.
+	// Start a day back, because a window that began yesterday may still be open.
 	for midnight := clock.Truncate(day).Add(-day); ; midnight = midnight.Add(day) {
 		if begins := midnight.Add(w.begins); w.days[midnight.Weekday()] && clock.Before(begins.Add(w.length)) {
 			return max(0, begins.Sub(clock))
@@ -52,8 +53,8 @@ func (w Window) String() string { return w.text }
 // MarshalText is String.
 func (w Window) MarshalText() ([]byte, error) { return []byte(w.text), nil }
 
-// UnmarshalText reads a stored window. The machine that stored it may have known more zones, and
-// that must not make its record unreadable: such a window stays shut.
+// UnmarshalText reads a stored window, and never fails. The machine that stored it may have known a time zone that
+// this one lacks, which must not make the whole binding unreadable. Such a window never opens.
 func (w *Window) UnmarshalText(text []byte) error {
 	*w = Window{text: string(text)}
 	if parsed, err := ParseWindow(w.text); err == nil {
