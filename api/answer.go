@@ -13,7 +13,7 @@ const maxReplySize = 64 << 20
 // 404 may come from a wrong address or a proxy.
 const ProblemNoBinding = "urn:wobump:problem:no-binding"
 
-// A ReplyError is a refusal, or a reply that is not wobump's.
+// A ReplyError is an error reply from wobump, or any reply from something else, such as a proxy.
 type ReplyError struct {
 	Host   string
 	Status int
@@ -28,8 +28,8 @@ func (e *ReplyError) Error() string {
 	return fmt.Sprintf("%s answered %d %s, and not as wobump does. Check the server's address, and any proxy before it.", e.Host, e.Status, http.StatusText(e.Status))
 }
 
-// Answer takes the results of a call of [Client], and decodes and closes the reply. For one without
-// a body, T is struct{}. An error is a [*ReplyError] unless no whole reply came.
+// Answer takes the results of a call of [Client], and decodes and closes the reply. For a reply without a body, T is
+// struct{}. The error is a [*ReplyError] if a complete reply arrived, and the transport's error otherwise.
 //
 //	binding, err := api.Answer[api.Binding](client.GetBinding(ctx, id))
 func Answer[T any](res *http.Response, err error) (value T, _ error) {
@@ -42,13 +42,17 @@ func Answer[T any](res *http.Response, err error) (value T, _ error) {
 		return value, err
 	}
 	failed := &ReplyError{Host: res.Request.URL.Host, Status: res.StatusCode}
-	switch {
-	// Another service's {} must not read as "nothing is behind".
-	case res.Header.Get("X-Request-Id") == "":
-	case res.StatusCode >= http.StatusMultipleChoices:
-		_ = json.Unmarshal(body, &failed.Problem) // A proxy's page leaves it empty.
-	case res.StatusCode == http.StatusNoContent && res.Request.Method == http.MethodDelete, json.Unmarshal(body, &value) == nil:
-		return value, nil
+	// wobump sets this header on every reply. Without the test, another service's {} would read as "nothing is behind".
+	if res.Header.Get("X-Request-Id") == "" {
+		return value, failed
 	}
-	return value, failed
+	if res.StatusCode >= http.StatusMultipleChoices {
+		_ = json.Unmarshal(body, &failed.Problem) // A proxy's error page leaves it empty.
+		return value, failed
+	}
+	deleted := res.StatusCode == http.StatusNoContent && res.Request.Method == http.MethodDelete
+	if !deleted && json.Unmarshal(body, &value) != nil {
+		return value, failed
+	}
+	return value, nil
 }

@@ -39,7 +39,7 @@ func (*bindingResource) Metadata(_ context.Context, req resource.MetadataRequest
 }
 
 func (r *bindingResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.server, _ = req.ProviderData.(*client) // There is none during terraform validate.
+	r.server, _ = req.ProviderData.(*client) // It is nil during terraform validate.
 }
 
 func (r *bindingResource) Create(ctx context.Context, req resource.CreateRequest, res *resource.CreateResponse) {
@@ -47,13 +47,13 @@ func (r *bindingResource) Create(ctx context.Context, req resource.CreateRequest
 	if res.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); res.Diagnostics.HasError() {
 		return
 	}
-	created, err := api.Answer[api.Binding](r.server.once.CreateBinding(ctx, plan.request()))
+	created, err := api.Answer[api.Binding](r.server.noRetry.CreateBinding(ctx, plan.request()))
 	if err == nil {
 		res.Diagnostics.Append(res.State.Set(ctx, stateOf(plan.settings, created))...)
 		return
 	}
-	report(&res.Diagnostics, "create the binding", err)
-	if found, err := api.Answer[api.Binding](r.server.once.GetBinding(ctx, plan.ID.ValueString())); err == nil && found.Source == api.SourceAPI {
+	reportError(&res.Diagnostics, "create the binding", err)
+	if found, err := api.Answer[api.Binding](r.server.noRetry.GetBinding(ctx, plan.ID.ValueString())); err == nil && found.Source == api.SourceAPI {
 		res.Diagnostics.AddError("The binding exists", "If no resource manages it, import it with the id "+found.ID+". "+
 			"If this one is a resource under a new name, add a moved block. If it replaces itself, do without create_before_destroy.")
 	}
@@ -65,33 +65,35 @@ func (r *bindingResource) Read(ctx context.Context, req resource.ReadRequest, re
 		return
 	}
 	found, err := api.Answer[api.Binding](r.server.GetBinding(ctx, state.ID.ValueString()))
-	// Only once ours is deleted can one from a file have its id.
-	if gone(err) || err == nil && found.Source != api.SourceAPI {
+	// A binding from a file can have this id only after ours has been deleted.
+	if isNoBinding(err) || err == nil && found.Source != api.SourceAPI {
 		res.State.RemoveResource(ctx)
 		return
 	}
 	stored := settingsOf(found.Settings)
 	if err == nil {
-		stored, err = r.respell(ctx, stored, state.settings)
+		stored, err = r.keepSpelling(ctx, stored, state.settings)
 	}
 	if err != nil {
-		report(&res.Diagnostics, "read the binding", err)
+		reportError(&res.Diagnostics, "read the binding", err)
 		return
 	}
 	res.Diagnostics.Append(res.State.Set(ctx, stateOf(stored, found))...)
 }
 
-// respell keeps the server's 1m30s for the user's 90s from showing as drift.
-func (r *bindingResource) respell(ctx context.Context, stored, written settings) (settings, error) {
+// keepSpelling returns the stored settings in the user's spelling, so that the server's 1m30s for the user's 90s is no
+// drift.
+func (r *bindingResource) keepSpelling(ctx context.Context, stored, written settings) (settings, error) {
 	if reflect.DeepEqual(stored, written) {
 		return stored, nil
 	}
-	meant, err := api.Answer[api.ValidBinding](r.server.ValidateBinding(ctx, written.request()))
-	if refusal(err).Status == http.StatusBadRequest {
-		// The server's defaults have changed. That is for the plan to say, and must not stop a destroy.
+	normalized, err := api.Answer[api.ValidBinding](r.server.ValidateBinding(ctx, written.request()))
+	if problemOf(err).Status == http.StatusBadRequest {
+		// The settings in the state are no longer valid under the server's defaults. The plan reports that; failing
+		// here would also block a destroy.
 		return stored, nil
 	}
-	return written.refreshed(settingsOf(meant.Settings), stored), err
+	return written.withDrift(settingsOf(normalized.Settings), stored), err
 }
 
 func (r *bindingResource) Update(ctx context.Context, req resource.UpdateRequest, res *resource.UpdateResponse) {
@@ -101,10 +103,10 @@ func (r *bindingResource) Update(ctx context.Context, req resource.UpdateRequest
 	}
 	updated, err := api.Answer[api.Binding](r.server.UpdateBinding(ctx, plan.ID.ValueString(), plan.request()))
 	switch {
-	case gone(err):
+	case isNoBinding(err):
 		res.Diagnostics.AddError("Could not update the binding", "It has been deleted. Plan again, with a refresh, to create it.")
 	case err != nil:
-		report(&res.Diagnostics, "update the binding", err)
+		reportError(&res.Diagnostics, "update the binding", err)
 	default:
 		res.Diagnostics.Append(res.State.Set(ctx, stateOf(plan.settings, updated))...)
 	}
@@ -115,25 +117,25 @@ func (r *bindingResource) Delete(ctx context.Context, req resource.DeleteRequest
 	if res.Diagnostics.Append(req.State.Get(ctx, &state)...); res.Diagnostics.HasError() {
 		return
 	}
-	// A conflict means that ours is gone too, and a file's is left.
+	// A conflict means that a binding from a file now has the id, so ours is already gone.
 	_, err := api.Answer[struct{}](r.server.DeleteBinding(ctx, state.ID.ValueString()))
-	if err != nil && !gone(err) && refusal(err).Status != http.StatusConflict {
-		report(&res.Diagnostics, "delete the binding", err)
+	if err != nil && !isNoBinding(err) && problemOf(err).Status != http.StatusConflict {
+		reportError(&res.Diagnostics, "delete the binding", err)
 	}
 }
 
 func (r *bindingResource) ImportState(ctx context.Context, req resource.ImportStateRequest, res *resource.ImportStateResponse) {
-	const doing = "import the binding"
+	const action = "import the binding"
 	id := strings.TrimSpace(req.ID)
 	if !strings.HasPrefix(id, "bnd-") {
-		res.Diagnostics.AddError("Could not "+doing, "A binding's id starts with bnd-. The data source wobump_bindings has each one's, and so has wobump status --all --output json.")
+		res.Diagnostics.AddError("Could not "+action, "A binding's id starts with bnd-. The data source wobump_bindings has each one's, and so has wobump status --all --output json.")
 		return
 	}
 	switch found, err := api.Answer[api.Binding](r.server.GetBinding(ctx, id)); {
 	case err != nil:
-		report(&res.Diagnostics, doing, err)
+		reportError(&res.Diagnostics, action, err)
 	case found.Source != api.SourceAPI:
-		res.Diagnostics.AddError("Could not "+doing, "It comes from a file. Remove it there, and let Terraform create it; it takes over any change that has not landed.")
+		res.Diagnostics.AddError("Could not "+action, "It comes from a file. Remove it there, and let Terraform create it; it takes over any change that has not landed.")
 	default:
 		res.Diagnostics.Append(res.State.Set(ctx, stateOf(settingsOf(found.Settings), found))...)
 	}

@@ -14,28 +14,28 @@ import (
 	"github.com/wobump/wobump/api"
 )
 
-// identifying are the arguments from which a binding's id follows.
-var identifying = []string{"secret", "workspace", "variable", "key"}
+// idArguments are the arguments from which a binding's id follows.
+var idArguments = []string{"secret", "workspace", "variable", "key"}
 
-// standIns take the place of required arguments that are not known yet.
-var standIns = map[string]string{"secret": "unknown/unknown", "workspace": "unknown", "variable": "unknown"}
+// placeholders are sent for validation in place of required arguments that are not known yet.
+var placeholders = map[string]string{"secret": "unknown/unknown", "workspace": "unknown", "variable": "unknown"}
 
 // ModifyPlan has the server validate a binding that changes, and replaces it if it will have another id.
 func (r *bindingResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, res *resource.ModifyPlanResponse) {
 	if req.Plan.Raw.IsNull() || req.Plan.Raw.Equal(req.State.Raw) {
 		return
 	}
-	known, unknown := knownPart(ctx, req.Config, &res.Diagnostics)
+	known, unknown := knownSettings(ctx, req.Config, &res.Diagnostics)
 	if res.Diagnostics.HasError() {
 		return
 	}
 	valid, err := api.Answer[api.ValidBinding](r.server.ValidateBinding(ctx, known.request()))
 	if err != nil {
-		report(&res.Diagnostics, "validate the binding", err)
+		reportError(&res.Diagnostics, "validate the binding", err)
 		return
 	}
 	id := types.StringValue(valid.ID)
-	if slices.ContainsFunc(identifying, func(name string) bool { return unknown[name] }) {
+	if slices.ContainsFunc(idArguments, func(name string) bool { return unknown[name] }) {
 		id = types.StringUnknown()
 	}
 	var before types.String
@@ -43,21 +43,22 @@ func (r *bindingResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	res.Diagnostics.Append(res.Plan.SetAttribute(ctx, path.Root("id"), id)...)
 	switch {
 	case before.IsNull() && !id.IsUnknown():
-		// Only a warning, since the file may change before the apply. Creating will report any failure of this call.
+		// This is only a warning, since the file may change before the apply. An error of the call is ignored, because
+		// Create would meet it too.
 		if found, _ := api.Answer[api.Binding](r.server.GetBinding(ctx, valid.ID)); found.Source == api.SourceFile {
 			res.Diagnostics.AddWarning("A file declares this binding", "Remove it from the server's configuration before the apply. Terraform's then takes over any change that has not landed.")
 		}
 	case !before.IsNull() && !before.Equal(id):
-		// Terraform heeds only those that differ.
-		for _, name := range identifying {
+		// List them all: Terraform ignores those whose value has not changed.
+		for _, name := range idArguments {
 			res.RequiresReplace.Append(path.Root(name))
 		}
 	}
 }
 
-// knownPart returns settings that are valid if the known arguments are, and the names of the others.
-// Terraform plans once more during the apply, when all are known.
-func knownPart(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (settings, map[string]bool) {
+// knownSettings returns the settings with each unknown argument left out or replaced by a placeholder, and the names
+// of those arguments. They are validated during the apply, when Terraform plans once more.
+func knownSettings(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (settings, map[string]bool) {
 	unknown := map[string]bool{}
 	var err error
 	config.Raw, err = tftypes.Transform(config.Raw, func(at *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
@@ -66,7 +67,7 @@ func knownPart(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics
 			return value, nil
 		}
 		unknown[string(name)] = true
-		if text, required := standIns[string(name)]; required {
+		if text, required := placeholders[string(name)]; required {
 			return tftypes.NewValue(tftypes.String, text), nil
 		}
 		return tftypes.NewValue(value.Type(), nil), nil
@@ -77,7 +78,7 @@ func knownPart(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics
 	}
 	var known binding
 	diags.Append(config.Get(ctx, &known)...)
-	// Whether always has the resources that it needs cannot be said yet.
+	// targeted = "always" requires resources, which cannot be checked while either is unknown.
 	if unknown["resources"] || unknown["targeted"] {
 		known.Targeted = new(api.TargetedNever)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/wobump/wobump/api"
 )
 
-// What the resource and the data source both say of a binding.
+// These descriptions are shared by the resource and the data source.
 const (
 	aboutID      = "The binding's id, which follows from its secret, workspace and counter."
 	aboutStatus  = "`behind`, `broken`, `unknown`, `current` or `adopted`."
@@ -22,22 +22,22 @@ const (
 	aboutMessage = "What is happening and what to do, or empty."
 )
 
-// Schema checks only what terraform validate can without a server. A plan asks that about the rest.
+// Schema checks only what terraform validate can without a server. ModifyPlan has the server check the rest.
 func (*bindingResource) Schema(_ context.Context, _ resource.SchemaRequest, res *resource.SchemaResponse) {
-	required := func(about string) schema.Attribute {
-		return schema.StringAttribute{Required: true, MarkdownDescription: about}
+	required := func(description string) schema.Attribute {
+		return schema.StringAttribute{Required: true, MarkdownDescription: description}
 	}
-	computed := func(about string) schema.Attribute {
-		return schema.StringAttribute{Computed: true, MarkdownDescription: about}
+	computed := func(description string) schema.Attribute {
+		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 	}
-	text := func(about string, checks ...validator.String) schema.Attribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: about, Validators: checks}
+	text := func(description string, checks ...validator.String) schema.Attribute {
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: checks}
 	}
-	list := func(about string, checks ...validator.List) schema.Attribute {
-		return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: about, Validators: append(checks, listvalidator.NoNullValues())}
+	list := func(description string, checks ...validator.List) schema.Attribute {
+		return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description, Validators: append(checks, listvalidator.NoNullValues())}
 	}
-	count := func(about string, least int64) schema.Attribute {
-		return schema.Int64Attribute{Optional: true, MarkdownDescription: about, Validators: []validator.Int64{int64validator.AtLeast(least)}}
+	count := func(description string, least int64) schema.Attribute {
+		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: []validator.Int64{int64validator.AtLeast(least)}}
 	}
 	res.Schema = schema.Schema{
 		MarkdownDescription: "When this secret changes, raise this counter in this workspace. " +

@@ -22,15 +22,15 @@ type bindingsSource struct{ server *client }
 
 var _ datasource.DataSourceWithConfigure = (*bindingsSource)(nil)
 
-// A listing is the data source's state.
-type listing struct {
-	Secret    *string      `tfsdk:"secret"`
-	Workspace *string      `tfsdk:"workspace"`
-	Status    []api.Status `tfsdk:"status"`
-	Bindings  []listed     `tfsdk:"bindings"`
+// A bindingsState is the data source's state.
+type bindingsState struct {
+	Secret    *string         `tfsdk:"secret"`
+	Workspace *string         `tfsdk:"workspace"`
+	Status    []api.Status    `tfsdk:"status"`
+	Bindings  []listedBinding `tfsdk:"bindings"`
 }
 
-type listed struct {
+type listedBinding struct {
 	ID           string     `tfsdk:"id"`
 	Source       api.Source `tfsdk:"source"`
 	Secret       string     `tfsdk:"secret"`
@@ -52,12 +52,12 @@ func (*bindingsSource) Metadata(_ context.Context, req datasource.MetadataReques
 }
 
 func (d *bindingsSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.server, _ = req.ProviderData.(*client) // There is none during terraform validate.
+	d.server, _ = req.ProviderData.(*client) // It is nil during terraform validate.
 }
 
 func (*bindingsSource) Schema(_ context.Context, _ datasource.SchemaRequest, res *datasource.SchemaResponse) {
-	text := func(about string) schema.Attribute {
-		return schema.StringAttribute{Computed: true, MarkdownDescription: about}
+	text := func(description string) schema.Attribute {
+		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 	}
 	isStatus := stringvalidator.OneOf(string(api.StatusBehind), string(api.StatusBroken), string(api.StatusUnknown), string(api.StatusCurrent), string(api.StatusAdopted))
 	res.Schema = schema.Schema{
@@ -93,20 +93,20 @@ func (*bindingsSource) Schema(_ context.Context, _ datasource.SchemaRequest, res
 }
 
 func (d *bindingsSource) Read(ctx context.Context, req datasource.ReadRequest, res *datasource.ReadResponse) {
-	var state listing
+	var state bindingsState
 	if res.Diagnostics.Append(req.Config.Get(ctx, &state)...); res.Diagnostics.HasError() {
 		return
 	}
-	state.Bindings = []listed{}
+	state.Bindings = []listedBinding{}
 	params := api.ListBindingsParams{Secret: state.Secret, Workspace: state.Workspace, Status: state.Status, Limit: new(pageSize)}
 	for more := true; more; more = params.Cursor != nil {
 		page, err := api.Answer[api.BindingPage](d.server.ListBindings(ctx, &params))
 		if err != nil {
-			report(&res.Diagnostics, "list the bindings", err)
+			reportError(&res.Diagnostics, "list the bindings", err)
 			return
 		}
 		for _, b := range page.Bindings {
-			state.Bindings = append(state.Bindings, listed{
+			state.Bindings = append(state.Bindings, listedBinding{
 				ID: b.ID, Source: b.Source, Secret: b.Secret, Workspace: b.Workspace, WorkspaceID: b.WorkspaceID, Variable: b.Variable, Key: b.Key,
 				Producer: b.Producer, RenewalDueAt: timestamp(b.RenewalDueAt),
 				Status: b.Status, Since: timestamp(b.Since), Reason: b.Reason, Message: b.Message, RotationID: b.RotationID,

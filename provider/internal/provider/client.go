@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// tryTimeout lies above the server's own, so that its answer is heard.
+	// tryTimeout is longer than the server's own request timeout, so that its error reply arrives.
 	tryTimeout = 30 * time.Second
 	// callTimeout bounds a call with all its tries.
 	callTimeout = 2 * time.Minute
@@ -26,54 +26,55 @@ const (
 // A client tries a call again for long enough to outlast a restart of the server.
 type client struct {
 	*api.Client
-	// once is for creating. If its reply were lost, a second try would take the first for a stranger's.
-	once *api.Client
+	// noRetry is for creating a binding. If the reply were lost, a retry would fail as though somebody else had
+	// created it.
+	noRetry *api.Client
 }
 
-func network() http.RoundTripper { return cleanhttp.DefaultPooledTransport() }
+func defaultTransport() http.RoundTripper { return cleanhttp.DefaultPooledTransport() }
 
 func newClient(address, secret, version string, transport http.RoundTripper) *client {
-	calling := func(transport http.RoundTripper, timeout time.Duration) *http.Client {
+	httpClient := func(transport http.RoundTripper, timeout time.Duration) *http.Client {
 		// A redirect would turn a POST into a GET, or lead to a proxy's sign-in page.
-		stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-		return &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: stay}
+		noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		return &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: noRedirect}
 	}
 	editors := []api.RequestEditorFn{func(_ context.Context, req *http.Request) error {
 		req.Header.Set("Authorization", "Bearer "+secret)
 		req.Header.Set("User-Agent", "terraform-provider-wobump/"+version)
 		return nil
 	}}
-	through := func(doer *http.Client) *api.Client {
+	apiClient := func(doer *http.Client) *api.Client {
 		return &api.Client{Server: strings.TrimRight(address, "/") + "/", Client: doer, RequestEditors: editors}
 	}
 	retrying := retryablehttp.NewClient()
-	retrying.HTTPClient, retrying.Logger, retrying.ErrorHandler = calling(transport, tryTimeout), nil, retryablehttp.PassthroughErrorHandler
-	return &client{through(calling(&retryablehttp.RoundTripper{Client: retrying}, callTimeout)), through(retrying.HTTPClient)}
+	retrying.HTTPClient, retrying.Logger, retrying.ErrorHandler = httpClient(transport, tryTimeout), nil, retryablehttp.PassthroughErrorHandler
+	return &client{apiClient(httpClient(&retryablehttp.RoundTripper{Client: retrying}, callTimeout)), apiClient(retrying.HTTPClient)}
 }
 
-// refusal returns wobump's own answer to a call that has failed, or an empty one.
-func refusal(err error) api.Problem {
+// problemOf returns the server's error reply to a failed call, or an empty one if there was none.
+func problemOf(err error) api.Problem {
 	if reply, ok := errors.AsType[*api.ReplyError](err); ok {
 		return reply.Problem
 	}
 	return api.Problem{}
 }
 
-func gone(err error) bool { return refusal(err).Type == api.ProblemNoBinding }
+func isNoBinding(err error) bool { return problemOf(err).Type == api.ProblemNoBinding }
 
-// report explains a call that has failed. A fault of a binding's settings points at its attribute.
-func report(diags *diag.Diagnostics, doing string, err error) {
-	problem := refusal(err)
+// reportError adds the diagnostics for a failed call. An invalid setting is reported at its attribute.
+func reportError(diags *diag.Diagnostics, action string, err error) {
+	problem := problemOf(err)
 	for _, fault := range problem.Faults {
 		attribute := fault.Field[:strings.IndexAny(fault.Field+".", ".[")]
 		diags.AddAttributeError(path.Root(attribute), "Invalid "+fault.Field, fault.Field+": "+fault.Detail)
 	}
 	_, answered := errors.AsType[*api.ReplyError](err)
-	switch summary := "Could not " + doing; {
+	switch summary := "Could not " + action; {
 	case len(problem.Faults) > 0:
 	case problem.Status == http.StatusUnauthorized, problem.Status == http.StatusForbidden:
 		diags.AddError(summary, fmt.Sprintf("The server refused the token from %s or %s. %s", token.attribute, token.variable, err))
-	case problem.Status == http.StatusNotFound && !gone(err):
+	case problem.Status == http.StatusNotFound && !isNoBinding(err):
 		diags.AddError(summary, fmt.Sprintf("%s See that %s or %s is the server's URL, without /v1.", err, endpoint.attribute, endpoint.variable))
 	case problem.Status >= http.StatusInternalServerError:
 		diags.AddError(summary, fmt.Sprintf("%s (%s)", err, problem.RequestID))

@@ -60,18 +60,18 @@ func TestCallsAreRepeatedAndEnd(t *testing.T) {
 				server := newClient("https://wobump.test", planted, "test", g)
 				var err error
 				if tc.create {
-					_, err = api.Answer[api.Binding](server.once.CreateBinding(t.Context(), api.BindingSettings{}))
+					_, err = api.Answer[api.Binding](server.noRetry.CreateBinding(t.Context(), api.BindingSettings{}))
 				} else {
 					_, err = api.Answer[api.Binding](server.GetBinding(t.Context(), "bnd-1"))
 				}
 				var diags diag.Diagnostics
 				if err != nil {
-					report(&diags, "call", err)
+					reportError(&diags, "call", err)
 				}
 				if g.requests != tc.requests || time.Since(began) != tc.took {
 					t.Errorf("%d requests in %s, want %d in %s", g.requests, time.Since(began), tc.requests, tc.took)
 				}
-				if said := details(diags); (said == "") != (tc.says == "") || !strings.Contains(said, tc.says) || strings.Contains(said, planted) || gone(err) {
+				if said := details(diags); (said == "") != (tc.says == "") || !strings.Contains(said, tc.says) || strings.Contains(said, planted) || isNoBinding(err) {
 					t.Errorf("it says %q, want %q, no token, and not that the binding is gone", said, tc.says)
 				}
 			})

@@ -72,7 +72,7 @@ func (w wobump) Configure(ctx context.Context, req provider.ConfigureRequest, re
 	if res.Diagnostics.HasError() {
 		return
 	}
-	server := newClient(address, secret, w.version, network())
+	server := newClient(address, secret, w.version, defaultTransport())
 	res.ResourceData, res.DataSourceData = server, server
 }
 

@@ -53,12 +53,12 @@ func (s settings) request() api.BindingSettings {
 	}
 }
 
-// refreshed returns the stored settings, but with the user's spelling of each that has not drifted.
-// meant is how the server spells s.
-func (s settings) refreshed(meant, stored settings) settings {
+// withDrift returns s with each setting that has drifted replaced by its stored value. normalized is s as the server
+// would spell it, and a setting has drifted if that differs from stored.
+func (s settings) withDrift(normalized, stored settings) settings {
 	for field, value := range reflect.ValueOf(&s).Elem().Fields() {
 		now := reflect.ValueOf(stored).FieldByIndex(field.Index)
-		if !reflect.DeepEqual(now.Interface(), reflect.ValueOf(meant).FieldByIndex(field.Index).Interface()) {
+		if !reflect.DeepEqual(now.Interface(), reflect.ValueOf(normalized).FieldByIndex(field.Index).Interface()) {
 			value.Set(now)
 		}
 	}
