@@ -16,12 +16,13 @@ import (
 //go:embed index.html assets
 var files embed.FS
 
-// policy lets the page run its own files and call its own server, and nothing else. With Trusted
-// Types and no policy to make one, the browser refuses to turn any string into markup or code.
+// policy lets the page run its own files and call its own server, and nothing else. It requires Trusted Types and
+// allows no way to make one, so the browser refuses to turn any string into markup or code.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Package mime would ask the host, and a browser refuses a module that the host calls plain text.
+// contentTypes is fixed because package mime reads the host's table, which may call .js plain text. A browser then
+// refuses the module.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
@@ -49,7 +50,7 @@ func serve(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("X-Content-Type-Options", "nosniff")
-	// The browser asks about every file at each load, so that an upgrade never leaves it a mixture.
+	// The browser revalidates every file at each load, so that it never mixes files from two versions.
 	header.Set("Cache-Control", "no-cache")
 	header.Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))

@@ -1,4 +1,4 @@
-// Retrying and canceling. A button is offered where the server is likely to agree; it has the last word.
+// The buttons to retry and to cancel. Each is shown only where the server is likely to accept the request.
 
 /** @import {State} from './types.js' */
 import { cancel, retry } from './api.js';
@@ -10,7 +10,8 @@ import { h } from './dom.js';
 /** @param {Subject} rotation */
 export function retryButton({ id, state, reason, secret, workspace }) {
   const drifted = state === 'held' && reason === 'unrelated_changes';
-  if (!drifted && !((state === 'failed' || state === 'blocked') && reason !== 'binding_removed')) return null;
+  const stopped = (state === 'failed' || state === 'blocked') && reason !== 'binding_removed';
+  if (!drifted && !stopped) return null;
   const effect = drifted
     ? 'wobump discards the held run, and plans again with only the addresses that the rotation reaches. The other changes stay unapplied. ' +
       'If the run carries several rotations, that happens once each has been retried.'
@@ -28,7 +29,7 @@ export function retryButton({ id, state, reason, secret, workspace }) {
   return h('button', { 'data-key': 'retry', onclick }, drifted ? 'Retry targeted…' : 'Retry…');
 }
 
-/** @param {Subject} rotation One that has no target. */
+/** @param {Subject} rotation One whose counter has not been raised. */
 export function cancelButton({ id, state, secret, workspace }) {
   if (state !== 'pending' && state !== 'blocked') return null;
   const onclick = () => ask({

@@ -4,7 +4,7 @@
 import { withQuery } from './route.js';
 import { token } from './session.js';
 
-/** A little more than the server gives a request. */
+/** A little longer than the server's own request timeout, so that its error reply arrives. */
 const timeout = 25_000;
 
 /** The most that the API puts on a page. */
@@ -50,7 +50,7 @@ async function call(path, { signal, body, headers }) {
 export const getCaller = (signal) => call('caller', { signal });
 
 /**
- * @param {string} candidate A token that is not kept yet.
+ * @param {string} candidate A token to check before it is stored.
  * @returns {Promise<Caller>}
  */
 export const tryToken = (candidate) => call('caller', { headers: { Authorization: `Bearer ${candidate}` } });
@@ -116,7 +116,7 @@ export const listFreezes = (signal) => call('freezes', { signal });
 
 /**
  * @param {Selector & {reason?: string, targeted: boolean, override_freeze: boolean}} body
- * @param {string} key The same key gets the same rotations.
+ * @param {string} key The idempotency key: a repeated request returns the same rotations.
  * @returns {Promise<{rotations: Rotation[]}>}
  */
 export const rotate = (body, key) => call('rotations', { body, headers: { 'Idempotency-Key': key } });
@@ -136,4 +136,4 @@ export const retry = (id, body) => call(`rotations/${id}/retry`, { body });
 export const cancel = (id, body) => call(`rotations/${id}/cancel`, { body });
 
 /** @param {unknown} error */
-export const explain = (error) => (error instanceof Error ? error.message : String(error));
+export const errorMessage = (error) => (error instanceof Error ? error.message : String(error));

@@ -1,9 +1,9 @@
-// All bindings. The server searches and pages, so the size of the fleet does not reach the browser.
+// The list of all bindings. The server searches and pages it, so the browser never loads more than one page.
 
 /** @import {Status, View} from './types.js' */
 import { listBindings } from './api.js';
 import { h } from './dom.js';
-import { choices, narrowings, pager, searchBox } from './filters.js';
+import { activeFilterNotes, choices, pager, searchBox } from './filters.js';
 import { empty, heading } from './parts.js';
 import { rotateButton } from './rotate.js';
 import { address } from './route.js';
@@ -28,7 +28,7 @@ export async function bindingsView({ query, caller, signal }) {
       h('div', { class: 'filters' },
         searchBox(address.bindings, query, 'Search secrets, workspaces and counters'),
         choices(address.bindings, query, 'status', statuses)),
-      narrowings(address.bindings, query),
+      activeFilterNotes(address.bindings, query),
       found ? bindingTable('Bindings', page.bindings) : empty('No binding matches.'),
       pager(address.bindings, query, page.next_cursor)),
   };

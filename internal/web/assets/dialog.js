@@ -1,7 +1,7 @@
-// Asking before a change. A dialog lies outside the view, so no update touches what is typed in it.
+// The dialog that confirms a change. It lies outside the view, so that an update cannot erase what is typed in it.
 
 /** @import {Child} from './dom.js' */
-import { explain } from './api.js';
+import { errorMessage } from './api.js';
 import { h, region } from './dom.js';
 import { refresh } from './poll.js';
 
@@ -14,12 +14,12 @@ import { refresh } from './poll.js';
  * @property {Child} [options] Made by {@link checkbox}.
  * @property {boolean} [needsReason]
  * @property {string} verb
- * @property {(answer: Answer) => Promise<string>} act It returns what to announce.
+ * @property {(answer: Answer) => Promise<string>} act Makes the change, and returns the text to announce.
  */
 
 /** @param {Question} question */
 export function ask({ title, body, options, needsReason = false, verb, act }) {
-  // A double click asks twice.
+  // A double click would otherwise open two dialogs.
   if (document.querySelector('dialog[open]')) return;
   const reason = h('textarea', { name: 'reason', rows: 2, maxlength: 1000, required: needsReason, autofocus: true });
   const failure = h('p', { class: 'failure', role: 'alert' });
@@ -45,8 +45,8 @@ export function ask({ title, body, options, needsReason = false, verb, act }) {
       announce(await act({ reason: reason.value.trim() || undefined, checked: (name) => fields.has(name) }));
       dialog.close();
     } catch (error) {
-      if (dialog.open) failure.textContent = explain(error);
-      else announce(`${verb} failed. ${explain(error)}`);
+      if (dialog.open) failure.textContent = errorMessage(error);
+      else announce(`${verb} failed. ${errorMessage(error)}`);
     }
     submit.ariaDisabled = null;
     refresh();
@@ -68,12 +68,12 @@ export const checkbox = (name, label) => h('label', { class: 'check' }, h('input
 
 export const targetedOption = () => checkbox('targeted', 'Targeted: if the plan holds changes elsewhere, plan again with only the rotation');
 
-let fading = 0;
+let noticeTimer = 0;
 
 /** @param {string} text */
 export function announce(text) {
   const notice = region('notice');
   notice.replaceChildren(h('p', {}, text));
-  clearTimeout(fading);
-  fading = setTimeout(() => notice.replaceChildren(), 10_000);
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => notice.replaceChildren(), 10_000);
 }

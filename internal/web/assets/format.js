@@ -9,7 +9,7 @@ export const day = 24 * hour;
 const units = [[day, 'd'], [hour, 'h'], [minute, 'min'], [second, 's']];
 
 /**
- * Such as "3 h 20 min". Clocks differ, so less than nothing is nothing.
+ * Such as "3 h 20 min". A negative duration, which clocks that differ can cause, reads "under 1 s".
  * @param {number} milliseconds
  * @param {1|2} [parts] How many units to give at most.
  */

@@ -1,7 +1,7 @@
-// Signs in, then shows the view that the address names, again and again.
+// Signs in, then shows the view that the URL names and keeps it up to date.
 
-/** @import {Caller, Screen, View} from './types.js' */
-import { CallError, explain, getCaller } from './api.js';
+/** @import {Caller, RenderedView, View} from './types.js' */
+import { CallError, errorMessage, getCaller } from './api.js';
 import { bindingsView } from './bindings.js';
 import { closeDialog } from './dialog.js';
 import { h, region } from './dom.js';
@@ -25,30 +25,30 @@ const main = region('main');
 /** @type {Caller|undefined} */
 let caller;
 /**
- * The view that is shown, whatever its filters, and when the server last vouched for it.
- * @type {{place: string, updated?: number}|undefined}
+ * The view that is shown, without its filters, and when it was last loaded successfully.
+ * @type {{viewKey: string, updated?: number}|undefined}
  */
 let shown;
 
 /** @param {AbortSignal} signal */
 async function update(signal) {
   const { name, id, query } = currentRoute();
-  const place = `${name} ${id}`;
+  const viewKey = `${name} ${id}`;
   try {
     // A reload of the server's configuration can change a token's role.
     caller = await getCaller(signal);
-    const screen = await views[name]?.({ id, query, caller, signal });
+    const view = await views[name]?.({ id, query, caller, signal });
     if (signal.aborted) return;
-    show(screen ?? apology('There is no such page', 'Check the address, or choose a view above.'), place, Date.now());
+    show(view ?? errorView('There is no such page', 'Check the address, or choose a view above.'), viewKey, Date.now());
   } catch (error) {
     if (signal.aborted) return;
     if (error instanceof CallError && (error.status === 401 || error.status === 403)) {
       signOut(`You were signed out. ${error.message}`);
-    } else if (shown?.place === place && shown.updated) {
-      showStale({ updated: shown.updated, cause: explain(error) });
+    } else if (shown?.viewKey === viewKey && shown.updated) {
+      showStale({ updated: shown.updated, cause: errorMessage(error) });
       document.title = 'Out of date · wobump';
     } else {
-      show(apology('This cannot be shown', explain(error)), place);
+      show(errorView('This cannot be shown', errorMessage(error)), viewKey);
     }
   }
   main.ariaBusy = null;
@@ -57,30 +57,31 @@ async function update(signal) {
 /**
  * @param {string} title
  * @param {string} text
- * @returns {Screen}
+ * @returns {RenderedView}
  */
-const apology = (title, text) => ({ title, content: h('div', { 'data-key': 'apology' }, h('header', { class: 'title' }, heading(title)), message(text)) });
+const errorView = (title, text) => ({ title, content: h('div', { 'data-key': 'apology' }, h('header', { class: 'title' }, heading(title)), message(text)) });
 
 /**
- * @param {Screen} screen
- * @param {string} place
+ * @param {RenderedView} view
+ * @param {string} viewKey
  * @param {number} [updated]
  */
-function show({ title, content }, place, updated) {
+function show({ title, content }, viewKey, updated) {
   const focused = document.activeElement;
-  const arrived = shown?.place !== place;
-  shown = { place, updated };
+  const isNewView = shown?.viewKey !== viewKey;
+  shown = { viewKey, updated };
   document.title = `${title} · wobump`;
   showBar({ caller, updated, signOut: () => signOut() });
   showStale();
-  if (arrived) {
+  if (isNewView) {
     main.replaceChildren(content);
     scrollTo(0, 0);
   } else {
     patch(main, [content]);
   }
-  // The keyboard starts again at the heading when what it was on has gone, as a retried rotation's button does.
-  if (arrived || !focused?.isConnected) main.querySelector('h1')?.focus({ preventScroll: !main.ariaBusy });
+  // Move the focus to the heading of a new view, or if the focused element has gone, as a Retry button does once it is
+  // used.
+  if (isNewView || !focused?.isConnected) main.querySelector('h1')?.focus({ preventScroll: !main.ariaBusy });
 }
 
 function begin() {

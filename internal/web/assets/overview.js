@@ -6,52 +6,52 @@ import { allBindings, allRotations, getSummary, listFreezes, listRotations } fro
 import { statuses } from './bindings.js';
 import { h } from './dom.js';
 import { age, count, number } from './format.js';
-import { badge, counter, heading, message, moment, reasonCode, runLink, secretLink, section, tones, workspaceLink } from './parts.js';
+import { badge, counter, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, workspaceLink } from './parts.js';
 import { plot } from './plot.js';
 import { rotateButton } from './rotate.js';
 import { address } from './route.js';
 import { mayOperate } from './session.js';
 import { bindingTable } from './tables.js';
 
-/** The most that a list here shows. Its heading counts them all. */
-const shown = 25;
+/** The most rows that a list here shows. The page's heading still counts them all. */
+const maxRows = 25;
 
 /** The most pressing first: a held run also holds up its workspace's queue. */
 const urgency = ['held', 'failed', 'blocked', 'canceled', 'behind', 'broken'];
 
 /**
- * Only these go on by themselves. Whatever else is behind or broken needs a person.
+ * A pending or running rotation goes on by itself. Any other binding that is behind or broken needs a person.
  * @param {Binding} b
  */
 const isMoving = (b) => b.rotation_state === 'pending' || b.rotation_state === 'running';
 
 /** @param {Binding} b */
-const standing = (b) => b.rotation_state ?? b.status;
+const stateOrStatus = (b) => b.rotation_state ?? b.status;
 
 /** @type {View} */
 export async function overviewView({ caller, signal }) {
-  // In a storm, the one that is held may come after thousands that only wait their turn.
-  const [{ bindings: counts }, amiss, { freezes }, withRuns, applied] = await Promise.all([
+  // Read every page: when many secrets change at once, a held binding may come after thousands that are only waiting.
+  const [{ bindings: counts }, behindOrBroken, { freezes }, withRuns, applied] = await Promise.all([
     getSummary(signal),
     allBindings({ status: 'behind,broken' }, signal),
     listFreezes(signal),
     allRotations({ state: 'held,failed' }, signal),
     listRotations({ state: 'applied', limit: 200 }, signal),
   ]);
-  amiss.sort((a, b) => urgency.indexOf(standing(a)) - urgency.indexOf(standing(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? ''));
-  const { stuck = [], moving = [] } = Object.groupBy(amiss, (b) => (isMoving(b) ? 'moving' : 'stuck'));
+  behindOrBroken.sort((a, b) => urgency.indexOf(stateOrStatus(a)) - urgency.indexOf(stateOrStatus(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? ''));
+  const { stuck = [], moving = [] } = Object.groupBy(behindOrBroken, (b) => (isMoving(b) ? 'moving' : 'stuck'));
   const title = headline(stuck.length, moving.length, counts);
   return {
     title,
     content: h('div', {},
-      h('header', { class: 'title' }, heading(title), tally(counts)),
+      h('header', { class: 'title' }, heading(title), statusCounts(counts)),
       counts.unknown > 0 && h('p', { class: 'callout doubt', 'data-key': 'unknown' },
         `wobump has not lately listed the secret of ${count(counts.unknown, 'binding')}, so it could have missed a change. `,
         h('a', { href: address.bindings({ status: 'unknown' }) }, 'See which')),
       stuck.length > 0 && h('ul', { class: 'troubles', 'aria-label': 'Bindings that need a person' },
-        stuck.slice(0, shown).map((b) => trouble(b, withRuns.find((r) => r.id === b.rotation_id), caller))),
+        stuck.slice(0, maxRows).map((b) => stuckBinding(b, withRuns.find((r) => r.id === b.rotation_id), caller))),
       more(stuck, 'behind,broken'),
-      moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, shown)), more(moving, 'behind')),
+      moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, maxRows)), more(moving, 'behind')),
       freezes.length > 0 && section('Freezes', freezes.map(freeze)),
       section('Time from change to applied', plot(applied.rotations))),
   };
@@ -70,20 +70,20 @@ function headline(stuck, moving, counts) {
 }
 
 /** @param {Record<Status, number>} counts */
-const tally = (counts) =>
+const statusCounts = (counts) =>
   h('nav', { class: 'tally', 'aria-label': 'Bindings by status' }, statuses.map((status) =>
     h('a', { href: address.bindings({ status }), class: counts[status] > 0 ? tones[status] : 'quiet' },
       h('strong', {}, number(counts[status])), ' ', status)));
 
 /**
  * @param {Binding} b
- * @param {Rotation|undefined} rotation Its own, if that is held or failed.
+ * @param {Rotation|undefined} rotation The binding's rotation, if that is held or failed.
  * @param {Caller} caller
  */
-function trouble(b, rotation, caller) {
+function stuckBinding(b, rotation, caller) {
   const { rotation_id: id, rotation_state: state, secret, workspace } = b;
   return h('li', { 'data-key': b.id },
-    h('div', { class: 'standing' }, badge(standing(b)), b.since && moment(b.since, `${b.status} for ${age(b.since)}`)),
+    h('div', { class: 'standing' }, badge(stateOrStatus(b)), b.since && timeElement(b.since, `${b.status} for ${age(b.since)}`)),
     h('div', {},
       h('h2', {}, secretLink(secret), h('span', { class: 'aside' }, ' in '), workspaceLink(workspace)),
       h('p', { class: 'aside' }, reasonCode(b.reason), ' · ', counter(b)),
@@ -91,7 +91,7 @@ function trouble(b, rotation, caller) {
     h('div', { class: 'actions' },
       rotation && runLink(rotation, 'Open the run', 'button'),
       mayOperate(caller) && id && state && retryButton({ ...b, id, state }),
-      mayOperate(caller) && ['behind', 'canceled'].includes(standing(b)) && rotateButton('Rotate…', { secret, workspace }, caller),
+      mayOperate(caller) && ['behind', 'canceled'].includes(stateOrStatus(b)) && rotateButton('Rotate…', { secret, workspace }, caller),
       id && h('a', { class: 'button', href: address.rotation(id) }, 'Timeline')));
 }
 
@@ -100,13 +100,13 @@ function trouble(b, rotation, caller) {
  * @param {string} status
  */
 const more = (bindings, status) =>
-  bindings.length > shown && h('p', { class: 'more', 'data-key': 'more' },
-    `And ${number(bindings.length - shown)} more. `, h('a', { href: address.bindings({ status }) }, `List all that are ${status.replace(',', ' or ')}`));
+  bindings.length > maxRows && h('p', { class: 'more', 'data-key': 'more' },
+    `And ${number(bindings.length - maxRows)} more. `, h('a', { href: address.bindings({ status }) }, `List all that are ${status.replace(',', ' or ')}`));
 
 /** @param {Freeze} f */
 const freeze = (f) =>
   h('div', { class: 'callout', 'data-key': f.id },
     h('p', {},
-      h('strong', {}, f.workspace), ' is frozen until ', f.until ? moment(f.until) : 'somebody ends it',
+      h('strong', {}, f.workspace), ' is frozen until ', f.until ? timeElement(f.until) : 'somebody ends it',
       h('span', { class: 'aside' }, ` · ${count(f.workspace_count, 'workspace')} · by ${f.actor}`)),
     message(f.reason));

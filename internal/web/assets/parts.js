@@ -6,7 +6,7 @@ import { h, svg } from './dom.js';
 import { age, counterName, fullTime } from './format.js';
 import { address } from './route.js';
 
-const marks = {
+const icons = {
   good: 'M3 8.5l3.5 3.5L13 4.5',
   moving: 'M2.5 8h10M8.5 4l4 4-4 4',
   waiting: 'M5.5 3.5v9M10.5 3.5v9',
@@ -15,19 +15,19 @@ const marks = {
   quiet: 'M4 8h8',
 };
 
-/** @type {Record<State|Status, keyof typeof marks>} */
+/** @type {Record<State|Status, keyof typeof icons>} */
 export const tones = {
   pending: 'moving', running: 'moving', held: 'waiting', blocked: 'bad', failed: 'bad', applied: 'good', superseded: 'quiet', canceled: 'quiet',
   behind: 'doubt', broken: 'bad', unknown: 'doubt', current: 'good', adopted: 'quiet',
 };
 
 /**
- * A state or a status: its word and its mark, so that colour only repeats them.
+ * Shows a state or a status as a word and an icon, so that nothing depends on colour alone.
  * @param {State|Status} word
  */
 export const badge = (word) =>
   h('span', { class: `badge ${tones[word]}` },
-    svg('svg', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d: marks[tones[word]] })), word);
+    svg('svg', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d: icons[tones[word]] })), word);
 
 /** @param {string} [reason] */
 export const reasonCode = (reason) => reason && h('code', { class: 'reason' }, reason);
@@ -51,10 +51,10 @@ export const empty = (...children) => h('p', { class: 'empty' }, ...children);
  * @param {string} time
  * @param {string} text
  */
-export const moment = (time, text = fullTime(time)) => h('time', { datetime: time, title: fullTime(time) }, text);
+export const timeElement = (time, text = fullTime(time)) => h('time', { datetime: time, title: fullTime(time) }, text);
 
 /** @param {string} time */
-export const ago = (time) => moment(time, `${age(time)} ago`);
+export const ago = (time) => timeElement(time, `${age(time)} ago`);
 
 /** @param {string} secret */
 export const secretLink = (secret) => h('a', { href: address.secret(secret) }, secret);
@@ -66,7 +66,7 @@ export const workspaceLink = (workspace) => h('a', { href: address.bindings({ wo
 export const counter = (counter) => h('code', {}, counterName(counter));
 
 /**
- * The address is stored text, so only one of the web becomes a link.
+ * Only an http or https URL becomes a link, because stored text could hold a javascript: one.
  * @param {Pick<Rotation, 'run_url'>} rotation
  * @param {string} label
  * @param {string} [className]
@@ -75,7 +75,7 @@ export const runLink = ({ run_url: url }, label, className) =>
   /^https?:\/\//i.test(url) && h('a', { href: url, target: '_blank', rel: 'noopener noreferrer', class: className, 'data-key': 'run' },
     label, h('span', { 'aria-hidden': 'true' }, ' ↗'));
 
-/** @param {[string, Child][]} rows One without a value is left out. */
+/** @param {[string, Child][]} rows A row without a value is left out. */
 export const facts = (rows) =>
   h('dl', { class: 'facts' }, rows.map(([name, value]) => value ? h('div', { 'data-key': name }, h('dt', {}, name), h('dd', {}, value)) : null));
 

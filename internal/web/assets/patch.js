@@ -1,5 +1,5 @@
-// An update builds its view anew, and this changes only what differs. A node that stays keeps its
-// focus, its selection and what was typed into it. `data-key` tells siblings of one kind apart.
+// Each update builds its view anew, and this module changes only the nodes that differ. A node that stays keeps its
+// focus, its selection and what was typed into it. `data-key` tells siblings with the same tag apart.
 
 /**
  * Makes an element's children like the given ones.
@@ -45,7 +45,7 @@ function update(old, next) {
 }
 
 /**
- * Moving a node drops its focus and its selection, so the others move around such a one.
+ * Puts the nodes in order. A node that has the focus or the selection is never moved, since it would lose them.
  * @param {Element} parent
  * @param {Node[]} nodes
  */

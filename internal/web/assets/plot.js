@@ -11,7 +11,7 @@ import { rotationTable, timeToLand } from './tables.js';
 const height = 180;
 
 /** The scale is logarithmic, since a run takes a minute and a hold can take a week. */
-const rungs = [second, 10 * second, minute, 10 * minute, hour, 6 * hour, day, 7 * day, 30 * day, 400 * day];
+const scaleSteps = [second, 10 * second, minute, 10 * minute, hour, 6 * hour, day, 7 * day, 30 * day, 400 * day];
 
 /** @param {Rotation[]} applied */
 export function plot(applied) {
@@ -33,7 +33,7 @@ export function plot(applied) {
  * @param {string} description
  */
 function chart(applied, longest, description) {
-  const ticks = rungs.filter((_, i) => i < 3 || rungs[i - 1] < longest);
+  const ticks = scaleSteps.filter((_, i) => i < 3 || scaleSteps[i - 1] < longest);
   const top = Math.max(ticks[ticks.length - 1], longest);
   const y = (/** @type {number} */ took) => (height * (1 - Math.log(Math.max(took, second) / second) / Math.log(top / second))).toFixed(1);
 

@@ -2,7 +2,7 @@
 
 const shortestPause = 2_000;
 const longestPause = 30_000;
-/** The pause is this many times the last round, so that a tab keeps a large server busy a fifth of the time. */
+/** The pause is this many times as long as the last update took, so that one tab uses at most about a fifth of a slow server's time. */
 const pausePerRound = 4;
 
 /** @type {((signal: AbortSignal) => Promise<void>)|undefined} */

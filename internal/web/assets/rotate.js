@@ -1,8 +1,8 @@
-// Rotating by hand, after a look at all that it will touch.
+// The button for a manual rotation. Its dialog first lists every binding that will be rotated.
 
 /** @import {Attributes} from './dom.js' */
 /** @import {Binding, Caller, Freeze, Selector} from './types.js' */
-import { allBindings, explain, listFreezes, rotate } from './api.js';
+import { allBindings, errorMessage, listFreezes, rotate } from './api.js';
 import { announce, ask, checkbox, targetedOption } from './dialog.js';
 import { h } from './dom.js';
 import { count } from './format.js';
@@ -16,7 +16,7 @@ import { address } from './route.js';
  * @param {Attributes} [attributes]
  */
 export function rotateButton(label, selector, caller, attributes) {
-  const onclick = () => offer(selector, caller).catch((error) => announce(explain(error)));
+  const onclick = () => confirmRotation(selector, caller).catch((error) => announce(errorMessage(error)));
   return h('button', { ...attributes, 'data-key': 'rotate', onclick }, label);
 }
 
@@ -25,16 +25,16 @@ export function rotateButton(label, selector, caller, attributes) {
  * @param {Selector} selector
  * @param {Caller} caller
  */
-async function offer(selector, caller) {
+async function confirmRotation(selector, caller) {
   const [bindings, { freezes }] = await Promise.all([allBindings(selector), listFreezes()]);
   const secrets = selector.secret ? [selector.secret] : bindings.filter((b) => b.producer).map((b) => b.secret);
-  const kin = selector.workspace ? (await Promise.all(secrets.map((secret) => allBindings({ secret })))).flat() : bindings;
+  const related = selector.workspace ? (await Promise.all(secrets.map((secret) => allBindings({ secret })))).flat() : bindings;
   // One key for the dialog: sending it again after a lost answer rotates nothing twice.
   // crypto.randomUUID is missing where the page is served over plain HTTP.
   const key = `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   ask({
     title: `Rotate ${[selector.secret ?? 'every secret', selector.workspace].filter(Boolean).join(' in ')}`,
-    body: [...effects(selector, bindings, kin), freezeNote(freezes)],
+    body: [...effects(selector, bindings, related), freezeNote(freezes)],
     options: [targetedOption(), caller.role === 'admin' && freezes.length > 0 && checkbox('override', 'Override the freezes that are in force')],
     needsReason: true,
     verb: 'Rotate',
@@ -49,13 +49,13 @@ async function offer(selector, caller) {
 /**
  * @param {Selector} selector
  * @param {Binding[]} bindings Those that match.
- * @param {Binding[]} kin All bindings of the secret that is named, or else of those that will be renewed.
+ * @param {Binding[]} related All bindings of the selected secret or, if none is selected, of the secrets that will be renewed.
  */
-function effects({ secret, workspace }, bindings, kin) {
+function effects({ secret, workspace }, bindings, related) {
   const renews = bindings.some((b) => b.producer);
-  // A secret that is named alone goes only to its producer.
+  // If a secret has a producer and no workspace is selected, only the producer's counter is raised at first.
   const raised = bindings.filter((b) => !renews || workspace || b.producer);
-  const following = renews ? kin.filter((b) => !raised.some(({ id }) => id === b.id)) : [];
+  const following = renews ? related.filter((b) => !raised.some(({ id }) => id === b.id)) : [];
   const unrenewed = raised.find((b) => !raised.some((other) => other.producer && other.secret === b.secret));
   const written = secret && unrenewed?.secret_version_created_at;
   return [
@@ -65,18 +65,18 @@ function effects({ secret, workspace }, bindings, kin) {
     following.length > 0 && list(following, (b) => (secret ? b.workspace : `${b.secret} in ${b.workspace}`)),
     unrenewed && h('p', { class: 'callout doubt' },
       renews ? 'For the other secrets, this' : 'This', ' sends what the vault holds now', written && [', a version written ', ago(written)], '. ',
-      afterLeak(secret, kin)),
+      afterLeak(secret, related)),
   ];
 }
 
 /**
- * A version that a person writes would leave a producer's server behind.
+ * Says what to do after a leak. Writing a version by hand is wrong for a secret that has a producer, whose resource would keep the old password.
  * @param {string | undefined} secret
- * @param {Binding[]} kin
+ * @param {Binding[]} related
  */
-function afterLeak(secret, kin) {
+function afterLeak(secret, related) {
   if (!secret) return 'wobump neither makes nor revokes secrets. After a leak, first write a new version of each, or rotate the whole secret where it has a producer.';
-  if (kin.some((b) => b.producer)) return 'After a leak, rotate the whole secret, so that its producer makes a new value.';
+  if (related.some((b) => b.producer)) return 'After a leak, rotate the whole secret, so that its producer makes a new value.';
   return 'wobump neither makes nor revokes secrets. After a leak, write a new version first.';
 }
 

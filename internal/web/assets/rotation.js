@@ -5,7 +5,7 @@ import { cancelButton, retryButton } from './actions.js';
 import { getRotation } from './api.js';
 import { h } from './dom.js';
 import { clockTime, date, duration } from './format.js';
-import { badge, counter, facts, heading, message, moment, reasonCode, runLink, secretLink, section, tones, workspaceLink } from './parts.js';
+import { badge, counter, facts, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, workspaceLink } from './parts.js';
 import { mayOperate } from './session.js';
 import { bump, timeToLand } from './tables.js';
 
@@ -38,8 +38,8 @@ const details = (r) =>
     ['Confirmed by', r.confirmed_by],
     ['Delivered to', r.resources.length > 0 && r.resources.map((resource) => h('div', {}, h('code', {}, resource)))],
     ['Trigger', `${r.trigger}, by ${r.actor}`],
-    ['Changed', moment(r.changed_at)],
-    ['Finished', r.finished_at && moment(r.finished_at)],
+    ['Changed', timeElement(r.changed_at)],
+    ['Finished', r.finished_at && timeElement(r.finished_at)],
     ['Change to applied', r.state === 'applied' && duration(timeToLand(r))],
     ['Id', h('code', {}, r.id)],
   ]);
@@ -64,7 +64,7 @@ const timeline = (r) =>
     const state = entry.action === 'rotation.transitioned' ? entry.state : undefined;
     const newDay = i === 0 || date(entry.at) !== date(history[i - 1].at);
     return h('li', { 'data-key': entry.id, class: state && tones[state] },
-      h('div', { class: 'when' }, moment(entry.at, clockTime(entry.at)), newDay && h('div', {}, date(entry.at))),
+      h('div', { class: 'when' }, timeElement(entry.at, clockTime(entry.at)), newDay && h('div', {}, date(entry.at))),
       h('div', { class: 'what' },
         h('p', {},
           state ? [badge(state), ' ', reasonCode(entry.reason)] : h('strong', {}, actions[entry.action] ?? entry.action),
@@ -74,8 +74,8 @@ const timeline = (r) =>
   }));
 
 /**
- * A message may give the address of a run, such as one that is ahead of ours. It may also quote a
- * freeze's reason, so only an address beside that of the rotation's own run becomes a link.
+ * Turns the URLs of runs in a message into links. A message may also quote what a person typed, such
+ * as a freeze's reason, so only a URL in the same workspace as the rotation's own run becomes a link.
  * @param {string|undefined} text
  * @param {Rotation} rotation
  */

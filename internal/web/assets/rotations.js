@@ -3,7 +3,7 @@
 /** @import {State, View} from './types.js' */
 import { listRotations } from './api.js';
 import { h } from './dom.js';
-import { choices, narrowings, pager } from './filters.js';
+import { activeFilterNotes, choices, pager } from './filters.js';
 import { empty, heading } from './parts.js';
 import { address } from './route.js';
 import { rotationTable } from './tables.js';
@@ -20,7 +20,7 @@ export async function rotationsView({ query, signal }) {
     content: h('div', {},
       h('header', { class: 'title' }, heading('Rotations')),
       h('div', { class: 'filters' }, choices(address.rotations, query, 'state', states)),
-      narrowings(address.rotations, query),
+      activeFilterNotes(address.rotations, query),
       page.rotations.length > 0 ? rotationTable(page.rotations) : empty('No rotation matches.'),
       pager(address.rotations, query, page.next_cursor)),
   };

@@ -1,10 +1,10 @@
-// All that chooses what is shown lies in the address's fragment, so that a link shows it again.
+// The URL's fragment holds the view and its filters, so that a link shows the same again.
 
 /** @import {Query} from './types.js' */
 
 /** @typedef {{name: string, id: string, query: Record<string, string|undefined>}} Route */
 
-// An id goes into the path of a call, so it may hold nothing that would lead elsewhere.
+// An id becomes part of an API path, so it must not hold characters such as "." or "?".
 const paths = {
   overview: /^\/?$/,
   bindings: /^\/bindings\/?$/,

@@ -4,7 +4,7 @@
 import { allBindings, listRotations } from './api.js';
 import { h } from './dom.js';
 import { count, number } from './format.js';
-import { ago, empty, facts, heading, message, moment, section } from './parts.js';
+import { ago, empty, facts, heading, message, section, timeElement } from './parts.js';
 import { rotateButton } from './rotate.js';
 import { address } from './route.js';
 import { mayOperate } from './session.js';
@@ -33,9 +33,9 @@ export async function secretView({ id, caller, signal }) {
         ['Written', any.secret_version_created_at && ago(any.secret_version_created_at)],
         ['Vault last listed', any.listed_at ? ago(any.listed_at) : 'Never'],
         ['Behind', `${number(bindings.filter((b) => b.status === 'behind').length)} of ${count(bindings.length, 'binding')}`],
-        ['Renewal due', producer?.renewal_due_at && moment(producer.renewal_due_at)],
+        ['Renewal due', producer?.renewal_due_at && timeElement(producer.renewal_due_at)],
       ]) : empty('No binding has this secret.'),
-      remarks(bindings),
+      bindingMessages(bindings),
       producer && section('Producer', bindingTable('Producer', [producer], options)),
       consumers.length > 0 && section('Consumers', bindingTable('Consumers', consumers, options)),
       section('Rotations',
@@ -45,10 +45,10 @@ export async function secretView({ id, caller, signal }) {
 }
 
 /**
- * What the server says of the bindings, once for each thing that it says.
+ * Shows each distinct message once, with the bindings that have it.
  * @param {Binding[]} bindings
  */
-const remarks = (bindings) =>
+const bindingMessages = (bindings) =>
   [...Map.groupBy(bindings.filter((b) => b.message), (b) => b.message)].map(([text, same]) =>
     h('div', { class: 'callout', 'data-key': same[0].id },
       h('strong', {}, same.length > 3 ? count(same.length, 'binding') : same.map((b) => b.workspace).join(', ')), message(text)));

@@ -14,7 +14,7 @@ export const keepToken = (value) => sessionStorage.setItem(key, value);
 export const forgetToken = () => sessionStorage.removeItem(key);
 
 /**
- * It decides only what is offered. The server decides what is allowed.
+ * This only decides which buttons are shown. The server enforces the role.
  * @param {Caller} caller
  */
 export const mayOperate = (caller) => caller.role === 'operator' || caller.role === 'admin';

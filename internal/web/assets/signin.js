@@ -1,6 +1,6 @@
-// The form that takes a token, and keeps it only once the server has.
+// The sign-in form. It stores a token only after the server has accepted it.
 
-import { explain, tryToken } from './api.js';
+import { errorMessage, tryToken } from './api.js';
 import { h } from './dom.js';
 import { heading } from './parts.js';
 import { keepToken } from './session.js';
@@ -10,7 +10,7 @@ import { keepToken } from './session.js';
  * @param {() => void} done
  */
 export function signInForm(why, done) {
-  // It has no name, so that not even a form sent by the browser could put it in an address.
+  // The field has no name, so that the token cannot end up in a URL even if the browser submits the form itself.
   const field = h('input', { type: 'password', id: 'token', required: true, autocomplete: 'off', 'aria-describedby': 'failure' });
   const failure = h('p', { class: 'failure', id: 'failure', role: 'alert' }, why);
 
@@ -25,7 +25,7 @@ export function signInForm(why, done) {
       keepToken(candidate);
       done();
     } catch (error) {
-      failure.textContent = explain(error);
+      failure.textContent = errorMessage(error);
       field.select();
     }
   }

@@ -4,7 +4,7 @@
 /** @import {Binding, Rotation} from './types.js' */
 import { h } from './dom.js';
 import { age, duration } from './format.js';
-import { ago, badge, counter, moment, reasonCode, secretLink, table, workspaceLink } from './parts.js';
+import { ago, badge, counter, reasonCode, secretLink, table, timeElement, workspaceLink } from './parts.js';
 import { address } from './route.js';
 
 /**
@@ -17,7 +17,7 @@ export const bindingTable = (label, bindings, { ofOneSecret = false, action = fa
     Secret: !ofOneSecret && ((b) => [secretLink(b.secret), b.producer && h('span', { class: 'tag' }, 'producer')]),
     Workspace: (b) => workspaceLink(b.workspace),
     Counter: counter,
-    Status: (b) => [badge(b.status), b.since && moment(b.since, ` for ${age(b.since)}`)],
+    Status: (b) => [badge(b.status), b.since && timeElement(b.since, ` for ${age(b.since)}`)],
     Why: (b) => [
       b.rotation_id && h('a', { href: address.rotation(b.rotation_id) }, b.rotation_state), b.rotation_id && ' ',
       b.reason && b.reason !== b.rotation_state && h('span', { title: b.message }, reasonCode(b.reason)),
@@ -44,7 +44,7 @@ export const rotationTable = (rotations, { ofOneSecret = false } = {}) =>
 export const bump = ({ from, to }) => to !== null && `${from} → ${to}`;
 
 /**
- * From the oldest change that an applied rotation delivered, in milliseconds.
+ * The time from the oldest change that an applied rotation delivered until it landed, in milliseconds.
  * @param {Rotation} rotation
  */
 export const timeToLand = (rotation) => Date.parse(rotation.finished_at ?? '') - Date.parse(rotation.changed_at);

@@ -76,14 +76,14 @@
 
 /**
  * What a view is given at each update.
- * @typedef {object} Visit
+ * @typedef {object} ViewContext
  * @property {string} id The secret or the rotation that the address names, if any.
  * @property {Record<string, string|undefined>} query
  * @property {Caller} caller
  * @property {AbortSignal} signal
  */
 
-/** @typedef {{title: string, content: Element}} Screen */
-/** @typedef {(visit: Visit) => Promise<Screen>} View */
+/** @typedef {{title: string, content: Element}} RenderedView */
+/** @typedef {(visit: ViewContext) => Promise<RenderedView>} View */
 
 export {};
