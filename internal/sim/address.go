@@ -60,7 +60,7 @@ func (a address) compare(b address) int {
 }
 
 func compareKeys(a, b string) int {
-	// A string key counts as 0, which leaves it to the text.
+	// A string key parses as 0, so two of them are ordered by their text.
 	x, _ := strconv.Atoi(a)
 	y, _ := strconv.Atoi(b)
 	return cmp.Or(cmp.Compare(x, y), cmp.Compare(strings.Trim(a, `"`), strings.Trim(b, `"`)))

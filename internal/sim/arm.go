@@ -10,14 +10,14 @@ const (
 	subscription   = "/subscriptions/" + subscriptionID
 	// inGroup begins the pattern of a resource's path.
 	inGroup = subscription + "/resourceGroups/{group}/providers/"
-	// operationPath stands for every slow write, since all have succeeded by the first poll.
+	// operationPath is the one status URL for all asynchronous writes, since each has succeeded by the first poll.
 	operationPath = "/operations/done"
 )
 
 // armService is as much of Azure Resource Manager as the azurerm provider needs to find a vault and
 // to manage a SQL server.
 var armService = service{
-	refuse: armError,
+	errorReply: armError,
 	routes: []route{
 		{"GET", inGroup + "Microsoft.KeyVault/vaults/{vault}", OpManage, managed((*World).readVault)},
 		{"GET", subscription + "/providers/Microsoft.KeyVault/vaults", OpManage, managed((*World).listVaults)},

@@ -14,7 +14,8 @@ import (
 // inputs evaluates each var.<name> that the resources read, whatever a run's targets.
 func inputs(variables []Variable, defaults map[string]string, resources []*Resource) (map[string]cty.Value, error) {
 	for _, v := range variables {
-		// They share one file, so bad syntax counts even in a variable that is not declared.
+		// Terraform gets all variables in one tfvars file, so bad syntax fails the run even in a variable that is not
+		// declared.
 		if _, diags := v.parse(); v.HCL && !v.Env && diags.HasErrors() {
 			return nil, diags
 		}

@@ -40,6 +40,5 @@
 // is a copy. The edit functions given to Configure and EditResource run under
 // that mutex and must not call back; a fault's [Hook] runs outside it and may.
 //
-// A mistake in setting the scene, such as naming a resource that does not
-// exist, panics.
+// A mistake in a test's setup, such as naming a resource that does not exist, panics.
 package sim

@@ -22,7 +22,7 @@ const (
 	AzureCLIID = "04b07795-8ddb-461a-bbee-02f9e1bf7b46"
 )
 
-// A Token is an access token before it is signed, so that a test can spoil it.
+// A Token is an access token before it is signed, so that a test can make it invalid.
 type Token struct {
 	// Algorithm is RS256, or one that Entra never uses: RS512, none, or HS256 keyed with the public key.
 	Algorithm string `json:"-"`
@@ -91,7 +91,7 @@ func (w *World) token(version TokenVersion, clientID, objectID string, roles ...
 	return t
 }
 
-// Sign returns a token as it is sent. Its claims and its signature are planted.
+// Sign returns a token as it is sent. Its claims and its signature are added to [World.Planted].
 func (w *World) Sign(t Token) string {
 	if t.KeyID == "" {
 		t.KeyID = t.Key.id()

@@ -54,7 +54,7 @@ func (ws *Workspace) FailApplies(f ApplyFailure) {
 
 func (ws *Workspace) model() *model { return ws.worker.(*model) }
 
-// change is what a plan has in store for one resource.
+// A change is what a plan will do to one resource.
 type change struct {
 	Resource           // as it was when planned
 	state    *Resource // where an apply records the outcome
@@ -89,14 +89,14 @@ func (m *model) apply(r *run) {
 			m.applyFailure.Times--
 			failure = &m.applyFailure
 		}
-		r.applied(m.carryOut(r, failure))
+		r.applied(m.applyChanges(r, failure))
 	})
 }
 
 // cancel stops an apply at the worst moment: with the numbers saved and nothing sent.
 func (m *model) cancel(r *run) {
 	if r.status == RunApplying {
-		r.err = m.carryOut(r, &ApplyFailure{SaveVersion: true})
+		r.err = m.applyChanges(r, &ApplyFailure{SaveVersion: true})
 	}
 	r.finish(RunCanceled)
 }
@@ -162,8 +162,8 @@ func (m *model) planResource(r *Resource, inputs map[string]cty.Value) (c change
 	return c, nil
 }
 
-// carryOut applies the plan. Given a failure, it does only what that leaves room for.
-func (m *model) carryOut(r *run, failure *ApplyFailure) error {
+// applyChanges applies the plan. Given a failure, it skips the resources that are to fail.
+func (m *model) applyChanges(r *run, failure *ApplyFailure) error {
 	password := m.world.plant("secret")
 	for _, c := range r.changes {
 		if failure != nil && within(c.Address, failure.Addresses) {

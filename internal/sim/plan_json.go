@@ -50,8 +50,8 @@ type planChanges struct {
 	Drift   []resourceChange `json:"resource_drift,omitempty"`
 }
 
-// planJSON is the full form of a plan. It lacks what a client has no business with: configuration,
-// planned_values, prior_state, relevant_attributes, terraform_version and timestamp.
+// planJSON is the full form of a plan. It leaves out what wobump must not rely on: configuration, planned_values,
+// prior_state, relevant_attributes, terraform_version and timestamp.
 func planJSON(changes []change, inputs map[string]cty.Value, targets []string) []byte {
 	type input struct {
 		Value ctyjson.SimpleJSONValue `json:"value"`
@@ -73,7 +73,8 @@ func planJSON(changes []change, inputs map[string]cty.Value, targets []string) [
 	})
 }
 
-// renderChanges has only true drift, and not that from null to [] which a new resource shows.
+// renderChanges reports only real drift. Terraform also reports null turning into [] for a new resource, which is left
+// out.
 func renderChanges(changes []change) (rendered planChanges) {
 	byAddress := func(a, b change) int { return parseAddress(a.Address).compare(parseAddress(b.Address)) }
 	for _, c := range slices.SortedFunc(slices.Values(changes), byAddress) {

@@ -2,8 +2,8 @@ package sim
 
 import "time"
 
-// advance plays every step that is due by then, each at its own time, so that
-// the outcome does not depend on how often the world is looked at.
+// advance runs every step that is due by a time, each at its own time, so that the outcome does not depend on how
+// often the world is called.
 func (w *World) advance(to time.Time) {
 	for {
 		w.leaveQueues()
@@ -28,8 +28,8 @@ func (w *World) nextDue() *run {
 	return first
 }
 
-// leaveQueues lets the oldest unfinished run of each workspace be its current one, and go ahead
-// unless that is locked. A plan-only run stands in no queue, and takes no lock.
+// leaveQueues makes the oldest unfinished run of each workspace its current run, and starts it unless the workspace is
+// locked. A plan-only run waits in no queue, and takes no lock.
 func (w *World) leaveQueues() {
 	taken := map[*Workspace]bool{}
 	for _, r := range w.unfinished {

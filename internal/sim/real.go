@@ -40,8 +40,8 @@ func (x *realWorker) cancel(r *run) {
 	r.interrupt()
 }
 
-// offload does work without the lock, since Terraform calls the world too. It calls what the work
-// returns with the lock.
+// offload runs work on a goroutine without the world's lock, because Terraform's providers call the world too. It then
+// calls the function that work returns, with the lock held.
 func (x *realWorker) offload(r *run, work func(context.Context) (then func())) {
 	ctx, interrupt := context.WithCancel(context.Background())
 	r.interrupt = interrupt
@@ -65,8 +65,8 @@ func forTerraform(variables []Variable) []terraform.Variable {
 	return converted
 }
 
-// Provision applies a real workspace's configuration with its variables, outside any run. It gives
-// the workspace the state that it had before the story began.
+// Provision applies a real workspace's configuration with its variables, outside any run. It gives the workspace the
+// state that it should have before a test or a demo begins.
 func (ws *Workspace) Provision(ctx context.Context) error {
 	leave := ws.world.enter()
 	x, variables := ws.worker.(*realWorker), forTerraform(ws.effectiveVariables(nil))

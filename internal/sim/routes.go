@@ -68,12 +68,12 @@ type route struct {
 // A service is what answers under one host name.
 type service struct {
 	routes []route
-	// refuse words an error status the way this service does.
-	refuse func(status int) Reply
+	// errorReply returns the reply that this service gives with an error status.
+	errorReply func(status int) Reply
 }
 
 var entraService = service{
-	refuse: entraError,
+	errorReply: entraError,
 	routes: []route{
 		{"GET", "/common/discovery/instance", OpDiscoverInstance, (*World).discoverInstance},
 		{"GET", "/{tenant}/v2.0/.well-known/openid-configuration", OpDiscoverTenant, V2.discoverTenant},
@@ -85,7 +85,7 @@ var entraService = service{
 }
 
 var vaultService = service{
-	refuse: vaultError,
+	errorReply: vaultError,
 	routes: []route{
 		{"GET", "/secrets/{secret}/versions", OpListVersions, (*World).listVersions},
 		{"GET", "/secrets/{secret}", OpReadSecret, forProviders("asked for the value of", (*Vault).readSecret)},
@@ -97,7 +97,7 @@ var vaultService = service{
 }
 
 var terraformService = service{
-	refuse: terraformError,
+	errorReply: terraformError,
 	routes: []route{
 		{"GET", "/api/v2/ping", OpPing, (*World).ping},
 		{"GET", "/api/v2/account/details", OpReadAccount, authenticated((*World).readAccount)},
@@ -122,8 +122,8 @@ var terraformService = service{
 }
 
 var blobService = service{
-	refuse: blobError,
-	routes: []route{{"GET", "/v1/object/{blob}", OpReadBlob, (*World).readBlob}},
+	errorReply: blobError,
+	routes:     []route{{"GET", "/v1/object/{blob}", OpReadBlob, (*World).readBlob}},
 }
 
 // serviceAt returns nil, and notes a violation, for a host that does not exist.
@@ -156,7 +156,7 @@ func (s *service) match(r *http.Request) route {
 	}
 	return route{op: OpUnexpected, handle: func(w *World, r *request) Reply {
 		w.violate("made the unexpected call %s %s%s", r.Method, r.host, r.URL.Path)
-		return s.refuse(http.StatusNotFound)
+		return s.errorReply(http.StatusNotFound)
 	}}
 }
 

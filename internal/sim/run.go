@@ -53,7 +53,7 @@ type run struct {
 	log         string
 	err         error
 
-	// What its worker keeps: the model its changes, and the real Terraform the rest.
+	// changes belongs to the model. saved and interrupt belong to the real Terraform.
 	changes   []change
 	saved     *terraform.Plan
 	interrupt context.CancelFunc
@@ -86,8 +86,8 @@ func (r *run) after(d time.Duration, next func()) {
 	r.due, r.next = r.ws.world.now.Add(d), next
 }
 
-// pass stays in a status for a moment, long enough for a client to see it.
-func (r *run) pass(status RunStatus, next func()) {
+// passThrough stays in a status just long enough for a client to see it, and then calls next.
+func (r *run) passThrough(status RunStatus, next func()) {
 	r.become(status)
 	r.after(r.ws.world.opts.StepDuration, next)
 }
@@ -120,23 +120,23 @@ func (r *run) planned(plan *savedPlan, err error) {
 	r.plan = plan
 	// An empty plan is estimated and checked like any other.
 	if r.ws.settings.CostEstimation && len(r.Targets) == 0 {
-		r.pass(RunPlanned, r.estimateCost)
+		r.passThrough(RunPlanned, r.estimateCost)
 		return
 	}
 	r.checkPolicy(RunPlanned)
 }
 
 func (r *run) estimateCost() {
-	r.pass(RunCostEstimating, func() { r.checkPolicy(RunCostEstimated) })
+	r.passThrough(RunCostEstimating, func() { r.checkPolicy(RunCostEstimated) })
 }
 
 // checkPolicy goes on from the status in which the stage before it ended.
 func (r *run) checkPolicy(from RunStatus) {
 	if r.ws.settings.Policy == NoPolicy {
-		r.await(from)
+		r.awaitConfirmation(from)
 		return
 	}
-	r.pass(from, func() { r.pass(RunPolicyChecking, r.endPolicyCheck) })
+	r.passThrough(from, func() { r.passThrough(RunPolicyChecking, r.endPolicyCheck) })
 }
 
 func (r *run) endPolicyCheck() {
@@ -150,18 +150,18 @@ func (r *run) endPolicyCheck() {
 	case PolicyHardFails:
 		r.fail(errPolicyFailed)
 	default:
-		r.await(RunPolicyChecked)
+		r.awaitConfirmation(RunPolicyChecked)
 	}
 }
 
-// await waits for confirmation in the status of the run's last stage.
-func (r *run) await(status RunStatus) {
+// awaitConfirmation waits for confirmation in the status of the run's last stage.
+func (r *run) awaitConfirmation(status RunStatus) {
 	if r.PlanOnly || !r.hasChanges() {
 		r.finish(RunPlannedAndFinished)
 		return
 	}
 	if r.AutoApply && (!r.byServer || r.ws.may(ApplyRuns)) {
-		r.pass(status, r.confirm)
+		r.passThrough(status, r.confirm)
 		return
 	}
 	r.become(status)
@@ -169,7 +169,7 @@ func (r *run) await(status RunStatus) {
 }
 
 func (r *run) confirm() {
-	r.pass(RunConfirmed, func() { r.become(RunApplyQueued) })
+	r.passThrough(RunConfirmed, func() { r.become(RunApplyQueued) })
 }
 
 func (r *run) startApply() {
@@ -205,7 +205,7 @@ var (
 	overrideAction = action{
 		"override",
 		func(r *run) bool { return r.status == RunPolicyOverride },
-		func(r *run) { r.await(RunPolicyChecked) },
+		func(r *run) { r.awaitConfirmation(RunPolicyChecked) },
 	}
 )
 

@@ -106,7 +106,7 @@ func (w *World) answer(x *exchange, reply Reply) Reply {
 	defer w.enter()()
 	w.calls[x.call].Status = reply.Status
 	if reply.Status >= http.StatusBadRequest && reply.Header == nil && reply.Body == nil {
-		return x.service.refuse(reply.Status)
+		return x.service.errorReply(reply.Status)
 	}
 	return reply
 }

@@ -49,7 +49,7 @@ func (ws *Workspace) listVariables(*request) Reply {
 // ExpectNewVariables lets clients create variables, which a server never does.
 func (w *World) ExpectNewVariables() {
 	defer w.enter()()
-	w.newVariables = true
+	w.newVariablesAllowed = true
 }
 
 func (ws *Workspace) createVariable(r *request) Reply {
@@ -63,7 +63,7 @@ func (ws *Workspace) createVariable(r *request) Reply {
 		Key: sent.Key, Value: *cmp.Or(sent.Value, new("")), Description: sent.Description,
 		Env: sent.Category == "env", HCL: sent.HCL, Sensitive: sent.Sensitive,
 	}
-	if !ws.world.newVariables {
+	if !ws.world.newVariablesAllowed {
 		ws.world.violate("tried to create variable %s in workspace %s", v.Key, ws.name)
 	}
 	switch {

@@ -45,8 +45,8 @@ type Settings struct {
 	PlanDuration   time.Duration // if not that of [Options]
 	ApplyDuration  time.Duration // likewise
 
-	// ShowsPlanOnly lists plan-only runs, and makes a new one the current run. The documents rule out
-	// only the first, and look-alikes differ.
+	// ShowsPlanOnly lists plan-only runs, and makes a new one the current run. HCP Terraform documents only that it
+	// does not list them, and compatible services differ in both.
 	ShowsPlanOnly bool
 
 	RedactedPlan Serving
@@ -65,7 +65,7 @@ const (
 	ApplyRuns // and discard and cancel them
 )
 
-// Flags is how a workspace reports the token's permissions. They hold either way.
+// Flags is how a workspace reports the token's permissions. They are enforced however they are reported.
 type Flags int
 
 // The ways to report permissions.

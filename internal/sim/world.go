@@ -50,7 +50,7 @@ type World struct {
 	opts Options
 
 	mu   sync.Mutex
-	now  time.Time // how far the world has been played
+	now  time.Time // the time up to which the runs have been advanced
 	rand *rand.Rand
 
 	faults     []*injected
@@ -66,14 +66,14 @@ type World struct {
 	vaults     map[string]*Vault     // by lower-case name
 	sqlServers map[string]*sqlServer // likewise
 
-	terraformToken string
-	newVariables   bool // are expected
-	requestLimit   limit
-	runListLimit   limit
-	workspaces     []*Workspace
-	runs           map[string]*run // by id
-	unfinished     []*run          // oldest first
-	blobs          map[string]blob
+	terraformToken      string
+	newVariablesAllowed bool // clients may create variables
+	requestLimit        limit
+	runListLimit        limit
+	workspaces          []*Workspace
+	runs                map[string]*run // by id
+	unfinished          []*run          // oldest first
+	blobs               map[string]blob
 }
 
 // New returns a World with no vault and no workspace.
@@ -109,7 +109,7 @@ func (w *World) Env() map[string]string {
 	}
 }
 
-// enter locks the world and plays it up to the present.
+// enter locks the world, and advances its runs to the present.
 func (w *World) enter() (leave func()) {
 	w.mu.Lock()
 	// After a panic the caller has nothing to unlock with, and the test's cleanup would hang.

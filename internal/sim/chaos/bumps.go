@@ -14,20 +14,20 @@ import (
 // firstNumber is where every counter of a fleet starts.
 const firstNumber = 1
 
-// A cause accounts for one target that is written after it. Causes often share a target, so each
-// has a limit: what is left over must not excuse some later bump.
-type cause struct {
+// A bumpCause, such as a new version or an errored run, justifies one target that is written after it. Several causes
+// often share one bump, so each has a limit: an unused cause must not justify some later bump.
+type bumpCause struct {
 	at    time.Time
 	limit int64 // the highest target that it can account for
 }
 
-// bumpedTwice describes the targets that are left when each has taken a cause of its own.
+// bumpedTwice describes each target for which no cause is left.
 func (h History) bumpedTwice() (cases []string) {
 	causes := slices.Concat(h.changeCauses(), h.retryCauses(), h.loweringCauses())
-	// Taking the cause that runs out first leaves the most for the higher targets.
-	slices.SortFunc(causes, func(a, b cause) int { return cmp.Compare(a.limit, b.limit) })
+	// Use the cause with the lowest limit first, which leaves the most for the higher targets.
+	slices.SortFunc(causes, func(a, b bumpCause) int { return cmp.Compare(a.limit, b.limit) })
 	for _, target := range h.targets() {
-		i := slices.IndexFunc(causes, func(c cause) bool { return !c.at.After(target.At) && c.limit >= target.Value })
+		i := slices.IndexFunc(causes, func(c bumpCause) bool { return !c.at.After(target.At) && c.limit >= target.Value })
 		if i < 0 {
 			cases = append(cases, fmt.Sprintf("nothing accounts for target %d, written at %s", target.Value, clock(target.At)))
 			continue
@@ -44,18 +44,19 @@ func (h History) targets() []Write {
 	return slices.CompactFunc(targets, func(a, b Write) bool { return a.Value == b.Value })
 }
 
-// changeCauses are used up by the target of the rotation that /v1 says has taken them in.
-func (h History) changeCauses() (causes []cause) {
+// changeCauses returns a cause for each version, due date and manual request. Its limit is the target of the rotation
+// that the API says took it in.
+func (h History) changeCauses() (causes []bumpCause) {
 	for i, c := range h.Changes {
 		if !c.Torn {
-			causes = append(causes, cause{c.At, h.lowestTarget(func(r api.Rotation) bool { return h.place(r.SecretVersion) >= i })})
+			causes = append(causes, bumpCause{c.At, h.lowestTarget(func(r api.Rotation) bool { return h.versionIndex(r.SecretVersion) >= i })})
 		}
 	}
 	for _, due := range h.Dues {
 		causes = append(causes, h.causeOfNext(due))
 	}
 	for _, req := range h.Requests {
-		causes = append(causes, cause{req.Sent, h.lowestTarget(func(r api.Rotation) bool { return r.ID == req.RotationID })})
+		causes = append(causes, bumpCause{req.Sent, h.lowestTarget(func(r api.Rotation) bool { return r.ID == req.RotationID })})
 	}
 	return causes
 }
@@ -71,10 +72,10 @@ func (h History) lowestTarget(of func(api.Rotation) bool) int64 {
 }
 
 // retryCauses are the errored runs that carried a number which no applied run had delivered.
-func (h History) retryCauses() (causes []cause) {
+func (h History) retryCauses() (causes []bumpCause) {
 	var delivered int64
 	for _, run := range h.Runs {
-		if run.Status == sim.RunErrored && h.highest(run.Created) > delivered {
+		if run.Status == sim.RunErrored && h.highestWritten(run.Created) > delivered {
 			causes = append(causes, h.causeOfNext(run.Created))
 		}
 		if i := slices.IndexFunc(h.Sends, func(s sim.Send) bool { return s.RunID == run.ID }); i >= 0 && run.Status == sim.RunApplied {
@@ -84,9 +85,9 @@ func (h History) retryCauses() (causes []cause) {
 	return causes
 }
 
-// loweringCauses include another counter that is lowered to one of the targets, since the number
-// would then prove nothing.
-func (h History) loweringCauses() (causes []cause) {
+// loweringCauses returns a cause for each lowering of the counter. It also counts another counter in the workspace
+// being lowered to one of this one's targets, because that number in a plan would then prove nothing.
+func (h History) loweringCauses() (causes []bumpCause) {
 	for _, w := range h.lowerings() {
 		causes = append(causes, h.causeOfNext(w.At))
 	}
@@ -112,13 +113,13 @@ func (h History) lowerings() (writes []Write) {
 	return writes
 }
 
-// causeOfNext accounts only for the next target above those that were written by then.
-func (h History) causeOfNext(at time.Time) cause {
-	highest := h.highest(at)
+// causeOfNext returns a cause that justifies only the next target above those written by that time.
+func (h History) causeOfNext(at time.Time) bumpCause {
+	highest := h.highestWritten(at)
 	for _, target := range h.targets() {
 		if target.Value > highest {
-			return cause{at, target.Value}
+			return bumpCause{at, target.Value}
 		}
 	}
-	return cause{at, highest}
+	return bumpCause{at, highest}
 }

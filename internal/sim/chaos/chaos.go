@@ -1,8 +1,9 @@
-// Package chaos runs three real servers on a real PostgreSQL under steady changes, does all it can
-// to them, lets them come to rest, and judges by what the stand-ins saw whether they kept their promises.
+// Package chaos runs three real servers on a real PostgreSQL while secrets keep changing, and injects faults into the
+// servers, the database and the stand-ins. It then lets them settle, and checks wobump's promises against what the
+// stand-ins saw.
 //
-// The seed fixes the order of the faults and what is drawn for each. Where they fall in the
-// servers' work is up to the machine, so no two rounds are quite the same.
+// The seed fixes the order of the faults and their random parameters. Their timing relative to the servers' work
+// depends on the machine, so no two rounds are quite the same.
 package chaos
 
 import (
@@ -20,7 +21,8 @@ import (
 
 const sweepInterval = 5 * time.Second
 
-// The waits are short, since a run takes a second here. A hot secret would trip the loop breaker.
+// The waits are short, since a run takes a second here. The daily limit is lifted, since some secrets change
+// constantly.
 var settings = sandbox.TerraformSettings + `
 log: {format: json}
 sweep_interval: ` + sweepInterval.String() + `
@@ -31,23 +33,23 @@ defaults: {debounce: 300ms, retries: 6, retry_delay: 100ms, max_rotations_per_da
 type Options struct {
 	Server     string // the binary
 	PostgreSQL string // the folder of its programs
-	// Time is how long faults are dealt. Coming to rest takes some more.
+	// Time is how long faults are injected. Settling afterwards takes some more.
 	Time time.Duration
 	Seed uint64
 	// Progress gets a line for each fault of a process or of the database.
 	Progress io.Writer
 }
 
-// A round is all that its parts share.
+// A round is one chaos test, with everything that its goroutines share.
 type round struct {
 	Options
-	box      *sandbox.Sandbox
-	database *postgres.Server
-	fleet    sandbox.Fleet
-	journal  *journal
-	tap      *tap
-	cluster  *cluster
-	traffic  *traffic
+	box         *sandbox.Sandbox
+	database    *postgres.Server
+	fleet       sandbox.Fleet
+	journal     *journal
+	interceptor *interceptor
+	cluster     *cluster
+	traffic     *traffic
 }
 
 // Play plays a round. An error means that it could not be played to its end. Unless the report has
@@ -57,7 +59,7 @@ func Play(ctx context.Context, opts Options) (report Report, err error) {
 		Seed: opts.Seed, RunSlots: 10,
 		PlanDuration: 400 * time.Millisecond, ApplyDuration: 300 * time.Millisecond, StepDuration: 50 * time.Millisecond,
 	})
-	r := &round{Options: opts, fleet: addFleet(world), tap: newTap(world), journal: &journal{out: opts.Progress, dealt: map[string]int{}}}
+	r := &round{Options: opts, fleet: addFleet(world), interceptor: newInterceptor(world), journal: &journal{out: opts.Progress, faultCounts: map[string]int{}}}
 	if r.database, err = postgres.Start(ctx, opts.PostgreSQL); err != nil {
 		return report, err
 	}
@@ -77,7 +79,7 @@ func Play(ctx context.Context, opts Options) (report Report, err error) {
 	report = r.report(end)
 	if ctx.Err() == nil && (err != nil || !report.Passed()) {
 		var keepErr error
-		report.Logs, keepErr = r.keep(end)
+		report.Logs, keepErr = r.keepLogs(end)
 		err = errors.Join(err, keepErr)
 	}
 	return report, err
@@ -95,7 +97,7 @@ func addFleet(world *sim.World) sandbox.Fleet {
 	return addRenewed(world, fleet)
 }
 
-func (r *round) play(ctx context.Context) (ending, error) {
+func (r *round) play(ctx context.Context) (snapshot, error) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -104,26 +106,27 @@ func (r *round) play(ctx context.Context) (ending, error) {
 		background.Go(func() { r.cluster.supervise(ctx, fmt.Sprintf("replica-%d", i+1)) })
 	}
 	if err := r.awaitAdoption(ctx); err != nil {
-		return ending{}, err
+		return snapshot{}, err
 	}
 	background.Go(func() { r.traffic.sample(ctx) })
 
-	stormy, calm := context.WithTimeout(ctx, r.Time)
-	defer calm()
-	// Whoever still calls when the time for rest is up has not been served by a healthy cluster.
-	patient, giveUp := context.WithTimeoutCause(ctx, r.Time+restTime, errRestless)
+	faulting, stopFaulting := context.WithTimeout(ctx, r.Time)
+	defer stopFaulting()
+	// A request that is still being retried when settleTime is over has not been served by a healthy cluster, which is
+	// a failure.
+	retrying, giveUp := context.WithTimeoutCause(ctx, r.Time+settleTime, errNotSettled)
 	defer giveUp()
-	var storm sync.WaitGroup
-	storm.Go(func() { r.traffic.run(patient, stormy, newDice(r.Seed, 1)) })
-	storm.Go(func() { striker{r, newDice(r.Seed, 2)}.run(stormy) })
-	storm.Go(func() { saboteur{r, newDice(r.Seed, 3)}.run(stormy) })
-	storm.Go(func() { r.breakDatabase(stormy, newDice(r.Seed, 4)) })
-	storm.Wait()
+	var injectors sync.WaitGroup
+	injectors.Go(func() { r.traffic.run(retrying, faulting, newRandom(r.Seed, 1)) })
+	injectors.Go(func() { processFaults{r, newRandom(r.Seed, 2)}.run(faulting) })
+	injectors.Go(func() { serviceFaults{r, newRandom(r.Seed, 3)}.run(faulting) })
+	injectors.Go(func() { r.breakDatabase(faulting, newRandom(r.Seed, 4)) })
+	injectors.Wait()
 
-	r.tap.disarmAll()
+	r.interceptor.removeHooks()
 	r.journal.print("all is healed, and left to come to rest")
 	r.traffic.pending.Wait()
-	return r.awaitRest(patient)
+	return r.awaitSettled(retrying)
 }
 
 func (r *round) awaitAdoption(ctx context.Context) error {

@@ -22,8 +22,8 @@ const (
 type replica struct {
 	*sandbox.Server
 	name string
-	// doom is the blow that was dealt to end it.
-	doom atomic.Pointer[blow]
+	// endedBy is the fault that was injected to end it, if any.
+	endedBy atomic.Pointer[processFault]
 }
 
 func (r *replica) String() string { return fmt.Sprintf("%s, pid %d", r.name, r.PID()) }
@@ -42,26 +42,26 @@ type cluster struct {
 // supervise starts one replica whenever it is not running, until ctx ends.
 func (c *cluster) supervise(ctx context.Context, name string) {
 	for ok := true; ok; ok = pause(ctx, restartDelay) {
-		// A start fails while the database is down. One that always fails keeps the round from its rest.
+		// A start fails while the database is down. If it always fails, the round never settles, and that is reported.
 		if server, err := c.box.Start(ctx, "--database", postgres.Named(c.databaseURL, name)); err == nil {
 			c.watch(ctx, &replica{Server: server, name: name})
 		}
 	}
 }
 
-// watch has a replica among the live ones until it ends.
+// watch keeps a replica in the live list until it ends, and reports an unexpected exit.
 func (c *cluster) watch(ctx context.Context, r *replica) {
 	c.mu.Lock()
 	c.live = append(c.live, r)
 	c.mu.Unlock()
 
 	status, _ := r.Wait(ctx) // It fails only when ctx ends.
-	switch doom := r.doom.Load(); {
+	switch endedBy := r.endedBy.Load(); {
 	case ctx.Err() != nil:
-	case doom == nil:
-		c.journal.complain(fmt.Sprintf("%s ended by itself, with exit status %d", r, status))
-	case *doom == terminate && status != 0:
-		c.journal.complain(fmt.Sprintf("%s answered SIGTERM with exit status %d", r, status))
+	case endedBy == nil:
+		c.journal.addViolation(fmt.Sprintf("%s ended by itself, with exit status %d", r, status))
+	case *endedBy == terminate && status != 0:
+		c.journal.addViolation(fmt.Sprintf("%s answered SIGTERM with exit status %d", r, status))
 	}
 
 	c.mu.Lock()
@@ -90,7 +90,7 @@ func (c *cluster) next() *replica {
 func (c *cluster) await(ctx context.Context) (leader, follower *replica) {
 	for ok := true; ok; ok = pause(ctx, pollInterval) {
 		var servers []*sandbox.Server
-		live := slices.DeleteFunc(c.running(), func(r *replica) bool { return r.doom.Load() != nil })
+		live := slices.DeleteFunc(c.running(), func(r *replica) bool { return r.endedBy.Load() != nil })
 		for _, r := range live {
 			servers = append(servers, r.Server)
 		}

@@ -10,23 +10,23 @@ import (
 	"github.com/wobump/wobump/internal/sim/sandbox"
 )
 
-// breakDatabase takes the database away from time to time, now and then for longer than the lease.
-// It leaves it running.
-func (r *round) breakDatabase(ctx context.Context, d dice) {
+// breakDatabase stops or crashes the database from time to time, sometimes for longer than the lease. The database is
+// running when it returns.
+func (r *round) breakDatabase(ctx context.Context, rng random) {
 	outage := func(fault string, end func(), least time.Duration) func() {
 		return func() {
-			length := d.between(least, least+2*time.Second)
-			r.journal.deal(fault, "for "+length.Round(pollInterval).String())
+			length := rng.between(least, least+2*time.Second)
+			r.journal.announce(fault, "for "+length.Round(pollInterval).String())
 			end()
 			pause(ctx, length)
 			if err := r.database.Restart(context.WithoutCancel(ctx)); err != nil {
-				r.journal.complain("the database did not start again: " + err.Error())
+				r.journal.addViolation("the database did not start again: " + err.Error())
 			}
 		}
 	}
-	// A short round gets its outages too.
+	// Shorten the pauses in a short round, so that it has outages too.
 	longest := min(r.Time/2, 50*time.Second)
-	d.dealFrom(ctx, []func(){
+	rng.repeatShuffled(ctx, []func(){
 		outage("database stop", r.database.Stop, 0),
 		outage("database crash", r.database.Crash, 0),
 		outage("database crash", r.database.Crash, 2*time.Second),
@@ -34,28 +34,28 @@ func (r *round) breakDatabase(ctx context.Context, d dice) {
 	}, longest/3, longest)
 }
 
-// A saboteur makes the stand-ins misbehave.
-type saboteur struct {
+// A serviceFaults makes the stand-ins misbehave.
+type serviceFaults struct {
 	*round
-	dice dice
+	random random
 }
 
-// run leaves no run set to fail.
-func (s saboteur) run(ctx context.Context) {
-	s.dice.dealFrom(ctx, []func(){
-		func() { s.trap("5xx", tapped, sim.Status(http.StatusInternalServerError)) },
-		func() { s.trap("5xx", tapped, sim.Status(http.StatusServiceUnavailable)) },
+// run injects faults until ctx ends, and then clears those that are still waiting for a plan or an apply.
+func (s serviceFaults) run(ctx context.Context) {
+	s.random.repeatShuffled(ctx, []func(){
+		func() { s.interceptNext("5xx", interceptedOps, sim.Status(http.StatusInternalServerError)) },
+		func() { s.interceptNext("5xx", interceptedOps, sim.Status(http.StatusServiceUnavailable)) },
 		func() {
-			s.trap("5xx after the write was made", outsideWrites, sim.ActThenStatus(http.StatusBadGateway))
+			s.interceptNext("5xx after the write was made", outsideWrites, sim.ActThenStatus(http.StatusBadGateway))
 		},
-		func() { s.trap("429", tapped, sim.Status(http.StatusTooManyRequests)) },
-		func() { s.trap("lost reply", tapped, sim.LoseReply) },
-		func() { s.trap("lost reply", outsideWrites, sim.LoseReply) },
-		func() { s.trap("late write", outsideWrites, s.landLate(ctx)) },
-		func() { s.trap("late write", []sim.Op{sim.OpUpdateVariable}, s.landLate(ctx)) },
+		func() { s.interceptNext("429", interceptedOps, sim.Status(http.StatusTooManyRequests)) },
+		func() { s.interceptNext("lost reply", interceptedOps, sim.LoseReply) },
+		func() { s.interceptNext("lost reply", outsideWrites, sim.LoseReply) },
+		func() { s.interceptNext("late write", outsideWrites, s.landLate(ctx)) },
+		func() { s.interceptNext("late write", []sim.Op{sim.OpUpdateVariable}, s.landLate(ctx)) },
 		func() { s.failApply("apply set to fail", false) },
 		func() { s.failApply("apply set to fail with its numbers saved", true) },
-		s.tearRenewal,
+		s.failHalfOfRenewal,
 		s.failPlan,
 		s.lowerCounter,
 	}, 200*time.Millisecond, 2*time.Second)
@@ -67,17 +67,17 @@ func (s saboteur) run(ctx context.Context) {
 	}
 }
 
-// trap gives a hook the next call to one of ops. The fault counts once it has met that call.
-func (s saboteur) trap(fault string, ops []sim.Op, hook sim.Hook) {
-	s.tap.arm(ops[s.dice.IntN(len(ops))], func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
+// interceptNext passes the next call of one of ops to a hook. The fault is counted only when that call comes.
+func (s serviceFaults) interceptNext(fault string, ops []sim.Op, hook sim.Hook) {
+	s.interceptor.addHook(ops[s.random.IntN(len(ops))], func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
 		s.journal.count(fault)
 		return hook(ctx, act)
 	})
 }
 
 // landLate answers that the gateway has given up, and makes the write later, or when the round ends.
-func (s saboteur) landLate(round context.Context) sim.Hook {
-	delay := s.dice.between(0, lease)
+func (s serviceFaults) landLate(round context.Context) sim.Hook {
+	delay := s.random.between(0, lease)
 	return func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
 		go func() {
 			pause(round, delay)
@@ -88,32 +88,32 @@ func (s saboteur) landLate(round context.Context) sim.Hook {
 }
 
 // failApply fails the next apply in a workspace: at every resource, or at only one.
-func (s saboteur) failApply(fault string, saveVersion bool) {
-	b, failure := s.fleet[s.dice.IntN(len(s.fleet))], sim.ApplyFailure{Times: 1, SaveVersion: saveVersion}
-	if s.dice.oneIn(3) {
+func (s serviceFaults) failApply(fault string, saveVersion bool) {
+	b, failure := s.fleet[s.random.IntN(len(s.fleet))], sim.ApplyFailure{Times: 1, SaveVersion: saveVersion}
+	if s.random.oneIn(3) {
 		failure.Addresses = []string{b.Address}
 	}
 	s.box.World.Workspace(b.Workspace).FailApplies(failure)
 	s.journal.count(fault)
 }
 
-// tearRenewal fails a producer's next apply at the vault or at the resource, and not at the other.
-func (s saboteur) tearRenewal() {
+// failHalfOfRenewal fails a producer's next apply at the vault or at the resource, and not at the other.
+func (s serviceFaults) failHalfOfRenewal() {
 	producers := slices.DeleteFunc(slices.Clone(s.fleet), func(b sandbox.Binding) bool { return !b.Produces() })
-	b := producers[s.dice.IntN(len(producers))]
-	half := []string{b.Address, b.Writer()}[s.dice.IntN(2)]
-	s.box.World.Workspace(b.Workspace).FailApplies(sim.ApplyFailure{Times: 1, SaveVersion: s.dice.oneIn(2), Addresses: []string{half}})
+	b := producers[s.random.IntN(len(producers))]
+	half := []string{b.Address, b.Writer()}[s.random.IntN(2)]
+	s.box.World.Workspace(b.Workspace).FailApplies(sim.ApplyFailure{Times: 1, SaveVersion: s.random.oneIn(2), Addresses: []string{half}})
 	s.journal.count("apply set to fail at half of a renewal")
 }
 
-func (s saboteur) failPlan() {
-	s.box.World.Workspace(s.fleet[s.dice.IntN(len(s.fleet))].Workspace).FailPlans(1)
+func (s serviceFaults) failPlan() {
+	s.box.World.Workspace(s.fleet[s.random.IntN(len(s.fleet))].Workspace).FailPlans(1)
 	s.journal.count("plan set to fail")
 }
 
-// lowerCounter spares a producer's, which would hold its workspace until a person came.
-func (s saboteur) lowerCounter() {
-	if b := s.fleet[s.dice.IntN(len(s.fleet))]; !b.Produces() && s.tap.lower(b) {
+// lowerCounter lowers a random counter, unless it is a producer's: that would hold its workspace until a person acted.
+func (s serviceFaults) lowerCounter() {
+	if b := s.fleet[s.random.IntN(len(s.fleet))]; !b.Produces() && s.interceptor.lower(b) {
 		s.journal.count("counter lowered by a person")
 	}
 }

@@ -18,13 +18,13 @@ type Freeze struct {
 
 func (f Freeze) holds(at time.Time) bool { return at.After(f.From) && at.Before(f.To) }
 
-// freeze aims one at the workspace of a binding that is about to rotate. Halfway it may be ended,
-// or be overridden for that binding.
-func (t *traffic) freeze(ctx, stormy context.Context, i int, d dice) {
-	delay, length := d.between(0, 2*time.Second), d.between(2*time.Second, lease)
-	cut, override := d.oneIn(3), d.oneIn(3)
+// freeze freezes the workspace of a binding that is about to rotate. Halfway through, the freeze may be ended, or
+// overridden for that binding.
+func (t *traffic) freeze(ctx, faulting context.Context, i int, rng random) {
+	delay, length := rng.between(0, 2*time.Second), rng.between(2*time.Second, lease)
+	cut, override := rng.oneIn(3), rng.oneIn(3)
 	t.pending.Go(func() {
-		if !pause(stormy, delay) {
+		if !pause(faulting, delay) {
 			return
 		}
 		f := Freeze{Sent: time.Now(), Until: time.Now().Add(length)}
@@ -32,10 +32,10 @@ func (t *traffic) freeze(ctx, stormy context.Context, i int, d dice) {
 		if id != "" {
 			f.From, f.To = time.Now(), f.Until
 		}
-		if pause(stormy, length/2) && override {
+		if pause(faulting, length/2) && override {
 			t.rotate(ctx, i, true)
 		}
-		if id != "" && (cut || !pause(stormy, time.Until(f.Until))) {
+		if id != "" && (cut || !pause(faulting, time.Until(f.Until))) {
 			f.To = slices.MinFunc([]time.Time{time.Now(), f.Until}, time.Time.Compare)
 			t.endFreeze(ctx, id)
 		}
@@ -53,7 +53,7 @@ func (t *traffic) freeze(ctx, stormy context.Context, i int, d dice) {
 func (t *traffic) startFreeze(ctx context.Context, workspace string, until time.Time) (id string) {
 	ctx, cancel := context.WithDeadline(ctx, until.Add(-pollInterval))
 	defer cancel()
-	t.insist(ctx, "a freeze", http.StatusCreated, func(ctx context.Context, r *replica) int {
+	t.retryOnReplicas(ctx, "a freeze", http.StatusCreated, func(ctx context.Context, r *replica) int {
 		reply, err := r.Client.CreateFreezeWithResponse(ctx, api.FreezeRequest{Workspace: &workspace, Until: &until, Reason: "chaos"})
 		if err != nil {
 			return 0
@@ -68,7 +68,7 @@ func (t *traffic) startFreeze(ctx context.Context, workspace string, until time.
 }
 
 func (t *traffic) endFreeze(ctx context.Context, id string) {
-	t.insist(ctx, "the end of a freeze", http.StatusNoContent, func(ctx context.Context, r *replica) int {
+	t.retryOnReplicas(ctx, "the end of a freeze", http.StatusNoContent, func(ctx context.Context, r *replica) int {
 		reply, err := r.Client.DeleteFreezeWithResponse(ctx, id)
 		switch {
 		case err != nil:
@@ -80,8 +80,8 @@ func (t *traffic) endFreeze(ctx context.Context, id string) {
 	})
 }
 
-// brokenFreezes describes the targets and the sends that a freeze should have kept back. A request
-// can land long after it was decided on, so the audit trail may excuse one with an earlier decision.
+// brokenFreezes describes the targets and the sends that a freeze should have held. A delayed request can take effect
+// long after it was sent, so one is allowed if the audit trail shows that it was decided before the freeze.
 func (h History) brokenFreezes(audit []api.AuditEntry) (cases []string) {
 	for _, f := range h.Freezes {
 		overridden := func(at time.Time) bool {

@@ -25,8 +25,8 @@ type History struct {
 	// LoweredBeside are the lowerings of the workspace's other counters.
 	LoweredBeside []Write
 	Runs          []sim.Run // of the workspace
-	// Sends are those to the resource. A producer's count only if the run was applied and wrote the
-	// same password to the vault, as their SecretVersion.
+	// Sends are those to the resource. A producer's send counts only if its run was applied and wrote the same
+	// password to the vault. Its SecretVersion is then the version that was written.
 	Sends []sim.Send
 	// Torn is set if a producer has left the vault and the resource with different passwords.
 	Torn bool
@@ -69,13 +69,14 @@ func isGreen(b api.Binding) bool {
 
 func isBehind(b api.Binding) bool { return b.Status == api.StatusBehind && b.Reason != "" }
 
-// place orders the secret's versions. The one with which the round began, like none, has -1.
-func (h History) place(version string) int {
+// versionIndex returns a version's place among the changes. It is -1 for the version that the round began with, and
+// for "".
+func (h History) versionIndex(version string) int {
 	return slices.IndexFunc(h.Changes, func(c Change) bool { return c.Version == version })
 }
 
-// highest returns the greatest number that was written before a time, or 0.
-func (h History) highest(before time.Time) (value int64) {
+// highestWritten returns the greatest number that was written before a time, or 0.
+func (h History) highestWritten(before time.Time) (value int64) {
 	for _, w := range h.Writes {
 		if w.At.Before(before) {
 			value = max(value, w.Value)
@@ -84,8 +85,8 @@ func (h History) highest(before time.Time) (value int64) {
 	return value
 }
 
-// sent returns the greatest number with which the resource was sent the secret up to a time, or 0.
-func (h History) sent(until time.Time) (value int64) {
+// highestSent returns the greatest number with which the resource was sent the secret up to a time, or 0.
+func (h History) highestSent(until time.Time) (value int64) {
 	for _, s := range h.Sends {
 		if !s.Time.After(until) {
 			value = max(value, s.Version)

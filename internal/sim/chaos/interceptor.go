@@ -13,37 +13,37 @@ import (
 	"github.com/wobump/wobump/internal/sim/sandbox"
 )
 
-// tapped are the calls that can meet a fault.
-var tapped = []sim.Op{
+// interceptedOps are the calls into which a fault can be injected.
+var interceptedOps = []sim.Op{
 	sim.OpListVersions, sim.OpReadWorkspace, sim.OpListVariables, sim.OpUpdateVariable,
 	sim.OpCreateRun, sim.OpReadRun, sim.OpListRuns, sim.OpReadRedactedPlan, sim.OpApplyRun,
 }
 
-// A tap stands before the stand-ins. A call goes to only one of their hooks, so the tap is that
-// hook: it notes every write of a variable, and passes calls on to the traps.
-type tap struct {
+// An interceptor is the only hook on the stand-ins, because a call goes to just one. It records every write of a
+// variable, and passes each call to a one-time hook if one is waiting for it.
+type interceptor struct {
 	world *sim.World
 
 	mu     sync.Mutex
-	traps  []*trap
+	hooks  []*oneTimeHook
 	writes map[string][]Write // by variable, whose names differ across the fleet
 }
 
-// A trap takes the next call of one kind.
-type trap struct {
+// A oneTimeHook takes the next call of one kind.
+type oneTimeHook struct {
 	op   sim.Op
 	hook sim.Hook
 }
 
-func newTap(world *sim.World) *tap {
-	t := &tap{world: world, writes: map[string][]Write{}}
-	for _, op := range tapped {
+func newInterceptor(world *sim.World) *interceptor {
+	t := &interceptor{world: world, writes: map[string][]Write{}}
+	for _, op := range interceptedOps {
 		world.Inject(sim.Fault{Op: op, Hook: func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
 			if op == sim.OpUpdateVariable {
-				act = t.noting(act)
+				act = t.recordingWrite(act)
 			}
-			if sprung := t.take(func(tr *trap) bool { return tr.op == op }); sprung != nil {
-				return sprung.hook(ctx, act)
+			if waiting := t.take(func(tr *oneTimeHook) bool { return tr.op == op }); waiting != nil {
+				return waiting.hook(ctx, act)
 			}
 			return act(), nil
 		}})
@@ -51,35 +51,36 @@ func newTap(world *sim.World) *tap {
 	return t
 }
 
-// arm sets a trap. disarm reports whether it was still set.
-func (t *tap) arm(op sim.Op, hook sim.Hook) (disarm func() bool) {
+// addHook adds a one-time hook. remove takes it away, and reports whether it was still unused.
+func (t *interceptor) addHook(op sim.Op, hook sim.Hook) (remove func() bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	set := &trap{op, hook}
-	t.traps = append(t.traps, set)
-	return func() bool { return t.take(func(tr *trap) bool { return tr == set }) != nil }
+	set := &oneTimeHook{op, hook}
+	t.hooks = append(t.hooks, set)
+	return func() bool { return t.take(func(tr *oneTimeHook) bool { return tr == set }) != nil }
 }
 
-func (t *tap) take(match func(*trap) bool) *trap {
+func (t *interceptor) take(match func(*oneTimeHook) bool) *oneTimeHook {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	i := slices.IndexFunc(t.traps, match)
+	i := slices.IndexFunc(t.hooks, match)
 	if i < 0 {
 		return nil
 	}
-	taken := t.traps[i]
-	t.traps = slices.Delete(t.traps, i, i+1)
+	taken := t.hooks[i]
+	t.hooks = slices.Delete(t.hooks, i, i+1)
 	return taken
 }
 
-func (t *tap) disarmAll() {
+func (t *interceptor) removeHooks() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.traps = nil
+	t.hooks = nil
 }
 
-// noting holds the lock while it acts, so that the notes are in the order of the writes.
-func (t *tap) noting(act func() sim.Reply) func() sim.Reply {
+// recordingWrite wraps act. It holds the lock while that runs, so that writes are recorded in the order in which they
+// happen.
+func (t *interceptor) recordingWrite(act func() sim.Reply) func() sim.Reply {
 	return func() sim.Reply {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -93,18 +94,18 @@ func (t *tap) noting(act func() sim.Reply) func() sim.Reply {
 			} `json:"data"`
 		}
 		if reply.Status == http.StatusOK && json.Unmarshal(reply.Body, &written) == nil {
-			t.note(written.Data.Attributes.Key, written.Data.Attributes.Value)
+			t.record(written.Data.Attributes.Key, written.Data.Attributes.Value)
 		}
 		return reply
 	}
 }
 
-func (t *tap) note(variable string, value int64) {
+func (t *interceptor) record(variable string, value int64) {
 	t.writes[variable] = append(t.writes[variable], Write{value, time.Now()})
 }
 
 // lower puts a counter back to where it started, as a person might. It reports whether it had been raised.
-func (t *tap) lower(b sandbox.Binding) bool {
+func (t *interceptor) lower(b sandbox.Binding) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	ws, first := t.world.Workspace(b.Workspace), sim.Variable{Key: b.Variable, Value: strconv.Itoa(firstNumber)}
@@ -112,11 +113,11 @@ func (t *tap) lower(b sandbox.Binding) bool {
 		return false
 	}
 	ws.SetVariable(first)
-	t.note(b.Variable, firstNumber)
+	t.record(b.Variable, firstNumber)
 	return true
 }
 
-func (t *tap) writesOf(b sandbox.Binding) []Write {
+func (t *interceptor) writesOf(b sandbox.Binding) []Write {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Clone(t.writes[b.Variable])

@@ -9,33 +9,33 @@ import (
 	"time"
 )
 
-// A journal takes notes from all parts of a round.
+// A journal records the faults that were injected, and the violations that were seen.
 type journal struct {
-	mu         sync.Mutex
-	out        io.Writer
-	dealt      map[string]int
-	complaints []string
+	mu          sync.Mutex
+	out         io.Writer
+	faultCounts map[string]int
+	violations  []string
 }
 
-// deal counts a fault that has struck, and prints it.
-func (j *journal) deal(fault, detail string) {
+// announce counts an injected fault, and prints it.
+func (j *journal) announce(fault, detail string) {
 	j.count(fault)
 	j.print(fault + " (" + detail + ")")
 }
 
-// count is for the faults that are too many to print.
+// count counts an injected fault without printing it, for the kinds that are too frequent to print.
 func (j *journal) count(fault string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.dealt[fault]++
+	j.faultCounts[fault]++
 }
 
-// complain notes something that a server must not do, and that is none of the judge's counts.
-func (j *journal) complain(complaint string) {
-	j.print("! " + complaint)
+// addViolation records something that a server must never do, and that [Judge] does not look for.
+func (j *journal) addViolation(violation string) {
+	j.print("! " + violation)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.complaints = append(j.complaints, complaint)
+	j.violations = append(j.violations, violation)
 }
 
 func (j *journal) print(text string) {
@@ -44,8 +44,8 @@ func (j *journal) print(text string) {
 	fmt.Fprintln(j.out, clock(time.Now()), text)
 }
 
-func (j *journal) read() (dealt map[string]int, complaints []string) {
+func (j *journal) read() (faultCounts map[string]int, violations []string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return maps.Clone(j.dealt), slices.Clone(j.complaints)
+	return maps.Clone(j.faultCounts), slices.Clone(j.violations)
 }

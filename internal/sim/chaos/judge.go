@@ -9,8 +9,8 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// A Verdict holds what the stand-ins saw against what /v1 said. A change is a new version, a
-// secret that falls due or a manual rotation, and counts once for each binding. Each list has a line for each case.
+// A Verdict compares what the stand-ins saw with what the API said. A change is a new version, a secret that falls due
+// or a manual rotation, and counts once for each binding. Each list has a line for each case.
 type Verdict struct {
 	// Each change that was made has landed, is behind, or is lost.
 	Made, Landed int
@@ -21,7 +21,7 @@ type Verdict struct {
 	BumpedTwice  []string
 }
 
-// Judge takes the histories of a round that has come to rest.
+// Judge checks the histories of a round that has settled.
 func Judge(histories []History) Verdict {
 	var v Verdict
 	for _, h := range histories {
@@ -58,7 +58,7 @@ func (h History) label(cases []string, suffix string) []string {
 // manual rotation with a number that is newer than it.
 func (h History) missing() (cases []string) {
 	last := h.lastSend()
-	for _, c := range h.Changes[h.place(last.SecretVersion)+1:] {
+	for _, c := range h.Changes[h.versionIndex(last.SecretVersion)+1:] {
 		cases = append(cases, fmt.Sprintf("version %.8s of %s was not sent", c.Version, clock(c.At)))
 	}
 	for _, due := range h.Dues {
@@ -74,16 +74,20 @@ func (h History) missing() (cases []string) {
 	return cases
 }
 
-func (h History) answered(r Request, by time.Time) bool { return h.sent(by) > h.highest(r.Sent) }
+func (h History) answered(r Request, by time.Time) bool {
+	return h.highestSent(by) > h.highestWritten(r.Sent)
+}
 
 // falselyApplied describes the applied rotations whose run had not, by then, sent their number
 // with their version or, unless they are a producer's, a later one.
 func (h History) falselyApplied() (cases []string) {
 	for _, r := range h.Rotations {
 		proves := func(s sim.Send) bool {
-			return s.RunID == r.RunID && r.To != nil && s.Version == *r.To && h.place(s.SecretVersion) >= h.place(r.SecretVersion) &&
-				(s.SecretVersion == r.SecretVersion || !h.Binding.Produces()) &&
-				r.FinishedAt != nil && !s.Time.Truncate(time.Millisecond).After(*r.FinishedAt)
+			rightNumber := s.RunID == r.RunID && r.To != nil && s.Version == *r.To
+			laterVersion := !h.Binding.Produces() && h.versionIndex(s.SecretVersion) >= h.versionIndex(r.SecretVersion)
+			rightVersion := s.SecretVersion == r.SecretVersion || laterVersion
+			inTime := r.FinishedAt != nil && !s.Time.Truncate(time.Millisecond).After(*r.FinishedAt)
+			return rightNumber && rightVersion && inTime
 		}
 		if r.State == api.StateApplied && !slices.ContainsFunc(h.Sends, proves) {
 			cases = append(cases, fmt.Sprintf("rotation %s was applied without %s having sent it", r.ID, r.RunID))
@@ -92,11 +96,11 @@ func (h History) falselyApplied() (cases []string) {
 	return cases
 }
 
-// greenTooEarly describes the first green answer that a server gave against its own knowledge. An
-// event that was taken proves no such knowledge, since it is only a hint until the vault is listed.
+// greenTooEarly describes the first time that a server showed the binding as green while it knew of a bump or a
+// request that was not sent yet. An accepted event does not count, since it is only a hint until the vault is listed.
 func (h History) greenTooEarly() []string {
 	for _, g := range h.Greens {
-		if written := h.highest(g.Asked); written > h.sent(g.Answered) {
+		if written := h.highestWritten(g.Asked); written > h.highestSent(g.Answered) {
 			return []string{fmt.Sprintf("green at %s, when %d was written and not sent", clock(g.Asked), written)}
 		}
 		for _, r := range h.Requests {

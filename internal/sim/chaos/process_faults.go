@@ -10,15 +10,16 @@ import (
 
 const (
 	lease = 10 * time.Second
-	// aimTime is how long a strike waits for the moment at which it is aimed.
-	aimTime = 8 * time.Second
+	// triggerTimeout is how long a fault waits for the call or the transaction that should trigger it.
+	triggerTimeout = 8 * time.Second
 )
 
-// outsideWrites are the calls around which a server must not lose its place.
+// outsideWrites are the calls that change something in HCP Terraform. A crash around one is the hardest to recover
+// from.
 var outsideWrites = []sim.Op{sim.OpUpdateVariable, sim.OpCreateRun, sim.OpApplyRun}
 
-// A blow is something that is done to a process.
-type blow struct {
+// A processFault is a signal that kills, terminates or stalls a server.
+type processFault struct {
 	name   string
 	signal syscall.Signal
 	// A stall lasts at least this long, and at most three seconds more.
@@ -26,24 +27,24 @@ type blow struct {
 }
 
 var (
-	kill       = blow{"kill -9", syscall.SIGKILL, 0}
-	terminate  = blow{"SIGTERM", syscall.SIGTERM, 0}
-	shortStall = blow{"SIGSTOP within the lease", syscall.SIGSTOP, time.Second}
-	longStall  = blow{"SIGSTOP past the lease", syscall.SIGSTOP, lease + 2*time.Second}
+	kill       = processFault{"kill -9", syscall.SIGKILL, 0}
+	terminate  = processFault{"SIGTERM", syscall.SIGTERM, 0}
+	shortStall = processFault{"SIGSTOP within the lease", syscall.SIGSTOP, time.Second}
+	longStall  = processFault{"SIGSTOP past the lease", syscall.SIGSTOP, lease + 2*time.Second}
 )
 
-// A striker deals blows, one at a time. Each waits until the cluster has got over the last.
-type striker struct {
+// A processFaults signals the servers, one at a time. It waits for the cluster to recover after each.
+type processFaults struct {
 	*round
-	dice dice
+	random random
 }
 
-func (s striker) run(ctx context.Context) {
-	var deck []func()
-	add := func(strike func(ctx context.Context, b blow, length time.Duration), blows ...blow) {
-		for _, b := range blows {
-			deck = append(deck, func() {
-				strike(ctx, b, s.dice.between(b.stall, b.stall+3*time.Second))
+func (s processFaults) run(ctx context.Context) {
+	var faults []func()
+	add := func(strike func(ctx context.Context, fault processFault, length time.Duration), kinds ...processFault) {
+		for _, fault := range kinds {
+			faults = append(faults, func() {
+				strike(ctx, fault, s.random.between(fault.stall, fault.stall+3*time.Second))
 				s.cluster.await(ctx)
 			})
 		}
@@ -52,85 +53,85 @@ func (s striker) run(ctx context.Context) {
 	add(s.atCall, kill, kill, terminate, shortStall, longStall, longStall)
 	add(s.inTransaction, kill, longStall)
 	add(s.atFollower, kill, terminate, longStall)
-	s.dice.dealFrom(ctx, deck, time.Second, 5*time.Second)
+	s.random.repeatShuffled(ctx, faults, time.Second, 5*time.Second)
 }
 
-func (s striker) atLeader(ctx context.Context, b blow, length time.Duration) {
+func (s processFaults) atLeader(ctx context.Context, fault processFault, length time.Duration) {
 	if leader, _ := s.cluster.await(ctx); leader != nil {
-		s.hit(leader, b, "the leader")
-		b.wearOff(ctx, leader, length)
+		s.signal(leader, fault, "the leader")
+		fault.resumeAfter(ctx, leader, length)
 	}
 }
 
-func (s striker) atFollower(ctx context.Context, b blow, length time.Duration) {
+func (s processFaults) atFollower(ctx context.Context, fault processFault, length time.Duration) {
 	if _, follower := s.cluster.await(ctx); follower != nil {
-		s.hit(follower, b, "a follower")
-		b.wearOff(ctx, follower, length)
+		s.signal(follower, fault, "a follower")
+		fault.resumeAfter(ctx, follower, length)
 	}
 }
 
-// atCall strikes while the leader waits for the reply to a write. That takes effect at once, or
-// only when the blow has worn off, and so perhaps after the next leader has made it again.
-func (s striker) atCall(ctx context.Context, b blow, length time.Duration) {
-	op, late := outsideWrites[s.dice.IntN(len(outsideWrites))], s.dice.oneIn(2)
+// atCall signals the leader while it waits for the reply to a write. The write takes effect either at once or after
+// the stall, and so perhaps after the next leader has repeated it.
+func (s processFaults) atCall(ctx context.Context, fault processFault, length time.Duration) {
+	op, late := outsideWrites[s.random.IntN(len(outsideWrites))], s.random.oneIn(2)
 	leader, _ := s.cluster.await(ctx)
 	if leader == nil {
 		return
 	}
 	over := make(chan struct{})
-	disarm := s.tap.arm(op, func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
+	remove := s.interceptor.addHook(op, func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
 		defer close(over)
 		if _, leading := leader.Terms(); !leading {
 			return act(), nil
 		}
-		s.hit(leader, b, "the leader, at an outgoing write")
+		s.signal(leader, fault, "the leader, at an outgoing write")
 		if late {
-			b.wearOff(ctx, leader, length)
+			fault.resumeAfter(ctx, leader, length)
 		} else {
-			defer b.wearOff(ctx, leader, length)
+			defer fault.resumeAfter(ctx, leader, length)
 		}
 		return act(), nil
 	})
-	aim, cancel := context.WithTimeout(ctx, aimTime)
+	trigger, cancel := context.WithTimeout(ctx, triggerTimeout)
 	defer cancel()
 	select {
 	case <-over:
-	case <-aim.Done():
-		if !disarm() {
+	case <-trigger.Done():
+		if !remove() {
 			<-over
 		}
 	}
 }
 
-// inTransaction strikes while the leader holds locks in the database.
-func (s striker) inTransaction(ctx context.Context, b blow, length time.Duration) {
+// inTransaction signals the leader while it holds locks in the database.
+func (s processFaults) inTransaction(ctx context.Context, fault processFault, length time.Duration) {
 	leader, _ := s.cluster.await(ctx)
 	if leader == nil {
 		return
 	}
-	aim, cancel := context.WithTimeout(ctx, aimTime)
+	trigger, cancel := context.WithTimeout(ctx, triggerTimeout)
 	defer cancel()
 	// The database may be down, or the moment may not come.
-	if leader.StallWhen(aim, func() (bool, error) { return s.database.MidWrite(aim, leader.name) }) == nil {
-		s.hit(leader, b, "the leader, in a transaction")
-		b.wearOff(ctx, leader, length)
+	if leader.StallWhen(trigger, func() (bool, error) { return s.database.MidWrite(trigger, leader.name) }) == nil {
+		s.signal(leader, fault, "the leader, in a transaction")
+		fault.resumeAfter(ctx, leader, length)
 	}
 }
 
-func (s striker) hit(r *replica, b blow, whom string) {
-	if b.signal != syscall.SIGSTOP {
-		r.doom.Store(&b)
+func (s processFaults) signal(r *replica, fault processFault, whom string) {
+	if fault.signal != syscall.SIGSTOP {
+		r.endedBy.Store(&fault)
 	}
 	// It fails only if the process has ended by itself, which the cluster notes.
-	if r.Signal(b.signal) == nil {
-		s.journal.deal(b.name+": "+whom, r.String())
+	if r.Signal(fault.signal) == nil {
+		s.journal.announce(fault.name+": "+whom, r.String())
 	}
 }
 
-// wearOff ends a stall after its length, or as soon as the round does.
-func (b blow) wearOff(ctx context.Context, r *replica, length time.Duration) {
-	if b.signal == syscall.SIGSTOP {
+// resumeAfter ends a stall after its length, or as soon as the round ends.
+func (fault processFault) resumeAfter(ctx context.Context, r *replica, length time.Duration) {
+	if fault.signal == syscall.SIGSTOP {
 		pause(ctx, length)
-		_ = r.Signal(syscall.SIGCONT) // As in hit.
+		_ = r.Signal(syscall.SIGCONT) // It fails only if the process has ended.
 	}
 }

@@ -6,28 +6,28 @@ import (
 	"time"
 )
 
-// dice are for one goroutine, so that what it draws depends on the seed alone.
-type dice struct{ *rand.Rand }
+// A random is used by one goroutine only, so that what it draws depends on the seed alone.
+type random struct{ *rand.Rand }
 
-func newDice(seed, stream uint64) dice {
-	return dice{rand.New(rand.NewPCG(seed, stream))} //nolint:gosec // A round must be repeatable.
+func newRandom(seed, stream uint64) random {
+	return random{rand.New(rand.NewPCG(seed, stream))} //nolint:gosec // A round must be repeatable.
 }
 
-func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+func (rng random) oneIn(n int) bool { return rng.IntN(n) == 0 }
 
-func (d dice) between(least, most time.Duration) time.Duration {
-	return least + time.Duration(d.Int64N(int64(most-least)))
+func (rng random) between(least, most time.Duration) time.Duration {
+	return least + time.Duration(rng.Int64N(int64(most-least)))
 }
 
-// dealFrom goes through a deck again and again until ctx ends. Unlike single draws, a shuffled deck
-// leaves no fault out.
-func (d dice) dealFrom(ctx context.Context, deck []func(), leastPause, mostPause time.Duration) {
+// repeatShuffled calls all the faults in a random order, again and again until ctx ends. Unlike independent draws,
+// that leaves no fault out.
+func (rng random) repeatShuffled(ctx context.Context, faults []func(), leastPause, mostPause time.Duration) {
 	for {
-		for _, i := range d.Perm(len(deck)) {
-			if !pause(ctx, d.between(leastPause, mostPause)) {
+		for _, i := range rng.Perm(len(faults)) {
+			if !pause(ctx, rng.between(leastPause, mostPause)) {
 				return
 			}
-			deck[i]()
+			faults[i]()
 		}
 	}
 }

@@ -39,7 +39,8 @@ func producerOf(fleet sandbox.Fleet, secret string) int {
 	return slices.IndexFunc(fleet, func(b sandbox.Binding) bool { return b.Produces() && b.Secret() == secret })
 }
 
-// renew has a producer's secret fall due. A version that is too young for that is renewed by hand, if at all.
+// renew makes a producer's secret fall due. If its version is too new for that, it is renewed by hand if byHand is
+// set.
 func (t *traffic) renew(ctx context.Context, i int, byHand bool) {
 	b := t.fleet[i]
 	vault := t.world.Vault(b.Vault)
@@ -78,8 +79,8 @@ func (h *History) observeRenewals(world *sim.World, producer sandbox.Binding) {
 	h.Sends, h.Torn = whole, ws.LastSend(producer.Address).Value != ws.LastSend(producer.Writer()).Value
 }
 
-// awaitsPeer reports whether a rotation's reason is another binding of its secret that is itself
-// behind, and for a reason of its own.
+// awaitsPeer reports whether a rotation waits for another binding of its secret that is behind for a reason of its
+// own.
 func (h History) awaitsPeer(reason string, all []History) bool {
 	return (reason == "awaiting_producer" || reason == "awaiting_consumer") && slices.ContainsFunc(all, func(peer History) bool {
 		return peer.Binding.Secret() == h.Binding.Secret() && peer.Binding.Produces() == (reason == "awaiting_producer") &&

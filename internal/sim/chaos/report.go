@@ -69,11 +69,11 @@ func (r Report) String() string {
 	return text.String()
 }
 
-func (r *round) report(end ending) Report {
-	dealt, complaints := r.journal.read()
+func (r *round) report(end snapshot) Report {
+	faultCounts, violations := r.journal.read()
 	report := Report{
-		Verdict: Judge(end.Histories), Dealt: dealt, ErroredRuns: erroredRuns(end.Histories), LateLowerings: lateLowerings(end.Histories),
-		Frozen: frozenRotations(end.Audit), Violations: append(r.box.World.Violations(), complaints...),
+		Verdict: Judge(end.Histories), Dealt: faultCounts, ErroredRuns: erroredRuns(end.Histories), LateLowerings: lateLowerings(end.Histories),
+		Frozen: frozenRotations(end.Audit), Violations: append(r.box.World.Violations(), violations...),
 	}
 	for _, h := range end.Histories {
 		report.BrokenFreezes = append(report.BrokenFreezes, h.label(h.brokenFreezes(end.Audit), "")...)
@@ -125,8 +125,8 @@ func lateLowerings(histories []History) (n int) {
 	return n
 }
 
-// keep copies the logs to a folder that outlives the round.
-func (r *round) keep(end ending) (dir string, err error) {
+// keepLogs copies the logs to a folder that outlives the round.
+func (r *round) keepLogs(end snapshot) (dir string, err error) {
 	if dir, err = os.MkdirTemp("", "wobump-chaos-"); err != nil {
 		return "", err
 	}

@@ -11,31 +11,31 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// restTime allows for a server's longest backoff, and for the minute in which run lists are counted.
-const restTime = 3 * time.Minute
+// settleTime allows for a server's longest backoff, and for the one-minute window of the rate limit on listing runs.
+const settleTime = 3 * time.Minute
 
-var errRestless = fmt.Errorf("the servers did not come to rest within %s", restTime)
+var errNotSettled = fmt.Errorf("the servers did not come to rest within %s", settleTime)
 
-// An ending is how things stood when they were last looked at.
-type ending struct {
+// A snapshot is the state of every binding at one time, with the audit trail.
+type snapshot struct {
 	Histories []History
 	Audit     []api.AuditEntry
 }
 
-// awaitRest returns once nothing has been under way or missing for a whole sweep, which would bring
-// any second bump to light. A change that is still missing when ctx ends is left to the judge.
-func (r *round) awaitRest(ctx context.Context) (end ending, err error) {
-	busyAt, bumps, unrest := time.Now(), 0, errors.New("no replica leads")
+// awaitSettled returns once nothing has been under way or missing for a whole sweep, which is long enough for a second
+// bump to show. A change that is still missing when ctx ends is no error here, since [Judge] reports it.
+func (r *round) awaitSettled(ctx context.Context) (end snapshot, err error) {
+	busyAt, bumps, unsettled := time.Now(), 0, errors.New("no replica leads")
 	for leader, _ := r.cluster.await(ctx); leader != nil && pause(ctx, sampleInterval); leader, _ = r.cluster.await(ctx) {
-		now, err := r.look(ctx, leader)
+		now, err := r.takeSnapshot(ctx, leader)
 		if ctx.Err() != nil {
 			break
 		}
-		if unrest = err; err == nil {
-			end, unrest = now, underWay(now.Histories)
+		if unsettled = err; err == nil {
+			end, unsettled = now, underWay(now.Histories)
 		}
 		verdict := Judge(end.Histories)
-		if unrest != nil || len(verdict.Lost) > 0 || verdict.Bumps != bumps {
+		if unsettled != nil || len(verdict.Lost) > 0 || verdict.Bumps != bumps {
 			busyAt, bumps = time.Now(), verdict.Bumps
 		}
 		if time.Since(busyAt) > sweepInterval+time.Second {
@@ -43,27 +43,27 @@ func (r *round) awaitRest(ctx context.Context) (end ending, err error) {
 			return end, err
 		}
 	}
-	if cause := context.Cause(ctx); !errors.Is(cause, errRestless) {
+	if cause := context.Cause(ctx); !errors.Is(cause, errNotSettled) {
 		return end, cause
 	}
 	if from := r.cluster.next(); from != nil {
 		end.Audit, _ = from.Audit(context.WithoutCancel(ctx)) // It is only for whoever looks into the failure.
 	}
-	if unrest == nil && len(Judge(end.Histories).Lost) > 0 {
+	if unsettled == nil && len(Judge(end.Histories).Lost) > 0 {
 		return end, nil
 	}
-	return end, errors.Join(errRestless, unrest)
+	return end, errors.Join(errNotSettled, unsettled)
 }
 
-// look reads /v1 before the stand-ins, so that they have seen all that it reports.
-func (r *round) look(ctx context.Context, from *replica) (ending, error) {
+// takeSnapshot reads the API before the stand-ins, so that they have seen everything that it reports.
+func (r *round) takeSnapshot(ctx context.Context, from *replica) (snapshot, error) {
 	shown, err := from.Bindings(ctx)
 	if err != nil {
-		return ending{}, err
+		return snapshot{}, err
 	}
 	rotations, err := from.AllRotations(ctx)
 	if err != nil {
-		return ending{}, err
+		return snapshot{}, err
 	}
 	histories := r.traffic.known()
 	for i := range histories {
@@ -71,7 +71,7 @@ func (r *round) look(ctx context.Context, from *replica) (ending, error) {
 		h.Shown = find(shown, h.Binding)
 		h.Rotations = slices.DeleteFunc(slices.Clone(rotations), func(r api.Rotation) bool { return r.BindingID != h.Shown.ID })
 		h.observeSends(r.box.World, r.fleet)
-		h.Writes = r.tap.writesOf(h.Binding)
+		h.Writes = r.interceptor.writesOf(h.Binding)
 		h.Runs = r.box.World.Workspace(h.Binding.Workspace).Runs()
 	}
 	for i, h := range histories {
@@ -81,10 +81,10 @@ func (r *round) look(ctx context.Context, from *replica) (ending, error) {
 			}
 		}
 	}
-	return ending{Histories: histories}, nil
+	return snapshot{Histories: histories}, nil
 }
 
-// underWay names something that has yet to end by itself.
+// underWay returns an error that names a run or a rotation which should still end by itself, or nil if there is none.
 func underWay(histories []History) error {
 	holds := map[string]string{} // the reason, by run
 	for _, h := range histories {
@@ -109,8 +109,9 @@ func underWay(histories []History) error {
 	for _, h := range histories {
 		for _, r := range h.Rotations {
 			// A manual rotation takes the place of a held run.
-			waits := stopped[h.Binding.Workspace] && r.Reason == "earlier_run" && (r.Trigger != "manual" || r.To != nil) ||
-				h.awaitsPeer(r.Reason, histories)
+			replacesHeldRun := r.Trigger == "manual" && r.To == nil
+			behindHeldRun := stopped[h.Binding.Workspace] && r.Reason == "earlier_run" && !replacesHeldRun
+			waits := behindHeldRun || h.awaitsPeer(r.Reason, histories)
 			if (r.State == api.StatePending || r.State == api.StateRunning) && !waits {
 				return fmt.Errorf("rotation %s in %s is still %s (%s)", r.ID, r.Workspace, r.State, r.Reason)
 			}
@@ -126,7 +127,8 @@ func (h History) carriesLowering(run sim.Run, all []History) bool {
 	var bumped time.Time
 	for _, other := range all {
 		for _, w := range other.Writes {
-			if other.Binding.Workspace == h.Binding.Workspace && w.Value > other.highest(w.At) && w.At.After(bumped) && w.At.Before(run.Created) {
+			isBumpHere := other.Binding.Workspace == h.Binding.Workspace && w.Value > other.highestWritten(w.At)
+			if isBumpHere && w.At.After(bumped) && w.At.Before(run.Created) {
 				bumped = w.At
 			}
 		}

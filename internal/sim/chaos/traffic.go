@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// hotSecrets are the first of the fleet. They change whether or not their last change has landed.
+	// hotSecrets is how many of the fleet's first secrets change again even before their last change has landed.
 	hotSecrets = 6
 	// attemptTime is how long a caller waits for one replica before it tries the next.
 	attemptTime    = time.Second
@@ -31,33 +31,33 @@ type traffic struct {
 	// pending are the events and requests that no replica has taken yet.
 	pending sync.WaitGroup
 
-	mu        sync.Mutex
-	histories []History // as the fleet, with what the traffic knows of them
-	asking    []int     // likewise: the manual rotations that have not been taken yet
+	mu         sync.Mutex
+	histories  []History // in the order of the fleet
+	unaccepted []int     // in the same order: how many manual rotations no replica has accepted yet
 }
 
 func newTraffic(world *sim.World, fleet sandbox.Fleet, c *cluster, j *journal) *traffic {
-	t := &traffic{world: world, fleet: fleet, cluster: c, journal: j, asking: make([]int, len(fleet))}
+	t := &traffic{world: world, fleet: fleet, cluster: c, journal: j, unaccepted: make([]int, len(fleet))}
 	for _, b := range fleet {
 		t.histories = append(t.histories, History{Binding: b})
 	}
 	return t
 }
 
-// run makes changes until stormy ends. Callers keep trying for as long as ctx lasts.
-func (t *traffic) run(ctx, stormy context.Context, d dice) {
-	for pause(stormy, d.between(0, 700*time.Millisecond)) {
-		i, manual, copies := d.IntN(len(t.fleet)), d.oneIn(10), 1
-		switch d.IntN(10) {
+// run makes changes until faulting ends. Requests are retried for as long as ctx lasts.
+func (t *traffic) run(ctx, faulting context.Context, rng random) {
+	for pause(faulting, rng.between(0, 700*time.Millisecond)) {
+		i, manual, copies := rng.IntN(len(t.fleet)), rng.oneIn(10), 1
+		switch rng.IntN(10) {
 		case 0:
 			copies = 0
 		case 1, 2:
-			copies = 2 + d.IntN(2)
+			copies = 2 + rng.IntN(2)
 		}
-		echo := d.between(0, 2*lease)
-		byHand, frozen := d.oneIn(2), d.oneIn(8)
+		lateCopyDelay := rng.between(0, 2*lease)
+		byHand, frozen := rng.oneIn(2), rng.oneIn(8)
 		if frozen {
-			t.freeze(ctx, stormy, i, d)
+			t.freeze(ctx, faulting, i, rng)
 		}
 		switch producer := producerOf(t.fleet, t.fleet[i].Secret()); {
 		case i >= hotSecrets && !t.hasLanded(t.fleet[i].Secret()):
@@ -67,7 +67,7 @@ func (t *traffic) run(ctx, stormy context.Context, d dice) {
 		case producer >= 0:
 			t.renew(ctx, producer, byHand)
 		default:
-			t.announce(ctx, stormy, t.change(t.fleet[i]), copies, echo)
+			t.announce(ctx, faulting, t.change(t.fleet[i]), copies, lateCopyDelay)
 		}
 	}
 }
@@ -82,8 +82,9 @@ func (t *traffic) hasLanded(secret string) bool {
 		}
 		h.observeSends(t.world, t.fleet)
 		unsent := func(r Request) bool { return h.lastSend().Time.Before(r.Taken) }
-		if t.asking[i] > 0 || h.place(h.lastSend().SecretVersion) < len(h.Changes)-1 ||
-			slices.ContainsFunc(h.Requests, unsent) || slices.ContainsFunc(h.Dues, h.lastSend().Time.Before) {
+		versionPending := h.versionIndex(h.lastSend().SecretVersion) < len(h.Changes)-1
+		requestPending := t.unaccepted[i] > 0 || slices.ContainsFunc(h.Requests, unsent)
+		if versionPending || requestPending || slices.ContainsFunc(h.Dues, h.lastSend().Time.Before) {
 			return false
 		}
 	}
@@ -103,18 +104,18 @@ func (t *traffic) change(b sandbox.Binding) sim.Event {
 	return version.Event()
 }
 
-// announce delivers copies of an event. A second follows at once, and a third after the echo.
-func (t *traffic) announce(ctx, stormy context.Context, event sim.Event, copies int, echo time.Duration) {
+// announce delivers copies of an event. A second copy follows at once, and a third after lateCopyDelay.
+func (t *traffic) announce(ctx, faulting context.Context, event sim.Event, copies int, lateCopyDelay time.Duration) {
 	if copies == 0 {
 		t.journal.count("event never sent")
 	}
-	for n, delay := range []time.Duration{0, 0, echo}[:copies] {
+	for n, delay := range []time.Duration{0, 0, lateCopyDelay}[:copies] {
 		if n > 0 {
 			t.journal.count("event duplicated")
 		}
 		t.pending.Go(func() {
-			pause(stormy, delay)
-			t.insist(ctx, "an event", http.StatusOK, func(ctx context.Context, r *replica) int {
+			pause(faulting, delay)
+			t.retryOnReplicas(ctx, "an event", http.StatusOK, func(ctx context.Context, r *replica) int {
 				status, _ := r.Grid.Attempt(ctx, event)
 				return status
 			})
@@ -126,14 +127,14 @@ func (t *traffic) announce(ctx, stormy context.Context, event sim.Event, copies 
 func (t *traffic) rotate(ctx context.Context, i int, override bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.asking[i]++
+	t.unaccepted[i]++
 	b, sent, params := t.fleet[i], time.Now(), &api.CreateRotationsParams{IdempotencyKey: new(rand.Text())}
 	body := api.RotateRequest{Secret: new(b.Secret()), Workspace: new(b.Workspace), Reason: "chaos", OverrideFreeze: override}
 	if b.Produces() && !override {
 		body.Workspace = nil
 	}
 	t.pending.Go(func() {
-		t.insist(ctx, "a manual rotation", http.StatusAccepted, func(ctx context.Context, r *replica) int {
+		t.retryOnReplicas(ctx, "a manual rotation", http.StatusAccepted, func(ctx context.Context, r *replica) int {
 			client := r.Client
 			if override {
 				client = r.Admin
@@ -143,25 +144,25 @@ func (t *traffic) rotate(ctx context.Context, i int, override bool) {
 				return 0
 			}
 			if reply.JSON202 != nil {
-				t.taken(i, Request{reply.JSON202.Rotations[0].ID, sent, time.Now(), override})
+				t.noteAccepted(i, Request{reply.JSON202.Rotations[0].ID, sent, time.Now(), override})
 			}
 			return reply.StatusCode()
 		})
 	})
 }
 
-func (t *traffic) taken(i int, r Request) {
+func (t *traffic) noteAccepted(i int, r Request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.histories[i].Requests = append(t.histories[i].Requests, r)
-	t.asking[i]--
+	t.unaccepted[i]--
 	if r.Overrides {
 		t.journal.count("freeze overridden")
 	}
 }
 
-// insist tries one replica after another until one gives the wanted status. No answer counts as 0.
-func (t *traffic) insist(ctx context.Context, what string, want int, try func(context.Context, *replica) (status int)) {
+// retryOnReplicas tries one replica after another until one gives the wanted status. try returns 0 for no answer.
+func (t *traffic) retryOnReplicas(ctx context.Context, what string, want int, try func(context.Context, *replica) (status int)) {
 	for ok := true; ok; ok = pause(ctx, pollInterval) {
 		r := t.cluster.next()
 		if r == nil {
@@ -175,7 +176,7 @@ func (t *traffic) insist(ctx context.Context, what string, want int, try func(co
 		case want:
 			return
 		default:
-			t.journal.complain(fmt.Sprintf("%s answered %s with status %d", r, what, status))
+			t.journal.addViolation(fmt.Sprintf("%s answered %s with status %d", r, what, status))
 			return
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"syscall"
 )
 
-// An owner is the user that the server runs as, since it refuses to run as root. Nil is ourselves.
+// An owner is the user that PostgreSQL runs as, since it refuses to run as root. Nil stands for the current user.
 type owner struct{ uid, gid uint32 }
 
 func findOwner() (*owner, error) {
@@ -50,7 +50,7 @@ func (o *owner) run(cmd *exec.Cmd) {
 	}
 }
 
-// explain adds the remedy to a refusal that root would not expect.
+// explain adds a remedy to a permission error, which root would not expect to get.
 func (o *owner) explain(err error) error {
 	if o != nil && errors.Is(err, os.ErrPermission) {
 		return fmt.Errorf("%w\nPostgreSQL refuses root, so it runs as nobody, who must be able to reach its programs. "+

@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	_ "embed" // For the scene's bindings.
+	_ "embed" // For the demo's settings.
 	"strconv"
 	"time"
 
@@ -9,14 +9,14 @@ import (
 )
 
 //go:embed scene.yaml
-var sceneSettings string
+var demoSettings string
 
 const (
 	vaultName      = "kv-shop"
 	driftedAddress = "azurerm_network_security_rule.admin"
 	// firstNumber is where every counter starts, in its variable and in state.
 	firstNumber = 1
-	// secretAge is that of the version with which a secret starts.
+	// secretAge is the age of each secret's first version.
 	secretAge = 90 * 24 * time.Hour
 )
 
@@ -31,7 +31,7 @@ type Binding struct {
 	Renew string
 }
 
-// The bindings of the scene. Each has a workspace to itself.
+// The demo's bindings. Each has a workspace to itself.
 var (
 	// Healthy lands.
 	Healthy = Binding{vaultName, "orders-db-password", "orders", "db_password_version", "postgresql_role.orders", ""}
@@ -40,7 +40,7 @@ var (
 	// Unwired fails, since its resource does not read the counter.
 	Unwired = Binding{vaultName, "reports-db-password", "reports", "db_password_version", "postgresql_role.reports", ""}
 
-	scene = []Binding{Healthy, Drifted, Unwired}
+	demoBindings = []Binding{Healthy, Drifted, Unwired}
 )
 
 // Secret returns the secret as wobump writes it.
@@ -52,11 +52,11 @@ func (b Binding) Produces() bool { return b.Renew != "" }
 // Writer returns the address of the resource with which a producer writes its secret.
 func (b Binding) Writer() string { return "azurerm_key_vault_secret." + b.Variable }
 
-var sceneOptions = sim.Options{PlanDuration: time.Second, ApplyDuration: 500 * time.Millisecond, StepDuration: 100 * time.Millisecond}
+var demoOptions = sim.Options{PlanDuration: time.Second, ApplyDuration: 500 * time.Millisecond, StepDuration: 100 * time.Millisecond}
 
 func newWorld(options sim.Options) *sim.World {
 	world := sim.New(options)
-	for _, b := range scene {
+	for _, b := range demoBindings {
 		world.Vault(b.Vault).SetWith(b.Name, sim.VersionSpec{Age: secretAge})
 		world.AddWorkspace(sim.WorkspaceSpec{
 			Name:      b.Workspace,

@@ -16,7 +16,7 @@ type control struct {
 	server *Server
 }
 
-// The replies have types of their own, since those of package sim hold secrets' values.
+// The replies have types of their own, because those of package sim hold secrets' values, which must not be served.
 type (
 	versionReply struct {
 		Secret  string `json:"secret"`
@@ -45,24 +45,24 @@ type (
 	}
 )
 
-// A bindingHandler serves a request about one binding of the scene or the estate.
+// A bindingHandler serves a request about one of the sandbox's bindings.
 type bindingHandler func(http.ResponseWriter, *http.Request, Binding)
 
 func (c control) routes() http.Handler {
 	workspace := func(b Binding) string { return b.Workspace }
 	mux := http.NewServeMux()
-	mux.Handle("POST /secrets/{name...}", named(Binding.Secret, c.changeSecret))
-	mux.Handle("GET /workspaces/{name}", named(workspace, c.showWorkspace))
-	mux.Handle("POST /workspaces/{name}/confirm", named(workspace, c.decide("confirmed", (*sim.Workspace).Confirm)))
-	mux.Handle("POST /workspaces/{name}/discard", named(workspace, c.decide("discarded", (*sim.Workspace).Discard)))
+	mux.Handle("POST /secrets/{name...}", withNamedBinding(Binding.Secret, c.changeSecret))
+	mux.Handle("GET /workspaces/{name}", withNamedBinding(workspace, c.showWorkspace))
+	mux.Handle("POST /workspaces/{name}/confirm", withNamedBinding(workspace, c.decide("confirmed", (*sim.Workspace).Confirm)))
+	mux.Handle("POST /workspaces/{name}/discard", withNamedBinding(workspace, c.decide("discarded", (*sim.Workspace).Discard)))
 	return mux
 }
 
-// named finds the first binding that the path names.
-func named(nameOf func(Binding) string, handle bindingHandler) http.HandlerFunc {
+// withNamedBinding calls handle with the first binding that the path names, or answers 404 with the names that exist.
+func withNamedBinding(nameOf func(Binding) string, handle bindingHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var names []string
-		for _, b := range slices.Concat(scene, estate.bindings()) {
+		for _, b := range slices.Concat(demoBindings, samples.bindings()) {
 			if strings.EqualFold(nameOf(b), r.PathValue("name")) {
 				handle(w, r, b)
 				return

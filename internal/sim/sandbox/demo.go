@@ -10,9 +10,9 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// A story prints only what it has read back from the API and the stand-ins, and stops at the first
-// thing that is not as it should be.
-type story struct {
+// A simulatedDemo is wobump-sandbox demo. It prints only what it has read back from the API and the stand-ins, and
+// stops at the first step that goes wrong.
+type simulatedDemo struct {
 	box    *Sandbox
 	server *Server
 	out    *printer
@@ -24,13 +24,13 @@ func demo(ctx context.Context, box *Sandbox, server *Server, out *printer) error
 	out.paragraph("wobump raises it for you. This is the real server, but Azure and HCP Terraform are stand-ins on this " +
 		"machine. Each result below is read back from them or from wobump's API, and checked.")
 
-	s := story{box, server, out}
-	if err := tell(ctx, out, []act{
+	s := simulatedDemo{box, server, out}
+	if err := runSteps(ctx, out, []demoStep{
 		{"Installing wobump starts no run", s.install},
 		{"A secret rotates, and lands", s.land},
-		{"A second meets somebody's drift, and is held", s.hold},
-		{"A third has a counter that is wired to nothing, and fails", s.miss},
-		{"The bindings show what has landed", s.sumUp},
+		{"A second meets somebody's drift, and is held", s.holdOnDrift},
+		{"A third has a counter that is wired to nothing, and fails", s.failUnwired},
+		{"The bindings show what has landed", s.showStatus},
 	}); err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func demo(ctx context.Context, box *Sandbox, server *Server, out *printer) error
 	return nil
 }
 
-func (s story) install(ctx context.Context) error {
+func (s simulatedDemo) install(ctx context.Context) error {
 	bindings, err := s.server.AwaitAdoption(ctx)
 	if err != nil {
 		return err
@@ -50,13 +50,13 @@ func (s story) install(ctx context.Context) error {
 	s.out.fact(fromTerraform, "%s, %s", count(writes, "variable write"), count(runs, "run"))
 
 	var c checks
-	equal(&c, "the number of bindings", len(bindings), len(scene))
+	equal(&c, "the number of bindings", len(bindings), len(demoBindings))
 	equal(&c, "the number of variable writes", writes, 0)
 	equal(&c, "the number of runs", runs, 0)
 	return c.err()
 }
 
-func (s story) land(ctx context.Context) error {
+func (s simulatedDemo) land(ctx context.Context) error {
 	o, err := s.rotate(ctx, Healthy, 3)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (s story) land(ctx context.Context) error {
 	return c.err()
 }
 
-func (s story) hold(ctx context.Context) error {
+func (s simulatedDemo) holdOnDrift(ctx context.Context) error {
 	o, err := s.rotate(ctx, Drifted, 1)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (s story) hold(ctx context.Context) error {
 	return c.err()
 }
 
-func (s story) miss(ctx context.Context) error {
+func (s simulatedDemo) failUnwired(ctx context.Context) error {
 	o, err := s.rotate(ctx, Unwired, 1)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (s story) miss(ctx context.Context) error {
 }
 
 // rotate changes a secret, delivers copies of its event, and shows what came of that.
-func (s story) rotate(ctx context.Context, b Binding, copies int) (outcome, error) {
+func (s simulatedDemo) rotate(ctx context.Context, b Binding, copies int) (outcome, error) {
 	version := s.box.ChangeSecret(b)
 	s.out.fact(fromVault, "%s has a new version, %.8s", b.Secret(), version.ID)
 	for range copies {
@@ -115,7 +115,7 @@ func (s story) rotate(ctx context.Context, b Binding, copies int) (outcome, erro
 	return o, nil
 }
 
-func (s story) show(b Binding, o outcome) {
+func (s simulatedDemo) show(b Binding, o outcome) {
 	s.out.fact(fromTerraform, "%s in %s went from %d to %s: %s, %s",
 		b.Variable, b.Workspace, firstNumber, o.counter, count(o.writes, "write"), count(len(o.runs), "run"))
 	for _, run := range o.runs {
@@ -126,7 +126,7 @@ func (s story) show(b Binding, o outcome) {
 	} else {
 		s.out.fact("", "%s was sent version %.8s", b.Address, o.sent.SecretVersion)
 	}
-	s.out.verdict(o.rotation)
+	s.out.printRotation(o.rotation)
 }
 
 func describeRun(run sim.Run) string {
@@ -140,7 +140,7 @@ func describeRun(run sim.Run) string {
 	}
 }
 
-func (s story) sumUp(ctx context.Context) error {
+func (s simulatedDemo) showStatus(ctx context.Context) error {
 	bindings, err := s.server.Bindings(ctx)
 	if err != nil {
 		return err
@@ -161,9 +161,10 @@ func (s story) sumUp(ctx context.Context) error {
 
 	// A second bump or a wrong apply could have come after its own step was checked.
 	world := s.box.World
-	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), len(scene))
-	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), len(scene))
-	// An apply takes effect only after its answer, so a server may ask again and be refused.
+	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), len(demoBindings))
+	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), len(demoBindings))
+	// An apply takes effect a moment after it is accepted, so the server may ask again and get a 409. Those do not
+	// count.
 	applies := slices.DeleteFunc(world.Calls(sim.OpApplyRun), func(call sim.Call) bool { return call.Status == http.StatusConflict })
 	equal(&c, "the number of all applies", len(applies), 1)
 	c.noViolations(world)

@@ -16,8 +16,8 @@ import (
 // roleName is what the example calls its role.
 const roleName = "app"
 
-// A realStory is a [story] in a lab.
-type realStory struct {
+// A realDemo is wobump-sandbox demo-real, which runs the real Terraform and PostgreSQL.
+type realDemo struct {
 	lab     *Lab
 	example string
 	out     *printer
@@ -28,7 +28,7 @@ type realStory struct {
 }
 
 func demoReal(ctx context.Context, paths Paths, out *printer) (err error) {
-	s := &realStory{example: filepath.Join(paths.Examples, "postgresql-role"), out: out}
+	s := &realDemo{example: filepath.Join(paths.Examples, "postgresql-role"), out: out}
 	bindings, err := os.ReadFile(filepath.Join(s.example, "bindings.yaml"))
 	if err != nil {
 		return fmt.Errorf("%w; run this in the project's folder, or name its examples with --examples", err)
@@ -40,11 +40,11 @@ func demoReal(ctx context.Context, paths Paths, out *printer) (err error) {
 
 	out.paragraph("Terraform, its azurerm and postgresql providers, PostgreSQL and wobump are real here. Azure and " +
 		"HCP Terraform's API are stand-ins on this machine. The configuration is " + s.example + ".")
-	err = tell(ctx, out, []act{
+	err = runSteps(ctx, out, []demoStep{
 		{"Terraform gives a role its password from the vault", s.provision},
-		{"The problem: the secret changes, and Terraform cannot see it", s.forget},
+		{"The problem: the secret changes, and Terraform cannot see it", s.changeWithoutBump},
 		{"wobump hears of it, and the new password lands", s.land},
-		{"Neither password was written down", s.search},
+		{"Neither password was written down", s.searchForLeaks},
 	})
 	if err != nil && s.server != nil {
 		return s.server.withLogTail(err)
@@ -55,7 +55,7 @@ func demoReal(ctx context.Context, paths Paths, out *printer) (err error) {
 	return err
 }
 
-func (s *realStory) provision(ctx context.Context) (err error) {
+func (s *realDemo) provision(ctx context.Context) (err error) {
 	s.old = s.lab.SeedSecret(Role)
 	s.out.fact(fromVault, "%s is at version %.8s", Role.Secret(), s.old.ID)
 	s.ws, err = s.lab.AddWorkspace(ctx, WorkspaceSpec{Name: Role.Workspace, Source: s.example, Variables: []sim.Variable{
@@ -86,7 +86,7 @@ func (s *realStory) provision(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *realStory) forget(ctx context.Context) error {
+func (s *realDemo) changeWithoutBump(ctx context.Context) error {
 	s.new = s.lab.ChangeSecret(Role)
 	s.out.fact(fromVault, "%s has a new version, %.8s", Role.Secret(), s.new.ID)
 	s.out.fact(fromGrid, "holds its event back, so that wobump knows nothing yet")
@@ -97,11 +97,11 @@ func (s *realStory) forget(ctx context.Context) error {
 	s.out.fact(fromTerraform, "a person queued a run")
 	var c checks
 	equal(&c, "the run's status", run.Status, sim.RunPlannedAndFinished)
-	s.quote(&c, run, "No changes.")
+	s.printPlanLines(&c, run, "No changes.")
 	return errors.Join(c.err(), s.logIn(ctx, "the new", s.new, false), s.logIn(ctx, "the old", s.old, true))
 }
 
-func (s *realStory) land(ctx context.Context) error {
+func (s *realDemo) land(ctx context.Context) error {
 	if err := s.server.Announce(ctx, s.new); err != nil {
 		return err
 	}
@@ -114,8 +114,8 @@ func (s *realStory) land(ctx context.Context) error {
 	s.out.fact(fromTerraform, "%s in %s went from %d to %s", Role.Variable, Role.Workspace, firstNumber, counter)
 	var c checks
 	last := runs[len(runs)-1]
-	s.quote(&c, last, "password_wo_version", "Plan:")
-	s.out.verdict(rotation)
+	s.printPlanLines(&c, last, "password_wo_version", "Plan:")
+	s.out.printRotation(rotation)
 
 	equal(&c, "the rotation's state", rotation.State, api.StateApplied)
 	equal(&c, "the rotation's run", rotation.RunID, last.ID)
@@ -124,7 +124,7 @@ func (s *realStory) land(ctx context.Context) error {
 	return errors.Join(c.err(), last.Err, s.logIn(ctx, "the new", s.new, true), s.logIn(ctx, "the old", s.old, false))
 }
 
-func (s *realStory) search(ctx context.Context) error {
+func (s *realDemo) searchForLeaks(ctx context.Context) error {
 	evidence, err := s.lab.Gather(ctx, s.server)
 	if err != nil {
 		return err
@@ -148,8 +148,8 @@ func (s *realStory) search(ctx context.Context) error {
 	return c.err()
 }
 
-// quote prints the first line of a plan that holds each text.
-func (s *realStory) quote(c *checks, run sim.Run, texts ...string) {
+// printPlanLines prints the first line of a plan that holds each text.
+func (s *realDemo) printPlanLines(c *checks, run sim.Run, texts ...string) {
 	source := fromCLI
 	for _, text := range texts {
 		line, found := firstLine(run.Log, text)
@@ -161,7 +161,7 @@ func (s *realStory) quote(c *checks, run sim.Run, texts ...string) {
 	}
 }
 
-func (s *realStory) logIn(ctx context.Context, which string, version sim.Version, want bool) error {
+func (s *realDemo) logIn(ctx context.Context, which string, version sim.Version, want bool) error {
 	accepted, err := s.lab.Database.Accepts(ctx, roleName, version.Value)
 	if err != nil {
 		return fmt.Errorf("logging in with %s password: %w", which, err)

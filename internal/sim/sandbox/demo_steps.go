@@ -17,25 +17,25 @@ const (
 	fromDatabase  = "PostgreSQL"
 )
 
-// An act is one numbered step of a demo.
-type act struct {
+// A demoStep is one numbered step of a demo.
+type demoStep struct {
 	title string
-	play  func(context.Context) error
+	run   func(context.Context) error
 }
 
-// tell plays acts until one fails.
-func tell(ctx context.Context, out *printer, acts []act) error {
-	for i, act := range acts {
-		out.heading(fmt.Sprintf("%d. %s", i+1, act.title))
-		if err := act.play(ctx); err != nil {
-			return fmt.Errorf("step %d, %q, did not happen:\n%w", i+1, act.title, err)
+// runSteps runs the steps in order until one fails.
+func runSteps(ctx context.Context, out *printer, steps []demoStep) error {
+	for i, step := range steps {
+		out.heading(fmt.Sprintf("%d. %s", i+1, step.title))
+		if err := step.run(ctx); err != nil {
+			return fmt.Errorf("step %d, %q, did not happen:\n%w", i+1, step.title, err)
 		}
 	}
 	return nil
 }
 
-// verdict prints a rotation's state, with its reason and message.
-func (p *printer) verdict(r api.Rotation) {
+// printRotation prints a rotation's state, with its reason and message.
+func (p *printer) printRotation(r api.Rotation) {
 	verdict := string(r.State)
 	if r.Reason != "" {
 		verdict += " (" + r.Reason + ")"

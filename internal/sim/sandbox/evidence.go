@@ -14,7 +14,8 @@ import (
 	"slices"
 )
 
-// Evidence is all that Terraform and the server have written or said, by its place:
+// Evidence is every file and reply that Terraform and the server have produced, for searching for leaks. Its keys look
+// like these:
 //
 //	db-prod/terraform.tfstate          a file in the lab's folder
 //	db-prod/run-Ab3.tfplan/tfplan      a member of a saved plan, which is a zip file
@@ -27,7 +28,8 @@ func GatherFiles(dir string) (Evidence, error) {
 	return e, e.addFiles("", os.DirFS(dir))
 }
 
-// Gather collects the evidence. It is whole only while no run is under way.
+// Gather collects the lab's files and the server's replies. Call it only while no run is under way, or some may be
+// missing.
 func (l *Lab) Gather(ctx context.Context, server *Server) (Evidence, error) {
 	e, err := GatherFiles(l.dir)
 	if err != nil {

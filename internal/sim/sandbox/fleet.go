@@ -8,16 +8,16 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// A FleetSpec sizes a fleet. Secrets are dealt out in turn to the workspaces and to the vaults.
+// A FleetSpec sizes a fleet. Secrets are assigned in turn to the workspaces and to the vaults.
 type FleetSpec struct {
 	Secrets, Workspaces int
 	Vaults              int // 0 for one
 }
 
-// A Fleet is healthy bindings, each with a variable and a resource to itself.
+// A Fleet is a list of generated, healthy bindings. No two share a variable or a resource.
 type Fleet []Binding
 
-// AddFleet sets the scene for a fleet: every secret has an old version, and every counter is at 1.
+// AddFleet adds a fleet to a world. Every secret has one old version, and every counter is at 1.
 func AddFleet(world *sim.World, spec FleetSpec) Fleet {
 	fleet := make(Fleet, spec.Secrets)
 	for i := range fleet {

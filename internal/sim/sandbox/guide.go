@@ -16,7 +16,7 @@ type guide struct {
 func (g guide) print() {
 	g.out.paragraph("The real wobump server is running. Azure and HCP Terraform are stand-ins on this machine, which you work " +
 		"through the controls, so a run's link leads to no run. Some bindings are in trouble, and a secret changes every " +
-		trickleInterval.String() + ". Paste the commands below into another terminal.")
+		changeInterval.String() + ". Paste the commands below into another terminal.")
 	g.out.heading("Where things are")
 	g.out.fact("API", "%s", g.server.URL)
 	g.out.fact("controls", "%s", g.controls)

@@ -15,10 +15,11 @@ import (
 	"github.com/wobump/wobump/internal/sim/terraform"
 )
 
-// labPatience allows for several runs on a busy machine, where azurerm takes seconds to start.
-const labPatience = 5 * time.Minute
+// labTimeout allows for several runs on a busy machine, where azurerm takes seconds to start.
+const labTimeout = 5 * time.Minute
 
-// With these the log has all that could leak, and no sweep comes in time to do an event's work.
+// labSettings log at debug level, so that the search for leaks sees everything, and make sweeps too rare to hide a
+// lost event.
 const labSettings = "log: {format: json, level: debug}\nsweep_interval: 1h\n"
 
 // Role is the binding of the example postgresql-role.
@@ -40,7 +41,7 @@ func NewLab(ctx context.Context, paths Paths, settings string) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	box.Patience = labPatience
+	box.Patience = labTimeout
 	database, err := postgres.Start(ctx, filepath.Join(paths.Tools, "postgresql"))
 	if err != nil {
 		return nil, errors.Join(err, box.Close())

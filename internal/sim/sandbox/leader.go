@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// Terms returns the epochs in which the process has led, and whether it believes that the last goes on.
+// Terms returns the epochs in which the process has led, and whether its log says that it still leads.
 func (p *Process) Terms() (epochs []int64, leading bool) {
 	for line := range strings.Lines(p.Log()) {
 		var entry struct {
@@ -29,7 +29,7 @@ func (p *Process) Terms() (epochs []int64, leading bool) {
 	return epochs, leading && !p.HasExited()
 }
 
-// Leader returns the server that leads, or nil. A stalled one may not know that a later term has begun.
+// Leader returns the server that leads, or nil. If several claim to, as a stalled one may, the highest epoch wins.
 func Leader(servers ...*Server) (leader *Server) {
 	var latest int64
 	for _, s := range servers {
@@ -40,10 +40,10 @@ func Leader(servers ...*Server) (leader *Server) {
 	return leader
 }
 
-// StallWhen stops the process, and lets it go on again, until it is caught at the right moment.
-// It leaves the process stopped unless it returns an error.
+// StallWhen stops and resumes the process repeatedly, until caught reports true while it is stopped. It leaves the
+// process stopped unless it returns an error.
 func (p *Process) StallWhen(ctx context.Context, caught func() (bool, error)) error {
-	err := poll(ctx, p.patience, func() (bool, error) {
+	err := poll(ctx, p.timeout, func() (bool, error) {
 		if err := p.Signal(syscall.SIGSTOP); err != nil {
 			return false, err
 		}

@@ -18,7 +18,7 @@ func (s *Server) Bindings(ctx context.Context) ([]api.Binding, error) {
 			return nil, nil, err
 		}
 		if reply.JSON200 == nil {
-			return nil, nil, refusal(reply.Status(), reply.Body)
+			return nil, nil, statusError(reply.Status(), reply.Body)
 		}
 		return reply.JSON200.Bindings, reply.JSON200.NextCursor, nil
 	})
@@ -41,7 +41,7 @@ func (s *Server) rotations(ctx context.Context, secret *string) ([]api.Rotation,
 			return nil, nil, err
 		}
 		if reply.JSON200 == nil {
-			return nil, nil, refusal(reply.Status(), reply.Body)
+			return nil, nil, statusError(reply.Status(), reply.Body)
 		}
 		return reply.JSON200.Rotations, reply.JSON200.NextCursor, nil
 	})
@@ -55,7 +55,7 @@ func (s *Server) Audit(ctx context.Context) ([]api.AuditEntry, error) {
 			return nil, nil, err
 		}
 		if reply.JSON200 == nil {
-			return nil, nil, refusal(reply.Status(), reply.Body)
+			return nil, nil, statusError(reply.Status(), reply.Body)
 		}
 		return reply.JSON200.Entries, reply.JSON200.NextCursor, nil
 	})
@@ -76,4 +76,4 @@ func allPages[T api.Binding | api.Rotation | api.AuditEntry](what string, read f
 	}
 }
 
-func refusal(status string, body []byte) error { return fmt.Errorf("%s: %s", status, body) }
+func statusError(status string, body []byte) error { return fmt.Errorf("%s: %s", status, body) }

@@ -52,7 +52,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 
 	// Flags may stand on either side of the command.
 	err := flags.Parse(args)
-	cmd := map[string]command{"demo": withServer(New, demo), "run": runEstate, "demo-real": demoReal}[flags.Arg(0)]
+	cmd := map[string]command{"demo": withServer(New, demo), "run": runWithSamples, "demo-real": demoReal}[flags.Arg(0)]
 	if err == nil && cmd != nil {
 		err = flags.Parse(flags.Args()[1:])
 	}
@@ -66,8 +66,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		return 2
 	}
 
-	// Left alone, a closed terminal or pipe would end this process without its clean-up.
-	// SIGPIPE cannot be a reason to stop, since any client that hangs up raises it too.
+	// By default a closed terminal or pipe would end this process without its clean-up. SIGPIPE is ignored, and does
+	// not stop the sandbox, because any client that hangs up raises it too.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -81,7 +81,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-// withServer makes a command of one that needs a sandbox, and a server that has just started with args.
+// withServer returns a command that prepares a sandbox, starts a server with args, and then calls play.
 func withServer(
 	prepare func(ctx context.Context, binary string) (*Sandbox, error),
 	play func(context.Context, *Sandbox, *Server, *printer) error,

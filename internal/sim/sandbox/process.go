@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// patience bounds every wait, so that what never happens is reported instead of hanging.
-	patience     = 30 * time.Second
+	// waitTimeout bounds every wait, so that something that never happens is reported instead of hanging.
+	waitTimeout  = 30 * time.Second
 	pollInterval = 50 * time.Millisecond
 	// stopGrace is the time from SIGTERM to SIGKILL.
 	stopGrace = 10 * time.Second
@@ -25,7 +25,7 @@ type Process struct {
 	LogFile string
 
 	name      string
-	patience  time.Duration
+	timeout   time.Duration
 	cmd       *exec.Cmd
 	terminate context.CancelFunc
 	exited    chan struct{}
@@ -51,7 +51,7 @@ func Spawn(ctx context.Context, logDir string, env []string, program string, arg
 		terminate()
 		return nil, fmt.Errorf("starting %s: %w", name, err)
 	}
-	p := &Process{LogFile: log.Name(), name: name, patience: patience, cmd: cmd, terminate: terminate, exited: make(chan struct{})}
+	p := &Process{LogFile: log.Name(), name: name, timeout: waitTimeout, cmd: cmd, terminate: terminate, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
 		_ = cmd.Wait() // ProcessState says how it ended.
@@ -110,10 +110,10 @@ func firstLine(log, text string) (string, bool) {
 }
 
 // Await polls until something has happened. It gives up, naming what it waited for, when the
-// condition fails, the process exits, ctx ends or its patience runs out.
+// condition fails, the process exits, ctx ends or the time runs out.
 func (p *Process) Await(ctx context.Context, what string, happened func() (bool, error)) error {
-	err := poll(ctx, p.patience, func() (bool, error) {
-		// Noted first, so that the condition still sees the last thing that the process did.
+	err := poll(ctx, p.timeout, func() (bool, error) {
+		// Check for the exit first, so that the condition still sees the last thing that the process did.
 		gone := p.HasExited()
 		ok, err := happened()
 		if err == nil && !ok && gone {
@@ -127,8 +127,8 @@ func (p *Process) Await(ctx context.Context, what string, happened func() (bool,
 	return nil
 }
 
-func poll(ctx context.Context, patience time.Duration, happened func() (bool, error)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not happen within %s", patience))
+func poll(ctx context.Context, timeout time.Duration, happened func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not happen within %s", timeout))
 	defer cancel()
 	for {
 		if ok, err := happened(); ok || err != nil {
@@ -156,7 +156,7 @@ func (p *Process) exitError() error {
 	return fmt.Errorf("%s has ended (%s)", p.name, p.cmd.ProcessState)
 }
 
-// withLogTail adds to an error what the process wrote last, since its log goes with the sandbox.
+// withLogTail adds the end of the process's log to an error, because the log is deleted with the sandbox.
 func (p *Process) withLogTail(err error) error {
 	const tailLines = 12
 	log := strings.TrimSpace(p.Log())

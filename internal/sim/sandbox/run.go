@@ -11,17 +11,18 @@ import (
 	"time"
 )
 
-// trickleInterval is the time between the changes that come by themselves.
-const trickleInterval = 15 * time.Second
+// changeInterval is the time between the sandbox's own changes of a secret.
+const changeInterval = 15 * time.Second
 
-// runEstate has the server adopt only what is older than the estate's past, so that it starts with work to do.
-func runEstate(ctx context.Context, paths Paths, out *printer) error {
-	return withServer(newEstate, run, "--adopt-before", time.Now().Add(-estatePast).Format(time.RFC3339))(ctx, paths, out)
+// runWithSamples tells the server to adopt only versions that are older than the samples' changes, so that it starts
+// with work to do.
+func runWithSamples(ctx context.Context, paths Paths, out *printer) error {
+	return withServer(newWithSamples, run, "--adopt-before", time.Now().Add(-sampleHistory).Format(time.RFC3339))(ctx, paths, out)
 }
 
 // run serves the controls and changes secrets until it is interrupted, or the server ends.
 func run(ctx context.Context, box *Sandbox, server *Server, out *printer) error {
-	if err := stir(ctx, box, server); err != nil {
+	if err := startFrozenRotation(ctx, box, server); err != nil {
 		return err
 	}
 	envFile := filepath.Join(box.dir, "server.env")
@@ -32,18 +33,18 @@ func run(ctx context.Context, box *Sandbox, server *Server, out *printer) error 
 	if err != nil {
 		return fmt.Errorf("starting the controls: %w", err)
 	}
-	controls := &http.Server{Handler: control{box, server}.routes(), ReadHeaderTimeout: patience}
+	controls := &http.Server{Handler: control{box, server}.routes(), ReadHeaderTimeout: waitTimeout}
 	defer controls.Close()
 	served := make(chan error, 1)
 	go func() { served <- controls.Serve(listener) }()
 
 	guide{out, box, server, "http://" + listener.Addr().String(), envFile}.print()
-	trickle, lively := time.Tick(trickleInterval), estate.lively()
+	ticks, changing := time.Tick(changeInterval), samples.changingBindings()
 	for turn := 0; ; turn++ {
 		select {
-		case <-trickle:
+		case <-ticks:
 			// The sweep finds a change whose event is lost, and a server that has gone is noticed below.
-			_ = server.Announce(ctx, box.ChangeSecret(lively[turn%len(lively)]))
+			_ = server.Announce(ctx, box.ChangeSecret(changing[turn%len(changing)]))
 		case <-ctx.Done():
 			return nil
 		case err := <-served:

@@ -11,38 +11,40 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// estatePast reaches back beyond every change that was made before the server's start.
-const estatePast = 24 * time.Hour
+// sampleHistory is longer ago than any change that the sample bindings have had before the server starts.
+const sampleHistory = 24 * time.Hour
 
-// Under HCP Terraform's own limits, the estate's first minute would be spent waiting.
-const estateLimits = "  rate_limit: 200\n  max_runs: 30\n"
+// sampleLimits are above HCP Terraform's real limits, under which the sandbox's first minute would be spent waiting.
+const sampleLimits = "  rate_limit: 200\n  max_runs: 30\n"
 
-// newEstate is [New] with the estate beside the scene.
-func newEstate(ctx context.Context, binary string) (*Sandbox, error) {
-	options := sceneOptions
+// newWithSamples is [New] with the sample bindings as well as the demo's three.
+func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
+	options := demoOptions
 	options.Unlimited, options.RunSlots = true, 30
 	world := newWorld(options)
 	var entries strings.Builder
-	for _, m := range estate {
-		m.AddTo(world)
-		ws := world.Workspace(m.Workspace)
-		if strings.HasPrefix(m.Address, kubernetesPrefix) {
-			ws.EditResource(m.Address, func(r *sim.Resource) { r.Attribute = "data_wo_revision" })
+	for _, s := range samples {
+		s.AddTo(world)
+		ws := world.Workspace(s.Workspace)
+		if strings.HasPrefix(s.Address, kubernetesPrefix) {
+			ws.EditResource(s.Address, func(r *sim.Resource) { r.Attribute = "data_wo_revision" })
 		}
-		if m.changed > 0 {
-			world.Vault(m.Vault).SetWith(m.Name, sim.VersionSpec{Age: m.changed})
+		if s.changed > 0 {
+			world.Vault(s.Vault).SetWith(s.Name, sim.VersionSpec{Age: s.changed})
 		}
-		if m.twist != nil {
-			m.twist(ws, m.Binding)
+		if s.setUp != nil {
+			s.setUp(ws, s.Binding)
 		}
-		// The trickle must not look like a loop, and a failed apply is to wait for a person.
-		entries.WriteString(m.Entry("max_rotations_per_day: 1000", "retries: 0"))
+		// The periodic changes must not trip the loop breaker, and a failed apply should wait for a person to retry
+		// it.
+		entries.WriteString(s.Entry("max_rotations_per_day: 1000", "retries: 0"))
 	}
-	return NewWith(ctx, binary, world, TerraformSettings+estateLimits+"\n"+sceneSettings+"\n"+entries.String())
+	return NewWith(ctx, binary, world, TerraformSettings+sampleLimits+"\n"+demoSettings+"\n"+entries.String())
 }
 
-// stir waits until the server has looked at every binding, then freezes some workspaces and changes a secret of theirs.
-func stir(ctx context.Context, box *Sandbox, server *Server) error {
+// startFrozenRotation waits until the server has checked every binding, then freezes some workspaces and changes one
+// of their secrets.
+func startFrozenRotation(ctx context.Context, box *Sandbox, server *Server) error {
 	unseen := func(b api.Binding) bool { return b.Status == api.StatusUnknown || b.WorkspaceID == "" }
 	if err := server.Await(ctx, "the bindings to be checked", func() (bool, error) {
 		bindings, err := server.Bindings(ctx)
@@ -55,10 +57,122 @@ func stir(ctx context.Context, box *Sandbox, server *Server) error {
 		Reason: "No changes to payments until the books are closed.",
 	})
 	if err == nil && reply.JSON201 == nil {
-		err = refusal(reply.Status(), reply.Body)
+		err = statusError(reply.Status(), reply.Body)
 	}
 	if err != nil {
 		return fmt.Errorf("freezing: %w", err)
 	}
 	return server.Announce(ctx, box.ChangeSecret(frozen))
+}
+
+const kubernetesPrefix = "kubernetes_secret_v1."
+
+// A sample is one of the bindings that wobump-sandbox run adds to the demo's.
+type sample struct {
+	Binding
+	// changed is how long before the server's start its secret got a new version; 0 if it did not.
+	changed time.Duration
+	// keepsChanging is set if its secret changes periodically while the sandbox runs.
+	keepsChanging bool
+	setUp         workspaceSetup
+}
+
+// A workspaceSetup makes a workspace differ from a healthy, quick one.
+type workspaceSetup func(*sim.Workspace, Binding)
+
+type sampleList []sample
+
+var (
+	producer = Binding{"kv-data", "warehouse-password", "sql-warehouse", "password_version", "azurerm_mssql_server.warehouse", "{every: 120d}"}
+	frozen   = sampleBinding("payments-api", "kv-payments/psp-api-key")
+)
+
+// samples are the bindings of an imaginary shop. They are varied enough to fill every part of the status page.
+var samples = sampleList{
+	{Binding: sampleBinding("accounts", "kv-shop/accounts-db-password"), changed: 12 * time.Second, keepsChanging: true},
+	{Binding: sampleBinding("catalog", "kv-shop/catalog-db-password"), changed: 25 * time.Second, keepsChanging: true, setUp: plansFor(3 * time.Second)},
+	{Binding: sampleBinding("checkout", "kv-shop/checkout-db-password"), changed: 40 * time.Second, keepsChanging: true, setUp: plansFor(5 * time.Second)},
+	{Binding: sampleBinding("ingress", "kv-platform/dns-api-token"), changed: 4 * time.Minute, keepsChanging: true, setUp: plansFor(2 * time.Second)},
+	{Binding: sampleBinding("monitoring", "kv-platform/grafana-db-password"), changed: 18 * time.Second, keepsChanging: true, setUp: plansFor(7 * time.Second)},
+	{Binding: sampleBinding("inventory", "kv-shop/inventory-db-password"), changed: 9 * time.Second, keepsChanging: true, setUp: plansFor(4 * time.Second)},
+	{Binding: sampleBinding("accounts", "kv-shop/session-signing-key"), changed: 35 * time.Minute, keepsChanging: true},
+	{Binding: sampleBinding("catalog", "kv-shop/images-storage-key"), changed: 6 * time.Second, keepsChanging: true},
+	{Binding: sampleBinding("monitoring", "kv-platform/pager-routing-key"), changed: 70 * time.Second, keepsChanging: true},
+	{Binding: sampleBinding("accounts", "kv-shop/oauth-client-secret")},
+	{Binding: sampleBinding("checkout", "kv-shop/tax-api-key")},
+	{Binding: sampleBinding("ingress", "kv-platform/waf-api-token")},
+	{Binding: sampleBinding("inventory", "kv-shop/supplier-sftp-key")},
+
+	// One secret with several consumers.
+	{Binding: sampleBinding("accounts", "kv-platform/registry-token"), changed: 30 * time.Second, keepsChanging: true},
+	{Binding: sampleBinding("catalog", "kv-platform/registry-token")},
+	{Binding: sampleBinding("checkout", "kv-platform/registry-token")},
+	{Binding: sampleBinding("ingress", "kv-platform/registry-token")},
+	{Binding: sampleBinding("inventory", "kv-platform/registry-token")},
+
+	{Binding: producer},
+	{Binding: sampleBinding("analytics", producer.Secret())},
+	{Binding: sampleBinding("dashboards", producer.Secret())},
+	{Binding: sampleBinding("etl", producer.Secret())},
+	{Binding: sampleBinding("analytics", "kv-data/events-hub-key")},
+	{Binding: sampleBinding("etl", "kv-data/lake-storage-key")},
+
+	{Binding: frozen},
+	{Binding: sampleBinding("payments-webhooks", frozen.Secret())},
+	{Binding: sampleBinding("payments-api", "kv-payments/payments-db-password")},
+	{Binding: sampleBinding("payments-ledger", "kv-payments/ledger-db-password")},
+
+	// Held, failed, blocked and broken. A retry lands the first two.
+	{Binding: sampleBinding("search", "kv-data/search-admin-key"), changed: 47 * time.Minute, setUp: drifts},
+	{Binding: sampleBinding("shipping", "kv-shop/shipping-db-password"), changed: 3 * time.Hour, setUp: failsOnce},
+	{Binding: sampleBinding("notifications", "kv-shop/sms-api-token"), changed: 9 * time.Hour, setUp: hidesItsCounter},
+	{Binding: sampleBinding("legacy-crm", "kv-data/crm-db-password"), setUp: isOutOfDate},
+}
+
+// sampleBinding binds a secret in a workspace, with a variable and a resource named after the secret.
+func sampleBinding(workspace, secret string) Binding {
+	vault, name, _ := strings.Cut(secret, "/")
+	label := strings.ReplaceAll(name, "-", "_")
+	b := Binding{Vault: vault, Name: name, Workspace: workspace, Variable: label + "_version", Address: kubernetesPrefix + label}
+	if role, ok := strings.CutSuffix(label, "_db_password"); ok {
+		b.Variable, b.Address = "db_password_version", "postgresql_role."+role
+	}
+	return b
+}
+
+func plansFor(d time.Duration) workspaceSetup {
+	return func(ws *sim.Workspace, _ Binding) { ws.Configure(func(s *sim.Settings) { s.PlanDuration = d }) }
+}
+
+func drifts(ws *sim.Workspace, _ Binding) {
+	ws.AddResource(sim.Resource{Address: "azurerm_search_service.main", Drift: "replica_count"})
+}
+
+func failsOnce(ws *sim.Workspace, _ Binding) { ws.FailApplies(sim.ApplyFailure{Times: 1}) }
+
+func hidesItsCounter(ws *sim.Workspace, b Binding) {
+	v := ws.Variable(b.Variable)
+	v.Sensitive = true
+	ws.SetVariable(v)
+}
+
+func isOutOfDate(ws *sim.Workspace, _ Binding) {
+	ws.Configure(func(s *sim.Settings) { s.TerraformVersion = "1.9.8" })
+}
+
+func (list sampleList) bindings() (all []Binding) {
+	for _, s := range list {
+		all = append(all, s.Binding)
+	}
+	return all
+}
+
+// changingBindings returns the bindings whose secrets go on changing.
+func (list sampleList) changingBindings() (some []Binding) {
+	for _, s := range list {
+		if s.keepsChanging {
+			some = append(some, s.Binding)
+		}
+	}
+	return some
 }

@@ -30,7 +30,7 @@ const TerraformSettings = `terraform:
   poll_interval: 200ms
 `
 
-// A Sandbox is the stand-ins with their scene set, and all that a server needs to run against them.
+// A Sandbox is the stand-ins with their vaults and workspaces, and all that a server needs to run against them.
 type Sandbox struct {
 	World *sim.World
 	// ConfigFile lies in a temporary folder, with the database and the logs.
@@ -52,14 +52,14 @@ type Sandbox struct {
 
 // New prepares a sandbox for the given server binary, which it does not start yet.
 func New(ctx context.Context, binary string) (*Sandbox, error) {
-	return NewWith(ctx, binary, newWorld(sceneOptions), TerraformSettings+"\n"+sceneSettings)
+	return NewWith(ctx, binary, newWorld(demoOptions), TerraformSettings+"\n"+demoSettings)
 }
 
 // NewWith is [New] for the caller's own world. settings are the server's configuration without
 // listen, ca_file, webhook and api. [Sandbox.Start] needs them to ask for a log in JSON.
 func NewWith(ctx context.Context, binary string, world *sim.World, settings string) (*Sandbox, error) {
 	s := &Sandbox{
-		World: world, binary: binary, Patience: patience,
+		World: world, binary: binary, Patience: waitTimeout,
 		APIToken: rand.Text(), AdminToken: rand.Text(), ViewerToken: rand.Text(), WebhookToken: rand.Text(),
 	}
 	var err error
@@ -103,7 +103,7 @@ func (s *Sandbox) Spawn(ctx context.Context, args ...string) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.patience = s.Patience
+	p.timeout = s.Patience
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.processes = append(s.processes, p)

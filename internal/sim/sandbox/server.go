@@ -50,7 +50,7 @@ func (s *Sandbox) Start(ctx context.Context, args ...string) (*Server, error) {
 
 	url := "http://" + started.Listen
 	// Without keep-alives no spare connection is open to delay the server's stop.
-	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
+	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: waitTimeout}
 	client, err := api.NewClientWithResponses(url, api.WithHTTPClient(direct), api.WithToken(s.APIToken))
 	if err != nil {
 		return nil, err
@@ -76,14 +76,14 @@ func (s *Server) Metrics(ctx context.Context) (string, error) {
 	defer res.Body.Close()
 	page, err := io.ReadAll(res.Body)
 	if err == nil && res.StatusCode != http.StatusOK {
-		err = refusal(res.Status, page)
+		err = statusError(res.Status, page)
 	}
 	return string(page), err
 }
 
 // Announce delivers the events of some versions in one batch, as Event Grid would.
 func (s *Server) Announce(ctx context.Context, versions ...sim.Version) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	events := make([]sim.Event, len(versions))
 	for i, version := range versions {
@@ -116,7 +116,7 @@ func (s *Server) AwaitReadiness(ctx context.Context, status int) error {
 		}
 		health, err := s.Client.GetHealthWithResponse(ctx)
 		if err == nil && health.JSON200 == nil {
-			err = fmt.Errorf("/healthz: %w", refusal(health.Status(), health.Body))
+			err = fmt.Errorf("/healthz: %w", statusError(health.Status(), health.Body))
 		}
 		return ready.StatusCode() == status, err
 	})

@@ -74,7 +74,8 @@ func (r Redaction) redact(change object) {
 	}
 }
 
-// hide replaces what a mark calls sensitive. A mark is true, or has the value's shape.
+// hide replaces each sensitive part of a value with a digest. mark is true, or has the value's shape with true at
+// those parts.
 func (r Redaction) hide(value, mark json.RawMessage) json.RawMessage {
 	if string(mark) == "true" && (r.Nulls || string(value) != "null") {
 		sum := sha256.Sum256(append([]byte(r.Salt), encode(value)...))
