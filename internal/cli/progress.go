@@ -11,18 +11,17 @@ import (
 
 // A bindingProgress is what --wait knows about one binding.
 type bindingProgress struct {
-	bindingID, workspace, counter string
-	// rotation is nil for a consumer until the producer's renewal has landed.
-	rotation *api.Rotation
+	workspace, counter string
+	// rotation is a placeholder without an id for a consumer, until the producer's renewal has landed.
+	rotation api.Rotation
 	// noRunExpected is set if the rotation's run was replaced, and wobump has no other run coming in the workspace.
 	noRunExpected bool
 	// lastPrinted is the state, reason and run that were last printed, so that only changes are printed.
 	lastPrinted string
 }
 
-func (b *bindingProgress) inState(states ...api.State) bool {
-	return b.rotation != nil && slices.Contains(states, b.rotation.State)
-}
+func (b *bindingProgress) isOpened() bool  { return b.rotation.ID != "" }
+func (b *bindingProgress) isApplied() bool { return b.rotation.State == api.StateApplied }
 
 // needsFix reports whether the rotation will not land until somebody fixes something. A held or
 // frozen rotation only waits for an approval, so --wait goes on waiting for it.
@@ -30,11 +29,11 @@ func (b *bindingProgress) needsFix() bool {
 	if b.runWasReplaced() {
 		return b.noRunExpected // Otherwise the run that replaced it carries its bump.
 	}
-	return b.inState(api.StateFailed, api.StateBlocked, api.StateCanceled)
+	return slices.Contains([]api.State{api.StateFailed, api.StateBlocked, api.StateCanceled}, b.rotation.State)
 }
 
 func (b *bindingProgress) runWasReplaced() bool {
-	return b.inState(api.StateFailed) && b.rotation.Reason == string(reason.RunReplaced)
+	return b.rotation.State == api.StateFailed && b.rotation.Reason == string(reason.RunReplaced)
 }
 
 // A secretProgress follows the rotations that one request has opened for a secret.
@@ -50,7 +49,7 @@ type secretProgress struct {
 func newSecretProgress(opened []api.Rotation, bindings []api.Binding) *secretProgress {
 	p := &secretProgress{secret: opened[0].Secret}
 	for _, r := range opened {
-		followed := &bindingProgress{bindingID: r.BindingID, workspace: r.Workspace, counter: counterName(r.Variable, r.Key), rotation: &r}
+		followed := &bindingProgress{workspace: r.Workspace, counter: counterName(r.Variable, r.Key), rotation: r}
 		p.bindings = append(p.bindings, followed)
 		if slices.ContainsFunc(bindings, func(b api.Binding) bool { return b.ID == r.BindingID && b.Producer }) {
 			p.producer = followed
@@ -60,30 +59,23 @@ func newSecretProgress(opened []api.Rotation, bindings []api.Binding) *secretPro
 		return p
 	}
 	for _, b := range bindings {
-		if !slices.ContainsFunc(p.bindings, func(followed *bindingProgress) bool { return followed.bindingID == b.ID }) {
-			p.bindings = append(p.bindings, &bindingProgress{bindingID: b.ID, workspace: b.Workspace, counter: counterName(b.Variable, b.Key)})
+		if !slices.ContainsFunc(opened, func(r api.Rotation) bool { return r.BindingID == b.ID }) {
+			placeholder := api.Rotation{BindingID: b.ID, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
+			p.bindings = append(p.bindings, &bindingProgress{workspace: b.Workspace, counter: counterName(b.Variable, b.Key), rotation: placeholder})
 		}
 	}
 	return p
-}
-
-// landedRenewal returns the producer's rotation once it has landed.
-func (p *secretProgress) landedRenewal() *api.Rotation {
-	if p.producer == nil || !p.producer.inState(api.StateApplied) {
-		return nil
-	}
-	return p.producer.rotation
 }
 
 // refresh reads the secret's rotations, newest first, until each unfinished binding has been updated.
 func (p *secretProgress) refresh(ctx context.Context, server serverClient) error {
 	// The consumers' rotations are sure to exist only once the renewal has landed. So they are looked for only if an
 	// earlier refresh has already seen it land.
-	renewed := p.landedRenewal()
+	renewed := p.producer != nil && p.producer.isApplied()
 	open := map[string]*bindingProgress{}
 	for _, b := range p.bindings {
-		if !b.inState(api.StateApplied) && (b.rotation != nil || renewed != nil) {
-			open[b.bindingID] = b
+		if !b.isApplied() && (b.isOpened() || renewed) {
+			open[b.rotation.BindingID] = b
 		}
 	}
 	if len(open) == 0 {
@@ -105,7 +97,7 @@ func (p *secretProgress) refresh(ctx context.Context, server serverClient) error
 		if err != nil {
 			return err
 		}
-		if b := open[r.BindingID]; b != nil && b.update(r, renewed) {
+		if b := open[r.BindingID]; b != nil && b.update(r, p.producer) {
 			b.noRunExpected = idle[b]
 			delete(open, r.BindingID)
 		}
@@ -118,15 +110,15 @@ func (p *secretProgress) refresh(ctx context.Context, server serverClient) error
 
 // update is called with the binding's rotations, newest first, and keeps the one to follow. It reports whether older
 // rotations can be skipped.
-func (b *bindingProgress) update(r api.Rotation, renewed *api.Rotation) bool {
+func (b *bindingProgress) update(r api.Rotation, producer *bindingProgress) bool {
 	switch {
-	case b.rotation == nil:
+	case !b.isOpened():
 		// A rotation from before the renewal sent the old password, so it does not count.
-		if r.SecretVersion == renewed.SecretVersion || r.CreatedAt.After(*renewed.FinishedAt) {
-			b.rotation = &r
+		if renewal := producer.rotation; r.SecretVersion == renewal.SecretVersion || r.CreatedAt.After(*renewal.FinishedAt) {
+			b.rotation = r
 		}
-	case b.inState(api.StateSuperseded), r.ID == b.rotation.ID:
-		b.rotation = &r
+	case b.rotation.State == api.StateSuperseded, r.ID == b.rotation.ID:
+		b.rotation = r
 	default:
 		return false
 	}
@@ -136,22 +128,22 @@ func (b *bindingProgress) update(r api.Rotation, renewed *api.Rotation) bool {
 // isFinal reports whether every binding has either landed or needs a fix, so that waiting is pointless.
 func (p *secretProgress) isFinal() bool {
 	return lists.All(p.bindings, func(b *bindingProgress) bool {
-		if b.rotation == nil {
+		if !b.isOpened() {
 			return p.producer.needsFix()
 		}
-		return b.inState(api.StateApplied) || b.needsFix()
+		return b.isApplied() || b.needsFix()
 	})
 }
 
 func (p *secretProgress) appliedCount() int {
-	return len(lists.Keep(p.bindings, func(b *bindingProgress) bool { return b.inState(api.StateApplied) }))
+	return len(lists.Keep(p.bindings, (*bindingProgress).isApplied))
 }
 
 func (p *secretProgress) rotations() []api.Rotation {
 	all := []api.Rotation{}
 	for _, b := range p.bindings {
-		if b.rotation != nil {
-			all = append(all, *b.rotation)
+		if b.isOpened() {
+			all = append(all, b.rotation)
 		}
 	}
 	return all

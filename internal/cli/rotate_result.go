@@ -25,7 +25,7 @@ func (c *console) printOutcome(result rotateResult, p *secretProgress) {
 	c.out.printf("\n")
 	t := c.out.table("workspace", "counter", "state", "bump", "run", "confirmed by", "took")
 	for _, binding := range p.bindings {
-		r := binding.rotationOrPlaceholder()
+		r := binding.rotation
 		t.row(binding.workspace, binding.counter, c.out.state(r.State, r.Reason), formatBump(r.From, r.To), r.RunID, r.ConfirmedBy, formatTimeToLand(r))
 		if r.State == api.StateApplied {
 			t.note("Sent to " + strings.Join(r.Resources, ", ") + ".")
@@ -73,7 +73,7 @@ func secretVersions(rotations []api.Rotation) (ids []string) {
 func (c *console) printRequested(p *secretProgress) {
 	t := c.out.table("workspace", "counter", "state", "rotation")
 	for _, binding := range p.bindings {
-		r := binding.rotationOrPlaceholder()
+		r := binding.rotation
 		t.row(binding.workspace, binding.counter, c.out.state(r.State, r.Reason), r.ID)
 		for _, message := range explanation(r) {
 			t.note(message)

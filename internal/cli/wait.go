@@ -106,7 +106,7 @@ func (c *console) printProgress(p *secretProgress) {
 		workspaces, counters = max(workspaces, len(b.workspace)), max(counters, len(b.counter))
 	}
 	for _, b := range p.bindings {
-		r := b.rotationOrPlaceholder()
+		r := b.rotation
 		now := withReason(r.State, r.Reason) + r.RunID
 		if now == b.lastPrinted {
 			continue
@@ -123,14 +123,6 @@ func (c *console) printProgress(p *secretProgress) {
 // routineReasons are the normal steps of a rotation, which are printed without their message.
 var routineReasons = []reason.Code{
 	reason.Checking, reason.Debounce, reason.Queued, reason.Planning, reason.Applying, reason.AwaitingVersion, reason.AwaitingProducer,
-}
-
-// rotationOrPlaceholder returns the binding's rotation, or a pending one for a consumer that has none yet.
-func (b *bindingProgress) rotationOrPlaceholder() api.Rotation {
-	if b.rotation == nil {
-		return api.Rotation{Workspace: b.workspace, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
-	}
-	return *b.rotation
 }
 
 // explanation returns the lines that say why a rotation is not taking its usual course, if it is not.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -39,11 +40,11 @@ func toNativeBlock(from *hcl.Block) (*hclsyntax.Block, error) {
 	}
 	block.Body = &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
 	for name, attribute := range attributes {
-		expr, err := toNativeExpression(attribute.Expr, readerOf(from.Type, name))
-		if err != nil {
-			return nil, err
+		converter := jsonConverter{read: readerOf(from.Type, name)}
+		block.Body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: converter.expression(attribute.Expr), SrcRange: attribute.Range}
+		if converter.err != nil {
+			return nil, converter.err
 		}
-		block.Body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: attribute.Range}
 	}
 	for _, inner := range content.Blocks {
 		converted, err := toNativeBlock(inner)
@@ -71,42 +72,34 @@ func readerOf(block, attribute string) stringReader {
 	}
 }
 
-func toNativeExpression(from hcl.Expression, read stringReader) (hclsyntax.Expression, error) {
+// A jsonConverter turns the JSON value of one argument into a native expression, and keeps the first error.
+type jsonConverter struct {
+	read stringReader
+	err  error
+}
+
+func (c *jsonConverter) expression(from hcl.Expression) hclsyntax.Expression {
 	if items, diags := hcl.ExprList(from); !diags.HasErrors() {
 		tuple := &hclsyntax.TupleConsExpr{SrcRange: from.Range()}
 		for _, item := range items {
-			expr, err := toNativeExpression(item, read)
-			if err != nil {
-				return nil, err
-			}
-			tuple.Exprs = append(tuple.Exprs, expr)
+			tuple.Exprs = append(tuple.Exprs, c.expression(item))
 		}
-		return tuple, nil
+		return tuple
 	}
 	if pairs, diags := hcl.ExprMap(from); !diags.HasErrors() {
-		return toNativeObject(pairs, from.Range(), read)
+		object := &hclsyntax.ObjectConsExpr{SrcRange: from.Range()}
+		for _, pair := range pairs {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: c.expression(pair.Key), ValueExpr: c.expression(pair.Value)})
+		}
+		return object
 	}
 	value, _ := from.Value(nil) // Without a context a JSON string is plain text.
 	if text, ok := textOf(value); ok && value.Type() == cty.String {
-		return read(text, from.Range())
+		expr, err := c.read(text, from.Range())
+		c.err = cmp.Or(c.err, err)
+		return expr
 	}
-	return literal(value, from.Range()), nil
-}
-
-func toNativeObject(pairs []hcl.KeyValuePair, at hcl.Range, read stringReader) (hclsyntax.Expression, error) {
-	object := &hclsyntax.ObjectConsExpr{SrcRange: at}
-	for _, pair := range pairs {
-		key, err := toNativeExpression(pair.Key, read)
-		if err != nil {
-			return nil, err
-		}
-		value, err := toNativeExpression(pair.Value, read)
-		if err != nil {
-			return nil, err
-		}
-		object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: key, ValueExpr: value})
-	}
-	return object, nil
+	return literal(value, from.Range())
 }
 
 func literal(value cty.Value, at hcl.Range) hclsyntax.Expression {

@@ -138,7 +138,7 @@ type origin struct {
 	reads []*instance
 	// generators are the addresses of the ephemeral resources that make another value in every run.
 	generators []string
-	// ephemeralVariables are the ephemeral variables, which a person fills.
+	// ephemeralVariables are the root variables to which a person gives a secret for each run.
 	ephemeralVariables []string
 	// others are all further sources.
 	others []source
