@@ -1,6 +1,9 @@
 package scan
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -23,8 +26,8 @@ var (
 	}
 )
 
-// native returns a block in HCL's own syntax, so that one evaluator serves .tf and .tf.json.
-func native(from *hcl.Block) (*hclsyntax.Block, error) {
+// toNativeBlock returns a block in HCL's native syntax, so that one evaluator serves .tf and .tf.json.
+func toNativeBlock(from *hcl.Block) (*hclsyntax.Block, error) {
 	block := &hclsyntax.Block{Type: from.Type, Labels: from.Labels, TypeRange: from.DefRange}
 	if body, ok := from.Body.(*hclsyntax.Body); ok {
 		block.Body = body
@@ -37,14 +40,14 @@ func native(from *hcl.Block) (*hclsyntax.Block, error) {
 	}
 	block.Body = &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
 	for name, attribute := range attributes {
-		expr, err := nativeExpression(attribute.Expr, readerOf(from.Type, name))
-		if err != nil {
-			return nil, err
+		converter := jsonConverter{read: readerOf(from.Type, name)}
+		block.Body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: converter.expression(attribute.Expr), SrcRange: attribute.Range}
+		if converter.err != nil {
+			return nil, converter.err
 		}
-		block.Body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: attribute.Range}
 	}
 	for _, inner := range content.Blocks {
-		converted, err := native(inner)
+		converted, err := toNativeBlock(inner)
 		if err != nil {
 			return nil, err
 		}
@@ -53,12 +56,12 @@ func native(from *hcl.Block) (*hclsyntax.Block, error) {
 	return block, nil
 }
 
-// A stringReader says what a JSON string means.
+// A stringReader parses a JSON string. Depending on the argument, that holds an expression, a template or plain text.
 type stringReader func(text string, at hcl.Range) (hclsyntax.Expression, error)
 
 func readerOf(block, attribute string) stringReader {
 	switch {
-	case block == "variable" && attribute == "type", attribute == "ignore_changes" && block == "lifecycle", attribute == "depends_on", block == "dynamic" && attribute == "iterator":
+	case attribute == "depends_on", slices.Contains([]string{"variable.type", "lifecycle.ignore_changes", "dynamic.iterator"}, block+"."+attribute):
 		return parseExpression
 	case block == "variable", block == "workspaces":
 		return func(text string, at hcl.Range) (hclsyntax.Expression, error) {
@@ -69,42 +72,34 @@ func readerOf(block, attribute string) stringReader {
 	}
 }
 
-func nativeExpression(from hcl.Expression, read stringReader) (hclsyntax.Expression, error) {
+// A jsonConverter turns the JSON value of one argument into a native expression, and keeps the first error.
+type jsonConverter struct {
+	read stringReader
+	err  error
+}
+
+func (c *jsonConverter) expression(from hcl.Expression) hclsyntax.Expression {
 	if items, diags := hcl.ExprList(from); !diags.HasErrors() {
 		tuple := &hclsyntax.TupleConsExpr{SrcRange: from.Range()}
 		for _, item := range items {
-			expr, err := nativeExpression(item, read)
-			if err != nil {
-				return nil, err
-			}
-			tuple.Exprs = append(tuple.Exprs, expr)
+			tuple.Exprs = append(tuple.Exprs, c.expression(item))
 		}
-		return tuple, nil
+		return tuple
 	}
 	if pairs, diags := hcl.ExprMap(from); !diags.HasErrors() {
-		return nativeObject(pairs, from.Range(), read)
+		object := &hclsyntax.ObjectConsExpr{SrcRange: from.Range()}
+		for _, pair := range pairs {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: c.expression(pair.Key), ValueExpr: c.expression(pair.Value)})
+		}
+		return object
 	}
 	value, _ := from.Value(nil) // Without a context a JSON string is plain text.
 	if text, ok := textOf(value); ok && value.Type() == cty.String {
-		return read(text, from.Range())
+		expr, err := c.read(text, from.Range())
+		c.err = cmp.Or(c.err, err)
+		return expr
 	}
-	return literal(value, from.Range()), nil
-}
-
-func nativeObject(pairs []hcl.KeyValuePair, at hcl.Range, read stringReader) (hclsyntax.Expression, error) {
-	object := &hclsyntax.ObjectConsExpr{SrcRange: at}
-	for _, pair := range pairs {
-		key, err := nativeExpression(pair.Key, read)
-		if err != nil {
-			return nil, err
-		}
-		value, err := nativeExpression(pair.Value, read)
-		if err != nil {
-			return nil, err
-		}
-		object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: key, ValueExpr: value})
-	}
-	return object, nil
+	return literal(value, from.Range())
 }
 
 func literal(value cty.Value, at hcl.Range) hclsyntax.Expression {
