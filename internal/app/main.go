@@ -74,6 +74,5 @@ func serve(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	go trimMemory(ctx)
 	return a.Run(ctx, hangUps)
 }
