@@ -8,9 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/wobump/wobump/internal/smallfile"
 )
 
@@ -43,7 +40,7 @@ func (c Credential) Value() (string, error) {
 
 func (c Credential) read() (string, error) {
 	if c.value != nil {
-		return clean(*c.value)
+		return singleLine([]byte(*c.value))
 	}
 	// There is no cache: a read costs little more than the stat that would check one, and it
 	// misses no change, whatever the file's times and links say.
@@ -51,14 +48,13 @@ func (c Credential) read() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return clean(string(content))
+	return singleLine(content)
 }
 
-func clean(raw string) (string, error) {
-	text, _, err := transform.String(encoding.BOMOverride(transform.Nop), raw)
-	text = strings.TrimSpace(text)
+func singleLine(content []byte) (string, error) {
+	text := strings.TrimSpace(string(smallfile.Text(content)))
 	switch {
-	case err != nil, strings.ContainsFunc(text, unicode.IsControl):
+	case strings.ContainsFunc(text, unicode.IsControl):
 		return "", errors.New("it is not a single line of text")
 	case text == "":
 		return "", errors.New("it is empty")

@@ -17,11 +17,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/smallfile"
 	"github.com/wobump/wobump/internal/store"
 )
 
@@ -36,7 +34,8 @@ const (
 var printable = regexp.MustCompile(`^[ -~]{0,255}$`)
 
 func readText(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	return io.ReadAll(transform.NewReader(http.MaxBytesReader(w, r.Body, maxRequestSize), unicode.BOMOverride(transform.Nop)))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestSize))
+	return smallfile.Text(body), err
 }
 
 // readBody decodes a JSON object strictly. An empty body is an empty object.

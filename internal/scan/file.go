@@ -7,21 +7,16 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/wobump/wobump/internal/smallfile"
 )
 
 func readText(path string) ([]byte, error) {
 	content, err := smallfile.Read(path, maxFileSize)
-	if err == nil {
-		content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
 	}
-	return content, nil
+	return smallfile.Text(content), nil
 }
 
 // parseFile reads code or variables, in either syntax.
@@ -30,7 +25,7 @@ func parseFile(path string) (hcl.Body, error) {
 	if err != nil {
 		return nil, err
 	}
-	// JSON's brackets are HCL's too. The parser reports whatever the lexer finds wrong.
+	// HCL's lexer can measure the nesting of JSON too. Its errors are ignored, since the parser repeats them.
 	tokens, _ := hclsyntax.LexConfig(content, path, hcl.InitialPos)
 	if err := checkNesting(tokens); err != nil {
 		return nil, err
@@ -56,10 +51,10 @@ func parseTemplate(text string, at hcl.Range) (hclsyntax.Expression, error) {
 	return parseWith(hclsyntax.LexTemplate, hclsyntax.ParseTemplate, text, at)
 }
 
-// A stage is one of HCL's lexers or parsers.
-type stage[T any] func(text []byte, filename string, start hcl.Pos) (T, hcl.Diagnostics)
+// An hclFunc is one of HCL's lexers or parsers.
+type hclFunc[T any] func(text []byte, filename string, start hcl.Pos) (T, hcl.Diagnostics)
 
-func parseWith(lex stage[hclsyntax.Tokens], parse stage[hclsyntax.Expression], text string, at hcl.Range) (hclsyntax.Expression, error) {
+func parseWith(lex hclFunc[hclsyntax.Tokens], parse hclFunc[hclsyntax.Expression], text string, at hcl.Range) (hclsyntax.Expression, error) {
 	tokens, _ := lex([]byte(text), at.Filename, at.Start)
 	if err := checkNesting(tokens); err != nil {
 		return nil, err
