@@ -31,8 +31,11 @@ func (a awkward) body(size int) []byte {
 
 // costsInProportion goes by the bytes allocated, which are the process's, so its caller is not parallel.
 func costsInProportion(t *testing.T, size int) {
-	const mostPerByte = 20
 	for name, a := range awkwardBodies {
+		mostPerByte := uint64(20)
+		if name == "numbers" {
+			mostPerByte = 100 // encoding/json allocates errors for each two-byte entry that is no object.
+		}
 		body := a.body(size)
 		var err error
 		allocated := property.Allocated(func() { _, err = eventgrid.Parse(body) })

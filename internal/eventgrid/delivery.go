@@ -11,11 +11,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/buger/jsonparser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/smallfile"
 )
 
 const (
@@ -26,7 +23,7 @@ const (
 	validation            = "microsoft.eventgrid.subscriptionvalidationevent"
 )
 
-// The decoder's own errors quote the body.
+// errNotEvents replaces the errors of encoding/json, which quote the body.
 var errNotEvents = errors.New("the body is not a JSON event or an array of events")
 
 // A Delivery is what one request held.
@@ -42,44 +39,44 @@ type Delivery struct {
 
 // Parse reads one event or a batch. It fails only if the body is not a JSON object or array.
 func Parse(body []byte) (Delivery, error) {
-	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
-	if body = bytes.TrimSpace(body); err != nil || !json.Valid(body) {
+	body = bytes.TrimSpace(smallfile.Text(body))
+	if !json.Valid(body) {
+		return Delivery{}, errNotEvents
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	switch body[0] {
+	case '{':
+	case '[':
+		_, _ = decoder.Token() // This steps over the bracket, so that events are decoded one at a time.
+	default:
 		return Delivery{}, errNotEvents
 	}
 	var delivery Delivery
-	switch body[0] {
-	case '{':
-		delivery.add(new(decodeObject(body)))
-	case '[':
-		_, err = jsonparser.ArrayEach(body, func(event []byte, kind jsonparser.ValueType, _ int, _ error) {
-			if kind != jsonparser.Object {
-				event = nil
-			}
-			delivery.add(new(decodeObject(event)))
-		})
-	default:
-		err = errNotEvents
-	}
-	if err != nil {
-		return Delivery{}, errNotEvents
+	var next event
+	for decoder.More() {
+		next = event{}
+		// The JSON is valid, so only a value of the wrong type can fail, and its field stays empty.
+		_ = decoder.Decode(&next)
+		delivery.add(&next)
 	}
 	return delivery, nil
 }
 
-func (d *Delivery) add(event *object) {
-	switch kind := strings.ToLower(event.text(fieldEventType, fieldType)); kind {
+func (d *Delivery) add(e *event) {
+	switch kind := strings.ToLower(firstOf(e.EventType, e.Type)); kind {
 	case secretNewVersion, secretNearExpiry, secretExpired, certificateNewVersion:
-		hint, ok := readHint(event)
+		hint, ok := readHint(e)
 		if !ok {
 			d.Unreadable++
 			return
 		}
 		if kind != secretNewVersion {
-			hint.Version = "" // It is an old one, or a certificate's, which need not be its secret's.
+			// These events name an old version, or a certificate's, which may differ from its secret's.
+			hint.Version = ""
 		}
 		d.Hints = append(d.Hints, hint)
 	case validation:
-		if code := event.data().text(fieldValidationCode); code != "" {
+		if code := firstOf(e.data().ValidationCode); code != "" {
 			d.ValidationCode = code
 		} else {
 			d.Unreadable++

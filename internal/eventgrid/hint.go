@@ -16,26 +16,22 @@ var (
 	versionID  = regexp.MustCompile(`^[0-9a-f]{32}$`)
 )
 
-// readHint reports false if the event names no vault and secret. An event says each twice or
-// more, so what its data lacks is taken from the object's URL, and then from the envelope.
-func readHint(event *object) (remote.Hint, bool) {
-	data := event.data()
-	vault, name, version := data.text(fieldVaultName), data.text(fieldObjectName), data.text(fieldVersion)
+// readHint reports false if the event names no vault and secret. An event repeats those names, so
+// what its data lacks is taken from the secret's URL, and then from the topic and the subject.
+func readHint(e *event) (remote.Hint, bool) {
+	data := e.data()
+	vault, name, version := firstOf(data.VaultName), firstOf(data.ObjectName), firstOf(data.Version)
 	if vault == "" || name == "" || version == "" {
-		if id := objectURL.FindStringSubmatch(strings.ToLower(data.text(fieldID))); id != nil {
+		if id := objectURL.FindStringSubmatch(strings.ToLower(firstOf(data.ID))); id != nil {
 			vault, name, version = cmp.Or(vault, id[1]), cmp.Or(name, id[2]), cmp.Or(version, id[3])
 		}
 	}
 	if vault == "" {
-		if topic := vaultTopic.FindStringSubmatch(strings.ToLower(event.text(fieldTopic, fieldSource))); topic != nil {
+		if topic := vaultTopic.FindStringSubmatch(strings.ToLower(firstOf(e.Topic, e.Source))); topic != nil {
 			vault = topic[1]
 		}
 	}
-	if name == "" {
-		name = event.text(fieldSubject)
-	}
-
-	secret, err := ref.NewSecret(vault, name)
+	secret, err := ref.NewSecret(vault, firstOf(name, e.Subject))
 	if err != nil {
 		return remote.Hint{}, false
 	}
@@ -43,8 +39,9 @@ func readHint(event *object) (remote.Hint, bool) {
 	if version = strings.ToLower(version); versionID.MatchString(version) {
 		hint.Version = version
 	}
-	// An offset can carry a time past the years that can be stored, which would fail the whole commit.
-	if at, err := time.Parse(time.RFC3339, strings.ToUpper(event.text(fieldEventTime, fieldTime))); err == nil && at.Year() > 0 && at.Year() < 9999 {
+	at, err := time.Parse(time.RFC3339, strings.ToUpper(firstOf(e.EventTime, e.Time)))
+	// A time outside these years may not be storable in UTC, which would fail the commit of the whole batch.
+	if storable := at.Year() > 0 && at.Year() < 9999; err == nil && storable {
 		hint.EventTime = at.UTC()
 	}
 	return hint, true
