@@ -21,15 +21,15 @@ var (
 	wildAddress = regexp.MustCompile(`^` + wildStep + `(?:\.` + wildStep + `)*$`)
 )
 
-func (l *loader) addresses(n *node) []plan.Pattern {
-	var patterns []plan.Pattern
-	for _, item := range n.list() {
-		pattern, form := plan.Pattern(item.text), exactAddress
+// addresses returns nil for an empty list, so that it compares equal to one that is left out.
+func addresses(list []plan.Pattern, at place) (patterns []plan.Pattern) {
+	for i, pattern := range list {
+		form := exactAddress
 		if pattern.Wild() {
 			form = wildAddress
 		}
-		if !form.MatchString(item.text) {
-			l.reject(item, "it is not the address of a resource or module",
+		if !form.MatchString(string(pattern)) {
+			at.item(i).reject("it is not the address of a resource or module",
 				`write it as "terraform state list" does, such as module.app.helm_release.api, and quote it if it has brackets`)
 		}
 		patterns = append(patterns, pattern)

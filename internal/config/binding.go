@@ -11,104 +11,92 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// A Scope is what a binding is read under. A part that has a fault of its own is empty.
+// A Scope has the settings of the main file that a binding depends on. One that has a fault is empty.
 type Scope struct {
 	Cloud, Organization string
 	Defaults            binding.Options
 }
 
-// Scope returns that of the configuration's bindings.
+// Scope returns the scope of the configuration's bindings.
 func (c *Config) Scope() Scope { return Scope{c.Azure.Cloud, c.Terraform.Organization, c.Defaults} }
 
-func (l *loader) bindings(main *node, included []*node, scope Scope) []binding.Settings {
-	var bindings []binding.Settings
-	l.places = map[string]place{}
+// bindings also returns the place of each binding, by id.
+func bindings(files []bindingsFile, scope Scope) (all []binding.Settings, places map[string]place) {
+	places = map[string]place{}
 	producers := map[ref.Secret]place{}
-	for _, root := range slices.Concat([]*node{main}, included) {
-		for _, n := range root.get("bindings").list() {
-			s, identified := l.binding(n, scope)
-			if !identified {
+	for _, file := range files {
+		for i, entry := range file.Bindings {
+			at := file.root.child("bindings").item(i)
+			s := entry.settings(at, scope)
+			if !hasID(s) {
 				continue
 			}
 			id := s.BindingID()
-			if other, seen := l.places[id]; seen {
-				l.report(n.place, "the binding at "+other.String()+" has the same secret, workspace and counter", "remove one of the two")
+			if other, seen := places[id]; seen {
+				at.reject("the binding at "+other.String()+" has the same secret, workspace and counter", "remove one of the two")
 				continue
 			}
-			l.places[id] = n.place
+			places[id] = at
 			if other, taken := producers[s.Secret]; taken && s.Produces() {
-				l.report(n.placeOf("renew"), "the binding at "+other.String()+" already produces this secret", "keep renew only on the binding whose workspace writes the secret")
+				at.child("renew").reject("the binding at "+other.String()+" already produces this secret", "keep renew only on the binding whose workspace writes the secret")
 			} else if s.Produces() {
-				producers[s.Secret] = n.place
+				producers[s.Secret] = at
 			}
-			bindings = append(bindings, s)
+			all = append(all, s)
 		}
 	}
-	if len(bindings) == 0 && !main.get("bindings").isEmptyList() {
-		l.warn(main.placeOf("bindings"), "the files have none", `add some or, if they all come through the API, write "bindings: []"`)
-	}
-	return bindings
+	return all, places
 }
 
-// options reads the keys that defaults and a binding have in common.
-func (l *loader) options(n *node) binding.Options {
-	duration := func(key string) *time.Duration { return ifSet(n.get(key), l.duration(n.get(key), 0)) }
-	count := func(key string) *int { return ifSet(n.get(key), n.get(key).countOr(0)) }
+// hasID is false if a fault has left a part of the binding's id empty.
+func hasID(s binding.Settings) bool {
+	return !slices.Contains([]string{string(s.Secret), string(s.Workspace), s.Counter.Variable}, "") && !slices.Contains(s.Counter.Key, "")
+}
+
+// An optionsEntry has the keys that defaults and a binding have in common.
+type optionsEntry struct {
+	Apply              binding.ApplyMode
+	Targeted           binding.TargetedMode
+	Debounce           *string
+	HoldTimeout        *string `json:"hold_timeout"`
+	RetryDelay         *string `json:"retry_delay"`
+	Retries            *number
+	MaxRotationsPerDay *number `json:"max_rotations_per_day"`
+}
+
+func (o optionsEntry) options(at place) binding.Options {
+	optionalDuration := func(text *string, key string) *time.Duration {
+		if text == nil {
+			return nil
+		}
+		return new(duration(*text, at.child(key)))
+	}
+	optionalCount := func(n *number) *int {
+		if n == nil {
+			return nil
+		}
+		return new(n.count())
+	}
 	return binding.Options{
-		Apply: binding.ApplyMode(n.get("apply").textOr("")), Targeted: binding.TargetedMode(n.get("targeted").textOr("")),
-		Debounce: duration("debounce"), HoldTimeout: duration("hold_timeout"), RetryDelay: duration("retry_delay"),
-		Retries: count("retries"), MaxRotationsPerDay: count("max_rotations_per_day"),
+		Apply:              o.Apply,
+		Targeted:           o.Targeted,
+		Debounce:           optionalDuration(o.Debounce, "debounce"),
+		HoldTimeout:        optionalDuration(o.HoldTimeout, "hold_timeout"),
+		RetryDelay:         optionalDuration(o.RetryDelay, "retry_delay"),
+		Retries:            optionalCount(o.Retries),
+		MaxRotationsPerDay: optionalCount(o.MaxRotationsPerDay),
 	}
 }
 
-func ifSet[T any](n *node, value T) *T {
-	if n == nil {
-		return nil
-	}
-	return &value
-}
-
-// binding also reports whether the parts that make up the binding's id are sound.
-func (l *loader) binding(n *node, scope Scope) (s binding.Settings, identified bool) {
-	if n.kind != mapNode {
-		return s, false
-	}
-	s.Own = l.options(n)
-	s.Secret = l.secret(n.get("secret"), scope.Cloud)
-	s.Workspace = l.workspace(n.get("workspace"), scope.Organization)
-	s.Counter.Variable = l.variable(n.get("variable"))
-	s.Counter.Key = l.key(n.get("key"))
-	s.Attribute = l.attribute(n.get("attribute"))
-	s.Resources = l.addresses(n.get("resources"))
-	s.AllowChanges = l.addresses(n.get("allow_changes"))
-	s.AllowReplace = l.addresses(n.get("allow_replace"))
-	s.Renew = l.renew(n.get("renew"))
-	if cmp.Or(s.Own.Targeted, scope.Defaults.Targeted) == binding.TargetedAlways {
-		l.checkTargets(n)
-	}
-	return s.Under(scope.Defaults), s.Secret != "" && s.Workspace != "" && s.Counter.Variable != "" && !slices.Contains(s.Counter.Key, "")
-}
-
-func (l *loader) secret(n *node, cloud string) ref.Secret {
-	if !n.usable() {
-		return ""
-	}
-	secret, err := ref.ParseSecret(n.text, cloud)
-	if err != nil {
-		l.rejectFor(n, err, "write vault/name, or the secret's URL")
-	}
-	return secret
-}
-
-func (l *loader) workspace(n *node, organization string) ref.Workspace {
-	if !n.usable() {
-		return ""
-	}
-	workspace, err := ref.ParseWorkspace(n.text, organization)
-	if err != nil {
-		l.rejectFor(n, err, "write the name of a workspace there, or run a second server for the other organization")
-	}
-	return workspace
+type bindingEntry struct {
+	optionsEntry
+	Secret, Workspace, Variable string
+	Key                         oneOrMore
+	Attribute                   *string
+	Resources                   []plan.Pattern
+	AllowChanges                []plan.Pattern `json:"allow_changes"`
+	AllowReplace                []plan.Pattern `json:"allow_replace"`
+	Renew                       *renewEntry
 }
 
 var (
@@ -117,51 +105,56 @@ var (
 	attributePath    = regexp.MustCompile(`^` + identifier + `(?:[.\[].+)?$`)
 )
 
-func (l *loader) variable(n *node) string {
-	if !n.usable() {
-		return ""
+func (b bindingEntry) settings(at place, scope Scope) binding.Settings {
+	s := binding.Settings{
+		Own:          b.options(at),
+		Counter:      b.counter(at),
+		Resources:    addresses(b.Resources, at.child("resources")),
+		AllowChanges: addresses(b.AllowChanges, at.child("allow_changes")),
+		AllowReplace: addresses(b.AllowReplace, at.child("allow_replace")),
 	}
-	if match := prefixedVariable.FindStringSubmatch(n.text); match != nil {
-		l.reject(n, "a variable is named without a prefix, even where it is set as TF_VAR_", "write "+match[1])
-	} else if !variableName.MatchString(n.text) {
-		l.reject(n, "it is not the name of a Terraform variable", "use only letters, digits, _ and -, and put a map's key under key")
+	var err error
+	if s.Secret, err = ref.ParseSecret(b.Secret, scope.Cloud); err != nil {
+		at.child("secret").rejectFor(err, "write vault/name, or the secret's URL")
 	}
-	return n.textOr("")
-}
-
-// key returns an empty string in the place of a key with a fault.
-func (l *loader) key(n *node) []string {
-	if n == nil {
-		return nil
+	if s.Workspace, err = ref.ParseWorkspace(b.Workspace, scope.Organization); err != nil {
+		at.child("workspace").rejectFor(err, "write the name of a workspace there, or run a second server for the other organization")
 	}
-	parts := n.list()
-	if len(parts) == 0 {
-		parts = []*node{n}
-	}
-	key := make([]string, len(parts))
-	for i, part := range parts {
-		if key[i] = part.textOr(""); key[i] == "" {
-			l.reject(part, "it is empty", "write the counter's key in the map, or remove it")
+	if b.Attribute != nil {
+		if s.Attribute = *b.Attribute; !attributePath.MatchString(s.Attribute) {
+			at.child("attribute").reject("it is not the name of an attribute", "write one such as secure_version, without wildcards")
 		}
 	}
-	return key
+	if b.Renew != nil {
+		s.Renew = b.Renew.schedule(at.child("renew"))
+	}
+	if cmp.Or(b.Targeted, scope.Defaults.Targeted) == binding.TargetedAlways {
+		b.checkTargets(at)
+	}
+	return s.Under(scope.Defaults)
 }
 
-func (l *loader) attribute(n *node) string {
-	if n.usable() && !attributePath.MatchString(n.text) {
-		l.reject(n, "it is not the name of an attribute", "write one such as secure_version, without wildcards")
+func (b bindingEntry) counter(at place) ref.Counter {
+	if match := prefixedVariable.FindStringSubmatch(b.Variable); match != nil {
+		at.child("variable").reject("a variable is named without a prefix, even where it is set as TF_VAR_", "write "+match[1])
+	} else if !variableName.MatchString(b.Variable) {
+		at.child("variable").reject("it is not the name of a Terraform variable", "use only letters, digits, _ and -, and put a map's key under key")
 	}
-	return n.textOr("")
+	for i, key := range b.Key.items {
+		if key == "" {
+			b.Key.itemPlace(at.child("key"), i).reject("it is empty", "write the counter's key in the map, or remove it")
+		}
+	}
+	return ref.Counter{Variable: b.Variable, Key: b.Key.items}
 }
 
-func (l *loader) checkTargets(binding *node) {
-	resources := binding.get("resources")
-	if (resources == nil || resources.usable()) && len(resources.list()) == 0 {
-		l.report(binding.placeOf("targeted"), "targeted: always needs resources", "list the addresses to target under resources, or use on_drift")
+func (b bindingEntry) checkTargets(at place) {
+	if len(b.Resources) == 0 && !at.child("resources").rejected() {
+		at.child("targeted").reject("targeted: always needs resources", "list the addresses to target under resources, or use on_drift")
 	}
-	for _, address := range resources.list() {
-		if plan.Pattern(address.text).Wild() {
-			l.reject(address, "targeted: always cannot target a wildcard", "write each address in full, or use on_drift")
+	for i, address := range b.Resources {
+		if address.Wild() {
+			at.child("resources").item(i).reject("targeted: always cannot target a wildcard", "write each address in full, or use on_drift")
 		}
 	}
 }

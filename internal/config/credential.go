@@ -1,87 +1,75 @@
 package config
 
 import (
+	"errors"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/wobump/wobump/internal/auth"
-	"github.com/wobump/wobump/internal/ref"
 )
 
-// A source says where a credential is kept. After a fault it has neither env nor file.
-type source struct {
-	place
-	env, file string
-	// usedFrom is the least purpose that needs it.
-	usedFrom Purpose
+// A credentialSource says where a credential is kept. The schema asks for exactly one of the two.
+type credentialSource struct {
+	Env, File *string
 }
 
-// A tokenSource is a token whose credential has not been looked at yet.
-type tokenSource struct {
-	source
-	name string
-	role auth.Role
-}
+var (
+	envName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]*$`)
+	// conventionalName tells TFE_TOKEN, which a message may quote, from a token put in its place.
+	conventionalName = regexp.MustCompile(`^[A-Z][A-Z0-9]{0,15}(?:_[A-Z0-9]{1,16})+$`)
+)
 
-type credentials struct {
-	terraform    source
-	webhook, api []tokenSource
-}
-
-func (l *loader) credentials(root *node) credentials {
-	c := credentials{terraform: source{place: root.placeOf("terraform", "token"), env: "TFE_TOKEN"}}
-	if token := root.get("terraform").get("token"); token != nil {
-		c.terraform = l.source(token)
-	}
-	c.terraform.usedFrom = ToCallTerraform
-	for _, token := range root.get("webhook").get("tokens").list() {
-		c.webhook = append(c.webhook, tokenSource{source: l.source(token), name: "webhook"})
-	}
-	names := map[string]place{}
-	for _, token := range root.get("api").get("tokens").list() {
-		role, _ := auth.ParseRole(token.get("role").textOr("")) // The schema has checked it.
-		c.api = append(c.api, tokenSource{l.source(token), l.tokenName(token.get("name"), names), role})
-	}
-	return c
-}
-
-var envName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]*$`)
-
-func (l *loader) source(n *node) source {
-	s := source{place: n.place, usedFrom: ToServe}
-	switch env, file := n.get("env"), n.get("file"); {
-	case env.usable() && file == nil:
-		if !envName.MatchString(env.text) {
-			l.reject(env, "it is not the name of an environment variable", "write the name alone, without $ and without its value")
+// credential checks the source, and reads it if the purpose is at least neededFor. The value is
+// empty if it was not read. Faults call the credential what, such as "token".
+func (l *loader) credential(s credentialSource, at place, what string, neededFor Purpose) (credential auth.Credential, value string) {
+	var subject, remedy string
+	switch {
+	case s.Env != nil && s.File == nil:
+		if !envName.MatchString(*s.Env) {
+			at.child("env").reject("it is not the name of an environment variable", "write the name alone, without $ and without its value")
 		}
-		s.env = env.textOr("")
-	case file.usable() && env == nil:
-		if file.text == "" {
-			l.reject(file, "it is empty", "write the path of the file that holds the credential")
+		if at.child("env").rejected() || l.purpose < neededFor {
+			return credential, ""
 		}
-		s.file = l.resolve(l.path(file))
-	}
-	return s
-}
-
-// tokenName adds the name to those taken.
-func (l *loader) tokenName(n *node, taken map[string]place) string {
-	if !n.usable() {
-		return ""
-	}
-	folded := strings.ToLower(n.text)
-	switch first, seen := taken[folded]; {
-	case folded == "":
-		l.reject(n, "it is empty", "name the caller, for the audit trail")
-	case slices.Contains([]string{ref.ActorSelf, ref.ActorConfig, ref.ActorEventGrid, ref.ActorAutoApply}, folded):
-		l.reject(n, "the audit trail keeps the name "+folded+" for what is done without a token", "choose another")
-	case strings.Contains(folded, ":"):
-		l.reject(n, "the audit trail keeps names with a colon for people and applications that Entra or HCP Terraform names", "choose one without")
-	case seen:
-		l.reject(n, "the token at "+first.String()+" has the same name", "give each its own, so that the audit trail tells them apart")
+		subject, remedy = "the environment variable", "set it to the "+what+", or name another source with {env: NAME} or {file: PATH}"
+		if conventionalName.MatchString(*s.Env) {
+			subject += " " + *s.Env
+		}
+		content, set := l.lookupEnv(*s.Env)
+		if !set {
+			at.reject(subject+" is not set", remedy)
+		}
+		credential = auth.FromEnv(*s.Env, content)
+	case s.File != nil && s.Env == nil:
+		path := l.path(*s.File, at.child("file"))
+		if path == "" {
+			at.child("file").reject("it is empty", "write the path of the file that holds the credential")
+		}
+		if at.child("file").rejected() || l.purpose < neededFor {
+			return credential, ""
+		}
+		subject, remedy = "the credential's file", "name a readable file that holds only the "+what+"; a relative path starts at this file's folder"
+		credential = auth.FromFile(path)
 	default:
-		taken[folded] = n.place
+		return credential, ""
 	}
-	return n.text
+	value, err := credential.Value()
+	if err != nil {
+		at.reject(subject+" cannot be used: "+errors.Unwrap(err).Error(), remedy)
+	}
+	return credential, value
+}
+
+// token reads a credential whose value no other token or signing secret may have.
+func (l *loader) token(s credentialSource, at place, neededFor Purpose) auth.Credential {
+	credential, value := l.credential(s, at, "token", neededFor)
+	if l.rejectIfTokenHas(value, at, "token"); value != "" && !at.rejected() {
+		l.tokenPlaces[value] = at
+	}
+	return credential
+}
+
+func (l *loader) rejectIfTokenHas(value string, at place, what string) {
+	if first, seen := l.tokenPlaces[value]; seen {
+		at.reject("the "+what+" has the same value as "+first.key()+" at "+first.String(), "give each its own, or whoever holds one has the rights of both")
+	}
 }

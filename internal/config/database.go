@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,27 +14,24 @@ var (
 )
 
 // database returns a PostgreSQL URL, or the path of a SQLite file, which need not exist yet.
-func (e environment) database(root, override *node) (database string, postgres bool) {
+func (l *loader) database(text string, at place) (database string, postgres bool) {
 	const remedy = "write the path of a file, such as wobump.db, or a postgres:// URL"
-	n := cmp.Or(override, root.get("database"), &node{place: root.placeOf("database"), text: "wobump.db"})
-	if scheme := postgresURL.FindString(n.text); scheme != "" {
-		return strings.ToLower(scheme) + n.text[len(scheme):], true
+	text, at = l.overrideWithFlag(text, at, "WOBUMP_DATABASE", "--database", l.flags.Database)
+	if scheme := postgresURL.FindString(text); scheme != "" {
+		return strings.ToLower(scheme) + text[len(scheme):], true
 	}
-	path := e.path(n)
-	if override == nil {
-		path = e.resolve(path)
-	}
+	path := l.path(text, at)
 	switch {
-	case n.text == "":
-		e.reject(n, "it is empty", "write the path of a SQLite file or a postgres:// URL, or remove the key")
-	case connectionString.MatchString(n.text):
-		e.reject(n, "it is neither a file nor a postgres:// URL", remedy)
-	case strings.Contains(n.text, ":memory:"):
-		e.reject(n, "a database in memory would forget each counter's highest value", remedy)
-	case e.purpose == ToServe && isFolder(path), os.IsPathSeparator(n.text[len(n.text)-1]):
-		e.reject(n, "it is a folder", remedy)
-	case e.purpose == ToServe && !isFolder(filepath.Dir(path)):
-		e.reject(n, "its folder does not exist", "create the folder, or mend the path")
+	case text == "":
+		at.reject("it is empty", "write the path of a SQLite file or a postgres:// URL, or remove the key")
+	case connectionString.MatchString(text):
+		at.reject("it is neither a file nor a postgres:// URL", remedy)
+	case strings.Contains(text, ":memory:"):
+		at.reject("a database in memory would forget each counter's highest value", remedy)
+	case l.purpose == ToServe && isFolder(path), os.IsPathSeparator(text[len(text)-1]):
+		at.reject("it is a folder", remedy)
+	case l.purpose == ToServe && !isFolder(filepath.Dir(path)):
+		at.reject("its folder does not exist", "create the folder, or mend the path")
 	}
 	return path, false
 }

@@ -29,70 +29,72 @@ var eventGridIDs = map[string]string{
 	"usgovernment": "54316b56-3481-47f9-8f30-0300f5542a7b",
 }
 
-func (l *loader) entra(n *node) *Entra {
-	if !n.usable() {
+type entraEntry struct {
+	TenantID  string `json:"tenant_id"`
+	Audience  oneOrMore
+	CallerIDs []string `json:"caller_ids"`
+}
+
+// forAPI returns nil if the entry is nil.
+func (e *entraEntry) forAPI(at place) *Entra {
+	if e == nil {
 		return nil
 	}
-	tenant := l.guid(n.get("tenant_id"), `write the directory's id as "az account show --query tenantId" prints it, not a domain or common`)
-	return &Entra{TenantID: tenant, Audiences: l.audiences(n.get("audience"), tenant)}
+	tenant := checkGUID(e.TenantID, at.child("tenant_id"), `write the directory's id as "az account show --query tenantId" prints it, not a domain or common`)
+	return &Entra{TenantID: tenant, Audiences: e.audiences(at.child("audience"), tenant)}
 }
 
-func (l *loader) webhookEntra(n *node, cloud string) *Entra {
-	const lookUp = "write the application id of Microsoft.EventGrid, from the enterprise applications of your tenant"
-	e := l.entra(n)
-	switch callers := n.get("caller_ids"); {
+// forWebhook is forAPI with the applications that may deliver events.
+func (e *entraEntry) forWebhook(at place, cloud string) *Entra {
+	const remedy = "write the application id of Microsoft.EventGrid, from the enterprise applications of your tenant"
+	entra := e.forAPI(at)
+	switch {
 	case e == nil:
-	case callers != nil:
-		for _, caller := range callers.list() {
-			e.CallerIDs = append(e.CallerIDs, l.guid(caller, lookUp))
+	case e.CallerIDs != nil:
+		for i, id := range e.CallerIDs {
+			entra.CallerIDs = append(entra.CallerIDs, checkGUID(id, at.child("caller_ids").item(i), remedy))
 		}
 	case eventGridIDs[cloud] != "":
-		e.CallerIDs = []string{eventGridIDs[cloud]}
+		entra.CallerIDs = []string{eventGridIDs[cloud]}
 	case cloud != "":
-		l.report(n.placeOf("caller_ids"), "it is missing, and has no default in the "+cloud+" cloud", lookUp+", as a list")
+		at.child("caller_ids").reject("it is missing, and has no default in the "+cloud+" cloud", remedy+", as a list")
 	}
-	return e
+	return entra
 }
 
-// guid is empty after a fault.
-func (l *loader) guid(n *node, remedy string) string {
-	if n.usable() && !guid.MatchString(strings.ToLower(n.text)) {
-		l.reject(n, "it is not a GUID", remedy)
+// checkGUID returns the text in lower case.
+func checkGUID(text string, at place, remedy string) string {
+	if text = strings.ToLower(text); !guid.MatchString(text) {
+		at.reject("it is not a GUID", remedy)
 	}
-	return strings.ToLower(n.textOr(""))
+	return text
 }
 
 // audiences spares people from knowing which version of token their app registration gets: v2
 // names it by its client id, and v1 by that or by a URI, which is api://GUID unless changed.
-func (l *loader) audiences(n *node, tenant string) []string {
+func (e *entraEntry) audiences(list place, tenant string) []string {
 	const remedy = "write the application (client) id of the app registration that stands for wobump"
-	if !n.usable() {
-		return nil
-	}
-	entries := n.list()
-	if n.kind != listNode {
-		entries = []*node{n}
-	}
 	var audiences []string
-	for _, entry := range entries {
-		text := strings.TrimSuffix(strings.ToLower(entry.text), "/")
+	for i, text := range e.Audience.items {
+		at := e.Audience.itemPlace(list, i)
+		text = strings.TrimSuffix(strings.ToLower(text), "/")
 		switch id := strings.TrimPrefix(text, "api://"); {
 		case strings.HasSuffix(text, "/.default"):
-			l.reject(entry, "it is a scope", "remove /.default")
+			at.reject("it is a scope", "remove /.default")
 		case id == tenant && tenant != "":
-			l.reject(entry, "it is the tenant's id", remedy)
+			at.reject("it is the tenant's id", remedy)
 		case slices.Contains(slices.Collect(maps.Values(eventGridIDs)), id):
-			l.reject(entry, "it is Event Grid's id, and Event Grid is the caller", remedy)
+			at.reject("it is Event Grid's id, and Event Grid is the caller", remedy)
 		case guid.MatchString(id):
 			audiences = append(audiences, id, "api://"+id)
 		case appIDURI.MatchString(text):
 			audiences = append(audiences, text)
 		default:
-			l.reject(entry, "it is neither a GUID nor a URI", remedy)
+			at.reject("it is neither a GUID nor a URI", remedy)
 		}
 	}
 	if !slices.ContainsFunc(audiences, guid.MatchString) {
-		l.warn(n.place, "it has no application (client) id, so every v2 token is refused", "write a list of the URI and that id")
+		list.warn("it has no application (client) id, so every v2 token is refused", "write a list of the URI and that id")
 	}
 	slices.Sort(audiences)
 	return slices.Compact(audiences)

@@ -56,38 +56,43 @@ func (fs Faults) sorted(main string) Faults {
 	return slices.Compact(fs)
 }
 
-// A place is where a value was written.
-type place struct {
-	file string
-	line int
-	key  string
-}
-
-func (p place) String() string { return p.file + ":" + strconv.Itoa(p.line) }
-
 func (p place) fault(cause, remedy string) Fault {
-	return Fault{File: p.file, Line: p.line, Key: p.key, Cause: cause, Remedy: remedy}
+	return Fault{File: p.doc.name, Line: p.line(), Key: p.key(), Cause: cause, Remedy: remedy}
 }
 
-func (l *loader) report(at place, cause, remedy string) {
-	l.faults = append(l.faults, at.fault(cause, remedy))
+func (p place) warn(cause, remedy string) {
+	p.doc.warnings = append(p.doc.warnings, p.fault(cause, remedy))
 }
 
-func (l *loader) warn(at place, cause, remedy string) {
-	l.warnings = append(l.warnings, at.fault(cause, remedy))
+// report adds a fault that does not stop further checks of the value.
+func (p place) report(cause, remedy string) {
+	p.doc.faults = append(p.doc.faults, p.fault(cause, remedy))
 }
 
-// reject reports a value as unusable. Only the first reason is reported, since any other follows
-// from it.
-func (l *loader) reject(n *node, cause, remedy string) {
-	if !n.rejected {
-		n.rejected = true
-		l.report(n.place, cause, remedy)
+// reject adds a fault that makes the value unusable. Later faults in that value only follow from the
+// first, so they are dropped, and a check need not ask whether an earlier one has failed.
+func (p place) reject(cause, remedy string) {
+	if !p.rejected() {
+		p.doc.rejected[strings.Join(p.path, "\x00")] = true
+		p.report(cause, remedy)
 	}
 }
 
 // rejectFor is reject for an error that reads "cause; remedy", or only "cause".
-func (l *loader) rejectFor(n *node, err error, remedy string) {
+func (p place) rejectFor(err error, remedy string) {
 	cause, own, _ := strings.Cut(err.Error(), "; ")
-	l.reject(n, cause, cmp.Or(own, remedy))
+	p.reject(cause, cmp.Or(own, remedy))
+}
+
+// rejected reports whether the value, or one that holds it, has been rejected.
+func (p place) rejected() bool {
+	if len(p.doc.rejected) == 0 {
+		return false
+	}
+	for length := range len(p.path) + 1 {
+		if p.doc.rejected[strings.Join(p.path[:length], "\x00")] {
+			return true
+		}
+	}
+	return false
 }

@@ -1,76 +1,100 @@
 package config
 
 import (
-	"bytes"
 	"errors"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/wobump/wobump/internal/smallfile"
 )
 
 const maxFileSize = 8 << 20
 
-// A parsedFile is a main file before it is validated.
-type parsedFile struct {
-	content []byte
-	root    *node
-	faults  Faults
+// A mainFile is the file that --config names, as it was written.
+type mainFile struct {
+	root place
+
+	Listen        string
+	MetricsListen string `json:"metrics_listen"`
+	TLS           TLS
+	Log           Log
+	Database      string
+	CAFile        string `json:"ca_file"`
+	SweepInterval string `json:"sweep_interval"`
+	CheckInterval string `json:"check_interval"`
+	Retention     string
+	StuckAfter    string `json:"stuck_after"`
+	Terraform     terraformSection
+	Azure         Azure
+	Webhook, API  callersSection
+	Notifications []channelEntry
+	Defaults      optionsEntry
+	Include       []string
+	Bindings      []bindingEntry
 }
 
-func parseMain(path string, content []byte) *parsedFile {
-	var l loader
-	root := l.parse(path, content)
-	return &parsedFile{content, root, l.faults}
-}
+// saysNoBindings reports whether the file has "bindings: []".
+func (f *mainFile) saysNoBindings() bool { return f.Bindings != nil && len(f.Bindings) == 0 }
 
-// readMain returns nil if the file gives nothing to go on with.
-func (l *loader) readMain(path string) *node {
-	content, err := readFile(path)
-	if err != nil {
-		l.report(place{file: path}, "the file cannot be read: "+err.Error(), remedyFor(err, "create it, or give --config the path of a readable YAML file"))
-		return nil
+// parseMain rejects the file's root if the file gives nothing to go on with.
+func parseMain(raw rawFile) *mainFile {
+	f := &mainFile{
+		root:   newDocument(raw.path),
+		Listen: ":8080", Database: "wobump.db",
+		SweepInterval: "5m", CheckInterval: "1h", Retention: "400d", StuckAfter: "2m",
+		Log:       Log{Level: "info", Format: "auto"},
+		Terraform: terraformSection{Address: "https://app.terraform.io", PollInterval: "2s", RateLimit: 28, MaxRuns: 10},
+		Azure:     Azure{Cloud: "public", Credential: "environment"},
 	}
-	if l.main == nil || !bytes.Equal(l.main.content, content) {
-		l.main = parseMain(path, content)
-	}
-	root := l.main.root
-	l.faults = l.main.faults
-	switch {
-	case root == nil:
-		return nil
-	case root.kind == nullNode:
+	if !decodeFile(raw, f.root, schemas().main, f, "create it, or give --config the path of a readable YAML file") {
 		// A file is empty for a moment while it is saved, and a reload must not drop every binding.
-		l.report(root.place, "the file is empty", `write the configuration; for no bindings, write "bindings: []"`)
-		return nil
+		f.root.onLine(1).reject("the file is empty", `write the configuration; for no bindings, write "bindings: []"`)
 	}
-	l.validate(root, schemas().main)
-	if root.rejected {
-		return nil
-	}
-	return root
+	return f
 }
 
-// readIncluded returns the included files that could be parsed and are not empty.
-func (l *loader) readIncluded(main *node) []*node {
-	var roots []*node
-	for _, path := range l.includedPaths(main) {
-		content, err := readFile(path)
-		if err != nil {
-			l.report(place{file: path}, "the file cannot be read: "+err.Error(), remedyFor(err, "make it readable, or take it out of include"))
-			continue
-		}
-		if root := l.parse(path, content); root != nil && root.kind != nullNode {
-			l.validate(root, schemas().included)
-			roots = append(roots, root)
-		}
+// A bindingsFile is an included file, or the bindings of the main one.
+type bindingsFile struct {
+	root     place
+	Bindings []bindingEntry
+}
+
+func (l *loader) readIncluded(path string) bindingsFile {
+	f := bindingsFile{root: l.newDocument(path)}
+	decodeFile(read(path), f.root, schemas().included, &f, "make it readable, or take it out of include")
+	return f
+}
+
+// decodeFile reports whether it found a value in the file. It rejects a file that it cannot read or parse.
+func decodeFile[T any](raw rawFile, root place, schema *jsonschema.Schema, into *T, ifUnreadable string) bool {
+	if _, tooLarge := errors.AsType[smallfile.TooLargeError](raw.err); tooLarge {
+		ifUnreadable = "spread its bindings over included files"
 	}
-	return roots
+	if raw.err != nil {
+		root.reject("the file cannot be read: "+raw.err.Error(), ifUnreadable)
+		return false
+	}
+	text := tidy(string(smallfile.Text(raw.content)))
+	syntax := parseYAML(root, text)
+	if syntax == nil || syntax.Type() == ast.NullType {
+		return false
+	}
+	root.doc.text = text
+	decode(root, syntax, schema, into)
+	return true
+}
+
+// A rawFile is a file's content, or why it cannot be read.
+type rawFile struct {
+	path    string
+	content []byte
+	err     error
+}
+
+func read(path string) rawFile {
+	content, err := readFile(path)
+	return rawFile{path, content, err}
 }
 
 func readFile(path string) ([]byte, error) { return smallfile.Read(path, maxFileSize) }
-
-func remedyFor(err error, unreadable string) string {
-	if _, tooLarge := errors.AsType[smallfile.TooLargeError](err); tooLarge {
-		return "spread its bindings over included files"
-	}
-	return unreadable
-}

@@ -17,13 +17,14 @@ const wildcards = "*?["
 var escapeWildcards = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 
 // includedPaths returns each included file once, and never the main file, which *.yaml matches.
-func (l *loader) includedPaths(main *node) []string {
+func (l *loader) includedPaths(include []string, main place) []string {
 	var paths []string
-	self, seen := identity(main.file), map[string]bool{}
-	for _, entry := range main.get("include").list() {
+	self, seen := realPath(main.doc.name), map[string]bool{}
+	for i, entry := range include {
+		at := main.child("include").item(i)
 		var matched bool
-		for _, path := range l.expand(entry) {
-			id := identity(path)
+		for _, path := range l.expand(entry, at) {
+			id := realPath(path)
 			if id == self {
 				continue
 			}
@@ -33,14 +34,14 @@ func (l *loader) includedPaths(main *node) []string {
 			matched, seen[id] = true, true
 		}
 		if !matched {
-			l.warn(entry.place, "it matches no file", "check its spelling; it starts at this file's folder")
+			at.warn("it matches no file", "check its spelling; it starts at this file's folder")
 		}
 	}
 	return paths
 }
 
-// identity is the same for any two paths to a file that exists.
-func identity(path string) string {
+// realPath is the same for any two paths to a file that exists.
+func realPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -50,18 +51,18 @@ func identity(path string) string {
 	return path
 }
 
-func (l *loader) expand(entry *node) []string {
-	switch path := l.resolve(l.path(entry)); {
-	case !entry.usable():
-	case strings.Contains(entry.text, "**"):
-		l.reject(entry, "** is not supported", "write a pattern for each depth, such as teams/*/*.yaml")
-	case strings.ContainsAny(entry.text, wildcards):
-		return l.glob(entry)
+func (l *loader) expand(entry string, at place) []string {
+	switch path := l.path(entry, at); {
+	case at.rejected():
+	case strings.Contains(entry, "**"):
+		at.reject("** is not supported", "write a pattern for each depth, such as teams/*/*.yaml")
+	case strings.ContainsAny(entry, wildcards):
+		return l.glob(entry, at)
 	case isFolder(path):
-		l.reject(entry, "it is a folder", "add a pattern, as in bindings.d/*.yaml")
+		at.reject("it is a folder", "add a pattern, as in bindings.d/*.yaml")
 	default:
 		if _, err := os.Stat(path); err != nil {
-			l.reject(entry, "the file cannot be read: "+smallfile.WithoutPath(err).Error(), "create it or mend the path, which starts at this file's folder")
+			at.reject("the file cannot be read: "+smallfile.WithoutPath(err).Error(), "create it or mend the path, which starts at this file's folder")
 			return nil
 		}
 		return []string{path}
@@ -70,21 +71,21 @@ func (l *loader) expand(entry *node) []string {
 }
 
 // glob may match nothing: a folder of bindings can be empty, and Git drops an empty folder.
-func (l *loader) glob(entry *node) []string {
+func (l *loader) glob(entry string, at place) []string {
 	// Glob takes a folder that it may not read for an empty one, which would drop its bindings.
-	folder := filepath.Dir(entry.text[:strings.IndexAny(entry.text, wildcards)])
-	if _, err := os.ReadDir(l.resolve(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.reject(entry, "the folder cannot be read: "+smallfile.WithoutPath(err).Error(), "make it readable, or mend the path")
+	folder := filepath.Dir(entry[:strings.IndexAny(entry, wildcards)])
+	if _, err := os.ReadDir(l.path(folder, at)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		at.reject("the folder cannot be read: "+smallfile.WithoutPath(err).Error(), "make it readable, or mend the path")
 		return nil
 	}
 
-	pattern := entry.text
+	pattern := entry
 	if !filepath.IsAbs(pattern) {
 		pattern = filepath.Join(escapeWildcards.Replace(l.dir), pattern)
 	}
 	matches, err := filepath.Glob(pattern)
 	if err != nil {
-		l.reject(entry, "the pattern is malformed", "close each [ with a ]")
+		at.reject("the pattern is malformed", "close each [ with a ]")
 	}
 	// As in a shell, a wildcard passes over hidden files, such as an editor's.
 	return slices.DeleteFunc(matches, func(path string) bool {

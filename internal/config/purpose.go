@@ -1,13 +1,9 @@
 package config
 
-import (
-	"path/filepath"
+import "github.com/wobump/wobump/internal/binding"
 
-	"github.com/wobump/wobump/internal/binding"
-)
-
-// A Purpose says how much of the host a configuration must find. Each asks for more than the one
-// before it. The files are judged in full for all of them.
+// A Purpose says which of the credentials and files that a configuration names must exist. Each needs
+// more than the one before it. The configuration's own files are checked in full for every purpose.
 type Purpose int
 
 // The purposes.
@@ -30,13 +26,14 @@ type Located struct {
 
 // LoadFor is [Load] for a program other than the server. What the purpose does not need is left empty.
 func LoadFor(purpose Purpose, path string, lookupEnv func(string) (string, bool)) (Located, error) {
-	l := &loader{dir: filepath.Dir(path)}
-	cfg, err := l.load(path, purpose, Flags{}, lookupEnv)
-	return Located{cfg, l.places}, err
+	return load(parseMain(read(path)), purpose, Flags{}, lookupEnv)
 }
 
 // Place returns the file and the line of one of the bindings.
 func (c Located) Place(binding binding.Settings) (file string, line int) {
-	at := c.places[binding.BindingID()]
-	return at.file, at.line
+	at, found := c.places[binding.BindingID()]
+	if !found {
+		return "", 0
+	}
+	return at.doc.name, at.line()
 }

@@ -1,40 +1,30 @@
 package config
 
-import (
-	"time"
+import "github.com/wobump/wobump/internal/schedule"
 
-	"github.com/wobump/wobump/internal/schedule"
-)
+type renewEntry struct {
+	Every        *string
+	BeforeExpiry *string `json:"before_expiry"`
+	Windows      []string
+}
 
-// renew returns nil for a binding that is no producer.
-func (l *loader) renew(n *node) *schedule.Schedule {
-	if !n.usable() {
-		return nil
+func (r *renewEntry) schedule(at place) *schedule.Schedule {
+	var s schedule.Schedule
+	if r.Every != nil {
+		s.Every = positiveDuration(*r.Every, at.child("every"))
 	}
-	every, beforeExpiry, windows := n.get("every"), n.get("before_expiry"), n.get("windows")
-	s := &schedule.Schedule{Every: l.period(every), BeforeExpiry: l.period(beforeExpiry)}
-	for _, item := range windows.list() {
-		if !item.usable() {
-			continue
-		}
-		window, err := schedule.ParseWindow(item.text)
+	if r.BeforeExpiry != nil {
+		s.BeforeExpiry = positiveDuration(*r.BeforeExpiry, at.child("before_expiry"))
+	}
+	for i, text := range r.Windows {
+		window, err := schedule.ParseWindow(text)
 		if err != nil {
-			l.rejectFor(item, err, "")
-			continue
+			at.child("windows").item(i).rejectFor(err, "")
 		}
 		s.Windows = append(s.Windows, window)
 	}
-	if windows.usable() && every == nil && beforeExpiry == nil {
-		l.reject(windows, "windows bind only a scheduled renewal, and there is no schedule", "add every or before_expiry, or remove windows")
+	if scheduled := r.Every != nil || r.BeforeExpiry != nil; r.Windows != nil && !scheduled {
+		at.child("windows").reject("windows bind only a scheduled renewal, and there is no schedule", "add every or before_expiry, or remove windows")
 	}
-	return s
-}
-
-// period reads a time that is zero only where it is left out.
-func (l *loader) period(n *node) time.Duration {
-	d := l.duration(n, 0)
-	if n.usable() && d == 0 {
-		l.reject(n, "it must be above zero", "write a longer time, or remove the key")
-	}
-	return d
+	return &s
 }

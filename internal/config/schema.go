@@ -31,64 +31,77 @@ var schemas = sync.OnceValue(func() fileSchemas {
 	return fileSchemas{compiler.MustCompile(name), compiler.MustCompile(name + "#/$defs/included_file"), compiler.MustCompile(name + "#/$defs/binding")}
 })
 
-// validate reports where a file departs from its schema. The validator's own messages would quote
-// values and give no remedy.
-func (l *loader) validate(root *node, schema *jsonschema.Schema) {
-	if failure, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(root.instance())); ok {
-		l.explain(failure, root, schema)
+// A schemaValue is a value of a document, with its place and the part of the schema that describes it.
+type schemaValue struct {
+	place
+	value  any
+	schema *jsonschema.Schema
+}
+
+// validate reports where a document departs from its schema. The validator's own messages would
+// quote values and give no remedy.
+func (v schemaValue) validate() {
+	if failure, ok := errors.AsType[*jsonschema.ValidationError](v.schema.Validate(v.value)); ok {
+		explain(v, failure)
 	}
 }
 
-func (l *loader) explain(failure *jsonschema.ValidationError, root *node, rootSchema *jsonschema.Schema) {
-	n, schema := descend(root, rootSchema, failure.InstanceLocation)
+func explain(root schemaValue, failure *jsonschema.ValidationError) {
+	v := root.descend(failure.InstanceLocation)
 	switch k := failure.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference:
 		for _, cause := range failure.Causes {
-			l.explain(cause, root, rootSchema)
+			explain(root, cause)
 		}
 	case *kind.AdditionalProperties:
 		for _, key := range k.Properties {
-			l.unknownKey(n, key, schema)
+			v.unknownKey(key)
 		}
 	case *kind.Required:
 		for _, key := range k.Missing {
-			l.report(n.placeOf(key), "it is missing", "add it"+suggestion(target(schema.Properties[key])))
+			v.child(key).reject("it is missing", "add it"+suggestion(followRefs(v.schema.Properties[key])))
 		}
 	case *kind.OneOf:
 		// An unknown key is likely meant as the source, and has a fault of its own.
-		if namesSource(n) || !hasUnknownKey(n, schema) {
-			l.report(n.place, "a credential needs exactly one of env and file", sourceRemedy(schema))
+		if namesSource(v.value) || !v.hasUnknownKey() {
+			v.report("a credential needs exactly one of env and file", sourceRemedy(v.schema))
 		}
 	case *kind.Type:
-		l.wrongType(n, k.Want, schema)
+		v.wrongType(k)
 	case *kind.Enum:
-		l.reject(n, "it is not one of the choices", "write "+choices(k.Want))
+		v.reject("it is not one of the choices", "write "+choices(k.Want))
 	case *kind.Minimum:
-		l.reject(n, "it is too small", "write "+k.Want.RatString()+" or more")
+		v.reject("it is too small", "write "+k.Want.RatString()+" or more")
 	case *kind.ExclusiveMinimum:
-		l.reject(n, "it is too small", "write a number above "+k.Want.RatString())
+		v.reject("it is too small", "write a number above "+k.Want.RatString())
 	case *kind.MinItems:
-		l.reject(n, "the list is empty", "fill it, or remove the key")
+		v.reject("the list is empty", "fill it, or remove the key")
 	case *kind.MaxItems:
-		l.reject(n, "the list is too long", "keep to "+strconv.Itoa(k.Want)+" entries")
+		v.reject("the list is too long", "keep to "+strconv.Itoa(k.Want)+" entries")
 	default:
-		l.reject(n, "it does not fit the schema", "see api/config.schema.json")
+		v.reject("it does not fit the schema", "see api/config.schema.json")
 	}
 }
 
-// descend follows a path through a file and its schema alike.
-func descend(n *node, schema *jsonschema.Schema, path []string) (*node, *jsonschema.Schema) {
+func (v schemaValue) descend(path []string) schemaValue {
 	for _, step := range path {
-		if i, err := strconv.Atoi(step); err == nil && n.kind == listNode {
-			n, schema = n.items[i], target(schema.Items2020)
+		if list, isList := v.value.([]any); isList {
+			i, _ := strconv.Atoi(step)
+			v = schemaValue{v.item(i), list[i], followRefs(v.schema.Items2020)}
 		} else {
-			n, schema = n.fields[step], target(schema.Properties[step])
+			v = schemaValue{v.child(step), fieldsOf(v.value)[step], followRefs(v.schema.Properties[step])}
 		}
 	}
-	return n, schema
+	return v
 }
 
-func target(schema *jsonschema.Schema) *jsonschema.Schema {
+// fieldsOf returns nil for a value that is not a mapping.
+func fieldsOf(value any) map[string]any {
+	fields, _ := value.(map[string]any)
+	return fields
+}
+
+func followRefs(schema *jsonschema.Schema) *jsonschema.Schema {
 	for schema.Ref != nil {
 		schema = schema.Ref
 	}
@@ -97,7 +110,11 @@ func target(schema *jsonschema.Schema) *jsonschema.Schema {
 
 func holdsCredential(schema *jsonschema.Schema) bool { return schema.Properties["env"] != nil }
 
-func namesSource(n *node) bool { return n.get("env") != nil || n.get("file") != nil }
+func namesSource(value any) bool {
+	_, hasEnv := fieldsOf(value)["env"]
+	_, hasFile := fieldsOf(value)["file"]
+	return hasEnv || hasFile
+}
 
 // sourceRemedy says how a value that holds a credential is written.
 func sourceRemedy(schema *jsonschema.Schema) string {
@@ -116,21 +133,22 @@ var typeWords = map[string]string{
 	"boolean": "true or false",
 }
 
-func (l *loader) wrongType(n *node, want []string, schema *jsonschema.Schema) {
-	// Where text will do, the other types are allowed only for text that lacks its quotes.
-	wanted := typeWords[want[len(want)-1]]
-	if slices.Contains(want, "string") {
+func (v schemaValue) wrongType(mismatch *kind.Type) {
+	wanted := typeWords[mismatch.Want[len(mismatch.Want)-1]]
+	// Where the schema takes text, it takes numbers and booleans only as text without its quotes.
+	takesText := slices.Contains(mismatch.Want, "string")
+	if takesText {
 		wanted = typeWords["string"]
 	}
 	switch {
-	case holdsCredential(schema):
-		l.reject(n, "a credential is never written in the configuration", sourceRemedy(schema))
-	case n.kind == nullNode:
-		l.reject(n, "it has no value", "remove it, or write "+wanted+suggestion(schema))
-	case n.kind == mapNode && slices.Contains(want, "string"):
-		l.reject(n, "it is read as keys and values, as text with a colon can be", "write text, in quotes"+suggestion(schema))
+	case holdsCredential(v.schema):
+		v.reject("a credential is never written in the configuration", sourceRemedy(v.schema))
+	case mismatch.Got == "null":
+		v.reject("it has no value", "remove it, or write "+wanted+suggestion(v.schema))
+	case mismatch.Got == "object" && takesText:
+		v.reject("it is read as keys and values, as text with a colon can be", "write text, in quotes"+suggestion(v.schema))
 	default:
-		l.reject(n, "it has the wrong type", "write "+wanted+suggestion(schema))
+		v.reject("it has the wrong type", "write "+wanted+suggestion(v.schema))
 	}
 }
 
@@ -171,47 +189,49 @@ func knownKeys(schema *jsonschema.Schema) []string {
 	return slices.Sorted(maps.Keys(schema.Properties))
 }
 
-func hasUnknownKey(n *node, schema *jsonschema.Schema) bool {
-	for key := range n.fields {
-		if schema.Properties[key] == nil {
+func (v schemaValue) hasUnknownKey() bool {
+	for key := range fieldsOf(v.value) {
+		if v.schema.Properties[key] == nil {
 			return true
 		}
 	}
 	return false
 }
 
-func (l *loader) unknownKey(parent *node, key string, schema *jsonschema.Schema) {
-	value, known := parent.fields[key], knownKeys(schema)
-	if holdsCredential(schema) && namesSource(value) {
-		l.reject(value, "the credential's source is one level too deep", "put env or file directly on the entry, in place of this key")
+func (v schemaValue) unknownKey(key string) {
+	at, value, known := v.child(key), fieldsOf(v.value)[key], knownKeys(v.schema)
+	if holdsCredential(v.schema) && namesSource(value) {
+		at.report("the credential's source is one level too deep", "put env or file directly on the entry, in place of this key")
 		return
 	}
-	nearest, found := nearestKey(key, known)
-	if !found && (holdsCredential(schema) || value.kind == nullNode) {
-		value.key = joinKey(parent.key, hiddenKey) // In {abc}, YAML takes abc for a key.
+	nearest := nearestKey(key, known)
+	// YAML reads a credential written as {abc} as the key abc, without a value.
+	if mayBeCredential := holdsCredential(v.schema) || value == nil; mayBeCredential && nearest == "" {
+		at = v.child(hiddenKey).onLine(at.line())
 	}
 	switch {
-	case found:
-		l.reject(value, "unknown key", "did you mean "+nearest+"?")
-	case holdsCredential(schema):
-		l.reject(value, "unknown key, and a credential is never written in the configuration", sourceRemedy(schema))
-	case schema == schemas().included:
-		l.reject(value, "an included file holds only bindings", "move the key to the main file, or remove it")
+	case nearest != "":
+		at.report("unknown key", "did you mean "+nearest+"?")
+	case holdsCredential(v.schema):
+		at.report("unknown key, and a credential is never written in the configuration", sourceRemedy(v.schema))
+	case v.schema == schemas().included:
+		at.report("an included file holds only bindings", "move the key to the main file, or remove it")
 	default:
-		l.reject(value, "unknown key", "remove it or move it (the keys here are "+strings.Join(known, ", ")+")")
+		at.report("unknown key", "remove it or move it (the keys here are "+strings.Join(known, ", ")+")")
 	}
 }
 
-// nearestKey finds the known key of which key is likeliest a slip.
-func nearestKey(key string, known []string) (nearest string, found bool) {
+// nearestKey returns the known key that key is most likely a misspelling of, or "".
+func nearestKey(key string, known []string) (nearest string) {
 	key = strings.ToLower(key)
 	best := math.MaxInt
 	for _, candidate := range known {
 		distance := levenshtein.Distance(key, candidate, nil)
-		near := distance <= max(2, len(candidate)/3) || len(key) >= 3 && strings.HasPrefix(candidate, key)
-		if near && distance < best {
+		misspelt := distance <= max(2, len(candidate)/3)
+		abbreviated := len(key) >= 3 && strings.HasPrefix(candidate, key)
+		if (misspelt || abbreviated) && distance < best {
 			nearest, best = candidate, distance
 		}
 	}
-	return nearest, nearest != ""
+	return nearest
 }

@@ -12,11 +12,9 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// The parser's time grows with the square of either.
+// The parser's time grows with the square of the depth, and of the number of keys.
 const (
 	maxDepth = 32
 	maxKeys  = 1000 // in one mapping
@@ -30,77 +28,81 @@ var (
 	bareAddress = regexp.MustCompile(`[\w*]\[|(?:[\[,]|[:-] )\s*\*`)
 )
 
-// parse returns nil if the file cannot be read as YAML, and a null node if it is empty.
-func (l *loader) parse(path string, content []byte) *node {
-	content, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil || slices.Contains(content, 0) {
-		l.report(place{file: path, line: 1}, "the file is not text", "save it as UTF-8")
-		return nil
-	}
-	lines := strings.Split(string(content), "\n")
+// tidy removes what the parser trips over: trailing tabs, and the no-break spaces of text copied
+// from a web page.
+func tidy(text string) string {
+	lines := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n")
 	for i, line := range lines {
-		// The parser trips over a trailing tab, and over the no-break spaces of text from a web page.
-		lines[i] = strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " \t\r")
-		if tabIndent.MatchString(line) {
-			l.report(place{file: path, line: i + 1}, "the line is indented with a tab, which YAML does not allow", "indent the whole file with spaces")
-			return nil
-		}
+		lines[i] = strings.TrimRight(line, " \t\r")
 	}
+	return strings.Join(lines, "\n")
+}
 
-	tokens := lexer.Tokenize(strings.Join(lines, "\n"))
-	if !l.withinLimits(path, tokens) {
+// parseYAML returns nil after a syntax error, and for a text without a value.
+func parseYAML(root place, text string) ast.Node {
+	if strings.Contains(text, "\x00") {
+		root.onLine(1).reject("the file is not text", "save it as UTF-8")
 		return nil
 	}
-	l.checkOneDocument(path, tokens)
+	lines := strings.Split(text, "\n")
+	if i := slices.IndexFunc(lines, tabIndent.MatchString); i >= 0 {
+		root.onLine(i+1).reject("the line is indented with a tab, which YAML does not allow", "indent the whole file with spaces")
+		return nil
+	}
+	tokens := lexer.Tokenize(text)
+	if checkLimits(root, tokens); root.rejected() {
+		return nil
+	}
+	checkOneDocument(root, tokens)
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		l.reportSyntax(path, lines, err)
+		rejectSyntax(root, lines, err)
 		return nil
 	}
 	for _, doc := range file.Docs {
 		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
-			return l.buildTree(path, doc.Body)
+			return doc.Body
 		}
 	}
-	return &node{place: place{file: path, line: 1}}
+	return nil
 }
 
-// reportSyntax uses words of its own, since the parser's quote the file.
-func (l *loader) reportSyntax(path string, lines []string, err error) {
-	at, message := place{file: path, line: 1}, ""
+// rejectSyntax does not pass on the parser's message, which quotes the file and so perhaps a credential.
+func rejectSyntax(root place, lines []string, err error) {
+	line, message := 1, ""
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		at.line, message = min(max(syntax.GetToken().Position.Line, 1), len(lines)), syntax.GetMessage()
+		line, message = min(max(syntax.GetToken().Position.Line, 1), len(lines)), syntax.GetMessage()
 	}
-	switch {
+	switch at := root.onLine(line); {
 	case strings.Contains(message, "quoted text"):
-		l.report(at, "a quote is not closed", "add the closing quote")
+		at.reject("a quote is not closed", "add the closing quote")
 	case strings.Contains(message, "escape"):
-		l.report(at, "a backslash in double quotes starts an escape", "use single quotes")
-	case bareAddress.MatchString(lines[at.line-1]):
-		l.report(at, "this is not valid YAML", quoteAddresses)
+		at.reject("a backslash in double quotes starts an escape", "use single quotes")
+	case bareAddress.MatchString(lines[line-1]):
+		at.reject("this is not valid YAML", quoteAddresses)
 	case strings.ContainsAny(message, "]}"), strings.Contains(message, "flow"):
-		l.report(at, "a [list] or {mapping} is not well formed", "look for a missing comma or bracket, here or above")
+		at.reject("a [list] or {mapping} is not well formed", "look for a missing comma or bracket, here or above")
 	default:
-		l.report(at, "this is not valid YAML", `check the indentation here and above, and that each key is followed by ": "`)
+		at.reject("this is not valid YAML", `check the indentation here and above, and that each key is followed by ": "`)
 	}
 }
 
 // checkOneDocument lets a "---" open or close the file, but not divide it.
-func (l *loader) checkOneDocument(path string, tokens token.Tokens) {
+func checkOneDocument(root place, tokens token.Tokens) {
 	var started bool
-	var divider, directive int // lines
+	var dividerLine, directiveLine int
 	for _, t := range tokens {
 		switch {
 		case t.Type == token.DirectiveType:
-			directive = t.Position.Line
-		case t.Type == token.CommentType, t.Position.Line == directive:
+			directiveLine = t.Position.Line
+		case t.Type == token.CommentType, t.Position.Line == directiveLine:
 		case t.Type == token.DocumentHeaderType, t.Type == token.DocumentEndType:
 			if started {
-				divider = t.Position.Line
+				dividerLine = t.Position.Line
 			}
 			started = true
-		case divider > 0:
-			l.report(place{file: path, line: divider}, "a second YAML document starts here", "join the two, or move this one to an included file")
+		case dividerLine > 0:
+			root.onLine(dividerLine).report("a second YAML document starts here", "join the two, or move this one to an included file")
 			return
 		default:
 			started = true
@@ -108,10 +110,10 @@ func (l *loader) checkOneDocument(path string, tokens token.Tokens) {
 	}
 }
 
-// withinLimits measures nesting on the tokens, since the parser has no limits of its own.
-func (l *loader) withinLimits(path string, tokens token.Tokens) bool {
+// checkLimits measures nesting on the tokens, since the parser has no limits of its own.
+func checkLimits(root place, tokens token.Tokens) {
 	type block struct{ column, keys int }
-	blocks := []block{{}} // those open, by indentation
+	blocks := []block{{}} // These are the open blocks, the outermost first.
 	var brackets int
 	for _, t := range tokens {
 		isKey := t.NextType() == token.MappingValueType
@@ -132,14 +134,13 @@ func (l *loader) withinLimits(path string, tokens token.Tokens) bool {
 			}
 		}
 
-		switch at := (place{file: path, line: t.Position.Line}); {
+		switch at := root.onLine(t.Position.Line); {
 		case len(blocks)-1+brackets > maxDepth:
-			l.report(at, fmt.Sprintf("values are nested more than %d levels deep", maxDepth), "look for brackets that are not closed")
-			return false
+			at.reject(fmt.Sprintf("values are nested more than %d levels deep", maxDepth), "look for brackets that are not closed")
+			return
 		case blocks[len(blocks)-1].keys > maxKeys:
-			l.report(at, fmt.Sprintf("a mapping has more than %d keys", maxKeys), `start each binding with "- "`)
-			return false
+			at.reject(fmt.Sprintf("a mapping has more than %d keys", maxKeys), `start each binding with "- "`)
+			return
 		}
 	}
-	return true
 }

@@ -1,0 +1,51 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// A callersSection is webhook or api. Only the tokens of api have names and roles.
+type callersSection struct {
+	Tokens []struct {
+		credentialSource
+		Name, Role string
+	}
+	Entra *entraEntry
+}
+
+func (l *loader) webhookTokens(section callersSection, at place) (tokens auth.Tokens) {
+	for i, entry := range section.Tokens {
+		tokens = append(tokens, auth.Token{Name: "webhook", Credential: l.token(entry.credentialSource, at.item(i), ToServe)})
+	}
+	return tokens
+}
+
+func (l *loader) apiTokens(section callersSection, at place) (tokens auth.Tokens) {
+	names := map[string]place{}
+	for i, entry := range section.Tokens {
+		checkTokenName(strings.ToLower(entry.Name), at.item(i).child("name"), names)
+		role, _ := auth.ParseRole(entry.Role) // The schema has checked it.
+		tokens = append(tokens, auth.Token{Name: entry.Name, Role: role, Credential: l.token(entry.credentialSource, at.item(i), ToServe)})
+	}
+	return tokens
+}
+
+// checkTokenName adds a good name to those taken.
+func checkTokenName(name string, at place, taken map[string]place) {
+	switch first, seen := taken[name]; {
+	case name == "":
+		at.reject("it is empty", "name the caller, for the audit trail")
+	case slices.Contains([]string{ref.ActorSelf, ref.ActorConfig, ref.ActorEventGrid, ref.ActorAutoApply}, name):
+		at.reject("the audit trail keeps the name "+name+" for what is done without a token", "choose another")
+	case strings.Contains(name, ":"):
+		at.reject("the audit trail keeps names with a colon for people and applications that Entra or HCP Terraform names", "choose one without")
+	case seen:
+		at.reject("the token at "+first.String()+" has the same name", "give each its own, so that the audit trail tells them apart")
+	default:
+		taken[name] = at
+	}
+}

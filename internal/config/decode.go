@@ -1,0 +1,157 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+const (
+	// maxValues counts an alias as all the values that it stands for.
+	maxValues = 1_000_000
+	// bytesPerValue makes a long text count as several values, since each alias of it costs a copy.
+	bytesPerValue = 256
+)
+
+// decode checks a document against its schema, and fills a struct from it.
+func decode[T any](root place, syntax ast.Node, schema *jsonschema.Schema, into *T) {
+	typed, spelled := toJSON(root, syntax, false), toJSON(root, syntax, true)
+	if root.rejected() {
+		return
+	}
+	schemaValue{root, typed, schema}.validate()
+	// A value of the wrong type has its fault by now, and encoding/json passes over it.
+	text, _ := json.Marshal(spelled)
+	_ = json.Unmarshal(text, into)
+}
+
+// A converter turns YAML syntax into the maps and slices of encoding/json. The YAML library's own
+// decoder would change what a file means: it reads the key 010 as 8, and lets "<<" override the keys
+// above it. It also has no limit on aliases.
+type converter struct {
+	root place
+	// keepSpelling gives numbers and booleans as the text that was written.
+	keepSpelling bool
+	anchors      map[string]anchor
+	values       int
+}
+
+type anchor struct {
+	value any
+	// size is the number of values in it.
+	size int
+}
+
+func toJSON(root place, syntax ast.Node, keepSpelling bool) any {
+	c := converter{root: root, keepSpelling: keepSpelling, anchors: map[string]anchor{}}
+	return c.value(syntax, root)
+}
+
+func (c *converter) count(values int, at place) {
+	if c.values += values; c.values > maxValues {
+		c.root.onLine(at.knownLine).reject(fmt.Sprintf("with its aliases expanded, the file holds more than %d values", maxValues), "use fewer aliases, or split the file")
+	}
+}
+
+func (c *converter) value(node ast.Node, at place) any {
+	if c.count(1, at); c.values > maxValues {
+		return nil
+	}
+	switch node := node.(type) {
+	case *ast.AnchorNode:
+		before := c.values
+		value := c.value(node.Value, at)
+		c.anchors[textOf(node.Name)] = anchor{value, c.values - before}
+		return value
+	case *ast.AliasNode:
+		target, found := c.anchors[textOf(node.Value)]
+		if !found {
+			at.reject("a leading * makes this a YAML alias, and no anchor above has its name", quoteAddresses)
+		}
+		c.count(target.size, at)
+		return target.value
+	case *ast.MappingNode:
+		return c.mapping(node, at)
+	case *ast.SequenceNode:
+		items := make([]any, len(node.Values))
+		for i, item := range node.Values {
+			items[i] = c.value(item, at.item(i).onLine(lineOf(item)))
+		}
+		return items
+	case *ast.TagNode:
+		at.reject("a leading ! makes this a YAML tag, which is not supported", "remove the tag, or put the value in quotes")
+		return nil
+	case *ast.NullNode, nil:
+		return nil
+	case *ast.LiteralNode:
+		return c.value(node.Value, at)
+	default:
+		c.count(len(textOf(node))/bytesPerValue, at)
+		return c.scalar(node)
+	}
+}
+
+var decimalNumber = regexp.MustCompile(`^[-+]?[\d.]+(?:[eE][-+]?\d+)?$`)
+
+func (c *converter) scalar(node ast.Node) any {
+	text, kind := textOf(node), node.GetToken().Type
+	if c.keepSpelling || kind == token.SingleQuoteType || kind == token.DoubleQuoteType {
+		return text
+	}
+	if kind == token.BoolType {
+		return strings.EqualFold(text, "true")
+	}
+	if decimalNumber.MatchString(text) {
+		if number, err := strconv.ParseFloat(text, 64); err == nil {
+			return number
+		}
+	}
+	return text
+}
+
+func (c *converter) mapping(node *ast.MappingNode, parent place) map[string]any {
+	fields := make(map[string]any, len(node.Values))
+	var merged []any
+	for _, pair := range node.Values {
+		if pair.Key.IsMergeKey() {
+			merged = append(merged, c.mergeSources(pair.Value, parent.onLine(lineOf(pair.Key)))...)
+			continue
+		}
+		key := textOf(pair.Key)
+		at := parent.child(key).onLine(lineOf(pair.Key))
+		value := c.value(pair.Value, at)
+		if _, repeated := fields[key]; repeated {
+			at.report("the key is set twice", `remove one, or start a new list entry with "- "`)
+		} else {
+			fields[key] = value
+		}
+	}
+	for _, source := range merged {
+		for key, value := range fieldsOf(source) {
+			if _, set := fields[key]; !set {
+				fields[key] = value
+			}
+		}
+	}
+	return fields
+}
+
+// mergeSources returns the mappings that follow a "<<". An earlier one wins over a later one.
+func (c *converter) mergeSources(node ast.Node, at place) []any {
+	value := c.value(node, at)
+	sources, isList := value.([]any)
+	if !isList {
+		sources = []any{value}
+	}
+	if slices.ContainsFunc(sources, func(source any) bool { return fieldsOf(source) == nil }) {
+		at.reject("<< merges only mappings", "give it an alias of a mapping")
+	}
+	return sources
+}

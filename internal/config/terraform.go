@@ -1,0 +1,74 @@
+package config
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/wobump/wobump/internal/auth"
+)
+
+// Terraform says how to reach HCP Terraform or Terraform Enterprise.
+type Terraform struct {
+	Address      string // https://host, with nothing after it but a port
+	Organization string
+	Token        auth.Credential
+	PollInterval time.Duration
+	RateLimit    float64 // requests a second
+	MaxRuns      int
+	FullPlans    bool
+}
+
+type terraformSection struct {
+	Address, Organization string
+	Token                 *credentialSource
+	PollInterval          string `json:"poll_interval"`
+	RateLimit             number `json:"rate_limit"`
+	MaxRuns               number `json:"max_runs"`
+	FullPlans             string `json:"full_plans"`
+}
+
+func (l *loader) terraform(t terraformSection, at place) Terraform {
+	token := cmp.Or(t.Token, &credentialSource{Env: new("TFE_TOKEN")})
+	return Terraform{
+		Address:      address(l.override(t.Address, at.child("address"), "TFE_ADDRESS", ToCallTerraform)),
+		Organization: l.organization(l.override(t.Organization, at.child("organization"), "TFE_ORGANIZATION", ToCallTerraform)),
+		Token:        l.token(*token, at.child("token"), ToCallTerraform),
+		PollInterval: positiveDuration(t.PollInterval, at.child("poll_interval")),
+		RateLimit:    float64(t.RateLimit),
+		MaxRuns:      t.MaxRuns.count(),
+		FullPlans:    strings.EqualFold(t.FullPlans, "true"),
+	}
+}
+
+func address(text string, at place) string {
+	const remedy = "write only the scheme and host, such as https://app.terraform.io"
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "https" || u.Hostname() == "" {
+		at.reject("it is not an https URL", remedy)
+		return ""
+	}
+	if afterHost := strings.Trim(u.Path, "/") + u.RawQuery + u.Fragment; afterHost != "" || u.User != nil {
+		at.reject("the URL has a path, a query or a user", remedy)
+	}
+	return "https://" + strings.ToLower(u.Host)
+}
+
+var organizationName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+
+// organization returns "" after a fault, so that no workspace is faulted for being outside it.
+func (l *loader) organization(name string, at place) string {
+	switch {
+	case name == "" && l.purpose == ToRead:
+		at.warn("it is missing", "write the organization's name here, unless the server has TFE_ORGANIZATION")
+	case name == "":
+		at.reject("it is missing", "write the organization's name here, or set TFE_ORGANIZATION")
+	case !organizationName.MatchString(name):
+		at.reject("it is not an organization's name", "use only letters, digits, - and _")
+	default:
+		return name
+	}
+	return ""
+}
