@@ -41,6 +41,7 @@ func TestBindingSettings(t *testing.T) {
 		"own policy":             {"    <<: " + policy, policySet},
 		"binding beats defaults": {"    retries: 1\ndefaults: {retries: 9}", func(s *settings) { s.Retries = 1 }},
 		"own key beats merged":   {"    <<: [{retries: 2, debounce: 0}, {debounce: 1s}]\n    retries: 1", func(s *settings) { s.Retries, s.Debounce = 1, 0 }},
+		"own key above a merge":  {"    retries: 1\n    <<: {retries: 2}", func(s *settings) { s.Retries = 1 }},
 		"manual holds for ever":  {"    apply: manual", func(s *settings) { s.Apply, s.HoldTimeout = binding.ApplyManual, nil }},
 		"manual with a timeout":  {"    apply: manual\ndefaults: {hold_timeout: 0}", func(s *settings) { s.Apply, s.HoldTimeout = binding.ApplyManual, new(time.Duration) }},
 		"guarded under manual":   {"    apply: guarded\ndefaults: {apply: manual}", func(*settings) {}},

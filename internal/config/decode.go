@@ -91,21 +91,22 @@ func (c *converter) value(node ast.Node, at place) any {
 	case *ast.NullNode, nil:
 		return nil
 	case *ast.LiteralNode:
-		return c.value(node.Value, at)
+		return c.scalar(node.Value, at, true)
 	default:
-		c.count(len(textOf(node))/bytesPerValue, at)
-		return c.scalar(node)
+		kind := node.GetToken().Type
+		return c.scalar(node, at, kind == token.SingleQuoteType || kind == token.DoubleQuoteType)
 	}
 }
 
-var decimalNumber = regexp.MustCompile(`^[-+]?[\d.]+(?:[eE][-+]?\d+)?$`)
+var decimalNumber = regexp.MustCompile(`^[-+]?[\d_.]+(?:[eE][-+]?\d+)?$`)
 
-func (c *converter) scalar(node ast.Node) any {
-	text, kind := textOf(node), node.GetToken().Type
-	if c.keepSpelling || kind == token.SingleQuoteType || kind == token.DoubleQuoteType {
+func (c *converter) scalar(node ast.Node, at place, quoted bool) any {
+	text := textOf(node)
+	c.count(len(text)/bytesPerValue, at)
+	if quoted || c.keepSpelling {
 		return text
 	}
-	if kind == token.BoolType {
+	if node.Type() == ast.BoolType {
 		return strings.EqualFold(text, "true")
 	}
 	if decimalNumber.MatchString(text) {

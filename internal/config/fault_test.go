@@ -250,6 +250,15 @@ func TestLimits(t *testing.T) {
 		wide.String():                        "1001: a mapping has more than 1000 keys",
 		bomb.String():                        "18: …more than 1000000 values",
 	})
+	longText := "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 300) + "]"
+	wantFaults(t, folder(t, files{mainFile: longText}), nil, "2: …more than 1000000 values")
+}
+
+func TestAFaultInAnAnchorShowsAtEachUse(t *testing.T) {
+	t.Parallel()
+	wantFaults(t, folder(t, files{mainFile: oneBinding + "    resources: &same\n      - a\n    allow_changes: *same"}), nil,
+		"6: bindings[0].resources[0]: it is not the address",
+		"7: bindings[0].allow_changes[0]: it is not the address")
 }
 
 func TestAllFaultsAreReportedTogether(t *testing.T) {

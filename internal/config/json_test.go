@@ -89,3 +89,11 @@ func FuzzParseBindingGivesSettingsOrFaults(f *testing.F) {
 		}
 	})
 }
+
+func TestJSONEscapesAndTabsAreRead(t *testing.T) {
+	t.Parallel()
+	got, err := shop.ParseBinding([]byte(jsonStart + ",\n\t" + `"key": "a\/\u00e9\ud83d\ude00\t\" #b", "retries": 1e2}`))
+	must(t, err)
+	wantEqual(t, []string{"a/é😀\t\" #b"}, got.Counter.Key)
+	wantEqual(t, 100, got.Retries)
+}
