@@ -7,10 +7,7 @@ import (
 	"fmt"
 )
 
-// ErrUnknownToken means that a token is certainly none of ours.
-var ErrUnknownToken = errors.New("unknown token")
-
-// EntraPrefix starts the name of every caller that Entra vouches for, and of no [Token].
+// EntraPrefix starts the name of every caller with an Entra token, and of no [Token].
 const EntraPrefix = "entra:"
 
 // A Token admits whoever presents its credential.
@@ -26,13 +23,13 @@ type Caller struct {
 	Role Role
 }
 
-// Tokens are all that admit to one route.
+// Tokens are those that one route accepts.
 type Tokens []Token
 
 // Identify returns the caller whose token was presented, in a time that does not depend on how
-// much of any token it matches. With no match the error is ErrUnknownToken, unless a credential
-// could not be read: the token may be that one, so the caller should be told to try again.
-func (ts Tokens) Identify(presented string) (Caller, error) {
+// much of any token it matches. It fails only if nothing matches and a credential could not be
+// read: the token may be that one, so the caller should be told to try again.
+func (ts Tokens) Identify(presented string) (caller Caller, found bool, err error) {
 	// Digests are all of one length, so the comparison hides a token's length too.
 	digest := sha256.Sum256([]byte(presented))
 	var (
@@ -46,17 +43,13 @@ func (ts Tokens) Identify(presented string) (Caller, error) {
 			continue
 		}
 		known := sha256.Sum256([]byte(value))
-		// Two files can come to hold one value after the start. That must not promote anybody.
+		// Two files can come to hold the same value after the start. The lower role then wins.
 		if subtle.ConstantTimeCompare(digest[:], known[:]) == 1 && (match == nil || token.Role < match.Role) {
 			match = &ts[i]
 		}
 	}
-	switch {
-	case match != nil:
-		return Caller{Name: match.Name, Role: match.Role}, nil
-	case unreadable != nil:
-		return Caller{}, unreadable
-	default:
-		return Caller{}, ErrUnknownToken
+	if match == nil {
+		return Caller{}, false, unreadable
 	}
+	return Caller{Name: match.Name, Role: match.Role}, true, nil
 }

@@ -31,15 +31,15 @@ func TestIdentify(t *testing.T) {
 		"beside unreadable":     {auth.Tokens{gone, admin}, "rule", lead, nil},
 		"shared, lower first":   {auth.Tokens{viewer, twin}, "look", board, nil},
 		"shared, lower last":    {auth.Tokens{twin, viewer}, "look", board, nil},
-		"no tokens":             {nil, "look", auth.Caller{}, auth.ErrUnknownToken},
-		"empty":                 {auth.Tokens{viewer}, "", auth.Caller{}, auth.ErrUnknownToken},
-		"prefix":                {auth.Tokens{viewer}, "loo", auth.Caller{}, auth.ErrUnknownToken},
-		"longer":                {auth.Tokens{viewer}, "looks", auth.Caller{}, auth.ErrUnknownToken},
-		"other case":            {auth.Tokens{viewer}, "LOOK", auth.Caller{}, auth.ErrUnknownToken},
+		"no tokens":             {nil, "look", auth.Caller{}, nil},
+		"empty":                 {auth.Tokens{viewer}, "", auth.Caller{}, nil},
+		"prefix":                {auth.Tokens{viewer}, "loo", auth.Caller{}, nil},
+		"longer":                {auth.Tokens{viewer}, "looks", auth.Caller{}, nil},
+		"other case":            {auth.Tokens{viewer}, "LOOK", auth.Caller{}, nil},
 		"may be the unreadable": {auth.Tokens{viewer, gone}, "other", auth.Caller{}, fs.ErrNotExist},
 	}
 	for name, tt := range tests {
-		if got, err := tt.tokens.Identify(tt.presented); got != tt.want || !errors.Is(err, tt.wantErr) {
+		if got, found, err := tt.tokens.Identify(tt.presented); got != tt.want || found != (tt.want != auth.Caller{}) || !errors.Is(err, tt.wantErr) {
 			t.Errorf("%s: Identify = %v, %v; want %v, %v", name, got, err, tt.want, tt.wantErr)
 		}
 	}
@@ -48,7 +48,7 @@ func TestIdentify(t *testing.T) {
 func TestEmptiedFileAdmitsNobody(t *testing.T) {
 	t.Parallel()
 	tokens := auth.Tokens{{Name: "lead", Role: auth.Admin, Credential: auth.FromFile(fileWith(t, ""))}}
-	if got, err := tokens.Identify(""); err == nil || errors.Is(err, auth.ErrUnknownToken) {
+	if got, found, err := tokens.Identify(""); err == nil || found {
 		t.Errorf("Identify = %v, %v; want a temporary error", got, err)
 	}
 }

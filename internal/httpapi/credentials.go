@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -45,8 +44,8 @@ func bearers(r *http.Request) ([]string, error) {
 
 // static returns the caller whose static token was presented.
 func (d *door) static(presented string) (auth.Caller, error) {
-	caller, err := d.Tokens.Identify(presented)
-	if presented != "" && !errors.Is(err, auth.ErrUnknownToken) {
+	caller, found, err := d.Tokens.Identify(presented)
+	if presented != "" && (found || err != nil) {
 		return caller, err
 	}
 	detail := "The token is not one of the server's " + d.section + ".tokens."
