@@ -1,7 +1,7 @@
 // Package tfe talks to HCP Terraform or Terraform Enterprise through go-tfe.
 //
 // Every error is a *remote.Failure whose cause holds no token, value or link. No call is
-// repeated here: whether that is safe is the engine's to say.
+// repeated here, since only the engine knows whether that is safe.
 package tfe
 
 import (
@@ -18,7 +18,6 @@ import (
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/rotation"
 )
 
 const callTimeout = 30 * time.Second
@@ -37,14 +36,14 @@ type Options struct {
 
 // A Client serves one organization.
 type Client struct {
-	options Options
-	address *url.URL
-	gate    *gate
-	api     *gotfe.Client
+	options   Options
+	address   *url.URL
+	transport *transport
+	api       *gotfe.Client
 
 	mu sync.Mutex
-	// self is the user of the token selfOf.
-	self, selfOf string
+	// userID caches the answer of Self, which holds for userToken only.
+	userID, userToken string
 }
 
 // New returns a client. It calls nothing, so the server starts during an outage.
@@ -55,11 +54,11 @@ func New(options Options) (*Client, error) {
 		return nil, errors.New("the address of HCP Terraform has no host")
 	}
 	// go-tfe ignores a path, so the requests and links that are made without it must too.
-	c := &Client{options: options, address: &url.URL{Scheme: address.Scheme, Host: address.Host}, gate: newGate(options)}
+	c := &Client{options: options, address: &url.URL{Scheme: address.Scheme, Host: address.Host}, transport: newTransport(options)}
 	c.api, err = gotfe.NewClient(&gotfe.Config{ //nolint:gosec // The token is a placeholder.
 		Address:    c.address.String(),
-		Token:      "set-by-the-gate", // go-tfe would keep the first token for ever.
-		HTTPClient: &http.Client{Transport: c.gate},
+		Token:      "placeholder", // The transport sets the real one, since go-tfe would never read a replaced token.
+		HTTPClient: &http.Client{Transport: c.transport},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("setting up go-tfe: %w", err)
@@ -67,7 +66,7 @@ func New(options Options) (*Client, error) {
 	return c, nil
 }
 
-// call gives a request its deadline, and its error the form that may be shown.
+// call gives a request its deadline, and turns its error into one that is safe to show.
 func call[T any](ctx context.Context, doing string, request func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -81,7 +80,7 @@ func do(ctx context.Context, doing string, request func(context.Context) error) 
 	return err
 }
 
-// explain keeps only the text that the gate wrote: a decoder's error could quote the reply.
+// explain keeps only text that this package wrote, since a decoder's error could quote the reply.
 func explain(doing string, err error) error {
 	if err == nil {
 		return nil
@@ -113,19 +112,19 @@ func get[T any](ctx context.Context, c *Client, doing, path string, query url.Va
 	})
 }
 
-func isKind(err error, kinds ...rotation.FailureKind) bool {
+func isKind(err error, kinds ...remote.FailureKind) bool {
 	f, ok := errors.AsType[*remote.Failure](err)
 	return ok && slices.Contains(kinds, f.Kind)
 }
 
 // Self implements engine.Terraform. It asks once for each token.
 func (c *Client) Self(ctx context.Context) (string, error) {
-	token, err := c.gate.token()
+	token, err := c.transport.token()
 	if err != nil {
 		return "", err
 	}
 	c.mu.Lock()
-	self, known := c.self, c.selfOf == token
+	self, known := c.userID, c.userToken == token
 	c.mu.Unlock()
 	if known {
 		return self, nil
@@ -139,6 +138,6 @@ func (c *Client) Self(ctx context.Context) (string, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.self, c.selfOf = account.id, token
-	return c.self, nil
+	c.userID, c.userToken = account.id, token
+	return c.userID, nil
 }

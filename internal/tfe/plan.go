@@ -21,42 +21,49 @@ const (
 
 // Plan implements engine.Terraform.
 func (c *Client) Plan(ctx context.Context, run remote.Run) (plan.Source, error) {
-	src := plan.Source{Counts: run.Counts}
 	if run.PlanID == "" {
-		return src, nil
+		return plan.Source{Counts: run.Counts}, nil
 	}
-	var err error
-	src.JSON, err = c.download(ctx, run.PlanID, "json-output-redacted")
-	if err == nil && len(src.JSON) == 0 && c.options.FullPlans {
-		src.JSON, err = c.download(ctx, run.PlanID, "json-output")
-		if err == nil && len(src.JSON) > 0 {
-			src.Schemas, err = c.download(ctx, run.PlanID, "json-schema")
+	var schemas planFile
+	file, err := c.download(ctx, run.PlanID, "json-output-redacted")
+	if err == nil && file.missing() && c.options.FullPlans {
+		file, err = c.download(ctx, run.PlanID, "json-output")
+		if err == nil && len(file.content) > 0 {
+			schemas, err = c.download(ctx, run.PlanID, "json-schema")
 		}
 	}
-	if errors.Is(err, plan.ErrTooLarge) {
+	switch {
+	case err != nil:
+		return plan.Source{}, explain("reading the plan", err)
+	case file.tooLarge || schemas.tooLarge:
 		return plan.Source{TooLarge: true}, nil
 	}
-	if err != nil {
-		return plan.Source{}, explain("reading the plan", err)
-	}
-	return src, nil
+	return plan.Source{Counts: run.Counts, JSON: file.content, Schemas: schemas.content}, nil
 }
 
-// download returns one form of a plan, or nothing if that is not served. It does without go-tfe,
-// which would put the link that it is sent to into its errors, and might send the token there.
-func (c *Client) download(ctx context.Context, planID, form string) ([]byte, error) {
+// A planFile is one form of a plan. It has no content if it is not served, or is over plan.MaxSize.
+type planFile struct {
+	content  []byte
+	tooLarge bool
+}
+
+func (f planFile) missing() bool { return len(f.content) == 0 && !f.tooLarge }
+
+// download does not use go-tfe. The server redirects to a secret link, and go-tfe would quote that
+// link in its errors, and might send the token to it.
+func (c *Client) download(ctx context.Context, planID, form string) (planFile, error) {
 	ctx, cancel := context.WithTimeout(ctx, planTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address.JoinPath("api/v2/plans", planID, form).String(), nil)
 	if err != nil {
-		return nil, err
+		return planFile{}, err
 	}
-	res, err := c.gate.send(req)
+	res, err := c.transport.send(req)
 	if isKind(err, remote.Forbidden, remote.Refused) {
-		return nil, nil
+		return planFile{}, nil
 	}
 	if err != nil {
-		return nil, err
+		return planFile{}, err
 	}
 	defer res.Body.Close()
 	if isRedirect(res) {
@@ -66,17 +73,17 @@ func (c *Client) download(ctx context.Context, planID, form string) ([]byte, err
 }
 
 // follow fetches a link that needs no token, and is itself a secret.
-func (c *Client) follow(ctx context.Context, from *http.Request, location string) ([]byte, error) {
+func (c *Client) follow(ctx context.Context, from *http.Request, location string) (planFile, error) {
 	link, err := from.URL.Parse(location)
 	if err != nil || location == "" || link.Scheme != "https" {
-		return nil, &remote.Failure{Cause: "its link is not an https URL"}
+		return planFile{}, &remote.Failure{Cause: "its link is not an https URL"}
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil) //nolint:gosec // Only the server knows where its plans are stored.
 	if err != nil {
-		return nil, err
+		return planFile{}, err
 	}
 	store := &http.Client{Transport: c.options.Transport, CheckRedirect: keepLinkSecret}
-	res, err := store.Do(req) //nolint:gosec // As above; and the request carries no token.
+	res, err := store.Do(req) //nolint:gosec // The server chooses the link, and the request carries no token.
 	if err != nil {
 		cause := "no answer from " + link.Hostname() + ", which stores it"
 		// Only the errors of connecting are known not to quote the link.
@@ -85,16 +92,16 @@ func (c *Client) follow(ctx context.Context, from *http.Request, location string
 		} else if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 			cause += ": " + untrusted.Error()
 		}
-		return nil, &remote.Failure{Cause: cause}
+		return planFile{}, &remote.Failure{Cause: cause}
 	}
 	defer res.Body.Close()
 	switch res.StatusCode {
 	case http.StatusOK:
 		return readPlan(res)
 	case http.StatusNoContent, http.StatusNotFound:
-		return nil, nil
+		return planFile{}, nil
 	}
-	return nil, &remote.Failure{Cause: fmt.Sprintf("HTTP %d from %s, which stores it", res.StatusCode, link.Hostname())}
+	return planFile{}, &remote.Failure{Cause: fmt.Sprintf("HTTP %d from %s, which stores it", res.StatusCode, link.Hostname())}
 }
 
 // keepLinkSecret lets a store redirect again, but only over TLS and without naming the last link.
@@ -106,19 +113,19 @@ func keepLinkSecret(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-func readPlan(res *http.Response) ([]byte, error) {
+func readPlan(res *http.Response) (planFile, error) {
 	switch {
 	case res.ContentLength > plan.MaxSize:
-		return nil, plan.ErrTooLarge
+		return planFile{tooLarge: true}, nil
 	case res.ContentLength > 0:
 		// ReadAll would allocate more than twice as much.
 		body := make([]byte, res.ContentLength)
 		_, err := io.ReadFull(res.Body, body)
-		return body, err
+		return planFile{content: body}, err
 	}
 	body, err := io.ReadAll(io.LimitReader(res.Body, plan.MaxSize+1))
 	if len(body) > plan.MaxSize {
-		return nil, plan.ErrTooLarge
+		return planFile{tooLarge: true}, nil
 	}
-	return body, err
+	return planFile{content: body}, err
 }

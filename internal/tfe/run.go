@@ -11,8 +11,9 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// queueSlack is how long after its creation a run may leave an empty queue. Its times are in whole seconds.
-const queueSlack = 3 * time.Second
+// A run that starts later than maxStartDelay after its creation has waited in the workspace's queue.
+// The delay allows for times that are given in whole seconds.
+const maxStartDelay = 3 * time.Second
 
 type runObject struct {
 	ID         string `json:"id"`
@@ -48,7 +49,7 @@ type planObject struct {
 	} `json:"attributes"`
 }
 
-// phase treats a status that it does not know as one that passes by itself.
+// phase treats a status that it does not know as one that the run will leave without help.
 func (r runObject) phase() remote.Phase {
 	switch r.Attributes.Status {
 	case "pending":
@@ -73,15 +74,15 @@ func (r runObject) phase() remote.Phase {
 	switch {
 	case r.Attributes.Actions.Confirmable:
 		return remote.PhaseConfirmable
-	case !r.first("confirmed-at").IsZero():
+	case !r.earliest("confirmed-at").IsZero():
 		// A run can be fetching or queuing again on its way to the apply.
 		return remote.PhaseApplying
 	}
 	return remote.PhasePlanning
 }
 
-// first returns the earliest of some of the run's times, or zero if it has none of them.
-func (r runObject) first(names ...string) (first time.Time) {
+// earliest returns the earliest of some of the run's times, or zero if it has none of them.
+func (r runObject) earliest(names ...string) (first time.Time) {
 	for _, name := range names {
 		if t := r.Attributes.Times[name]; !t.IsZero() && (first.IsZero() || t.Before(first)) {
 			first = t
@@ -93,25 +94,25 @@ func (r runObject) first(names ...string) (first time.Time) {
 func (r runObject) status() remote.Run {
 	phase := r.phase()
 	// A run has its plan-queueable-at while it is still pending, so that is not among these.
-	left := r.first("fetching-at", "pre-plan-running-at", "queuing-at", "plan-queued-at", "planning-at")
-	confirmed := phase == remote.PhaseApplying || phase == remote.PhaseApplied || !r.first("confirmed-at", "apply-queued-at", "applying-at").IsZero()
+	started := r.earliest("fetching-at", "pre-plan-running-at", "queuing-at", "plan-queued-at", "planning-at")
+	confirmed := phase == remote.PhaseApplying || phase == remote.PhaseApplied || !r.earliest("confirmed-at", "apply-queued-at", "applying-at").IsZero()
 	return remote.Run{
 		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
-		Delayed: left.Sub(r.Attributes.CreatedAt) > queueSlack,
+		Delayed: started.Sub(r.Attributes.CreatedAt) > maxStartDelay,
 		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
 		Confirmer:  remote.User{ID: r.Relationships.ConfirmedBy.id},
-		ApplyingAt: r.first("applying-at"), AppliedAt: r.first("applied-at"),
+		ApplyingAt: r.earliest("applying-at"), AppliedAt: r.earliest("applied-at"),
 	}
 }
 
 // Run implements engine.Terraform.
 func (c *Client) Run(ctx context.Context, id string) (remote.Run, error) {
-	st, err := c.Trial(ctx, id)
-	return st.Run, err
+	run, err := c.Trial(ctx, id)
+	return run.Run, err
 }
 
-// Trial reads a run, with what matters only of a plan-only one.
+// Trial is Run with the further fields that matter for a plan-only run.
 func (c *Client) Trial(ctx context.Context, id string) (remote.PlanOnlyRun, error) {
 	reply, err := get[struct {
 		Data     runObject    `json:"data"`
@@ -123,14 +124,14 @@ func (c *Client) Trial(ctx context.Context, id string) (remote.PlanOnlyRun, erro
 	if reply.Data.ID != id {
 		return remote.PlanOnlyRun{}, &remote.Failure{Cause: "reading the run: the reply does not hold it"}
 	}
-	st := reply.Data.status()
+	run := reply.Data.status()
 	for _, p := range reply.Included {
-		if a := p.Attributes; p.ID == st.PlanID {
-			st.Planned = st.Planned || a.Status == "finished"
-			st.Counts = plan.Counts{Add: a.Add, Change: a.Change, Destroy: a.Destroy, Import: a.Import, Invoke: a.Invoke}
+		if a := p.Attributes; p.ID == run.PlanID {
+			run.Planned = run.Planned || a.Status == "finished"
+			run.Counts = plan.Counts{Add: a.Add, Change: a.Change, Destroy: a.Destroy, Import: a.Import, Invoke: a.Invoke}
 		}
 	}
-	return remote.PlanOnlyRun{Run: st, PlanOnly: reply.Data.Attributes.PlanOnly, HasChanges: reply.Data.Attributes.HasChanges}, nil
+	return remote.PlanOnlyRun{Run: run, PlanOnly: reply.Data.Attributes.PlanOnly, HasChanges: reply.Data.Attributes.HasChanges}, nil
 }
 
 // Runs implements engine.Terraform.

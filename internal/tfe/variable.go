@@ -65,12 +65,13 @@ func (c *Client) CreateVariable(ctx context.Context, workspaceID string, v remot
 
 // PrioritySets implements engine.Terraform. The variables have names and no values.
 //
-// A refusal to show a set is no error: a shadowed counter still shows, as a plan without a delivery.
+// A refusal to show a set is no error: if that set overrides a counter, the plan has no delivery,
+// and that is reported.
 func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error) {
 	return c.sets(ctx, workspaceID, true)
 }
 
-// OrdinarySets is [Client.PrioritySets] for the sets that the workspace's own variables outrank.
+// OrdinarySets is [Client.PrioritySets] for the sets that the workspace's own variables override.
 func (c *Client) OrdinarySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error) {
 	return c.sets(ctx, workspaceID, false)
 }

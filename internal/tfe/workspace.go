@@ -52,15 +52,15 @@ func (c *Client) Workspace(ctx context.Context, name ref.Workspace) (*remote.Wor
 	if owner := relations.Organization.id; owner != "" && !strings.EqualFold(owner, c.options.Organization) {
 		return nil, &remote.Failure{Kind: remote.Forbidden, Cause: doing + ": it is in another organization"}
 	}
-	no := func(permission *bool) bool { return permission != nil && !*permission }
+	denied := func(permission *bool) bool { return permission != nil && !*permission }
 	w := &remote.Workspace{
 		ID: reply.Data.ID, Name: attributes.Name, TerraformVersion: attributes.TerraformVersion,
 		URL:                 c.address.JoinPath("app", c.options.Organization, "workspaces", attributes.Name).String(),
 		Local:               attributes.ExecutionMode == "local",
 		NoConfiguration:     relations.Configuration.null,
-		MayNotEditVariables: no(attributes.Permissions.ReadVariable) || no(attributes.Permissions.UpdateVariable),
-		MayNotQueue:         no(attributes.Permissions.QueueRun),
-		MayNotApply:         no(attributes.Permissions.QueueApply),
+		MayNotEditVariables: denied(attributes.Permissions.ReadVariable) || denied(attributes.Permissions.UpdateVariable),
+		MayNotQueue:         denied(attributes.Permissions.QueueRun),
+		MayNotApply:         denied(attributes.Permissions.QueueApply),
 		CurrentRun:          relations.CurrentRun.id,
 		Locked:              attributes.Locked,
 	}

@@ -18,32 +18,32 @@ import (
 )
 
 const (
-	// HCP Terraform allows 30 run lists in a minute. A burst and a minute's refill come to that.
+	// HCP Terraform allows 30 run lists in a minute. The burst and a minute's refill add up to that.
 	listBurst     = 10
 	listsAMinute  = 20
-	listPatience  = 5 * time.Second
+	maxListWait   = 5 * time.Second
 	maxReplySize  = 64 << 20
 	maxErrorSize  = 16 << 10
 	maxDetailSize = 300
 
-	// A step begins when the queue for the rate limit is this short, in calls. At half a call the
-	// limit is never idle, and a few steps at most share it. So each ends soon, and none times out.
+	// The engine may begin a step only while no more calls than this wait for the rate limit. At half
+	// a call the limit is fully used, but by so few steps that none waits long enough to time out.
 	shortQueue  = 0.5
 	urgentQueue = 8
 )
 
-// A gate is the one way to the API. It keeps the rate limits and sets the token, and it turns each
-// refusal into an error before go-tfe sees it: go-tfe would repeat a 429 for up to half an hour, or
-// exit the process over its header.
-type gate struct {
+// A transport carries every call to the API. It keeps the rate limits and sets the token. It turns
+// each refusal into an error before go-tfe sees it, because go-tfe would repeat a 429 for up to half
+// an hour, or exit the process if it cannot parse that reply's header.
+type transport struct {
 	options      Options
 	calls, lists *rate.Limiter
-	// steps gives each step time to join the queue before the next one is judged by it.
+	// steps spaces out the engine's steps, so that one's first call is counted before the next is admitted.
 	steps *rate.Limiter
 }
 
-func newGate(options Options) *gate {
-	return &gate{
+func newTransport(options Options) *transport {
+	return &transport{
 		options: options,
 		calls:   rate.NewLimiter(rate.Limit(options.RateLimit), 1),
 		steps:   rate.NewLimiter(rate.Limit(options.RateLimit), 1),
@@ -51,22 +51,22 @@ func newGate(options Options) *gate {
 	}
 }
 
-// Admit implements engine.Terraform. A step that waits for an answer is not in the queue, so a slow
-// workspace keeps no other out.
+// Admit implements engine.Terraform. Only calls that wait for the rate limit count, and not those
+// that wait for a reply, so a slow workspace does not delay the others.
 func (c *Client) Admit(urgent bool) time.Duration {
-	g, queue := c.gate, shortQueue
+	t, queue := c.transport, shortQueue
 	if urgent {
 		queue = urgentQueue
 	}
-	if lacking := max(-queue-g.calls.Tokens(), 1-g.steps.Tokens()); lacking > 0 {
-		return time.Duration(lacking/g.options.RateLimit*float64(time.Second)) + time.Microsecond
+	if lacking := max(-queue-t.calls.Tokens(), 1-t.steps.Tokens()); lacking > 0 {
+		return time.Duration(lacking/t.options.RateLimit*float64(time.Second)) + time.Microsecond
 	}
-	g.steps.Reserve()
+	t.steps.Reserve()
 	return 0
 }
 
-func (g *gate) token() (string, error) {
-	token, err := g.options.Token.Value()
+func (t *transport) token() (string, error) {
+	token, err := t.options.Token.Value()
 	if err != nil {
 		return "", &remote.Failure{Kind: remote.Throttled, Cause: "reading the token: " + err.Error()}
 	}
@@ -74,12 +74,12 @@ func (g *gate) token() (string, error) {
 }
 
 // RoundTrip implements http.RoundTripper.
-func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	// go-tfe pings when it is set up, and installs a limiter of its own from the answer.
 	if req.URL.Path == "/api/v2/ping" {
 		return &http.Response{StatusCode: http.StatusNoContent, Header: http.Header{}, Body: http.NoBody, Request: req}, nil
 	}
-	res, err := g.send(req)
+	res, err := t.send(req)
 	if err != nil {
 		return nil, err
 	}
@@ -93,18 +93,18 @@ func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // send makes one request, and returns a success or a redirect.
-func (g *gate) send(req *http.Request) (*http.Response, error) {
-	token, err := g.token()
+func (t *transport) send(req *http.Request) (*http.Response, error) {
+	token, err := t.token()
 	if err != nil {
 		return nil, err
 	}
-	if err := g.wait(req); err != nil {
+	if err := t.wait(req); err != nil {
 		return nil, err
 	}
 	req = req.Clone(req.Context())
 	req.Header.Set("Authorization", "Bearer "+token)
-	req.Header.Set("User-Agent", g.options.UserAgent)
-	res, err := g.options.Transport.RoundTrip(req)
+	req.Header.Set("User-Agent", t.options.UserAgent)
+	res, err := t.options.Transport.RoundTrip(req)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, err
@@ -118,19 +118,19 @@ func (g *gate) send(req *http.Request) (*http.Response, error) {
 }
 
 // wait returns once there is room under the rate limits.
-func (g *gate) wait(req *http.Request) error {
-	if g.calls.Wait(req.Context()) != nil {
+func (t *transport) wait(req *http.Request) error {
+	if t.calls.Wait(req.Context()) != nil {
 		return &remote.Failure{Kind: remote.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
 	}
 	if listsRuns, _ := path.Match("/api/v2/workspaces/*/runs", req.URL.Path); !listsRuns {
 		return nil
 	}
-	// This limit comes last, since lists that had passed it would bunch up behind other calls.
-	// The wait is brief: a longer one is the engine's to store.
-	ctx, cancel := context.WithTimeout(req.Context(), listPatience)
+	// This limit comes last. Otherwise lists that had passed it could wait for the other, and then be
+	// sent together. The wait is brief, since the engine stores a longer one and comes back.
+	ctx, cancel := context.WithTimeout(req.Context(), maxListWait)
 	defer cancel()
-	if g.lists.Wait(ctx) != nil {
-		return &remote.Failure{Kind: remote.Throttled, Cause: "only 30 run lists are allowed in a minute", RetryAfter: listPatience}
+	if t.lists.Wait(ctx) != nil {
+		return &remote.Failure{Kind: remote.Throttled, Cause: "only 30 run lists are allowed in a minute", RetryAfter: maxListWait}
 	}
 	return nil
 }
