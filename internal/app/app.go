@@ -36,7 +36,7 @@ type Options struct {
 	Commit      string
 	// Transport carries every outgoing call. Nil means the network.
 	Transport http.RoundTripper
-	// Listener brings the requests, and MetricsListener the scrapes. Nil means a socket on the configured address.
+	// Listener and MetricsListener replace the sockets on the configured addresses, unless they are nil.
 	Listener, MetricsListener net.Listener
 	// WatchInterval is how often the configuration files are compared. Zero means every two seconds.
 	WatchInterval time.Duration
@@ -45,7 +45,7 @@ type Options struct {
 // An App is a server that listens, and whose database is open.
 type App struct {
 	options Options
-	// config is that of the start.
+	// config is the configuration at the start. A reload does not replace it.
 	config *config.Config
 
 	log     *zap.Logger
@@ -58,7 +58,7 @@ type App struct {
 	engine   *engine.Engine
 	service  *httpapi.Service
 	reloader *reloader
-	// With SQLite the one term begins at the start. With PostgreSQL the candidate wins its terms.
+	// With SQLite this process always leads, in onlyTerm. With PostgreSQL, candidate competes for the lease.
 	onlyTerm  *engine.Term
 	candidate leader.Candidate
 }
@@ -85,7 +85,7 @@ func (a *App) open(ctx context.Context) (err error) {
 	if network == nil {
 		network = clients.Transport(a.config)
 	}
-	parts, err := a.engineOptions(network)
+	engineOptions, err := a.engineOptions(network)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (a *App) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	// Storing a binding fixes what it adopts, so a start that cannot listen must not get that far.
+	// Listening comes first. Storing a new binding adopts its secret's versions, and a start that fails must not do that.
 	if err := a.listen(ctx); err != nil {
 		return err
 	}
@@ -102,13 +102,13 @@ func (a *App) open(ctx context.Context) (err error) {
 		return err
 	}
 	var channels []string
-	for _, channel := range parts.Channels {
+	for _, channel := range engineOptions.Channels {
 		channels = append(channels, channel.Name())
 	}
 	a.store.NotifyOn(channels)
 	a.metrics.Watch(a.store, a.config.SweepInterval, channels)
-	parts.Store = a.store
-	a.engine = engine.New(parts)
+	engineOptions.Store = a.store
+	a.engine = engine.New(engineOptions)
 	a.service = &httpapi.Service{
 		Engine: a.engine, Store: a.store, Metrics: a.metrics, Log: a.log,
 		// Every replica verifies tokens, so these calls do not wait for leadership.
@@ -136,22 +136,22 @@ func openStore(ctx context.Context, cfg *config.Config) (*store.Store, error) {
 func (a *App) Run(ctx context.Context, reloads <-chan os.Signal) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var parts sync.WaitGroup
-	var served, scraped error
+	var running sync.WaitGroup
+	var serveErr, metricsErr error
 	a.logStart()
 	server := a.service.Server()
 	if a.keyPair != nil {
 		server.TLSConfig = a.keyPair.Config()
-		parts.Go(func() { a.keyPair.Watch(ctx, a.log) })
+		running.Go(func() { a.keyPair.Watch(ctx, a.log) })
 	}
-	parts.Go(func() { a.work(ctx) })
-	parts.Go(func() { a.reloader.watch(ctx, reloads) })
-	parts.Go(func() { served = serveOn(ctx, a.listener, server); stop() })
+	running.Go(func() { a.work(ctx) })
+	running.Go(func() { a.reloader.watch(ctx, reloads) })
+	running.Go(func() { serveErr = serveOn(ctx, a.listener, server); stop() })
 	if a.metricsListener != nil {
-		parts.Go(func() { scraped = serveOn(ctx, a.metricsListener, a.metrics.Server()); stop() })
+		running.Go(func() { metricsErr = serveOn(ctx, a.metricsListener, a.metrics.Server()); stop() })
 	}
-	parts.Wait()
-	if err := errors.Join(served, scraped); err != nil {
+	running.Wait()
+	if err := errors.Join(serveErr, metricsErr); err != nil {
 		return err
 	}
 	a.log.Info("stopped")

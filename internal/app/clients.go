@@ -12,7 +12,7 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// engineOptions has all but the store, which is opened last.
+// engineOptions leaves out the store, which is opened later.
 func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err error) {
 	cfg, userAgent := a.config, "wobump/"+a.options.Version
 	to := func(destination metrics.Destination) http.RoundTripper {
@@ -22,7 +22,7 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
 		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
 	}}
-	toAzure := byDomain{ref.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}
+	toAzure := azureTransport{ref.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}
 	if o.Vault, err = clients.Vault(cfg.Azure, toAzure, a.options.LookupEnv); err != nil {
 		return o, err
 	}
@@ -42,15 +42,15 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 	return o, nil
 }
 
-// byDomain tells the Azure SDK's calls to a vault from those for a token.
-type byDomain struct {
-	domain          string
-	inside, outside http.RoundTripper
+// azureTransport separates the Azure SDK's calls to a vault from those to Entra, for the metrics.
+type azureTransport struct {
+	vaultDomain  string
+	vault, entra http.RoundTripper
 }
 
-func (b byDomain) RoundTrip(req *http.Request) (*http.Response, error) {
-	if strings.HasSuffix(req.URL.Hostname(), "."+b.domain) {
-		return b.inside.RoundTrip(req)
+func (t azureTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if strings.HasSuffix(req.URL.Hostname(), "."+t.vaultDomain) {
+		return t.vault.RoundTrip(req)
 	}
-	return b.outside.RoundTrip(req)
+	return t.entra.RoundTrip(req)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/wobump/wobump/internal/leader"
 )
 
-// nudgeInterval is how often a leader looks for what other replicas have stored.
-const nudgeInterval = 200 * time.Millisecond
+// pollInterval is how often a leader looks for what other replicas have stored.
+const pollInterval = 200 * time.Millisecond
 
 // work runs the engine whenever this replica leads, until the context ends.
 func (a *App) work(ctx context.Context) {
@@ -24,10 +24,10 @@ func (a *App) work(ctx context.Context) {
 		if err != nil {
 			return err
 		}
-		var nudging sync.WaitGroup
-		defer nudging.Wait()
-		nudging.Go(func() {
-			for ticks := time.Tick(nudgeInterval); ; {
+		var polling sync.WaitGroup
+		defer polling.Wait()
+		polling.Go(func() {
+			for ticks := time.Tick(pollInterval); ; {
 				select {
 				case <-ticks:
 					term.Nudge()
@@ -43,7 +43,7 @@ func (a *App) work(ctx context.Context) {
 
 func (a *App) leads() bool { return !a.config.Postgres || a.candidate.Leads() }
 
-// whileLeading is the last check that an outgoing call passes.
+// whileLeading refuses an outgoing call once this replica no longer leads.
 type whileLeading struct {
 	leads func() bool
 	next  http.RoundTripper
@@ -54,7 +54,7 @@ func (w whileLeading) RoundTrip(req *http.Request) (*http.Response, error) {
 		return w.next.RoundTrip(req)
 	}
 	if req.Body != nil {
-		_ = req.Body.Close() // As any RoundTripper must.
+		_ = req.Body.Close() // A RoundTripper must close the body, even when it fails.
 	}
 	return nil, errors.New("the replica that was to call no longer led")
 }

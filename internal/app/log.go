@@ -22,7 +22,8 @@ func newLogger(settings config.Log, out io.Writer) (*zap.Logger, error) {
 	keys.TimeKey, keys.EncodeTime, keys.EncodeDuration = "time", zapcore.ISO8601TimeEncoder, zapcore.StringDurationEncoder
 	encoder := zapcore.NewJSONEncoder(keys)
 	file, isFile := out.(*os.File)
-	if settings.Format == "console" || settings.Format == "auto" && isFile && term.IsTerminal(int(file.Fd())) {
+	onTerminal := isFile && term.IsTerminal(int(file.Fd()))
+	if settings.Format == "console" || settings.Format == "auto" && onTerminal {
 		encoder = zapcore.NewConsoleEncoder(keys)
 	}
 	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(out)), level)), nil

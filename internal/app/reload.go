@@ -24,16 +24,16 @@ const (
 	retryInterval = 10 * time.Second
 )
 
-// A reloader keeps the bindings and the callers as the files have them.
+// A reloader applies changes in the configuration files to the bindings and the callers.
 type reloader struct {
 	app   *App
 	files config.Fingerprinter
 
 	// fingerprint is that of the files as they were last loaded.
 	fingerprint string
-	// bindings counts those of the files.
+	// bindings is how many the files had at the last good load.
 	bindings int
-	// refusal is the one last recorded, and retryAt is when to try again. Success clears both.
+	// refusal is why the last reload was refused, and retryAt is when to try again. Success clears both.
 	refusal string
 	retryAt time.Time
 }
@@ -58,7 +58,7 @@ func (r *reloader) apply(ctx context.Context, cfg *config.Config, adoptBefore ti
 	return nil
 }
 
-// watch reloads on request. Unasked, it waits until the files have stayed the same for one
+// watch reloads on request. After a change it waits until the files have stayed the same for one
 // interval: a file that is half written can be a valid one with fewer bindings.
 func (r *reloader) watch(ctx context.Context, requests <-chan os.Signal) {
 	ticks := time.Tick(cmp.Or(r.app.options.WatchInterval, watchInterval))
@@ -69,8 +69,10 @@ func (r *reloader) watch(ctx context.Context, requests <-chan os.Signal) {
 		case <-requests:
 			r.reload(ctx)
 		case now := <-ticks:
-			current, retry := r.files.Take(), !r.retryAt.IsZero() && !now.Before(r.retryAt)
-			if current == last && (current != r.fingerprint || retry) {
+			current := r.files.Take()
+			stable, changed := current == last, current != r.fingerprint
+			retryDue := !r.retryAt.IsZero() && !now.Before(r.retryAt)
+			if stable && (changed || retryDue) {
 				r.reload(ctx)
 			}
 			last = current
@@ -95,7 +97,7 @@ func (r *reloader) reload(ctx context.Context) {
 	}
 }
 
-// check refuses what would be sound at a start, but not in place of what is running.
+// check refuses a configuration that is valid for a start, but cannot replace the running one.
 func (r *reloader) check(cfg *config.Config) error {
 	switch {
 	case !strings.EqualFold(cfg.Terraform.Organization, r.app.config.Terraform.Organization):

@@ -12,7 +12,7 @@ import (
 // drainTimeout is how long requests under way get to end at shutdown.
 const drainTimeout = 10 * time.Second
 
-// listen opens the sockets that the options do not bring.
+// listen opens the sockets that the options do not supply.
 func (a *App) listen(ctx context.Context) (err error) {
 	a.listener, a.metricsListener = a.options.Listener, a.options.MetricsListener
 	if a.listener == nil {

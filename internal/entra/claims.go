@@ -21,17 +21,17 @@ type claims struct {
 	// Scopes are present when an application acts for a person.
 	Scopes string `json:"scp"`
 
-	// Of v1. A guest has no UPN.
+	// Only v1 tokens have these. A guest has no UPN.
 	AppID      string `json:"appid"`
 	UPN        string `json:"upn"`
 	UniqueName string `json:"unique_name"`
 
-	// Of v2.
+	// Only v2 tokens have these.
 	AuthorizedParty   string `json:"azp"`
 	PreferredUsername string `json:"preferred_username"`
 }
 
-// check refuses what is wrong whoever has signed it.
+// check makes every check that needs no signing key.
 func (c *claims) check(trust *Trust, now time.Time) error {
 	switch {
 	case discoveryPaths[c.Version] == "":

@@ -1,6 +1,6 @@
 // Package entra verifies the access tokens of Microsoft Entra, v1 and v2.
 //
-// It stands on go-jose and not on go-oidc, whose key set fetches again for every bad signature and
+// It uses go-jose and not go-oidc, whose key set fetches again for every bad signature and
 // never forgets a withdrawn key.
 package entra
 
@@ -43,7 +43,7 @@ var loginHosts = map[string]string{
 	"china":        "login.chinacloudapi.cn",
 }
 
-// discoveryPaths follow the tenant. Each version of token has an issuer and keys of its own.
+// discoveryPaths come after the tenant in a URL. Each version of token has an issuer and keys of its own.
 var discoveryPaths = map[string]string{
 	"1.0": "/.well-known/openid-configuration",
 	"2.0": "/v2.0/.well-known/openid-configuration",
@@ -82,7 +82,7 @@ func (v *Verifier) Verify(ctx context.Context, trust *Trust, presented string) (
 	if err != nil || token.Headers[0].KeyID == "" || token.UnsafeClaimsWithoutVerification(&c) != nil {
 		return Identity{}, errUnreadable
 	}
-	// The claims come first, so that a token which no signature could save costs no call.
+	// The claims are checked first, so that a token which is refused anyway causes no fetch of keys.
 	if err := c.check(trust, time.Now()); err != nil {
 		return Identity{}, err
 	}

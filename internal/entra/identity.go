@@ -48,11 +48,11 @@ func actor(kind, name, objectID string) string {
 	if name != "" {
 		kind += ":"
 	}
-	return fmt.Sprintf("%s%s%.128s (%.36s)", auth.EntraPrefix, kind, plain(name), plain(objectID))
+	return fmt.Sprintf("%s%s%.128s (%.36s)", auth.EntraPrefix, kind, safeName(name), safeName(objectID))
 }
 
-// plain keeps a name from hiding anything, or from passing part of itself off as the object id.
-func plain(text string) string {
+// safeName keeps a name from hiding anything, or from passing part of itself off as the object id.
+func safeName(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("@.-_+#'", r) {
 			return r

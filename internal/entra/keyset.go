@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// freshFor is how long a withdrawn key goes on working while Entra answers.
+	// freshFor is how long keys are used before they are fetched again, so also how long a withdrawn one works.
 	freshFor = time.Hour
-	// usableFor is how long keys go on working while it does not.
+	// usableFor is how long keys go on working while Entra cannot be reached.
 	usableFor = 24 * time.Hour
-	// retryAfter is how long a failed fetch spares the tokens of known keys another wait.
+	// retryAfter is how long after a failed fetch a token with a known key is verified without another.
 	retryAfter = time.Minute
 
 	// Anybody can make up a key id, so fetches are limited.
@@ -55,7 +55,7 @@ func newKeySet(from source, log *zap.Logger) *keySet {
 // find returns a key, and the issuer that it signs for.
 func (s *keySet) find(ctx context.Context, id string) (key *rsa.PublicKey, issuer string, err error) {
 	known, fetched := s.known.Load(), false
-	if known.key(id) == nil || known.due() {
+	if known.key(id) == nil || known.needsFetch() {
 		_, _, _ = s.fetches.Do("", func() (any, error) {
 			fetched = s.fetch(ctx)
 			return nil, nil
@@ -97,7 +97,7 @@ func (s *keySet) fetch(ctx context.Context) bool {
 
 func (s *snapshot) usable() bool { return time.Since(s.fetchedAt) < usableFor }
 
-func (s *snapshot) due() bool {
+func (s *snapshot) needsFetch() bool {
 	return time.Since(s.fetchedAt) >= freshFor && time.Since(s.failedAt) >= retryAfter
 }
 

@@ -74,8 +74,8 @@ func (s source) signingKeys(list keyList) map[string]*rsa.PublicKey {
 			continue
 		}
 		// Entra may list a key that signs only for another tenant, such as that of personal accounts.
-		ours := scope.Issuer == "" || strings.Contains(scope.Issuer, "{tenantid}") || strings.Contains(scope.Issuer, s.tenant)
-		if public, isRSA := key.Key.(*rsa.PublicKey); isRSA && ours && key.Use != "enc" {
+		forOurTenant := scope.Issuer == "" || strings.Contains(scope.Issuer, "{tenantid}") || strings.Contains(scope.Issuer, s.tenant)
+		if public, isRSA := key.Key.(*rsa.PublicKey); isRSA && forOurTenant && key.Use != "enc" {
 			keys[key.KeyID] = public
 		}
 	}

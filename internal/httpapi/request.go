@@ -76,7 +76,8 @@ func refuseEmptyFields(object []byte) error {
 	return nil
 }
 
-// empty refuses what an unset variable leaves behind. Taken as left out, it would widen the request.
+// empty refuses an empty value, which usually comes from an unset shell variable. Treating it as left
+// out would make the request match more than was meant.
 func empty(name string) error { return badRequest(name + " is present but empty. Give it a value.") }
 
 func readReason(text string) (string, error) {
@@ -101,11 +102,12 @@ func (s *Service) selector(secret, workspace *string) (sel engine.Selector, err 
 	return sel, nil
 }
 
-// readList reads the query of a list. A misspelt filter is refused: ignored, it would answer another question.
+// readList reads the query of a list. A misspelt filter is refused, since ignoring it would list too much.
 func (s *Service) readList(r *http.Request, filters ...string) (engine.Selector, store.Page, error) {
 	page, known := store.Page{Limit: defaultLimit}, slices.Concat(filters, []string{"limit", "cursor"})
 	query, err := url.ParseQuery(r.URL.RawQuery)
-	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(query)), func(name string) bool { return !slices.Contains(known, name) || len(query[name]) > 1 }) {
+	unknownOrRepeated := func(name string) bool { return !slices.Contains(known, name) || len(query[name]) > 1 }
+	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(query)), unknownOrRepeated) {
 		return engine.Selector{}, page, badRequest("The query may have, once each, only: " + strings.Join(known, ", ") + ".")
 	}
 	for _, name := range filters {

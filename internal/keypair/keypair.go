@@ -1,4 +1,4 @@
-// Package keypair keeps the listener's certificate as its files have it.
+// Package keypair loads the listener's certificate, and loads it again when its files change.
 package keypair
 
 import (
@@ -48,26 +48,26 @@ func (p *Pair) Config() *tls.Config {
 	}
 }
 
-// Watch follows the files until the context ends. It judges them once they have stayed the same for
+// Watch follows the files until the context ends. It uses them only once they have stayed the same for
 // one interval, since a certificate and its key are seldom written at the same instant.
 func (p *Pair) Watch(ctx context.Context, log *zap.Logger) {
 	ticks := time.Tick(watchInterval)
-	for last, judged := p.loaded, p.loaded; ; {
+	for last, tried := p.loaded, p.loaded; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 		}
 		files := p.read()
-		if files.equal(last) && !files.equal(judged) {
-			judged = files
-			p.take(files, log)
+		if files.equal(last) && !files.equal(tried) {
+			tried = files
+			p.replace(files, log)
 		}
 		last = files
 	}
 }
 
-func (p *Pair) take(files content, log *zap.Logger) {
+func (p *Pair) replace(files content, log *zap.Logger) {
 	certificate, err := files.parse()
 	if err != nil {
 		log.Warn("the TLS files cannot be used, so the last good certificate stays", zap.Time("expires", p.current.Load().Leaf.NotAfter), zap.Error(err))

@@ -20,8 +20,8 @@ const (
 	certificateVariable = "AZURE_CLIENT_CERTIFICATE_PATH"
 )
 
-// newCredential builds the one credential that was chosen. There is no chain to fall back along,
-// which could end at the node's identity.
+// newCredential builds the one credential that was chosen. It never falls back to another, which
+// could sign in as the host's identity by accident.
 func newCredential(options Options, client azcore.ClientOptions) (azcore.TokenCredential, error) {
 	switch options.Credential {
 	case "azure-cli":
@@ -37,18 +37,18 @@ func newCredential(options Options, client azcore.ClientOptions) (azcore.TokenCr
 	tenant := strings.ToLower(options.env("AZURE_TENANT_ID"))
 	credential, err := fromEnvironment(options, tenant, client)
 	if strings.Contains(tenant, ".") {
-		credential = byDomain{credential}
+		credential = domainTenantCredential{credential}
 	}
 	return credential, err
 }
 
 func (o Options) env(name string) string { return strings.TrimSpace(o.Getenv(name)) }
 
-// byDomain is a credential whose tenant is named by a domain. A vault's challenge names the tenant
+// domainTenantCredential is a credential whose tenant is named by a domain. A vault's challenge names the tenant
 // by its id, which the SDK would refuse as another one.
-type byDomain struct{ azcore.TokenCredential }
+type domainTenantCredential struct{ azcore.TokenCredential }
 
-func (c byDomain) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
+func (c domainTenantCredential) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
 	options.TenantID = ""
 	return c.TokenCredential.GetToken(ctx, options)
 }

@@ -22,7 +22,7 @@ import (
 
 var errUnreadable = errors.New("the vault's reply could not be read")
 
-// explain keeps a status and a code. The SDK's own text holds whole replies.
+// explain keeps only a status and a code, since the SDK's own text holds whole replies.
 func explain(err error) *remote.Failure {
 	if f, ok := errors.AsType[*remote.Failure](err); ok {
 		return f
@@ -70,15 +70,16 @@ func refused(res *http.Response, code string) *remote.Failure {
 	return f
 }
 
-// explained turns a credential's errors into failures, while they can still be told from the vault's.
-type explained struct{ azcore.TokenCredential }
+// credentialWithFailures converts a credential's errors at their source. Once the SDK has passed them
+// on, they cannot be told from the vault's.
+type credentialWithFailures struct{ azcore.TokenCredential }
 
 var entraCode = regexp.MustCompile(`AADSTS\d+`)
 
 // otherTenant is how azidentity refuses a challenge from a foreign tenant. The error has no type.
 const otherTenant = "isn't configured to acquire tokens for tenant"
 
-func (c explained) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
+func (c credentialWithFailures) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
 	token, err := c.TokenCredential.GetToken(ctx, options)
 	if err == nil {
 		return token, nil

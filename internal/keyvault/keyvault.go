@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// apiVersion lists all that is needed. The SDK would ask for the newest, which the other clouds get late.
+	// apiVersion is pinned because the SDK would ask for the newest, which the government and China clouds get late.
 	apiVersion  = "7.4"
 	pageTimeout = 30 * time.Second
 	// maxPages allows 100,000 versions, and stops a list that never ends.
@@ -48,7 +48,7 @@ type Client struct {
 	mu sync.Mutex
 	// vaults keeps each vault's client, which has been through its challenge and holds a token.
 	vaults map[string]*azsecrets.Client
-	// limits outlast a client that is forgotten.
+	// limits are kept apart from the vaults' clients, so that replacing a client does not reset them.
 	limits limits
 }
 
@@ -67,7 +67,7 @@ func New(options Options) (*Client, error) {
 				// A redirect would take the token, or a form with the client's secret, along with it.
 				CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 			},
-			// The engine stores its backoff, where the SDK would sleep through its own.
+			// The engine schedules retries itself. The SDK would sleep between its own.
 			Retry: policy.RetryOptions{MaxRetries: -1},
 		},
 	}
@@ -75,7 +75,7 @@ func New(options Options) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up the Azure credential %q: %w", options.Credential, err)
 	}
-	c.credential = explained{credential}
+	c.credential = credentialWithFailures{credential}
 	return c, nil
 }
 
@@ -104,7 +104,7 @@ func (c *Client) forget(vault string) {
 	delete(c.vaults, vault)
 }
 
-// onlyHost keeps the token at home: the SDK follows a nextLink wherever it points.
+// onlyHost refuses a request to any other host. The SDK would send the token wherever a nextLink points.
 type onlyHost string
 
 func (h onlyHost) Do(req *policy.Request) (*http.Response, error) {
@@ -176,15 +176,15 @@ func version(item *azsecrets.SecretProperties) remote.Version {
 	return v
 }
 
-// endOfTime is the last time that can be stored. Key Vault takes later ones.
-var endOfTime = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
+// latestTime is the last time that can be stored. Key Vault takes later ones.
+var latestTime = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 func timeOf(t *time.Time) time.Time {
 	switch {
 	case t == nil || t.Unix() <= 0:
 		return time.Time{}
-	case t.After(endOfTime):
-		return endOfTime
+	case t.After(latestTime):
+		return latestTime
 	}
 	return t.UTC()
 }

@@ -10,14 +10,14 @@ import (
 )
 
 // A vault allows 4,000 calls in 10 seconds, and a subscription five times that. Applications read
-// from the same allowance, so a burst and 10 seconds' refill come to three quarters of it.
+// from the same allowance, so the burst and 10 seconds' refill add up to only three quarters of it.
 const (
 	callsASecond        = 200
 	callBurst           = 1000
 	vaultsASubscription = 5
 )
 
-// limits take all vaults to be in one subscription, since nothing says otherwise.
+// limits assume that all vaults are in one subscription, since a vault's name does not tell.
 type limits struct {
 	all     *rate.Limiter
 	byVault map[string]*rate.Limiter
@@ -34,7 +34,7 @@ func (l limits) of(vault string) throttle {
 	return throttle{l.byVault[vault], l.all}
 }
 
-// A throttle holds each request, a further page too, until all of its limits have room.
+// A throttle delays each request, including one for a further page, until all of its limits allow it.
 type throttle []*rate.Limiter
 
 func (t throttle) Do(req *policy.Request) (*http.Response, error) {

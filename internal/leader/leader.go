@@ -9,7 +9,7 @@
 //   - It counts the lease from before it asked for it, and stops calling out with time to spare.
 //     [Candidate.Leads] reads the clock, so that holds even in the instant after a stalled process wakes.
 //
-// A request that had passed both can still arrive late. docs/reliability.md says what comes of that.
+// A request that was sent just before the term ended can still arrive late. docs/reliability.md says what comes of that.
 package leader
 
 import (
@@ -24,16 +24,16 @@ import (
 
 const (
 	leaseLength = 10 * time.Second
-	// spare is how long before the lease's end a leader stops.
-	spare = 2 * time.Second
+	// stopMargin is how long before the lease's end a leader stops.
+	stopMargin = 2 * time.Second
 	// renewInterval lets a leader outlast six seconds without the database.
 	renewInterval = 2 * time.Second
 	// retryInterval is how often a follower claims, and a failed renewal is repeated.
 	retryInterval = 250 * time.Millisecond
 	// callTimeout gives up on a connection that has gone dead, in time to try another.
 	callTimeout = 3 * time.Second
-	// standBack lets others lead, after a term that ended by itself.
-	standBack = 2 * time.Second
+	// pauseAfterTerm gives other replicas the first chance to lead after this one's term has ended.
+	pauseAfterTerm = 2 * time.Second
 )
 
 // ErrNotLeading means that another replica holds the lease.
@@ -72,7 +72,7 @@ func (c *Candidate) Leads() bool {
 func (c *Candidate) Run(ctx context.Context, lease Lease, log *zap.Logger, lead func(context.Context, Term) error) {
 	holder := rand.Text()
 	for failing := false; ctx.Err() == nil; {
-		asked := time.Now()
+		requestedAt := time.Now()
 		// A claim that is cut off may still succeed, and would then keep the others waiting.
 		claimCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 		term, err := lease.Claim(claimCtx, holder, leaseLength)
@@ -80,9 +80,9 @@ func (c *Candidate) Run(ctx context.Context, lease Lease, log *zap.Logger, lead 
 		wait := retryInterval
 		switch {
 		case err == nil:
-			c.extend(asked)
-			c.serve(ctx, lease, term, log.With(zap.Int64("epoch", term.Epoch)), lead)
-			wait = standBack
+			c.extend(requestedAt)
+			c.runTerm(ctx, lease, term, log.With(zap.Int64("epoch", term.Epoch)), lead)
+			wait = pauseAfterTerm
 		case !errors.Is(err, ErrNotLeading) && !failing:
 			log.Error("the lease could not be claimed, and will be tried for again", zap.Error(err))
 		}
@@ -91,22 +91,23 @@ func (c *Candidate) Run(ctx context.Context, lease Lease, log *zap.Logger, lead 
 	}
 }
 
-func (c *Candidate) extend(asked time.Time) { c.until.Store(new(asked.Add(leaseLength - spare))) }
+func (c *Candidate) extend(requestedAt time.Time) {
+	c.until.Store(new(requestedAt.Add(leaseLength - stopMargin)))
+}
 
-// serve runs one term.
-func (c *Candidate) serve(ctx context.Context, lease Lease, term Term, log *zap.Logger, lead func(context.Context, Term) error) {
+func (c *Candidate) runTerm(ctx context.Context, lease Lease, term Term, log *zap.Logger, lead func(context.Context, Term) error) {
 	log.Info("leading")
 	termCtx, end := context.WithCancelCause(ctx)
-	kept := make(chan struct{})
+	renewalStopped := make(chan struct{})
 	go func() {
-		defer close(kept)
-		if err := c.keep(termCtx, lease, term); termCtx.Err() == nil {
+		defer close(renewalStopped)
+		if err := c.keepRenewing(termCtx, lease, term); termCtx.Err() == nil {
 			c.until.Store(nil)
 			end(err)
 		}
 	}()
 	end(lead(termCtx, term))
-	<-kept
+	<-renewalStopped
 	c.until.Store(nil)
 
 	// If this fails, the lease runs out by itself.
@@ -120,8 +121,8 @@ func (c *Candidate) serve(ctx context.Context, lease Lease, term Term, log *zap.
 	}
 }
 
-// keep renews the lease until the context ends, or else returns why it could not.
-func (c *Candidate) keep(ctx context.Context, lease Lease, term Term) error {
+// keepRenewing renews the lease until the context ends, or else returns why it could not.
+func (c *Candidate) keepRenewing(ctx context.Context, lease Lease, term Term) error {
 	var failure error
 	for wait := renewInterval; ; {
 		until := *c.until.Load()
@@ -131,14 +132,14 @@ func (c *Candidate) keep(ctx context.Context, lease Lease, term Term) error {
 		if !c.Leads() {
 			return errors.Join(errors.New("the lease was not renewed in time"), failure)
 		}
-		asked := time.Now()
-		// Cut off, a renewal could land after the release.
+		requestedAt := time.Now()
+		// The renewal is not canceled with the term, since it could then reach the database after the release.
 		renewCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(callTimeout, time.Until(until)))
 		failure = lease.Renew(renewCtx, term, leaseLength)
 		cancel()
 		switch {
 		case failure == nil:
-			c.extend(asked)
+			c.extend(requestedAt)
 			wait = renewInterval
 		case errors.Is(failure, ErrNotLeading):
 			return failure
