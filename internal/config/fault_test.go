@@ -247,6 +247,7 @@ func TestLimits(t *testing.T) {
 		"a: " + strings.Repeat("[", 100_000): "1: values are nested more than 32 levels",
 		strings.Repeat("- ", 100_000):        "1: values are nested more than 32 levels",
 		indented.String():                    "33: values are nested more than 32 levels",
+		strings.Repeat("k", 65) + ": 1":      "1: a key is longer than 64 characters",
 		wide.String():                        "1001: a mapping has more than 1000 keys",
 		bomb.String():                        "18: …more than 1000000 values",
 	})

@@ -14,10 +14,12 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// The parser's time grows with the square of the depth, and of the number of keys.
 const (
+	// The parser's time grows with the square of the depth, and of the number of keys in one mapping.
 	maxDepth = 32
-	maxKeys  = 1000 // in one mapping
+	maxKeys  = 1000
+	// The parser copies a key once for each value under it.
+	maxKeyLength = 64
 )
 
 const quoteAddresses = `put quotes around an address or pattern that has brackets or starts with *, as in ['a.b["c"]', '*.d']`
@@ -137,6 +139,9 @@ func checkLimits(root place, tokens token.Tokens) {
 		switch at := root.onLine(t.Position.Line); {
 		case len(blocks)-1+brackets > maxDepth:
 			at.reject(fmt.Sprintf("values are nested more than %d levels deep", maxDepth), "look for brackets that are not closed")
+			return
+		case isKey && len(t.Value) > maxKeyLength:
+			at.reject(fmt.Sprintf("a key is longer than %d characters", maxKeyLength), "remove it or, if it is part of a value, put the value in quotes")
 			return
 		case blocks[len(blocks)-1].keys > maxKeys:
 			at.reject(fmt.Sprintf("a mapping has more than %d keys", maxKeys), `start each binding with "- "`)
