@@ -75,7 +75,7 @@ func TestNewVersion(t *testing.T) {
 		"UTF-16":              utf16,
 		"upper case":          edit(strings.ToUpper(event), "NULL", "null"),
 		"lower case":          strings.ToLower(event),
-		"stray spaces":        bareEvent(`{"Id":"` + id + `","vaultName":"kv-shop ","objectName ":"orders-db","version":" ` + version + `"}`),
+		"stray spaces":        bareEvent(`{"vaultName":"kv-shop ","objectName ":"orders-db","version":" ` + version + `"}`),
 		"dates as strings":    edit(event, "null", `"17"`, "1900000000", `"soon"`),
 		"dates of odd types":  edit(event, "null", `{"a":[]}`, "1900000000", "1.9e999"),
 		"unknown fields":      edit(event, `"id":"1"`, `"id":1,"deadLetterReason":"x","deliveryAttempts":30,"":{}`),

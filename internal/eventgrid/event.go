@@ -19,6 +19,8 @@ type event struct {
 type eventData struct {
 	ID, VaultName, ObjectName, Version string
 	ValidationCode                     string
+	// One of Microsoft's published samples has a space after this key, and people replay it.
+	MisspeltObjectName string `json:"objectName "`
 }
 
 // data accepts an object, or a string that holds one. A field that cannot be read stays empty.
@@ -32,8 +34,8 @@ func (e *event) data() (data eventData) {
 	return data
 }
 
-// firstOf returns the first value that is not blank. It drops the spaces around the value, because
-// one of Microsoft's published samples has them, and people replay it.
+// firstOf returns the first value that is not blank. It drops the spaces around the value, which
+// one of Microsoft's published samples has.
 func firstOf(values ...string) string {
 	for _, value := range values {
 		if value = strings.TrimSpace(value); value != "" {

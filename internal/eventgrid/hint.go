@@ -20,7 +20,7 @@ var (
 // what its data lacks is taken from the secret's URL, and then from the topic and the subject.
 func readHint(e *event) (remote.Hint, bool) {
 	data := e.data()
-	vault, name, version := firstOf(data.VaultName), firstOf(data.ObjectName), firstOf(data.Version)
+	vault, name, version := firstOf(data.VaultName), firstOf(data.ObjectName, data.MisspeltObjectName), firstOf(data.Version)
 	if vault == "" || name == "" || version == "" {
 		if id := objectURL.FindStringSubmatch(strings.ToLower(firstOf(data.ID))); id != nil {
 			vault, name, version = cmp.Or(vault, id[1]), cmp.Or(name, id[2]), cmp.Or(version, id[3])
