@@ -55,7 +55,7 @@ func New(options Options) (*Client, error) {
 	}
 	// go-tfe ignores a path, so the requests and links that are made without it must too.
 	c := &Client{options: options, address: &url.URL{Scheme: address.Scheme, Host: address.Host}, transport: newTransport(options)}
-	c.api, err = gotfe.NewClient(&gotfe.Config{ //nolint:gosec // The token is a placeholder.
+	c.api, err = gotfe.NewClient(&gotfe.Config{
 		Address:    c.address.String(),
 		Token:      "placeholder", // The transport sets the real one, since go-tfe would never read a replaced token.
 		HTTPClient: &http.Client{Transport: c.transport},
