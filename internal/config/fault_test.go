@@ -217,7 +217,7 @@ func TestYAMLFaults(t *testing.T) {
 		"    key: !env hunter2":               "5: bindings[0].key: …YAML tag",
 		"    <<: hunter2":                     "5: bindings[0]: << merges only mappings",
 		"    key: &loop [*loop]":              "5: bindings[0].key[0]: …no anchor above",
-		"    secret: kv-shop/other":           "5: bindings[0].secret: the key is already set on line 2",
+		"    secret: kv-shop/other":           "5: bindings[0].secret: the key is set twice",
 		"---\nlisten: hunter2":                "5: a second YAML document",
 		"---\n---\nlisten: hunter2":           "6: a second YAML document",
 		"# one\r\n# two\r\n\r\nlisten: a\r\n": "8: listen: ",
@@ -247,9 +247,19 @@ func TestLimits(t *testing.T) {
 		"a: " + strings.Repeat("[", 100_000): "1: values are nested more than 32 levels",
 		strings.Repeat("- ", 100_000):        "1: values are nested more than 32 levels",
 		indented.String():                    "33: values are nested more than 32 levels",
+		strings.Repeat("k", 65) + ": 1":      "1: a key is longer than 64 characters",
 		wide.String():                        "1001: a mapping has more than 1000 keys",
 		bomb.String():                        "18: …more than 1000000 values",
 	})
+	longText := "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 300) + "]"
+	wantFaults(t, folder(t, files{mainFile: longText}), nil, "2: …more than 1000000 values")
+}
+
+func TestAFaultInAnAnchorShowsAtEachUse(t *testing.T) {
+	t.Parallel()
+	wantFaults(t, folder(t, files{mainFile: oneBinding + "    resources: &same\n      - a\n    allow_changes: *same"}), nil,
+		"6: bindings[0].resources[0]: it is not the address",
+		"7: bindings[0].allow_changes[0]: it is not the address")
 }
 
 func TestAllFaultsAreReportedTogether(t *testing.T) {
@@ -270,7 +280,7 @@ include: [more/*.yaml, gone.yaml]
 		"1: azure.credential: ",
 		"5: bindings[0].apply: ",
 		"6: bindings[0].debounce: it is not a duration",
-		"7: bindings[0].debounce: the key is already set",
+		"7: bindings[0].debounce: the key is set twice",
 		"8: retension: ",
 		"10: terraform.token: ",
 		"11: include[1]: ",
