@@ -1,83 +1,140 @@
 package guard_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
-	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
+	"github.com/wobump/wobump/internal/remote"
 )
 
-// A scene starts as our run for one rotation of db to 8, whose plan holds only that.
-type scene struct {
-	*recordtest.Workspace
-	db       *record.Binding
-	rotation *record.Rotation
-	plan     plan.Source
+func TestWantsPlan(t *testing.T) {
+	answers(t, wantsPlan, []row[bool]{
+		{"a new plan is judged", asItIs, true},
+		{"so is that of a run which a person has applied", func(s *scene) { s.seen.Phase = remote.PhaseApplied }, true},
+		{"a run without a plan has nothing to judge", func(s *scene) { s.seen.Planned = false }, false},
+		{"a run that is still planning waits", func(s *scene) { s.seen.Phase = remote.PhasePlanning }, false},
+		{"a plan without changes is not fetched", func(s *scene) { s.seen.Phase = remote.PhaseNoChanges }, false},
+		{"a plan is judged once", (*scene).judged, false},
+	})
 }
 
-var (
-	delivery  = recordtest.Change{Address: "postgresql_role.db", Version: 8}
-	drift     = recordtest.Change{Address: "postgresql_role.other"}
-	ownSecret = recordtest.Change{Address: "azurerm_key_vault_secret.db", Version: 8, Secret: "db"}
-)
-
-func newScene() *scene {
-	s := &scene{Workspace: recordtest.NewWorkspace(), plan: recordtest.Plan(delivery)}
-	s.db = s.Bind("db", "db_version")
-	s.rotation = s.Bump(s.db, 8)
-	s.StartRun(s.rotation)
-	return s
-}
-
-// set changes db's settings as a reload would.
-func (s *scene) set(edit func(*binding.Settings)) {
-	edit(&s.db.Settings)
-	s.rotation.Settings = s.db.Settings
-}
-
-func (s *scene) apply(mode binding.ApplyMode) { s.set(func(b *binding.Settings) { b.Apply = mode }) }
-
-func (s *scene) plans(changes ...recordtest.Change) { s.plan = recordtest.Plan(changes...) }
-
-// neighbour binds another secret to db's counter.
-func (s *scene) neighbour() *record.Binding { return s.Bind("smtp", "db_version") }
-
-func brief(v *record.Verdict) string {
-	switch {
-	case v == nil:
-		return "wait"
-	case v.Hold != "":
-		return "hold " + string(v.Hold)
-	case v.Discard != "":
-		return "discard " + string(v.Discard)
+func TestGivesUpOnPlans(t *testing.T) {
+	lasted := func(d time.Duration) *record.Outage {
+		return &record.Outage{Since: recordtest.Now.Add(-time.Hour), At: recordtest.Now.Add(d - time.Hour)}
 	}
-	return "apply"
+	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return guard.GivesUpOnPlans(ws) }, []row[bool]{
+		{"nothing has failed", asItIs, false},
+		{"our run's calls have failed for ten minutes", func(s *scene) { s.Run.Outage = lasted(10 * time.Minute) }, true},
+		{"only the time up to the last failure counts", func(s *scene) { s.Run.Outage = lasted(10*time.Minute - 1) }, false},
+		{"the workspace's outage is not our run's", func(s *scene) { s.Outage = lasted(time.Hour) }, false},
+		{"without a run, the workspace's counts", func(s *scene) { s.Run, s.Outage = nil, lasted(10*time.Minute) }, true},
+	})
 }
 
 func TestJudge(t *testing.T) {
+	absent := func(s *scene, misses int) { s.plan, s.Run.PlanMisses = plan.Source{}, misses }
+	allowDrift := []plan.Pattern{"postgresql_role.other"}
+	replaces := func(s *scene) {
+		s.plansBeside(`{"address":"job.restart","mode":"managed","change":{"actions":["delete","create"],"before":{},"after":{}}}`)
+	}
+	halfRenewal := func(s *scene) { s.renews(); s.targeted(); s.plans(ownSecret) }
+	decides(t, judge, []decision{
+		{"an absent plan gets five more polls", func(s *scene) { absent(s, 4) }, "wait", ""},
+		{"after those it is unreadable", func(s *scene) { absent(s, 5) }, "hold plan_unreadable", "not served"},
+		{"a plan that is not understood is held at once", (*scene).unreadable, "hold plan_unreadable", "understands"},
+		{"so is one at odds with its counts", func(s *scene) { s.plan.Counts.Change = new(2) }, "hold plan_unreadable", "counts"},
+		{"unreadable comes before manual", func(s *scene) { s.unreadable(); s.manual() }, "hold plan_unreadable", ""},
+		{"always applies an unreadable plan", func(s *scene) { s.unreadable(); s.always() }, "apply", "apply: always"},
+
+		{"a harmful bump is discarded", func(s *scene) { s.plans(delivery, ownSecret) }, "discard writes_own_secret", ""},
+		{"harm comes before manual", func(s *scene) { s.plans(delivery, otherSecret); s.manual() }, "discard writes_other_secret", ""},
+		{"harm comes before always", func(s *scene) { s.plans(delivery, ownSecret); s.always() }, "discard writes_own_secret", ""},
+		{"harm comes before the lack of a delivery", func(s *scene) {
+			s.plans(ownSecret)
+			s.rotation.Settings.Resources = []plan.Pattern{"postgresql_role.db"}
+		}, "discard writes_own_secret", ""},
+
+		{"a plan without a delivery is discarded", func(s *scene) { s.plans(drift) }, "discard no_effect", ""},
+		{"no delivery comes before manual", func(s *scene) { s.plans(drift); s.manual() }, "discard no_effect", ""},
+		{"no delivery comes before always", func(s *scene) { s.plans(drift); s.always() }, "discard no_effect", ""},
+		{"a rise outside the resources is no delivery", func(s *scene) { s.rotation.Settings.Resources = allowDrift }, "discard no_effect", ""},
+		{"an earlier bump's delivery is enough", func(s *scene) { s.earlier(); s.plans(apiDelivery) }, "apply", ""},
+
+		{"a whole renewal is applied", func(s *scene) { s.renews(); s.plans(delivery, ownSecret) }, "apply", "only the rotation"},
+		{"what may be half a renewal is held", halfRenewal, "hold manual_apply", "only a part"},
+		{"half a renewal comes before always", func(s *scene) { halfRenewal(s); s.always() }, "hold manual_apply", "only a part"},
+		{"half a renewal comes before a discard", func(s *scene) { halfRenewal(s); s.rotation.Discarded = true }, "hold manual_apply", "only a part"},
+		{"always has no such protection if the plan is unreadable", func(s *scene) { halfRenewal(s); s.always(); s.unreadable() }, "apply", ""},
+
+		{"manual holds even the bare rotation", (*scene).manual, "hold manual_apply", "kv-prod/db to db_version had apply: manual"},
+		{"manual comes before drift", func(s *scene) { s.drifts(); s.manual() }, "hold manual_apply", ""},
+		{"always applies drift", func(s *scene) { s.drifts(); s.always() }, "apply", "apply: always"},
+		{"always comes before the bare rotation", (*scene).always, "apply", "apply: always"},
+
+		{"guarded applies the bare rotation", asItIs, "apply", "only the rotation"},
+		{"an earlier bump rides along", func(s *scene) { s.delivered() }, "apply", "only the rotation"},
+		{"allow_changes allows an update", func(s *scene) { s.drifts(); s.rotation.Settings.AllowChanges = allowDrift }, "apply", ""},
+		{"allow_replace allows a replacement", func(s *scene) { replaces(s); s.rotation.Settings.AllowReplace = []plan.Pattern{"job.*"} }, "apply", ""},
+		{"the lists of a shared run add up", func(s *scene) { s.member().Settings.AllowChanges = allowDrift; s.drifts() }, "apply", ""},
+
+		{"guarded holds drift", (*scene).drifts, "hold unrelated_changes elsewhere", "postgresql_role.other (connection_limit)"},
+		{"a stranger's bump is drift", func(s *scene) { s.plans(delivery, apiDelivery) }, "hold unrelated_changes elsewhere", "api (password_wo_version)"},
+		{"allow_changes allows no replacement", func(s *scene) {
+			replaces(s)
+			s.rotation.Settings.AllowChanges = []plan.Pattern{"*"}
+		}, "hold unrelated_changes elsewhere", "job.restart (replace)"},
+		{"the lists of an earlier bump that is not delivered allow nothing", func(s *scene) {
+			s.earlier().Settings.AllowChanges = allowDrift
+			s.drifts()
+		}, "hold unrelated_changes elsewhere", ""},
+	})
+}
+
+func TestJudgeAdvisesOnlyWhatWouldWork(t *testing.T) {
+	differs := func(s *scene) {
+		s.plan.JSON = []byte(strings.Replace(string(s.plan.JSON), `"after":{`, `"after":{"zone":"b",`, 1))
+	}
+	moves := func(s *scene) {
+		s.plansBeside(`{"address":"job.new","previous_address":"job.old","mode":"managed","change":{"actions":["no-op"]}}`)
+	}
+	advice := func(s *scene, ws *record.WorkspaceRows) string {
+		answer, message := judge(s, ws)
+		for _, remedy := range []string{"ignore_changes", "targeted: on_drift", "cannot leave a move out"} {
+			if strings.Contains(message, remedy) {
+				answer += ", " + remedy
+			}
+		}
+		return answer
+	}
+	answers(t, advice, []row[string]{
+		{"targeting leaves out drift elsewhere", (*scene).drifts, "hold unrelated_changes elsewhere, targeted: on_drift"},
+		{"it cannot avoid the rotated resource", differs, "hold unrelated_changes, ignore_changes"},
+		{"drift on both needs both", func(s *scene) { s.drifts(); differs(s) }, "hold unrelated_changes elsewhere, ignore_changes, targeted: on_drift"},
+		{"a targeted plan has shown that it does not help", func(s *scene) { s.drifts(); s.targeted() }, "hold unrelated_changes elsewhere"},
+		{"nothing helps while a move is pending", func(s *scene) { s.drifts(); differs(s); moves(s) }, "hold unrelated_changes, cannot leave a move out"},
+	})
+}
+
+func TestDescribe(t *testing.T) {
+	zone := plan.Unrelated{Address: "db", Details: []string{"zone"}}
 	for _, tt := range []struct {
-		name       string
-		prepare    func(*scene)
-		want, says string
+		name    string
+		changes []plan.Unrelated
+		want    string
 	}{
-		{"only the rotation", func(*scene) {}, "apply", "only the rotation"},
-		{"drift elsewhere", func(s *scene) { s.plans(delivery, drift) }, "hold unrelated_changes", "targeted: on_drift"},
-		{"drift under always", func(s *scene) { s.plans(delivery, drift); s.apply(binding.ApplyAlways) }, "apply", "apply: always"},
-		{"no delivery", func(s *scene) { s.plans(drift) }, "discard no_effect", ""},
-		{"the bump writes its own secret", func(s *scene) { s.plans(delivery, ownSecret) }, "discard writes_own_secret", ""},
-		{"a neighbour on the counter is manual", func(s *scene) { s.neighbour().Settings.Apply = binding.ApplyManual }, "hold manual_apply", "kv-prod/smtp"},
+		{"each change comes with what differs", []plan.Unrelated{zone, {Address: "job", Details: []string{"replace"}}}, "db (zone), job (replace)"},
+		{"five details are named", []plan.Unrelated{{Address: "db", Details: strings.Fields("a b c d e f")}}, "db (a, b, c, d, e and 1 more)"},
+		{"ten changes are named", slices.Repeat([]plan.Unrelated{zone}, 11), strings.Repeat("db (zone), ", 9) + "db (zone) and 1 more"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s := newScene()
-			tt.prepare(s)
-			v := guard.Judge(s.ReadOnly(t), proof.Read(s.plan, s.Undelivered()))
-			if brief(v) != tt.want || v != nil && !strings.Contains(v.Message, tt.says) {
-				t.Errorf("verdict %s (%+v), want %s saying %q", brief(v), v, tt.want, tt.says)
+			if got := guard.Describe(tt.changes); got != tt.want {
+				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})
 	}

@@ -6,4 +6,7 @@ import (
 	"github.com/wobump/wobump/internal/property"
 )
 
-func TestMain(m *testing.M) { property.Main(m, 40) }
+// checks is how many cases each property tries. The full build tag raises it.
+var checks = 2
+
+func TestMain(m *testing.M) { property.Main(m, checks) }

@@ -1,0 +1,117 @@
+package follow_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/internal/follow"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+func shown(d *record.Delay) (answer, message string) {
+	answer = fmt.Sprint(d.State, " ", d.Reason)
+	if !d.StuckAt.IsZero() {
+		answer += ", stuck in " + in(d.StuckAt)
+	}
+	return answer, d.Message
+}
+
+// follower adds a rotation of api that is ready, and came too late for our run.
+func (s *scene) follower() *record.Rotation { return s.Open(s.Bind("api", "api_version")) }
+
+func (s *scene) manualFollower() *record.Rotation {
+	r := s.follower()
+	r.Request = record.ManualRequest{At: s.Now, Urgent: true}
+	return r
+}
+
+func (s *scene) locked() {
+	s.shows(record.Running, reason.WorkspaceLocked)
+	s.Run.PhaseSince = s.Now.Add(-time.Minute)
+}
+
+func (s *scene) blocked() {
+	s.failsFor(0)
+	s.Run.Blocked = reason.PermissionDenied
+}
+
+func frozenIn(phase remote.Phase) func(*scene) {
+	return func(s *scene) { s.freeze(); s.Run.Phase = phase }
+}
+
+func TestMemberDelay(t *testing.T) {
+	const queued, frozen = "running queued", "pending frozen"
+	decides(t, func(s *scene, ws *record.WorkspaceRows) (string, string) {
+		return shown(follow.MemberDelay(ws, s.rotation))
+	}, []decision{
+		{"a member shows what the run does", asItIs, queued, ""},
+		{"a wait for others is announced after 15 minutes", (*scene).locked, "running workspace_locked, stuck in 14m0s", ""},
+		{"an outage shows", func(s *scene) { s.failsFor(0) }, "running terraform_unavailable", "It is down."},
+		{"a hold comes before an outage", func(s *scene) { s.held(); s.failsFor(0) }, "held unrelated_changes", ""},
+		{"a block comes before a hold", func(s *scene) { s.held(); s.blocked() }, "blocked permission_denied", "It is down."},
+
+		{"a freeze shows at once", frozenIn(remote.PhasePlanning), frozen, "bump to 8 is already written"},
+		{"and once it has discarded the run", frozenIn(remote.PhaseDiscarded), frozen, ""},
+		{"it is too late for a run that applies", frozenIn(remote.PhaseApplying), queued, ""},
+		{"or has ended otherwise", frozenIn(remote.PhaseApplied), queued, ""},
+		{"or is being confirmed", func(s *scene) { s.freeze(); s.Run.Approved = true }, queued, ""},
+		{"unless that failed, and it is discarded after all", func(s *scene) { s.freeze(); s.Run.Approved, s.Run.DiscardReason = true, reason.Frozen }, frozen, ""},
+		{"it promises nothing of a run that cannot be read", func(s *scene) { s.freeze(); s.failsFor(0) }, "running terraform_unavailable", ""},
+	})
+}
+
+func TestFollowerDelay(t *testing.T) {
+	const follows = "pending earlier_run"
+	decides(t, func(_ *scene, ws *record.WorkspaceRows) (string, string) {
+		return shown(follow.FollowerDelay(ws, ws.Rotations[1]))
+	}, []decision{
+		{"a change during a run gets its own", func(s *scene) { s.follower() }, follows, "follows it"},
+		{"one with a target counts as running", func(s *scene) { s.follower().Bump = &record.Bump{} }, "running earlier_run", ""},
+		{"a wait behind a hold is announced", func(s *scene) { s.follower(); s.held() }, follows + ", stuck in 15m0s", ""},
+		{"so is one behind a lock", func(s *scene) { s.manualFollower(); s.locked() }, follows + ", stuck in 14m0s", ""},
+		{"not if the run is about to be discarded", func(s *scene) { s.follower(); s.held(); s.Run.Unwanted = reason.RunReplaced }, follows, ""},
+		{"a manual rotation does not wait for a hold", func(s *scene) { s.manualFollower(); s.held() }, follows, ""},
+		{"its own retry does", func(s *scene) { s.manualFollower().Bump = &record.Bump{}; s.held() }, "running earlier_run, stuck in 15m0s", ""},
+	})
+}
+
+func TestReplaced(t *testing.T) {
+	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return follow.Replaced(ws, ws.Rotations[1:]) }, []row[bool]{
+		{"a manual rotation takes the place of a held run", func(s *scene) { s.held(); s.follower(); s.manualFollower() }, true},
+		{"not of one that goes on", func(s *scene) { s.manualFollower() }, false},
+		{"not twice", func(s *scene) { s.held(); s.manualFollower(); s.Run.Unwanted = reason.RunReplaced }, false},
+		{"not before its check", func(s *scene) { s.held(); s.Bindings[s.manualFollower().BindingID].CheckedAt = time.Time{} }, false},
+		{"not once it has a target", func(s *scene) { s.held(); s.manualFollower().Bump = &record.Bump{} }, false},
+		{"a person's retry does not", func(s *scene) { s.held(); s.follower().Request.At = s.Now }, false},
+	})
+}
+
+func TestNewlyFrozen(t *testing.T) {
+	frozen := frozenIn(remote.PhaseConfirmable)
+	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return follow.NewlyFrozen(ws) }, []row[bool]{
+		{"a freeze finds a run that can be discarded", frozen, true},
+		{"there is no freeze", func(s *scene) { s.Run.Phase = remote.PhaseConfirmable }, false},
+		{"the run cannot be discarded yet", frozenIn(remote.PhasePlanning), false},
+		{"it is being discarded already", func(s *scene) { frozen(s); s.Run.DiscardReason = reason.Frozen }, false},
+		{"an outage keeps its backoff", func(s *scene) { frozen(s); s.failsFor(0) }, false},
+	})
+}
+
+func TestSlot(t *testing.T) {
+	discarding := func(s *scene) { s.shows(record.Running, reason.Discarding) }
+	answers(t, func(_ *scene, ws *record.WorkspaceRows) record.Slot { return follow.Slot(ws) }, []row[record.Slot]{
+		{"a run that goes on counts", func(s *scene) { s.Slot = record.SlotNone }, record.SlotTaken},
+		{"a held one does not", (*scene).held, record.SlotNone},
+		{"nor a blocked one", (*scene).blocked, record.SlotNone},
+		{"nor one behind a lock", (*scene).locked, record.SlotNone},
+		{"nor one behind another's run, in an outage too", func(s *scene) { s.shows(record.Running, reason.BehindRun); s.failsFor(0) }, record.SlotNone},
+		{"a short outage keeps the slot", func(s *scene) { s.failsFor(2*time.Minute - 1) }, record.SlotTaken},
+		{"one of two minutes frees it", func(s *scene) { s.failsFor(2 * time.Minute) }, record.SlotNone},
+		{"a discard keeps the slot for the next run", discarding, record.SlotTaken},
+		{"but not through a long outage", func(s *scene) { discarding(s); s.failsFor(2 * time.Minute) }, record.SlotNone},
+		{"a discard takes no slot", func(s *scene) { discarding(s); s.Slot = record.SlotNone }, record.SlotNone},
+	})
+}

@@ -1,0 +1,5 @@
+//go:build full
+
+package guard_test
+
+func init() { checks = 40 }
