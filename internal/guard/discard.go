@@ -2,10 +2,13 @@ package guard
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // repeatsDiscard reports whether a plan would do what a person has refused by discarding a run. The
@@ -19,7 +22,7 @@ func repeatsDiscard(ws *record.WorkspaceRows, reading proof.Reading, counted []*
 			continue
 		}
 		replaced := slices.ContainsFunc(counted, func(r *record.Rotation) bool { return mayReplace(ws, r, discarded) })
-		if replaced || reading.Plan == nil || reading.Plan.ChangesAny(discarded.DiscardedAddresses) {
+		if replaced || reading.Plan == nil || reading.Plan.ChangesAny(discarded.Discard.Addresses) {
 			return true
 		}
 	}
@@ -31,16 +34,22 @@ func mayReplace(ws *record.WorkspaceRows, r, discarded *record.Rotation) bool {
 	return r.Settings.Secret == discarded.Settings.Secret && ws.Binding(discarded.BindingID) == nil
 }
 
-// Lifts reports whether a later rotation of the same secret may go where a person discarded a run:
-// a person has asked for it, or the secret has changed.
-func Lifts(later, discarded *record.Rotation) bool {
-	changed := discarded.SecretVersion != "" && later.SecretVersion != discarded.SecretVersion && later.ID > discarded.ID
-	return later.Settings.Secret == discarded.Settings.Secret && !later.Discarded && (later.Requested() || changed)
+// Lifts reports whether a rotation may go where a person discarded a run. It must be of the same secret,
+// and a person must have asked for it since the discard, or the secret have changed.
+func Lifts(r, discarded *record.Rotation) bool {
+	return r.Settings.Secret == discarded.Settings.Secret && r.CausedAfter(discarded.Discard.At)
 }
 
-// Settles reports whether a rotation that has landed did what a discarded one was to do, so that
-// nothing is left to hold.
+// Settles reports whether a rotation that has landed did what a removed binding's discarded one was to
+// do, so that nothing is left to hold.
 func Settles(ws *record.WorkspaceRows, landed, discarded *record.Rotation) bool {
-	reachedAll := len(discarded.DiscardedAddresses) > 0 && lists.ContainsAll(landed.Resources, discarded.DiscardedAddresses)
-	return reachedAll || mayReplace(ws, landed, discarded)
+	addresses := discarded.Discard.Addresses
+	reachedAll := len(addresses) > 0 && lists.ContainsAll(landed.Resources, addresses)
+	return mayReplace(ws, landed, discarded) || reachedAll && ws.Binding(discarded.BindingID) == nil
+}
+
+// DiscardOf returns what is remembered of a rotation whose run a person has discarded. We notice that only
+// at the next poll, so HCP Terraform's time counts: the person may have rotated by hand meanwhile.
+func DiscardOf(r *record.Rotation, run remote.Run, now time.Time) record.Discard {
+	return record.Discard{At: schedule.Sooner(run.DiscardedAt, now), Addresses: lists.Union(r.Discard.Addresses, r.Bump.Planned)}
 }

@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/reason"
@@ -11,7 +12,7 @@ import (
 // discarded adds an earlier bump of api whose run a person discarded, after its plan had reached some addresses.
 func (s *scene) discarded(addresses ...string) *record.Rotation {
 	r := s.earlier()
-	r.Reason, r.Discarded, r.DiscardedAddresses = reason.RunDiscarded, true, addresses
+	r.Reason, r.Discarded, r.Discard = reason.RunDiscarded, true, record.Discard{At: s.Now.Add(-time.Second), Addresses: addresses}
 	return r
 }
 
@@ -24,6 +25,8 @@ func (s *scene) ofDB(r *record.Rotation) *record.Rotation {
 func (s *scene) unbind(r *record.Rotation) { s.Bindings[r.BindingID].RemovedAt = s.Now }
 
 func (s *scene) requested() { s.rotation.Request.At = s.Now }
+
+func (s *scene) changed() { s.rotation.NewVersionAt = s.Now }
 
 func TestJudgeAfterADiscard(t *testing.T) {
 	const held, says = "hold manual_apply", "a person discarded"
@@ -49,7 +52,7 @@ func TestJudgeAfterADiscard(t *testing.T) {
 		{"nor has one of another secret", func(s *scene) { s.unbind(s.discarded()) }, "apply", ""},
 
 		{"a person's rotation of the secret lifts it", func(s *scene) { s.unbind(s.ofDB(s.discarded(delivery.Address))); s.requested() }, "apply", ""},
-		{"so does a change of the secret", func(s *scene) { s.ofDB(s.discarded(delivery.Address)).SecretVersion = "v0" }, "apply", ""},
+		{"so does a change of the secret", func(s *scene) { s.ofDB(s.discarded(delivery.Address)); s.changed() }, "apply", ""},
 		{"a person's rotation of another secret does not", func(s *scene) { s.discarded(delivery.Address); s.requested() }, held, says},
 		{"lifting one discard leaves another", func(s *scene) {
 			s.ofDB(s.discarded(delivery.Address))
@@ -68,14 +71,13 @@ func TestJudgeAfterADiscard(t *testing.T) {
 func TestLifts(t *testing.T) {
 	lifts := func(s *scene, ws *record.WorkspaceRows) bool { return guard.Lifts(s.rotation, ws.Rotations[1]) }
 	answers(t, lifts, []row[bool]{
-		{"the same version again lifts nothing", func(s *scene) { s.ofDB(s.discarded()) }, false},
-		{"a person has asked", func(s *scene) { s.ofDB(s.discarded()); s.requested() }, true},
+		{"a change from before the discard lifts nothing", func(s *scene) { s.ofDB(s.discarded()) }, false},
+		{"nor does a request from before it", func(s *scene) { s.rotation.Request.At = s.ofDB(s.discarded()).Discard.At }, false},
+		{"nor does a rotation for a lowered counter", func(s *scene) { s.ofDB(s.discarded()); s.rotation.NewVersionAt = time.Time{} }, false},
+		{"a person has asked since", func(s *scene) { s.ofDB(s.discarded()); s.requested() }, true},
 		{"but for another secret", func(s *scene) { s.discarded(); s.requested() }, false},
-		{"but that run was discarded too", func(s *scene) { s.ofDB(s.discarded()); s.requested(); s.rotation.Discarded = true }, false},
-		{"the secret has changed", func(s *scene) { s.ofDB(s.discarded()).SecretVersion = "v0" }, true},
-		{"another secret has changed", func(s *scene) { s.discarded().SecretVersion = "v0" }, false},
-		{"a version that was not known shows no change", func(s *scene) { s.ofDB(s.discarded()).SecretVersion = "" }, false},
-		{"nor does an older rotation's", func(s *scene) { r := s.ofDB(s.discarded()); r.ID, r.SecretVersion = s.NewID(), "v2" }, false},
+		{"the secret has changed since", func(s *scene) { s.ofDB(s.discarded()); s.changed() }, true},
+		{"another secret has", func(s *scene) { s.discarded(); s.changed() }, false},
 	})
 }
 
@@ -87,11 +89,22 @@ func TestSettles(t *testing.T) {
 		return guard.Settles(ws, &landed, ws.Rotations[1])
 	}
 	answers(t, settles, []row[bool]{
-		{"it reached every discarded address", func(s *scene) { s.discarded("a") }, true},
-		{"it missed one", func(s *scene) { s.discarded("a", "c") }, false},
-		{"no address is known", func(s *scene) { s.discarded() }, false},
+		{"it reached every discarded address", func(s *scene) { s.unbind(s.discarded("a")) }, true},
+		{"but their binding is still there, and may raise its counter again", func(s *scene) { s.discarded("a") }, false},
+		{"it missed one", func(s *scene) { s.unbind(s.discarded("a", "c")) }, false},
 		{"it sent the secret under the binding's new name", func(s *scene) { s.unbind(s.ofDB(s.discarded())) }, true},
 		{"the old binding is still there", func(s *scene) { s.ofDB(s.discarded()) }, false},
 		{"the old binding had another secret", func(s *scene) { s.unbind(s.discarded()) }, false},
+	})
+}
+
+func TestDiscardOf(t *testing.T) {
+	age := func(s *scene, ws *record.WorkspaceRows) time.Duration {
+		return ws.Now.Sub(guard.DiscardOf(s.rotation, s.seen, ws.Now).At)
+	}
+	answers(t, age, []row[time.Duration]{
+		{"it is dated by HCP Terraform", func(s *scene) { s.seen.DiscardedAt = s.Now.Add(-time.Minute) }, time.Minute},
+		{"but not in our future", func(s *scene) { s.seen.DiscardedAt = s.Now.Add(time.Minute) }, 0},
+		{"without a date, it is when we noticed", asItIs, 0},
 	})
 }

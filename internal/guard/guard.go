@@ -61,7 +61,7 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	counted := ws.Counted(deliveries)
 	strictest := strictestApply(ws, counted)
 	halfApplies := func(r *record.Rotation) bool { return proof.HalfApplies(deliveries, r, targeted) }
-	switch canceled := canceledOn(ws, counted); {
+	switch stopped := stoppedOn(ws, counted); {
 	case v.Unreadable && strictest.Apply != binding.ApplyAlways:
 		v.Hold, v.Message = reason.PlanUnreadable, "The plan "+reading.Why+", so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there."
 	case len(v.TakeBack) > 0:
@@ -73,9 +73,9 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 			"Discard it in HCP Terraform, and rotate the producer first."
 	case repeatsDiscard(ws, reading, counted):
 		v.Hold, v.Message = reason.ManualApply, "The run carries an earlier bump whose run a person discarded."+confirmOrDiscard
-	case len(canceled) > 0:
-		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The counter %s also sends %s, whose rotation a person canceled. Such runs are held until that is rotated by hand.%s",
-			canceled[0].Settings.Counter, canceled[0].Settings.Secret, confirmOrDiscard)
+	case len(stopped) > 0:
+		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The counter %s sends %s, whose change a person stopped. Such runs are held until that is rotated by hand.%s",
+			stopped[0].Settings.Counter, stopped[0].Settings.Secret, confirmOrDiscard)
 	case strictest.Apply == binding.ApplyManual:
 		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The binding of %s to %s had apply: manual when the plan was judged.%s", strictest.Secret, strictest.Counter, confirmOrDiscard)
 	case strictest.Apply == binding.ApplyAlways:

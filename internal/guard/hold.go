@@ -12,12 +12,13 @@ import (
 
 // Hold returns why our run, whose plan has been judged, must not be confirmed now, or nil.
 func Hold(ws *record.WorkspaceRows) *reason.Fault {
-	v := ws.Run.Verdict
-	switch why := withheldInRun(ws); {
-	case why != "" && v.Hold != reason.PlanUnreadable:
-		return reason.Faultf(reason.ManualApply, "The run carries a bump that %s. It goes on once that has passed; or confirm or discard it in HCP Terraform.", why)
+	switch v, why := ws.Run.Verdict, withheldInRun(ws); {
+	case v.Hold != "" && why != "":
+		return reason.Faultf(v.Hold, "%s The run also carries a bump that %s.", v.Message, why)
 	case v.Hold != "":
 		return &reason.Fault{Reason: v.Hold, Message: v.Message}
+	case why != "":
+		return reason.Faultf(reason.ManualApply, "The run carries a bump that %s. It goes on once that has passed; or confirm or discard it in HCP Terraform.", why)
 	}
 	return nil
 }

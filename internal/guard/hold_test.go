@@ -38,7 +38,7 @@ func TestHold(t *testing.T) {
 		{"one withheld bump of several is enough", func(s *scene) { s.member(); s.judged(); s.notYetValid(s.db) }, "manual_apply", ""},
 		{"an override does not deliver another's frozen bump", func(s *scene) { s.delivered(); s.overridden(); s.judged() }, "manual_apply", "a freeze holds"},
 		{"a frozen bump that the plan leaves out holds nothing", func(s *scene) { s.earlier(); s.overridden(); s.judged() }, "confirm", ""},
-		{"a withheld bump comes before drift", func(s *scene) { s.drifts(); s.judged(); s.freeze() }, "manual_apply", "a freeze holds"},
+		{"the verdict comes first, and warns of a withheld bump", func(s *scene) { s.drifts(); s.judged(); s.freeze() }, "unrelated_changes", "also carries a bump that a freeze holds"},
 		{"an unreadable plan comes first", func(s *scene) { s.unreadable(); s.judged(); s.freeze() }, "plan_unreadable", ""},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/lists"
@@ -44,12 +45,15 @@ func strictestApply(ws *record.WorkspaceRows, counted []*record.Rotation) bindin
 	return binding.Settings{Apply: binding.ApplyAlways}
 }
 
-// canceledOn returns the bindings whose change a person has canceled, and which these bumps would
-// send all the same. A later rotation of such a binding takes the cancellation back.
-func canceledOn(ws *record.WorkspaceRows, rotations []*record.Rotation) []*record.Binding {
+// stoppedOn returns the bindings whose change a person has stopped, and which these bumps would send all
+// the same. That ends when a person rotates such a binding, or its secret changes again.
+func stoppedOn(ws *record.WorkspaceRows, rotations []*record.Rotation) []*record.Binding {
 	return lists.Keep(bindingsOf(ws, rotations), func(b *record.Binding) bool {
-		byPerson := b.Canceled != nil && b.Canceled.Reason == reason.WasCanceled
-		return byPerson && !slices.ContainsFunc(ws.LiveOf(b.ID), func(r *record.Rotation) bool { return r.ID > b.Canceled.RotationID })
+		if b.Canceled == nil || b.Canceled.Reason == reason.BindingRemoved {
+			return false
+		}
+		resumes := func(r *record.Rotation) bool { return r.ID > b.Canceled.RotationID && r.CausedAfter(time.Time{}) }
+		return !slices.ContainsFunc(ws.LiveOf(b.ID), resumes)
 	})
 }
 
@@ -59,7 +63,7 @@ func digest(ws *record.WorkspaceRows) string {
 	for _, s := range settingsOf(ws, carried) {
 		_, _ = fmt.Fprintln(sum, s.BindingID(), s.Terms())
 	}
-	for _, b := range canceledOn(ws, carried) {
+	for _, b := range stoppedOn(ws, carried) {
 		_, _ = fmt.Fprintln(sum, b.ID)
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:8])

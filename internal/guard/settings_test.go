@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/plan"
@@ -50,14 +51,16 @@ func TestJudgeTakesTheStrictestApply(t *testing.T) {
 func TestJudgeAfterACancellation(t *testing.T) {
 	canceled := func(s *scene) *record.Binding { b := s.neighbour(); s.cancel(b); return b }
 	decides(t, judge, []decision{
-		{"the bump would send a neighbour's canceled change", func(s *scene) { canceled(s) }, "hold manual_apply", "db_version also sends kv-prod/smtp"},
-		{"or a later one of its own binding", func(s *scene) { s.cancel(s.db) }, "hold manual_apply", "a person canceled"},
-		{"it comes before always", func(s *scene) { s.always(); s.cancel(s.db) }, "hold manual_apply", "a person canceled"},
-		{"it comes before manual", func(s *scene) { s.manual(); canceled(s) }, "hold manual_apply", "a person canceled"},
+		{"the bump would send a neighbour's canceled change", func(s *scene) { canceled(s) }, "hold manual_apply", "db_version sends kv-prod/smtp"},
+		{"or a later one of its own binding", func(s *scene) { s.cancel(s.db) }, "hold manual_apply", "a person stopped"},
+		{"it comes before always", func(s *scene) { s.always(); s.cancel(s.db) }, "hold manual_apply", "a person stopped"},
+		{"it comes before manual", func(s *scene) { s.manual(); canceled(s) }, "hold manual_apply", "a person stopped"},
 		{"no delivery comes first", func(s *scene) { canceled(s); s.plans(drift) }, "discard no_effect", ""},
 		{"a later rotation takes it back", func(s *scene) { s.Open(canceled(s)) }, "apply", ""},
 		{"a later one that was canceled too does not", func(s *scene) { s.Open(canceled(s)).State = record.Canceled }, "hold manual_apply", ""},
-		{"only a person's cancellation holds", func(s *scene) { canceled(s).Canceled.Reason = reason.BindingRemoved }, "apply", ""},
+		{"nor does one for a lowered counter", func(s *scene) { s.Open(canceled(s)).NewVersionAt = time.Time{} }, "hold manual_apply", ""},
+		{"a discard that a binding has inherited holds too", func(s *scene) { canceled(s).Canceled.Reason = reason.RunDiscarded }, "hold manual_apply", ""},
+		{"a cancellation by removal does not", func(s *scene) { canceled(s).Canceled.Reason = reason.BindingRemoved }, "apply", ""},
 		{"another counter's does not hold", func(s *scene) { s.cancel(s.Bind("smtp", "smtp_version")) }, "apply", ""},
 		{"nor does that of a bump which is not delivered", func(s *scene) { s.cancel(s.Bindings[s.earlier().BindingID]) }, "apply", ""},
 	})

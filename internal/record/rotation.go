@@ -37,6 +37,8 @@ type Rotation struct {
 	// JoinedAt is when the latest change joined the rotation. The debounce counts from then.
 	JoinedAt   time.Time `json:"joined_at,omitzero"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
+	// NewVersionAt is when a listing last showed a new version for it. It is zero if it has another cause.
+	NewVersionAt time.Time `json:"new_version_at,omitzero"`
 	// ChangedAt is when the oldest change that it delivers was made.
 	ChangedAt time.Time `json:"changed_at,omitzero"`
 
@@ -52,12 +54,11 @@ type Rotation struct {
 	// Errors counts the runs that errored since a person last asked for the rotation.
 	Errors int `json:"errors,omitempty"`
 	// Discarded is set from when a person discards a run that carried it, until a person retries,
-	// rotates or confirms, or the secret changes. DiscardedAddresses are those that the run's plan
-	// reached, and empty if no plan was read.
-	Discarded          bool          `json:"declined,omitempty"`
-	DiscardedAddresses []string      `json:"discarded_addresses,omitempty"`
-	Request            ManualRequest `json:"asked,omitzero"`
-	Override           Override      `json:"override,omitzero"`
+	// rotates or confirms, or the secret changes. Discard says more of that run.
+	Discarded bool          `json:"declined,omitempty"`
+	Discard   Discard       `json:"discard,omitzero"`
+	Request   ManualRequest `json:"asked,omitzero"`
+	Override  Override      `json:"override,omitzero"`
 	// HalfApplied marks a renewal of which some run has sent only a part, so that the vault and the
 	// server may hold different passwords. A rotation that takes over from this one keeps the mark.
 	HalfApplied bool `json:"torn,omitempty"`
@@ -66,6 +67,13 @@ type Rotation struct {
 	// on our earlier run, or for another binding.
 	Stuck    bool    `json:"stuck,omitempty"`
 	Notified Trouble `json:"told,omitzero"`
+}
+
+// A Discard is a person's discard of our run.
+type Discard struct {
+	At time.Time `json:"at"`
+	// Addresses are those that our plans had reached. There are none if no plan was read.
+	Addresses []string `json:"addresses,omitempty"`
 }
 
 // A Bump is a rotation's target, and what has happened to it.
@@ -130,6 +138,11 @@ type ManualRequest struct {
 
 // Requested reports whether a person has rotated or retried.
 func (r *Rotation) Requested() bool { return !r.Request.At.IsZero() }
+
+// CausedAfter reports whether a person has asked for the rotation after a time, or its secret has changed.
+func (r *Rotation) CausedAfter(t time.Time) bool {
+	return r.Request.At.After(t) || r.NewVersionAt.After(t)
+}
 
 // AwaitsListing reports whether a person has asked for the rotation, and the vault has not been asked since.
 func (r *Rotation) AwaitsListing() bool { return r.State.Open() && r.Requested() && !r.Request.Listed }

@@ -50,8 +50,8 @@ type Run struct {
 	Confirmed bool
 	// Confirmer is the zero User if HCP Terraform does not say who confirmed the run.
 	Confirmer User
-	// ApplyingAt and AppliedAt are in whole seconds, and zero if HCP Terraform does not give them.
-	ApplyingAt, AppliedAt time.Time
+	// These times are in whole seconds, and zero if HCP Terraform does not give them.
+	ApplyingAt, AppliedAt, DiscardedAt time.Time
 }
 
 // FailedApply reports whether the run may have saved a number in state without sending the secret.

@@ -151,15 +151,15 @@ func TestRunAfterADiscard(t *testing.T) {
 			held + "db failed/run_discarded 8→9 discarded at[role.db], api running/queued 8→9",
 		},
 		{"it passes to the rotation of a counter that was put back", putBack, held + "db superseded, " + smtp + ", " + passed},
-		{"it passes on if its version is not known", func(s *scene) { putBack(s); s.rotation.SecretVersion = "" }, held + "db superseded, " + smtp + ", " + passed},
+		{"it passes to a change that was already waiting", func(s *scene) { s.Open(s.db) }, held + "db superseded, db running/queued 8→9 discarded at[role.db]"},
 		{
-			"it passes on if no plan was read", func(s *scene) { putBack(s); s.rotation.DiscardedAddresses = nil },
+			"it passes on if no plan was read", func(s *scene) { putBack(s); s.rotation.Discard.Addresses = nil },
 			held + "db superseded, " + smtp + ", db running/queued 7→9 discarded",
 		},
 		{"it passes on if the discarded rotation was a manual one", func(s *scene) { putBack(s); s.rotation.Request.At = hourAgo }, held + "db superseded, " + smtp + ", " + passed},
 		{"the addresses of two discards add up", func(s *scene) {
 			second := s.bump(s.db, 8)
-			second.State, second.Discarded, second.DiscardedAddresses = record.Failed, true, []string{"role.copy"}
+			second.State, second.Discarded, second.Discard.Addresses = record.Failed, true, []string{"role.copy"}
 			putBack(s)
 		}, held + "db superseded, db superseded, " + smtp + ", db running/queued 7→9 discarded at[role.copy role.db]"},
 		{"it outlasts its binding", func(s *scene) {
@@ -174,11 +174,15 @@ func TestRunAfterADiscard(t *testing.T) {
 			s.db.Canceled = nil // The cancellation would hold the run by itself.
 			smtpChanges(s)
 		}, held + stays + "db canceled, " + smtp},
-		{"a new version lifts it", func(s *scene) { s.tx.Open(s.db, newVersion) }, "apply; db superseded, db running/queued 8→9"},
+		{"a new version lifts it", func(s *scene) {
+			s.write("v2", now)
+			s.list()
+			s.Rotations[1].JoinedAt, s.Rotations[1].CreatedAt = minuteAgo, minuteAgo
+		}, "apply; db superseded, db running/queued 8→9"},
 		{"a manual rotation lifts it", rotate, "apply; db superseded, db running/queued 8→9 requested urgent"},
 		{"a retry lifts it", func(s *scene) { s.retry() }, "apply; db running/queued 8→9 requested"},
 		{"a failure without a discard passes none on", func(s *scene) {
-			s.rotation.Discarded, s.rotation.DiscardedAddresses = false, nil
+			s.rotation.Discarded, s.rotation.Discard.Addresses = false, nil
 			putBack(s)
 		}, "apply; db superseded, " + smtp + ", db running/queued 7→9"},
 	})

@@ -44,7 +44,7 @@ func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History) {
 	}
 	if proof.DiscardedByPerson(u.Run, ended) {
 		for _, r := range u.Counted(ours.Deliveries) {
-			r.Discarded, r.DiscardedAddresses = true, lists.Union(r.DiscardedAddresses, r.Bump.Planned)
+			r.Discarded, r.Discard = true, guard.DiscardOf(r, ended, u.Now)
 		}
 	}
 	if guard.TakesBack(u.Run, ours.Run) {
@@ -100,7 +100,7 @@ func (u *WorkspaceUnit) land(r *record.Rotation, o proof.Outcome) {
 	u.remember(r.Settings.Counter, bump.Landed(&u.WorkspaceRows, r, o.Run.Targeted))
 	for _, other := range u.Rotations {
 		if other.Discarded && guard.Settles(&u.WorkspaceRows, r, other) {
-			other.Discarded, other.DiscardedAddresses = false, nil
+			liftDiscard(other)
 		}
 	}
 }

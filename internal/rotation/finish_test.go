@@ -107,7 +107,7 @@ func TestFinishStoresADiscard(t *testing.T) {
 			s.judge(delivery, recordtest.Change{Address: "role.copy", Version: 8})
 			s.judge(delivery)
 		}, marked + " at[role.copy role.db]"},
-		{"with those of an earlier discard", func(s *scene) { s.judge(delivery); s.rotation.DiscardedAddresses = []string{"role.old"} }, marked + " at[role.db role.old]"},
+		{"with those of an earlier discard", func(s *scene) { s.judge(delivery); s.rotation.Discard.Addresses = []string{"role.old"} }, marked + " at[role.db role.old]"},
 		{"after wobump had decided to apply", func(s *scene) { s.judge(delivery); s.Run.Approved = true }, marked + " at[role.db]"},
 		{
 			"on an earlier bump that the plan delivers", func(s *scene) { earlierBump(s); s.judge(delivery, smtp) },
@@ -134,16 +134,8 @@ func TestLandingLiftsADiscard(t *testing.T) {
 		s.otherRun("run-2", remote.PhaseApplied, recordtest.Change{Address: address, Version: 2})
 	}
 	table(t, discarded, func(s *scene) string { s.review(); return s.rotations() }, []row{
-		{"if it reached the same addresses", func(s *scene) { lands(s, "db", "role.db") }, lifted + "db applied/other_run"},
-		{"not if it reached others", func(s *scene) { lands(s, "db", "role.copy") }, stays + "db applied/other_run"},
-		{"not if it reached only some", func(s *scene) {
-			s.rotation.DiscardedAddresses = []string{"role.copy", "role.db"}
-			lands(s, "db", "role.db")
-		}, "db failed/run_discarded 7→8 discarded at[role.copy role.db], db applied/other_run"},
-		{"not if the addresses are unknown", func(s *scene) {
-			s.rotation.DiscardedAddresses = nil
-			lands(s, "db", "role.db")
-		}, "db failed/run_discarded 7→8 discarded, db applied/other_run"},
+		{"if it reached the addresses of a removed binding", func(s *scene) { s.db.RemovedAt = now; lands(s, "smtp", "role.db") }, lifted + "smtp applied/other_run"},
+		{"not if the binding is still there", func(s *scene) { lands(s, "smtp", "role.db") }, stays + "smtp applied/other_run"},
 		{"if its binding replaces the removed one", func(s *scene) { s.db.RemovedAt = now; lands(s, "db", "role.copy") }, lifted + "db applied/other_run"},
 		{"not if that has another secret", func(s *scene) { s.db.RemovedAt = now; lands(s, "smtp", "role.smtp") }, stays + "smtp applied/other_run"},
 	})

@@ -70,7 +70,7 @@ func (tx *Transaction) release(asked *record.Rotation, req manual.Request, actio
 			continue
 		}
 		r.Request = record.ManualRequest{At: tx.Now, Targeted: req.Targeted, Urgent: r.Request.Urgent && r.Unbumped(), WholeSecret: r.Request.WholeSecret}
-		r.Discarded, r.DiscardedAddresses = false, nil
+		liftDiscard(r)
 		next := record.Progress{State: record.Pending, Reason: reason.Checking, Message: start.Checking}
 		if r.Bump != nil {
 			next.State, next.Reason = record.Running, reason.Retrying

@@ -42,7 +42,7 @@ func TestRotate(t *testing.T) {
 			for range 2 {
 				r := s.Open(s.db)
 				block(r, reason.WritesOwnSecret)
-				r.Discarded, r.DiscardedAddresses = true, []string{"role.db"}
+				r.Discarded, r.Discard.Addresses = true, []string{"role.db"}
 			}
 		}, "db pending/checking requested, " + asked + "; rotation.requested by ann, rotation.requested by ann; list db urgent"},
 		{"a whole secret goes to its producer alone", func(s *scene) { producing(s); s.consumer(); s.request.WholeSecret = true }, asked + " whole-secret" + opened},

@@ -113,7 +113,11 @@ func running(s *scene) { bumped(s); s.StartRun(s.rotation) }
 func judged(s *scene)  { running(s); s.judge(delivery) }
 func failed(s *scene)  { bumped(s); fail(s.rotation) }
 
-func discarded(s *scene) { judged(s); s.finish(remote.PhaseDiscarded) }
+func discarded(s *scene) {
+	judged(s)
+	s.seen.DiscardedAt = now.Add(-time.Second)
+	s.finish(remote.PhaseDiscarded)
+}
 
 // producing makes db the producer. Its secret falls due at this very moment.
 func producing(s *scene) { s.Produce(s.db, schedule.Schedule{Every: 24 * time.Hour}) }
@@ -219,7 +223,7 @@ func brief(r *record.Rotation) string {
 	request := words(when(r.Requested(), "requested"), when(r.Request.Urgent, "urgent"), when(r.Request.Targeted, "targeted"),
 		when(r.Request.WholeSecret, "whole-secret"), when(r.Request.Listed, "listed"), when(r.Override.UpTo != "", "overrides"))
 	return words(text, when(r.Errors > 0, fmt.Sprint("errors=", r.Errors)), when(r.HalfApplied, "half-applied"), when(r.Stuck, "stuck"),
-		when(r.Discarded, "discarded"), named("at", r.DiscardedAddresses), request)
+		when(r.Discarded, "discarded"), named("at", r.Discard.Addresses), request)
 }
 
 // audit leaves out the entries of plain changes of state, which TestMove covers.

@@ -56,7 +56,9 @@ func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits r
 		case b.Settings.Produces():
 			b.Renewal.ForeignVersionAt = tx.Now
 		default:
-			tx.Open(b, listing.Cause(changes, u.Hints))
+			r := tx.Open(b, listing.Cause(changes, u.Hints))
+			r.NewVersionAt = tx.Now
+			liftDiscard(r)
 		}
 	}
 	u.renew(l)

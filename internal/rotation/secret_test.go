@@ -54,6 +54,10 @@ func TestListed(t *testing.T) {
 		{"a known version is no change", func(s *scene) { s.hint("v1", now) }, sweep},
 		{"the sweep finds a new one", func(s *scene) { s.write("v2", now) }, "db pending/debounce; rotation.opened; " + sweep},
 		{"an event announces one", func(s *scene) { s.write("v2", now); s.hint("v2", now) }, "db pending/debounce; rotation.opened by eventgrid; " + sweep},
+		{"it lifts the discard of the rotation that it joins", func(s *scene) {
+			s.Open(s.db).Discarded = true
+			s.write("v2", now)
+		}, "db pending/debounce; rotation.joined; " + sweep},
 		{"it is a change only once", func(s *scene) { s.write("v2", now); s.list() }, "db pending/debounce; " + sweep},
 		{
 			"it is one for each binding", func(s *scene) { s.write("v2", now); s.Bind("db", "app_version") },

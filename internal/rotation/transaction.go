@@ -108,7 +108,7 @@ func (tx *Transaction) Open(b *record.Binding, c record.Cause) *record.Rotation 
 	}
 	by := manual.Request{Actor: c.Actor}
 	if r := tx.UnbumpedOf(b.ID); r != nil {
-		r.SecretVersion, r.JoinedAt, r.Discarded, r.DiscardedAddresses = c.Version, tx.Now, false, nil
+		r.SecretVersion, r.JoinedAt = c.Version, tx.Now
 		// A renewal that a consumer has inherited will be withdrawn, and must not take this change with it.
 		if r.Trigger == record.ByRenewal && !b.Settings.Produces() {
 			r.Trigger = c.Trigger
@@ -171,10 +171,13 @@ func TakeOver(later, old *record.Rotation) {
 func (tx *Transaction) supersede(r, later *record.Rotation) {
 	TakeOver(later, r)
 	if r.Discarded && !guard.Lifts(later, r) {
-		later.Discarded, later.DiscardedAddresses = true, lists.Union(later.DiscardedAddresses, r.DiscardedAddresses)
+		later.Discarded = true
+		later.Discard = record.Discard{At: schedule.Later(later.Discard.At, r.Discard.At), Addresses: lists.Union(later.Discard.Addresses, r.Discard.Addresses)}
 	}
 	tx.move(r, record.Progress{State: record.Superseded, Message: "A later rotation of the binding took over."})
 }
+
+func liftDiscard(r *record.Rotation) { r.Discarded, r.Discard = false, record.Discard{} }
 
 // applied ends a rotation that has landed.
 func (tx *Transaction) applied(r *record.Rotation, ourRun bool) {

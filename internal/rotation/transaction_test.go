@@ -98,10 +98,6 @@ func TestOpen(t *testing.T) {
 	}, []row{
 		{"a change joins the rotation that has no target", pending, joined + "event v2 changed -1m0s joined now"},
 		{"it does not join one that has", bumped, "db running/queued 7→8, " + opened + "event v2 changed -1m0s joined now"},
-		{"it lifts the discard of the one that it joins", func(s *scene) {
-			pending(s)
-			s.rotation.Discarded, s.rotation.DiscardedAddresses = true, []string{"role.db"}
-		}, joined + "event v2 changed -1m0s joined now"},
 		{"a manual rotation stays one", func(s *scene) { s.Open(s.db).Trigger = record.ByHand }, joined + "manual v2 changed -1m0s joined now"},
 		{"a producer's renewal stays one", renewalOpen, joined + "renewal v2 changed -1m0s joined now"},
 		{"a consumer's renewal becomes the change", func(s *scene) { s.Open(s.db).Trigger = record.ByRenewal }, joined + "event v2 changed -1m0s joined now"},

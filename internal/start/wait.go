@@ -93,11 +93,11 @@ func awaitsVault(r *record.Rotation, now time.Time) bool {
 }
 
 // vaultFor returns what the vault last said of a secret, as far as that counts for a rotation. A manual
-// rotation goes ahead if the vault is unreachable, so for that only a fresh answer counts.
+// rotation goes ahead if the vault is unreachable, so of its own secret only a fresh answer counts.
 func vaultFor(ws *record.WorkspaceRows, r *record.Rotation, secret ref.Secret) record.SecretStatus {
 	vault := ws.Secrets[secret]
 	fresh := r.Request.Listed && vault.Failures == 0
-	if r.Request.Urgent && !fresh {
+	if r.Request.Urgent && secret == r.Settings.Secret && !fresh {
 		return record.SecretStatus{}
 	}
 	return vault

@@ -102,7 +102,7 @@ func (r runObject) status() remote.Run {
 		Delayed: started.Sub(r.Attributes.CreatedAt) > maxStartDelay,
 		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
 		Confirmer:  remote.User{ID: r.Relationships.ConfirmedBy.id},
-		ApplyingAt: r.earliest("applying-at"), AppliedAt: r.earliest("applied-at"),
+		ApplyingAt: r.earliest("applying-at"), AppliedAt: r.earliest("applied-at"), DiscardedAt: r.earliest("discarded-at"),
 	}
 }
 

@@ -22,7 +22,7 @@ var Now = time.Date(2030, time.January, 7, 12, 0, 0, 0, time.UTC)
 // Home is the workspace that [NewWorkspace] returns.
 var Home = ref.ResolvedWorkspace{Key: "ws-0123456789abcdef", Name: "db-prod"}
 
-// Limits are the server's defaults.
+// Limits are those of every workspace.
 var Limits = record.Limits{SweepInterval: 5 * time.Minute, CheckInterval: time.Hour, PollInterval: time.Second, StuckAfter: 15 * time.Minute, MaxRuns: 10}
 
 // A Workspace is one workspace's rows, with methods that add to them.
@@ -83,7 +83,7 @@ func (w *Workspace) Open(b *record.Binding) *record.Rotation {
 	at := Now.Add(-time.Minute)
 	r := &record.Rotation{
 		ID: w.NewID(), BindingID: b.ID, Settings: b.Settings, Workspace: b.Workspace, State: record.Pending, Reason: reason.Debounce,
-		Trigger: record.ByEvent, SecretVersion: "v1", CreatedAt: at, JoinedAt: at, MovedAt: at, ChangedAt: at,
+		Trigger: record.ByEvent, SecretVersion: "v1", CreatedAt: at, JoinedAt: at, MovedAt: at, ChangedAt: at, NewVersionAt: at,
 	}
 	w.Rotations = append(w.Rotations, r)
 	return r
