@@ -91,6 +91,34 @@ func TestADiscardOutlastsANewNameForTheCounter(t *testing.T) {
 	})
 }
 
+func TestOnlyWhatComesAfterADiscardLiftsIt(t *testing.T) {
+	for name, tt := range map[string]struct {
+		before, after func(*binding)
+		want          string
+	}{
+		"a change that was waiting":               {(*binding).rotate, func(*binding) {}, "held/manual_apply 9"},
+		"a request before the discard is noticed": {func(*binding) {}, func(b *binding) { b.ask(false) }, "applied 9"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.db()
+				b.drift(true)
+				s.start()
+				b.rotate()
+				tt.before(b)
+				polls := s.calls(sim.OpReadRun)
+				s.until("a poll", func() bool { return s.calls(sim.OpReadRun) > polls })
+				check(s.t, b.ws.Discard(b.lastRun().ID))
+				b.drift(false)
+				s.pass(time.Second)
+				tt.after(b)
+				s.pass(aWhile)
+				b.want("superseded 8", tt.want)
+			})
+		})
+	}
+}
+
 func TestSettingsAreLookedAtAgainBeforeConfirming(t *testing.T) {
 	for name, tt := range map[string]struct {
 		before, after string

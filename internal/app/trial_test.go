@@ -18,7 +18,7 @@ func (b *binding) try(number int64) {
 		Address: sim.TerraformAddress, Organization: sim.Organization, Token: auth.FromEnv("TFE_TOKEN", sim.TerraformToken), RateLimit: 14, Transport: b.world,
 	})
 	check(b.t, err)
-	_, err = client.CreateTrial(context.Background(), b.ws.ID(), "wobump check --wiring", []remote.RunValue{{Name: b.variable, Literal: strconv.FormatInt(number, 10)}})
+	_, err = client.CreatePlanOnlyRun(context.Background(), b.ws.ID(), "wobump check --wiring", []remote.RunValue{{Name: b.variable, Literal: strconv.FormatInt(number, 10)}})
 	check(b.t, err)
 }
 

@@ -33,7 +33,7 @@ func (s Settings) Under(defaults Options) Settings {
 		s.HoldTimeout = new(time.Hour)
 	}
 	// Such a binding is refused when it is declared, but the defaults can change after the API has stored one.
-	if s.Targeted == TargetedAlways && (len(s.Resources) == 0 || slices.ContainsFunc(s.Resources, plan.Pattern.Wild)) {
+	if s.Targeted == TargetedAlways && (len(s.Resources) == 0 || slices.ContainsFunc(s.Resources, plan.Pattern.HasWildcard)) {
 		s.Targeted = TargetedOnDrift
 	}
 	return s

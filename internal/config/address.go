@@ -25,7 +25,7 @@ var (
 func addresses(list []plan.Pattern, at place) (patterns []plan.Pattern) {
 	for i, pattern := range list {
 		form := exactAddress
-		if pattern.Wild() {
+		if pattern.HasWildcard() {
 			form = wildAddress
 		}
 		if !form.MatchString(string(pattern)) {

@@ -153,7 +153,7 @@ func (b bindingEntry) checkTargets(at place) {
 		at.child("targeted").reject("targeted: always needs resources", "list the addresses to target under resources, or use on_drift")
 	}
 	for i, address := range b.Resources {
-		if address.Wild() {
+		if address.HasWildcard() {
 			at.child("resources").item(i).reject("targeted: always cannot target a wildcard", "write each address in full, or use on_drift")
 		}
 	}

@@ -23,8 +23,8 @@ type Callers struct {
 // Any reports whether there is a way in. Without one, the routes are off.
 func (c Callers) Any() bool { return len(c.Tokens) > 0 || c.Entra != nil }
 
-// A door is Callers, with the section of the configuration that a refusal points to.
-type door struct {
+// A callerSection is Callers, with the section of the configuration that a refusal points to.
+type callerSection struct {
 	Callers
 	section string
 }
@@ -43,27 +43,29 @@ func bearers(r *http.Request) ([]string, error) {
 }
 
 // static returns the caller whose static token was presented.
-func (d *door) static(presented string) (auth.Caller, error) {
-	caller, found, err := d.Tokens.Identify(presented)
+func (c *callerSection) static(presented string) (auth.Caller, error) {
+	caller, found, err := c.Tokens.Identify(presented)
 	if presented != "" && (found || err != nil) {
 		return caller, err
 	}
-	detail := "The token is not one of the server's " + d.section + ".tokens."
+	detail := "The token is not one of the server's " + c.section + ".tokens."
 	switch resembles := entra.Resembles(presented); {
 	case presented == "":
-		detail = "The token is empty. Send one that the server's " + d.section + " section admits."
-	case resembles && d.Entra == nil:
-		detail += " To take Entra tokens, configure " + d.section + ".entra."
+		detail = "The token is empty. Send one that the server's " + c.section + " section admits."
+	case resembles && c.Entra == nil:
+		detail += " To take Entra tokens, configure " + c.section + ".entra."
 	case resembles:
 		detail += " An Entra token is taken only as Authorization: Bearer."
-	case d.Entra != nil:
+	case c.Entra != nil:
 		detail += " Nor is it an Entra token."
 	}
 	return auth.Caller{}, refuse(http.StatusUnauthorized, detail)
 }
 
 // forEntra reports whether a bearer token that is not known as a static one is for Entra to judge.
-func (d *door) forEntra(presented string) bool { return d.Entra != nil && entra.Resembles(presented) }
+func (c *callerSection) forEntra(presented string) bool {
+	return c.Entra != nil && entra.Resembles(presented)
+}
 
 // as admits callers that have a role to a route of /v1.
 func (s *Service) as(needed auth.Role, handler func(http.ResponseWriter, *http.Request, auth.Caller) error) http.HandlerFunc {
@@ -92,11 +94,11 @@ func (s *Service) apiCaller(r *http.Request) (auth.Caller, error) {
 	if len(presented) != 1 {
 		return auth.Caller{}, refuse(http.StatusUnauthorized, "Send one API token, as Authorization: Bearer.")
 	}
-	d, token := s.apiDoor.Load(), presented[0]
-	if caller, err := d.static(token); err == nil || !d.forEntra(token) {
+	c, token := s.apiCallers.Load(), presented[0]
+	if caller, err := c.static(token); err == nil || !c.forEntra(token) {
 		return caller, err
 	}
-	id, err := s.Entra.Verify(r.Context(), d.Entra, token)
+	id, err := s.Entra.Verify(r.Context(), c.Entra, token)
 	return auth.Caller{Name: id.Name, Role: id.Role()}, err
 }
 
@@ -117,15 +119,15 @@ func (s *Service) webhookCredential(r *http.Request) (present bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	d, elsewhere := s.webhookDoor.Load(), slices.Concat(r.Header.Values("X-Wobump-Token"), r.URL.Query()["token"])
+	c, elsewhere := s.webhookCallers.Load(), slices.Concat(r.Header.Values("X-Wobump-Token"), r.URL.Query()["token"])
 	for _, token := range elsewhere {
-		if _, err := d.static(token); err != nil {
+		if _, err := c.static(token); err != nil {
 			return true, err
 		}
 	}
 	for _, token := range inAuthorization {
-		if _, err = d.static(token); err != nil && d.forEntra(token) {
-			err = s.admitEventGrid(r, d.Entra, token)
+		if _, err = c.static(token); err != nil && c.forEntra(token) {
+			err = s.admitEventGrid(r, c.Entra, token)
 		}
 		if err != nil {
 			return true, err

@@ -38,7 +38,7 @@ func (s *Service) createFreeze(w http.ResponseWriter, r *http.Request, caller au
 	case body.Until != nil && (!until.After(now) || until.After(now.AddDate(maxFreezeYears, 0, 0))):
 		return badRequest("until must lie ahead, by ten years at most. Leave it out for a freeze that lasts until somebody ends it.")
 	}
-	// Read first, so that an error never hides a freeze that has begun.
+	// The workspaces are read first, so that no error is returned for a freeze that has begun.
 	bound, err := s.Store.Workspaces(r.Context())
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package httpapi
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -77,9 +76,7 @@ func readChoices[To, Enum ~string](r *http.Request, name string, valid func(Enum
 		if !valid(Enum(word)) {
 			return nil, badRequest(name + " must be " + choices + ", or several of those with commas between.")
 		}
-		if !slices.Contains(chosen, To(word)) {
-			chosen = append(chosen, To(word))
-		}
+		chosen = append(chosen, To(word))
 	}
 	return chosen, nil
 }

@@ -22,8 +22,8 @@ func note(r *http.Request, fields ...zap.Field) {
 	}
 }
 
-// observe gives a request its id and its deadline, and counts and logs it. Both go by the route and
-// never the URL, which may hold a token.
+// observe gives a request its id and its deadline, and counts and logs it. The count and the log name
+// the route and never the URL, which may hold a token.
 func (s *Service) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		began, id := time.Now(), rand.Text()

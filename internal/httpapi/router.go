@@ -44,22 +44,22 @@ type Service struct {
 	Cloud, Organization string
 	SweepInterval       time.Duration
 
-	webhookDoor, apiDoor atomic.Pointer[door]
-	defaults             atomic.Pointer[binding.Options]
+	webhookCallers, apiCallers atomic.Pointer[callerSection]
+	defaults                   atomic.Pointer[binding.Options]
 }
 
-// SetDefaults replaces those under which a binding is validated, at any time.
+// SetDefaults replaces the defaults under which a binding is validated. It is safe while serving.
 func (s *Service) SetDefaults(defaults binding.Options) { s.defaults.Store(&defaults) }
 
-// SetCallers replaces who may call, at any time.
+// SetCallers replaces who may call. It is safe while serving.
 func (s *Service) SetCallers(webhook, v1 Callers) {
-	s.webhookDoor.Store(&door{webhook, "webhook"})
-	s.apiDoor.Store(&door{v1, "api"})
+	s.webhookCallers.Store(&callerSection{webhook, "webhook"})
+	s.apiCallers.Store(&callerSection{v1, "api"})
 }
 
 // Server returns a server with limits on the size and the time of a request.
 func (s *Service) Server() *http.Server {
-	// An alert is to see the first refused delivery as an increase.
+	// These series start at zero, so that an alert sees the first refused delivery as an increase.
 	for _, status := range []int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusServiceUnavailable} {
 		s.Metrics.Requests(webhookPath, status)
 	}
@@ -119,9 +119,9 @@ func routePath(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "
 func (s *Service) refuseWhatIsOff(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := routePath(r); {
-		case path == webhookPath && !s.webhookDoor.Load().Any():
+		case path == webhookPath && !s.webhookCallers.Load().Any():
 			notFound("The webhook is off. Configure webhook.tokens or webhook.entra to turn it on.")(w, r)
-		case (path == "" || strings.HasPrefix(path, assetsPath) || strings.HasPrefix(path, "/v1/")) && !s.apiDoor.Load().Any():
+		case (path == "" || strings.HasPrefix(path, assetsPath) || strings.HasPrefix(path, "/v1/")) && !s.apiCallers.Load().Any():
 			notFound("/v1 and the page are off. Configure api.tokens or api.entra to turn them on.")(w, r)
 		default:
 			next.ServeHTTP(w, r)

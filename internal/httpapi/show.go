@@ -59,8 +59,8 @@ func showFreeze(f *record.Freeze, bound []ref.ResolvedWorkspace) api.Freeze {
 	if !f.Until.IsZero() {
 		shown.Until = &f.Until
 	}
-	for _, home := range bound {
-		if f.Workspace.Covers(home) {
+	for _, workspace := range bound {
+		if f.Workspace.Covers(workspace) {
 			shown.WorkspaceCount++
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/schedule"
 )
 
-// showSettings leaves out what the binding does, so that sending the result back changes nothing.
+// showSettings leaves out what the binding leaves to the defaults, so that sending the result back changes nothing.
 func showSettings(s binding.Settings) api.BindingSettings {
 	shown := api.BindingSettings{
 		Secret: string(s.Secret), Workspace: string(s.Workspace), Variable: s.Counter.Variable, Key: s.Counter.Key,

@@ -129,8 +129,8 @@ func (m *Metrics) Reloaded(ok bool) {
 }
 
 // Committed counts what a transaction has done to its rotations.
-func (m *Metrics) Committed(l *rotation.Transaction) {
-	for _, move := range l.Moves {
+func (m *Metrics) Committed(tx *rotation.Transaction) {
+	for _, move := range tx.Moves {
 		m.transitions.WithLabelValues(string(move.State), string(move.Reason)).Inc()
 		if r := move.Rotation; move.State == record.Applied {
 			m.toApplied.WithLabelValues(string(r.Trigger)).Observe(r.FinishedAt.Sub(r.ChangedAt).Seconds())

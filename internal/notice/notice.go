@@ -104,9 +104,9 @@ func OfRecovery(ws *record.WorkspaceRows, b *record.Binding) *News {
 	if !MayHaveRecovered(ws.Rows, b, ws.Limits.SweepInterval) {
 		return nil
 	}
-	// A refused write passes every check, and shows again only when the blocked rotation writes once more.
-	wasBlocked := func(r *record.Rotation) bool { return r.Notified.Kind == record.NoticeBlocked }
-	if slices.ContainsFunc(ws.RotationsOn(b.Settings.Counter), wasBlocked) {
+	// A refused write passes every check, so only a rotation of the counter that lands shows it to be mended.
+	troubled := func(r *record.Rotation) bool { return r.Notified != record.Trouble{} }
+	if slices.ContainsFunc(ws.RotationsOn(b.Settings.Counter), troubled) {
 		return nil
 	}
 	return newsOf(b.ID, b.Settings, record.NoticeBindingRecovered, "", "Every check passes, and no change is waiting.")

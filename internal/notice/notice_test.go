@@ -210,7 +210,7 @@ func TestMayHaveRecoveredAndOfRecovery(t *testing.T) {
 		{"a write of its counter was refused", func(s *scene) { s.blocked("db_version") }, true, false},
 		{"that write is about to be tried again", func(s *scene) { s.blocked("db_version").State = record.Running }, true, false},
 		{"that rotation has landed", func(s *scene) { s.blocked("db_version").State = record.Applied }, true, true},
-		{"that rotation has got as far as a hold", func(s *scene) { r := s.blocked("db_version"); r.State, r.Notified = record.Held, toldHeld }, true, true},
+		{"that rotation is in other trouble by now", func(s *scene) { r := s.blocked("db_version"); r.State, r.Notified = record.Held, toldHeld }, true, false},
 		{"a write of another counter was refused", func(s *scene) { s.blocked("smtp_version") }, true, true},
 		{"a neighbour's rotation is in no trouble", func(s *scene) { s.Open(s.Bind("smtp", "db_version")) }, true, true},
 	} {

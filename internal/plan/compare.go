@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// Unlike returns the addresses at which two plans differ: in the action, in which attributes change, or in the numbers
+// DifferingAddresses returns the addresses at which two plans differ: in the action, in which attributes change, or in the numbers
 // of a version attribute. Other values cannot be compared, because a Plan does not keep them.
-func (p *Plan) Unlike(other *Plan) []string {
+func (p *Plan) DifferingAddresses(other *Plan) []string {
 	ours, theirs := p.outline(), other.outline()
 	both := maps.Clone(ours)
 	maps.Copy(both, theirs)
@@ -34,8 +34,8 @@ func (p *Plan) outline() map[string][]string {
 	return outline
 }
 
-// Ahead returns the addresses at which a version attribute goes to a bump's target from above n.
-func (p *Plan) Ahead(b Bump, n int64) []string {
+// DeliveredFromAbove returns the addresses at which a version attribute goes to a bump's target from above n.
+func (p *Plan) DeliveredFromAbove(b Bump, n int64) []string {
 	var addresses []string
 	for _, c := range p.changes {
 		if slices.ContainsFunc(c.versions, func(v *version) bool { return v.to == b.Target && v.from > n && v.countsFor(b.Attribute) }) {

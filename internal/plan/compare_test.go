@@ -17,7 +17,7 @@ func TestUnlike(t *testing.T) {
 	moved := renamed(app)
 	moved.movedFrom = "db_role.old"
 	drifted := read(renamed(app), bumped(other))
-	equal(t, drifted.Unlike(read(bumped(other), renamed(app))), []string{})
+	equal(t, drifted.DifferingAddresses(read(bumped(other), renamed(app))), []string{})
 	for name, changed := range map[string][]resource{
 		"left out":          {bumped(other)},
 		"another action":    {renamed(app).doing("delete,create"), bumped(other)},
@@ -26,8 +26,8 @@ func TestUnlike(t *testing.T) {
 		"a move":            {moved, bumped(other)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, drifted.Unlike(read(changed...)), toApp)
-			equal(t, read(changed...).Unlike(drifted), toApp)
+			equal(t, drifted.DifferingAddresses(read(changed...)), toApp)
+			equal(t, read(changed...).DifferingAddresses(drifted), toApp)
 		})
 	}
 }
@@ -50,8 +50,8 @@ func TestWithoutLowering(t *testing.T) {
 				return p
 			}
 			p := read(c.resources)
-			equal(t, len(p.WithoutLowering().Unlike(read(c.want))), 0)
-			equal(t, p.WithoutLowering().Unlike(p), []string{app})
+			equal(t, len(p.WithoutLowering().DifferingAddresses(read(c.want))), 0)
+			equal(t, p.WithoutLowering().DifferingAddresses(p), []string{app})
 		})
 	}
 }

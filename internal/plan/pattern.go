@@ -20,8 +20,8 @@ const (
 // patternToken splits a pattern into quoted keys, dots and the text between them.
 var patternToken = regexp.MustCompile(`"` + keyText + `"|\.|[^."]+|"`)
 
-// Wild reports whether the pattern holds a wildcard, which Terraform's -target does not take.
-func (p Pattern) Wild() bool { return strings.Contains(string(p), "*") }
+// HasWildcard reports whether the pattern holds a wildcard, which Terraform's -target does not take.
+func (p Pattern) HasWildcard() bool { return strings.Contains(string(p), "*") }
 
 // CoversAny reports whether the pattern names one of these resource instances.
 func (p Pattern) CoversAny(addresses []string) bool {

@@ -43,7 +43,7 @@ func TestPatterns(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(string(tt.pattern), func(t *testing.T) {
-			equal(t, tt.pattern.Wild(), tt.wild)
+			equal(t, tt.pattern.HasWildcard(), tt.wild)
 			for _, address := range tt.covers {
 				if !tt.pattern.CoversAny([]string{address}) {
 					t.Errorf("it misses %s", address)

@@ -23,8 +23,8 @@ type Terraform interface {
 	PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
 	OrdinarySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
 
-	CreateTrial(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error)
-	Trial(ctx context.Context, runID string) (remote.PlanOnlyRun, error)
+	CreatePlanOnlyRun(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error)
+	PlanOnlyRun(ctx context.Context, runID string) (remote.PlanOnlyRun, error)
 	Plan(ctx context.Context, run remote.Run) (plan.Source, error)
 	Cancel(ctx context.Context, runID, comment string) error
 	Discard(ctx context.Context, runID, comment string) error

@@ -32,7 +32,7 @@ func (o organization) plan(ctx context.Context, w *remote.Workspace, message str
 	// An interrupt waits for the answer, since only a run whose id is known can be stopped. A second
 	// copy, after an answer that was lost, ends by itself.
 	st, f := ask(ctx, o.service, func() (remote.PlanOnlyRun, error) {
-		return o.api.CreateTrial(context.WithoutCancel(ctx), w.ID, message, values)
+		return o.api.CreatePlanOnlyRun(context.WithoutCancel(ctx), w.ID, message, values)
 	})
 	switch {
 	case f != nil && (f.Kind == remote.Refused || f.Kind == remote.Conflict):
@@ -64,7 +64,7 @@ func (o organization) follow(ctx context.Context, st remote.PlanOnlyRun) (remote
 	defer cancel()
 	var outage *remote.Failure
 	for sleep(inTime, min(max(time.Since(began)/4, o.limits.PollInterval), 5*o.limits.PollInterval)) {
-		next, err := o.api.Trial(inTime, st.ID)
+		next, err := o.api.PlanOnlyRun(inTime, st.ID)
 		switch f := failure(err); {
 		case f == nil:
 			o.service.answered()
@@ -130,7 +130,7 @@ func (o organization) stop(ctx context.Context, id, url string, ordinary bool) F
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
 	defer cancel()
 	for {
-		st, err := o.api.Trial(ctx, id)
+		st, err := o.api.PlanOnlyRun(ctx, id)
 		switch {
 		case err != nil:
 		case st.Phase.Final():

@@ -92,9 +92,9 @@ func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding
 	if len(bindings) == 0 {
 		return nil, fmt.Errorf("no binding has the workspace %s; wobump scan drafts them", w.Name)
 	}
-	sighting, trouble := org.look(ctx, w)
-	if sighting.Refusal != nil {
-		trouble = terraformFailed(sighting.Refusal, "read the variables")
+	snapshot, trouble := org.look(ctx, w)
+	if snapshot.Refusal != nil {
+		trouble = terraformFailed(snapshot.Refusal, "read the variables")
 	}
 	var ordinary []remote.VariableSet
 	if trouble == nil {
@@ -107,10 +107,10 @@ func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding
 	seeding := &Seeding{Workspace: w}
 	for _, group := range grouped(bindings, func(b binding.Settings) string { return b.Counter.Variable }) {
 		n := &Need{Name: group[0].Counter.Variable, Outcome: Exists, bindings: group}
-		if sighting.Variables.Feeding(n.Name) == nil {
-			n.propose(w, slices.Concat(sighting.PrioritySets, ordinary), code)
+		if snapshot.Variables.Feeding(n.Name) == nil {
+			n.propose(w, slices.Concat(snapshot.PrioritySets, ordinary), code)
 		} else {
-			n.checkCounters(sighting)
+			n.checkCounters(snapshot)
 		}
 		seeding.Needs = append(seeding.Needs, n)
 	}

@@ -64,8 +64,8 @@ func changeMade(without, with planned) Findings {
 
 func comparePlans(without, with planned) Findings {
 	const remedy = "The folder may differ from the configuration that the workspace runs. Use the commit that it runs, or pass the present values by --var."
-	switch unlike := with.plan.Unlike(without.plan); {
-	case len(unlike) > 0 && len(with.plan.Unlike(without.plan.WithoutLowering())) == 0:
+	switch unlike := with.plan.DifferingAddresses(without.plan); {
+	case len(unlike) > 0 && len(with.plan.DifferingAddresses(without.plan.WithoutLowering())) == 0:
 		// People have been passing more than the default. No bump is waiting, since a bump only raises.
 	case len(unlike) > 0:
 		return findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, phrase.List(unlike, 5))

@@ -33,7 +33,7 @@ func newService(limits Limits) *service { return &service{firstWait: limits.Poll
 
 // ask makes a call, and repeats it a few times while it fails for a reason that should pass.
 func ask[T any](ctx context.Context, s *service, call func() (T, error)) (result T, f *remote.Failure) {
-	answers, down := s.standing()
+	answers, down := s.state()
 	for try := 0; ; try++ {
 		if ctx.Err() != nil {
 			return result, errInterrupted
@@ -61,7 +61,7 @@ func failure(err error) *remote.Failure {
 	return &remote.Failure{Cause: err.Error()}
 }
 
-func (s *service) standing() (answers int, down *remote.Failure) {
+func (s *service) state() (answers int, down *remote.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.answers, s.down

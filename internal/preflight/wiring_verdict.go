@@ -75,7 +75,7 @@ func unwired(r *record.Rotation, reaches []string) *reason.Fault {
 func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remote.Variables) {
 	c := r.Settings.Counter
 	value, _ := after.Counter(c)
-	if ahead := p.Ahead(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
+	if ahead := p.DeliveredFromAbove(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
 		v.Faults = append(v.Faults, reason.Faultf(reason.CounterLowered, "The state of %s holds a higher number than %s, so the next bump may be no rise. "+
 			"Raise the counter to that number.", phrase.List(ahead, 5), c))
 	}

@@ -46,7 +46,7 @@ func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding, r *recor
 		}
 		return message + " This rotation follows it.", until
 	}
-	if until = consumer.AwaitsProducerUntil; until.After(ws.Now) && rotatedByHandAt(ws, consumer, r).IsZero() {
+	if until = consumer.AwaitsProducerUntil; awaitsReplacement(ws, consumer, r) {
 		return fmt.Sprintf("The secret's producer was removed with a renewal half done, %s Unless a binding replaces it, this rotation starts at %s. %s",
 			disagree, phrase.Time(until), byHand), until
 	}
@@ -76,6 +76,13 @@ func awaited(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotat
 	return latest
 }
 
+// awaitsReplacement reports whether a consumer's producer has just been removed with a renewal half
+// applied, and no person has rotated the consumer since.
+func awaitsReplacement(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) bool {
+	removedAt := consumer.AwaitsProducerUntil.Add(-record.EditSpan)
+	return consumer.AwaitsProducerUntil.After(ws.Now) && rotatedByHandAt(ws, consumer, r).Before(removedAt)
+}
+
 // rotatedByHandAt returns when a person last rotated a binding, in r or in a rotation that is still open.
 func rotatedByHandAt(ws *record.WorkspaceRows, b *record.Binding, r *record.Rotation) (at time.Time) {
 	for _, own := range ws.LiveOf(b.ID) {
@@ -93,19 +100,33 @@ func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
 	if needsSchedule && ws.Binding(r.BindingID) != nil && offSchedule(ws, r) != nil {
 		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock a consumer out"
 	}
-	for _, b := range ws.BindingsOn(r.Settings.Counter) {
-		renewal := awaited(ws, b, r)
-		// A run that carries the renewal too sends both sides the same password.
-		if renewal == nil || slices.Contains(ws.Undelivered(), renewal) {
-			continue
-		}
-		// A run that was made before the renewal began goes on, until the vault may have the new password.
-		vaultMayBeAhead := renewal.HalfApplied || ws.UnbumpedOf(b.ID) != nil
-		if vaultMayBeAhead || !ws.IsMember(r) {
+	consumers := ws.BindingsOn(r.Settings.Counter)
+	// Removing a binding does not take its bump out of the variable.
+	if own := ws.Bindings[r.BindingID]; own != nil && own.Removed() {
+		consumers = append(consumers, own)
+	}
+	for _, b := range consumers {
+		if sendsEarly(ws, b, r) {
 			return "would send " + string(b.Settings.Secret) + " before its renewal has landed"
 		}
 	}
 	return ""
+}
+
+// sendsEarly reports whether r's bump may send a consumer a password that the server lacks.
+func sendsEarly(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) bool {
+	renewal := awaited(ws, consumer, r)
+	if renewal == nil {
+		return awaitsReplacement(ws, consumer, r)
+	}
+	// A run that delivers the renewal too sends both sides the same password.
+	leftOut := ws.Run != nil && ws.Run.Verdict != nil && !ws.Run.Verdict.MayDeliver(renewal)
+	if slices.Contains(ws.Undelivered(), renewal) && !leftOut {
+		return false
+	}
+	// A run that was made before the renewal began goes on, until the vault may have the new password.
+	vaultMayBeAhead := renewal.HalfApplied || ws.UnbumpedOf(consumer.ID) != nil
+	return vaultMayBeAhead || !ws.IsMember(r)
 }
 
 // HoldsConsumers reports whether a removed producer has a renewal under way that may yet land, by its

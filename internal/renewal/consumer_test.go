@@ -70,6 +70,10 @@ func TestProducerDelay(t *testing.T) {
 		{"a removed producer holds for a while", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Second) }, awaitsProducer + " for 1s", "starts at 2030-01-07T12:00:01Z"},
 		{"a removed producer lets go when that time has come", func(s *scene) { s.db.AwaitsProducerUntil = now }, "go", ""},
 		{"a person need not wait for a removed producer", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Hour); byHand(s.rotation, 0) }, "go", ""},
+		{"unless they asked before its removal", func(s *scene) {
+			s.db.AwaitsProducerUntil = now.Add(time.Hour)
+			byHand(s.rotation, 0).Request.At = now.Add(-time.Second)
+		}, awaitsProducer + " for 1h0m0s", "was removed"},
 		{"a renewal is named before a removed producer", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Hour); s.RenewElsewhere(s.db) }, awaitsProducer, "has not landed"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -163,7 +167,13 @@ func TestWithheld(t *testing.T) {
 		{"a renewal on another counter does not matter", func(s *scene) { s.RenewElsewhere(s.Bind("smtp", "smtp_version")) }, ""},
 		{"a renewal without a target does not matter", func(s *scene) { s.RenewElsewhere(s.db).Bump = nil }, ""},
 		{"a run that carries the renewal too may send it", func(s *scene) { s.StartRun(s.renewHere(s.db)) }, ""},
-		{"that does not cover a neighbour's renewal", func(s *scene) { s.StartRun(s.renewHere(s.db)); s.RenewElsewhere(s.neighbour()) }, sendsSMTP},
+		{"unless its plan leaves the renewal out", func(s *scene) { s.StartRun(s.renewHere(s.db)).Verdict = &record.Verdict{} }, sendsDB},
+		{"an unreadable plan may deliver it", func(s *scene) {
+			s.StartRun(s.renewHere(s.db)).Verdict = &record.Verdict{Deliveries: record.Deliveries{Unreadable: true}}
+		}, ""},
+		{"removing the consumer does not release its bump", func(s *scene) { s.RenewElsewhere(s.db); s.db.RemovedAt = now }, sendsDB},
+		{"nor does removing the producer, for a while", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Second) }, sendsDB},
+		{"carrying one renewal does not cover a neighbour's", func(s *scene) { s.StartRun(s.renewHere(s.db)); s.RenewElsewhere(s.neighbour()) }, sendsSMTP},
 		{"a renewal here that awaits its version is not carried", func(s *scene) { s.renewHere(s.db).Bump.Apply = &record.RenewalApply{} }, sendsDB},
 		{"a person has vouched for the password", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0) }, ""},
 		{"that holds after the person's own rotation has failed", func(s *scene) { fail(s.RenewElsewhere(s.db)); fail(byHand(s.rotation, 0)) }, ""},

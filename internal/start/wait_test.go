@@ -217,6 +217,7 @@ func TestNotYetValid(t *testing.T) {
 		{"the counter would send a neighbour's version too", func(s *scene) { early(s, s.neighbour()) }, waits, "kv-prod/smtp, which the counter sends too"},
 		{"so would a producer's", func(s *scene) { early(s, s.neighbour()); s.renewal() }, waits, ""},
 		{"and a manual rotation's, whose own vault is down", func(s *scene) { early(s, s.neighbour()); s.manual(); s.vaultDown() }, waits, ""},
+		{"or has not answered yet", func(s *scene) { early(s, s.neighbour()); s.manual(); s.rotation.Request.Listed = false }, waits, ""},
 		{"a neighbour counts before it is looked up", func(s *scene) {
 			b := early(s, s.neighbour())
 			delete(s.Bindings, b.ID)

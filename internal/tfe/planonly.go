@@ -8,9 +8,9 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// CreateTrial creates a plan-only run, in which some variables have values of their own. The reply
+// CreatePlanOnlyRun creates a plan-only run, in which some variables have values of their own. The reply
 // says whether the server took it for one.
-func (c *Client) CreateTrial(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error) {
+func (c *Client) CreatePlanOnlyRun(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error) {
 	options := gotfe.RunCreateOptions{
 		Workspace: &gotfe.Workspace{ID: workspaceID}, Message: &message, PlanOnly: new(true),
 		AutoApply: new(false), // In case the server knows no plan-only runs.

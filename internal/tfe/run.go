@@ -108,12 +108,12 @@ func (r runObject) status() remote.Run {
 
 // Run implements engine.Terraform.
 func (c *Client) Run(ctx context.Context, id string) (remote.Run, error) {
-	run, err := c.Trial(ctx, id)
+	run, err := c.PlanOnlyRun(ctx, id)
 	return run.Run, err
 }
 
-// Trial is Run with the further fields that matter for a plan-only run.
-func (c *Client) Trial(ctx context.Context, id string) (remote.PlanOnlyRun, error) {
+// PlanOnlyRun is Run with the further fields that matter for a plan-only run.
+func (c *Client) PlanOnlyRun(ctx context.Context, id string) (remote.PlanOnlyRun, error) {
 	reply, err := get[struct {
 		Data     runObject    `json:"data"`
 		Included []planObject `json:"included"`

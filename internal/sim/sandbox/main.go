@@ -16,7 +16,7 @@ const usage = `Usage: wobump-sandbox demo|run|demo-real [--server PATH]
 Runs wobump-server against stand-ins for Azure and HCP Terraform, on loopback only.
 
   demo            show three rotations, and fail if one does not go as it should
-  run             keep a busy estate running until Ctrl-C, and print its page and commands to try
+  run             keep a busy organization running until Ctrl-C, and print its page and commands to try
   demo-real       rotate the password of a real PostgreSQL role with the real Terraform
 
   --server PATH   the server's binary (default ` + defaultBinary + `)
