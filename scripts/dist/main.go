@@ -1,11 +1,9 @@
-// Command dist is what make dist runs. It writes the archives itself, since GNU and BSD tar and
-// gzip neither take the same flags nor write the same bytes.
+// Command dist is what make dist runs. It gathers each archive's files in a staging folder, and packs that.
 package main
 
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -18,20 +16,20 @@ import (
 )
 
 const (
-	outDir       = "dist"
-	checksumFile = "SHA256SUMS"
+	staging = "dist/.staging"
+	// mirror is where Terraform looks for the provider when dist/providers is a filesystem mirror.
+	mirror = "providers/wobump.internal/wobump/wobump"
+)
+
+var (
+	validVersion  = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
+	validPlatform = regexp.MustCompile(`^(linux|darwin|windows)/[a-z0-9]+$`)
 )
 
 type release struct {
 	version, ldflags, helm string
 	platforms              []string
 }
-
-// A version goes into file names and the image's tag.
-var (
-	validVersion  = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
-	validPlatform = regexp.MustCompile(`^(linux|darwin|windows)/[a-z0-9]+$`)
-)
 
 func main() {
 	log.SetFlags(0)
@@ -41,9 +39,17 @@ func main() {
 	flag.StringVar(&r.helm, "helm", "helm", "the `program` that packages the chart")
 	flag.Parse()
 	r.platforms = slices.Compact(slices.Sorted(slices.Values(flag.Args())))
-	if err := r.write(context.Background()); err != nil {
-		log.Fatal("dist: ", err)
+	must(r.check())
+	must(os.RemoveAll("dist"))
+
+	sums := publish(r.stageChart())
+	for _, platform := range r.platforms {
+		goos, goarch, _ := strings.Cut(platform, "/")
+		sums += publish(r.stagePrograms(goos, goarch))
+		sums += publish(r.stageProvider(goos, goarch))
 	}
+	// The checksums come last, so a release that has them is complete.
+	write("dist/SHA256SUMS", []byte(sums))
 }
 
 func (r release) check() error {
@@ -56,63 +62,73 @@ func (r release) check() error {
 	return nil
 }
 
-// write replaces outDir. The checksums come last, so a release that has them is whole.
-func (r release) write(ctx context.Context) error {
-	if err := r.check(); err != nil {
-		return err
-	}
-	if err := errors.Join(os.RemoveAll(outDir), os.MkdirAll(filepath.Join(outDir, mirrorFolder), 0o755)); err != nil { //nolint:gosec // A release is public.
-		return err
-	}
-	var sums []byte
-	add := func(name string, contents func(scratch string) ([]member, error)) error {
-		log.Println(filepath.Join(outDir, name))
-		archive, err := packed(name, contents)
-		if err != nil {
-			return fmt.Errorf("making %s: %w", name, err)
-		}
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
-		return publish(name, archive)
-	}
-	if err := add("wobump-"+chartVersion(r.version)+".tgz", func(scratch string) ([]member, error) { return r.chart(ctx, scratch) }); err != nil {
-		return err
-	}
-	for _, platform := range r.platforms {
-		if err := add(r.archive(platform), func(scratch string) ([]member, error) { return r.programs(ctx, scratch, platform) }); err != nil {
-			return err
-		}
-		if err := add(r.providerArchive(platform), func(scratch string) ([]member, error) { return r.provider(ctx, scratch, platform) }); err != nil {
-			return err
-		}
-	}
-	return publish(checksumFile, sums)
+// stageChart unpacks what helm package makes, since that holds the files' times and so differs from build to build.
+func (r release) stageChart() (archive string) {
+	archive = "wobump-" + chartVersion(r.version) + ".tgz"
+	run(r.helm, "package", "deploy/helm/wobump", "--version", chartVersion(r.version), "--app-version", r.version, "--destination", staging)
+	run("tar", "-xzf", filepath.Join(staging, archive), "-C", staging)
+	must(os.Remove(filepath.Join(staging, archive)))
+	return archive
 }
 
-func packed(name string, contents func(scratch string) ([]member, error)) ([]byte, error) {
-	scratch, err := os.MkdirTemp("", "wobump-dist-")
+// stagePrograms puts them in bin, as in a checkout, since the README and the sandbox look for the server there.
+func (r release) stagePrograms(goos, goarch string) (archive string) {
+	folder := fmt.Sprintf("wobump_%s_%s_%s", r.version, goos, goarch)
+	stageFile("LICENSE", folder)
+	stageFile("README.md", folder)
+	r.build(goos, goarch, "cmd/wobump", folder+"/bin/wobump")
+	if goos == "windows" {
+		return folder + ".zip" // Windows gets only the command line.
+	}
+	r.build(goos, goarch, "cmd/sandbox", folder+"/bin/wobump-sandbox")
+	r.build(goos, goarch, "cmd/server", folder+"/bin/wobump-server")
+	return folder + ".tar.gz"
+}
+
+func (r release) stageProvider(goos, goarch string) (archive string) {
+	version := providerVersion(r.version)
+	stageFile("LICENSE", "")
+	r.build(goos, goarch, "provider", "terraform-provider-wobump_v"+version)
+	return fmt.Sprintf("%s/terraform-provider-wobump_%s_%s_%s.zip", mirror, version, goos, goarch)
+}
+
+func (r release) build(goos, goarch, source, name string) {
+	if goos == "windows" {
+		name += ".exe"
+	}
+	out, err := filepath.Abs(filepath.Join(staging, name))
+	must(err)
+	run("env", "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "go", "-C", source, "build", "-trimpath", "-buildvcs=false", "-ldflags", r.ldflags, "-o", out)
+}
+
+func stageFile(name, folder string) {
+	content, err := os.ReadFile(name)
+	must(err)
+	write(filepath.Join(staging, folder, name), content)
+}
+
+// publish moves the staged files into an archive in dist, and returns its line of SHA256SUMS.
+func publish(archive string) string {
+	content := pack(os.DirFS(staging), filepath.Ext(archive))
+	write("dist/"+archive, content)
+	must(os.RemoveAll(staging))
+	log.Println("dist/" + archive)
+	return fmt.Sprintf("%x  %s\n", sha256.Sum256(content), archive)
+}
+
+func write(name string, content []byte) {
+	must(os.MkdirAll(filepath.Dir(name), 0o755)) //nolint:gosec // A release is public.
+	must(os.WriteFile(name, content, 0o644))     //nolint:gosec // A release is public.
+}
+
+func run(command ...string) {
+	if output, err := exec.CommandContext(context.Background(), command[0], command[1:]...).CombinedOutput(); err != nil { //nolint:gosec // The user names the program.
+		log.Fatalf("dist: %s: %v\n%s", strings.Join(command, " "), err, output)
+	}
+}
+
+func must(err error) {
 	if err != nil {
-		return nil, err
+		log.Fatal("dist: ", err)
 	}
-	defer os.RemoveAll(scratch)
-	members, err := contents(scratch)
-	if err != nil {
-		return nil, err
-	}
-	if filepath.Ext(name) == ".zip" {
-		return packZip(members)
-	}
-	return pack(members)
-}
-
-func publish(name string, content []byte) error {
-	return os.WriteFile(filepath.Join(outDir, name), content, 0o644) //nolint:gosec // A release is public.
-}
-
-func run(ctx context.Context, env []string, program string, args ...string) error {
-	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The user names the program.
-	cmd.Env = append(os.Environ(), env...)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, output)
-	}
-	return nil
 }
