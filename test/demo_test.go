@@ -44,7 +44,7 @@ func TestDemoFailsWithAServerThatDoesNotDoTheWork(t *testing.T) {
 			want:   []string{"exit status 3", "out of order"},
 		},
 		"it only claims success": {
-			script: fmt.Sprintf(`echo '{"msg":"started","listen":"%s"}'; exec sleep 60`, startBoaster(t)),
+			script: fmt.Sprintf(`echo '{"msg":"started","listen":"%s"}'; exec sleep 60`, startAlwaysAppliedAPI(t)),
 			want:   []string{"step 2", `the counter is "1", and should be "2"`, "the number of runs is 0, and should be 1"},
 		},
 		"it applies nothing": {
@@ -65,8 +65,8 @@ func TestDemoFailsWithAServerThatDoesNotDoTheWork(t *testing.T) {
 	}
 }
 
-// startBoaster returns the address of an API that takes every event and calls every rotation applied.
-func startBoaster(t *testing.T) string {
+// startAlwaysAppliedAPI returns the address of an API that takes every event and calls every rotation applied.
+func startAlwaysAppliedAPI(t *testing.T) string {
 	t.Helper()
 	adopted := api.Binding{Status: api.StatusAdopted, WorkspaceID: "ws-1"}
 	body, err := json.Marshal(struct {

@@ -22,7 +22,7 @@ func TestFullDiskRefusesEventsAndLosesNothing(t *testing.T) {
 	must(t, server.Announce(t.Context(), taken))
 	must(t, server.Await(t.Context(), "the request for a run", func() (bool, error) { return len(box.World.Calls(sim.OpCreateRun)) > 0, nil }))
 
-	// The run comes into being when the server cannot write that down.
+	// The run is created while the disk is full, so the server cannot store it.
 	makeRoom := fillDisk(t, server.Process)
 	release()
 	refused := box.ChangeSecret(sandbox.Drifted)

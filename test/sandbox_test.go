@@ -18,20 +18,20 @@ import (
 
 func TestSandboxCommandsWork(t *testing.T) {
 	t.Parallel()
-	g := startGuide(t)
+	s := runSandbox(t)
 	var changed struct{ Version string }
-	must(t, json.Unmarshal([]byte(g.paste("This one lands", http.StatusOK)), &changed))
-	g.paste("This one meets drift", http.StatusOK)
-	g.paste("This one is wired to nothing", http.StatusOK)
-	g.awaitRotation(sandbox.Healthy, "event", api.StateApplied, "")
-	g.awaitRotation(sandbox.Drifted, "event", api.StateHeld, "unrelated_changes")
-	g.awaitRotation(sandbox.Unwired, "event", api.StateFailed, "no_effect")
+	must(t, json.Unmarshal([]byte(s.paste("This one lands", http.StatusOK)), &changed))
+	s.paste("This one meets drift", http.StatusOK)
+	s.paste("This one is wired to nothing", http.StatusOK)
+	s.awaitRotation(sandbox.Healthy, "event", api.StateApplied, "")
+	s.awaitRotation(sandbox.Drifted, "event", api.StateHeld, "unrelated_changes")
+	s.awaitRotation(sandbox.Unwired, "event", api.StateFailed, "no_effect")
 
-	if shown := g.paste("The counter", http.StatusOK); !strings.Contains(shown, `"secret_version": "`+changed.Version+`"`) {
+	if shown := s.paste("The counter", http.StatusOK); !strings.Contains(shown, `"secret_version": "`+changed.Version+`"`) {
 		t.Errorf("the workspace does not show that version %s was sent:\n%s", changed.Version, shown)
 	}
 	var page api.BindingPage
-	must(t, json.Unmarshal([]byte(g.paste("The status", http.StatusOK)), &page))
+	must(t, json.Unmarshal([]byte(s.paste("The status", http.StatusOK)), &page))
 	for b, want := range map[sandbox.Binding]api.Status{
 		sandbox.Healthy: api.StatusCurrent, sandbox.Drifted: api.StatusBehind, sandbox.Unwired: api.StatusBehind,
 	} {
@@ -40,22 +40,22 @@ func TestSandboxCommandsWork(t *testing.T) {
 		}
 	}
 
-	g.paste("Either confirm", http.StatusOK)
-	g.paste("Raise the counter", http.StatusAccepted)
-	g.awaitRotation(sandbox.Drifted, "event", api.StateApplied, "")
-	g.awaitRotation(sandbox.Healthy, "manual", api.StateApplied, "")
+	s.paste("Either confirm", http.StatusOK)
+	s.paste("Raise the counter", http.StatusAccepted)
+	s.awaitRotation(sandbox.Drifted, "event", api.StateApplied, "")
+	s.awaitRotation(sandbox.Healthy, "manual", api.StateApplied, "")
 }
 
 func TestSandboxHasSomethingOfEveryKindForTheCommandLine(t *testing.T) {
 	t.Parallel()
-	g := startGuide(t)
+	s := runSandbox(t)
 	want := []string{
 		"behind unrelated_changes", "behind run_errored", "behind variable_sensitive", "behind frozen",
 		"broken terraform_too_old", "current ", "adopted ",
 	}
-	must(t, g.process.Await(t.Context(), fmt.Sprintf("bindings that are %q", want), func() (bool, error) {
+	must(t, s.process.Await(t.Context(), fmt.Sprintf("bindings that are %q", want), func() (bool, error) {
 		var page api.BindingPage
-		err := json.Unmarshal([]byte(g.paste("The status", http.StatusOK)), &page)
+		err := json.Unmarshal([]byte(s.paste("The status", http.StatusOK)), &page)
 		missing := slices.Clone(want)
 		for _, b := range page.Bindings {
 			missing = slices.DeleteFunc(missing, func(kind string) bool { return kind == string(b.Status)+" "+b.Reason })
@@ -63,27 +63,27 @@ func TestSandboxHasSomethingOfEveryKindForTheCommandLine(t *testing.T) {
 		return len(missing) == 0, err
 	}))
 
-	wantExit(t, g.shell("Who is behind"), 1, "unrelated_changes", "terraform_too_old")
-	check := g.shell("Every fault")
-	wantExit(t, g.shell("Renew a password"), 0, "sql-warehouse", "dashboards")
-	wantExit(t, g.shell("What the auditor asks"), 0, "sql-warehouse", "dashboards")
+	wantExit(t, s.shell("Who is behind"), 1, "unrelated_changes", "terraform_too_old")
+	check := s.shell("Every fault")
+	wantExit(t, s.shell("Renew a password"), 0, "sql-warehouse", "dashboards")
+	wantExit(t, s.shell("What the auditor asks"), 0, "sql-warehouse", "dashboards")
 	wantExit(t, check, 1, "variable_sensitive", "terraform_too_old")
 }
 
 func TestSandboxDiscardsOnlyAHeldRun(t *testing.T) {
 	t.Parallel()
-	g := startGuide(t)
-	g.paste("Or discard", http.StatusConflict)
+	s := runSandbox(t)
+	s.paste("Or discard", http.StatusConflict)
 
-	g.paste("This one meets drift", http.StatusOK)
-	g.awaitRotation(sandbox.Drifted, "event", api.StateHeld, "unrelated_changes")
-	g.paste("Or discard", http.StatusOK)
-	g.awaitRotation(sandbox.Drifted, "event", api.StateFailed, "run_discarded")
+	s.paste("This one meets drift", http.StatusOK)
+	s.awaitRotation(sandbox.Drifted, "event", api.StateHeld, "unrelated_changes")
+	s.paste("Or discard", http.StatusOK)
+	s.awaitRotation(sandbox.Drifted, "event", api.StateFailed, "run_discarded")
 }
 
 func TestSandboxNamesItsSecretsAfterATypo(t *testing.T) {
 	t.Parallel()
-	status, body := curl(t, startGuide(t).command("This one lands")+"-typo")
+	status, body := curl(t, runSandbox(t).command("This one lands")+"-typo")
 	if status != http.StatusNotFound || !strings.Contains(body, sandbox.Healthy.Secret()) {
 		t.Errorf("got %d %q, want 404 with the secrets that exist", status, body)
 	}
@@ -91,16 +91,16 @@ func TestSandboxNamesItsSecretsAfterATypo(t *testing.T) {
 
 func TestInterruptedSandboxStopsItsServer(t *testing.T) {
 	t.Parallel()
-	g := startGuide(t)
-	log, err := os.ReadFile(g.find(`server's log +(.+)`))
+	s := runSandbox(t)
+	log, err := os.ReadFile(s.find(`server's log +(.+)`))
 	must(t, err)
-	address := g.find(`API +http://(.+)`)
+	address := s.find(`API +http://(.+)`)
 	if !strings.Contains(string(log), address) {
 		t.Errorf("the log is not that of the server at %s:\n%s", address, log)
 	}
 
-	must(t, g.process.Signal(os.Interrupt))
-	wantExit(t, g.process, 0)
+	must(t, s.process.Signal(os.Interrupt))
+	wantExit(t, s.process, 0)
 	if conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address); err == nil {
 		defer conn.Close()
 		t.Errorf("the server still listens at %s", address)
@@ -127,65 +127,65 @@ func TestSandboxUsage(t *testing.T) {
 	}
 }
 
-// A guide is a running sandbox, known only by what it has printed.
-type guide struct {
+// A runningSandbox is known to the test only by what it has printed.
+type runningSandbox struct {
 	t       *testing.T
 	process *sandbox.Process
 }
 
-func startGuide(t *testing.T) guide {
+func runSandbox(t *testing.T) runningSandbox {
 	t.Helper()
 	p := spawnSandbox(t, nil, "run", "--server", built.Binary(t, "server"))
 	_, err := p.AwaitLine(t.Context(), "Ctrl-C")
 	must(t, err)
-	return guide{t, p}
+	return runningSandbox{t, p}
 }
 
 // find returns what a pattern's group matches in the output.
-func (g guide) find(pattern string) string {
-	g.t.Helper()
-	match := regexp.MustCompile(pattern).FindStringSubmatch(g.process.Log())
+func (s runningSandbox) find(pattern string) string {
+	s.t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(s.process.Log())
 	if match == nil {
-		g.t.Fatalf("the sandbox printed nothing like %s", pattern)
+		s.t.Fatalf("the sandbox printed nothing like %s", pattern)
 	}
 	return match[1]
 }
 
 // command returns the line under the comment that starts with purpose.
-func (g guide) command(purpose string) string {
-	g.t.Helper()
-	return g.find(`# ` + purpose + `.*\n +(.+)`)
+func (s runningSandbox) command(purpose string) string {
+	s.t.Helper()
+	return s.find(`# ` + purpose + `.*\n +(.+)`)
 }
 
-func (g guide) paste(purpose string, want int) string {
-	g.t.Helper()
-	line := g.command(purpose)
-	status, body := curl(g.t, line)
+func (s runningSandbox) paste(purpose string, want int) string {
+	s.t.Helper()
+	line := s.command(purpose)
+	status, body := curl(s.t, line)
 	if status != want {
-		g.t.Fatalf("%s\ngot %d, want %d: %s", line, status, want, body)
+		s.t.Fatalf("%s\ngot %d, want %d: %s", line, status, want, body)
 	}
 	if strings.Contains(body, "planted-") {
-		g.t.Errorf("%s\nshows a secret's value: %s", line, body)
+		s.t.Errorf("%s\nshows a secret's value: %s", line, body)
 	}
 	return body
 }
 
 // shell starts one of the lines that call wobump, after the one that names the server.
-func (g guide) shell(purpose string) *sandbox.Process {
-	g.t.Helper()
-	line := strings.Replace(g.command(purpose), "bin/wobump", `"$BINARY"`, 1)
-	env := []string{"PATH=" + os.Getenv("PATH"), "BINARY=" + built.Binary(g.t, "wobump")}
-	p, err := sandbox.Spawn(g.t.Context(), g.t.TempDir(), env, "sh", "-c", g.command("First name")+"\n"+line)
-	must(g.t, err)
+func (s runningSandbox) shell(purpose string) *sandbox.Process {
+	s.t.Helper()
+	line := strings.Replace(s.command(purpose), "bin/wobump", `"$BINARY"`, 1)
+	env := []string{"PATH=" + os.Getenv("PATH"), "BINARY=" + built.Binary(s.t, "wobump")}
+	p, err := sandbox.Spawn(s.t.Context(), s.t.TempDir(), env, "sh", "-c", s.command("First name")+"\n"+line)
+	must(s.t, err)
 	return p
 }
 
-func (g guide) awaitRotation(b sandbox.Binding, trigger string, state api.State, reason string) {
-	g.t.Helper()
+func (s runningSandbox) awaitRotation(b sandbox.Binding, trigger string, state api.State, reason string) {
+	s.t.Helper()
 	what := fmt.Sprintf("the %s rotation of %s to be %s %s", trigger, b.Secret(), state, reason)
-	must(g.t, g.process.Await(g.t.Context(), what, func() (bool, error) {
+	must(s.t, s.process.Await(s.t.Context(), what, func() (bool, error) {
 		var page api.RotationPage
-		err := json.Unmarshal([]byte(g.paste("The rotations", http.StatusOK)), &page)
+		err := json.Unmarshal([]byte(s.paste("The rotations", http.StatusOK)), &page)
 		return slices.ContainsFunc(page.Rotations, func(r api.Rotation) bool {
 			return r.Secret == b.Secret() && r.Trigger == trigger && r.State == state && r.Reason == reason
 		}), err

@@ -34,7 +34,7 @@ func TestHangUpReloads(t *testing.T) {
 	box := newSandbox(t)
 	server := start(t, box)
 
-	// A changed file is also reloaded unasked, so only a reload of an unchanged one is the signal's for sure.
+	// The server also reloads a changed file by itself, so only the reload of an unchanged file proves that the signal works.
 	must(t, server.Signal(syscall.SIGHUP))
 	_, err := server.AwaitLine(t.Context(), "reloaded the bindings")
 	must(t, err)
@@ -132,7 +132,7 @@ func TestOversizedHeaderIsRefused(t *testing.T) {
 func TestServerLinksNoStandIn(t *testing.T) {
 	t.Parallel()
 	const module = "github.com/wobump/wobump"
-	built.Binary(t, "server") // So that a change of its sources is not hidden by the cache.
+	built.Binary(t, "server") // This keeps go test from reusing its cached result after the server's sources change.
 	output, err := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+"/cmd/server").Output()
 	must(t, err)
 	packages := strings.Fields(string(output))

@@ -21,7 +21,7 @@ func (s *scene) judgePages() {
 	p := pager{s, newClient(1)}
 	defer p.client.CloseIdleConnections()
 
-	// The last binding is as quiet as any. The busy secret with the quiet workspace matches nothing.
+	// The first binding has many rotations and the last has few. The first's secret with the last's workspace matches nothing.
 	busy, quiet := s.fleet[0], s.fleet[len(s.fleet)-1]
 	secrets := []string{"secret=" + busy.Secret(), "secret=" + quiet.Secret()}
 	workspaces := []string{"workspace=" + busy.Workspace, "workspace=" + quiet.Workspace, "workspace=" + s.World.Workspace(busy.Workspace).ID()}
@@ -78,7 +78,7 @@ func (p pager) time(target string) time.Duration {
 		began := time.Now()
 		p.get(target)
 		if tries[i] = time.Since(began); tries[i] > time.Second {
-			return tries[i] // No hiccup is that long, and a list that slow would take an hour to measure.
+			return tries[i] // A reply this slow is not noise, and repeating each such request would take an hour.
 		}
 	}
 	return percentile(tries, 50)

@@ -16,7 +16,7 @@ func BenchmarkReact(b *testing.B) {
 	samples := shrunk(300)
 	s := play(b, setup{
 		world: instant, fleet: sandbox.FleetSpec{Secrets: samples, Workspaces: samples}, spares: 1,
-		rateLimit: lifted, maxRuns: lifted, debounce: "0s",
+		rateLimit: unreachedLimit, maxRuns: unreachedLimit, debounce: "0s",
 	})
 	s.rotate(s.spares[0]) // The first one pays for connections.
 	syncLatency := s.syncLatency()

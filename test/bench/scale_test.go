@@ -11,14 +11,14 @@ import (
 
 // BenchmarkIdle gives the runtime a while to hand back what adoption took.
 func BenchmarkIdle(b *testing.B) {
-	s := play(b, setup{world: instant, fleet: fullFleet(), rateLimit: lifted})
+	s := play(b, setup{world: instant, fleet: fullFleet(), rateLimit: unreachedLimit})
 	s.scrape()
 	s.pause(15 * time.Second)
 	idle := s.memory(resident)
 	judge(fmt.Sprintf("idle: memory with %d bindings", len(s.fleet)), idle.String(), "under 40 MiB", idle < 40)
 }
 
-// BenchmarkScale sets the full fleet beside ten of them, and then gives those a long history.
+// BenchmarkScale compares one full fleet with ten, and then gives the ten a long history.
 func BenchmarkScale(b *testing.B) {
 	const factor = 10
 	_, small := measureFleets(b, 1)
@@ -61,7 +61,7 @@ func measureFleets(b *testing.B, fleets int) (*scene, cost) {
 	b.Helper()
 	one := fullFleet()
 	s := newScene(b, setup{
-		world: instant, rateLimit: lifted,
+		world: instant, rateLimit: unreachedLimit,
 		fleet: sandbox.FleetSpec{Secrets: fleets * one.Secrets, Workspaces: fleets * one.Workspaces, Vaults: fleets},
 	})
 	c := cost{firstStart: s.startTimed()}

@@ -17,15 +17,15 @@ import (
 const (
 	// patience is far beyond the longest wait in a scene that works.
 	patience = 15 * time.Minute
-	// lifted is a limit that no scene reaches.
-	lifted = 100_000
+	// unreachedLimit is a limit that no scene reaches.
+	unreachedLimit = 100_000
 	// sweepInterval is the server's default.
 	sweepInterval = 5 * time.Minute
 )
 
 // instant stand-ins have no limits, and take no time over a run.
 var instant = sim.Options{
-	Unlimited: true, RunSlots: lifted,
+	Unlimited: true, RunSlots: unreachedLimit,
 	PlanDuration: time.Microsecond, ApplyDuration: time.Microsecond, StepDuration: time.Microsecond,
 }
 
@@ -46,7 +46,7 @@ type setup struct {
 }
 
 func (set setup) settings() string {
-	// It is set up as in production. No scene has cause to call the channel.
+	// The server is set up as in production. No scene sends a notification.
 	text := "log: {format: json}\ndatabase: wobump.db\nmetrics_listen: 127.0.0.1:0\nnotifications: [{type: slack, url: {env: SLACK_URL}}]\n"
 	if set.debounce != "" {
 		text += "defaults: {debounce: " + set.debounce + "}\n"

@@ -11,29 +11,29 @@ import (
 
 const runSlots = 3
 
-// BenchmarkSlots cuts in on a storm that has few run slots, and does not wait for its end.
+// BenchmarkSlots asks for urgent runs during a storm that has few run slots. It does not wait for the storm's end.
 func BenchmarkSlots(b *testing.B) {
 	const tries = 3
-	s := raiseStorm(b, runSlots, 2*tries)
+	s := startStorm(b, runSlots, 2*tries)
 	s.await("the storm to reach the slots", func() bool { return len(s.World.Calls(sim.OpApplyRun)) >= runSlots })
 
 	var manual, deploy slotWaits
 	for i := range tries {
-		manual.add(s.cutIn(s.spares[2*i], s.rotateByHand))
-		deploy.add(s.cutIn(s.spares[2*i+1], func(spare sandbox.Binding) {
+		manual.add(s.timeUrgentRun(s.spares[2*i], s.rotateByHand))
+		deploy.add(s.timeUrgentRun(s.spares[2*i+1], func(spare sandbox.Binding) {
 			s.World.Workspace(spare.Workspace).QueueRun(sim.RunSpec{Message: "a deploy", AutoApply: true})
 		}))
 	}
-	if !s.rages() {
+	if !s.hasUnsentSecrets() {
 		b.Fatal("the storm ended before the last try; shrink it less")
 	}
 	manual.judge("slots: that fell free before a manual rotation had one")
 	deploy.judge("  before somebody's deploy had one")
 }
 
-// cutIn asks for a run in a spare workspace. It returns how long that waited to begin its plan, and
+// timeUrgentRun asks for a run in a spare workspace. It returns how long that waited to begin its plan, and
 // how many slots fell free meanwhile, its own included.
-func (s storm) cutIn(spare sandbox.Binding, ask func(sandbox.Binding)) (waited time.Duration, freed int) {
+func (s storm) timeUrgentRun(spare sandbox.Binding, ask func(sandbox.Binding)) (waited time.Duration, freed int) {
 	s.b.Helper()
 	asked := time.Now()
 	ask(spare)
@@ -53,8 +53,8 @@ func (s storm) cutIn(spare sandbox.Binding, ask func(sandbox.Binding)) (waited t
 	return began.Sub(asked), freed
 }
 
-// rages reports whether some secret is yet to be sent.
-func (s storm) rages() bool {
+// hasUnsentSecrets reports whether some secret is yet to be sent.
+func (s storm) hasUnsentSecrets() bool {
 	for i, binding := range s.fleet {
 		if !s.wasSent(binding, s.versions[i]) {
 			return true

@@ -22,8 +22,8 @@ type storm struct {
 	began time.Time
 }
 
-// raiseStorm returns once every event is acknowledged. As many runs may be under way as there are slots.
-func raiseStorm(b *testing.B, slots, spares int) storm {
+// startStorm returns once every event is acknowledged. As many runs may be under way as there are slots.
+func startStorm(b *testing.B, slots, spares int) storm {
 	b.Helper()
 	const senders = 16
 	s := storm{scene: play(b, setup{
@@ -50,7 +50,7 @@ func raiseStorm(b *testing.B, slots, spares int) storm {
 
 // BenchmarkStorm leaves the server its default timings, and the stand-ins their rate limits.
 func BenchmarkStorm(b *testing.B) {
-	s := raiseStorm(b, lifted, 1)
+	s := startStorm(b, unreachedLimit, 1)
 	spare := s.spares[0]
 	s.await("half of the counters to be written", func() bool { return len(s.World.Calls(sim.OpUpdateVariable)) >= len(s.fleet)/2 })
 	asked := time.Now()

@@ -22,7 +22,7 @@ func BenchmarkTakeover(b *testing.B) {
 	url, err := database.CreateDatabase(session)
 	must(b, err)
 
-	c := &cluster{scene: newScene(b, setup{world: instant, fleet: fullFleet(), rateLimit: lifted}), databaseURL: url}
+	c := &cluster{scene: newScene(b, setup{world: instant, fleet: fullFleet(), rateLimit: unreachedLimit}), databaseURL: url}
 	for range replicas {
 		c.addReplica()
 	}
@@ -53,7 +53,7 @@ func (c *cluster) addReplica() {
 }
 
 // endLeader returns the time from the signal to another replica's first call out. An event gives
-// that one a reason to call, and has to land. The cluster is whole and at rest again afterwards.
+// that one a reason to call, and has to land. Afterwards three replicas are running and idle again.
 func (c *cluster) endLeader(signal syscall.Signal) time.Duration {
 	c.b.Helper()
 	leader, _ := c.awaitLeader()

@@ -34,7 +34,7 @@ func TestRetryingAFailedRotationByKeyboardAlone(t *testing.T) {
 	page.tabTo("Retry")
 	page.press(kb.Enter)
 	page.see("#notice", "has not landed yet")
-	// The button has gone, and the focus has not gone with it.
+	// The button is removed, and the keyboard focus must stay in the page.
 	page.see("h1:focus", "Nothing needs a person")
 	page.see(".plot")
 	s.wantSent(mail)
@@ -79,7 +79,7 @@ func TestRotatingListsEveryConsumerNeedsAReasonAndSurvivesALostAnswer(t *testing
 	page.answer(" ")
 	page.see(".failure", "Give a reason")
 
-	proxy.spoil.Store(&spoiler{func(reply *http.Response) error {
+	proxy.spoil.Store(&replyFault{func(reply *http.Response) error {
 		if reply.Request.Method == http.MethodPost {
 			return errors.New("lost")
 		}

@@ -19,7 +19,7 @@ import (
 
 var screenshots = flag.String("screenshots", "", "write a picture of each view into this folder")
 
-// It goes by what make sandbox prints.
+// The test takes the page's address and the token from what make sandbox prints, as a user would.
 func TestEveryViewFitsItsScreenInLightAndDark(t *testing.T) {
 	t.Parallel()
 	guide, err := sandbox.Spawn(chromium, t.TempDir(), []string{"TMPDIR=" + t.TempDir()}, built.Binary(t, "sandbox"), "run", "--server", built.Binary(t, "server"))

@@ -124,20 +124,20 @@ func (s *scene) wantSent(b sandbox.Binding) {
 	}
 }
 
-// A front is a proxy that serves the page under a prefix, and can spoil the server's replies.
-type front struct {
+// A faultyProxy serves the page under a prefix, and can spoil the server's replies.
+type faultyProxy struct {
 	page  string
-	spoil atomic.Pointer[spoiler]
+	spoil atomic.Pointer[replyFault]
 }
 
-// A spoiler changes a reply, or loses it by returning an error.
-type spoiler struct{ edit func(*http.Response) error }
+// A replyFault changes a reply, or loses it by returning an error.
+type replyFault struct{ edit func(*http.Response) error }
 
-func (s *scene) behindProxy() *front {
+func (s *scene) behindProxy() *faultyProxy {
 	s.tb.Helper()
 	target, err := url.Parse(s.server.URL)
 	must(s.tb, err)
-	f, proxy := &front{}, httputil.NewSingleHostReverseProxy(target)
+	f, proxy := &faultyProxy{}, httputil.NewSingleHostReverseProxy(target)
 	proxy.ModifyResponse = func(reply *http.Response) error {
 		if spoil := f.spoil.Load(); spoil != nil {
 			return spoil.edit(reply)

@@ -47,7 +47,7 @@ func TestOnlyAWebAddressBecomesALink(t *testing.T) {
 	page.visit("#/rotations/" + held.ID)
 	page.see("a[target=_blank][rel~=noopener]", held.RunID)
 
-	proxy.spoil.Store(&spoiler{func(reply *http.Response) error {
+	proxy.spoil.Store(&replyFault{func(reply *http.Response) error {
 		defer reply.Body.Close()
 		body, err := io.ReadAll(reply.Body)
 		reply.Header.Del("Content-Length")

@@ -24,7 +24,7 @@ func TestAnUpdateKeepsTheFocusTheSelectionAndWhatIsTyped(t *testing.T) {
 	eval[chromedp.Void](page, "window.focused = document.activeElement; getSelection().selectAllChildren(%s)", find(".troubles .message"))
 	selected := eval[string](page, "getSelection().toString()")
 
-	// A more pressing one comes in above it.
+	// A more urgent rotation appears above it in the list.
 	held := s.hold(mail)
 	page.see(".troubles li:first-child", "held")
 	page.await("document.activeElement === focused && focused.isConnected")
@@ -97,7 +97,7 @@ func TestAHiddenTabAsksForNothing(t *testing.T) {
 	hidden.await("document.hidden")
 	before := hidden.watch.count("/v1/")
 
-	// The other tab is the clock.
+	// Once the other tab has updated, this one would have done so too.
 	rounds := visible.watch.count("/v1/caller")
 	s.fail(mail)
 	visible.until("two more rounds", func() bool { return visible.watch.count("/v1/caller") >= rounds+2 })

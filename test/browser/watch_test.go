@@ -35,7 +35,7 @@ func (w *watch) note(event any) {
 		if !strings.HasPrefix(e.Request.URL, w.base) {
 			w.complaints = append(w.complaints, "a request for "+e.Request.URL)
 		}
-	case *log.EventEntryAdded: // A violation of the policy is one of these.
+	case *log.EventEntryAdded: // Chromium reports a violation of the content security policy as a log entry.
 		isExpected := slices.ContainsFunc(w.expected, func(text string) bool { return strings.Contains(e.Entry.Text, text) })
 		if (e.Entry.Level == log.EntryLevelError || e.Entry.Level == log.EntryLevelWarning) && !isExpected {
 			w.complaints = append(w.complaints, e.Entry.Text+" "+e.Entry.URL)

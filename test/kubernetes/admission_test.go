@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// One test, so that all share an API server.
+// The cases are subtests, so that they share one API server.
 func TestWithAnAPIServer(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)

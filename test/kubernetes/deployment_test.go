@@ -10,7 +10,7 @@ import (
 	"github.com/goccy/go-yaml"
 )
 
-// "restricted" asks for neither.
+// Pod Security's "restricted" level requires neither of these, so the API server would not miss them.
 func TestThePodHasNoTokenAndAReadOnlyRoot(t *testing.T) {
 	t.Parallel()
 	pod := render(t, example(t, "sqlite")).pod().Spec

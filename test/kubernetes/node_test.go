@@ -185,7 +185,7 @@ func (n *node) environment(m manifest, pod podTemplate) (list []string) {
 	if !strings.Contains(m.text, "ca_file") {
 		env["SSL_CERT_FILE"] = writeFile(n.t, n.dir, "roots.pem", string(n.proxy.CAPEM()))
 	}
-	// Whatever the pod says, no call may pass the stand-ins by.
+	// The proxy overrides the pod's own settings, so that every call goes to the stand-ins.
 	env["HTTPS_PROXY"], env["HTTP_PROXY"], env["NO_PROXY"] = n.proxy.URL(), n.proxy.URL(), ""
 	for name, value := range env {
 		list = append(list, name+"="+value)

@@ -22,7 +22,7 @@ func TestNoPasswordIsWrittenDown(t *testing.T) {
 		fullPlans bool
 	}{
 		"redacted plan": {},
-		// Here the server itself is handed the control, in clear.
+		// With full plans, the server itself receives the sensitive variable's value in clear.
 		"full plan": {sim.Settings{RedactedPlan: sim.NeverServed, Admin: true}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -65,7 +65,7 @@ func (s *scene) wantControlFound(evidence sandbox.Evidence, rotation api.Rotatio
 	equal(s.t, "the places that hold the control", evidence.Holding(control), []string{
 		run + ".json", run + ".tfplan/tfplan", run + ".tfplan/tfstate", run + ".tfplan/tfstate-prev", state, state + ".backup",
 	})
-	// And it sees into the server's places, since it finds the rotation's id there.
+	// Finding the rotation's id shows that the search also reads the server's log, replies and database.
 	places := evidence.Holding(rotation.ID)
 	for _, pattern := range []string{"server-*.log", "wobump.db*", "GET /v1/rotations", "GET /v1/rotations/*"} {
 		if !slices.ContainsFunc(places, func(place string) bool { ok, _ := path.Match(pattern, place); return ok }) {

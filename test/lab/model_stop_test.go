@@ -16,7 +16,7 @@ import (
 const (
 	// stallReads keeps a plan from refreshing a role.
 	stallReads = "LOCK TABLE pg_auth_members"
-	// stallWrites holds up a change of the role, which fails once this one is committed.
+	// stallWrites holds up Terraform's change of the role, and makes that change fail when the statement is committed.
 	stallWrites = "ALTER ROLE app CONNECTION LIMIT -1"
 )
 

@@ -57,7 +57,7 @@ type planHead struct {
 }
 
 type changeView struct {
-	// Members are those of the entry and of its change. Those that hold attributes have only a name.
+	// Members lists the JSON members of the entry and of its change. A member that holds attributes is listed by name only.
 	Members map[string]text
 	// Differing and Unknown are among all the attributes, and not only the watched ones.
 	Differing, Unknown []string

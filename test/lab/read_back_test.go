@@ -30,7 +30,7 @@ func TestReadingBackSendsTheNewPasswordOnlyAfterTheWrite(t *testing.T) {
 	}
 	s := play(t, set)
 
-	// The write waits until by_name has its password, which settles the race that it runs.
+	// The write waits until by_name has its password, since the two would otherwise race.
 	hash := func() string { return s.sql("SELECT rolpassword FROM pg_authid WHERE rolname = 'by_name'") }
 	before := hash()
 	hang, release := sim.Hang()

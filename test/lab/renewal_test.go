@@ -21,7 +21,7 @@ func TestProducerRenewsOnScheduleAndMendsAHalfDoneApply(t *testing.T) {
 	var consumer sandbox.Workspace
 	set := producing("testdata/producer", owner)
 	set.files, set.variables = files(t, "control.tf"), counterAtOne(owner, sim.Variable{Key: "control", Value: control, Sensitive: true})
-	// With no retry of the server's own, it has the time to be misled by a person's run.
+	// Retries are off, so that a person's run comes first and could mislead the server.
 	set.defaults, set.sweepInterval = "retries: 0", "2s"
 	set.provision = func(s *scene) {
 		// The first version is back-dated, since one that falls due as soon as it is made waits for a person.

@@ -69,7 +69,7 @@ func rules(t *testing.T) []rule {
 	return file.Groups[0].Rules
 }
 
-// queries returns the dashboard's, as Grafana would send them.
+// queries returns the dashboard's queries, as Grafana would send them.
 func queries(t *testing.T) (all []string) {
 	t.Helper()
 	var dashboard struct {
@@ -159,9 +159,9 @@ var (
 	selector = regexp.MustCompile(`(wobump_\w+)(?:\{(.*?)\})?`)
 	matcher  = regexp.MustCompile(`(\w+)=~?"(.*?)"`)
 	grouping = regexp.MustCompile(`by \((.*?)\)`)
-	// operatorLabel finds one that the Prometheus Operator gives each target.
+	// operatorLabel finds a label that the Prometheus Operator gives each target.
 	operatorLabel = regexp.MustCompile(`[{,](container|endpoint|instance|job|namespace|pod|service)="`)
-	// Queries may use these of them.
+	// A query may use these labels of the Prometheus Operator, although the server does not export them.
 	targetLabels = []string{"namespace", "job"}
 )
 

@@ -18,7 +18,7 @@ const (
 	folder  = "wobump_" + version + "_linux_" + runtime.GOARCH
 	archive = folder + ".tar.gz"
 	chart   = "wobump-1.2.3.tgz"
-	// provider lacks its platform.
+	// provider is the start of the provider's file name, which the platform completes.
 	provider = "providers/wobump.internal/wobump/wobump/terraform-provider-wobump_1.2.3_"
 
 	windowsFolder = "wobump_" + version + "_windows_amd64"

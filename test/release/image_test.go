@@ -97,7 +97,7 @@ func wantStatic(t *testing.T, path string) {
 	}
 }
 
-// Compiling for another platform takes minutes, so this go only notes what it was asked for.
+// Compiling for another platform takes minutes, so a script stands in for go and records the platform.
 func TestImageForAnotherPlatformNeedsNoEmulator(t *testing.T) {
 	t.Parallel()
 	platform := "linux/arm64"

@@ -20,7 +20,7 @@ func TestDatabaseOutageRefusesEventsAndLosesNothing(t *testing.T) {
 			servers := append([]*sandbox.Server{leader}, followers...)
 			taken, answer := s.changeUpTo(sim.OpCreateRun, s.first, followers[0])
 
-			// The leader learns of its run when it cannot write that down.
+			// The reply with the new run arrives while the database is down, so the leader cannot store it.
 			end(s.database)
 			answer()
 			refused := s.ChangeSecret(s.second)

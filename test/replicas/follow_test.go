@@ -132,7 +132,7 @@ func TestFollowersAdoptBeforeSparesABindingThatCameLater(t *testing.T) {
 	}
 }
 
-// addBinding appends one to the configuration. A server that is not told reloads it within seconds.
+// addBinding appends a binding to the configuration. A server that is not told reloads it within seconds.
 func (s *scene) addBinding() sandbox.Binding {
 	s.t.Helper()
 	added := sandbox.Binding{Vault: s.first.Vault, Name: "added", Workspace: "added", Variable: "added_version", Address: "postgresql_role.added"}

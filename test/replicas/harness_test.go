@@ -24,7 +24,7 @@ import (
 
 const (
 	root = "../.."
-	// patience is several leases, for a busy machine.
+	// patience bounds each wait. It is several leases long, since the machine may be busy.
 	patience = time.Minute
 	// With noSweep, only an event or a new leader finds a change.
 	noSweep = "sweep_interval: 1h\n"

@@ -46,7 +46,7 @@ func TestLeaderStalledPastItsLeaseChangesNothingWhenItWakes(t *testing.T) {
 	bumped, answerBump := s.changeUpTo(sim.OpUpdateVariable, s.first, followers[0])
 	queued, answerRun := s.changeUpTo(sim.OpCreateRun, s.second, followers[0])
 
-	// The replies wait for it, so that it wakes in the middle of two steps.
+	// The replies are sent while the leader is stopped, so that it wakes in the middle of two steps.
 	must(t, leader.Signal(syscall.SIGSTOP))
 	answerBump()
 	answerRun()
@@ -60,7 +60,7 @@ func TestLeaderStalledPastItsLeaseChangesNothingWhenItWakes(t *testing.T) {
 	if diff := cmp.Diff(before, s.view(leader)); diff != "" {
 		t.Errorf("what the woken replica shows (-before +after):\n%s", diff)
 	}
-	// Only once it has gone can nothing more come from it.
+	// The old leader could still write something until its process has ended.
 	leader.Stop()
 	if diff := cmp.Diff(before, s.view(followers[0])); diff != "" {
 		t.Errorf("what the woken replica has left (-before +after):\n%s", diff)
