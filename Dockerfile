@@ -30,7 +30,7 @@ LABEL org.opencontainers.image.title="wobump" \
       org.opencontainers.image.version="$VERSION" \
       org.opencontainers.image.revision="$COMMIT"
 COPY --from=build /rootfs/ /
-# A number, so that Kubernetes can tell that it is not root.
+# The user is a number, so that Kubernetes can tell that it is not root.
 USER 65532:65532
 WORKDIR /var/lib/wobump
 EXPOSE 8080

@@ -15,7 +15,7 @@ export CGO_ENABLED := 0
 # A release needs -trimpath. Every target has it, so that they share one build cache.
 export GOFLAGS := $(strip $(shell go env GOFLAGS 2>/dev/null) -trimpath)
 
-# The Dockerfile has the same, so the image and the archives hold the same server.
+# The Dockerfile has the same flags, so the image and the archives hold the same server.
 LDFLAGS = -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
 
 VULNCHECK_VERSION := 1.11.0
@@ -25,7 +25,8 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # The packages in which a test file has a line that matches $(1).
 packages-with = $(sort $(dir $(shell grep -rl --include '*_test.go' '$(1)' ./internal ./test)))
 
-.PHONY: bench build dist image demo demo-real sandbox test test-full test-real test-race chaos fuzz lint vulncheck generate clean help
+.PHONY: bench build dist image demo demo-real sandbox chaos fuzz lint lint-tools tools c-compiler vulncheck generate clean help
+.PHONY: test test-full test-real test-real-tools test-real-model test-race test-race-stand-ins test-race-postgresql
 
 build: ## Build bin/wobump, bin/wobump-server and bin/wobump-sandbox
 	go build -buildvcs=false -ldflags '$(LDFLAGS)' -o bin/wobump ./cmd/wobump
@@ -58,25 +59,45 @@ test: ## Run the tests that need only Go
 	go test ./...
 	go -C provider test ./...
 
-test-full: test test-real test-race ## Run all the tests, and install what they lack
+# The suites with real tools have deadlines on the real clock, and often leave a core idle. The two
+# others run on a simulated clock, so they can use that time at a low priority without changing their results.
+test-full: test tools c-compiler ## Run all the tests, and install what they lack
+	$(MAKE) --jobs 3 --output-sync --no-print-directory test-real-tools test-real-model test-race-stand-ins
+	$(MAKE) --no-print-directory test-race-postgresql
 
-# The cache cannot see which Terraform has run. One package at a time, since each fills the cores.
-test-real: ## Run the tests with the real Terraform, PostgreSQL, Kubernetes, buildah and Chromium, and at larger sizes
-	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-random provider-helm provider-google provider-azuread
-	scripts/real-tools helm helm-docs kubectl kube-apiserver etcd promtool buildah busybox git chromium
+test-real: test-real-tools test-real-model ## Run the tests with the real Terraform, PostgreSQL, Kubernetes, buildah and Chromium, and at larger sizes
+
+test-race: test-race-stand-ins test-race-postgresql ## Run the server's tests under the race detector, which needs a C compiler
+
+# -count 1 is there since Go's test cache cannot see which Terraform has run. The packages take
+# turns, so that none makes another miss a deadline.
+test-real-tools: tools
 	go test -tags full -count 1 -p 1 -timeout 20m $(call packages-with,^//go:build full)
 	go -C provider test -tags full -count 1 ./...
-	RAPID_CHECKS=40 go test -run TestModel ./internal/app
 
-# The scenes that are repeated for every call or month add minutes under the detector, and no new interleavings.
-# It also doubles what is allocated. Its pointer checks, which find no races, are slow in SQLite's generated code.
-test-race: ## Run the server's tests under the race detector, which needs a C compiler
+# At a low priority a test may wait for as long as test-real-tools takes, so its timeout is long.
+test-real-model:
+	RAPID_CHECKS=40 nice go test -timeout 40m -run TestModel ./internal/app
+
+# Tests that repeat a rotation for every call or month add minutes under the detector, and no new interleavings.
+# Tests that count allocations would fail, since it doubles them. Its pointer checks find no races, and are
+# slow in SQLite's generated code. The other targets vet the same packages.
+race-flags = -race -vet off -gcflags 'modernc.org/...=-d=checkptr=0' -tags full -skip 'AtEveryCall|AYearOf|Allocates'
+
+test-race-stand-ins: c-compiler
+	CGO_ENABLED=1 RAPID_CHECKS=4 nice go test $(race-flags) -timeout 40m ./internal/app ./internal/leader ./internal/tfe ./internal/keyvault
+
+test-race-postgresql: c-compiler
+	scripts/real-tools postgresql
+	CGO_ENABLED=1 RAPID_CHECKS=4 go test $(race-flags) -timeout 15m ./internal/store ./test/leadership
+
+tools: ## Install the programs and providers that test-real needs
+	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-random provider-helm provider-google provider-azuread
+	scripts/real-tools helm helm-docs kubectl kube-apiserver etcd promtool buildah busybox git chromium
+
+c-compiler:
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
-	scripts/real-tools postgresql
-	CGO_ENABLED=1 RAPID_CHECKS=4 go test -race -gcflags 'modernc.org/...=-d=checkptr=0' -tags full -timeout 15m \
-		-skip 'AtEveryCall|AYearOf|Allocates' \
-		./internal/app ./internal/leader ./internal/store ./internal/tfe ./internal/keyvault ./test/leadership
 
 # ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle and takeover. SERVER names a
 # binary to measure in place of a new build. SHRINK divides every size, for a quick try.
@@ -100,7 +121,7 @@ fuzz: ## Try the properties on new cases, then run each fuzz target for FUZZTIME
 		done; \
 	done
 
-lint: $(LINT) ## Check style, import rules, go.mod, the workflow and the generated files
+lint: lint-tools ## Check style, import rules, go.mod, the workflow and the generated files
 	go build ./...
 	$(LINT) run ./...
 	go mod tidy -diff
@@ -109,10 +130,12 @@ lint: $(LINT) ## Check style, import rules, go.mod, the workflow and the generat
 		{ echo 'api/api.gen.go could not be generated, or was stale; commit what make generate writes' >&2; exit 1; }
 	scripts/generate-deploy --check
 	scripts/generate-provider-docs --check
-	scripts/real-tools actionlint
 	.tools/real/actionlint .github/workflows/*.yml
 
-# It asks Go's vulnerability database, so it is no part of .ci/run.
+lint-tools: $(LINT)
+	scripts/real-tools helm helm-docs terraform actionlint
+
+# govulncheck asks Go's vulnerability database, so it is no part of .ci/run.
 vulncheck: ## Look for known vulnerabilities in the code that the binaries call
 	go run golang.org/x/vuln/cmd/govulncheck@v$(VULNCHECK_VERSION) ./cmd/...
 	go -C provider run golang.org/x/vuln/cmd/govulncheck@v$(VULNCHECK_VERSION) .
@@ -128,7 +151,7 @@ clean: ## Delete what was built or installed
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
 
-# conda-forge has it ready-made; building it takes minutes, and needs only Go.
+# conda-forge has golangci-lint ready-made. Building it takes minutes, but needs only Go.
 $(LINT):
 	if command -v micromamba >/dev/null; then \
 		micromamba create --yes --quiet --prefix '$(abspath $(@D)/..)' --override-channels --channel conda-forge golangci-lint=$(LINT_VERSION); \
