@@ -42,14 +42,14 @@ func main() {
 	must(r.check())
 	must(os.RemoveAll("dist"))
 
-	sums := publish(r.stageChart())
+	sums := []string{publish(r.stageChart())}
 	for _, platform := range r.platforms {
 		goos, goarch, _ := strings.Cut(platform, "/")
-		sums += publish(r.stagePrograms(goos, goarch))
-		sums += publish(r.stageProvider(goos, goarch))
+		sums = append(sums, publish(r.stagePrograms(goos, goarch)))
+		sums = append(sums, publish(r.stageProvider(goos, goarch)))
 	}
 	// The checksums come last, so a release that has them is complete.
-	write("dist/SHA256SUMS", []byte(sums))
+	write("dist/SHA256SUMS", []byte(strings.Join(sums, "")))
 }
 
 func (r release) check() error {
