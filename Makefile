@@ -21,6 +21,9 @@ LDFLAGS = -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
 VULNCHECK_VERSION := 1.11.0
 LINT_VERSION := 2.12.2
 LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+# golangci-lint caches findings with their absolute paths. In a cache that checkouts share, it looks
+# for a nolint comment in the wrong checkout, and fails if that one has been deleted.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 
 # The packages in which a test file has a line that matches $(1).
 packages-with = $(sort $(dir $(shell grep -rl --include '*_test.go' '$(1)' ./internal ./test)))
