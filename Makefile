@@ -55,7 +55,7 @@ demo-real: build ## Rotate a real PostgreSQL password with the real Terraform
 	@scripts/real-tools terraform postgresql provider-azurerm provider-postgresql
 	@bin/wobump-sandbox demo-real --server bin/wobump-server
 
-sandbox: build ## Leave a busy estate running, to try the page and the commands on
+sandbox: build ## Leave a server with many bindings running, to try the page and the commands on
 	@bin/wobump-sandbox run --server bin/wobump-server
 
 test: ## Run the tests that need only Go
