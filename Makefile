@@ -29,7 +29,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 packages-with = $(sort $(dir $(shell grep -rl --include '*_test.go' '$(1)' ./internal ./test)))
 
 .PHONY: bench build dist image demo demo-real sandbox chaos fuzz lint lint-tools tools c-compiler vulncheck generate clean help
-.PHONY: test test-full test-real test-real-tools test-real-model test-race test-race-stand-ins test-race-postgresql
+.PHONY: test test-rules test-full test-real test-real-tools test-real-model test-race test-race-stand-ins test-race-postgresql
 
 build: ## Build bin/wobump, bin/wobump-server and bin/wobump-sandbox
 	go build -buildvcs=false -ldflags '$(LDFLAGS)' -o bin/wobump ./cmd/wobump
@@ -62,9 +62,16 @@ test: ## Run the tests that need only Go
 	go test ./...
 	go -C provider test ./...
 
+PURE = listing renewal manual check start bump follow guard proof agenda status notice rotation declare \
+	record binding reason ref remote plan counter schedule phrase lists
+
+test-rules: ## Run the tables of the pure packages, which must each cover 90% of their own
+	@go test -cover $(addprefix ./internal/,$(PURE)) 2>&1 | \
+		awk '{ print } !/^ok.*coverage: (9[0-9]|100)\./ { failed = 1 } END { if (failed) print "a pure package fails, or covers under 90%"; exit failed }'
+
 # The suites with real tools have deadlines on the real clock, and often leave a core idle. The two
 # others run on a simulated clock, so they can use that time at a low priority without changing their results.
-test-full: test tools c-compiler ## Run all the tests, and install what they lack
+test-full: test test-rules tools c-compiler ## Run all the tests, and install what they lack
 	$(MAKE) --jobs 3 --output-sync --no-print-directory test-real-tools test-real-model test-race-stand-ins
 	$(MAKE) --no-print-directory test-race-postgresql
 

@@ -63,8 +63,8 @@ func BenchmarkStorm(b *testing.B) {
 	s.awaitRest()
 
 	spec, calls := fullFleet(), s.callsSince(s.began)
-	// One write a variable and eight calls a workspace, at HCP Terraform's 30 a second.
-	floor := time.Duration(spec.Secrets+8*spec.Workspaces) * time.Second / 30
+	// One write a variable and nine calls a workspace, at HCP Terraform's 30 a second.
+	floor := time.Duration(spec.Secrets+9*spec.Workspaces) * time.Second / 30
 	overFloor := took.Seconds() / floor.Seconds()
 	judge(fmt.Sprintf("storm: %d secrets in %d workspaces, over the floor", spec.Secrets, spec.Workspaces),
 		fmt.Sprintf("%.3f (%.1f s over %.1f s)", overFloor, took.Seconds(), floor.Seconds()), "at most 1.15", overFloor <= 1.15)

@@ -56,7 +56,7 @@ func TestRetryingAHeldRotationLeavesTheDrift(t *testing.T) {
 	page.visit("#/rotations/" + held.ID)
 	page.click("button", "Retry targeted…")
 	page.answer("")
-	page.see(".standing", "applied")
+	page.see(".outcome", "applied")
 	s.wantSent(mail)
 	if s.World.Workspace(mail.Workspace).Resource("azurerm_subnet.main").Drift == "" {
 		t.Error("the drift was applied")
@@ -154,7 +154,7 @@ func TestCancelingAndThenOverridingAFreeze(t *testing.T) {
 	admin.click("dialog label", "Override")
 	admin.click("textarea")
 	admin.answer("the right key after all")
-	admin.see(".standing", "applied")
+	admin.see(".outcome", "applied")
 	s.wantSent(mail)
 }
 

@@ -24,13 +24,13 @@ func TestFindingAHeldRotation(t *testing.T) {
 	page.see(".troubles li", "held", mail.Secret(), "unrelated_changes", "azurerm_subnet.main")
 	page.see(fmt.Sprintf(".troubles a[href=%q]", held.RunURL))
 	page.click(".troubles a", "Timeline")
-	page.see(".standing", "held", held.Message)
-	page.see(fmt.Sprintf(".standing a[href=%q]", held.RunURL), "Confirm or discard")
+	page.see(".outcome", "held", held.Message)
+	page.see(fmt.Sprintf(".outcome a[href=%q]", held.RunURL), "Confirm or discard")
 	page.await(`/Opened[^]*Counter raised[^]*Run created[^]*held/.test(%s.innerText)`, find(".timeline"))
 	page.lacks("button", "Cancel")
 
 	must(t, s.World.Workspace(mail.Workspace).Confirm(held.RunID))
-	page.see(".standing", "applied")
+	page.see(".outcome", "applied")
 	page.see(".facts", "Delivered to", mail.Address)
 
 	page.click("#bar a", "Overview")
@@ -50,8 +50,8 @@ func TestTheRunThatIsAheadIsALink(t *testing.T) {
 	waiting := s.change(mail, api.StateRunning)
 	page := s.operator()
 	page.visit("#/rotations/" + waiting.ID)
-	page.see(".standing", "behind_run")
-	page.see(fmt.Sprintf(`.standing .message a[href^=%q][href$="/%s"]`, sim.TerraformAddress, ahead), ahead)
+	page.see(".outcome", "behind_run")
+	page.see(fmt.Sprintf(`.outcome .message a[href^=%q][href$="/%s"]`, sim.TerraformAddress, ahead), ahead)
 }
 
 // More bindings than one page of the API holds wait for a freeze, and sort before the one that is held.
@@ -70,7 +70,7 @@ func TestAStormHidesNothingAndListsArePaged(t *testing.T) {
 
 	page.see("h1", "1 binding needs a person")
 	page.see(".troubles li", mail.Secret())
-	page.see(".tally", "521")
+	page.see(".counts", "521")
 	page.see(".more", "And 495 more")
 	page.visit("#/secrets/kv-big/shared")
 	page.await(`document.querySelectorAll('[aria-label=Consumers] tbody tr').length === 520`)

@@ -29,7 +29,7 @@ func TestAReasonContainingHTMLStaysText(t *testing.T) {
 	page.visit("#/secrets/" + mail.Secret())
 	page.click("button", "Rotate…")
 	page.answer(markup + kb.Enter + "a second line, https://elsewhere.example/runs/run-elsewhere")
-	page.see(".standing", "applied")
+	page.see(".outcome", "applied")
 	wantText(".timeline .message")
 	page.see(".timeline .message", "\na second line")
 	page.lacks(".timeline a", "elsewhere")

@@ -71,7 +71,7 @@ function headline(stuck, moving, counts) {
 
 /** @param {Record<Status, number>} counts */
 const statusCounts = (counts) =>
-  h('nav', { class: 'tally', 'aria-label': 'Bindings by status' }, statuses.map((status) =>
+  h('nav', { class: 'counts', 'aria-label': 'Bindings by status' }, statuses.map((status) =>
     h('a', { href: address.bindings({ status }), class: counts[status] > 0 ? tones[status] : 'quiet' },
       h('strong', {}, number(counts[status])), ' ', status)));
 
@@ -83,7 +83,7 @@ const statusCounts = (counts) =>
 function stuckBinding(b, rotation, caller) {
   const { rotation_id: id, rotation_state: state, secret, workspace } = b;
   return h('li', { 'data-key': b.id },
-    h('div', { class: 'standing' }, badge(stateOrStatus(b)), b.since && timeElement(b.since, `${b.status} for ${age(b.since)}`)),
+    h('div', { class: 'outcome' }, badge(stateOrStatus(b)), b.since && timeElement(b.since, `${b.status} for ${age(b.since)}`)),
     h('div', {},
       h('h2', {}, secretLink(secret), h('span', { class: 'aside' }, ' in '), workspaceLink(workspace)),
       h('p', { class: 'aside' }, reasonCode(b.reason), ' · ', counter(b)),

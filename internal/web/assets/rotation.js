@@ -16,7 +16,7 @@ export async function rotationView({ id, caller, signal }) {
     title: `${r.state}: ${r.secret} in ${r.workspace}`,
     content: h('div', {},
       h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${r.workspace}`))),
-      h('div', { class: `callout standing ${tones[r.state]}` },
+      h('div', { class: `callout outcome ${tones[r.state]}` },
         h('p', {}, badge(r.state), ' ', reasonCode(r.reason)),
         message(withRunLinks(r.message, r)),
         h('div', { class: 'actions' },
