@@ -55,6 +55,7 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	if reading.Absent && ws.Run.PlanMisses < PlanPatience {
 		return nil
 	}
+	// The run carries every undelivered bump, but only those that it was made for, or may deliver, are counted.
 	carried, targeted := ws.Undelivered(), len(ws.Run.Targets) > 0
 	deliveries, findings := proof.Inspect(ws, reading, carried)
 	v := &record.Verdict{Deliveries: deliveries, TakeBack: harms(carried, findings, targeted), Settings: digest(ws)}

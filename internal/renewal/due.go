@@ -49,7 +49,7 @@ func Due(rows *record.Rows, producer *record.Binding) Decision {
 	if !schedule.Reached(due, rows.Now) {
 		d.SeenNotDue = vault.Newest
 	}
-	// A version that was once seen not due may be due now because somebody brought its expiry forward.
+	// A version that was due whenever we saw it is left to a person. One whose expiry was brought forward is renewed.
 	alwaysDue := d.SeenNotDue != vault.Newest
 	handled := memory.OpenedFor == vault.Newest || len(rows.LiveOf(producer.ID)) > 0
 	wouldLoop := producer.Settings.Renew.DueWhenMade(vault.Created, vault.Expires) && (alwaysDue || memory.Written == vault.Newest)

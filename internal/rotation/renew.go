@@ -14,7 +14,7 @@ import (
 	"github.com/wobump/wobump/internal/renewal"
 )
 
-// renew takes a listing for the secret's producer, and for any removed one whose renewal may yet land.
+// renew lands the renewals whose version a listing shows, also a removed producer's, and opens one if the secret is due.
 func (u *SecretUnit) renew(l listing.Listing) {
 	tx := u.Tx
 	for _, b := range tx.Sorted(func(b *record.Binding) bool { return b.Settings.Produces() && !b.Removed() }) {
