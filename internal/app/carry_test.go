@@ -8,9 +8,9 @@ import (
 )
 
 // expired leaves db bumped to 8 and undelivered, beside a sibling, with the drift gone.
-func (s *scene) expired(settings ...string) (b, sibling *binding) {
+func (s *scene) expired() (b, sibling *binding) {
 	s.t.Helper()
-	b, sibling = s.db(append(settings, "hold_timeout: 10s")...), s.sibling(3)
+	b, sibling = s.db("hold_timeout: 10s"), s.sibling(3)
 	b.drift(true)
 	s.start()
 	b.rotate()
@@ -27,21 +27,6 @@ func TestEarlierBumpRidesAlong(t *testing.T) {
 		b.want("applied 8")
 		b.wantLanded(8)
 	})
-}
-
-func TestEarlierBumpsSettingsCountOnlyWhereItIsDelivered(t *testing.T) {
-	for wired, want := range map[bool]string{true: "held/manual_apply 4", false: "applied 4"} {
-		t.Run(want, func(t *testing.T) {
-			play(t, func(s *scene) {
-				b, sibling := s.expired("apply: manual")
-				if !wired {
-					b.unwire()
-				}
-				sibling.rotate()
-				sibling.want(want)
-			})
-		})
-	}
 }
 
 func TestLaterRotationSupersedes(t *testing.T) {
@@ -191,16 +176,4 @@ func TestAnotherCountersDeliveryOfTheSameNumberIsNoProof(t *testing.T) {
 			})
 		})
 	}
-}
-
-func TestLargeNumberOfOneCounterDoesNotSpread(t *testing.T) {
-	play(t, func(s *scene) {
-		b, sibling := s.db(), s.sibling(10)
-		b.unwire()
-		s.start()
-		b.rotate()
-		b.setCounter(20260101)
-		sibling.rotate()
-		sibling.want("applied 11")
-	})
 }

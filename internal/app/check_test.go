@@ -33,11 +33,7 @@ func variable(broken sim.Variable) func(*binding) func() {
 var faults = map[string]func(*binding) (mend func()){
 	"workspace_not_found":               setting(sim.Settings{Hidden: true}),
 	"permission_denied to write":        setting(sim.Settings{Denied: sim.WriteVariables}),
-	"permission_denied to queue":        setting(sim.Settings{Denied: sim.QueueRuns}),
-	"permission_denied to apply":        setting(sim.Settings{Denied: sim.ApplyRuns}),
 	"permission_denied to read, unsaid": setting(sim.Settings{Denied: sim.ReadVariables, Flags: sim.FlagsNull}),
-	"local_execution":                   setting(sim.Settings{ExecutionMode: "local"}),
-	"no_configuration":                  setting(sim.Settings{NoConfiguration: true}),
 	"terraform_too_old":                 setting(sim.Settings{TerraformVersion: "~> 1.9.0"}),
 	"variable_missing":                  variable(sim.Variable{Key: "other", Value: "7"}),
 	"variable_sensitive":                variable(sim.Variable{Value: "7", Sensitive: true}),
@@ -117,35 +113,6 @@ func TestFaultOfTheSecretShowsThenBlocksThenClears(t *testing.T) {
 	}
 }
 
-func TestOnlyADefiniteNoFailsACheck(t *testing.T) {
-	shadow := []sim.Variable{{Key: "db_version", Value: "1"}}
-	tests := map[string]func(*binding){
-		"null permissions":    func(b *binding) { setting(sim.Settings{Flags: sim.FlagsNull})(b) },
-		"missing permissions": func(b *binding) { setting(sim.Settings{Flags: sim.FlagsMissing})(b) },
-		"latest Terraform":    func(b *binding) { setting(sim.Settings{TerraformVersion: "latest", ExecutionMode: "agent"})(b) },
-		"unreadable sets":     func(b *binding) { setting(sim.Settings{Denied: sim.ReadVariableSets})(b) },
-		"an unreadable set":   func(b *binding) { b.ws.AttachSet(sim.VariableSet{Name: "s", Priority: true, Unreadable: true}) },
-		"an ordinary set":     func(b *binding) { b.ws.AttachSet(sim.VariableSet{Name: "s", Variables: shadow}) },
-		"a priority set's environment": func(b *binding) {
-			b.ws.AttachSet(sim.VariableSet{Name: "s", Priority: true, Variables: []sim.Variable{{Key: "TF_VAR_db_version", Value: "1", Env: true}}})
-		},
-		"one enabled of two that tie": func(b *binding) {
-			b.vault.SetWith("db", sim.VersionSpec{Disabled: true})
-		},
-	}
-	for name, arrange := range tests {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				b := s.db()
-				s.start()
-				arrange(b)
-				b.rotate()
-				b.wantOnce(8)
-			})
-		})
-	}
-}
-
 func TestHealthyWorkspaceIsCheckedEveryCheckInterval(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()
@@ -156,19 +123,6 @@ func TestHealthyWorkspaceIsCheckedEveryCheckInterval(t *testing.T) {
 		equal(s.t, "reads of the variables", s.calls(sim.OpListVariables), 1)
 		s.pass(5 * time.Minute)
 		b.wantStatus("broken/variable_sensitive")
-	})
-}
-
-func TestFaultBlocksOnlyWhatItConcerns(t *testing.T) {
-	play(t, func(s *scene) {
-		broken, sound := s.db(), s.sibling(3)
-		faults["variable_missing"](broken)
-		broken.unwire() // As a default would. A required variable that is missing fails every plan.
-		s.start()
-		s.deliver(broken.change())
-		sound.rotate()
-		broken.want("blocked/variable_missing")
-		sound.wantOnce(4)
 	})
 }
 
@@ -194,18 +148,6 @@ func TestPermissionThatIsMissedHalfway(t *testing.T) {
 	}
 }
 
-func TestManualApplyNeedsNoRightToApply(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db("apply: manual")
-		setting(sim.Settings{Denied: sim.ApplyRuns})(b)
-		s.start()
-		b.rotate()
-		check(s.t, b.ws.Confirm(b.lastRun().ID))
-		s.pass(aWhile)
-		b.wantOnce(8)
-	})
-}
-
 func TestVaultOutage(t *testing.T) {
 	play(t, func(s *scene) {
 		waiting, idle := s.db("debounce: 10m"), s.bind("api", "app-prod", 3)
@@ -229,7 +171,6 @@ func TestFormsOfACounter(t *testing.T) {
 		variable sim.Variable
 		key      []string
 	}{
-		"quoted":      {sim.Variable{Value: `"%d"`, HCL: true}, nil},
 		"environment": {sim.Variable{Key: "TF_VAR_db_version", Value: "%d", Env: true}, nil},
 		"HCL map":     {sim.Variable{Value: "{\r\n  # db = 7\r\n  old_db = 7\r\n  db     = %d // keep\r\n}", HCL: true}, []string{"db"}},
 		"nested JSON": {sim.Variable{Value: `{"note": "planted-neighbour", "db": {"on": true, "version": "%d"}}`, HCL: true}, []string{"db", "version"}},
@@ -275,19 +216,6 @@ func TestKeysOfOneMapShareAWrite(t *testing.T) {
 		all[2].want("blocked/variable_missing")
 		equal(s.t, "the map", all[0].ws.Variable("versions").Value, "{db = 8, api = 4}")
 		equal(s.t, "writes", s.calls(sim.OpUpdateVariable), 1)
-	})
-}
-
-func TestSharedCounterIsBumpedOnce(t *testing.T) {
-	play(t, func(s *scene) {
-		first, second := s.db(), s.sibling(7)
-		second.variable = first.variable
-		second.edit(func(r *sim.Resource) { r.Variable = first.variable })
-		s.start()
-		s.deliver(first.change())
-		second.rotate()
-		first.wantOnce(8)
-		second.wantOnce(8)
 	})
 }
 

@@ -145,7 +145,7 @@ func TestClaimsCannotBeSwappedUnderASignature(t *testing.T) {
 		forged := parts("viewer")
 		forged[1] = parts("admin")[1]
 		s.wantReply("forged", s.send(http.MethodGet, "/v1/audit", "", bearer(strings.Join(forged, "."))), 401, "signature is wrong")
-		s.wantReply("torn", s.send(http.MethodGet, "/v1/audit", "", bearer(forged[0]+".e30x.")), 401, "not a JWT")
+		s.wantReply("malformed", s.send(http.MethodGet, "/v1/audit", "", bearer(forged[0]+".e30x.")), 401, "not a JWT")
 	})
 }
 

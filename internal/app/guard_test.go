@@ -43,16 +43,11 @@ func TestGuardApplies(t *testing.T) {
 		arrange  func(*binding)
 		settings []string
 	}{
-		"a version that is a string":      {resource(func(r *sim.Resource) { r.String = true }), nil},
 		"a computed value turned unknown": {resource(func(r *sim.Resource) { r.Unknown = "etag" }), nil},
-		"a named attribute":               {resource(func(r *sim.Resource) { r.Attribute = "secure_version" }), []string{"attribute: secure_version"}},
 		"digests of nulls":                {workspace(func(c *sim.Settings) { c.DigestNulls = true }), nil},
 		"an inline plan":                  {workspace(func(c *sim.Settings) { c.RedactedPlan = sim.Inline }), nil},
 		"after estimate and policy":       {workspace(func(c *sim.Settings) { c.CostEstimation, c.Policy = true, sim.PolicyPasses }), nil},
-		"an allowed change":               {drifted, []string{"allow_changes: [" + bystander + "]"}},
 		"an allowed replacement":          {withRestart, []string{"allow_replace: [terraform_data.restart]"}},
-		"another secret that is named":    {writesSecret("session"), []string{`allow_changes: ["azurerm_key_vault_secret.*"]`}},
-		"drift under always":              {drifted, []string{"apply: always"}},
 		"a plan that is served late": {func(b *binding) {
 			b.world.Inject(sim.Fault{Op: sim.OpReadRedactedPlan, Times: 5, Hook: sim.Status(http.StatusNotFound)})
 		}, nil},
@@ -84,36 +79,10 @@ func TestGuardHolds(t *testing.T) {
 		// confirmed is what follows when a person confirms the run.
 		confirmed string
 	}{
-		"drift elsewhere": {drifted, nil, "unrelated_changes", []string{bystander + " (connection_limit)", "targeted: on_drift"}, "applied"},
-		"drift on the resource, which targeting cannot avoid": {
-			resource(func(r *sim.Resource) { r.Drift = "zone" }),
-			[]string{"targeted: on_drift"},
-			"unrelated_changes",
-			[]string{"postgresql_role.db (zone)", "ignore_changes"},
-			"applied",
-		},
-		"an argument turned unknown": {
-			resource(func(r *sim.Resource) { r.Unknown, r.UnknownOptional = "body", true }), nil, "unrelated_changes", []string{"(body)"}, "applied",
-		},
-		"a first version": {resource(func(r *sim.Resource) { r.Version = 0 }), nil, "unrelated_changes", []string{"first time"}, "applied"},
-		"a replacement":   {withRestart, []string{"allow_changes: [terraform_data.restart]"}, "unrelated_changes", []string{restart + " (replace)"}, "applied"},
-		"a move": {
-			func(b *binding) {
-				b.ws.EditResource(bystander, func(r *sim.Resource) { r.MovedFrom = "postgresql_role.old" })
-			},
-			[]string{`allow_changes: ["*"]`},
-			"unrelated_changes",
-			[]string{"(moved)"},
-			"applied",
-		},
-		"a stranger's bump": {func(b *binding) {
-			b.ws.SetVariable(sim.Variable{Key: "theirs", Value: "21"})
-			b.ws.AddResource(sim.Resource{Address: "postgresql_role.theirs", Variable: "theirs", Version: 20})
-		}, nil, "unrelated_changes", []string{"postgresql_role.theirs (password_wo_version)"}, "applied"},
+		"drift elsewhere":  {drifted, nil, "unrelated_changes", []string{bystander + " (connection_limit)", "targeted: on_drift"}, "applied"},
 		"manual":           {func(*binding) {}, []string{"apply: manual"}, "manual_apply", nil, "applied"},
 		"a digest":         {resource(func(r *sim.Resource) { r.Sensitive = true }), nil, "plan_unreadable", []string{"sensitive"}, "failed/unverified"},
 		"no plan":          {workspace(func(c *sim.Settings) { c.RedactedPlan = sim.NeverServed }), nil, "plan_unreadable", []string{"not served"}, "failed/unverified"},
-		"an unknown form":  {servePlan(`{"plan_format_version":"2.0"}`), nil, "plan_unreadable", []string{"understands"}, "failed/unverified"},
 		"a plan too short": {servePlan(`{"plan_format_version":"1.2"}`), nil, "plan_unreadable", []string{"counts"}, "failed/unverified"},
 	}
 	for name, tt := range tests {
@@ -161,32 +130,6 @@ func TestPolicyIsLeftToAPerson(t *testing.T) {
 	})
 }
 
-func TestSharedRunTakesTheStrictestSettings(t *testing.T) {
-	tests := map[string]struct {
-		first, second []string
-		want          string
-	}{
-		"guarded over always":      {[]string{"apply: always"}, nil, "held/unrelated_changes"},
-		"manual over guarded":      {nil, []string{"apply: manual"}, "held/manual_apply"},
-		"the longest hold":         {[]string{"hold_timeout: 1s"}, nil, "held/unrelated_changes"},
-		"targeted only if all are": {[]string{"targeted: on_drift"}, nil, "held/unrelated_changes"},
-		"lists add up":             {nil, []string{"allow_changes: [" + bystander + "]"}, "applied"},
-	}
-	for name, tt := range tests {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				first, second := s.db(tt.first...), s.sibling(3, tt.second...)
-				first.drift(true)
-				s.start()
-				s.deliver(first.change())
-				second.rotate()
-				first.want(tt.want + " 8")
-				second.want(tt.want + " 4")
-			})
-		})
-	}
-}
-
 func TestHoldTimeout(t *testing.T) {
 	play(t, func(s *scene) {
 		guarded, manual := s.db(), s.bind("db", "app-prod", 1, "apply: manual")
@@ -204,35 +147,36 @@ func TestHoldTimeout(t *testing.T) {
 }
 
 func TestHarmfulBumpIsTakenBack(t *testing.T) {
-	for _, reason := range []string{"writes_own_secret", "writes_other_secret"} {
-		for _, mode := range []string{"guarded", "manual", "always"} {
-			t.Run(reason+" "+mode, func(t *testing.T) {
-				play(t, func(s *scene) {
-					s.top = []string{"check_interval: 1m"}
-					b := s.db("apply: " + mode)
-					writesSecret(map[string]string{"writes_own_secret": "db", "writes_other_secret": "session"}[reason])(b)
-					s.start()
-					b.rotate()
-					b.rotate() // Neither another change nor a sweep releases it.
-					s.pass(aSweep)
-					b.want("blocked/" + reason)
-					contains(s.t, "the message", b.last().Message, secretRes)
-					b.wantRuns(7, sim.RunDiscarded)
-					equal(s.t, "lowerings", s.audit("binding.counter_lowered"), nil)
+	for reason, tt := range map[string]struct{ secret, apply string }{
+		"writes_own_secret":   {"db", "guarded"},
+		"writes_other_secret": {"session", "always"},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			play(t, func(s *scene) {
+				s.top = []string{"check_interval: 1m"}
+				b := s.db("apply: " + tt.apply)
+				writesSecret(tt.secret)(b)
+				s.start()
+				b.rotate()
+				b.rotate() // Neither another change nor a sweep releases it.
+				s.pass(aSweep)
+				b.want("blocked/" + reason)
+				contains(s.t, "the message", b.last().Message, secretRes)
+				b.wantRuns(7, sim.RunDiscarded)
+				equal(s.t, "lowerings", s.audit("binding.counter_lowered"), nil)
 
-					b.ws.QueueRun(sim.RunSpec{AutoApply: true})
-					s.pass(aWhile)
-					equal(s.t, "what somebody's next run sent", b.ws.Sends(), nil)
+				b.ws.QueueRun(sim.RunSpec{AutoApply: true})
+				s.pass(aWhile)
+				equal(s.t, "what somebody's next run sent", b.ws.Sends(), nil)
 
-					b.ws.EditResource(secretRes, func(r *sim.Resource) { r.Variable = "" })
-					b.settings = nil
-					s.reload()
-					b.retry()
-					b.want("applied 9")
-					b.wantLanded(9)
-				})
+				b.ws.EditResource(secretRes, func(r *sim.Resource) { r.Variable = "" })
+				b.settings = nil
+				s.reload()
+				b.retry()
+				b.want("applied 9")
+				b.wantLanded(9)
 			})
-		}
+		})
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 // No message here holds an id: rapid shrinks a case only if it fails twice in the same words.
 
-// checkStep holds after every step, as does the tap's rule: nothing is applied that was not delivered.
+// checkStep holds after every step, as does the call log's rule: nothing is applied that was not delivered.
 func (m *model) checkStep() {
 	for _, r := range m.rotations(api.ListRotationsParams{State: []api.State{api.StateApplied}}) {
 		b := m.bindings[slices.IndexFunc(m.bindings, func(b *binding) bool { return b.owns(r) })]

@@ -87,7 +87,7 @@ func (m *model) end(f *modelFreeze) {
 func (m *model) checkFreezes() {
 	for _, ws := range m.workspaces {
 		here := slices.DeleteFunc(slices.Clone(m.bindings), func(b *binding) bool { return b.ws != ws })
-		for _, w := range m.tap.written(func(w wireWrite) bool { return len(m.freezesOver(ws, w.at.Add(-decisionTime), w.at)) > 0 }) {
+		for _, w := range m.traffic.written(func(w wireWrite) bool { return len(m.freezesOver(ws, w.at.Add(-decisionTime), w.at)) > 0 }) {
 			passes := func(b *binding) bool { return m.overridden(b, w.at) }
 			if w.op == sim.OpCreateRun && strings.Contains(w.text, ws.ID()) && !slices.ContainsFunc(here, passes) {
 				m.t.Fatalf("the server creates a run in %s, which is frozen", here[0].workspace)

@@ -54,14 +54,14 @@ func (m *model) checkAllLanded() {
 func (m *model) checkConsumerSends() {
 	c, p := m.consumer, m.producer
 	for _, half := range m.halfRuns() {
-		torn := p.sentBy(half.ID, p.stored)
+		vaultOnly := p.sentBy(half.ID, p.stored)
 		for _, run := range c.ourRuns() {
-			if send := c.sentBy(run.ID, c.address); send.Value == "" || send.Value != torn.Value || m.confirmed[run.ID] {
+			if send := c.sentBy(run.ID, c.address); send.Value == "" || send.Value != vaultOnly.Value || m.confirmed[run.ID] {
 				continue
 			}
-			asked := m.tap.written(func(w wireWrite) bool { return strings.Contains(w.text, run.Message) })[0].at
-			if asked.After(torn.Time) && !m.overruled(asked) {
-				m.t.Fatalf("the server's run has sent the consumer the password of %d, which the role never got", torn.Version)
+			asked := m.traffic.written(func(w wireWrite) bool { return strings.Contains(w.text, run.Message) })[0].at
+			if asked.After(vaultOnly.Time) && !m.overruled(asked) {
+				m.t.Fatalf("the server's run has sent the consumer the password of %d, which the role never got", vaultOnly.Version)
 			}
 		}
 	}
@@ -131,7 +131,7 @@ func (m *model) dues() (dues []time.Time) {
 }
 
 func (m *model) producerTargets() []wireWrite {
-	return m.tap.written(func(w wireWrite) bool { return w.first && w.counter == m.counters[m.producer.binding] })
+	return m.traffic.written(func(w wireWrite) bool { return w.first && w.counter == m.counters[m.producer.binding] })
 }
 
 // renewalUnderWay reports whether no applied run has sent the producer's last target to both halves.

@@ -54,8 +54,8 @@ func checkModel(t *testing.T, build func(*rapid.T, *model) map[string]step) {
 			stage(rt, dir, func(s *scene) {
 				m := newModel(s)
 				steps := build(rt, m)
-				m.tap = newTap(s, m.counters)
-				s.outside = m.tap
+				m.traffic = newCallLog(s, m.counters)
+				s.outside = m.traffic
 				m.start()
 				rt.Repeat(m.actions(steps))
 				m.windDown()
@@ -69,7 +69,7 @@ type model struct {
 	*scene
 	workspaces []*sim.Workspace
 	counters   map[*binding]*modelCounter
-	tap        *tap
+	traffic    *callLog
 	// producer and consumer are nil in a world without renewal.
 	producer *producer
 	consumer *binding

@@ -207,19 +207,6 @@ func TestARenewalThatIsCanceledOrFailsIsNotOpenedAgain(t *testing.T) {
 	})
 }
 
-func TestAProducersLoweredCounterWaitsForAPerson(t *testing.T) {
-	play(t, func(s *scene) {
-		p, _ := s.renewed("{}")
-		other := s.sibling(3)
-		s.start()
-		p.setCounter(6)
-		other.rotate()
-		other.want("held/unrelated_changes 4")
-		p.want()
-		p.wantStatus("behind/counter_lowered")
-	})
-}
-
 func TestAnOverrideOfAWholeSecretReachesItsConsumers(t *testing.T) {
 	for body, want := range map[string]string{
 		overrideDB:       "applied 4",

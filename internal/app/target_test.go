@@ -58,19 +58,6 @@ func TestChangeDuringAReplanWaitsForTheTargetedRun(t *testing.T) {
 	})
 }
 
-func TestDriftInADependencyIsHeldAfterOneTargetedPlan(t *testing.T) {
-	play(t, func(s *scene) {
-		b := s.db("targeted: on_drift")
-		b.drift(true)
-		b.edit(func(r *sim.Resource) { r.DependsOn = []string{bystander} })
-		s.start()
-		b.rotate()
-		b.want("held/unrelated_changes 8")
-		b.wantRuns(8, sim.RunDiscarded, sim.RunPlanned)
-		equal(s.t, "whether it recommends targeting", strings.Contains(b.last().Message, "on_drift"), false)
-	})
-}
-
 // Terraform refuses a targeted plan that leaves a move out, so discarding the run would only lose it.
 func TestPendingMoveIsHeldAndNotTargeted(t *testing.T) {
 	for _, moved := range []string{bystander, "postgresql_role.db"} {

@@ -43,7 +43,7 @@ func TestAnApplyThatFailsHalfwayIsRetriedWhole(t *testing.T) {
 	}
 }
 
-func TestSomebodysRunDoesNotFinishAHalfFailedRenewal(t *testing.T) {
+func TestSomebodysRunDoesNotFinishAHalfAppliedRenewal(t *testing.T) {
 	play(t, func(s *scene) {
 		p, consumer := s.renewed("{}", "retries: 0")
 		hook := s.listen("webhook")
@@ -109,8 +109,8 @@ func TestARunThatCutsInWithHalfARenewalIsMadeUpFor(t *testing.T) {
 	}
 }
 
-// tear returns a pair whose scheduled renewal has failed at one half, with no retry left.
-func (s *scene) tear(half string) (*producer, *binding) {
+// halfApplied returns a pair whose scheduled renewal has failed at one half, with no retry left.
+func (s *scene) halfApplied(half string) (*producer, *binding) {
 	p, consumer := s.renewed("{every: 90d}", "retries: 0", "resources: [postgresql_role.db]")
 	p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{half}})
 	s.start()
@@ -119,14 +119,14 @@ func (s *scene) tear(half string) (*producer, *binding) {
 	return p, consumer
 }
 
-func TestAHalfDoneRenewalOutlastsItsBump(t *testing.T) {
+func TestAHalfAppliedRenewalOutlastsItsBump(t *testing.T) {
 	for name, again := range map[string]func(*producer){
 		"retried":    func(p *producer) { p.retry() },
 		"superseded": func(p *producer) { p.ask(false) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(s *scene) {
-				p, consumer := s.tear("postgresql_role.db")
+				p, consumer := s.halfApplied("postgresql_role.db")
 				p.unwire()
 				again(p)
 				s.pass(aSweep)
@@ -144,11 +144,11 @@ func TestAHalfDoneRenewalOutlastsItsBump(t *testing.T) {
 	}
 }
 
-func TestAHalfDoneRenewalOutlastsItsBinding(t *testing.T) {
+func TestAHalfAppliedRenewalOutlastsItsBinding(t *testing.T) {
 	for _, half := range []string{"postgresql_role.db", "azurerm_key_vault_secret.db"} {
 		t.Run(half, func(t *testing.T) {
 			play(t, func(s *scene) {
-				p, consumer := s.tear(half)
+				p, consumer := s.halfApplied(half)
 				// Under the new binding, nothing is due.
 				p.variable, p.settings = "renamed_version", []string{"renew: {every: 180d}"}
 				p.setCounter(8)
@@ -163,8 +163,8 @@ func TestAHalfDoneRenewalOutlastsItsBinding(t *testing.T) {
 	}
 }
 
-func TestANeighboursRunIsHeldIfItWouldSendAHalfDoneRenewal(t *testing.T) {
-	for name, tear := range map[string]func(*producer){
+func TestANeighboursRunIsHeldIfItWouldSendAHalfAppliedRenewal(t *testing.T) {
+	for name, applyHalf := range map[string]func(*producer){
 		"by our run": func(p *producer) {
 			p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{p.address}})
 			p.ask(false)
@@ -187,7 +187,7 @@ func TestANeighboursRunIsHeldIfItWouldSendAHalfDoneRenewal(t *testing.T) {
 				consumer.ws.FailPlans(1)
 				consumer.ask(false)
 				s.pass(aWhile)
-				tear(p)
+				applyHalf(p)
 				other.rotate()
 				other.want("held/manual_apply 21")
 				contains(s.t, "the message", other.last().Message, "kv-prod/db before its renewal has landed")
@@ -201,7 +201,7 @@ func TestANeighboursRunIsHeldIfItWouldSendAHalfDoneRenewal(t *testing.T) {
 	}
 }
 
-func TestAConsumersRunThatPlansWhileARenewalTearsWaitsForItsRetry(t *testing.T) {
+func TestAConsumersRunThatPlansWhileARenewalIsHalfAppliedWaitsForItsRetry(t *testing.T) {
 	play(t, func(s *scene) {
 		p, consumer := s.renewed("{}", "retries: 0")
 		consumer.ws.Configure(func(w *sim.Settings) { w.PlanDuration = 2 * time.Minute })

@@ -52,9 +52,9 @@ func (c *modelCounter) add(delta int64) error {
 	return err
 }
 
-// A tap sits between the server and the stand-ins, and checks that no number is used twice. It goes
+// A callLog sits between the server and the stand-ins, and checks that no number is used twice. It goes
 // by what crosses the wire, so it does not take the server's word for what the server has seen.
-type tap struct {
+type callLog struct {
 	t     tester
 	world *sim.World
 
@@ -86,8 +86,8 @@ type numbers struct {
 	readingBack bool
 }
 
-func newTap(s *scene, counters map[*binding]*modelCounter) *tap {
-	w := &tap{t: s.t, world: s.world, numbers: map[*modelCounter]*numbers{}}
+func newCallLog(s *scene, counters map[*binding]*modelCounter) *callLog {
+	w := &callLog{t: s.t, world: s.world, numbers: map[*modelCounter]*numbers{}}
 	for _, c := range counters {
 		w.numbers[c] = &numbers{}
 	}
@@ -98,7 +98,7 @@ type wireVariable struct {
 	Attributes struct{ Value string }
 }
 
-func (w *tap) RoundTrip(req *http.Request) (*http.Response, error) {
+func (w *callLog) RoundTrip(req *http.Request) (*http.Response, error) {
 	sent, err := peek(&req.Body)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (w *tap) RoundTrip(req *http.Request) (*http.Response, error) {
 	return res, err
 }
 
-func (w *tap) read(c *modelCounter, n *numbers, v wireVariable) {
+func (w *callLog) read(c *modelCounter, n *numbers, v wireVariable) {
 	var err error
 	n.last, err = c.read(v.Attributes.Value)
 	w.report(err)
@@ -134,7 +134,7 @@ func (w *tap) read(c *modelCounter, n *numbers, v wireVariable) {
 	n.readingBack = false
 }
 
-func (w *tap) write(c *modelCounter, n *numbers, v wireVariable) {
+func (w *callLog) write(c *modelCounter, n *numbers, v wireVariable) {
 	n.readingBack = true
 	target, err := c.read(v.Attributes.Value)
 	w.report(err)
@@ -148,21 +148,21 @@ func (w *tap) write(c *modelCounter, n *numbers, v wireVariable) {
 	n.target = max(n.target, target)
 }
 
-func (w *tap) note(op sim.Op, text string) {
+func (w *callLog) note(op sim.Op, text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.writes = append(w.writes, wireWrite{op: op, at: time.Now(), text: text})
 }
 
 // written returns the writes that pass a test, oldest first.
-func (w *tap) written(test func(wireWrite) bool) []wireWrite {
+func (w *callLog) written(test func(wireWrite) bool) []wireWrite {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(w.writes), func(write wireWrite) bool { return !test(write) })
 }
 
 // each visits the counters of the workspace whose id is in a text.
-func (w *tap) each(text string, visit func(*modelCounter, *numbers)) {
+func (w *callLog) each(text string, visit func(*modelCounter, *numbers)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for c, n := range w.numbers {
@@ -173,7 +173,7 @@ func (w *tap) each(text string, visit func(*modelCounter, *numbers)) {
 }
 
 // report is check for the server's goroutines, which must not be ended.
-func (w *tap) report(err error) {
+func (w *callLog) report(err error) {
 	if err != nil {
 		w.t.Error(err)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/wobump/wobump/internal/tfe"
 )
 
-// try makes a plan-only run with the server's own token, as wobump check --wiring does.
-func (b *binding) try(number int64) {
+// planOnlyRun makes a plan-only run with the server's own token, as wobump check --wiring does.
+func (b *binding) planOnlyRun(number int64) {
 	client, err := tfe.New(tfe.Options{
 		Address: sim.TerraformAddress, Organization: sim.Organization, Token: auth.FromEnv("TFE_TOKEN", sim.TerraformToken), RateLimit: 14, Transport: b.world,
 	})
@@ -31,8 +31,8 @@ func TestPlanOnlyRunsDoNotConfuseTheServer(t *testing.T) {
 				s.start()
 
 				// They raise no counter's highest value, and keep no run waiting.
-				b.try(1007)
-				s.before(sim.OpReadRedactedPlan, func() { b.try(1007) })
+				b.planOnlyRun(1007)
+				s.before(sim.OpReadRedactedPlan, func() { b.planOnlyRun(1007) })
 				b.rotate()
 				b.want("applied 8")
 				b.wantLanded(8)
@@ -42,7 +42,7 @@ func TestPlanOnlyRunsDoNotConfuseTheServer(t *testing.T) {
 				b.rotate()
 				check(s.t, b.ws.Discard(b.last().RunID))
 				s.pass(aWhile)
-				b.try(9)
+				b.planOnlyRun(9)
 				s.pass(2 * aSweep)
 				b.want("applied 8", "failed/run_discarded 9")
 				equal(s.t, "discards and cancels", s.calls(sim.OpDiscardRun, sim.OpCancelRun), 0)
