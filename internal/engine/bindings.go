@@ -13,8 +13,8 @@ import (
 	"github.com/wobump/wobump/internal/status"
 )
 
-// Configure sets what the files say. The leader stores that at once, and any other replica when it comes
-// to lead. adoptBefore is the time of --adopt-before, or zero.
+// Configure sets the bindings and defaults from the files. The leader stores them at once, and any other replica when it
+// becomes the leader. adoptBefore is the time of --adopt-before, or zero.
 func (e *Engine) Configure(ctx context.Context, c binding.Configuration, adoptBefore time.Time) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -9,24 +9,24 @@ import (
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 const (
-	// maxListings is how many of one vault's secrets are listed at once, so that a vault which hangs
-	// leaves steps for the others. Idempotency half of all steps are taken, it is fewListings.
-	maxListings = 16
-	fewListings = 2
-	// backlogPause spaces the rounds while a vault has a backlog, since each must search past all of that.
+	// maxListings is how many of one vault's secrets are listed at once, so that a vault which hangs leaves steps for the
+	// others. The lower limit applies once half of all steps are taken.
+	maxListings          = 16
+	maxListingsUnderLoad = 2
+	// backlogPause slows the loop while a vault is at its limit, because each query must skip all of that vault's due secrets.
 	backlogPause = 20 * time.Millisecond
 
-	// The hints' loop pauses in proportion to the hints that it has just handled. So a lone event is not
-	// kept waiting, and a flood is handled in bulk, which leaves the CPU for acknowledging it.
+	// The hints' loop pauses in proportion to the hints that it has just handled. A single event is then not delayed, and many
+	// are handled in bulk, which leaves the CPU free to acknowledge them.
 	pausePerHint = time.Millisecond
 	maxPause     = 500 * time.Millisecond
 )
 
-// sortHints is a round of the hints' loop. It hands the stored events to their secrets.
-func (t *Term) sortHints(ctx context.Context) (time.Time, error) {
+func (t *Term) assignHints(ctx context.Context) (time.Time, error) {
 	total := 0
 	for more := true; more; {
 		sorted, left, err := t.store.SortHints(ctx, rotation.TakeHints)
@@ -40,19 +40,20 @@ func (t *Term) sortHints(ctx context.Context) (time.Time, error) {
 	return time.Time{}, nil
 }
 
-// startSecrets is a round of the secrets' loop. It lists those that are due, as far as their vaults have room.
+// startSecrets starts a listing of each secret that is due, within its vault's limit.
 func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret]) (time.Time, error) {
-	p.reap()
+	p.releaseFinished()
 	listings := map[string]int{}
 	for id := range p.busy {
 		listings[id.Vault()]++
 	}
 	hasRoom := func(vault string) bool {
-		return listings[vault] < fewListings || listings[vault] < maxListings && len(p.busy) < maxSteps/2
+		underLoad := len(p.busy) >= maxSteps/2
+		return listings[vault] < maxListingsUnderLoad || !underLoad && listings[vault] < maxListings
 	}
 	for {
-		page, full := p.page(), slices.DeleteFunc(slices.Collect(maps.Keys(listings)), hasRoom)
-		due, err := t.store.DueSecrets(ctx, time.Now(), page, full)
+		limit, fullVaults := p.queryLimit(), slices.DeleteFunc(slices.Collect(maps.Keys(listings)), hasRoom)
+		due, err := t.store.DueSecrets(ctx, time.Now(), limit, fullVaults)
 		if err != nil {
 			return time.Time{}, err
 		}
@@ -62,8 +63,8 @@ func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret]) (
 				p.start(stepCtx, id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
 			}
 		}
-		if len(due.Units) < page || p.full() {
-			if len(full) > 0 {
+		if len(due.Units) < limit || p.full() {
+			if len(fullVaults) > 0 {
 				pause(ctx, backlogPause)
 			}
 			return due.Next, nil
@@ -71,12 +72,12 @@ func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret]) (
 	}
 }
 
-// startWorkspaces is a round of the workspaces' loop. A step that calls HCP Terraform begins only
-// when the rate limit has room for it. So the queue is in the database, in the order of priority,
-// and a step that has begun is not held up by many others.
+// startWorkspaces starts a step for each workspace that is due. A step that calls HCP Terraform begins only when the rate
+// limit has room for it. Work therefore waits in the database, in the order of priority, and a step that has begun is not
+// held up by many others.
 func (t *Term) startWorkspaces(ctx, stepCtx context.Context, p *pool[string]) (time.Time, error) {
-	p.reap()
-	due, err := t.store.DueWorkspaces(ctx, time.Now(), p.page(), t.limits.MaxRuns)
+	p.releaseFinished()
+	due, err := t.store.DueWorkspaces(ctx, time.Now(), p.queryLimit(), t.limits.MaxRuns)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -90,10 +91,7 @@ func (t *Term) startWorkspaces(ctx, stepCtx context.Context, p *pool[string]) (t
 			continue
 		}
 		if wait := t.terraform.Admit(workspace.Priority == record.Urgent); wait > 0 {
-			if retry := time.Now().Add(wait); due.Next.IsZero() || retry.Before(due.Next) {
-				return retry, nil
-			}
-			break
+			return schedule.Sooner(due.Next, time.Now().Add(wait)), nil
 		}
 		p.start(stepCtx, step.key, step.run)
 		// More workspaces may be due than the query returned.

@@ -9,8 +9,8 @@
 // request can be committed at any point in between. Waiting is a time stored with the unit, by this
 // process's clock; a needless wake-up is harmless.
 //
-// Any replica takes requests, and only one is in a [Term]. Package leader says how that one is chosen.
-// To the next, the end of a term is a crash.
+// Any replica takes requests, but only the leader is in a [Term]; package leader says how it is chosen. The next leader
+// treats the end of a term like a crash.
 //
 // # Crashes
 //

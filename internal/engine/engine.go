@@ -28,12 +28,12 @@ type Engine struct {
 	channels  []Channel
 	observe   func(*rotation.Transaction)
 
-	// Each loop of a term has a signal, which says that this process has given it work.
-	hinted, secretsDue, workspacesDue signal
-	// noticed has a signal for each channel.
-	noticed []signal
-	// storedAt is when hints were last stored, or nil if the last try failed.
-	storedAt atomic.Pointer[time.Time]
+	// Each signal wakes one loop of a term when this process has given it work.
+	hintsDue, secretsDue, workspacesDue signal
+	// noticesDue has a signal for each channel.
+	noticesDue []signal
+	// hintsStoredAt is when hints were last stored, or nil if the last try failed.
+	hintsStoredAt atomic.Pointer[time.Time]
 
 	// mu keeps a reload and the start of a term from storing the bindings in the wrong order.
 	mu            sync.Mutex
@@ -52,7 +52,7 @@ type Options struct {
 	Channels  []Channel
 	Limits    record.Limits
 	Log       *zap.Logger
-	// Observe is shown each transaction once it has been committed.
+	// Observe is called with each transaction once it has been committed.
 	Observe func(*rotation.Transaction)
 }
 
@@ -60,10 +60,10 @@ type Options struct {
 func New(o Options) *Engine {
 	e := &Engine{
 		store: o.Store, vault: o.Vault, terraform: o.Terraform, limits: o.Limits, log: o.Log, channels: o.Channels, observe: o.Observe,
-		hinted: newSignal(), secretsDue: newSignal(), workspacesDue: newSignal(),
+		hintsDue: newSignal(), secretsDue: newSignal(), workspacesDue: newSignal(),
 	}
 	for range o.Channels {
-		e.noticed = append(e.noticed, newSignal())
+		e.noticesDue = append(e.noticesDue, newSignal())
 	}
 	return e
 }
@@ -71,24 +71,24 @@ func New(o Options) *Engine {
 // Hint stores the hints of one delivery, and returns once they are on disk.
 func (e *Engine) Hint(ctx context.Context, hints []remote.Hint) error {
 	if err := e.store.AddHints(ctx, hints); err != nil {
-		e.storedAt.Store(nil)
+		e.hintsStoredAt.Store(nil)
 		return fmt.Errorf("storing events: %w", err)
 	}
-	e.storedAt.Store(new(time.Now()))
-	e.hinted.send()
+	e.hintsStoredAt.Store(new(time.Now()))
+	e.hintsDue.send()
 	return nil
 }
 
-// Ready reports whether an event could be stored. Only a write shows that, as a full disk can still
-// be read. A write from the last second is enough, so that a flood of probes is no flood of writes.
+// Ready reports whether an event could be stored. Only a write shows that, because a full disk can still be read. A write
+// from the last second is enough, so that frequent probes cause few writes.
 func (e *Engine) Ready(ctx context.Context) error {
-	if at := e.storedAt.Load(); at != nil && time.Since(*at) < time.Second {
+	if at := e.hintsStoredAt.Load(); at != nil && time.Since(*at) < time.Second {
 		return nil
 	}
 	return e.Hint(ctx, nil)
 }
 
-// transact makes a change in one of the store's transactions, and returns that once it is committed.
+// transact runs a change through one of the store's Update methods, and returns the committed transaction.
 func (e *Engine) transact(ctx context.Context, update func(context.Context, Change) error, change Change) (committed *rotation.Transaction, err error) {
 	err = update(ctx, func(tx *rotation.Transaction) error {
 		if err := change(tx); err != nil {
@@ -110,7 +110,7 @@ func (e *Engine) announce(tx *rotation.Transaction) {
 	}
 }
 
-// settle ends every change of a workspace.
+// settle must follow every change of a workspace, because it decides what is due next and what people are told.
 func (e *Engine) settle(u *rotation.WorkspaceUnit) {
 	u.Settle()
 	if len(e.channels) > 0 {
@@ -118,8 +118,8 @@ func (e *Engine) settle(u *rotation.WorkspaceUnit) {
 	}
 }
 
-// committed logs a transaction's audit entries, and has the loops look for what it made due. The
-// transaction is nil if the store found nothing to change.
+// committed logs a transaction's audit entries, and wakes the loops that it has given work to. The transaction is nil if the
+// store found nothing to change.
 func (e *Engine) committed(tx *rotation.Transaction) {
 	if tx == nil {
 		return
@@ -129,7 +129,7 @@ func (e *Engine) committed(tx *rotation.Transaction) {
 	}
 	e.workspacesDue.send()
 	if len(tx.Notices) > 0 {
-		sendAll(e.noticed)
+		sendAll(e.noticesDue)
 	}
 	e.observe(tx)
 	for _, entry := range tx.Audit {
@@ -139,7 +139,8 @@ func (e *Engine) committed(tx *rotation.Transaction) {
 
 func (e *Engine) logEntry(entry record.Entry) {
 	level := zap.InfoLevel
-	if entry.State == record.Blocked || entry.State == record.Held || entry.State == record.Failed || entry.Action.IsFault() {
+	needsPerson := entry.State == record.Blocked || entry.State == record.Held || entry.State == record.Failed
+	if needsPerson || entry.Action.IsFault() {
 		level = zap.WarnLevel
 	}
 	fields := append(workspaceFields(entry.Resolved), nonEmpty([][2]string{
@@ -160,8 +161,8 @@ func (e *Engine) logEntry(entry record.Entry) {
 	e.log.Log(level, string(entry.Action), fields...)
 }
 
-func workspaceFields(h ref.ResolvedWorkspace) []zap.Field {
-	return nonEmpty([][2]string{{"workspace", h.Name}, {"workspace_id", h.ID()}})
+func workspaceFields(w ref.ResolvedWorkspace) []zap.Field {
+	return nonEmpty([][2]string{{"workspace", w.Name}, {"workspace_id", w.ID()}})
 }
 
 func nonEmpty(pairs [][2]string) (fields []zap.Field) {

@@ -8,7 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// maxRunPages bounds what one workspace takes of the 30 run lists that are allowed in a minute.
+// maxRunPages keeps one workspace from using up the 30 run lists that HCP Terraform allows in a minute.
 const maxRunPages = 5
 
 func (step *workspaceStep) wantsReview(ctx context.Context, w *remote.Workspace) (bool, error) {
@@ -17,11 +17,11 @@ func (step *workspaceStep) wantsReview(ctx context.Context, w *remote.Workspace)
 		return now, nil
 	}
 	seen, err := step.terraform.Run(ctx, after)
-	gone, err := definite(err)
+	gone, err := splitRefusal(err)
 	return gone != nil || seen.Phase.Final(), err
 }
 
-// history lists the runs since the undelivered bumps, and reads the plans that bear on them.
+// history lists the runs since the undelivered bumps, and reads the plans that may have carried them.
 func (step *workspaceStep) history(ctx context.Context) (*proof.History, error) {
 	runs, cut, err := step.listRuns(ctx, func(runs []remote.Run) bool { return proof.Reaches(step.rows, runs) })
 	if err != nil {
@@ -29,7 +29,7 @@ func (step *workspaceStep) history(ctx context.Context) (*proof.History, error) 
 	}
 	h := &proof.History{Runs: runs, Cut: cut, Plans: map[string]proof.Reading{}}
 	for _, listed := range proof.PlansWanted(step.rows, runs) {
-		// A list leaves out the counts that a plan must agree with.
+		// The run is read again, because a list leaves out the counts that its plan is checked against.
 		seen, err := step.terraform.Run(ctx, listed.ID)
 		if err != nil {
 			return nil, err
@@ -44,7 +44,7 @@ func (step *workspaceStep) history(ctx context.Context) (*proof.History, error) 
 	return h, nil
 }
 
-// listRuns pages back until it has enough, and reports whether it had to stop before that.
+// listRuns reads older pages until it has enough runs. cut is true if it reached maxRunPages first.
 func (step *workspaceStep) listRuns(ctx context.Context, enough func([]remote.Run) bool) (runs []remote.Run, cut bool, err error) {
 	for page := 1; page <= maxRunPages; page++ {
 		listed, more, err := step.terraform.Runs(ctx, step.key, page)

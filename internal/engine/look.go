@@ -11,9 +11,8 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// look reads the workspace and checks it. It then reviews other people's runs, if there is news
-// of any, or else starts our run, if one is due. A review takes time, so the start is left to the
-// next look: the variables that are edited should be ones that have only just been read.
+// look reads and checks the workspace. It then either reviews other people's new runs, or starts our run if one is due. It
+// never does both, because a review takes time, and a variable should be edited only just after it was read.
 func (step *workspaceStep) look(ctx context.Context) error {
 	s, err := step.locate(ctx)
 	if err != nil {
@@ -56,7 +55,7 @@ func (step *workspaceStep) look(ctx context.Context) error {
 	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Review(w, *history) })
 }
 
-// locate reads the workspace, and asks again only for a name that may stand for another one.
+// locate looks up each name that the workspace's bindings use, and skips those that an earlier lookup has answered.
 func (step *workspaceStep) locate(ctx context.Context) (remote.WorkspaceSnapshot, error) {
 	s := remote.WorkspaceSnapshot{Lookups: map[string]remote.Lookup{}}
 	for _, name := range agenda.Names(step.rows) {
@@ -65,7 +64,7 @@ func (step *workspaceStep) locate(ctx context.Context) (remote.WorkspaceSnapshot
 			continue
 		}
 		w, err := step.terraform.Workspace(ctx, name)
-		failure, err := definite(err)
+		failure, err := splitRefusal(err)
 		if err != nil {
 			return s, err
 		}
@@ -79,13 +78,13 @@ func (step *workspaceStep) readVariables(ctx context.Context, s *remote.Workspac
 		return err
 	}
 	s.Variables, err = step.terraform.Variables(ctx, step.key)
-	s.Refusal, err = definite(err)
+	s.Refusal, err = splitRefusal(err)
 	s.Checked = true
 	return err
 }
 
-// start commits the check and the targets, writes them, reads them back, commits the marker, and
-// creates the run.
+// start raises the counters and creates the run. It commits the targets before it writes them, and the run's marker before
+// it creates the run, so that the next step can go on after a crash.
 func (step *workspaceStep) start(ctx context.Context, s remote.WorkspaceSnapshot, creator string) error {
 	var writes bump.Writes
 	var due bool
@@ -103,13 +102,13 @@ func (step *workspaceStep) start(ctx context.Context, s remote.WorkspaceSnapshot
 		}
 	}
 	var request *remote.RunRequest
-	var unwritten *remote.Failure
-	if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { request, unwritten = u.Prepare(variables, creator) }); err != nil {
+	var notKept *remote.Failure
+	if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { request, notKept = u.Prepare(variables, creator) }); err != nil {
 		return err
 	}
 	switch {
-	case unwritten != nil:
-		return unwritten
+	case notKept != nil:
+		return notKept
 	case request == nil:
 		return nil
 	}
@@ -119,7 +118,7 @@ func (step *workspaceStep) start(ctx context.Context, s remote.WorkspaceSnapshot
 // write returns the variables as they are afterwards.
 func (step *workspaceStep) write(ctx context.Context, writes bump.Writes) (remote.Variables, error) {
 	for _, w := range writes {
-		refusal, err := definite(step.terraform.SetValue(ctx, step.key, w.Variable))
+		refusal, err := splitRefusal(step.terraform.SetValue(ctx, step.key, w.Variable))
 		if refusal != nil {
 			err = step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.WriteRefused(w, refusal) })
 		}

@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	// gatherTime lets notices with one cause leave together, and spacing turns a storm into a few digests.
+	// gatherTime lets notices with one cause share a notification, and spacing keeps many notices to a few notifications.
 	gatherTime = 3 * time.Second
 	spacing    = 30 * time.Second
-	// fullSpacing follows a notification that had no room for all that waits.
-	fullSpacing = time.Second
+	// backlogSpacing is the shorter wait after a notification that had no room for all waiting notices.
+	backlogSpacing = time.Second
 
 	firstResend = 5 * time.Second
 	maxResend   = 5 * time.Minute
-	// noticeLifetime outlasts a weekend. It also ends the notices of a channel that has been removed.
+	// noticeLifetime is longer than a weekend's outage. It also clears the notices of a channel that has been removed.
 	noticeLifetime = 72 * time.Hour
 )
 
@@ -34,13 +34,13 @@ type sender struct {
 	// capacity is lowered when the channel refuses a notification for its size, until the backlog has gone.
 	capacity   int
 	failures   int
-	quietUntil time.Time
+	nextSendAt time.Time
 }
 
-// send is a round of the sender's loop. A crash after the call sends the notification again, under its id.
+// send sends the next notification if it is due. After a crash, the same one is sent again under the same id.
 func (s *sender) send(ctx context.Context) (time.Time, error) {
-	if time.Now().Before(s.quietUntil) {
-		return s.quietUntil, nil
+	if time.Now().Before(s.nextSendAt) {
+		return s.nextSendAt, nil
 	}
 	name := s.channel.Name()
 	backlog, err := s.Engine.store.Backlog(ctx, name)
@@ -61,27 +61,27 @@ func (s *sender) send(ctx context.Context) (time.Time, error) {
 		if ctx.Err() == nil {
 			s.failed(err)
 		}
-		return s.quietUntil, nil
+		return s.nextSendAt, nil
 	}
 	s.log.Info("sent a notification", zap.String("channel", name), zap.String("notification_id", notification.ID), zap.Int("notices", len(notification.Notices)))
-	s.failures, s.quietUntil = 0, time.Now().Add(fullSpacing)
+	s.failures, s.nextSendAt = 0, time.Now().Add(backlogSpacing)
 	if backlog.Notices <= len(notification.Notices) {
-		s.quietUntil, s.capacity = time.Now().Add(spacing), s.channel.Capacity()
+		s.nextSendAt, s.capacity = time.Now().Add(spacing), s.channel.Capacity()
 	}
-	// A stop must not cost a second copy of what has arrived.
+	// The delivery is recorded even during a shutdown, or the notification would be sent twice.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
-	return s.quietUntil, s.store.NotificationSent(ctx, name, notification.ID)
+	return s.nextSendAt, s.store.NotificationSent(ctx, name, notification.ID)
 }
 
-// failed takes even a refusal as temporary, since a person can mend the channel's URL.
+// failed schedules another try even after a refusal, because a person can correct the channel's URL.
 func (s *sender) failed(err error) {
 	wait := firstResend << min(s.failures, 10)
 	if f, ok := errors.AsType[*remote.Failure](err); ok {
 		wait = max(wait, f.RetryAfter)
 	}
 	wait = min(wait, maxResend)
-	s.failures, s.quietUntil = s.failures+1, time.Now().Add(wait)
+	s.failures, s.nextSendAt = s.failures+1, time.Now().Add(wait)
 	s.log.Warn("a notification could not be sent", zap.String("channel", s.channel.Name()), zap.Float64("retry_in_seconds", wait.Seconds()), zap.Error(err))
 }
 

@@ -85,7 +85,7 @@ func (step *workspaceStep) queueAhead(ctx context.Context) (follow.Queue, error)
 		if err != nil {
 			return ahead, err
 		}
-		// Under a person's lock the first run in the queue is the current one, and only waits as well.
+		// Under a person's lock the current run may be waiting too, and then it is the lock that delays our run.
 		if waitsToo := ahead.Locked && phase == remote.PhaseWaiting; phase != "" && !waitsToo {
 			ahead.Run = other
 		}
@@ -93,11 +93,11 @@ func (step *workspaceStep) queueAhead(ctx context.Context) (follow.Queue, error)
 	return ahead, nil
 }
 
-// inspectHolder reads the run that holds the workspace, and discards it if it is a twin of ours. It returns
+// inspectHolder reads the run that holds the workspace, and discards it if it is a second copy of one of ours. It returns
 // the phase of a run that stays in the way, and otherwise "".
 func (step *workspaceStep) inspectHolder(ctx context.Context, id string) (remote.Phase, error) {
 	seen, err := step.terraform.Run(ctx, id)
-	if unreadable, err := definite(err); unreadable != nil || err != nil || seen.Phase.Final() {
+	if unreadable, err := splitRefusal(err); unreadable != nil || err != nil || seen.Phase.Final() {
 		return "", err
 	}
 	if !follow.IsTwin(step.rows, seen) {
@@ -106,7 +106,7 @@ func (step *workspaceStep) inspectHolder(ctx context.Context, id string) (remote
 	if err := step.commit(ctx, (*rotation.WorkspaceUnit).SawTwin); err != nil || !seen.Phase.Discardable() {
 		return "", err
 	}
-	if refusal, err := definite(step.terraform.Discard(ctx, id, "wobump: a second copy of another run")); refusal != nil || err != nil {
+	if refusal, err := splitRefusal(step.terraform.Discard(ctx, id, "wobump: a second copy of another run")); refusal != nil || err != nil {
 		return seen.Phase, err
 	}
 	return "", step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.DiscardedTwin(id) })
@@ -152,7 +152,7 @@ func (step *workspaceStep) restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The commit fails if another replica has come to lead, which keeps this one from writing.
+	// This commit fails if another replica has become the leader, which keeps this one from writing.
 	if err := step.decide(ctx); err != nil {
 		return err
 	}

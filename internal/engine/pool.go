@@ -9,15 +9,14 @@ import (
 )
 
 const (
-	// maxSteps is how many secrets, and how many workspaces, have a step under way at once. The rate
-	// limits keep it to far fewer unless calls hang.
+	// maxSteps is how many secrets, and how many workspaces, may have a step under way at once. The rate limits keep the number
+	// far lower unless calls hang.
 	maxSteps = 128
 	// storePause is the wait after the store has failed. Unlike other waits, it cannot be a stored time.
 	storePause = time.Second
 )
 
-// A pool runs steps for one kind of unit, at most one for each. Only its loop calls its methods.
-// That calls reap before it asks what is due, so no unit is started on a stale answer.
+// A pool runs at most one step for each secret or workspace. Only one loop calls its methods, so it needs no lock.
 type pool[K ~string] struct {
 	work *sync.WaitGroup
 	log  *zap.Logger
@@ -30,15 +29,16 @@ func newPool[K ~string](work *sync.WaitGroup, log *zap.Logger, wake signal) *poo
 	return &pool[K]{work: work, log: log, wake: wake, busy: map[K]bool{}, done: make(chan K, maxSteps)}
 }
 
-// reap frees the units whose steps have ended.
-func (p *pool[K]) reap() {
+// releaseFinished frees the units whose steps have ended. Call it before asking the store what is due, or a unit could be
+// started on an answer from before its last commit.
+func (p *pool[K]) releaseFinished() {
 	for range len(p.done) {
 		delete(p.busy, <-p.done)
 	}
 }
 
-// page is how many due units to ask for. The busy ones are still among them.
-func (p *pool[K]) page() int { return len(p.busy) + 16 }
+// queryLimit is how many due units to ask for. It allows for the busy ones, which the store still returns as due.
+func (p *pool[K]) queryLimit() int { return len(p.busy) + 16 }
 
 func (p *pool[K]) full() bool { return len(p.busy) == maxSteps }
 

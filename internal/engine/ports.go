@@ -14,9 +14,9 @@ import (
 // A Change is made in a transaction. An error commits nothing.
 type Change = func(*rotation.Transaction) error
 
-// A Store runs the transactions that any replica may. Each Update method loads rows, calls its function
-// on them, and commits what that changed together with its audit entries and notices; an error from the
-// function commits nothing. Updates are serialised across replicas, and wake every unit that they give work to.
+// A Store runs the transactions that are open to every replica. Each Update method loads rows, calls its function on them,
+// and commits the changes together with their audit entries and notices; an error from the function commits nothing. Updates
+// are serialised across replicas, and wake every unit that they give work to.
 type Store interface {
 	// AddHints returns once the hints are on disk. It writes even if there are none.
 	AddHints(ctx context.Context, hints []remote.Hint) error
@@ -34,30 +34,31 @@ type Store interface {
 	Backlog(ctx context.Context, channel string) (Backlog, error)
 }
 
-// A LeaderStore runs the transactions of one term. Idempotency another has begun, its writes fail.
+// A LeaderStore runs the transactions of one term. Once another term has begun, its writes fail.
 type LeaderStore interface {
 	// UpdateAll is UpdateBindings for every secret.
 	UpdateAll(ctx context.Context, fn Change) error
 	UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotation.SecretUnit)) error
 	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
-	// SortHints hands the oldest added hints to their secrets, and drops those of unbound ones. It
-	// returns how many that were, and whether more may be left.
+	// SortHints hands the oldest hints to their secrets, and drops the hints of secrets without a binding. It returns how many
+	// it handled, and whether more may be left.
 	SortHints(ctx context.Context, take func(*record.Secret, []remote.Hint, time.Time)) (sorted int, more bool, err error)
 
 	// DueSecrets leaves out the secrets of some vaults.
 	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[ref.Secret], error)
-	// DueWorkspaces also has those that want a slot, and then those that yield, while fewer than maxRuns are taken.
+	// DueWorkspaces also returns workspaces that wait for a run slot, while fewer than maxRuns slots are taken. Among them,
+	// those with only scheduled renewals come last.
 	DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (Due[string], error)
 	// WakeAll makes every unit due.
 	WakeAll(ctx context.Context) error
 	// Prune deletes what was finished before a time.
 	Prune(ctx context.Context, before time.Time) error
 
-	// NextNotification returns the same one until it has been sent, unless that is above the limit.
-	// A new one has the oldest notices.
+	// NextNotification returns the same notification until it has been sent, unless it has more notices than limit. A new
+	// notification takes the oldest notices.
 	NextNotification(ctx context.Context, channel string, limit int) (Notification, error)
 	NotificationSent(ctx context.Context, channel, id string) error
-	// DropNotices deletes the unsent ones from before a time, and returns how many that were.
+	// DropNotices deletes the unsent notices from before a time, and returns their number.
 	DropNotices(ctx context.Context, before time.Time) (int64, error)
 }
 
@@ -70,7 +71,7 @@ type Selector struct {
 // Idempotency identifies a request that may be repeated. With an empty key, each is new.
 type Idempotency struct {
 	Actor, Key string
-	// Digest sums up what was asked, so that a key used for something else is noticed.
+	// Digest identifies what was asked, so that a key which is reused for another request is noticed.
 	Digest string
 }
 
@@ -112,7 +113,7 @@ type Channel interface {
 
 // A Vault lists versions. It has no way to read a value. Its errors are *remote.Failure.
 type Vault interface {
-	// Versions returns all of them in no order, and none for a secret that does not exist.
+	// Versions returns all versions in no order, and none for a secret that does not exist.
 	Versions(ctx context.Context, id ref.Secret) ([]remote.Version, error)
 }
 

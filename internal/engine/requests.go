@@ -62,7 +62,7 @@ func (e *Engine) updateRotation(ctx context.Context, id string, fn func(*rotatio
 	return changed, nil
 }
 
-// Freeze starts a freeze. A zero until is no end. The error may be a record.StateError.
+// Freeze starts a freeze, which has no end if until is zero. The error may be a record.StateError.
 func (e *Engine) Freeze(ctx context.Context, workspace ref.Workspace, until time.Time, req manual.Request) (f *record.Freeze, err error) {
 	_, err = e.transact(ctx, e.store.UpdateFreezes, func(tx *rotation.Transaction) error {
 		f, err = tx.Freeze(workspace, until, req)

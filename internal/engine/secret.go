@@ -12,12 +12,12 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// listSecret is the one step of a secret. One listing answers all of its hints, and is also its sweep.
+// listSecret is a secret's only kind of step, because one listing serves both its hints and its sweep.
 func (t *Term) listSecret(ctx context.Context, id ref.Secret) error {
 	began := time.Now()
 	versions, err := t.vault.Versions(ctx, id)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Our own stop is no fault of the vault's.
+		return nil //nolint:nilerr // The term has ended, which must not be stored as a failure of the vault.
 	}
 	failure, failed := errors.AsType[*remote.Failure](err)
 	if failed {

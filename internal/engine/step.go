@@ -16,11 +16,11 @@ import (
 type workspaceStep struct {
 	*Term
 	key string
-	// rows are the workspace as last committed. They are only read: changes go through commit.
+	// rows hold the workspace as last committed. They must not be changed except through commit.
 	rows *record.WorkspaceRows
 }
 
-// decide takes the decisions that are due, and calls nothing.
+// decide commits the decisions that need no outside call.
 func (step *workspaceStep) decide(ctx context.Context) error {
 	return step.commit(ctx, func(*rotation.WorkspaceUnit) {})
 }
@@ -46,7 +46,7 @@ func (step *workspaceStep) run(ctx context.Context) error {
 	failure, failed := errors.AsType[*remote.Failure](err)
 	switch {
 	case ctx.Err() != nil:
-		return nil //nolint:nilerr // Our own stop is no fault of HCP Terraform's.
+		return nil //nolint:nilerr // The term has ended, which must not be stored as a failure of HCP Terraform.
 	case failed:
 		step.log.Warn("a call to HCP Terraform failed", append(workspaceFields(step.rows.Resolved()), zap.Error(failure))...)
 		return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepFailed(due, failure) })
@@ -56,7 +56,7 @@ func (step *workspaceStep) run(ctx context.Context) error {
 	return err
 }
 
-// commit changes the workspace as it is stored now.
+// commit loads the workspace afresh before changing it, because a request may have changed it since the last commit.
 func (step *workspaceStep) commit(ctx context.Context, change func(*rotation.WorkspaceUnit)) error {
 	var unit *rotation.WorkspaceUnit
 	err := step.store.UpdateWorkspace(ctx, step.key, func(u *rotation.WorkspaceUnit) {
@@ -73,16 +73,15 @@ func (step *workspaceStep) commit(ctx context.Context, change func(*rotation.Wor
 	return nil
 }
 
-// definite splits an error in two. A refusal that trying again will not mend is an answer for the rules
-// to decide on. Any other error ends the step.
-func definite(err error) (*remote.Failure, error) {
+// splitRefusal separates a permanent failure, which the rules decide on, from any other error, which ends the step.
+func splitRefusal(err error) (*remote.Failure, error) {
 	if f, ok := errors.AsType[*remote.Failure](err); ok && !f.Temporary() {
 		return f, nil
 	}
 	return nil, err
 }
 
-// unlessConflict drops the failure of an action on a run that has moved on. The next read shows where to.
+// unlessConflict ignores a failed action on a run whose state has changed, because the next poll reads the new state.
 func unlessConflict(err error) error {
 	if f, ok := errors.AsType[*remote.Failure](err); ok && f.Kind == remote.Conflict {
 		return nil

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// stopGrace lets steps under way end with the term. Cutting one off is as safe as a crash, but
-	// may cost the next leader a search for its run; waiting longer delays that leader.
+	// stopGrace is how long steps may go on after the term has ended. Canceling a step is as safe as a crash, but the next
+	// leader may then have to search for its run; waiting longer delays that leader.
 	stopGrace = time.Second
 	// pruneInterval is the longest wait between deletions of old history.
 	pruneInterval = time.Hour
@@ -31,7 +31,7 @@ type Term struct {
 func (e *Engine) Lead(ctx context.Context, store LeaderStore) (*Term, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	// Events may have been missed, and the stored times may stem from other settings.
+	// Events may have been missed, and the stored times may have been set under other settings.
 	if err := store.WakeAll(ctx); err != nil {
 		return nil, fmt.Errorf("making everything due: %w", err)
 	}
@@ -43,15 +43,15 @@ func (e *Engine) Lead(ctx context.Context, store LeaderStore) (*Term, error) {
 	return t, nil
 }
 
-// Run does the work until the context ends, and returns once every step has.
+// Run does the work until the context ends, and returns once every step has ended.
 func (t *Term) Run(ctx context.Context, retention time.Duration) {
-	stepCtx, cutOff := context.WithCancel(context.WithoutCancel(ctx))
-	defer cutOff()
+	stepCtx, cancelSteps := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelSteps()
 	var work sync.WaitGroup
 	secrets, workspaces := newPool[ref.Secret](&work, t.log, t.secretsDue), newPool[string](&work, t.log, t.workspacesDue)
-	// Hints go first, so that a change which has one is not put down to the sweep. The loop below reports any failure.
-	_, _ = t.sortHints(ctx)
-	work.Go(func() { t.loop(ctx, t.hinted, t.sortHints) })
+	// Hints go first, so that a change with an event is not recorded as found by the sweep. The hints' loop reports any failure.
+	_, _ = t.assignHints(ctx)
+	work.Go(func() { t.loop(ctx, t.hintsDue, t.assignHints) })
 	work.Go(func() {
 		t.loop(ctx, t.secretsDue, func(ctx context.Context) (time.Time, error) { return t.startSecrets(ctx, stepCtx, secrets) })
 	})
@@ -65,19 +65,19 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	})
 	for i, channel := range t.channels {
 		work.Go(func() {
-			t.loop(ctx, t.noticed[i], (&sender{Term: t, channel: channel, capacity: channel.Capacity()}).send)
+			t.loop(ctx, t.noticesDue[i], (&sender{Term: t, channel: channel, capacity: channel.Capacity()}).send)
 		})
 	}
 
 	<-ctx.Done()
-	defer time.AfterFunc(stopGrace, cutOff).Stop()
+	defer time.AfterFunc(stopGrace, cancelSteps).Stop()
 	work.Wait()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.term = nil
 }
 
-// loop repeats a round whenever it is signaled, and at the time that it has returned, if any.
+// loop calls round again when it is signaled, or at the time that round has returned, if any.
 func (t *Term) loop(ctx context.Context, wake signal, round func(context.Context) (time.Time, error)) {
 	for ctx.Err() == nil {
 		next, err := round(ctx)
@@ -86,41 +86,41 @@ func (t *Term) loop(ctx context.Context, wake signal, round func(context.Context
 			pause(ctx, storePause)
 			continue
 		}
-		var alarm <-chan time.Time
+		var timer <-chan time.Time
 		if !next.IsZero() {
-			alarm = time.After(time.Until(next))
+			timer = time.After(time.Until(next))
 		}
 		select {
 		case <-wake:
-		case <-alarm:
+		case <-timer:
 		case <-ctx.Done():
 		}
 	}
 }
 
-// LookForWork has the term look for work, which another replica may have stored.
+// LookForWork wakes every loop, because another replica may have stored work and cannot signal this one.
 func (t *Term) LookForWork() {
-	t.hinted.send()
+	t.hintsDue.send()
 	t.secretsDue.send()
 	t.workspacesDue.send()
-	sendAll(t.noticed)
+	sendAll(t.noticesDue)
 }
 
-// A signal wakes one loop. Several that are sent while it is busy count as one.
+// A signal wakes one loop. Several sends while the loop is busy count as one.
 type signal chan struct{}
 
 func newSignal() signal { return make(signal, 1) }
 
-func (b signal) send() {
+func (s signal) send() {
 	select {
-	case b <- struct{}{}:
+	case s <- struct{}{}:
 	default:
 	}
 }
 
 func sendAll(signals []signal) {
-	for _, b := range signals {
-		b.send()
+	for _, s := range signals {
+		s.send()
 	}
 }
 

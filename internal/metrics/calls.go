@@ -58,7 +58,7 @@ func (t transport) result(req *http.Request, res *http.Response, err error) stri
 	case res.StatusCode >= http.StatusInternalServerError:
 		return callFailed
 	case t.destination == string(KeyVault) && res.StatusCode == http.StatusUnauthorized && req.Header.Get("Authorization") == "":
-		// The SDK has asked for the vault's challenge, and got it.
+		// The SDK first calls without a token to get the vault's challenge, so this 401 is no refusal.
 		return callOK
 	case res.StatusCode >= http.StatusBadRequest:
 		return callRefused

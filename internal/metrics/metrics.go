@@ -60,7 +60,7 @@ func New(o Options) *Metrics {
 		ConstLabels: prometheus.Labels{"version": o.Version, "commit": o.Commit},
 	}).Set(1)
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "wobump_leader", Help: "1 if this replica leads, and so does the work."},
-		func() float64 { return truth(o.Leads()) })
+		func() float64 { return oneIf(o.Leads()) })
 	m.reloadOK = with.NewGauge(prometheus.GaugeOpts{Name: "wobump_config_last_reload_successful", Help: "1 if the files are in force as they were last read."})
 	m.reloadedAt = with.NewGauge(prometheus.GaugeOpts{Name: "wobump_config_last_reload_success_timestamp_seconds", Help: "When the configuration was last taken."})
 
@@ -89,7 +89,7 @@ func New(o Options) *Metrics {
 	return m
 }
 
-func truth(b bool) float64 {
+func oneIf(b bool) float64 {
 	if b {
 		return 1
 	}
@@ -100,7 +100,7 @@ func truth(b bool) float64 {
 func (m *Metrics) Server() *http.Server {
 	errorLog := zap.NewStdLog(m.log)
 	routes := http.NewServeMux()
-	// A page of some 20 KiB is not worth a compressor's memory.
+	// The reply is about 20 KiB, which is not worth the memory that compression takes.
 	routes.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorLog: errorLog, MaxRequestsInFlight: 8, DisableCompression: true}))
 	return &http.Server{
 		Handler: routes, ErrorLog: errorLog, MaxHeaderBytes: 16 << 10,
@@ -108,22 +108,22 @@ func (m *Metrics) Server() *http.Server {
 	}
 }
 
-// Events counts those of one acknowledged delivery.
+// Events counts the events of one acknowledged delivery.
 func (m *Metrics) Events(stored, ignored, unreadable int) {
 	m.stored.Add(float64(stored))
 	m.ignored.Add(float64(ignored))
 	m.unreadable.Add(float64(unreadable))
 }
 
-// Requests returns the counter of one route's answers with a status. It exists from then on. The
-// route is a pattern, or empty if none matched.
+// Requests returns the counter of one route's answers with a status, and creates it if it is new. The route is a pattern, or
+// empty if none matched.
 func (m *Metrics) Requests(route string, status int) prometheus.Counter {
 	return m.requests.WithLabelValues(cmp.Or(route, "none"), strconv.Itoa(status))
 }
 
-// Reloaded takes the outcome of reading the configuration.
+// Reloaded records whether the configuration could be loaded.
 func (m *Metrics) Reloaded(ok bool) {
-	if m.reloadOK.Set(truth(ok)); ok {
+	if m.reloadOK.Set(oneIf(ok)); ok {
 		m.reloadedAt.SetToCurrentTime()
 	}
 }

@@ -16,8 +16,8 @@ import (
 const (
 	// readTimeout ends before a scrape's default timeout, so that the other metrics still arrive.
 	readTimeout = 8 * time.Second
-	// A reading is reused for reuseFactor times as long as it took, up to maxReuse. So a small
-	// database is read for each scrape, and no scraper keeps a large one busy.
+	// A reading is reused for reuseFactor times as long as it took, up to maxReuse. A small database is then read for each
+	// scrape, and frequent scrapes cannot keep a large one busy.
 	reuseFactor = 20
 	maxReuse    = 30 * time.Second
 )
@@ -49,10 +49,10 @@ var (
 
 // Watch adds the figures that are read from the database at each scrape.
 func (m *Metrics) Watch(store Store, sweepInterval time.Duration, channels []string) {
-	m.registry.MustRegister(&watcher{store: store, sweepInterval: sweepInterval, channels: channels, log: m.log})
+	m.registry.MustRegister(&storeCollector{store: store, sweepInterval: sweepInterval, channels: channels, log: m.log})
 }
 
-type watcher struct {
+type storeCollector struct {
 	store         Store
 	sweepInterval time.Duration
 	channels      []string
@@ -70,21 +70,21 @@ type reading struct {
 	backlogs      map[string]engine.Backlog
 }
 
-func (*watcher) Describe(out chan<- *prometheus.Desc) {
+func (*storeCollector) Describe(out chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{databaseUp, bindings, rotations, oldestBehind, oldestDue, freezes, lastSweep, sweepInterval, workspacesDue, notices, oldestNotice} {
 		out <- d
 	}
 }
 
-func (w *watcher) Collect(out chan<- prometheus.Metric) {
+func (sc *storeCollector) Collect(out chan<- prometheus.Metric) {
 	gauge := func(d *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
 	}
-	r, now := w.reading(), time.Now()
+	r, now := sc.cachedReading(), time.Now()
 	age := func(since time.Time) float64 { return max(0, now.Sub(cmp.Or(since, now)).Seconds()) }
 
-	gauge(sweepInterval, w.sweepInterval.Seconds())
-	if gauge(databaseUp, truth(r != nil)); r == nil {
+	gauge(sweepInterval, sc.sweepInterval.Seconds())
+	if gauge(databaseUp, oneIf(r != nil)); r == nil {
 		return
 	}
 	for status, n := range r.totals.Bindings {
@@ -104,31 +104,31 @@ func (w *watcher) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func (w *watcher) reading() *reading {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if began := time.Now(); !began.Before(w.freshUntil) {
+func (sc *storeCollector) cachedReading() *reading {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	if began := time.Now(); !began.Before(sc.freshUntil) {
 		var err error
-		if w.last, err = w.read(); err != nil {
-			w.log.Warn("the database could not be read for the metrics", zap.Error(err))
+		if sc.last, err = sc.read(); err != nil {
+			sc.log.Warn("the database could not be read for the metrics", zap.Error(err))
 		}
-		w.freshUntil = time.Now().Add(min(reuseFactor*time.Since(began), maxReuse))
+		sc.freshUntil = time.Now().Add(min(reuseFactor*time.Since(began), maxReuse))
 	}
-	return w.last
+	return sc.last
 }
 
-func (w *watcher) read() (_ *reading, err error) {
+func (sc *storeCollector) read() (_ *reading, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	r := &reading{backlogs: map[string]engine.Backlog{}}
-	if r.totals, err = w.store.Totals(ctx, w.sweepInterval); err != nil {
+	if r.totals, err = sc.store.Totals(ctx, sc.sweepInterval); err != nil {
 		return nil, err
 	}
-	if r.workspacesDue, err = w.store.WorkspacesDue(ctx); err != nil {
+	if r.workspacesDue, err = sc.store.WorkspacesDue(ctx); err != nil {
 		return nil, err
 	}
-	for _, channel := range w.channels {
-		if r.backlogs[channel], err = w.store.Backlog(ctx, channel); err != nil {
+	for _, channel := range sc.channels {
+		if r.backlogs[channel], err = sc.store.Backlog(ctx, channel); err != nil {
 			return nil, err
 		}
 	}

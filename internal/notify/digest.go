@@ -13,10 +13,10 @@ import (
 // Teams refuses a card above 28 KB, which these sizes stay below.
 const (
 	digestCapacity = 2000
-	// Up to maxSingles notices are each shown in full. More are grouped by kind and reason.
-	maxSingles  = 5
-	maxSections = 6
-	maxNames    = 3
+	// Up to maxUngrouped notices are each shown in full. More are grouped by kind and reason.
+	maxUngrouped = 5
+	maxSections  = 6
+	maxNames     = 3
 
 	maxNameSize    = 160
 	maxMessageSize = 1000
@@ -27,7 +27,7 @@ type digest struct {
 	// title holds nothing but wobump's own words and the organization's name.
 	title    string
 	sections []section
-	// rest says what had no room, if anything.
+	// rest says how many notices were left out, if any were.
 	rest string
 }
 
@@ -73,7 +73,7 @@ func rank(n *record.Notice) int {
 	return slices.IndexFunc(wordings, func(w wording) bool { return w.kind == n.Kind })
 }
 
-// describe words some notices of one kind. An unknown kind comes from a later release.
+// describe counts notices of one kind in words. It allows for an unknown kind, which a later release may have stored.
 func describe(notices []*record.Notice) (string, tone) {
 	w := wording{one: "other notice", many: "other notices"}
 	if i := rank(notices[0]); i >= 0 {
@@ -89,14 +89,14 @@ func newDigest(organization string, notices []*record.Notice) digest {
 	notices = latestOfEach(notices)
 	slices.SortStableFunc(notices, func(a, b *record.Notice) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Reason, b.Reason)) })
 	var counts []string
-	for _, group := range runs(notices, func(a, b *record.Notice) bool { return a.Kind == b.Kind }) {
+	for _, group := range groupAdjacent(notices, func(a, b *record.Notice) bool { return a.Kind == b.Kind }) {
 		count, _ := describe(group)
 		counts = append(counts, count)
 	}
 	d := digest{title: "wobump in " + organization + ": " + strings.Join(counts, ", ")}
 	left := len(notices)
-	for _, group := range runs(notices, func(a, b *record.Notice) bool {
-		return len(notices) > maxSingles && a.Kind == b.Kind && a.Reason == b.Reason
+	for _, group := range groupAdjacent(notices, func(a, b *record.Notice) bool {
+		return len(notices) > maxUngrouped && a.Kind == b.Kind && a.Reason == b.Reason
 	}) {
 		if len(d.sections) == maxSections {
 			d.rest = fmt.Sprintf("And %d more. GET /v1/bindings shows how each binding stands.", left)
@@ -107,7 +107,7 @@ func newDigest(organization string, notices []*record.Notice) digest {
 	return d
 }
 
-// latestOfEach keeps the last word on each rotation and binding, since a digest does not show their order.
+// latestOfEach keeps only the latest notice of each rotation or binding, because a digest does not show their order.
 func latestOfEach(notices []*record.Notice) (latest []*record.Notice) {
 	seen := map[string]bool{}
 	for _, n := range slices.Backward(notices) {
@@ -119,8 +119,7 @@ func latestOfEach(notices []*record.Notice) (latest []*record.Notice) {
 	return latest
 }
 
-// runs splits a list wherever two neighbours are not alike.
-func runs(notices []*record.Notice, alike func(a, b *record.Notice) bool) (groups [][]*record.Notice) {
+func groupAdjacent(notices []*record.Notice, alike func(a, b *record.Notice) bool) (groups [][]*record.Notice) {
 	for i, n := range notices {
 		if i == 0 || !alike(notices[i-1], n) {
 			groups = append(groups, nil)
@@ -132,13 +131,13 @@ func runs(notices []*record.Notice, alike func(a, b *record.Notice) bool) (group
 
 func newSection(group []*record.Notice) section {
 	first := group[0]
-	s := section{message: line(first.Message, maxMessageSize), runURL: first.RunURL}
+	s := section{message: oneLine(first.Message, maxMessageSize), runURL: first.RunURL}
 	if s.heading, s.tone = describe(group); first.Reason != "" {
 		s.heading += " (" + string(first.Reason) + ")"
 	}
 	var names []string
 	for _, n := range group[:min(len(group), maxNames)] {
-		names = append(names, line(fmt.Sprintf("%s in %s (%s)", n.Secret, n.Workspace, n.Counter), maxNameSize))
+		names = append(names, oneLine(fmt.Sprintf("%s in %s (%s)", n.Secret, n.Workspace, n.Counter), maxNameSize))
 	}
 	if len(group) > maxNames {
 		names = append(names, fmt.Sprintf("and %d more", len(group)-maxNames))
@@ -149,8 +148,8 @@ func newSection(group []*record.Notice) section {
 	return s
 }
 
-// line keeps outside text from breaking a line, or reordering the text around it.
-func line(text string, size int) string {
+// oneLine keeps outside text from breaking a line, or reordering the text around it.
+func oneLine(text string, size int) string {
 	return shorten(strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return ' '

@@ -87,8 +87,8 @@ func TestOutsideTextStaysText(t *testing.T) {
 }
 
 func TestALineCannotBeBrokenOrTurned(t *testing.T) {
-	equal(t, "line", line("a\r\nb\u2028c\u202ed\x1b[0m é", 100), "a  b c d [0m é")
-	equal(t, "a cut inside a letter", line("aéééb", 4), "a … b")
+	equal(t, "line", oneLine("a\r\nb\u2028c\u202ed\x1b[0m é", 100), "a  b c d [0m é")
+	equal(t, "a cut inside a letter", oneLine("aéééb", 4), "a … b")
 }
 
 func indented(t *testing.T, body string) string {

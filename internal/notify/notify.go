@@ -1,7 +1,7 @@
 // Package notify sends notifications to Slack, Microsoft Teams, or a webhook of the user's own.
 //
-// A channel's URL is a credential, so no error holds more of it than the host. Nothing is repeated
-// here: the engine keeps a notification until it has been taken.
+// A channel's URL is a credential, so no error holds more of it than the host. This package never retries, because the
+// engine keeps a notification until the channel has accepted it.
 package notify
 
 import (
@@ -38,6 +38,8 @@ type format struct {
 	encode   func(organization string, n engine.Notification) ([]byte, error)
 	signed   bool
 }
+
+func (f format) allows(scheme string) bool { return scheme == "https" || scheme == "http" && f.signed }
 
 var formats = map[string]format{
 	"slack":   {capacity: digestCapacity, encode: encodeSlack},
@@ -99,8 +101,8 @@ func (c *Channel) request(ctx context.Context, n engine.Notification) (*http.Req
 		return nil, err
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	// A file can have changed since the configuration was checked.
-	if err != nil || req.URL.Scheme != "https" && (req.URL.Scheme != "http" || !c.format.signed) {
+	// The URL is checked again, because its file may have changed since the configuration was loaded.
+	if err != nil || !c.format.allows(req.URL.Scheme) {
 		return nil, fmt.Errorf("%s does not hold an https URL", c.options.URL)
 	}
 	if user := req.URL.User; user != nil {

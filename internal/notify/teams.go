@@ -64,16 +64,16 @@ func encodeTeams(organization string, n engine.Notification) ([]byte, error) {
 	}
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
-	// Escaped, a text can be six times its size.
+	// HTML escaping can make a text six times as long, and Teams limits a card's size.
 	encoder.SetEscapeHTML(false)
 	card := teamsCard{"http://adaptivecards.io/schemas/adaptive-card.json", "AdaptiveCard", "1.4", blocks}
 	err := encoder.Encode(teamsMessage{"message", []teamsAttachment{{ContentType: "application/vnd.microsoft.card.adaptive", Content: card}}})
 	return body.Bytes(), err
 }
 
-// noFunctions parts the braces that a card would replace with a date or a time, even in a text run.
-var noFunctions = strings.NewReplacer("{{DATE(", "{ {DATE(", "{{TIME(", "{ {TIME(")
+// escapeCardFunctions splits the braces that a card would replace with a date or a time, even in a text run.
+var escapeCardFunctions = strings.NewReplacer("{{DATE(", "{ {DATE(", "{{TIME(", "{ {TIME(")
 
 func teamsText(text string) teamsBlock {
-	return teamsBlock{Type: "RichTextBlock", Inlines: []teamsRun{{Type: "TextRun", Text: noFunctions.Replace(text)}}}
+	return teamsBlock{Type: "RichTextBlock", Inlines: []teamsRun{{Type: "TextRun", Text: escapeCardFunctions.Replace(text)}}}
 }

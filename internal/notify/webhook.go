@@ -17,7 +17,7 @@ import (
 // webhookCapacity keeps an ordinary body well below the 1 MiB that many servers accept.
 const webhookCapacity = 500
 
-// Programs are written against these types. A field may be added, but not renamed or removed.
+// Users' programs read this JSON, so a field may be added, but not renamed or removed.
 type (
 	webhookBody struct {
 		Type      string      `json:"type"`
@@ -45,7 +45,7 @@ type (
 	}
 )
 
-// encodeWebhook gives the same bytes at every try.
+// encodeWebhook uses no clock, so that a notification which is sent again has the same body.
 func encodeWebhook(organization string, n engine.Notification) ([]byte, error) {
 	body := webhookBody{
 		Type: "wobump.notification", Timestamp: n.Notices[len(n.Notices)-1].At,

@@ -11,12 +11,12 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// A Check looks at bindings as the server would, and changes nothing.
+// A Check runs the server's checks on bindings, and changes nothing.
 type Check struct {
 	Terraform Terraform
 	Vault     Vault
 	Limits    Limits
-	// Workspaces are names, patterns or ids. If there are any, other workspaces' bindings are left out.
+	// Workspaces limits the check to these names, patterns or ids. If it is empty, every binding is checked.
 	Workspaces []ref.Workspace
 	// Wiring adds a plan-only run for each workspace.
 	Wiring   bool
@@ -29,17 +29,18 @@ type Result struct {
 	// Workspace is nil if it was not found.
 	Workspace *remote.Workspace
 	Findings  Findings
-	// RunURL is that of the plan-only run, and Reaches are the addresses that it would deliver to.
+	// RunURL links to the plan-only run, and Reaches lists the addresses that a rotation would deliver to.
 	RunURL  string
 	Reaches []string
 }
 
-// Run returns a result for each binding, in their order, also if the context ends. It fails only if
-// an entry of Workspaces names no binding's workspace.
+// Run returns a result for each binding, in order, even if the context ends. It fails only if an entry of Workspaces matches
+// no binding.
 func (c Check) Run(ctx context.Context, bindings []binding.Settings) ([]*Result, error) {
 	org := newOrganization(c.Terraform, c.Limits)
 	results := candidates(bindings, c.Workspaces)
-	each(c.Progress, "Finding workspaces", byReference(results), callsAtOnce, func(group []*Result) { org.locate(ctx, group) })
+	bySpelling := groupBy(results, func(r *Result) string { return r.Binding.Workspace.Key() })
+	runStage(c.Progress, "Finding workspaces", bySpelling, callsAtOnce, func(group []*Result) { org.locate(ctx, group) })
 	results, unmatched := selected(results, c.Workspaces)
 	if unmatched != "" {
 		return nil, fmt.Errorf("no binding has the workspace %s", unmatched)
@@ -49,10 +50,10 @@ func (c Check) Run(ctx context.Context, bindings []binding.Settings) ([]*Result,
 	for _, r := range results {
 		vaults[r.Binding.Secret.Vault()] = newService(c.Limits)
 	}
-	bySecret := grouped(results, func(r *Result) ref.Secret { return r.Binding.Secret })
-	each(c.Progress, "Listing secrets", bySecret, callsAtOnce, func(group []*Result) {
+	bySecret := groupBy(results, func(r *Result) ref.Secret { return r.Binding.Secret })
+	runStage(c.Progress, "Listing secrets", bySecret, callsAtOnce, func(group []*Result) {
 		id := group[0].Binding.Secret
-		tell(group, c.checkSecret(ctx, vaults[id.Vault()], id))
+		addFindings(group, c.checkSecret(ctx, vaults[id.Vault()], id))
 	})
 
 	atOnce := callsAtOnce
@@ -60,38 +61,38 @@ func (c Check) Run(ctx context.Context, bindings []binding.Settings) ([]*Result,
 		atOnce = c.Limits.MaxRuns
 	}
 	located := slices.DeleteFunc(slices.Clone(results), func(r *Result) bool { return r.Workspace == nil })
-	each(c.Progress, "Checking workspaces", grouped(located, func(r *Result) string { return r.Workspace.ID }), atOnce, func(group []*Result) {
+	runStage(c.Progress, "Checking workspaces", groupBy(located, func(r *Result) string { return r.Workspace.ID }), atOnce, func(group []*Result) {
 		c.checkWorkspace(ctx, org, group)
 	})
 	return results, nil
 }
 
-func tell(results []*Result, findings Findings) {
+func addFindings(results []*Result, findings Findings) {
 	for _, r := range results {
 		r.Findings = append(r.Findings, findings...)
 	}
 }
 
 func (c Check) checkSecret(ctx context.Context, vault *service, id ref.Secret) Findings {
-	versions, f := ask(ctx, vault, func() ([]remote.Version, error) { return c.Vault.Versions(ctx, id) })
+	versions, f := retry(ctx, vault, func() ([]remote.Version, error) { return c.Vault.Versions(ctx, id) })
 	if f != nil {
 		return vaultFailed(f, id.Vault())
 	}
-	return found(Fault, check.Secret(id, versions))
+	return findingsOf(Fault, check.Secret(id, versions))
 }
 
 func (c Check) checkWorkspace(ctx context.Context, org organization, results []*Result) {
 	w := results[0].Workspace
-	s, trouble := org.look(ctx, w)
-	var raisable []*Result
+	s, problems := org.snapshot(ctx, w)
+	var usable []*Result
 	for _, r := range results {
-		r.Findings = slices.Concat(r.Findings, found(Fault, check.Binding(r.Binding, w, s)...), trouble)
+		r.Findings = slices.Concat(r.Findings, findingsOf(Fault, check.Binding(r.Binding, w, s)...), problems)
 		if len(check.Counter(r.Binding.Counter, s)) == 0 {
-			raisable = append(raisable, r)
+			usable = append(usable, r)
 		}
 	}
 	// Each binding that is left out of the run has a finding that says why.
-	if c.Wiring && check.CanPlan(w) && len(raisable) > 0 {
-		org.try(ctx, "wobump check --wiring: plan only, with the counters raised", raisable, s.Variables)
+	if c.Wiring && check.CanPlan(w) && len(usable) > 0 {
+		org.checkWiring(ctx, "wobump check --wiring: plan only, with the counters raised", usable, s.Variables)
 	}
 }

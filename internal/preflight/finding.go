@@ -9,12 +9,12 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// A Finding is one thing to say of a binding or a variable, with its remedy.
+// A Finding is one problem with a binding or a variable. Its message includes the remedy.
 type Finding struct {
 	Severity Severity
 	Reason   reason.Code
 	Message  string
-	// RunURL is that of the plan-only run that showed it, if one did.
+	// RunURL links to the plan-only run that showed the problem, if one did.
 	RunURL string
 }
 
@@ -24,8 +24,8 @@ type Severity string
 // The severities.
 const (
 	Fault     Severity = "fault"     // A rotation would not land unattended.
-	Unchecked Severity = "unchecked" // There is no telling.
-	Warning   Severity = "warning"   // It passes all the same.
+	Unchecked Severity = "unchecked" // The check could not be made.
+	Warning   Severity = "warning"   // The check passes all the same.
 )
 
 // The reasons that only a check has.
@@ -35,19 +35,19 @@ const (
 	RunNotCanceled reason.Code = "run_not_canceled"
 )
 
-// Findings are all that there is to say of one thing.
+// Findings are the problems of one binding or variable.
 type Findings []Finding
 
-// Has reports whether one of them has a severity.
+// Has reports whether any finding has the severity.
 func (fs Findings) Has(severity Severity) bool {
 	return slices.ContainsFunc(fs, func(f Finding) bool { return f.Severity == severity })
 }
 
-// Pass reports whether all are warnings.
+// Pass reports whether there is nothing worse than a warning.
 func (fs Findings) Pass() bool { return !fs.Has(Fault) && !fs.Has(Unchecked) }
 
-// shownBy returns a copy of the findings, with the run that showed them.
-func (fs Findings) shownBy(runURL string) Findings {
+// withRunURL returns a copy, because several bindings share the findings of one run.
+func (fs Findings) withRunURL(runURL string) Findings {
 	fs = slices.Clone(fs)
 	for i := range fs {
 		fs[i].RunURL = runURL
@@ -59,8 +59,7 @@ func findingf(severity Severity, reason reason.Code, format string, args ...any)
 	return Findings{{Severity: severity, Reason: reason, Message: fmt.Sprintf(format, args...)}}
 }
 
-// found turns the rules' faults into findings.
-func found(severity Severity, faults ...*reason.Fault) Findings {
+func findingsOf(severity Severity, faults ...*reason.Fault) Findings {
 	var findings Findings
 	for _, f := range faults {
 		if f != nil {
@@ -77,7 +76,7 @@ func interrupted() Findings {
 	return findingf(Unchecked, Interrupted, "The command was interrupted before this was checked.")
 }
 
-// terraformFailed takes a failed call, which the token should have been able to make.
+// terraformFailed reports a temporary failure as unchecked, and any other as a permission that the token lacks.
 func terraformFailed(f *remote.Failure, doing string) Findings {
 	switch {
 	case f == errInterrupted:
@@ -85,10 +84,10 @@ func terraformFailed(f *remote.Failure, doing string) Findings {
 	case f.Temporary():
 		return findingf(Unchecked, reason.TerraformUnavailable, "A call to HCP Terraform failed (%s). If this lasts, check terraform.address and the network.", f.Cause)
 	}
-	return found(Fault, check.Denial(f, doing))
+	return findingsOf(Fault, check.Denial(f, doing))
 }
 
-// vaultFailed names no secret, so that one fault of a vault reads as one.
+// vaultFailed leaves the secret's name out, so that all of a vault's secrets get the same message.
 func vaultFailed(f *remote.Failure, vault string) Findings {
 	switch {
 	case f == errInterrupted:
@@ -96,5 +95,5 @@ func vaultFailed(f *remote.Failure, vault string) Findings {
 	case f.Temporary():
 		return findingf(Unchecked, reason.VaultUnavailable, "A call to the vault %s failed (%s). If this lasts, check its name, azure.cloud and the network.", vault, f.Cause)
 	}
-	return found(Fault, check.ListingRefused("a secret in "+vault, f))
+	return findingsOf(Fault, check.ListingRefused("a secret in "+vault, f))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// An organization is HCP Terraform, with patience. A call that fails for good yields findings.
+// An organization calls HCP Terraform with retries, and turns a call that still fails into findings.
 type organization struct {
 	api     Terraform
 	service *service
@@ -20,24 +20,24 @@ func newOrganization(api Terraform, limits Limits) organization {
 }
 
 func (o organization) workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, Findings) {
-	w, f := ask(ctx, o.service, func() (*remote.Workspace, error) { return o.api.Workspace(ctx, ref) })
+	w, f := retry(ctx, o.service, func() (*remote.Workspace, error) { return o.api.Workspace(ctx, ref) })
 	switch {
 	case f == nil:
 		return w, nil
 	case f.Temporary():
 		return nil, terraformFailed(f, "read the workspace")
 	}
-	return nil, found(Fault, check.NotFound(ref, f))
+	return nil, findingsOf(Fault, check.NotFound(ref, f))
 }
 
-// look reads what the server reads for a check. A refusal to show the variables is the rules' to judge.
-func (o organization) look(ctx context.Context, w *remote.Workspace) (remote.WorkspaceSnapshot, Findings) {
+// snapshot keeps a refusal to show the variables in its result, because [check.Binding] reports that.
+func (o organization) snapshot(ctx context.Context, w *remote.Workspace) (remote.WorkspaceSnapshot, Findings) {
 	s := remote.WorkspaceSnapshot{Checked: true}
 	var f *remote.Failure
-	if s.PrioritySets, f = ask(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
+	if s.PrioritySets, f = retry(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
 		return remote.WorkspaceSnapshot{}, terraformFailed(f, "read the variable sets")
 	}
-	s.Variables, s.Refusal = ask(ctx, o.service, func() (remote.Variables, error) { return o.api.Variables(ctx, w.ID) })
+	s.Variables, s.Refusal = retry(ctx, o.service, func() (remote.Variables, error) { return o.api.Variables(ctx, w.ID) })
 	if s.Refusal != nil && s.Refusal.Temporary() {
 		return remote.WorkspaceSnapshot{}, terraformFailed(s.Refusal, "read the variables")
 	}
@@ -45,7 +45,7 @@ func (o organization) look(ctx context.Context, w *remote.Workspace) (remote.Wor
 }
 
 func (o organization) variables(ctx context.Context, w *remote.Workspace) (remote.Variables, Findings) {
-	variables, f := ask(ctx, o.service, func() (remote.Variables, error) { return o.api.Variables(ctx, w.ID) })
+	variables, f := retry(ctx, o.service, func() (remote.Variables, error) { return o.api.Variables(ctx, w.ID) })
 	if f != nil {
 		return nil, terraformFailed(f, "read the variables")
 	}
@@ -53,7 +53,7 @@ func (o organization) variables(ctx context.Context, w *remote.Workspace) (remot
 }
 
 func (o organization) ordinarySets(ctx context.Context, w *remote.Workspace) ([]remote.VariableSet, Findings) {
-	sets, f := ask(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.OrdinarySets(ctx, w.ID) })
+	sets, f := retry(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.OrdinarySets(ctx, w.ID) })
 	if f != nil {
 		return nil, terraformFailed(f, "read the variable sets")
 	}

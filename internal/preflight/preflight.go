@@ -1,7 +1,7 @@
-// Package preflight finds out, without a server, whether rotations would land, and creates the
-// variables that they need. The rules are those of package rotation; here is only the order of the calls.
+// Package preflight finds out, without a server, whether rotations would land, and creates the variables that they need. It
+// only orders the calls; packages check, guard and proof decide, as they do for the server.
 //
-// Nothing passes for want of an answer. Whatever could not be looked at is [Unchecked].
+// Whatever could not be read is reported as [Unchecked], so that an outage never looks like a pass.
 package preflight
 
 import (
@@ -37,21 +37,21 @@ type Vault interface {
 
 // Limits bound the runs and the waiting.
 type Limits struct {
-	// PollInterval is the first wait between reads of a run. The waits before a retry follow from it.
+	// PollInterval is the first wait between reads of a run. The first retry of a failed call waits half as long.
 	PollInterval time.Duration
 	MaxRuns      int
 	// RunTimeout is how long one plan-only run may take, with its wait for a slot.
 	RunTimeout time.Duration
 }
 
-// callsAtOnce is enough to fill the rate limit of a distant service.
+// callsAtOnce is enough to use the whole rate limit even when replies are slow.
 const callsAtOnce = 16
 
-// Progress begins a stage. Any goroutine calls step for each of total pieces of work, and done follows the last.
+// Progress is called at the start of a stage. Any goroutine may then call step, once for each of total items, and done is
+// called after the last.
 type Progress func(stage string, total int) (step, done func())
 
-// each is a stage that does something for every item, a number of them at a time.
-func each[T any](progress Progress, stage string, items []T, atOnce int, do func(T)) {
+func runStage[T any](progress Progress, stage string, items []T, atOnce int, do func(T)) {
 	step, done := progress(stage, len(items))
 	defer done()
 	var group errgroup.Group
@@ -59,11 +59,11 @@ func each[T any](progress Progress, stage string, items []T, atOnce int, do func
 	for _, item := range items {
 		group.Go(func() error { do(item); step(); return nil })
 	}
-	_ = group.Wait() // None fails.
+	_ = group.Wait() // No goroutine returns an error.
 }
 
-// grouped returns the items that share a key together, in the order in which the keys first come.
-func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
+// groupBy keeps the groups in the order in which their keys first appear, so that the output is stable.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	var groups [][]T
 	index := map[K]int{}
 	for _, item := range items {

@@ -13,7 +13,7 @@ import (
 	"github.com/wobump/wobump/internal/scan"
 )
 
-// A Creator can also add a variable, but not overwrite one.
+// A Creator is a [Terraform] that can also add a variable. It has no way to overwrite one.
 type Creator interface {
 	Terraform
 	CreateVariable(ctx context.Context, workspaceID string, v remote.Variable, description string) error
@@ -30,7 +30,7 @@ type Seed struct {
 type Seeding struct {
 	Workspace *remote.Workspace
 	Needs     []*Need
-	// RunURLs are those of the plan-only runs.
+	// RunURLs link to the plan-only runs.
 	RunURLs []string
 }
 
@@ -38,25 +38,25 @@ type Seeding struct {
 type Need struct {
 	Name    string
 	Outcome Outcome
-	// Variable is the one to create. It is empty unless it is known to hold only counters.
+	// Variable is what would be created. It is empty unless the value is known to hold only counters.
 	Variable remote.Variable
 	Findings Findings
 
 	bindings []binding.Settings
 }
 
-// An Outcome is how it stands with a need.
+// An Outcome says what has become of a needed variable.
 type Outcome string
 
 // The outcomes.
 const (
 	Exists     Outcome = "exists"      // The workspace has the variable, which is left as it is.
-	Ready      Outcome = "ready"       // It can be created.
-	Created    Outcome = "created"     // It has been, and reads back as it was sent.
-	NotCreated Outcome = "not_created" // Or not known to be; its findings say which.
+	Ready      Outcome = "ready"       // The variable can be created.
+	Created    Outcome = "created"     // The variable was created, and reads back as it was sent.
+	NotCreated Outcome = "not_created" // The variable was not created, or is not known to be; the findings say which.
 )
 
-// Ready returns the needs that can be met.
+// Ready returns the variables that can be created.
 func (s *Seeding) Ready() []*Need {
 	return slices.DeleteFunc(slices.Clone(s.Needs), func(n *Need) bool { return n.Outcome != Ready })
 }
@@ -68,7 +68,7 @@ func (n *Need) counters() (counters []ref.Counter) {
 	return counters
 }
 
-// note adds the findings that are new. Any but a warning keeps the variable from being created.
+// note adds the findings that are new. Anything worse than a warning keeps the variable from being created.
 func (n *Need) note(findings Findings) {
 	for _, f := range findings {
 		if !slices.Contains(n.Findings, f) {
@@ -84,28 +84,28 @@ func (n *Need) note(findings Findings) {
 // It fails if the workspace cannot be read, or has no binding.
 func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding.Settings, code *scan.Report) (*Seeding, error) {
 	org := newOrganization(s.Terraform, s.Limits)
-	w, trouble := org.workspace(ctx, ref)
-	if trouble != nil {
-		return nil, errors.New(trouble[0].Message)
+	w, problems := org.workspace(ctx, ref)
+	if problems != nil {
+		return nil, errors.New(problems[0].Message)
 	}
 	bindings = slices.DeleteFunc(slices.Clone(bindings), func(b binding.Settings) bool { return !w.Is(b.Workspace) })
 	if len(bindings) == 0 {
 		return nil, fmt.Errorf("no binding has the workspace %s; wobump scan drafts them", w.Name)
 	}
-	snapshot, trouble := org.look(ctx, w)
+	snapshot, problems := org.snapshot(ctx, w)
 	if snapshot.Refusal != nil {
-		trouble = terraformFailed(snapshot.Refusal, "read the variables")
+		problems = terraformFailed(snapshot.Refusal, "read the variables")
 	}
 	var ordinary []remote.VariableSet
-	if trouble == nil {
-		ordinary, trouble = org.ordinarySets(ctx, w)
+	if problems == nil {
+		ordinary, problems = org.ordinarySets(ctx, w)
 	}
-	if trouble != nil {
-		return nil, errors.New(trouble[0].Message)
+	if problems != nil {
+		return nil, errors.New(problems[0].Message)
 	}
 
 	seeding := &Seeding{Workspace: w}
-	for _, group := range grouped(bindings, func(b binding.Settings) string { return b.Counter.Variable }) {
+	for _, group := range groupBy(bindings, func(b binding.Settings) string { return b.Counter.Variable }) {
 		n := &Need{Name: group[0].Counter.Variable, Outcome: Exists, bindings: group}
 		if snapshot.Variables.Feeding(n.Name) == nil {
 			n.propose(w, slices.Concat(snapshot.PrioritySets, ordinary), code)
@@ -115,12 +115,12 @@ func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding
 		seeding.Needs = append(seeding.Needs, n)
 	}
 	if len(seeding.Ready()) > 0 {
-		s.prove(ctx, org, seeding)
+		s.verifyValues(ctx, org, seeding)
 	}
 	return seeding, nil
 }
 
-// propose takes the code's value, unless something speaks against it that needs no run to show.
+// propose takes the variable's value from the code, and runs the checks that need no plan.
 func (n *Need) propose(w *remote.Workspace, sets []remote.VariableSet, code *scan.Report) {
 	var refusal Findings
 	n.Outcome = Ready
@@ -136,11 +136,11 @@ func (n *Need) propose(w *remote.Workspace, sets []remote.VariableSet, code *sca
 		n.checkCounters(remote.WorkspaceSnapshot{Variables: remote.Variables{n.Variable}})
 	}
 	// Seeding applies nothing, so it asks no more of the token than a binding with apply: manual does.
-	n.note(found(Fault, check.Binding(binding.Settings{Apply: binding.ApplyManual}, w, remote.WorkspaceSnapshot{})...))
+	n.note(findingsOf(Fault, check.Binding(binding.Settings{Apply: binding.ApplyManual}, w, remote.WorkspaceSnapshot{})...))
 }
 
 func (n *Need) checkCounters(s remote.WorkspaceSnapshot) {
 	for _, c := range n.counters() {
-		n.note(found(Fault, check.Counter(c, s)...))
+		n.note(findingsOf(Fault, check.Counter(c, s)...))
 	}
 }

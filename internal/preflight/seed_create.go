@@ -11,36 +11,41 @@ import (
 
 const description = "Raised by wobump when a secret rotates. It outranks the default in the code."
 
-// Create creates the variables that are ready, and reads each back. A person may have taken a while to
-// agree, so it first makes sure that no run has come since the plans.
+// Create creates the variables that are ready, and reads each back. A person may have taken a while to agree, so it first
+// makes sure that no other run has started since the plans were made.
 func (s Seed) Create(ctx context.Context, seeding *Seeding) {
 	org := newOrganization(s.Terraform, s.Limits)
-	w, trouble := org.workspace(ctx, ref.Workspace(seeding.Workspace.ID))
-	if trouble == nil && w.CurrentRun != seeding.Workspace.CurrentRun && !slices.Contains(seeding.RunURLs, runURL(w, w.CurrentRun)) {
-		trouble = findingf(Fault, WorkspaceChanged, "A run has started in the workspace since the plans were made, so they may be out of date. Seed it again.")
+	w, problems := org.workspace(ctx, ref.Workspace(seeding.Workspace.ID))
+	if problems == nil && seeding.outdatedBy(w) {
+		problems = findingf(Fault, WorkspaceChanged, "A run has started in the workspace since the plans were made, so they may be out of date. Seed it again.")
 	}
 	for _, n := range seeding.Ready() {
-		if n.note(trouble); n.Outcome == Ready {
+		if n.note(problems); n.Outcome == Ready {
 			s.create(ctx, org, w, n)
 		}
 	}
 }
 
+func (s *Seeding) outdatedBy(w *remote.Workspace) bool {
+	return w.CurrentRun != s.Workspace.CurrentRun && !slices.Contains(s.RunURLs, runURL(w, w.CurrentRun))
+}
+
 func (s Seed) create(ctx context.Context, org organization, w *remote.Workspace, n *Need) {
-	// HCP Terraform refuses a name that is taken, but would let the variable outrank a new TF_VAR_ one.
-	variables, trouble := org.variables(ctx, w)
-	if n.note(trouble); trouble != nil || n.met(variables, false) {
+	// Reading comes first, because the new variable would override a TF_VAR_ one that somebody has added meanwhile.
+	variables, problems := org.variables(ctx, w)
+	if n.note(problems); problems != nil || n.noteIfExists(variables, false) {
 		return
 	}
-	// That refusal also makes a repetition harmless. Whatever the answer, the list says what became of it.
-	_, f := ask(ctx, org.service, func() (struct{}, error) {
+	// A retry is harmless, because HCP Terraform refuses a name that is taken. A reply can be lost, so only reading the
+	// variables back shows whether this one was created.
+	_, f := retry(ctx, org.service, func() (struct{}, error) {
 		return struct{}{}, s.Terraform.CreateVariable(context.WithoutCancel(ctx), w.ID, n.Variable, description)
 	})
-	variables, trouble = org.variables(context.WithoutCancel(ctx), w)
+	variables, problems = org.variables(context.WithoutCancel(ctx), w)
 	switch {
-	case trouble != nil:
-		n.note(append(trouble, findingf(Unchecked, trouble[0].Reason, "The variable %s may have been created all the same. Seed again to see.", n.Name)...))
-	case n.met(variables, true):
+	case problems != nil:
+		n.note(append(problems, findingf(Unchecked, problems[0].Reason, "The variable %s may have been created all the same. Seed again to see.", n.Name)...))
+	case n.noteIfExists(variables, true):
 	case f == nil:
 		n.note(findingf(Unchecked, reason.TerraformUnavailable, "HCP Terraform accepted %s, but does not list it. Seed again to see.", n.Name))
 	default:
@@ -48,15 +53,15 @@ func (s Seed) create(ctx context.Context, org organization, w *remote.Workspace,
 	}
 }
 
-// met reports whether the workspace has the variable by now, and notes whose it is.
-func (n *Need) met(variables remote.Variables, sent bool) bool {
+// noteIfExists reports whether the workspace has the variable by now, and notes whether wobump or somebody else created it.
+func (n *Need) noteIfExists(variables remote.Variables, sent bool) bool {
 	v := variables.Feeding(n.Name)
-	switch {
-	case v == nil:
+	if v == nil {
 		return false
-	case sent && !v.Env && v.Value == n.Variable.Value && v.HCL == n.Variable.HCL:
+	}
+	if asProposed := !v.Env && v.Value == n.Variable.Value && v.HCL == n.Variable.HCL; sent && asProposed {
 		n.Outcome = Created
-	default:
+	} else {
 		n.Outcome, n.Variable = Exists, remote.Variable{}
 		n.note(findingf(Warning, CreatedMeanwhile, "Somebody else created %s meanwhile. It is left as it is.", v.Name))
 		n.checkCounters(remote.WorkspaceSnapshot{Variables: variables})

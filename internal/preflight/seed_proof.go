@@ -9,9 +9,10 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// prove makes three plan-only runs. Two show that the values change nothing, also in a workspace whose
-// plans are never empty. That is as true of a variable which the plan ignores, so the third raises them.
-func (s Seed) prove(ctx context.Context, org organization, seeding *Seeding) {
+// verifyValues makes three plan-only runs. Comparing one without the values to one with them shows that they change nothing,
+// even in a workspace whose plans are never empty. An unused variable would pass that too, so the third run raises the
+// counters.
+func (s Seed) verifyValues(ctx context.Context, org organization, seeding *Seeding) {
 	w, needs := seeding.Workspace, seeding.Ready()
 	var variables remote.Variables
 	var values []remote.RunValue
@@ -22,29 +23,29 @@ func (s Seed) prove(ctx context.Context, org organization, seeding *Seeding) {
 			results = append(results, &Result{Binding: b, Workspace: w})
 		}
 	}
-	read := newWiringTest(bindingsOf(results), variables).Read
-	var without, with planned
-	each(s.Progress, "Planning", []func(){
+	read := newWiringCheck(bindingsOf(results), variables).Read
+	var without, with runResult
+	runStage(s.Progress, "Planning", []func(){
 		func() { without = org.plan(ctx, w, "wobump seed: plan only, as the workspace stands", nil, read) },
 		func() { with = org.plan(ctx, w, "wobump seed: plan only, with the values to be created", values, read) },
-		func() { org.try(ctx, "wobump seed: plan only, with the counters raised", results, variables) },
+		func() { org.checkWiring(ctx, "wobump seed: plan only, with the counters raised", results, variables) },
 	}, s.Limits.MaxRuns, func(run func()) { run() })
 	seeding.RunURLs = slices.DeleteFunc([]string{without.url, with.url, results[0].RunURL}, func(url string) bool { return url == "" })
 
-	change := changeMade(without, with)
+	change := effectOfValues(without, with)
 	for _, n := range needs {
 		n.note(change)
 		for _, r := range results {
 			if change == nil && r.Binding.Counter.Variable == n.Name {
-				n.note(forSeeding(r))
+				n.note(holdsAsWarnings(r))
 			}
 		}
 	}
 }
 
-// changeMade returns nothing only if the plan with the values is known to do what the one without them
-// does, or to match a state that was applied with them.
-func changeMade(without, with planned) Findings {
+// effectOfValues returns no findings only if the values are known to be safe: either both plans do the same, or the values
+// match those that the workspace was last applied with.
+func effectOfValues(without, with runResult) Findings {
 	var findings Findings
 	switch {
 	case with.plan == nil:
@@ -53,33 +54,34 @@ func changeMade(without, with planned) Findings {
 		findings = findingf(Fault, ValueChangesPlan, "The plan fails without these values and has changes with them, so there is nothing to compare it with. "+
 			"Pass the values that the workspace was last applied with, or apply its changes first.")
 	case without.errored:
-		// The variable has no default there, and people have been passing it. An empty plan shows what they passed.
+		// The variable has no default, so people have been passing it. The empty plan shows that they passed these values.
 	case without.plan == nil:
-		return without.findings.shownBy(without.url)
+		return without.findings.withRunURL(without.url)
 	default:
 		findings = comparePlans(without, with)
 	}
-	return findings.shownBy(with.url)
+	return findings.withRunURL(with.url)
 }
 
-func comparePlans(without, with planned) Findings {
+func comparePlans(without, with runResult) Findings {
 	const remedy = "The folder may differ from the configuration that the workspace runs. Use the commit that it runs, or pass the present values by --var."
-	switch unlike := with.plan.DifferingAddresses(without.plan); {
-	case len(unlike) > 0 && len(with.plan.DifferingAddresses(without.plan.WithoutLowering())) == 0:
-		// People have been passing more than the default. No bump is waiting, since a bump only raises.
-	case len(unlike) > 0:
-		return findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, phrase.List(unlike, 5))
+	switch differing := with.plan.DifferingAddresses(without.plan); {
+	case len(differing) > 0 && len(with.plan.DifferingAddresses(without.plan.WithoutLowering())) == 0:
+		// The values only keep the default from lowering a number that people have been passing. That hides no waiting bump, because
+		// a bump only raises.
+	case len(differing) > 0:
+		return findingf(Fault, ValueChangesPlan, "These values change what the plan does to %s. "+remedy, phrase.List(differing, 5))
 	case with.hasChanges != without.hasChanges:
 		return findingf(Fault, ValueChangesPlan, "These values change the plan's outputs. "+remedy)
 	}
 	return nil
 }
 
-// forSeeding softens what would only hold a rotation. That is no reason to withhold a counter that works.
-func forSeeding(r *Result) Findings {
+// holdsAsWarnings downgrades what would only hold a rotation, because a counter that works is still worth creating.
+func holdsAsWarnings(r *Result) Findings {
 	findings := slices.Clone(r.Findings)
 	for i, f := range findings {
-		if len(r.Reaches) > 0 && (f.Reason == reason.UnrelatedChanges || f.Reason == reason.Policy) {
+		if onlyHolds := f.Reason == reason.UnrelatedChanges || f.Reason == reason.Policy; onlyHolds && len(r.Reaches) > 0 {
 			findings[i].Severity = Warning
 		}
 	}

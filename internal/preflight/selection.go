@@ -9,38 +9,36 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// candidates returns a result for each binding that may be in one of the wanted workspaces. Between
-// a name and an id, only HCP Terraform can say.
+// candidates returns a result for each binding that may be in a wanted workspace. That includes a binding with a name when
+// an id is wanted, and the reverse, because only a lookup can compare the two.
 func candidates(bindings []binding.Settings, wanted []ref.Workspace) []*Result {
 	var results []*Result
 	for _, b := range bindings {
 		r := &Result{Binding: b}
-		if len(wanted) == 0 || slices.ContainsFunc(wanted, func(ref ref.Workspace) bool { return r.in(ref) || ref.IsID() != b.Workspace.IsID() }) {
+		mayBeIn := func(w ref.Workspace) bool { return r.in(w) || w.IsID() != b.Workspace.IsID() }
+		if len(wanted) == 0 || slices.ContainsFunc(wanted, mayBeIn) {
 			results = append(results, r)
 		}
 	}
 	return results
 }
 
-func byReference(results []*Result) [][]*Result {
-	return grouped(results, func(r *Result) string { return r.Binding.Workspace.Key() })
-}
-
-// locate finds the workspace of some bindings that name it alike.
+// locate makes one lookup for bindings that spell their workspace the same way.
 func (o organization) locate(ctx context.Context, results []*Result) {
 	w, findings := o.workspace(ctx, results[0].Binding.Workspace)
 	for _, r := range results {
 		r.Workspace = w
 	}
-	tell(results, findings)
+	addFindings(results, findings)
 }
 
-// selected keeps the located candidates that are wanted, and those that could not be told. It also
-// returns a reference that fits none, if there is one.
+// selected keeps the candidates that are wanted, and those whose lookup failed and so may be. If a wanted workspace matches
+// no candidate, selected returns that instead.
 func selected(candidates []*Result, wanted []ref.Workspace) (results []*Result, unmatched ref.Workspace) {
 	fits := func(r *Result, ref ref.Workspace) bool {
-		untold := r.Workspace == nil && r.Findings[0].Reason != reason.WorkspaceNotFound && ref.IsID() != r.Binding.Workspace.IsID()
-		return r.in(ref) || untold
+		lookupFailed := r.Workspace == nil && r.Findings[0].Reason != reason.WorkspaceNotFound
+		needsLookup := ref.IsID() != r.Binding.Workspace.IsID()
+		return r.in(ref) || needsLookup && lookupFailed
 	}
 	for _, ref := range wanted {
 		if !slices.ContainsFunc(candidates, func(r *Result) bool { return fits(r, ref) }) {

@@ -11,12 +11,11 @@ import (
 
 const (
 	retries = 3
-	// A live server draws on the same rate limit, so being throttled is no sign of an outage.
+	// A running server shares the rate limit, so throttling is no sign of an outage and gets more retries.
 	throttledRetries = 10
 	longestWait      = time.Minute
-	// strikesToGiveUp is how many calls must use up their retries, with no answer to any call
-	// meanwhile, before a service is taken to be down.
-	strikesToGiveUp = 3
+	// A service counts as down once failuresUntilDown calls have used up their retries, with no answer to any call meanwhile.
+	failuresUntilDown = 3
 )
 
 // A service is HCP Terraform, or one vault. Once it is down, calls fail at once, so that an outage
@@ -24,15 +23,15 @@ const (
 type service struct {
 	firstWait time.Duration
 
-	mu               sync.Mutex
-	answers, strikes int
-	down             *remote.Failure
+	mu                sync.Mutex
+	answers, failures int
+	down              *remote.Failure
 }
 
 func newService(limits Limits) *service { return &service{firstWait: limits.PollInterval / 2} }
 
-// ask makes a call, and repeats it a few times while it fails for a reason that should pass.
-func ask[T any](ctx context.Context, s *service, call func() (T, error)) (result T, f *remote.Failure) {
+// retry makes a call, and repeats it a few times while its failure is temporary.
+func retry[T any](ctx context.Context, s *service, call func() (T, error)) (result T, f *remote.Failure) {
 	answers, down := s.state()
 	for try := 0; ; try++ {
 		if ctx.Err() != nil {
@@ -42,19 +41,20 @@ func ask[T any](ctx context.Context, s *service, call func() (T, error)) (result
 			return result, down
 		}
 		result, err := call()
-		if f = failure(err); f == nil || !f.Temporary() {
+		if f = asFailure(err); f == nil || !f.Temporary() {
 			s.answered()
 			return result, f
 		}
-		if ctx.Err() == nil && (try >= throttledRetries || try >= retries && f.Kind != remote.Throttled) {
-			s.strike(answers, f)
+		outOfRetries := try >= throttledRetries || try >= retries && f.Kind != remote.Throttled
+		if outOfRetries && ctx.Err() == nil {
+			s.gaveUp(answers, f)
 			return result, f
 		}
 		sleep(ctx, min(longestWait, max(f.RetryAfter, s.firstWait<<min(try, retries))))
 	}
 }
 
-func failure(err error) *remote.Failure {
+func asFailure(err error) *remote.Failure {
 	if f, ok := errors.AsType[*remote.Failure](err); ok || err == nil {
 		return f
 	}
@@ -70,17 +70,18 @@ func (s *service) state() (answers int, down *remote.Failure) {
 func (s *service) answered() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.answers, s.strikes, s.down = s.answers+1, 0, nil
+	s.answers, s.failures, s.down = s.answers+1, 0, nil
 }
 
-// strike takes the last failure of a call, and the count of answers from before its first.
-func (s *service) strike(answersBefore int, f *remote.Failure) {
+// gaveUp counts a call that has used up its retries. It does not count if another call was answered meanwhile, because the
+// service is then up.
+func (s *service) gaveUp(answersBefore int, f *remote.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.answers != answersBefore {
 		return
 	}
-	if s.strikes++; s.strikes >= strikesToGiveUp {
+	if s.failures++; s.failures >= failuresUntilDown {
 		s.down = f
 	}
 }

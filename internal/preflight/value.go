@@ -24,7 +24,7 @@ const (
 	CreatedMeanwhile reason.Code = "created_meanwhile"
 )
 
-// presentValue returns the workspace variable that would stand for one of the code's, or says why none may.
+// presentValue returns a workspace variable with the value that the code gives it, or the reason why none may be created.
 func presentValue(name string, bound []ref.Counter, code *scan.Report) (remote.Variable, Findings) {
 	in, declared := code.Variables[name]
 	var refusal Findings
@@ -49,27 +49,27 @@ func presentValue(name string, bound []ref.Counter, code *scan.Report) (remote.V
 	return remote.Variable{Name: name, Value: counter.Spell(in.Value), HCL: counter.IsMap(in.Value)}, nil
 }
 
-// onlyCounters refuses a value with any other part, since the workspace's copy would outrank later edits of it.
+// onlyCounters refuses a value with more than counters, because the workspace's copy would override later edits of it.
 func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings {
 	in, known := code.Variables[name], map[string]bool{}
 	for _, c := range slices.Concat(bound, code.Counters) {
 		known[c.String()] = true
 	}
-	var others, unseen []string
+	var others, unbound []string
 	walk(ref.Counter{Variable: name}, in.Value, func(at ref.Counter, leaf cty.Value) {
 		if _, err := counter.Read(counter.Spell(leaf), nil); err != nil {
 			others = append(others, at.String())
 		} else if !known[at.String()] {
-			unseen = append(unseen, at.String())
+			unbound = append(unbound, at.String())
 		}
 	})
 	switch {
-	case len(others)+len(unseen) == 0:
+	case len(others)+len(unbound) == 0:
 		return nil
 	case len(others) == 0:
 		return append(findingf(Fault, NotOnlyCounters, "%s: %s has numbers that are not seen to feed a version attribute (%s), and a copy in the workspace would outrank every later edit of the code. "+
 			"If they are counters, bind them, or let scan see their use: install the modules, and pass the workspace's values by --var or --var-file. "+
-			"If not, move the counters to a variable of their own.", in.Where, name, phrase.List(unseen, 5)), blindSpots(code)...)
+			"If not, move the counters to a variable of their own.", in.Where, name, phrase.List(unbound, 5)), scanGaps(code)...)
 	case others[0] == name:
 		return findingf(Fault, reason.VariableNotInteger, "%s: %s is neither a whole number nor a map of them. Give the counter a variable of its own, of type number.", in.Where, name)
 	}
@@ -78,8 +78,8 @@ func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings 
 		in.Where, name, phrase.List(others, 5))
 }
 
-// blindSpots are those of scan's findings behind which the use of a counter may hide.
-func blindSpots(code *scan.Report) (findings Findings) {
+// scanGaps warns of the code that scan could not follow, because a counter may be used there.
+func scanGaps(code *scan.Report) (findings Findings) {
 	for _, f := range code.Findings {
 		if slices.Contains([]scan.Reason{scan.ModuleMissing, scan.UnknownVersion, scan.UnknownInstances, scan.NoInstances}, f.Reason) {
 			findings = append(findings, findingf(Warning, reason.Code(f.Reason), "%s: in %s, %s. To mend it: %s.", f.Where(), phrase.List(f.Addresses, 1), f.Message, f.Remedy)...)
@@ -88,7 +88,7 @@ func blindSpots(code *scan.Report) (findings Findings) {
 	return findings
 }
 
-// walk visits what a key can name: every part of a value that is not a map or an object with members.
+// walk visits each leaf of a value. An empty map or object counts as a leaf.
 func walk(at ref.Counter, value cty.Value, visit func(ref.Counter, cty.Value)) {
 	if !counter.IsMap(value) || value.LengthInt() == 0 {
 		visit(at, value)

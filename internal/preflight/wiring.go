@@ -9,42 +9,41 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// try raises the counters of one workspace's bindings in a plan-only run, and notes what the guard makes of it.
-func (o organization) try(ctx context.Context, message string, results []*Result, variables remote.Variables) {
+// checkWiring raises one workspace's counters in a plan-only run, and adds the guard's verdict to each result.
+func (o organization) checkWiring(ctx context.Context, message string, results []*Result, variables remote.Variables) {
 	w := results[0].Workspace
-	test := newWiringTest(bindingsOf(results), variables)
-	run := o.plan(ctx, w, message, test.Values, test.Read)
+	wiring := newWiringCheck(bindingsOf(results), variables)
+	run := o.plan(ctx, w, message, wiring.Values, wiring.Read)
 	var verdicts map[string]wiringVerdict
-	var trouble Findings
+	var problems Findings
 	if run.plan != nil {
-		verdicts, trouble = o.judge(ctx, w, test, run.plan)
+		verdicts, problems = o.judge(ctx, w, wiring, run.plan)
 	}
 	for _, r := range results {
 		id := r.Binding.BindingID()
 		v := verdicts[id]
-		shown := slices.Concat(run.findings, found(Fault, v.Faults...), found(Warning, v.Warnings...)).shownBy(run.url)
-		r.RunURL, r.Reaches, r.Findings = run.url, v.Reaches, slices.Concat(r.Findings, found(Fault, test.Unraised[id]), shown, trouble)
+		shown := slices.Concat(run.findings, findingsOf(Fault, v.Faults...), findingsOf(Warning, v.Warnings...)).withRunURL(run.url)
+		r.RunURL, r.Reaches, r.Findings = run.url, v.Reaches, slices.Concat(r.Findings, findingsOf(Fault, wiring.Unraised[id]), shown, problems)
 	}
 }
 
-func (o organization) judge(ctx context.Context, w *remote.Workspace, test *wiringTest, p *plan.Plan) (map[string]wiringVerdict, Findings) {
-	after, trouble := o.variables(ctx, w)
-	if trouble != nil {
-		return nil, trouble
+func (o organization) judge(ctx context.Context, w *remote.Workspace, wiring *wiringCheck, p *plan.Plan) (map[string]wiringVerdict, Findings) {
+	after, problems := o.variables(ctx, w)
+	if problems != nil {
+		return nil, problems
 	}
 	var sets []remote.VariableSet
-	if test.NeedsOrdinarySets(after) {
-		if sets, trouble = o.ordinarySets(ctx, w); trouble != nil {
-			return nil, trouble
+	if wiring.NeedsOrdinarySets(after) {
+		if sets, problems = o.ordinarySets(ctx, w); problems != nil {
+			return nil, problems
 		}
 	}
-	return test.Judge(p, after, sets), nil
+	return wiring.Judge(p, after, sets), nil
 }
 
-func bindingsOf(results []*Result) []binding.Settings {
-	bindings := make([]binding.Settings, len(results))
-	for i, r := range results {
-		bindings[i] = r.Binding
+func bindingsOf(results []*Result) (bindings []binding.Settings) {
+	for _, r := range results {
+		bindings = append(bindings, r.Binding)
 	}
 	return bindings
 }

@@ -16,25 +16,24 @@ import (
 )
 
 const (
-	// testLead keeps a test's targets clear of bumps that are on their way, which would look like deliveries.
-	testLead = 1000
-	// testGap keeps them apart, so that one counter plus one does not look like the next.
-	testGap = 17
+	// targetOffset puts the targets far above any real bump under way, which would otherwise look like a delivery.
+	targetOffset = 1000
+	// targetSpacing keeps the targets apart, so that code which adds one to a counter does not seem to deliver another.
+	targetSpacing = 17
 )
 
-// A wiringTest is a rotation of all of a workspace's bindings, in a plan-only run. It raises the counters
-// for that run alone.
-type wiringTest struct {
+// A wiringCheck rotates all of a workspace's bindings in a plan-only run. The counters are raised for that run alone.
+type wiringCheck struct {
 	Values []remote.RunValue
-	// Unraised has, by binding id, the fault of each counter that is too high to try.
+	// Unraised holds, by binding id, the fault of each counter that is too high to raise.
 	Unraised map[string]*reason.Fault
-	// rows has a rotation for each of the others, and is never stored.
+	// rows holds a rotation for each binding whose counter was raised, for the guard to judge. It is never stored.
 	rows record.WorkspaceRows
 }
 
-// newWiringTest picks a target for each counter. All of them must be free of the faults of [check.Counter].
-func newWiringTest(bindings []binding.Settings, vs remote.Variables) *wiringTest {
-	t := &wiringTest{rows: record.WorkspaceRows{Rows: &record.Rows{}, Workspace: record.Workspace{Run: &record.Run{}}}, Unraised: map[string]*reason.Fault{}}
+// newWiringCheck picks a target for each counter. Every counter must have passed [check.Counter].
+func newWiringCheck(bindings []binding.Settings, vs remote.Variables) *wiringCheck {
+	wc := &wiringCheck{rows: record.WorkspaceRows{Rows: &record.Rows{}, Workspace: record.Workspace{Run: &record.Run{}}}, Unraised: map[string]*reason.Fault{}}
 	present := map[string]int64{}
 	for _, b := range bindings {
 		present[b.Counter.String()], _ = vs.Counter(b.Counter)
@@ -47,28 +46,27 @@ func newWiringTest(bindings []binding.Settings, vs remote.Variables) *wiringTest
 	for _, b := range slices.SortedStableFunc(slices.Values(bindings), lowestFirst) {
 		name := b.Counter.String()
 		if targets[name] == 0 {
-			target := max(present[name]+testLead, highest+testGap)
-			if fault := t.raise(raised.Feeding(b.Counter.Variable), b.Counter, target); fault != nil {
-				t.Unraised[b.BindingID()] = fault
+			target := max(present[name]+targetOffset, highest+targetSpacing)
+			if fault := wc.raise(raised.Feeding(b.Counter.Variable), b.Counter, target); fault != nil {
+				wc.Unraised[b.BindingID()] = fault
 				continue
 			}
 			targets[name], highest = target, target
 		}
 		r := &record.Rotation{ID: b.BindingID(), Settings: b, State: record.Running, Bump: &record.Bump{From: present[name], To: targets[name]}}
-		t.rows.Rotations, t.rows.Run.Members = append(t.rows.Rotations, r), append(t.rows.Run.Members, r.ID)
+		wc.rows.Rotations, wc.rows.Run.Members = append(wc.rows.Rotations, r), append(wc.rows.Run.Members, r.ID)
 	}
-	return t
+	return wc
 }
 
-// raise edits a variable, and makes that its value for the run.
-func (t *wiringTest) raise(v *remote.Variable, c ref.Counter, target int64) *reason.Fault {
+func (wc *wiringCheck) raise(v *remote.Variable, c ref.Counter, target int64) *reason.Fault {
 	value, err := counter.Write(v.Value, c.Key, target)
 	if err != nil {
 		return check.Unusable(c, err)
 	}
 	v.Value = value
-	t.Values = slices.DeleteFunc(t.Values, func(earlier remote.RunValue) bool { return earlier.Name == c.Variable })
-	t.Values = append(t.Values, asRunValue(*v, c))
+	wc.Values = slices.DeleteFunc(wc.Values, func(earlier remote.RunValue) bool { return earlier.Name == c.Variable })
+	wc.Values = append(wc.Values, asRunValue(*v, c))
 	return nil
 }
 
@@ -76,7 +74,7 @@ func (t *wiringTest) raise(v *remote.Variable, c ref.Counter, target int64) *rea
 func asRunValue(v remote.Variable, c ref.Counter) remote.RunValue {
 	parsed := v.HCL
 	if v.Env {
-		// The flag does nothing there. Terraform parses the text if the variable is declared as a collection.
+		// The HCL flag does nothing in the environment. Terraform parses the text if the variable is declared as a collection.
 		parsed = len(c.Key) > 0
 	}
 	if parsed {
@@ -85,5 +83,5 @@ func asRunValue(v remote.Variable, c ref.Counter) remote.RunValue {
 	return remote.RunValue{Name: c.Variable, Literal: counter.Quote(v.Value)}
 }
 
-// Read reads the plan of the test, or of any run that is to be compared with it.
-func (t *wiringTest) Read(src plan.Source) proof.Reading { return proof.Read(src, t.rows.Rotations) }
+// Read reads the plan of the check's run, or of any run that is to be compared with it.
+func (wc *wiringCheck) Read(src plan.Source) proof.Reading { return proof.Read(src, wc.rows.Rotations) }

@@ -15,7 +15,6 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// A wiringVerdict is what a test's plan says of one binding.
 type wiringVerdict struct {
 	// Reaches are the addresses that a rotation would deliver to.
 	Reaches []string
@@ -24,8 +23,8 @@ type wiringVerdict struct {
 }
 
 // NeedsOrdinarySets reports whether a variable set without priority could outrank one of the counters.
-func (t *wiringTest) NeedsOrdinarySets(vs remote.Variables) bool {
-	return slices.ContainsFunc(t.Values, func(value remote.RunValue) bool { return inEnvironment(vs, value.Name) })
+func (wc *wiringCheck) NeedsOrdinarySets(vs remote.Variables) bool {
+	return slices.ContainsFunc(wc.Values, func(value remote.RunValue) bool { return inEnvironment(vs, value.Name) })
 }
 
 func inEnvironment(vs remote.Variables, name string) bool {
@@ -33,11 +32,11 @@ func inEnvironment(vs remote.Variables, name string) bool {
 	return v != nil && v.Env
 }
 
-// Judge puts the test's plan before the guard, and returns a verdict for each binding, by id. The
-// variables are those of the workspace after the run, since a rotation may have landed meanwhile.
-func (t *wiringTest) Judge(p *plan.Plan, after remote.Variables, ordinary []remote.VariableSet) map[string]wiringVerdict {
-	rotations := t.rows.Rotations
-	deliveries, findings := proof.Inspect(&t.rows, proof.Reading{Plan: p}, rotations)
+// Judge returns a verdict for each binding, by id. It needs the variables as they are after the run, because a real rotation
+// may have landed meanwhile.
+func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Variables, ordinary []remote.VariableSet) map[string]wiringVerdict {
+	rotations := wc.rows.Rotations
+	deliveries, findings := proof.Inspect(&wc.rows, proof.Reading{Plan: p}, rotations)
 	verdicts := map[string]wiringVerdict{}
 	for i, r := range rotations {
 		v := wiringVerdict{Reaches: deliveries.To[r.ID]}
@@ -45,7 +44,8 @@ func (t *wiringTest) Judge(p *plan.Plan, after remote.Variables, ordinary []remo
 		if harmful != nil {
 			v.Faults = append(v.Faults, &reason.Fault{Reason: harmful.Reason, Message: strings.Replace(harmful.Message, "; then retry.", ".", 1)})
 		}
-		if !proof.Proves(deliveries, r, false) && (harmful == nil || !harmful.Reason.HalfRenewal()) {
+		explained := harmful != nil && harmful.Reason.HalfRenewal()
+		if !proof.Proves(deliveries, r, false) && !explained {
 			v.Faults = append(v.Faults, unwired(r, v.Reaches))
 		}
 		v.checkState(r, p, after)
@@ -71,7 +71,8 @@ func unwired(r *record.Rotation, reaches []string) *reason.Fault {
 		"Check its spelling, and that it feeds a *_wo_version argument unchanged.", c)
 }
 
-// checkState finds what the test's high target would hide: the next real one may be no rise.
+// checkState reports a state whose number is above the counter. The check's high target is a rise all the same, but the next
+// real target may not be.
 func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remote.Variables) {
 	c := r.Settings.Counter
 	value, _ := after.Counter(c)
@@ -81,13 +82,14 @@ func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remot
 	}
 }
 
-// checkEnvironment finds what the test's value outranks, and a TF_VAR_ variable does not.
+// checkEnvironment looks for what would override a TF_VAR_ variable. The plan cannot show that, because the run's own value
+// overrides everything.
 func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Variables, ordinary []remote.VariableSet) {
 	if !inEnvironment(vs, c.Variable) {
 		return
 	}
 	for _, set := range ordinary {
-		if rival := set.Variables.Feeding(c.Variable); rival != nil && !rival.Env {
+		if override := set.Variables.Feeding(c.Variable); override != nil && !override.Env {
 			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %q gives %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
 				"Make the workspace's a Terraform variable too.", set.Name, c.Variable))
 			return
@@ -97,9 +99,9 @@ func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Variables, ord
 		"Make it a Terraform variable to be sure.", c.Variable))
 }
 
-// checkUnrelated says what becomes of a rotation whose plan holds other changes.
 func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrelated, moves bool) {
-	onOwn := slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered && slices.Contains(v.Reaches, c.Address) })
+	onRotated := slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered && slices.Contains(v.Reaches, c.Address) })
+	targetingHelps := !onRotated && !moves
 	list := &v.Warnings
 	var outcome string
 	switch {
@@ -107,13 +109,13 @@ func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrela
 		outcome = "Under apply: always, a rotation would apply that too."
 	case s.Apply == binding.ApplyManual:
 		outcome = "Whoever confirms a rotation would apply that too."
-	case s.Targeted != binding.TargetedNever && !onOwn && !moves:
+	case s.Targeted != binding.TargetedNever && targetingHelps:
 		outcome = "A targeted run leaves that out, unless the rotated resources depend on it."
 	default:
 		list, outcome = &v.Faults, "The guard would hold a rotation. Apply those changes first or, if the rotation causes them, list them in allow_changes or allow_replace."
-		if onOwn {
+		if onRotated {
 			outcome += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
-		} else if !moves {
+		} else if targetingHelps {
 			outcome += " To leave other resources out, set targeted: on_drift."
 		}
 	}

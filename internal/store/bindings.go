@@ -21,7 +21,6 @@ type BindingQuery struct {
 	Statuses []status.Status
 }
 
-// searchText is what the words of a query are looked for in.
 func searchText(b *record.Binding) string {
 	return strings.ToLower(strings.Join([]string{string(b.Settings.Secret), b.Workspace.Name, b.Workspace.Key, b.Settings.Counter.String()}, " "))
 }
@@ -36,9 +35,9 @@ func (q BindingQuery) filter() filter {
 	return match
 }
 
-// mayDiffer matches the bindings whose status may differ from their own_status column: those with a
-// live rotation, or whose secret has a fault or a stale listing. Its value is [tx.staleBefore].
-const mayDiffer = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
+// statusMayDiffer matches the bindings whose status may differ from their own_status column: those with a live rotation, or
+// whose secret has a fault or a stale listing. Its argument is [tx.staleBefore].
+const statusMayDiffer = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
 
 func (t tx) staleBefore(sweepInterval time.Duration) string {
 	return strconv.FormatInt(max(status.StaleBefore(t.now, sweepInterval).UnixMicro(), 0), 10)
@@ -51,7 +50,7 @@ func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time
 		match, batch := q.filter(), Page{Cursor: page.Cursor, Limit: page.Limit + 1}
 		if len(q.Statuses) > 0 {
 			list, values := oneOf(q.Statuses)
-			match = match.and(`(own_status IN `+list+` OR `+mayDiffer+`)`, append(values, t.staleBefore(sweepInterval))...)
+			match = match.and(`(own_status IN `+list+` OR `+statusMayDiffer+`)`, append(values, t.staleBefore(sweepInterval))...)
 		}
 		return t.eachView(match, sweepInterval, batch, func(v *status.View) bool {
 			if len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status) {
@@ -65,7 +64,7 @@ func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time
 
 // Binding returns a configured binding, or record.ErrNotFound.
 func (s *Store) Binding(ctx context.Context, id string, sweepInterval time.Duration) (view *status.View, err error) {
-	if !storable(id) {
+	if !isText(id) {
 		return nil, record.ErrNotFound
 	}
 	err = s.read(ctx, func(t tx) error {
@@ -87,7 +86,7 @@ func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[
 	counts := map[status.Status]int{}
 	return counts, s.read(ctx, func(t tx) error {
 		configured, staleBefore := BindingQuery{}.filter(), t.staleBefore(sweepInterval)
-		plain := configured.and("NOT "+mayDiffer, staleBefore)
+		plain := configured.and("NOT "+statusMayDiffer, staleBefore)
 		err := t.each(func(rows *sql.Rows) error {
 			var own status.Status
 			var n int
@@ -98,14 +97,14 @@ func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[
 		if err != nil {
 			return err
 		}
-		return t.eachView(configured.and(mayDiffer, staleBefore), sweepInterval, Page{Limit: bindingsPage}, func(v *status.View) bool {
+		return t.eachView(configured.and(statusMayDiffer, staleBefore), sweepInterval, Page{Limit: bindingsPage}, func(v *status.View) bool {
 			counts[v.Status]++
 			return true
 		})
 	})
 }
 
-// eachView takes the bindings that match, from a first batch on, for as long as more are wanted.
+// eachView calls take for each binding that matches, starting with batch, until take returns false.
 func (t tx) eachView(match filter, sweepInterval time.Duration, batch Page, take func(*status.View) (more bool)) error {
 	for {
 		views, err := t.views(match, sweepInterval, batch)
@@ -134,7 +133,7 @@ func (t tx) views(match filter, sweepInterval time.Duration, batch Page) ([]*sta
 	if err != nil {
 		return nil, err
 	}
-	// They are loaded by id, since matching them again could mean another scan of the whole table.
+	// The bindings are loaded by id, because matching them again could mean another scan of the whole table.
 	var views []*status.View
 	err = t.inBatches("id IN (%s)", keyRows(ids), func(clause string, args ...any) error {
 		txn, _, err := t.load(filter{clause, args}, ofBindings)

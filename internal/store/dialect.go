@@ -7,17 +7,17 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// A dialect is how the two databases differ, once they are open.
+// A dialect holds what differs between SQLite and PostgreSQL once they are open.
 type dialect struct {
 	goose goose.Dialect
 	// now is the database's clock, in Unix microseconds.
 	now string
-	// lock is the first statement of a write, where other processes can write too.
+	// lock is the first statement of each write. SQLite has none, because only one process opens the file.
 	lock        string
 	read, write sql.TxOptions
 	// timeout ends a transaction whose connection has gone dead. A file has no connection to lose.
 	timeout time.Duration
-	// batches are the numbers of rows that one statement may have, from most to 1. More save round trips.
+	// batches are the numbers of rows that one statement may have, in falling order down to 1. Larger ones save round trips.
 	batches []int
 }
 
@@ -30,7 +30,7 @@ var sqliteDialect = &dialect{
 var postgresDialect = &dialect{
 	goose: goose.DialectPostgres,
 	now:   `CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)`,
-	// The number spells "wobump".
+	// The lock's number is "wobump" in ASCII.
 	lock: `SELECT pg_advisory_xact_lock(131320276938096)`,
 	read: sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	// A write must see what was committed while it waited for the lock, whatever the server's default.

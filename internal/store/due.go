@@ -50,7 +50,7 @@ func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRun
 	return found, err
 }
 
-// due casts its limit, since SQLite compiles a statement anew for each value of a bare one.
+// due casts its limit, because SQLite would otherwise compile the statement again for each value.
 func due[K ~string](t tx, table, key string, match filter, now time.Time, limit int) (found engine.Due[K], err error) {
 	var next sql.NullInt64
 	if err := t.row(`SELECT MIN(next_at) FROM `+table+` WHERE `+anyPriority+` AND next_at > $1`, now.UnixMicro()).Scan(&next); err != nil {
@@ -82,27 +82,27 @@ func (l *Leader) WakeAll(ctx context.Context) error {
 	})
 }
 
-// wake ends an INSERT of due units. One that exists keeps an earlier time, and a priority that goes first.
-func wake(table, key string) string {
+// wakeOnConflict ends an INSERT of due units, so that an existing row keeps an earlier time and a more urgent priority.
+func wakeOnConflict(table, key string) string {
 	return fmt.Sprintf(` ON CONFLICT (%[2]s) DO UPDATE SET
 		next_at = CASE WHEN %[1]s.next_at < excluded.next_at THEN %[1]s.next_at ELSE excluded.next_at END,
 		priority = CASE WHEN %[1]s.priority < excluded.priority THEN %[1]s.priority ELSE excluded.priority END`, table, key)
 }
 
-// wakeSecrets also creates the rows of those that are newly bound.
+// wakeSecrets also creates the row of a secret that has just got its first binding.
 func (t tx) wakeSecrets(secrets map[ref.Secret]record.Turn) error {
 	var rows [][]any
 	for _, id := range slices.Sorted(maps.Keys(secrets)) {
 		rows = append(rows, []any{id, id.Vault(), secrets[id].Since.UnixMicro(), secrets[id].Priority})
 	}
-	return t.execAll(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wake("secrets", "secret"), rows)
+	return t.execAll(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wakeOnConflict("secrets", "secret"), rows)
 }
 
-// wakeWorkspaces also creates the rows of those that are new.
+// wakeWorkspaces also creates the row of a workspace that has none yet.
 func (t tx) wakeWorkspaces(keys map[string]bool) error {
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		rows = append(rows, []any{key, t.now.UnixMicro(), record.Deciding})
 	}
-	return t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wake("workspaces", "workspace_key"), rows)
+	return t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wakeOnConflict("workspaces", "workspace_key"), rows)
 }

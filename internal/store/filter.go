@@ -41,7 +41,6 @@ func (f filter) andIf(condition, value string) filter {
 	return f.and(condition, value)
 }
 
-// first returns a query for the first rows that match.
 func (f filter) first(columns, table, order string, limit int) (query string, args []any) {
 	return fmt.Sprintf(`SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT $%d`, columns, table, f.clause, order, len(f.args)+1), append(slices.Clone(f.args), limit)
 }

@@ -10,12 +10,11 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// freezes returns those in force, oldest first.
 func (t tx) freezes() ([]*record.Freeze, error) {
 	return documents[record.Freeze](t, `SELECT doc FROM freezes WHERE ends_at IS NULL OR ends_at > $1 ORDER BY id`, t.now.UnixMicro())
 }
 
-// Freezes returns those in force, oldest first.
+// Freezes returns the freezes in force, oldest first.
 func (s *Store) Freezes(ctx context.Context) (freezes []*record.Freeze, err error) {
 	err = s.read(ctx, func(t tx) error {
 		freezes, err = t.freezes()
@@ -52,7 +51,7 @@ func (s *Store) UpdateFreezes(ctx context.Context, fn engine.Change) error {
 		if err := t.saveFreezes(txn.Freezes, loaded); err != nil {
 			return err
 		}
-		// Not only frozen workspaces are woken, since a freeze also holds up the renewals that they consume.
+		// Other workspaces are woken too, because freezing a consumer also delays its producer's renewal.
 		keys, err := column[string](t, `SELECT DISTINCT workspace_key FROM rotations WHERE live`)
 		if err != nil {
 			return err

@@ -12,8 +12,8 @@ import (
 const (
 	// maxWaiting is the most deliveries that wait for a commit.
 	maxWaiting = 256
-	// enoughHints is when a commit takes no further delivery.
-	enoughHints = 1024
+	// A commit takes no further delivery once it has hintsPerCommit hints.
+	hintsPerCommit = 1024
 )
 
 var errClosed = errors.New("the database is closed")
@@ -48,10 +48,10 @@ func startHintQueue(insert func(context.Context, []remote.Hint) error) *hintQueu
 }
 
 func (q *hintQueue) commit(ctx context.Context, first delivery, insert func(context.Context, []remote.Hint) error) {
-	// Requests that are ready to run get to share this commit, which costs a lone one nothing.
+	// Yielding lets other requests join this commit, and costs nothing if there are none.
 	runtime.Gosched()
 	batch, hints := []delivery{first}, slices.Clone(first.hints)
-	for len(q.deliveries) > 0 && len(hints) < enoughHints {
+	for len(q.deliveries) > 0 && len(hints) < hintsPerCommit {
 		d := <-q.deliveries
 		batch, hints = append(batch, d), append(hints, d.hints...)
 	}

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// intakeTimeout frees the queue from a dead connection while its deliveries can still be answered.
+	// intakeTimeout gives up on a dead connection early enough to answer the deliveries that wait.
 	intakeTimeout = 10 * time.Second
 	// probeSize pads the readiness probe's empty commit to a page, so that on a full disk it fails as an event's would.
 	probeSize = 4096
-	// A transaction reads commitsSorted rows at a time, until it has enoughSorted hints.
-	commitsSorted = 16
-	enoughSorted  = 16 * enoughHints
+	// These bound one transaction of SortHints, so that other writes do not wait long for it.
+	hintRowsPerQuery    = 16
+	hintsPerTransaction = 16 * hintsPerCommit
 )
 
 // AddHints implements engine.Store.
@@ -47,8 +47,8 @@ func (s *Store) commitHints(ctx context.Context, hints []remote.Hint) error {
 func (l *Leader) SortHints(ctx context.Context, take func(*record.Secret, []remote.Hint, time.Time)) (sorted int, more bool, err error) {
 	err = l.write(ctx, func(t tx) error {
 		bySecret := map[ref.Secret][]remote.Hint{}
-		for more = true; more && sorted < enoughSorted; {
-			commits, err := documents[[]remote.Hint](t, `DELETE FROM hints WHERE id IN (SELECT id FROM hints ORDER BY id LIMIT $1) RETURNING doc`, commitsSorted)
+		for more = true; more && sorted < hintsPerTransaction; {
+			commits, err := documents[[]remote.Hint](t, `DELETE FROM hints WHERE id IN (SELECT id FROM hints ORDER BY id LIMIT $1) RETURNING doc`, hintRowsPerQuery)
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func (l *Leader) SortHints(ctx context.Context, take func(*record.Secret, []remo
 				}
 				sorted += len(*hints)
 			}
-			more = len(commits) == commitsSorted
+			more = len(commits) == hintRowsPerQuery
 		}
 		records, err := t.loadSecrets(isBound, slices.Collect(maps.Keys(bySecret))...)
 		if err != nil {

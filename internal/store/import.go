@@ -12,7 +12,7 @@ import (
 // importBatch is how many rows are held in memory.
 const importBatch = 1024
 
-// A Table is one that was imported.
+// A Table reports what was imported into one table.
 type Table struct {
 	Name string
 	Rows int
@@ -21,7 +21,7 @@ type Table struct {
 // Import copies the SQLite file at path into this database, whole or not at all, and only reads the
 // file. It refuses one that a server has open, and a database that is not empty or has a leader.
 func (s *Store) Import(ctx context.Context, path string) (tables []Table, err error) {
-	// The path is not quoted, since it may be the URL by mistake.
+	// The error leaves the path out, because it may be the database's URL, with its password, given by mistake.
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 		return nil, errors.New("the file is missing or empty; name the SQLite file that the server has used")
 	}
@@ -38,14 +38,14 @@ func (s *Store) Import(ctx context.Context, path string) (tables []Table, err er
 		if schema != s.schema {
 			return fmt.Errorf("%s has schema %d, and this release %d; import with the release that last ran on it", path, schema, s.schema)
 		}
-		// The tables are asked for, so that none of a later migration can be forgotten.
+		// The list of tables comes from the database, so that a table from a later migration cannot be forgotten.
 		names, err := column[string](from, `
 			SELECT name FROM sqlite_schema
 			WHERE type = 'table' AND name NOT IN ('goose_db_version', 'compatibility', 'lease') AND name NOT LIKE 'sqlite%' ORDER BY name`)
 		if err != nil {
 			return err
 		}
-		// It has no timeout: a long history takes minutes.
+		// The transaction has no timeout, because copying a long history takes minutes.
 		return s.writer.transact(ctx, &s.dialect.write, s.dialect.lock, func(to tx) error {
 			if err := to.refuseUnlessUnused(names); err != nil {
 				return err

@@ -43,7 +43,8 @@ func notLeading(err error) error {
 	return err
 }
 
-// write checks the term. A claim may follow before the commit, but the next leader's first write waits for that.
+// write fails if the term is over. Another replica may claim the lease between this check and the commit, which is safe
+// because its first write waits for this one.
 func (l *Leader) write(ctx context.Context, fn func(tx) error) error {
 	return l.store.write(ctx, func(t tx) error {
 		if err := t.row(`SELECT epoch FROM lease WHERE holder = $1 AND epoch = $2`, l.term.Holder, l.term.Epoch).Scan(new(int64)); err != nil {

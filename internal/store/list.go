@@ -48,7 +48,7 @@ func (s *Store) Rotations(ctx context.Context, sel engine.Selector, states []rec
 		switch {
 		case len(states) == 0:
 		case sel != engine.Selector{}:
-			// The || keeps the planner off the index of states, in which nearly all of history is "applied".
+			// The || keeps the planner from using the index on state, which is slow because nearly all rotations are "applied".
 			in, values := oneOf(states)
 			match = match.and("state || '' IN "+in, values...)
 		default:
@@ -63,8 +63,8 @@ func (s *Store) Rotations(ctx context.Context, sel engine.Selector, states []rec
 
 func rotationCursor(r *record.Rotation) string { return r.ID }
 
-// rotationsByState asks the index for one state at a time, since only then is it in the order of ids.
-// Given several, a planner may sort all that match, or walk all of history.
+// rotationsByState queries one state at a time, because only then does the index give the rows in the order of their ids.
+// With several states, a planner may sort all matches or scan the whole table.
 func (t tx) rotationsByState(match filter, states []record.State, page Page) (List[record.Rotation], error) {
 	var ids []string
 	for _, state := range slices.Compact(slices.Sorted(slices.Values(states))) {
@@ -98,11 +98,11 @@ func (s *Store) Rotation(ctx context.Context, id string) (r *record.Rotation, hi
 	return r, history, err
 }
 
-// storable reports whether a caller's id can be looked up. PostgreSQL would take bytes that are not text for an error.
-func storable(id string) bool { return utf8.ValidString(id) && !strings.ContainsRune(id, 0) }
+// isText guards the lookup of a caller's id, because PostgreSQL answers bytes that are not text with an error.
+func isText(id string) bool { return utf8.ValidString(id) && !strings.ContainsRune(id, 0) }
 
 func (t tx) rotation(id string) (*record.Rotation, error) {
-	if !storable(id) {
+	if !isText(id) {
 		return nil, record.ErrNotFound
 	}
 	found, err := documents[record.Rotation](t, `SELECT doc FROM rotations WHERE id = $1`, id)

@@ -9,7 +9,7 @@ import (
 	"github.com/wobump/wobump/internal/record"
 )
 
-// NotifyOn names the channels for which each transaction stores its notices. Call it before the first.
+// NotifyOn names the channels for which each transaction stores its notices. Call it before the first transaction.
 func (s *Store) NotifyOn(channels []string) { s.channels = channels }
 
 func (t tx) saveNotices(notices []record.Notice) error {

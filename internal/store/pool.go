@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// A pool is some connections. It runs a few transactions at a time, in the order in which they came.
+// A pool is a set of connections. It runs a limited number of transactions at a time, in the order of their arrival.
 type pool struct {
 	db        *sql.DB
 	dialect   *dialect
 	semaphore semaphore
 
 	mu sync.Mutex
-	// prepared keeps each query compiled, which is most of what a small one costs SQLite.
+	// prepared keeps each query compiled, because compiling is most of what a small query costs SQLite.
 	prepared map[string]*sql.Stmt
 }
 
@@ -33,22 +33,22 @@ func (s semaphore) acquire(ctx context.Context) error {
 
 func (s semaphore) release() { <-s }
 
-func (s *Store) newPool(db *sql.DB, width int) *pool {
-	// One more than the transactions have, since database/sql prepares outside them.
-	db.SetMaxOpenConns(width + 1)
-	db.SetMaxIdleConns(width + 1)
+func (s *Store) newPool(db *sql.DB, size int) *pool {
+	// There is one spare connection, because database/sql prepares statements outside the transactions.
+	db.SetMaxOpenConns(size + 1)
+	db.SetMaxIdleConns(size + 1)
 	s.closers = append(s.closers, db)
-	return &pool{db: db, dialect: s.dialect, semaphore: make(semaphore, width), prepared: map[string]*sql.Stmt{}}
+	return &pool{db: db, dialect: s.dialect, semaphore: make(semaphore, size), prepared: map[string]*sql.Stmt{}}
 }
 
-// transact commits unless fn fails. A first statement, if any, is run before the time is taken.
+// transact commits unless fn fails. It takes the time after the first statement, because that may wait for a lock.
 func (p *pool) transact(ctx context.Context, options *sql.TxOptions, first string, fn func(tx) error) error {
 	if err := p.semaphore.acquire(ctx); err != nil {
 		return err
 	}
 	defer p.semaphore.release()
 	if p.dialect.timeout == 0 {
-		// Nothing in it waits, and watching the context would cost each statement a goroutine.
+		// A SQLite transaction waits for no network, and watching the context would cost each statement a goroutine.
 		ctx = context.WithoutCancel(ctx)
 	}
 	sqlTx, err := p.db.BeginTx(ctx, options)
@@ -86,8 +86,7 @@ func (p *pool) statement(ctx context.Context, query string) (*sql.Stmt, error) {
 	return stmt, nil
 }
 
-// bounded gives a transaction the dialect's timeout.
-func (s *Store) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+func (s *Store) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if s.dialect.timeout == 0 {
 		return ctx, func() {}
 	}
@@ -95,7 +94,7 @@ func (s *Store) bounded(ctx context.Context) (context.Context, context.CancelFun
 }
 
 func (s *Store) write(ctx context.Context, fn func(tx) error) error {
-	ctx, cancel := s.bounded(ctx)
+	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
 	if err := s.updates.acquire(ctx); err != nil {
 		return err
@@ -109,7 +108,7 @@ func (s *Store) write(ctx context.Context, fn func(tx) error) error {
 
 // read gives several queries one view of the database.
 func (s *Store) read(ctx context.Context, fn func(tx) error) error {
-	ctx, cancel := s.bounded(ctx)
+	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
 	return s.reader.transact(ctx, &s.dialect.read, "", fn)
 }

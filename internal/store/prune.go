@@ -6,7 +6,7 @@ import (
 )
 
 // Each statement deletes a bounded batch, so that no event waits long for the writer.
-var prunings = []string{
+var pruneStatements = []string{
 	// A failed rotation is why its binding is behind, so it stays for as long as the binding does.
 	`DELETE FROM rotations WHERE id IN (
 		SELECT id FROM rotations WHERE finished_at < $1
@@ -27,7 +27,7 @@ var prunings = []string{
 
 // Prune implements engine.LeaderStore.
 func (l *Leader) Prune(ctx context.Context, before time.Time) error {
-	for _, query := range prunings {
+	for _, query := range pruneStatements {
 		if _, err := l.deleteAll(ctx, query, before); err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (l *Leader) deleteAll(ctx context.Context, query string, before time.Time) 
 	for {
 		var deleted int64
 		err := l.write(ctx, func(t tx) (err error) {
-			deleted, err = t.affect(query, before.UnixMicro())
+			deleted, err = t.execCount(query, before.UnixMicro())
 			return err
 		})
 		if err != nil || deleted == 0 {

@@ -12,23 +12,22 @@ import (
 	"time"
 )
 
-// A tx is one transaction, with its context and its one time.
+// A tx is one transaction. All of its statements share one context and one current time.
 type tx struct {
 	ctx  context.Context
 	sql  *sql.Tx
 	pool *pool
 	now  time.Time
-	// channels are those of the store, in a write.
+	// channels are set only in a write, which stores a copy of each notice for each of them.
 	channels []string
 }
 
 func (t tx) exec(query string, args ...any) error {
-	_, err := t.affect(query, args...)
+	_, err := t.execCount(query, args...)
 	return err
 }
 
-// affect returns how many rows a statement has changed.
-func (t tx) affect(query string, args ...any) (int64, error) {
+func (t tx) execCount(query string, args ...any) (int64, error) {
 	stmt, err := t.pool.statement(t.ctx, query)
 	if err != nil {
 		return 0, err
@@ -42,7 +41,7 @@ func (t tx) affect(query string, args ...any) (int64, error) {
 	return result.RowsAffected()
 }
 
-// execAll runs a statement for any number of rows, which stand in it as %s.
+// execAll runs a statement for any number of rows. Their placeholders replace the %s in the query.
 func (t tx) execAll(query string, rows [][]any) error { return t.inBatches(query, rows, t.exec) }
 
 func (t tx) inBatches(query string, rows [][]any, run func(query string, args ...any) error) error {
@@ -82,7 +81,6 @@ func placeholders(rows, columns int) string {
 	return strings.Join(tuples, ", ")
 }
 
-// each calls scan for every row of a query.
 func (t tx) each(scan func(*sql.Rows) error, query string, args ...any) error {
 	stmt, err := t.pool.statement(t.ctx, query)
 	if err != nil {
@@ -112,7 +110,7 @@ type row struct {
 
 func (t tx) row(query string, args ...any) row { return row{t, query, args} }
 
-// Scan returns sql.ErrNoRows if there is none.
+// Scan returns sql.ErrNoRows if the query finds no row.
 func (r row) Scan(into ...any) error {
 	missing := sql.ErrNoRows
 	err := r.tx.each(func(rows *sql.Rows) error {

@@ -9,8 +9,8 @@ import (
 	"github.com/wobump/wobump/internal/record"
 )
 
-// repeated returns the rotations of an earlier request with the same key, if there was one.
-func (t tx) repeated(request engine.Idempotency) (rotations []*record.Rotation, found bool, err error) {
+// earlierRequest returns the rotations of an earlier request with the same key, if there was one.
+func (t tx) earlierRequest(request engine.Idempotency) (rotations []*record.Rotation, found bool, err error) {
 	var digest, ids string
 	err = t.row(`SELECT digest, rotation_ids FROM requests WHERE actor = $1 AND idempotency_key = $2`, request.Actor, request.Key).Scan(&digest, &ids)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -34,7 +34,7 @@ func (t tx) repeated(request engine.Idempotency) (rotations []*record.Rotation, 
 	return rotations, true, nil
 }
 
-func (t tx) remember(request engine.Idempotency, rotations []*record.Rotation) error {
+func (t tx) saveRequest(request engine.Idempotency, rotations []*record.Rotation) error {
 	if request.Key == "" {
 		return nil
 	}

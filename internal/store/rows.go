@@ -13,23 +13,22 @@ import (
 	"github.com/wobump/wobump/internal/status"
 )
 
-// storedDocs are the documents of a transaction as they were loaded, by id. One that is still the same is not written.
+// storedDocs are a transaction's documents as they were loaded, by id, so that unchanged ones need not be written.
 type storedDocs struct {
 	bindings, rotations map[string]string
 }
 
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
-// begin returns a transaction without rows.
 func (t tx) begin() *rotation.Transaction { return rotation.NewTransaction(t.now, newID) }
 
 // rotationScope says which live rotations are loaded with some bindings.
 type rotationScope int
 
 const (
-	// ofBindings are those of the bindings that match.
+	// ofBindings loads the rotations of the bindings that match.
 	ofBindings rotationScope = iota
-	// matching are those that match themselves, whether or not they still have a binding.
+	// matching loads the rotations that match the filter themselves, even if their binding is gone.
 	matching
 )
 
@@ -70,14 +69,14 @@ func (t tx) load(match filter, scope rotationScope) (*rotation.Transaction, stor
 	for i, r := range txn.Rotations {
 		loaded.rotations[r.ID] = docs[i]
 	}
-	// Sorted here, since ORDER BY would tempt the planner to walk all of history.
+	// The rotations are sorted here, because with ORDER BY the planner may scan the whole table.
 	slices.SortFunc(txn.Rotations, func(a, b *record.Rotation) int { return strings.Compare(a.ID, b.ID) })
 	return txn, loaded, nil
 }
 
-// save writes what has changed in a transaction. It wakes the workspaces of the changed rows, except
-// the one with the key settled, whose next time is already stored.
-func (t tx) save(txn *rotation.Transaction, loaded storedDocs, settled string) error {
+// save writes what has changed in a transaction. It wakes the workspaces of the changed rows, except the one with
+// scheduledKey, whose next time is already stored.
+func (t tx) save(txn *rotation.Transaction, loaded storedDocs, scheduledKey string) error {
 	if err := t.saveNotices(txn.Notices); err != nil {
 		return err
 	}
@@ -87,7 +86,7 @@ func (t tx) save(txn *rotation.Transaction, loaded storedDocs, settled string) e
 	if err := t.saveRotations(txn, loaded); err != nil {
 		return err
 	}
-	delete(txn.Wake, settled)
+	delete(txn.Wake, scheduledKey)
 	if err := t.wakeWorkspaces(txn.Wake); err != nil {
 		return err
 	}
@@ -107,7 +106,7 @@ func (t tx) save(txn *rotation.Transaction, loaded storedDocs, settled string) e
 
 func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) error {
 	var rows [][]any
-	// In the order of the key, thousands of rows touch each page once.
+	// The rows are written in the order of their keys, so that thousands of them touch each page only once.
 	for _, id := range slices.Sorted(maps.Keys(txn.Bindings)) {
 		b := txn.Bindings[id]
 		doc, err := encode(b)

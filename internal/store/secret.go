@@ -17,7 +17,7 @@ func (l *Leader) UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotat
 		var versions string
 		err := t.row(`SELECT versions FROM secrets WHERE secret = $1`, id).Scan(&versions)
 		if errors.Is(err, sql.ErrNoRows) {
-			return nil // It was pruned during the listing.
+			return nil // The secret was pruned during the listing.
 		}
 		if err != nil {
 			return err
@@ -47,10 +47,8 @@ func (l *Leader) UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotat
 	})
 }
 
-// isBound is a condition on a row of secrets.
 const isBound = `EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = secrets.secret AND removed_at IS NULL)`
 
-// loadSecrets returns the records of those secrets that meet a condition.
 func (t tx) loadSecrets(condition string, ids ...ref.Secret) (map[ref.Secret]*record.Secret, error) {
 	records := map[ref.Secret]*record.Secret{}
 	scan := func(rows *sql.Rows) error {
@@ -79,11 +77,11 @@ func (t tx) saveSecrets(records map[ref.Secret]*record.Secret) error {
 		if err != nil {
 			return err
 		}
-		var soundAt int64
+		var listedAt int64
 		if secret.Status.Fault == nil {
-			soundAt = micros(secret.Status.ListedAt).Int64
+			listedAt = micros(secret.Status.ListedAt).Int64
 		}
-		rows = append(rows, []any{id, id.Vault(), micros(secret.NextAt), secret.Priority, soundAt, status, hints})
+		rows = append(rows, []any{id, id.Vault(), micros(secret.NextAt), secret.Priority, listedAt, status, hints})
 	}
 	return t.execAll(`
 		INSERT INTO secrets (secret, vault, next_at, priority, sound_at, standing, hints) VALUES %s

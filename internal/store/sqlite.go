@@ -30,7 +30,7 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 
 // lockSQLite returns a store that has not touched the file yet.
 func lockSQLite(path string) (*Store, error) {
-	// Two spellings of one file must meet at one lock.
+	// Links are resolved so that two paths to one file take the same lock.
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
@@ -49,14 +49,15 @@ func lockSQLite(path string) (*Store, error) {
 }
 
 func (s *Store) addSQLitePools(path string) (err error) {
-	// Each connection has a page cache of its own, which another's commit empties. The system's serves them all.
+	// The page cache is small, because each connection has its own and another's commit empties it. The operating system's cache
+	// serves them all.
 	file := "file:" + strings.ReplaceAll(url.PathEscape(filepath.ToSlash(path)), "%2F", "/") + "?_pragma=busy_timeout(5000)&_pragma=cache_size(64)"
-	open := func(options string, width int) (*pool, error) {
+	open := func(options string, size int) (*pool, error) {
 		db, err := sql.Open("sqlite", file+options)
 		if err != nil {
 			return nil, err
 		}
-		return s.newPool(db, width), nil
+		return s.newPool(db, size), nil
 	}
 	// With synchronous(FULL) a commit is on disk when it returns, which acknowledging an event relies on.
 	const durable = "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"

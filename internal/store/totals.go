@@ -37,7 +37,7 @@ func (s *Store) Totals(ctx context.Context, sweepInterval time.Duration) (*statu
 	})
 }
 
-// WorkspacesDue counts those whose next step is due, or under way.
+// WorkspacesDue counts the workspaces whose next step is due or under way.
 func (s *Store) WorkspacesDue(ctx context.Context) (n int, err error) {
 	err = s.read(ctx, func(t tx) error {
 		return t.row(`SELECT COUNT(*) FROM workspaces WHERE `+anyPriority+` AND next_at <= $1`, t.now.UnixMicro()).Scan(&n)

@@ -29,7 +29,7 @@ func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation
 			return err
 		}
 		return t.updateWorkspace(r.Workspace.Key, func(u *rotation.WorkspaceUnit) error {
-			// One that is not live has not been loaded, and cannot change.
+			// A rotation that is not live is not among the workspace's rows, and cannot change.
 			if i := slices.IndexFunc(u.Rotations, func(live *record.Rotation) bool { return live.ID == id }); i >= 0 {
 				r = u.Rotations[i]
 			}
@@ -38,7 +38,7 @@ func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation
 	})
 }
 
-const waitedLonger = `(other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)`
+const otherWaitedLonger = `(other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)`
 
 func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) error {
 	txn, loaded, err := t.load(everything.and("workspace_key = ?", key), matching)
@@ -53,10 +53,10 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 		SELECT doc, next_at, priority, (
 			SELECT COUNT(*) FROM workspaces AS other
 			WHERE other.slot IN ('taken', 'wanted') AND other.workspace_key <> own.workspace_key
-			AND (other.slot = 'taken' OR own.slot <> 'wanted' OR `+waitedLonger+`)
+			AND (other.slot = 'taken' OR own.slot <> 'wanted' OR `+otherWaitedLonger+`)
 		), (
 			SELECT COUNT(*) FROM workspaces AS other
-			WHERE other.slot = 'yielding' AND (own.slot <> 'yielding' OR `+waitedLonger+`))
+			WHERE other.slot = 'yielding' AND (own.slot <> 'yielding' OR `+otherWaitedLonger+`))
 		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &priority, &u.SlotsAhead, &u.YieldingAhead)
 	if err != nil {
 		return err
@@ -76,9 +76,10 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 	if err != nil {
 		return err
 	}
-	// A workspace that stays due keeps its place in line, and needs no write for it.
+	// A workspace that stays due keeps its earlier time, so that it keeps its place in the queue and needs no write.
 	next := micros(u.NextAt)
-	if next.Valid && nextAt.Valid && !u.NextAt.After(t.now) && !timeOf(nextAt).After(t.now) {
+	wasDue, isDue := nextAt.Valid && !timeOf(nextAt).After(t.now), next.Valid && !u.NextAt.After(t.now)
+	if wasDue && isDue {
 		next = nextAt
 	}
 	if after != before || next != nextAt || u.Priority != priority {
@@ -92,7 +93,7 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 }
 
 // loadRelated adds the rows of other workspaces that a workspace's rotations may have to wait for.
-// Most need none of them, so each query is made only where it can find something.
+// Most workspaces need none of them, so each query is made only where it can find something.
 func (t tx) loadRelated(ws *record.WorkspaceRows) (err error) {
 	if len(ws.Rotations) == 0 {
 		return nil
@@ -177,7 +178,7 @@ func (s *Store) UpdateSelected(
 ) (rotations []*record.Rotation, err error) {
 	err = s.write(ctx, func(t tx) error {
 		var repeated bool
-		if rotations, repeated, err = t.repeated(request); repeated || err != nil {
+		if rotations, repeated, err = t.earlierRequest(request); repeated || err != nil {
 			return err
 		}
 		txn, loaded, err := t.load(selected(sel), ofBindings)
@@ -190,7 +191,7 @@ func (s *Store) UpdateSelected(
 		if rotations, err = fn(txn); err != nil {
 			return err
 		}
-		if err := t.remember(request, rotations); err != nil {
+		if err := t.saveRequest(request, rotations); err != nil {
 			return err
 		}
 		return t.save(txn, loaded, "")
