@@ -60,11 +60,18 @@ func (e inheritance) inheritChange(b, old *record.Binding) {
 		trigger = record.BySweep
 	}
 	live, canceledByRemoval := e.LiveOf(old.ID), old.Canceled != nil && old.Canceled.Reason == reason.BindingRemoved
+	if old.Canceled != nil && !canceledByRemoval {
+		// A person stopped this change, and an edit of the binding does not undo that.
+		b.Canceled = new(*old.Canceled)
+	}
 	onlyDiscarded := owed && !canceledByRemoval && lists.All(live, func(r *record.Rotation) bool { return staysDiscarded(r, b) })
 	switch {
 	case onlyDiscarded && old.ID != b.ID:
 		message := "A person discarded the run of the binding that this one replaces. Rotate by hand to deliver the change."
-		b.Canceled = &record.CanceledChange{Fault: reason.Fault{Reason: reason.RunDiscarded, Message: message, Since: since}, RotationID: live[0].ID, Trigger: trigger}
+		b.Canceled = &record.CanceledChange{
+			Fault:      reason.Fault{Reason: reason.RunDiscarded, Message: message, Since: since},
+			RotationID: live[0].ID, Trigger: trigger, StoppedAt: cmp.Or(live[0].Discard.At, live[0].MovedAt),
+		}
 	case owed && (old.ID != b.ID || canceledByRemoval):
 		replacement := e.Open(b, record.Cause{
 			Trigger: trigger, Actor: e.actor, Version: e.Secrets[b.Settings.Secret].Newest, At: since,
@@ -77,9 +84,6 @@ func (e inheritance) inheritChange(b, old *record.Binding) {
 			hasRun := r.RunID != "" && (r.State == record.Running || r.State == record.Held)
 			replacement.HalfApplied = replacement.HalfApplied || r.Settings.Produces() && hasRun
 		}
-	case old.Canceled != nil:
-		// A person stopped this change, and an edit of the binding does not start it again.
-		b.Canceled = old.Canceled
 	}
 }
 

@@ -33,6 +33,7 @@ func TestInheritance(t *testing.T) {
 		{"a binding that returns goes on", all(failed(reason.BindingRemoved), files()), files(db), "db running/retrying needs-target"},
 		{"a discarded change starts no run", failed(reason.RunDiscarded), files(app), "db failed/run_discarded; behind"},
 		{"nor does a canceled one", canceled, files(app), "behind"},
+		{"a cancellation passes on beside a failed rotation", all(failed(reason.RunErrored), canceled), files(app), "db failed/run_errored, app pending/debounce; behind"},
 		{"a producer makes the renewal of the one before it", all(producing, byHand), files(renewing(app, 1)), removed + ", app pending/checking"},
 		{"a consumer's manual rotation becomes a mere change", byHand, files(renewing(app, 1)), removed + ", app pending/debounce"},
 	})

@@ -22,7 +22,7 @@ func repeatsDiscard(ws *record.WorkspaceRows, reading proof.Reading, counted []*
 			continue
 		}
 		replaced := slices.ContainsFunc(counted, func(r *record.Rotation) bool { return mayReplace(ws, r, discarded) })
-		if replaced || reading.Plan == nil || reading.Plan.ChangesAny(discarded.Discard.Addresses) {
+		if replaced || reading.Plan == nil || reading.Plan.ChangesAny(discarded.DiscardedAddresses()) {
 			return true
 		}
 	}
@@ -43,7 +43,7 @@ func Lifts(r, discarded *record.Rotation) bool {
 // Settles reports whether a rotation that has landed did what a removed binding's discarded one was to
 // do, so that nothing is left to hold.
 func Settles(ws *record.WorkspaceRows, landed, discarded *record.Rotation) bool {
-	addresses := discarded.Discard.Addresses
+	addresses := discarded.DiscardedAddresses()
 	reachedAll := len(addresses) > 0 && lists.ContainsAll(landed.Resources, addresses)
 	return mayReplace(ws, landed, discarded) || reachedAll && ws.Binding(discarded.BindingID) == nil
 }
@@ -51,5 +51,5 @@ func Settles(ws *record.WorkspaceRows, landed, discarded *record.Rotation) bool 
 // DiscardOf returns what is remembered of a rotation whose run a person has discarded. We notice that only
 // at the next poll, so HCP Terraform's time counts: the person may have rotated by hand meanwhile.
 func DiscardOf(r *record.Rotation, run remote.Run, now time.Time) record.Discard {
-	return record.Discard{At: schedule.Sooner(run.DiscardedAt, now), Addresses: lists.Union(r.Discard.Addresses, r.Bump.Planned)}
+	return record.Discard{At: schedule.Sooner(run.DiscardedAt, now), Addresses: r.DiscardedAddresses()}
 }

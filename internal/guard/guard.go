@@ -75,7 +75,7 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	case repeatsDiscard(ws, reading, counted):
 		v.Hold, v.Message = reason.ManualApply, "The run carries an earlier bump whose run a person discarded."+confirmOrDiscard
 	case len(stopped) > 0:
-		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The counter %s sends %s, whose change a person stopped. Such runs are held until that is rotated by hand.%s",
+		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The counter %s sends %s, whose change a person stopped.%s",
 			stopped[0].Settings.Counter, stopped[0].Settings.Secret, confirmOrDiscard)
 	case strictest.Apply == binding.ApplyManual:
 		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The binding of %s to %s had apply: manual when the plan was judged.%s", strictest.Secret, strictest.Counter, confirmOrDiscard)

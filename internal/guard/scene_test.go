@@ -3,6 +3,7 @@ package guard_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/guard"
@@ -94,7 +95,7 @@ func (s *scene) member() *record.Rotation {
 
 // cancel has a person cancel a binding's next change.
 func (s *scene) cancel(b *record.Binding) {
-	b.Canceled = &record.CanceledChange{Fault: reason.Fault{Reason: reason.WasCanceled}, RotationID: s.NewID()}
+	b.Canceled = &record.CanceledChange{Fault: reason.Fault{Reason: reason.WasCanceled}, RotationID: s.NewID(), StoppedAt: s.Now.Add(-time.Second)}
 }
 
 func (s *scene) verdict(ws *record.WorkspaceRows) *record.Verdict {

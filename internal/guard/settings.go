@@ -5,11 +5,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/wobump/wobump/internal/binding"
-	"github.com/wobump/wobump/internal/lists"
-	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 )
 
@@ -19,19 +16,10 @@ func settingsOf(ws *record.WorkspaceRows, rotations []*record.Rotation) (all []b
 	for _, r := range rotations {
 		all = append(all, r.Settings)
 	}
-	for _, b := range bindingsOf(ws, rotations) {
+	for _, b := range ws.SentBy(func(*record.Binding) bool { return true }, rotations...) {
 		all = append(all, b.Settings)
 	}
 	return all
-}
-
-// bindingsOf returns each binding on the rotations' counters once.
-func bindingsOf(ws *record.WorkspaceRows, rotations []*record.Rotation) []*record.Binding {
-	counters := map[string]bool{}
-	for _, r := range rotations {
-		counters[r.Settings.Counter.String()] = true
-	}
-	return lists.Keep(slices.Concat(ws.Configured(), ws.Unresolved), func(b *record.Binding) bool { return counters[b.Settings.Counter.String()] })
 }
 
 // strictestApply returns settings with manual rather than guarded, and guarded rather than always.
@@ -46,15 +34,11 @@ func strictestApply(ws *record.WorkspaceRows, counted []*record.Rotation) bindin
 }
 
 // stoppedOn returns the bindings whose change a person has stopped, and which these bumps would send all
-// the same. That ends when a person rotates such a binding, or its secret changes again.
+// the same. A later request or a later version of such a binding's secret lets it go on.
 func stoppedOn(ws *record.WorkspaceRows, rotations []*record.Rotation) []*record.Binding {
-	return lists.Keep(bindingsOf(ws, rotations), func(b *record.Binding) bool {
-		if b.Canceled == nil || b.Canceled.Reason == reason.BindingRemoved {
-			return false
-		}
-		resumes := func(r *record.Rotation) bool { return r.ID > b.Canceled.RotationID && r.CausedAfter(time.Time{}) }
-		return !slices.ContainsFunc(ws.LiveOf(b.ID), resumes)
-	})
+	return ws.SentBy(func(b *record.Binding) bool {
+		return b.Stopped() && !slices.ContainsFunc(ws.LiveOf(b.ID), func(r *record.Rotation) bool { return r.CausedAfter(b.Canceled.StoppedAt) })
+	}, rotations...)
 }
 
 // digest sums up all that [Judge] reads and that people can change while the run waits.

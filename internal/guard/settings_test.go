@@ -56,11 +56,14 @@ func TestJudgeAfterACancellation(t *testing.T) {
 		{"it comes before always", func(s *scene) { s.always(); s.cancel(s.db) }, "hold manual_apply", "a person stopped"},
 		{"it comes before manual", func(s *scene) { s.manual(); canceled(s) }, "hold manual_apply", "a person stopped"},
 		{"no delivery comes first", func(s *scene) { canceled(s); s.plans(drift) }, "discard no_effect", ""},
-		{"a later rotation takes it back", func(s *scene) { s.Open(canceled(s)) }, "apply", ""},
-		{"a later one that was canceled too does not", func(s *scene) { s.Open(canceled(s)).State = record.Canceled }, "hold manual_apply", ""},
-		{"nor does one for a lowered counter", func(s *scene) { s.Open(canceled(s)).NewVersionAt = time.Time{} }, "hold manual_apply", ""},
-		{"a discard that a binding has inherited holds too", func(s *scene) { canceled(s).Canceled.Reason = reason.RunDiscarded }, "hold manual_apply", ""},
-		{"a cancellation by removal does not", func(s *scene) { canceled(s).Canceled.Reason = reason.BindingRemoved }, "apply", ""},
+		{"a later version takes it back", func(s *scene) { s.Open(canceled(s)).NewVersionAt = s.Now }, "apply", ""},
+		{"so does a later request, as for an earlier rotation", func(s *scene) { s.cancel(s.db); s.requested() }, "apply", ""},
+		{"a rotation for an older version does not", func(s *scene) { s.Open(canceled(s)) }, "hold manual_apply", ""},
+		{"nor does a later one that was canceled too", func(s *scene) {
+			r := s.Open(canceled(s))
+			r.NewVersionAt, r.State = s.Now, record.Canceled
+		}, "hold manual_apply", ""},
+		{"a cancellation that refused no version does not hold", func(s *scene) { canceled(s).Canceled.StoppedAt = time.Time{} }, "apply", ""},
 		{"another counter's does not hold", func(s *scene) { s.cancel(s.Bind("smtp", "smtp_version")) }, "apply", ""},
 		{"nor does that of a bump which is not delivered", func(s *scene) { s.cancel(s.Bindings[s.earlier().BindingID]) }, "apply", ""},
 	})

@@ -104,9 +104,11 @@ func OfRecovery(ws *record.WorkspaceRows, b *record.Binding) *News {
 	if !MayHaveRecovered(ws.Rows, b, ws.Limits.SweepInterval) {
 		return nil
 	}
-	// A refused write passes every check, so only a rotation of the counter that lands shows it to be mended.
-	troubled := func(r *record.Rotation) bool { return r.Notified != record.Trouble{} }
-	if slices.ContainsFunc(ws.RotationsOn(b.Settings.Counter), troubled) {
+	// A refused write passes every check, and shows again only when the rotation that it stopped writes once more.
+	hasYetToRun := func(r *record.Rotation) bool {
+		return slices.Contains([]record.NoticeKind{record.NoticeBlocked, record.NoticeFrozen, record.NoticeStuck}, r.Notified.Kind)
+	}
+	if b.Notified.Reason == reason.PermissionDenied && slices.ContainsFunc(ws.RotationsOn(b.Settings.Counter), hasYetToRun) {
 		return nil
 	}
 	return newsOf(b.ID, b.Settings, record.NoticeBindingRecovered, "", "Every check passes, and no change is waiting.")

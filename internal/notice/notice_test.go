@@ -210,13 +210,15 @@ func TestMayHaveRecoveredAndOfRecovery(t *testing.T) {
 		{"a write of its counter was refused", func(s *scene) { s.blocked("db_version") }, true, false},
 		{"that write is about to be tried again", func(s *scene) { s.blocked("db_version").State = record.Running }, true, false},
 		{"that rotation has landed", func(s *scene) { s.blocked("db_version").State = record.Applied }, true, true},
-		{"that rotation is in other trouble by now", func(s *scene) { r := s.blocked("db_version"); r.State, r.Notified = record.Held, toldHeld }, true, false},
+		{"that rotation has been frozen meanwhile", func(s *scene) { s.blocked("db_version").Notified.Kind = record.NoticeFrozen }, true, false},
+		{"that rotation has got as far as a hold", func(s *scene) { r := s.blocked("db_version"); r.State, r.Notified = record.Held, toldHeld }, true, true},
+		{"its own trouble was no refusal", func(s *scene) { s.blocked("db_version"); s.db.Notified.Reason = reason.SecretDisabled }, true, true},
 		{"a write of another counter was refused", func(s *scene) { s.blocked("smtp_version") }, true, true},
 		{"a neighbour's rotation is in no trouble", func(s *scene) { s.Open(s.Bind("smtp", "db_version")) }, true, true},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			s := newScene()
-			s.db.Notified = toldBroken
+			s.db.Notified = record.Trouble{Kind: record.NoticeBroken, Reason: reason.PermissionDenied}
 			tt.prepare(s)
 			ws := s.ReadOnly(t)
 			may, news := notice.MayHaveRecovered(ws.Rows, s.db, ws.Limits.SweepInterval), notice.OfRecovery(ws, s.db)

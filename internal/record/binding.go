@@ -90,6 +90,8 @@ type CanceledChange struct {
 	RotationID  string  `json:"rotation_id"`
 	Trigger     Trigger `json:"trigger"`
 	HalfApplied bool    `json:"torn,omitempty"`
+	// StoppedAt is when a person refused to have a new version sent. It is zero again once a run has sent it.
+	StoppedAt time.Time `json:"stopped_at,omitzero"`
 }
 
 // A Replacement says that another binding has taken a removed one's place, so that a binding which is
@@ -142,6 +144,9 @@ func (b *Binding) HasForeignVersion() bool {
 
 // Consumes reports whether another binding produces the secret.
 func (b *Binding) Consumes() bool { return b.ProducerID != "" && b.ProducerID != b.ID }
+
+// Stopped reports whether a person has refused to have the secret's new version sent.
+func (b *Binding) Stopped() bool { return b.Canceled != nil && !b.Canceled.StoppedAt.IsZero() }
 
 // StartsInADay returns the Starts of the 24 hours up to now.
 func (b *Binding) StartsInADay(now time.Time) []time.Time {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
 )
@@ -37,7 +38,7 @@ type Rotation struct {
 	// JoinedAt is when the latest change joined the rotation. The debounce counts from then.
 	JoinedAt   time.Time `json:"joined_at,omitzero"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
-	// NewVersionAt is when a listing last showed a new version for it. It is zero if it has another cause.
+	// NewVersionAt is when the newest version that it delivers was made. It is zero if no new version caused it.
 	NewVersionAt time.Time `json:"new_version_at,omitzero"`
 	// ChangedAt is when the oldest change that it delivers was made.
 	ChangedAt time.Time `json:"changed_at,omitzero"`
@@ -142,6 +143,14 @@ func (r *Rotation) Requested() bool { return !r.Request.At.IsZero() }
 // CausedAfter reports whether a person has asked for the rotation after a time, or its secret has changed.
 func (r *Rotation) CausedAfter(t time.Time) bool {
 	return r.Request.At.After(t) || r.NewVersionAt.After(t)
+}
+
+// DiscardedAddresses returns those with which a person's discard stays.
+func (r *Rotation) DiscardedAddresses() []string {
+	if r.Bump == nil {
+		return r.Discard.Addresses
+	}
+	return lists.Union(r.Discard.Addresses, r.Bump.Planned)
 }
 
 // AwaitsListing reports whether a person has asked for the rotation, and the vault has not been asked since.

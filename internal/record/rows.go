@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -27,7 +26,12 @@ type Rows struct {
 
 // Sorted returns the bindings that pass a test in a fixed order, so that the same change gives the same history.
 func (rows *Rows) Sorted(test func(*Binding) bool) []*Binding {
-	bindings := lists.Keep(slices.Collect(maps.Values(rows.Bindings)), test)
+	var bindings []*Binding
+	for _, b := range rows.Bindings {
+		if test(b) {
+			bindings = append(bindings, b)
+		}
+	}
 	slices.SortFunc(bindings, func(a, b *Binding) int { return binding.Compare(a.Settings, b.Settings) })
 	return bindings
 }
@@ -132,15 +136,15 @@ func (ws *WorkspaceRows) RotationsOn(c ref.Counter) []*Rotation {
 	return ws.Here(func(r *Rotation) bool { return r.State.Live() && r.Settings.Counter.Is(c) })
 }
 
-// BindingsOn returns the configured bindings that share a counter. A bump of it sends the secret of each.
-func (ws *WorkspaceRows) BindingsOn(c ref.Counter) []*Binding {
-	shares := func(b *Binding) bool { return !b.Removed() && b.Settings.Counter.Is(c) }
-	var sharing []*Binding
-	for _, b := range ws.Bindings {
-		if shares(b) {
-			sharing = append(sharing, b)
+// SentBy returns the configured bindings that pass a test, and whose secret one of some bumps may send.
+// Those are all on a bump's counter. If its own binding has been removed, they include the others of
+// its secret, since one of them may be the same binding under a new name.
+func (ws *WorkspaceRows) SentBy(test func(*Binding) bool, bumps ...*Rotation) []*Binding {
+	isSent := func(b *Binding) bool {
+		sends := func(r *Rotation) bool {
+			return b.Settings.Counter.Is(r.Settings.Counter) || b.Settings.Secret == r.Settings.Secret && ws.Binding(r.BindingID) == nil
 		}
+		return !b.Removed() && slices.ContainsFunc(bumps, sends) && test(b)
 	}
-	slices.SortFunc(sharing, func(a, b *Binding) int { return binding.Compare(a.Settings, b.Settings) })
-	return append(sharing, lists.Keep(ws.Unresolved, shares)...)
+	return append(ws.Sorted(isSent), lists.Keep(ws.Unresolved, isSent)...)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/schedule"
@@ -143,9 +144,16 @@ func TestRotationsOn(t *testing.T) {
 	})
 }
 
-func TestBindingsOn(t *testing.T) {
+func TestSentBy(t *testing.T) {
 	unresolved := func(s *scene, b *record.Binding) { delete(s.Bindings, b.ID); s.Unresolved = append(s.Unresolved, b) }
-	lookUp(t, func(s *scene) []string { return secrets(s.BindingsOn(s.db.Settings.Counter)...) }, []lookup{
+	sent := func(s *scene) []string {
+		bump := &record.Rotation{BindingID: s.db.ID, Settings: s.db.Settings}
+		return secrets(s.SentBy(func(b *record.Binding) bool { return b.Fault == nil }, bump)...)
+	}
+	lookUp(t, sent, []lookup{
+		{"one that fails the test is left out", func(s *scene) { s.db.Fault = &reason.Fault{} }, nil},
+		{"its secret's other binding is left out", func(s *scene) { s.Bind("db", "renamed") }, []string{"db"}},
+		{"unless that may be its own under a new name", func(s *scene) { s.Bind("db", "renamed"); s.api(); s.db.RemovedAt = now }, []string{"db"}},
 		{"all that share it are sorted", func(s *scene) { s.bindAll("z", "a", "m", "b") }, []string{"a", "b", "db", "m", "z"}},
 		{"one on another counter is left out", func(s *scene) { s.api() }, []string{"db"}},
 		{"a removed one is left out", func(s *scene) { s.db.RemovedAt = now }, nil},

@@ -19,15 +19,15 @@ const sharedRecheck = 30 * time.Second
 // vault may hold a password that the server lacks. A bump sends the secret of every binding on its
 // counter, so it waits for the producer of each.
 func ProducerDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
-	if message, until := awaitsProducer(ws, ws.Bindings[r.BindingID], r); message != "" {
+	if message, until := awaitsProducer(ws, ws.Bindings[r.BindingID]); message != "" {
 		return awaitBinding(ws, r, reason.AwaitingProducer, message, until)
 	}
 	// Two renewals that are both under way could otherwise wait for each other for ever.
 	if r.Settings.Produces() && r.UnderWay() {
 		return nil
 	}
-	for _, b := range ws.BindingsOn(r.Settings.Counter) {
-		if message, _ := awaitsProducer(ws, b, r); message != "" {
+	for _, b := range ws.SentBy(hasProducer, r) {
+		if message, _ := awaitsProducer(ws, b); message != "" {
 			message = fmt.Sprintf("The counter also sends %s, whose binding awaits its producer. %s", b.Settings.Secret, message)
 			return awaitBinding(ws, r, reason.AwaitingProducer, message, ws.Now.Add(sharedRecheck))
 		}
@@ -35,18 +35,20 @@ func ProducerDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	return nil
 }
 
-// awaitsProducer says why r's bump must not send a consumer's secret yet, or returns "".
-func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) (message string, until time.Time) {
+func hasProducer(b *record.Binding) bool { return b.Consumes() || !b.AwaitsProducerUntil.IsZero() }
+
+// awaitsProducer says why no bump may send a consumer's secret yet, or returns "".
+func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding) (message string, until time.Time) {
 	const disagree = "so the vault may hold a password that the server lacks."
 	byHand := fmt.Sprintf("If the vault's password is known to work, rotate %s in this workspace by hand.", consumer.Settings.Secret)
-	if renewal := awaited(ws, consumer, r); renewal != nil {
+	if renewal := awaited(ws, consumer); renewal != nil {
 		message = fmt.Sprintf("The renewal of the secret in %s (rotation %s) has not landed, %s", renewal.Settings.Workspace, renewal.ID, disagree)
 		if renewal.Stopped() {
 			return fmt.Sprintf("%s It is %s (%s), and its message says what to do. %s", message, renewal.State, renewal.Reason, byHand), until
 		}
 		return message + " This rotation follows it.", until
 	}
-	if until = consumer.AwaitsProducerUntil; awaitsReplacement(ws, consumer, r) {
+	if until = consumer.AwaitsProducerUntil; awaitsReplacement(ws, consumer) {
 		return fmt.Sprintf("The secret's producer was removed with a renewal half done, %s Unless a binding replaces it, this rotation starts at %s. %s",
 			disagree, phrase.Time(until), byHand), until
 	}
@@ -55,7 +57,7 @@ func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding, r *recor
 
 // awaited returns the latest renewal of a consumer's secret that is under way, or nil. It leaves out
 // one that had stopped when a person rotated the consumer, since that person is taken to know better.
-func awaited(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) *record.Rotation {
+func awaited(ws *record.WorkspaceRows, consumer *record.Binding) *record.Rotation {
 	if !consumer.Consumes() {
 		return nil
 	}
@@ -68,7 +70,7 @@ func awaited(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotat
 		if renewal.BindingID != consumer.ProducerID || !renewal.UnderWay() {
 			continue
 		}
-		overruled := renewal.Stopped() && rotatedByHandAt(ws, consumer, r).After(renewal.StoppedAt)
+		overruled := renewal.Stopped() && rotatedByHandAt(ws, consumer).After(renewal.StoppedAt)
 		if !overruled && (latest == nil || renewal.ID > latest.ID) {
 			latest = renewal
 		}
@@ -78,15 +80,15 @@ func awaited(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotat
 
 // awaitsReplacement reports whether a consumer's producer has just been removed with a renewal half
 // applied, and no person has rotated the consumer since.
-func awaitsReplacement(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) bool {
+func awaitsReplacement(ws *record.WorkspaceRows, consumer *record.Binding) bool {
 	removedAt := consumer.AwaitsProducerUntil.Add(-record.EditSpan)
-	return consumer.AwaitsProducerUntil.After(ws.Now) && rotatedByHandAt(ws, consumer, r).Before(removedAt)
+	return consumer.AwaitsProducerUntil.After(ws.Now) && rotatedByHandAt(ws, consumer).Before(removedAt)
 }
 
-// rotatedByHandAt returns when a person last rotated a binding, in r or in a rotation that is still open.
-func rotatedByHandAt(ws *record.WorkspaceRows, b *record.Binding, r *record.Rotation) (at time.Time) {
+// rotatedByHandAt returns when a person last rotated a binding, of the rotations that have not landed.
+func rotatedByHandAt(ws *record.WorkspaceRows, b *record.Binding) (at time.Time) {
 	for _, own := range ws.LiveOf(b.ID) {
-		if own.Request.Urgent && (own == r || own.State.Open()) {
+		if own.Request.Urgent {
 			at = schedule.Later(at, own.Request.At)
 		}
 	}
@@ -100,12 +102,7 @@ func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
 	if needsSchedule && ws.Binding(r.BindingID) != nil && offSchedule(ws, r) != nil {
 		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock a consumer out"
 	}
-	consumers := ws.BindingsOn(r.Settings.Counter)
-	// Removing a binding does not take its bump out of the variable.
-	if own := ws.Bindings[r.BindingID]; own != nil && own.Removed() {
-		consumers = append(consumers, own)
-	}
-	for _, b := range consumers {
+	for _, b := range ws.SentBy(hasProducer, r) {
 		if sendsEarly(ws, b, r) {
 			return "would send " + string(b.Settings.Secret) + " before its renewal has landed"
 		}
@@ -115,9 +112,9 @@ func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
 
 // sendsEarly reports whether r's bump may send a consumer a password that the server lacks.
 func sendsEarly(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) bool {
-	renewal := awaited(ws, consumer, r)
+	renewal := awaited(ws, consumer)
 	if renewal == nil {
-		return awaitsReplacement(ws, consumer, r)
+		return awaitsReplacement(ws, consumer)
 	}
 	// A run that delivers the renewal too sends both sides the same password.
 	leftOut := ws.Run != nil && ws.Run.Verdict != nil && !ws.Run.Verdict.MayDeliver(renewal)

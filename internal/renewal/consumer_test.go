@@ -64,7 +64,7 @@ func TestProducerDelay(t *testing.T) {
 		{"a retry does not count", func(s *scene) { fail(s.RenewElsewhere(s.db)); s.rotation.Request.At = now }, awaitsProducer, ""},
 		{"the latest request counts", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0); byHand(s.Open(s.db), 2*time.Hour) }, "go", ""},
 		{"a request in another open rotation counts", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.Open(s.db), 0) }, "go", ""},
-		{"a request in another failed rotation does not count", func(s *scene) { fail(s.RenewElsewhere(s.db)); fail(byHand(s.Bump(s.db, 8), 0)) }, awaitsProducer, ""},
+		{"a request counts until its rotation lands", func(s *scene) { fail(s.RenewElsewhere(s.db)); fail(byHand(s.Bump(s.db, 8), 0)) }, "go", ""},
 		{"a request does not pass a second renewal that is moving", func(s *scene) { s.RenewElsewhere(s.db); fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0) }, awaitsProducer, "rotation id-002"},
 
 		{"a removed producer holds for a while", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Second) }, awaitsProducer + " for 1s", "starts at 2030-01-07T12:00:01Z"},
@@ -114,7 +114,7 @@ func TestProducerDelayOnASharedCounter(t *testing.T) {
 		{"rotating db by hand does not vouch for smtp", func(s shared) { fail(s.renewal); byHand(s.rotation, 0) }, waits, ""},
 		{"rotating smtp by hand releases the counter", func(s shared) { fail(s.renewal); byHand(s.Open(s.smtp), 0) }, "go", ""},
 		{"rotating smtp does not pass a renewal that is moving", func(s shared) { byHand(s.Open(s.smtp), 0) }, waits, ""},
-		{"a rotation of smtp that has failed vouches no longer", func(s shared) { fail(s.renewal); fail(byHand(s.Bump(s.smtp, 8), 0)) }, waits, ""},
+		{"a rotation of smtp that has failed still vouches", func(s shared) { fail(s.renewal); fail(byHand(s.Bump(s.smtp, 8), 0)) }, "go", ""},
 		{"rotating smtp does not vouch for db", func(s shared) { fail(s.renewal); fail(s.RenewElsewhere(s.db)); byHand(s.Open(s.smtp), 0) }, awaitsProducer, "rotate kv-prod/db"},
 
 		{"a renewal that has not begun waits like any bump", func(s shared) { s.produces() }, waits, ""},
@@ -171,7 +171,8 @@ func TestWithheld(t *testing.T) {
 		{"an unreadable plan may deliver it", func(s *scene) {
 			s.StartRun(s.renewHere(s.db)).Verdict = &record.Verdict{Deliveries: record.Deliveries{Unreadable: true}}
 		}, ""},
-		{"removing the consumer does not release its bump", func(s *scene) { s.RenewElsewhere(s.db); s.db.RemovedAt = now }, sendsDB},
+		{"a secret that is no longer bound may be sent", func(s *scene) { s.RenewElsewhere(s.db); s.db.RemovedAt = now }, ""},
+		{"renaming the consumer does not release its bump", func(s *scene) { s.RenewElsewhere(s.Bind("db", "renamed")); s.db.RemovedAt = now }, sendsDB},
 		{"nor does removing the producer, for a while", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Second) }, sendsDB},
 		{"carrying one renewal does not cover a neighbour's", func(s *scene) { s.StartRun(s.renewHere(s.db)); s.RenewElsewhere(s.neighbour()) }, sendsSMTP},
 		{"a renewal here that awaits its version is not carried", func(s *scene) { s.renewHere(s.db).Bump.Apply = &record.RenewalApply{} }, sendsDB},

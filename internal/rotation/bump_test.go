@@ -159,7 +159,7 @@ func TestRunAfterADiscard(t *testing.T) {
 		{"it passes on if the discarded rotation was a manual one", func(s *scene) { putBack(s); s.rotation.Request.At = hourAgo }, held + "db superseded, " + smtp + ", " + passed},
 		{"the addresses of two discards add up", func(s *scene) {
 			second := s.bump(s.db, 8)
-			second.State, second.Discarded, second.Discard.Addresses = record.Failed, true, []string{"role.copy"}
+			second.State, second.Discarded, second.Discard = record.Failed, true, record.Discard{At: now, Addresses: []string{"role.copy"}}
 			putBack(s)
 		}, held + "db superseded, db superseded, " + smtp + ", db running/queued 7→9 discarded at[role.copy role.db]"},
 		{"it outlasts its binding", func(s *scene) {
@@ -179,6 +179,11 @@ func TestRunAfterADiscard(t *testing.T) {
 			s.list()
 			s.Rotations[1].JoinedAt, s.Rotations[1].CreatedAt = minuteAgo, minuteAgo
 		}, "apply; db superseded, db running/queued 8→9"},
+		{"a version from before it does not, however late it is listed", func(s *scene) {
+			s.write("v2", minuteAgo)
+			s.list()
+			s.Rotations[1].JoinedAt, s.Rotations[1].CreatedAt = minuteAgo, minuteAgo
+		}, held + "db superseded, db running/queued 8→9 discarded at[role.db]"},
 		{"a manual rotation lifts it", rotate, "apply; db superseded, db running/queued 8→9 requested urgent"},
 		{"a retry lifts it", func(s *scene) { s.retry() }, "apply; db running/queued 8→9 requested"},
 		{"a failure without a discard passes none on", func(s *scene) {

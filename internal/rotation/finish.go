@@ -2,6 +2,7 @@ package rotation
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/guard"
@@ -43,7 +44,8 @@ func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History) {
 		}
 	}
 	if proof.DiscardedByPerson(u.Run, ended) {
-		for _, r := range u.Counted(ours.Deliveries) {
+		// Without a plan, the run may have been about to deliver any bump.
+		for _, r := range u.Counted(record.Deliveries{To: ours.To, Unreadable: ours.Unreadable || u.Run.Verdict == nil}) {
 			r.Discarded, r.Discard = true, guard.DiscardOf(r, ended, u.Now)
 		}
 	}
@@ -98,6 +100,9 @@ func (u *WorkspaceUnit) land(r *record.Rotation, o proof.Outcome) {
 		u.Tx.applied(r, o.Ours)
 	}
 	u.remember(r.Settings.Counter, bump.Landed(&u.WorkspaceRows, r, o.Run.Targeted))
+	for _, b := range u.SentBy((*record.Binding).Stopped, r) {
+		b.Canceled.StoppedAt = time.Time{}
+	}
 	for _, other := range u.Rotations {
 		if other.Discarded && guard.Settles(&u.WorkspaceRows, r, other) {
 			liftDiscard(other)

@@ -235,3 +235,21 @@ func TestReviewHarms(t *testing.T) {
 		},
 	})
 }
+
+func TestADiscardWithoutAPlanCoversEveryBump(t *testing.T) {
+	s := newScene()
+	running(s)
+	earlier := s.bump(s.smtp(), 4)
+	fail(earlier)
+	s.finish(remote.PhaseDiscarded)
+	equal(t, "the earlier bump is discarded", earlier.Discarded, true)
+}
+
+func TestLandingEndsAStopOnItsCounter(t *testing.T) {
+	s := newScene()
+	judged(s)
+	neighbour, smtp := s.neighbour(), s.smtp()
+	neighbour.Canceled, smtp.Canceled = &record.CanceledChange{StoppedAt: now}, &record.CanceledChange{StoppedAt: now}
+	s.finish(remote.PhaseApplied)
+	equal(t, "stopped", []bool{neighbour.Stopped(), smtp.Stopped()}, []bool{false, true})
+}

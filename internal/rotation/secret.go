@@ -57,8 +57,9 @@ func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits r
 			b.Renewal.ForeignVersionAt = tx.Now
 		default:
 			r := tx.Open(b, listing.Cause(changes, u.Hints))
-			r.NewVersionAt = tx.Now
-			liftDiscard(r)
+			if r.NewVersionAt = schedule.Later(r.NewVersionAt, changes[len(changes)-1].Created); r.CausedAfter(r.Discard.At) {
+				liftDiscard(r)
+			}
 		}
 	}
 	u.renew(l)

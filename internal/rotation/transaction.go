@@ -139,11 +139,15 @@ func (tx *Transaction) Drop(r *record.Rotation, end record.Progress, by manual.R
 	if b == nil {
 		return
 	}
-	fault := reason.Fault{Reason: cmp.Or(end.Reason, reason.WasCanceled), Message: end.Message, Since: r.ChangedAt}
-	if b.Canceled != nil {
-		fault.Since = b.Canceled.Since
+	earlier := cmp.Or(b.Canceled, &record.CanceledChange{Fault: reason.Fault{Since: r.ChangedAt}})
+	b.Canceled = &record.CanceledChange{
+		Fault:      reason.Fault{Reason: cmp.Or(end.Reason, reason.WasCanceled), Message: end.Message, Since: earlier.Since},
+		RotationID: r.ID, Trigger: r.Trigger, HalfApplied: r.HalfApplied, StoppedAt: earlier.StoppedAt,
 	}
-	b.Canceled = &record.CanceledChange{Fault: fault, RotationID: r.ID, Trigger: r.Trigger, HalfApplied: r.HalfApplied}
+	// Canceling a mere request refuses no version.
+	if b.Canceled.Reason == reason.WasCanceled && !r.NewVersionAt.IsZero() {
+		b.Canceled.StoppedAt = tx.Now
+	}
 }
 
 // Withdraw cancels a binding's scheduled renewal that has not begun, if its cause has gone.
@@ -163,6 +167,7 @@ func (tx *Transaction) Withdraw(b *record.Binding) {
 // one, they hear how the later one ends.
 func TakeOver(later, old *record.Rotation) {
 	later.ChangedAt, later.HalfApplied = schedule.Sooner(later.ChangedAt, old.ChangedAt), later.HalfApplied || old.HalfApplied
+	later.NewVersionAt = schedule.Later(later.NewVersionAt, old.NewVersionAt)
 	if old.Notified != (record.Trouble{}) {
 		later.Notified = cmp.Or(later.Notified, record.Trouble{Kind: record.NoticeSuperseded})
 	}

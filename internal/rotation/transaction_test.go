@@ -120,13 +120,13 @@ func TestDrop(t *testing.T) {
 	first.ChangedAt, first.HalfApplied = hourAgo, true
 	s.tx.Drop(first, record.Progress{State: record.Canceled, Message: "Canceled."}, ann)
 	equal(t, "without a reason, it was a person", *s.db.Canceled, record.CanceledChange{
-		Fault: reason.Fault{Reason: reason.WasCanceled, Message: "Canceled.", Since: hourAgo}, RotationID: first.ID, Trigger: record.ByEvent, HalfApplied: true,
+		Fault: reason.Fault{Reason: reason.WasCanceled, Message: "Canceled.", Since: hourAgo}, RotationID: first.ID, Trigger: record.ByEvent, HalfApplied: true, StoppedAt: now,
 	})
 
 	second := s.Open(s.db)
 	s.tx.Drop(second, start.Orphaned, ann)
 	equal(t, "the binding is behind since the first", *s.db.Canceled, record.CanceledChange{
-		Fault: reason.Fault{Reason: reason.BindingRemoved, Message: start.Orphaned.Message, Since: hourAgo}, RotationID: second.ID, Trigger: record.ByEvent,
+		Fault: reason.Fault{Reason: reason.BindingRemoved, Message: start.Orphaned.Message, Since: hourAgo}, RotationID: second.ID, Trigger: record.ByEvent, StoppedAt: now,
 	})
 	equal(t, "stored", s.stored(), "db canceled, db canceled/binding_removed; rotation.canceled by ann, rotation.canceled by ann")
 }
@@ -156,4 +156,15 @@ func TestTakeOver(t *testing.T) {
 		rotation.TakeOver(&tt.later, &tt.old)
 		equal(t, tt.name, tt.later, tt.want)
 	}
+}
+
+func TestDropStopsOnlyAVersionThatAPersonCancels(t *testing.T) {
+	s := newScene()
+	smtp := s.smtp()
+	request := s.Open(smtp)
+	request.NewVersionAt = time.Time{}
+	s.tx.Drop(request, record.Progress{State: record.Canceled}, ann)
+	equal(t, "a mere request stops no version", smtp.Stopped(), false)
+	s.tx.Drop(s.Open(smtp), start.Orphaned, ann)
+	equal(t, "nor does a removal", smtp.Stopped(), false)
 }

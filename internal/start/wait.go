@@ -152,20 +152,20 @@ func vaultOutage(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 // NotYetValid returns a delay if a rotation's bump would send a version before its activation time.
 // That may be the secret of any binding on the counter. A producer replaces its version, and sends none.
 func NotYetValid(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
-	for _, b := range ws.BindingsOn(r.Settings.Counter) {
-		notBefore := vaultFor(ws, r, b.Settings.Secret).NotBefore
-		if b.Settings.Produces() || !notBefore.After(ws.Now) {
-			continue
-		}
-		secret := "the secret"
-		if b.Settings.Secret != r.Settings.Secret {
-			secret = string(b.Settings.Secret) + ", which the counter sends too,"
-		}
-		// Somebody may write a valid version sooner, and that wakes only the rotations of that secret.
-		until := schedule.Sooner(notBefore, ws.Now.Add(ws.Limits.SweepInterval))
-		return r.Waiting(reason.NotYetValid, fmt.Sprintf("The newest version of %s is not valid before %s. The rotation starts then.", secret, phrase.Time(notBefore)), until)
+	early := ws.SentBy(func(b *record.Binding) bool {
+		return !b.Settings.Produces() && vaultFor(ws, r, b.Settings.Secret).NotBefore.After(ws.Now)
+	}, r)
+	if len(early) == 0 {
+		return nil
 	}
-	return nil
+	id, secret := early[0].Settings.Secret, "the secret"
+	if id != r.Settings.Secret {
+		secret = string(id) + ", which the counter sends too,"
+	}
+	// Somebody may write a valid version sooner, and that wakes only the rotations of that secret.
+	notBefore := ws.Secrets[id].NotBefore
+	until := schedule.Sooner(notBefore, ws.Now.Add(ws.Limits.SweepInterval))
+	return r.Waiting(reason.NotYetValid, fmt.Sprintf("The newest version of %s is not valid before %s. The rotation starts then.", secret, phrase.Time(notBefore)), until)
 }
 
 func loopSuspected(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
