@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 // settingsOf returns the settings that count for some bumps. A shared counter is one bump, so these
@@ -39,6 +41,13 @@ func stoppedOn(ws *record.WorkspaceRows, rotations []*record.Rotation) []*record
 	return ws.SentBy(func(b *record.Binding) bool {
 		return b.Stopped() && !slices.ContainsFunc(ws.LiveOf(b.ID), func(r *record.Rotation) bool { return r.CausedAfter(b.Canceled.StoppedAt) })
 	}, rotations...)
+}
+
+// SentAfterStop returns the stopped bindings whose refused version a run has sent all the same, as it
+// landed a rotation. Nothing is left to hold for them.
+func SentAfterStop(ws *record.WorkspaceRows, landed *record.Rotation, run remote.Run) []*record.Binding {
+	began := cmp.Or(run.ApplyingAt, run.CreatedAt)
+	return ws.SentBy(func(b *record.Binding) bool { return b.Stopped() && began.After(b.Canceled.StoppedAt) }, landed)
 }
 
 // digest sums up all that [Judge] reads and that people can change while the run waits.

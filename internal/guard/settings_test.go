@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -92,5 +93,16 @@ func TestWantsPlanAfterAReload(t *testing.T) {
 		{"a run that wobump is discarding is not judged again", func(s *scene) { reloaded(s); s.Run.DiscardReason = reason.Frozen }, false},
 		{"nor is one that waits for a policy", func(s *scene) { reloaded(s); s.seen.Phase = remote.PhaseDecision }, false},
 		{"nor one that is applying", func(s *scene) { reloaded(s); s.seen.Phase = remote.PhaseApplying }, false},
+	})
+}
+
+func TestSentAfterStop(t *testing.T) {
+	sent := func(s *scene, ws *record.WorkspaceRows) int { return len(guard.SentAfterStop(ws, s.rotation, s.seen)) }
+	answers(t, sent, []row[int]{
+		{"the apply began after the stop", func(s *scene) { s.cancel(s.neighbour()); s.seen.ApplyingAt = s.Now }, 1},
+		{"an earlier apply sent an earlier version", func(s *scene) { s.cancel(s.neighbour()); s.seen.ApplyingAt = s.Now.Add(-time.Second) }, 0},
+		{"without that time, the run's creation counts", func(s *scene) { s.cancel(s.neighbour()); s.seen.CreatedAt = s.Now }, 1},
+		{"another counter's secret was not sent", func(s *scene) { s.cancel(s.Bind("smtp", "smtp_version")); s.seen.ApplyingAt = s.Now }, 0},
+		{"nobody has stopped anything", func(s *scene) { s.seen.ApplyingAt = s.Now }, 0},
 	})
 }

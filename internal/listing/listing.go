@@ -15,9 +15,10 @@ import (
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
-// clockSkew is how far the vault's clock may lag ours without costing a change at adoption.
+// clockSkew is how far the vault's clock may lag ours.
 const clockSkew = time.Minute
 
 // A Listing is the vault's list of a secret's versions, compared with the earlier ones.
@@ -85,6 +86,11 @@ func (l Listing) Changes(seen record.Seen, hints []remote.Hint) (changes []remot
 		}
 	}
 	return changes, record.Seen{AdoptBefore: seen.AdoptBefore, Generation: l.Known.Generation, Doubtful: doubtful}
+}
+
+// MadeBy returns the latest time, by our clock, at which a version that is listed now can have been made.
+func MadeBy(v remote.Version, now time.Time) time.Time {
+	return schedule.Sooner(now, v.Created.Add(clockSkew))
 }
 
 // Cause says whether an event or the sweep found some changes.

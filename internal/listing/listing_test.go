@@ -256,3 +256,18 @@ func troubles(s record.SecretStatus) (brief, message string) {
 	add("outage", s.Outage)
 	return strings.Join(parts, ", "), message
 }
+
+func TestMadeBy(t *testing.T) {
+	for _, tt := range []struct {
+		name      string
+		age, want time.Duration
+	}{
+		{"a fresh version is dated by our listing", 5 * time.Second, 0},
+		{"so is one from a clock that is ahead", -5 * time.Second, 0},
+		{"one that is listed late keeps its age, less a minute", time.Hour, 59 * time.Minute},
+	} {
+		if got := now.Sub(listing.MadeBy(remote.Version{Created: now.Add(-tt.age)}, now)); got != tt.want {
+			t.Errorf("%s: it is %s old, want %s", tt.name, got, tt.want)
+		}
+	}
+}

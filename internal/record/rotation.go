@@ -38,7 +38,7 @@ type Rotation struct {
 	// JoinedAt is when the latest change joined the rotation. The debounce counts from then.
 	JoinedAt   time.Time `json:"joined_at,omitzero"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
-	// NewVersionAt is when the newest version that it delivers was made. It is zero if no new version caused it.
+	// NewVersionAt is when the newest version that it delivers was made, at the latest. It is zero if no new version caused it.
 	NewVersionAt time.Time `json:"new_version_at,omitzero"`
 	// ChangedAt is when the oldest change that it delivers was made.
 	ChangedAt time.Time `json:"changed_at,omitzero"`

@@ -180,7 +180,7 @@ func TestRunAfterADiscard(t *testing.T) {
 			s.Rotations[1].JoinedAt, s.Rotations[1].CreatedAt = minuteAgo, minuteAgo
 		}, "apply; db superseded, db running/queued 8→9"},
 		{"a version from before it does not, however late it is listed", func(s *scene) {
-			s.write("v2", minuteAgo)
+			s.write("v2", hourAgo)
 			s.list()
 			s.Rotations[1].JoinedAt, s.Rotations[1].CreatedAt = minuteAgo, minuteAgo
 		}, held + "db superseded, db running/queued 8→9 discarded at[role.db]"},

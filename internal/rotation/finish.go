@@ -100,7 +100,7 @@ func (u *WorkspaceUnit) land(r *record.Rotation, o proof.Outcome) {
 		u.Tx.applied(r, o.Ours)
 	}
 	u.remember(r.Settings.Counter, bump.Landed(&u.WorkspaceRows, r, o.Run.Targeted))
-	for _, b := range u.SentBy((*record.Binding).Stopped, r) {
+	for _, b := range guard.SentAfterStop(&u.WorkspaceRows, r, o.Run) {
 		b.Canceled.StoppedAt = time.Time{}
 	}
 	for _, other := range u.Rotations {

@@ -249,7 +249,7 @@ func TestLandingEndsAStopOnItsCounter(t *testing.T) {
 	s := newScene()
 	judged(s)
 	neighbour, smtp := s.neighbour(), s.smtp()
-	neighbour.Canceled, smtp.Canceled = &record.CanceledChange{StoppedAt: now}, &record.CanceledChange{StoppedAt: now}
+	neighbour.Canceled, smtp.Canceled = &record.CanceledChange{StoppedAt: minuteAgo}, &record.CanceledChange{StoppedAt: minuteAgo}
 	s.finish(remote.PhaseApplied)
 	equal(t, "stopped", []bool{neighbour.Stopped(), smtp.Stopped()}, []bool{false, true})
 }

@@ -57,7 +57,8 @@ func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits r
 			b.Renewal.ForeignVersionAt = tx.Now
 		default:
 			r := tx.Open(b, listing.Cause(changes, u.Hints))
-			if r.NewVersionAt = schedule.Later(r.NewVersionAt, changes[len(changes)-1].Created); r.CausedAfter(r.Discard.At) {
+			r.NewVersionAt = schedule.Later(r.NewVersionAt, listing.MadeBy(changes[len(changes)-1], tx.Now))
+			if r.CausedAfter(r.Discard.At) {
 				liftDiscard(r)
 			}
 		}
