@@ -8,11 +8,12 @@ import (
 	"github.com/wobump/wobump/internal/agenda"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
 func TestNow(t *testing.T) {
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) agenda.Step { return agenda.Now(ws) }, []row[agenda.Step]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) agenda.Step { return agenda.Now(ws) }, []row[agenda.Step]{
 		{"an idle workspace costs no call", asItIs, agenda.Rest},
 		{"nor does one without bindings", (*scene).removed, agenda.Rest},
 		{"a check is due", func(s *scene) { s.checked(time.Hour) }, agenda.Look},
@@ -40,7 +41,7 @@ func TestNext(t *testing.T) {
 		s.failed()
 		s.db.Renewal.ForeignVersionAt = s.Now.Add(-ago)
 	}
-	answers(t, next, []row[time.Duration]{
+	recordtest.Answers(t, newScene, next, []row[time.Duration]{
 		{"an idle workspace waits for its check", asItIs, time.Hour},
 		{"the first binding's check counts", func(s *scene) { s.Bind("api", "api_version"); s.checked(59 * minute) }, minute},
 		{"what is overdue is due now", func(s *scene) { s.checked(2 * time.Hour) }, 0},
@@ -79,7 +80,7 @@ func TestNextHasAPriority(t *testing.T) {
 		return p
 	}
 	manual := func(r *record.Rotation) *record.Rotation { r.Request.Urgent = true; return r }
-	answers(t, priority, []row[record.Priority]{
+	recordtest.Answers(t, newScene, priority, []row[record.Priority]{
 		{"a decision takes no call", func(s *scene) { s.decideAt = s.Now.Add(time.Minute) }, record.Deciding},
 		{"it comes before a call at the same time", func(s *scene) { s.decideAt = s.Now.Add(time.Hour) }, record.Deciding},
 		{"a manual rotation waits for its run", func(s *scene) { manual(s.Open(s.db)) }, record.Urgent},
@@ -97,7 +98,7 @@ func TestNextHasAPriority(t *testing.T) {
 }
 
 func TestWantsCheck(t *testing.T) {
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return agenda.WantsCheck(ws) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) bool { return agenda.WantsCheck(ws) }, []row[bool]{
 		{"a binding is due", func(s *scene) { s.checked(time.Hour) }, true},
 		{"it is not due yet", func(s *scene) { s.checked(time.Hour - 1) }, false},
 		{"it is removed", func(s *scene) { s.checked(time.Hour); s.removed() }, false},
@@ -108,7 +109,7 @@ func TestWantsCheck(t *testing.T) {
 }
 
 func TestCheckDue(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) time.Duration { return agenda.CheckDue(ws, s.db).Sub(ws.Now) }, []row[time.Duration]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) time.Duration { return agenda.CheckDue(ws, s.db).Sub(ws.Now) }, []row[time.Duration]{
 		{"a healthy binding waits for check_interval", func(s *scene) { s.checked(time.Minute) }, 59 * time.Minute},
 		{"a broken one is tried at each sweep", func(s *scene) { s.checked(time.Minute); s.db.Fault = &reason.Fault{} }, 4 * time.Minute},
 		{"so is a lowered counter", func(s *scene) { s.db.Lowered = &reason.Fault{} }, 5 * time.Minute},
@@ -117,7 +118,7 @@ func TestCheckDue(t *testing.T) {
 }
 
 func TestBackingOff(t *testing.T) {
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return agenda.BackingOff(ws) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) bool { return agenda.BackingOff(ws) }, []row[bool]{
 		{"nothing has failed", asItIs, false},
 		{"the next try lies ahead", func(s *scene) { s.down(1) }, true},
 		{"it has come", func(s *scene) { s.down(0) }, false},
@@ -149,7 +150,7 @@ func TestFailing(t *testing.T) {
 	failing := func(_ *scene, ws *record.WorkspaceRows) steps {
 		return steps{agenda.Failing(ws, agenda.Look), agenda.Failing(ws, agenda.Find), agenda.Failing(ws, agenda.Poll)}
 	}
-	answers(t, failing, []row[steps]{
+	recordtest.Answers(t, newScene, failing, []row[steps]{
 		{"nothing has failed", asItIs, steps{}},
 		{"the workspace's outage is a look's", func(s *scene) { s.running(0); s.down(0) }, steps{look: true}},
 		{"the run's is the other steps'", func(s *scene) { s.running(0); s.Run.Outage = &record.Outage{} }, steps{find: true, poll: true}},
@@ -158,7 +159,7 @@ func TestFailing(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	const id = "ws-0123456789abcdef"
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) string { return fmt.Sprint(agenda.Names(ws)) }, []row[string]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) string { return fmt.Sprint(agenda.Names(ws)) }, []row[string]{
 		{"the id comes first", asItIs, "[" + id + " db-prod]"},
 		{"if it is known", func(s *scene) { s.Key = s.db.Settings.Workspace.Key(); s.db.Settings.Workspace = "DB-Prod" }, "[DB-Prod]"},
 		{"each name is asked for once", func(s *scene) { s.Bind("api", "api_version"); s.Bind("smtp", "smtp_version").Settings.Workspace = id }, "[" + id + " db-prod]"},

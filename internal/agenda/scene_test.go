@@ -1,7 +1,6 @@
 package agenda_test
 
 import (
-	"testing"
 	"time"
 
 	"github.com/wobump/wobump/internal/record"
@@ -42,25 +41,6 @@ func (s *scene) failed() *record.Rotation {
 // down has a call fail now, and forbids the next for some time.
 func (s *scene) down(d time.Duration) { s.Outage = &record.Outage{At: s.Now, Until: s.Now.Add(d)} }
 
-// A row names a rule, changes the scene so that the rule decides, and has the answer.
-type row[T comparable] struct {
-	name    string
-	prepare func(*scene)
-	want    T
-}
+type row[T comparable] = recordtest.Row[*scene, T]
 
 func asItIs(*scene) {}
-
-// answers asks a question of a new scene for each row.
-func answers[T comparable](t *testing.T, ask func(*scene, *record.WorkspaceRows) T, rows []row[T]) {
-	t.Helper()
-	for _, tt := range rows {
-		t.Run(tt.name, func(t *testing.T) {
-			s := newScene()
-			tt.prepare(s)
-			if got := ask(s, s.ReadOnly(t)); got != tt.want {
-				t.Errorf("got %+v, want %+v", got, tt.want)
-			}
-		})
-	}
-}

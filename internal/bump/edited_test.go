@@ -7,12 +7,13 @@ import (
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
 func TestAmbiguous(t *testing.T) {
 	ambiguous := func(s *scene, ws *record.WorkspaceRows) int { return len(bump.Ambiguous(ws, dbVersion, s.value)) }
-	answers(t, ambiguous, []row[int]{
+	recordtest.Answers(t, newScene, ambiguous, []row[int]{
 		{"somebody sets the counter to another's target", func(s *scene) { s.other(8); s.value = 8 }, 1},
 		{"or lowers it to one", func(s *scene) { s.other(4); s.value = 4 }, 1},
 		{"they set it to another number", func(s *scene) { s.other(8); s.value = 9 }, 0},
@@ -31,7 +32,7 @@ func TestRaised(t *testing.T) {
 		}
 		return "unusable"
 	}
-	answers(t, raised, []row[string]{
+	recordtest.Answers(t, newScene, raised, []row[string]{
 		{"their number becomes the target", func(s *scene) { s.bumped() }, "highest 20, base 7, in flight [8 20]"},
 		{"unless another counter may deliver it", func(s *scene) { s.bumped(); s.other(20) }, "unusable"},
 		{"even one that this counter may deliver too", func(s *scene) { s.Bump(s.db, 20); s.other(20) }, "unusable"},
@@ -42,7 +43,7 @@ func TestRaised(t *testing.T) {
 
 func TestLowered(t *testing.T) {
 	lowered := func(s *scene) { s.db.Lowered = &reason.Fault{Reason: reason.CounterLowered} }
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) int { return len(bump.Lowered(ws)) }, []row[int]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) int { return len(bump.Lowered(ws)) }, []row[int]{
 		{"an intact counter needs no rotation", asItIs, 0},
 		{"a lowered one does", lowered, 1},
 		{"also after a rotation has failed", func(s *scene) { lowered(s); s.bumped().State = record.Failed }, 1},

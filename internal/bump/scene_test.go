@@ -2,7 +2,6 @@ package bump_test
 
 import (
 	"fmt"
-	"testing"
 
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
@@ -56,25 +55,6 @@ func brief(h record.CounterHistory) string {
 	return fmt.Sprintf("highest %d, base %d, in flight %v", h.Highest, h.Base, h.InFlight)
 }
 
-// A row names a rule, changes the scene so that the rule decides, and has the answer.
-type row[T comparable] struct {
-	name    string
-	prepare func(*scene)
-	want    T
-}
+type row[T comparable] = recordtest.Row[*scene, T]
 
 func asItIs(*scene) {}
-
-// answers asks a question of a new scene for each row.
-func answers[T comparable](t *testing.T, ask func(*scene, *record.WorkspaceRows) T, rows []row[T]) {
-	t.Helper()
-	for _, tt := range rows {
-		t.Run(tt.name, func(t *testing.T) {
-			s := newScene()
-			tt.prepare(s)
-			if got := ask(s, s.ReadOnly(t)); got != tt.want {
-				t.Errorf("got %+v, want %+v", got, tt.want)
-			}
-		})
-	}
-}

@@ -9,10 +9,11 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 )
 
 func TestCounters(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) string { return fmt.Sprint(bump.Counters(ws, s.starters)) }, []row[string]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string { return fmt.Sprint(bump.Counters(ws, s.starters)) }, []row[string]{
 		{"a counter without a rotation is left alone", asItIs, "[]"},
 		{"so is one whose rotation is not ready", func(s *scene) { s.Open(s.db) }, "[]"},
 		{"a starter's is written", (*scene).changed, "[db_version]"},
@@ -40,7 +41,7 @@ func TestChoose(t *testing.T) {
 			s.remember(record.CounterHistory{Highest: to, Floor: 7})
 		}
 	}
-	answers(t, choose, []row[choice]{
+	recordtest.Answers(t, newScene, choose, []row[choice]{
 		{"the target is one more than the variable", (*scene).changed, choice{8, 1}},
 		{"also if that was raised", func(s *scene) { s.changed(); s.value = 20 }, choice{21, 1}},
 		{"or than the highest value ever seen", func(s *scene) { s.changed(); s.remember(record.CounterHistory{Highest: 12, Floor: 7}) }, choice{13, 1}},
@@ -82,7 +83,7 @@ func TestChooseKeepsTheCountersHistory(t *testing.T) {
 	for n := range int64(100) {
 		hundred = append(hundred, n+1)
 	}
-	answers(t, history, []row[string]{
+	recordtest.Answers(t, newScene, history, []row[string]{
 		{"the first bump notes the number to go back to", (*scene).changed, "highest 8, base 7, in flight [8]"},
 		{"a second keeps that, and the older target", func(s *scene) { s.bumped(); s.changed() }, "highest 9, base 7, in flight [8 9]"},
 		{"a kept target changes nothing", func(s *scene) { s.start(s.bumped()) }, "highest 8, base 7, in flight [8]"},
@@ -103,7 +104,7 @@ func TestSuccessor(t *testing.T) {
 		return "none"
 	}
 	failed := func(s *scene) *record.Rotation { r := s.bumped(); r.State = record.Failed; return r }
-	answers(t, successor, []row[string]{
+	recordtest.Answers(t, newScene, successor, []row[string]{
 		{"a later rotation takes over from a failed one", func(s *scene) { failed(s); s.changed() }, "id-002"},
 		{"not from one that goes on", func(s *scene) { s.bumped(); s.changed() }, "none"},
 		{"a neighbour's does not", func(s *scene) { failed(s); s.start(s.Open(s.neighbour())) }, "none"},
@@ -114,7 +115,7 @@ func TestSuccessor(t *testing.T) {
 
 func TestLanded(t *testing.T) {
 	landed := func(s *scene) { s.bumped().State = record.Applied }
-	answers(t, func(s *scene, ws *record.WorkspaceRows) string {
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string {
 		return brief(bump.Landed(ws, ws.Rotations[0], s.targeted))
 	}, []row[string]{
 		{"the number is free for other counters", landed, "highest 8, base 8, in flight []"},

@@ -9,6 +9,7 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 )
@@ -70,7 +71,7 @@ func TestRestores(t *testing.T) {
 		}
 		s.StartRun(rotations...).Verdict = v
 	}
-	answers(t, func(s *scene, ws *record.WorkspaceRows) string { return written(bump.Restores(ws, s.variables())) }, []row[string]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string { return written(bump.Restores(ws, s.variables())) }, []row[string]{
 		{"a harmful bump is taken back, and no other", func(s *scene) { s.other(4); harmful(s, s.bumped()) }, "var-db: 7 for [db_version]"},
 		{"so is each of several", func(s *scene) { harmful(s, s.bumped(), s.other(4)) }, "var-db: 7 for [db_version]; var-env: 3 for [api_version]"},
 		{"to before the first undelivered bump", func(s *scene) { harmful(s, s.bumped()); s.remember(record.CounterHistory{Base: 5}) }, "var-db: 5 for [db_version]"},
@@ -88,7 +89,7 @@ func TestNotKept(t *testing.T) {
 		return ""
 	}
 	const undone = " did not keep the number written to it"
-	answers(t, notKept, []row[string]{
+	recordtest.Answers(t, newScene, notKept, []row[string]{
 		{"each counter holds its target", func(s *scene) { s.bumped(); s.other(4) }, ""},
 		{"one write was undone", func(s *scene) { s.bumped(); s.other(5) }, "api_version" + undone},
 		{"a higher number is not the target either", func(s *scene) { s.bumped(); s.value = 9 }, "db_version" + undone},

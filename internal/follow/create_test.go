@@ -12,6 +12,7 @@ import (
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/schedule"
 )
@@ -52,7 +53,7 @@ func TestNewRun(t *testing.T) {
 		r.Settings.Targeted, r.Settings.Resources = mode, resources
 	}
 	const always = binding.TargetedAlways
-	answers(t, newRun, []row[string]{
+	recordtest.Answers(t, newScene, newRun, []row[string]{
 		{"a run plans the whole workspace", asItIs, "whole"},
 		{"on_drift does so at first", func(s *scene) { targeted(s.rotation, binding.TargetedOnDrift, "a") }, "whole"},
 		{"after drift it targets the deliveries", func(s *scene) { s.rotation.Bump.Replan = []string{"a"} }, "a"},
@@ -77,7 +78,7 @@ func TestCreated(t *testing.T) {
 		}
 		return answer
 	}
-	answers(t, created, []row[string]{
+	recordtest.Answers(t, newScene, created, []row[string]{
 		{"the run is polled by its id", asItIs, "run-2, read in 1s"},
 		{"a quick start leaves no time for another run", func(s *scene) { s.LookedAt = s.Now.Add(-20 * time.Second) }, "run-2, read in 1s"},
 		{"a slower one does", func(s *scene) { s.LookedAt = s.Now.Add(-20*time.Second - 1) }, "run-2, read in 1s, waited"},
@@ -91,7 +92,7 @@ func TestSearchedEnough(t *testing.T) {
 	enough := func(s *scene, ws *record.WorkspaceRows) bool {
 		return follow.SearchedEnough(ws.Run, []remote.Run{{CreatedAt: ws.Now}, s.seen})
 	}
-	answers(t, enough, []row[bool]{
+	recordtest.Answers(t, newScene, enough, []row[bool]{
 		{"it is older than the clocks can differ", func(s *scene) { s.seen.CreatedAt = s.Now.Add(-5*time.Minute - 1) }, true},
 		{"it is not quite so old", func(s *scene) { s.seen.CreatedAt = s.Now.Add(-5 * time.Minute) }, false},
 		{"its age counts from the request", func(s *scene) { s.seen.CreatedAt, s.Run.MarkedAt = s.Now.Add(-time.Hour), s.Now.Add(-time.Hour) }, false},
@@ -126,7 +127,7 @@ func TestMayHaveTwin(t *testing.T) {
 		return follow.MayHaveTwin(ws, &remote.Workspace{LockedByRun: s.ahead.Holder})
 	}
 	markers := []record.Marker{marker}
-	answers(t, mayHave, []row[bool]{
+	recordtest.Answers(t, newScene, mayHave, []row[bool]{
 		{"a run holds the workspace after ours has ended", func(s *scene) { s.Run, s.Markers, s.ahead.Holder = nil, markers, "run-2" }, true},
 		{"ours has not ended", func(s *scene) { s.Markers, s.ahead.Holder = markers, "run-2" }, false},
 		{"no run holds it", func(s *scene) { s.Run, s.Markers = nil, markers }, false},
@@ -136,7 +137,7 @@ func TestMayHaveTwin(t *testing.T) {
 
 func TestIsTwin(t *testing.T) {
 	twin := func(s *scene) { s.seen, s.Markers = marked("run-2"), []record.Marker{marker} }
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return follow.IsTwin(ws, s.seen) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return follow.IsTwin(ws, s.seen) }, []row[bool]{
 		{"a second run has our marker", twin, true},
 		{"also after ours has ended", func(s *scene) { twin(s); s.Run = nil }, true},
 		{"a request without an answer lands late", func(s *scene) { twin(s); s.Markers, s.Unanswered = nil, s.Markers }, true},

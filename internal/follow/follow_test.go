@@ -10,6 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -42,7 +43,7 @@ func decide(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 
 func TestDecide(t *testing.T) {
 	const apply, planning = "apply running applying", "wait running planning"
-	decides(t, decide, []decision{
+	recordtest.Decides(t, newScene, decide, []decision{
 		{"a run that the guard passes is applied", asItIs, apply, ""},
 		{"not without a verdict", func(s *scene) { s.Run.Verdict, s.seen.Planned = nil, false }, planning, ""},
 		{"not on a verdict from before a reload", func(s *scene) { s.rotation.Settings.Apply = binding.ApplyManual }, planning, ""},
@@ -77,7 +78,7 @@ func TestDecideNamesNoEndOfAHoldThatHasNone(t *testing.T) {
 func TestDecideToDiscard(t *testing.T) {
 	const held = "wait held unrelated_changes"
 	onDrift := func(s *scene) { s.rotation.Settings.Targeted = binding.TargetedOnDrift; s.drifts() }
-	decides(t, decide, []decision{
+	recordtest.Decides(t, newScene, decide, []decision{
 		{"the guard says so", func(s *scene) { s.judge(drift) }, "discard for no_effect", "(no_effect)"},
 		{"but the run cannot be discarded yet", func(s *scene) { s.judge(drift); s.seen.Phase = remote.PhasePlanning }, "wait running planning", ""},
 		{"that comes before a freeze", func(s *scene) { s.judge(drift); s.freeze() }, "discard for no_effect", ""},
@@ -128,7 +129,7 @@ func TestDecideKeepsTheRunsRecord(t *testing.T) {
 		return k
 	}
 	const second, minute = time.Second, time.Minute
-	answers(t, keeps, []row[kept]{
+	recordtest.Answers(t, newScene, keeps, []row[kept]{
 		{"approval is stored before the apply", asItIs, kept{pollIn: second, approved: true}},
 		{"and stays", func(s *scene) { s.Run.Approved, s.seen.Phase = true, remote.PhaseApplying }, kept{pollIn: second, approved: true}},
 		{"a run that stands still is read less often", func(s *scene) { s.queued(); s.standsStill() }, kept{pollIn: 15 * second, inPhase: minute}},
@@ -149,7 +150,7 @@ func TestDecideNotesThatAnotherRunMayHaveGoneFirst(t *testing.T) {
 		_, run := follow.Decide(ws, s.seen, s.ahead)
 		return run.Waited
 	}
-	answers(t, waited, []row[bool]{
+	recordtest.Answers(t, newScene, waited, []row[bool]{
 		{"every run waits for a moment", func(s *scene) { s.queued(); s.ahead.Holder, s.Reviewed.CurrentRun = "run-0", "run-0" }, false},
 		{"a run is ahead", func(s *scene) { s.queued(); s.ahead.Run = "run-0" }, true},
 		{"the workspace is locked", func(s *scene) { s.queued(); s.ahead.Locked = true }, true},
@@ -170,7 +171,7 @@ func TestFailed(t *testing.T) {
 	}
 	const denied = "permission_denied, again in 1s"
 	forbidden := func(s *scene) { s.failure.Kind = remote.Forbidden }
-	decides(t, failed, []decision{
+	recordtest.Decides(t, newScene, failed, []decision{
 		{"a temporary fault is tried again", func(s *scene) { s.failure.Cause = "503" }, "temporary, again in 1s", "(503)"},
 		{"with backoff", func(s *scene) { s.failsFor(time.Second) }, "temporary, again in 2s", ""},
 		{"it ends an earlier block", func(s *scene) { s.Run.Blocked = reason.PermissionDenied }, "temporary, again in 1s", ""},

@@ -8,6 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -44,7 +45,7 @@ func frozenIn(phase remote.Phase) func(*scene) {
 
 func TestMemberDelay(t *testing.T) {
 	const queued, frozen = "running queued", "pending frozen"
-	decides(t, func(s *scene, ws *record.WorkspaceRows) (string, string) {
+	recordtest.Decides(t, newScene, func(s *scene, ws *record.WorkspaceRows) (string, string) {
 		return shown(follow.MemberDelay(ws, s.rotation))
 	}, []decision{
 		{"a member shows what the run does", asItIs, queued, ""},
@@ -65,7 +66,7 @@ func TestMemberDelay(t *testing.T) {
 
 func TestFollowerDelay(t *testing.T) {
 	const follows = "pending earlier_run"
-	decides(t, func(_ *scene, ws *record.WorkspaceRows) (string, string) {
+	recordtest.Decides(t, newScene, func(_ *scene, ws *record.WorkspaceRows) (string, string) {
 		return shown(follow.FollowerDelay(ws, ws.Rotations[1]))
 	}, []decision{
 		{"a change during a run gets its own", func(s *scene) { s.follower() }, follows, "follows it"},
@@ -79,7 +80,7 @@ func TestFollowerDelay(t *testing.T) {
 }
 
 func TestReplaced(t *testing.T) {
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return follow.Replaced(ws, ws.Rotations[1:]) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) bool { return follow.Replaced(ws, ws.Rotations[1:]) }, []row[bool]{
 		{"a manual rotation takes the place of a held run", func(s *scene) { s.held(); s.follower(); s.manualFollower() }, true},
 		{"not of one that goes on", func(s *scene) { s.manualFollower() }, false},
 		{"not twice", func(s *scene) { s.held(); s.manualFollower(); s.Run.Unwanted = reason.RunReplaced }, false},
@@ -91,7 +92,7 @@ func TestReplaced(t *testing.T) {
 
 func TestNewlyFrozen(t *testing.T) {
 	frozen := frozenIn(remote.PhaseConfirmable)
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return follow.NewlyFrozen(ws) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) bool { return follow.NewlyFrozen(ws) }, []row[bool]{
 		{"a freeze finds a run that can be discarded", frozen, true},
 		{"there is no freeze", func(s *scene) { s.Run.Phase = remote.PhaseConfirmable }, false},
 		{"the run cannot be discarded yet", frozenIn(remote.PhasePlanning), false},
@@ -102,7 +103,7 @@ func TestNewlyFrozen(t *testing.T) {
 
 func TestSlot(t *testing.T) {
 	discarding := func(s *scene) { s.shows(record.Running, reason.Discarding) }
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) record.Slot { return follow.Slot(ws) }, []row[record.Slot]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) record.Slot { return follow.Slot(ws) }, []row[record.Slot]{
 		{"a run that goes on counts", func(s *scene) { s.Slot = record.SlotNone }, record.SlotTaken},
 		{"a held one does not", (*scene).held, record.SlotNone},
 		{"nor a blocked one", (*scene).blocked, record.SlotNone},

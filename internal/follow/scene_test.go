@@ -1,8 +1,6 @@
 package follow_test
 
 import (
-	"strings"
-	"testing"
 	"time"
 
 	"github.com/wobump/wobump/internal/follow"
@@ -69,46 +67,8 @@ func (s *scene) failsFor(d time.Duration) {
 // in says how far from now a time is.
 func in(t time.Time) string { return t.Sub(recordtest.Now).String() }
 
-// A row names a rule, changes the scene so that the rule decides, and has the answer.
-type row[T comparable] struct {
-	name    string
-	prepare func(*scene)
-	want    T
-}
+type row[T comparable] = recordtest.Row[*scene, T]
+
+type decision = recordtest.Decision[*scene]
 
 func asItIs(*scene) {}
-
-// answers asks a question of a new scene for each row.
-func answers[T comparable](t *testing.T, ask func(*scene, *record.WorkspaceRows) T, rows []row[T]) {
-	t.Helper()
-	for _, tt := range rows {
-		t.Run(tt.name, func(t *testing.T) {
-			s := newScene()
-			tt.prepare(s)
-			if got := ask(s, s.ReadOnly(t)); got != tt.want {
-				t.Errorf("got %+v, want %+v", got, tt.want)
-			}
-		})
-	}
-}
-
-// A decision is a row whose answer comes with a message for people, of which says is a part.
-type decision struct {
-	name       string
-	prepare    func(*scene)
-	want, says string
-}
-
-// decides is [answers] for decisions.
-func decides(t *testing.T, ask func(*scene, *record.WorkspaceRows) (answer, message string), rows []decision) {
-	t.Helper()
-	for _, tt := range rows {
-		t.Run(tt.name, func(t *testing.T) {
-			s := newScene()
-			tt.prepare(s)
-			if got, message := ask(s, s.ReadOnly(t)); got != tt.want || !strings.Contains(message, tt.says) {
-				t.Errorf("got %q saying %q, want %q saying %q", got, message, tt.want, tt.says)
-			}
-		})
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 )
 
 // discarded adds an earlier bump of api whose run a person discarded, after its plan had reached some addresses.
@@ -31,7 +32,7 @@ func (s *scene) changed() { s.rotation.NewVersionAt = s.Now }
 func TestJudgeAfterADiscard(t *testing.T) {
 	const held, says = "hold manual_apply", "a person discarded"
 	repeated := func(s *scene) { s.rotation.Discarded = true }
-	decides(t, judge, []decision{
+	recordtest.Decides(t, newScene, judge, []decision{
 		{"a run for the discarded rotation is held", repeated, held, says},
 		{"so is a run that delivers it beside another", func(s *scene) { s.discarded(); s.plans(delivery, apiDelivery) }, held, says},
 		{"a run that does not deliver it is applied", func(s *scene) { s.discarded(apiDelivery.Address) }, "apply", ""},
@@ -70,7 +71,7 @@ func TestJudgeAfterADiscard(t *testing.T) {
 // In these rows, the scene's rotation is the later one.
 func TestLifts(t *testing.T) {
 	lifts := func(s *scene, ws *record.WorkspaceRows) bool { return guard.Lifts(s.rotation, ws.Rotations[1]) }
-	answers(t, lifts, []row[bool]{
+	recordtest.Answers(t, newScene, lifts, []row[bool]{
 		{"a change from before the discard lifts nothing", func(s *scene) { s.ofDB(s.discarded()) }, false},
 		{"nor does a request from before it", func(s *scene) { s.rotation.Request.At = s.ofDB(s.discarded()).Discard.At }, false},
 		{"nor does a rotation for a lowered counter", func(s *scene) { s.ofDB(s.discarded()); s.rotation.NewVersionAt = time.Time{} }, false},
@@ -88,7 +89,7 @@ func TestSettles(t *testing.T) {
 		landed.Resources = []string{"a", "b"}
 		return guard.Settles(ws, &landed, ws.Rotations[1])
 	}
-	answers(t, settles, []row[bool]{
+	recordtest.Answers(t, newScene, settles, []row[bool]{
 		{"it reached every discarded address", func(s *scene) { s.unbind(s.discarded("a")) }, true},
 		{"but their binding is still there, and may raise its counter again", func(s *scene) { s.discarded("a") }, false},
 		{"it missed one", func(s *scene) { s.unbind(s.discarded("a", "c")) }, false},
@@ -102,7 +103,7 @@ func TestDiscardOf(t *testing.T) {
 	age := func(s *scene, ws *record.WorkspaceRows) time.Duration {
 		return ws.Now.Sub(guard.DiscardOf(s.rotation, s.seen, ws.Now).At)
 	}
-	answers(t, age, []row[time.Duration]{
+	recordtest.Answers(t, newScene, age, []row[time.Duration]{
 		{"it is dated by HCP Terraform", func(s *scene) { s.seen.DiscardedAt = s.Now.Add(-time.Minute) }, time.Minute},
 		{"but not in our future", func(s *scene) { s.seen.DiscardedAt = s.Now.Add(time.Minute) }, 0},
 		{"without a date, it is when we noticed", asItIs, 0},

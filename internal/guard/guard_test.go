@@ -14,7 +14,7 @@ import (
 )
 
 func TestWantsPlan(t *testing.T) {
-	answers(t, wantsPlan, []row[bool]{
+	recordtest.Answers(t, newScene, wantsPlan, []row[bool]{
 		{"a new plan is judged", asItIs, true},
 		{"so is that of a run which a person has applied", func(s *scene) { s.seen.Phase = remote.PhaseApplied }, true},
 		{"a run without a plan has nothing to judge", func(s *scene) { s.seen.Planned = false }, false},
@@ -28,7 +28,7 @@ func TestGivesUpOnPlans(t *testing.T) {
 	lasted := func(d time.Duration) *record.Outage {
 		return &record.Outage{Since: recordtest.Now.Add(-time.Hour), At: recordtest.Now.Add(d - time.Hour)}
 	}
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) bool { return guard.GivesUpOnPlans(ws) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) bool { return guard.GivesUpOnPlans(ws) }, []row[bool]{
 		{"nothing has failed", asItIs, false},
 		{"our run's calls have failed for ten minutes", func(s *scene) { s.Run.Outage = lasted(10 * time.Minute) }, true},
 		{"only the time up to the last failure counts", func(s *scene) { s.Run.Outage = lasted(10*time.Minute - 1) }, false},
@@ -44,7 +44,7 @@ func TestJudge(t *testing.T) {
 		s.plansBeside(`{"address":"job.restart","mode":"managed","change":{"actions":["delete","create"],"before":{},"after":{}}}`)
 	}
 	halfRenewal := func(s *scene) { s.renews(); s.targeted(); s.plans(ownSecret) }
-	decides(t, judge, []decision{
+	recordtest.Decides(t, newScene, judge, []decision{
 		{"an absent plan gets five more polls", func(s *scene) { absent(s, 4) }, "wait", ""},
 		{"after those it is unreadable", func(s *scene) { absent(s, 5) }, "hold plan_unreadable", "not served"},
 		{"a plan that is not understood is held at once", (*scene).unreadable, "hold plan_unreadable", "understands"},
@@ -112,7 +112,7 @@ func TestJudgeAdvisesOnlyWhatWouldWork(t *testing.T) {
 		}
 		return answer
 	}
-	answers(t, advice, []row[string]{
+	recordtest.Answers(t, newScene, advice, []row[string]{
 		{"targeting leaves out drift elsewhere", (*scene).drifts, "hold unrelated_changes elsewhere, targeted: on_drift"},
 		{"it cannot avoid the rotated resource", differs, "hold unrelated_changes, ignore_changes"},
 		{"drift on both needs both", func(s *scene) { s.drifts(); differs(s) }, "hold unrelated_changes elsewhere, ignore_changes, targeted: on_drift"},

@@ -37,7 +37,7 @@ func TestHarm(t *testing.T) {
 		}
 		return "none", ""
 	}
-	decides(t, harm, []decision{
+	recordtest.Decides(t, newScene, harm, []decision{
 		{"a delivery does no harm", asItIs, "none", ""},
 		{"writing its own secret is a loop", (*scene).loops, "writes_own_secret", ownSecret.Address},
 		{"unless it is the producer", func(s *scene) { s.loops(); s.renews() }, "none", ""},
@@ -52,7 +52,7 @@ func TestHarm(t *testing.T) {
 
 func TestJudgeListsWhatToTakeBack(t *testing.T) {
 	apiSecret := recordtest.Change{Address: "azurerm_key_vault_secret.api", Version: 4, Secret: "api"}
-	answers(t, func(s *scene, ws *record.WorkspaceRows) string { return brief(s.verdict(ws).TakeBack) }, []row[string]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string { return brief(s.verdict(ws).TakeBack) }, []row[string]{
 		{"a sound bump stays", asItIs, ""},
 		{"it stays beside a harmful one", func(s *scene) { s.member(); s.loops() }, "db_version 8 writes_own_secret"},
 		{"an earlier bump is taken back too", func(s *scene) { s.earlier(); s.plans(ownSecret, apiSecret) }, "db_version 8 writes_own_secret, api_version 4 writes_own_secret"},
@@ -61,7 +61,7 @@ func TestJudgeListsWhatToTakeBack(t *testing.T) {
 }
 
 func TestTakesBack(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return guard.TakesBack(ws.Run, s.seen) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return guard.TakesBack(ws.Run, s.seen) }, []row[bool]{
 		{"a harmful bump is taken back", func(s *scene) { s.loops(); s.ended(remote.PhaseDiscarded) }, true},
 		{"also if the run errored before its apply", func(s *scene) { s.loops(); s.ended(remote.PhaseErrored) }, true},
 		{"a sound one is not", func(s *scene) { s.ended(remote.PhaseDiscarded) }, false},
@@ -71,7 +71,7 @@ func TestTakesBack(t *testing.T) {
 }
 
 func TestDoubtsHarm(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return guard.DoubtsHarm(ws.Run, s.seen) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return guard.DoubtsHarm(ws.Run, s.seen) }, []row[bool]{
 		{"a run ahead of ours may have sent the rest of a renewal", func(s *scene) { s.renews(); s.ended(remote.PhaseDiscarded); s.Run.Waited = true }, true},
 		{"no run was ahead", func(s *scene) { s.renews(); s.ended(remote.PhaseDiscarded) }, false},
 		{"no run explains a loop", func(s *scene) { s.loops(); s.ended(remote.PhaseDiscarded); s.Run.Waited = true }, false},
@@ -82,7 +82,7 @@ func TestDoubtsHarm(t *testing.T) {
 func TestConfirmedHarms(t *testing.T) {
 	const half = "db_version 8 secret_not_written"
 	inDoubt := func(r *record.Rotation) { r.Bump.InDoubt = []string{ownSecret.Address} }
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) string { return brief(guard.ConfirmedHarms(ws)) }, []row[string]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) string { return brief(guard.ConfirmedHarms(ws)) }, []row[string]{
 		{"half a renewal stands if nothing explains it", func(s *scene) { s.renews(); s.judged() }, half},
 		{"a partial apply explains it", func(s *scene) { s.renews(); s.judged(); inDoubt(s.rotation) }, ""},
 		{"one of another counter does not", func(s *scene) { s.renews(); s.judged(); inDoubt(s.earlier()) }, half},

@@ -7,6 +7,7 @@ import (
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -29,7 +30,7 @@ func TestHold(t *testing.T) {
 		}
 		return "confirm", ""
 	}
-	decides(t, hold, []decision{
+	recordtest.Decides(t, newScene, hold, []decision{
 		{"a verdict to apply stands", (*scene).judged, "confirm", ""},
 		{"so does a verdict to hold", func(s *scene) { s.drifts(); s.judged() }, "unrelated_changes", drift.Address},
 		{"whatever a reload says", func(s *scene) { s.manual(); s.judged(); s.always() }, "manual_apply", "had apply: manual"},
@@ -46,7 +47,7 @@ func TestHold(t *testing.T) {
 func TestWithheld(t *testing.T) {
 	const frozen, invalid = "a freeze holds", "would send a version that is not valid yet"
 	const unrenewed = "would send kv-prod/smtp before its renewal has landed"
-	answers(t, func(s *scene, ws *record.WorkspaceRows) string { return guard.Withheld(ws, s.rotation) }, []row[string]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string { return guard.Withheld(ws, s.rotation) }, []row[string]{
 		{"nothing is in the way", asItIs, ""},
 		{"the workspace is frozen", (*scene).freeze, frozen},
 		{"an admin has overridden the freeze", (*scene).overridden, ""},
@@ -74,7 +75,7 @@ func TestHoldExpiry(t *testing.T) {
 		}
 		return never
 	}
-	answers(t, heldFor, []row[string]{
+	recordtest.Answers(t, newScene, heldFor, []row[string]{
 		{"a hold lasts for hold_timeout", asItIs, "1h0m0s"},
 		{"a run that is not held does not expire", func(s *scene) { s.seen.Phase = remote.PhasePlanning }, never},
 		{"nor does one without a timeout", func(s *scene) { s.set(func(b *binding.Settings) { b.HoldTimeout = nil }) }, never},

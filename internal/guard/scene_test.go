@@ -2,7 +2,6 @@ package guard_test
 
 import (
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
@@ -122,46 +121,8 @@ func judge(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 
 func wantsPlan(s *scene, ws *record.WorkspaceRows) bool { return guard.WantsPlan(ws, s.seen) }
 
-// A row names a rule, changes the scene so that the rule decides, and has the answer.
-type row[T comparable] struct {
-	name    string
-	prepare func(*scene)
-	want    T
-}
+type row[T comparable] = recordtest.Row[*scene, T]
+
+type decision = recordtest.Decision[*scene]
 
 func asItIs(*scene) {}
-
-// answers asks a question of a new scene for each row.
-func answers[T comparable](t *testing.T, ask func(*scene, *record.WorkspaceRows) T, rows []row[T]) {
-	t.Helper()
-	for _, tt := range rows {
-		t.Run(tt.name, func(t *testing.T) {
-			s := newScene()
-			tt.prepare(s)
-			if got := ask(s, s.ReadOnly(t)); got != tt.want {
-				t.Errorf("got %+v, want %+v", got, tt.want)
-			}
-		})
-	}
-}
-
-// A decision is a row whose answer comes with a message for people, of which says is a part.
-type decision struct {
-	name       string
-	prepare    func(*scene)
-	want, says string
-}
-
-// decides is [answers] for decisions.
-func decides(t *testing.T, ask func(*scene, *record.WorkspaceRows) (answer, message string), rows []decision) {
-	t.Helper()
-	for _, tt := range rows {
-		t.Run(tt.name, func(t *testing.T) {
-			s := newScene()
-			tt.prepare(s)
-			if got, message := ask(s, s.ReadOnly(t)); got != tt.want || !strings.Contains(message, tt.says) {
-				t.Errorf("got %q saying %q, want %q saying %q", got, message, tt.want, tt.says)
-			}
-		})
-	}
-}

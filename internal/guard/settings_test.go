@@ -9,6 +9,7 @@ import (
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -21,7 +22,7 @@ func (s *scene) unresolved(b *record.Binding) *record.Binding {
 
 func TestJudgeTakesTheStrictestApply(t *testing.T) {
 	const manual, always = binding.ApplyManual, binding.ApplyAlways
-	decides(t, judge, []decision{
+	recordtest.Decides(t, newScene, judge, []decision{
 		{"a shared run takes manual over guarded", func(s *scene) { s.member().Settings.Apply = manual }, "hold manual_apply", "kv-prod/api"},
 		{"and guarded over always", func(s *scene) { s.always(); s.member(); s.drifts() }, "hold unrelated_changes elsewhere", ""},
 		{"a member counts without a delivery", func(s *scene) { s.member().Settings.Apply = manual; s.plans(delivery) }, "hold manual_apply", ""},
@@ -51,7 +52,7 @@ func TestJudgeTakesTheStrictestApply(t *testing.T) {
 
 func TestJudgeAfterACancellation(t *testing.T) {
 	canceled := func(s *scene) *record.Binding { b := s.neighbour(); s.cancel(b); return b }
-	decides(t, judge, []decision{
+	recordtest.Decides(t, newScene, judge, []decision{
 		{"the bump would send a neighbour's canceled change", func(s *scene) { canceled(s) }, "hold manual_apply", "db_version sends kv-prod/smtp"},
 		{"or a later one of its own binding", func(s *scene) { s.cancel(s.db) }, "hold manual_apply", "a person stopped"},
 		{"it comes before always", func(s *scene) { s.always(); s.cancel(s.db) }, "hold manual_apply", "a person stopped"},
@@ -72,7 +73,7 @@ func TestJudgeAfterACancellation(t *testing.T) {
 
 func TestWantsPlanAfterAReload(t *testing.T) {
 	reloaded := func(s *scene) { s.judged(); s.manual() }
-	answers(t, wantsPlan, []row[bool]{
+	recordtest.Answers(t, newScene, wantsPlan, []row[bool]{
 		{"a plan that would be applied is judged again", reloaded, true},
 		{"so it is if a list has changed", func(s *scene) {
 			s.rotation.Settings.AllowChanges = []plan.Pattern{"*"}
@@ -98,7 +99,7 @@ func TestWantsPlanAfterAReload(t *testing.T) {
 
 func TestSentAfterStop(t *testing.T) {
 	sent := func(s *scene, ws *record.WorkspaceRows) int { return len(guard.SentAfterStop(ws, s.rotation, s.seen)) }
-	answers(t, sent, []row[int]{
+	recordtest.Answers(t, newScene, sent, []row[int]{
 		{"the apply began after the stop", func(s *scene) { s.cancel(s.neighbour()); s.seen.ApplyingAt = s.Now }, 1},
 		{"an earlier apply sent an earlier version", func(s *scene) { s.cancel(s.neighbour()); s.seen.ApplyingAt = s.Now.Add(-time.Second) }, 0},
 		{"without that time, the run's creation counts", func(s *scene) { s.cancel(s.neighbour()); s.seen.CreatedAt = s.Now }, 1},

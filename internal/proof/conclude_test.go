@@ -9,6 +9,7 @@ import (
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -38,7 +39,7 @@ func TestConclude(t *testing.T) {
 	halfApplied := func(s *scene) { s.rotation.HalfApplied, s.rotation.Bump.NeedsNewTarget = true, true }
 	inDoubt := func(s *scene) { s.rotation.Bump.InDoubt = []string{replica} }
 	const retrying, noEffect = "running retrying in 30s", "failed no_effect"
-	decides(t, conclude, []decision{
+	recordtest.Decides(t, newScene, conclude, []decision{
 		{"an errored run is retried after retry_delay", errored(0), retrying, "Retry 1 of 4 follows at 2030-01-07T12:00:30Z"},
 		{"the next wait is four times as long", errored(1), "running retrying in 2m0s", "Retry 2 of 4"},
 		{"and so on to the last retry", errored(3), "running retrying in 32m0s", "Retry 4 of 4"},
@@ -74,7 +75,7 @@ func TestConclude(t *testing.T) {
 }
 
 func TestDiscardedByPerson(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return proof.DiscardedByPerson(ws.Run, s.seen) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.DiscardedByPerson(ws.Run, s.seen) }, []row[bool]{
 		{"wobump had no reason to discard it", func(s *scene) { s.discardedFor("") }, true},
 		{"it had one", func(s *scene) { s.discardedFor(reason.HoldExpired) }, false},
 		{"a cancellation is no discard", ended(remote.PhaseCanceled), false},

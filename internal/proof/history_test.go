@@ -49,7 +49,7 @@ func TestWantsReview(t *testing.T) {
 		r.now, r.afterRun = proof.WantsReview(ws, &remote.Workspace{CurrentRun: "theirs"})
 		return r
 	}
-	answers(t, wantsReview, []row[review]{
+	recordtest.Answers(t, newScene, wantsReview, []row[review]{
 		{"a new current run may have carried a bump", func(s *scene) { s.Run = nil }, review{now: true}},
 		{"a run that was reviewed costs no second list", func(s *scene) { s.Run, s.Reviewed.CurrentRun = nil, "theirs" }, review{}},
 		{"until it has ended", func(s *scene) { s.Run, s.Reviewed = nil, record.Reviewed{CurrentRun: "theirs", Unfinished: "queued"} }, review{afterRun: "queued"}},
@@ -59,7 +59,7 @@ func TestWantsReview(t *testing.T) {
 }
 
 func TestWantsHistory(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return proof.WantsHistory(ws, s.seen) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.WantsHistory(ws, s.seen) }, []row[bool]{
 		{"ours has landed its members", asItIs, false},
 		{"an earlier bump that it left is no cause", func(s *scene) { s.earlier() }, false},
 		{"it waited behind another", func(s *scene) { s.Run.Waited = true }, true},
@@ -72,7 +72,7 @@ func TestWantsHistory(t *testing.T) {
 }
 
 func TestReaches(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Reaches(ws, s.history.Runs) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Reaches(ws, s.history.Runs) }, []row[bool]{
 		{"the list has the last run before the bump", listed(applied, before), true},
 		{"it ends sooner", listed(applied), false},
 		{"it has a run that is older than the clocks can differ", listed(older(5*time.Minute + 1)), true},
@@ -89,7 +89,7 @@ func TestPlansWanted(t *testing.T) {
 		}
 		return strings.Join(ids, " ")
 	}
-	answers(t, wanted, []row[string]{
+	recordtest.Answers(t, newScene, wanted, []row[string]{
 		{"a run counts once it has begun to apply", listed(waiting, applied, failedPlan, discarded, failedApply), "applied failedApply"},
 		{"also while we have no run", func(s *scene) { s.lists(applied); s.Run = nil }, "applied"},
 		{"ours has been read already", func(s *scene) { s.lists(s.seen, applied, before) }, "applied"},
@@ -118,7 +118,7 @@ func TestOutcomes(t *testing.T) {
 		}
 		return strings.Join(all, ", ")
 	}
-	answers(t, outcomes, []row[string]{
+	recordtest.Answers(t, newScene, outcomes, []row[string]{
 		{"somebody's run has delivered the bump", listed(waiting, applied, before), "applied lands db_version"},
 		{"the oldest run comes first", listed(applied, failedApply, before), "failedApply spoils db_version, applied lands db_version"},
 		{"a run carries every bump before it", func(s *scene) { s.lists(applied, before); s.earlier() }, "applied lands db_version, applied misses api_version"},
@@ -133,7 +133,7 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestReviewedUpTo(t *testing.T) {
-	answers(t, func(s *scene, _ *record.WorkspaceRows) string {
+	recordtest.Answers(t, newScene, func(s *scene, _ *record.WorkspaceRows) string {
 		return proof.ReviewedUpTo(s.rotation.Bump, s.history.Runs)
 	}, []row[string]{
 		{"nothing is new", listed(before, applied), "before"},
@@ -144,7 +144,7 @@ func TestReviewedUpTo(t *testing.T) {
 }
 
 func TestUnfinished(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) string { return proof.Unfinished(ws, s.history.Runs) }, []row[string]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string { return proof.Unfinished(ws, s.history.Runs) }, []row[string]{
 		{"all have ended", listed(applied, discarded, before), ""},
 		{"the oldest in the queue is watched", listed(waiting, planning, applied, before), "planning"},
 		{"a saved plan is outside the queue", listed(waiting, saved, before), "waiting"},

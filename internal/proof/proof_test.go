@@ -24,7 +24,7 @@ func TestRead(t *testing.T) {
 			return "unreadable", r.Why
 		}
 	}
-	decides(t, read, []decision{
+	recordtest.Decides(t, newScene, read, []decision{
 		{"a plan is read", asItIs, "read", ""},
 		{"one that is not served may yet come", func(s *scene) { s.plan.JSON = nil }, "absent", "not served"},
 		{"one that is not understood will not", func(s *scene) { s.plan.JSON = []byte(`{}`) }, "unreadable", "understands"},
@@ -45,7 +45,7 @@ func TestInspect(t *testing.T) {
 	edit := func(s *scene, old, text string) {
 		s.plan.JSON = []byte(strings.ReplaceAll(string(s.plan.JSON), old, text))
 	}
-	answers(t, inspect, []row[string]{
+	recordtest.Answers(t, newScene, inspect, []row[string]{
 		{"a rise to the target is a delivery", asItIs, delivered},
 		{"a rise to another number is not", func(s *scene) { s.rotation.Bump.To = 9 }, "map[], renewed [], 1 unrelated"},
 		{"nor is a fall to the target", func(s *scene) { edit(s, ":7", ":20") }, "map[], renewed [], 1 unrelated"},
@@ -74,7 +74,7 @@ func TestProves(t *testing.T) {
 	proves := func(s *scene, ws *record.WorkspaceRows) bool {
 		return proof.Proves(ws.Run.Verdict.Deliveries, s.rotation, s.seen.Targeted)
 	}
-	answers(t, proves, []row[bool]{
+	recordtest.Answers(t, newScene, proves, []row[bool]{
 		{"a delivery is proof", asItIs, true},
 		{"nothing else is", func(s *scene) { s.delivers() }, false},
 		{"each entry of resources has one", func(s *scene) { s.resources(role, replica); s.delivers(role, replica) }, true},
@@ -97,7 +97,7 @@ func TestHalfApplies(t *testing.T) {
 	halfApplies := func(s *scene, ws *record.WorkspaceRows) bool {
 		return proof.HalfApplies(ws.Run.Verdict.Deliveries, s.rotation, s.seen.Targeted)
 	}
-	answers(t, halfApplies, []row[bool]{
+	recordtest.Answers(t, newScene, halfApplies, []row[bool]{
 		{"a renewal reaches the server and not the vault", (*scene).renews, true},
 		{"it reaches both", (*scene).renewed, false},
 		{"it reaches neither", func(s *scene) { s.renews(); s.delivers(); s.targeted() }, false},
@@ -117,7 +117,7 @@ func TestOurs(t *testing.T) {
 		o := proof.Ours(ws, s.seen)
 		return outcome{o.Ours, o.Run.Confirmed, o.Unreadable, len(o.Carried), len(o.To)}
 	}
-	answers(t, ours, []row[outcome]{
+	recordtest.Answers(t, newScene, ours, []row[outcome]{
 		{"the verdict has the deliveries", asItIs, outcome{ours: true, carried: 1, delivered: 1}},
 		{"earlier bumps are carried too", func(s *scene) { s.earlier(); s.Open(s.db) }, outcome{ours: true, carried: 2, delivered: 1}},
 		{"a run that we approved may have begun", func(s *scene) { s.Run.Approved = true }, outcome{ours: true, confirmed: true, carried: 1, delivered: 1}},
@@ -130,7 +130,7 @@ func TestOurs(t *testing.T) {
 }
 
 func TestLands(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Ours(ws, s.seen).Lands(s.rotation) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Ours(ws, s.seen).Lands(s.rotation) }, []row[bool]{
 		{"an applied run with proof lands a rotation", asItIs, true},
 		{"also one that had failed", func(s *scene) { s.rotation.State = record.Failed }, true},
 		{"but only once", func(s *scene) { s.rotation.State = record.Applied }, false},
@@ -141,7 +141,7 @@ func TestLands(t *testing.T) {
 }
 
 func TestSpoils(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Ours(ws, s.seen).Spoils(s.rotation) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Ours(ws, s.seen).Spoils(s.rotation) }, []row[bool]{
 		{"an applied run spoils nothing", asItIs, false},
 		{"nor does an errored plan", ended(remote.PhaseErrored), false},
 		{"a failed apply may have saved the number", func(s *scene) { s.seen.Phase, s.seen.Confirmed = remote.PhaseErrored, true }, true},
@@ -155,7 +155,7 @@ func TestSpoils(t *testing.T) {
 func (s *scene) confirmed(by string) { s.Run.Approved, s.seen.Confirmer.ID = true, by }
 
 func TestWantsConfirmer(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) bool { return proof.WantsConfirmer(ws.Run, s.seen) }, []row[bool]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.WantsConfirmer(ws.Run, s.seen) }, []row[bool]{
 		{"a person's name is looked up", func(s *scene) { s.confirmed("user-ann") }, true},
 		{"our own is not", func(s *scene) { s.confirmed("user-wobump") }, false},
 		{"nobody is named", asItIs, false},
@@ -164,7 +164,7 @@ func TestWantsConfirmer(t *testing.T) {
 }
 
 func TestConfirmer(t *testing.T) {
-	answers(t, func(s *scene, ws *record.WorkspaceRows) string { return proof.Confirmer(ws.Run, s.seen) }, []row[string]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string { return proof.Confirmer(ws.Run, s.seen) }, []row[string]{
 		{"wobump confirmed it", func(s *scene) { s.confirmed("user-wobump"); s.seen.Confirmer.Name = "bot" }, ref.ActorSelf},
 		{"it approved, and nobody else is named", func(s *scene) { s.confirmed("") }, ref.ActorSelf},
 		{"it approved, and does not know its own user", func(s *scene) { s.confirmed("user-ann"); s.Run.Marker.Creator = "" }, ref.ActorSelf},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/start"
 )
@@ -40,7 +41,7 @@ func TestAdmit(t *testing.T) {
 		return strings.TrimSpace(fmt.Sprint(cmp.Or(a.Slot, "none"), " ", a.Reason, lasting(a.Until))), a.Message
 	}
 	const second, down = time.Second, "none terraform_unavailable for 1m0s"
-	decides(t, admit, []decision{
+	recordtest.Decides(t, newScene, admit, []decision{
 		{"a quiet workspace starts", asItIs, "taken", ""},
 
 		{"rotations that were asked for together share a run", (*scene).othersAwaitVault, "none", ""},
@@ -77,7 +78,7 @@ func TestAdmissionDelay(t *testing.T) {
 		return shown(start.Admit(ws, []*record.Rotation{s.rotation}).Delay(ws, s.rotation))
 	}
 	triedAgain := func(s *scene) { s.Outage, s.rotation.Reason = &record.Outage{}, reason.TerraformUnavailable }
-	decides(t, delay, []decision{
+	recordtest.Decides(t, newScene, delay, []decision{
 		{"a rotation shows why the workspace waits", (*scene).fresh, "pending debounce for 2s", "share one run"},
 		{"with a target it does so as running", func(s *scene) { s.bumped(); s.full() }, "running run_limit", ""},
 		{"one that may start is being checked", asItIs, "pending checking", "before it writes"},
@@ -89,7 +90,7 @@ func TestAdmissionDelay(t *testing.T) {
 }
 
 func TestUnlisted(t *testing.T) {
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) string { return fmt.Sprint(start.Unlisted(ws, ws.Rotations)) }, []row[string]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) string { return fmt.Sprint(start.Unlisted(ws, ws.Rotations)) }, []row[string]{
 		{"no event waits", asItIs, "[]"},
 		{"one waits in a vault that has just answered", func(s *scene) { s.hinted("kv-prod/api") }, "[kv-prod/api]"},
 		{"another vault may never answer", func(s *scene) { s.hinted("kv-other/api") }, "[]"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/schedule"
 	"github.com/wobump/wobump/internal/start"
 )
@@ -75,7 +76,7 @@ func wait(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 }
 
 func TestCandidates(t *testing.T) {
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) string { return secretsOf(start.Candidates(ws)) }, []row[string]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) string { return secretsOf(start.Candidates(ws)) }, []row[string]{
 		{"every open rotation is one", func(s *scene) { s.other().State = record.Blocked }, "db api"},
 		{"a failed one waits for a person", func(s *scene) { s.other().State = record.Failed }, "db"},
 		{"a member of our run has started", func(s *scene) { s.bumped(); s.StartRun(s.rotation); s.other() }, "api"},
@@ -86,7 +87,7 @@ func TestCandidates(t *testing.T) {
 func TestWait(t *testing.T) {
 	const missing = "blocked variable_missing"
 	clash := func(s *scene) { s.db.Clash = &reason.Fault{Reason: reason.SecondProducer} }
-	decides(t, wait, []decision{
+	recordtest.Decides(t, newScene, wait, []decision{
 		{"nothing is in the way", asItIs, "start", ""},
 
 		{"without a binding or a target it is canceled", (*scene).removed, "canceled binding_removed", ""},
@@ -142,7 +143,7 @@ func TestWait(t *testing.T) {
 // Each row has two rules fit, and names the one that comes first.
 func TestWaitGoesByTheFirstRuleThatFits(t *testing.T) {
 	unasked := func(s *scene) { s.renewal(); s.rotation.Trigger = record.ByEvent }
-	decides(t, wait, []decision{
+	recordtest.Decides(t, newScene, wait, []decision{
 		{"a removed binding, before a person", func(s *scene) { s.removed(); s.blocked(reason.LoopSuspected) }, "canceled binding_removed", ""},
 		{"a renewal's version, before a person", func(s *scene) { s.renewed(); s.blocked(reason.LoopSuspected) }, "running awaiting_version", ""},
 		{"a person, before a listing", func(s *scene) { s.blocked(reason.LoopSuspected); s.unanswered(0) }, "blocked loop_suspected", ""},
@@ -164,7 +165,7 @@ func TestWaitGoesByTheFirstRuleThatFits(t *testing.T) {
 
 func TestStarters(t *testing.T) {
 	replans := func(s *scene) { s.bumped(); s.rotation.Bump.Replan = []string{"postgresql_role.db"} }
-	answers(t, func(_ *scene, ws *record.WorkspaceRows) string { return secretsOf(start.Starters(ws)) }, []row[string]{
+	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) string { return secretsOf(start.Starters(ws)) }, []row[string]{
 		{"one run carries all that are ready", func(s *scene) { s.other() }, "db api"},
 		{"a blocked one stays behind", func(s *scene) { s.other(); s.broken() }, "api"},
 		{"one that waits for its retry comes along", func(s *scene) { s.other(); s.retriesIn(time.Minute) }, "db api"},
@@ -184,7 +185,7 @@ func TestFreezeDelay(t *testing.T) {
 		return answer, message
 	}
 	const frozen = "pending frozen by id-002"
-	decides(t, delay, []decision{
+	recordtest.Decides(t, newScene, delay, []decision{
 		{"there is no freeze", asItIs, "start", ""},
 		{"another workspace is frozen", func(s *scene) { s.Freeze(time.Time{}).Workspace = "app-*" }, "start", ""},
 		{"a freeze says whose it is, and why", (*scene).freeze, frozen, `until somebody ends the freeze (lead: "year end")`},
@@ -202,7 +203,7 @@ func TestFreezeDelay(t *testing.T) {
 func TestNotYetValid(t *testing.T) {
 	const waits = "pending not_yet_valid for 1m0s"
 	early := func(s *scene, b *record.Binding) *record.Binding { s.validIn(b, time.Minute); return b }
-	decides(t, func(s *scene, ws *record.WorkspaceRows) (string, string) {
+	recordtest.Decides(t, newScene, func(s *scene, ws *record.WorkspaceRows) (string, string) {
 		return shown(start.NotYetValid(ws, s.rotation))
 	}, []decision{
 		{"a version has no activation time", asItIs, "start", ""},
