@@ -67,9 +67,12 @@ func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record
 		return Finish, run
 	}
 
-	run.DiscardReason = cmp.Or(run.DiscardReason, discardReason(ws, seen))
+	// The run is judged once it can be confirmed, and has a verdict under the present settings.
+	judged := seen.Phase == remote.PhaseConfirmable && run.Verdict != nil && !guard.WantsPlan(ws, seen)
+	hold := holdOf(ws, seen.Phase, judged)
+	run.DiscardReason = cmp.Or(run.DiscardReason, discardReason(ws, seen.Phase, hold != nil))
 	var act Act
-	act, run.Progress = next(ws, run, seen, ahead)
+	act, run.Progress = next(ws, run, ahead, judged, hold)
 	if act != Wait {
 		run.PollAt = ws.Now.Add(ws.Limits.PollInterval)
 	}
@@ -87,49 +90,44 @@ func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record
 }
 
 // next decides on a run that has not ended.
-func next(ws *record.WorkspaceRows, run record.Run, seen remote.Run, ahead Queue) (Act, record.Progress) {
+func next(ws *record.WorkspaceRows, run record.Run, ahead Queue, judged bool, hold *reason.Fault) (Act, record.Progress) {
 	discarding := running(reason.Discarding, "wobump is discarding its run ("+string(run.DiscardReason)+").")
-	switch hold := holdOf(ws, seen); {
-	case seen.Phase == remote.PhaseApplying:
+	switch {
+	case run.Phase == remote.PhaseApplying:
 		return Wait, applying
-	case run.DiscardReason != "" && seen.Phase.Discardable():
+	case run.DiscardReason != "" && run.Phase.Discardable():
 		return Discard, discarding
 	case run.DiscardReason != "":
 		return Wait, discarding
-	case seen.Phase == remote.PhaseWaiting:
+	case run.Phase == remote.PhaseWaiting:
 		return Wait, inQueue(ws, ahead)
 	case hold != nil:
 		return Wait, record.Progress{State: record.Held, Reason: hold.Reason, Message: hold.Message}
-	case !judged(ws, seen):
+	case !judged:
 		return Wait, running(reason.Planning, "The run is being planned.")
 	}
 	return Apply, applying
 }
 
-// judged reports whether the run can be confirmed, and has a verdict under the present settings.
-func judged(ws *record.WorkspaceRows, seen remote.Run) bool {
-	return seen.Phase == remote.PhaseConfirmable && ws.Run.Verdict != nil && !guard.WantsPlan(ws, seen)
-}
-
 // holdOf returns why the run waits for a person, or nil.
-func holdOf(ws *record.WorkspaceRows, seen remote.Run) *reason.Fault {
+func holdOf(ws *record.WorkspaceRows, phase remote.Phase, judged bool) *reason.Fault {
 	switch {
-	case seen.Phase == remote.PhaseDecision:
+	case phase == remote.PhaseDecision:
 		return reason.Faultf(reason.Policy, "A policy or a run task waits for a decision, which wobump never makes. Override it or discard the run in HCP Terraform.")
-	case judged(ws, seen):
+	case judged:
 		return guard.Hold(ws)
 	}
 	return nil
 }
 
 // discardReason returns why wobump should discard its run now, or "".
-func discardReason(ws *record.WorkspaceRows, seen remote.Run) reason.Code {
+func discardReason(ws *record.WorkspaceRows, phase remote.Phase, held bool) reason.Code {
 	run := ws.Run
 	allowsTargeting := func(r *record.Rotation) bool {
 		return r.Request.Targeted || r.Settings.Targeted != binding.TargetedNever
 	}
 	switch {
-	case !seen.Phase.Discardable():
+	case !phase.Discardable():
 		return ""
 	case run.Verdict != nil && run.Verdict.Discard != "":
 		return run.Verdict.Discard
@@ -139,7 +137,7 @@ func discardReason(ws *record.WorkspaceRows, seen remote.Run) reason.Code {
 		return run.Unwanted
 	case run.TargetingHelps() && lists.All(ws.Members(), allowsTargeting):
 		return reason.UnrelatedChanges
-	case schedule.Reached(guard.HoldExpiry(ws, run.HeldAt), ws.Now) && holdOf(ws, seen) != nil:
+	case held && schedule.Reached(guard.HoldExpiry(ws, run.HeldAt), ws.Now):
 		return reason.HoldExpired
 	}
 	return ""

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/wobump/wobump/internal/reason"
@@ -23,11 +22,13 @@ func Hold(ws *record.WorkspaceRows) *reason.Fault {
 	return nil
 }
 
-func withheldInRun(ws *record.WorkspaceRows) (why string) {
+func withheldInRun(ws *record.WorkspaceRows) string {
 	for _, r := range countedInRun(ws) {
-		why = cmp.Or(why, Withheld(ws, r))
+		if why := Withheld(ws, r); why != "" {
+			return why
+		}
 	}
-	return why
+	return ""
 }
 
 // countedInRun returns only the members while our run has no verdict.

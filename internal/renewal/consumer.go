@@ -39,6 +39,9 @@ func hasProducer(b *record.Binding) bool { return b.Consumes() || !b.AwaitsProdu
 
 // awaitsProducer says why no bump may send a consumer's secret yet, or returns "".
 func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding) (message string, until time.Time) {
+	if !hasProducer(consumer) {
+		return "", time.Time{}
+	}
 	const disagree = "so the vault may hold a password that the server lacks."
 	byHand := fmt.Sprintf("If the vault's password is known to work, rotate %s in this workspace by hand.", consumer.Settings.Secret)
 	if renewal := awaited(ws, consumer); renewal != nil {

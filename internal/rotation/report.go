@@ -57,7 +57,11 @@ func (tx *Transaction) Announce(sweepInterval time.Duration) {
 	for _, r := range tx.Rotations {
 		tx.Tell(notice.OfRotation(r), &r.Notified)
 	}
-	for _, b := range tx.Configured() {
+	// Most bindings have no trouble and have had none, so only the others are sorted.
+	mayHaveNews := func(b *record.Binding) bool {
+		return wasInTrouble(b) || !b.Removed() && notice.OfBinding(&tx.Rows, b) != nil
+	}
+	for _, b := range tx.Sorted(mayHaveNews) {
 		tx.Tell(notice.OfBinding(&tx.Rows, b), &b.Notified)
 		if notice.MayHaveRecovered(&tx.Rows, b, sweepInterval) {
 			tx.Wake[b.Workspace.Key] = true
@@ -68,10 +72,12 @@ func (tx *Transaction) Announce(sweepInterval time.Duration) {
 // Announce is [Transaction.Announce], and also tells of the workspace's bindings that have recovered.
 func (u *WorkspaceUnit) Announce() {
 	u.Tx.Announce(u.Limits.SweepInterval)
-	for _, b := range u.Configured() {
+	for _, b := range u.Sorted(wasInTrouble) {
 		u.Tx.Tell(notice.OfRecovery(&u.WorkspaceRows, b), &b.Notified)
 	}
 }
+
+func wasInTrouble(b *record.Binding) bool { return !b.Removed() && b.Notified != record.Trouble{} }
 
 // Tell adds the notice of some news, if there is any, and remembers in notified what people now know.
 func (tx *Transaction) Tell(news *notice.News, notified *record.Trouble) {
