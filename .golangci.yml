@@ -36,7 +36,7 @@ linters:
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,follow,guard,listing,manual,notice,proof,renewal,start,status,binding,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
+          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,survey,verify,binding,code,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
           deny:
             - {pkg: os, desc: files and processes belong in an adapter}
             - {pkg: syscall, desc: files and processes belong in an adapter}
@@ -44,13 +44,14 @@ linters:
             - {pkg: net/http, desc: HTTP belongs in an adapter}
         words:
           list-mode: strict
-          files: ["**/internal/{binding,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
+          files: ["**/internal/{binding,code,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
           allow:
             - $gostd
             - github.com/buger/jsonparser
             - github.com/hashicorp/hcl/v2
             - github.com/zclconf/go-cty
             - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/code
             - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/lists
             - github.com/wobump/wobump/internal/phrase
@@ -65,6 +66,7 @@ linters:
           allow:
             - $gostd
             - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/code
             - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/lists
             - github.com/wobump/wobump/internal/phrase
@@ -76,11 +78,12 @@ linters:
             - github.com/wobump/wobump/internal/record
         questions:
           list-mode: strict
-          files: ["**/internal/{agenda,bump,check,follow,guard,listing,manual,notice,proof,renewal,start,status}/**", "!$test"]
+          files: ["**/internal/{agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,survey,verify}/**", "!$test"]
           allow:
             - $gostd
             - github.com/hashicorp/go-version
             - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/code
             - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/lists
             - github.com/wobump/wobump/internal/phrase
@@ -93,6 +96,7 @@ linters:
             - github.com/wobump/wobump/internal/agenda
             - github.com/wobump/wobump/internal/bump
             - github.com/wobump/wobump/internal/check
+            - github.com/wobump/wobump/internal/evidence
             - github.com/wobump/wobump/internal/follow
             - github.com/wobump/wobump/internal/guard
             - github.com/wobump/wobump/internal/listing
@@ -102,6 +106,8 @@ linters:
             - github.com/wobump/wobump/internal/renewal
             - github.com/wobump/wobump/internal/start
             - github.com/wobump/wobump/internal/status
+            - github.com/wobump/wobump/internal/survey
+            - github.com/wobump/wobump/internal/verify
         steps:
           list-mode: strict
           files: ["**/internal/{rotation,declare,engine}/**", "!$test"]
@@ -109,6 +115,7 @@ linters:
             - $gostd
             - go.uber.org/zap
             - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/code
             - github.com/wobump/wobump/internal/counter
             - github.com/wobump/wobump/internal/lists
             - github.com/wobump/wobump/internal/phrase
@@ -121,6 +128,7 @@ linters:
             - github.com/wobump/wobump/internal/agenda
             - github.com/wobump/wobump/internal/bump
             - github.com/wobump/wobump/internal/check
+            - github.com/wobump/wobump/internal/evidence
             - github.com/wobump/wobump/internal/follow
             - github.com/wobump/wobump/internal/guard
             - github.com/wobump/wobump/internal/listing
@@ -130,6 +138,8 @@ linters:
             - github.com/wobump/wobump/internal/renewal
             - github.com/wobump/wobump/internal/start
             - github.com/wobump/wobump/internal/status
+            - github.com/wobump/wobump/internal/survey
+            - github.com/wobump/wobump/internal/verify
             - github.com/wobump/wobump/internal/declare
             - github.com/wobump/wobump/internal/rotation
         leader:
@@ -142,6 +152,7 @@ linters:
           allow:
             - github.com/wobump/wobump/internal/auth
             - github.com/wobump/wobump/internal/binding
+            - github.com/wobump/wobump/internal/code
             - github.com/wobump/wobump/internal/engine
             - github.com/wobump/wobump/internal/leader
             - github.com/wobump/wobump/internal/plan

@@ -18,6 +18,7 @@ type Options struct {
 	Retries            *int           `json:"retries,omitempty"`
 	RetryDelay         *time.Duration `json:"retry_delay,omitempty"`
 	MaxRotationsPerDay *int           `json:"max_rotations_per_day,omitempty"`
+	VerifyCode         *bool          `json:"verify_code,omitempty"`
 }
 
 // Under returns the settings with the defaults in force wherever the binding has no option of its own.
@@ -29,6 +30,7 @@ func (s Settings) Under(defaults Options) Settings {
 	s.Retries = *cmp.Or(s.Own.Retries, defaults.Retries, new(4))
 	s.RetryDelay = *cmp.Or(s.Own.RetryDelay, defaults.RetryDelay, new(30*time.Second))
 	s.MaxRotationsPerDay = *cmp.Or(s.Own.MaxRotationsPerDay, defaults.MaxRotationsPerDay, new(20))
+	s.DisregardsCode = !*cmp.Or(s.Own.VerifyCode, defaults.VerifyCode, new(true))
 	if s.HoldTimeout == nil && s.Apply != ApplyManual {
 		s.HoldTimeout = new(time.Hour)
 	}

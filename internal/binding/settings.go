@@ -44,6 +44,8 @@ type Settings struct {
 	Retries            int            `json:"retries"`
 	RetryDelay         time.Duration  `json:"retry_delay"`
 	MaxRotationsPerDay int            `json:"max_rotations_per_day"`
+	// DisregardsCode is verify_code: false. It is the opposite of that key, so that a record without it is verified.
+	DisregardsCode bool `json:"disregards_code,omitempty"`
 }
 
 // BindingID follows from the secret, the workspace and the counter, so that it survives a
@@ -80,6 +82,7 @@ func (s Settings) Terms() []string {
 		fmt.Sprint("retries: ", s.Retries),
 		"retry_delay: " + phrase.Duration(s.RetryDelay),
 		fmt.Sprint("max_rotations_per_day: ", s.MaxRotationsPerDay),
+		fmt.Sprint("verify_code: ", !s.DisregardsCode),
 	}
 }
 

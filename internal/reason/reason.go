@@ -41,6 +41,15 @@ const (
 	LoopSuspected      Code = "loop_suspected"
 )
 
+// How a workspace's code contradicts a binding, which is then broken.
+const (
+	WrongSecret       Code = "wrong_secret"
+	ValueNotFromVault Code = "value_not_from_vault"
+	SecretPinned      Code = "secret_pinned"
+	SecretReadEarly   Code = "secret_read_early"
+	InputMissing      Code = "input_missing"
+)
+
 // What a running rotation is doing.
 const (
 	Queued          Code = "queued"
@@ -56,6 +65,7 @@ const (
 // Why a run is held.
 const (
 	UnrelatedChanges Code = "unrelated_changes"
+	UnappliedCode    Code = "unapplied_code"
 	PlanUnreadable   Code = "plan_unreadable"
 	ManualApply      Code = "manual_apply"
 	Policy           Code = "policy"
@@ -78,8 +88,10 @@ const (
 const (
 	RenewalDue     Code = "renewal_due"     // It is due, and a person must start the renewal.
 	ChangedOutside Code = "changed_outside" // No renewal wrote it.
-	NoExpiry       Code = "no_expiry"       // It will never fall due.
-	NotDue         Code = "not_due"         // It is no longer due, so its renewal was canceled.
+	// ResourceRecreated means that a resource has since been made with a password of its own.
+	ResourceRecreated Code = "resource_recreated"
+	NoExpiry          Code = "no_expiry" // It will never fall due.
+	NotDue            Code = "not_due"   // It is no longer due, so its renewal was canceled.
 )
 
 // The remaining reasons.
@@ -88,6 +100,7 @@ const (
 	BindingRemoved Code = "binding_removed" // A rotation has lost its binding.
 	WasCanceled    Code = "canceled"        // A binding is behind since a person canceled its rotation.
 	CounterLowered Code = "counter_lowered" // A binding is behind since somebody lowered its counter.
+	NeverDelivered Code = "never_delivered" // A binding was already behind when it was bound.
 	// VariableInEnvironment is a warning of wobump check: a tfvars file could override a TF_VAR_ counter.
 	VariableInEnvironment Code = "variable_in_environment"
 )

@@ -62,6 +62,9 @@ const (
 	BindingCounterLowered Action = "binding.counter_lowered"
 	BindingDue            Action = "binding.renewal_due"
 	BindingChangedOutside Action = "binding.changed_outside"
+	BindingNeverDelivered Action = "binding.never_delivered"
+	BindingDelivered      Action = "binding.delivered"
+	BindingRecreated      Action = "binding.resource_recreated"
 	FreezeStarted         Action = "freeze.started"
 	FreezeEnded           Action = "freeze.ended"
 	FreezeOverridden      Action = "freeze.overridden"
@@ -71,5 +74,5 @@ const (
 
 // IsFault reports whether an entry of this kind needs a person's attention.
 func (a Action) IsFault() bool {
-	return slices.Contains([]Action{BindingBroken, BindingOverruled, BindingCounterLowered, BindingDue, BindingChangedOutside, HintDropped, ConfigRefused}, a)
+	return slices.Contains([]Action{BindingBroken, BindingOverruled, BindingCounterLowered, BindingDue, BindingChangedOutside, BindingNeverDelivered, BindingRecreated, HintDropped, ConfigRefused}, a)
 }

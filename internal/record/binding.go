@@ -46,6 +46,10 @@ type Binding struct {
 	Lowered *reason.Fault `json:"lowered,omitempty"`
 	// Canceled is set from when a rotation is canceled until a later one lands.
 	Canceled *CanceledChange `json:"dropped,omitempty"`
+	// Code is what the workspace's code shows of it.
+	Code Verification `json:"code,omitzero"`
+	// FirstDay is nil until the secret has been listed for it.
+	FirstDay *FirstDay `json:"first_day,omitempty"`
 	// Landed is set once any rotation of the binding has been applied.
 	Landed bool `json:"landed,omitempty"`
 	// Starts are the times of its rotations' first bumps in the last day, for max_rotations_per_day.
@@ -82,6 +86,10 @@ type Renewal struct {
 	ForeignVersionAt time.Time `json:"unclaimed_at,omitzero"`
 	// Fault says why the producer waits for a person.
 	Fault *reason.Fault `json:"fault,omitempty"`
+	// RunsSince is the time after which a run's apply has yet to be looked at. Zero stands for Since.
+	RunsSince time.Time `json:"runs_since,omitzero"`
+	// Recreated is set from when a run has made a resource anew with a password of its own, until a renewal lands.
+	Recreated *reason.Fault `json:"recreated,omitempty"`
 }
 
 // A CanceledChange is a change that has not landed because its rotation was canceled.
@@ -127,14 +135,14 @@ func (b *Binding) JustRemoved(now time.Time) bool {
 }
 
 // CheckFault returns what would block the binding's next rotation, apart from a fault of its secret.
-func (b *Binding) CheckFault() *reason.Fault { return cmp.Or(b.Clash, b.Fault) }
+func (b *Binding) CheckFault() *reason.Fault { return cmp.Or(b.Clash, b.Fault, b.CodeFault()) }
 
 // RenewalFault returns why a producer waits for a person, or nil.
 func (b *Binding) RenewalFault() *reason.Fault {
 	if b.Renewal == nil {
 		return nil
 	}
-	return b.Renewal.Fault
+	return cmp.Or(b.Renewal.Recreated, b.Renewal.Fault)
 }
 
 // HasForeignVersion reports whether the binding is a producer whose secret has a version that no renewal wrote.

@@ -38,6 +38,10 @@ const (
 	NoticeCounterLowered NoticeKind = "binding.counter_lowered"
 	NoticeDue            NoticeKind = "binding.renewal_due"
 	NoticeChangedOutside NoticeKind = "binding.changed_outside"
+	NoticeNeverDelivered NoticeKind = "binding.never_delivered"
+	NoticeRecreated      NoticeKind = "binding.resource_recreated"
+	// NoticeMissed is of a use, and has no binding. No notice tells of its end.
+	NoticeMissed NoticeKind = "use.missed"
 )
 
 // The ways in which a trouble ends. Only NoticeRotationRecovered says that a change has landed.

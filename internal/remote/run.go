@@ -40,6 +40,10 @@ type Run struct {
 	CreatedAt            time.Time
 	Phase                Phase
 	AutoApply, Targeted  bool
+	// Configuration is the id of the run's configuration version, if HCP Terraform names it.
+	Configuration string
+	// Ordinary is set unless the run is plan-only, targeted, refresh-only or a destroy.
+	Ordinary bool
 	// Delayed is set if the run's own times show that it waited in the workspace's queue.
 	Delayed bool
 

@@ -14,6 +14,8 @@ type Workspace struct {
 	TerraformVersion string
 	Local            bool
 	NoConfiguration  bool
+	// Configuration is the id of the version that a new run would use, and Directory is where its root module lies.
+	Configuration, Directory string
 
 	MayNotEditVariables, MayNotQueue, MayNotApply bool
 
@@ -21,6 +23,10 @@ type Workspace struct {
 	CurrentRun  string
 	Locked      bool
 	LockedByRun string
+	// Current is CurrentRun itself, without its plan's counts. Its ID is empty if HCP Terraform did not include it.
+	Current Run
+	// PassedToRun names the variables that CurrentRun was given for itself alone.
+	PassedToRun []string
 }
 
 // Is reports whether a name or an id stands for the workspace.

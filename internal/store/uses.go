@@ -1,0 +1,86 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// A UseQuery picks uses. An empty field matches all.
+type UseQuery struct {
+	engine.Selector
+	Statuses []code.UseStatus
+	// Missed keeps only the uses of bound secrets that a rotation does not reach.
+	Missed bool
+}
+
+// isMissed matches the uses of bound secrets that a rotation does not reach.
+var isMissed = `status IN ('` + string(code.UseUnbound) + `', '` + string(code.UseNoCounter) + `', '` + string(code.UseInState) + `')
+	AND EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = uses.secret AND removed_at IS NULL)`
+
+// Uses lists uses by workspace.
+func (s *Store) Uses(ctx context.Context, q UseQuery, page Page) (found List[record.Use], err error) {
+	match := selected(q.Selector).andIf("id > ?", page.Cursor)
+	if len(q.Statuses) > 0 {
+		in, values := oneOf(q.Statuses)
+		match = match.and("status IN "+in, values...)
+	}
+	if q.Missed {
+		match = match.and(isMissed)
+	}
+	err = s.read(ctx, func(t tx) error {
+		query, args := match.first("doc", "uses", "id", page.Limit+1)
+		items, err := documents[record.Use](t, query, args...)
+		found = pageOf(items, page, func(u *record.Use) string { return u.ID })
+		return err
+	})
+	return found, err
+}
+
+// Missed returns the uses of some secrets that a rotation does not reach.
+func (s *Store) Missed(ctx context.Context, secrets []ref.Secret) (map[ref.Secret][]*record.Use, error) {
+	missed := map[ref.Secret][]*record.Use{}
+	distinct := slices.Compact(slices.Sorted(slices.Values(secrets)))
+	return missed, s.read(ctx, func(t tx) error {
+		return t.inBatches(`SELECT doc FROM uses WHERE secret IN (%s) AND `+isMissed, keyRows(distinct), func(query string, args ...any) error {
+			uses, err := documents[record.Use](t, query, args...)
+			slices.SortFunc(uses, func(a, b *record.Use) int { return strings.Compare(a.ID, b.ID) })
+			for _, u := range uses {
+				missed[u.Secret] = append(missed[u.Secret], u)
+			}
+			return err
+		})
+	})
+}
+
+// UseCounts are the numbers of uses.
+type UseCounts struct {
+	// ByStatus leaves out a status that no use has.
+	ByStatus map[code.UseStatus]int
+	// Missed counts the uses of bound secrets that a rotation does not reach.
+	Missed int
+}
+
+// CountUses counts all uses.
+func (s *Store) CountUses(ctx context.Context) (counts UseCounts, err error) {
+	counts.ByStatus = map[code.UseStatus]int{}
+	err = s.read(ctx, func(t tx) error {
+		if err := t.row(`SELECT COUNT(*) FROM uses WHERE ` + isMissed).Scan(&counts.Missed); err != nil {
+			return err
+		}
+		return t.each(func(rows *sql.Rows) error {
+			var status code.UseStatus
+			var n int
+			err := rows.Scan(&status, &n)
+			counts.ByStatus[status] = n
+			return err
+		}, `SELECT status, COUNT(*) FROM uses GROUP BY status`)
+	})
+	return counts, err
+}
