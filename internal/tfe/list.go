@@ -2,6 +2,7 @@ package tfe
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"strconv"
 
@@ -16,22 +17,36 @@ const (
 	maxPages = 100
 )
 
-// listPage returns one page of a list. Pages count from 1.
+// A page is a part of a list, with the related objects that were asked for.
+type page[Item, Related any] struct {
+	Data     []Item    `json:"data"`
+	Included []Related `json:"included"`
+	Meta     struct {
+		Pagination gotfe.Pagination `json:"pagination"`
+	} `json:"meta"`
+}
+
+func (p *page[_, _]) more() bool { return p.Meta.Pagination.NextPage != 0 }
+
+// getPage returns one page of a list. Pages count from 1.
+func getPage[Item, Related any](ctx context.Context, c *Client, doing, path string, query url.Values, number int) (*page[Item, Related], error) {
+	paged := url.Values{"page[number]": {strconv.Itoa(number)}, "page[size]": {strconv.Itoa(pageSize)}}
+	maps.Copy(paged, query)
+	reply, err := get[page[Item, Related]](ctx, c, doing, path, paged)
+	if err == nil && reply.Data == nil {
+		// Taken for an empty list, this would say that a variable or a run does not exist.
+		return nil, &remote.Failure{Cause: doing + ": the reply holds no list"}
+	}
+	return reply, err
+}
+
+// listPage is getPage for a list without related objects.
 func listPage[T any](ctx context.Context, c *Client, doing, path string, number int) (items []T, more bool, err error) {
-	reply, err := get[struct {
-		Data []T `json:"data"`
-		Meta struct {
-			Pagination gotfe.Pagination `json:"pagination"`
-		} `json:"meta"`
-	}](ctx, c, doing, path, url.Values{"page[number]": {strconv.Itoa(number)}, "page[size]": {strconv.Itoa(pageSize)}})
+	reply, err := getPage[T, struct{}](ctx, c, doing, path, nil, number)
 	if err != nil {
 		return nil, false, err
 	}
-	if reply.Data == nil {
-		// Taken for an empty list, this would say that a variable or a run does not exist.
-		return nil, false, &remote.Failure{Cause: doing + ": the reply holds no list"}
-	}
-	return reply.Data, reply.Meta.Pagination.NextPage != 0, nil
+	return reply.Data, reply.more(), nil
 }
 
 // listAll follows a list to its end, and returns all of it or nothing.

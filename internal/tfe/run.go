@@ -18,22 +18,29 @@ const maxStartDelay = 3 * time.Second
 type runObject struct {
 	ID         string `json:"id"`
 	Attributes struct {
-		Status     string    `json:"status"`
-		Message    string    `json:"message"`
-		AutoApply  bool      `json:"auto-apply"`
-		PlanOnly   bool      `json:"plan-only"`
-		HasChanges bool      `json:"has-changes"`
-		Targets    []string  `json:"target-addrs"`
-		CreatedAt  time.Time `json:"created-at"`
-		Actions    struct {
+		Status      string    `json:"status"`
+		Message     string    `json:"message"`
+		AutoApply   bool      `json:"auto-apply"`
+		PlanOnly    bool      `json:"plan-only"`
+		RefreshOnly bool      `json:"refresh-only"`
+		Destroy     bool      `json:"is-destroy"`
+		HasChanges  bool      `json:"has-changes"`
+		Targets     []string  `json:"target-addrs"`
+		CreatedAt   time.Time `json:"created-at"`
+		Actions     struct {
 			Confirmable bool `json:"is-confirmable"`
 		} `json:"actions"`
 		Times map[string]time.Time `json:"status-timestamps"`
+		// The variables' values are not decoded, since people pass secrets that way.
+		Variables []struct {
+			Key string `json:"key"`
+		} `json:"variables"`
 	} `json:"attributes"`
 	Relationships struct {
-		Plan        relation `json:"plan"`
-		CreatedBy   relation `json:"created-by"`
-		ConfirmedBy relation `json:"confirmed-by"`
+		Plan          relation `json:"plan"`
+		CreatedBy     relation `json:"created-by"`
+		ConfirmedBy   relation `json:"confirmed-by"`
+		Configuration relation `json:"configuration-version"`
 	} `json:"relationships"`
 }
 
@@ -96,9 +103,11 @@ func (r runObject) status() remote.Run {
 	// A run has its plan-queueable-at while it is still pending, so that is not among these.
 	started := r.earliest("fetching-at", "pre-plan-running-at", "queuing-at", "plan-queued-at", "planning-at")
 	confirmed := phase == remote.PhaseApplying || phase == remote.PhaseApplied || !r.earliest("confirmed-at", "apply-queued-at", "applying-at").IsZero()
+	partial := r.Attributes.PlanOnly || r.Attributes.RefreshOnly || r.Attributes.Destroy || len(r.Attributes.Targets) > 0
 	return remote.Run{
 		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
+		Configuration: r.Relationships.Configuration.id, Ordinary: !partial,
 		Delayed: started.Sub(r.Attributes.CreatedAt) > maxStartDelay,
 		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
 		Confirmer:  remote.User{ID: r.Relationships.ConfirmedBy.id},

@@ -19,12 +19,14 @@ import (
 
 const (
 	// HCP Terraform allows 30 run lists in a minute. The burst and a minute's refill add up to that.
-	listBurst     = 10
-	listsAMinute  = 20
-	maxListWait   = 5 * time.Second
-	maxReplySize  = 64 << 20
-	maxErrorSize  = 16 << 10
-	maxDetailSize = 300
+	listBurst    = 10
+	listsAMinute = 20
+	// listsForRotations are left over by the lists that nothing waits for.
+	listsForRotations = 5
+	maxListWait       = 5 * time.Second
+	maxReplySize      = 64 << 20
+	maxErrorSize      = 16 << 10
+	maxDetailSize     = 300
 
 	// The engine may begin a step only while no more calls than this wait for the rate limit. At half
 	// a call the limit is fully used, but by so few steps that none waits long enough to time out.
@@ -62,6 +64,14 @@ func (c *Client) Admit(urgent bool) time.Duration {
 		return time.Duration(lacking/t.options.RateLimit*float64(time.Second)) + time.Microsecond
 	}
 	t.steps.Reserve()
+	return 0
+}
+
+// AdmitRunList implements engine.Terraform.
+func (c *Client) AdmitRunList() time.Duration {
+	if lacking := listsForRotations + 1 - c.transport.lists.Tokens(); lacking > 0 {
+		return time.Duration(lacking*float64(time.Minute/listsAMinute)) + time.Microsecond
+	}
 	return 0
 }
 

@@ -3,34 +3,34 @@ package tfe
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 )
 
-type workspaceReply struct {
-	Data struct {
-		ID         string `json:"id"`
-		Attributes struct {
-			Name             string `json:"name"`
-			ExecutionMode    string `json:"execution-mode"`
-			TerraformVersion string `json:"terraform-version"`
-			Locked           bool   `json:"locked"`
-			Permissions      struct {
-				ReadVariable   *bool `json:"can-read-variable"`
-				UpdateVariable *bool `json:"can-update-variable"`
-				QueueRun       *bool `json:"can-queue-run"`
-				QueueApply     *bool `json:"can-queue-apply"`
-			} `json:"permissions"`
-		} `json:"attributes"`
-		Relationships struct {
-			Organization  relation `json:"organization"`
-			CurrentRun    relation `json:"current-run"`
-			LockedBy      relation `json:"locked-by"`
-			Configuration relation `json:"current-configuration-version"`
-		} `json:"relationships"`
-	} `json:"data"`
+type workspaceObject struct {
+	ID         string `json:"id"`
+	Attributes struct {
+		Name             string `json:"name"`
+		ExecutionMode    string `json:"execution-mode"`
+		TerraformVersion string `json:"terraform-version"`
+		Directory        string `json:"working-directory"`
+		Locked           bool   `json:"locked"`
+		Permissions      struct {
+			ReadVariable   *bool `json:"can-read-variable"`
+			UpdateVariable *bool `json:"can-update-variable"`
+			QueueRun       *bool `json:"can-queue-run"`
+			QueueApply     *bool `json:"can-queue-apply"`
+		} `json:"permissions"`
+	} `json:"attributes"`
+	Relationships struct {
+		Organization  relation `json:"organization"`
+		CurrentRun    relation `json:"current-run"`
+		LockedBy      relation `json:"locked-by"`
+		Configuration relation `json:"current-configuration-version"`
+	} `json:"relationships"`
 }
 
 // Workspace implements engine.Terraform.
@@ -38,26 +38,57 @@ func (c *Client) Workspace(ctx context.Context, name ref.Workspace) (*remote.Wor
 	const doing = "reading the workspace"
 	path := "workspaces/" + url.PathEscape(string(name))
 	if !name.IsID() {
-		path = "organizations/" + url.PathEscape(c.options.Organization) + "/" + path
+		path = c.inOrganization(path)
 	}
-	reply, err := get[workspaceReply](ctx, c, doing, path, nil)
+	reply, err := get[struct {
+		Data     workspaceObject `json:"data"`
+		Included []runObject     `json:"included"`
+	}](ctx, c, doing, path, url.Values{"include": {"current_run"}})
 	if err != nil {
 		return nil, err
 	}
-	attributes, relations := reply.Data.Attributes, reply.Data.Relationships
 	if !ref.Workspace(reply.Data.ID).IsID() {
 		return nil, &remote.Failure{Cause: doing + ": the reply holds no workspace"}
 	}
 	// An id reaches whatever the token does, and a user's token reaches many organizations.
-	if owner := relations.Organization.id; owner != "" && !strings.EqualFold(owner, c.options.Organization) {
+	if owner := reply.Data.Relationships.Organization.id; owner != "" && !strings.EqualFold(owner, c.options.Organization) {
 		return nil, &remote.Failure{Kind: remote.Forbidden, Cause: doing + ": it is in another organization"}
 	}
+	return c.workspace(reply.Data, reply.Included), nil
+}
+
+// Workspaces implements engine.Terraform.
+func (c *Client) Workspaces(ctx context.Context, number int) (workspaces []*remote.Workspace, more bool, err error) {
+	if number > maxPages {
+		return nil, false, &remote.Failure{Cause: "listing the workspaces: the list does not end"}
+	}
+	query := url.Values{"include": {"current_run"}, "sort": {"name"}}
+	listed, err := getPage[workspaceObject, runObject](ctx, c, "listing the workspaces", c.inOrganization("workspaces"), query, number)
+	if err != nil {
+		return nil, false, err
+	}
+	for _, object := range listed.Data {
+		if ref.Workspace(object.ID).IsID() {
+			workspaces = append(workspaces, c.workspace(object, listed.Included))
+		}
+	}
+	return workspaces, listed.more(), nil
+}
+
+func (c *Client) inOrganization(path string) string {
+	return "organizations/" + url.PathEscape(c.options.Organization) + "/" + path
+}
+
+func (c *Client) workspace(object workspaceObject, runs []runObject) *remote.Workspace {
+	attributes, relations := object.Attributes, object.Relationships
 	denied := func(permission *bool) bool { return permission != nil && !*permission }
 	w := &remote.Workspace{
-		ID: reply.Data.ID, Name: attributes.Name, TerraformVersion: attributes.TerraformVersion,
+		ID: object.ID, Name: attributes.Name, TerraformVersion: attributes.TerraformVersion,
 		URL:                 c.address.JoinPath("app", c.options.Organization, "workspaces", attributes.Name).String(),
 		Local:               attributes.ExecutionMode == "local",
 		NoConfiguration:     relations.Configuration.null,
+		Configuration:       relations.Configuration.id,
+		Directory:           attributes.Directory,
 		MayNotEditVariables: denied(attributes.Permissions.ReadVariable) || denied(attributes.Permissions.UpdateVariable),
 		MayNotQueue:         denied(attributes.Permissions.QueueRun),
 		MayNotApply:         denied(attributes.Permissions.QueueApply),
@@ -67,5 +98,11 @@ func (c *Client) Workspace(ctx context.Context, name ref.Workspace) (*remote.Wor
 	if holder := relations.LockedBy; holder.kind == "runs" {
 		w.LockedByRun = holder.id
 	}
-	return w, nil
+	if i := slices.IndexFunc(runs, func(run runObject) bool { return run.ID == w.CurrentRun }); i >= 0 {
+		w.Current = runs[i].status()
+		for _, v := range runs[i].Attributes.Variables {
+			w.PassedToRun = append(w.PassedToRun, v.Key)
+		}
+	}
+	return w
 }
