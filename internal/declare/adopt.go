@@ -22,17 +22,13 @@ type Adoption struct {
 func Adopt(tx *rotation.Transaction, a Adoption) {
 	for _, b := range tx.Configured() {
 		ofThatStart := a.FromFiles[b.ID] || b.Source == binding.FromAPI && !b.StoredAt.After(a.StartedAt)
-		if !ofThatStart || !a.Before.Before(b.Seen.AdoptBefore) || !neverRotated(tx, b) {
+		if !ofThatStart || !a.Before.Before(b.Seen.AdoptBefore) || tx.HasRotated(b) {
 			continue
 		}
-		b.Seen = record.Seen{AdoptBefore: a.Before.UTC()}
+		b.Seen, b.FirstDay = record.Seen{AdoptBefore: a.Before.UTC()}, nil
 		if b.Renewal != nil {
 			b.Renewal.Since = a.Before.UTC()
 		}
 		tx.ListSoon(b.Settings.Secret, record.Routine, tx.Now)
 	}
-}
-
-func neverRotated(tx *rotation.Transaction, b *record.Binding) bool {
-	return !b.Landed && len(tx.LiveOf(b.ID)) == 0
 }

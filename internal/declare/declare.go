@@ -81,7 +81,7 @@ func (e edit) add(d binding.Declaration) *record.Binding {
 
 func (e edit) change(b *record.Binding, s binding.Settings) {
 	if before := b.Settings; !before.Equal(s) {
-		b.Settings, b.CheckedAt = s, time.Time{}
+		b.Settings, b.CheckedAt, b.Code.ReadingID = s, time.Time{}, ""
 		// Whoever sets apply: manual means the bumps that are on their way, too.
 		for _, r := range e.LiveOf(b.ID) {
 			r.Settings = s

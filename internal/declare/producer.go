@@ -19,7 +19,7 @@ func (e edit) reschedule(b *record.Binding, before *schedule.Schedule) {
 	case now == nil:
 		e.stopProducing(b)
 	case before == nil || !before.SameDates(*now):
-		b.Renewal = cmp.Or(b.Renewal, &record.Renewal{})
+		b.Renewal, b.FirstDay = cmp.Or(b.Renewal, &record.Renewal{}), &record.FirstDay{}
 		b.Renewal.Since, b.Renewal.SeenNotDue = e.Now, ""
 		e.Withdraw(b)
 		e.ListSoon(b.Settings.Secret, record.Routine, e.Now)

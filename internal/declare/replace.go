@@ -101,7 +101,7 @@ func (e inheritance) toKept(old *record.Binding, kept []*record.Binding) {
 		if unlisted {
 			inheritSeen(b, old)
 		}
-		inherits := owesRenewal || neverRotated(e.Transaction, b) && (unlisted || alike == record.SameCounter || adoptedIt)
+		inherits := owesRenewal || !e.HasRotated(b) && (unlisted || alike == record.SameCounter || adoptedIt)
 		if inherits {
 			e.inherit(b, old, alike)
 			e.reschedule(b, nil)

@@ -156,6 +156,9 @@ func (b *Binding) Consumes() bool { return b.ProducerID != "" && b.ProducerID !=
 // Stopped reports whether a person has refused to have the secret's new version sent.
 func (b *Binding) Stopped() bool { return b.Canceled != nil && !b.Canceled.StoppedAt.IsZero() }
 
+// HasRotated reports whether a binding has a rotation that has landed, or still may.
+func (rows *Rows) HasRotated(b *Binding) bool { return b.Landed || len(rows.LiveOf(b.ID)) > 0 }
+
 // StartsInADay returns the Starts of the 24 hours up to now.
 func (b *Binding) StartsInADay(now time.Time) []time.Time {
 	return lists.Keep(b.Starts, func(start time.Time) bool { return now.Sub(start) < 24*time.Hour })

@@ -72,7 +72,7 @@ func Conditions() (all []Condition) {
 		Applied:    {"", reason.OtherRun},
 		Failed:     {reason.NoEffect, reason.RunRefused, reason.RunErrored, reason.RunDiscarded, reason.RunCanceled, reason.RunReplaced, reason.HoldExpired, reason.Unverified, reason.NoNewVersion, reason.BindingRemoved},
 		Superseded: {""},
-		Canceled:   {"", reason.BindingRemoved, reason.NotDue, reason.ChangedOutside},
+		Canceled:   {"", reason.BindingRemoved, reason.NotDue, reason.ChangedOutside, reason.ResourceRecreated},
 	} {
 		for _, code := range codes {
 			all = append(all, Condition{state, code})

@@ -56,7 +56,7 @@ func Due(rows *record.Rows, producer *record.Binding) Decision {
 	switch {
 	case producer.HasForeignVersion():
 		d.Fault = reason.Faultf(reason.ChangedOutside, "No renewal is known to have written the newest version of the secret, so the vault and the server may disagree."+byHand)
-	case due.IsZero() || handled:
+	case due.IsZero() || handled || memory.Recreated != nil:
 	case wouldLoop:
 		d.Fault = reason.Faultf(reason.RenewalDue, "The newest version expires at %s, within before_expiry of its making, so each renewal might start the next. "+
 			"If Terraform set that, have each renewal move expiration_date by more than before_expiry."+byHand, phrase.Time(vault.Expires))
@@ -81,6 +81,8 @@ func Withdrawn(rows *record.Rows, b *record.Binding, r *record.Rotation) *record
 		return nil
 	case b.HasForeignVersion():
 		return &record.Progress{State: record.Canceled, Reason: reason.ChangedOutside, Message: "Somebody else wrote a new version before the renewal began."}
+	case b.Renewal != nil && b.Renewal.Recreated != nil:
+		return &record.Progress{State: record.Canceled, Reason: reason.ResourceRecreated, Message: "A run made a resource on the counter anew before the renewal began."}
 	case !schedule.Reached(rows.DueAt(b), rows.Now):
 		return &record.Progress{State: record.Canceled, Reason: reason.NotDue, Message: "The secret is no longer due: its expiry or the binding's renew has changed."}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/renewal"
 	"github.com/wobump/wobump/internal/schedule"
@@ -13,6 +14,9 @@ import (
 
 // foreign notes a version that no renewal wrote.
 func (s *scene) foreign() { s.db.Renewal.ForeignVersionAt = now }
+
+// recreated notes a resource that has a password of its own.
+func (s *scene) recreated() { s.db.Renewal.Recreated = &reason.Fault{Reason: reason.ResourceRecreated} }
 
 // copied gives a version of half an hour ago the latest expiry that makes it due when made.
 func (s *scene) copied() { s.lives(30*time.Minute, 14*day+time.Minute) }
@@ -91,6 +95,7 @@ func TestDue(t *testing.T) {
 		{"it does so without a schedule", func(s *scene) { s.Produce(s.db, schedule.Schedule{}); s.foreign() }, "changed_outside, v1 seen not due", ""},
 		{"it does so beside a live rotation", func(s *scene) { s.foreign(); s.Open(s.db) }, "changed_outside", ""},
 		{"it is named before a loop", func(s *scene) { s.foreign(); s.copied() }, "changed_outside", ""},
+		{"a resource that was made anew leaves the renewal to a person", (*scene).recreated, "", ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			s := newProducer()
@@ -126,6 +131,7 @@ func TestWithdrawn(t *testing.T) {
 		{"the removal of renew cancels it", func(s *scene) { s.db.Settings.Renew, s.db.Renewal = nil, nil }, "canceled not_due"},
 		{"somebody else's version cancels it", (*scene).foreign, "canceled changed_outside"},
 		{"that is the reason although the new version is not due", func(s *scene) { s.foreign(); s.dueIn(90 * day) }, "canceled changed_outside"},
+		{"a resource that was made anew cancels it", (*scene).recreated, "canceled resource_recreated"},
 		{"a renewal with a target stays", func(s *scene) { s.foreign(); s.bumped(0) }, "stays"},
 		{"a manual renewal stays", func(s *scene) { s.dueIn(day); s.rotation.Trigger = record.ByHand }, "stays"},
 		{"without a rotation there is nothing to cancel", func(s *scene) { s.foreign(); s.rotation = nil }, "stays"},

@@ -62,6 +62,7 @@ func TestFinishStoresWhatLanded(t *testing.T) {
 	equal(t, "message", r.Message, "Terraform sent the secret to role.db.")
 	equal(t, "counter", s.counter(), "highest 8 floor 8 base 8 in-flight[]")
 	equal(t, "landed", s.db.Landed, true)
+	equal(t, "first day", s.db.FirstDay, &record.FirstDay{})
 	equal(t, "reviewed", s.Reviewed, record.Reviewed{CurrentRun: "run-1"})
 }
 

@@ -73,6 +73,16 @@ func TestListedLandsARenewal(t *testing.T) {
 	})
 }
 
+func TestRenewalMendsARecreatedResource(t *testing.T) {
+	s := newScene()
+	renewalApplied(s)
+	s.db.Renewal.Recreated = &reason.Fault{Reason: reason.ResourceRecreated}
+	s.write("v2", minuteAgo)
+	s.list()
+	equal(t, "fault", s.db.RenewalFault(), nil)
+	equal(t, "runs to look at", s.db.Renewal.RunsSince, s.rotation.Bump.Apply.Ended)
+}
+
 func TestRenewalPassesARequestToTheConsumers(t *testing.T) {
 	const follows = "db applied, db pending/debounce"
 	written := func(s *scene) { renewalApplied(s); s.consumer(); s.write("v2", minuteAgo) }

@@ -62,6 +62,9 @@ func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits r
 				liftDiscard(r)
 			}
 		}
+		if b.FirstDay == nil {
+			b.FirstDay = l.FirstDay(&tx.Rows, b)
+		}
 	}
 	u.renew(l)
 	u.answerHints(l)

@@ -91,6 +91,14 @@ func TestListedStoresWhatTheVaultSaid(t *testing.T) {
 	equal(t, "dropped", words(string(dropped.Secret), dropped.SecretVersion), "kv-prod/db v9")
 }
 
+func TestListedBeginsTheFirstDay(t *testing.T) {
+	table(t, func(s *scene) { s.write("v2", hourAgo) }, func(s *scene) string { s.list(); return at("runs since", s.db.FirstDay.RunsSince) }, []row{
+		{"for a binding that adopts the newest version", func(s *scene) { s.db.Seen.Generation = 0 }, "runs since -1h0m0s"},
+		{"not for one that rotates for it", asIs, ""},
+		{"only once", func(s *scene) { s.db.Seen.Generation, s.db.FirstDay = 3, &record.FirstDay{} }, ""},
+	})
+}
+
 // TestListedAnswersRequests lists v1 for a rotation that so far has v0.
 func TestListedAnswersRequests(t *testing.T) {
 	asked := func(stage func(*scene), requested time.Time) func(*scene) {

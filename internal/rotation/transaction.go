@@ -193,7 +193,7 @@ func (tx *Transaction) applied(r *record.Rotation, ourRun bool) {
 	}
 	tx.move(r, end)
 	if b := tx.Bindings[r.BindingID]; b != nil {
-		b.Landed = true
+		b.Landed, b.FirstDay = true, &record.FirstDay{}
 		if b.Canceled != nil && b.Canceled.RotationID < r.ID {
 			b.Canceled = nil
 		}
