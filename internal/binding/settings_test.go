@@ -48,7 +48,7 @@ func TestBindingID(t *testing.T) {
 func TestTerms(t *testing.T) {
 	want := []string{
 		"attribute: none", "resources: []", "allow_changes: []", "allow_replace: []", "renew: none", "apply: guarded", "targeted: never",
-		"debounce: 2s", "hold_timeout: 1h", "retries: 4", "retry_delay: 30s", "max_rotations_per_day: 20",
+		"debounce: 2s", "hold_timeout: 1h", "retries: 4", "retry_delay: 30s", "max_rotations_per_day: 20", "verify_code: true",
 	}
 	if got := db("db-prod").Terms(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -24,15 +24,19 @@ var (
 // addresses returns nil for an empty list, so that it compares equal to one that is left out.
 func addresses(list []plan.Pattern, at place) (patterns []plan.Pattern) {
 	for i, pattern := range list {
-		form := exactAddress
-		if pattern.HasWildcard() {
-			form = wildAddress
-		}
-		if !form.MatchString(string(pattern)) {
-			at.item(i).reject("it is not the address of a resource or module",
-				`write it as "terraform state list" does, such as module.app.helm_release.api, and quote it if it has brackets`)
-		}
+		checkAddress(pattern, at.item(i))
 		patterns = append(patterns, pattern)
 	}
 	return patterns
+}
+
+func checkAddress(pattern plan.Pattern, at place) {
+	form := exactAddress
+	if pattern.HasWildcard() {
+		form = wildAddress
+	}
+	if !form.MatchString(string(pattern)) {
+		at.reject("it is not the address of a resource or module",
+			`write it as "terraform state list" does, such as module.app.helm_release.api, and quote it if it has brackets`)
+	}
 }

@@ -61,7 +61,8 @@ type optionsEntry struct {
 	HoldTimeout        *string `json:"hold_timeout"`
 	RetryDelay         *string `json:"retry_delay"`
 	Retries            *number
-	MaxRotationsPerDay *number `json:"max_rotations_per_day"`
+	MaxRotationsPerDay *number  `json:"max_rotations_per_day"`
+	VerifyCode         *boolean `json:"verify_code"`
 }
 
 func (o optionsEntry) options(at place) binding.Options {
@@ -85,6 +86,7 @@ func (o optionsEntry) options(at place) binding.Options {
 		RetryDelay:         optionalDuration(o.RetryDelay, "retry_delay"),
 		Retries:            optionalCount(o.Retries),
 		MaxRotationsPerDay: optionalCount(o.MaxRotationsPerDay),
+		VerifyCode:         (*bool)(o.VerifyCode),
 	}
 }
 
@@ -118,7 +120,7 @@ func (b bindingEntry) settings(at place, scope Scope) binding.Settings {
 		at.child("secret").rejectFor(err, "write vault/name, or the secret's URL")
 	}
 	if s.Workspace, err = ref.ParseWorkspace(b.Workspace, scope.Organization); err != nil {
-		at.child("workspace").rejectFor(err, "write the name of a workspace there, or run a second server for the other organization")
+		at.child("workspace").rejectFor(err, otherOrganization)
 	}
 	if b.Attribute != nil {
 		if s.Attribute = *b.Attribute; !attributePath.MatchString(s.Attribute) {

@@ -28,10 +28,10 @@ func oneBindingSettings() settings {
 
 func TestBindingSettings(t *testing.T) {
 	t.Parallel()
-	const policy = "{apply: always, targeted: on_drift, debounce: 0, hold_timeout: 2d, retries: 0, retry_delay: 1s, max_rotations_per_day: 3}"
+	const policy = "{apply: always, targeted: on_drift, debounce: 0, hold_timeout: 2d, retries: 0, retry_delay: 1s, max_rotations_per_day: 3, verify_code: False}"
 	policySet := func(s *settings) {
 		s.Apply, s.Targeted, s.Debounce, s.HoldTimeout = binding.ApplyAlways, binding.TargetedOnDrift, 0, new(48*time.Hour)
-		s.Retries, s.RetryDelay, s.MaxRotationsPerDay = 0, time.Second, 3
+		s.Retries, s.RetryDelay, s.MaxRotationsPerDay, s.DisregardsCode = 0, time.Second, 3, true
 	}
 	tests := map[string]struct {
 		more string
@@ -45,6 +45,7 @@ func TestBindingSettings(t *testing.T) {
 		"manual holds for ever":  {"    apply: manual", func(s *settings) { s.Apply, s.HoldTimeout = binding.ApplyManual, nil }},
 		"manual with a timeout":  {"    apply: manual\ndefaults: {hold_timeout: 0}", func(s *settings) { s.Apply, s.HoldTimeout = binding.ApplyManual, new(time.Duration) }},
 		"guarded under manual":   {"    apply: guarded\ndefaults: {apply: manual}", func(*settings) {}},
+		"verified by itself":     {"    verify_code: true\ndefaults: {verify_code: false}", func(*settings) {}},
 		"huge count":             {"    retries: 99999999999999", func(s *settings) { s.Retries = 1<<31 - 1 }},
 		"key with a dot":         {"    key: A.b", func(s *settings) { s.Counter.Key = []string{"A.b"} }},
 		"numeric key":            {"    key: 007", func(s *settings) { s.Counter.Key = []string{"007"} }},

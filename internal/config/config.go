@@ -13,6 +13,7 @@ import (
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
 )
 
 // Config is a checked configuration with its defaults filled in. Its paths can be opened from the
@@ -48,6 +49,8 @@ type Config struct {
 	Bindings []binding.Settings
 	// MayBeEmpty is set if the main file says "bindings: []", so that having none is no accident.
 	MayBeEmpty bool
+	// IgnoreUses name the uses that need no binding.
+	IgnoreUses []code.Ignore
 
 	// Warnings are what is allowed, but is seldom meant.
 	Warnings []Fault

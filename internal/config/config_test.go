@@ -17,7 +17,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 const (
@@ -107,7 +109,7 @@ func keyPair(t *testing.T) (certificate, key string) {
 
 func TestDefaults(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{"", "tls:\nnotifications:\nlog:\nterraform:\nazure:\nwebhook:\n  tokens:\napi:\ndefaults:\ninclude:\n"} {
+	for _, text := range []string{"", "tls:\nnotifications:\nlog:\nterraform:\nazure:\nwebhook:\n  tokens:\napi:\ndefaults:\nignore_uses:\ninclude:\n"} {
 		dir := folder(t, files{mainFile: text + oneBinding})
 		wantEqual(t, &config.Config{
 			Listen: ":8080", Database: filepath.Join(dir, "wobump.db"),
@@ -115,7 +117,7 @@ func TestDefaults(t *testing.T) {
 			SweepInterval: 5 * time.Minute, CheckInterval: time.Hour, Retention: 400 * 24 * time.Hour, StuckAfter: 2 * time.Minute,
 			Terraform: config.Terraform{
 				Address: "https://app.terraform.io", Organization: "acme", Token: auth.FromEnv("TFE_TOKEN", baseEnv["TFE_TOKEN"]),
-				PollInterval: 2 * time.Second, RateLimit: 28, MaxRuns: 10,
+				PollInterval: 2 * time.Second, RateLimit: 28, MaxRuns: 10, Workspaces: []ref.Workspace{"*"},
 			},
 			Azure:    config.Azure{Cloud: "public", Credential: "environment"},
 			Bindings: []settings{oneBindingSettings()},
@@ -144,6 +146,10 @@ terraform:
   rate_limit: 1000.5
   max_runs: 011
   full_plans: True
+  workspaces: [prod-*, Shop/2024]
+ignore_uses:
+  - {workspace: sandbox-*}
+  - {workspace: shop/orders, address: module.demo.*}
 azure: {cloud: china, credential: managed-identity}
 webhook:
   tokens: [{env: TOKEN_A}]
@@ -177,8 +183,9 @@ func TestEveryServerKey(t *testing.T) {
 		SweepInterval: time.Millisecond, CheckInterval: 90 * time.Minute, Retention: 36 * time.Hour,
 		Terraform: config.Terraform{
 			Address: "https://tfe.example:8443", Organization: "shop", Token: auth.FromFile(filepath.Join(dir, "keys/tfe")),
-			PollInterval: 100 * time.Millisecond, RateLimit: 1000.5, MaxRuns: 11, FullPlans: true,
+			PollInterval: 100 * time.Millisecond, RateLimit: 1000.5, MaxRuns: 11, FullPlans: true, Workspaces: []ref.Workspace{"prod-*", "2024"},
 		},
+		IgnoreUses:    []code.Ignore{{Workspace: "sandbox-*"}, {Workspace: "orders", Address: "module.demo.*"}},
 		Azure:         config.Azure{Cloud: "china", Credential: "managed-identity"},
 		WebhookTokens: auth.Tokens{{Name: "webhook", Credential: auth.FromEnv("TOKEN_A", baseEnv["TOKEN_A"])}},
 		APITokens: auth.Tokens{
@@ -195,7 +202,7 @@ func TestNeedRestartNamesEveryKeyThatAReloadIgnores(t *testing.T) {
 	var want []string
 	for key := range schemaKeys(t) {
 		section, _, _ := strings.Cut(key, ".")
-		reloaded := slices.Contains([]string{"bindings", "defaults", "include", "webhook", "api"}, section)
+		reloaded := slices.Contains([]string{"bindings", "defaults", "ignore_uses", "include", "webhook", "api"}, section)
 		comparedWhole := strings.HasPrefix(key, "terraform.token.") || strings.HasPrefix(key, "notifications.")
 		if !reloaded && !comparedWhole && !slices.Contains([]string{"tls", "log", "terraform", "azure"}, key) {
 			want = append(want, key)
@@ -207,6 +214,11 @@ func TestNeedRestartNamesEveryKeyThatAReloadIgnores(t *testing.T) {
 	running := mustLoad(t, dir, changes)
 	wantEqual(t, nil, running.NeedRestart(mustLoad(t, dir, changes)))
 	wantEqual(t, want, running.NeedRestart(mustLoad(t, folder(t, files{mainFile: minimal}), nil)))
+}
+
+func TestAnEmptyListOfWorkspacesReplacesTheDefault(t *testing.T) {
+	t.Parallel()
+	wantEqual(t, nil, mustLoad(t, folder(t, files{mainFile: "terraform: {workspaces: []}"}), nil).Terraform.Workspaces)
 }
 
 func TestPrecedence(t *testing.T) {

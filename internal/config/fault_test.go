@@ -92,6 +92,15 @@ func TestServerFaults(t *testing.T) {
 		"azure: {credential: default}":                   "1: azure.credential: …environment, managed-identity or azure-cli",
 		"defaults: {debounce: -1s}":                      "1: defaults.debounce: it is negative",
 		"defaults: {retries: -1}":                        "1: defaults.retries: …0 or more",
+		"defaults: {verify_code: no}":                    "1: defaults.verify_code: …true or false",
+		"terraform: {workspaces: }":                      `1: terraform.workspaces: it has no value…such as ["*"]`,
+		"terraform: {workspaces: prod}":                  "1: terraform.workspaces: …write a list",
+		"terraform: {workspaces: [a, hunter2.*]}":        "1: terraform.workspaces[1]: it is not a workspace",
+		"terraform: {workspaces: [hunter2/*]}":           "1: terraform.workspaces[0]: it is not in the organization",
+		"ignore_uses: [sandbox]":                         "1: ignore_uses[0]: it has the wrong type…address, workspace",
+		"ignore_uses: [{address: a.b}]":                  "1: ignore_uses[0].workspace: it is missing",
+		"ignore_uses: [{workspace: 'a?'}]":               "1: ignore_uses[0].workspace: it is not a workspace",
+		"ignore_uses: [{workspace: a, address: ''}]":     "1: ignore_uses[0].address: it is not the address",
 	})
 }
 

@@ -31,7 +31,9 @@ func faultsOf(t *testing.T, err error) (found []string) {
 func TestJSONIsJudgedAsAFileIs(t *testing.T) {
 	t.Parallel()
 	for text, faults := range map[string]int{
-		jsonStart + `}`: 0,
+		jsonStart + `}`:                         0,
+		jsonStart + `, "verify_code": false}`:   0,
+		jsonStart + `, "verify_code": "false"}`: 1,
 		jsonStart + `, "key": ["a", 1.50, true], "renew": {}, "hold_timeout": 0, "retries": 99999999999, "resources": null}`:    0,
 		jsonStart + `, "key": " a ", "targeted": "always", "resources": ["a.b"], "renew": {"windows": ["Sat 1:00-2:00 UTC"]}}`:  1,
 		jsonStart + `, "key": [], "apply": "Manual", "retries": 1.5, "debounce": "-1s", "attribute": null, "allow_change": []}`: 6,

@@ -70,6 +70,7 @@ func (l *loader) serverSettings(f *mainFile) *Config {
 	}
 	cfg.MetricsListen = metricsListen(f.MetricsListen, at("metrics_listen"), cfg.Listen)
 	cfg.WebhookEntra = f.Webhook.Entra.forWebhook(at("webhook", "entra"), cfg.Azure.Cloud)
+	cfg.IgnoreUses = ignoredUses(f.IgnoreUses, at("ignore_uses"), cfg.Terraform.Organization)
 	cfg.Database, cfg.Postgres = l.database(f.Database, at("database"))
 	return cfg
 }

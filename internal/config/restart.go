@@ -6,7 +6,7 @@ import (
 )
 
 // NeedRestart returns, in order, the keys in which next differs from c and that a reload does not
-// take: all but the bindings and who may call.
+// take: all but the bindings, the ignored uses and who may call.
 func (c *Config) NeedRestart(next *Config) []string {
 	was, is := c.Terraform, next.Terraform
 	var keys []string
@@ -31,6 +31,7 @@ func (c *Config) NeedRestart(next *Config) []string {
 		"terraform.rate_limit":    was.RateLimit == is.RateLimit,
 		"terraform.max_runs":      was.MaxRuns == is.MaxRuns,
 		"terraform.full_plans":    was.FullPlans == is.FullPlans,
+		"terraform.workspaces":    slices.Equal(was.Workspaces, is.Workspaces),
 		"azure.cloud":             c.Azure.Cloud == next.Azure.Cloud,
 		"azure.credential":        c.Azure.Credential == next.Azure.Credential,
 	} {

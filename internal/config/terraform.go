@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 // Terraform says how to reach HCP Terraform or Terraform Enterprise.
@@ -19,28 +20,45 @@ type Terraform struct {
 	RateLimit    float64 // requests a second
 	MaxRuns      int
 	FullPlans    bool
+	// Workspaces are patterns for those whose code is read, besides the bound ones.
+	Workspaces []ref.Workspace
 }
 
 type terraformSection struct {
 	Address, Organization string
 	Token                 *credentialSource
-	PollInterval          string `json:"poll_interval"`
-	RateLimit             number `json:"rate_limit"`
-	MaxRuns               number `json:"max_runs"`
-	FullPlans             string `json:"full_plans"`
+	PollInterval          string  `json:"poll_interval"`
+	RateLimit             number  `json:"rate_limit"`
+	MaxRuns               number  `json:"max_runs"`
+	FullPlans             boolean `json:"full_plans"`
+	Workspaces            []string
 }
 
 func (l *loader) terraform(t terraformSection, at place) Terraform {
 	token := cmp.Or(t.Token, &credentialSource{Env: new("TFE_TOKEN")})
-	return Terraform{
+	terraform := Terraform{
 		Address:      address(l.override(t.Address, at.child("address"), "TFE_ADDRESS", ToCallTerraform)),
 		Organization: l.organization(l.override(t.Organization, at.child("organization"), "TFE_ORGANIZATION", ToCallTerraform)),
 		Token:        l.token(*token, at.child("token"), ToCallTerraform),
 		PollInterval: positiveDuration(t.PollInterval, at.child("poll_interval")),
 		RateLimit:    float64(t.RateLimit),
 		MaxRuns:      t.MaxRuns.count(),
-		FullPlans:    strings.EqualFold(t.FullPlans, "true"),
+		FullPlans:    bool(t.FullPlans),
 	}
+	for i, text := range t.Workspaces {
+		terraform.Workspaces = append(terraform.Workspaces, workspacePattern(text, at.child("workspaces").item(i), terraform.Organization))
+	}
+	return terraform
+}
+
+const otherOrganization = "write the name of a workspace there, or run a second server for the other organization"
+
+func workspacePattern(text string, at place, organization string) ref.Workspace {
+	pattern, err := ref.ParseWorkspacePattern(text, organization)
+	if err != nil {
+		at.rejectFor(err, otherOrganization)
+	}
+	return pattern
 }
 
 func address(text string, at place) string {

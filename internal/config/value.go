@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/xhit/go-str2duration/v2"
@@ -20,6 +21,14 @@ func (n *number) UnmarshalText(text []byte) error {
 
 // count caps a huge number, whose writer meant "no limit".
 func (n number) count() int { return int(min(n, math.MaxInt32)) }
+
+// A boolean is decoded from its spelling, as a number is.
+type boolean bool
+
+func (b *boolean) UnmarshalText(text []byte) error {
+	*b = boolean(strings.EqualFold(string(text), "true"))
+	return nil
+}
 
 // oneOrMore is a list of texts, which may be written as a single text.
 type oneOrMore struct {

@@ -32,6 +32,7 @@ func TestBindingsAndCallersReloadInThePod(t *testing.T) {
 	n.update(m, render(t, values, "bindingFiles: {shop: "+strconv.Quote(sandbox.Fleet{second}.YAML())+"}", `
 config:
   defaults: {retries: 1}
+  ignore_uses: [{workspace: sandbox-*}]
   api: {tokens: [{name: new, role: viewer, key: new-token}]}
   webhook:
     tokens: [{key: webhook-token}]

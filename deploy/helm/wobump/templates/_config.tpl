@@ -59,7 +59,7 @@ as JSON. existingSecret is always among them, so that a further token in it chan
 
 {{/* Covers all that the server reads only at its start. */}}
 {{- define "wobump.checksum" -}}
-{{- $config := omit (include "wobump.settings" . | fromJson) "defaults" "webhook" "api" -}}
+{{- $config := omit (include "wobump.settings" . | fromJson) "defaults" "ignore_uses" "webhook" "api" -}}
 {{- print (toJson $config) .Values.ca.pem | sha256sum -}}
 {{- end -}}
 
