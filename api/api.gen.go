@@ -36,6 +36,27 @@ func (e Apply) Valid() bool {
 	}
 }
 
+// Defines values for Code.
+const (
+	CodeDiffers Code = "differs"
+	CodeMatches Code = "matches"
+	CodeUnread  Code = "unread"
+)
+
+// Valid indicates whether the value is a known member of the Code enum.
+func (e Code) Valid() bool {
+	switch e {
+	case CodeDiffers:
+		return true
+	case CodeMatches:
+		return true
+	case CodeUnread:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Role.
 const (
 	RoleAdmin    Role = "admin"
@@ -159,6 +180,36 @@ func (e Targeted) Valid() bool {
 	}
 }
 
+// Defines values for UseStatus.
+const (
+	UseStatusBound     UseStatus = "bound"
+	UseStatusIgnored   UseStatus = "ignored"
+	UseStatusInState   UseStatus = "in_state"
+	UseStatusNoCounter UseStatus = "no_counter"
+	UseStatusUnbound   UseStatus = "unbound"
+	UseStatusUnread    UseStatus = "unread"
+)
+
+// Valid indicates whether the value is a known member of the UseStatus enum.
+func (e UseStatus) Valid() bool {
+	switch e {
+	case UseStatusBound:
+		return true
+	case UseStatusIgnored:
+		return true
+	case UseStatusInState:
+		return true
+	case UseStatusNoCounter:
+		return true
+	case UseStatusUnbound:
+		return true
+	case UseStatusUnread:
+		return true
+	default:
+		return false
+	}
+}
+
 // Apply When a run is applied unattended.
 type Apply string
 
@@ -201,6 +252,15 @@ type AuditPage struct {
 
 // Binding When this secret changes, raise this counter in this workspace.
 type Binding struct {
+	// Code Whether the workspace's code bears a binding out. Whatever is not certain is `unread`.
+	Code Code `json:"code"`
+
+	// CodeMessage The file and line that `code` goes by, or why it is unread, in words that may change.
+	CodeMessage string `json:"code_message"`
+
+	// DeliveredAt When a run sent the version that the binding adopted. Left out unless the workspace's runs show that one did.
+	DeliveredAt time.Time `json:"delivered_at,omitempty,omitzero"`
+
 	// Effective What is in force, with the defaults filled in.
 	Effective EffectiveSettings `json:"effective"`
 	ID        string            `json:"id"`
@@ -211,6 +271,12 @@ type Binding struct {
 
 	// Message What is amiss and what to do, in words that may change; or empty.
 	Message string `json:"message"`
+
+	// Missed The first uses of its secret that no rotation reaches.
+	Missed []Use `json:"missed"`
+
+	// MissedCount How many such uses there are. `listUses` with `missed` and `secret` has them all.
+	MissedCount int `json:"missed_count"`
 
 	// Producer It has `renew`: its workspace writes the secret.
 	Producer bool `json:"producer"`
@@ -295,6 +361,9 @@ type BindingSettings struct {
 	// Variable The Terraform variable that holds the counter.
 	Variable string `json:"variable"`
 
+	// VerifyCode If false, what the code seems to say never blocks the binding.
+	VerifyCode *bool `json:"verify_code,omitempty"`
+
 	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace string `json:"workspace"`
 }
@@ -311,6 +380,9 @@ type CancelRequest struct {
 	Reason string `json:"reason,omitempty,omitzero"`
 }
 
+// Code Whether the workspace's code bears a binding out. Whatever is not certain is `unread`.
+type Code string
+
 // EffectiveSettings What is in force, with the defaults filled in.
 type EffectiveSettings struct {
 	// Apply When a run is applied unattended.
@@ -324,7 +396,8 @@ type EffectiveSettings struct {
 	RetryDelay         string  `json:"retry_delay"`
 
 	// Targeted When a run is limited to the rotation's addresses.
-	Targeted Targeted `json:"targeted"`
+	Targeted   Targeted `json:"targeted"`
+	VerifyCode bool     `json:"verify_code"`
 }
 
 // Fault defines model for Fault.
@@ -452,6 +525,12 @@ type Rotation struct {
 	// Message What is happening and what to do, in words that may change.
 	Message string `json:"message"`
 
+	// Missed The first uses of its secret that no rotation reaches. They are those of today's code, also in a rotation that has ended.
+	Missed []Use `json:"missed"`
+
+	// MissedCount How many such uses there are. `listUses` with `missed` and `secret` has them all.
+	MissedCount int `json:"missed_count"`
+
 	// Reason A stable code, or empty.
 	Reason string `json:"reason"`
 
@@ -514,10 +593,62 @@ type StatusCounts struct {
 // Summary defines model for Summary.
 type Summary struct {
 	Bindings StatusCounts `json:"bindings"`
+
+	// MissedCount How many of the uses a rotation of their bound secret does not reach.
+	MissedCount int       `json:"missed_count"`
+	Uses        UseCounts `json:"uses"`
 }
 
 // Targeted When a run is limited to the rotation's addresses.
 type Targeted string
+
+// Use A place in a workspace's code where a Key Vault secret goes into a resource.
+type Use struct {
+	// Address Empty if the workspace's code could not be read at all.
+	Address string `json:"address"`
+
+	// File A path in the workspace's configuration, or empty.
+	File string   `json:"file"`
+	ID   string   `json:"id"`
+	Key  []string `json:"key"`
+
+	// Line 0 if there is no file.
+	Line int `json:"line"`
+
+	// Message What to do, in words that may change; or empty.
+	Message string `json:"message"`
+
+	// Secret Empty if it could not be worked out.
+	Secret string    `json:"secret"`
+	Status UseStatus `json:"status"`
+
+	// Variable With `key`, the counter that feeds its version attribute. Empty if it has no usable one.
+	Variable string `json:"variable"`
+
+	// Workspace The workspace's name.
+	Workspace   string `json:"workspace"`
+	WorkspaceID string `json:"workspace_id"`
+}
+
+// UseCounts defines model for UseCounts.
+type UseCounts struct {
+	Bound     int `json:"bound"`
+	Ignored   int `json:"ignored"`
+	InState   int `json:"in_state"`
+	NoCounter int `json:"no_counter"`
+	Unbound   int `json:"unbound"`
+	Unread    int `json:"unread"`
+}
+
+// UsePage defines model for UsePage.
+type UsePage struct {
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+	Uses       []Use   `json:"uses"`
+}
+
+// UseStatus defines model for UseStatus.
+type UseStatus string
 
 // ValidBinding defines model for ValidBinding.
 type ValidBinding struct {
@@ -626,6 +757,27 @@ type ListRotationsParams struct {
 type CreateRotationsParams struct {
 	// IdempotencyKey The same caller gets the same rotations for the same key, for as long as `retention`.
 	IdempotencyKey *string `json:"Idempotency-Key,omitempty"`
+}
+
+// ListUsesParams defines parameters for ListUses.
+type ListUsesParams struct {
+	// Status Any of these, separated by commas.
+	Status []UseStatus `form:"status,omitempty" json:"status,omitempty,omitzero"`
+
+	// Missed `true` keeps only what rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets.
+	Missed *bool `form:"missed,omitempty" json:"missed,omitempty"`
+
+	// Secret `vault/name`, or the secret's URL.
+	Secret *SecretParam `form:"secret,omitempty" json:"secret,omitempty"`
+
+	// Workspace A name, `organization/name`, `ws-` id or URL.
+	Workspace *WorkspaceParam `form:"workspace,omitempty" json:"workspace,omitempty"`
+
+	// Limit The most that a page holds; 100 if left out.
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
 // CreateBindingJSONRequestBody defines body for CreateBinding for application/json ContentType.
@@ -751,8 +903,8 @@ type ClientInterface interface {
 
 	// CreateBindingWithBody Add a binding
 	//
-	// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-	// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+	// It adopts the secret's versions and starts no run.
+	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -761,8 +913,8 @@ type ClientInterface interface {
 
 	// CreateBinding Add a binding
 	//
-	// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-	// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+	// It adopts the secret's versions and starts no run.
+	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -931,12 +1083,19 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/rotations/{id}/retry (the `RetryRotation` operationId).
 	RetryRotation(ctx context.Context, id RotationIDParam, body RetryRotationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// GetSummary Count the bindings by status
+	// GetSummary Count the bindings and the uses by status
 	//
 	// Needs the viewer role.
 	//
 	// Corresponds with GET /v1/summary (the `GetSummary` operationId).
 	GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListUses List the places where a workspace's code takes a Key Vault secret, by workspace
+	//
+	// Needs the viewer role.
+	//
+	// Corresponds with GET /v1/uses (the `ListUses` operationId).
+	ListUses(ctx context.Context, params *ListUsesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
 // GetHealth Say that the process is alive
@@ -1007,8 +1166,8 @@ func (c *Client) ListBindings(ctx context.Context, params *ListBindingsParams, r
 
 // CreateBindingWithBody Add a binding
 //
-// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+// It adopts the secret's versions and starts no run.
+// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1027,8 +1186,8 @@ func (c *Client) CreateBindingWithBody(ctx context.Context, contentType string, 
 
 // CreateBinding Add a binding
 //
-// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+// It adopts the secret's versions and starts no run.
+// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1397,13 +1556,30 @@ func (c *Client) RetryRotation(ctx context.Context, id RotationIDParam, body Ret
 	return c.Client.Do(req)
 }
 
-// GetSummary Count the bindings by status
+// GetSummary Count the bindings and the uses by status
 //
 // Needs the viewer role.
 //
 // Corresponds with GET /v1/summary (the `GetSummary` operationId).
 func (c *Client) GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetSummaryRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListUses List the places where a workspace's code takes a Key Vault secret, by workspace
+//
+// Needs the viewer role.
+//
+// Corresponds with GET /v1/uses (the `ListUses` operationId).
+func (c *Client) ListUses(ctx context.Context, params *ListUsesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListUsesRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -2295,6 +2471,120 @@ func NewGetSummaryRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListUsesRequest constructs an http.Request for the ListUses method
+func NewListUsesRequest(server string, params *ListUsesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/uses"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Status != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "status", params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Missed != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "missed", *params.Missed, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Secret != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "secret", *params.Secret, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Workspace != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "workspace", *params.Workspace, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 func (c *Client) applyEditors(ctx context.Context, req *http.Request, additionalEditors []RequestEditorFn) error {
 	for _, r := range c.RequestEditors {
 		if err := r(ctx, req); err != nil {
@@ -2375,8 +2665,8 @@ type ClientWithResponsesInterface interface {
 
 	// CreateBindingWithBodyWithResponse Add a binding
 	//
-	// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-	// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+	// It adopts the secret's versions and starts no run.
+	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -2385,8 +2675,8 @@ type ClientWithResponsesInterface interface {
 
 	// CreateBindingWithResponse Add a binding
 	//
-	// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-	// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+	// It adopts the secret's versions and starts no run.
+	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -2569,7 +2859,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/rotations/{id}/retry (the `RetryRotation` operationId).
 	RetryRotationWithResponse(ctx context.Context, id RotationIDParam, body RetryRotationJSONRequestBody, reqEditors ...RequestEditorFn) (*RetryRotationResponse, error)
 
-	// GetSummaryWithResponse Count the bindings by status
+	// GetSummaryWithResponse Count the bindings and the uses by status
 	//
 	// Needs the viewer role.
 	//
@@ -2577,6 +2867,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/summary (the `GetSummary` operationId).
 	GetSummaryWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSummaryResponse, error)
+
+	// ListUsesWithResponse List the places where a workspace's code takes a Key Vault secret, by workspace
+	//
+	// Needs the viewer role.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/uses (the `ListUses` operationId).
+	ListUsesWithResponse(ctx context.Context, params *ListUsesParams, reqEditors ...RequestEditorFn) (*ListUsesResponse, error)
 }
 
 type GetHealthResponse struct {
@@ -3960,6 +4259,75 @@ func (r GetSummaryResponse) ContentType() string {
 	return ""
 }
 
+type ListUsesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UsePage
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *ProblemReply
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *ProblemReply
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *ProblemReply
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *ProblemReply
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListUsesResponse) GetJSON200() *UsePage {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r ListUsesResponse) GetApplicationProblemJSON400() *ProblemReply {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r ListUsesResponse) GetApplicationProblemJSON401() *ProblemReply {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r ListUsesResponse) GetApplicationProblemJSON403() *ProblemReply {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r ListUsesResponse) GetApplicationProblemJSON503() *ProblemReply {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r ListUsesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListUsesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListUsesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListUsesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // GetHealthWithResponse Say that the process is alive
 //
 // Returns a wrapper object for the known response body format(s).
@@ -4020,8 +4388,8 @@ func (c *ClientWithResponses) ListBindingsWithResponse(ctx context.Context, para
 
 // CreateBindingWithBodyWithResponse Add a binding
 //
-// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+// It adopts the secret's versions and starts no run.
+// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -4036,8 +4404,8 @@ func (c *ClientWithResponses) CreateBindingWithBodyWithResponse(ctx context.Cont
 
 // CreateBindingWithResponse Add a binding
 //
-// It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-// The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+// It adopts the secret's versions and starts no run.
+// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -4340,7 +4708,7 @@ func (c *ClientWithResponses) RetryRotationWithResponse(ctx context.Context, id 
 	return ParseRetryRotationResponse(rsp)
 }
 
-// GetSummaryWithResponse Count the bindings by status
+// GetSummaryWithResponse Count the bindings and the uses by status
 //
 // Needs the viewer role.
 //
@@ -4353,6 +4721,21 @@ func (c *ClientWithResponses) GetSummaryWithResponse(ctx context.Context, reqEdi
 		return nil, err
 	}
 	return ParseGetSummaryResponse(rsp)
+}
+
+// ListUsesWithResponse List the places where a workspace's code takes a Key Vault secret, by workspace
+//
+// Needs the viewer role.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/uses (the `ListUses` operationId).
+func (c *ClientWithResponses) ListUsesWithResponse(ctx context.Context, params *ListUsesParams, reqEditors ...RequestEditorFn) (*ListUsesResponse, error) {
+	rsp, err := c.ListUses(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListUsesResponse(rsp)
 }
 
 // ParseGetHealthResponse parses an HTTP response from a GetHealthWithResponse call
@@ -5431,6 +5814,60 @@ func ParseGetSummaryResponse(rsp *http.Response) (*GetSummaryResponse, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest Summary
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListUsesResponse parses an HTTP response from a ListUsesWithResponse call
+func ParseListUsesResponse(rsp *http.Response) (*ListUsesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListUsesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UsePage
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

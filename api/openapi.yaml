@@ -13,7 +13,7 @@ info:
     Each GET route takes HEAD too, and a trailing slash is ignored.
 
     Later releases may add fields, and values of `reason`, `trigger`, `action` and a problem's `type`.
-    A rotation's `state`, a binding's `status` and `source`, and a caller's `role` are closed sets.
+    A rotation's `state`, a binding's `status`, `code` and `source`, a use's `status` and a caller's `role` are closed sets.
     The words of a `message` or a `detail` are not promised, nor are the database's SQL and the
     documents stored in it.
   license:
@@ -182,8 +182,8 @@ paths:
       operationId: createBinding
       summary: Add a binding
       description: |
-        It adopts the secret's versions and starts no run, unless it inherits a change from a removed binding.
-        The secret and the workspace are checked afterwards, which its `status` shows. Needs the admin role.
+        It adopts the secret's versions and starts no run.
+        The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
       requestBody:
         required: true
         content:
@@ -288,14 +288,45 @@ paths:
               schema: {$ref: "#/components/schemas/Problem"}
         "503": {$ref: "#/components/responses/ProblemReply"}
 
+  /v1/uses:
+    get:
+      operationId: listUses
+      summary: List the places where a workspace's code takes a Key Vault secret, by workspace
+      description: Needs the viewer role.
+      parameters:
+        - name: status
+          in: query
+          description: Any of these, separated by commas.
+          explode: false
+          schema: {type: array, minItems: 1, items: {$ref: "#/components/schemas/UseStatus"}}
+        - name: missed
+          in: query
+          x-go-type-skip-optional-pointer: false
+          description: "`true` keeps only what rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets."
+          schema: {type: boolean}
+        - $ref: "#/components/parameters/SecretParam"
+        - $ref: "#/components/parameters/WorkspaceParam"
+        - $ref: "#/components/parameters/LimitParam"
+        - $ref: "#/components/parameters/CursorParam"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UsePage"}
+        "400": {$ref: "#/components/responses/ProblemReply"}
+        "401": {$ref: "#/components/responses/ProblemReply"}
+        "403": {$ref: "#/components/responses/ProblemReply"}
+        "503": {$ref: "#/components/responses/ProblemReply"}
+
   /v1/summary:
     get:
       operationId: getSummary
-      summary: Count the bindings by status
+      summary: Count the bindings and the uses by status
       description: Needs the viewer role.
       responses:
         "200":
-          description: The counts, as of one moment.
+          description: The counts.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Summary"}
@@ -518,6 +549,15 @@ components:
       type: string
       enum: [behind, broken, unknown, current, adopted]
 
+    Code:
+      type: string
+      description: Whether the workspace's code bears a binding out. Whatever is not certain is `unread`.
+      enum: [matches, differs, unread]
+
+    UseStatus:
+      type: string
+      enum: [bound, unbound, no_counter, in_state, ignored, unread]
+
     Role:
       type: string
       enum: [viewer, operator, admin]
@@ -546,9 +586,22 @@ components:
 
     Summary:
       type: object
-      required: [bindings]
+      required: [bindings, uses, missed_count]
       properties:
         bindings: {$ref: "#/components/schemas/StatusCounts"}
+        uses: {$ref: "#/components/schemas/UseCounts"}
+        missed_count: {type: integer, description: How many of the uses a rotation of their bound secret does not reach.}
+
+    UseCounts:
+      type: object
+      required: [bound, unbound, no_counter, in_state, ignored, unread]
+      properties:
+        bound: {type: integer}
+        unbound: {type: integer}
+        no_counter: {type: integer}
+        in_state: {type: integer}
+        ignored: {type: integer}
+        unread: {type: integer}
 
     StatusCounts:
       type: object
@@ -564,7 +617,7 @@ components:
       type: object
       description: Bringing one binding up to date once.
       required: [id, binding_id, state, reason, message, trigger, actor, secret, secret_version, workspace, workspace_id,
-        variable, key, from, to, run_id, run_url, resources, changed_at, created_at, finished_at]
+        variable, key, from, to, run_id, run_url, resources, missed, missed_count, changed_at, created_at, finished_at]
       properties:
         id: {type: string}
         binding_id: {type: string}
@@ -585,6 +638,12 @@ components:
         run_id: {type: string, description: "Its latest run, or the one that delivered it; empty if there is none."}
         run_url: {type: string}
         resources: {type: array, items: {type: string}, description: The addresses delivered to.}
+        missed:
+          type: array
+          maxItems: 10
+          description: "The first uses of its secret that no rotation reaches. They are those of today's code, also in a rotation that has ended."
+          items: {$ref: "#/components/schemas/Use"}
+        missed_count: {type: integer, description: "How many such uses there are. `listUses` with `missed` and `secret` has them all."}
         confirmed_by: {type: string, description: "Who let the run apply that delivered it: `wobump`, `auto-apply`, or a user of HCP Terraform as `terraform:NAME (USER-ID)` or, if the name could not be read, `terraform:USER-ID`. Left out until then, and where HCP Terraform does not say."}
         freeze_id: {type: string, description: "While it is `frozen`: of the freezes that hold it, the one that ends last."}
         changed_at: {type: string, format: date-time, description: "When the oldest change that it delivers was made. Without one, when it was asked for or began."}
@@ -637,7 +696,7 @@ components:
       type: object
       description: When this secret changes, raise this counter in this workspace.
       required: [id, source, secret, workspace, workspace_id, variable, key, settings, effective, producer,
-        secret_version, status, reason, message]
+        secret_version, status, reason, message, code, code_message, missed, missed_count]
       properties:
         id: {type: string}
         secret: {type: string}
@@ -662,6 +721,15 @@ components:
           description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made."
         reason: {type: string, description: "A stable code, or empty."}
         message: {type: string, description: "What is amiss and what to do, in words that may change; or empty."}
+        code: {$ref: "#/components/schemas/Code"}
+        code_message: {type: string, description: "The file and line that `code` goes by, or why it is unread, in words that may change."}
+        delivered_at: {type: string, format: date-time, description: "When a run sent the version that the binding adopted. Left out unless the workspace's runs show that one did."}
+        missed:
+          type: array
+          maxItems: 10
+          description: "The first uses of its secret that no rotation reaches."
+          items: {$ref: "#/components/schemas/Use"}
+        missed_count: {type: integer, description: "How many such uses there are. `listUses` with `missed` and `secret` has them all."}
 
     BindingSettings:
       type: object
@@ -687,6 +755,7 @@ components:
         retries: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false}
         retry_delay: {type: string, x-go-type-skip-optional-pointer: false}
         max_rotations_per_day: {type: integer, minimum: 1, x-go-type-skip-optional-pointer: false}
+        verify_code: {type: boolean, x-go-type-skip-optional-pointer: false, description: "If false, what the code seems to say never blocks the binding."}
 
     Renew:
       type: object
@@ -701,7 +770,7 @@ components:
     EffectiveSettings:
       type: object
       description: What is in force, with the defaults filled in.
-      required: [apply, targeted, debounce, hold_timeout, retries, retry_delay, max_rotations_per_day]
+      required: [apply, targeted, debounce, hold_timeout, retries, retry_delay, max_rotations_per_day, verify_code]
       properties:
         apply: {$ref: "#/components/schemas/Apply"}
         targeted: {$ref: "#/components/schemas/Targeted"}
@@ -710,6 +779,7 @@ components:
         retries: {type: integer}
         retry_delay: {type: string}
         max_rotations_per_day: {type: integer}
+        verify_code: {type: boolean}
 
     ValidBinding:
       type: object
@@ -723,6 +793,30 @@ components:
       required: [bindings, next_cursor]
       properties:
         bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
+        next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+
+    Use:
+      type: object
+      description: A place in a workspace's code where a Key Vault secret goes into a resource.
+      required: [id, secret, workspace, workspace_id, address, file, line, status, variable, key, message]
+      properties:
+        id: {type: string}
+        secret: {type: string, description: Empty if it could not be worked out.}
+        workspace: {type: string, description: The workspace's name.}
+        workspace_id: {type: string}
+        address: {type: string, description: Empty if the workspace's code could not be read at all.}
+        file: {type: string, description: "A path in the workspace's configuration, or empty."}
+        line: {type: integer, description: 0 if there is no file.}
+        status: {$ref: "#/components/schemas/UseStatus"}
+        variable: {type: string, description: "With `key`, the counter that feeds its version attribute. Empty if it has no usable one."}
+        key: {type: array, items: {type: string}}
+        message: {type: string, description: "What to do, in words that may change; or empty."}
+
+    UsePage:
+      type: object
+      required: [uses, next_cursor]
+      properties:
+        uses: {type: array, items: {$ref: "#/components/schemas/Use"}}
         next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
 
     Freeze:

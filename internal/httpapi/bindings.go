@@ -31,7 +31,7 @@ func (s *Service) createBinding(w http.ResponseWriter, r *http.Request, caller a
 	}
 	note(r, zap.String("binding_id", created.ID))
 	w.Header().Set("Location", "/v1/bindings/"+created.ID)
-	return reply(w, http.StatusCreated, showBinding(created))
+	return s.replyBinding(w, r, http.StatusCreated, created)
 }
 
 func (s *Service) validateBinding(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
@@ -47,7 +47,7 @@ func (s *Service) getBinding(w http.ResponseWriter, r *http.Request, _ auth.Call
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, showBinding(found))
+	return s.replyBinding(w, r, http.StatusOK, found)
 }
 
 func (s *Service) updateBinding(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -66,7 +66,7 @@ func (s *Service) updateBinding(w http.ResponseWriter, r *http.Request, caller a
 	if err != nil {
 		return asNoBinding(err)
 	}
-	return reply(w, http.StatusOK, showBinding(updated))
+	return s.replyBinding(w, r, http.StatusOK, updated)
 }
 
 func (s *Service) deleteBinding(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -79,6 +79,14 @@ func (s *Service) deleteBinding(w http.ResponseWriter, r *http.Request, caller a
 	}
 	w.WriteHeader(http.StatusNoContent)
 	return nil
+}
+
+func (s *Service) replyBinding(w http.ResponseWriter, r *http.Request, httpStatus int, v *status.View) error {
+	shown, err := s.showBindings(r.Context(), v)
+	if err != nil {
+		return err
+	}
+	return reply(w, httpStatus, shown[0])
 }
 
 func (s *Service) findBinding(r *http.Request) (*status.View, error) {

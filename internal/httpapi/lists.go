@@ -9,6 +9,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/status"
 	"github.com/wobump/wobump/internal/store"
@@ -32,7 +33,11 @@ func (s *Service) listRotations(w http.ResponseWriter, r *http.Request, _ auth.C
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, api.RotationPage{Rotations: each(found.Items, showRotation), NextCursor: nextCursor(found.Next)})
+	shown, err := s.showRotations(r.Context(), found.Items...)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, api.RotationPage{Rotations: shown, NextCursor: nextCursor(found.Next)})
 }
 
 func (s *Service) listAudit(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
@@ -63,7 +68,11 @@ func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Ca
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, api.BindingPage{Bindings: each(found.Items, showBinding), NextCursor: nextCursor(found.Next)})
+	shown, err := s.showBindings(r.Context(), found.Items...)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, api.BindingPage{Bindings: shown, NextCursor: nextCursor(found.Next)})
 }
 
 // readChoices reads a filter that takes several of an enum's values. The text of choices is for the refusal.
@@ -92,13 +101,24 @@ func readSearch(text string) ([]string, error) {
 
 func (s *Service) getSummary(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
 	if r.URL.RawQuery != "" {
-		return badRequest("The summary takes no query, and counts every binding.")
+		return badRequest("The summary takes no query, and counts every binding and use.")
 	}
 	n, err := s.Store.Statuses(r.Context(), s.SweepInterval)
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, api.Summary{Bindings: api.StatusCounts{
-		Behind: n[status.Behind], Broken: n[status.Broken], Unknown: n[status.Unknown], Current: n[status.Current], Adopted: n[status.Adopted],
-	}})
+	uses, err := s.Store.CountUses(r.Context())
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, api.Summary{
+		Bindings: api.StatusCounts{
+			Behind: n[status.Behind], Broken: n[status.Broken], Unknown: n[status.Unknown], Current: n[status.Current], Adopted: n[status.Adopted],
+		},
+		Uses: api.UseCounts{
+			Bound: uses.ByStatus[code.UseBound], Unbound: uses.ByStatus[code.UseUnbound], NoCounter: uses.ByStatus[code.UseNoCounter],
+			InState: uses.ByStatus[code.UseInState], Ignored: uses.ByStatus[code.UseIgnored], Unread: uses.ByStatus[code.UseUnread],
+		},
+		MissedCount: uses.Missed,
+	})
 }

@@ -53,7 +53,11 @@ func (s *Service) createRotations(w http.ResponseWriter, r *http.Request, caller
 		w.Header().Set("Idempotent-Replayed", "true")
 	}
 	note(r, zap.Strings("rotation_ids", each(rotations, func(r *record.Rotation) string { return r.ID })))
-	return reply(w, http.StatusAccepted, api.RotationList{Rotations: each(rotations, showRotation)})
+	shown, err := s.showRotations(r.Context(), rotations...)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusAccepted, api.RotationList{Rotations: shown})
 }
 
 func (s *Service) retry(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -61,7 +65,7 @@ func (s *Service) retry(w http.ResponseWriter, r *http.Request, caller auth.Call
 	if err != nil {
 		return err
 	}
-	return change(w, r, s.Engine.Retry, manual.Request{Actor: caller.Name, Reason: body.Reason, Targeted: body.Targeted})
+	return s.change(w, r, s.Engine.Retry, manual.Request{Actor: caller.Name, Reason: body.Reason, Targeted: body.Targeted})
 }
 
 func (s *Service) cancel(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -69,12 +73,12 @@ func (s *Service) cancel(w http.ResponseWriter, r *http.Request, caller auth.Cal
 	if err != nil {
 		return err
 	}
-	return change(w, r, s.Engine.Cancel, manual.Request{Actor: caller.Name, Reason: body.Reason})
+	return s.change(w, r, s.Engine.Cancel, manual.Request{Actor: caller.Name, Reason: body.Reason})
 }
 
 type command func(ctx context.Context, id string, req manual.Request) (*record.Rotation, error)
 
-func change(w http.ResponseWriter, r *http.Request, do command, req manual.Request) (err error) {
+func (s *Service) change(w http.ResponseWriter, r *http.Request, do command, req manual.Request) (err error) {
 	if req.Reason, err = readReason(req.Reason); err != nil {
 		return err
 	}
@@ -83,7 +87,11 @@ func change(w http.ResponseWriter, r *http.Request, do command, req manual.Reque
 		return err
 	}
 	note(r, zap.String("rotation_id", changed.ID))
-	return reply(w, http.StatusOK, showRotation(changed))
+	shown, err := s.showRotations(r.Context(), changed)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, shown[0])
 }
 
 func (s *Service) getRotation(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
@@ -91,7 +99,10 @@ func (s *Service) getRotation(w http.ResponseWriter, r *http.Request, _ auth.Cal
 	if err != nil {
 		return err
 	}
-	shown := showRotation(found)
-	shown.History = each(history, showEntry)
-	return reply(w, http.StatusOK, shown)
+	shown, err := s.showRotations(r.Context(), found)
+	if err != nil {
+		return err
+	}
+	shown[0].History = each(history, showEntry)
+	return reply(w, http.StatusOK, shown[0])
 }

@@ -105,6 +105,7 @@ func (s *Service) routes() *chi.Mux {
 	r.Get("/v1/bindings/{id}", s.as(auth.Viewer, s.getBinding))
 	r.Put("/v1/bindings/{id}", s.as(auth.Admin, s.updateBinding))
 	r.Delete("/v1/bindings/{id}", s.as(auth.Admin, s.deleteBinding))
+	r.Get("/v1/uses", s.as(auth.Viewer, s.listUses))
 	r.Get("/v1/summary", s.as(auth.Viewer, s.getSummary))
 	r.Get("/v1/caller", s.as(auth.Viewer, getCaller))
 	r.Get("/v1/freezes", s.as(auth.Viewer, s.listFreezes))

@@ -1,10 +1,13 @@
 package httpapi
 
 import (
+	"cmp"
+
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/status"
+	"github.com/wobump/wobump/internal/store"
 )
 
 // each maps a list. The result is never nil, so that JSON shows [] and not null.
@@ -18,7 +21,7 @@ func each[From, To any](items []From, show func(From) To) []To {
 
 func list(items []string) []string { return append([]string{}, items...) }
 
-func showRotation(r *record.Rotation) api.Rotation {
+func showRotation(r *record.Rotation, missed store.MissedUses) api.Rotation {
 	shown := api.Rotation{
 		ID: r.ID, BindingID: r.BindingID,
 		State: api.State(r.State), Reason: string(r.Reason), Message: r.Message,
@@ -27,6 +30,7 @@ func showRotation(r *record.Rotation) api.Rotation {
 		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Workspace.ID(),
 		Variable: r.Settings.Counter.Variable, Key: list(r.Settings.Counter.Key),
 		RunID: r.RunID, RunURL: r.RunURL, Resources: list(r.Resources),
+		Missed: each(missed.First, showUse), MissedCount: missed.Count,
 		ConfirmedBy: r.ConfirmedBy, FreezeID: r.FreezeID, ChangedAt: r.ChangedAt, CreatedAt: r.CreatedAt,
 	}
 	if r.Bump != nil {
@@ -38,7 +42,8 @@ func showRotation(r *record.Rotation) api.Rotation {
 	return shown
 }
 
-func showBinding(v *status.View) api.Binding {
+func showBinding(v *status.View, missed store.MissedUses) api.Binding {
+	verdict := status.CodeOf(v.Binding)
 	shown := api.Binding{
 		ID: v.ID, Source: api.Source(v.Source), Secret: string(v.Settings.Secret),
 		Workspace: string(v.Settings.Workspace), WorkspaceID: v.Workspace.ID(),
@@ -47,11 +52,24 @@ func showBinding(v *status.View) api.Binding {
 		Producer: v.Settings.Produces(), RenewalDueAt: v.DueAt,
 		SecretVersion: v.Vault.Newest, SecretVersionCreatedAt: v.Vault.Created, ListedAt: v.Vault.ListedAt,
 		Status: api.Status(v.Status), RotationID: v.RotationID, RotationState: api.State(v.State),
+		Code: api.Code(verdict.Result), CodeMessage: verdict.Message,
+		Missed: each(missed.First, showUse), MissedCount: missed.Count,
+	}
+	if v.FirstDay != nil {
+		shown.DeliveredAt = v.FirstDay.DeliveredAt
 	}
 	if v.Why != nil {
 		shown.Since, shown.Reason, shown.Message = v.Why.Since, string(v.Why.Reason), v.Why.Message
 	}
 	return shown
+}
+
+func showUse(u *record.Use) api.Use {
+	return api.Use{
+		ID: u.ID, Secret: string(u.Secret), Workspace: cmp.Or(u.Workspace.Name, u.Workspace.Key), WorkspaceID: u.Workspace.ID(),
+		Address: u.Address, File: u.File, Line: u.Line, Status: api.UseStatus(u.Status),
+		Variable: u.Counter.Variable, Key: list(u.Counter.Key), Message: u.Message,
+	}
 }
 
 func showFreeze(f *record.Freeze, bound []ref.ResolvedWorkspace) api.Freeze {

@@ -18,7 +18,7 @@ func showSettings(s binding.Settings) api.BindingSettings {
 		Resources: showAddresses(s.Resources), AllowChanges: showAddresses(s.AllowChanges), AllowReplace: showAddresses(s.AllowReplace),
 		Apply: api.Apply(s.Own.Apply), Targeted: api.Targeted(s.Own.Targeted),
 		Debounce: showDuration(s.Own.Debounce), HoldTimeout: showDuration(s.Own.HoldTimeout), RetryDelay: showDuration(s.Own.RetryDelay),
-		Retries: s.Own.Retries, MaxRotationsPerDay: s.Own.MaxRotationsPerDay,
+		Retries: s.Own.Retries, MaxRotationsPerDay: s.Own.MaxRotationsPerDay, VerifyCode: s.Own.VerifyCode,
 	}
 	if r := s.Renew; r != nil {
 		shown.Renew = &api.Renew{
@@ -33,7 +33,7 @@ func showEffective(s binding.Settings) api.EffectiveSettings {
 	return api.EffectiveSettings{
 		Apply: api.Apply(s.Apply), Targeted: api.Targeted(s.Targeted),
 		Debounce: phrase.Duration(s.Debounce), HoldTimeout: showDuration(s.HoldTimeout), RetryDelay: phrase.Duration(s.RetryDelay),
-		Retries: s.Retries, MaxRotationsPerDay: s.MaxRotationsPerDay,
+		Retries: s.Retries, MaxRotationsPerDay: s.MaxRotationsPerDay, VerifyCode: !s.DisregardsCode,
 	}
 }
 

@@ -3,6 +3,7 @@ package status
 import (
 	"time"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/schedule"
@@ -11,6 +12,8 @@ import (
 // Totals sum up all configured bindings, for the metrics.
 type Totals struct {
 	Bindings map[Status]int
+	// Code counts the bindings by what their code shows.
+	Code map[code.Result]int
 	// Rotations counts the live ones.
 	Rotations map[record.Condition]int
 	// BehindSince is the earliest "since" of the bindings that are behind, or zero if none is.
@@ -22,9 +25,13 @@ type Totals struct {
 	SweptAt time.Time
 }
 
-// NewTotals returns totals with a zero for each status and each live condition.
+// NewTotals returns totals with a zero for each status, each result and each live condition.
 func NewTotals() *Totals {
-	t := &Totals{Bindings: map[Status]int{Behind: 0, Broken: 0, Unknown: 0, Current: 0, Adopted: 0}, Rotations: map[record.Condition]int{}}
+	t := &Totals{
+		Bindings:  map[Status]int{Behind: 0, Broken: 0, Unknown: 0, Current: 0, Adopted: 0},
+		Code:      map[code.Result]int{code.Matches: 0, code.Differs: 0, code.Unread: 0},
+		Rotations: map[record.Condition]int{},
+	}
 	for _, c := range record.Conditions() {
 		if c.State.Live() {
 			t.Rotations[c] = 0
@@ -41,6 +48,7 @@ func (t *Totals) Add(rows *record.Rows, sweepInterval time.Duration) {
 		}
 		status, why := Of(rows, b, sweepInterval)
 		t.Bindings[status]++
+		t.Code[CodeOf(b).Result]++
 		if status == Behind && !onlyDue(rows, b) {
 			t.BehindSince = schedule.Sooner(t.BehindSince, why.Since)
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/engine"
@@ -43,19 +43,38 @@ func (s *Store) Uses(ctx context.Context, q UseQuery, page Page) (found List[rec
 	return found, err
 }
 
-// Missed returns the uses of some secrets that a rotation does not reach.
-func (s *Store) Missed(ctx context.Context, secrets []ref.Secret) (map[ref.Secret][]*record.Use, error) {
-	missed := map[ref.Secret][]*record.Use{}
+// MissedUses are the uses of one secret that a rotation does not reach.
+type MissedUses struct {
+	// First has at most [maxMissed] of them, in the order of [Store.Uses].
+	First []*record.Use
+	Count int
+}
+
+// maxMissed bounds a reply, since one secret may have hundreds of missed uses and a page has 500 secrets.
+const maxMissed = 10
+
+var firstMissed = `SELECT doc, total FROM uses JOIN (
+		SELECT id, ROW_NUMBER() OVER (PARTITION BY secret ORDER BY id) AS place, COUNT(*) OVER (PARTITION BY secret) AS total
+		FROM uses WHERE secret IN (%s) AND ` + isMissed + `
+	) AS numbered USING (id) WHERE place <= ` + strconv.Itoa(maxMissed) + ` ORDER BY place`
+
+// Missed returns the missed uses of some secrets. A secret that has none is left out.
+func (s *Store) Missed(ctx context.Context, secrets ...ref.Secret) (map[ref.Secret]MissedUses, error) {
+	missed := map[ref.Secret]MissedUses{}
+	take := func(rows *sql.Rows) error {
+		var doc string
+		var total int
+		var use record.Use
+		if err := rows.Scan(&doc, &total); err != nil {
+			return err
+		}
+		err := decode(doc, &use)
+		missed[use.Secret] = MissedUses{First: append(missed[use.Secret].First, &use), Count: total}
+		return err
+	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(secrets)))
 	return missed, s.read(ctx, func(t tx) error {
-		return t.inBatches(`SELECT doc FROM uses WHERE secret IN (%s) AND `+isMissed, keyRows(distinct), func(query string, args ...any) error {
-			uses, err := documents[record.Use](t, query, args...)
-			slices.SortFunc(uses, func(a, b *record.Use) int { return strings.Compare(a.ID, b.ID) })
-			for _, u := range uses {
-				missed[u.Secret] = append(missed[u.Secret], u)
-			}
-			return err
-		})
+		return t.inBatches(firstMissed, keyRows(distinct), func(query string, args ...any) error { return t.each(take, query, args...) })
 	})
 }
 
