@@ -22,14 +22,17 @@ func Counter(c ref.Counter, snapshot remote.WorkspaceSnapshot) []*reason.Fault {
 		faults = append(faults, reason.Faultf(reason.VariableSensitive,
 			"The variable %s is sensitive, so it cannot be read. Create it again without that mark; a counter is no secret.", v.Name))
 	}
-	for _, set := range snapshot.PrioritySets {
-		if overrides(set.Variables.Feeding(c.Variable), v) {
+	for _, set := range snapshot.Sets.Visible {
+		if set.Priority && overrides(set.Variables.Feeding(c.Variable), v) {
 			faults = append(faults, reason.Faultf(reason.VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable))
 		}
 	}
 	if v != nil && !v.Sensitive {
 		if _, err := counter.Read(v.Value, c.Key); err != nil {
 			faults = append(faults, Unusable(c, err))
+		} else if len(c.Key) > 0 && !v.Env && !v.HCL {
+			faults = append(faults, reason.Faultf(reason.VariableNotInteger,
+				"The variable %s is not marked as HCL, so Terraform gets a string and not a map. Tick its HCL box.", v.Name))
 		}
 	}
 	return faults

@@ -16,7 +16,7 @@ func (s *scene) holds(value string, key ...string) {
 }
 
 func (s *scene) prioritySet(v remote.Variable) {
-	s.PrioritySets = append(s.PrioritySets, remote.VariableSet{Name: "global", Variables: remote.Variables{v}})
+	s.Sets.Visible = append(s.Sets.Visible, remote.VariableSet{Name: "global", Priority: true, Variables: remote.Variables{v}})
 }
 
 func TestCounter(t *testing.T) {
@@ -34,7 +34,10 @@ func TestCounter(t *testing.T) {
 		{"the key must exist", func(s *scene) { s.holds(`{api = "planted"}`, "db") }, "variable_missing", `db_version["db"] does not exist`},
 		{"a sensitive variable is not read", func(s *scene) { s.Variables[0].Value, s.Variables[0].Sensitive = "", true }, "variable_sensitive", "db_version is sensitive"},
 		{"the value must be a whole number", func(s *scene) { s.Variables[0].Value = "planted" }, "variable_not_integer", "Make it a whole number"},
+		{"a map must be marked as HCL", func(s *scene) { s.holds(`{db = 7}`, "db"); s.Variables[0].HCL = false }, "variable_not_integer", "not marked as HCL"},
+		{"unless it is in the environment", func(s *scene) { s.Variables[0] = env; s.holds(`{db = 7}`, "db"); s.Variables[0].HCL = false }, "", ""},
 
+		{"a set without priority shadows nothing", func(s *scene) { s.prioritySet(plain); s.Sets.Visible[0].Priority = false }, "", ""},
 		{"a priority set shadows the variable", func(s *scene) { s.prioritySet(plain) }, "variable_shadowed", `"global" overrides db_version`},
 		{"a set with other variables does not", func(s *scene) { s.prioritySet(remote.Variable{Name: "other"}) }, "", ""},
 		{"a set's environment loses to a Terraform variable", func(s *scene) { s.prioritySet(env) }, "", ""},

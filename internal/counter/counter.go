@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -60,6 +62,29 @@ func Write(value string, key []string, n int64) (string, error) {
 	return written, nil
 }
 
+// Zero returns value with the counter at each of the keys set to 0, so that two values are equal if only those counters
+// differ. It passes over a key at which Read would fail. Its work grows with the size of the value, however many keys there are.
+func Zero(value string, keys [][]string) string {
+	root, err := parse(value)
+	if err != nil {
+		return value
+	}
+	var found []number
+	for _, key := range keys {
+		if n, err := root.locate(value, key); err == nil {
+			found = append(found, n)
+		}
+	}
+	slices.SortFunc(found, func(a, b number) int { return a.start - b.start })
+	var zeroed strings.Builder
+	var from int
+	for _, n := range slices.Compact(found) {
+		zeroed.WriteString(value[from:n.start] + "0")
+		from = n.end
+	}
+	return zeroed.String() + value[from:]
+}
+
 // A span is a range of bytes in the value.
 type span struct{ start, end int }
 
@@ -72,31 +97,39 @@ type number struct {
 // A node is a part of the value, in HCL or JSON. Only a map has entries, since a key cannot lead into a list.
 type node struct {
 	span
-	isMap   bool
-	entries []entry
+	isMap bool
+	// entries has all the values that a map gives each key. Its keys are in the form in which Terraform compares them.
+	entries map[string][]node
 	// computedKey is set if some key is an expression, and so might equal any other.
 	computedKey bool
 }
 
-type entry struct {
-	key   string
-	value node
+func (n *node) add(key string, value node) {
+	if n.entries == nil {
+		n.entries = map[string][]node{}
+	}
+	key = cty.NormalizeString(key)
+	n.entries[key] = append(n.entries[key], value)
 }
 
 func locate(value string, key []string) (number, error) {
-	at, err := parse(value)
+	root, err := parse(value)
 	if err != nil {
 		return number{}, err
 	}
+	return root.locate(value, key)
+}
+
+func (n node) locate(value string, key []string) (_ number, err error) {
 	for i, name := range key {
-		if at, err = at.child(name); err != nil {
+		if n, err = n.child(name); err != nil {
 			if len(key) > 1 {
 				err = fmt.Errorf("%w (key %d of %d)", err, i+1, len(key))
 			}
 			return number{}, err
 		}
 	}
-	return at.number(value)
+	return n.number(value)
 }
 
 func parse(value string) (node, error) {
@@ -117,14 +150,7 @@ func (n node) child(key string) (node, error) {
 	if n.computedKey {
 		return node{}, notInteger("the map has a key that is an expression")
 	}
-	key = cty.NormalizeString(key) // Terraform compares keys in this form.
-	var matches []node
-	for _, e := range n.entries {
-		if cty.NormalizeString(e.key) == key {
-			matches = append(matches, e.value)
-		}
-	}
-	switch len(matches) {
+	switch matches := n.entries[cty.NormalizeString(key)]; len(matches) {
 	case 0:
 		return node{}, fmt.Errorf("%w: the map has no key with that spelling and case", ErrMissing)
 	case 1:

@@ -117,7 +117,7 @@ func hclNode(expr hclsyntax.Expression, value string) node {
 	n.isMap = true
 	for _, item := range object.Items {
 		if key, ok := hclKey(item.KeyExpr, value); ok {
-			n.entries = append(n.entries, entry{key, hclNode(item.ValueExpr, value)})
+			n.add(key, hclNode(item.ValueExpr, value))
 		} else {
 			n.computedKey = true
 		}

@@ -38,7 +38,7 @@ func (p jsonParser) node(depth int) (node, error) {
 				return node{}, err
 			}
 			if name, ok := key.(string); ok {
-				n.entries = append(n.entries, entry{name, member})
+				n.add(name, member)
 			}
 		}
 		_, _ = p.decoder.Token() // The closing bracket.

@@ -74,7 +74,7 @@ func (step *workspaceStep) locate(ctx context.Context) (remote.WorkspaceSnapshot
 }
 
 func (step *workspaceStep) readVariables(ctx context.Context, s *remote.WorkspaceSnapshot) (err error) {
-	if s.PrioritySets, err = step.terraform.PrioritySets(ctx, step.key); err != nil {
+	if s.Sets, err = step.terraform.Sets(ctx, step.key); err != nil {
 		return err
 	}
 	s.Variables, err = step.terraform.Variables(ctx, step.key)

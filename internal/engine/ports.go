@@ -127,8 +127,7 @@ type Terraform interface {
 	Self(ctx context.Context) (string, error)
 	UserName(ctx context.Context, id string) (string, error)
 	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
-	// PrioritySets leaves out the sets that the token may not read.
-	PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
+	Sets(ctx context.Context, workspaceID string) (remote.Sets, error)
 	Variables(ctx context.Context, workspaceID string) (remote.Variables, error)
 	// SetValue changes a variable's value, and nothing else of it.
 	SetValue(ctx context.Context, workspaceID string, v remote.Variable) error

@@ -93,6 +93,6 @@ func (c Check) checkWorkspace(ctx context.Context, org organization, results []*
 	}
 	// Each binding that is left out of the run has a finding that says why.
 	if c.Wiring && check.CanPlan(w) && len(usable) > 0 {
-		org.checkWiring(ctx, "wobump check --wiring: plan only, with the counters raised", usable, s.Variables)
+		org.checkWiring(ctx, "wobump check --wiring: plan only, with the counters raised", usable, s)
 	}
 }

@@ -34,7 +34,7 @@ func (o organization) workspace(ctx context.Context, ref ref.Workspace) (*remote
 func (o organization) snapshot(ctx context.Context, w *remote.Workspace) (remote.WorkspaceSnapshot, Findings) {
 	s := remote.WorkspaceSnapshot{Checked: true}
 	var f *remote.Failure
-	if s.PrioritySets, f = retry(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.PrioritySets(ctx, w.ID) }); f != nil {
+	if s.Sets, f = retry(ctx, o.service, func() (remote.Sets, error) { return o.api.Sets(ctx, w.ID) }); f != nil {
 		return remote.WorkspaceSnapshot{}, terraformFailed(f, "read the variable sets")
 	}
 	s.Variables, s.Refusal = retry(ctx, o.service, func() (remote.Variables, error) { return o.api.Variables(ctx, w.ID) })
@@ -50,12 +50,4 @@ func (o organization) variables(ctx context.Context, w *remote.Workspace) (remot
 		return nil, terraformFailed(f, "read the variables")
 	}
 	return variables, nil
-}
-
-func (o organization) ordinarySets(ctx context.Context, w *remote.Workspace) ([]remote.VariableSet, Findings) {
-	sets, f := retry(ctx, o.service, func() ([]remote.VariableSet, error) { return o.api.OrdinarySets(ctx, w.ID) })
-	if f != nil {
-		return nil, terraformFailed(f, "read the variable sets")
-	}
-	return sets, nil
 }

@@ -20,8 +20,7 @@ import (
 type Terraform interface {
 	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
 	Variables(ctx context.Context, workspaceID string) (remote.Variables, error)
-	PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
-	OrdinarySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error)
+	Sets(ctx context.Context, workspaceID string) (remote.Sets, error)
 
 	CreatePlanOnlyRun(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error)
 	PlanOnlyRun(ctx context.Context, runID string) (remote.PlanOnlyRun, error)

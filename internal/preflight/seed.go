@@ -96,10 +96,6 @@ func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding
 	if snapshot.Refusal != nil {
 		problems = terraformFailed(snapshot.Refusal, "read the variables")
 	}
-	var ordinary []remote.VariableSet
-	if problems == nil {
-		ordinary, problems = org.ordinarySets(ctx, w)
-	}
 	if problems != nil {
 		return nil, errors.New(problems[0].Message)
 	}
@@ -108,7 +104,7 @@ func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding
 	for _, group := range groupBy(bindings, func(b binding.Settings) string { return b.Counter.Variable }) {
 		n := &Need{Name: group[0].Counter.Variable, Outcome: Exists, bindings: group}
 		if snapshot.Variables.Feeding(n.Name) == nil {
-			n.propose(w, slices.Concat(snapshot.PrioritySets, ordinary), code)
+			n.propose(w, snapshot.Sets.Visible, code)
 		} else {
 			n.checkCounters(snapshot)
 		}

@@ -28,7 +28,9 @@ func (s Seed) verifyValues(ctx context.Context, org organization, seeding *Seedi
 	runStage(s.Progress, "Planning", []func(){
 		func() { without = org.plan(ctx, w, "wobump seed: plan only, as the workspace stands", nil, read) },
 		func() { with = org.plan(ctx, w, "wobump seed: plan only, with the values to be created", values, read) },
-		func() { org.checkWiring(ctx, "wobump seed: plan only, with the counters raised", results, variables) },
+		func() {
+			org.checkWiring(ctx, "wobump seed: plan only, with the counters raised", results, remote.WorkspaceSnapshot{Variables: variables})
+		},
 	}, s.Limits.MaxRuns, func(run func()) { run() })
 	seeding.RunURLs = slices.DeleteFunc([]string{without.url, with.url, results[0].RunURL}, func(url string) bool { return url == "" })
 

@@ -10,14 +10,14 @@ import (
 )
 
 // checkWiring raises one workspace's counters in a plan-only run, and adds the guard's verdict to each result.
-func (o organization) checkWiring(ctx context.Context, message string, results []*Result, variables remote.Variables) {
+func (o organization) checkWiring(ctx context.Context, message string, results []*Result, s remote.WorkspaceSnapshot) {
 	w := results[0].Workspace
-	wiring := newWiringCheck(bindingsOf(results), variables)
+	wiring := newWiringCheck(bindingsOf(results), s.Variables)
 	run := o.plan(ctx, w, message, wiring.Values, wiring.Read)
 	var verdicts map[string]wiringVerdict
 	var problems Findings
 	if run.plan != nil {
-		verdicts, problems = o.judge(ctx, w, wiring, run.plan)
+		verdicts, problems = o.judge(ctx, w, wiring, run.plan, s.Sets)
 	}
 	for _, r := range results {
 		id := r.Binding.BindingID()
@@ -27,16 +27,10 @@ func (o organization) checkWiring(ctx context.Context, message string, results [
 	}
 }
 
-func (o organization) judge(ctx context.Context, w *remote.Workspace, wiring *wiringCheck, p *plan.Plan) (map[string]wiringVerdict, Findings) {
+func (o organization) judge(ctx context.Context, w *remote.Workspace, wiring *wiringCheck, p *plan.Plan, sets remote.Sets) (map[string]wiringVerdict, Findings) {
 	after, problems := o.variables(ctx, w)
 	if problems != nil {
 		return nil, problems
-	}
-	var sets []remote.VariableSet
-	if wiring.NeedsOrdinarySets(after) {
-		if sets, problems = o.ordinarySets(ctx, w); problems != nil {
-			return nil, problems
-		}
 	}
 	return wiring.Judge(p, after, sets), nil
 }

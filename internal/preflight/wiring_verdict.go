@@ -22,19 +22,9 @@ type wiringVerdict struct {
 	Faults, Warnings []*reason.Fault
 }
 
-// NeedsOrdinarySets reports whether a variable set without priority could outrank one of the counters.
-func (wc *wiringCheck) NeedsOrdinarySets(vs remote.Variables) bool {
-	return slices.ContainsFunc(wc.Values, func(value remote.RunValue) bool { return inEnvironment(vs, value.Name) })
-}
-
-func inEnvironment(vs remote.Variables, name string) bool {
-	v := vs.Feeding(name)
-	return v != nil && v.Env
-}
-
 // Judge returns a verdict for each binding, by id. It needs the variables as they are after the run, because a real rotation
 // may have landed meanwhile.
-func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Variables, ordinary []remote.VariableSet) map[string]wiringVerdict {
+func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Variables, sets remote.Sets) map[string]wiringVerdict {
 	rotations := wc.rows.Rotations
 	deliveries, findings := proof.Inspect(&wc.rows, proof.Reading{Plan: p}, rotations)
 	verdicts := map[string]wiringVerdict{}
@@ -49,7 +39,7 @@ func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Variables, ordinary []re
 			v.Faults = append(v.Faults, unwired(r, v.Reaches))
 		}
 		v.checkState(r, p, after)
-		v.checkEnvironment(r.Settings.Counter, after, ordinary)
+		v.checkEnvironment(r.Settings.Counter, after, sets)
 		if len(findings.Unrelated) > 0 && len(v.Reaches) > 0 {
 			v.checkUnrelated(r.Settings, findings.Unrelated, p.Moves())
 		}
@@ -84,11 +74,11 @@ func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remot
 
 // checkEnvironment looks for what would override a TF_VAR_ variable. The plan cannot show that, because the run's own value
 // overrides everything.
-func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Variables, ordinary []remote.VariableSet) {
-	if !inEnvironment(vs, c.Variable) {
+func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Variables, sets remote.Sets) {
+	if own := vs.Feeding(c.Variable); own == nil || !own.Env {
 		return
 	}
-	for _, set := range ordinary {
+	for _, set := range sets.Visible {
 		if override := set.Variables.Feeding(c.Variable); override != nil && !override.Env {
 			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %q gives %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
 				"Make the workspace's a Terraform variable too.", set.Name, c.Variable))

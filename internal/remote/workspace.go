@@ -71,7 +71,15 @@ func (vs Variables) Counter(c ref.Counter) (int64, bool) {
 // A VariableSet applies to a workspace. One with priority outranks the workspace's own variables.
 type VariableSet struct {
 	Name      string
+	Priority  bool
 	Variables Variables
+}
+
+// Sets are the variable sets that apply to a workspace.
+type Sets struct {
+	Visible []VariableSet
+	// Hidden is set if there may be others, which the token may not read.
+	Hidden bool
 }
 
 // A Lookup is the answer to asking for a workspace: the workspace, or a failure that is not temporary.
@@ -87,9 +95,9 @@ type WorkspaceSnapshot struct {
 	Lookups map[string]Lookup
 
 	// Checked is set if the look went on to the variables and the variable sets.
-	Checked      bool
-	Variables    Variables
-	PrioritySets []VariableSet
+	Checked   bool
+	Variables Variables
+	Sets      Sets
 	// Refusal is why the variables could not be read.
 	Refusal *Failure
 }

@@ -49,17 +49,16 @@ func listPage[T any](ctx context.Context, c *Client, doing, path string, number 
 	return reply.Data, reply.more(), nil
 }
 
-// listAll follows a list to its end, and returns all of it or nothing.
-func listAll[T any](ctx context.Context, c *Client, doing, path string) ([]T, error) {
-	var all []T
+// getAll follows a list to its end, and returns all of it or nothing.
+func getAll[Item, Related any](ctx context.Context, c *Client, doing, path string, query url.Values) (items []Item, related []Related, err error) {
 	for number := 1; number <= maxPages; number++ {
-		items, more, err := listPage[T](ctx, c, doing, path, number)
+		reply, err := getPage[Item, Related](ctx, c, doing, path, query, number)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if all = append(all, items...); !more {
-			return all, nil
+		if items, related = append(items, reply.Data...), append(related, reply.Included...); !reply.more() {
+			return items, related, nil
 		}
 	}
-	return nil, &remote.Failure{Cause: doing + ": the list does not end"}
+	return nil, nil, &remote.Failure{Cause: doing + ": the list does not end"}
 }

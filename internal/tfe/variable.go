@@ -20,28 +20,22 @@ type variableObject struct {
 	} `json:"attributes"`
 }
 
-func (v variableObject) isEnv() bool { return v.Attributes.Category == gotfe.CategoryEnv }
-
-type setObject struct {
-	ID         string `json:"id"`
-	Attributes struct {
-		Name     string `json:"name"`
-		Priority bool   `json:"priority"`
-	} `json:"attributes"`
+func (v variableObject) variable() remote.Variable {
+	a := v.Attributes
+	return remote.Variable{ID: v.ID, Name: a.Key, Value: a.Value, Env: a.Category == gotfe.CategoryEnv, Sensitive: a.Sensitive, HCL: a.HCL}
 }
 
 // Variables implements engine.Terraform.
 func (c *Client) Variables(ctx context.Context, workspaceID string) (remote.Variables, error) {
-	listed, err := listAll[variableObject](ctx, c, "listing the variables", "workspaces/"+url.PathEscape(workspaceID)+"/vars")
-	if err != nil {
-		return nil, err
-	}
-	var variables remote.Variables
+	return c.variables(ctx, "listing the variables", "workspaces/"+url.PathEscape(workspaceID)+"/vars")
+}
+
+func (c *Client) variables(ctx context.Context, doing, path string) (variables remote.Variables, err error) {
+	listed, _, err := getAll[variableObject, struct{}](ctx, c, doing, path, nil)
 	for _, v := range listed {
-		a := v.Attributes
-		variables = append(variables, remote.Variable{ID: v.ID, Name: a.Key, Value: a.Value, Env: v.isEnv(), Sensitive: a.Sensitive, HCL: a.HCL})
+		variables = append(variables, v.variable())
 	}
-	return variables, nil
+	return variables, err
 }
 
 // SetValue implements engine.Terraform.
@@ -63,43 +57,63 @@ func (c *Client) CreateVariable(ctx context.Context, workspaceID string, v remot
 	return err
 }
 
-// PrioritySets implements engine.Terraform. The variables have names and no values.
+type setObject struct {
+	ID         string `json:"id"`
+	Attributes struct {
+		Name     string `json:"name"`
+		Priority bool   `json:"priority"`
+	} `json:"attributes"`
+	Relationships struct {
+		Vars struct {
+			Data []struct {
+				ID string `json:"id"`
+			} `json:"data"`
+		} `json:"vars"`
+	} `json:"relationships"`
+}
+
+// variablesIn picks the set's variables from those that a reply included, and reports whether that is all of them.
+func (s setObject) variablesIn(included map[string]remote.Variable) (variables remote.Variables, whole bool) {
+	for _, member := range s.Relationships.Vars.Data {
+		v, ok := included[member.ID]
+		if !ok {
+			return nil, false
+		}
+		variables = append(variables, v)
+	}
+	return variables, s.Relationships.Vars.Data != nil
+}
+
+// Sets implements engine.Terraform. It takes one call, and one more for each set whose variables the server does not include.
 //
 // A refusal to show a set is no error: if that set overrides a counter, the plan has no delivery,
 // and that is reported.
-func (c *Client) PrioritySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error) {
-	return c.sets(ctx, workspaceID, true)
-}
-
-// OrdinarySets is [Client.PrioritySets] for the sets that the workspace's own variables override.
-func (c *Client) OrdinarySets(ctx context.Context, workspaceID string) ([]remote.VariableSet, error) {
-	return c.sets(ctx, workspaceID, false)
-}
-
-func (c *Client) sets(ctx context.Context, workspaceID string, priority bool) ([]remote.VariableSet, error) {
-	sets, err := listAll[setObject](ctx, c, "listing the variable sets", "workspaces/"+url.PathEscape(workspaceID)+"/varsets")
+func (c *Client) Sets(ctx context.Context, workspaceID string) (remote.Sets, error) {
+	path := "workspaces/" + url.PathEscape(workspaceID) + "/varsets"
+	listed, related, err := getAll[setObject, variableObject](ctx, c, "listing the variable sets", path, url.Values{"include": {"vars"}})
 	if err != nil && !isForbidden(err) {
-		return nil, err
+		return remote.Sets{}, err
 	}
-	var found []remote.VariableSet
-	for _, set := range sets {
-		if set.Attributes.Priority != priority {
-			continue
-		}
-		listed, err := listAll[variableObject](ctx, c, "listing a variable set", "varsets/"+url.PathEscape(set.ID)+"/relationships/vars")
-		if isForbidden(err) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		var names remote.Variables
-		for _, v := range listed {
-			names = append(names, remote.Variable{Name: v.Attributes.Key, Env: v.isEnv()})
-		}
-		found = append(found, remote.VariableSet{Name: set.Attributes.Name, Variables: names})
+	sets := remote.Sets{Hidden: err != nil}
+	included := map[string]remote.Variable{}
+	for _, v := range related {
+		included[v.ID] = v.variable()
 	}
-	return found, nil
+	for _, set := range listed {
+		variables, whole := set.variablesIn(included)
+		if !whole {
+			variables, err = c.variables(ctx, "listing a variable set", "varsets/"+url.PathEscape(set.ID)+"/relationships/vars")
+			if isForbidden(err) {
+				sets.Hidden = true
+				continue
+			}
+			if err != nil {
+				return remote.Sets{}, err
+			}
+		}
+		sets.Visible = append(sets.Visible, remote.VariableSet{Name: set.Attributes.Name, Priority: set.Attributes.Priority, Variables: variables})
+	}
+	return sets, nil
 }
 
 func isForbidden(err error) bool { return isKind(err, remote.Forbidden, remote.Denied) }

@@ -49,30 +49,46 @@ func TestAListIsWholeOrFails(t *testing.T) {
 	})
 }
 
-func TestPrioritySets(t *testing.T) {
-	variables := []sim.Variable{{Key: "db_version", Value: "planted"}, {Key: "TF_VAR_x", Value: "planted", Env: true}}
-	strong := sim.VariableSet{Name: "strong", Priority: true, Variables: variables}
-	read := func(s *scene) ([]remote.VariableSet, error) { return s.client.PrioritySets(s.Context(), s.ws.ID()) }
+func TestSets(t *testing.T) {
+	strong := sim.VariableSet{Name: "strong", Priority: true, Variables: []sim.Variable{{Key: "db_version", Value: "7"}}}
+	read := func(s *scene) (remote.Sets, error) { return s.client.Sets(s.Context(), s.ws.ID()) }
+	const (
+		set      = `{"id": "varset-1", "attributes": {"name": "strong", "priority": true}, "relationships": {"vars": {"data": [{"id": "var-1"}]}}}`
+		variable = `{"id": "var-1", "attributes": {"key": "TF_VAR_x", "value": "3", "category": "env"}}`
+	)
+	want := remote.Sets{Visible: []remote.VariableSet{{Name: "strong", Priority: true, Variables: remote.Variables{{ID: "var-1", Name: "TF_VAR_x", Value: "3", Env: true}}}}}
 
-	playAs(t, "the readable ones, from every page, without values", func(s *scene) {
+	playAs(t, "one call gives the values", func(s *scene) {
+		s.inject(sim.OpListVariableSets, sim.Answer(http.StatusOK, `{"data": [`+set+`], "included": [`+variable+`]}`))
+		equal(s, must(read(s)), want)
+		equal(s, len(s.world.Calls(sim.OpListSetVariables)), 0)
+	})
+	playAs(t, "a set that is not included is listed", func(s *scene) {
+		s.inject(sim.OpListVariableSets, sim.Answer(http.StatusOK, `{"data": [`+set+`]}`))
+		s.inject(sim.OpListSetVariables, sim.Answer(http.StatusOK, `{"data": [`+variable+`]}`))
+		equal(s, must(read(s)), want)
+	})
+	playAs(t, "the readable ones, from every page", func(s *scene) {
 		for i := range 120 {
-			s.ws.AttachSet(sim.VariableSet{Name: fmt.Sprint("ordinary-", i), Variables: variables})
+			s.ws.AttachSet(sim.VariableSet{Name: fmt.Sprint("ordinary-", i)})
 		}
-		s.ws.AttachSet(sim.VariableSet{Name: "private", Priority: true, Unreadable: true, Variables: variables})
+		s.ws.AttachSet(sim.VariableSet{Name: "private", Unreadable: true, Variables: strong.Variables})
 		s.ws.AttachSet(strong)
-		equal(s, must(read(s)), []remote.VariableSet{{Name: "strong", Variables: remote.Variables{{Name: "db_version"}, {Name: "TF_VAR_x", Env: true}}}})
-		equal(s, len(s.world.Calls(sim.OpListSetVariables)), 2)
+		got := must(read(s))
+		equal(s, len(got.Visible), 121)
+		equal(s, got.Visible[120].Variables[0].Value, "7")
+		equal(s, got.Hidden, true)
 	})
 	playAs(t, "none may be read", func(s *scene) {
 		s.ws.AttachSet(strong)
 		s.ws.Configure(func(c *sim.Settings) { c.Denied = sim.ReadVariableSets })
-		equal(s, must(read(s)), nil)
+		equal(s, must(read(s)), remote.Sets{Hidden: true})
 	})
 	for _, op := range []sim.Op{sim.OpListVariableSets, sim.OpListSetVariables} {
 		for name, hook := range map[string]sim.Hook{"an outage": sim.Status(http.StatusBadGateway), "no list": sim.Answer(http.StatusOK, "{}")} {
 			playAs(t, fmt.Sprint(op, "/", name), func(s *scene) {
-				s.ws.AttachSet(strong)
 				s.inject(op, hook)
+				s.inject(sim.OpListVariableSets, sim.Answer(http.StatusOK, `{"data": [`+set+`]}`))
 				s.fails(errOf(read(s)), remote.Unclear)
 			})
 		}
