@@ -86,7 +86,7 @@ func TestWiring(t *testing.T) {
 			b.ws.SetVariable(sim.Variable{Key: "v", Value: "{a = 1}"})
 			edit(func(r *sim.Resource) { r.Key = []string{"a"} })(b)
 			b.Counter.Key = []string{"a"}
-		}, "fault/run_errored", ""},
+		}, "fault/variable_not_integer", "HCL"},
 		"a required input":    {func(b *fixture) { b.ws.AddResource(sim.Resource{Address: "a.b", Variable: "unset"}) }, "fault/run_errored", "required input"},
 		"no room to raise it": {func(b *fixture) { b.ws.SetVariable(sim.Variable{Key: "v", Value: "9007199254740991"}) }, "fault/variable_not_integer", ""},
 
