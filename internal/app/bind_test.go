@@ -107,7 +107,7 @@ func TestSettingsComeBackInOneSpellingAndCanBeSentAgain(t *testing.T) {
 			Apply: api.ApplyManual, Debounce: new("0s"), Retries: new(0), RetryDelay: new("1m30s"),
 		})
 		equal(s.t, "in force", created.Effective, api.EffectiveSettings{
-			Apply: api.ApplyManual, Targeted: api.TargetedNever, Debounce: "0s", RetryDelay: "1m30s", MaxRotationsPerDay: 20,
+			Apply: api.ApplyManual, Targeted: api.TargetedNever, Debounce: "0s", RetryDelay: "1m30s", MaxRotationsPerDay: 20, VerifyCode: true,
 		})
 
 		var valid api.ValidBinding
@@ -207,7 +207,7 @@ func TestBindingFromTheAPIFollowsTheDefaults(t *testing.T) {
 		s.start()
 		b.create(`"debounce": "3s"`)
 		want := api.EffectiveSettings{
-			Apply: api.ApplyGuarded, Targeted: api.TargetedNever, Debounce: "3s", HoldTimeout: new("1h"), Retries: 9, RetryDelay: "30s", MaxRotationsPerDay: 20,
+			Apply: api.ApplyGuarded, Targeted: api.TargetedNever, Debounce: "3s", HoldTimeout: new("1h"), Retries: 9, RetryDelay: "30s", MaxRotationsPerDay: 20, VerifyCode: true,
 		}
 		equal(s.t, "in force", b.shown().Effective, want)
 
