@@ -39,7 +39,7 @@ func (s *scene) storm(all []*binding) time.Time {
 // callsSince returns the calls about a subject, or about any, to HCP Terraform's API or for some operations.
 func (s *scene) callsSince(since time.Time, subject string, ops ...sim.Op) []sim.Call {
 	return slices.DeleteFunc(s.world.Calls(ops...), func(c sim.Call) bool {
-		outsideAPI := slices.Contains([]sim.Op{sim.OpListVersions, sim.OpListMoreVersions, sim.OpReadBlob}, c.Op)
+		outsideAPI := slices.Contains([]sim.Op{sim.OpListVersions, sim.OpListMoreVersions, sim.OpReadBlob, sim.OpReadArchive}, c.Op)
 		return c.Time.Before(since) || subject != "" && c.Subject != subject || len(ops) == 0 && outsideAPI
 	})
 }

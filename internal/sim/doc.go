@@ -29,6 +29,32 @@
 // with a Folder has them done by the real program, whose providers reach the World
 // through its proxy, as [World.ProviderEnv] tells them. The API is the same for both.
 //
+// # Code
+//
+// A workspace's Code is its first configuration: [Files], [Files.WithLinks] or a raw [Archive].
+// [Workspace.Upload] makes a new current one that nobody has applied, and a run keeps the one
+// that was current when it was created. The real Terraform runs those files. The model does not
+// read them, so a test keeps its Resources and its Code in step; it only plans a changed output
+// for each upload.
+//
+//	ws.Upload(ws.Files().With("main.tf", edited))  // pushed, and not applied
+//	id := ws.QueueRun(sim.RunSpec{})               // once it is confirmable, ws.Discard(id)
+//	ws.UploadAndApply(sim.Files{"main.tf": text})  // pushed, with a person's run that applies it
+//	source := world.PublishModule("role/postgresql", "1.0.0", sim.Files{"main.tf": module})
+//
+// A download is [OpDownloadConfiguration] or [OpDownloadModule], and then [OpReadArchive] at a
+// planted link.
+//
+// # History
+//
+// A model's workspace starts with one past run, which applied the first configuration and created
+// the Resources. The API lists it, and it is the current run, but [Workspace.Runs] leaves it out.
+// It is as old as the workspace or the last [Workspace.AddResource]; see [Workspace.CreatedAgo] and
+// NoHistory. A real workspace gets its past run from [Workspace.Provision].
+//
+// A person's [RunSpec] can replace resources, destroy them or only refresh, and any apply creates
+// a resource that is Absent. [Vault.Restore] takes a secret back to an older version.
+//
 // # Time and concurrency
 //
 // A World starts no timer, and a goroutine only to wait for the real Terraform.

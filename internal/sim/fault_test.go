@@ -72,7 +72,7 @@ func TestHangHoldsOnlyItsOwnCall(t *testing.T) {
 
 		go func() { must(s.createRun(tfe.RunCreateOptions{})) }()
 		synctest.Wait()
-		equal(t, "while it hangs", s.workspace().CurrentRun, nil)
+		equal(t, "while it hangs", s.ws.Runs(), nil)
 		release()
 		synctest.Wait()
 		equal(t, "runs", len(s.ws.Runs()), 1)

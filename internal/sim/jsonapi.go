@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,9 +12,9 @@ import (
 const jsonAPIType = "application/vnd.api+json"
 
 type document[D any] struct {
-	Data     D                        `json:"data"`
-	Included []object[planAttributes] `json:"included,omitempty"`
-	Meta     *meta                    `json:"meta,omitempty"`
+	Data     D                 `json:"data"`
+	Included []json.RawMessage `json:"included,omitempty"`
+	Meta     *meta             `json:"meta,omitempty"`
 }
 
 type object[A any] struct {
@@ -24,7 +26,16 @@ type object[A any] struct {
 
 // relation's zero value is an explicit null.
 type relation struct {
-	Data *identifier `json:"data"`
+	Data *identifier  `json:"data"`
+	many []identifier // in place of Data, unless it is nil
+}
+
+func (r relation) MarshalJSON() ([]byte, error) {
+	data := encode(r.Data)
+	if r.many != nil {
+		data = encode(r.many)
+	}
+	return json.Marshal(map[string]json.RawMessage{"data": data})
 }
 
 type identifier struct {
@@ -45,7 +56,15 @@ type pagination struct {
 }
 
 func relationTo(kind, id string) relation {
-	return relation{&identifier{ID: id, Type: kind}}
+	return relation{Data: &identifier{ID: id, Type: kind}}
+}
+
+func relationToMany(kind string, ids ...string) relation {
+	many := make([]identifier, len(ids))
+	for i, id := range ids {
+		many[i] = identifier{ID: id, Type: kind}
+	}
+	return relation{many: many}
 }
 
 func (d document[D]) reply(status int) Reply {
@@ -63,6 +82,22 @@ func listOf[T, A any](items []T, m *meta, render func(T) object[A]) document[[]o
 		objects[i] = render(item)
 	}
 	return document[[]object[A]]{Data: objects, Meta: m}
+}
+
+// encodeEach renders items for a document's included objects, which are of mixed types.
+func encodeEach[T, A any](items []T, render func(T) object[A]) []json.RawMessage {
+	objects := make([]json.RawMessage, len(items))
+	for i, item := range items {
+		objects[i] = encode(render(item))
+	}
+	return objects
+}
+
+// includes reports whether r asks for a relation, or for something that lies behind it.
+func (r *request) includes(relation string) bool {
+	return slices.ContainsFunc(strings.Split(r.URL.Query().Get("include"), ","), func(asked string) bool {
+		return asked == relation || strings.HasPrefix(asked, relation+".")
+	})
 }
 
 // paginate returns the page of items that r asks for.

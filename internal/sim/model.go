@@ -24,6 +24,7 @@ type model struct {
 	resources []*Resource
 	sends     []Send
 	defaults  map[string]string
+	output    int // in state
 
 	failingPlans int
 	applyFailure ApplyFailure
@@ -59,11 +60,20 @@ type change struct {
 	Resource           // as it was when planned
 	state    *Resource // where an apply records the outcome
 	to       version
+	forced   bool // the run asks for its replacement
+	deleted  bool
 }
 
-func (c change) bumped() bool   { return c.to != c.version() }
-func (c change) replaced() bool { return c.bumped() && c.Replace }
-func (c change) updated() bool  { return !c.replaced() && (c.bumped() || c.Drift != "") }
+// An outputChange is what a plan will do to the only output, which each upload changes.
+type outputChange struct {
+	Actions []string `json:"actions"`
+	Before  int      `json:"before"`
+	After   int      `json:"after"`
+}
+
+func (c change) bumped() bool { return c.to != c.version() }
+func (c change) sends() bool  { return !c.deleted && (c.Absent || c.forced || c.bumped()) }
+func (c change) acts() bool   { return c.deleted || c.sends() || c.Drift != "" }
 
 func (m *model) add(r Resource) {
 	parseAddress(r.Address) // A bad one should panic now, not in some later plan.
@@ -114,13 +124,26 @@ func (m *model) makePlan(r *run) (*savedPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.changes = make([]change, len(resources))
-	for i, resource := range resources {
-		if r.changes[i], err = m.planResource(resource, values); err != nil {
+	for _, resource := range resources {
+		c, err := m.planResource(resource, values)
+		switch {
+		case err != nil:
 			return nil, fmt.Errorf("%s: %w", resource.Address, err)
+		case c.Absent && (r.Destroy || r.RefreshOnly):
+			continue
 		}
+		c.forced, c.deleted = slices.Contains(r.Replace, c.Address), r.Destroy
+		r.changes = append(r.changes, c)
 	}
-	return newSavedPlan(planJSON(r.changes, values, r.Targets), schemasJSON(m.resources), r.redaction())
+	if to := r.configuration.output; to != m.output && len(r.Targets) == 0 && !r.Destroy {
+		r.output = &outputChange{Actions: []string{"update"}, Before: m.output, After: to}
+	}
+	plan, err := newSavedPlan(planJSON(r, values), schemasJSON(m.resources), r.redaction())
+	if r.RefreshOnly && err == nil {
+		plan.HasChanges = plan.HasChanges || slices.ContainsFunc(r.changes, func(c change) bool { return c.Drift != "" })
+		r.changes = nil
+	}
+	return plan, err
 }
 
 // targeted returns the resources within the targets, with all that they depend on.
@@ -172,7 +195,7 @@ func (m *model) applyChanges(r *run, failure *ApplyFailure) error {
 			}
 			continue
 		}
-		if c.bumped() {
+		if c.sends() {
 			if err := m.send(r.id, c, password); err != nil {
 				return fmt.Errorf("%s: %w", c.Address, err)
 			}
@@ -181,6 +204,9 @@ func (m *model) applyChanges(r *run, failure *ApplyFailure) error {
 	}
 	if failure != nil {
 		return errApplyFailed
+	}
+	if r.output != nil {
+		m.output = r.output.After
 	}
 	return nil
 }
@@ -208,6 +234,9 @@ func (m *model) send(runID string, c change, password string) error {
 // record saves c in state. Drift or a move that came after the plan stays.
 func (c change) record() {
 	c.state.save(c.to)
+	if c.Absent || c.deleted {
+		c.state.Absent = c.deleted
+	}
 	if c.Drift != "" {
 		c.state.Drift = ""
 	}

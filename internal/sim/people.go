@@ -13,33 +13,47 @@ type RunSpec struct {
 	AutoApply bool
 	Targets   []string
 	PlanOnly  bool
+	// Replace are the resources to replace, which sends them the secret whether or not their version changes.
+	Replace []string
+	// RefreshOnly changes no resource. The model has something to apply only if one has drifted.
+	RefreshOnly bool
+	// Destroy leaves every resource of the model [Resource.Absent].
+	Destroy bool
 	// Variables hold for this run alone. Only a priority set outranks them.
 	Variables []Variable
+}
+
+func (s RunSpec) clone() RunSpec {
+	s.Targets, s.Replace, s.Variables = slices.Clone(s.Targets), slices.Clone(s.Replace), slices.Clone(s.Variables)
+	return s
 }
 
 // Run is a run as it stands.
 type Run struct {
 	RunSpec
-	ID          string
-	ByServer    bool // it was created through the API, not by [Workspace.QueueRun]
-	Created     time.Time
-	Status      RunStatus
-	Confirmable bool
-	Finished    bool
-	Changed     []string // the addresses that its plan changes or moves
-	Log         string   // of its plan, if the real Terraform made that
-	Err         error    // why it errored
+	ID            string
+	Configuration string // the id of the one that was current when it was created
+	ByServer      bool   // it was created through the API, not by [Workspace.QueueRun]
+	Created       time.Time
+	Status        RunStatus
+	Confirmable   bool
+	Finished      bool
+	Changed       []string // the addresses that its plan changes or moves
+	Log           string   // of its plan, if the real Terraform made that
+	Err           error    // why it errored
 
 	// Reached has the time at which it took each status after pending.
 	Reached map[RunStatus]time.Time
 }
 
-// Runs returns the workspace's runs, oldest first.
+// Runs returns the workspace's runs, oldest first, without the past ones that only the API lists.
 func (ws *Workspace) Runs() []Run {
 	defer ws.world.enter()()
-	runs := make([]Run, len(ws.runs))
-	for i, r := range ws.runs {
-		runs[i] = r.snapshot()
+	runs := make([]Run, 0, len(ws.runs))
+	for _, r := range ws.runs {
+		if !r.past {
+			runs = append(runs, r.snapshot())
+		}
 	}
 	return runs
 }
@@ -106,10 +120,10 @@ func (ws *Workspace) mustRun(id string) *run {
 
 func (r *run) snapshot() Run {
 	s := Run{
-		RunSpec: r.RunSpec, ID: r.id, ByServer: r.byServer, Created: r.created,
+		RunSpec: r.clone(), ID: r.id, Configuration: r.configuration.id, ByServer: r.byServer, Created: r.created,
 		Status: r.status, Confirmable: confirmAction.possible(r), Finished: r.finished(), Log: r.log, Err: r.err,
+		Reached: maps.Clone(r.reached),
 	}
-	s.Targets, s.Variables, s.Reached = slices.Clone(r.Targets), slices.Clone(r.Variables), maps.Clone(r.reached)
 	if r.plan != nil {
 		s.Changed = slices.Clone(r.plan.Changed)
 	}

@@ -1,18 +1,10 @@
 package sim
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
-	"time"
 )
-
-const blobLifetime = time.Minute
-
-type blob struct {
-	body    []byte
-	expires time.Time
-}
 
 type planAttributes struct {
 	Status       string `json:"status"`
@@ -23,23 +15,23 @@ type planAttributes struct {
 	Imports      *int   `json:"resource-imports"`
 }
 
-func includedPlans(r *request, runs ...*run) []object[planAttributes] {
-	if !slices.Contains(strings.Split(r.URL.Query().Get("include"), ","), "plan") {
+func includedPlans(r *request, runs ...*run) []json.RawMessage {
+	if !r.includes("plan") {
 		return nil
 	}
-	return listOf(runs, nil, (*run).planObject).Data
+	return encodeEach(runs, (*run).planObject)
 }
 
 func (r *run) planObject() object[planAttributes] {
 	attrs := planAttributes{Status: r.planStatus(), HasChanges: r.hasChanges()}
-	if p := r.plan; p != nil {
+	if p := r.savedPlan(); p != nil {
 		attrs.Additions, attrs.Changes, attrs.Destructions, attrs.Imports = &p.Additions, &p.Changes, &p.Destructions, &p.Imports
 	}
 	return object[planAttributes]{ID: r.planID(), Type: "plans", Attributes: attrs}
 }
 
 func (r *run) planStatus() string {
-	if r.plan != nil {
+	if r.savedPlan() != nil {
 		return "finished"
 	}
 	switch r.status {
@@ -79,7 +71,7 @@ func (ws *Workspace) servePlan(r *request, serving Serving, form func(*savedPlan
 	switch run := w.runOf(r); {
 	case serving == NeverServed:
 		return terraformError(http.StatusNotFound)
-	case run.plan != nil:
+	case run.savedPlan() != nil && form(run.plan) != nil:
 		body = slices.Clone(form(run.plan)) // A hook may change the reply.
 	case run.status == RunErrored:
 		body = []byte("{}")
@@ -91,25 +83,5 @@ func (ws *Workspace) servePlan(r *request, serving Serving, form func(*savedPlan
 	if serving == Inline {
 		return bodyReply(http.StatusOK, jsonType, body)
 	}
-	key := w.plant("blob")
-	w.blobs[key] = blob{body: body, expires: w.now.Add(blobLifetime)}
-	return Reply{
-		Status: http.StatusTemporaryRedirect,
-		Header: http.Header{"Location": {"https://" + blobHost + "/v1/object/" + key}},
-	}
-}
-
-func (w *World) readBlob(r *request) Reply {
-	if r.Header.Get("Authorization") != "" {
-		w.violate("sent a token to %s", blobHost)
-	}
-	b := w.blobs[r.PathValue("blob")]
-	if !w.now.Before(b.expires) {
-		return blobError(http.StatusNotFound)
-	}
-	return bodyReply(http.StatusOK, "application/octet-stream", slices.Clone(b.body))
-}
-
-func blobError(status int) Reply {
-	return bodyReply(status, "text/plain", []byte(http.StatusText(status)))
+	return Reply{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {w.link(blob{body: body})}}}
 }

@@ -40,9 +40,19 @@ type changeBody struct {
 	Before          attributes      `json:"before"`
 	After           attributes      `json:"after"`
 	AfterUnknown    map[string]bool `json:"after_unknown"`
-	BeforeSensitive map[string]bool `json:"before_sensitive"`
-	AfterSensitive  map[string]bool `json:"after_sensitive"`
+	BeforeSensitive marks           `json:"before_sensitive"`
+	AfterSensitive  marks           `json:"after_sensitive"`
 	ReplacePaths    [][]string      `json:"replace_paths,omitempty"`
+}
+
+// marks say which attributes are sensitive. The side of a change on which there is no resource has false.
+type marks map[string]bool
+
+func (m marks) MarshalJSON() ([]byte, error) {
+	if m == nil {
+		return []byte("false"), nil
+	}
+	return json.Marshal(map[string]bool(m))
 }
 
 type planChanges struct {
@@ -52,7 +62,7 @@ type planChanges struct {
 
 // planJSON is the full form of a plan. It leaves out what wobump must not rely on: configuration, planned_values,
 // prior_state, relevant_attributes, terraform_version and timestamp.
-func planJSON(changes []change, inputs map[string]cty.Value, targets []string) []byte {
+func planJSON(r *run, inputs map[string]cty.Value) []byte {
 	type input struct {
 		Value ctyjson.SimpleJSONValue `json:"value"`
 	}
@@ -60,16 +70,24 @@ func planJSON(changes []change, inputs map[string]cty.Value, targets []string) [
 	for name, value := range inputs {
 		variables[name] = input{ctyjson.SimpleJSONValue{Value: value}}
 	}
+	changes, outputs := renderChanges(r.changes), map[string]*outputChange{}
+	if r.RefreshOnly {
+		changes.Changes = nil
+	}
+	if r.output != nil {
+		outputs["upload"] = r.output
+	}
 	return encode(struct {
 		Format    string           `json:"format_version"`
 		Variables map[string]input `json:"variables,omitempty"`
 		planChanges
-		Applyable bool `json:"applyable"`
-		Complete  bool `json:"complete"`
-		Errored   bool `json:"errored"`
+		Outputs   map[string]*outputChange `json:"output_changes,omitempty"`
+		Applyable bool                     `json:"applyable"`
+		Complete  bool                     `json:"complete"`
+		Errored   bool                     `json:"errored"`
 	}{
-		Format: "1.2", Variables: variables, planChanges: renderChanges(changes), Complete: len(targets) == 0,
-		Applyable: slices.ContainsFunc(changes, func(c change) bool { return c.replaced() || c.updated() || c.MovedFrom != "" }),
+		Format: "1.2", Variables: variables, planChanges: changes, Outputs: outputs, Complete: len(r.Targets) == 0,
+		Applyable: r.output != nil || slices.ContainsFunc(r.changes, func(c change) bool { return c.acts() || c.MovedFrom != "" }),
 	})
 }
 
@@ -79,7 +97,7 @@ func renderChanges(changes []change) (rendered planChanges) {
 	byAddress := func(a, b change) int { return parseAddress(a.Address).compare(parseAddress(b.Address)) }
 	for _, c := range slices.SortedFunc(slices.Values(changes), byAddress) {
 		rendered.Changes = append(rendered.Changes, c.render())
-		if c.Drift != "" {
+		if c.Drift != "" && !c.Absent {
 			// Drift is the same difference the other way round: from state to reality.
 			drift := change{Resource: c.Resource, to: c.version()}
 			drift.Unknown = ""
@@ -107,17 +125,30 @@ func (c change) render() resourceChange {
 	}
 	body := &rc.Change
 	switch {
-	case c.replaced():
+	case c.deleted:
+		body.Actions, body.After, body.AfterSensitive = []string{"delete"}, nil, nil
+		return rc
+	case c.Absent:
+		body.Actions, body.Before, body.BeforeSensitive = []string{"create"}, nil, nil
+		body.AfterUnknown["id"] = true
+	case c.forced:
+		body.Actions, rc.ActionReason = []string{"delete", "create"}, "replace_by_request"
+		body.AfterUnknown["id"] = true
+	case c.bumped() && c.Replace:
 		body.Actions, body.ReplacePaths = []string{"delete", "create"}, [][]string{{c.attribute()}}
 		body.AfterUnknown["id"] = true
 		rc.ActionReason = "replace_because_cannot_update"
-	case c.updated():
+	case c.acts():
 		body.Actions = []string{"update"}
 	default:
 		return rc
 	}
-	if c.Drift != "" {
+	if c.Drift != "" && !c.Absent {
 		body.Before[c.Drift] = encode(plantedPlanValue + "-drifted")
+	}
+	if c.Writes != "" && body.AfterUnknown["id"] {
+		// A new secret's addresses are computed.
+		body.AfterUnknown["versionless_id"], body.AfterUnknown["resource_versionless_id"] = true, true
 	}
 	if c.Unknown != "" {
 		body.AfterUnknown[c.Unknown] = true
@@ -161,8 +192,8 @@ func (r Resource) attributes(v version) attributes {
 	return attrs
 }
 
-func (r Resource) sensitiveMarks() map[string]bool {
-	marks := map[string]bool{}
+func (r Resource) sensitiveMarks() marks {
+	marks := marks{}
 	for name, schema := range r.schema() {
 		if schema.Sensitive {
 			marks[name] = true

@@ -20,7 +20,7 @@ func TestPlanOnlyRunPassesTheQueueAndLeavesNoTrace(t *testing.T) {
 		equal(t, "the status", run.Status, tfe.RunPlannedAndFinished)
 		equal(t, "whether it is plan-only, with changes", run.PlanOnly && run.HasChanges, true)
 		equal(t, "the current run", s.workspace().CurrentRun.ID, waiting.ID)
-		equal(t, "the runs listed", len(must(s.tfe.Runs.List(t.Context(), s.ws.ID(), nil)).Items), 1)
+		equal(t, "the runs listed, with the past one", len(must(s.tfe.Runs.List(t.Context(), s.ws.ID(), nil)).Items), 2)
 		equal(t, "the sends", s.ws.Sends(), nil)
 
 		succeeds(t, s.ws.Confirm(waiting.ID))

@@ -10,7 +10,10 @@ import (
 type realWorker struct{ folder *terraform.Folder }
 
 func (x *realWorker) plan(r *run) {
-	req := terraform.Request{Name: r.id, Variables: forTerraform(r.variables), Targets: r.Targets}
+	req := terraform.Request{
+		Name: r.id, Files: r.configuration.files, Variables: forTerraform(r.variables),
+		Targets: r.Targets, Replace: r.Replace, RefreshOnly: r.RefreshOnly, Destroy: r.Destroy,
+	}
 	redaction := r.redaction()
 	x.offload(r, func(ctx context.Context) func() {
 		saved, err := x.folder.Plan(ctx, req)
@@ -65,11 +68,17 @@ func forTerraform(variables []Variable) []terraform.Variable {
 	return converted
 }
 
-// Provision applies a real workspace's configuration with its variables, outside any run. It gives the workspace the
-// state that it should have before a test or a demo begins.
+// Provision applies a real workspace's current configuration with its variables, in half the time of a run. It gives
+// the workspace the state that it should have before a test or a demo begins. The API lists it as a past run, whose plan
+// cannot be read.
 func (ws *Workspace) Provision(ctx context.Context) error {
 	leave := ws.world.enter()
-	x, variables := ws.worker.(*realWorker), forTerraform(ws.effectiveVariables(nil))
+	x, c, variables := ws.worker.(*realWorker), ws.current, forTerraform(ws.effectiveVariables(nil))
 	leave()
-	return x.folder.Apply(ctx, variables)
+	if err := x.folder.ApplyRequest(ctx, terraform.Request{Name: "first", Files: c.files, Variables: variables}); err != nil {
+		return err
+	}
+	defer ws.world.enter()()
+	ws.addPastRun(ws.world.newID("run"), c).plan = &savedPlan{Summary: terraform.Summary{HasChanges: true}}
+	return nil
 }

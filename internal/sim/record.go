@@ -9,7 +9,7 @@ import (
 // Call is one request that reached a stand-in.
 type Call struct {
 	Op      Op
-	Subject string    // the workspace's name or the lower-case "vault/secret" it was about, if any
+	Subject string    // the workspace's name, the module's "name/provider" or the lower-case "vault/secret" it was about, if any
 	Time    time.Time // of its arrival
 	Status  int       // 0 while it hangs, and if its reply was lost
 	Acted   bool      // false if a fault has kept it from the service
@@ -31,8 +31,8 @@ func (w *World) Violations() []string {
 
 // Planted returns every value so far that must not show up in a log, a reply or
 // a database: credentials, access tokens, secrets' values, values in plans, and
-// the secret part of each link to a plan. All but the parts of a [Token], and a
-// token given to [World.SetTerraformToken], begin with "planted-".
+// the secret part of each link to a plan or to code. All but the parts of a [Token], and
+// a token given to [World.SetTerraformToken], begin with "planted-".
 func (w *World) Planted() []string {
 	defer w.enter()()
 	return slices.Clone(w.planted)

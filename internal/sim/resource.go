@@ -9,8 +9,8 @@ import (
 
 // Resource is a managed resource: its configuration and its state.
 //
-// It is simpler than a real one. It is never created or destroyed, its version is a whole number
-// even where a string attribute would take "1.5", and no provider refuses a 0.
+// It is simpler than a real one. Its version is a whole number even where a string attribute
+// would take "1.5", and no provider refuses a 0.
 type Resource struct {
 	Address string
 
@@ -38,6 +38,7 @@ type Resource struct {
 	Written  VersionSpec
 	Lifetime time.Duration
 
+	Absent          bool   // it is not in state, so that the next apply creates it, and sends it the secret
 	Replace         bool   // a change of the version replaces the resource
 	Unknown         string // a computed attribute that turns unknown on any update
 	UnknownOptional bool   // the schema calls that attribute optional as well
@@ -58,10 +59,10 @@ type Send struct {
 	Value         string
 }
 
-// AddResource adds a resource, as if it had been applied already.
+// AddResource adds a resource, as if the workspace's first run had created it just now.
 func (ws *Workspace) AddResource(r Resource) {
 	defer ws.world.enter()()
-	ws.model().add(r)
+	ws.addResource(r)
 }
 
 // EditResource changes a resource's configuration or state, for later plans.

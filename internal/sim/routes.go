@@ -34,6 +34,8 @@ const (
 	OpReadAccount      Op = "read account"
 	OpReadUser         Op = "read user"
 	OpReadWorkspace    Op = "read workspace"
+	OpListWorkspaces   Op = "list workspaces"
+	OpListAllVariables Op = "list all variables" // with those of sets
 	OpListVariables    Op = "list variables"
 	OpCreateVariable   Op = "create variable" // a violation, before [World.ExpectNewVariables]
 	OpUpdateVariable   Op = "update variable"
@@ -49,6 +51,15 @@ const (
 	OpReadFullPlan     Op = "read full plan"
 	OpReadSchemas      Op = "read schemas"
 	OpReadBlob         Op = "read blob" // where the three above redirect to
+)
+
+// Operations of HCP Terraform that lead to code.
+const (
+	OpReadConfiguration     Op = "read configuration"
+	OpDownloadConfiguration Op = "download configuration"
+	OpListModuleVersions    Op = "list module versions"
+	OpDownloadModule        Op = "download module"
+	OpReadArchive           Op = "read archive" // where the two downloads point to
 )
 
 // OpUnexpected is any other call, such as an unlock, a policy override or a
@@ -102,9 +113,11 @@ var terraformService = service{
 		{"GET", "/api/v2/ping", OpPing, (*World).ping},
 		{"GET", "/api/v2/account/details", OpReadAccount, authenticated((*World).readAccount)},
 		{"GET", "/api/v2/users/{user}", OpReadUser, authenticated((*World).readUser)},
+		{"GET", "/api/v2/organizations/{organization}/workspaces", OpListWorkspaces, authenticated((*World).listWorkspaces)},
 		{"GET", "/api/v2/organizations/{organization}/workspaces/{name}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
 		{"GET", "/api/v2/workspaces/{workspace}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
 		{"GET", "/api/v2/workspaces/{workspace}/vars", OpListVariables, inWorkspace(ReadVariables, (*Workspace).listVariables)},
+		{"GET", "/api/v2/workspaces/{workspace}/all-vars", OpListAllVariables, inWorkspace(ReadVariables, (*Workspace).listAllVariables)},
 		{"POST", "/api/v2/workspaces/{workspace}/vars", OpCreateVariable, inWorkspace(WriteVariables, (*Workspace).createVariable)},
 		{"PATCH", "/api/v2/workspaces/{workspace}/vars/{variable}", OpUpdateVariable, inWorkspace(WriteVariables, (*Workspace).updateVariable)},
 		{"GET", "/api/v2/workspaces/{workspace}/varsets", OpListVariableSets, inWorkspace(ReadVariableSets, (*Workspace).listVariableSets)},
@@ -118,6 +131,11 @@ var terraformService = service{
 		{"GET", "/api/v2/plans/{plan}/json-output-redacted", OpReadRedactedPlan, inWorkspace(0, (*Workspace).readRedactedPlan)},
 		{"GET", "/api/v2/plans/{plan}/json-output", OpReadFullPlan, inWorkspace(0, (*Workspace).readFullPlan)},
 		{"GET", "/api/v2/plans/{plan}/json-schema", OpReadSchemas, inWorkspace(0, (*Workspace).readSchemas)},
+		{"GET", "/api/v2/configuration-versions/{configuration}", OpReadConfiguration, inWorkspace(0, (*Workspace).readConfiguration)},
+		{"GET", "/api/v2/configuration-versions/{configuration}/download", OpDownloadConfiguration, inWorkspace(0, (*Workspace).downloadConfiguration)},
+		{"GET", "/api/v2/runs/{run}/configuration-version/download", OpDownloadConfiguration, inWorkspace(0, (*Workspace).downloadConfiguration)},
+		{"GET", "/api/registry/v1/modules/{namespace}/{module}/{provider}/versions", OpListModuleVersions, authenticated((*World).listModuleVersions)},
+		{"GET", "/api/registry/v1/modules/{namespace}/{module}/{provider}/{version}/download", OpDownloadModule, authenticated((*World).downloadModule)},
 	},
 }
 

@@ -38,11 +38,13 @@ var errPolicyFailed = errors.New("a mandatory policy failed")
 
 type run struct {
 	RunSpec
-	id        string
-	ws        *Workspace
-	byServer  bool
-	created   time.Time
-	variables []Variable // fixed at creation
+	id            string
+	ws            *Workspace
+	byServer      bool
+	created       time.Time
+	variables     []Variable     // fixed at creation
+	configuration *configuration // likewise
+	past          bool           // it stands for an apply before the test began
 
 	status      RunStatus
 	reached     map[RunStatus]time.Time
@@ -53,8 +55,9 @@ type run struct {
 	log         string
 	err         error
 
-	// changes belongs to the model. saved and interrupt belong to the real Terraform.
+	// changes and output belong to the model. saved and interrupt belong to the real Terraform.
 	changes   []change
+	output    *outputChange
 	saved     *terraform.Plan
 	interrupt context.CancelFunc
 
@@ -66,10 +69,9 @@ type run struct {
 
 func (ws *Workspace) queue(spec RunSpec, byServer bool) *run {
 	w := ws.world
-	spec.Targets, spec.Variables = slices.Clone(spec.Targets), slices.Clone(spec.Variables)
 	r := &run{
-		RunSpec: spec, id: w.newID("run"), ws: ws, byServer: byServer, created: w.now, variables: ws.effectiveVariables(spec.Variables),
-		status: RunPending, reached: map[RunStatus]time.Time{},
+		RunSpec: spec.clone(), id: w.newID("run"), ws: ws, byServer: byServer, created: w.now, variables: ws.effectiveVariables(spec.Variables),
+		configuration: ws.current, status: RunPending, reached: map[RunStatus]time.Time{},
 	}
 	w.runs[r.id] = r
 	w.unfinished = append(w.unfinished, r)

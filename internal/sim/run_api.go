@@ -6,19 +6,26 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 )
 
 type runAttributes struct {
-	Status      RunStatus         `json:"status"`
-	Message     string            `json:"message"`
-	Source      string            `json:"source"`
-	AutoApply   bool              `json:"auto-apply"`
-	HasChanges  bool              `json:"has-changes"`
-	PlanOnly    bool              `json:"plan-only"`
-	TargetAddrs []string          `json:"target-addrs"`
-	CreatedAt   string            `json:"created-at"`
-	Timestamps  map[string]string `json:"status-timestamps"`
-	Actions     runActions        `json:"actions"`
+	Status       RunStatus         `json:"status"`
+	Message      string            `json:"message"`
+	Source       string            `json:"source"`
+	AutoApply    bool              `json:"auto-apply"`
+	HasChanges   bool              `json:"has-changes"`
+	PlanOnly     bool              `json:"plan-only"`
+	RefreshOnly  bool              `json:"refresh-only"`
+	Destroy      bool              `json:"is-destroy"`
+	TargetAddrs  []string          `json:"target-addrs"`
+	ReplaceAddrs []string          `json:"replace-addrs"`
+	Variables    []runVariable     `json:"variables"`
+	CreatedAt    string            `json:"created-at"`
+	Timestamps   map[string]string `json:"status-timestamps"`
+	Actions      runActions        `json:"actions"`
 }
 
 // A runVariable's value is always read as HCL.
@@ -46,8 +53,13 @@ func (ws *Workspace) createRun(r *request) Reply {
 		return terraformError(http.StatusBadRequest)
 	case ws.settings.NoConfiguration:
 		return terraformProblem(http.StatusUnprocessableEntity, "Configuration version is missing")
+	case ws.current.status == ConfigurationPending:
+		return errorDocument(http.StatusUnprocessableEntity, "422", "invalid run parameters", "Configuration version is still being processed")
 	case ws.settings.ExecutionMode == "local":
 		return terraformProblem(http.StatusUnprocessableEntity, "Remote runs are not allowed in local execution mode")
+	}
+	if named := body.Data.Relationships["configuration-version"].Data; named != nil && named.ID != ws.current.id {
+		ws.world.violate("named the configuration %s, which is not the current one of workspace %s", named.ID, ws.name)
 	}
 	asked := body.Data.Attributes
 	var variables []Variable
@@ -68,13 +80,16 @@ func (ws *Workspace) readRun(r *request) Reply {
 	return document[object[runAttributes]]{Data: run.object(), Included: includedPlans(r, run)}.reply(http.StatusOK)
 }
 
-// listRuns ignores searches and filters, whose rules are not documented. It hides plan-only runs,
-// as the real list does unless it is asked for them.
+// listRuns filters by status, and ignores searches, whose rules are not documented. It hides
+// plan-only runs, as the real list does unless it is asked for them.
 func (ws *Workspace) listRuns(r *request) Reply {
 	if wait, ok := ws.world.admit(&ws.world.runListLimit); !ok {
 		return tooManyRequests(ws.world.runListLimit.allowed, wait)
 	}
-	newestFirst := slices.DeleteFunc(slices.Clone(ws.runs), func(r *run) bool { return r.PlanOnly && !ws.settings.ShowsPlanOnly })
+	statuses := r.URL.Query().Get("filter[status]")
+	newestFirst := slices.DeleteFunc(slices.Clone(ws.runs), func(r *run) bool {
+		return r.PlanOnly && !ws.settings.ShowsPlanOnly || statuses != "" && !slices.Contains(strings.Split(statuses, ","), string(r.status))
+	})
 	slices.Reverse(newestFirst)
 	page, m := paginate(r, newestFirst)
 	list := listOf(page, m, (*run).object)
@@ -116,15 +131,19 @@ func (r *run) object() object[runAttributes] {
 	shown := object[runAttributes]{
 		ID: r.id, Type: "runs",
 		Attributes: runAttributes{
-			Status:      r.status,
-			Message:     r.Message,
-			Source:      source,
-			AutoApply:   r.AutoApply,
-			HasChanges:  r.hasChanges(),
-			PlanOnly:    r.PlanOnly,
-			TargetAddrs: r.Targets,
-			CreatedAt:   r.created.UTC().Format("2006-01-02T15:04:05.000Z"),
-			Timestamps:  r.timestamps(),
+			Status:       r.status,
+			Message:      r.Message,
+			Source:       source,
+			AutoApply:    r.AutoApply,
+			HasChanges:   r.hasChanges(),
+			PlanOnly:     r.PlanOnly,
+			RefreshOnly:  r.RefreshOnly,
+			Destroy:      r.Destroy,
+			TargetAddrs:  r.Targets,
+			ReplaceAddrs: r.Replace,
+			Variables:    r.shownVariables(),
+			CreatedAt:    r.created.UTC().Format("2006-01-02T15:04:05.000Z"),
+			Timestamps:   r.timestamps(),
 			Actions: runActions{
 				Confirmable: confirmAction.allowed(r),
 				Discardable: discardAction.allowed(r),
@@ -133,7 +152,7 @@ func (r *run) object() object[runAttributes] {
 		},
 		Relationships: map[string]relation{
 			"workspace":             relationTo("workspaces", r.ws.id),
-			"configuration-version": r.ws.configuration(),
+			"configuration-version": r.configuration.relation(),
 			"created-by":            relationTo("users", creator),
 			"plan":                  relationTo("plans", r.planID()),
 		},
@@ -144,7 +163,19 @@ func (r *run) object() object[runAttributes] {
 	return shown
 }
 
-func (r *run) hasChanges() bool { return r.plan != nil && r.plan.HasChanges }
+func (r *run) hasChanges() bool { return r.savedPlan() != nil && r.plan.HasChanges }
+
+// shownVariables masks nothing, since a run's own variables have no sensitive flag.
+func (r *run) shownVariables() []runVariable {
+	shown := make([]runVariable, len(r.Variables))
+	for i, v := range r.Variables {
+		shown[i] = runVariable{v.Key, v.Value}
+		if !v.HCL {
+			shown[i].Value = string(hclwrite.TokensForValue(cty.StringVal(v.Value)).Bytes())
+		}
+	}
+	return shown
+}
 
 // timestamps are in whole seconds, unlike created-at. A run is queueable while it is still pending.
 func (r *run) timestamps() map[string]string {

@@ -163,7 +163,7 @@ func TestRunListIsNewestFirstAndPaged(t *testing.T) {
 		}
 		runs := s.ws.Runs()
 		page := must(s.tfe.Runs.List(t.Context(), s.ws.ID(), &tfe.RunListOptions{ListOptions: tfe.ListOptions{PageNumber: 2}}))
-		equal(t, "size", len(page.Items), 5)
+		equal(t, "size, with the past run", len(page.Items), 6)
 		equal(t, "last", page.Items[4].ID, runs[0].ID)
 		equal(t, "creator", page.Items[4].CreatedBy.ID, sim.PersonUserID)
 		equal(t, "next page", page.NextPage, 0)

@@ -56,8 +56,8 @@ func (w *World) workspaceOf(r *request) *Workspace {
 	}
 	id := r.PathValue("workspace")
 	var newRun document[object[struct{}]]
-	if run := w.runOf(r); run != nil {
-		id = run.ws.id
+	if c := w.configurationOf(r); c != nil {
+		id = c.ws.id
 	} else if id == "" && json.Unmarshal(r.body, &newRun) == nil {
 		if related := newRun.Data.Relationships["workspace"].Data; related != nil {
 			id = related.ID

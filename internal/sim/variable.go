@@ -20,9 +20,22 @@ type Variable struct {
 type VariableSet struct {
 	Name       string
 	Priority   bool
+	Scope      Scope
 	Unreadable bool // it is listed, but its variables give 404
 	Variables  []Variable
 }
+
+// Scope says who owns a variable set and what it is applied to.
+type Scope int
+
+// The scopes, of which each outranks the next among ordinary sets, and the one before among priority sets.
+const (
+	ProjectsOnWorkspace Scope = iota - 2 // owned by the project
+	ProjectsOnProject                    // likewise
+	OnWorkspace                          // owned by the organization; the default
+	OnProject
+	Global
+)
 
 type variable struct {
 	Variable
@@ -34,6 +47,7 @@ type variableSet struct {
 	id         string
 	name       string
 	priority   bool
+	scope      Scope
 	unreadable bool
 	variables  []*variable
 }
@@ -103,23 +117,31 @@ func (ws *Workspace) findSet(id string) *variableSet {
 }
 
 func (ws *Workspace) attach(spec VariableSet) {
-	set := &variableSet{id: ws.world.newID("varset"), name: spec.Name, priority: spec.Priority, unreadable: spec.Unreadable}
+	set := &variableSet{id: ws.world.newID("varset"), name: spec.Name, priority: spec.Priority, scope: spec.Scope, unreadable: spec.Unreadable}
 	for _, v := range spec.Variables {
 		set.variables = append(set.variables, ws.world.newVariable(v))
 	}
 	ws.sets = append(ws.sets, set)
-	// Between sets of one rank, the name that sorts first wins.
 	slices.SortStableFunc(ws.sets, func(a, b *variableSet) int { return strings.Compare(a.name, b.name) })
 }
 
-// effectiveVariables returns what a run would be given right now, with its own: of each key
-// and category, the strongest.
+// effectiveVariables returns what a run would be given right now, with its own.
 func (ws *Workspace) effectiveVariables(ofRun []Variable) []Variable {
+	var effective []Variable
+	for _, v := range ws.strongestVariables(ofRun) {
+		effective = append(effective, v.Variable)
+	}
+	return effective
+}
+
+// strongestVariables returns the strongest variable of each key and category.
+func (ws *Workspace) strongestVariables(ofRun []Variable) []*variable {
 	var priority, specific, ordinary []*variable
 	for _, v := range ofRun {
 		specific = append(specific, &variable{Variable: v})
 	}
-	for _, set := range ws.sets {
+	// The sets are in the order of their names, which decides between those of one rank.
+	for _, set := range slices.SortedStableFunc(slices.Values(ws.sets), func(a, b *variableSet) int { return cmp.Compare(a.rank(), b.rank()) }) {
 		if set.priority {
 			priority = append(priority, set.variables...)
 		} else {
@@ -130,15 +152,21 @@ func (ws *Workspace) effectiveVariables(ofRun []Variable) []Variable {
 		key string
 		env bool
 	}
-	var effective []Variable
 	taken := map[identity]bool{}
-	for _, v := range slices.Concat(priority, specific, ws.variables, ordinary) {
-		if id := (identity{v.Key, v.Env}); !taken[id] {
-			taken[id] = true
-			effective = append(effective, v.Variable)
-		}
+	return slices.DeleteFunc(slices.Concat(priority, specific, ws.variables, ordinary), func(v *variable) bool {
+		id := identity{v.Key, v.Env}
+		outranked := taken[id]
+		taken[id] = true
+		return outranked
+	})
+}
+
+// rank is lowest for the strongest of the priority sets, and of the ordinary ones.
+func (s *variableSet) rank() Scope {
+	if s.priority {
+		return -s.scope
 	}
-	return effective
+	return s.scope
 }
 
 func find[T any](items []*T, match func(*T) bool) *T {

@@ -21,6 +21,7 @@ type variableAttributes struct {
 type variableSetAttributes struct {
 	Name     string `json:"name"`
 	Priority bool   `json:"priority"`
+	Global   bool   `json:"global"`
 }
 
 func (v *variable) object(owner map[string]relation) object[variableAttributes] {
@@ -99,11 +100,61 @@ func (ws *Workspace) updateVariable(r *request) Reply {
 	return ws.variableObject(v).reply(http.StatusOK)
 }
 
+// listAllVariables is not paged. It has all of the workspace's own variables, even one that a priority set outranks,
+// and those of sets that nothing outranks. It silently leaves out sets that cannot be read.
+func (ws *Workspace) listAllVariables(*request) Reply {
+	list, strongest := listOf(ws.variables, nil, ws.variableObject), ws.strongestVariables(nil)
+	for _, set := range ws.sets {
+		for _, v := range set.variables {
+			if ws.may(ReadVariableSets) && !set.unreadable && slices.Contains(strongest, v) {
+				list.Data = append(list.Data, set.variableObject(v))
+			}
+		}
+	}
+	return list.reply(http.StatusOK)
+}
+
+// listVariableSets names the variables of a set that cannot be read, but does not include them.
 func (ws *Workspace) listVariableSets(r *request) Reply {
 	page, m := paginate(r, ws.sets)
-	return listOf(page, m, func(s *variableSet) object[variableSetAttributes] {
-		return object[variableSetAttributes]{ID: s.id, Type: "varsets", Attributes: variableSetAttributes{s.name, s.priority}}
-	}).reply(http.StatusOK)
+	list := listOf(page, m, ws.setObject)
+	for _, set := range page {
+		if r.includes("vars") && !set.unreadable {
+			list.Included = append(list.Included, encodeEach(set.variables, set.variableObject)...)
+		}
+	}
+	return list.reply(http.StatusOK)
+}
+
+func (ws *Workspace) setObject(s *variableSet) object[variableSetAttributes] {
+	var variables []string
+	for _, v := range s.variables {
+		variables = append(variables, v.id)
+	}
+	relations := map[string]relation{
+		"parent":     relationTo("organizations", Organization),
+		"workspaces": relationToMany("workspaces"),
+		"projects":   relationToMany("projects"),
+		"vars":       relationToMany("vars", variables...),
+	}
+	if s.scope == ProjectsOnWorkspace || s.scope == ProjectsOnProject {
+		relations["parent"] = relationTo("projects", projectID)
+	}
+	switch s.scope {
+	case ProjectsOnWorkspace, OnWorkspace:
+		relations["workspaces"] = relationToMany("workspaces", ws.id)
+	case ProjectsOnProject, OnProject:
+		relations["projects"] = relationToMany("projects", projectID)
+	case Global:
+	}
+	return object[variableSetAttributes]{
+		ID: s.id, Type: "varsets", Relationships: relations,
+		Attributes: variableSetAttributes{Name: s.name, Priority: s.priority, Global: s.scope == Global},
+	}
+}
+
+func (s *variableSet) variableObject(v *variable) object[variableAttributes] {
+	return v.object(map[string]relation{"varset": relationTo("varsets", s.id)})
 }
 
 func (ws *Workspace) listSetVariables(r *request) Reply {
@@ -112,7 +163,5 @@ func (ws *Workspace) listSetVariables(r *request) Reply {
 		return terraformError(http.StatusNotFound)
 	}
 	page, m := paginate(r, set.variables)
-	return listOf(page, m, func(v *variable) object[variableAttributes] {
-		return v.object(map[string]relation{"varset": relationTo("varsets", set.id)})
-	}).reply(http.StatusOK)
+	return listOf(page, m, set.variableObject).reply(http.StatusOK)
 }

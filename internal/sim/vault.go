@@ -99,14 +99,25 @@ func (v *Vault) SetExpiry(version Version, expires time.Time) {
 	v.edit(version, func(stored *Version) { stored.Expires = expires })
 }
 
+// Restore brings a secret back from a backup that was made when version was its newest. The later versions vanish,
+// and no event tells of it.
+func (v *Vault) Restore(version Version) {
+	defer v.world.enter()()
+	kept := v.versions(version.Secret)[:v.indexOf(version)+1]
+	v.secrets[strings.ToLower(version.Secret)] = &secret{versions: kept}
+}
+
 func (v *Vault) edit(version Version, change func(*Version)) {
 	defer v.world.enter()()
-	versions := v.versions(version.Secret)
-	i := slices.IndexFunc(versions, func(other Version) bool { return other.ID == version.ID })
+	change(&v.versions(version.Secret)[v.indexOf(version)])
+}
+
+func (v *Vault) indexOf(version Version) int {
+	i := slices.IndexFunc(v.versions(version.Secret), func(other Version) bool { return other.ID == version.ID })
 	if i < 0 {
 		panic(fmt.Sprintf("sim: %s/%s has no version %s", v.name, version.Secret, version.ID))
 	}
-	change(&versions[i])
+	return i
 }
 
 // Delete soft-deletes a secret.

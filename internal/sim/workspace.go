@@ -19,6 +19,11 @@ type WorkspaceSpec struct {
 	VariableSets []VariableSet
 	Settings     Settings
 
+	// Code is the first configuration. The default is a Folder's files, or else one whose download is a 404.
+	Code Code
+	// NoHistory leaves out the earlier run that applied the first configuration and created the Resources.
+	NoHistory bool
+
 	// Resources are planned and applied by a model of Terraform. With a Folder,
 	// the real Terraform runs that instead, and the model's methods panic.
 	Resources []Resource
@@ -32,6 +37,8 @@ type WorkspaceSpec struct {
 type Settings struct {
 	ExecutionMode    string // "remote"
 	TerraformVersion string // "1.11.4"
+	WorkingDirectory string // of the root module in the code; the real Terraform knows only the top
+	VCS              bool   // a configuration is archived once it is neither current nor in use
 	AutoApply        bool
 	NoConfiguration  bool
 
@@ -110,7 +117,10 @@ type Workspace struct {
 	sets      []*variableSet
 	worker    worker
 
+	current *configuration
+
 	runs       []*run // oldest first
+	creation   *run   // the first past run, if there is one
 	currentRun *run   // the last to have come to the front of the queue
 }
 
@@ -121,6 +131,14 @@ func (w *World) AddWorkspace(spec WorkspaceSpec) *Workspace {
 	ws := &Workspace{world: w, id: cmp.Or(spec.ID, w.newID("ws")), name: spec.Name, settings: spec.Settings, worker: &model{world: w, defaults: maps.Clone(spec.Defaults)}}
 	if spec.Folder != nil {
 		ws.worker = &realWorker{folder: spec.Folder}
+		if spec.Code == nil {
+			spec.Code = Files(spec.Folder.Files())
+		}
+	}
+	suffix := strings.TrimPrefix(ws.id, "ws-")
+	first := ws.addConfiguration("cv-"+suffix, spec.Code)
+	if spec.Folder == nil && !spec.NoHistory && !spec.Settings.NoConfiguration {
+		ws.addPastRun("run-"+suffix, first)
 	}
 	for _, v := range spec.Variables {
 		ws.setVariable(v)
@@ -129,7 +147,7 @@ func (w *World) AddWorkspace(spec WorkspaceSpec) *Workspace {
 		ws.attach(set)
 	}
 	for _, r := range spec.Resources {
-		ws.model().add(r)
+		ws.addResource(r)
 	}
 	w.workspaces = append(w.workspaces, ws)
 	return ws

@@ -2,7 +2,9 @@ package sim
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -12,28 +14,80 @@ type workspaceAttributes struct {
 	ExecutionMode    string          `json:"execution-mode"`
 	Locked           bool            `json:"locked"`
 	TerraformVersion string          `json:"terraform-version"`
+	WorkingDirectory *string         `json:"working-directory"`
 	Permissions      map[string]bool `json:"permissions"`
 }
 
-func (ws *Workspace) read(*request) Reply {
+// projectID is that of the one project, which holds every workspace.
+const projectID = "prj-Qn6dT3wYc8uKf2Ra"
+
+func (ws *Workspace) read(r *request) Reply {
+	return document[object[workspaceAttributes]]{Data: ws.object(), Included: ws.included(r)}.reply(http.StatusOK)
+}
+
+// listWorkspaces ignores searches and filters. Unless it is asked to sort by name, its order is arbitrary but stable.
+func (w *World) listWorkspaces(r *request) Reply {
+	if !strings.EqualFold(r.PathValue("organization"), Organization) {
+		return terraformError(http.StatusNotFound)
+	}
+	visible := slices.DeleteFunc(slices.Clone(w.workspaces), func(ws *Workspace) bool { return ws.deleted || ws.settings.Hidden })
+	order := func(a, b *Workspace) int { return strings.Compare(a.id, b.id) }
+	if r.URL.Query().Get("sort") == "name" {
+		order = func(a, b *Workspace) int { return strings.Compare(a.name, b.name) }
+	}
+	slices.SortFunc(visible, order)
+	page, m := paginate(r, visible)
+	list := listOf(page, m, (*Workspace).object)
+	for _, ws := range page {
+		list.Included = append(list.Included, ws.included(r)...)
+	}
+	return list.reply(http.StatusOK)
+}
+
+func (ws *Workspace) included(r *request) (objects []json.RawMessage) {
+	if r.includes("outputs") {
+		ws.world.violate("asked for the outputs of workspace %s", ws.name)
+	}
+	if run := ws.shownCurrentRun(); run != nil && r.includes("current_run") {
+		objects = append(objects, encode(run.object()))
+		if r.includes("current_run.plan") {
+			objects = append(objects, encode(run.planObject()))
+		}
+	}
+	if !ws.settings.NoConfiguration && r.includes("current_configuration_version") {
+		objects = append(objects, encode(ws.current.object()))
+	}
+	return objects
+}
+
+func (ws *Workspace) shownCurrentRun() *run {
+	if n := len(ws.runs); n > 0 && ws.runs[n-1].PlanOnly && ws.settings.ShowsPlanOnly {
+		return ws.runs[n-1]
+	}
+	return ws.currentRun
+}
+
+func (ws *Workspace) object() object[workspaceAttributes] {
 	relations := map[string]relation{
 		"organization":                  relationTo("organizations", Organization),
+		"project":                       relationTo("projects", projectID),
 		"current-run":                   {},
 		"current-configuration-version": {},
 	}
-	if ws.currentRun != nil {
-		relations["current-run"] = relationTo("runs", ws.currentRun.id)
-	}
-	if n := len(ws.runs); n > 0 && ws.runs[n-1].PlanOnly && ws.settings.ShowsPlanOnly {
-		relations["current-run"] = relationTo("runs", ws.runs[n-1].id)
+	if r := ws.shownCurrentRun(); r != nil {
+		relations["current-run"] = relationTo("runs", r.id)
 	}
 	if !ws.settings.NoConfiguration {
-		relations["current-configuration-version"] = ws.configuration()
+		relations["current-configuration-version"] = ws.current.relation()
 	}
 	if r := ws.lockingRun(); r != nil {
 		relations["locked-by"] = relationTo("runs", r.id)
 	} else if ws.locked {
 		relations["locked-by"] = relationTo("users", PersonUserID)
+	}
+	var directory *string
+	if ws.settings.WorkingDirectory != "" {
+		directory = &ws.settings.WorkingDirectory
 	}
 	return object[workspaceAttributes]{
 		ID: ws.id, Type: "workspaces", Relationships: relations,
@@ -43,13 +97,10 @@ func (ws *Workspace) read(*request) Reply {
 			ExecutionMode:    cmp.Or(ws.settings.ExecutionMode, "remote"),
 			Locked:           relations["locked-by"].Data != nil,
 			TerraformVersion: cmp.Or(ws.settings.TerraformVersion, "1.11.4"),
+			WorkingDirectory: directory,
 			Permissions:      ws.permissionFlags(),
 		},
-	}.reply(http.StatusOK)
-}
-
-func (ws *Workspace) configuration() relation {
-	return relationTo("configuration-versions", "cv-"+strings.TrimPrefix(ws.id, "ws-"))
+	}
 }
 
 func (ws *Workspace) permissionFlags() map[string]bool {

@@ -71,8 +71,10 @@ type World struct {
 	requestLimit        limit
 	runListLimit        limit
 	workspaces          []*Workspace
-	runs                map[string]*run // by id
-	unfinished          []*run          // oldest first
+	runs                map[string]*run           // by id
+	unfinished          []*run                    // oldest first
+	configurations      map[string]*configuration // by id
+	modules             map[string][]*release     // by "name/provider"
 	blobs               map[string]blob
 }
 
@@ -94,6 +96,8 @@ func New(opts Options) *World {
 		requestLimit:   limit{allowed: 30, window: time.Second},
 		runListLimit:   limit{allowed: 30, window: time.Minute},
 		runs:           map[string]*run{},
+		configurations: map[string]*configuration{},
+		modules:        map[string][]*release{},
 		blobs:          map[string]blob{},
 	}
 }

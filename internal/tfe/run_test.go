@@ -142,8 +142,9 @@ func TestCreateRunReportsAutoApply(t *testing.T) {
 
 func TestRunsArePagedNewestFirst(t *testing.T) {
 	play(t, func(s *scene) {
-		var want, got []string
-		for range 101 {
+		var got []string
+		want := []string{must(s.client.Workspace(s.Context(), "db-prod")).CurrentRun}
+		for range 100 {
 			want = append(want, s.ws.QueueRun(sim.RunSpec{}))
 		}
 		slices.Reverse(want)

@@ -177,7 +177,7 @@ func (s *scene) explainFailure() {
 // write changes the configuration, as a push to its repository would.
 func (s *scene) write(name, text string) {
 	s.t.Helper()
-	must(s.t, s.ws.Folder.Write(name, text))
+	s.ws.Upload(s.ws.Files().With(name, text))
 }
 
 // change writes a new version of a secret, and delivers its event.

@@ -59,7 +59,7 @@ func (w *twins) drift(t *testing.T, address string) {
 func (w *twins) move(t *testing.T, from, to string) {
 	t.Helper()
 	renamed := strings.Replace(read(t, "testdata/model/reports.tf"), "reports", strings.TrimPrefix(to, "postgresql_role."), 1)
-	must(t, w.real.Folder.Write("reports.tf", fmt.Sprintf("%smoved {\nfrom = %s\nto = %s\n}\n", renamed, from, to)))
+	w.real.Upload(w.real.Files().With("reports.tf", fmt.Sprintf("%smoved {\nfrom = %s\nto = %s\n}\n", renamed, from, to)))
 	w.model.EditResource(from, func(r *sim.Resource) { r.Address, r.MovedFrom = to, from })
 }
 
@@ -113,7 +113,7 @@ func TestModelWritesASecretAsTerraformDoes(t *testing.T) {
 	})
 	vault := w.World.Vault(role.Vault)
 	vault.Set(role.Name)
-	must(t, w.real.Folder.Write("vault.tf", fmt.Sprintf("locals {\nkey_vault_id = %q\n}\n", vault.ID())))
+	w.real.Upload(w.real.Files().With("vault.tf", fmt.Sprintf("locals {\nkey_vault_id = %q\n}\n", vault.ID())))
 	w.provision(t, textVar("v", "1"))
 
 	// The twins write one secret, so the real one goes first: it would see the other's version as drift.

@@ -49,6 +49,9 @@ type Folder struct {
 	env     []string
 	schemas atomic.Pointer[[]byte] // kept, since azurerm takes seconds to give its own
 
+	editing sync.Mutex        // is held while a command depends on files
+	files   map[string]string // the configuration, by path
+
 	running sync.Mutex
 	closed  context.Context
 	close   context.CancelFunc
@@ -84,21 +87,15 @@ func newFolder(spec Spec) (*Folder, error) {
 		"HTTPS_PROXY=" + spec.Proxy, "HTTP_PROXY=" + spec.Proxy, "NO_PROXY=", "no_proxy=", "SSL_CERT_FILE=" + spec.CAFile,
 	}}
 	f.closed, f.close = context.WithCancel(context.Background())
-	if err := os.CopyFS(f.Dir, os.DirFS(spec.Source)); err != nil {
+	files, err := ReadFiles(os.DirFS(spec.Source))
+	if err != nil {
+		return nil, err
+	}
+	if err := f.checkOut(files); err != nil {
 		return nil, err
 	}
 	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", spec.Providers)
 	return f, errors.Join(f.write(filepath.Base(settings), mirror), f.write("zzz_backend_override.tf", localBackend))
-}
-
-// Write adds a file to the configuration, or replaces one.
-func (f *Folder) Write(name, text string) error {
-	f.schemas.Store(nil) // It may bring in the built-in provider.
-	return f.write(name, text)
-}
-
-func (f *Folder) write(name, text string) error {
-	return os.WriteFile(filepath.Join(f.Dir, name), []byte(text), 0o600)
 }
 
 // Version names the program and its version, as "Terraform v1.11.4".

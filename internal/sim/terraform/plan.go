@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -22,9 +23,24 @@ type Variable struct {
 
 // A Request asks for a plan.
 type Request struct {
-	Name      string // of its files
-	Variables []Variable
-	Targets   []string
+	Name string // of its files
+	// Files, by path, take the place of the folder's configuration, unless they are nil. Nothing runs init again, so
+	// they must call the same modules and providers.
+	Files                map[string]string
+	Variables            []Variable
+	Targets, Replace     []string
+	RefreshOnly, Destroy bool
+}
+
+func (r Request) planFlags() []string {
+	flags := []string{"-refresh-only=" + strconv.FormatBool(r.RefreshOnly), "-destroy=" + strconv.FormatBool(r.Destroy)}
+	for _, address := range r.Targets {
+		flags = append(flags, "-target="+address)
+	}
+	for _, address := range r.Replace {
+		flags = append(flags, "-replace="+address)
+	}
+	return flags
 }
 
 // A Plan is a saved plan.
@@ -41,12 +57,8 @@ type Plan struct {
 // has saved one.
 func (f *Folder) Plan(ctx context.Context, req Request) (*Plan, error) {
 	p := &Plan{folder: f, request: req}
-	args := []string{"-out=" + p.file()}
-	for _, target := range req.Targets {
-		args = append(args, "-target="+target)
-	}
 	var failure error
-	p.Log, failure = f.operate(ctx, req, "plan", args...)
+	p.Log, failure = f.operate(ctx, req, "plan", append(req.planFlags(), "-out="+p.file())...)
 	if _, err := os.Stat(filepath.Join(f.Dir, p.file())); err != nil {
 		return nil, failure
 	}
@@ -84,7 +96,12 @@ func (p *Plan) Apply(ctx context.Context) error {
 
 // Apply plans and applies at once, which is the quick way to a first state.
 func (f *Folder) Apply(ctx context.Context, variables []Variable) error {
-	_, err := f.operate(ctx, Request{Name: "first", Variables: variables}, "apply", "-auto-approve")
+	return f.ApplyRequest(ctx, Request{Name: "first", Variables: variables})
+}
+
+// ApplyRequest is Apply for any request.
+func (f *Folder) ApplyRequest(ctx context.Context, req Request) error {
+	_, err := f.operate(ctx, req, "apply", append(req.planFlags(), "-auto-approve")...)
 	return err
 }
 
@@ -97,6 +114,11 @@ func (f *Folder) Destroy(ctx context.Context, variables []Variable) error {
 // operate runs a command with a request's variables, and keeps the log. An apply needs them
 // again, since a saved plan lacks the ephemeral ones.
 func (f *Folder) operate(ctx context.Context, req Request, command string, args ...string) (log string, err error) {
+	f.editing.Lock()
+	defer f.editing.Unlock()
+	if err := f.checkOut(req.Files); err != nil {
+		return "", err
+	}
 	file, env := split(req.Variables)
 	name := req.Name + ".tfvars"
 	if err := f.write(name, file); err != nil {
