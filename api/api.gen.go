@@ -476,6 +476,17 @@ type RetryRequest struct {
 // Role defines model for Role.
 type Role string
 
+// RotateBehindRequest defines model for RotateBehindRequest.
+type RotateBehindRequest struct {
+	BindingIDs []string `json:"binding_ids"`
+
+	// Reason Why, for the audit trail.
+	Reason string `json:"reason"`
+
+	// Targeted If a plan holds changes elsewhere, plan again with only the rotations' addresses.
+	Targeted bool `json:"targeted,omitempty,omitzero"`
+}
+
 // RotateRequest Needs a secret, a workspace or both. One that is empty is refused, and not taken as left out.
 type RotateRequest struct {
 	// OverrideFreeze Pass the freezes that are in force now. Needs the admin role.
@@ -672,6 +683,9 @@ type BindingIDParam = string
 // CursorParam defines model for CursorParam.
 type CursorParam = string
 
+// IdempotencyKeyParam defines model for IdempotencyKeyParam.
+type IdempotencyKeyParam = string
+
 // LimitParam defines model for LimitParam.
 type LimitParam = int
 
@@ -759,6 +773,12 @@ type CreateRotationsParams struct {
 	IdempotencyKey *string `json:"Idempotency-Key,omitempty"`
 }
 
+// RotateBehindParams defines parameters for RotateBehind.
+type RotateBehindParams struct {
+	// IdempotencyKey The same caller gets the same rotations for the same key.
+	IdempotencyKey *IdempotencyKeyParam `json:"Idempotency-Key,omitempty"`
+}
+
 // ListUsesParams defines parameters for ListUses.
 type ListUsesParams struct {
 	// Status Any of these, separated by commas.
@@ -794,6 +814,9 @@ type CreateFreezeJSONRequestBody = FreezeRequest
 
 // CreateRotationsJSONRequestBody defines body for CreateRotations for application/json ContentType.
 type CreateRotationsJSONRequestBody = RotateRequest
+
+// RotateBehindJSONRequestBody defines body for RotateBehind for application/json ContentType.
+type RotateBehindJSONRequestBody = RotateBehindRequest
 
 // CancelRotationJSONRequestBody defines body for CancelRotation for application/json ContentType.
 type CancelRotationJSONRequestBody = CancelRequest
@@ -1039,6 +1062,28 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/rotations (the `CreateRotations` operationId).
 	CreateRotations(ctx context.Context, params *CreateRotationsParams, body CreateRotationsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RotateBehindWithBody Rotate some bindings that are behind with no rotation
+	//
+	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+	// the vault, since there may be thousands. Needs the operator role.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+	RotateBehindWithBody(ctx context.Context, params *RotateBehindParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RotateBehind Rotate some bindings that are behind with no rotation
+	//
+	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+	// the vault, since there may be thousands. Needs the operator role.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+	RotateBehind(ctx context.Context, params *RotateBehindParams, body RotateBehindJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetRotation Show a rotation with its history
 	//
@@ -1453,6 +1498,48 @@ func (c *Client) CreateRotationsWithBody(ctx context.Context, params *CreateRota
 // Corresponds with POST /v1/rotations (the `CreateRotations` operationId).
 func (c *Client) CreateRotations(ctx context.Context, params *CreateRotationsParams, body CreateRotationsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateRotationsRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RotateBehindWithBody Rotate some bindings that are behind with no rotation
+//
+// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+// the vault, since there may be thousands. Needs the operator role.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+func (c *Client) RotateBehindWithBody(ctx context.Context, params *RotateBehindParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRotateBehindRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RotateBehind Rotate some bindings that are behind with no rotation
+//
+// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+// the vault, since there may be thousands. Needs the operator role.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+func (c *Client) RotateBehind(ctx context.Context, params *RotateBehindParams, body RotateBehindJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRotateBehindRequest(c.Server, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2316,6 +2403,61 @@ func NewCreateRotationsRequestWithBody(server string, params *CreateRotationsPar
 	return req, nil
 }
 
+// NewRotateBehindRequest calls the generic RotateBehind builder with application/json body
+func NewRotateBehindRequest(server string, params *RotateBehindParams, body RotateBehindJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRotateBehindRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewRotateBehindRequestWithBody constructs an http.Request for the RotateBehind method, with any body, and a specified content type
+func NewRotateBehindRequestWithBody(server string, params *RotateBehindParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/rotations/behind"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
 // NewGetRotationRequest constructs an http.Request for the GetRotation method
 func NewGetRotationRequest(server string, id RotationIDParam) (*http.Request, error) {
 	var err error
@@ -2813,6 +2955,28 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/rotations (the `CreateRotations` operationId).
 	CreateRotationsWithResponse(ctx context.Context, params *CreateRotationsParams, body CreateRotationsJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateRotationsResponse, error)
+
+	// RotateBehindWithBodyWithResponse Rotate some bindings that are behind with no rotation
+	//
+	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+	// the vault, since there may be thousands. Needs the operator role.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+	RotateBehindWithBodyWithResponse(ctx context.Context, params *RotateBehindParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RotateBehindResponse, error)
+
+	// RotateBehindWithResponse Rotate some bindings that are behind with no rotation
+	//
+	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+	// the vault, since there may be thousands. Needs the operator role.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+	RotateBehindWithResponse(ctx context.Context, params *RotateBehindParams, body RotateBehindJSONRequestBody, reqEditors ...RequestEditorFn) (*RotateBehindResponse, error)
 
 	// GetRotationWithResponse Show a rotation with its history
 	//
@@ -3941,6 +4105,96 @@ func (r CreateRotationsResponse) ContentType() string {
 	return ""
 }
 
+// RotateBehindResponse202Headers the declared response headers of an HTTP 202 response for RotateBehind
+type RotateBehindResponse202Headers struct {
+	IdempotentReplayed bool
+}
+
+type RotateBehindResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *RotationList
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *ProblemReply
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *ProblemReply
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *ProblemReply
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *ProblemReply
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *Problem
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *ProblemReply
+	// Headers202 the parsed response headers for an HTTP 202 response
+	Headers202 *RotateBehindResponse202Headers
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r RotateBehindResponse) GetJSON202() *RotationList {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r RotateBehindResponse) GetApplicationProblemJSON400() *ProblemReply {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r RotateBehindResponse) GetApplicationProblemJSON401() *ProblemReply {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r RotateBehindResponse) GetApplicationProblemJSON403() *ProblemReply {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r RotateBehindResponse) GetApplicationProblemJSON413() *ProblemReply {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r RotateBehindResponse) GetApplicationProblemJSON422() *Problem {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r RotateBehindResponse) GetApplicationProblemJSON503() *ProblemReply {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r RotateBehindResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RotateBehindResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RotateBehindResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RotateBehindResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetRotationResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -4631,6 +4885,40 @@ func (c *ClientWithResponses) CreateRotationsWithResponse(ctx context.Context, p
 		return nil, err
 	}
 	return ParseCreateRotationsResponse(rsp)
+}
+
+// RotateBehindWithBodyWithResponse Rotate some bindings that are behind with no rotation
+//
+// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+// the vault, since there may be thousands. Needs the operator role.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+func (c *ClientWithResponses) RotateBehindWithBodyWithResponse(ctx context.Context, params *RotateBehindParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RotateBehindResponse, error) {
+	rsp, err := c.RotateBehindWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRotateBehindResponse(rsp)
+}
+
+// RotateBehindWithResponse Rotate some bindings that are behind with no rotation
+//
+// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+// the vault, since there may be thousands. Needs the operator role.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
+func (c *ClientWithResponses) RotateBehindWithResponse(ctx context.Context, params *RotateBehindParams, body RotateBehindJSONRequestBody, reqEditors ...RequestEditorFn) (*RotateBehindResponse, error) {
+	rsp, err := c.RotateBehind(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRotateBehindResponse(rsp)
 }
 
 // GetRotationWithResponse Show a rotation with its history
@@ -5581,6 +5869,87 @@ func ParseCreateRotationsResponse(rsp *http.Response) (*CreateRotationsResponse,
 	switch {
 	case rsp.StatusCode == 202:
 		var headers CreateRotationsResponse202Headers
+		if values := rsp.Header.Values("Idempotent-Replayed"); len(values) > 0 {
+			var value bool
+			if err := runtime.BindStyledParameterWithOptions("simple", "Idempotent-Replayed", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.IdempotentReplayed = value
+		}
+		response.Headers202 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseRotateBehindResponse parses an HTTP response from a RotateBehindWithResponse call
+func ParseRotateBehindResponse(rsp *http.Response) (*RotateBehindResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RotateBehindResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest RotationList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest ProblemReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 202:
+		var headers RotateBehindResponse202Headers
 		if values := rsp.Header.Values("Idempotent-Replayed"); len(values) > 0 {
 			var value bool
 			if err := runtime.BindStyledParameterWithOptions("simple", "Idempotent-Replayed", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "boolean", Format: ""}); err != nil {

@@ -29,3 +29,6 @@ func WithToken(token string) ClientOption {
 		return nil
 	})
 }
+
+// MaxBindingIDs is the most bindings that one [RotateBehindRequest] may name.
+const MaxBindingIDs = 10000

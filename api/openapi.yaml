@@ -92,6 +92,42 @@ paths:
               schema: {$ref: "#/components/schemas/Problem"}
         "503": {$ref: "#/components/responses/ProblemReply"}
 
+  /v1/rotations/behind:
+    post:
+      operationId: rotateBehind
+      summary: Rotate some bindings that are behind with no rotation
+      description: |
+        Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
+        to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
+        the vault, since there may be thousands. Needs the operator role.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKeyParam"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RotateBehindRequest"}
+      responses:
+        "202":
+          description: The rotations, if any, are stored, and have not landed yet.
+          headers:
+            Idempotent-Replayed:
+              description: "`true` if an earlier request had this key, so that these are its rotations."
+              schema: {type: boolean}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RotationList"}
+        "400": {$ref: "#/components/responses/ProblemReply"}
+        "401": {$ref: "#/components/responses/ProblemReply"}
+        "403": {$ref: "#/components/responses/ProblemReply"}
+        "413": {$ref: "#/components/responses/ProblemReply"}
+        "422":
+          description: The key was used for another request.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Problem"}
+        "503": {$ref: "#/components/responses/ProblemReply"}
+
   /v1/rotations/{id}:
     get:
       operationId: getRotation
@@ -503,6 +539,7 @@ components:
   parameters:
     RotationIDParam: {name: id, in: path, required: true, schema: {type: string}}
     BindingIDParam: {name: id, in: path, required: true, schema: {type: string}}
+    IdempotencyKeyParam: {name: Idempotency-Key, in: header, x-go-type-skip-optional-pointer: false, description: The same caller gets the same rotations for the same key., schema: {type: string, minLength: 1, maxLength: 255}}
     SecretParam: {name: secret, in: query, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL.", schema: {type: string, minLength: 1}}
     WorkspaceParam: {name: workspace, in: query, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL.", schema: {type: string, minLength: 1}}
     LimitParam: {name: limit, in: query, x-go-type-skip-optional-pointer: false, description: The most that a page holds; 100 if left out., schema: {type: integer, minimum: 1, maximum: 500}}
@@ -678,6 +715,15 @@ components:
         reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
         targeted: {type: boolean, description: "If the plan holds changes elsewhere, plan again with only the rotation's addresses."}
         override_freeze: {type: boolean, description: "Pass the freezes that are in force now. Needs the admin role."}
+
+    RotateBehindRequest:
+      type: object
+      additionalProperties: false
+      required: [binding_ids, reason]
+      properties:
+        binding_ids: {type: array, minItems: 1, maxItems: 10000, items: {type: string}, x-go-name: BindingIDs}
+        reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
+        targeted: {type: boolean, description: "If a plan holds changes elsewhere, plan again with only the rotations' addresses."}
 
     RetryRequest:
       type: object

@@ -106,7 +106,7 @@ func asNoBinding(err error) error {
 }
 
 func (s *Service) readSettings(w http.ResponseWriter, r *http.Request) (binding.Settings, error) {
-	text, err := readText(w, r)
+	text, err := readText(w, r, maxRequestSize)
 	if err != nil {
 		return binding.Settings{}, err
 	}

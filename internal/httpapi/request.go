@@ -25,22 +25,28 @@ import (
 
 const (
 	maxRequestSize = 64 << 10
-	maxReasonSize  = 1000
-	defaultLimit   = 100
-	maxLimit       = 500
+	// maxIDListSize fits the most binding ids that a request may name, also in indented JSON.
+	maxIDListSize = 512 << 10
+	maxReasonSize = 1000
+	defaultLimit  = 100
+	maxLimit      = 500
 )
 
 // printable is what a cursor and an idempotency key may hold.
 var printable = regexp.MustCompile(`^[ -~]{0,255}$`)
 
-func readText(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestSize))
+func readText(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	return smallfile.Text(body), err
 }
 
 // readBody decodes a JSON object strictly. An empty body is an empty object.
-func readBody[T any](w http.ResponseWriter, r *http.Request, fields string) (body T, err error) {
-	text, err := readText(w, r)
+func readBody[T any](w http.ResponseWriter, r *http.Request, fields string) (T, error) {
+	return readBodyUpTo[T](w, r, fields, maxRequestSize)
+}
+
+func readBodyUpTo[T any](w http.ResponseWriter, r *http.Request, fields string, limit int64) (body T, err error) {
+	text, err := readText(w, r, limit)
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return body, err
 	}
@@ -51,7 +57,7 @@ func readBody[T any](w http.ResponseWriter, r *http.Request, fields string) (bod
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&body)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return body, badRequest(fmt.Sprintf("%s must be a %s.", mismatch.Field, mismatch.Type))
+		return body, badRequest(fmt.Sprintf("%s must be a %s.", mismatch.Field, strings.Replace(mismatch.Type.String(), "[]string", "list of strings", 1)))
 	}
 	if _, ok := errors.AsType[*time.ParseError](err); ok {
 		return body, badRequest("A time must be as RFC 3339 has it, with an offset, such as 2030-01-02T06:00:00Z.")

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
@@ -23,23 +24,15 @@ func (s *Service) createRotations(w http.ResponseWriter, r *http.Request, caller
 	if err != nil {
 		return err
 	}
-	reason, err := readReason(body.Reason)
-	key := r.Header.Get("Idempotency-Key")
-	switch {
-	case err != nil:
-		return err
-	case body.Secret == nil && body.Workspace == nil:
+	if body.Secret == nil && body.Workspace == nil {
 		return badRequest("Name a secret, a workspace or both.")
-	case reason == "":
-		return badRequest("Give a reason, for the audit trail.")
-	case key == "" && len(r.Header.Values("Idempotency-Key")) > 0:
-		return empty("Idempotency-Key")
-	case !printable.MatchString(key):
-		return badRequest("Idempotency-Key must be at most 255 printable ASCII characters.")
-	case body.OverrideFreeze:
-		if err := require(caller, auth.Admin); err != nil {
-			return err
-		}
+	}
+	reason, key, err := readReasonAndKey(r, body.Reason)
+	if err == nil && body.OverrideFreeze {
+		err = require(caller, auth.Admin)
+	}
+	if err != nil {
+		return err
 	}
 	req := manual.Request{Actor: caller.Name, Reason: reason, Targeted: body.Targeted, OverrideFreeze: body.OverrideFreeze}
 	rotations, repeated, err := s.Engine.Rotate(r.Context(), sel, key, req)
@@ -49,13 +42,52 @@ func (s *Service) createRotations(w http.ResponseWriter, r *http.Request, caller
 	if err != nil {
 		return err
 	}
-	if repeated {
-		w.Header().Set("Idempotent-Replayed", "true")
-	}
 	note(r, zap.Strings("rotation_ids", each(rotations, func(r *record.Rotation) string { return r.ID })))
+	return s.replyOpened(w, r, rotations, repeated)
+}
+
+func (s *Service) rotateBehind(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
+	body, err := readBodyUpTo[api.RotateBehindRequest](w, r, "binding_ids, reason and targeted", maxIDListSize)
+	if err != nil {
+		return err
+	}
+	if len(body.BindingIDs) == 0 || len(body.BindingIDs) > api.MaxBindingIDs {
+		return badRequest(fmt.Sprintf("binding_ids must name from 1 to %d bindings. GET /v1/bindings?status=behind lists them.", api.MaxBindingIDs))
+	}
+	reason, key, err := readReasonAndKey(r, body.Reason)
+	if err != nil {
+		return err
+	}
+	rotations, repeated, err := s.Engine.RotateBehind(r.Context(), body.BindingIDs, key, manual.Request{Actor: caller.Name, Reason: reason, Targeted: body.Targeted})
+	if err != nil {
+		return err
+	}
+	note(r, zap.Int("rotations", len(rotations)))
+	return s.replyOpened(w, r, rotations, repeated)
+}
+
+// readReasonAndKey checks what every request for new rotations has. The key is empty if there is none.
+func readReasonAndKey(r *http.Request, text string) (reason, key string, err error) {
+	reason, err = readReason(text)
+	switch key = r.Header.Get("Idempotency-Key"); {
+	case err != nil:
+	case reason == "":
+		err = badRequest("Give a reason, for the audit trail.")
+	case key == "" && len(r.Header.Values("Idempotency-Key")) > 0:
+		err = empty("Idempotency-Key")
+	case !printable.MatchString(key):
+		err = badRequest("Idempotency-Key must be at most 255 printable ASCII characters.")
+	}
+	return reason, key, err
+}
+
+func (s *Service) replyOpened(w http.ResponseWriter, r *http.Request, rotations []*record.Rotation, repeated bool) error {
 	shown, err := s.showRotations(r.Context(), rotations...)
 	if err != nil {
 		return err
+	}
+	if repeated {
+		w.Header().Set("Idempotent-Replayed", "true")
 	}
 	return reply(w, http.StatusAccepted, api.RotationList{Rotations: shown})
 }

@@ -96,6 +96,7 @@ func (s *Service) routes() *chi.Mux {
 	r.Options(webhookPath, handle(s.allowEvents))
 	r.Get("/v1/rotations", s.as(auth.Viewer, s.listRotations))
 	r.Post("/v1/rotations", s.as(auth.Operator, s.createRotations))
+	r.Post("/v1/rotations/behind", s.as(auth.Operator, s.rotateBehind))
 	r.Get("/v1/rotations/{id}", s.as(auth.Viewer, s.getRotation))
 	r.Post("/v1/rotations/{id}/retry", s.as(auth.Operator, s.retry))
 	r.Post("/v1/rotations/{id}/cancel", s.as(auth.Operator, s.cancel))
