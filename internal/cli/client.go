@@ -136,6 +136,18 @@ func (r serverClient) bindings(ctx context.Context, params api.ListBindingsParam
 	}
 }
 
+// uses returns the matching uses from every page.
+func (r serverClient) uses(ctx context.Context, params api.ListUsesParams) ([]api.Use, error) {
+	all := []api.Use{}
+	for params.Limit = new(maxPage); ; {
+		page, err := decodeReply[api.UsePage](r.ListUses(ctx, &params))
+		all = append(all, page.Uses...)
+		if params.Cursor = page.NextCursor; err != nil || params.Cursor == nil {
+			return all, err
+		}
+	}
+}
+
 // rotations yields the matching rotations, newest first, and reads pages only as they are needed. It stops after an
 // error.
 func (r serverClient) rotations(ctx context.Context, params api.ListRotationsParams) iter.Seq2[api.Rotation, error] {

@@ -65,6 +65,23 @@ func suggestFromBindings(word func(api.Binding) string) suggester {
 	}
 }
 
+var (
+	usedSecrets    = suggestFromUses(func(u api.Use) string { return u.Secret })
+	readWorkspaces = suggestFromUses(func(u api.Use) string { return u.Workspace })
+)
+
+func suggestFromUses(word func(api.Use) string) suggester {
+	return func(ctx context.Context, server serverClient, _ string) (words []cobra.Completion, err error) {
+		uses, err := server.uses(ctx, api.ListUsesParams{})
+		for _, u := range uses {
+			if word(u) != "" {
+				words = append(words, escapeControls(word(u)))
+			}
+		}
+		return words, err
+	}
+}
+
 // rotationsIn suggests the newest rotations in some states.
 func rotationsIn(states ...api.State) suggester {
 	return func(ctx context.Context, server serverClient, _ string) (ids []cobra.Completion, err error) {

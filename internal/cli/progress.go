@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,6 +15,8 @@ type bindingProgress struct {
 	workspace, counter string
 	// rotation is a placeholder without an id for a consumer, until the producer's renewal has landed.
 	rotation api.Rotation
+	// producer is set for such a consumer.
+	producer *bindingProgress
 	// noRunExpected is set if the rotation's run was replaced, and wobump has no other run coming in the workspace.
 	noRunExpected bool
 	// lastPrinted is the state, reason and run that were last printed, so that only changes are printed.
@@ -36,45 +39,48 @@ func (b *bindingProgress) runWasReplaced() bool {
 	return b.rotation.State == api.StateFailed && b.rotation.Reason == string(reason.RunReplaced)
 }
 
-// A secretProgress follows the rotations that one request has opened for a secret.
-type secretProgress struct {
-	secret   string
+// A requestProgress follows the rotations that one request has opened.
+type requestProgress struct {
+	// secret is nil if the rotations are of several secrets.
+	secret   *string
 	bindings []*bindingProgress
-	// producer is the one of bindings that renews the secret, or nil if the request starts no renewal.
-	producer *bindingProgress
 }
 
-// newSecretProgress follows the rotations that a request has opened. If one is a renewal, it also follows the secret's
-// other bindings, which get their rotations later.
-func newSecretProgress(opened []api.Rotation, bindings []api.Binding) *secretProgress {
-	p := &secretProgress{secret: opened[0].Secret}
-	for _, r := range opened {
-		followed := &bindingProgress{workspace: r.Workspace, counter: counterName(r.Variable, r.Key), rotation: r}
-		p.bindings = append(p.bindings, followed)
-		if slices.ContainsFunc(bindings, func(b api.Binding) bool { return b.ID == r.BindingID && b.Producer }) {
-			p.producer = followed
-		}
+// newRequestProgress follows the rotations that a request has opened. For each renewal among them it also follows the
+// secret's other bindings, which get their rotations later.
+func newRequestProgress(opened []api.Rotation, bindings []api.Binding) *requestProgress {
+	p := &requestProgress{}
+	if len(opened) > 0 && lists.All(opened, func(r api.Rotation) bool { return r.Secret == opened[0].Secret }) {
+		p.secret = &opened[0].Secret
 	}
-	if p.producer == nil {
-		return p
+	followed := map[string]*bindingProgress{}
+	for _, r := range opened {
+		followed[r.BindingID] = &bindingProgress{workspace: r.Workspace, counter: counterName(r.Variable, r.Key), rotation: r}
+		p.bindings = append(p.bindings, followed[r.BindingID])
+	}
+	producers := map[string]*bindingProgress{}
+	for _, b := range lists.Keep(bindings, isProducer) {
+		producers[b.Secret] = cmp.Or(producers[b.Secret], followed[b.ID])
 	}
 	for _, b := range bindings {
-		if !slices.ContainsFunc(opened, func(r api.Rotation) bool { return r.BindingID == b.ID }) {
-			placeholder := api.Rotation{BindingID: b.ID, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
-			p.bindings = append(p.bindings, &bindingProgress{workspace: b.Workspace, counter: counterName(b.Variable, b.Key), rotation: placeholder})
+		if producer := producers[b.Secret]; producer != nil && followed[b.ID] == nil {
+			placeholder := api.Rotation{BindingID: b.ID, Secret: b.Secret, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
+			p.bindings = append(p.bindings, &bindingProgress{workspace: b.Workspace, counter: counterName(b.Variable, b.Key), rotation: placeholder, producer: producer})
 		}
 	}
 	return p
 }
 
-// refresh reads the secret's rotations, newest first, until each unfinished binding has been updated.
-func (p *secretProgress) refresh(ctx context.Context, server serverClient) error {
-	// The consumers' rotations are sure to exist only once the renewal has landed. So they are looked for only if an
-	// earlier refresh has already seen it land.
-	renewed := p.producer != nil && p.producer.isApplied()
+// pageSlack is how many rotations of other requests a page allows for, so that one call is usually enough.
+const pageSlack = 100
+
+// refresh reads the rotations, newest first, until each unfinished binding has been updated.
+func (p *requestProgress) refresh(ctx context.Context, server serverClient) error {
 	open := map[string]*bindingProgress{}
 	for _, b := range p.bindings {
-		if !b.isApplied() && (b.isOpened() || renewed) {
+		// A consumer's rotation is sure to exist only once the renewal has landed. So it is looked for only if an
+		// earlier refresh has already seen that.
+		if !b.isApplied() && (b.isOpened() || b.producer.isApplied()) {
 			open[b.rotation.BindingID] = b
 		}
 	}
@@ -93,11 +99,11 @@ func (p *secretProgress) refresh(ctx context.Context, server serverClient) error
 			idle[b] = !busy
 		}
 	}
-	for r, err := range server.rotations(ctx, api.ListRotationsParams{Secret: &p.secret}) {
+	for r, err := range server.rotations(ctx, api.ListRotationsParams{Secret: p.secret, Limit: new(min(len(p.bindings)+pageSlack, maxPage))}) {
 		if err != nil {
 			return err
 		}
-		if b := open[r.BindingID]; b != nil && b.update(r, p.producer) {
+		if b := open[r.BindingID]; b != nil && b.update(r) {
 			b.noRunExpected = idle[b]
 			delete(open, r.BindingID)
 		}
@@ -110,11 +116,11 @@ func (p *secretProgress) refresh(ctx context.Context, server serverClient) error
 
 // update is called with the binding's rotations, newest first, and keeps the one to follow. It reports whether older
 // rotations can be skipped.
-func (b *bindingProgress) update(r api.Rotation, producer *bindingProgress) bool {
+func (b *bindingProgress) update(r api.Rotation) bool {
 	switch {
 	case !b.isOpened():
 		// A rotation from before the renewal sent the old password, so it does not count.
-		if renewal := producer.rotation; r.SecretVersion == renewal.SecretVersion || r.CreatedAt.After(*renewal.FinishedAt) {
+		if renewal := b.producer.rotation; r.SecretVersion == renewal.SecretVersion || r.CreatedAt.After(*renewal.FinishedAt) {
 			b.rotation = r
 		}
 	case b.rotation.State == api.StateSuperseded, r.ID == b.rotation.ID:
@@ -126,20 +132,20 @@ func (b *bindingProgress) update(r api.Rotation, producer *bindingProgress) bool
 }
 
 // isFinal reports whether every binding has either landed or needs a fix, so that waiting is pointless.
-func (p *secretProgress) isFinal() bool {
+func (p *requestProgress) isFinal() bool {
 	return lists.All(p.bindings, func(b *bindingProgress) bool {
 		if !b.isOpened() {
-			return p.producer.needsFix()
+			return b.producer.needsFix()
 		}
 		return b.isApplied() || b.needsFix()
 	})
 }
 
-func (p *secretProgress) appliedCount() int {
+func (p *requestProgress) appliedCount() int {
 	return len(lists.Keep(p.bindings, (*bindingProgress).isApplied))
 }
 
-func (p *secretProgress) rotations() []api.Rotation {
+func (p *requestProgress) rotations() []api.Rotation {
 	all := []api.Rotation{}
 	for _, b := range p.bindings {
 		if b.isOpened() {

@@ -38,7 +38,7 @@ With --wait, the exit status is 0 only if it has applied, and after a renewal it
 				return fmt.Errorf("the retry is stored, but cannot be followed: %w", err)
 			}
 		}
-		return c.waitAndPrint(ctx, server, newSecretProgress([]api.Rotation{r}, bindings), wait, result, output.format)
+		return c.waitAndPrint(ctx, server, newRequestProgress([]api.Rotation{r}, bindings), wait, result, output.format)
 	})
 }
 

@@ -92,6 +92,7 @@ The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usa
 
 	addGroup(root, "Operate a server, which --server or WOBUMP_SERVER names, with the token in WOBUMP_API_TOKEN:",
 		c.statusCommand(),
+		c.usesCommand(),
 		c.rotateCommand(),
 		c.showCommand(),
 		c.retryCommand(),

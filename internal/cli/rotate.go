@@ -29,10 +29,10 @@ type rotateRequest struct {
 	request api.RotateRequest
 	key     string
 	// keyIsNew is set if the idempotency key was generated here, and not given by --idempotency-key.
-	keyIsNew bool
-	dryRun   bool
-	wait     *waitOptions
-	output   *formatFlag
+	keyIsNew            bool
+	dryRun, behind, yes bool
+	wait                *waitOptions
+	output              *formatFlag
 
 	// all are the secret's bindings before the request, and affected are those that it will rotate.
 	all, affected []api.Binding
@@ -41,19 +41,23 @@ type rotateRequest struct {
 
 func (c *console) rotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "rotate SECRET --reason TEXT",
-		Short: "Send a secret to all its consumers now",
+		Use:   "rotate {SECRET | --behind [SECRET]} --reason TEXT",
+		Short: "Send a secret to all its consumers now, or rotate all that are behind",
 		Long: `Raises the counter of each of the secret's bindings, whether or not the secret has changed.
 
 A secret that has a producer is renewed there, and its consumers follow. Any other secret wobump
 neither makes nor revokes: after a leak, write a new version to the vault first.
 
+With --behind it lists the bindings that are behind with no rotation under way, asks, and rotates
+only those, max_runs workspaces at a time. A producer among them makes a new password.
+
 With --wait it follows each rotation, through a hold or a freeze too, and prints a receipt. The exit
-status is then 0 only if all have applied. Without --wait, 0 says only that the request is stored.`,
+status is then 0 only if all have applied, and no use of the secret is missed. Without --wait, 0
+says only that the request is stored.`,
 		Example: `  wobump rotate kv-prod/db-password --reason "pasted into a ticket" --wait
   wobump rotate kv-prod/db-password --reason "drill" --dry-run
-  wobump rotate kv-prod/db-password --workspace db-prod --targeted --reason "drift elsewhere"`,
-		Args:              oneArgument("the secret, as vault/name or its URL"),
+  wobump rotate kv-prod/db-password --workspace db-prod --targeted --reason "drift elsewhere"
+  wobump rotate --behind --reason "first day" --wait`,
 		ValidArgsFunction: c.completeFromServer(boundSecrets),
 	}
 	m, flags := &rotateRequest{console: c, wait: waitFlags(cmd), output: outputFlag(cmd, asTable, asJSON)}, cmd.Flags()
@@ -63,7 +67,17 @@ status is then 0 only if all have applied. Without --wait, 0 says only that the 
 	flags.BoolVar(&m.request.OverrideFreeze, "override-freeze", false, "pass the freezes in force; needs the admin role")
 	flags.BoolVar(&m.dryRun, "dry-run", false, "list what would be rotated, and change nothing")
 	flags.StringVar(&m.key, "idempotency-key", "", "with the `key` of an earlier request, get its rotations in place of new ones")
+	flags.BoolVar(&m.behind, "behind", false, "only the bindings that are behind with no rotation under way, of any secret unless one is given")
+	flags.BoolVar(&m.yes, "yes", false, "with --behind, do not ask")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
+	cmd.MarkFlagsMutuallyExclusive("behind", "override-freeze")
+	cmd.MarkFlagsMutuallyExclusive("behind", "idempotency-key")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if m.behind && len(args) == 0 {
+			return nil
+		}
+		return oneArgument("the secret, as vault/name or its URL")(cmd, args)
+	}
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, args []string) error {
 		if strings.TrimSpace(m.request.Reason) == "" && !m.dryRun {
 			return usagef("say why with --reason, for the audit trail")
@@ -71,7 +85,13 @@ status is then 0 only if all have applied. Without --wait, 0 says only that the 
 		if m.keyIsNew = !flags.Changed("idempotency-key"); m.keyIsNew {
 			m.key = rand.Text()
 		}
-		m.server, m.request.Secret, m.request.Workspace = server, &args[0], optionalFlag(cmd, "workspace")
+		m.server, m.request.Workspace = server, optionalFlag(cmd, "workspace")
+		if len(args) > 0 {
+			m.request.Secret = &args[0]
+		}
+		if m.behind {
+			return m.runBehind(ctx)
+		}
 		return m.run(ctx)
 	})
 }
@@ -103,7 +123,7 @@ func (m *rotateRequest) run(ctx context.Context) (err error) {
 	case !m.renews():
 		m.warnAfterListing(ctx)
 	}
-	return m.waitAndPrint(ctx, m.server, newSecretProgress(opened, m.all), m.wait, m.result, m.output.format)
+	return m.waitAndPrint(ctx, m.server, newRequestProgress(opened, m.all), m.wait, m.result, m.output.format)
 }
 
 func (m *rotateRequest) renews() bool { return slices.ContainsFunc(m.affected, isProducer) }
@@ -138,9 +158,9 @@ func roleOf(b api.Binding) string {
 }
 
 func (m *rotateRequest) printBindings(bindings []api.Binding) {
-	t := m.out.table("workspace", "counter", "part", "status", "why")
+	t := m.out.table("workspace", "counter", "part", "status", "why", "code")
 	for _, b := range bindings {
-		t.row(b.Workspace, counterName(b.Variable, b.Key), roleOf(b), m.out.status(b.Status), m.out.state(b.RotationState, b.Reason))
+		t.row(b.Workspace, counterName(b.Variable, b.Key), roleOf(b), m.out.status(b.Status), m.out.state(b.RotationState, b.Reason), m.out.code(b.Code))
 		if needsPerson(b) {
 			t.note(b.Message)
 		}
@@ -150,19 +170,15 @@ func (m *rotateRequest) printBindings(bindings []api.Binding) {
 }
 
 func (m *rotateRequest) printDryRun(ctx context.Context) error {
-	caller, err := decodeReply[api.Caller](m.server.GetCaller(ctx))
-	if err != nil {
+	if err := m.warnOfRole(ctx); err != nil {
 		return err
-	}
-	lacksAdmin := m.request.OverrideFreeze && caller.Role != api.RoleAdmin
-	if caller.Role == api.RoleViewer || lacksAdmin {
-		m.warn("The token's role, %s, does not allow this request.", caller.Role)
 	}
 	if !m.renews() {
 		m.warnIfNoNewVersion(m.affected[0])
 	}
 	return m.printResult(m.output.format, m.result, func() {
 		m.out.printf("This would rotate %s of %s. Nothing has changed.\n", plural(len(m.affected), "binding"), m.result.Secret)
+		m.printMissed(missedByBindings(m.all))
 	})
 }
 

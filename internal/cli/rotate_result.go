@@ -11,7 +11,8 @@ import (
 
 // A rotateResult is what wobump rotate and wobump retry print.
 type rotateResult struct {
-	Secret string `json:"secret"`
+	// Secret is left out by --behind.
+	Secret string `json:"secret,omitempty"`
 	// Applied is set only if every rotation was seen to land.
 	Applied bool `json:"applied"`
 	// Bindings are as they stood before the request.
@@ -21,14 +22,15 @@ type rotateResult struct {
 }
 
 // printOutcome prints how each rotation stood when --wait ended.
-func (c *console) printOutcome(result rotateResult, p *secretProgress) {
+func (c *console) printOutcome(result rotateResult, p *requestProgress, codeNotes map[string]string) {
 	c.out.printf("\n")
-	t := c.out.table("workspace", "counter", "state", "bump", "run", "confirmed by", "took")
+	t := c.out.table(withSecret(p, "secret", "workspace", "counter", "state", "bump", "run", "confirmed by", "took")...)
 	for _, binding := range p.bindings {
 		r := binding.rotation
-		t.row(binding.workspace, binding.counter, c.out.state(r.State, r.Reason), formatBump(r.From, r.To), r.RunID, r.ConfirmedBy, formatTimeToLand(r))
+		t.row(withSecret[any](p, r.Secret, binding.workspace, binding.counter, c.out.state(r.State, r.Reason), formatBump(r.From, r.To), r.RunID, r.ConfirmedBy, formatTimeToLand(r))...)
 		if r.State == api.StateApplied {
 			t.note("Sent to " + strings.Join(r.Resources, ", ") + ".")
+			t.note(codeNotes[r.BindingID])
 		} else {
 			t.note(r.Message)
 			t.note(nextCommand(r.ID, r.State))
@@ -38,15 +40,17 @@ func (c *console) printOutcome(result rotateResult, p *secretProgress) {
 	c.out.printf("\n")
 
 	facts := c.out.table()
-	facts.row("secret", p.secret)
-	facts.row("version", strings.Join(secretVersions(result.Rotations), ", "))
+	if p.secret != nil {
+		facts.row("secret", *p.secret)
+		facts.row("version", strings.Join(secretVersions(result.Rotations), ", "))
+	}
 	if first := p.bindings[0].rotation; first.ManualReason != "" {
 		facts.row("actor", first.Actor)
 		facts.row("reason", first.ManualReason)
 	}
 	facts.row("opened", phrase.Time(p.bindings[0].rotation.CreatedAt))
 	verdict := bad
-	if result.Applied {
+	if result.Applied && missedByRotations(result.Rotations...).count == 0 {
 		verdict = good
 	}
 	facts.row("applied", c.out.styled(verdict, fmt.Sprintf("%d of %d", p.appliedCount(), len(p.bindings))))
@@ -60,6 +64,14 @@ func (c *console) printOutcome(result rotateResult, p *secretProgress) {
 	}
 }
 
+// withSecret returns the cells of a row. It leaves out the first if all rows have the same secret.
+func withSecret[Cell any](p *requestProgress, secret Cell, others ...Cell) []Cell {
+	if p.secret != nil {
+		return others
+	}
+	return append([]Cell{secret}, others...)
+}
+
 // secretVersions returns the distinct versions that were sent. There are several if the secret was written meanwhile.
 func secretVersions(rotations []api.Rotation) (ids []string) {
 	for _, r := range rotations {
@@ -70,15 +82,15 @@ func secretVersions(rotations []api.Rotation) (ids []string) {
 	return ids
 }
 
-func (c *console) printRequested(p *secretProgress) {
-	t := c.out.table("workspace", "counter", "state", "rotation")
+func (c *console) printRequested(p *requestProgress) {
+	t := c.out.table(withSecret(p, "secret", "workspace", "counter", "state", "rotation")...)
 	for _, binding := range p.bindings {
 		r := binding.rotation
-		t.row(binding.workspace, binding.counter, c.out.state(r.State, r.Reason), r.ID)
+		t.row(withSecret[any](p, r.Secret, binding.workspace, binding.counter, c.out.state(r.State, r.Reason), r.ID)...)
 		for _, message := range explanation(r) {
 			t.note(message)
 		}
 	}
 	t.print()
-	c.out.printf("\nThe request is stored. To see whether it has landed: wobump status --secret %s\n", p.secret)
+	c.out.printf("\nThe request is stored. To see whether it has landed: wobump status%s\n", ifSet(p.secret, func(secret string) string { return " --secret " + secret }))
 }

@@ -20,6 +20,18 @@ func (m *rotateRequest) warn(format string, args ...any) {
 	m.result.Warnings = append(m.result.Warnings, message)
 }
 
+func (m *rotateRequest) warnOfRole(ctx context.Context) error {
+	caller, err := decodeReply[api.Caller](m.server.GetCaller(ctx))
+	if err != nil {
+		return err
+	}
+	lacksAdmin := m.request.OverrideFreeze && caller.Role != api.RoleAdmin
+	if caller.Role == api.RoleViewer || lacksAdmin {
+		m.warn("The token's role, %s, does not allow this request.", caller.Role)
+	}
+	return nil
+}
+
 // warnOfDelayedBindings warns of bindings that are frozen or already broken. A renewal does not wait for them, so they
 // would keep a password that no longer works.
 func (m *rotateRequest) warnOfDelayedBindings(ctx context.Context) error {

@@ -28,8 +28,23 @@ func (c *console) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printRotation(r, output.format)
+		if err := c.printRotation(r, output.format); err != nil || output.format == asJSON {
+			return err
+		}
+		return c.printCodeOf(ctx, server, r)
 	})
+}
+
+// printCodeOf says so unless today's code bears the rotation's binding out. A removed binding has no verdict.
+func (c *console) printCodeOf(ctx context.Context, server serverClient, r api.Rotation) error {
+	bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: &r.Secret})
+	for _, b := range bindings {
+		if b.ID == r.BindingID && b.Code != api.CodeMatches && b.CodeMessage != r.Message {
+			c.out.printf("\n")
+			c.out.paragraph("", codeNote(b))
+		}
+	}
+	return err
 }
 
 func (c *console) printRotation(r api.Rotation, as format) error {
@@ -62,12 +77,18 @@ func (c *console) printRotation(r api.Rotation, as format) error {
 	facts.print()
 	c.out.printf("\n")
 	c.out.paragraph("", r.Message)
-	if len(r.History) == 0 {
-		return nil
+	c.printHistory(r.History)
+	c.printMissed(missedByRotations(r))
+	return nil
+}
+
+func (c *console) printHistory(entries []api.AuditEntry) {
+	if len(entries) == 0 {
+		return
 	}
 	c.out.printf("\n")
 	history := c.out.table("at", "action", "state", "bump", "actor")
-	for _, e := range r.History {
+	for _, e := range entries {
 		history.row(phrase.Time(e.At), e.Action, c.out.state(e.State, e.Reason), formatBump(e.From, e.To), e.Actor)
 		if e.ManualReason != "" {
 			history.note("Reason: " + e.ManualReason)
@@ -75,5 +96,4 @@ func (c *console) printRotation(r api.Rotation, as format) error {
 		history.note(e.Message)
 	}
 	history.print()
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/lists"
 )
 
 type statusResult struct {
@@ -16,6 +17,11 @@ type statusResult struct {
 	Bindings []api.Binding    `json:"bindings"`
 	Counts   api.StatusCounts `json:"counts"`
 	Freezes  []api.Freeze     `json:"freezes"`
+	// Code counts all the bindings by what their code shows.
+	Code map[api.Code]int `json:"code"`
+	// Missed has the first few missed uses of each of the bindings' secrets, and MissedCount counts them all.
+	Missed      []api.Use `json:"missed"`
+	MissedCount int       `json:"missed_count"`
 }
 
 var errNoBinding = errors.New("no binding matches; wobump status --all lists them")
@@ -25,7 +31,8 @@ func (c *console) statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show who is behind or broken, and what to do",
 		Long: `Shows each binding that is behind, broken or unknown: since when, why, and what to do. Those that
-need a person come first.
+need a person come first. It also shows where the code differs from a binding or is unread, and
+the uses that rotations miss.
 
 The exit status is 1 if any binding is behind or broken.`,
 		Example: `  wobump status
@@ -55,7 +62,11 @@ The exit status is 1 if any binding is behind or broken.`,
 			return printJSON(c.out, result)
 		}
 		runURLs, err := heldRunURLs(ctx, server, filter, result.Bindings)
-		c.printStatus(result, runURLs)
+		c.printStatus(result, runURLs, *all)
+		c.printMissed(missedByBindings(bindings))
+		if !*all {
+			c.printUnread(bindings)
+		}
 		return err
 	})
 }
@@ -77,12 +88,17 @@ func heldRunURLs(ctx context.Context, server serverClient, filter api.ListBindin
 }
 
 func summarize(bindings []api.Binding, all bool) statusResult {
-	result, n := statusResult{Bindings: []api.Binding{}}, map[api.Status]int{}
+	missed, n := missedByBindings(bindings), map[api.Status]int{}
+	result := statusResult{
+		Bindings: []api.Binding{}, Code: map[api.Code]int{api.CodeMatches: 0, api.CodeDiffers: 0, api.CodeUnread: 0},
+		Missed: append([]api.Use{}, missed.first...), MissedCount: missed.count,
+	}
 	for _, b := range bindings {
 		n[b.Status]++
+		result.Code[b.Code]++
 		upToDate := b.Status == api.StatusCurrent || b.Status == api.StatusAdopted
 		// A binding that is up to date has a reason only if something else needs attention.
-		if all || !upToDate || b.Reason != "" {
+		if all || !upToDate || b.Reason != "" || b.Code == api.CodeDiffers {
 			result.Bindings = append(result.Bindings, b)
 		}
 	}
@@ -102,17 +118,21 @@ func urgency(b api.Binding) int {
 		b.Status == api.StatusBroken,
 		b.Status == api.StatusBehind,
 		b.Status == api.StatusUnknown,
-		b.Reason != "",
+		b.Reason != "" || b.Code == api.CodeDiffers,
 		true,
 	}, true)
 }
 
-func (c *console) printStatus(result statusResult, runURLs map[string]string) {
+func (c *console) printStatus(result statusResult, runURLs map[string]string, all bool) {
 	if len(result.Bindings) > 0 {
 		t := c.out.table("status", "since", "secret", "workspace", "counter", "why")
 		for _, b := range result.Bindings {
 			t.row(c.out.status(b.Status), ago(b.Since), b.Secret, b.Workspace, counterName(b.Variable, b.Key), c.out.state(b.RotationState, b.Reason))
 			t.note(b.Message)
+			// The message of a binding that its code blocks says the same, and without --all the unread ones are summed up.
+			if b.Message != b.CodeMessage && (all || b.Code == api.CodeDiffers) {
+				t.note(codeNote(b))
+			}
 			t.note(runURLs[b.RotationID])
 			t.note(nextCommand(b.RotationID, b.RotationState))
 		}
@@ -126,6 +146,9 @@ func (c *console) printStatus(result statusResult, runURLs map[string]string) {
 	n := result.Counts
 	c.out.printf("%s: %d behind, %d broken, %d unknown, %d current, %d adopted.\n",
 		plural(n.Behind+n.Broken+n.Unknown+n.Current+n.Adopted, "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
+	if rotatable := lists.Keep(result.Bindings, isBehindWithNoRotation); len(rotatable) > 0 {
+		c.out.printf("No rotation is under way for %d of those behind: wobump rotate --behind\n", len(rotatable))
+	}
 }
 
 // nextCommand suggests the command that a person is likely to want next for a rotation.

@@ -66,18 +66,44 @@ func (c *console) poll(ctx context.Context, timeout time.Duration, ask func(cont
 }
 
 // waitAndPrint waits for the rotations if --wait is given, and prints the result even if the waiting fails.
-func (c *console) waitAndPrint(ctx context.Context, server serverClient, p *secretProgress, wait *waitOptions, result rotateResult, as format) (err error) {
-	printText := func() { c.printRequested(p) }
+func (c *console) waitAndPrint(ctx context.Context, server serverClient, p *requestProgress, wait *waitOptions, result rotateResult, as format) (err error) {
 	if wait.enabled {
 		err = c.waitForRotations(ctx, server, p, wait.timeout)
-		printText = func() { c.printOutcome(result, p) }
 	}
 	result.Rotations, result.Applied = p.rotations(), p.appliedCount() == len(p.bindings)
-	return cmp.Or(c.printResult(as, result, printText), err)
+	missed := missedByRotations(result.Rotations...)
+	if wait.enabled && err == nil && missed.count > 0 {
+		err = fmt.Errorf("every rotation landed, but missed %s; give each a counter and a binding, or name it under ignore_uses", plural(missed.count, "use"))
+	}
+	return cmp.Or(c.printResult(as, result, func() {
+		if wait.enabled {
+			c.printOutcome(result, p, c.codeNotes(ctx, server, p))
+		} else {
+			c.printRequested(p)
+		}
+		c.printMissed(missed)
+	}), err)
+}
+
+// codeNotes returns each binding's [codeNote] by its id. The bindings are read anew, since the server may have read the
+// code again for the rotation.
+func (c *console) codeNotes(ctx context.Context, server serverClient, p *requestProgress) map[string]string {
+	if p.appliedCount() == 0 {
+		return nil
+	}
+	bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: p.secret})
+	if err != nil {
+		c.err.warn("It is not known whether the code bears the bindings out; wobump status shows that.")
+	}
+	notes := map[string]string{}
+	for _, b := range bindings {
+		notes[b.ID] = codeNote(b)
+	}
+	return notes
 }
 
 // waitForRotations prints each step of each rotation until no more will follow. It returns an error unless all have landed.
-func (c *console) waitForRotations(ctx context.Context, server serverClient, p *secretProgress, timeout time.Duration) error {
+func (c *console) waitForRotations(ctx context.Context, server serverClient, p *requestProgress, timeout time.Duration) error {
 	c.printProgress(p)
 	timedOut, err := c.poll(ctx, timeout, func(ctx context.Context) (bool, error) {
 		err := p.refresh(ctx, server)
@@ -100,7 +126,7 @@ func (c *console) waitForRotations(ctx context.Context, server serverClient, p *
 }
 
 // printProgress prints a line for each binding whose state, reason or run has changed since the last call.
-func (c *console) printProgress(p *secretProgress) {
+func (c *console) printProgress(p *requestProgress) {
 	var workspaces, counters int
 	for _, b := range p.bindings {
 		workspaces, counters = max(workspaces, len(b.workspace)), max(counters, len(b.counter))

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+)
+
+// The most missed uses and causes of unread code that a command lists beside its result.
+const (
+	maxMissedShown = 20
+	maxUnreadShown = 5
+)
+
+// missedUses are the uses of some secrets that no rotation reaches.
+type missedUses struct {
+	// first has those that the server has sent, which are only the first few of each secret.
+	first []api.Use
+	count int
+	// secrets are those that have been counted.
+	secrets map[string]bool
+}
+
+func missedByRotations(rotations ...api.Rotation) (m missedUses) {
+	for _, r := range rotations {
+		m.add(r.Secret, r.Missed, r.MissedCount)
+	}
+	return m
+}
+
+func missedByBindings(bindings []api.Binding) (m missedUses) {
+	for _, b := range bindings {
+		m.add(b.Secret, b.Missed, b.MissedCount)
+	}
+	return m
+}
+
+// add counts a secret once, since each of its bindings and rotations has the same uses.
+func (m *missedUses) add(secret string, first []api.Use, count int) {
+	if count == 0 || m.secrets[secret] {
+		return
+	}
+	if m.secrets == nil {
+		m.secrets = map[string]bool{}
+	}
+	m.secrets[secret], m.first, m.count = true, append(m.first, first...), m.count+count
+}
+
+// printMissed prints a blank line first, and nothing at all if no use is missed.
+func (c *console) printMissed(m missedUses) {
+	if m.count == 0 {
+		return
+	}
+	c.out.printf("\n%s\n", c.out.styled(bad, "Rotations miss "+plural(m.count, "use")+", where the old value stays:"))
+	shown := m.first[:min(len(m.first), maxMissedShown)]
+	c.printUses(shown)
+	if more := m.count - len(shown); more > 0 {
+		c.out.printf("And %d more: wobump uses --missed\n", more)
+	}
+}
+
+func (p *printer) code(result api.Code) styledText {
+	colours := map[api.Code]colour{api.CodeMatches: good, api.CodeUnread: caution, api.CodeDiffers: bad}
+	return p.styled(colours[result], string(result))
+}
+
+// codeNote says why the code does not bear a binding out. It is empty if the code matches.
+func codeNote(b api.Binding) string {
+	switch b.Code {
+	case api.CodeDiffers:
+		return "The code differs: " + b.CodeMessage
+	case api.CodeUnread:
+		return "The code is unread, so which secret the counter sends is not verified: " + b.CodeMessage
+	default:
+		return ""
+	}
+}
+
+// printUnread names a few of the causes for which bindings are unread. One cause often holds for hundreds.
+// It prints a blank line first, and nothing at all if no binding is unread.
+func (c *console) printUnread(bindings []api.Binding) {
+	unread := lists.Keep(bindings, func(b api.Binding) bool { return b.Code == api.CodeUnread })
+	if len(unread) == 0 {
+		return
+	}
+	var causes []string
+	workspaces := map[string][]string{}
+	for _, b := range unread {
+		if workspaces[b.CodeMessage] == nil {
+			causes = append(causes, b.CodeMessage)
+		}
+		workspaces[b.CodeMessage] = append(workspaces[b.CodeMessage], b.Workspace)
+	}
+	slices.SortStableFunc(causes, func(a, b string) int { return len(workspaces[b]) - len(workspaces[a]) })
+	c.out.printf("\n%s\n", c.out.styled(caution, "The code is unread for "+plural(len(unread), "binding")+", so which secret is sent there is not verified:"))
+	for _, cause := range causes[:min(len(causes), maxUnreadShown)] {
+		c.out.paragraph("    ", phrase.List(lists.Union(workspaces[cause]), 3)+": "+cause)
+	}
+	if more := len(causes) - maxUnreadShown; more > 0 {
+		c.out.printf("    And %s: wobump status --all\n", plural(more, "other cause"))
+	}
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+)
+
+// runBehind is wobump rotate --behind.
+func (m *rotateRequest) runBehind(ctx context.Context) (err error) {
+	if m.all, err = m.server.bindings(ctx, api.ListBindingsParams{}); err != nil {
+		return err
+	}
+	matching := m.all
+	if m.request.Secret != nil || m.request.Workspace != nil {
+		if matching, err = m.server.bindings(ctx, api.ListBindingsParams{Secret: m.request.Secret, Workspace: m.request.Workspace}); err != nil {
+			return err
+		}
+		if len(matching) == 0 {
+			return errNoBinding
+		}
+	}
+	choice := chooseBehind(matching, m.all)
+	m.affected = choice.rotate
+	m.result = rotateResult{Bindings: m.affected, Rotations: []api.Rotation{}, Warnings: []string{}}
+	m.printChoice(choice)
+	m.warnOfChoice(choice, matching)
+
+	switch {
+	case len(m.affected) == 0:
+		return m.printResult(m.output.format, m.result, func() { m.out.printf("There is nothing to rotate.\n") })
+	case len(m.affected) > api.MaxBindingIDs:
+		return fmt.Errorf("one request rotates at most %d bindings; name a secret or a --workspace", api.MaxBindingIDs)
+	case m.dryRun:
+		if err := m.warnOfRole(ctx); err != nil {
+			return err
+		}
+		return m.printResult(m.output.format, m.result, func() {
+			m.out.printf("This would rotate %s. Nothing has changed.\n", plural(len(m.affected), "binding"))
+		})
+	}
+	if err := m.confirmBehind(ctx); err != nil {
+		return err
+	}
+	opened, err := m.sendBehind(ctx)
+	if err != nil {
+		return err
+	}
+	if passed := len(m.affected) - len(opened); passed > 0 {
+		m.warn("The server passed over %s that had caught up, got a rotation or been removed meanwhile.", plural(passed, "binding"))
+	}
+	if len(opened) == 0 {
+		return m.printResult(m.output.format, m.result, func() {})
+	}
+	return m.waitAndPrint(ctx, m.server, newRequestProgress(opened, m.all), m.wait, m.result, m.output.format)
+}
+
+// printChoice lists the bindings. Beside JSON the list goes to standard error, and only for a person who will be asked.
+func (m *rotateRequest) printChoice(choice behindChoice) {
+	out := m.out
+	if m.output.format == asJSON {
+		if m.yes || m.dryRun {
+			return
+		}
+		out = m.err
+	}
+	if len(choice.rotate)+len(choice.follow) == 0 {
+		return
+	}
+	t := out.table("secret", "workspace", "counter", "since", "why", "code", "what happens")
+	row := func(b api.Binding, c colour, happens string) {
+		t.row(b.Secret, b.Workspace, counterName(b.Variable, b.Key), ago(b.Since), b.Reason, out.code(b.Code), out.styled(c, happens))
+	}
+	for _, b := range choice.rotate {
+		if b.Producer {
+			row(b, caution, "makes a new password")
+		} else {
+			row(b, plain, "gets the vault's value")
+		}
+	}
+	for _, b := range choice.follow {
+		row(b, plain, "follows its producer")
+	}
+	t.print()
+	out.printf("\n")
+}
+
+// warnOfChoice tells of what goes beyond sending the vault's value, and of what stays behind.
+func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding) {
+	const few = 5
+	if producers := lists.Keep(choice.rotate, isProducer); len(producers) > 0 {
+		m.warn("This makes a new password for %s. Every consumer follows, and one that is frozen or broken keeps the old password until its own rotation lands.",
+			phrase.List(namesOf(producers), few))
+	}
+	if len(choice.leave) > 0 {
+		m.warn("Left behind, since raising the counter would also renew a producer that is not in the list: %s. wobump rotate SECRET --workspace NAME does both.",
+			phrase.List(namesOf(choice.leave), few))
+	}
+	stuck := lists.Keep(matching, func(b api.Binding) bool {
+		return b.Status == api.StatusBehind && needsPerson(b) && !isBehindWithNoRotation(b)
+	})
+	if len(stuck) > 0 {
+		m.warn("Left behind, with a rotation that is failed, blocked or held: %s. wobump status says what to do.", phrase.List(namesOf(stuck), few))
+	}
+}
+
+func namesOf(bindings []api.Binding) (names []string) {
+	for _, b := range bindings {
+		names = append(names, b.Secret+" in "+b.Workspace)
+	}
+	return names
+}
+
+// confirmBehind fails unless a person or --yes lets the request go ahead.
+func (m *rotateRequest) confirmBehind(ctx context.Context) error {
+	if m.yes {
+		return nil
+	}
+	question := "Rotate " + plural(len(m.affected), "binding")
+	if renewals := len(lists.Keep(m.affected, isProducer)); renewals > 0 {
+		question += ", and make " + plural(renewals, "new password")
+	}
+	agreed, err := m.confirm(ctx, question+"?")
+	if err == nil && !agreed {
+		return errors.New("nothing was rotated")
+	}
+	return err
+}
+
+// sendBehind retries the request with one idempotency key, so that the rotations can be followed after a lost reply.
+func (m *rotateRequest) sendBehind(ctx context.Context) (opened []api.Rotation, err error) {
+	request := api.RotateBehindRequest{Reason: m.request.Reason, Targeted: m.request.Targeted}
+	for _, b := range m.affected {
+		request.BindingIDs = append(request.BindingIDs, b.ID)
+	}
+	timedOut, err := m.poll(ctx, requestTimeout, func(ctx context.Context) (bool, error) {
+		list, err := decodeReply[api.RotationList](m.server.RotateBehind(ctx, &api.RotateBehindParams{IdempotencyKey: &m.key}, request))
+		opened = list.Rotations
+		return true, err
+	})
+	if timedOut || errors.Is(err, context.Canceled) {
+		return nil, errors.New("the request may have been stored, or not; it is safe to repeat the command")
+	}
+	return opened, err
+}
