@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/status"
 )
@@ -25,6 +26,7 @@ const (
 // A Store has the figures that outlast a process, and are the same on every replica.
 type Store interface {
 	Totals(ctx context.Context, sweepInterval time.Duration) (*status.Totals, error)
+	CountUses(ctx context.Context) (status.UseCounts, error)
 	WorkspacesDue(ctx context.Context) (int, error)
 	Backlog(ctx context.Context, channel string) (engine.Backlog, error)
 }
@@ -34,17 +36,20 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	databaseUp    = describe("wobump_database_up", "1 if the database could be read. Otherwise the metrics that come from it are missing.")
-	bindings      = describe("wobump_bindings", "Configured bindings.", "status")
-	rotations     = describe("wobump_rotations", "Rotations of configured bindings that have not landed.", "state", "reason")
-	oldestBehind  = describe("wobump_oldest_behind_age_seconds", "The longest that any binding has been behind with a change, or 0.")
-	oldestDue     = describe("wobump_oldest_renewal_due_age_seconds", "The longest that any producer's secret has been due for renewal, or 0.")
-	freezes       = describe("wobump_freezes", "Freezes in force.")
-	lastSweep     = describe("wobump_last_sweep_success_timestamp_seconds", "The time up to which every bound secret has been listed.")
-	sweepInterval = describe("wobump_sweep_interval_seconds", "The configured sweep_interval.")
-	workspacesDue = describe("wobump_workspaces_due", "Workspaces whose next step is due or under way. They queue here for terraform.rate_limit.")
-	notices       = describe("wobump_notices_waiting", "Notices that a channel has not taken.", "channel")
-	oldestNotice  = describe("wobump_oldest_notice_age_seconds", "The longest that any notice has waited for a channel, or 0.", "channel")
+	databaseUp     = describe("wobump_database_up", "1 if the database could be read. Otherwise the metrics that come from it are missing.")
+	bindings       = describe("wobump_bindings", "Configured bindings.", "status")
+	bindingsByCode = describe("wobump_bindings_by_code", "Configured bindings, by whether their workspace's code bears them out.", "code")
+	uses           = describe("wobump_uses", "Places where a workspace's code takes a Key Vault secret.", "status")
+	missedUses     = describe("wobump_missed_uses", "Uses of bound secrets that a rotation does not reach.")
+	rotations      = describe("wobump_rotations", "Rotations of configured bindings that have not landed.", "state", "reason")
+	oldestBehind   = describe("wobump_oldest_behind_age_seconds", "The longest that any binding has been behind with a change, or 0.")
+	oldestDue      = describe("wobump_oldest_renewal_due_age_seconds", "The longest that any producer's secret has been due for renewal, or 0.")
+	freezes        = describe("wobump_freezes", "Freezes in force.")
+	lastSweep      = describe("wobump_last_sweep_success_timestamp_seconds", "The time up to which every bound secret has been listed.")
+	sweepInterval  = describe("wobump_sweep_interval_seconds", "The configured sweep_interval.")
+	workspacesDue  = describe("wobump_workspaces_due", "Workspaces whose next step is due or under way. They queue here for terraform.rate_limit.")
+	notices        = describe("wobump_notices_waiting", "Notices that a channel has not taken.", "channel")
+	oldestNotice   = describe("wobump_oldest_notice_age_seconds", "The longest that any notice has waited for a channel, or 0.", "channel")
 )
 
 // Watch adds the figures that are read from the database at each scrape.
@@ -66,12 +71,15 @@ type storeCollector struct {
 
 type reading struct {
 	totals        *status.Totals
+	uses          status.UseCounts
 	workspacesDue int
 	backlogs      map[string]engine.Backlog
 }
 
 func (*storeCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{databaseUp, bindings, rotations, oldestBehind, oldestDue, freezes, lastSweep, sweepInterval, workspacesDue, notices, oldestNotice} {
+	for _, d := range []*prometheus.Desc{
+		databaseUp, bindings, bindingsByCode, uses, missedUses, rotations, oldestBehind, oldestDue, freezes, lastSweep, sweepInterval, workspacesDue, notices, oldestNotice,
+	} {
 		out <- d
 	}
 }
@@ -90,6 +98,13 @@ func (sc *storeCollector) Collect(out chan<- prometheus.Metric) {
 	for status, n := range r.totals.Bindings {
 		gauge(bindings, float64(n), string(status))
 	}
+	for result, n := range r.totals.Code {
+		gauge(bindingsByCode, float64(n), string(result))
+	}
+	for _, status := range code.UseStatuses() {
+		gauge(uses, float64(r.uses.ByStatus[status]), string(status))
+	}
+	gauge(missedUses, float64(r.uses.Missed))
 	for c, n := range r.totals.Rotations {
 		gauge(rotations, float64(n), string(c.State), string(c.Reason))
 	}
@@ -122,6 +137,9 @@ func (sc *storeCollector) read() (_ *reading, err error) {
 	defer cancel()
 	r := &reading{backlogs: map[string]engine.Backlog{}}
 	if r.totals, err = sc.store.Totals(ctx, sc.sweepInterval); err != nil {
+		return nil, err
+	}
+	if r.uses, err = sc.store.CountUses(ctx); err != nil {
 		return nil, err
 	}
 	if r.workspacesDue, err = sc.store.WorkspacesDue(ctx); err != nil {

@@ -12,3 +12,11 @@ func CodeOf(b *record.Binding) code.Verdict {
 	}
 	return b.Code.Verdict
 }
+
+// UseCounts are the numbers of uses.
+type UseCounts struct {
+	// ByStatus leaves out a status that no use has.
+	ByStatus map[code.UseStatus]int
+	// Missed counts the uses of bound secrets that a rotation does not reach.
+	Missed int
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // A UseQuery picks uses. An empty field matches all.
@@ -78,26 +79,18 @@ func (s *Store) Missed(ctx context.Context, secrets ...ref.Secret) (map[ref.Secr
 	})
 }
 
-// UseCounts are the numbers of uses.
-type UseCounts struct {
-	// ByStatus leaves out a status that no use has.
-	ByStatus map[code.UseStatus]int
-	// Missed counts the uses of bound secrets that a rotation does not reach.
-	Missed int
-}
-
 // CountUses counts all uses.
-func (s *Store) CountUses(ctx context.Context) (counts UseCounts, err error) {
+func (s *Store) CountUses(ctx context.Context) (counts status.UseCounts, err error) {
 	counts.ByStatus = map[code.UseStatus]int{}
 	err = s.read(ctx, func(t tx) error {
 		if err := t.row(`SELECT COUNT(*) FROM uses WHERE ` + isMissed).Scan(&counts.Missed); err != nil {
 			return err
 		}
 		return t.each(func(rows *sql.Rows) error {
-			var status code.UseStatus
+			var each code.UseStatus
 			var n int
-			err := rows.Scan(&status, &n)
-			counts.ByStatus[status] = n
+			err := rows.Scan(&each, &n)
+			counts.ByStatus[each] = n
 			return err
 		}, `SELECT status, COUNT(*) FROM uses GROUP BY status`)
 	})

@@ -14,6 +14,7 @@ tests:
       - {series: 'wobump_bindings{job="w", pod="a", status="broken"}', values: 1x9 0x50}
       - {series: 'wobump_bindings{job="w", pod="a", status="current"}', values: 2000x60}
       - {series: 'wobump_last_sweep_success_timestamp_seconds{job="w", pod="a"}', values: -300+60x60}
+      - {series: 'wobump_missed_uses{job="w", pod="a"}', values: 1x45 0x15}
       - {series: 'wobump_sweep_interval_seconds{job="w", pod="a"}', values: 300x60}
       - {series: 'wobump_config_last_reload_successful{job="w", pod="a"}', values: 1 0 0 1x57}
       - {series: 'wobump_http_requests_total{job="w", pod="a", route="/webhooks/eventgrid", code="401"}', values: 0+1x60}
@@ -151,3 +152,15 @@ tests:
           - {labels: '{alertname="WobumpCallsFailing", severity="warning", job="w", destination="terraform"}', value: 1}
           - {labels: '{alertname="WobumpThrottled", severity="warning", job="w", destination="key_vault"}', value: 1}
           - {labels: '{alertname="WobumpNotificationsStuck", severity="warning", job="w", channel="teams"}', value: 1}
+
+  - name: a use stays missed for an hour, on both replicas
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'wobump_missed_uses{job="w", pod="a"}', values: 3x70}
+      - {series: 'wobump_missed_uses{job="w", pod="b"}', values: 3x70}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 59m, exp_samples: []}
+      - expr: *firing
+        eval_time: 60m
+        exp_samples: [{labels: '{alertname="WobumpUsesMissed", severity="warning", job="w"}', value: 1}]

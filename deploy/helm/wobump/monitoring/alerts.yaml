@@ -75,6 +75,16 @@ groups:
           description: "Bindings that fail a check: {{ $value }}."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpbindingbroken
 
+      - alert: WobumpUsesMissed
+        expr: max by (namespace, job) (wobump_missed_uses) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: A rotation would leave a consumer with the old secret.
+          description: "Uses of bound secrets that no binding covers: {{ $value }}."
+          runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpusesmissed
+
       - alert: WobumpSweepStale
         expr: |
           max by (namespace, job) (time() - wobump_last_sweep_success_timestamp_seconds)
