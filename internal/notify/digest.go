@@ -59,9 +59,12 @@ var wordings = []wording{
 	{record.NoticeStuck, "rotation is stuck", "rotations are stuck", bad},
 	{record.NoticeFrozen, "rotation is frozen", "rotations are frozen", bad},
 	{record.NoticeBroken, "binding is broken", "bindings are broken", bad},
+	{record.NoticeNeverDelivered, "binding was already behind when it was bound", "bindings were already behind when they were bound", bad},
+	{record.NoticeRecreated, "producer's resource has a password that the vault lacks", "producers' resources have a password that the vault lacks", bad},
 	{record.NoticeCounterLowered, "counter was lowered", "counters were lowered", bad},
 	{record.NoticeChangedOutside, "secret was changed outside its producer", "secrets were changed outside their producers", bad},
 	{record.NoticeDue, "secret is due for renewal by hand", "secrets are due for renewal by hand", bad},
+	{record.NoticeMissed, "use is missed by rotations", "uses are missed by rotations", bad},
 	{record.NoticeCanceled, "rotation was canceled", "rotations were canceled", neutral},
 	{record.NoticeRotationRecovered, "rotation has recovered", "rotations have recovered", good},
 	{record.NoticeBindingRecovered, "binding has recovered", "bindings have recovered", good},
@@ -99,7 +102,7 @@ func newDigest(organization string, notices []*record.Notice) digest {
 		return len(notices) > maxUngrouped && a.Kind == b.Kind && a.Reason == b.Reason
 	}) {
 		if len(d.sections) == maxSections {
-			d.rest = fmt.Sprintf("And %d more. GET /v1/bindings shows how each binding stands.", left)
+			d.rest = fmt.Sprintf("And %d more. wobump status shows how things stand.", left)
 			break
 		}
 		d.sections, left = append(d.sections, newSection(group)), left-len(group)
@@ -108,10 +111,11 @@ func newDigest(organization string, notices []*record.Notice) digest {
 }
 
 // latestOfEach keeps only the latest notice of each rotation or binding, because a digest does not show their order.
+// A use has neither, and is told of only once.
 func latestOfEach(notices []*record.Notice) (latest []*record.Notice) {
 	seen := map[string]bool{}
 	for _, n := range slices.Backward(notices) {
-		if subject := cmp.Or(n.RotationID, n.BindingID); !seen[subject] {
+		if subject := cmp.Or(n.RotationID, n.BindingID, n.ID); !seen[subject] {
 			seen[subject], latest = true, append(latest, n)
 		}
 	}
@@ -137,7 +141,7 @@ func newSection(group []*record.Notice) section {
 	}
 	var names []string
 	for _, n := range group[:min(len(group), maxNames)] {
-		names = append(names, oneLine(fmt.Sprintf("%s in %s (%s)", n.Secret, n.Workspace, n.Counter), maxNameSize))
+		names = append(names, oneLine(nameOf(n), maxNameSize))
 	}
 	if len(group) > maxNames {
 		names = append(names, fmt.Sprintf("and %d more", len(group)-maxNames))
@@ -146,6 +150,14 @@ func newSection(group []*record.Notice) section {
 		s.message = "The first: " + s.message
 	}
 	return s
+}
+
+// nameOf leaves out the counter of a use that has none.
+func nameOf(n *record.Notice) string {
+	if n.Counter.Variable == "" {
+		return fmt.Sprintf("%s in %s", n.Secret, n.Workspace)
+	}
+	return fmt.Sprintf("%s in %s (%s)", n.Secret, n.Workspace, n.Counter)
 }
 
 // oneLine keeps outside text from breaking a line, or reordering the text around it.

@@ -10,8 +10,10 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
 )
 
 func TestAFewNoticesAreEachShownInFull(t *testing.T) {
@@ -30,6 +32,21 @@ func TestAFewNoticesAreEachShownInFull(t *testing.T) {
 			{"1 rotation is held (policy)", "kv/s2 in app (v)", "Do this.", "https://tf.example/runs/2", bad},
 			{"1 rotation has recovered", "kv/s1 in app (v)", "Do this.", "https://tf.example/runs/1", good},
 			{"1 binding has recovered", "kv/s3 in app (v)", "Do this.", "", good},
+		},
+	})
+}
+
+func TestEachMissedUseIsShown(t *testing.T) {
+	missed := func(id string, status code.UseStatus, variable string) *record.Notice {
+		return &record.Notice{
+			ID: id, Kind: record.NoticeMissed, Reason: reason.Code(status), Secret: "kv/db", Workspace: "app", Counter: ref.Counter{Variable: variable}, Message: "Bind it.",
+		}
+	}
+	equal(t, "digest", newDigest("acme", []*record.Notice{missed("1", code.UseUnbound, "v"), missed("2", code.UseInState, "")}), digest{
+		title: "wobump in acme: 2 uses are missed by rotations",
+		sections: []section{
+			{"1 use is missed by rotations (in_state)", "kv/db in app", "Bind it.", "", bad},
+			{"1 use is missed by rotations (unbound)", "kv/db in app (v)", "Bind it.", "", bad},
 		},
 	})
 }
@@ -60,7 +77,7 @@ func TestTheLargestDigestFitsATeamsCard(t *testing.T) {
 	if size := 2 * len(utf16.Encode([]rune(body))); size > 28<<10 {
 		t.Errorf("the card has %d bytes as UTF-16", size)
 	}
-	for _, part := range []string{"Start <<", "<< remedy.", "And 1142 more."} {
+	for _, part := range []string{"Start <<", "<< remedy.", "And 1292 more."} {
 		if !strings.Contains(body, part) {
 			t.Errorf("the card lacks %q", part)
 		}
