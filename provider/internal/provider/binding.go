@@ -24,14 +24,21 @@ var _ interface {
 // A binding is the resource's plan or state.
 type binding struct {
 	settings
-	ID      types.String `tfsdk:"id"`
-	Status  types.String `tfsdk:"status"`
-	Reason  types.String `tfsdk:"reason"`
-	Message types.String `tfsdk:"message"`
+	ID          types.String `tfsdk:"id"`
+	Status      types.String `tfsdk:"status"`
+	Reason      types.String `tfsdk:"reason"`
+	Message     types.String `tfsdk:"message"`
+	Code        types.String `tfsdk:"code"`
+	CodeMessage types.String `tfsdk:"code_message"`
+	DeliveredAt types.String `tfsdk:"delivered_at"`
 }
 
 func stateOf(s settings, b api.Binding) binding {
-	return binding{s, types.StringValue(b.ID), types.StringValue(string(b.Status)), types.StringValue(b.Reason), types.StringValue(b.Message)}
+	return binding{
+		settings: s, ID: types.StringValue(b.ID),
+		Status: types.StringValue(string(b.Status)), Reason: types.StringValue(b.Reason), Message: types.StringValue(b.Message),
+		Code: types.StringValue(string(b.Code)), CodeMessage: types.StringValue(b.CodeMessage), DeliveredAt: types.StringPointerValue(timestamp(b.DeliveredAt)),
+	}
 }
 
 func (*bindingResource) Metadata(_ context.Context, req resource.MetadataRequest, res *resource.MetadataResponse) {
@@ -135,7 +142,7 @@ func (r *bindingResource) ImportState(ctx context.Context, req resource.ImportSt
 	case err != nil:
 		reportError(&res.Diagnostics, action, err)
 	case found.Source != api.SourceAPI:
-		res.Diagnostics.AddError("Could not "+action, "It comes from a file. Remove it there, and let Terraform create it; it takes over any change that has not landed.")
+		res.Diagnostics.AddError("Could not "+action, "It comes from a file. Remove it there, and let Terraform create it; it has the same id, and goes on where that one was.")
 	default:
 		res.Diagnostics.Append(res.State.Set(ctx, stateOf(settingsOf(found.Settings), found))...)
 	}

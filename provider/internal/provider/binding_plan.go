@@ -46,7 +46,7 @@ func (r *bindingResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		// This is only a warning, since the file may change before the apply. An error of the call is ignored, because
 		// Create would meet it too.
 		if found, _ := api.Answer[api.Binding](r.server.GetBinding(ctx, valid.ID)); found.Source == api.SourceFile {
-			res.Diagnostics.AddWarning("A file declares this binding", "Remove it from the server's configuration before the apply. Terraform's then takes over any change that has not landed.")
+			res.Diagnostics.AddWarning("A file declares this binding", "Remove it from the server's configuration before the apply. Terraform's has the same id, and goes on where that one was.")
 		}
 	case !before.IsNull() && !before.Equal(id):
 		// List them all: Terraform ignores those whose value has not changed.

@@ -20,6 +20,10 @@ const (
 	aboutStatus  = "`behind`, `broken`, `unknown`, `current` or `adopted`."
 	aboutReason  = "A stable code for why it has that status, or empty."
 	aboutMessage = "What is happening and what to do, or empty."
+
+	aboutCode        = "Whether the workspace's code bears the binding out: `matches`, `differs` or `unread`."
+	aboutCodeMessage = "The file and line that `code` goes by, or why it is unread."
+	aboutDeliveredAt = "When a run sent the version that the binding adopted, in RFC 3339; null unless the workspace's runs show that one did."
 )
 
 // Schema checks only what terraform validate can without a server. ModifyPlan has the server check the rest.
@@ -42,10 +46,10 @@ func (*bindingResource) Schema(_ context.Context, _ resource.SchemaRequest, res 
 	res.Schema = schema.Schema{
 		MarkdownDescription: "When this secret changes, raise this counter in this workspace. " +
 			"What is left out follows the server's `defaults`, and a duration is such as `90s` or `7d`.\n\n" +
-			"Creating it starts no run, unless it inherits a change from a removed binding of the secret that had the same workspace or variable. " +
+			"Creating it starts no run. If no run has sent the secret's newest version, it is `behind` until somebody rotates it. " +
 			"Another secret, workspace or counter replaces it, and so does one that is unknown at plan time. The URL for the same secret or workspace does not.\n\n" +
 			"There is only one of each binding, and one producer for a secret. So rename a resource with a `moved` block, " +
-			"move `renew` between two resources in two applies, and do not use `create_before_destroy`: a replacement loses no change without it.",
+			"move `renew` between two resources in two applies, and do not use `create_before_destroy`.",
 		Attributes: map[string]schema.Attribute{
 			"secret":        required("The Key Vault secret, as `vault/name` or as its URL, such as a `versionless_id`."),
 			"workspace":     required("The workspace: its name, `organization/name`, `ws-` id or URL."),
@@ -73,11 +77,16 @@ func (*bindingResource) Schema(_ context.Context, _ resource.SchemaRequest, res 
 			"retries":               count("How many new runs follow one that errored.", 0),
 			"retry_delay":           text("The wait before the first retry. Each later one waits four times longer."),
 			"max_rotations_per_day": count("The loop breaker: how many rotations it may have in any 24 hours.", 1),
+			"verify_code":           schema.BoolAttribute{Optional: true, MarkdownDescription: "If `false`, what the workspace's code seems to say never blocks the binding."},
 
 			"id":      computed(aboutID),
 			"status":  computed(aboutStatus + " A new binding is `unknown` until its secret has been listed, which the next plan shows."),
 			"reason":  computed(aboutReason),
 			"message": computed(aboutMessage),
+
+			"code":         computed(aboutCode + " A new binding is `unread` until the code has been read."),
+			"code_message": computed(aboutCodeMessage),
+			"delivered_at": computed(aboutDeliveredAt),
 		},
 	}
 }

@@ -29,7 +29,8 @@ debounce              = "0s"
 hold_timeout          = "2h"
 retries               = 0
 retry_delay           = "1m30s"
-max_rotations_per_day = 3`
+max_rotations_per_day = 3
+verify_code           = false`
 
 func TestCreateUpdateImportAndReplace(t *testing.T) {
 	t.Parallel()
@@ -39,12 +40,12 @@ func TestCreateUpdateImportAndReplace(t *testing.T) {
 	full.Attribute, full.Resources, full.AllowChanges, full.AllowReplace = new("revision"), []string{`a.b["c"]`}, []string{"d.*"}, []string{"e.f"}
 	full.Renew = &api.Renew{Every: new("90d"), BeforeExpiry: new("14d"), Windows: []string{"Sat 09:00-16:00 UTC"}}
 	full.Apply, full.Targeted, full.Retries, full.MaxRotationsPerDay = api.ApplyManual, api.TargetedAlways, new(0), new(3)
-	full.Debounce, full.HoldTimeout, full.RetryDelay = new("0s"), new("2h"), new("1m30s")
+	full.Debounce, full.HoldTimeout, full.RetryDelay, full.VerifyCode = new("0s"), new("2h"), new("1m30s"), new(false)
 	knownID := plancheck.ExpectKnownValue(address, tfjsonpath.New("id"), knownvalue.StringExact(s.id(keyed)))
 	s.run(
 		resource.TestStep{Config: s.config(`key = ["a", "b"]`), ConfigPlanChecks: plans(plancheck.ResourceActionCreate, knownID), Check: s.wantStored(keyed)},
 		resource.TestStep{Config: s.config(everything), ConfigPlanChecks: plans(plancheck.ResourceActionUpdate, knownID), Check: s.wantStored(full)},
-		resource.TestStep{ResourceName: address, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"status", "reason", "message"}},
+		resource.TestStep{ResourceName: address, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"status", "reason", "message", "code", "code_message", "delivered_at"}},
 		resource.TestStep{ResourceName: address, ImportState: true, ImportStateKind: resource.ImportBlockWithID},
 		resource.TestStep{Config: s.config(`key = ["a", "b"]`), ConfigPlanChecks: plans(plancheck.ResourceActionUpdate), Check: s.wantStored(keyed)},
 		resource.TestStep{Config: s.config(), ConfigPlanChecks: plans(plancheck.ResourceActionReplace), Check: s.wantStored(plain())},

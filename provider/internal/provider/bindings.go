@@ -45,6 +45,10 @@ type listedBinding struct {
 	Reason       string     `tfsdk:"reason"`
 	Message      string     `tfsdk:"message"`
 	RotationID   string     `tfsdk:"rotation_id"`
+	Code         api.Code   `tfsdk:"code"`
+	CodeMessage  string     `tfsdk:"code_message"`
+	DeliveredAt  *string    `tfsdk:"delivered_at"`
+	MissedCount  int        `tfsdk:"missed_count"`
 }
 
 func (*bindingsSource) Metadata(_ context.Context, req datasource.MetadataRequest, res *datasource.MetadataResponse) {
@@ -86,6 +90,10 @@ func (*bindingsSource) Schema(_ context.Context, _ datasource.SchemaRequest, res
 					"reason":         text(aboutReason),
 					"message":        text(aboutMessage),
 					"rotation_id":    text("The rotation that `reason` speaks of, or empty."),
+					"code":           text(aboutCode),
+					"code_message":   text(aboutCodeMessage),
+					"delivered_at":   text(aboutDeliveredAt),
+					"missed_count":   schema.Int64Attribute{Computed: true, MarkdownDescription: "How many uses of its secret no rotation reaches."},
 				}},
 			},
 		},
@@ -110,6 +118,7 @@ func (d *bindingsSource) Read(ctx context.Context, req datasource.ReadRequest, r
 				ID: b.ID, Source: b.Source, Secret: b.Secret, Workspace: b.Workspace, WorkspaceID: b.WorkspaceID, Variable: b.Variable, Key: b.Key,
 				Producer: b.Producer, RenewalDueAt: timestamp(b.RenewalDueAt),
 				Status: b.Status, Since: timestamp(b.Since), Reason: b.Reason, Message: b.Message, RotationID: b.RotationID,
+				Code: b.Code, CodeMessage: b.CodeMessage, DeliveredAt: timestamp(b.DeliveredAt), MissedCount: b.MissedCount,
 			})
 		}
 		params.Cursor = page.NextCursor

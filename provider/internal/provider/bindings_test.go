@@ -38,10 +38,12 @@ data "wobump_bindings" "none" {
 		resource.TestCheckResourceAttr("data.wobump_bindings.none", "bindings.#", "0"),
 		resource.TestCheckResourceAttr("data.wobump_bindings.behind", "bindings.#", "1"),
 		resource.TestMatchResourceAttr("data.wobump_bindings.behind", "bindings.0.since", regexp.MustCompile(`^\d{4}-.*:\d\dZ$`)),
+		resource.TestMatchResourceAttr("data.wobump_bindings.behind", "bindings.0.code_message", regexp.MustCompile(`\w`)),
 	}
 	for name, want := range map[string]string{
 		"id": failed.BindingID, "source": "file", "secret": filed.Secret(), "workspace": filed.Workspace, "workspace_id": failed.WorkspaceID,
 		"variable": filed.Variable, "key.#": "0", "producer": "false", "status": "behind", "reason": "no_effect", "message": failed.Message, "rotation_id": failed.ID,
+		"code": "unread", "missed_count": "0",
 	} {
 		checks = append(checks, resource.TestCheckResourceAttr("data.wobump_bindings.behind", "bindings.0."+name, want))
 	}

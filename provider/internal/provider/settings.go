@@ -24,6 +24,7 @@ type settings struct {
 	Retries            *int          `tfsdk:"retries"`
 	RetryDelay         *string       `tfsdk:"retry_delay"`
 	MaxRotationsPerDay *int          `tfsdk:"max_rotations_per_day"`
+	VerifyCode         *bool         `tfsdk:"verify_code"`
 }
 
 // renew has the fields of [api.Renew], in their order.
@@ -39,7 +40,7 @@ func settingsOf(s api.BindingSettings) settings {
 		Resources: s.Resources, AllowChanges: s.AllowChanges, AllowReplace: s.AllowReplace, Renew: (*renew)(s.Renew),
 		Apply: nullIfEmpty(s.Apply), Targeted: nullIfEmpty(s.Targeted),
 		Debounce: s.Debounce, HoldTimeout: s.HoldTimeout, RetryDelay: s.RetryDelay,
-		Retries: s.Retries, MaxRotationsPerDay: s.MaxRotationsPerDay,
+		Retries: s.Retries, MaxRotationsPerDay: s.MaxRotationsPerDay, VerifyCode: s.VerifyCode,
 	}
 }
 
@@ -49,7 +50,7 @@ func (s settings) request() api.BindingSettings {
 		Resources: s.Resources, AllowChanges: s.AllowChanges, AllowReplace: s.AllowReplace, Renew: (*api.Renew)(s.Renew),
 		Apply: emptyIfNull(s.Apply), Targeted: emptyIfNull(s.Targeted),
 		Debounce: s.Debounce, HoldTimeout: s.HoldTimeout, RetryDelay: s.RetryDelay,
-		Retries: s.Retries, MaxRotationsPerDay: s.MaxRotationsPerDay,
+		Retries: s.Retries, MaxRotationsPerDay: s.MaxRotationsPerDay, VerifyCode: s.VerifyCode,
 	}
 }
 
