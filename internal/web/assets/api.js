@@ -1,6 +1,6 @@
 // The calls to /v1. Every address is relative, so that the page works under a prefix.
 
-/** @import {Binding, Caller, Freeze, Query, Rotation, Selector, Status} from './types.js' */
+/** @import {Binding, Caller, Freeze, Query, Rotation, Selector, Status, Use} from './types.js' */
 import { withQuery } from './route.js';
 import { token } from './session.js';
 
@@ -57,7 +57,7 @@ export const tryToken = (candidate) => call('caller', { headers: { Authorization
 
 /**
  * @param {AbortSignal} signal
- * @returns {Promise<{bindings: Record<Status, number>}>}
+ * @returns {Promise<{bindings: Record<Status, number>, missed_count: number}>}
  */
 export const getSummary = (signal) => call('summary', { signal });
 
@@ -67,6 +67,13 @@ export const getSummary = (signal) => call('summary', { signal });
  * @returns {Promise<{bindings: Binding[], next_cursor: string|null}>}
  */
 export const listBindings = (query, signal) => call(withQuery('bindings', query), { signal });
+
+/**
+ * @param {Query} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<{uses: Use[], next_cursor: string|null}>}
+ */
+export const listUses = (query, signal) => call(withQuery('uses', query), { signal });
 
 /**
  * Reads every page, for a view that would mislead if it showed only the first.

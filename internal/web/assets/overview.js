@@ -2,8 +2,9 @@
 
 /** @import {Binding, Caller, Freeze, Rotation, Status, View} from './types.js' */
 import { retryButton } from './actions.js';
-import { allBindings, allRotations, getSummary, listFreezes, listRotations } from './api.js';
+import { allBindings, allRotations, getSummary, listFreezes, listRotations, listUses } from './api.js';
 import { statuses } from './bindings.js';
+import { missedUses } from './code.js';
 import { h } from './dom.js';
 import { age, count, number } from './format.js';
 import { badge, counter, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, workspaceLink } from './parts.js';
@@ -31,16 +32,17 @@ const stateOrStatus = (b) => b.rotation_state ?? b.status;
 /** @type {View} */
 export async function overviewView({ caller, signal }) {
   // Read every page: when many secrets change at once, a held binding may come after thousands that are only waiting.
-  const [{ bindings: counts }, behindOrBroken, { freezes }, withRuns, applied] = await Promise.all([
+  const [{ bindings: counts, missed_count: missed }, behindOrBroken, { freezes }, withRuns, applied, { uses }] = await Promise.all([
     getSummary(signal),
     allBindings({ status: 'behind,broken' }, signal),
     listFreezes(signal),
     allRotations({ state: 'held,failed' }, signal),
     listRotations({ state: 'applied', limit: 200 }, signal),
+    listUses({ missed: 'true', limit: maxRows }, signal),
   ]);
   behindOrBroken.sort((a, b) => urgency.indexOf(stateOrStatus(a)) - urgency.indexOf(stateOrStatus(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? ''));
   const { stuck = [], moving = [] } = Object.groupBy(behindOrBroken, (b) => (isMoving(b) ? 'moving' : 'stuck'));
-  const title = headline(stuck.length, moving.length, counts);
+  const title = headline(stuck.length, missed, moving.length, counts);
   return {
     title,
     content: h('div', {},
@@ -51,6 +53,7 @@ export async function overviewView({ caller, signal }) {
       stuck.length > 0 && h('ul', { class: 'troubles', 'aria-label': 'Bindings that need a person' },
         stuck.slice(0, maxRows).map((b) => stuckBinding(b, withRuns.find((r) => r.id === b.rotation_id), caller))),
       more(stuck, 'behind,broken'),
+      missedUses(uses, missed),
       moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, maxRows)), more(moving, 'behind')),
       freezes.length > 0 && section('Freezes', freezes.map(freeze)),
       section('Time from change to applied', plot(applied.rotations))),
@@ -59,11 +62,13 @@ export async function overviewView({ caller, signal }) {
 
 /**
  * @param {number} stuck
+ * @param {number} missed
  * @param {number} moving
  * @param {Record<Status, number>} counts
  */
-function headline(stuck, moving, counts) {
-  if (stuck > 0) return `${count(stuck, 'binding')} ${stuck === 1 ? 'needs' : 'need'} a person`;
+function headline(stuck, missed, moving, counts) {
+  const needy = [stuck > 0 && count(stuck, 'binding'), missed > 0 && count(missed, 'missed use')].filter(Boolean);
+  if (needy.length > 0) return `${needy.join(' and ')} ${stuck + missed === 1 ? 'needs' : 'need'} a person`;
   if (counts.unknown > 0) return `${count(counts.unknown, 'binding')} ${counts.unknown === 1 ? 'is' : 'are'} unknown`;
   if (moving > 0) return `${count(moving, 'change')} ${moving === 1 ? 'has' : 'have'} yet to land`;
   return statuses.some((status) => counts[status] > 0) ? 'Nothing needs a person' : 'There are no bindings yet';

@@ -1,10 +1,12 @@
 // The small pieces that several views share.
 
 /** @import {Child} from './dom.js' */
-/** @import {Rotation, State, Status} from './types.js' */
+/** @import {Code, Rotation, State, Status} from './types.js' */
 import { h, svg } from './dom.js';
 import { age, counterName, fullTime } from './format.js';
 import { address } from './route.js';
+
+/** @typedef {State|Status|Code|'missed'} Word */
 
 const icons = {
   good: 'M3 8.5l3.5 3.5L13 4.5',
@@ -15,19 +17,21 @@ const icons = {
   quiet: 'M4 8h8',
 };
 
-/** @type {Record<State|Status, keyof typeof icons>} */
+/** @type {Record<Word, keyof typeof icons>} */
 export const tones = {
   pending: 'moving', running: 'moving', held: 'waiting', blocked: 'bad', failed: 'bad', applied: 'good', superseded: 'quiet', canceled: 'quiet',
   behind: 'doubt', broken: 'bad', unknown: 'doubt', current: 'good', adopted: 'quiet',
+  matches: 'good', differs: 'bad', unread: 'doubt', missed: 'bad',
 };
 
 /**
- * Shows a state or a status as a word and an icon, so that nothing depends on colour alone.
- * @param {State|Status} word
+ * Shows a state, a status or a verdict as a word and an icon, so that nothing depends on colour alone.
+ * @param {Word} word
+ * @param {keyof typeof icons} [tone]
  */
-export const badge = (word) =>
-  h('span', { class: `badge ${tones[word]}` },
-    svg('svg', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d: icons[tones[word]] })), word);
+export const badge = (word, tone = tones[word]) =>
+  h('span', { class: `badge ${tone}` },
+    svg('svg', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d: icons[tone] })), word);
 
 /** @param {string} [reason] */
 export const reasonCode = (reason) => reason && h('code', { class: 'reason' }, reason);

@@ -1,8 +1,9 @@
 // One rotation: how it stands, what to do, and its history.
 
-/** @import {Rotation, View} from './types.js' */
+/** @import {Binding, Rotation, View} from './types.js' */
 import { cancelButton, retryButton } from './actions.js';
-import { getRotation } from './api.js';
+import { allBindings, getRotation } from './api.js';
+import { codeMessages, missedUses, stateBadge, toneOf } from './code.js';
 import { h } from './dom.js';
 import { clockTime, date, duration } from './format.js';
 import { badge, counter, facts, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, workspaceLink } from './parts.js';
@@ -12,27 +13,36 @@ import { bump, timeToLand } from './tables.js';
 /** @type {View} */
 export async function rotationView({ id, caller, signal }) {
   const r = await getRotation(id, signal);
+  // The binding may have been removed, so it is looked for in a list.
+  const bindings = await allBindings({ secret: r.secret, workspace: r.workspace }, signal);
+  const binding = bindings.find((b) => b.id === r.binding_id);
   return {
     title: `${r.state}: ${r.secret} in ${r.workspace}`,
     content: h('div', {},
       h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${r.workspace}`))),
-      h('div', { class: `callout outcome ${tones[r.state]}` },
-        h('p', {}, badge(r.state), ' ', reasonCode(r.reason)),
+      h('div', { class: `callout outcome ${toneOf(r)}` },
+        h('p', {}, stateBadge(r)),
         message(withRunLinks(r.message, r)),
         h('div', { class: 'actions' },
           r.state === 'held' ? runLink(r, 'Confirm or discard the run', 'button primary') : runLink(r, 'Open the run', 'button'),
           mayOperate(caller) && [retryButton(r), r.to === null && cancelButton(r)])),
-      h('div', { class: 'columns' }, section('Timeline', timeline(r)), section('Details', details(r)))),
+      binding && codeMessages([binding]),
+      missedUses(r.missed, r.missed_count),
+      h('div', { class: 'columns' }, section('Timeline', timeline(r)), section('Details', details(r, binding)))),
   };
 }
 
-/** @param {Rotation} r */
-const details = (r) =>
+/**
+ * @param {Rotation} r
+ * @param {Binding} [binding]
+ */
+const details = (r, binding) =>
   facts([
     ['Secret', secretLink(r.secret)],
     ['Version', r.secret_version && h('code', {}, r.secret_version)],
     ['Workspace', workspaceLink(r.workspace)],
     ['Counter', counter(r)],
+    ['Code', binding && [badge(binding.code), binding.code === 'matches' && message(binding.code_message)]],
     ['Bump', bump(r)],
     ['Run', runLink(r, r.run_id) || r.run_id],
     ['Confirmed by', r.confirmed_by],

@@ -2,6 +2,7 @@
 
 /** @import {Binding, View} from './types.js' */
 import { allBindings, listRotations } from './api.js';
+import { codeMessages, missedUses, namesOf } from './code.js';
 import { h } from './dom.js';
 import { count, number } from './format.js';
 import { ago, empty, facts, heading, message, section, timeElement } from './parts.js';
@@ -36,6 +37,8 @@ export async function secretView({ id, caller, signal }) {
         ['Renewal due', producer?.renewal_due_at && timeElement(producer.renewal_due_at)],
       ]) : empty('No binding has this secret.'),
       bindingMessages(bindings),
+      codeMessages(bindings),
+      any && missedUses(any.missed, any.missed_count),
       producer && section('Producer', bindingTable('Producer', [producer], options)),
       consumers.length > 0 && section('Consumers', bindingTable('Consumers', consumers, options)),
       section('Rotations',
@@ -51,4 +54,4 @@ export async function secretView({ id, caller, signal }) {
 const bindingMessages = (bindings) =>
   [...Map.groupBy(bindings.filter((b) => b.message), (b) => b.message)].map(([text, same]) =>
     h('div', { class: 'callout', 'data-key': same[0].id },
-      h('strong', {}, same.length > 3 ? count(same.length, 'binding') : same.map((b) => b.workspace).join(', ')), message(text)));
+      h('strong', {}, namesOf(same)), message(text)));

@@ -2,6 +2,7 @@
 
 /** @import {Child} from './dom.js' */
 /** @import {Binding, Rotation} from './types.js' */
+import { stateBadge } from './code.js';
 import { h } from './dom.js';
 import { age, duration } from './format.js';
 import { ago, badge, counter, reasonCode, secretLink, table, timeElement, workspaceLink } from './parts.js';
@@ -18,9 +19,11 @@ export const bindingTable = (label, bindings, { ofOneSecret = false, action = fa
     Workspace: (b) => workspaceLink(b.workspace),
     Counter: counter,
     Status: (b) => [badge(b.status), b.since && timeElement(b.since, ` for ${age(b.since)}`)],
+    Code: (b) => h('span', { title: b.code_message }, badge(b.code)),
     Why: (b) => [
       b.rotation_id && h('a', { href: address.rotation(b.rotation_id) }, b.rotation_state), b.rotation_id && ' ',
       b.reason && b.reason !== b.rotation_state && h('span', { title: b.message }, reasonCode(b.reason)),
+      b.status === 'adopted' && b.delivered_at && h('span', { class: 'aside' }, ' delivered ', ago(b.delivered_at)),
     ],
     Action: action,
   });
@@ -32,7 +35,7 @@ export const bindingTable = (label, bindings, { ofOneSecret = false, action = fa
 export const rotationTable = (rotations, { ofOneSecret = false } = {}) =>
   table('Rotations', rotations, {
     Opened: (r) => h('a', { href: address.rotation(r.id) }, ago(r.created_at)),
-    State: (r) => [badge(r.state), ' ', reasonCode(r.reason)],
+    State: stateBadge,
     Secret: !ofOneSecret && ((r) => secretLink(r.secret)),
     Workspace: (r) => workspaceLink(r.workspace),
     Trigger: (r) => (r.trigger === 'manual' ? `manual, by ${r.actor}` : r.trigger),

@@ -2,6 +2,7 @@
 
 /** @typedef {'pending'|'blocked'|'running'|'held'|'applied'|'failed'|'superseded'|'canceled'} State */
 /** @typedef {'behind'|'broken'|'unknown'|'current'|'adopted'} Status */
+/** @typedef {'matches'|'differs'|'unread'} Code */
 /** @typedef {{name: string, role: 'viewer'|'operator'|'admin'}} Caller */
 
 /**
@@ -22,11 +23,29 @@
  * @property {string} secret_version
  * @property {string} [secret_version_created_at]
  * @property {string} [listed_at]
+ * @property {Code} code
+ * @property {string} code_message
+ * @property {string} [delivered_at]
+ * @property {Use[]} missed
+ * @property {number} missed_count
+ */
+
+/**
+ * @typedef {object} Use
+ * @property {string} id
+ * @property {string} secret
+ * @property {string} workspace
+ * @property {string} address
+ * @property {string} file
+ * @property {number} line
+ * @property {string} status
+ * @property {string} message
  */
 
 /**
  * @typedef {object} Rotation
  * @property {string} id
+ * @property {string} binding_id
  * @property {State} state
  * @property {string} reason
  * @property {string} message
@@ -42,6 +61,8 @@
  * @property {string} run_id
  * @property {string} run_url
  * @property {string[]} resources
+ * @property {Use[]} missed
+ * @property {number} missed_count
  * @property {string} changed_at
  * @property {string} created_at
  * @property {string|null} finished_at
