@@ -46,21 +46,10 @@ func TestEachTroubleIsToldOnceAndSoIsItsEnd(t *testing.T) {
 			[]string{"rotation.failed/run_refused"},
 			[]string{"rotation.superseded", "rotation.failed/run_refused"},
 		},
-		"failed, and made up for by a corrected binding": {
-			func(b *binding) {
-				b.ws.SetVariable(sim.Variable{Key: "unused", Value: "1"})
-				b.variableAs = "unused"
-				b.reload()
-				b.rotate()
-			},
-			func(b *binding) { b.variableAs = ""; b.reload() },
-			[]string{"rotation.failed/no_effect"},
-			[]string{"binding.removed", "rotation.recovered"},
-		},
-		"blocked, and made up for by a corrected binding": {
-			func(b *binding) { b.variableAs = "db_v"; b.reload(); b.rotate() }, func(b *binding) { b.variableAs = ""; b.reload() },
+		"blocked, and removed": {
+			func(b *binding) { b.variableAs = "db_v"; b.reload(); b.rotate() }, func(b *binding) { b.configure() },
 			[]string{"binding.broken/variable_missing", "rotation.blocked/variable_missing"},
-			[]string{"binding.removed", "rotation.canceled/binding_removed", "rotation.recovered"},
+			[]string{"binding.removed", "rotation.canceled/binding_removed"},
 		},
 		"lowered, and raised by a run that is held": {
 			func(b *binding) { b.setCounter(3); b.pass(time.Hour) }, func(b *binding) { b.drift(true); b.ask(false) },

@@ -286,20 +286,6 @@ func TestABindingChangesItsRole(t *testing.T) {
 			b.wantOnce(8)
 		})
 	})
-	t.Run("not by a mended typo", func(t *testing.T) {
-		play(t, func(s *scene) {
-			p, consumer := s.renewed("{every: 90d}")
-			p.variableAs = "misspelt"
-			s.start()
-			s.pass(time.Hour + aWhile)
-			p.want("blocked/variable_missing")
-			p.variableAs = ""
-			s.reload()
-			s.pass(aSweep)
-			p.want("canceled/binding_removed", "applied 8")
-			consumer.wantOnce(4)
-		})
-	})
 }
 
 func TestMetricsTellARenewalThatWaitsFromAChangeThatHasNotLanded(t *testing.T) {

@@ -91,3 +91,19 @@ func TestOldBackupRepeatsNoRenewal(t *testing.T) {
 		p.wantStatus("behind/changed_outside")
 	})
 }
+
+func TestAdoptBeforeWorksAfterAStartWithoutIt(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.vault.SetWith("db", sim.VersionSpec{Age: time.Hour})
+		s.start()
+		b.want()
+		s.adoptBefore = time.Now().Add(-2 * time.Hour)
+		for range 2 {
+			s.stop()
+			s.start()
+			s.pass(aWhile)
+			b.wantOnce(8)
+		}
+	})
+}

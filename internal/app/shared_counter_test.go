@@ -79,7 +79,6 @@ func TestADiscardOutlastsANewNameForTheCounter(t *testing.T) {
 		b.settings, sibling.settings = []string{"apply: always"}, []string{"apply: always"}
 		s.reload()
 		s.pass(aWhile)
-		b.wantStatus("behind/run_discarded")
 		sibling.rotate()
 		sibling.want("held/manual_apply 4")
 		b.wantNothingSent()

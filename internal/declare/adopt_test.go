@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/declare"
+	"github.com/wobump/wobump/internal/record"
 )
 
 func TestAdopt(t *testing.T) {
@@ -13,11 +14,15 @@ func TestAdopt(t *testing.T) {
 	// Each adoption is that of a server which started at a time, and whose files had db or not.
 	adopt := func(started time.Time, inFiles bool) func(*scene) {
 		return func(s *scene) {
+			s.db.FirstDay = &record.FirstDay{}
 			declare.Adopt(s.tx, declare.Adoption{Before: now.Add(-2 * time.Hour), StartedAt: started, FromFiles: map[string]bool{s.db.ID: inFiles}})
 		}
 	}
 	table(t, func(s *scene) string {
 		text := clauses(words(at("adopts up to", s.db.Seen.AdoptBefore), fmt.Sprint("generation=", s.db.Seen.Generation)), s.listing())
+		if (s.db.FirstDay == nil) != (s.db.Seen.Generation == 0) {
+			t.Errorf("its first day is %+v", s.db.FirstDay)
+		}
 		if s.db.Renewal != nil {
 			text = clauses(text, at("renews since", s.db.Renewal.Since))
 		}

@@ -1,8 +1,9 @@
 // Package declare stores the bindings that the files and the API declare: it adds, changes and
-// removes them in a transaction, and passes on what a removed one has not delivered.
+// removes them in a transaction. A removed one is kept, so that it goes on where it was if it returns.
 package declare
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
@@ -13,6 +14,7 @@ import (
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/schedule"
 	"github.com/wobump/wobump/internal/start"
 )
 
@@ -36,38 +38,30 @@ func (e edit) store(fromFiles, fromAPI []binding.Settings) {
 	for _, d := range declarations {
 		wanted[d.ID] = true
 	}
-	kept, removed := map[ref.Secret][]*record.Binding{}, []*record.Binding{}
-	for _, b := range e.Configured() {
-		if wanted[b.ID] {
-			kept[b.Settings.Secret] = append(kept[b.Settings.Secret], b)
-		} else {
+	before := e.Configured()
+	for _, b := range before {
+		if !wanted[b.ID] {
 			e.remove(b)
-			removed = append(removed, b)
 		}
 	}
-	inheritance := e.newInheritance()
+	unfinished := e.unfinishedRenewals(before)
 	for _, d := range declarations {
 		b := e.Binding(d.ID)
 		if b == nil {
-			b = e.add(d)
-			inheritance.toAdded(b)
-			e.reschedule(b, nil)
+			b = e.add(d, unfinished[d.Settings.Secret])
 		} else {
 			e.change(b, d.Settings)
 		}
-		e.setSource(b, d, producers[d.Settings.Secret])
+		b.ProducerID = producers[d.Settings.Secret]
+		e.setSource(b, d)
 	}
-	for _, old := range removed {
-		inheritance.toKept(old, kept[old.Settings.Secret])
-	}
-	inheritance.close()
-	e.setProducers(producers)
 }
 
-// add stores a new binding, which takes the versions created up to now as delivered.
-func (e edit) add(d binding.Declaration) *record.Binding {
+// add stores a binding that is not configured. A new one takes the versions created up to now as delivered.
+func (e edit) add(d binding.Declaration, unfinishedRenewalAt time.Time) *record.Binding {
 	s := d.Settings
-	b := &record.Binding{ID: d.ID, Settings: s, Source: d.Source, Workspace: s.Workspace.Unresolved(), StoredAt: e.Now, Seen: record.Seen{AdoptBefore: e.Now}}
+	b := cmp.Or(e.Bindings[d.ID], &record.Binding{ID: d.ID, Settings: s, Workspace: s.Workspace.Unresolved(), Seen: record.Seen{AdoptBefore: e.Now}})
+	b.Source, b.StoredAt, b.UnfinishedRenewalAt = d.Source, e.Now, schedule.Later(b.UnfinishedRenewalAt, unfinishedRenewalAt)
 	e.Bindings[b.ID] = b
 	e.ListSoon(s.Secret, record.Routine, e.Now)
 	message := "Counter " + s.Counter.String() + "."
@@ -76,22 +70,31 @@ func (e edit) add(d binding.Declaration) *record.Binding {
 		message += s.DescribeChanges(binding.Settings{}.Under(e.Defaults))
 	}
 	e.RecordBinding(b, e.actor, record.BindingAdded, "", message)
+	if b.Removed() {
+		e.resume(b, s)
+	}
+	e.reschedule(b, nil)
 	return b
 }
 
 func (e edit) change(b *record.Binding, s binding.Settings) {
 	if before := b.Settings; !before.Equal(s) {
-		b.Settings, b.CheckedAt, b.Code.ReadingID = s, time.Time{}, ""
-		// Whoever sets apply: manual means the bumps that are on their way, too.
-		for _, r := range e.LiveOf(b.ID) {
-			r.Settings = s
-		}
+		e.setSettings(b, s)
 		e.RecordBinding(b, e.actor, record.BindingChanged, "", "Its settings changed."+s.DescribeChanges(before))
 		e.reschedule(b, before.Renew)
 	}
 	// A restart or a reload often follows the mending of a fault.
 	if b.Fault != nil {
 		b.CheckedAt = time.Time{}
+	}
+}
+
+// setSettings also makes a check due, and a new verdict on the code.
+func (e edit) setSettings(b *record.Binding, s binding.Settings) {
+	b.Settings, b.CheckedAt, b.Code.ReadingID = s, time.Time{}, ""
+	// Whoever sets apply: manual means the bumps that are on their way, too.
+	for _, r := range e.LiveOf(b.ID) {
+		r.Settings = s
 	}
 }
 
@@ -105,11 +108,11 @@ func (e edit) remove(b *record.Binding) {
 }
 
 // setSource stores where a binding is declared, and any clash between the two sources.
-func (e edit) setSource(b *record.Binding, d binding.Declaration, producerID string) {
+func (e edit) setSource(b *record.Binding, d binding.Declaration) {
 	var clash *reason.Fault
 	switch {
 	case d.Source == binding.FromFile && d.Overruled != nil:
-		clash = reason.Faultf(reason.SecondProducer, "Its file gives it renew, but the binding %s, from the API, already produces this secret. "+oneProducer, producerID)
+		clash = reason.Faultf(reason.SecondProducer, "Its file gives it renew, but the binding %s, from the API, already produces this secret. "+oneProducer, b.ProducerID)
 	case d.Overruled != nil && b.Overruled == nil:
 		e.RecordBinding(b, e.actor, record.BindingOverruled, "", "A file declares it too. The API's settings stay in force; once it is deleted there, the file's are.")
 	case b.Source == binding.FromAPI && d.Source == binding.FromFile:

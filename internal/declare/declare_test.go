@@ -25,6 +25,7 @@ func TestFiles(t *testing.T) {
 		},
 		{"a removal cancels a rotation without a target", pending, files(), "db canceled/binding_removed; binding.removed, rotation.canceled"},
 		{"one that has a target goes on", bumped, files(), "db running/queued; binding.removed"},
+		{"nothing passes to a binding with another id", pending, files(app), "app from file; db canceled/binding_removed; binding.removed, rotation.canceled, binding.added; list"},
 		{"a binding is removed once", files(), files(), ""},
 		{"a reload never removes a binding from the API", fromAPI, files(), "db from api"},
 		{"new defaults reach a binding from the API", fromAPI, manualByDefault, "db from api manual; binding.changed"},
@@ -47,7 +48,7 @@ func TestWhenBothDeclareABinding(t *testing.T) {
 		},
 		{
 			"once the API's is deleted, it is the producer", clashing, unbind(db),
-			"app from file produces; binding.removed by ann, binding.changed by ann, binding.mended by wobump, binding.inherited by ann; list",
+			"app from file produces; binding.removed by ann, binding.changed by ann, binding.mended by wobump; list",
 		},
 	})
 }
@@ -66,6 +67,15 @@ func TestEditMakesACheckDue(t *testing.T) {
 		{"not if nothing has changed", asIs, files(db), "checked now"},
 		{"for new settings", asIs, files(manual(db)), ""},
 		{"for a broken binding, which may have been mended", func(s *scene) { s.db.Fault = &reason.Fault{} }, files(db), ""},
+	})
+}
+
+func TestEditMakesAVerdictOnTheCodeDue(t *testing.T) {
+	verified := func(s *scene) { s.db.Code.ReadingID = "reading-1" }
+	table(t, func(s *scene) string { return s.db.Code.ReadingID }, []row{
+		{"not if nothing has changed", verified, files(db), "reading-1"},
+		{"for new settings", verified, files(manual(db)), ""},
+		{"for a binding that returns", all(verified, files()), files(db), ""},
 	})
 }
 

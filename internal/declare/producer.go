@@ -13,13 +13,15 @@ import (
 
 const oneProducer = "Keep renew only on the binding whose workspace writes the secret."
 
-// reschedule takes a change of a binding's renew setting. before is nil if it had none, or is new.
+// reschedule takes a change of a binding's renew setting. before is nil if it had none, or has just been added.
 func (e edit) reschedule(b *record.Binding, before *schedule.Schedule) {
 	switch now := b.Settings.Renew; {
 	case now == nil:
 		e.stopProducing(b)
 	case before == nil || !before.SameDates(*now):
 		b.Renewal, b.FirstDay = cmp.Or(b.Renewal, &record.Renewal{}), &record.FirstDay{}
+		// New dates must not skip the runs that have yet to be looked at.
+		b.Renewal.RunsSince = cmp.Or(b.Renewal.RunsSince, b.Renewal.Since)
 		b.Renewal.Since, b.Renewal.SeenNotDue = e.Now, ""
 		e.Withdraw(b)
 		e.ListSoon(b.Settings.Secret, record.Routine, e.Now)
@@ -42,24 +44,21 @@ func (e edit) stopProducing(b *record.Binding) {
 	}
 }
 
-// setProducers tells each binding whom it waits for: its secret's producer, or else a removed one whose
-// renewal is half done. If the removal canceled that renewal, the consumers wait until the edit has ended.
-func (e edit) setProducers(producers map[ref.Secret]string) {
-	until := map[ref.Secret]time.Time{}
-	unreplaced := func(b *record.Binding) bool {
-		return b.Removed() && b.Settings.Produces() && producers[b.Settings.Secret] == ""
-	}
-	for _, old := range e.Sorted(unreplaced) {
-		switch secret := old.Settings.Secret; {
-		case renewal.HoldsConsumers(&e.Rows, old):
-			producers[secret] = old.ID
-		case old.JustRemoved(e.Now) && old.Canceled != nil && old.Canceled.HalfApplied:
-			until[secret] = schedule.Later(until[secret], old.RemovedAt.Add(record.EditSpan))
+// unfinishedRenewals marks those of some bindings whose producer has been removed with a renewal half
+// done. It returns each secret's mark for the bindings that are added. That is the mark of those which
+// were there last, since one that left earlier does not show whether people have freed the others.
+func (e edit) unfinishedRenewals(bindings []*record.Binding) map[ref.Secret]time.Time {
+	for _, b := range bindings {
+		if producer := e.Bindings[b.ProducerID]; producer != nil && producer.Removed() && renewal.Unfinished(&e.Rows, producer) {
+			b.UnfinishedRenewalAt = producer.RemovedAt
 		}
 	}
+	marks, lastThere := map[ref.Secret]time.Time{}, map[ref.Secret]time.Time{}
 	for _, b := range e.Bindings {
-		if !b.Removed() {
-			b.ProducerID, b.AwaitsProducerUntil = producers[b.Settings.Secret], until[b.Settings.Secret]
+		secret, thereUntil := b.Settings.Secret, cmp.Or(b.RemovedAt, e.Now)
+		if cmp.Or(thereUntil.Compare(lastThere[secret]), b.UnfinishedRenewalAt.Compare(marks[secret])) > 0 {
+			marks[secret], lastThere[secret] = b.UnfinishedRenewalAt, thereUntil
 		}
 	}
+	return marks
 }

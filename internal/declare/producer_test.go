@@ -37,6 +37,19 @@ func TestNewProducerHasASchedule(t *testing.T) {
 	equal(t, "renewal", s.Binding(app.BindingID()).Renewal, &record.Renewal{Since: now})
 }
 
+func TestNewDatesSkipNoRuns(t *testing.T) {
+	s := newScene()
+	all(producing, files(renewing(db, 2)))(s)
+	equal(t, "runs to look at", s.db.Renewal.RunsSince, hourAgo)
+}
+
+func TestProducerHasNoFirstDay(t *testing.T) {
+	s := newScene()
+	s.db.FirstDay = &record.FirstDay{RunsSince: hourAgo}
+	files(renewing(db, 1))(s)
+	equal(t, "first day", s.db.FirstDay, &record.FirstDay{})
+}
+
 func TestFormerProducerFollowsAForeignVersion(t *testing.T) {
 	s := newScene()
 	producing(s)
@@ -46,28 +59,40 @@ func TestFormerProducerFollowsAForeignVersion(t *testing.T) {
 	equal(t, "rotation", words(s.rotations(), string(r.Trigger), r.Actor, r.SecretVersion, at("changed", r.ChangedAt)), "db pending/debounce sweep config v1 changed -1h0m0s")
 }
 
-// TestConsumerAwaits says for whom app waits, and until when if that is nobody.
-func TestConsumerAwaits(t *testing.T) {
+// TestUnfinishedRenewal names each binding's producer, and says since when it waits for a renewal.
+func TestUnfinishedRenewal(t *testing.T) {
+	next, late := renewing(settings("next"), 1), settings("late")
 	consuming := func(s *scene) { s.Bind("db", "app").ProducerID = s.db.ProducerID }
+	underWay := all(producing, bumped, consuming)
 	halfApplied := func(s *scene) { producing(s); s.Open(s.db).HalfApplied = true }
-	anHourPasses := func(s *scene) { s.Now = now.Add(time.Hour) }
-	other := renewing(settings("other"), 1)
-	other.Workspace = "sql-prod"
+	anHourPasses := func(s *scene) { s.Now = s.Now.Add(time.Hour) }
+	left := all(underWay, files(app), anHourPasses)
+	freed := func(s *scene) { s.Binding(app.BindingID()).UnfinishedRenewalAt = time.Time{} }
+	pruned := func(s *scene) { delete(s.Bindings, s.db.ID); s.Rotations = nil }
 	table(t, func(s *scene) string {
-		consumer, producer := s.Binding(app.BindingID()), "nobody"
-		if b := s.Bindings[consumer.ProducerID]; b != nil {
-			producer = b.Settings.Counter.Variable
-		}
-		return words(producer, at("until", consumer.AwaitsProducerUntil))
+		return each(s.Configured(), func(b *record.Binding) string {
+			text := b.Settings.Counter.Variable
+			if b.Consumes() {
+				text = words(text, "of", s.Bindings[b.ProducerID].Settings.Counter.Variable)
+			}
+			return words(text, at("since", b.UnfinishedRenewalAt))
+		})
 	}, []row{
-		{"its secret's producer", consuming, files(renewing(db, 1), app), "db"},
-		{"nobody once that loses renew, even with a renewal under way", all(producing, bumped, consuming), files(db, app), "nobody"},
-		{"nobody once that is removed", all(producing, consuming), files(app), "nobody"},
-		{"also with a renewal that had not begun", all(renewalOpen, consuming), files(app), "nobody"},
-		{"a removed one whose renewal is under way", all(producing, bumped, consuming), files(app), "db"},
-		{"unless another has taken its place", all(producing, bumped, consuming), files(app, other), "other"},
-		{"the end of the edit if that canceled half a renewal", all(halfApplied, consuming), files(app), "nobody until +1h0m0s"},
-		{"nobody if the removed binding was a consumer", all(halfApplied, files(db, app)), files(app), "nobody"},
-		{"nobody once that edit has ended", all(halfApplied, consuming, files(app), anHourPasses), files(app), "nobody"},
+		{"a producer that stays leaves none", underWay, files(renewing(db, 1), app), "app of db, db"},
+		{"nor does one that loses renew", underWay, files(db, app), "app, db"},
+		{"nor one that is removed before its renewal began", all(renewalOpen, consuming), files(app), "app"},
+		{"nor a consumer", all(bumped, consuming), files(app), "app"},
+		{"one that is removed after the bump does", underWay, files(app), "app since now"},
+		{"so does one whose half renewal the removal cancels", all(halfApplied, consuming), files(app), "app since now"},
+		{"the next producer has it too", underWay, files(app, next), "app of next since now, next since now"},
+		{"so has a binding that comes later", left, files(app, late), "app since now, late since now"},
+		{"even if the secret was unbound meanwhile", all(underWay, files(), anHourPasses), files(late), "late since now"},
+		{"it outlasts the producer's records", all(left, pruned), files(late), "late since now"},
+		{"a consumer that a person has freed stays free", all(left, freed), files(app), "app"},
+		{"once all are free, so is a binding that comes later", all(left, freed), files(app, late), "app, late"},
+		{"one that returns keeps its own", all(left, files(late), anHourPasses, func(s *scene) {
+			s.Binding(late.BindingID()).UnfinishedRenewalAt = time.Time{}
+		}), files(app, late), "app since now, late"},
+		{"an earlier release left the consumers with the removed producer's id", all(underWay, func(s *scene) { s.db.RemovedAt = hourAgo }), files(app), "app since -1h0m0s"},
 	})
 }

@@ -140,7 +140,7 @@ func TestChanges(t *testing.T) {
 		{"a copy of its event does nothing", adopted, versions{version("old", -40)}, hints{hint("old", 1, 0)}, "", ""},
 		{"a new id is a change, whatever its date", adopted, versions{version("a", -3600), version("old", -40)}, nil, "a", ""},
 		{"changes come oldest first", adopted, versions{version("a", 9), version("b", 1)}, nil, "b a", ""},
-		{"a binding catches up on a listing that it missed", record.Seen{Generation: 1, Inherited: true}, versions{version("old", -3600)}, nil, "old", ""},
+		{"a binding catches up on a listing that it missed", record.Seen{Generation: 1, AwaitsListing: true}, versions{version("old", -3600)}, nil, "old", ""},
 		{"a doubt outlasts a listing", doubting, versions{version("old", -40)}, nil, "", "old other"},
 		{"a late event settles it, once", doubting, versions{version("old", -40)}, hints{hint("old", 1, 0)}, "old", "other"},
 	} {

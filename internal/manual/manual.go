@@ -38,7 +38,7 @@ func CanRetry(ws *record.WorkspaceRows, r *record.Rotation, req Request) error {
 	case r.State != record.Failed && r.State != record.Blocked:
 		return record.StateError(fmt.Sprintf("The rotation is %s. Only a failed or blocked one can be retried.", r.State))
 	case ws.Binding(r.BindingID) == nil && !ws.IsMember(r):
-		return record.StateError("The rotation's binding has been removed. Rotate the binding that replaced it.")
+		return record.StateError("The rotation's binding has been removed. Add it again, or rotate another binding of the secret.")
 	}
 	return nil
 }

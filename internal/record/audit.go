@@ -55,7 +55,6 @@ const (
 	BindingChanged        Action = "binding.changed"
 	BindingRemoved        Action = "binding.removed"
 	BindingOverruled      Action = "binding.overruled"
-	BindingInherited      Action = "binding.inherited"
 	BindingAdopted        Action = "binding.adopted"
 	BindingBroken         Action = "binding.broken"
 	BindingMended         Action = "binding.mended"

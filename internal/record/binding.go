@@ -24,16 +24,15 @@ type Binding struct {
 	// Clash is set while the file gives it renew, and a binding from the API already produces the secret.
 	Clash *reason.Fault `json:"clash,omitempty"`
 
-	// RemovedAt is set on a binding that is kept only so that its replacement can inherit from it.
+	// RemovedAt is set on a binding that is kept only so that it can go on where it was if it returns.
 	RemovedAt time.Time `json:"removed_at,omitzero"`
-	// Replaced is set on a removed binding that has a replacement, and IsReplacement on that one.
-	Replaced      Replacement `json:"succession,omitzero"`
-	IsReplacement bool        `json:"heir,omitempty"`
 
-	// ProducerID names the secret's producer, or a removed one whose renewal may yet land.
+	// ProducerID names the secret's producer.
 	ProducerID string `json:"producer_id,omitempty"`
-	// AwaitsProducerUntil is set for a while after the producer was removed with a renewal half applied.
-	AwaitsProducerUntil time.Time `json:"awaits_producer_until,omitzero"`
+	// UnfinishedRenewalAt is when the secret's producer was removed with a renewal half done. It is zero
+	// again once a renewal lands, or a manual rotation of this binding. Each binding of the secret has its
+	// own, so that it outlasts the records of that producer.
+	UnfinishedRenewalAt time.Time `json:"unfinished_renewal_at,omitzero"`
 	// Renewal is set on the producer itself.
 	Renewal *Renewal `json:"renewal,omitempty"`
 
@@ -65,12 +64,13 @@ type Seen struct {
 	Generation int `json:"generation,omitempty"`
 	// Doubtful are the adopted versions from the last minute before AdoptBefore.
 	Doubtful []string `json:"doubtful,omitempty"`
-	// Inherited is set from when this is copied from a removed binding until the next listing.
-	Inherited bool `json:"inherited,omitempty"`
+	// AwaitsListing is set while there may be a change that Generation does not show: from when a removed
+	// binding returns, and while the secret's newest version is in doubt.
+	AwaitsListing bool `json:"inherited,omitempty"`
 }
 
-// Listed reports whether the secret has been listed since the binding was stored.
-func (s Seen) Listed() bool { return s.Generation != 0 && !s.Inherited }
+// Listed reports whether a listing since the binding was stored has shown how the secret stands.
+func (s Seen) Listed() bool { return s.Generation != 0 && !s.AwaitsListing }
 
 // A Renewal is what a producer remembers of its secret's versions.
 type Renewal struct {
@@ -95,44 +95,17 @@ type Renewal struct {
 // A CanceledChange is a change that has not landed because its rotation was canceled.
 type CanceledChange struct {
 	reason.Fault
-	RotationID  string  `json:"rotation_id"`
-	Trigger     Trigger `json:"trigger"`
-	HalfApplied bool    `json:"torn,omitempty"`
+	RotationID string  `json:"rotation_id"`
+	Trigger    Trigger `json:"trigger"`
+	// HalfApplied and NewVersionAt are the rotation's, for the one that is opened if a removed binding returns.
+	HalfApplied  bool      `json:"torn,omitempty"`
+	NewVersionAt time.Time `json:"new_version_at,omitzero"`
 	// StoppedAt is when a person refused to have a new version sent. It is zero again once a run has sent it.
 	StoppedAt time.Time `json:"stopped_at,omitzero"`
 }
 
-// A Replacement says that another binding has taken a removed one's place, so that a binding which is
-// added a year later does not inherit from it too.
-type Replacement struct {
-	Likeness Likeness `json:"kinship"`
-	// FinalAt is when the edit has surely ended, and no other replacement can come.
-	FinalAt time.Time `json:"final_at"`
-}
-
-// Likeness is how closely a binding resembles a removed one of the same secret. The numbers are stored.
-type Likeness int
-
-// The degrees of likeness, from the least.
-const (
-	Unlike Likeness = iota
-	SameVariable
-	SameWorkspace
-	// SameCounter is the very same binding, or one that only spells the workspace otherwise.
-	SameCounter
-)
-
-// EditSpan is how far apart the steps of one edit may lie. A file changes at once, but Terraform
-// removes and adds one binding at a time, in any order.
-const EditSpan = time.Hour
-
 // Removed reports whether the binding is no longer configured.
 func (b *Binding) Removed() bool { return !b.RemovedAt.IsZero() }
-
-// JustRemoved reports whether the edit that removed the binding may still be going on.
-func (b *Binding) JustRemoved(now time.Time) bool {
-	return b != nil && now.Sub(b.RemovedAt) < EditSpan
-}
 
 // CheckFault returns what would block the binding's next rotation, apart from a fault of its secret.
 func (b *Binding) CheckFault() *reason.Fault { return cmp.Or(b.Clash, b.Fault, b.CodeFault()) }
@@ -149,6 +122,9 @@ func (b *Binding) RenewalFault() *reason.Fault {
 func (b *Binding) HasForeignVersion() bool {
 	return b.Renewal != nil && !b.Renewal.ForeignVersionAt.IsZero()
 }
+
+// HasUnfinishedRenewal reports whether an earlier producer of the secret has left a renewal half done.
+func (b *Binding) HasUnfinishedRenewal() bool { return !b.UnfinishedRenewalAt.IsZero() }
 
 // Consumes reports whether another binding produces the secret.
 func (b *Binding) Consumes() bool { return b.ProducerID != "" && b.ProducerID != b.ID }

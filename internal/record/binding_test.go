@@ -13,7 +13,7 @@ func TestListed(t *testing.T) {
 	ask(t, record.Seen.Listed, []answer[record.Seen, bool]{
 		{"a new binding has had no listing", record.Seen{}, false},
 		{"a listing leaves its generation", record.Seen{Generation: 1}, true},
-		{"an inherited listing does not count", record.Seen{Generation: 1, Inherited: true}, false},
+		{"one from before its removal does not count", record.Seen{Generation: 1, AwaitsListing: true}, false},
 	})
 }
 
@@ -21,15 +21,6 @@ func TestRemoved(t *testing.T) {
 	ask(t, (*record.Binding).Removed, []answer[*record.Binding, bool]{
 		{"it is configured", &record.Binding{}, false},
 		{"it has a time of removal", &record.Binding{RemovedAt: now}, true},
-	})
-}
-
-func TestJustRemoved(t *testing.T) {
-	ask(t, func(b *record.Binding) bool { return b.JustRemoved(now) }, []answer[*record.Binding, bool]{
-		{"there is no binding", nil, false},
-		{"it is configured", &record.Binding{}, false},
-		{"an edit may take an hour", &record.Binding{RemovedAt: now.Add(1 - time.Hour)}, true},
-		{"after an hour it has ended", &record.Binding{RemovedAt: now.Add(-time.Hour)}, false},
 	})
 }
 

@@ -19,15 +19,15 @@ const sharedRecheck = 30 * time.Second
 // vault may hold a password that the server lacks. A bump sends the secret of every binding on its
 // counter, so it waits for the producer of each.
 func ProducerDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
-	if message, until := awaitsProducer(ws, ws.Bindings[r.BindingID]); message != "" {
-		return awaitBinding(ws, r, reason.AwaitingProducer, message, until)
+	if message := awaitsProducer(ws, ws.Bindings[r.BindingID]); message != "" {
+		return awaitBinding(ws, r, reason.AwaitingProducer, message, time.Time{})
 	}
 	// Two renewals that are both under way could otherwise wait for each other for ever.
 	if r.Settings.Produces() && r.UnderWay() {
 		return nil
 	}
 	for _, b := range ws.SentBy(hasProducer, r) {
-		if message, _ := awaitsProducer(ws, b); message != "" {
+		if message := awaitsProducer(ws, b); message != "" {
 			message = fmt.Sprintf("The counter also sends %s, whose binding awaits its producer. %s", b.Settings.Secret, message)
 			return awaitBinding(ws, r, reason.AwaitingProducer, message, ws.Now.Add(sharedRecheck))
 		}
@@ -35,27 +35,30 @@ func ProducerDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	return nil
 }
 
-func hasProducer(b *record.Binding) bool { return b.Consumes() || !b.AwaitsProducerUntil.IsZero() }
+// hasProducer reports whether another binding produces the secret, or did and has left a renewal half done.
+func hasProducer(b *record.Binding) bool {
+	return b.Consumes() || b.HasUnfinishedRenewal() && !b.Settings.Produces()
+}
 
 // awaitsProducer says why no bump may send a consumer's secret yet, or returns "".
-func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding) (message string, until time.Time) {
+func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding) string {
 	if !hasProducer(consumer) {
-		return "", time.Time{}
+		return ""
 	}
 	const disagree = "so the vault may hold a password that the server lacks."
 	byHand := fmt.Sprintf("If the vault's password is known to work, rotate %s in this workspace by hand.", consumer.Settings.Secret)
 	if renewal := awaited(ws, consumer); renewal != nil {
-		message = fmt.Sprintf("The renewal of the secret in %s (rotation %s) has not landed, %s", renewal.Settings.Workspace, renewal.ID, disagree)
+		message := fmt.Sprintf("The renewal of the secret in %s (rotation %s) has not landed, %s", renewal.Settings.Workspace, renewal.ID, disagree)
 		if renewal.Stopped() {
-			return fmt.Sprintf("%s It is %s (%s), and its message says what to do. %s", message, renewal.State, renewal.Reason, byHand), until
+			return fmt.Sprintf("%s It is %s (%s), and its message says what to do. %s", message, renewal.State, renewal.Reason, byHand)
 		}
-		return message + " This rotation follows it.", until
+		return message + " This rotation follows it."
 	}
-	if until = consumer.AwaitsProducerUntil; awaitsReplacement(ws, consumer) {
-		return fmt.Sprintf("The secret's producer was removed with a renewal half done, %s Unless a binding replaces it, this rotation starts at %s. %s",
-			disagree, phrase.Time(until), byHand), until
+	if awaitsNextRenewal(ws, consumer) {
+		return fmt.Sprintf("The secret's producer was removed at %s with a renewal half done, %s This rotation follows once a renewal lands: rotate the next producer by hand. %s",
+			phrase.Time(consumer.UnfinishedRenewalAt), disagree, byHand)
 	}
-	return "", time.Time{}
+	return ""
 }
 
 // awaited returns the latest renewal of a consumer's secret that is under way, or nil. It leaves out
@@ -81,11 +84,10 @@ func awaited(ws *record.WorkspaceRows, consumer *record.Binding) *record.Rotatio
 	return latest
 }
 
-// awaitsReplacement reports whether a consumer's producer has just been removed with a renewal half
-// applied, and no person has rotated the consumer since.
-func awaitsReplacement(ws *record.WorkspaceRows, consumer *record.Binding) bool {
-	removedAt := consumer.AwaitsProducerUntil.Add(-record.EditSpan)
-	return consumer.AwaitsProducerUntil.After(ws.Now) && rotatedByHandAt(ws, consumer).Before(removedAt)
+// awaitsNextRenewal reports whether a consumer's producer was removed with a renewal half done, and no
+// person has rotated the consumer since.
+func awaitsNextRenewal(ws *record.WorkspaceRows, consumer *record.Binding) bool {
+	return rotatedByHandAt(ws, consumer).Before(consumer.UnfinishedRenewalAt)
 }
 
 // rotatedByHandAt returns when a person last rotated a binding, of the rotations that have not landed.
@@ -117,7 +119,8 @@ func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
 func sendsEarly(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Rotation) bool {
 	renewal := awaited(ws, consumer)
 	if renewal == nil {
-		return awaitsReplacement(ws, consumer)
+		isThatRenewal := r.Settings.Produces() && r.Settings.Secret == consumer.Settings.Secret
+		return awaitsNextRenewal(ws, consumer) && !isThatRenewal
 	}
 	// A run that delivers the renewal too sends both sides the same password.
 	leftOut := ws.Run != nil && ws.Run.Verdict != nil && !ws.Run.Verdict.MayDeliver(renewal)
@@ -129,11 +132,7 @@ func sendsEarly(ws *record.WorkspaceRows, consumer *record.Binding, r *record.Ro
 	return vaultMayBeAhead || !ws.IsMember(r)
 }
 
-// HoldsConsumers reports whether a removed producer has a renewal under way that may yet land, by its
-// own run or through a binding that replaces it in the same edit.
-func HoldsConsumers(rows *record.Rows, removed *record.Binding) bool {
-	return slices.ContainsFunc(rows.LiveOf(removed.ID), func(r *record.Rotation) bool {
-		mayLand := r.State.Open() || removed.JustRemoved(rows.Now)
-		return r.Settings.Produces() && r.UnderWay() && mayLand
-	})
+// Unfinished reports whether a producer has begun a renewal that has not landed.
+func Unfinished(rows *record.Rows, producer *record.Binding) bool {
+	return producer.Canceled != nil && producer.Canceled.HalfApplied || slices.ContainsFunc(rows.LiveOf(producer.ID), (*record.Rotation).UnderWay)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/renewal"
 	"github.com/wobump/wobump/internal/schedule"
 )
@@ -67,14 +68,11 @@ func TestProducerDelay(t *testing.T) {
 		{"a request counts until its rotation lands", func(s *scene) { fail(s.RenewElsewhere(s.db)); fail(byHand(s.Bump(s.db, 8), 0)) }, "go", ""},
 		{"a request does not pass a second renewal that is moving", func(s *scene) { s.RenewElsewhere(s.db); fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0) }, awaitsProducer, "rotation id-002"},
 
-		{"a removed producer holds for a while", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Second) }, awaitsProducer + " for 1s", "starts at 2030-01-07T12:00:01Z"},
-		{"a removed producer lets go when that time has come", func(s *scene) { s.db.AwaitsProducerUntil = now }, "go", ""},
-		{"a person need not wait for a removed producer", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Hour); byHand(s.rotation, 0) }, "go", ""},
-		{"unless they asked before its removal", func(s *scene) {
-			s.db.AwaitsProducerUntil = now.Add(time.Hour)
-			byHand(s.rotation, 0).Request.At = now.Add(-time.Second)
-		}, awaitsProducer + " for 1h0m0s", "was removed"},
-		{"a renewal is named before a removed producer", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Hour); s.RenewElsewhere(s.db) }, awaitsProducer, "has not landed"},
+		{"half a renewal holds for as long as it takes", func(s *scene) { s.db.UnfinishedRenewalAt = now.Add(-999 * day) }, awaitsProducer, "rotate kv-prod/db in this workspace by hand"},
+		{"it does not hold the next producer", func(s *scene) { s.produces(); s.db.UnfinishedRenewalAt = now }, "go", ""},
+		{"a person need not wait for it", func(s *scene) { s.db.UnfinishedRenewalAt = now; byHand(s.rotation, 0) }, "go", ""},
+		{"unless they asked before the producer's removal", func(s *scene) { s.db.UnfinishedRenewalAt = now; byHand(s.rotation, time.Second) }, awaitsProducer, "was removed at 2030-01-07T12:00:00Z"},
+		{"a renewal is named before a removed producer", func(s *scene) { s.db.UnfinishedRenewalAt = now; s.RenewElsewhere(s.db) }, awaitsProducer, "has not landed"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			s := newScene()
@@ -102,7 +100,7 @@ func TestProducerDelayOnASharedCounter(t *testing.T) {
 		{"it waits with a target too", func(s shared) { s.bumped(0) }, waits, "already written"},
 		{"it waits for a failed renewal", func(s shared) { fail(s.renewal) }, waits, "rotate kv-prod/smtp in this workspace by hand"},
 		{"it waits for a producer in the same workspace", func(s shared) { s.renewHere(s.smtp) }, waits, "in db-prod"},
-		{"it waits for a producer that was just removed", func(s shared) { s.Renewals, s.smtp.AwaitsProducerUntil = nil, now.Add(time.Hour) }, waits, "was removed"},
+		{"it waits for a producer that was removed", func(s shared) { s.Renewals, s.smtp.UnfinishedRenewalAt = nil, now }, waits, "was removed"},
 		{"it waits for a neighbour that has yet to be looked up", func(s shared) { delete(s.Bindings, s.smtp.ID); s.Unresolved = append(s.Unresolved, s.smtp) }, waits, ""},
 		{"it waits for the last of several neighbours", func(s shared) { s.renewal.Bump = nil; s.RenewElsewhere(s.Bind("web", "db_version")) }, waits, "kv-prod/web"},
 		{"its own producer is named first", func(s shared) { s.RenewElsewhere(s.db); s.RenewElsewhere(s.Bind("api", "db_version")) }, awaitsProducer, "rotation id-003"},
@@ -173,7 +171,11 @@ func TestWithheld(t *testing.T) {
 		}, ""},
 		{"a secret that is no longer bound may be sent", func(s *scene) { s.RenewElsewhere(s.db); s.db.RemovedAt = now }, ""},
 		{"renaming the consumer does not release its bump", func(s *scene) { s.RenewElsewhere(s.Bind("db", "renamed")); s.db.RemovedAt = now }, sendsDB},
-		{"nor does removing the producer, for a while", func(s *scene) { s.db.AwaitsProducerUntil = now.Add(time.Second) }, sendsDB},
+		{"nor does removing the producer", func(s *scene) { s.db.UnfinishedRenewalAt = now }, sendsDB},
+		{"a removed producer's own renewal goes on", func(s *scene) {
+			s.produces()
+			s.db.RemovedAt, s.Bind("db", "app_version").UnfinishedRenewalAt = now, now
+		}, ""},
 		{"carrying one renewal does not cover a neighbour's", func(s *scene) { s.StartRun(s.renewHere(s.db)); s.RenewElsewhere(s.neighbour()) }, sendsSMTP},
 		{"a renewal here that awaits its version is not carried", func(s *scene) { s.renewHere(s.db).Bump.Apply = &record.RenewalApply{} }, sendsDB},
 		{"a person has vouched for the password", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0) }, ""},
@@ -228,28 +230,13 @@ func TestWithheldOffSchedule(t *testing.T) {
 	}
 }
 
-// Each row starts from a producer that was removed an hour ago, and whose renewal is still running.
-func TestHoldsConsumers(t *testing.T) {
-	for _, tt := range []struct {
-		name    string
-		prepare func(*scene)
-		want    bool
-	}{
-		{"its run may yet land", func(*scene) {}, true},
-		{"a failed renewal lets go after an hour", func(s *scene) { fail(s.rotation) }, false},
-		{"until then a replacement may finish it", func(s *scene) { fail(s.rotation); s.db.RemovedAt = now.Add(time.Second - time.Hour) }, true},
-		{"a renewal without a target has written nothing", func(s *scene) { s.rotation.Bump = nil }, false},
-		{"a rotation that is no renewal holds nobody", func(s *scene) { s.rotation.Settings.Renew = nil }, false},
-		{"a renewal that has landed holds nobody", func(s *scene) { s.rotation.State, s.db.RemovedAt = record.Applied, now }, false},
-	} {
-		t.Run(tt.name, func(t *testing.T) {
-			s := newRenewal()
-			s.bumped(time.Hour)
-			s.db.RemovedAt = now.Add(-time.Hour)
-			tt.prepare(s)
-			if got := renewal.HoldsConsumers(s.ReadOnly(t).Rows, s.db); got != tt.want {
-				t.Errorf("got %t, want %t", got, tt.want)
-			}
-		})
-	}
+func TestUnfinished(t *testing.T) {
+	recordtest.Answers(t, newRenewal, func(s *scene, ws *record.WorkspaceRows) bool { return renewal.Unfinished(ws.Rows, s.db) }, []recordtest.Row[*scene, bool]{
+		{"a renewal without a target has written nothing", func(*scene) {}, false},
+		{"one with a target may have", func(s *scene) { s.bumped(0) }, true},
+		{"so may one that has failed", func(s *scene) { s.bumped(0); fail(s.rotation) }, true},
+		{"one that has landed is finished", func(s *scene) { s.bumped(0); s.rotation.State = record.Applied }, false},
+		{"the removal may have canceled half of one", func(s *scene) { s.db.Canceled = &record.CanceledChange{HalfApplied: true} }, true},
+		{"or one that had not begun", func(s *scene) { s.db.Canceled = &record.CanceledChange{} }, false},
+	})
 }

@@ -13,7 +13,6 @@
 package renewal
 
 import (
-	"slices"
 	"time"
 
 	"github.com/wobump/wobump/internal/phrase"
@@ -38,7 +37,7 @@ type Decision struct {
 
 // CanDecide reports whether the secret has a version, and no renewal is about to replace it.
 func CanDecide(rows *record.Rows, producer *record.Binding) bool {
-	return rows.Secrets[producer.Settings.Secret].Newest != "" && !slices.ContainsFunc(rows.LiveOf(producer.ID), (*record.Rotation).UnderWay)
+	return rows.Secrets[producer.Settings.Secret].Newest != "" && !Unfinished(rows, producer)
 }
 
 // Due decides whether a producer renews its secret now. It does so once for each version.
@@ -54,6 +53,9 @@ func Due(rows *record.Rows, producer *record.Binding) Decision {
 	handled := memory.OpenedFor == vault.Newest || len(rows.LiveOf(producer.ID)) > 0
 	wouldLoop := producer.Settings.Renew.DueWhenMade(vault.Created, vault.Expires) && (alwaysDue || memory.Written == vault.Newest)
 	switch {
+	case producer.HasUnfinishedRenewal():
+		d.Fault = reason.Faultf(reason.ChangedOutside, "A producer was removed at %s with a renewal half done, so the vault and the server may disagree, and the consumers wait."+byHand,
+			phrase.Time(producer.UnfinishedRenewalAt))
 	case producer.HasForeignVersion():
 		d.Fault = reason.Faultf(reason.ChangedOutside, "No renewal is known to have written the newest version of the secret, so the vault and the server may disagree."+byHand)
 	case due.IsZero() || handled || memory.Recreated != nil:
@@ -81,6 +83,8 @@ func Withdrawn(rows *record.Rows, b *record.Binding, r *record.Rotation) *record
 		return nil
 	case b.HasForeignVersion():
 		return &record.Progress{State: record.Canceled, Reason: reason.ChangedOutside, Message: "Somebody else wrote a new version before the renewal began."}
+	case b.HasUnfinishedRenewal():
+		return &record.Progress{State: record.Canceled, Reason: reason.ChangedOutside, Message: "Another producer left a renewal half done before this one began."}
 	case b.Renewal != nil && b.Renewal.Recreated != nil:
 		return &record.Progress{State: record.Canceled, Reason: reason.ResourceRecreated, Message: "A run made a resource on the counter anew before the renewal began."}
 	case !schedule.Reached(rows.DueAt(b), rows.Now):

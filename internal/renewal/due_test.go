@@ -95,6 +95,7 @@ func TestDue(t *testing.T) {
 		{"it does so without a schedule", func(s *scene) { s.Produce(s.db, schedule.Schedule{}); s.foreign() }, "changed_outside, v1 seen not due", ""},
 		{"it does so beside a live rotation", func(s *scene) { s.foreign(); s.Open(s.db) }, "changed_outside", ""},
 		{"it is named before a loop", func(s *scene) { s.foreign(); s.copied() }, "changed_outside", ""},
+		{"half a renewal of an earlier producer waits for a person", func(s *scene) { s.db.UnfinishedRenewalAt = now }, "changed_outside", "half done"},
 		{"a resource that was made anew leaves the renewal to a person", (*scene).recreated, "", ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -132,6 +133,7 @@ func TestWithdrawn(t *testing.T) {
 		{"somebody else's version cancels it", (*scene).foreign, "canceled changed_outside"},
 		{"that is the reason although the new version is not due", func(s *scene) { s.foreign(); s.dueIn(90 * day) }, "canceled changed_outside"},
 		{"a resource that was made anew cancels it", (*scene).recreated, "canceled resource_recreated"},
+		{"so does half a renewal of another producer", func(s *scene) { s.db.UnfinishedRenewalAt = now }, "canceled changed_outside"},
 		{"a renewal with a target stays", func(s *scene) { s.foreign(); s.bumped(0) }, "stays"},
 		{"a manual renewal stays", func(s *scene) { s.dueIn(day); s.rotation.Trigger = record.ByHand }, "stays"},
 		{"without a rotation there is nothing to cancel", func(s *scene) { s.foreign(); s.rotation = nil }, "stays"},

@@ -17,19 +17,13 @@ import (
 // renew lands the renewals whose version a listing shows, also a removed producer's, and opens one if the secret is due.
 func (u *SecretUnit) renew(l listing.Listing) {
 	tx := u.Tx
-	for _, b := range tx.Sorted(func(b *record.Binding) bool { return b.Settings.Produces() && !b.Removed() }) {
+	for _, b := range tx.Sorted(func(b *record.Binding) bool { return b.Settings.Produces() }) {
 		u.matchVersions(b, l)
-		if renewal.CanDecide(&tx.Rows, b) {
+	}
+	for _, b := range tx.Configured() {
+		if b.Settings.Produces() && renewal.CanDecide(&tx.Rows, b) {
 			tx.Withdraw(b)
 			u.renewIfDue(b)
-		}
-	}
-	for _, removed := range tx.Sorted(func(b *record.Binding) bool { return b.Settings.Produces() && b.Removed() }) {
-		u.matchVersions(removed, l)
-		for _, b := range tx.Bindings {
-			if b.ProducerID == removed.ID && !renewal.HoldsConsumers(&tx.Rows, removed) {
-				b.ProducerID = ""
-			}
 		}
 	}
 }
@@ -86,6 +80,11 @@ func (u *SecretUnit) renewed(producer *record.Binding, r *record.Rotation, candi
 		producer.Renewal.Written = r.SecretVersion
 	}
 	u.Tx.applied(r, r.Bump.Apply.Ours)
+	if !renewal.Unfinished(&u.Tx.Rows, producer) {
+		for _, b := range u.Tx.Bindings {
+			b.UnfinishedRenewalAt = time.Time{}
+		}
+	}
 	for _, consumer := range lists.Keep(u.Tx.Configured(), func(b *record.Binding) bool { return b != producer }) {
 		if follower := u.Tx.UnbumpedOf(consumer.ID); follower != nil && r.Request.WholeSecret {
 			follower.Request.Targeted = follower.Request.Targeted || r.Request.Targeted

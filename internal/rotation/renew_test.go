@@ -111,17 +111,18 @@ func TestRenewalPassesARequestToTheConsumers(t *testing.T) {
 	})
 }
 
-func TestRemovedProducerReleasesItsConsumers(t *testing.T) {
-	removed := func(s *scene) { renewalApplied(s); s.db.RemovedAt = now }
-	table(t, removed, func(s *scene) string {
-		consumer, other := s.consumer(), s.Bind("db", "other_version")
-		other.ProducerID = "bnd-other"
+func TestRenewalFreesTheConsumersOfARemovedProducer(t *testing.T) {
+	written := func(s *scene) { s.write("v2", minuteAgo) }
+	table(t, renewalApplied, func(s *scene) string {
+		consumer := s.consumer()
+		consumer.UnfinishedRenewalAt = hourAgo
 		s.list()
-		return words(when(consumer.Consumes(), "waits"), when(!consumer.Consumes(), "released"), when(!other.Consumes(), "with another producer's"))
+		return when(consumer.HasUnfinishedRenewal(), "waits")
 	}, []row{
-		{"not while its renewal may land", asIs, "waits"},
-		{"once it has", func(s *scene) { s.write("v2", minuteAgo) }, "released"},
-		{"never if it is still configured", func(s *scene) { s.db.RemovedAt = time.Time{}; s.write("v2", minuteAgo) }, "waits"},
+		{"not before it has landed", asIs, "waits"},
+		{"the next producer's does", written, ""},
+		{"so does the removed one's own", func(s *scene) { written(s); s.db.RemovedAt = hourAgo }, ""},
+		{"unless that has begun another", func(s *scene) { written(s); s.db.RemovedAt = hourAgo; fail(s.bump(s.db, 9)) }, "waits"},
 	})
 }
 

@@ -109,10 +109,6 @@ func (tx *Transaction) Open(b *record.Binding, c record.Cause) *record.Rotation 
 	by := manual.Request{Actor: c.Actor}
 	if r := tx.UnbumpedOf(b.ID); r != nil {
 		r.SecretVersion, r.JoinedAt = c.Version, tx.Now
-		// A renewal that a consumer has inherited will be withdrawn, and must not take this change with it.
-		if r.Trigger == record.ByRenewal && !b.Settings.Produces() {
-			r.Trigger = c.Trigger
-		}
 		tx.Record(entryOf(r, by, record.RotationJoined, c.Message))
 		return r
 	}
@@ -142,7 +138,7 @@ func (tx *Transaction) Drop(r *record.Rotation, end record.Progress, by manual.R
 	earlier := cmp.Or(b.Canceled, &record.CanceledChange{Fault: reason.Fault{Since: r.ChangedAt}})
 	b.Canceled = &record.CanceledChange{
 		Fault:      reason.Fault{Reason: cmp.Or(end.Reason, reason.WasCanceled), Message: end.Message, Since: earlier.Since},
-		RotationID: r.ID, Trigger: r.Trigger, HalfApplied: r.HalfApplied, StoppedAt: earlier.StoppedAt,
+		RotationID: r.ID, Trigger: r.Trigger, HalfApplied: r.HalfApplied, NewVersionAt: r.NewVersionAt, StoppedAt: earlier.StoppedAt,
 	}
 	// Canceling a mere request refuses no version.
 	if b.Canceled.Reason == reason.WasCanceled && !r.NewVersionAt.IsZero() {
@@ -163,18 +159,14 @@ func (tx *Transaction) Withdraw(b *record.Binding) {
 	}
 }
 
-// TakeOver makes a later rotation answer for one that has not landed. If people were told of that
+// supersede makes a later rotation answer for one that has not landed. If people were told of that
 // one, they hear how the later one ends.
-func TakeOver(later, old *record.Rotation) {
-	later.ChangedAt, later.HalfApplied = schedule.Sooner(later.ChangedAt, old.ChangedAt), later.HalfApplied || old.HalfApplied
-	later.NewVersionAt = schedule.Later(later.NewVersionAt, old.NewVersionAt)
-	if old.Notified != (record.Trouble{}) {
+func (tx *Transaction) supersede(r, later *record.Rotation) {
+	later.ChangedAt, later.HalfApplied = schedule.Sooner(later.ChangedAt, r.ChangedAt), later.HalfApplied || r.HalfApplied
+	later.NewVersionAt = schedule.Later(later.NewVersionAt, r.NewVersionAt)
+	if r.Notified != (record.Trouble{}) {
 		later.Notified = cmp.Or(later.Notified, record.Trouble{Kind: record.NoticeSuperseded})
 	}
-}
-
-func (tx *Transaction) supersede(r, later *record.Rotation) {
-	TakeOver(later, r)
 	if r.Discarded && !guard.Lifts(later, r) {
 		later.Discarded = true
 		later.Discard = record.Discard{At: schedule.Later(later.Discard.At, r.Discard.At), Addresses: lists.Union(later.Discard.Addresses, r.Discard.Addresses)}
@@ -196,6 +188,10 @@ func (tx *Transaction) applied(r *record.Rotation, ourRun bool) {
 		b.Landed, b.FirstDay = true, &record.FirstDay{}
 		if b.Canceled != nil && b.Canceled.RotationID < r.ID {
 			b.Canceled = nil
+		}
+		// Whoever rotated by hand has vouched for the vault's password, so later changes need not wait either.
+		if r.Request.Urgent && !r.Request.At.Before(b.UnfinishedRenewalAt) {
+			b.UnfinishedRenewalAt = time.Time{}
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/start"
 )
@@ -100,7 +101,6 @@ func TestOpen(t *testing.T) {
 		{"it does not join one that has", bumped, "db running/queued 7→8, " + opened + "event v2 changed -1m0s joined now"},
 		{"a manual rotation stays one", func(s *scene) { s.Open(s.db).Trigger = record.ByHand }, joined + "manual v2 changed -1m0s joined now"},
 		{"a producer's renewal stays one", renewalOpen, joined + "renewal v2 changed -1m0s joined now"},
-		{"a consumer's renewal becomes the change", func(s *scene) { s.Open(s.db).Trigger = record.ByRenewal }, joined + "event v2 changed -1m0s joined now"},
 		{"it is as old as a canceled change", canceled(record.ByEvent), opened + "event v2 changed -1h0m0s joined now"},
 		{"a canceled renewal was no change", canceled(record.ByRenewal), opened + "event v2 changed -1m0s joined now"},
 		{"a broken binding is checked again", func(s *scene) { s.db.Fault = &reason.Fault{} }, opened + "event v2 changed -1m0s joined now; check due"},
@@ -120,13 +120,13 @@ func TestDrop(t *testing.T) {
 	first.ChangedAt, first.HalfApplied = hourAgo, true
 	s.tx.Drop(first, record.Progress{State: record.Canceled, Message: "Canceled."}, ann)
 	equal(t, "without a reason, it was a person", *s.db.Canceled, record.CanceledChange{
-		Fault: reason.Fault{Reason: reason.WasCanceled, Message: "Canceled.", Since: hourAgo}, RotationID: first.ID, Trigger: record.ByEvent, HalfApplied: true, StoppedAt: now,
+		Fault: reason.Fault{Reason: reason.WasCanceled, Message: "Canceled.", Since: hourAgo}, RotationID: first.ID, Trigger: record.ByEvent, HalfApplied: true, NewVersionAt: minuteAgo, StoppedAt: now,
 	})
 
 	second := s.Open(s.db)
 	s.tx.Drop(second, start.Orphaned, ann)
 	equal(t, "the binding is behind since the first", *s.db.Canceled, record.CanceledChange{
-		Fault: reason.Fault{Reason: reason.BindingRemoved, Message: start.Orphaned.Message, Since: hourAgo}, RotationID: second.ID, Trigger: record.ByEvent, StoppedAt: now,
+		Fault: reason.Fault{Reason: reason.BindingRemoved, Message: start.Orphaned.Message, Since: hourAgo}, RotationID: second.ID, Trigger: record.ByEvent, NewVersionAt: minuteAgo, StoppedAt: now,
 	})
 	equal(t, "stored", s.stored(), "db canceled, db canceled/binding_removed; rotation.canceled by ann, rotation.canceled by ann")
 }
@@ -142,20 +142,28 @@ func TestWithdraw(t *testing.T) {
 	})
 }
 
-func TestTakeOver(t *testing.T) {
-	for _, tt := range []struct {
-		name             string
-		later, old, want record.Rotation
-	}{
-		{"the older change counts", record.Rotation{ChangedAt: now}, record.Rotation{ChangedAt: hourAgo}, record.Rotation{ChangedAt: hourAgo}},
-		{"half a renewal is passed on", record.Rotation{}, record.Rotation{HalfApplied: true}, record.Rotation{HalfApplied: true}},
-		{"half a renewal is kept", record.Rotation{HalfApplied: true}, record.Rotation{}, record.Rotation{HalfApplied: true}},
-		{"people who were told hear of the end", record.Rotation{}, record.Rotation{Notified: told}, record.Rotation{Notified: record.Trouble{Kind: record.NoticeSuperseded}}},
-		{"they are not told twice of the later one", record.Rotation{Notified: told}, record.Rotation{Notified: told}, record.Rotation{Notified: told}},
-	} {
-		rotation.TakeOver(&tt.later, &tt.old)
-		equal(t, tt.name, tt.later, tt.want)
-	}
+func TestLaterRotationAnswersForASupersededOne(t *testing.T) {
+	table(t, func(s *scene) { renewalApplied(s); s.bump(s.db, 9) }, func(s *scene) string {
+		s.list()
+		return words(at("changed", s.Rotations[1].ChangedAt), string(s.Rotations[1].Notified.Kind))
+	}, []row{
+		{"the older change counts", func(s *scene) { s.rotation.ChangedAt = hourAgo }, "changed -1h0m0s"},
+		{"people who were told hear of the end", func(s *scene) { s.rotation.Notified = told }, "changed -1m0s rotation.superseded"},
+		{"they are not told twice of the later one", func(s *scene) { s.rotation.Notified, s.Rotations[1].Notified = told, told }, "changed -1m0s rotation.failed"},
+	})
+}
+
+func TestManualRotationEndsTheWaitForARemovedProducer(t *testing.T) {
+	asked := func(r record.ManualRequest) func(*scene) { return func(s *scene) { s.rotation.Request = r } }
+	table(t, judged, func(s *scene) string {
+		s.db.UnfinishedRenewalAt = minuteAgo
+		s.finish(remote.PhaseApplied)
+		return when(s.db.HasUnfinishedRenewal(), "waits")
+	}, []row{
+		{"once it has landed", asked(record.ManualRequest{At: now, Urgent: true}), ""},
+		{"not one from before the removal", asked(record.ManualRequest{At: hourAgo, Urgent: true}), "waits"},
+		{"not a retry", asked(record.ManualRequest{At: now}), "waits"},
+	})
 }
 
 func TestDropStopsOnlyAVersionThatAPersonCancels(t *testing.T) {

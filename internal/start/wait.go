@@ -19,6 +19,10 @@ import (
 // The wait lets a version that was written just before share the bump.
 const listingPatience = 3 * time.Second
 
+// orphanPatience is how long a removed producer's renewal waits for a vault that does not answer. The
+// vault may have gone with the binding.
+const orphanPatience = time.Hour
+
 // Checking is the message of a rotation that waits only for its checks.
 const Checking = "wobump is checking the secret and the workspace before it writes anything."
 
@@ -80,7 +84,7 @@ func withoutBinding(ws *record.WorkspaceRows, r *record.Rotation) record.Progres
 	switch {
 	case r.Bump == nil:
 		return Orphaned
-	case r.AwaitsVersion() && ws.Bindings[r.BindingID].JustRemoved(ws.Now):
+	case r.AwaitsVersion() && ws.Now.Sub(r.Bump.Apply.ProvenAt) < orphanPatience:
 		return renewal.AwaitingVersion(ws.Secrets[r.Settings.Secret])
 	case r.AwaitsVersion():
 		message = "The run was applied, but its binding was removed before the vault listed the new version."

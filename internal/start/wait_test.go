@@ -50,7 +50,7 @@ func (s *scene) retriesIn(d time.Duration) {
 func (s *scene) renewed() {
 	s.renewal()
 	s.bumped()
-	s.rotation.Bump.Apply = &record.RenewalApply{}
+	s.rotation.Bump.Apply = &record.RenewalApply{ProvenAt: s.Now}
 }
 
 // windowInAnHour makes the rotation a scheduled renewal outside its window.
@@ -93,8 +93,8 @@ func TestWait(t *testing.T) {
 		{"without a binding or a target it is canceled", (*scene).removed, "canceled binding_removed", ""},
 		{"with a target it has failed", func(s *scene) { s.bumped(); s.removed() }, "failed binding_removed", "carries the bump"},
 		{"an applied renewal awaits its version", (*scene).renewed, "running awaiting_version", ""},
-		{"also while its binding may be replaced", func(s *scene) { s.renewed(); s.removed() }, "running awaiting_version", ""},
-		{"but only for an hour", func(s *scene) { s.renewed(); s.db.RemovedAt = s.Now.Add(-time.Hour) }, "failed binding_removed", "was applied"},
+		{"also without its binding", func(s *scene) { s.renewed(); s.removed() }, "running awaiting_version", ""},
+		{"but only for an hour", func(s *scene) { s.renewed(); s.removed(); s.Now = s.Now.Add(time.Hour) }, "failed binding_removed", "was applied"},
 
 		{"a harmful bump waits for a person", func(s *scene) { s.blocked(reason.WritesOwnSecret) }, "blocked writes_own_secret", ""},
 		{"any other block ends with its cause", func(s *scene) { s.blocked(reason.VariableMissing) }, "start", ""},

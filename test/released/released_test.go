@@ -91,11 +91,19 @@ func TestStoredFieldsKeepTheirNames(t *testing.T) {
 	released.Each(t, func(t *testing.T, r released.Release) {
 		today := released.StoredFields()
 		for field := range strings.Lines(string(r.Read("stored-fields.txt"))) {
-			if !slices.Contains(today, field) {
+			if !slices.Contains(today, field) && !released.Retired(field) {
 				t.Errorf("nothing reads %s", field)
 			}
 		}
 	})
+}
+
+func TestRetiredNamesAreNotUsedAgain(t *testing.T) {
+	for _, field := range released.StoredFields() {
+		if released.Retired(field) {
+			t.Errorf("an earlier release may have left another value in %s", field)
+		}
+	}
 }
 
 func TestWhatCountsAsABreak(t *testing.T) {

@@ -28,6 +28,16 @@ var Documents = map[string]reflect.Type{
 	"workspaces.doc":   reflect.TypeFor[record.Workspace](),
 }
 
+// retired are the fields that a release has stored, and that nothing reads any more. Their names are never used again.
+var retired = []string{"bindings.doc.succession", "bindings.doc.heir", "bindings.doc.awaits_producer_until"}
+
+// Retired reports whether a line of [StoredFields] is that of a retired field, or of a part of one.
+func Retired(line string) bool {
+	return slices.ContainsFunc(retired, func(field string) bool {
+		return strings.HasPrefix(line, field+" ") || strings.HasPrefix(line, field+".")
+	})
+}
+
 // StoredFields returns a line for each value that a document can hold, since no small database holds them all.
 func StoredFields() (lines []string) {
 	for _, column := range slices.Sorted(maps.Keys(Documents)) {
