@@ -52,6 +52,8 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"a notification stays until it is sent":  notificationStaysUntilSent,
 		"a notice is committed with its cause":   noticeIsCommittedWithItsCause,
 		"a totals counts every page":             censusCountsEveryPage,
+		"uses are filtered and counted":          usesAreFilteredAndCounted,
+		"missed uses are bounded":                missedUsesAreBoundedForEachSecret,
 		"a freeze is in force until it ends":     freezeIsInForceUntilItEnds,
 		"a workspace is shown its peers":         workspaceIsShownItsPeers,
 		"one holds the lease":                    oneHoldsTheLease,
