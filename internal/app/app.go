@@ -30,10 +30,12 @@ type Options struct {
 	Flags      config.Flags
 	// AdoptBefore is an earlier moment of adoption for this start, or zero.
 	AdoptBefore time.Time
-	LookupEnv   func(string) (string, bool)
-	Log         io.Writer
-	Version     string
-	Commit      string
+	// Frozen starts the server with a freeze of every workspace.
+	Frozen    bool
+	LookupEnv func(string) (string, bool)
+	Log       io.Writer
+	Version   string
+	Commit    string
 	// Transport carries every outgoing call. Nil means the network.
 	Transport http.RoundTripper
 	// Listener and MetricsListener replace the sockets on the configured addresses, unless they are nil.
@@ -114,6 +116,11 @@ func (a *App) open(ctx context.Context) (err error) {
 		// Every replica verifies tokens, so these calls do not wait for leadership.
 		Entra: entra.NewVerifier(a.config.Azure.Cloud, a.metrics.Transport(metrics.Entra, network), a.log),
 		Cloud: a.config.Azure.Cloud, Organization: a.config.Terraform.Organization, SweepInterval: a.config.SweepInterval,
+	}
+	if a.options.Frozen {
+		if err := a.engine.FreezeForStart(ctx); err != nil {
+			return err
+		}
 	}
 	if err := a.reloader.apply(ctx, a.config, a.options.AdoptBefore); err != nil {
 		return err

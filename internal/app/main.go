@@ -29,6 +29,7 @@ func Main(info build.Info, args []string, stdout, stderr io.Writer) int {
 		}
 		return nil
 	})
+	flags.BoolVar(&options.Frozen, "frozen", false, "after restoring the database: freeze every workspace until an admin ends the freeze")
 	var importFile *string
 	flags.Func("import", "copy this SQLite `file` into the empty PostgreSQL database, and exit", func(path string) error {
 		importFile = &path

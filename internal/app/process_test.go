@@ -60,7 +60,7 @@ func (s *scene) launch() {
 		listener: newPipeListener(), scrapes: newPipeListener(), reloads: make(chan os.Signal, 1),
 	}
 	options := app.Options{
-		ConfigFile: s.configFile(), AdoptBefore: s.adoptBefore, Log: &s.output, Transport: p, Listener: p.listener, MetricsListener: p.scrapes,
+		ConfigFile: s.configFile(), AdoptBefore: s.adoptBefore, Frozen: s.frozen, Log: &s.output, Transport: p, Listener: p.listener, MetricsListener: p.scrapes,
 		LookupEnv: func(name string) (string, bool) { value, ok := env[name]; return value, ok },
 	}
 	options.Flags.Database = s.database

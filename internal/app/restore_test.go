@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"net/http"
 	"path/filepath"
 	"testing"
 	"time"
@@ -105,5 +106,61 @@ func TestAdoptBeforeWorksAfterAStartWithoutIt(t *testing.T) {
 			s.pass(aWhile)
 			b.wantOnce(8)
 		}
+	})
+}
+
+func TestFrozenStartHoldsWhatTheDatabaseHasForgotten(t *testing.T) {
+	for name, prepare := range map[string]func(*scene) (restart func()){
+		"a restored database": (*scene).backUp,
+		"a lost database": func(s *scene) func() {
+			allWasWell := time.Now().Add(-time.Second)
+			return func() {
+				s.stop()
+				s.adoptBefore, s.database = allWasWell, filepath.Join(s.dir, "new.db")
+				s.start()
+				s.pass(aWhile)
+			}
+		},
+	} {
+		forgetFreeze := func(s *scene, frozen bool) *binding {
+			b := s.db()
+			s.start()
+			restart := prepare(s)
+			s.freeze("db-prod", 0)
+			b.rotate()
+			s.frozen = frozen
+			restart()
+			return b
+		}
+		t.Run(name+" without the flag", func(t *testing.T) {
+			play(t, func(s *scene) { forgetFreeze(s, false).wantOnce(8) })
+		})
+		t.Run(name+" with the flag", func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := forgetFreeze(s, true)
+				s.kill()
+				s.start()
+				freezes := s.freezes()
+				equal(s.t, "freezes", len(freezes), 1)
+				path := "/v1/freezes/" + freezes[0].ID
+				equal(s.t, "status for an operator", s.send(http.MethodDelete, path, "", bearer(operatorToken)).status, http.StatusForbidden)
+				b.want("pending/frozen")
+				s.wantNoWrites()
+
+				s.asAdmin(http.MethodDelete, path, "", http.StatusNoContent)
+				s.pass(aWhile)
+				b.wantOnce(8)
+			})
+		})
+	}
+}
+
+func TestOperatorCannotEndAnAdminsFreeze(t *testing.T) {
+	play(t, func(s *scene) {
+		s.start()
+		s.asAdmin(http.MethodPost, "/v1/freezes", `{"reason": "audit"}`, http.StatusCreated)
+		res := s.send(http.MethodDelete, "/v1/freezes/"+s.freezes()[0].ID, "", bearer(operatorToken))
+		equal(s.t, "status", res.status, http.StatusForbidden)
+		contains(s.t, "the refusal", res.body, "Have an admin end it")
 	})
 }

@@ -48,6 +48,7 @@ type scene struct {
 	// verbatim takes the place of all that, if it is set.
 	verbatim    string
 	adoptBefore time.Time
+	frozen      bool
 	// watchesFiles has the server poll its configuration as usual. Over hours of the clock that is slow.
 	watchesFiles bool
 

@@ -74,7 +74,15 @@ func (e *Engine) Freeze(ctx context.Context, workspace ref.Workspace, until time
 	return f, nil
 }
 
-// Unfreeze ends a freeze. The error may be record.ErrNotFound.
+// FreezeForStart starts the freeze of --frozen, unless it stands. Call it before [Engine.Lead].
+func (e *Engine) FreezeForStart(ctx context.Context) error {
+	if _, err := e.transact(ctx, e.store.UpdateFreezes, func(tx *rotation.Transaction) error { tx.FreezeForStart(); return nil }); err != nil {
+		return fmt.Errorf("starting the freeze of --frozen: %w", err)
+	}
+	return nil
+}
+
+// Unfreeze ends a freeze. The error may be record.ErrNotFound or record.ErrAdminsFreeze.
 func (e *Engine) Unfreeze(ctx context.Context, id string, req manual.Request) error {
 	if _, err := e.transact(ctx, e.store.UpdateFreezes, func(tx *rotation.Transaction) error { return tx.Unfreeze(id, req) }); err != nil {
 		return fmt.Errorf("ending a freeze: %w", err)

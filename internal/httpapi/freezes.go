@@ -43,7 +43,7 @@ func (s *Service) createFreeze(w http.ResponseWriter, r *http.Request, caller au
 	if err != nil {
 		return err
 	}
-	f, err := s.Engine.Freeze(r.Context(), workspace, until, manual.Request{Actor: caller.Name, Reason: reason})
+	f, err := s.Engine.Freeze(r.Context(), workspace, until, manual.Request{Actor: caller.Name, ByAdmin: caller.Role == auth.Admin, Reason: reason})
 	if err != nil {
 		return err
 	}
@@ -52,11 +52,13 @@ func (s *Service) createFreeze(w http.ResponseWriter, r *http.Request, caller au
 }
 
 func (s *Service) deleteFreeze(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
-	err := s.Engine.Unfreeze(r.Context(), chi.URLParam(r, "id"), manual.Request{Actor: caller.Name})
-	if errors.Is(err, record.ErrNotFound) {
+	err := s.Engine.Unfreeze(r.Context(), chi.URLParam(r, "id"), manual.Request{Actor: caller.Name, ByAdmin: caller.Role == auth.Admin})
+	switch {
+	case errors.Is(err, record.ErrAdminsFreeze):
+		return refuse(http.StatusForbidden, "An admin started this freeze, or --frozen did. Have an admin end it.")
+	case errors.Is(err, record.ErrNotFound):
 		return refuse(http.StatusNotFound, "No freeze with this id is in force. GET /v1/freezes and wobump freeze --list show those that are.")
-	}
-	if err != nil {
+	case err != nil:
 		return err
 	}
 	w.WriteHeader(http.StatusNoContent)

@@ -29,11 +29,16 @@ type Listing struct {
 	Known record.Versions
 	// Began is when the request was sent. A later hint or request is not answered by it.
 	Began time.Time
+	// Restored is set if this listing has made a known version the newest again.
+	Restored bool
+	// knownBefore is the generation before this listing.
+	knownBefore int
 }
 
 // New compares the versions that the vault listed with those that were known.
 func New(known record.Versions, listed []remote.Version, began time.Time) Listing {
-	l := Listing{Known: record.Versions{Generation: max(known.Generation, 1), FirstSeen: map[string]int{}}, Began: began}
+	l := Listing{Known: known, Began: began, knownBefore: known.Generation}
+	l.Known.Generation, l.Known.FirstSeen = max(known.Generation, 1), map[string]int{}
 	maps.Copy(l.Known.FirstSeen, known.FirstSeen)
 	next := l.Known.Generation + 1
 	for _, v := range listed {
@@ -48,13 +53,25 @@ func New(known record.Versions, listed []remote.Version, began time.Time) Listin
 	return l
 }
 
+func (l Listing) newest() remote.Version { return l.Versions[len(l.Versions)-1] }
+
+// changedAt returns when a version was made, or else when it was noticed to be the newest again.
+func (l Listing) changedAt(v remote.Version) time.Time {
+	return cmp.Or(l.Known.RestoredAt[v.ID], v.Created)
+}
+
 // Status returns the secret's status after this listing.
 func (l Listing) Status(id ref.Secret, before record.SecretStatus, now time.Time) record.SecretStatus {
 	status := record.SecretStatus{ListedAt: now, Fault: check.Secret(id, l.Versions).Replacing(before.Fault, now)}
 	if len(l.Versions) == 0 {
 		return status
 	}
-	newest := l.Versions[len(l.Versions)-1]
+	// One incomplete list must not make the secret fall due, or hide somebody else's version.
+	if l.InDoubt() {
+		status.Newest, status.Created, status.Expires, status.NotBefore = before.Newest, before.Created, before.Expires, before.NotBefore
+		return status
+	}
+	newest := l.newest()
 	status.Newest, status.Created, status.Expires, status.NotBefore = newest.ID, newest.Created, newest.Expires, newest.NotBefore
 	// Terraform may read any of the versions that tie, so the rotation waits only until the first is valid.
 	for _, v := range l.Versions {
@@ -68,6 +85,10 @@ func (l Listing) Status(id ref.Secret, before record.SecretStatus, now time.Time
 // Changes returns the versions that are news to a binding, oldest first, and what it has seen afterwards.
 func (l Listing) Changes(seen record.Seen, hints []remote.Hint) (changes []remote.Version, after record.Seen) {
 	adopting, doubtful := seen.Generation == 0, slices.Clone(seen.Doubtful)
+	// A new binding adopts only once the doubt has ended, so that an earlier restore starts no run.
+	if adopting && l.InDoubt() {
+		return nil, seen
+	}
 	for _, v := range l.Versions {
 		isChange := l.Known.FirstSeen[v.ID] > seen.Generation
 		if adopting {
@@ -85,19 +106,23 @@ func (l Listing) Changes(seen record.Seen, hints []remote.Hint) (changes []remot
 			changes = append(changes, v)
 		}
 	}
-	return changes, record.Seen{AdoptBefore: seen.AdoptBefore, Generation: l.Known.Generation, Doubtful: doubtful}
+	return changes, record.Seen{AdoptBefore: seen.AdoptBefore, Generation: l.Known.Generation, Doubtful: doubtful, AwaitsListing: l.InDoubt()}
 }
 
-// MadeBy returns the latest time, by our clock, at which a version that is listed now can have been made.
-func MadeBy(v remote.Version, now time.Time) time.Time {
-	return schedule.Sooner(now, v.Created.Add(clockSkew))
+// MadeBy returns the latest time, by our clock, at which a version that is listed now can have been made or restored.
+func (l Listing) MadeBy(v remote.Version, now time.Time) time.Time {
+	return cmp.Or(l.Known.RestoredAt[v.ID], schedule.Sooner(now, v.Created.Add(clockSkew)))
 }
 
 // Cause says whether an event or the sweep found some changes.
-func Cause(changes []remote.Version, hints []remote.Hint) record.Cause {
+func (l Listing) Cause(changes []remote.Version, hints []remote.Hint) record.Cause {
 	c := record.Cause{
 		Trigger: record.BySweep, Actor: ref.ActorSelf, Message: "The vault lists a new version of the secret.",
-		Version: changes[len(changes)-1].ID, At: changes[0].Created,
+		Version: changes[len(changes)-1].ID, At: l.changedAt(changes[0]),
+	}
+	if _, restored := l.Known.RestoredAt[c.Version]; restored {
+		c.Message = "A version that the secret had before is its newest again, as after a restore from a backup."
+		return c
 	}
 	announces := func(h remote.Hint) bool {
 		return h.Version == "" || slices.ContainsFunc(changes, func(v remote.Version) bool { return v.ID == h.Version })

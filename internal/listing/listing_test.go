@@ -172,7 +172,7 @@ func TestCause(t *testing.T) {
 		{"a hint of any of them did", hints{{Version: "c"}, {Version: "a"}}, record.ByEvent, "eventgrid"},
 		{"a hint without a version did", hints{{}}, record.ByEvent, "eventgrid"},
 	} {
-		got := listing.Cause(versions{version("a", -9), version("b", -1)}, tt.hints)
+		got := listing.Listing{}.Cause(versions{version("a", -9), version("b", -1)}, tt.hints)
 		if want := (record.Cause{Trigger: tt.trigger, Actor: tt.actor, Version: "b", At: at(-9), Message: got.Message}); got != want {
 			t.Errorf("%s: got %+v, want %+v", tt.name, got, want)
 		}
@@ -266,7 +266,7 @@ func TestMadeBy(t *testing.T) {
 		{"so is one from a clock that is ahead", -5 * time.Second, 0},
 		{"one that is listed late keeps its age, less a minute", time.Hour, 59 * time.Minute},
 	} {
-		if got := now.Sub(listing.MadeBy(remote.Version{Created: now.Add(-tt.age)}, now)); got != tt.want {
+		if got := now.Sub((listing.Listing{}).MadeBy(remote.Version{Created: now.Add(-tt.age)}, now)); got != tt.want {
 			t.Errorf("%s: it is %s old, want %s", tt.name, got, tt.want)
 		}
 	}

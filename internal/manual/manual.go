@@ -12,6 +12,8 @@ import (
 // A Request is a person's wish to rotate, retry, cancel or freeze.
 type Request struct {
 	Actor string
+	// ByAdmin is set if an admin starts or ends a freeze.
+	ByAdmin bool
 	// Reason is the person's own words, for the audit trail.
 	Reason   string
 	Targeted bool

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"errors"
 	"time"
 
 	"github.com/wobump/wobump/internal/phrase"
@@ -9,6 +10,9 @@ import (
 
 // MaxFreezes is how many may be in force, since every step of a rotation reads them all.
 const MaxFreezes = 500
+
+// ErrAdminsFreeze means that somebody who is no admin has asked to end an admin's freeze.
+var ErrAdminsFreeze = errors.New("only an admin ends an admin's freeze")
 
 // A Freeze keeps wobump from changing some workspaces. It holds the bump as well as the run, since
 // anybody's next apply would carry a bumped variable.
@@ -22,6 +26,8 @@ type Freeze struct {
 	Reason    string    `json:"reason"`
 	Actor     string    `json:"actor"`
 	CreatedAt time.Time `json:"created_at"`
+	// ByAdmin is set on one that only an admin may end.
+	ByAdmin bool `json:"by_admin,omitempty"`
 }
 
 // An Override lets a rotation pass the freezes that were in force when an admin asked for it.
@@ -36,10 +42,13 @@ type Override struct {
 
 // Lasts says in words how long the freeze lasts.
 func (f *Freeze) Lasts() string {
-	if f.Until.IsZero() {
-		return "until somebody ends the freeze"
+	switch {
+	case !f.Until.IsZero():
+		return "until " + phrase.Time(f.Until)
+	case f.ByAdmin:
+		return "until an admin ends the freeze"
 	}
-	return "until " + phrase.Time(f.Until)
+	return "until somebody ends the freeze"
 }
 
 func (f *Freeze) outlasts(other *Freeze) bool {

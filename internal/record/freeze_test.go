@@ -11,6 +11,7 @@ func TestLasts(t *testing.T) {
 	ask(t, (*record.Freeze).Lasts, []answer[*record.Freeze, string]{
 		{"it has an end", &record.Freeze{Until: now}, "until 2030-01-07T12:00:00Z"},
 		{"it has none", &record.Freeze{}, "until somebody ends the freeze"},
+		{"it is an admin's", &record.Freeze{ByAdmin: true}, "until an admin ends the freeze"},
 	})
 }
 

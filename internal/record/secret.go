@@ -37,8 +37,23 @@ type SecretStatus struct {
 // Versions numbers a secret's versions by the listing that first showed each. A binding then
 // needs one number, not a set, to say which it has seen.
 type Versions struct {
-	// Generation rises with each listing that shows a new version.
+	// Generation rises with each listing that shows a new version, or a restored one.
 	Generation int `json:"generation"`
 	// FirstSeen has each version's generation, by its id.
 	FirstSeen map[string]int `json:"first_seen"`
+	// NewestCreated is when the newest version was made. It stays while the secret is missing or in doubt.
+	NewestCreated time.Time `json:"newest_created,omitzero"`
+	// Doubt is set while the vault lists an older version as the newest.
+	Doubt Doubt `json:"doubt,omitzero"`
+	// RestoredAt has, by id, when a version was last noticed to have become the newest again.
+	RestoredAt map[string]time.Time `json:"restored_at,omitempty"`
+}
+
+// A Doubt is whether a secret has been restored to an older version, or a listing was incomplete.
+type Doubt struct {
+	// Created is when that version was made.
+	Created time.Time `json:"created"`
+	// Since is when a listing first showed it as the newest. One that begins at Until or later confirms it.
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until"`
 }

@@ -18,6 +18,10 @@ import (
 func (u *SecretUnit) renew(l listing.Listing) {
 	tx := u.Tx
 	for _, b := range tx.Sorted(func(b *record.Binding) bool { return b.Settings.Produces() }) {
+		// Even if a renewal wrote the restored version, the server may have had another password since.
+		if l.Restored {
+			b.Renewal.Written = ""
+		}
 		u.matchVersions(b, l)
 	}
 	for _, b := range tx.Configured() {

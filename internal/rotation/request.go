@@ -94,20 +94,35 @@ func (tx *Transaction) Freeze(workspace ref.Workspace, until time.Time, req manu
 	if len(tx.Freezes) >= record.MaxFreezes {
 		return nil, record.StateError(fmt.Sprintf("There are %d freezes, which is the limit. End some; one with a * can stand for many.", record.MaxFreezes))
 	}
-	f := &record.Freeze{ID: tx.NewID(), Workspace: workspace, Until: until.UTC(), Reason: req.Reason, Actor: req.Actor, CreatedAt: tx.Now}
+	return tx.freeze(workspace, until, req), nil
+}
+
+// FreezeForStart starts the freeze of --frozen, unless it stands. No limit applies, since the server
+// would not start, and nobody could end another.
+func (tx *Transaction) FreezeForStart() {
+	if !slices.ContainsFunc(tx.Freezes, func(f *record.Freeze) bool { return f.Actor == ref.ActorConfig }) {
+		tx.freeze("*", time.Time{}, manual.Request{Actor: ref.ActorConfig, ByAdmin: true, Reason: "The server was started with --frozen."})
+	}
+}
+
+func (tx *Transaction) freeze(workspace ref.Workspace, until time.Time, req manual.Request) *record.Freeze {
+	f := &record.Freeze{ID: tx.NewID(), Workspace: workspace, Until: until.UTC(), Reason: req.Reason, Actor: req.Actor, CreatedAt: tx.Now, ByAdmin: req.ByAdmin}
 	tx.Freezes = append(tx.Freezes, f)
 	tx.Record(record.Entry{
 		Actor: req.Actor, ManualReason: req.Reason, Action: record.FreezeStarted, Message: "Frozen " + f.Lasts() + ".",
 		FreezeID: f.ID, Workspace: workspace, Until: f.Until,
 	})
-	return f, nil
+	return f
 }
 
 // Unfreeze ends a freeze.
 func (tx *Transaction) Unfreeze(id string, req manual.Request) error {
 	i := slices.IndexFunc(tx.Freezes, func(f *record.Freeze) bool { return f.ID == id })
-	if i < 0 {
+	switch {
+	case i < 0:
 		return record.ErrNotFound
+	case tx.Freezes[i].ByAdmin && !req.ByAdmin:
+		return record.ErrAdminsFreeze
 	}
 	tx.Record(record.Entry{Actor: req.Actor, Action: record.FreezeEnded, FreezeID: id, Workspace: tx.Freezes[i].Workspace})
 	tx.Freezes = slices.Delete(tx.Freezes, i, i+1)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/manual"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
@@ -173,6 +174,34 @@ func TestFreezesAreLimited(t *testing.T) {
 		_, err := s.tx.Freeze("*", time.Time{}, ann)
 		equal(t, "error", refusal(err), want)
 		equal(t, "freezes", len(s.Freezes), 500)
+	}
+}
+
+func TestFreezeForStart(t *testing.T) {
+	table(t, asIs, func(s *scene) string {
+		s.tx.FreezeForStart()
+		last := s.Freezes[len(s.Freezes)-1]
+		return clauses(s.audit(), words(fmt.Sprint(len(s.Freezes)), string(last.Workspace), last.Lasts()))
+	}, []row{
+		{"it freezes every workspace", asIs, "freeze.started by config; 1 * until an admin ends the freeze"},
+		{"not twice", func(s *scene) { s.tx.FreezeForStart() }, "1 * until an admin ends the freeze"},
+		{"a person's freeze does not stand for it", func(s *scene) { s.Freeze(time.Time{}) }, "freeze.started by config; 2 * until an admin ends the freeze"},
+		{"the limit does not keep the server from starting", func(s *scene) {
+			s.Freezes = slices.Repeat([]*record.Freeze{{}}, record.MaxFreezes)
+		}, "freeze.started by config; 501 * until an admin ends the freeze"},
+	})
+}
+
+func TestOnlyAnAdminEndsAnAdminsFreeze(t *testing.T) {
+	admin := manual.Request{Actor: "lead", ByAdmin: true}
+	for _, tt := range []struct {
+		starts, ends manual.Request
+		want         error
+	}{{admin, ann, record.ErrAdminsFreeze}, {admin, admin, nil}, {ann, admin, nil}} {
+		s := newScene()
+		f, _ := s.tx.Freeze("*", time.Time{}, tt.starts)
+		equal(t, tt.ends.Actor+" ends the freeze of "+tt.starts.Actor, s.tx.Unfreeze(f.ID, tt.ends), tt.want)
+		equal(t, "it stands", len(s.Freezes) == 1, tt.want != nil)
 	}
 }
 

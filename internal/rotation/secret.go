@@ -42,13 +42,13 @@ func listBy(s *record.Secret, at time.Time, priority record.Priority) {
 // Listed takes a listing that began at a time. It opens a rotation for each binding that has not seen
 // one of its versions, and for the producer if the newest has fallen due.
 func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits record.Limits) {
-	tx, l := u.Tx, listing.New(u.Versions, versions, began)
+	tx, l := u.Tx, listing.New(u.Versions, versions, began).NoticeRestore(u.Status, limits.SweepInterval)
 	u.Versions = l.Known
 	u.setStatus(l.Status(u.ID, u.Status, tx.Now))
-	u.NextAt, u.Priority = listing.NextSweep(u.ID, tx.Now, limits.SweepInterval), record.Routine
+	u.NextAt, u.Priority = schedule.Sooner(listing.NextSweep(u.ID, tx.Now, limits.SweepInterval), l.Known.Doubt.Until), record.Routine
 	for _, b := range tx.Configured() {
 		changes, seen := l.Changes(b.Seen, u.Hints)
-		if b.Seen.Generation == 0 {
+		if b.Seen.Generation == 0 && seen.Listed() {
 			tx.RecordBinding(b, ref.ActorSelf, record.BindingAdopted, "", fmt.Sprintf("Versions taken as delivered: %d.", len(versions)-len(changes)))
 		}
 		switch b.Seen = seen; {
@@ -56,8 +56,8 @@ func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits r
 		case b.Settings.Produces():
 			b.Renewal.ForeignVersionAt = tx.Now
 		default:
-			r := tx.Open(b, listing.Cause(changes, u.Hints))
-			r.NewVersionAt = schedule.Later(r.NewVersionAt, listing.MadeBy(changes[len(changes)-1], tx.Now))
+			r := tx.Open(b, l.Cause(changes, u.Hints))
+			r.NewVersionAt = schedule.Later(r.NewVersionAt, l.MadeBy(changes[len(changes)-1], tx.Now))
 			if r.CausedAfter(r.Discard.At) {
 				liftDiscard(r)
 			}

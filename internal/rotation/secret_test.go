@@ -84,11 +84,35 @@ func TestListedStoresWhatTheVaultSaid(t *testing.T) {
 	status := record.SecretStatus{ListedAt: now, Newest: "v2", Created: minuteAgo}
 	equal(t, "status", s.secret.Status, status)
 	equal(t, "status for the rules", s.Secrets["kv-prod/db"], status)
-	equal(t, "versions", s.secret.Versions, record.Versions{Generation: 3, FirstSeen: map[string]int{"v1": 2, "v2": 3}})
+	equal(t, "versions", s.secret.Versions, record.Versions{Generation: 3, FirstSeen: map[string]int{"v1": 2, "v2": 3}, NewestCreated: minuteAgo})
 	equal(t, "seen", s.db.Seen, record.Seen{AdoptBefore: hourAgo, Generation: 3})
 	adopted, dropped := s.tx.Audit[0], s.tx.Audit[2]
 	equal(t, "adopted", adopted.Message, "Versions taken as delivered: 1.")
 	equal(t, "dropped", words(string(dropped.Secret), dropped.SecretVersion), "kv-prod/db v9")
+}
+
+// TestListedNoticesARestore starts with db at v2, and a vault that has listed only v1 since a sweep ago.
+func TestListedNoticesARestore(t *testing.T) {
+	const sweep = "; next sweep routine"
+	restored := func(s *scene) {
+		s.write("v2", hourAgo)
+		s.db.Seen.Generation = 3
+		s.list()
+		s.versions, s.began = s.versions[:1], now.Add(-s.Limits.SweepInterval)
+		s.list()
+		s.began = now
+	}
+	table(t, restored, func(s *scene) string {
+		s.list()
+		return clauses(s.stored(), when(!s.db.Seen.Listed(), "unknown"), s.nextListing())
+	}, []row{
+		{"it is a change", asIs, "db pending/debounce; rotation.opened" + sweep},
+		{"an earlier listing brings the one that confirms it forward", func(s *scene) { s.secret.Versions.Doubt.Until = now.Add(time.Second) }, "unknown; next +1s routine"},
+		{"it lifts a discard", func(s *scene) { r := s.Open(s.db); r.Discarded, r.Discard.At, r.NewVersionAt = true, hourAgo, hourAgo }, "db pending/debounce; rotation.joined" + sweep},
+		{"a producer waits for a person, even if it wrote that version", func(s *scene) { producing(s); s.db.Renewal.Written = "v1" }, "binding.changed_outside/changed_outside" + sweep},
+		{"a binding that was stored meanwhile adopts it", func(s *scene) { s.db.Seen.Generation = 0 }, "binding.adopted" + sweep},
+		{"but not before it is confirmed", func(s *scene) { s.db.Seen.Generation, s.secret.Versions.Doubt.Until = 0, now.Add(time.Second) }, "unknown; next +1s routine"},
+	})
 }
 
 func TestListedBeginsTheFirstDay(t *testing.T) {

@@ -132,6 +132,23 @@ func TestFollowersAdoptBeforeSparesABindingThatCameLater(t *testing.T) {
 	}
 }
 
+func TestReplicasThatStartFrozenShareOneFreeze(t *testing.T) {
+	s := newScene(t, noSweep)
+	var servers []*sandbox.Server
+	for range 3 {
+		server, err := s.Start(t.Context(), "--database", s.url, "--frozen")
+		must(t, err)
+		servers = append(servers, server)
+	}
+	for _, server := range servers {
+		must(t, server.AwaitReadiness(t.Context(), http.StatusOK))
+	}
+	started := slices.DeleteFunc(s.view(servers[0]).Audit, func(e api.AuditEntry) bool { return e.Action != "freeze.started" })
+	if len(started) != 1 {
+		t.Errorf("%d freezes were started, want one: %+v", len(started), started)
+	}
+}
+
 // addBinding appends a binding to the configuration. A server that is not told reloads it within seconds.
 func (s *scene) addBinding() sandbox.Binding {
 	s.t.Helper()
