@@ -67,7 +67,7 @@ func (a *analysis) visit(i *instance) {
 		a.walk(i.module)
 	case i.Type == "module":
 		f := fault{i.placeOf("source"), ModuleMissing, "the module is not installed, so its write-only arguments are not seen", `run "terraform get" in the root module's folder`}
-		if isLocal(constantText(i.Body, "source")) {
+		if isLocal(i.moduleCall().Source) {
 			f.message, f.remedy = "the module's folder is missing, or has no code", "mend source"
 		}
 		a.findings.add(f, i.address)
@@ -153,7 +153,7 @@ func (a *analysis) finish(root *scope, r *Report) {
 }
 
 func unknownWorkspace(root *moduleCode) fault {
-	f := fault{place{file: root.dir}, UnknownWorkspace, "the code names no single workspace", "give --workspace NAME"}
+	f := fault{place{file: root.dir.String()}, UnknownWorkspace, "the code names no single workspace", "give --workspace NAME"}
 	if root.backend != nil {
 		f.at = placeOf(root.backend.TypeRange)
 	}

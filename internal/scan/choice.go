@@ -84,7 +84,7 @@ func compareWithBlank(v, blank cty.Value) (equal, known bool) {
 func isPresent(v cty.Value) bool {
 	from, ok := sourceOf(v)
 	if !ok || from.of == nil {
-		return ok && from.path == ""
+		return ok && from.path == "" && !hasMark[hiddenVariable](v.Marks())
 	}
 	steps := from.steps()
 	if len(steps) == 1 && from.of.Type != "module" {

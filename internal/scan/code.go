@@ -1,22 +1,17 @@
 package scan
 
 import (
-	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/wobump/wobump/internal/smallfile"
 )
 
 // moduleCode is what the files of one folder declare, with their overrides merged in.
 type moduleCode struct {
-	dir string
+	dir location
 	// blocks are keyed as a reference spells them: var.x, module.x, data.t.x or t.x.
 	blocks    map[string]*hclsyntax.Block
 	variables map[string]*declaration
@@ -37,33 +32,14 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "terraform"},
 }}
 
-// filesIn returns, sorted by name, the files of a folder that end in ending, or in ending and ".json".
-func filesIn(dir, ending string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, fmt.Errorf("the folder %s cannot be read: %w", dir, smallfile.WithoutPath(err))
-	}
-	var paths []string
-	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && !strings.HasPrefix(name, ".") && strings.HasSuffix(strings.TrimSuffix(name, ".json"), ending) {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-	}
-	return paths, nil
-}
-
-func isOverride(path string) bool {
-	return strings.HasSuffix("_"+strings.TrimSuffix(filepath.Base(path), ".json"), "_override.tf")
-}
-
-func readCode(dir string, paths []string) (*moduleCode, error) {
+func readCode(dir location, files []location) (*moduleCode, error) {
 	c := &moduleCode{dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{}, locals: map[string]*hclsyntax.Attribute{}}
 	for _, override := range []bool{false, true} {
-		for _, path := range paths {
-			if isOverride(path) != override {
+		for _, file := range files {
+			if isOverride(file.path) != override {
 				continue
 			}
-			if err := c.readFile(path, override); err != nil {
+			if err := c.readFile(file, override); err != nil {
 				return nil, err
 			}
 		}
@@ -83,14 +59,14 @@ func (c *moduleCode) readDeclarations() (err error) {
 	return nil
 }
 
-func (c *moduleCode) readFile(path string, override bool) error {
-	body, err := parseFile(path)
+func (c *moduleCode) readFile(file location, override bool) error {
+	body, err := parseFile(file)
 	if err != nil {
 		return err
 	}
 	content, _, diags := body.PartialContent(fileSchema)
 	if diags.HasErrors() {
-		return invalid(diags, hcl.Range{Filename: path})
+		return invalid(diags, hcl.Range{Filename: file.String()})
 	}
 	for _, found := range content.Blocks {
 		block, err := toNativeBlock(found)

@@ -2,29 +2,21 @@ package scan
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
-
-	"github.com/wobump/wobump/internal/smallfile"
 )
 
-func readText(path string) ([]byte, error) {
-	content, err := smallfile.Read(path, maxFileSize)
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
-	}
-	return smallfile.Text(content), nil
-}
-
 // parseFile reads code or variables, in either syntax.
-func parseFile(path string) (hcl.Body, error) {
-	content, err := readText(path)
+func parseFile(from location) (hcl.Body, error) {
+	content, err := from.read()
 	if err != nil {
 		return nil, err
 	}
+	path := from.String()
 	// HCL's lexer can measure the nesting of JSON too. Its errors are ignored, since the parser repeats them.
 	tokens, _ := hclsyntax.LexConfig(content, path, hcl.InitialPos)
 	if err := checkNesting(tokens); err != nil {
@@ -66,12 +58,14 @@ func parseWith(lex hclFunc[hclsyntax.Tokens], parse hclFunc[hclsyntax.Expression
 	return expr, nil
 }
 
-// invalid keeps the first error's summary only, since its detail may quote a value.
+var quoted = regexp.MustCompile(` ".*"`)
+
+// invalid keeps the first error's summary only, less any quotation in it, since the rest may show a value.
 func invalid(diags hcl.Diagnostics, at hcl.Range) error {
 	if diags[0].Subject != nil {
 		at = *diags[0].Subject
 	}
-	return errorAt(at, `%s; mend it, or run "terraform validate" to learn more`, diags[0].Summary)
+	return errorAt(at, `%s; mend it, or run "terraform validate" to learn more`, quoted.ReplaceAllString(diags[0].Summary, ""))
 }
 
 func errorAt(at hcl.Range, format string, args ...any) error {

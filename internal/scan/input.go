@@ -27,6 +27,9 @@ func (s *scope) variable(name string) cty.Value {
 
 // rootValue marks each part of a root variable's value with its own path, so that a counter's key can be found later.
 func rootValue(name string, value cty.Value, d *declaration) cty.Value {
+	if value != cty.NilVal && !value.IsKnown() {
+		return value.Mark(sameAs{variable: name})
+	}
 	// An ephemeral string holds a secret that is given anew for each run, so its value in the code means nothing.
 	isSecret := d.ephemeral && value.Type() == cty.String && !isBlank(value)
 	if value == cty.NilVal || isSecret {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
 )
 
@@ -166,10 +167,22 @@ func (i *instance) loadModule() {
 	if i.scope.err != nil {
 		return
 	}
-	c, err := i.scope.modules.module(i.scope.code, names, constantText(i.Body, "source"))
+	c, err := i.scope.modules.module(i.scope.code, names, i.moduleCall())
 	if i.scope.err = err; err == nil && c != nil {
 		i.module = i.scope.newScope(c, i)
 	}
+}
+
+// moduleCall evaluates a module's source and version, which may come from variables. It is zero if either is not known.
+func (i *instance) moduleCall() code.ModuleCall {
+	source, version := i.argument("source"), i.argument("version")
+	if !source.IsKnown() || !version.IsKnown() {
+		return code.ModuleCall{}
+	}
+	var call code.ModuleCall
+	call.Source, _ = textOf(source)
+	call.Constraint, _ = textOf(version)
+	return call
 }
 
 // instanceKey spells a key as a plan does.

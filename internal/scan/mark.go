@@ -32,6 +32,8 @@ type (
 	dependsOn string
 	// unsetVariable marks a value that is unknown because this root variable has no value.
 	unsetVariable string
+	// hiddenVariable marks a value that is unknown because a run has a value that scan cannot see. It says which, and why.
+	hiddenVariable string
 	// fallbackFor marks a value that is used because this part of a root variable is missing or null.
 	fallbackFor string
 	// evaluatedAfter marks a value that Terraform evaluates only after this block.
@@ -94,7 +96,7 @@ func addDerivedMarks(marks cty.ValueMarks, v cty.Value) {
 	certain := v.IsKnown() && v.Type().IsPrimitiveType()
 	for mark := range v.Marks() {
 		switch mark := mark.(type) {
-		case ambiguous, unsetVariable, notEvaluated:
+		case ambiguous, unsetVariable, hiddenVariable, notEvaluated:
 			if !certain {
 				marks[mark] = struct{}{}
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
 )
 
@@ -72,7 +73,7 @@ func (l *moduleLoader) hasWriteOnly(in *moduleCode, block *hclsyntax.Block, call
 	case "module":
 		calls = append(slices.Clip(calls), block.Labels[0])
 		// A module that has no instance may be unreadable without failing the scan.
-		inner, err := l.module(in, calls, constantText(block.Body, "source"))
+		inner, err := l.module(in, calls, code.ModuleCall{Source: constantText(block.Body, "source")})
 		if err != nil || inner == nil || seen[inner] {
 			return false
 		}

@@ -68,36 +68,53 @@ func Read(dir string, o Options) (*Report, error) {
 	return report, nil
 }
 
-func load(dir string, o Options) (*scope, *Report, error) {
-	paths, err := filesIn(dir, ".tf")
+// loadRoot reads the root module. remedy says what to do if the folder holds none.
+func loadRoot(dir location, remedy string) (*scope, error) {
+	files, err := dir.list(isCode)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w; name the folder that holds the root module", err)
-	} else if len(paths) == 0 {
-		return nil, nil, fmt.Errorf("%s has no .tf or .tf.json file; name the folder that holds the root module", dir)
+		return nil, fmt.Errorf("%w; %s", err, remedy)
 	}
-	root, err := readCode(dir, paths)
+	if len(files) == 0 {
+		if skipped, _ := dir.list(isOpenTofuCode); len(skipped) > 0 {
+			remedy = "Terraform skips .tofu files, so rename them to .tf"
+		}
+		return nil, fmt.Errorf("the folder %s has no .tf or .tf.json file; %s", dir, remedy)
+	}
+	root, err := readCode(dir, files)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	e := &evaluation{workspace: cty.DynamicVal.Mark(ambiguous{unknownCause: unknownCause{"terraform.workspace is not known", "give --workspace NAME"}})}
 	if e.modules, err = newModuleLoader(dir); err != nil {
+		return nil, err
+	}
+	return e.newScope(root, nil), nil
+}
+
+func load(dir string, o Options) (*scope, *Report, error) {
+	root, err := loadRoot(onDisk(dir), "name the folder that holds the root module")
+	if err != nil {
 		return nil, nil, err
 	}
-	if err := e.readVariables(root, o); err != nil {
+	given, err := optionAssignments(root.code, o)
+	if err != nil {
 		return nil, nil, err
 	}
-	report := &Report{Variables: e.variables}
-	if named := cmp.Or(o.Workspace, root.workspace()); named != "" {
+	if err := root.assignVariables(given); err != nil {
+		return nil, nil, err
+	}
+	report := &Report{Variables: root.variables}
+	if named := cmp.Or(o.Workspace, root.code.workspace()); named != "" {
 		workspace, err := ref.ParseWorkspace(named, "")
 		if err != nil {
 			return nil, nil, fmt.Errorf("the workspace cannot be used: %w", err)
 		}
-		report.Organization = cmp.Or(ref.OrganizationIn(named), root.organization())
+		report.Organization = cmp.Or(ref.OrganizationIn(named), root.code.organization())
 		if report.Workspace = string(workspace); !workspace.IsID() {
-			e.workspace = cty.StringVal(report.Workspace)
+			root.workspace = cty.StringVal(report.Workspace)
 		}
 	}
-	return e.newScope(root, nil), report, nil
+	return root, report, nil
 }
 
 var organizationName = regexp.MustCompile(`^\w[\w-]*$`)

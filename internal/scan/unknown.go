@@ -46,6 +46,9 @@ func unknownCauseOf(marks cty.ValueMarks) unknownCause {
 			return unknownCause{what: "only a run knows " + from.String()}
 		}
 	}
+	if causes := distinct(marksOf[hiddenVariable](marks)); len(causes) > 0 {
+		return unknownCause{what: string(causes[0])}
+	}
 	if names := distinct(marksOf[unsetVariable](marks)); len(names) > 0 {
 		var variables, flags []string
 		for _, name := range names {
