@@ -134,12 +134,7 @@ func TestFollowersAdoptBeforeSparesABindingThatCameLater(t *testing.T) {
 
 func TestReplicasThatStartFrozenShareOneFreeze(t *testing.T) {
 	s := newScene(t, noSweep)
-	var servers []*sandbox.Server
-	for range 3 {
-		server, err := s.Start(t.Context(), "--database", s.url, "--frozen")
-		must(t, err)
-		servers = append(servers, server)
-	}
+	servers := s.start(3, "--frozen")
 	for _, server := range servers {
 		must(t, server.AwaitReadiness(t.Context(), http.StatusOK))
 	}

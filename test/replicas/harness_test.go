@@ -95,12 +95,12 @@ func must(t *testing.T, err error) {
 }
 
 // start starts replicas all at once.
-func (s *scene) start(n int) []*sandbox.Server {
+func (s *scene) start(n int, flags ...string) []*sandbox.Server {
 	s.t.Helper()
 	servers, errs := make([]*sandbox.Server, n), make([]error, n)
 	var starts sync.WaitGroup
 	for i := range n {
-		starts.Go(func() { servers[i], errs[i] = s.Start(s.t.Context(), "--database", s.url) })
+		starts.Go(func() { servers[i], errs[i] = s.Start(s.t.Context(), append([]string{"--database", s.url}, flags...)...) })
 	}
 	starts.Wait()
 	must(s.t, errors.Join(errs...))
