@@ -172,8 +172,8 @@ linters:
             - {pkg: github.com/wobump/wobump/internal/keyvault, desc: only the engine calls out}
         auth:
           list-mode: strict
-          files: ["**/internal/{auth,smallfile}/**", "!$test"]
-          allow: [$gostd, golang.org/x/text, github.com/wobump/wobump/internal/smallfile]
+          files: ["**/internal/{archive,auth,child,smallfile}/**", "!$test"]
+          allow: [$gostd, golang.org/x/sys, golang.org/x/text, github.com/wobump/wobump/internal/smallfile]
         only-the-server-imports-app:
           files: ["!**/cmd/server/**", "!$test"]
           deny:
@@ -186,9 +186,10 @@ linters:
             - github.com/wobump/wobump/internal/app
             - github.com/wobump/wobump/internal/build
             - github.com/wobump/wobump/internal/cli
+            - github.com/wobump/wobump/internal/reader
             - github.com/wobump/wobump/internal/sim/sandbox
         cli:
-          files: ["**/internal/{cli,scan,preflight}/**", "!$test"]
+          files: ["**/internal/{cli,scan,preflight,reader}/**", "!$test"]
           deny:
             - {pkg: github.com/wobump/wobump/internal/store, desc: the command line has no database}
             - {pkg: github.com/wobump/wobump/internal/metrics, desc: the command line serves nothing}

@@ -7,10 +7,12 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/wobump/wobump/internal/property"
+	"github.com/wobump/wobump/internal/reader"
 )
 
 // A bubble fails on a goroutine that is left in it. goleak looks for any outside them.
 func TestMain(m *testing.M) {
+	reader.ServeChild()
 	property.Main(m, 8)
 	if err := goleak.Find(); err != nil {
 		log.Fatal(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/keyvault"
+	"github.com/wobump/wobump/internal/reader"
 	"github.com/wobump/wobump/internal/tfe"
 )
 
@@ -28,6 +29,9 @@ func Terraform(cfg config.Terraform, transport http.RoundTripper, userAgent stri
 		Transport: transport, UserAgent: userAgent,
 	})
 }
+
+// Reader returns a reader of code that calls through the client, and so shares its rate limit.
+func Reader(terraform *tfe.Client) *reader.Reader { return reader.New(terraform) }
 
 // Vault returns a client of Key Vault. It calls nothing yet.
 func Vault(cfg config.Azure, transport http.RoundTripper, lookupEnv func(string) (string, bool)) (*keyvault.Client, error) {

@@ -22,7 +22,7 @@ type Inputs struct {
 	// Variables has, for each name and category, the one that wins among the workspace's and its sets'. One whose
 	// value is not known is marked as sensitive.
 	Variables remote.Variables
-	// HiddenSets is set if the token may not read some variable set, which might set or override any variable.
+	// HiddenSets is set if the token may not read the variables or some variable set, which might set or override any variable.
 	HiddenSets bool
 	// PassedToRuns names the variables that the workspace's current run was given for itself alone.
 	PassedToRuns []string
@@ -32,7 +32,7 @@ type Inputs struct {
 func InputsOf(w *remote.Workspace, s remote.WorkspaceSnapshot) Inputs {
 	return Inputs{
 		Configuration: w.Configuration, Workspace: w.Name, Directory: w.Directory,
-		Variables: winners(s), HiddenSets: s.Sets.Hidden, PassedToRuns: w.PassedToRun,
+		Variables: winners(s), HiddenSets: s.Sets.Hidden || s.Refusal != nil, PassedToRuns: w.PassedToRun,
 	}
 }
 

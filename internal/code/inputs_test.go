@@ -80,6 +80,7 @@ func TestDigest(t *testing.T) {
 		{"the configuration", func(s *scene) { s.Configuration = "cv-2" }, true},
 		{"the directory", func(s *scene) { s.Directory = "prod" }, true},
 		{"the name", func(s *scene) { s.Name = "prod" }, true},
+		{"hidden variables", func(s *scene) { s.Refusal = &remote.Failure{} }, true},
 		{"hidden sets", func(s *scene) { s.Sets.Hidden = true }, true},
 	} {
 		if got := digest(tt.change) != digest(func(*scene) {}); got != tt.differs {

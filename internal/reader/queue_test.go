@@ -1,0 +1,105 @@
+package reader_test
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// An attempt is the outcome of one Read, with how long that took on the scene's clock.
+type attempt struct {
+	err  error
+	took time.Duration
+}
+
+// readInTurn starts a Read for each caller, a second apart, and waits for them all. The archives need no evaluation.
+func (s *scene) readInTurn(urgent ...bool) []attempt {
+	attempts := make([]attempt, len(urgent))
+	var all sync.WaitGroup
+	for i := range urgent {
+		in, start := s.upload(sim.Archive("x")), time.Now()
+		all.Go(func() { attempts[i] = attempt{errOf(s.reader.Read(s.Context(), in, urgent[i])), time.Since(start)} })
+		time.Sleep(time.Second)
+	}
+	all.Wait()
+	return attempts
+}
+
+func (s *scene) slow(op sim.Op, delay time.Duration) {
+	s.world.Inject(sim.Fault{Op: op, Hook: func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
+		select {
+		case <-time.After(delay):
+			return act(), nil
+		case <-ctx.Done():
+			return sim.Reply{}, ctx.Err()
+		}
+	}})
+}
+
+func TestUrgentCallersGoFirst(t *testing.T) {
+	play(t, func(s *scene) {
+		s.slow(sim.OpReadArchive, 4500*time.Millisecond)
+		s.readInTurn(false, false, true, false, true)
+		var order []string
+		for _, call := range s.world.Calls(sim.OpReadArchive) {
+			order = append(order, call.Subject)
+		}
+		equal(s, "the order", order, []string{"ws1", "ws3", "ws5", "ws2", "ws4"})
+	})
+}
+
+func TestAStoreThatHangsDelaysEachUrgentCallerBy25Seconds(t *testing.T) {
+	play(t, func(s *scene) {
+		s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: sim.NeverAnswer})
+		for _, a := range s.readInTurn(slices.Repeat([]bool{true}, 40)...) {
+			s.fails(a.err, remote.Unclear, "no answer in time")
+			equal(s, "the delay", a.took, 25*time.Second)
+		}
+	})
+}
+
+func TestAQueueThatMovesMakesNobodyGiveUp(t *testing.T) {
+	play(t, func(s *scene) {
+		s.slow(sim.OpReadArchive, 20*time.Second)
+		for _, a := range s.readInTurn(true, true, true, false) {
+			equal(s, "the error", a.err, nil)
+		}
+	})
+}
+
+func TestADownloadThatHangsGivesWayToAnUrgentCaller(t *testing.T) {
+	play(t, func(s *scene) {
+		s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Subject: "ws1", Hook: sim.NeverAnswer})
+		attempts := s.readInTurn(false, true)
+		s.fails(attempts[0].err, remote.Throttled, "gave way")
+		equal(s, "the urgent caller's error", attempts[1].err, nil)
+		equal(s, "its delay", attempts[1].took, 5*time.Second)
+	})
+}
+
+func TestTheDownloadsOfOneReadShareTheirTime(t *testing.T) {
+	play(t, func(s *scene) {
+		s.publish("1.0.0", sending("db"))
+		s.slow(sim.OpReadArchive, 13*time.Second)
+		s.fails(errOf(s.reader.Read(s.Context(), s.upload(calling(role, "")), true)), remote.Unclear, "no answer in time")
+	})
+}
+
+func TestACallerThatLeavesTheQueueBlocksNobody(t *testing.T) {
+	play(t, func(s *scene) {
+		s.slow(sim.OpReadArchive, 2*time.Second)
+		in := s.upload(sim.Archive("x"))
+		go s.reader.Read(s.Context(), in, false) //nolint:errcheck // It only holds the turn.
+		synctest.Wait()
+		ctx, cancel := context.WithTimeout(s.Context(), time.Second)
+		defer cancel()
+		s.fails(errOf(s.reader.Read(ctx, in, true)), remote.Unclear, "canceled")
+		s.shows(s.read(in), "not a .tar.gz")
+	})
+}
