@@ -138,12 +138,7 @@ func (m *model) makePlan(r *run) (*savedPlan, error) {
 	if to := r.configuration.output; to != m.output && len(r.Targets) == 0 && !r.Destroy {
 		r.output = &outputChange{Actions: []string{"update"}, Before: m.output, After: to}
 	}
-	plan, err := newSavedPlan(planJSON(r, values), schemasJSON(m.resources), r.redaction())
-	if r.RefreshOnly && err == nil {
-		plan.HasChanges = plan.HasChanges || slices.ContainsFunc(r.changes, func(c change) bool { return c.Drift != "" })
-		r.changes = nil
-	}
-	return plan, err
+	return newSavedPlan(planJSON(r, values), schemasJSON(m.resources), r.redaction())
 }
 
 // targeted returns the resources within the targets, with all that they depend on.
@@ -187,6 +182,9 @@ func (m *model) planResource(r *Resource, inputs map[string]cty.Value) (c change
 
 // applyChanges applies the plan. Given a failure, it skips the resources that are to fail.
 func (m *model) applyChanges(r *run, failure *ApplyFailure) error {
+	if r.RefreshOnly {
+		return nil
+	}
 	password := m.world.plant("secret")
 	for _, c := range r.changes {
 		if failure != nil && within(c.Address, failure.Addresses) {

@@ -71,8 +71,9 @@ func planJSON(r *run, inputs map[string]cty.Value) []byte {
 		variables[name] = input{ctyjson.SimpleJSONValue{Value: value}}
 	}
 	changes, outputs := renderChanges(r.changes), map[string]*outputChange{}
+	acts := slices.ContainsFunc(r.changes, func(c change) bool { return c.acts() || c.MovedFrom != "" })
 	if r.RefreshOnly {
-		changes.Changes = nil
+		changes.Changes, acts = nil, changes.Drift != nil
 	}
 	if r.output != nil {
 		outputs["upload"] = r.output
@@ -87,7 +88,7 @@ func planJSON(r *run, inputs map[string]cty.Value) []byte {
 		Errored   bool                     `json:"errored"`
 	}{
 		Format: "1.2", Variables: variables, planChanges: changes, Outputs: outputs, Complete: len(r.Targets) == 0,
-		Applyable: r.output != nil || slices.ContainsFunc(r.changes, func(c change) bool { return c.acts() || c.MovedFrom != "" }),
+		Applyable: acts || r.output != nil,
 	})
 }
 

@@ -132,3 +132,18 @@ func TestModelWritesASecretAsTerraformDoes(t *testing.T) {
 	vault.SetWith(role.Name, sim.VersionSpec{Disabled: true})
 	t.Run("a disabled secret", func(t *testing.T) { w.plan(t, sim.RunErrored) })
 }
+
+func TestModelRecreatesAResourceAsTerraformDoes(t *testing.T) {
+	w := newRoleTwins(t)
+	apply := func(name string, want sim.RunStatus, spec sim.RunSpec) {
+		spec.AutoApply = true
+		t.Run(name, func(t *testing.T) { w.run(t, want, spec) })
+	}
+	apply("a replacement", sim.RunApplied, sim.RunSpec{Replace: []string{appRole}})
+	apply("a destruction", sim.RunApplied, sim.RunSpec{Destroy: true})
+	w.set(textVar("v", "2"))
+	apply("a creation", sim.RunApplied, sim.RunSpec{})
+	w.wantSent(t, 2, true)
+	w.drift(t, appRole)
+	apply("a refresh", sim.RunApplied, sim.RunSpec{RefreshOnly: true})
+}

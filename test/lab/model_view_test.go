@@ -158,13 +158,22 @@ func (w *twins) viewChange(t *testing.T, entry members, providers schemas) chang
 		if ok {
 			entry[name] = "attributes"
 		}
+		if value == "null" || value == "false" {
+			entry[name] = value
+			return nil
+		}
 		return decode[members](t, value)
 	}
 	before, after, unknown := take("before"), take("after"), take("after_unknown")
 	beforeSensitive, afterSensitive := take("before_sensitive"), take("after_sensitive")
 
 	view := changeView{Members: entry, Watched: map[string]attributeView{}}
-	for _, name := range slices.Sorted(maps.Keys(before)) {
+	// A resource that goes, or is replaced on request, loses whatever its provider has filled in. The model lacks all that.
+	names := slices.Sorted(maps.Keys(before))
+	if after == nil || entry["action_reason"] == `"replace_by_request"` {
+		names = nil
+	}
+	for _, name := range names {
 		if differ(before[name], after[name]) {
 			view.Differing = append(view.Differing, name)
 		}

@@ -10,7 +10,7 @@ import (
 type Summary struct {
 	// Changed are the managed resources that change, move or are imported.
 	Changed []string
-	// HasChanges is also set if only an output changes.
+	// HasChanges is also set if only an output changes, or a refresh-only plan has found drift.
 	HasChanges bool
 
 	Additions, Changes, Destructions, Imports int
@@ -32,7 +32,8 @@ func Summarize(plan []byte) (Summary, error) {
 			Mode      string       `json:"mode"`
 			Change    summedChange `json:"change"`
 		} `json:"resource_changes"`
-		Outputs map[string]summedChange `json:"output_changes"`
+		Outputs   map[string]summedChange `json:"output_changes"`
+		Applyable bool                    `json:"applyable"` // OpenTofu lacks it.
 	}
 	if err := json.Unmarshal(plan, &full); err != nil {
 		return Summary{}, fmt.Errorf("reading the plan: %w", err)
@@ -44,7 +45,7 @@ func Summarize(plan []byte) (Summary, error) {
 			s.count(r.Change)
 		}
 	}
-	s.HasChanges = len(s.Changed) > 0
+	s.HasChanges = full.Applyable || len(s.Changed) > 0
 	for _, output := range full.Outputs {
 		s.HasChanges = s.HasChanges || !output.does("no-op")
 	}
