@@ -411,7 +411,10 @@ type Fault struct {
 
 // Freeze defines model for Freeze.
 type Freeze struct {
-	Actor     string    `json:"actor"`
+	Actor string `json:"actor"`
+
+	// ByAdmin An admin started it, or `--frozen` did, so only an admin can end it.
+	ByAdmin   bool      `json:"by_admin"`
 	CreatedAt time.Time `json:"created_at"`
 	ID        string    `json:"id"`
 	Reason    string    `json:"reason"`
@@ -1029,7 +1032,7 @@ type ClientInterface interface {
 
 	// DeleteFreeze End a freeze
 	//
-	// Needs the operator role.
+	// Needs the operator role, and the admin role for a freeze that is `by_admin`.
 	//
 	// Corresponds with DELETE /v1/freezes/{id} (the `DeleteFreeze` operationId).
 	DeleteFreeze(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1434,7 +1437,7 @@ func (c *Client) CreateFreeze(ctx context.Context, body CreateFreezeJSONRequestB
 
 // DeleteFreeze End a freeze
 //
-// Needs the operator role.
+// Needs the operator role, and the admin role for a freeze that is `by_admin`.
 //
 // Corresponds with DELETE /v1/freezes/{id} (the `DeleteFreeze` operationId).
 func (c *Client) DeleteFreeze(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -2918,7 +2921,7 @@ type ClientWithResponsesInterface interface {
 
 	// DeleteFreezeWithResponse End a freeze
 	//
-	// Needs the operator role.
+	// Needs the operator role, and the admin role for a freeze that is `by_admin`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -4825,7 +4828,7 @@ func (c *ClientWithResponses) CreateFreezeWithResponse(ctx context.Context, body
 
 // DeleteFreezeWithResponse End a freeze
 //
-// Needs the operator role.
+// Needs the operator role, and the admin role for a freeze that is `by_admin`.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -431,7 +431,7 @@ paths:
     delete:
       operationId: deleteFreeze
       summary: End a freeze
-      description: Needs the operator role.
+      description: Needs the operator role, and the admin role for a freeze that is `by_admin`.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
       responses:
@@ -867,7 +867,7 @@ components:
 
     Freeze:
       type: object
-      required: [id, workspace, until, reason, actor, created_at, workspace_count]
+      required: [id, workspace, until, reason, actor, created_at, workspace_count, by_admin]
       properties:
         id: {type: string}
         workspace: {type: string, description: "A `ws-` id, or a name in which `*` stands for any text."}
@@ -876,6 +876,7 @@ components:
         actor: {type: string}
         created_at: {type: string, format: date-time}
         workspace_count: {type: integer, description: How many of the bound workspaces it covers now. 0 may mean a misspelt name.}
+        by_admin: {type: boolean, description: "An admin started it, or `--frozen` did, so only an admin can end it."}
 
     FreezeList:
       type: object

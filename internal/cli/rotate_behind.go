@@ -100,9 +100,11 @@ func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding
 		m.warn("Left behind, since raising the counter would also renew a producer that is not in the list: %s. wobump rotate SECRET --workspace NAME does both.",
 			phrase.List(namesOf(choice.leave), few))
 	}
-	stuck := lists.Keep(matching, func(b api.Binding) bool {
-		return b.Status == api.StatusBehind && needsPerson(b) && !isBehindWithNoRotation(b)
-	})
+	withRotation := lists.Keep(matching, func(b api.Binding) bool { return b.Status == api.StatusBehind && !isBehindWithNoRotation(b) })
+	stuck := lists.Keep(withRotation, needsPerson)
+	if underWay := len(withRotation) - len(stuck); underWay > 0 {
+		m.warn("An earlier rotation is under way for %s, and is not waited for. wobump status shows how far it is.", plural(underWay, "binding"))
+	}
 	if len(stuck) > 0 {
 		m.warn("Left behind, with a rotation that is failed, blocked or held: %s. wobump status says what to do.", phrase.List(namesOf(stuck), few))
 	}

@@ -73,7 +73,7 @@ func showUse(u *record.Use) api.Use {
 }
 
 func showFreeze(f *record.Freeze, bound []ref.ResolvedWorkspace) api.Freeze {
-	shown := api.Freeze{ID: f.ID, Workspace: string(f.Workspace), Reason: f.Reason, Actor: f.Actor, CreatedAt: f.CreatedAt}
+	shown := api.Freeze{ID: f.ID, Workspace: string(f.Workspace), Reason: f.Reason, Actor: f.Actor, ByAdmin: f.ByAdmin, CreatedAt: f.CreatedAt}
 	if !f.Until.IsZero() {
 		shown.Until = &f.Until
 	}

@@ -112,6 +112,6 @@ const more = (bindings, status) =>
 const freeze = (f) =>
   h('div', { class: 'callout', 'data-key': f.id },
     h('p', {},
-      h('strong', {}, f.workspace), ' is frozen until ', f.until ? timeElement(f.until) : 'somebody ends it',
+      h('strong', {}, f.workspace), ' is frozen until ', f.until ? timeElement(f.until) : `${f.by_admin ? 'an admin' : 'somebody'} ends it`,
       h('span', { class: 'aside' }, ` · ${count(f.workspace_count, 'workspace')} · by ${f.actor}`)),
     message(f.reason));

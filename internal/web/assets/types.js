@@ -90,6 +90,7 @@
  * @property {string} reason
  * @property {string} actor
  * @property {number} workspace_count
+ * @property {boolean} by_admin
  */
 
 /** @typedef {{secret?: string, workspace?: string}} Selector */
