@@ -137,21 +137,26 @@ func (s *scene) removeHalfDoneProducer() (*producer, *binding) {
 }
 
 func TestHalfDoneRenewalWaitsForTheNextProducer(t *testing.T) {
-	play(t, func(s *scene) {
-		s.top = []string{"retention: 1h"}
-		p, consumer := s.removeHalfDoneProducer()
-		s.pass(day + aSweep)
-		p.want()
-
-		p.workspaceAs = p.ws.ID()
-		s.configure(p.binding, consumer)
-		p.wantStatus("behind/changed_outside")
-		consumer.want("pending/awaiting_producer")
-		p.ask(false)
-		s.pass(aWhile)
-		p.wantRenewed(9, 3)
-		consumer.wantOnce(4)
-	})
+	for name, pruned := range map[string]bool{"at once": false, "after the old one is pruned": true} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				s.top = []string{"retention: 1h"}
+				p, consumer := s.removeHalfDoneProducer()
+				if pruned {
+					s.pass(day + aSweep)
+					p.want()
+				}
+				p.workspaceAs = p.ws.ID()
+				s.configure(p.binding, consumer)
+				p.wantStatus("behind/changed_outside")
+				consumer.want("pending/awaiting_producer")
+				p.ask(false)
+				s.pass(aWhile)
+				p.wantRenewed(9, 3)
+				consumer.wantOnce(4)
+			})
+		})
+	}
 }
 
 func TestProducerThatReturnsFinishesItsRenewal(t *testing.T) {

@@ -29,7 +29,7 @@ func newHistory() *history {
 // is a version, made in the order of the alphabet. A capital ties with its small letter.
 func (h *history) list(minute int, letters string) (changes versions) {
 	var listed versions
-	for _, id := range strings.Split(letters, "") {
+	for id := range strings.SplitSeq(letters, "") {
 		listed = append(listed, version(id, -3600*int('z'-strings.ToLower(id)[0])))
 	}
 	h.listing = listing.New(h.listing.Known, listed, at(60*minute)).NoticeRestore(h.status, sweep)
