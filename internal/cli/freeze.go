@@ -95,7 +95,7 @@ func (c *console) unfreezeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unfreeze ID",
 		Short: "End a freeze",
-		Long:  `Ends a freeze, and lists those that remain. What it held leaves as one run for each workspace.
+		Long: `Ends a freeze, and lists those that remain. What it held leaves as one run for each workspace.
 Only an admin ends an admin's freeze.`,
 		Example: `  wobump freeze --list
   wobump unfreeze 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7`,
