@@ -36,7 +36,7 @@ linters:
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,survey,verify,binding,code,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
+          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,reread,verify,binding,code,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
           deny:
             - {pkg: os, desc: files and processes belong in an adapter}
             - {pkg: syscall, desc: files and processes belong in an adapter}
@@ -78,7 +78,7 @@ linters:
             - github.com/wobump/wobump/internal/record
         questions:
           list-mode: strict
-          files: ["**/internal/{agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,survey,verify}/**", "!$test"]
+          files: ["**/internal/{agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,reread,verify}/**", "!$test"]
           allow:
             - $gostd
             - github.com/hashicorp/go-version
@@ -106,7 +106,7 @@ linters:
             - github.com/wobump/wobump/internal/renewal
             - github.com/wobump/wobump/internal/start
             - github.com/wobump/wobump/internal/status
-            - github.com/wobump/wobump/internal/survey
+            - github.com/wobump/wobump/internal/reread
             - github.com/wobump/wobump/internal/verify
         steps:
           list-mode: strict
@@ -138,7 +138,7 @@ linters:
             - github.com/wobump/wobump/internal/renewal
             - github.com/wobump/wobump/internal/start
             - github.com/wobump/wobump/internal/status
-            - github.com/wobump/wobump/internal/survey
+            - github.com/wobump/wobump/internal/reread
             - github.com/wobump/wobump/internal/verify
             - github.com/wobump/wobump/internal/declare
             - github.com/wobump/wobump/internal/rotation

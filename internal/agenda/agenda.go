@@ -7,6 +7,7 @@ import (
 
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
@@ -44,6 +45,9 @@ func Now(ws *record.WorkspaceRows) Step {
 // Next returns when to come back to the workspace, or zero if nothing will fall due. decideAt is when
 // the first delay of a rotation ends, or zero.
 func Next(ws *record.WorkspaceRows, decideAt time.Time) (time.Time, record.Priority) {
+	if reread.Unverified(ws) {
+		return ws.Now, record.Deciding
+	}
 	callAt := lookAt(ws)
 	if ws.Run != nil {
 		callAt = schedule.Sooner(callAt, ws.Run.PollAt)
@@ -104,6 +108,11 @@ func watchesForTwins(ws *record.WorkspaceRows) bool {
 	return !ws.TwinsSince.IsZero() && ws.LookedAt.Sub(ws.TwinsSince) < TwinWatch
 }
 
+// AwaitsCode reports whether a rotation waits for the workspace's code to be read, should that have changed.
+func AwaitsCode(ws *record.WorkspaceRows) bool {
+	return reread.Wanted(ws) && len(ws.Here(func(r *record.Rotation) bool { return r.State.Live() })) > 0
+}
+
 // WantsCheck reports whether a Look must go on to the variables.
 func WantsCheck(ws *record.WorkspaceRows) bool { return schedule.Reached(checkAt(ws), ws.Now) }
 
@@ -111,10 +120,8 @@ func checkAt(ws *record.WorkspaceRows) (at time.Time) {
 	if ws.Starting() {
 		at = ws.Now
 	}
-	for _, b := range ws.Bindings {
-		if !b.Removed() && b.Workspace.Key == ws.Key {
-			at = schedule.Sooner(at, CheckDue(ws, b))
-		}
+	for _, b := range ws.BoundHere() {
+		at = schedule.Sooner(at, CheckDue(ws, b))
 	}
 	return at
 }

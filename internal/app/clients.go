@@ -21,14 +21,17 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 	o = engine.Options{Log: a.log, Observe: a.metrics.Committed, Limits: record.Limits{
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
 		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
+		Workspaces: cfg.Terraform.Workspaces, Release: a.options.Version,
 	}}
 	toAzure := azureTransport{ref.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}
 	if o.Vault, err = clients.Vault(cfg.Azure, toAzure, a.options.LookupEnv); err != nil {
 		return o, err
 	}
-	if o.Terraform, err = clients.Terraform(cfg.Terraform, to(metrics.Terraform), userAgent); err != nil {
+	terraform, err := clients.Terraform(cfg.Terraform, to(metrics.Terraform), userAgent)
+	if err != nil {
 		return o, err
 	}
+	o.Terraform, o.Reader = terraform, clients.Reader(terraform)
 	for _, c := range cfg.Notifications {
 		channel, err := notify.New(notify.Options{
 			Name: c.Name, Type: c.Type, URL: c.URL, Secret: c.Secret, Organization: cfg.Terraform.Organization,

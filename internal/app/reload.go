@@ -46,6 +46,9 @@ func (r *reloader) load() (cfg *config.Config, err error) {
 // apply sets the callers first, so that a failing database does not delay a revocation.
 func (r *reloader) apply(ctx context.Context, cfg *config.Config, adoptBefore time.Time) error {
 	r.app.service.SetCallers(callers(cfg))
+	if err := r.app.engine.IgnoreUses(ctx, cfg.IgnoreUses); err != nil {
+		return err
+	}
 	if err := r.app.engine.Configure(ctx, binding.Configuration{Bindings: cfg.Bindings, Defaults: cfg.Defaults}, adoptBefore); err != nil {
 		return err
 	}

@@ -203,7 +203,7 @@ func (s *scene) checkNoLeaks() {
 	if s.server != nil {
 		s.audit()
 	}
-	equal(s.t, "leaks", leaks(s.places(), append(s.world.Planted(), webhookToken, viewerToken, operatorToken, adminToken, channelPath, signingSecret)), nil)
+	equal(s.t, "leaks", leaks(s.places(), append(s.world.Planted(), webhookToken, viewerToken, operatorToken, adminToken, channelPath, signingSecret, inCode)), nil)
 }
 
 // places returns all that the server has put anywhere.

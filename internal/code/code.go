@@ -6,6 +6,7 @@ import (
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 // A Result says whether the code bears a binding out.
@@ -84,4 +85,9 @@ type ModuleCall struct {
 type Module struct {
 	ModuleCall
 	Version string `json:"version,omitempty"`
+}
+
+// NotDownloaded returns the reading of code that HCP Terraform did not serve.
+func NotDownloaded(f *remote.Failure) *Reading {
+	return &Reading{Unread: "The code could not be downloaded (" + f.Cause + ")."}
 }

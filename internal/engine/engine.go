@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/declare"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
@@ -23,15 +24,18 @@ type Engine struct {
 	store     Store
 	vault     Vault
 	terraform Terraform
+	reader    Reader
 	limits    record.Limits
 	log       *zap.Logger
 	channels  []Channel
 	observe   func(*rotation.Transaction)
 
 	// Each signal wakes one loop of a term when this process has given it work.
-	hintsDue, secretsDue, workspacesDue signal
+	hintsDue, secretsDue, workspacesDue, readingsDue, inquiriesDue signal
 	// noticesDue has a signal for each channel.
 	noticesDue []signal
+	// ignoreUses takes the place of that in limits, since a reload changes it.
+	ignoreUses atomic.Pointer[[]code.Ignore]
 	// hintsStoredAt is when hints were last stored, or nil if the last try failed.
 	hintsStoredAt atomic.Pointer[time.Time]
 
@@ -49,6 +53,7 @@ type Options struct {
 	Store     Store
 	Vault     Vault
 	Terraform Terraform
+	Reader    Reader
 	Channels  []Channel
 	Limits    record.Limits
 	Log       *zap.Logger
@@ -59,9 +64,10 @@ type Options struct {
 // New returns an engine that does not lead.
 func New(o Options) *Engine {
 	e := &Engine{
-		store: o.Store, vault: o.Vault, terraform: o.Terraform, limits: o.Limits, log: o.Log, channels: o.Channels, observe: o.Observe,
-		hintsDue: newSignal(), secretsDue: newSignal(), workspacesDue: newSignal(),
+		store: o.Store, vault: o.Vault, terraform: o.Terraform, reader: o.Reader, limits: o.Limits, log: o.Log, channels: o.Channels, observe: o.Observe,
+		hintsDue: newSignal(), secretsDue: newSignal(), workspacesDue: newSignal(), readingsDue: newSignal(), inquiriesDue: newSignal(),
 	}
+	e.ignoreUses.Store(new([]code.Ignore))
 	for range o.Channels {
 		e.noticesDue = append(e.noticesDue, newSignal())
 	}
@@ -108,6 +114,13 @@ func (e *Engine) announce(tx *rotation.Transaction) {
 	if len(e.channels) > 0 {
 		tx.Announce(e.limits.SweepInterval)
 	}
+}
+
+// currentLimits returns the limits as of the last reload.
+func (e *Engine) currentLimits() record.Limits {
+	limits := e.limits
+	limits.IgnoreUses = *e.ignoreUses.Load()
+	return limits
 }
 
 // settle must follow every change of a workspace, because it decides what is due next and what people are told.

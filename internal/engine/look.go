@@ -11,8 +11,9 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// look reads and checks the workspace. It then either reviews other people's new runs, or starts our run if one is due. It
-// never does both, because a review takes time, and a variable should be edited only just after it was read.
+// look reads and checks the workspace. It then reads its code if that has changed, or reviews other people's new runs, or
+// starts our run if one is due. It does only one of these, because the first two take time, and a variable should be edited
+// only just after it was read.
 func (step *workspaceStep) look(ctx context.Context) error {
 	s, err := step.locate(ctx)
 	if err != nil {
@@ -41,6 +42,9 @@ func (step *workspaceStep) look(ctx context.Context) error {
 		if err := step.readVariables(ctx, &s); err != nil {
 			return err
 		}
+	}
+	if s.Checked && agenda.AwaitsCode(step.rows) && step.codeOutdated(w, s) {
+		return step.readCode(ctx, w, s, true)
 	}
 	if !review {
 		return step.start(ctx, s, creator)

@@ -28,6 +28,9 @@ func (step *workspaceStep) poll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := step.readRunsCode(ctx, seen); err != nil {
+		return err
+	}
 	var ahead follow.Queue
 	if seen.Phase == remote.PhaseWaiting {
 		if ahead, err = step.queueAhead(ctx); err != nil {
@@ -36,12 +39,16 @@ func (step *workspaceStep) poll(ctx context.Context) error {
 	}
 	var reading *proof.Reading
 	if guard.WantsPlan(step.rows, seen) {
+		if err := step.findApplied(ctx, seen); err != nil {
+			return err
+		}
 		if reading, err = step.readPlan(ctx, seen); err != nil {
 			return err
 		}
 	}
 	var act follow.Act
 	err = step.commit(ctx, func(u *rotation.WorkspaceUnit) {
+		u.Run.Configuration = seen.Configuration
 		if reading != nil {
 			u.Judge(*reading)
 		}
@@ -60,6 +67,19 @@ func (step *workspaceStep) poll(ctx context.Context) error {
 	default:
 		return nil
 	}
+}
+
+// findApplied finds out whether anybody has applied our run's configuration, unless that is known.
+func (step *workspaceStep) findApplied(ctx context.Context, ours remote.Run) error {
+	if !guard.WantsRuns(step.rows, ours) {
+		return nil
+	}
+	runs, cut, err := step.listRuns(ctx, func(runs []remote.Run) bool { return guard.ReachesCode(ours, runs) })
+	refusal, err := splitRefusal(err)
+	if err != nil {
+		return err
+	}
+	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Applied = guard.AppliedOf(ours, runs, cut || refusal != nil) })
 }
 
 func (step *workspaceStep) readPlan(ctx context.Context, seen remote.Run) (*proof.Reading, error) {

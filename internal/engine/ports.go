@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
@@ -39,7 +40,12 @@ type LeaderStore interface {
 	// UpdateAll is UpdateBindings for every secret.
 	UpdateAll(ctx context.Context, fn Change) error
 	UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotation.SecretUnit)) error
+	// UpdateWorkspace creates the workspace's record if it has none.
 	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
+	// UpdateCode is UpdateWorkspace with the reading of the workspace's code. It replaces the workspace's uses.
+	UpdateCode(ctx context.Context, key string, fn func(*rotation.CodeUnit)) error
+	// TellMissed calls fn with the uses that rotations miss, and of which the channels have not been told before.
+	TellMissed(ctx context.Context, fn func(*rotation.Transaction, []*record.Use)) error
 	// SortHints hands the oldest hints to their secrets, and drops the hints of secrets without a binding. It returns how many
 	// it handled, and whether more may be left.
 	SortHints(ctx context.Context, take func(*record.Secret, []remote.Hint, time.Time)) (sorted int, more bool, err error)
@@ -49,8 +55,14 @@ type LeaderStore interface {
 	// DueWorkspaces also returns workspaces that wait for a run slot, while fewer than maxRuns slots are taken. Among them,
 	// those with only scheduled renewals come last.
 	DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (Due[string], error)
-	// WakeAll makes every unit due.
+	// DueReadings and DueInquiries return the workspaces whose work in the background is due.
+	DueReadings(ctx context.Context, now time.Time, limit int) (Due[string], error)
+	DueInquiries(ctx context.Context, now time.Time, limit int) (Due[string], error)
+	// Sightings returns the last of each workspace whose code is read, by its id.
+	Sightings(ctx context.Context) (map[string]record.Sighting, error)
+	// WakeAll makes every unit due, and WakeWorkspaces every workspace.
 	WakeAll(ctx context.Context) error
+	WakeWorkspaces(ctx context.Context) error
 	// Prune deletes what was finished before a time.
 	Prune(ctx context.Context, before time.Time) error
 
@@ -117,6 +129,14 @@ type Vault interface {
 	Versions(ctx context.Context, id ref.Secret) ([]remote.Version, error)
 }
 
+// A Reader downloads a workspace's code and evaluates it, one workspace at a time. Its errors are *remote.Failure.
+type Reader interface {
+	// Read tries once. An urgent call goes before the others.
+	Read(ctx context.Context, in code.Inputs, urgent bool) (*code.Reading, error)
+	// Outdated reports whether the registry would now give another version of one of some modules.
+	Outdated(ctx context.Context, modules []code.Module) (bool, error)
+}
+
 // Terraform is HCP Terraform. Its errors are *remote.Failure, and it repeats no call by itself.
 type Terraform interface {
 	// Admit returns zero if the rate limit has room for another series of calls to begin, and
@@ -127,6 +147,8 @@ type Terraform interface {
 	Self(ctx context.Context) (string, error)
 	UserName(ctx context.Context, id string) (string, error)
 	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
+	// Workspaces returns one page of those that the token may see. Pages count from 1.
+	Workspaces(ctx context.Context, page int) (workspaces []*remote.Workspace, more bool, err error)
 	Sets(ctx context.Context, workspaceID string) (remote.Sets, error)
 	Variables(ctx context.Context, workspaceID string) (remote.Variables, error)
 	// SetValue changes a variable's value, and nothing else of it.

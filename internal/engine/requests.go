@@ -47,7 +47,7 @@ func (e *Engine) updateRotation(ctx context.Context, id string, fn func(*rotatio
 	var changed *record.Rotation
 	var committed *rotation.Transaction
 	err := e.store.UpdateRotation(ctx, id, func(u *rotation.WorkspaceUnit, r *record.Rotation) error {
-		u.Limits = e.limits
+		u.Limits = e.currentLimits()
 		if err := fn(u, r); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/wobump/wobump/internal/agenda"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -22,7 +23,10 @@ type workspaceStep struct {
 
 // decide commits the decisions that need no outside call.
 func (step *workspaceStep) decide(ctx context.Context) error {
-	return step.commit(ctx, func(*rotation.WorkspaceUnit) {})
+	if err := step.commit(ctx, func(*rotation.WorkspaceUnit) {}); err != nil || !reread.Unverified(step.rows) {
+		return err
+	}
+	return step.commitCode(ctx, (*rotation.CodeUnit).Verify)
 }
 
 // run makes the calls that are due. A failed call is stored with its backoff, so only the store's own
@@ -43,12 +47,11 @@ func (step *workspaceStep) run(ctx context.Context) error {
 	case agenda.Poll:
 		err = step.poll(ctx)
 	}
-	failure, failed := errors.AsType[*remote.Failure](err)
-	switch {
+	switch failure := failureIn(err); {
 	case ctx.Err() != nil:
 		return nil //nolint:nilerr // The term has ended, which must not be stored as a failure of HCP Terraform.
-	case failed:
-		step.log.Warn("a call to HCP Terraform failed", append(workspaceFields(step.rows.Resolved()), zap.Error(failure))...)
+	case failure != nil:
+		step.warn("a call to HCP Terraform failed", failure)
 		return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepFailed(due, failure) })
 	case err == nil && agenda.Failing(step.rows, due):
 		return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepRecovered(due) })
@@ -58,24 +61,61 @@ func (step *workspaceStep) run(ctx context.Context) error {
 
 // commit loads the workspace afresh before changing it, because a request may have changed it since the last commit.
 func (step *workspaceStep) commit(ctx context.Context, change func(*rotation.WorkspaceUnit)) error {
-	var unit *rotation.WorkspaceUnit
-	err := step.store.UpdateWorkspace(ctx, step.key, func(u *rotation.WorkspaceUnit) {
-		u.Limits = step.limits
-		change(u)
-		step.settle(u)
-		unit = u
-	})
+	var c settledChange
+	err := step.store.UpdateWorkspace(ctx, step.key, func(u *rotation.WorkspaceUnit) { c = step.change(u, func() { change(u) }) })
+	return step.keep(c, err)
+}
+
+// commitCode is commit for a change that needs the reading of the code.
+func (step *workspaceStep) commitCode(ctx context.Context, change func(*rotation.CodeUnit)) error {
+	var c settledChange
+	err := step.store.UpdateCode(ctx, step.key, func(u *rotation.CodeUnit) { c = step.change(u.WorkspaceUnit, func() { change(u) }) })
+	return step.keep(c, err)
+}
+
+// A settledChange is a workspace after a change, and its work in the background from before.
+type settledChange struct {
+	unit   *rotation.WorkspaceUnit
+	before agenda.Background
+}
+
+func (step *workspaceStep) change(u *rotation.WorkspaceUnit, change func()) settledChange {
+	c := settledChange{u, u.Background}
+	u.Limits = step.currentLimits()
+	change()
+	step.settle(u)
+	return c
+}
+
+// keep takes a change once it has been committed, and wakes the loops that it has given work to.
+func (step *workspaceStep) keep(c settledChange, err error) error {
 	if err != nil {
 		return err
 	}
-	step.rows = &unit.WorkspaceRows
-	step.committed(unit.Tx)
+	step.rows = &c.unit.WorkspaceRows
+	step.committed(c.unit.Tx)
+	if after := c.unit.Background; after.IsSoonerThan(c.before) {
+		step.readingsDue.send()
+		step.inquiriesDue.send()
+	}
 	return nil
 }
 
+func (step *workspaceStep) warn(message string, err error) {
+	step.log.Warn(message, append(workspaceFields(step.rows.Resolved()), zap.Error(err))...)
+}
+
+// failureIn returns the failed call that an error stands for, or nil if it stands for none.
+func failureIn(err error) *remote.Failure {
+	f, _ := errors.AsType[*remote.Failure](err)
+	return f
+}
+
+func isTemporary(err error) bool { return failureIn(err) != nil && failureIn(err).Temporary() }
+
 // splitRefusal separates a permanent failure, which the rules decide on, from any other error, which ends the step.
 func splitRefusal(err error) (*remote.Failure, error) {
-	if f, ok := errors.AsType[*remote.Failure](err); ok && !f.Temporary() {
+	if f := failureIn(err); f != nil && !f.Temporary() {
 		return f, nil
 	}
 	return nil, err
@@ -83,7 +123,7 @@ func splitRefusal(err error) (*remote.Failure, error) {
 
 // unlessConflict ignores a failed action on a run whose state has changed, because the next poll reads the new state.
 func unlessConflict(err error) error {
-	if f, ok := errors.AsType[*remote.Failure](err); ok && f.Kind == remote.Conflict {
+	if f := failureIn(err); f != nil && f.Kind == remote.Conflict {
 		return nil
 	}
 	return err

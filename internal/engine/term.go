@@ -25,6 +25,8 @@ type Term struct {
 	*Engine
 	// store takes the place of the engine's, and refuses each write once the term is over.
 	store LeaderStore
+	// reading has the workspaces whose code is being read.
+	reading keyLocks
 }
 
 // Lead begins a term: it stores the bindings, and makes everything due. Call [Term.Run] next.
@@ -58,6 +60,7 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	work.Go(func() {
 		t.loop(ctx, t.workspacesDue, func(ctx context.Context) (time.Time, error) { return t.startWorkspaces(ctx, stepCtx, workspaces) })
 	})
+	t.runBackground(ctx, &work)
 	work.Go(func() {
 		t.loop(ctx, nil, func(ctx context.Context) (time.Time, error) {
 			return time.Now().Add(min(retention, pruneInterval)), errors.Join(t.store.Prune(ctx, time.Now().Add(-retention)), t.dropOldNotices(ctx))

@@ -58,15 +58,16 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	// The run carries every undelivered bump, but only those that it was made for, or may deliver, are counted.
 	carried, targeted := ws.Undelivered(), len(ws.Run.Targets) > 0
 	deliveries, findings := proof.Inspect(ws, reading, carried)
-	v := &record.Verdict{Deliveries: deliveries, TakeBack: harms(carried, findings, targeted), Settings: digest(ws)}
+	v := &record.Verdict{Deliveries: deliveries, Settings: digest(ws)}
 	counted := ws.Counted(deliveries)
+	v.TakeBack = harms(ws, counted, findings)
 	strictest := strictestApply(ws, counted)
 	halfApplies := func(r *record.Rotation) bool { return proof.HalfApplies(deliveries, r, targeted) }
 	switch stopped := stoppedOn(ws, counted); {
-	case v.Unreadable && strictest.Apply != binding.ApplyAlways:
-		v.Hold, v.Message = reason.PlanUnreadable, "The plan "+reading.Why+", so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there."
 	case len(v.TakeBack) > 0:
 		v.Discard = v.TakeBack[0].Fault.Reason
+	case v.Unreadable && strictest.Apply != binding.ApplyAlways:
+		v.Hold, v.Message = reason.PlanUnreadable, "The plan "+reading.Why+", so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there."
 	case !slices.ContainsFunc(counted, deliveries.MayDeliver):
 		v.Discard = reason.NoEffect
 	case !v.Unreadable && slices.ContainsFunc(counted, halfApplies):
@@ -81,6 +82,9 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The binding of %s to %s had apply: manual when the plan was judged.%s", strictest.Secret, strictest.Counter, confirmOrDiscard)
 	case strictest.Apply == binding.ApplyAlways:
 		v.Message = "Applied under apply: always, whatever else the plan holds."
+	case len(findings.Unrelated) == 0 && HasUnappliedCode(ws):
+		v.Hold, v.Message = reason.UnappliedCode, fmt.Sprintf("The plan shows only the rotation, but the run has code that nobody has applied (configuration %s), "+
+			"and a plan does not show all that code does. Confirm the run in HCP Terraform if that code is meant. If not, discard it, upload the right code, apply that, and retry.", ws.Run.Configuration)
 	case len(findings.Unrelated) == 0:
 		v.Message = "The plan holds only the rotation."
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
@@ -21,6 +22,7 @@ func TestWantsPlan(t *testing.T) {
 		{"a run that is still planning waits", func(s *scene) { s.seen.Phase = remote.PhasePlanning }, false},
 		{"a plan without changes is not fetched", func(s *scene) { s.seen.Phase = remote.PhaseNoChanges }, false},
 		{"a plan is judged once", (*scene).judged, false},
+		{"and again once the code has been read anew", func(s *scene) { s.judged(); s.Verified(s.db, "") }, true},
 	})
 }
 
@@ -51,6 +53,19 @@ func TestJudge(t *testing.T) {
 		{"so is one at odds with its counts", func(s *scene) { s.plan.Counts.Change = new(2) }, "hold plan_unreadable", "counts"},
 		{"unreadable comes before manual", func(s *scene) { s.unreadable(); s.manual() }, "hold plan_unreadable", ""},
 		{"always applies an unreadable plan", func(s *scene) { s.unreadable(); s.always() }, "apply", "apply: always"},
+
+		{"code that sends another secret is discarded", func(s *scene) { s.Verified(s.db, reason.WrongSecret) }, "discard wrong_secret", ""},
+		{"even with an unreadable plan, under always", func(s *scene) { s.Verified(s.db, reason.SecretPinned); s.unreadable(); s.always() }, "discard secret_pinned", ""},
+		{"and with one under guarded", func(s *scene) { s.Verified(s.db, reason.SecretPinned); s.unreadable() }, "discard secret_pinned", ""},
+		{"unless verify_code is false", func(s *scene) { s.Verified(s.db, reason.WrongSecret); s.db.Settings.DisregardsCode = true }, "apply", ""},
+		{"a plan disproves a missing input", func(s *scene) { s.Verified(s.db, reason.InputMissing) }, "apply", ""},
+		{"an earlier bump's code counts if the plan delivers it", func(s *scene) { s.Verified(s.Bindings[s.delivered().BindingID], reason.WrongSecret) }, "discard wrong_secret", ""},
+		{"and not otherwise", func(s *scene) { s.Verified(s.Bindings[s.earlier().BindingID], reason.WrongSecret) }, "apply", ""},
+		{"code that nobody has applied is held", (*scene).unapplied, "hold unapplied_code", "cv-2"},
+		{"targeting does not lift that", func(s *scene) { s.unapplied(); s.targeted() }, "hold unapplied_code", ""},
+		{"always does", func(s *scene) { s.unapplied(); s.always() }, "apply", ""},
+		{"other changes are named first", func(s *scene) { s.unapplied(); s.drifts() }, "hold unrelated_changes elsewhere", ""},
+		{"another configuration's lack of an apply is no matter", func(s *scene) { s.unapplied(); s.Run.Configuration = "cv-3" }, "apply", ""},
 
 		{"a harmful bump is discarded", func(s *scene) { s.plans(delivery, ownSecret) }, "discard writes_own_secret", ""},
 		{"harm comes before manual", func(s *scene) { s.plans(delivery, otherSecret); s.manual() }, "discard writes_other_secret", ""},

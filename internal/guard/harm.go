@@ -26,12 +26,17 @@ func Harm(r *record.Rotation, effect plan.Effect, targeted bool) *reason.Fault {
 	return renewal.Harm(r, effect, targeted)
 }
 
-// harms returns the first harm of each counter.
-func harms(carried []*record.Rotation, findings plan.Findings, targeted bool) (found []record.Harm) {
-	for i, effect := range findings.Effects {
-		r := carried[i]
-		known := slices.ContainsFunc(found, func(h record.Harm) bool { return h.Counter.Is(r.Settings.Counter) })
-		if fault := Harm(r, effect, targeted); fault != nil && !known {
+// harms returns the first harm of each counter. The code shows some even if the plan is unreadable.
+func harms(ws *record.WorkspaceRows, counted []*record.Rotation, findings plan.Findings) (found []record.Harm) {
+	for i, r := range ws.Undelivered() {
+		var fault *reason.Fault
+		if findings.Effects != nil {
+			fault = Harm(r, findings.Effects[i], len(ws.Run.Targets) > 0)
+		}
+		if b := ws.Binding(r.BindingID); b != nil && b.SendsWrongValue() && slices.Contains(counted, r) {
+			fault = b.CodeFault()
+		}
+		if fault != nil && !slices.ContainsFunc(found, func(h record.Harm) bool { return h.Counter.Is(r.Settings.Counter) }) {
 			found = append(found, record.Harm{Counter: r.Settings.Counter, Target: r.Bump.To, Fault: *fault})
 		}
 	}

@@ -59,5 +59,6 @@ func digest(ws *record.WorkspaceRows) string {
 	for _, b := range stoppedOn(ws, carried) {
 		_, _ = fmt.Fprintln(sum, b.ID)
 	}
+	_, _ = fmt.Fprintln(sum, ws.Code.ReadingID)
 	return hex.EncodeToString(sum.Sum(nil)[:8])
 }

@@ -5,12 +5,14 @@ package notice
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/status"
 )
 
@@ -19,7 +21,9 @@ var (
 	endedStates    = map[record.State]record.NoticeKind{
 		record.Applied: record.NoticeRotationRecovered, record.Superseded: record.NoticeSuperseded, record.Canceled: record.NoticeCanceled,
 	}
-	renewalKinds = map[reason.Code]record.NoticeKind{reason.RenewalDue: record.NoticeDue, reason.ChangedOutside: record.NoticeChangedOutside}
+	renewalKinds = map[reason.Code]record.NoticeKind{
+		reason.RenewalDue: record.NoticeDue, reason.ChangedOutside: record.NoticeChangedOutside, reason.ResourceRecreated: record.NoticeRecreated,
+	}
 )
 
 // News is a notice to send.
@@ -74,6 +78,8 @@ func troubleOf(rows *record.Rows, b *record.Binding) (record.NoticeKind, *reason
 		return record.NoticeCounterLowered, b.Lowered
 	case b.RenewalFault() != nil:
 		return renewalKinds[b.RenewalFault().Reason], b.RenewalFault()
+	case b.NeverDelivered() != nil:
+		return record.NoticeNeverDelivered, b.NeverDelivered()
 	}
 	return "", nil
 }
@@ -95,7 +101,7 @@ func MayHaveRecovered(rows *record.Rows, b *record.Binding, sweepInterval time.D
 	}
 	s, _ := status.Of(rows, b, sweepInterval)
 	upToDate := s == status.Current || s == status.Adopted
-	checked := !b.CheckedAt.IsZero() && b.Outage == nil && rows.Secrets[b.Settings.Secret].Outage == nil
+	checked := !b.CheckedAt.IsZero() && b.Outage == nil && rows.Secrets[b.Settings.Secret].Outage == nil && !b.AwaitsFirstDayLook()
 	return upToDate && checked
 }
 
@@ -112,6 +118,14 @@ func OfRecovery(ws *record.WorkspaceRows, b *record.Binding) *News {
 		return nil
 	}
 	return newsOf(b.ID, b.Settings, record.NoticeBindingRecovered, "", "Every check passes, and no change is waiting.")
+}
+
+// OfMissed returns the notice of a use that rotations of its secret do not reach.
+func OfMissed(u *record.Use) record.Notice {
+	return record.Notice{
+		Kind: record.NoticeMissed, Secret: u.Secret, Workspace: ref.Workspace(u.Workspace.Name), Counter: u.Counter, Reason: reason.Code(u.Status),
+		Message: fmt.Sprintf("%s (%s:%d) uses the secret, and a rotation will miss it. %s", u.Address, u.File, u.Line, u.Message),
+	}
 }
 
 func newsOf(bindingID string, s binding.Settings, kind record.NoticeKind, code reason.Code, message string) *News {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/notice"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -130,6 +131,8 @@ func TestOfBinding(t *testing.T) {
 		{"a lowered counter is told", func(s *scene) { s.db.Lowered = lowered }, "binding.counter_lowered counter_lowered"},
 		{"a secret that awaits its renewal is told", func(s *scene) { s.awaitPerson(reason.RenewalDue) }, "binding.renewal_due renewal_due"},
 		{"somebody else's version is told", func(s *scene) { s.awaitPerson(reason.ChangedOutside) }, "binding.changed_outside changed_outside"},
+		{"a recreated resource is told", func(s *scene) { s.awaitPerson(reason.ResourceRecreated) }, "binding.resource_recreated resource_recreated"},
+		{"a version that no run has sent is told", func(s *scene) { s.db.FirstDay = &record.FirstDay{Fault: &reason.Fault{Reason: reason.NeverDelivered}} }, "binding.never_delivered never_delivered"},
 		{"an outage is left to the alerts", func(s *scene) { s.db.Outage = outage; s.vault(func(v *record.SecretStatus) { v.Outage = outage }) }, ""},
 		{"a fault is told beside a rotation", func(s *scene) { s.db.Fault = missing; s.Open(s.db) }, "binding.broken variable_missing"},
 
@@ -277,5 +280,24 @@ func TestWhatNewsCarries(t *testing.T) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 		})
+	}
+}
+
+func TestNoRecoveryBeforeTheFirstDayLook(t *testing.T) {
+	s := newScene()
+	s.db.Notified, s.db.FirstDay = toldBroken, &record.FirstDay{RunsSince: now}
+	if news := notice.OfRecovery(s.ReadOnly(t), s.db); news != nil {
+		t.Errorf("got %+v", news)
+	}
+}
+
+func TestOfMissed(t *testing.T) {
+	use := code.Use{Secret: "kv-prod/db", Address: "role.db", File: "main.tf", Line: 7, Status: code.UseUnbound, Message: "Bind it."}
+	want := record.Notice{
+		Kind: record.NoticeMissed, Secret: "kv-prod/db", Workspace: "db-prod", Reason: "unbound",
+		Message: "role.db (main.tf:7) uses the secret, and a rotation will miss it. Bind it.",
+	}
+	if got := notice.OfMissed(&record.Use{Use: use, Workspace: recordtest.Home}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -51,6 +51,8 @@ type change struct {
 	// secret is set for a Key Vault secret: "vault/name", or as much of it as the plan shows.
 	secret   string
 	versions []*version
+	// versionsAfter are all those of a replaced resource, as if they rose from 0.
+	versionsAfter []*version
 	// differences are the paths of the other attributes that an update changes, up to maxNamed for the plan.
 	differences []string
 	// dates are the differences in a Key Vault secret's dates, which a renewal may make.

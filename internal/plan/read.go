@@ -210,6 +210,11 @@ func (r *reader) change(res resource) *change {
 	if d.hidesVersion {
 		r.fail(fmt.Errorf("%w (%s)", ErrDigest, c.address))
 	}
+	if action == replace {
+		whole := differ{reader: r, change: &change{action: create}}
+		whole.compare(steps[:0], valueChange{after: res.after, afterSensitive: res.afterSensitive}, r.resourceSchema(res.provider, res.kind))
+		c.versionsAfter = whole.change.versions
+	}
 	return c
 }
 

@@ -113,6 +113,14 @@ func (c Code) Harmful() bool {
 	return c == WritesOwnSecret || c == WritesOtherSecret || c.HalfRenewal()
 }
 
+// OfCode reports whether the reason is one in which the code contradicts a binding.
+func (c Code) OfCode() bool { return c.SendsWrongValue() || c == InputMissing }
+
+// SendsWrongValue reports whether the code would deliver a bump with something other than the secret's newest version.
+func (c Code) SendsWrongValue() bool {
+	return c == WrongSecret || c == ValueNotFromVault || c == SecretPinned || c == SecretReadEarly
+}
+
 // HalfRenewal reports whether a renewal's password would reach only some of those that need it.
 func (c Code) HalfRenewal() bool { return c == SecretNotWritten || c == ResourceNotWritten }
 

@@ -108,7 +108,7 @@ type CanceledChange struct {
 func (b *Binding) Removed() bool { return !b.RemovedAt.IsZero() }
 
 // CheckFault returns what would block the binding's next rotation, apart from a fault of its secret.
-func (b *Binding) CheckFault() *reason.Fault { return cmp.Or(b.Clash, b.Fault, b.CodeFault()) }
+func (b *Binding) CheckFault() *reason.Fault { return cmp.Or(b.Clash, b.Fault) }
 
 // RenewalFault returns why a producer waits for a person, or nil.
 func (b *Binding) RenewalFault() *reason.Fault {

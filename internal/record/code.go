@@ -4,8 +4,10 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 // A Verification is the verdict of one reading of the code on a binding.
@@ -13,8 +15,6 @@ type Verification struct {
 	code.Verdict
 	// ReadingID is that of the workspace's [Code] when the verdict was made. Empty makes a new verdict due.
 	ReadingID string `json:"reading_id,omitempty"`
-	// Since is when the verdict's reason last changed.
-	Since time.Time `json:"since,omitzero"`
 }
 
 // CodeFault returns how the code contradicts the binding, or nil if it does not or verify_code is false.
@@ -22,7 +22,25 @@ func (b *Binding) CodeFault() *reason.Fault {
 	if b.Code.Result != code.Differs || b.Settings.DisregardsCode {
 		return nil
 	}
-	return &reason.Fault{Reason: b.Code.Reason, Message: b.Code.Message, Since: b.Code.Since}
+	return &reason.Fault{Reason: b.Code.Reason, Message: b.Code.Message}
+}
+
+// SendsWrongValue reports whether the code would deliver the binding's bump with something other than its secret.
+func (b *Binding) SendsWrongValue() bool {
+	return b.CodeFault() != nil && b.Code.Reason.SendsWrongValue()
+}
+
+// AwaitsFirstDayLook reports whether the runs have yet to show if the binding's adopted version was sent.
+func (b *Binding) AwaitsFirstDayLook() bool {
+	return b.FirstDay != nil && !b.FirstDay.RunsSince.IsZero() && b.FirstDay.Fault == nil
+}
+
+// NeverDelivered returns the fault of a binding whose adopted version no run has sent, or nil.
+func (b *Binding) NeverDelivered() *reason.Fault {
+	if b.FirstDay == nil {
+		return nil
+	}
+	return b.FirstDay.Fault
 }
 
 // FirstDay is what the workspace's runs show of the version that a binding adopted.
@@ -41,4 +59,55 @@ type Use struct {
 	// ID follows from the workspace, the secret, the address and the order among uses that share those.
 	ID        string                `json:"id"`
 	Workspace ref.ResolvedWorkspace `json:"workspace"`
+}
+
+// Code is what is remembered of the last reading of a workspace's code. The reading itself is stored apart, since
+// few transactions need it.
+type Code struct {
+	// ReadingID is empty until the code has been read.
+	ReadingID     string    `json:"reading_id,omitempty"`
+	ReadAt        time.Time `json:"read_at,omitzero"`
+	Configuration string    `json:"configuration,omitempty"`
+	// Inputs is a digest of what the code was read with, apart from the numbers in Counters.
+	Inputs   string        `json:"inputs,omitempty"`
+	Counters []ref.Counter `json:"counters,omitempty"`
+	// ComparedAt is when Inputs was last found to hold. It is zero while there is cause to doubt it.
+	ComparedAt time.Time `json:"compared_at,omitzero"`
+	// RetryAt is set if the code could not be downloaded, and Failing too if that should pass by itself.
+	RetryAt time.Time `json:"retry_at,omitzero"`
+	Failing bool      `json:"failing,omitempty"`
+	// Modules came from the registry, which was last asked about them at ModulesAt.
+	Modules   []code.Module `json:"modules,omitempty"`
+	ModulesAt time.Time     `json:"modules_at,omitzero"`
+
+	// Bindings counts those under which the stored uses got their status, and Ignored has the entries of ignore_uses.
+	Bindings int            `json:"bindings,omitempty"`
+	Ignored  []plan.Pattern `json:"ignored,omitempty"`
+}
+
+// A Sighting is what the list of workspaces shows of one. A change in it is cause for a closer look.
+type Sighting struct {
+	Name          string    `json:"name,omitempty"`
+	Configuration string    `json:"configuration,omitempty"`
+	Directory     string    `json:"directory,omitempty"`
+	Run           RunStatus `json:"run,omitzero"`
+}
+
+// A RunStatus changes whenever a run in the workspace may have been applied.
+type RunStatus struct {
+	// ID is that of the workspace's current run.
+	ID    string `json:"id,omitempty"`
+	Ended bool   `json:"ended,omitempty"`
+}
+
+// SightingOf returns the sighting of a workspace.
+func SightingOf(w *remote.Workspace) Sighting {
+	return Sighting{Name: w.Name, Configuration: w.Configuration, Directory: w.Directory, Run: RunStatus{w.CurrentRun, w.Current.Phase.Final()}}
+}
+
+// AppliedCode says whether anybody has applied a configuration version.
+type AppliedCode struct {
+	Configuration string `json:"configuration,omitempty"`
+	// NeverUpTo is set if nobody has. It names our last run that had this version, since any later run may apply it.
+	NeverUpTo string `json:"never_up_to,omitempty"`
 }

@@ -1,6 +1,11 @@
 package record
 
-import "time"
+import (
+	"time"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/ref"
+)
 
 // A Priority says which of the secrets or workspaces that are due goes first: the lowest. The numbers are stored.
 type Priority int
@@ -47,4 +52,9 @@ type Limits struct {
 	// StuckAfter is how long a rotation may wait for somebody else before people are told.
 	StuckAfter time.Duration
 	MaxRuns    int
+	// Workspaces are the patterns of those whose code is read even without a binding.
+	Workspaces []ref.Workspace
+	IgnoreUses []code.Ignore
+	// Release is the server's version.
+	Release string
 }

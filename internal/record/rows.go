@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -97,9 +98,12 @@ type WorkspaceRows struct {
 	Consumers Rows
 }
 
-// Resolved returns the workspace's key, with its name if a binding or a rotation knows that.
+// Resolved returns the workspace's key, with its name if that is known.
 func (ws *WorkspaceRows) Resolved() ref.ResolvedWorkspace {
-	w := ref.ResolvedWorkspace{Key: ws.Key}
+	w := ref.ResolvedWorkspace{Key: ws.Key, Name: ws.Sighting.Name}
+	if w.Name != "" {
+		return w
+	}
 	for _, b := range ws.Configured() {
 		w.Name = cmp.Or(w.Name, b.Workspace.Name)
 	}
@@ -107,6 +111,16 @@ func (ws *WorkspaceRows) Resolved() ref.ResolvedWorkspace {
 		w.Name = cmp.Or(w.Name, r.Workspace.Name)
 	}
 	return w
+}
+
+// IsBoundHere reports whether a binding is configured, and this transaction has not moved it to another workspace.
+func (ws *WorkspaceRows) IsBoundHere(b *Binding) bool {
+	return !b.Removed() && b.Workspace.Key == ws.Key
+}
+
+// BoundHere returns the bindings that pass [WorkspaceRows.IsBoundHere], in no order.
+func (ws *WorkspaceRows) BoundHere() []*Binding {
+	return lists.Keep(slices.Collect(maps.Values(ws.Bindings)), ws.IsBoundHere)
 }
 
 // Here returns the rotations that pass a test, and that this transaction has not moved to another workspace.

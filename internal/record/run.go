@@ -17,6 +17,8 @@ type Run struct {
 	MarkedAt time.Time `json:"marked_at"`
 	// ID is empty until HCP Terraform is known to have created the run.
 	ID string `json:"id,omitempty"`
+	// Configuration is the id of its configuration version, once it has been read.
+	Configuration string `json:"configuration,omitempty"`
 	// Members are the ids of the rotations that it was made for. It also carries all earlier bumps.
 	Members []string `json:"members"`
 	// Targets are the addresses to which it is limited, if any.

@@ -23,6 +23,14 @@ type Workspace struct {
 	Outage   *Outage  `json:"outage,omitempty"`
 	Reviewed Reviewed `json:"reviewed,omitzero"`
 
+	Sighting Sighting    `json:"sighting,omitzero"`
+	Code     Code        `json:"code,omitzero"`
+	Applied  AppliedCode `json:"applied,omitzero"`
+	// RunsSeen is the sighting's run as it was when past runs were last looked at for the bindings that have no rotation.
+	RunsSeen RunStatus `json:"runs_seen,omitzero"`
+	// PostponedUntil delays the reading of code and of past runs that no rotation waits for, after a call has failed.
+	PostponedUntil time.Time `json:"postponed_until,omitzero"`
+
 	// Markers are those of our latest runs, and Unanswered those of the requests that had no clear
 	// answer. They identify a twin: a second run from a request that landed twice, or late.
 	Markers    []Marker `json:"markers,omitempty"`

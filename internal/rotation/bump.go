@@ -11,6 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/start"
 )
 
@@ -21,7 +22,7 @@ import (
 func (u *WorkspaceUnit) Bump(s remote.WorkspaceSnapshot) (writes bump.Writes, due bool) {
 	ws, w := &u.WorkspaceRows, s.Workspace(u.Key)
 	u.Settle()
-	if !u.Starting() || w == nil || !s.Checked {
+	if !u.Starting() || w == nil || !s.Checked || !reread.Current(ws) {
 		return nil, false
 	}
 	u.Reviewed.CurrentRun = w.CurrentRun

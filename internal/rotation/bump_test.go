@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/bump"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/counter"
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/reason"
@@ -16,8 +17,11 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// raise checks the workspace, bumps and writes, as a look does. It describes the writes.
+// raise reads the code, checks the workspace, bumps and writes, as looks do. It describes the writes.
 func (s *scene) raise() string {
+	if s.Code.ReadingID == "" {
+		s.read(&code.Reading{Unread: "It is not there."}, nil)
+	}
 	s.unit.Check(s.snapshot)
 	writes, due := s.unit.Bump(s.snapshot)
 	text := when(!due, "not due")
@@ -35,6 +39,8 @@ func TestBump(t *testing.T) {
 		{"no run is due while nothing is ready", asIs, "not due"},
 		{"a freeze holds the bump", func(s *scene) { pending(s); s.Freeze(time.Time{}) }, "not due; db pending/frozen"},
 		{"a look that did not read the variables bumps nothing", func(s *scene) { pending(s); s.snapshot.Checked = false }, "not due; db pending/checking"},
+		{"code that has changed is read before the bump", func(s *scene) { pending(s); s.read(&code.Reading{}, nil); s.home.Configuration = "cv-2" }, "not due; db pending/checking"},
+		{"a new binding is verified before its bump", func(s *scene) { s.read(&code.Reading{}, nil); s.Open(s.neighbour()) }, "not due; api pending/checking"},
 		{"a look that did not find the workspace bumps nothing", func(s *scene) { pending(s); s.snapshot.Lookups = nil }, "not due; db pending/checking"},
 		{
 			"a shared counter is bumped once", func(s *scene) { pending(s); s.Open(s.neighbour()) },

@@ -18,7 +18,9 @@ import (
 func (u *WorkspaceUnit) Check(s remote.WorkspaceSnapshot) {
 	u.LookedAt = u.Now
 	if w := s.Workspace(u.Key); w != nil {
-		u.URL = w.URL
+		if u.Sighted(w); s.Checked {
+			u.Compare(w, s)
+		}
 	}
 	for _, b := range u.Configured() {
 		switch found, asked := s.Lookups[b.Settings.Workspace.Key()]; {
@@ -29,7 +31,7 @@ func (u *WorkspaceUnit) Check(s remote.WorkspaceSnapshot) {
 		default:
 			u.resolve(b, found.Workspace)
 			if s.Checked && found.Workspace.ID == u.Key {
-				u.setFault(b, cmp.Or(check.Binding(b.Settings, found.Workspace, s)...))
+				u.setFault(b, cmp.Or(append(check.Binding(b.Settings, found.Workspace, s), b.CodeFault())...))
 			}
 		}
 	}
@@ -58,7 +60,7 @@ func (u *WorkspaceUnit) resolve(b *record.Binding, w *remote.Workspace) {
 	moved := b.Workspace.Key != w.ID
 	b.Workspace = ref.ResolvedWorkspace{Key: w.ID, Name: w.Name}
 	if moved {
-		b.CheckedAt, b.Lowered = time.Time{}, nil
+		b.CheckedAt, b.Lowered, b.Code = time.Time{}, nil, record.Verification{}
 	}
 	for _, r := range u.LiveOf(b.ID) {
 		r.Workspace = b.Workspace

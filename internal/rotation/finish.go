@@ -37,6 +37,9 @@ func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History) {
 	// Runs after ours may carry numbers that we have not read yet, so the next look reviews them again.
 	u.reviewed(h.Runs[max(0, slices.IndexFunc(h.Runs, func(run remote.Run) bool { return run.ID == ended.ID })):], ended.ID)
 
+	u.noteApplied(ended)
+	u.Sighting.Run = record.RunStatus{ID: ended.ID, Ended: true}
+
 	for _, r := range u.Undelivered() {
 		// A failed apply may have written a version, which the consumers must not miss.
 		if r.Settings.Produces() {

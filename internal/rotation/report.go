@@ -77,6 +77,15 @@ func (u *WorkspaceUnit) Announce() {
 	}
 }
 
+// AnnounceMissed adds a notice for each of some uses that rotations do not reach.
+func (tx *Transaction) AnnounceMissed(uses []*record.Use) {
+	for _, use := range uses {
+		n := notice.OfMissed(use)
+		n.ID, n.At = tx.NewID(), tx.Now
+		tx.Notices = append(tx.Notices, n)
+	}
+}
+
 func wasInTrouble(b *record.Binding) bool { return !b.Removed() && b.Notified != record.Trouble{} }
 
 // Tell adds the notice of some news, if there is any, and remembers in notified what people now know.

@@ -15,6 +15,7 @@ import (
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/start"
 )
 
@@ -105,14 +106,20 @@ func (u *WorkspaceUnit) DiscardedTwin(id string) {
 	})
 }
 
-// Judge stores the guard's verdict on our run's plan.
+// Judge stores the guard's verdict on our run's plan, unless the run's code has yet to be read.
 func (u *WorkspaceUnit) Judge(reading proof.Reading) {
+	if reread.ForRun(&u.WorkspaceRows, u.Run.Configuration) {
+		return
+	}
 	v := guard.Judge(&u.WorkspaceRows, reading)
 	if v == nil {
 		u.Run.PlanMisses++
 		return
 	}
 	u.Run.Verdict = v
+	if guard.HasUnappliedCode(&u.WorkspaceRows) {
+		u.Applied.NeverUpTo = u.Run.ID
+	}
 	for _, r := range u.Undelivered() {
 		// A targeted plan does not show all that must get a renewal's password.
 		if len(u.Run.Targets) == 0 || !r.Settings.Produces() {

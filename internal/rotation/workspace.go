@@ -20,6 +20,8 @@ type WorkspaceUnit struct {
 	// NextAt is when something is next due, or zero if nothing is. Settle sets it, and its priority.
 	NextAt   time.Time
 	Priority record.Priority
+	// Background is when the work that no rotation waits for is next due.
+	Background agenda.Background
 }
 
 // NewWorkspaceUnit returns a unit over the rows of a transaction.
@@ -76,6 +78,7 @@ func (u *WorkspaceUnit) Settle() {
 		u.Slot, u.SlotSince = slot, u.Now
 	}
 	u.NextAt, u.Priority = agenda.Next(ws, decideAt)
+	u.Background = agenda.NextInBackground(ws)
 }
 
 // interruptRun has our run read at once if it is to be discarded.

@@ -19,7 +19,7 @@ const (
 	Broken  Status = "broken"  // A check fails, so the next change would be blocked.
 	Unknown Status = "unknown" // Its secret was never listed, or not in the last three sweeps.
 	Current Status = "current" // Its last rotation landed.
-	Adopted Status = "adopted" // Nothing has changed since it was bound, so it is assumed to be current.
+	Adopted Status = "adopted" // Nothing has changed since it was bound, and nothing shows it to be behind.
 )
 
 // Of returns a binding's status and, where there is one to give, the reason for it.
@@ -35,6 +35,8 @@ func Of(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) (Stat
 		return Behind, b.Lowered
 	case b.RenewalFault() != nil:
 		return Behind, b.RenewalFault()
+	case b.NeverDelivered() != nil:
+		return Behind, b.NeverDelivered()
 	case b.CheckFault() != nil:
 		return Broken, b.CheckFault()
 	case vault.Fault != nil:

@@ -42,6 +42,10 @@ func (s *scene) rotation(state record.State, code reason.Code) *record.Rotation 
 	return r
 }
 
+func (s *scene) neverDelivered() {
+	s.db.FirstDay = &record.FirstDay{Fault: fault(reason.NeverDelivered)}
+}
+
 func (s *scene) cancel() {
 	s.db.Canceled = &record.CanceledChange{Fault: *fault(reason.WasCanceled), RotationID: "canceled", Trigger: record.ByEvent}
 }
@@ -88,7 +92,8 @@ func TestOf(t *testing.T) {
 		{"a rotation comes first", func(s *scene) { s.Open(s.db); s.cancel() }, status.Behind, reason.Debounce},
 		{"then a canceled change", func(s *scene) { s.cancel(); s.lower() }, status.Behind, reason.WasCanceled},
 		{"then a lowered counter", func(s *scene) { s.lower(); s.due() }, status.Behind, reason.CounterLowered},
-		{"then a renewal that waits for a person", func(s *scene) { s.due(); s.breakCheck() }, status.Behind, reason.RenewalDue},
+		{"then a renewal that waits for a person", func(s *scene) { s.due(); s.neverDelivered() }, status.Behind, reason.RenewalDue},
+		{"then a version that was never delivered", func(s *scene) { s.neverDelivered(); s.breakCheck() }, status.Behind, reason.NeverDelivered},
 		{"then a fault of the workspace", func(s *scene) { s.breakCheck(); s.disable() }, status.Broken, reason.VariableMissing},
 		{"then a fault of the secret", func(s *scene) { s.disable(); s.listed(day) }, status.Broken, reason.SecretDisabled},
 		{"then a stale listing", func(s *scene) { s.listed(day); s.land() }, status.Unknown, ""},

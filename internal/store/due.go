@@ -50,6 +50,29 @@ func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRun
 	return found, err
 }
 
+// DueReadings implements engine.LeaderStore.
+func (l *Leader) DueReadings(ctx context.Context, now time.Time, limit int) (engine.Due[string], error) {
+	return l.dueInBackground(ctx, "read_at", now, limit)
+}
+
+// DueInquiries implements engine.LeaderStore.
+func (l *Leader) DueInquiries(ctx context.Context, now time.Time, limit int) (engine.Due[string], error) {
+	return l.dueInBackground(ctx, "inquire_at", now, limit)
+}
+
+func (l *Leader) dueInBackground(ctx context.Context, at string, now time.Time, limit int) (found engine.Due[string], err error) {
+	err = l.store.read(ctx, func(t tx) error {
+		var next sql.NullInt64
+		if err := t.row(`SELECT MIN(`+at+`) FROM workspaces WHERE `+at+` > $1`, now.UnixMicro()).Scan(&next); err != nil {
+			return err
+		}
+		found.Next = timeOf(next)
+		found.Units, err = units[string](t, `SELECT workspace_key, priority FROM workspaces WHERE `+at+` <= $1 ORDER BY `+at+` LIMIT CAST($2 AS INTEGER)`, now.UnixMicro(), limit)
+		return err
+	})
+	return found, err
+}
+
 // due casts its limit, because SQLite would otherwise compile the statement again for each value.
 func due[K ~string](t tx, table, key string, match filter, now time.Time, limit int) (found engine.Due[K], err error) {
 	var next sql.NullInt64
@@ -78,8 +101,15 @@ func (l *Leader) WakeAll(ctx context.Context) error {
 		if err := t.exec(`UPDATE secrets SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro()); err != nil {
 			return err
 		}
-		return t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1`, t.now.UnixMicro(), record.Deciding)
+		return t.wakeAllWorkspaces()
 	})
+}
+
+// WakeWorkspaces implements engine.LeaderStore.
+func (l *Leader) WakeWorkspaces(ctx context.Context) error { return l.write(ctx, tx.wakeAllWorkspaces) }
+
+func (t tx) wakeAllWorkspaces() error {
+	return t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1 OR next_at IS NULL AND read_at IS NOT NULL`, t.now.UnixMicro(), record.Deciding)
 }
 
 // wakeOnConflict ends an INSERT of due units, so that an existing row keeps an earlier time and a more urgent priority.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/record"
@@ -47,20 +48,23 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 	}
 	u := rotation.NewWorkspaceUnit(txn, key)
 	var before string
-	var nextAt sql.NullInt64
-	var priority record.Priority
+	var was dueTimes
 	err = t.row(`
-		SELECT doc, next_at, priority, (
+		SELECT doc, next_at, priority, read_at, inquire_at, (
 			SELECT COUNT(*) FROM workspaces AS other
 			WHERE other.slot IN ('taken', 'wanted') AND other.workspace_key <> own.workspace_key
 			AND (other.slot = 'taken' OR own.slot <> 'wanted' OR `+otherWaitedLonger+`)
 		), (
 			SELECT COUNT(*) FROM workspaces AS other
 			WHERE other.slot = 'yielding' AND (own.slot <> 'yielding' OR `+otherWaitedLonger+`))
-		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &nextAt, &priority, &u.SlotsAhead, &u.YieldingAhead)
+		FROM workspaces AS own WHERE workspace_key = $1`, key).Scan(&before, &was.next, &was.priority, &was.read, &was.inquire, &u.SlotsAhead, &u.YieldingAhead)
+	if errors.Is(err, sql.ErrNoRows) {
+		before, err = "{}", t.exec(`INSERT INTO workspaces (workspace_key, priority) VALUES ($1, $2)`, key, was.priority)
+	}
 	if err != nil {
 		return err
 	}
+	u.Background.ReadAt, u.Background.InquireAt = timeOf(was.read), timeOf(was.inquire)
 	if err := decode(before, &u.Workspace); err != nil {
 		return err
 	}
@@ -76,20 +80,29 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 	if err != nil {
 		return err
 	}
-	// A workspace that stays due keeps its earlier time, so that it keeps its place in the queue and needs no write.
-	next := micros(u.NextAt)
-	wasDue, isDue := nextAt.Valid && !timeOf(nextAt).After(t.now), next.Valid && !u.NextAt.After(t.now)
-	if wasDue && isDue {
-		next = nextAt
-	}
-	if after != before || next != nextAt || u.Priority != priority {
-		err = t.exec(`UPDATE workspaces SET next_at = $2, priority = $3, slot = $4, slot_since = $5, doc = $6 WHERE workspace_key = $1`,
-			key, next, u.Priority, u.Slot, micros(u.SlotSince), after)
+	is := dueTimes{t.dueAt(was.next, u.NextAt), t.dueAt(was.read, u.Background.ReadAt), t.dueAt(was.inquire, u.Background.InquireAt), u.Priority}
+	if after != before || is != was {
+		err = t.exec(`UPDATE workspaces SET next_at = $2, priority = $3, read_at = $4, inquire_at = $5, slot = $6, slot_since = $7, doc = $8 WHERE workspace_key = $1`,
+			key, is.next, is.priority, is.read, is.inquire, u.Slot, micros(u.SlotSince), after)
 		if err != nil {
 			return err
 		}
 	}
 	return t.save(txn, loaded, key)
+}
+
+// dueTimes are the columns that say when a workspace is next due.
+type dueTimes struct {
+	next, read, inquire sql.NullInt64
+	priority            record.Priority
+}
+
+// dueAt keeps the earlier time of what stays due, so that it keeps its place in the queue and needs no write.
+func (t tx) dueAt(stored sql.NullInt64, next time.Time) sql.NullInt64 {
+	if stored.Valid && !timeOf(stored).After(t.now) && !next.IsZero() && !next.After(t.now) {
+		return stored
+	}
+	return micros(next)
 }
 
 // loadRelated adds the rows of other workspaces that a workspace's rotations may have to wait for.

@@ -69,7 +69,7 @@ func TestARunFromCreationToApply(t *testing.T) {
 
 		want := remote.Run{
 			ID: id, Message: "marker", Creator: sim.ServerUserID, CreatedAt: start, Phase: remote.PhaseConfirmable,
-			PlanID: strings.Replace(id, "run-", "plan-", 1), Planned: true, Targeted: true,
+			PlanID: strings.Replace(id, "run-", "plan-", 1), Planned: true, Targeted: true, Configuration: s.ws.Configuration(),
 			Counts: plan.Counts{Add: new(0), Change: new(1), Destroy: new(0), Import: new(0)},
 		}
 		equal(s, s.settled(id), want)
@@ -159,4 +159,12 @@ func TestRunsArePagedNewestFirst(t *testing.T) {
 		}
 		equal(s, got, want)
 	})
+}
+
+func TestOnlyARunOfEverythingIsOrdinary(t *testing.T) {
+	for attributes, want := range map[string]bool{
+		`"target-addrs": null`: true, `"target-addrs": ["role.db"]`: false, `"plan-only": true`: false, `"refresh-only": true`: false, `"is-destroy": true`: false,
+	} {
+		playAs(t, attributes, func(s *scene) { equal(s, s.runWith(attributes).Ordinary, want) })
+	}
 }

@@ -21,7 +21,7 @@ const (
 	// HCP Terraform allows 30 run lists in a minute. The burst and a minute's refill add up to that.
 	listBurst    = 10
 	listsAMinute = 20
-	// listsForRotations are left over by the lists that nothing waits for.
+	// listsForRotations are the lists that calls of low priority leave unused.
 	listsForRotations = 5
 	maxListWait       = 5 * time.Second
 	maxReplySize      = 64 << 20
@@ -61,17 +61,9 @@ func (c *Client) Admit(urgent bool) time.Duration {
 		queue = urgentQueue
 	}
 	if lacking := max(-queue-t.calls.Tokens(), 1-t.steps.Tokens()); lacking > 0 {
-		return time.Duration(lacking/t.options.RateLimit*float64(time.Second)) + time.Microsecond
+		return timeFor(lacking, t.calls)
 	}
 	t.steps.Reserve()
-	return 0
-}
-
-// AdmitRunList implements engine.Terraform.
-func (c *Client) AdmitRunList() time.Duration {
-	if lacking := listsForRotations + 1 - c.transport.lists.Tokens(); lacking > 0 {
-		return time.Duration(lacking*float64(time.Minute/listsAMinute)) + time.Microsecond
-	}
 	return 0
 }
 
@@ -129,20 +121,48 @@ func (t *transport) send(req *http.Request) (*http.Response, error) {
 
 // wait returns once there is room under the rate limits.
 func (t *transport) wait(req *http.Request) error {
-	if t.calls.Wait(req.Context()) != nil {
+	ctx := req.Context()
+	listsRuns, _ := path.Match("/api/v2/workspaces/*/runs", req.URL.Path)
+	if remote.HasLowPriority(ctx) {
+		if listsRuns && !waitUntilLeft(ctx, t.lists, listsForRotations) || !waitUntilLeft(ctx, t.calls, 0) {
+			return &remote.Failure{Kind: remote.Throttled, Cause: "rotations leave no room for it under the rate limits"}
+		}
+	}
+	if t.calls.Wait(ctx) != nil {
 		return &remote.Failure{Kind: remote.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
 	}
-	if listsRuns, _ := path.Match("/api/v2/workspaces/*/runs", req.URL.Path); !listsRuns {
+	if !listsRuns {
 		return nil
 	}
 	// This limit comes last. Otherwise lists that had passed it could wait for the other, and then be
 	// sent together. The wait is brief, since the engine stores a longer one and comes back.
-	ctx, cancel := context.WithTimeout(req.Context(), maxListWait)
+	ctx, cancel := context.WithTimeout(ctx, maxListWait)
 	defer cancel()
 	if t.lists.Wait(ctx) != nil {
 		return &remote.Failure{Kind: remote.Throttled, Cause: "only 30 run lists are allowed in a minute", RetryAfter: maxListWait}
 	}
 	return nil
+}
+
+// waitUntilLeft waits until a limiter has room for a call, and for spare ones after it. It takes no place in the limiter's
+// queue, so every other call goes first. It reports false if the context ends before.
+func waitUntilLeft(ctx context.Context, limiter *rate.Limiter, spare float64) bool {
+	for {
+		lacking := spare + 1 - limiter.Tokens()
+		if lacking <= 0 {
+			return true
+		}
+		select {
+		case <-time.After(timeFor(lacking, limiter)):
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// timeFor returns how long a limiter takes to gain room for some calls.
+func timeFor(calls float64, limiter *rate.Limiter) time.Duration {
+	return time.Duration(calls/float64(limiter.Limit())*float64(time.Second)) + time.Microsecond
 }
 
 func isRedirect(res *http.Response) bool { return res.StatusCode >= http.StatusMultipleChoices }

@@ -1,10 +1,12 @@
 package tfe_test
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/wobump/wobump/internal/remote"
@@ -137,5 +139,35 @@ func TestHeadersOfAPost(t *testing.T) {
 			"Accept": {"application/vnd.api+json"}, "Content-Type": {"application/vnd.api+json"},
 			"Authorization": {"Bearer " + sim.TerraformToken}, "User-Agent": {"wobump/test"},
 		})
+	})
+}
+
+func TestCallsOfLowPriorityLeaveRunListsToOthers(t *testing.T) {
+	play(t, func(s *scene) {
+		list := func(ctx context.Context, times int) time.Duration {
+			start := time.Now()
+			for range times {
+				_, _, err := s.client.Runs(ctx, s.ws.ID(), 1)
+				equal(s, err, nil)
+			}
+			return time.Since(start).Round(time.Second)
+		}
+		equal(s, list(remote.WithLowPriority(s.Context()), 15), 30*time.Second)
+		equal(s, list(s.Context(), 5), 0)
+	})
+}
+
+func TestACallOfLowPriorityGoesLast(t *testing.T) {
+	play(t, func(s *scene) {
+		var callers sync.WaitGroup
+		for range 20 {
+			callers.Go(func() { equal(s, calls[sim.OpReadWorkspace](s), nil) })
+		}
+		synctest.Wait()
+		callers.Go(func() { equal(s, errOf(s.client.Variables(remote.WithLowPriority(s.Context()), s.ws.ID())), nil) })
+		synctest.Wait()
+		equal(s, calls[sim.OpReadWorkspace](s), nil)
+		callers.Wait()
+		equal(s, s.world.Calls()[21].Op, sim.OpListVariables)
 	})
 }

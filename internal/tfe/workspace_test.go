@@ -1,9 +1,11 @@
 package tfe_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
@@ -11,14 +13,32 @@ import (
 
 func TestWorkspaceByNameAndByID(t *testing.T) {
 	play(t, func(s *scene) {
-		run := s.settled(s.createRun()).ID
+		s.ws.Configure(func(settings *sim.Settings) { settings.WorkingDirectory = "envs/prod" })
+		run := s.settled(s.ws.QueueRun(sim.RunSpec{Variables: []sim.Variable{{Key: "region", Value: `"planted-region"`}}}))
+		equal(s, run.Configuration, s.ws.Configuration())
+		run.Counts = plan.Counts{}
 		for _, name := range []string{"db-prod", "DB-Prod", s.ws.ID()} {
 			equal(s, must(s.client.Workspace(s.Context(), ref.Workspace(name))), &remote.Workspace{
 				ID: s.ws.ID(), Name: "db-prod", URL: "https://app.terraform.io/app/acme/workspaces/db-prod",
-				TerraformVersion: "1.11.4", CurrentRun: run, Locked: true, LockedByRun: run,
+				TerraformVersion: "1.11.4", Configuration: s.ws.Configuration(), Directory: "envs/prod",
+				CurrentRun: run.ID, Locked: true, LockedByRun: run.ID, Current: run, PassedToRun: []string{"region"},
 			})
 		}
 		s.fails(errOf(s.client.Workspace(s.Context(), "absent")), remote.Forbidden)
+	})
+}
+
+func TestWorkspacesAreListedWithTheirCurrentRuns(t *testing.T) {
+	play(t, func(s *scene) {
+		for n := range 100 {
+			s.world.AddWorkspace(sim.WorkspaceSpec{Name: fmt.Sprint("app-", n)})
+		}
+		first, more, err := s.client.Workspaces(s.Context(), 1)
+		equal(s, fmt.Sprint(len(first), more, err), "100 true <nil>")
+		second, more, err := s.client.Workspaces(s.Context(), 2)
+		equal(s, fmt.Sprint(more, err), "false <nil>")
+		equal(s, second, []*remote.Workspace{must(s.client.Workspace(s.Context(), "db-prod"))})
+		equal(s, second[0].Current.Phase, remote.PhaseApplied)
 	})
 }
 

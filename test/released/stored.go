@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
 )
@@ -21,6 +22,8 @@ var Documents = map[string]reflect.Type{
 	"freezes.doc":      reflect.TypeFor[record.Freeze](),
 	"hints.doc":        reflect.TypeFor[[]remote.Hint](),
 	"outbox.doc":       reflect.TypeFor[record.Notice](),
+	"readings.doc":     reflect.TypeFor[code.Reading](),
+	"uses.doc":         reflect.TypeFor[record.Use](),
 	"rotations.doc":    reflect.TypeFor[record.Rotation](),
 	"secrets.hints":    reflect.TypeFor[[]remote.Hint](),
 	"secrets.standing": reflect.TypeFor[record.SecretStatus](),

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -123,6 +124,17 @@ func (w *Workspace) EditSecret(b *record.Binding, edit func(*record.SecretStatus
 	w.Secrets[b.Settings.Secret] = status
 }
 
+// Verified gives a binding the verdict of the workspace's reading, which has just been found to hold. The code differs if
+// there is a reason, and otherwise sends the secret to the addresses.
+func (w *Workspace) Verified(b *record.Binding, differs reason.Code, addresses ...string) {
+	w.Code.ReadingID, w.Code.ComparedAt, w.Code.Bindings = "reading-1", w.Now, len(w.BoundHere())
+	b.Code = record.Verification{ReadingID: w.Code.ReadingID, Verdict: code.Verdict{Result: code.Matches, Resources: addresses}}
+	if differs != "" {
+		b.Code.Verdict = code.Verdict{Result: code.Differs, Reason: differs, Message: "See main.tf:7."}
+		b.Fault = b.CodeFault()
+	}
+}
+
 // ReadOnly returns the rows for a question, and fails the test at its end if they have changed since.
 func (w *Workspace) ReadOnly(t *testing.T) *record.WorkspaceRows {
 	t.Helper()
@@ -149,6 +161,8 @@ type Change struct {
 	Version int64
 	// Secret makes it an azurerm_key_vault_secret that writes kv-prod/SECRET.
 	Secret string
+	// Replaced has the resource replaced instead, with Version on both sides.
+	Replaced bool
 }
 
 // Plan returns a plan with some changes, as HCP Terraform would serve it.
@@ -164,8 +178,12 @@ func Plan(changes ...Change) plan.Source {
 		case c.Version == 0:
 			values = func(n int64) string { return fmt.Sprintf(`{"connection_limit":%d}`, n) }
 		}
-		resources = append(resources, fmt.Sprintf(`{"address":%q,"mode":"managed","type":%q,"change":{"actions":["update"],"before":%s,"after":%s}}`,
-			c.Address, kind, values(c.Version-1), values(c.Version)))
+		actions, before := `"update"`, c.Version-1
+		if c.Replaced {
+			actions, before = `"delete","create"`, c.Version
+		}
+		resources = append(resources, fmt.Sprintf(`{"address":%q,"mode":"managed","type":%q,"change":{"actions":[%s],"before":%s,"after":%s}}`,
+			c.Address, kind, actions, values(before), values(c.Version)))
 	}
 	return plan.Source{JSON: []byte(`{"format_version":"1.2","resource_changes":[` + strings.Join(resources, ",") + `]}`)}
 }

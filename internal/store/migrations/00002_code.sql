@@ -1,6 +1,12 @@
 -- What each workspace's code shows. Neither table holds code, or a variable's value.
 
 -- +goose Up
+-- read_at and inquire_at are when a workspace's code, and its past runs, are next looked at without a rotation's asking.
+ALTER TABLE workspaces ADD COLUMN read_at BIGINT;
+ALTER TABLE workspaces ADD COLUMN inquire_at BIGINT;
+CREATE INDEX workspaces_to_read ON workspaces (read_at);
+CREATE INDEX workspaces_to_inquire ON workspaces (inquire_at);
+
 CREATE TABLE readings (
     workspace_key TEXT PRIMARY KEY,
     doc           TEXT NOT NULL

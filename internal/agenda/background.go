@@ -1,0 +1,33 @@
+package agenda
+
+import (
+	"time"
+
+	"github.com/wobump/wobump/internal/evidence"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/reread"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+// Background says when the work that no rotation waits for is due. A zero time is never.
+type Background struct {
+	// ReadAt is when to look whether the workspace's code has changed, and InquireAt when to read its past runs.
+	ReadAt, InquireAt time.Time
+}
+
+// NextInBackground returns when a workspace's work in the background is due.
+func NextInBackground(ws *record.WorkspaceRows) (next Background) {
+	if at := reread.At(ws); !at.IsZero() {
+		next.ReadAt = schedule.Later(at, ws.PostponedUntil)
+	}
+	// The code goes first, since it says which resources the runs must have reached.
+	if reread.Current(ws) && evidence.Due(ws) {
+		next.InquireAt = schedule.Later(ws.Now, ws.PostponedUntil)
+	}
+	return next
+}
+
+// IsSoonerThan reports whether some work has become due earlier than it was.
+func (b Background) IsSoonerThan(before Background) bool {
+	return !schedule.Sooner(b.ReadAt, before.ReadAt).Equal(before.ReadAt) || !schedule.Sooner(b.InquireAt, before.InquireAt).Equal(before.InquireAt)
+}

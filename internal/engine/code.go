@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/reread"
+	"github.com/wobump/wobump/internal/rotation"
+)
+
+// downloadPatience is how long a download that keeps failing may delay a rotation.
+const downloadPatience = 25 * time.Second
+
+// IgnoreUses sets the entries of ignore_uses, and has the leader apply them to the uses that it knows.
+func (e *Engine) IgnoreUses(ctx context.Context, ignores []code.Ignore) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	before := e.ignoreUses.Swap(&ignores)
+	if e.term == nil || slices.Equal(*before, ignores) {
+		return nil
+	}
+	if err := e.term.store.WakeWorkspaces(ctx); err != nil {
+		e.ignoreUses.Store(before)
+		return fmt.Errorf("applying ignore_uses: %w", err)
+	}
+	e.workspacesDue.send()
+	return nil
+}
+
+// reviewCode reads the workspace's code if that has changed. No rotation waits for it.
+func (step *workspaceStep) reviewCode(ctx context.Context) error {
+	w, s, err := step.snapshot(remote.WithLowPriority(ctx))
+	if f := failureIn(err); f != nil && f.Kind == remote.Forbidden {
+		return step.commitCode(ctx, (*rotation.CodeUnit).Gone)
+	} else if err != nil {
+		return err
+	}
+	modulesDue, outdated := reread.ModulesDue(step.rows), reread.RetryDue(step.rows) || step.codeOutdated(w, s)
+	if modulesDue && !outdated {
+		if outdated, err = step.reader.Outdated(ctx, step.rows.Code.Modules); err != nil {
+			return err
+		}
+	}
+	if outdated {
+		return step.readCode(ctx, w, s, false)
+	}
+	return step.commit(ctx, func(u *rotation.WorkspaceUnit) {
+		u.Sighted(w)
+		u.Compare(w, s)
+		if modulesDue {
+			u.Code.ModulesAt = u.Now
+		}
+	})
+}
+
+func (step *workspaceStep) codeOutdated(w *remote.Workspace, s remote.WorkspaceSnapshot) bool {
+	return reread.Outdated(step.rows, reread.Inputs(step.rows, w, s))
+}
+
+// readRunsCode reads the configuration of our run, if somebody uploaded that after the code was read.
+func (step *workspaceStep) readRunsCode(ctx context.Context, ours remote.Run) error {
+	if !reread.ForRun(step.rows, ours.Configuration) {
+		return nil
+	}
+	if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Run.Configuration = ours.Configuration }); err != nil {
+		return err
+	}
+	w, s, err := step.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	return step.readCode(ctx, w, s, true)
+}
+
+// snapshot reads the workspace with its variables.
+func (step *workspaceStep) snapshot(ctx context.Context) (w *remote.Workspace, s remote.WorkspaceSnapshot, err error) {
+	if w, err = step.terraform.Workspace(ctx, ref.Workspace(step.key)); err == nil {
+		err = step.readVariables(ctx, &s)
+	}
+	return w, s, err
+}
+
+// readCode reads the code, and stores what it shows. urgent is set if a rotation waits for that.
+func (step *workspaceStep) readCode(ctx context.Context, w *remote.Workspace, s remote.WorkspaceSnapshot, urgent bool) error {
+	patience, cancel := context.WithTimeout(ctx, downloadPatience)
+	defer cancel()
+	// Another step may be reading the same code, which is not downloaded twice.
+	before := step.rows.Code.ReadingID
+	unlock, locked := step.reading.lock(patience, step.key)
+	defer unlock()
+	if err := step.decide(ctx); err != nil || step.rows.Code.ReadingID != before {
+		return err
+	}
+
+	in := reread.Inputs(step.rows, w, s)
+	var reading *code.Reading
+	var err error = &remote.Failure{Cause: "no answer in time"}
+	if locked {
+		// The first try may outlast the patience, but only while it waits behind downloads that succeed.
+		reading, err = step.reader.Read(ctx, in, urgent)
+	}
+	for tries := 1; urgent && isTemporary(err); tries++ {
+		if pause(patience, failureIn(err).Backoff(tries)); patience.Err() != nil {
+			break
+		}
+		reading, err = step.reader.Read(patience, in, urgent)
+	}
+	switch failure := failureIn(err); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && failure == nil:
+		return err
+	case isTemporary(err):
+		step.warn("the code could not be downloaded", failure)
+	}
+	return step.commitCode(ctx, func(u *rotation.CodeUnit) {
+		u.Sighted(w)
+		u.Read(in, reading, failureIn(err))
+	})
+}

@@ -1,0 +1,185 @@
+// Package evidence answers what anybody's past runs show of a binding that has no rotation:
+//
+//   - Was the version that it adopted ever sent? If not, it is behind on its first day.
+//   - Has a resource on a producer's counter been made anew, with a password that the vault lacks?
+//
+// An [Inquiry] asks both for all of a workspace's bindings, so that each plan is read once.
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+// maxRuns is the most runs whose plans one inquiry reads.
+const maxRuns = 50
+
+// Since returns the time from which runs have yet to be looked at for a binding, or zero if none can matter.
+func Since(b *record.Binding) time.Time {
+	switch {
+	case b.Renewal != nil && b.Renewal.Recreated == nil:
+		return cmp.Or(b.Renewal.RunsSince, b.Renewal.Since)
+	case b.Renewal == nil && b.FirstDay != nil:
+		return b.FirstDay.RunsSince
+	}
+	return time.Time{}
+}
+
+// asked returns the bindings that have a question. It needs their counter, and the addresses that the code shows.
+func asked(ws *record.WorkspaceRows) []*record.Binding {
+	return lists.Keep(ws.BoundHere(), func(b *record.Binding) bool {
+		return !Since(b).IsZero() && b.Fault == nil && b.Code.ReadingID != "" && (b.Renewal != nil || len(ws.LiveOf(b.ID)) == 0)
+	})
+}
+
+// Due reports whether a binding awaits its first-day look, or a run may have been applied since the last inquiry.
+func Due(ws *record.WorkspaceRows) bool {
+	return slices.ContainsFunc(asked(ws), func(b *record.Binding) bool { return b.AwaitsFirstDayLook() || ws.Sighting.Run != ws.RunsSeen })
+}
+
+// An Inquiry gathers the answers for one workspace from its runs, newest first.
+type Inquiry struct {
+	// Run is the workspace's current one from before the runs were listed.
+	Run       record.RunStatus
+	questions []*question
+	// latest is when the last apply that was listed ended.
+	latest time.Time
+	// Incomplete is set if a question could not be asked, because its counter cannot be read.
+	Incomplete bool
+}
+
+// A question is one binding's.
+type question struct {
+	*record.Binding
+	since time.Time
+	// number is what the counter holds, apart from a bump of ours that no run has delivered.
+	number int64
+	// sentTo are the addresses that have been sent the secret, the last of them by sentAt.
+	sentTo []string
+	sentAt time.Time
+	// doubtful is set if a run that cannot be told may have sent it.
+	doubtful bool
+	// answered is set once no older run can change the answer.
+	answered bool
+	// recreated are the addresses that the run recreatedBy has given a password of their own.
+	recreated   []string
+	recreatedBy string
+}
+
+// Ask returns the inquiry of a workspace with these variables.
+func Ask(ws *record.WorkspaceRows, variables remote.Variables) *Inquiry {
+	inquiry := &Inquiry{Run: ws.Sighting.Run}
+	for _, b := range asked(ws) {
+		c := b.Settings.Counter
+		number, readable := variables.Counter(c)
+		if slices.ContainsFunc(ws.RotationsOn(c), (*record.Rotation).Undelivered) {
+			number = ws.Counters[c.String()].Base
+		}
+		if readable {
+			inquiry.questions = append(inquiry.questions, &question{Binding: b, since: Since(b), number: number})
+		}
+		inquiry.Incomplete = inquiry.Incomplete || !readable
+	}
+	return inquiry
+}
+
+// Attributes returns the version attributes that the bindings name, for which the plans must be read.
+func (in *Inquiry) Attributes() (attributes []string) {
+	for _, q := range in.questions {
+		attributes = append(attributes, q.Settings.Attribute)
+	}
+	return lists.Union(attributes)
+}
+
+// Reaches reports whether a list of runs, newest first, goes back far enough. A run can be applied long after it was
+// created, but not after a later one.
+func (in *Inquiry) Reaches(runs []remote.Run) bool {
+	applied := lists.Keep(runs, isApplied)
+	return len(applied) > maxRuns || len(applied) > 0 && !slices.ContainsFunc(in.questions, concerns(applied[len(applied)-1]))
+}
+
+// Listed takes the runs, newest first, and returns those whose plans may be needed. cut is set if older ones were left out.
+func (in *Inquiry) Listed(runs []remote.Run, cut bool) []remote.Run {
+	applied := lists.Keep(runs, isApplied)
+	for _, run := range applied {
+		in.latest = schedule.Later(in.latest, endOf(run))
+	}
+	for _, q := range in.questions {
+		concerning := len(lists.Keep(applied, func(run remote.Run) bool { return concerns(run)(q) }))
+		q.doubtful = concerning > maxRuns || cut && concerning == len(applied)
+	}
+	return applied[:min(len(applied), maxRuns)]
+}
+
+func isApplied(run remote.Run) bool { return run.Phase == remote.PhaseApplied }
+
+// endOf returns when a run's apply ended or, if HCP Terraform does not say, when the run was created.
+func endOf(run remote.Run) time.Time { return cmp.Or(run.AppliedAt, run.CreatedAt) }
+
+func concerns(run remote.Run) func(*question) bool {
+	return func(q *question) bool { return !q.answered && !endOf(run).Before(q.since) }
+}
+
+// Wants reports whether a run's plan can still change an answer.
+func (in *Inquiry) Wants(run remote.Run) bool {
+	return slices.ContainsFunc(in.questions, concerns(run))
+}
+
+// Take takes the plan of the next older run. The plan is nil if it is unreadable.
+func (in *Inquiry) Take(run remote.Run, p *plan.Plan) {
+	sends := map[string][]plan.Send{}
+	for _, q := range lists.Keep(in.questions, concerns(run)) {
+		attribute := q.Settings.Attribute
+		if p != nil && sends[attribute] == nil {
+			sends[attribute] = p.Sends(attribute)
+		}
+		switch {
+		case p == nil:
+			q.doubtful = true
+		case q.Renewal != nil:
+			q.takeRecreations(run, sends[attribute])
+		default:
+			q.takeSends(run, sends[attribute])
+		}
+	}
+}
+
+// A Finding is the answer for one binding.
+type Finding struct {
+	BindingID string
+	// Since is what [Since] returned when the question was asked, and Next what it is to return from now on.
+	Since, Next time.Time
+	// DeliveredAt is set if a run has sent the adopted version. Fault is set if the binding is behind.
+	DeliveredAt time.Time
+	Fault       *reason.Fault
+}
+
+// Findings returns the answers, once every run that the inquiry wants has been taken.
+func (in *Inquiry) Findings(ws *record.WorkspaceRows) []Finding {
+	findings := make([]Finding, len(in.questions))
+	for i, q := range in.questions {
+		f := Finding{BindingID: q.ID, Since: q.since, Next: schedule.Later(q.since, in.latest)}
+		switch {
+		case q.Renewal != nil:
+			f.Fault = q.recreatedFault(ws)
+		case q.answered:
+			f.Next, f.DeliveredAt = time.Time{}, q.sentAt
+		case q.FirstDay.Fault != nil:
+			f.Fault = q.FirstDay.Fault
+		case q.doubtful:
+			f.Next = time.Time{}
+		default:
+			f.Fault = q.neverDelivered()
+		}
+		findings[i] = f
+	}
+	return findings
+}

@@ -1,0 +1,63 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/schedule"
+)
+
+// takeSends notes the resources that a run has sent the adopted version.
+func (q *question) takeSends(run remote.Run, sends []plan.Send) {
+	named := len(q.Settings.Resources)+len(q.Code.Resources) > 0
+	before, owed := q.sentTo, len(q.owed())
+	for _, send := range sends {
+		if slices.Contains(send.Numbers, q.number) || send.Anew && named {
+			q.sentTo = append(q.sentTo, send.Address)
+		}
+	}
+	switch {
+	case len(q.owed()) == owed:
+		q.sentTo = before
+	case !cmp.Or(run.ApplyingAt, run.CreatedAt).After(q.since):
+		// The apply read the secret as it began, which may have been before the version was made.
+		q.sentTo, q.doubtful = before, true
+	default:
+		q.sentAt, q.answered = schedule.Later(q.sentAt, endOf(run)), len(q.owed()) == 0
+	}
+}
+
+// owed describes the resources that have yet to be sent the secret: the entries of resources, else the addresses
+// that the code shows, else any one.
+func (q *question) owed() []string {
+	switch {
+	case len(q.Settings.Resources) > 0:
+		return q.Settings.Missed(q.sentTo)
+	case len(q.Code.Resources) > 0:
+		return lists.Keep(q.Code.Resources, func(address string) bool { return !slices.Contains(q.sentTo, address) })
+	case len(q.sentTo) == 0:
+		return []string{"any resource"}
+	}
+	return nil
+}
+
+func (q *question) neverDelivered() *reason.Fault {
+	fault := reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the vault and the workspace may disagree. "+
+		"Rotate by hand to send it; wobump rotate --behind does so for all such bindings.", phrase.List(q.owed(), 3), phrase.Time(q.since))
+	fault.Since = q.since
+	return fault
+}
+
+// InDoubt reports whether a verdict shows that whatever a binding has been sent so far was the wrong value. Mending the
+// code sends nothing, so the binding is then behind until a later run does.
+func InDoubt(b *record.Binding, v code.Verdict) bool {
+	firstAnswer := b.Code.Result != code.Matches && !b.Code.Reason.SendsWrongValue()
+	return firstAnswer && v.Reason.SendsWrongValue() && !b.Settings.Produces() && !b.Settings.DisregardsCode
+}

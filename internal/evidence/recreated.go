@@ -1,0 +1,53 @@
+package evidence
+
+import (
+	"slices"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+// takeRecreations notes the resources on a producer's counter that a run has made without writing the secret. A run
+// that wrote it ends the search, since it made another password for them all.
+func (q *question) takeRecreations(run remote.Run, sends []plan.Send) {
+	if slices.ContainsFunc(sends, q.writesSecret) {
+		q.answered = true
+		return
+	}
+	for _, send := range sends {
+		if send.Anew && q.getsPassword(send) {
+			q.recreated, q.recreatedBy, q.answered = append(q.recreated, send.Address), run.ID, true
+		}
+	}
+}
+
+// writesSecret allows for a plan that makes the vault too, and so shows only the secret's name.
+func (q *question) writesSecret(send plan.Send) bool {
+	_, name := q.Settings.Secret.Split()
+	return send.Secret == string(q.Settings.Secret) || send.Secret == "/"+name
+}
+
+// getsPassword reports whether a resource takes its password from the producer's generator.
+func (q *question) getsPassword(send plan.Send) bool {
+	switch {
+	case q.Code.Result == code.Matches:
+		return slices.Contains(q.Code.Resources, send.Address) && !slices.Contains(q.Code.ReadBack, send.Address)
+	case len(q.Settings.Resources) > 0:
+		return len(q.Settings.Missed([]string{send.Address})) < len(q.Settings.Resources)
+	}
+	return slices.Contains(send.Numbers, q.number)
+}
+
+func (q *question) recreatedFault(ws *record.WorkspaceRows) *reason.Fault {
+	if len(q.recreated) == 0 {
+		return nil
+	}
+	fault := reason.Faultf(reason.ResourceRecreated, "A run made %s anew without writing the secret, so it has a password that the vault lacks. "+
+		"Rotate by hand to give both a new one. The run: %s", phrase.List(q.recreated, 3), ws.RunURL(q.recreatedBy))
+	fault.Since = ws.Now
+	return fault
+}

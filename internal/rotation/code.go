@@ -1,0 +1,123 @@
+package rotation
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/evidence"
+	"github.com/wobump/wobump/internal/guard"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/reread"
+	"github.com/wobump/wobump/internal/verify"
+)
+
+// Sighted takes what HCP Terraform shows of the workspace. Any news, apart from our own run, puts the reading in doubt.
+func (u *WorkspaceUnit) Sighted(w *remote.Workspace) {
+	sighting := record.SightingOf(w)
+	if u.Run != nil && sighting.Run.ID == u.Run.ID {
+		sighting.Run = u.Sighting.Run
+	}
+	if sighting != u.Sighting {
+		u.Sighting, u.Code.ComparedAt = sighting, time.Time{}
+	}
+	u.URL = w.URL
+	u.noteApplied(w.Current)
+}
+
+func (u *WorkspaceUnit) noteApplied(run remote.Run) {
+	if guard.AppliesCode(run) {
+		u.Applied = record.AppliedCode{Configuration: run.Configuration}
+	}
+}
+
+// NotListed takes the workspace's absence from the list of all. That does not prove it gone, so it is asked for by its id.
+func (u *WorkspaceUnit) NotListed() { u.Code.ComparedAt = time.Time{} }
+
+// Postpone has the reading of code and of past runs wait for a sweep, after a call for either has failed.
+func (u *WorkspaceUnit) Postpone() { u.PostponedUntil = u.Now.Add(u.Limits.SweepInterval) }
+
+// Compare stores whether the reading still holds for the workspace, whose variables are in the snapshot.
+func (u *WorkspaceUnit) Compare(w *remote.Workspace, s remote.WorkspaceSnapshot) {
+	u.Code.ComparedAt = u.Now
+	if ws := &u.WorkspaceRows; reread.Outdated(ws, reread.Inputs(ws, w, s)) {
+		u.Code.ComparedAt = time.Time{}
+	}
+}
+
+// A CodeUnit is a workspace in a transaction that has also loaded the reading of its code.
+type CodeUnit struct {
+	*WorkspaceUnit
+	// Reading is nil if there is none.
+	Reading *code.Reading
+	// Uses replace the stored ones.
+	Uses []*record.Use
+}
+
+// Read takes a new reading. failure is why the code could not be downloaded, and then the reading is nil.
+func (u *CodeUnit) Read(in code.Inputs, reading *code.Reading, failure *remote.Failure) {
+	ws := &u.WorkspaceRows
+	u.Code = record.Code{ReadingID: u.Tx.NewID(), ReadAt: u.Now, ComparedAt: u.Now, ModulesAt: u.Now, Configuration: in.Configuration}
+	if failure != nil {
+		reading = code.NotDownloaded(failure)
+		u.Code.RetryAt, u.Code.Failing = reread.RetryAt(ws, failure), failure.Temporary()
+	}
+	u.Reading, u.Code.Modules, u.Code.Counters = reading, reading.Modules, reread.Counters(ws, reading)
+	u.Code.Inputs = reread.Digest(u.Limits, in, u.Code.Counters)
+	u.Verify()
+}
+
+// Gone forgets the code of a workspace that HCP Terraform no longer shows. A bound one is asked for again after a sweep.
+func (u *CodeUnit) Gone() {
+	u.Reading, u.Sighting = nil, record.Sighting{}
+	u.Verify()
+	u.Postpone()
+}
+
+// Verify gives each binding its verdict, and each use its status. It forgets code that is no longer wanted.
+func (u *CodeUnit) Verify() {
+	ws := &u.WorkspaceRows
+	if u.Reading == nil || !reread.Wanted(ws) {
+		u.Reading, u.Code = nil, record.Code{}
+		return
+	}
+	bindings := u.Sorted(u.IsBoundHere)
+	settings := make([]binding.Settings, len(bindings))
+	for i, b := range bindings {
+		settings[i] = b.Settings
+	}
+	for i, verdict := range verify.Bindings(u.Reading, settings) {
+		u.setVerdict(bindings[i], verdict)
+	}
+	u.Code.Bindings, u.Code.Ignored = len(bindings), reread.Ignored(ws)
+
+	w, repeats := u.Resolved(), map[string]int{}
+	for _, use := range verify.Uses(u.Reading, w, settings, u.Limits.IgnoreUses) {
+		place := fmt.Sprintln(w.Key, use.Secret, use.Address)
+		digest := sha256.Sum256(fmt.Append(nil, place, repeats[place]))
+		repeats[place]++
+		u.Uses = append(u.Uses, &record.Use{Use: use, Workspace: w, ID: fmt.Sprintf("%s.%x", strings.ToLower(w.Name), digest[:10])})
+	}
+}
+
+func (u *CodeUnit) setVerdict(b *record.Binding, verdict code.Verdict) {
+	if evidence.InDoubt(b, verdict) {
+		b.Landed, b.FirstDay = false, &record.FirstDay{RunsSince: u.Now}
+	}
+	b.Code = record.Verification{Verdict: verdict, ReadingID: u.Code.ReadingID}
+	fault := b.CodeFault()
+	if b.Fault == nil || b.Fault.Reason.OfCode() {
+		u.Tx.RecordFault(b, b.Fault, fault)
+		b.Fault = fault.Replacing(b.Fault, u.Now)
+	}
+	// Any run may now raise the version attribute to one of these targets, and send another value with it.
+	for _, r := range u.LiveOf(b.ID) {
+		if r.Undelivered() && b.SendsWrongValue() {
+			r.Bump.NeedsNewTarget, r.Bump.Unprovable = true, true
+		}
+	}
+}
