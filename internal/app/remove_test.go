@@ -216,3 +216,41 @@ func TestRemovedProducerDoesNotWaitForEverForItsVault(t *testing.T) {
 		equal(s.t, "listings", s.calls(sim.OpListVersions), listings)
 	})
 }
+
+func TestMendedTypoIsBehindUntilAPersonRotates(t *testing.T) {
+	for name, misspell := range map[string]func(*binding){
+		"variable":  func(b *binding) { b.variableAs = "tpyo" },
+		"workspace": func(b *binding) { b.workspaceAs = "tpyo" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.db()
+				misspell(b)
+				s.start()
+				b.rotate()
+				b.variableAs, b.workspaceAs = "", ""
+				s.configure(b)
+				b.wantStatus("behind/never_delivered")
+				s.wantNoWrites()
+				b.ask(false)
+				s.pass(aWhile)
+				b.wantLanded(8)
+			})
+		})
+	}
+}
+
+func TestRespellingAWorkspaceDuringARunCostsNoBump(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		b.ws.Configure(func(w *sim.Settings) { w.PlanDuration = time.Minute })
+		s.start()
+		s.deliver(b.change())
+		s.until("the run", func() bool { return len(b.ourRuns()) > 0 })
+		b.workspaceAs = b.ws.ID()
+		s.configure(b)
+		s.pass(aSweep)
+		b.wantRuns(8, sim.RunApplied)
+		b.wantStatus("adopted")
+	})
+}

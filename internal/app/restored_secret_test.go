@@ -60,3 +60,19 @@ func TestRestoredSecretLeavesItsProducerToAPerson(t *testing.T) {
 		consumer.wantLanded(5)
 	})
 }
+
+func TestBindingThatComesDuringARestoreIsBehindAndStartsNoRun(t *testing.T) {
+	play(t, func(s *scene) {
+		b, late := s.db(), s.bind("db", "app-prod", 1).unfile()
+		backup := b.newest()
+		s.start()
+		b.rotate()
+		s.vault.Restore(backup)
+		late.create()
+		late.wantStatus("unknown")
+		s.pass(2 * aSweep)
+		b.wantLanded(9)
+		late.wantStatus("behind/never_delivered")
+		late.wantRuns(1)
+	})
+}
