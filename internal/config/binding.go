@@ -26,6 +26,9 @@ func bindings(files []bindingsFile, scope Scope) (all []binding.Settings, places
 	producers := map[ref.Secret]place{}
 	for _, file := range files {
 		for i, entry := range file.Bindings {
+			if file.root.rejected() {
+				break
+			}
 			at := file.root.child("bindings").item(i)
 			s := entry.settings(at, scope)
 			if !hasID(s) {

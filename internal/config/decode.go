@@ -13,20 +13,17 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-const (
-	// maxValues counts an alias as all the values that it stands for.
-	maxValues = 1_000_000
-	// bytesPerValue makes a long text count as several values, since each alias of it costs a copy.
-	bytesPerValue = 256
-)
-
 // decode checks a document against its schema, and fills a struct from it.
 func decode[T any](root place, syntax ast.Node, schema *jsonschema.Schema, into *T) {
-	typed, spelled := toJSON(root, syntax, false), toJSON(root, syntax, true)
+	typed := toJSON(root, syntax, false)
 	if root.rejected() {
 		return
 	}
-	schemaValue{root, typed, schema}.validate()
+	// The second conversion has the same faults and aliases, which must not count twice.
+	spelled := toJSON(newDocument(""), syntax, true)
+	if (schemaValue{root, typed, schema}).validate(); root.doc.faults.overflow() {
+		return
+	}
 	// A value of the wrong type has its fault by now, and encoding/json passes over it.
 	text, _ := json.Marshal(spelled)
 	_ = json.Unmarshal(text, into)
@@ -40,7 +37,8 @@ type converter struct {
 	// keepSpelling gives numbers and booleans as the text that was written.
 	keepSpelling bool
 	anchors      map[string]anchor
-	values       int
+	// values counts an alias as all the values that it stands for.
+	values int
 }
 
 type anchor struct {
@@ -54,16 +52,21 @@ func toJSON(root place, syntax ast.Node, keepSpelling bool) any {
 	return c.value(syntax, root)
 }
 
-func (c *converter) count(values int, at place) {
-	if c.values += values; c.values > maxValues {
-		c.root.onLine(at.knownLine).reject(fmt.Sprintf("with its aliases expanded, the file holds more than %d values", maxValues), "use fewer aliases, or split the file")
+func (c *converter) alias(node *ast.AliasNode, at place) any {
+	target, found := c.anchors[textOf(node.Value)]
+	if !found {
+		at.reject("a leading * makes this a YAML alias, and no anchor above has its name", quoteAddresses)
 	}
+	if at.doc.aliased += target.size; at.doc.aliased > maxAliased {
+		c.root.onLine(at.knownLine).reject(fmt.Sprintf("the aliases of all files stand for more than %d values", maxAliased), "use fewer aliases, and put what bindings share under defaults")
+		return nil
+	}
+	c.values += target.size
+	return target.value
 }
 
 func (c *converter) value(node ast.Node, at place) any {
-	if c.count(1, at); c.values > maxValues {
-		return nil
-	}
+	c.values++
 	switch node := node.(type) {
 	case *ast.AnchorNode:
 		before := c.values
@@ -71,15 +74,14 @@ func (c *converter) value(node ast.Node, at place) any {
 		c.anchors[textOf(node.Name)] = anchor{value, c.values - before}
 		return value
 	case *ast.AliasNode:
-		target, found := c.anchors[textOf(node.Value)]
-		if !found {
-			at.reject("a leading * makes this a YAML alias, and no anchor above has its name", quoteAddresses)
-		}
-		c.count(target.size, at)
-		return target.value
+		return c.alias(node, at)
 	case *ast.MappingNode:
 		return c.mapping(node, at)
 	case *ast.SequenceNode:
+		if len(node.Values) > maxEntries && !slices.Equal(at.path, []string{"bindings"}) {
+			at.reject(fmt.Sprintf("the list has more than %d entries", maxEntries), "shorten it, with patterns where it takes them")
+			return nil
+		}
 		items := make([]any, len(node.Values))
 		for i, item := range node.Values {
 			items[i] = c.value(item, at.item(i).onLine(lineOf(item)))
@@ -102,7 +104,7 @@ var decimalNumber = regexp.MustCompile(`^[-+]?[\d_.]+(?:[eE][-+]?\d+)?$`)
 
 func (c *converter) scalar(node ast.Node, at place, quoted bool) any {
 	text := textOf(node)
-	c.count(len(text)/bytesPerValue, at)
+	c.values += len(text) / bytesPerValue
 	if quoted || c.keepSpelling {
 		return text
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wobump/wobump/internal/phrase"
 )
 
 // A Fault is one thing wrong with a configuration.
@@ -30,7 +32,7 @@ func (f Fault) String() string {
 	return place + ": " + f.Cause + "; " + f.Remedy
 }
 
-// Faults are all that is wrong with a configuration.
+// Faults are what is wrong with a configuration. If there are too many to show, the last says so.
 type Faults []Fault //nolint:errname // A list, named for what it holds.
 
 // Error prints one fault on each line.
@@ -53,21 +55,33 @@ func (fs Faults) sorted(main string) Faults {
 	slices.SortFunc(fs, func(a, b Fault) int {
 		return cmp.Or(cmp.Compare(file(a), file(b)), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Cause, b.Cause))
 	})
-	return slices.Compact(fs)
+	return fs.shortened(main, "faults")
 }
 
-func (p place) fault(cause, remedy string) Fault {
-	return Fault{File: p.doc.name, Line: p.line(), Key: p.key(), Cause: cause, Remedy: remedy}
+// shortened ends a list that is too long to show with a line that says so.
+func (fs Faults) shortened(main, kind string) Faults {
+	if !fs.overflow() {
+		return fs
+	}
+	return append(fs[:maxFaults-1], Fault{File: main, Cause: "there are more " + kind + " than are shown", Remedy: "mend these first"})
 }
 
-func (p place) warn(cause, remedy string) {
-	p.doc.warnings = append(p.doc.warnings, p.fault(cause, remedy))
+func (fs Faults) overflow() bool { return len(fs) > maxFaults }
+
+// add passes over a repeated fault, and over all once there are too many to show.
+func (fs *Faults) add(at place, cause, remedy string) {
+	if fs.overflow() {
+		return
+	}
+	if f := (Fault{at.doc.name, at.line(), at.key(), phrase.Shorten(cause, maxPhraseLength), phrase.Shorten(remedy, maxPhraseLength)}); !slices.Contains(*fs, f) {
+		*fs = append(*fs, f)
+	}
 }
+
+func (p place) warn(cause, remedy string) { p.doc.warnings.add(p, cause, remedy) }
 
 // report adds a fault that does not stop further checks of the value.
-func (p place) report(cause, remedy string) {
-	p.doc.faults = append(p.doc.faults, p.fault(cause, remedy))
-}
+func (p place) report(cause, remedy string) { p.doc.faults.add(p, cause, remedy) }
 
 // reject adds a fault that makes the value unusable. Later faults in that value only follow from the
 // first, so they are dropped, and a check need not ask whether an earlier one has failed.
@@ -84,10 +98,11 @@ func (p place) rejectFor(err error, remedy string) {
 	p.reject(cause, cmp.Or(own, remedy))
 }
 
-// rejected reports whether the value, or one that holds it, has been rejected.
+// rejected reports whether the value, or one that holds it, has been rejected. Too many faults reject the whole
+// document.
 func (p place) rejected() bool {
-	if len(p.doc.rejected) == 0 {
-		return false
+	if overflow := p.doc.faults.overflow(); overflow || len(p.doc.rejected) == 0 {
+		return overflow
 	}
 	for length := range len(p.path) + 1 {
 		if p.doc.rejected[strings.Join(p.path[:length], "\x00")] {

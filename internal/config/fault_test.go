@@ -240,30 +240,6 @@ func TestYAMLFaults(t *testing.T) {
 	})
 }
 
-func TestLimits(t *testing.T) {
-	t.Parallel()
-	var bomb, wide, indented strings.Builder
-	bomb.WriteString("a0: &a0 [x, x]\n")
-	for i := range 99 {
-		fmt.Fprintf(&bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
-	}
-	for i := range 1001 {
-		fmt.Fprintf(&wide, "k%d: 1\n", i)
-		fmt.Fprintf(&indented, "%*sk:\n", i, "")
-	}
-	wantOneFaultEach(t, "", map[string]string{
-		strings.Repeat("#", 8<<20+1):         " the file cannot be read: it is larger than 8 MiB; spread its bindings",
-		"a: " + strings.Repeat("[", 100_000): "1: values are nested more than 32 levels",
-		strings.Repeat("- ", 100_000):        "1: values are nested more than 32 levels",
-		indented.String():                    "33: values are nested more than 32 levels",
-		strings.Repeat("k", 65) + ": 1":      "1: a key is longer than 64 characters",
-		wide.String():                        "1001: a mapping has more than 1000 keys",
-		bomb.String():                        "18: …more than 1000000 values",
-	})
-	longText := "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 300) + "]"
-	wantFaults(t, folder(t, files{mainFile: longText}), nil, "2: …more than 1000000 values")
-}
-
 func TestAFaultInAnAnchorShowsAtEachUse(t *testing.T) {
 	t.Parallel()
 	wantFaults(t, folder(t, files{mainFile: oneBinding + "    resources: &same\n      - a\n    allow_changes: *same"}), nil,

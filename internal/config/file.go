@@ -9,8 +9,6 @@ import (
 	"github.com/wobump/wobump/internal/smallfile"
 )
 
-const maxFileSize = 8 << 20
-
 // A mainFile is the file that --config names, as it was written.
 type mainFile struct {
 	root place
@@ -61,27 +59,37 @@ type bindingsFile struct {
 	Bindings []bindingEntry
 }
 
-func (l *loader) readIncluded(path string) bindingsFile {
-	f := bindingsFile{root: l.newDocument(path)}
-	decodeFile(read(path), f.root, schemas().included, &f, "make it readable, or take it out of include")
-	return f
+// readBindings returns the main file's bindings, and those of the included files until there are too many faults to show.
+func (l *loader) readBindings(main *mainFile) []bindingsFile {
+	files := []bindingsFile{{main.root, main.Bindings}}
+	var faults int
+	for _, path := range l.includedPaths(main.Include, main.root) {
+		before := files[len(files)-1].root.doc
+		if faults += len(before.faults); faults > maxFaults {
+			break
+		}
+		f := bindingsFile{root: l.newDocument(path)}
+		f.root.doc.aliased = before.aliased
+		decodeFile(read(path), f.root, schemas().included, &f, "make it readable, or take it out of include")
+		files = append(files, f)
+	}
+	return files
 }
 
 // decodeFile reports whether it found a value in the file. It rejects a file that it cannot read or parse.
 func decodeFile[T any](raw rawFile, root place, schema *jsonschema.Schema, into *T, ifUnreadable string) bool {
 	if _, tooLarge := errors.AsType[smallfile.TooLargeError](raw.err); tooLarge {
-		ifUnreadable = "spread its bindings over included files"
+		ifUnreadable = spreadBindings
 	}
 	if raw.err != nil {
 		root.reject("the file cannot be read: "+raw.err.Error(), ifUnreadable)
 		return false
 	}
-	text := tidy(string(smallfile.Text(raw.content)))
-	syntax := parseYAML(root, text)
+	syntax := parseYAML(root, tidy(string(smallfile.Text(raw.content))))
 	if syntax == nil || syntax.Type() == ast.NullType {
 		return false
 	}
-	root.doc.text = text
+	root.doc.outline = outlineOf(syntax, "", lineOf(syntax))
 	decode(root, syntax, schema, into)
 	return true
 }

@@ -59,7 +59,7 @@ func TestFaultsOfJSONAlone(t *testing.T) {
 		"[" + jsonStart + "}]":           ": it has the wrong type",
 		"null":                           ": it has no value",
 		jsonStart + `, "variable": "w"}`: "variable: the key is set twice",
-		strings.Repeat("[", 33) + strings.Repeat("]", 33): ": values are nested more than 32 levels deep",
+		strings.Repeat("[", 11) + strings.Repeat("]", 11): ": values are nested more than 10 levels deep",
 	} {
 		_, err := shop.ParseBinding([]byte(text))
 		if got := faultsOf(t, err); len(got) != 1 || !strings.HasPrefix(got[0], want) {

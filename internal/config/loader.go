@@ -27,15 +27,11 @@ func load(f *mainFile, purpose Purpose, flags Flags, lookupEnv func(string) (str
 	l := &loader{dir: filepath.Dir(path), purpose: purpose, flags: flags, lookupEnv: lookupEnv, tokenPlaces: map[string]place{}}
 	cfg := Located{Config: l.serverSettings(f)}
 
-	files := []bindingsFile{{root, f.Bindings}}
-	for _, included := range l.includedPaths(f.Include, root) {
-		files = append(files, l.readIncluded(included))
-	}
-	cfg.Bindings, cfg.places = bindings(files, cfg.Scope())
+	cfg.Bindings, cfg.places = bindings(l.readBindings(f), cfg.Scope())
 	if len(cfg.Bindings) == 0 && !cfg.MayBeEmpty {
 		root.child("bindings").warn("the files have none", `add some or, if they all come through the API, write "bindings: []"`)
 	}
-	cfg.Warnings = root.doc.warnings
+	cfg.Warnings = root.doc.warnings.shortened(path, "warnings")
 
 	faults := root.doc.faults
 	for _, doc := range l.documents {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,10 +12,10 @@ import (
 // A document is a source of settings: a file, a request's body, a flag or an environment variable.
 type document struct {
 	name string
-	// text is a file's YAML. It is parsed again when a line number is first needed, because syntax
-	// is many times the size of its text.
-	text   string
-	syntax ast.Node
+	// outline is zero outside a file.
+	outline outline
+	// aliased counts the values that aliases stand for, here and in the files that were read before.
+	aliased int
 
 	faults, warnings Faults
 	// rejected has the paths of the values that cannot be used.
@@ -76,38 +75,48 @@ func (p place) key() string {
 // line follows the path as far as it is written out. So a missing value, or one that comes through
 // an alias, gets the line of the value that holds it. The line is 0 outside a file.
 func (p place) line() int {
-	if p.knownLine > 0 || p.doc.text == "" {
+	if p.knownLine > 0 {
 		return p.knownLine
 	}
-	if p.doc.syntax == nil {
-		p.doc.syntax = parseYAML(newDocument(""), p.doc.text)
-	}
-	node, line := p.doc.syntax, lineOf(p.doc.syntax)
+	value := p.doc.outline
 	for _, step := range p.path {
-		var childLine int
-		node, childLine = childOf(node, step)
-		line = cmp.Or(childLine, line)
+		i, err := strconv.Atoi(strings.Trim(step, "[]"))
+		if err != nil || !strings.HasPrefix(step, "[") {
+			i = slices.IndexFunc(value.parts, func(part outline) bool { return part.key == step })
+		}
+		if i < 0 || i >= len(value.parts) {
+			break
+		}
+		value = value.parts[i]
 	}
-	return line
+	return value.line
 }
 
-// childOf returns nil and 0 if the node has no such child.
-func childOf(node ast.Node, step string) (child ast.Node, line int) {
+// An outline has the lines of a value and of its parts. It is kept in place of the syntax, which is many times larger.
+type outline struct {
+	// key is empty for an entry of a list.
+	key   string
+	line  int
+	parts []outline
+}
+
+func outlineOf(node ast.Node, key string, line int) outline {
+	o := outline{key: key, line: line}
 	switch node := node.(type) {
 	case *ast.AnchorNode:
-		return childOf(node.Value, step)
+		return outlineOf(node.Value, key, line)
 	case *ast.SequenceNode:
-		if i, err := strconv.Atoi(strings.Trim(step, "[]")); err == nil && i < len(node.Values) {
-			return node.Values[i], lineOf(node.Values[i])
+		o.parts = make([]outline, len(node.Values))
+		for i, item := range node.Values {
+			o.parts[i] = outlineOf(item, "", lineOf(item))
 		}
 	case *ast.MappingNode:
-		for _, pair := range node.Values {
-			if textOf(pair.Key) == step {
-				return pair.Value, lineOf(pair.Key)
-			}
+		o.parts = make([]outline, len(node.Values))
+		for i, pair := range node.Values {
+			o.parts[i] = outlineOf(pair.Value, textOf(pair.Key), lineOf(pair.Key))
 		}
 	}
-	return nil, 0
+	return o
 }
 
 func lineOf(node ast.Node) int { return node.GetToken().Position.Line }

@@ -41,20 +41,36 @@ type schemaValue struct {
 // validate reports where a document departs from its schema. The validator's own messages would
 // quote values and give no remedy.
 func (v schemaValue) validate() {
+	// The validator cannot stop early, so it is given the bindings one at a time.
+	var bindings []any
+	if list, isList := fieldsOf(v.value)["bindings"].([]any); isList && v.schema.Properties["bindings"] != nil {
+		bindings = list
+		delete(fieldsOf(v.value), "bindings")
+	}
 	if failure, ok := errors.AsType[*jsonschema.ValidationError](v.schema.Validate(v.value)); ok {
 		explain(v, failure)
+	}
+	for i := 0; i < len(bindings) && !v.doc.faults.overflow(); i++ {
+		schemaValue{v.child("bindings").item(i), bindings[i], schemas().binding}.validate()
 	}
 }
 
 func explain(root schemaValue, failure *jsonschema.ValidationError) {
+	if root.doc.faults.overflow() {
+		return
+	}
 	v := root.descend(failure.InstanceLocation)
 	switch k := failure.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference:
+		// The validator's order varies, and the same file must show the same faults when there are too many.
+		slices.SortStableFunc(failure.Causes, func(a, b *jsonschema.ValidationError) int {
+			return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+		})
 		for _, cause := range failure.Causes {
 			explain(root, cause)
 		}
 	case *kind.AdditionalProperties:
-		for _, key := range k.Properties {
+		for _, key := range slices.Sorted(slices.Values(k.Properties)) {
 			v.unknownKey(key)
 		}
 	case *kind.Required:

@@ -2,9 +2,7 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -12,14 +10,6 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
-)
-
-const (
-	// The parser's time grows with the square of the depth, and of the number of keys in one mapping.
-	maxDepth = 32
-	maxKeys  = 1000
-	// The parser copies a key once for each value under it.
-	maxKeyLength = 64
 )
 
 const quoteAddresses = `put quotes around an address or pattern that has brackets or starts with *, as in ['a.b["c"]', '*.d']`
@@ -33,11 +23,15 @@ var (
 // tidy removes what the parser trips over: trailing tabs, and the no-break spaces of text copied
 // from a web page.
 func tidy(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " \t\r")
+	var tidied strings.Builder
+	tidied.Grow(len(text))
+	for line := range strings.Lines(strings.ReplaceAll(text, "\u00a0", " ")) {
+		tidied.WriteString(strings.TrimRight(line, " \t\r\n"))
+		if strings.HasSuffix(line, "\n") {
+			tidied.WriteByte('\n')
+		}
 	}
-	return strings.Join(lines, "\n")
+	return tidied.String()
 }
 
 // parseYAML returns nil after a syntax error, and for a text without a value.
@@ -46,19 +40,23 @@ func parseYAML(root place, text string) ast.Node {
 		root.onLine(1).reject("the file is not text", "save it as UTF-8")
 		return nil
 	}
-	lines := strings.Split(text, "\n")
-	if i := slices.IndexFunc(lines, tabIndent.MatchString); i >= 0 {
-		root.onLine(i+1).reject("the line is indented with a tab, which YAML does not allow", "indent the whole file with spaces")
+	if checkText(root, text); root.rejected() {
 		return nil
+	}
+	var number int
+	for line := range strings.Lines(text) {
+		if number++; tabIndent.MatchString(line) {
+			root.onLine(number).reject("the line is indented with a tab, which YAML does not allow", "indent the whole file with spaces")
+			return nil
+		}
 	}
 	tokens := lexer.Tokenize(text)
-	if checkLimits(root, tokens); root.rejected() {
+	if checkTokens(root, tokens); root.rejected() {
 		return nil
 	}
-	checkOneDocument(root, tokens)
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	file, err := parser.Parse(firstDocument(root, tokens), 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		rejectSyntax(root, lines, err)
+		rejectSyntax(root, strings.Split(text, "\n"), err)
 		return nil
 	}
 	for _, doc := range file.Docs {
@@ -89,63 +87,27 @@ func rejectSyntax(root place, lines []string, err error) {
 	}
 }
 
-// checkOneDocument lets a "---" open or close the file, but not divide it.
-func checkOneDocument(root place, tokens token.Tokens) {
+// firstDocument lets a "---" open or close the file, but not divide it.
+func firstDocument(root place, tokens token.Tokens) token.Tokens {
+	first := tokens
 	var started bool
 	var dividerLine, directiveLine int
-	for _, t := range tokens {
+	for i, t := range tokens {
 		switch {
 		case t.Type == token.DirectiveType:
 			directiveLine = t.Position.Line
 		case t.Type == token.CommentType, t.Position.Line == directiveLine:
 		case t.Type == token.DocumentHeaderType, t.Type == token.DocumentEndType:
 			if started {
-				dividerLine = t.Position.Line
+				first, dividerLine = first[:min(i, len(first))], t.Position.Line
 			}
 			started = true
 		case dividerLine > 0:
 			root.onLine(dividerLine).report("a second YAML document starts here", "join the two, or move this one to an included file")
-			return
+			return first
 		default:
 			started = true
 		}
 	}
-}
-
-// checkLimits measures nesting on the tokens, since the parser has no limits of its own.
-func checkLimits(root place, tokens token.Tokens) {
-	type block struct{ column, keys int }
-	blocks := []block{{}} // These are the open blocks, the outermost first.
-	var brackets int
-	for _, t := range tokens {
-		isKey := t.NextType() == token.MappingValueType
-		switch {
-		case t.Type == token.SequenceStartType, t.Type == token.MappingStartType:
-			brackets++
-		case t.Type == token.SequenceEndType, t.Type == token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case t.Type == token.SequenceEntryType, t.Type == token.MappingKeyType, isKey && brackets == 0:
-			for len(blocks) > 1 && blocks[len(blocks)-1].column > t.Position.Column {
-				blocks = blocks[:len(blocks)-1]
-			}
-			if blocks[len(blocks)-1].column < t.Position.Column {
-				blocks = append(blocks, block{column: t.Position.Column})
-			}
-			if isKey {
-				blocks[len(blocks)-1].keys++
-			}
-		}
-
-		switch at := root.onLine(t.Position.Line); {
-		case len(blocks)-1+brackets > maxDepth:
-			at.reject(fmt.Sprintf("values are nested more than %d levels deep", maxDepth), "look for brackets that are not closed")
-			return
-		case isKey && len(t.Value) > maxKeyLength:
-			at.reject(fmt.Sprintf("a key is longer than %d characters", maxKeyLength), "remove it or, if it is part of a value, put the value in quotes")
-			return
-		case blocks[len(blocks)-1].keys > maxKeys:
-			at.reject(fmt.Sprintf("a mapping has more than %d keys", maxKeys), `start each binding with "- "`)
-			return
-		}
-	}
+	return first
 }
