@@ -56,7 +56,6 @@ func (s *scene) coded(settings ...string) *binding {
 	b.ws.SetVariable(sim.Variable{Key: "note", Value: inCode})
 	b.ship(codeWith())
 	s.start()
-	s.pass(time.Second)
 	b.wantCode("matches")
 	return b
 }
@@ -227,7 +226,7 @@ func TestUnchangedCodeIsReadOnceAndCostsARotationNoCall(t *testing.T) {
 
 			s.pass(30 * time.Minute)
 			b.rotate()
-			s.start()
+			s.restart()
 			s.pass(aSweep)
 			b.wantLanded(9)
 			equal(t, "downloads", s.downloads(), 1)
@@ -315,7 +314,7 @@ func TestAUseThatRotationsMiss(t *testing.T) {
 		equal(t, "address", b.last().Missed[0].Address, reports.address)
 
 		s.pass(aSweep)
-		s.start()
+		s.restart()
 		s.pass(aSweep)
 		channel.wantNotices("use.missed/unbound")
 
@@ -337,7 +336,7 @@ func TestUsesGoWithTheirWorkspace(t *testing.T) {
 	for name, leave := range map[string]func(*binding){
 		"that is deleted":         func(b *binding) { b.ws.Delete() },
 		"that is renamed":         func(b *binding) { b.ws.Rename("old-reports") },
-		"that is no longer named": func(b *binding) { b.terraform = []string{"workspaces: []"}; b.start() },
+		"that is no longer named": func(b *binding) { b.terraform = []string{"workspaces: []"}; b.restart() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(s *scene) {
@@ -407,7 +406,7 @@ func TestCodeThatNobodyHasApplied(t *testing.T) {
 		play(t, func(s *scene) {
 			b := s.coded("hold_timeout: 1m")
 			s.top = []string{"sweep_interval: 1h"}
-			s.start()
+			s.restart()
 			reject(b)
 			b.rotate()
 			b.want("failed/hold_expired 8")

@@ -73,7 +73,7 @@ func TestWhatEndsNeverDelivered(t *testing.T) {
 				channel, b := s.listen("webhook"), s.stale("db", "db-prod")
 				s.start()
 				s.pass(aSweep)
-				s.start()
+				s.restart()
 				b.wantStatus("behind/never_delivered")
 				test.mend(b)
 				s.pass(aSweep)

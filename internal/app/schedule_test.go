@@ -66,6 +66,7 @@ func TestStormLandsWorkspaceByWorkspace(t *testing.T) {
 				const workspaces, secrets = 40, 3
 				all := s.fleet(workspaces, secrets)
 				s.start()
+				s.pass(10 * time.Second)
 				s.world.Inject(sim.Fault{Hook: slowBy(latency)})
 				began := s.storm(all)
 				s.pass(time.Minute)
