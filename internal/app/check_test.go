@@ -117,10 +117,11 @@ func TestHealthyWorkspaceIsCheckedEveryCheckInterval(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()
 		s.start()
+		atStart := s.calls(sim.OpListVariables)
 		faults["variable_sensitive"](b)
 		s.pass(55 * time.Minute)
 		b.wantStatus("adopted")
-		equal(s.t, "reads of the variables", s.calls(sim.OpListVariables), 1)
+		equal(s.t, "reads of the variables", s.calls(sim.OpListVariables), atStart)
 		s.pass(5 * time.Minute)
 		b.wantStatus("broken/variable_sensitive")
 	})

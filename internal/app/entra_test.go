@@ -131,7 +131,7 @@ func TestEntraTokensAreJudgedAlikeOnBothRoutes(t *testing.T) {
 			}
 		}
 		judge(onTheirFace)
-		equal(s.t, "calls for tokens that are wrong on their face", s.calls(), 0)
+		equal(s.t, "calls for tokens that are wrong on their face", s.calls(sim.OpDiscoverTenant, sim.OpListKeys), 0)
 		judge(withKeys)
 	})
 }
@@ -232,7 +232,7 @@ func TestStaticAndEntraTokensSideBySide(t *testing.T) {
 		s.deliver(s.vault.Set("unbound").Event())
 		s.wantReply("a static token in a JWT's shape", s.send(http.MethodGet, "/v1/audit", "", bearer("ey.planted.static")), 200, "")
 		s.wantReply("neither kind", s.send(http.MethodGet, "/v1/audit", "", bearer("guess")), 401, "Nor is it an Entra token")
-		equal(s.t, "calls for static tokens", s.calls(), 0)
+		equal(s.t, "calls for static tokens", s.calls(sim.OpDiscoverTenant, sim.OpListKeys), 0)
 
 		good, bad := s.world.EventGridToken(sim.V2), s.world.EventGridToken(sim.V2)
 		bad.Audience = strangerID

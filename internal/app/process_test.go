@@ -172,3 +172,9 @@ func (l *pipeListener) Close() error {
 }
 
 func (*pipeListener) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "pipe"} }
+
+func (s *scene) restart() {
+	s.t.Helper()
+	s.stop()
+	s.start()
+}

@@ -7,20 +7,17 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
-	maxReplySize      = 64 << 20
-	maxErrorSize      = 16 << 10
-	maxDetailSize     = 300
+	maxReplySize  = 64 << 20
+	maxErrorSize  = 16 << 10
+	maxDetailSize = 300
 )
 
 // A transport carries every call to the API. It keeps the rate limits and sets the token. It turns
