@@ -42,7 +42,7 @@ func Of(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) (Stat
 	case vault.Fault != nil:
 		return Broken, vault.Fault
 	case !b.Seen.Listed() || vault.ListedAt.Before(StaleBefore(rows.Now, sweepInterval)):
-		return Unknown, cmp.Or(vault.Outage, b.Outage)
+		return Unknown, cmp.Or(vault.Outage, b.Outage, unsettled(b))
 	case b.Landed:
 		return Current, cmp.Or(b.Outage, neverDue(rows, b))
 	}
@@ -71,6 +71,14 @@ func mostPressing(live []*record.Rotation) *record.Rotation {
 		return live[len(live)-1]
 	}
 	return live[0]
+}
+
+// unsettled explains a binding that is unknown although its secret has been listed for it.
+func unsettled(b *record.Binding) *reason.Fault {
+	if !b.Seen.AwaitsListing {
+		return nil
+	}
+	return &reason.Fault{Message: "The vault lists an older version as the newest, or the binding has just returned. The next listing decides."}
 }
 
 // neverDue warns of a schedule that goes by an expiry which the secret lacks.

@@ -2,6 +2,7 @@ package status_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -141,6 +142,14 @@ func TestOfCountsFromTheOldestChange(t *testing.T) {
 	want := reason.Fault{Reason: reason.Policy, Message: "Decide.", Since: now.Add(-day)}
 	if _, why := status.Of(s.ReadOnly(t).Rows, s.db, sweep); *why != want {
 		t.Errorf("got %+v, want %+v", why, want)
+	}
+}
+
+func TestAVersionInDoubtIsExplained(t *testing.T) {
+	s := newScene()
+	s.db.Seen.AwaitsListing = true
+	if got, why := status.Of(s.ReadOnly(t).Rows, s.db, sweep); got != status.Unknown || !strings.Contains(why.Message, "older version") {
+		t.Errorf("got %s, since %+v", got, why)
 	}
 }
 

@@ -64,7 +64,7 @@ func (t *Totals) Add(rows *record.Rows, sweepInterval time.Duration) {
 
 // onlyDue reports whether a binding is behind with nothing but a renewal that has not begun.
 func onlyDue(rows *record.Rows, b *record.Binding) bool {
-	if b.Renewal == nil || b.HasForeignVersion() || b.Lowered != nil {
+	if b.Renewal == nil || b.HasForeignVersion() || b.Lowered != nil || b.HasUnfinishedRenewal() || b.Renewal.Recreated != nil {
 		return false
 	}
 	canceledChange := b.Canceled != nil && b.Canceled.Trigger != record.ByRenewal

@@ -71,6 +71,8 @@ func TestAddTimes(t *testing.T) {
 		{"a manual renewal is behind", func(s *scene) { scheduled(s).Trigger = record.ByHand }, minute, 4 * hour, 0},
 		{"a producer's canceled change is behind", func(s *scene) { s.due(); s.cancel() }, 2 * hour, 4 * hour, 0},
 		{"a producer's lowered counter is behind", func(s *scene) { s.due(); s.lower() }, 2 * hour, 4 * hour, 0},
+		{"a recreated resource is behind", func(s *scene) { s.due(); s.db.Renewal.Recreated = fault(reason.ResourceRecreated) }, 2 * hour, 4 * hour, 0},
+		{"so is a renewal that was left half done", func(s *scene) { s.due(); s.db.UnfinishedRenewalAt = now }, 2 * hour, 4 * hour, 0},
 		{"somebody else's version is behind", func(s *scene) { s.due(); s.db.Renewal.ForeignVersionAt = now }, 2 * hour, 4 * hour, 0},
 		{"a former producer's canceled renewal is behind", func(s *scene) { s.cancel(); s.db.Canceled.Trigger = record.ByRenewal }, 2 * hour, none, 0},
 	} {

@@ -33,34 +33,35 @@ type fixture struct {
 // testContract holds a kind of database to all that the engine and the routes rely on.
 func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 	for name, test := range map[string]func(*fixture){
-		"every hint is sorted once":              everyHintIsSortedOnce,
-		"each secret gets its own hints":         eachSecretGetsItsOwnHints,
-		"a failed sort loses no hint":            failedSortLosesNoHint,
-		"a secret is stored whole":               secretIsStoredWhole,
-		"an error commits nothing":               errorCommitsNothing,
-		"updates are serialised":                 updatesAreSerialised,
-		"a repeated key opens nothing":           repeatedKeyOpensNothing,
-		"lists filter and page":                  listsFilterAndPage,
-		"rotations are listed by several states": rotationsAreListedBySeveralStates,
-		"bindings are searched and filtered":     bindingsAreSearchedAndFilteredByStatus,
-		"the API's binding takes the defaults":   bindingFromTheAPITakesTheStoredDefaults,
-		"any text is stored as it is":            anyTextIsStored,
-		"pruning forgets no counter":             pruningForgetsNoCounter,
-		"only a schema that says so is refused":  onlySchemaThatSaysSoIsRefused,
-		"workspaces are due in order":            workspacesAreDueInOrder,
-		"secrets are due in order":               secretsAreDueInOrder,
-		"a notification stays until it is sent":  notificationStaysUntilSent,
-		"a notice is committed with its cause":   noticeIsCommittedWithItsCause,
-		"a totals counts every page":             censusCountsEveryPage,
-		"uses are filtered and counted":          usesAreFilteredAndCounted,
-		"missed uses are bounded":                missedUsesAreBoundedForEachSecret,
-		"a reading is stored with its uses":      readingIsStoredWithItsUses,
-		"a missed use is told once":              missedUseIsToldOnce,
-		"work in the background is due in order": backgroundIsDueInOrder,
-		"a freeze is in force until it ends":     freezeIsInForceUntilItEnds,
-		"a workspace is shown its peers":         workspaceIsShownItsPeers,
-		"one holds the lease":                    oneHoldsTheLease,
-		"a term that is over writes nothing":     termThatIsOverWritesNothing,
+		"every hint is sorted once":                everyHintIsSortedOnce,
+		"each secret gets its own hints":           eachSecretGetsItsOwnHints,
+		"a failed sort loses no hint":              failedSortLosesNoHint,
+		"a secret is stored whole":                 secretIsStoredWhole,
+		"an error commits nothing":                 errorCommitsNothing,
+		"updates are serialised":                   updatesAreSerialised,
+		"a repeated key opens nothing":             repeatedKeyOpensNothing,
+		"lists filter and page":                    listsFilterAndPage,
+		"rotations are listed by several states":   rotationsAreListedBySeveralStates,
+		"bindings are searched and filtered":       bindingsAreSearchedAndFilteredByStatus,
+		"the API's binding takes the defaults":     bindingFromTheAPITakesTheStoredDefaults,
+		"any text is stored as it is":              anyTextIsStored,
+		"pruning forgets no counter":               pruningForgetsNoCounter,
+		"a failed rotation stays with its binding": failedRotationStaysWhileItsBindingMayReturn,
+		"only a schema that says so is refused":    onlySchemaThatSaysSoIsRefused,
+		"workspaces are due in order":              workspacesAreDueInOrder,
+		"secrets are due in order":                 secretsAreDueInOrder,
+		"a notification stays until it is sent":    notificationStaysUntilSent,
+		"a notice is committed with its cause":     noticeIsCommittedWithItsCause,
+		"a totals counts every page":               censusCountsEveryPage,
+		"uses are filtered and counted":            usesAreFilteredAndCounted,
+		"missed uses are bounded":                  missedUsesAreBoundedForEachSecret,
+		"a reading is stored with its uses":        readingIsStoredWithItsUses,
+		"a missed use is told once":                missedUseIsToldOnce,
+		"work in the background is due in order":   backgroundIsDueInOrder,
+		"a freeze is in force until it ends":       freezeIsInForceUntilItEnds,
+		"a workspace is shown its peers":           workspaceIsShownItsPeers,
+		"one holds the lease":                      oneHoldsTheLease,
+		"a term that is over writes nothing":       termThatIsOverWritesNothing,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -231,6 +232,25 @@ func pruningForgetsNoCounter(f *fixture) {
 	highest, err := f.raise()
 	check(f.t, err)
 	equal(f.t, "the next value", highest, 2)
+}
+
+func failedRotationStaysWhileItsBindingMayReturn(f *fixture) {
+	f.configure(settingsOf("kv/db", "a"))
+	_, err := f.rotate(engine.Selector{}, engine.Idempotency{}, "")
+	check(f.t, err)
+	check(f.t, f.updateAll(func(tx *rotation.Transaction) {
+		r := tx.Rotations[0]
+		r.State, r.Bump, r.FinishedAt = record.Failed, &record.Bump{}, tx.Now.Add(-2*time.Hour)
+	}))
+	f.configure()
+	leftAfterPruning := func(before time.Time) int {
+		check(f.t, f.Prune(f.ctx, before))
+		left, err := f.Rotations(f.ctx, engine.Selector{}, nil, Page{Limit: 10})
+		check(f.t, err)
+		return len(left.Items)
+	}
+	equal(f.t, "rotations while the binding is kept", leftAfterPruning(time.Now().Add(-time.Hour)), 1)
+	equal(f.t, "rotations afterwards", leftAfterPruning(time.Now().Add(time.Hour)), 0)
 }
 
 func onlySchemaThatSaysSoIsRefused(f *fixture) {

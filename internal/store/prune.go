@@ -7,10 +7,11 @@ import (
 
 // Each statement deletes a bounded batch, so that no event waits long for the writer.
 var pruneStatements = []string{
-	// A failed rotation is why its binding is behind, so it stays for as long as the binding does.
+	`DELETE FROM bindings WHERE id IN (SELECT id FROM bindings WHERE removed_at < $1 LIMIT 1000)`,
+	// A failed rotation is why its binding is behind, so it stays for as long as the binding does, or may return.
 	`DELETE FROM rotations WHERE id IN (
 		SELECT id FROM rotations WHERE finished_at < $1
-		AND (NOT live OR NOT EXISTS (SELECT 1 FROM bindings WHERE bindings.id = binding_id AND removed_at IS NULL))
+		AND (NOT live OR NOT EXISTS (SELECT 1 FROM bindings WHERE bindings.id = binding_id))
 		LIMIT 1000)`,
 	// A rotation keeps its whole history.
 	`DELETE FROM audit WHERE id IN (
@@ -18,7 +19,6 @@ var pruneStatements = []string{
 		LIMIT 1000)`,
 	`DELETE FROM requests WHERE (actor, idempotency_key) IN (SELECT actor, idempotency_key FROM requests WHERE at < $1 LIMIT 1000)`,
 	`DELETE FROM freezes WHERE id IN (SELECT id FROM freezes WHERE ends_at < $1 LIMIT 1000)`,
-	`DELETE FROM bindings WHERE id IN (SELECT id FROM bindings WHERE removed_at < $1 LIMIT 1000)`,
 	`DELETE FROM secrets WHERE secret IN (
 		SELECT secret FROM secrets WHERE (next_at IS NULL OR next_at < $1)
 		AND NOT EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = secrets.secret)
