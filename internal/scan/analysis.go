@@ -1,8 +1,8 @@
 package scan
 
 import (
-	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,19 +39,15 @@ type analysis struct {
 
 func newAnalysis(vaults map[string]string) *analysis {
 	return &analysis{
-		secretResolver: secretResolver{vaults: vaults, usedVaults: map[string]bool{}, resolved: map[*instance]resolvedSecret{}},
+		secretResolver: newSecretResolver(vaults),
 		findings:       findings{}, writers: map[ref.Secret]*use{}, ties: map[*use][]tie{}, otherArguments: map[source][]otherArgument{},
 		triggers: map[string][]trigger{}, keys: map[source]*use{}, fixedVersions: map[literalAt]*use{},
 	}
 }
 
-// walk visits every instance in a module and the modules in it, in the order of their names.
-func (a *analysis) walk(s *scope) {
-	for _, name := range slices.Sorted(maps.Keys(s.code.blocks)) {
-		if s.code.blocks[name].Type == "variable" || s.err != nil {
-			continue
-		}
-		b := s.block(name)
+// walk visits every instance.
+func (a *analysis) walk(root *scope) {
+	for b := range root.allBlocks {
 		if len(b.instances) == 0 {
 			a.noteEmptyBlock(b)
 		}
@@ -63,19 +59,20 @@ func (a *analysis) walk(s *scope) {
 
 func (a *analysis) visit(i *instance) {
 	switch {
-	case i.module != nil:
-		a.walk(i.module)
+	case i.module != nil: // Its blocks follow.
 	case i.Type == "module":
 		f := fault{i.placeOf("source"), ModuleMissing, "the module is not installed, so its write-only arguments are not seen", `run "terraform get" in the root module's folder`}
-		if isLocal(i.moduleCall().Source) {
+		if source := i.argument("source"); !source.IsKnown() {
+			f = *unknownFault(f.at, ModuleMissing, "the module's source", derivedMarks(source), "write it as text, or build it from root variables")
+		} else if isLocal(i.moduleCall().Source) {
 			f.message, f.remedy = "the module's folder is missing, or has no code", "mend source"
 		}
 		a.findings.add(f, i.address)
 		a.missingModules = append(a.missingModules, i)
-	case i.Type == "data" && i.resourceType() == secretType:
+	case i.Type == "data" && (i.resourceType() == secretType || i.resourceType() == "azurerm_key_vault_certificate_data"):
 		a.findings.add(fault{
 			placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
-			`replace it with ephemeral "` + secretType + `", and give the value to write-only arguments`,
+			`replace it with ephemeral "` + strings.TrimSuffix(i.resourceType(), "_data") + `", and give the value to write-only arguments`,
 		}, i.address)
 	case i.Type == "resource":
 		finder := findUses(i)
@@ -87,11 +84,43 @@ func (a *analysis) visit(i *instance) {
 		}
 		a.unpaired = append(a.unpaired, finder.unpairedUses()...)
 		a.noteTriggers(i)
+		a.checkGeneratedInState(i)
+	}
+}
+
+// checkGeneratedInState warns of a secret whose value a managed generator makes. A key is left alone, since it must not
+// be renewed.
+func (a *analysis) checkGeneratedInState(i *instance) {
+	if i.resourceType() != secretType {
+		return
+	}
+	u := &use{of: i, value: field{[]string{"value"}, i.placeOf("value"), i.argument("value")}}
+	marks := derivedMarks(u.value.Value)
+	for _, from := range sourcesOf(marks) {
+		if from.of != nil && passwordType.MatchString(from.of.resourceType()) && !u.suggestsKey(from, marks) {
+			a.findings.add(fault{
+				u.value.at, SecretInState, from.of.name + " keeps the secret's value in state, and nothing renews it",
+				`make this workspace the secret's producer, with ephemeral "random_password" and value_wo; see "Terraform generates it" in docs/patterns.md`,
+			}, i.address)
+		}
+	}
+}
+
+var passwordType = regexp.MustCompile(`^random_(password|string)$`)
+
+// checkSkippedFiles warns of OpenTofu's own files in each folder that was read.
+func (a *analysis) checkSkippedFiles(root *scope) {
+	for _, dir := range append(slices.Collect(maps.Keys(root.modules.folders)), root.code.dir) {
+		files, _ := dir.list(isOpenTofuCode) // The folder has been listed before.
+		for _, file := range files {
+			a.findings.add(fault{place{file: file.String()}, FileSkipped, "scan skips this file, as Terraform does", "if a run is meant to read it, give it the ending .tf"})
+		}
 	}
 }
 
 // finish runs every check, and fills in the report. Each check relies on the results of those before it.
 func (a *analysis) finish(root *scope, r *Report) {
+	a.checkSkippedFiles(root)
 	a.noteKeys()
 	for _, u := range a.uses {
 		a.noteFixedVersion(u)
@@ -105,9 +134,7 @@ func (a *analysis) finish(root *scope, r *Report) {
 			byCounter[u.counter] = append(byCounter[u.counter], u)
 		}
 	}
-	counters := slices.SortedFunc(maps.Keys(byCounter), func(a, b source) int {
-		return cmp.Or(strings.Compare(a.variable, b.variable), strings.Compare(a.path, b.path))
-	})
+	counters := slices.SortedFunc(maps.Keys(byCounter), compareCounters)
 	a.checkNewValues()
 	a.checkWriters()
 	for _, counter := range counters {

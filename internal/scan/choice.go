@@ -88,7 +88,7 @@ func isPresent(v cty.Value) bool {
 	}
 	steps := from.steps()
 	if len(steps) == 1 && from.of.Type != "module" {
-		return slices.Contains([]string{"id", "value", "result"}, steps[0])
+		return slices.Contains([]string{"id", "value", "result"}, steps[0]) || from.isSecretValue()
 	}
 	return len(steps) == 0
 }

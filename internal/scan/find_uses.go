@@ -27,10 +27,14 @@ type useFinder struct {
 	uses []*use
 	// others are the arguments that are neither write-only nor versions.
 	others []field
+	// idleVersions are the version attributes that belong to no use.
+	idleVersions []field
+	// dynamicSources mark what decided how many dynamic blocks there are.
+	dynamicSources cty.ValueMarks
 }
 
 func findUses(i *instance) *useFinder {
-	finder := &useFinder{of: i}
+	finder := &useFinder{of: i, dynamicSources: cty.ValueMarks{}}
 	finder.searchBody(i.Body, i.ctx, nil, i.outermostUnknownCount())
 	return finder
 }
@@ -55,7 +59,8 @@ func (finder *useFinder) searchBody(body *hclsyntax.Body, ctx *hcl.EvalContext, 
 	if path == nil {
 		finder.findAzAPI(fields, count)
 	}
-	finder.others = append(finder.others, finder.pairFields(fields, count)...)
+	rest := finder.pairFields(fields, count)
+	finder.others = append(finder.others, rest...)
 
 	made := map[string]int{}
 	for _, block := range body.Blocks {
@@ -81,6 +86,7 @@ func (finder *useFinder) searchBlock(block *hclsyntax.Block, ctx *hcl.EvalContex
 		iterator = hcl.ExprAsKeyword(named.Expr)
 	}
 	collection := finder.of.scope.eval(forEach.Expr, ctx)
+	addDerivedMarks(finder.dynamicSources, collection)
 	each, known := elements(collection)
 	if !known {
 		own := &unknownCount{placeOf(forEach.SrcRange), "the for_each of the " + effectiveType(block) + " blocks", derivedMarks(collection)}
@@ -120,12 +126,18 @@ func (finder *useFinder) pairFields(fields map[string]field, count *unknownCount
 	// A version attribute that matches no argument's name, such as credentials_wo_version, serves all that lack their
 	// own.
 	common := slices.DeleteFunc(slices.Sorted(maps.Keys(versions)), func(name string) bool { return fields[name].path != nil })
+	idle := maps.Clone(versions)
 	for _, value := range values {
 		name := value.path[len(value.path)-1]
 		if _, own := versions[name]; !own && len(common) == 1 {
 			name = common[0]
 		}
-		finder.add(value, versions[name], count)
+		if finder.add(value, versions[name], count) {
+			delete(idle, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(idle)) {
+		finder.idleVersions = append(finder.idleVersions, idle[name])
 	}
 	return rest
 }
@@ -154,14 +166,27 @@ func (f field) parts() (parts map[string]field, known bool) {
 	return parts, known
 }
 
-// add records a use. version is the zero field if the code sets none.
-func (finder *useFinder) add(value, version field, count *unknownCount) {
+// add records a use, and reports whether the argument has a value. version is the zero field if the code sets none.
+func (finder *useFinder) add(value, version field, count *unknownCount) bool {
 	if version.path == nil {
-		version = field{at: value.at, Value: cty.NullVal(cty.DynamicPseudoType)}
+		version = noVersion(value)
 	}
 	// A null value is no use, unless it is a root variable with a version beside it: the workspace then sets it.
-	setByWorkspace := hasMark[sameAs](value.Marks()) && !version.IsNull()
-	if !value.IsNull() || setByWorkspace {
-		finder.uses = append(finder.uses, newUse(finder.of, value, version, count))
+	if setByWorkspace := hasMark[sameAs](value.Marks()) && !version.IsNull(); value.IsNull() && !setByWorkspace {
+		return false
 	}
+	u := newUse(finder.of, value, version, count)
+	if u.holdsOnlyIDs() {
+		if version.path != nil {
+			finder.others = append(finder.others, version) // A bump of its counter is a side effect.
+		}
+		return true
+	}
+	finder.uses = append(finder.uses, u)
+	return true
+}
+
+// noVersion stands for the version attribute of an argument that has none.
+func noVersion(value field) field {
+	return field{at: value.at, Value: cty.NullVal(cty.DynamicPseudoType)}
 }

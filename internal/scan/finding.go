@@ -70,10 +70,11 @@ const (
 	NoInstances       Reason = "no_instances"
 	GeneratedKey      Reason = "generated_key"
 	CounterSideEffect Reason = "counter_side_effect"
+	FileSkipped       Reason = "file_skipped"
 )
 
 func (r Reason) severity() Severity {
-	if slices.Contains([]Reason{SecretInState, SecretPlaceholder, NoInstances, GeneratedKey, CounterSideEffect}, r) {
+	if slices.Contains([]Reason{SecretInState, SecretPlaceholder, NoInstances, GeneratedKey, CounterSideEffect, FileSkipped}, r) {
 		return Warning
 	}
 	return Fault

@@ -25,6 +25,8 @@ type block struct {
 	sharedInputs valueMap
 	// countMarks has a mark for each root variable that its count or for_each depends on.
 	countMarks cty.ValueMarks
+	// countSources mark what decided how many instances there are.
+	countSources cty.ValueMarks
 }
 
 // An instance is one of a block's instances. A reference to it evaluates to an unknown value with a mark that points
@@ -51,7 +53,7 @@ func (s *scope) block(name string) *block {
 	if b := s.blocks[name]; b != nil {
 		return b
 	}
-	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular, sharedInputs: valueMap{}, countMarks: cty.ValueMarks{}}
+	b := &block{Block: s.code.blocks[name], scope: s, name: s.prefix() + name, value: circular, sharedInputs: valueMap{}, countMarks: cty.ValueMarks{}, countSources: cty.ValueMarks{}}
 	s.blocks[name] = b
 	switch count, forEach := b.Body.Attributes["count"], b.Body.Attributes["for_each"]; {
 	case count != nil:
@@ -66,13 +68,19 @@ func (s *scope) block(name string) *block {
 	return b
 }
 
-// evalCount evaluates a count or a for_each, and notes the root variables that it depends on.
+// evalCount evaluates a count or a for_each.
 func (b *block) evalCount(attribute *hclsyntax.Attribute) cty.Value {
 	value := b.scope.eval(attribute.Expr, nil)
+	b.noteCount(value)
+	return value
+}
+
+// noteCount records what went into a value that decides which instances there are.
+func (b *block) noteCount(value cty.Value) {
+	addDerivedMarks(b.countSources, value)
 	for _, name := range marksOf[dependsOn](value.Marks()) {
 		b.countMarks[name] = struct{}{}
 	}
-	return value
 }
 
 func (b *block) expandCount(attribute *hclsyntax.Attribute) cty.Value {
@@ -167,6 +175,7 @@ func (i *instance) loadModule() {
 	if i.scope.err != nil {
 		return
 	}
+	i.noteCount(i.argument("source"))
 	c, err := i.scope.modules.module(i.scope.code, names, i.moduleCall())
 	if i.scope.err = err; err == nil && c != nil {
 		i.module = i.scope.newScope(c, i)
@@ -183,6 +192,16 @@ func (i *instance) moduleCall() code.ModuleCall {
 	call.Source, _ = textOf(source)
 	call.Constraint, _ = textOf(version)
 	return call
+}
+
+// inputs returns what a module's call is given.
+func (i *instance) inputs() (values []cty.Value) {
+	for name := range i.Body.Attributes {
+		if name != "providers" && name != "depends_on" {
+			values = append(values, i.argument(name))
+		}
+	}
+	return values
 }
 
 // instanceKey spells a key as a plan does.

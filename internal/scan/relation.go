@@ -107,13 +107,7 @@ func (a *analysis) tieUnknownSecret(u *use, read *instance) {
 // checkMissingModule withholds the binding of each use whose counter, new value or secret is passed to a module whose
 // code is missing, since scan cannot see what a bump would do there.
 func (a *analysis) checkMissingModule(call *instance) {
-	var arguments []cty.Value
-	for name := range call.Body.Attributes {
-		if name != "providers" && name != "depends_on" {
-			arguments = append(arguments, call.argument(name))
-		}
-	}
-	module := &use{of: call, origin: originOf(cty.TupleVal(arguments), call.scope.variables), faulty: true}
+	module := &use{of: call, origin: originOf(cty.TupleVal(call.inputs()), call.scope.variables), faulty: true}
 	for _, u := range a.uses {
 		holdsCounter := func(from source) bool { return from.contains(u.counter) }
 		makes := func(valueSource string) bool { return slices.Contains(u.newValueSources(), valueSource) }

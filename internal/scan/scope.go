@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -51,6 +53,26 @@ func (s *scope) callPath() []string {
 	return append(s.call.scope.callPath(), s.call.Labels[0])
 }
 
+// allBlocks yields the blocks of the module and of the modules in it, in the order of their names.
+func (s *scope) allBlocks(yield func(*block) bool) { s.visitBlocks(yield) }
+
+func (s *scope) visitBlocks(yield func(*block) bool) (goOn bool) {
+	for _, name := range slices.Sorted(maps.Keys(s.code.blocks)) {
+		if s.code.blocks[name].Type == "variable" {
+			continue
+		}
+		if s.err != nil || !yield(s.block(name)) {
+			return false
+		}
+		for _, i := range s.block(name).instances {
+			if i.module != nil && !i.module.visitBlocks(yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // A valueMap holds values by name.
 type valueMap map[string]cty.Value
 
@@ -70,16 +92,24 @@ func (s *scope) reference(t hcl.Traversal, ctx *hcl.EvalContext) cty.Value {
 	if v := boundTo(t.RootName(), ctx); v != cty.NilVal {
 		return traverse(v, t[1:])
 	}
-	length := 2
-	switch t.RootName() {
-	case "data", "ephemeral", "resource":
-		length = 3
-	}
+	length := nameLength(t)
 	if len(t) < length {
 		return errorValue(t.SourceRange(), "Invalid reference")
 	}
-	name := strings.TrimPrefix(addressOf(t[:length]), "resource.")
-	return traverse(s.evalName(name, t.SourceRange()), t[length:])
+	return traverse(s.evalName(nameIn(t), t.SourceRange()), t[length:])
+}
+
+// nameLength returns how many steps of a reference make its name.
+func nameLength(t hcl.Traversal) int {
+	if slices.Contains([]string{"data", "ephemeral", "resource"}, t.RootName()) {
+		return 3
+	}
+	return 2
+}
+
+// nameIn returns the name that a reference starts with, such as var.x or data.t.x.
+func nameIn(t hcl.Traversal) string {
+	return strings.TrimPrefix(addressOf(t[:min(len(t), nameLength(t))]), "resource.")
 }
 
 // boundTo returns what a for, a for_each or a count has bound a name to, or [cty.NilVal].

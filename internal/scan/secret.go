@@ -9,17 +9,37 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/ref"
 )
 
 const secretType = "azurerm_key_vault_secret" //nolint:gosec // A type's name, not a credential.
 
+// secretValues has the types that name a Key Vault secret, each with the attributes that hold its value. A certificate's
+// versions are those of the secret of its name.
+var secretValues = map[string][]string{
+	secretType:                           {"value"},
+	"azurerm_key_vault_certificate":      {"pem", "key", "hex", "certificate_data", "certificate_data_base64"},
+	"azurerm_key_vault_certificate_data": {"pem", "key", "hex"},
+}
+
+func (b *block) namesSecret() bool { return secretValues[b.resourceType()] != nil }
+
+func (b *block) readsSecret() bool { return b.Type != "resource" && b.namesSecret() }
+
+// isSecretValue reports whether the source is the value that a block reads from Key Vault.
+func (s source) isSecretValue() bool {
+	return s.of != nil && s.of.readsSecret() && slices.Contains(secretValues[s.of.resourceType()], strings.TrimPrefix(s.path, separator))
+}
+
 // A resolvedSecret is the Key Vault secret that a block reads or writes.
 type resolvedSecret struct {
 	// id is empty if there is a fault.
 	id    ref.Secret
 	fault *fault
+	// name has each part that is known and valid.
+	name code.SecretName
 	// marks are those of the secret's name and of its vault's name.
 	marks cty.ValueMarks
 }
@@ -30,6 +50,10 @@ type secretResolver struct {
 	vaults     map[string]string
 	usedVaults map[string]bool
 	resolved   map[*instance]resolvedSecret
+}
+
+func newSecretResolver(vaults map[string]string) secretResolver {
+	return secretResolver{vaults: vaults, usedVaults: map[string]bool{}, resolved: map[*instance]resolvedSecret{}}
 }
 
 func (r *secretResolver) secretOf(i *instance) resolvedSecret {
@@ -53,6 +77,16 @@ func (r *secretResolver) resolve(i *instance) resolvedSecret {
 			what, remedy, _ := strings.Cut(err.Error(), "; ")
 			s.fault = &fault{placeOf(i.TypeRange), UnknownSecret, what, remedy + "; if the workspace has other values than the code, give them with --var"}
 		}
+	}
+	if s.fault != nil {
+		s.name.Unread = s.fault.message
+	}
+	// Text that is no valid name may be a misplaced value, and is not kept.
+	if id, err := ref.NewSecret(vault, "any"); err == nil {
+		s.name.Vault = id.Vault()
+	}
+	if id, err := ref.NewSecret("any", text); err == nil {
+		_, s.name.Name = id.Split()
 	}
 	return s
 }
@@ -118,41 +152,13 @@ func shellWord(word string) string {
 	return word
 }
 
-// pinnedFault returns a fault if a read asks for a fixed version of its secret, and so would never get a new one.
+// pinnedFault returns a fault unless a read is certain to ask for its secret's newest version.
 func (r *secretResolver) pinnedFault(read *instance) *fault {
-	version := read.argument("version")
-	if isBlank(version) {
+	what := map[code.Answer]string{code.Yes: "a hard-coded version", code.Maybe: "a version that need not be the newest"}[r.pinned(read)]
+	if what == "" {
 		return nil
 	}
-	// The version is not fixed if it comes from a block that writes the same secret, or reads its newest version.
-	if from, _ := sourceOf(version); from.is(secretType, "version") && r.secretOf(from.of).id == r.secretOf(read).id {
-		if from.of.Type == "resource" || isBlank(from.of.argument("version")) {
-			return nil
-		}
-	}
-	what := "a hard-coded version"
-	if !version.IsKnown() {
-		what = "a version that need not be the newest"
-	}
 	return &fault{read.placeOf("version"), SecretPinned, "the secret is read at " + what + ", so a bump would send the old value again", "remove version"}
-}
-
-// waitsFor reports whether Terraform evaluates the instance only after it has applied the writer.
-func (i *instance) waitsFor(writer *instance) bool {
-	for _, name := range []string{"name", "key_vault_id", "version"} {
-		if derivedMarks(i.argument(name)).Has(evaluatedAfter{writer.block}) {
-			return true
-		}
-	}
-	for ; i != nil; i = i.scope.call {
-		for _, t := range references(i.Body.Attributes["depends_on"]) {
-			namesWriter := plan.Pattern(i.scope.prefix() + addressOf(t)).CoversAny([]string{writer.address})
-			if namesWriter || derivedMarks(i.scope.reference(t, nil)).Has(evaluatedAfter{writer.block}) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // placeOf returns where an argument is set, or where the block begins if it is not set.

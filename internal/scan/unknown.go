@@ -65,6 +65,12 @@ func unknownCauseOf(marks cty.ValueMarks) unknownCause {
 // unknownFault returns the fault for a value that could not be evaluated. remedy is used only if the marks suggest
 // none.
 func unknownFault(at place, reason Reason, subject string, marks cty.ValueMarks, remedy string) *fault {
+	f := whyUnknown(subject, marks)
+	return &fault{at, reason, f.message, cmp.Or(f.remedy, remedy)}
+}
+
+// whyUnknown returns the message for a value that could not be evaluated, and the remedy if the marks suggest one.
+func whyUnknown(subject string, marks cty.ValueMarks) fault {
 	cause := ambiguous{unknownCause: unknownCauseOf(marks)}
 	if causes := marksOf[ambiguous](marks); len(causes) > 0 {
 		cause = slices.MinFunc(causes, func(a, b ambiguous) int {
@@ -72,11 +78,16 @@ func unknownFault(at place, reason Reason, subject string, marks cty.ValueMarks,
 		})
 	}
 	parts := slices.DeleteFunc([]string{subject + " cannot be worked out", cause.why, cause.what}, func(part string) bool { return part == "" })
-	return &fault{at, reason, strings.Join(parts, ": "), cmp.Or(cause.remedy, remedy)}
+	return fault{message: strings.Join(parts, ": "), remedy: cause.remedy}
 }
 
 // hasUnknownOrigin reports whether scan cannot tell what went into a value.
 func hasUnknownOrigin(marks cty.ValueMarks) bool {
-	return hasMark[ambiguous](marks) || hasMark[evalError](marks) ||
+	return isAmbiguous(marks) ||
 		slices.ContainsFunc(marksOf[derivedFrom](marks), func(d derivedFrom) bool { return d.of != nil && d.of.Type == "module" })
+}
+
+// isAmbiguous reports whether a value may lack a source that its marks name, or have one that they do not.
+func isAmbiguous(marks cty.ValueMarks) bool {
+	return hasMark[ambiguous](marks) || hasMark[evalError](marks)
 }

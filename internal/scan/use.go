@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -27,6 +28,8 @@ type use struct {
 	written ref.Secret
 	// secretMarks are the marks of every value that decided which secrets those are.
 	secretMarks cty.ValueMarks
+	// ordinary marks an argument that is not named as a write-only one is.
+	ordinary bool
 	// faulty is set once the use has a finding. Neither it nor a use that it is tied to gets a binding.
 	faulty bool
 	// skipValueChecks is set if more findings about the value would be guesses, or bad advice.
@@ -46,7 +49,7 @@ func (a *analysis) reject(u *use, f *fault) {
 func newUse(of *instance, value, version field, count *unknownCount) *use {
 	u := &use{of: of, value: value, version: version, unknownCount: count, origin: originOf(value.Value, of.scope.variables)}
 	u.secrets, u.secretMarks = map[*instance]ref.Secret{}, maps.Clone(u.marks)
-	if counter, ok := u.nameableCounter(); ok && u.ignoredFault() == nil {
+	if counter, ok := nameableCounter(version.Value); ok && u.ignoredFault() == nil {
 		u.counter = counter
 	}
 	return u
@@ -153,7 +156,7 @@ func originOf(value cty.Value, variables map[string]Variable) origin {
 		switch {
 		case from.of == nil && variables[from.variable].Ephemeral:
 			o.ephemeralVariables = append(o.ephemeralVariables, from.String())
-		case from.is(secretType, "value") && from.of.Type != "resource":
+		case from.isSecretValue():
 			o.reads = append(o.reads, from.of)
 		case from.of != nil && from.of.isGenerator():
 			o.generators = append(o.generators, from.of.address)
@@ -209,6 +212,23 @@ func (u *use) isPlaceholder() bool {
 	constantValue := u.value.IsKnown() && !hasMark[dependsOn](u.marks)
 	constantVersion := u.version.IsKnown() && !hasMark[dependsOn](u.version.Marks())
 	return u.writesSecret() && constantValue && constantVersion
+}
+
+var (
+	idArgument     = regexp.MustCompile(`(^|_)ids?_wo$`)
+	secretArgument = regexp.MustCompile(`secret|token|access_key`)
+)
+
+// holdsOnlyIDs reports whether the argument holds the ids of resources, and no secret. Some providers make such an
+// argument write-only to keep it from drifting.
+func (u *use) holdsOnlyIDs() bool {
+	if u.takesSecret() || u.writesSecret() {
+		return false
+	}
+	from, _ := sourceOf(u.value.Value)
+	isID := from.of != nil && from.path == separator+"id" && strings.HasPrefix(from.of.resourceType(), "az")
+	name := u.value.path[len(u.value.path)-1]
+	return idArgument.MatchString(name) && !secretArgument.MatchString(name) || isID
 }
 
 // writesSecret reports whether the use is the value of a Key Vault secret.

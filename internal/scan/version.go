@@ -13,9 +13,9 @@ import (
 
 const makeCounter = "declare a root variable of type number, set it to the present number in the workspace, and "
 
-// nameableCounter returns the source that feeds the version attribute unchanged, if a binding could name it.
-func (u *use) nameableCounter() (source, bool) {
-	from, ok := sourceOf(u.version.Value)
+// nameableCounter returns the source that a version is, unchanged, if a binding could name it.
+func nameableCounter(version cty.Value) (source, bool) {
+	from, ok := sourceOf(version)
 	return from, ok && from.of == nil && !from.inList && lists.All(from.steps(), isNameableKey)
 }
 
@@ -99,7 +99,7 @@ func (u *use) counterFault(from source) *fault {
 			fmt.Sprintf("keep %s out of anything sensitive; it is no secret", from),
 		}
 	}
-	switch _, nameable := u.nameableCounter(); {
+	switch _, nameable := nameableCounter(u.version.Value); {
 	case from.inList:
 		return unusable("lies in a list or a set", "make that a map, since a binding names its counter by key")
 	case !nameable:
@@ -124,6 +124,6 @@ func mayBeCounter(v cty.Value) bool {
 
 // bumpMayChange reports whether a value with these marks is derived from the use's counter.
 func (u *use) bumpMayChange(marks cty.ValueMarks) bool {
-	counter, ok := u.nameableCounter()
+	counter, ok := nameableCounter(u.version.Value)
 	return ok && marks.Has(derivedFrom(counter))
 }

@@ -34,7 +34,6 @@ func readWorkspace(dir location, in code.Inputs, modules map[code.ModuleCall]Ins
 	}
 	root.workspace = cty.StringVal(in.Workspace)
 	root.modules.loadAsARun(modules)
-	a := newAnalysis(nil)
-	a.walk(root)
-	return &code.Reading{}, root.modules.wantedCalls(), root.err
+	reading := record(root, in.PassedToRuns)
+	return reading, root.modules.wantedCalls(), root.err
 }

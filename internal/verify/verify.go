@@ -2,21 +2,72 @@
 package verify
 
 import (
+	"fmt"
+
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
-	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/reason"
 )
 
 // Bindings returns a verdict for each of a workspace's bindings, in their order.
 func Bindings(r *code.Reading, bindings []binding.Settings) []code.Verdict {
+	w := newWorkspace(r, bindings)
 	verdicts := make([]code.Verdict, len(bindings))
-	for i := range verdicts {
-		verdicts[i] = code.Verdict{Result: code.Unread, Message: r.Unread}
+	for i, b := range bindings {
+		verdicts[i] = w.verdict(b)
 	}
 	return verdicts
 }
 
-// Uses returns a workspace's uses in a fixed order, each with its status under the workspace's bindings.
-func Uses(r *code.Reading, w ref.ResolvedWorkspace, bindings []binding.Settings, ignores []code.Ignore) []code.Use {
-	return []code.Use{{Status: code.UseUnread, Message: r.Unread}}
+func (w *workspace) verdict(b binding.Settings) code.Verdict {
+	if w.Unread != "" {
+		return code.Verdict{Result: code.Unread, Message: w.Unread}
+	}
+	if len(w.Missing) > 0 {
+		return inputMissing(w.Missing)
+	}
+	if at, decides := w.choices[b.Counter.String()]; decides {
+		return unread("The number in %s also decides what is sent (%s), so the next bump may send something else. Use the counter for version attributes alone.", b.Counter, at)
+	}
+	sent := w.sentBy(b)
+	judge := sent.consumer
+	if b.Produces() {
+		judge = sent.producer
+	}
+	if verdict, named := judge(b); named {
+		return verdict
+	}
+	return w.withoutSecret(b, sent)
+}
+
+// few is how many names a message lists.
+const few = 5
+
+func inputMissing(missing []code.MissingInput) code.Verdict {
+	var names, passed []string
+	for _, m := range missing {
+		names = append(names, fmt.Sprintf("%s (%s)", m.Name, m.At))
+		if m.PassedToRuns {
+			passed = append(passed, m.Name)
+		}
+	}
+	var habit string
+	if len(passed) > 0 {
+		habit = " People pass " + phrase.List(passed, few) + " with each run, which a run of wobump's does not inherit."
+	}
+	return differs(reason.InputMissing, "The plan would fail, since a required variable has no value: %s.%s Set it in the workspace, or give it a default.", phrase.List(names, few), habit)
+}
+
+func differs(why reason.Code, format string, args ...any) code.Verdict {
+	return code.Verdict{Result: code.Differs, Reason: why, Message: fmt.Sprintf(format, args...)}
+}
+
+func unread(format string, args ...any) code.Verdict {
+	return code.Verdict{Result: code.Unread, Message: fmt.Sprintf(format, args...)}
+}
+
+// where names an argument in a message.
+func where(arg *code.Argument) string {
+	return fmt.Sprintf("%s of %s (%s)", arg.Name, arg.Address, arg.At)
 }

@@ -1,0 +1,200 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/wobump/wobump/internal/code"
+)
+
+// addResource records each argument of a resource that is write-only or takes a secret.
+func (r *recorder) addResource(i *instance) {
+	finder := findUses(i)
+	r.noteChoice(finder.dynamicSources, placeOf(i.TypeRange))
+	rest := slices.Concat(finder.others, finder.idleVersions)
+	triggers := cty.ValueMarks{}
+	for _, f := range rest {
+		maps.Copy(triggers, derivedMarks(f.Value))
+	}
+	if block := innerBlock(i.Body, "provisioner"); block != nil {
+		r.reading.Gaps = append(r.reading.Gaps, code.Gap{
+			Address: i.address, At: placeOf(block.TypeRange).stored(), Why: "what a provisioner sends cannot be seen", Inputs: counterSetOf(triggers, false),
+		})
+	}
+	for _, u := range slices.Concat(finder.uses, finder.ordinaryUses()) {
+		arg := r.argumentOf(u)
+		r.addVersion(&arg, u, triggers)
+		if u.version.path == nil {
+			// An attribute that a binding names might send another of the resource's arguments in this one's place.
+			arg.Attributes, arg.Foreign = r.attributesOf(i, rest), cmp.Or(arg.Foreign, hiddenEphemeral(triggers))
+		}
+		r.reading.Arguments = append(r.reading.Arguments, arg)
+	}
+}
+
+// ordinaryUses returns the other arguments that take a secret. Each has only the parts of its value that do, so that an
+// unknown entry of a map casts no doubt on the rest.
+func (finder *useFinder) ordinaryUses() (uses []*use) {
+	for _, f := range finder.others {
+		if parts := finder.secretParts(f); len(parts) > 0 {
+			f.Value = cty.TupleVal(parts)
+			u := newUse(finder.of, f, noVersion(f), finder.of.outermostUnknownCount())
+			u.ordinary, uses = true, append(uses, u)
+		}
+	}
+	return uses
+}
+
+func (finder *useFinder) secretParts(f field) (values []cty.Value) {
+	if f.IsWhollyKnown() || !originOf(f.Value, finder.of.scope.variables).takesSecret() {
+		return nil
+	}
+	parts, known := f.parts()
+	if !known {
+		return []cty.Value{f.Value}
+	}
+	for _, part := range parts {
+		values = append(values, finder.secretParts(part)...)
+	}
+	return values
+}
+
+// hiddenEphemeral names a source that may be an ephemeral value of unknown content, or returns "".
+func hiddenEphemeral(marks cty.ValueMarks) string {
+	for _, from := range sourcesOf(marks) {
+		if from.of != nil && !from.of.readsSecret() && (from.of.Type == "module" || from.of.Type == "ephemeral") {
+			return from.String()
+		}
+	}
+	return ""
+}
+
+func (o origin) takesSecret() bool {
+	return len(o.reads)+len(o.generators)+len(o.ephemeralVariables)+len(o.possibleReads()) > 0
+}
+
+// possibleReads returns the blocks that read secrets and that a value refers to, if it cannot be worked out which of their
+// instances it takes.
+func (o origin) possibleReads() (blocks []*block) {
+	if !isAmbiguous(o.marks) {
+		return nil
+	}
+	for _, after := range marksOf[evaluatedAfter](o.marks) {
+		isInstance := func(from derivedFrom) bool { return from.of != nil && from.of.block == after.block && from.path != "" }
+		if after.block.readsSecret() && !slices.ContainsFunc(marksOf[derivedFrom](o.marks), isInstance) {
+			blocks = append(blocks, after.block)
+		}
+	}
+	slices.SortFunc(blocks, func(a, b *block) int { return strings.Compare(a.name, b.name) })
+	return blocks
+}
+
+// argumentOf records what goes into an argument.
+func (r *recorder) argumentOf(u *use) code.Argument {
+	arg := code.Argument{
+		Address: u.of.address, Name: u.value.name(), At: u.value.at.stored(),
+		Origins: slices.Concat(u.generators, u.ephemeralVariables), Foreign: u.foreignSource(), Doubt: u.doubt(), Writes: r.writtenBy(u),
+	}
+	r.noteChoice(u.marks, u.value.at)
+	fromState := len(arg.Origins) == 0
+	for _, read := range slices.Compact(slices.Clone(u.reads)) {
+		secret := r.secretOf(read)
+		r.noteChoice(cty.NewValueMarks(secret.marks, derivedMarks(read.argument("version"))), placeOf(read.TypeRange))
+		pinned := r.pinned(read)
+		at := placeOf(read.TypeRange)
+		if pinned != code.No {
+			at = read.placeOf("version")
+		}
+		arg.Reads = append(arg.Reads, code.Read{SecretName: secret.name, At: at.stored(), Pinned: pinned, Early: r.early(read, r.writers[secret.id])})
+		fromState = fromState && read.Type == "data"
+	}
+	for _, b := range u.possibleReads() {
+		arg.Reads = append(arg.Reads, code.Read{SecretName: code.SecretName{Unread: arg.Doubt}, At: placeOf(b.TypeRange).stored()})
+	}
+	// Terraform allows an ephemeral value only in a write-only argument, whatever that is called.
+	arg.InState = u.ordinary && fromState
+	return arg
+}
+
+func (r *recorder) writtenBy(u *use) *code.SecretName {
+	if u.writesSecret() {
+		secret := r.secretOf(u.of)
+		r.noteChoice(secret.marks, placeOf(u.of.TypeRange))
+		return &secret.name
+	}
+	if !strings.HasPrefix(u.of.resourceType(), "azapi_") {
+		return nil
+	}
+	if kind, _ := textOf(u.of.argument("type")); strings.HasPrefix(strings.ToLower(kind), "microsoft.keyvault/vaults/secrets@") {
+		return &code.SecretName{Unread: "a secret that AzAPI writes is not followed"}
+	}
+	return nil
+}
+
+// doubt says why it is not certain that the argument exists, or what it gets.
+func (u *use) doubt() string {
+	switch {
+	case u.unknownCount != nil:
+		return whyUnknown(u.unknownCount.what, u.unknownCount.marks).message
+	case !u.value.IsWhollyKnown() && isAmbiguous(u.marks):
+		return whyUnknown("the source of "+u.value.name(), u.marks).message
+	case !u.ordinary && u.hasCounter() && u.of.ignoreChanges(u.value.path) != nil:
+		return u.value.name() + " is under ignore_changes"
+	}
+	return ""
+}
+
+// foreignSource names a source of the value that might hold any secret, or returns "".
+func (o origin) foreignSource() string {
+	if i := slices.IndexFunc(o.others, func(from source) bool { return from.of != nil }); i >= 0 {
+		return o.others[i].String()
+	}
+	for _, name := range distinct(marksOf[notEvaluated](o.marks)) {
+		// Any other function gives only what its arguments hold.
+		if strings.Contains(string(name), "file") || strings.Contains(string(name), "provider::") {
+			return string(name)
+		}
+	}
+	return ""
+}
+
+// addVersion records what makes Terraform send an argument. triggers are the marks of the resource's other arguments.
+func (r *recorder) addVersion(arg *code.Argument, u *use, triggers cty.ValueMarks) {
+	triggers = maps.Clone(triggers)
+	if u.hasCounter() {
+		arg.Counter, r.counters[u.counter] = u.counter.counter(), true
+		r.noteChoice(u.version.Marks(), u.version.at)
+	} else if u.ignoredFault() == nil {
+		maps.Copy(triggers, derivedMarks(u.version.Value))
+	}
+	mayBeReplaced := innerAttribute(u.of.Body, "lifecycle", "replace_triggered_by") != nil
+	arg.Triggers = counterSetOf(triggers, mayBeReplaced || !u.hasCounter() && isAmbiguous(triggers))
+	switch f := cmp.Or(u.ignoredFault(), u.versionFault()); {
+	case f == nil || arg.InState:
+	case u.ordinary:
+		arg.NoCounter = arg.Name + " has no version attribute of a known name. Give whatever resends it a counter, and name that as a binding's attribute"
+	case f.reason == UnknownVersion:
+		arg.UnknownVersion = f.message
+	default:
+		arg.NoCounter = f.message + " (" + f.at.String() + "). To mend it, " + f.remedy
+	}
+}
+
+// attributesOf returns the attributes among some fields that a counter feeds unchanged.
+func (r *recorder) attributesOf(i *instance, fields []field) (attributes []code.Attribute) {
+	for _, f := range fields {
+		if counter, ok := nameableCounter(f.Value); ok && mayBeCounter(f.Value) && i.ignoreChanges(f.path) == nil {
+			attributes, r.counters[counter] = append(attributes, code.Attribute{Path: f.path, Counter: counter.counter()}), true
+			r.noteChoice(f.Marks(), f.at)
+		}
+		parts, _ := f.parts()
+		for _, name := range slices.Sorted(maps.Keys(parts)) {
+			attributes = append(attributes, r.attributesOf(i, []field{parts[name]})...)
+		}
+	}
+	return attributes
+}

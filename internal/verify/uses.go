@@ -1,0 +1,134 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// Uses returns a workspace's uses in a fixed order, each with its status under the workspace's bindings.
+func Uses(r *code.Reading, w ref.ResolvedWorkspace, bindings []binding.Settings, ignores []code.Ignore) []code.Use {
+	uses := allUses(r, bindings)
+	// Of a resource's uses of one secret, the one that most needs a person stands for all.
+	urgency := []code.UseStatus{code.UseInState, code.UseNoCounter, code.UseUnbound, code.UseUnread, code.UseBound}
+	slices.SortStableFunc(uses, func(a, b code.Use) int {
+		return cmp.Or(cmp.Compare(a.Secret, b.Secret), cmp.Compare(a.Address, b.Address), cmp.Compare(slices.Index(urgency, a.Status), slices.Index(urgency, b.Status)))
+	})
+	uses = slices.CompactFunc(uses, func(a, b code.Use) bool { return a.Secret == b.Secret && a.Address == b.Address })
+
+	ignores = lists.Keep(ignores, func(ignore code.Ignore) bool { return ignore.Workspace.Covers(w) })
+	for i, use := range uses {
+		names := func(ignore code.Ignore) bool {
+			return ignore.Address == "" || ignore.Address.CoversAny([]string{use.Address})
+		}
+		if use.Status != code.UseBound && slices.ContainsFunc(ignores, names) {
+			uses[i].Status, uses[i].Message = code.UseIgnored, ""
+		}
+	}
+	return uses
+}
+
+func allUses(r *code.Reading, bindings []binding.Settings) (uses []code.Use) {
+	if r.Unread != "" {
+		return []code.Use{{Status: code.UseUnread, Message: r.Unread}}
+	}
+	for _, gap := range r.Gaps {
+		if gap.Module {
+			message := "The module is not read, and may use a secret: " + gap.Why + "."
+			uses = append(uses, code.Use{Address: gap.Address, File: gap.At.File, Line: gap.At.Line, Status: code.UseUnread, Message: message})
+		}
+	}
+	bound, writers := boundSecrets{}, map[string][]*code.Argument{}
+	for _, b := range bindings {
+		key := boundSecret{b.Secret, b.Counter.String()}
+		bound[key] = append(bound[key], b)
+	}
+	for i, arg := range r.Arguments {
+		if arg.Writes != nil && arg.Writes.Secret() != "" && arg.Doubt == "" {
+			for _, origin := range arg.Origins {
+				writers[origin] = append(writers[origin], &r.Arguments[i])
+			}
+		}
+	}
+	for i := range r.Arguments {
+		arg := &r.Arguments[i]
+		for _, read := range arg.Reads {
+			uses = append(uses, bound.useOf(arg, read))
+		}
+		uses = append(uses, missedByRenewal(arg, writers)...)
+	}
+	return uses
+}
+
+type boundSecret struct {
+	secret  ref.Secret
+	counter string
+}
+
+type boundSecrets map[boundSecret][]binding.Settings
+
+// covering returns the counter of a binding whose rotations send a read's secret to the argument.
+func (bound boundSecrets) covering(arg *code.Argument, read code.Read) (ref.Counter, bool) {
+	counters := []ref.Counter{arg.Counter}
+	for _, a := range arg.Attributes {
+		counters = append(counters, a.Counter)
+	}
+	for _, counter := range counters {
+		for _, b := range bound[boundSecret{read.Secret(), counter.String()}] {
+			// A binding's verdict speaks for a pinned read only among its resources.
+			if feeds(b, arg) && (read.Pinned != code.Yes || landsOn(b, arg.Address)) {
+				return counter, true
+			}
+		}
+	}
+	return ref.Counter{}, false
+}
+
+func (bound boundSecrets) useOf(arg *code.Argument, read code.Read) code.Use {
+	use := code.Use{Secret: read.Secret(), Address: arg.Address, File: arg.At.File, Line: arg.At.Line}
+	counter, covered := bound.covering(arg, read)
+	switch why := cmp.Or(read.Unread, arg.Doubt, arg.UnknownVersion); {
+	case covered:
+		use.Status, use.Counter = code.UseBound, counter
+	case why != "":
+		use.Secret, use.Status = "", code.UseUnread
+		use.Message = fmt.Sprintf("It may take %s, but %s.", describe(read.SecretName), why)
+	case arg.InState:
+		use.Status = code.UseInState
+		use.Message = fmt.Sprintf("The secret comes from a data source into %s, so state holds it, and no counter sends it. Read it with an ephemeral resource into a write-only argument, and bind that.", arg.Name)
+	case arg.NoCounter != "":
+		use.Status, use.Message = code.UseNoCounter, "No counter can send the secret: "+arg.NoCounter+"."
+	case read.Pinned == code.Yes:
+		use.Status, use.Counter = code.UseUnbound, arg.Counter
+		use.Message = fmt.Sprintf("The secret is read at a fixed version (%s). Remove version and bind it to %s, or list it under ignore_uses.", read.At, arg.Counter)
+	default:
+		use.Status, use.Counter = code.UseUnbound, arg.Counter
+		use.Message = fmt.Sprintf("No binding raises %s when the secret changes. Add one, or list this under ignore_uses.", arg.Counter)
+	}
+	return use
+}
+
+// missedByRenewal returns a use for each secret whose new value an argument takes straight from its generator, and under
+// another counter than the secret does. The two get the same value only when they are created.
+func missedByRenewal(arg *code.Argument, writers map[string][]*code.Argument) (uses []code.Use) {
+	if arg.Writes != nil || arg.Doubt+arg.UnknownVersion != "" {
+		return nil
+	}
+	for _, origin := range arg.Origins {
+		shares := func(writer *code.Argument) bool {
+			return writer.Counter.Is(arg.Counter) || slices.ContainsFunc(arg.Attributes, func(a code.Attribute) bool { return a.Counter.Is(writer.Counter) })
+		}
+		if all := writers[origin]; len(all) > 0 && all[0].Counter.Variable != "" && !slices.ContainsFunc(all, shares) {
+			uses = append(uses, code.Use{
+				Secret: all[0].Writes.Secret(), Address: arg.Address, File: arg.At.File, Line: arg.At.Line, Status: code.UseNoCounter,
+				Message: fmt.Sprintf("It takes the secret's value from %s, but a renewal does not send it here. Give %s the counter %s.", origin, arg.Name, all[0].Counter),
+			})
+		}
+	}
+	return uses
+}
