@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
@@ -24,14 +25,16 @@ func (c *console) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Find every fault of every binding, and change nothing",
-		Long: `Makes the server's own checks of each binding's workspace, variable and secret, with the server's
-credentials for HCP Terraform and Azure. It needs no server.
+		Long: `Makes the server's own checks of each binding's workspace, variable, code and secret, with the
+server's credentials for HCP Terraform and Azure. It also lists the uses of bound secrets that
+rotations would miss. It needs no server.
 
 --offline checks only the files, with no credential and no call. --wiring adds a plan-only run in
 each workspace, with the counters raised for that run alone. It shows what each counter reaches,
 and what else the guard would meet. No stored variable changes, and nothing is applied.
 
-The exit status is 1 if anything has a fault, or could not be checked.`,
+The exit status is 1 if anything has a fault, or could not be checked. Unread code and missed uses
+are shown, and do not change it.`,
 		Example: `  wobump check --config wobump.yaml
   wobump check --config wobump.yaml --offline
   wobump check --config wobump.yaml --wiring --workspace 'db-*'`,
@@ -70,7 +73,7 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 	if err := flags.validate(); err != nil {
 		return nil, err
 	}
-	result := &checkResult{Mode: online, Configuration: []fileFinding{}, Bindings: []checkedBinding{}}
+	result := &checkResult{Mode: online, Configuration: []fileFinding{}, Bindings: []checkedBinding{}, Uses: []api.Use{}}
 	purpose := config.ToCallBoth
 	if flags.offline {
 		result.Mode, purpose = offline, config.ToRead
@@ -93,13 +96,21 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 	if err != nil {
 		return nil, err
 	}
-	results, err := check.Run(ctx, cfg.Bindings)
-	result.addBindings(cfg, results)
-	return result, err
+	report, err := check.Run(ctx, cfg.Bindings)
+	if err != nil {
+		return nil, err
+	}
+	result.addBindings(cfg, report.Results)
+	result.addUses(report.Uses)
+	// An interrupt may come after the last binding, and cut the list of uses short.
+	result.Passed = result.Counts.Passed == result.Counts.Bindings && ctx.Err() == nil
+	return result, nil
 }
 
 func (c *console) newCheck(cfg *config.Config, flags checkFlags) (check preflight.Check, err error) {
-	check = preflight.Check{Limits: flags.limits(cfg.Terraform), Wiring: flags.wiring, Progress: c.progress}
+	check = preflight.Check{
+		Limits: flags.limits(cfg.Terraform), Others: cfg.Terraform.Workspaces, IgnoreUses: cfg.IgnoreUses, Wiring: flags.wiring, Progress: c.progress,
+	}
 	for _, text := range flags.workspaces {
 		ref, err := ref.ParseWorkspacePattern(text, cfg.Terraform.Organization)
 		if err != nil {
@@ -108,9 +119,11 @@ func (c *console) newCheck(cfg *config.Config, flags checkFlags) (check prefligh
 		check.Workspaces = append(check.Workspaces, ref)
 	}
 	transport := clients.Transport(cfg)
-	if check.Terraform, err = c.terraform(cfg.Terraform, transport); err != nil {
+	terraform, err := c.terraform(cfg.Terraform, transport)
+	if err != nil {
 		return check, err
 	}
+	check.Terraform, check.Reader = terraform, clients.Reader(terraform)
 	check.Vault, err = clients.Vault(cfg.Azure, transport, os.LookupEnv)
 	return check, err
 }

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/preflight"
@@ -25,6 +28,8 @@ type checkResult struct {
 	Counts        checkCounts      `json:"counts"`
 	Configuration []fileFinding    `json:"configuration"`
 	Bindings      []checkedBinding `json:"bindings"`
+	// Uses are those that rotations would miss, and those that are unread.
+	Uses []api.Use `json:"uses"`
 }
 
 type checkCounts struct {
@@ -46,17 +51,19 @@ type fileFinding struct {
 }
 
 type checkedBinding struct {
-	ID        string          `json:"id"`
-	Secret    string          `json:"secret"`
-	Workspace string          `json:"workspace"`
-	Variable  string          `json:"variable"`
-	Key       []string        `json:"key"`
-	File      string          `json:"file"`
-	Line      int             `json:"line"`
-	Outcome   string          `json:"outcome"`
-	Findings  []findingResult `json:"findings"`
-	RunURL    string          `json:"run_url"`
-	Resources []string        `json:"resources"`
+	ID          string          `json:"id"`
+	Secret      string          `json:"secret"`
+	Workspace   string          `json:"workspace"`
+	Variable    string          `json:"variable"`
+	Key         []string        `json:"key"`
+	File        string          `json:"file"`
+	Line        int             `json:"line"`
+	Outcome     string          `json:"outcome"`
+	Findings    []findingResult `json:"findings"`
+	RunURL      string          `json:"run_url"`
+	Resources   []string        `json:"resources"`
+	Code        code.Result     `json:"code"`
+	CodeMessage string          `json:"code_message"`
 }
 
 func (r *checkResult) addConfiguration(severity preflight.Severity, faults []config.Fault) {
@@ -71,6 +78,7 @@ func (r *checkResult) addBindings(cfg config.Located, results []*preflight.Resul
 		b := checkedBinding{
 			ID: s.BindingID(), Secret: string(s.Secret), Workspace: string(s.Workspace), Variable: s.Counter.Variable, Key: append([]string{}, s.Counter.Key...),
 			Findings: findingResults(checked.Findings), RunURL: checked.RunURL, Resources: append([]string{}, checked.Reaches...),
+			Code: cmp.Or(checked.Code.Result, code.Unread), CodeMessage: checked.Code.Message,
 		}
 		b.File, b.Line = cfg.Place(s)
 		if checked.Workspace != nil {
@@ -89,7 +97,25 @@ func (r *checkResult) addBindings(cfg config.Located, results []*preflight.Resul
 		}
 		r.Bindings = append(r.Bindings, b)
 	}
-	r.Counts.Bindings, r.Passed = len(results), r.Counts.Passed == len(results)
+	r.Counts.Bindings = len(results)
+}
+
+func (r *checkResult) addUses(uses []preflight.Use) {
+	for _, u := range uses {
+		r.Uses = append(r.Uses, api.Use{
+			Secret: string(u.Secret), Workspace: u.Workspace, Address: u.Address, File: u.File, Line: u.Line, Status: api.UseStatus(u.Status),
+			Variable: u.Counter.Variable, Key: append([]string{}, u.Counter.Key...), Message: u.Message,
+		})
+	}
+}
+
+// shownFindings adds unread code as a warning, unless the binding could not be checked at all. JSON has fields for it.
+func (b checkedBinding) shownFindings() []findingResult {
+	told := slices.ContainsFunc(b.Findings, func(f findingResult) bool { return f.Message == b.CodeMessage })
+	if b.Code != code.Unread || b.CodeMessage == "" || told {
+		return b.Findings
+	}
+	return append(slices.Clone(b.Findings), findingResult{Severity: preflight.Warning, Reason: string(code.Unread), Message: b.CodeMessage})
 }
 
 func (c *console) printCheck(r *checkResult, file string) {
@@ -101,6 +127,11 @@ func (c *console) printCheck(r *checkResult, file string) {
 		}
 	}
 	c.printReachedResources(r.Bindings)
+	missed := lists.Keep(r.Uses, func(u api.Use) bool { return u.Status != api.UseStatusUnread })
+	if len(missed) > 0 {
+		c.printUses(missed)
+		c.out.printf("\n")
+	}
 	c.printFindings(r.Bindings)
 	switch n := r.Counts; {
 	case faults > 0:
@@ -110,8 +141,14 @@ func (c *console) printCheck(r *checkResult, file string) {
 	default:
 		c.out.printf("%s: %d passed, %d failed, %d could not be checked.\n", plural(n.Bindings, "binding"), n.Passed, n.Failed, n.Unchecked)
 	}
-	if r.Mode == online && r.Counts.Passed > 0 {
-		c.out.printf("Only --wiring shows that a counter reaches a write-only argument.\n")
+	if len(missed) > 0 {
+		c.out.printf("Rotations would miss %s.\n", plural(len(missed), "use"))
+	}
+	if unread := len(r.Uses) - len(missed); unread > 0 {
+		c.out.printf("Code is unread in %s, which may hide uses; --output json says where and why.\n", plural(unread, "place"))
+	}
+	if r.Mode == online && slices.ContainsFunc(r.Bindings, func(b checkedBinding) bool { return b.Outcome == "passed" && b.Code != code.Matches }) {
+		c.out.printf("Only --wiring shows that a counter reaches a write-only argument, unless the code matches.\n")
 	}
 }
 
@@ -133,7 +170,7 @@ func (c *console) printFindings(bindings []checkedBinding) {
 	var findings []findingResult
 	concerned := map[findingResult][]checkedBinding{}
 	for _, b := range bindings {
-		for _, f := range b.Findings {
+		for _, f := range b.shownFindings() {
 			if concerned[f] = append(concerned[f], b); len(concerned[f]) == 1 {
 				findings = append(findings, f)
 			}
@@ -166,7 +203,7 @@ func (c *console) printFindings(bindings []checkedBinding) {
 // bindings needs an edit.
 func rowsToShow(f findingResult, bindings int) int {
 	const few = 5
-	if f.Severity == preflight.Unchecked || f.Reason == string(reason.PermissionDenied) {
+	if f.Severity == preflight.Unchecked || f.Reason == string(reason.PermissionDenied) || f.Reason == string(code.Unread) {
 		return min(bindings, few)
 	}
 	return bindings

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/check"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 )
@@ -15,12 +16,24 @@ import (
 type Check struct {
 	Terraform Terraform
 	Vault     Vault
+	Reader    Reader
 	Limits    Limits
 	// Workspaces limits the check to these names, patterns or ids. If it is empty, every binding is checked.
 	Workspaces []ref.Workspace
+	// Others are patterns for the workspaces without a binding whose uses matter. They are read only if Workspaces is empty.
+	Others     []ref.Workspace
+	IgnoreUses []code.Ignore
 	// Wiring adds a plan-only run for each workspace.
 	Wiring   bool
 	Progress Progress
+}
+
+// A Report is what a check found.
+type Report struct {
+	// Results has one for each binding, in order.
+	Results []*Result
+	// Uses are those that a rotation would miss, and those that are unread and may hide more.
+	Uses []Use
 }
 
 // A Result is what was found for one binding.
@@ -29,14 +42,15 @@ type Result struct {
 	// Workspace is nil if it was not found.
 	Workspace *remote.Workspace
 	Findings  Findings
+	// Code is zero if the workspace was not found. If the code differs, Findings say so too.
+	Code code.Verdict
 	// RunURL links to the plan-only run, and Reaches lists the addresses that a rotation would deliver to.
 	RunURL  string
 	Reaches []string
 }
 
-// Run returns a result for each binding, in order, even if the context ends. It fails only if an entry of Workspaces matches
-// no binding.
-func (c Check) Run(ctx context.Context, bindings []binding.Settings) ([]*Result, error) {
+// Run returns a report even if the context ends. It fails only if an entry of Workspaces matches no binding.
+func (c Check) Run(ctx context.Context, bindings []binding.Settings) (*Report, error) {
 	org := newOrganization(c.Terraform, c.Limits)
 	results := candidates(bindings, c.Workspaces)
 	bySpelling := groupBy(results, func(r *Result) string { return r.Binding.Workspace.Key() })
@@ -60,11 +74,15 @@ func (c Check) Run(ctx context.Context, bindings []binding.Settings) ([]*Result,
 	if c.Wiring {
 		atOnce = c.Limits.MaxRuns
 	}
+	cc := c.newCodeCheck(org, bindings)
 	located := slices.DeleteFunc(slices.Clone(results), func(r *Result) bool { return r.Workspace == nil })
 	runStage(c.Progress, "Checking workspaces", groupBy(located, func(r *Result) string { return r.Workspace.ID }), atOnce, func(group []*Result) {
-		c.checkWorkspace(ctx, org, group)
+		c.checkWorkspace(ctx, org, cc, group)
 	})
-	return results, nil
+	if len(c.Workspaces) == 0 && len(c.Others) > 0 {
+		cc.readOthers(ctx, results)
+	}
+	return &Report{results, cc.sortedUses()}, nil
 }
 
 func addFindings(results []*Result, findings Findings) {
@@ -81,16 +99,17 @@ func (c Check) checkSecret(ctx context.Context, vault *service, id ref.Secret) F
 	return findingsOf(Fault, check.Secret(id, versions))
 }
 
-func (c Check) checkWorkspace(ctx context.Context, org organization, results []*Result) {
+func (c Check) checkWorkspace(ctx context.Context, org organization, cc *codeCheck, results []*Result) {
 	w := results[0].Workspace
 	s, problems := org.snapshot(ctx, w)
 	var usable []*Result
 	for _, r := range results {
-		r.Findings = slices.Concat(r.Findings, findingsOf(Fault, check.Binding(r.Binding, w, s)...), problems)
+		r.Findings = append(r.Findings, findingsOf(Fault, check.Binding(r.Binding, w, s)...)...)
 		if len(check.Counter(r.Binding.Counter, s)) == 0 {
 			usable = append(usable, r)
 		}
 	}
+	cc.verify(ctx, w, s, problems, results)
 	// Each binding that is left out of the run has a finding that says why.
 	if c.Wiring && check.CanPlan(w) && len(usable) > 0 {
 		org.checkWiring(ctx, "wobump check --wiring: plan only, with the counters raised", usable, s)

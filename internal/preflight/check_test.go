@@ -141,11 +141,14 @@ func TestChoosingWorkspaces(t *testing.T) {
 		choose := func(refs ...ref.Workspace) (secrets []ref.Secret, err error) {
 			c := s.newCheck()
 			c.Workspaces = refs
-			results, err := c.Run(s.Context(), s.settings())
-			for _, r := range results {
+			report, err := c.Run(s.Context(), s.settings())
+			if err != nil {
+				return nil, err
+			}
+			for _, r := range report.Results {
 				secrets = append(secrets, r.Binding.Secret)
 			}
-			return secrets, err
+			return secrets, nil
 		}
 		equal(s, "by a pattern", must(choose("*-PROD")), []ref.Secret{"kv-prod/app-prod", "kv-prod/db-prod"})
 		equal(s, "the workspaces read for it", len(s.world.Calls(sim.OpReadWorkspace)), 2)

@@ -30,6 +30,27 @@ func (o organization) workspace(ctx context.Context, ref ref.Workspace) (*remote
 	return nil, findingsOf(Fault, check.NotFound(ref, f))
 }
 
+// workspaces returns each one once, although a change may shift it from one page to the next. If a page fails, it returns
+// those before it.
+func (o organization) workspaces(ctx context.Context) (all []*remote.Workspace, problems Findings) {
+	seen := map[string]bool{}
+	for page, more := 1, true; more; page++ {
+		listed, f := retry(ctx, o.service, func() (listed []*remote.Workspace, err error) {
+			listed, more, err = o.api.Workspaces(ctx, page)
+			return listed, err
+		})
+		if f != nil {
+			return all, terraformFailed(f, "list the workspaces")
+		}
+		for _, w := range listed {
+			if !seen[w.ID] {
+				seen[w.ID], all = true, append(all, w)
+			}
+		}
+	}
+	return all, nil
+}
+
 // snapshot keeps a refusal to show the variables in its result, because [check.Binding] reports that.
 func (o organization) snapshot(ctx context.Context, w *remote.Workspace) (remote.WorkspaceSnapshot, Findings) {
 	s := remote.WorkspaceSnapshot{Checked: true}

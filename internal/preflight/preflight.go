@@ -1,7 +1,8 @@
 // Package preflight finds out, without a server, whether rotations would land, and creates the variables that they need. It
-// only orders the calls; packages check, guard and proof decide, as they do for the server.
+// only orders the calls; packages check, verify, guard and proof decide, as they do for the server.
 //
-// Whatever could not be read is reported as [Unchecked], so that an outage never looks like a pass.
+// Whatever could not be read is reported as [Unchecked], so that an outage never looks like a pass. Only code
+// is exempt, since unread code blocks no rotation.
 package preflight
 
 import (
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
@@ -19,6 +21,7 @@ import (
 // change a variable that exists.
 type Terraform interface {
 	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
+	Workspaces(ctx context.Context, page int) (workspaces []*remote.Workspace, more bool, err error)
 	Variables(ctx context.Context, workspaceID string) (remote.Variables, error)
 	Sets(ctx context.Context, workspaceID string) (remote.Sets, error)
 
@@ -32,6 +35,11 @@ type Terraform interface {
 // A Vault lists versions. Its errors are *remote.Failure.
 type Vault interface {
 	Versions(ctx context.Context, id ref.Secret) ([]remote.Version, error)
+}
+
+// A Reader reads a workspace's code. Its errors are *remote.Failure.
+type Reader interface {
+	Read(ctx context.Context, in code.Inputs, urgent bool) (*code.Reading, error)
 }
 
 // Limits bound the runs and the waiting.

@@ -18,10 +18,16 @@ import (
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
+	"github.com/wobump/wobump/internal/reader"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
 )
+
+func TestMain(m *testing.M) {
+	reader.ServeChild()
+	m.Run()
+}
 
 const role = "postgresql_role.app"
 
@@ -101,11 +107,12 @@ func quietly(string, int) (step, done func()) { return func() {}, func() {} }
 func (s *scene) newCheck() preflight.Check {
 	env := s.world.Env()
 	vault := must(clients.Vault(config.Azure{Cloud: "public", Credential: "environment"}, s.world, func(name string) (string, bool) { return env[name], true }))
-	return preflight.Check{Terraform: s.terraform(), Vault: vault, Limits: limits, Progress: quietly}
+	terraform := s.terraform()
+	return preflight.Check{Terraform: terraform, Reader: clients.Reader(terraform), Vault: vault, Limits: limits, Progress: quietly}
 }
 
 func (s *scene) run(ctx context.Context, c preflight.Check) []*preflight.Result {
-	results := must(c.Run(ctx, s.settings()))
+	results := must(c.Run(ctx, s.settings())).Results
 	for _, r := range results {
 		s.wantNoLeak(r.Findings)
 	}

@@ -55,5 +55,5 @@ func (r *Result) in(name ref.Workspace) bool {
 	if r.Workspace == nil {
 		return name.Covers(r.Binding.Workspace.Unresolved())
 	}
-	return name.Covers(ref.ResolvedWorkspace{Key: r.Workspace.ID, Name: r.Workspace.Name})
+	return name.Covers(resolved(r.Workspace))
 }

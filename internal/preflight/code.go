@@ -1,0 +1,109 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/verify"
+)
+
+// A Use is a use in one workspace. Workspace is empty if the workspaces could not be listed.
+type Use struct {
+	Workspace string
+	code.Use
+}
+
+// A codeCheck reads workspaces' code, and gathers the uses that rotations would miss. Several goroutines may use it at once.
+type codeCheck struct {
+	Check
+	org organization
+	// store is a service of its own, so that its outage does not stop the other checks.
+	store *service
+	bound map[ref.Secret]bool
+
+	mu   sync.Mutex
+	uses []Use
+}
+
+func (c Check) newCodeCheck(org organization, bindings []binding.Settings) *codeCheck {
+	cc := &codeCheck{Check: c, org: org, store: newService(c.Limits), bound: map[ref.Secret]bool{}}
+	for _, b := range bindings {
+		cc.bound[b.Secret] = true
+	}
+	return cc
+}
+
+// verify gives each of a workspace's results its verdict. The problems are those of reading the snapshot.
+func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.WorkspaceSnapshot, problems Findings, results []*Result) {
+	reading, problems := cc.read(ctx, w, s, problems)
+	addFindings(results, problems)
+	bindings := bindingsOf(results)
+	for i, verdict := range verify.Bindings(reading, bindings) {
+		r, severity := results[i], Fault
+		if r.Binding.DisregardsCode {
+			severity = Warning
+		}
+		if r.Code = verdict; verdict.Result == code.Differs {
+			r.Findings = append(r.Findings, Finding{Severity: severity, Reason: verdict.Reason, Message: verdict.Message})
+		}
+	}
+	cc.gather(w.Name, verify.Uses(reading, resolved(w), bindings, cc.IgnoreUses))
+}
+
+// read takes a download that fails for unread code, which blocks no rotation either. It returns the problems, or an interrupt.
+func (cc *codeCheck) read(ctx context.Context, w *remote.Workspace, s remote.WorkspaceSnapshot, problems Findings) (*code.Reading, Findings) {
+	if problems != nil {
+		return &code.Reading{Unread: problems[0].Message}, problems
+	}
+	// Urgent callers wait for a store that hangs together, and not one after another.
+	reading, f := retry(ctx, cc.store, func() (*code.Reading, error) { return cc.Reader.Read(ctx, code.InputsOf(w, s), true) })
+	switch {
+	case f == errInterrupted:
+		return cc.read(ctx, w, s, interrupted())
+	case f != nil:
+		return &code.Reading{Unread: fmt.Sprintf("The code could not be read (%s).", f.Cause)}, nil
+	}
+	return reading, nil
+}
+
+func (cc *codeCheck) gather(workspace string, uses []code.Use) {
+	cc.mu.Lock()
+	defer cc.mu.Unlock()
+	for _, u := range uses {
+		if u.Status == code.UseUnread || cc.bound[u.Secret] && slices.Contains(code.MissedStatuses(), u.Status) {
+			cc.uses = append(cc.uses, Use{workspace, u})
+		}
+	}
+}
+
+// readOthers reads the workspaces that match Others, and have code but no binding.
+func (cc *codeCheck) readOthers(ctx context.Context, results []*Result) {
+	listed, problems := cc.org.workspaces(ctx)
+	if problems != nil {
+		cc.gather("", []code.Use{{Status: code.UseUnread, Message: problems[0].Message}})
+	}
+	others := slices.DeleteFunc(listed, func(w *remote.Workspace) bool {
+		matches := slices.ContainsFunc(cc.Others, func(pattern ref.Workspace) bool { return pattern.Covers(resolved(w)) })
+		return !matches || w.NoConfiguration || slices.ContainsFunc(results, func(r *Result) bool { return w.Is(r.Binding.Workspace) })
+	})
+	runStage(cc.Progress, "Reading other workspaces", others, callsAtOnce, func(w *remote.Workspace) {
+		s, problems := cc.org.snapshot(ctx, w)
+		cc.verify(ctx, w, s, problems, nil)
+	})
+}
+
+// sortedUses keeps the order within each workspace.
+func (cc *codeCheck) sortedUses() []Use {
+	return slices.SortedStableFunc(slices.Values(cc.uses), func(a, b Use) int { return cmp.Compare(a.Workspace, b.Workspace) })
+}
+
+func resolved(w *remote.Workspace) ref.ResolvedWorkspace {
+	return ref.ResolvedWorkspace{Key: w.ID, Name: w.Name}
+}

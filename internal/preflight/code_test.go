@@ -1,0 +1,115 @@
+package preflight_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/preflight"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+// sending returns code in which the counter v sends the secret of kv-prod that an expression names.
+func sending(name string) sim.Files {
+	return sim.Files{"main.tf": `
+variable "v" { default = 1 }
+variable "name" { default = "default" }
+ephemeral "azurerm_key_vault_secret" "db" {
+  name         = ` + name + `
+  key_vault_id = "/subscriptions/s/resourceGroups/g/providers/Microsoft.KeyVault/vaults/kv-prod"
+}
+resource "postgresql_role" "app" {
+  comment             = "planted-literal"
+  password_wo         = ephemeral.azurerm_key_vault_secret.db.value
+  password_wo_version = var.v
+}`}
+}
+
+func TestEachBindingIsVerified(t *testing.T) {
+	play(t, func(s *scene) {
+		s.bind("right").ws.Upload(sending(`"right"`))
+		s.bind("wrong").ws.Upload(sending(`"other"`))
+		exempt := s.bind("exempt")
+		exempt.ws.Upload(sending(`"other"`))
+		exempt.DisregardsCode = true
+		inSet := s.bind("in-set").ws
+		inSet.Upload(sending("var.name"))
+		inSet.AttachSet(sim.VariableSet{Name: "shared", Variables: []sim.Variable{{Key: "name", Value: "in-set"}, {Key: "unused", Value: "planted"}}})
+		hidden := s.bind("hidden").ws
+		hidden.Upload(sending("var.name"))
+		hidden.Configure(func(set *sim.Settings) { set.Denied = sim.ReadVariableSets })
+		s.bind("archived")
+
+		results := s.check()
+		s.want(results, "pass", "fault/wrong_secret", "warning/wrong_secret", "pass", "pass", "pass")
+		var verdicts []code.Result
+		for _, r := range results {
+			verdicts = append(verdicts, r.Code.Result)
+		}
+		equal(s, "the verdicts", verdicts, []code.Result{code.Matches, code.Differs, code.Differs, code.Matches, code.Unread, code.Unread})
+		s.says(results[1].Findings, "kv-prod/other")
+		equal(s, "whether the cause is told", strings.Contains(results[5].Code.Message, "was archived"), true)
+	})
+}
+
+func TestAStoreThatHangsFailsNoBinding(t *testing.T) {
+	play(t, func(s *scene) {
+		s.fleet(60, 60)
+		for _, b := range s.bindings {
+			b.ws.Upload(sending(`"other"`))
+		}
+		s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: sim.NeverAnswer})
+		began := time.Now()
+		s.want(s.check(), slices.Repeat([]string{"pass"}, 60)...)
+		if took := time.Since(began); took > 5*time.Minute {
+			s.Errorf("on the stand-ins' clock it took %v", took)
+		}
+	})
+}
+
+func TestAnInterruptedDownloadIsNoPass(t *testing.T) {
+	play(t, func(s *scene) {
+		s.bind("db").ws.Upload(sending(`"other"`))
+		ctx, interrupt := context.WithCancel(s.Context())
+		s.before(sim.OpDownloadConfiguration, interrupt)
+		s.want(s.run(ctx, s.newCheck()), "unchecked/interrupted")
+	})
+}
+
+func TestTheUsesThatRotationsWouldMiss(t *testing.T) {
+	play(t, func(s *scene) {
+		s.bind("db").ws.Upload(sending(`"db"`).With("more.tf", `resource "postgresql_role" "fixed" {
+  password_wo         = ephemeral.azurerm_key_vault_secret.db.value
+  password_wo_version = 1
+}`))
+		for name, files := range map[string]sim.Code{
+			"app": sending(`"db"`), "app-ignored": sending(`"db"`), "app-other-secret": sending(`"unbound"`), "app-archived": nil, "unmatched": sending(`"db"`),
+		} {
+			s.world.AddWorkspace(sim.WorkspaceSpec{Name: name, Code: files, Variables: []sim.Variable{{Key: "v", Value: "1"}}})
+		}
+		for i := range 100 {
+			s.world.AddWorkspace(sim.WorkspaceSpec{Name: fmt.Sprint("a-full-page-", i)})
+		}
+		uses := func(only ...ref.Workspace) (found []string) {
+			c := s.newCheck()
+			c.Workspaces, c.Others, c.IgnoreUses = only, []ref.Workspace{"app*", "db"}, []code.Ignore{{Workspace: "*-ignored"}}
+			report := must(c.Run(s.Context(), s.settings()))
+			s.want(report.Results, "pass")
+			for _, u := range report.Uses {
+				s.wantNoLeak(preflight.Findings{{Message: fmt.Sprint(u)}})
+				found = append(found, fmt.Sprint(u.Workspace, " ", u.Status))
+			}
+			return found
+		}
+		equal(s, "everywhere", uses(), []string{"app unbound", "app-archived unread", "db no_counter"})
+		equal(s, "in one workspace", uses("db"), []string{"db no_counter"})
+		s.world.Inject(sim.Fault{Op: sim.OpListWorkspaces, Hook: sim.Status(http.StatusBadGateway)})
+		equal(s, "without a list", uses(), []string{" unread", "db no_counter"})
+	})
+}
