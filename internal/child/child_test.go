@@ -49,7 +49,7 @@ func answer(request string) string {
 	return request
 }
 
-func budget() *child.Budget { return &child.Budget{Memory: 128 << 20, Reply: 1000, CPU: time.Minute} }
+func budget() *child.Budget { return &child.Budget{Memory: 256 << 20, Reply: 1000, CPU: time.Minute} }
 
 func TestAChildAnswersInsideABubbleAndSpendsItsBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -71,7 +71,7 @@ func TestAChildHasNoEnvironment(t *testing.T) {
 
 func TestAChildThatExceedsItsBudgetIsEnded(t *testing.T) {
 	for request, want := range map[string][]error{
-		"grow": {child.ErrMemory, child.ErrCrashed}, "leap": {child.ErrMemory, child.ErrCrashed},
+		"grow": {child.ErrMemory}, "leap": {child.ErrMemory, child.ErrCrashed},
 		"spin": {child.ErrCPU}, "chatter": {child.ErrReply}, "panic": {child.ErrCrashed},
 	} {
 		t.Run(request, func(t *testing.T) {

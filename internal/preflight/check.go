@@ -109,7 +109,9 @@ func (c Check) checkWorkspace(ctx context.Context, org organization, cc *codeChe
 			usable = append(usable, r)
 		}
 	}
-	cc.verify(ctx, w, s, problems, results)
+	if !cc.verify(ctx, w, s, problems, results) {
+		return
+	}
 	// Each binding that is left out of the run has a finding that says why.
 	if c.Wiring && check.CanPlan(w) && len(usable) > 0 {
 		org.checkWiring(ctx, "wobump check --wiring: plan only, with the counters raised", usable, s)

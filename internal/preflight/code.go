@@ -40,8 +40,9 @@ func (c Check) newCodeCheck(org organization, bindings []binding.Settings) *code
 	return cc
 }
 
-// verify gives each of a workspace's results its verdict. The problems are those of reading the snapshot.
-func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.WorkspaceSnapshot, problems Findings, results []*Result) {
+// verify gives each of a workspace's results its verdict. The problems are those of reading the snapshot. It reports
+// whether the check can go on.
+func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.WorkspaceSnapshot, problems Findings, results []*Result) bool {
 	reading, problems := cc.read(ctx, w, s, problems)
 	addFindings(results, problems)
 	bindings := bindingsOf(results)
@@ -55,6 +56,7 @@ func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.W
 		}
 	}
 	cc.gather(w.Name, verify.Uses(reading, resolved(w), bindings, cc.IgnoreUses))
+	return problems == nil
 }
 
 // read takes a download that fails for unread code, which blocks no rotation either. It returns the problems, or an interrupt.

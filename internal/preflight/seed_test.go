@@ -21,8 +21,8 @@ type plot struct {
 	code string
 }
 
-// code declares v, and feeds an expression of it to the role.
-func code(declaration, version string) string {
+// declaring returns code that declares v, and feeds an expression of it to the role.
+func declaring(declaration, version string) string {
 	return fmt.Sprintf("variable \"v\" {\n%s\n}\nresource \"postgresql_role\" \"app\" {\npassword_wo = \"\"\npassword_wo_version = %s\n}\n", declaration, version)
 }
 
@@ -33,7 +33,7 @@ func (s *scene) plot(value string, key ...string) *plot {
 	if value != "" {
 		spec.Defaults = map[string]string{"v": value}
 	}
-	return &plot{s, s.bindIn(s.world.AddWorkspace(spec), "db", "db", "v", key...), code("default = 3", "var.v")}
+	return &plot{s, s.bindIn(s.world.AddWorkspace(spec), "db", "db", "v", key...), declaring("default = 3", "var.v")}
 }
 
 func (p *plot) prepare() (preflight.Seed, *preflight.Seeding, error) {
@@ -80,7 +80,7 @@ func TestSeedCreatesTheWholeValue(t *testing.T) {
 	} {
 		playAs(t, name, func(s *scene) {
 			p := s.plot(tc.value, tc.key...)
-			p.code = code("default = "+tc.value, tc.version)
+			p.code = declaring("default = "+tc.value, tc.version)
 			p.wantNeed(p.seed(nothing)[0], "created")
 			v := p.ws.Variable("v")
 			equal(s, "the variable", v, sim.Variable{Key: "v", Value: tc.want, HCL: tc.hcl, Description: v.Description})
@@ -91,7 +91,7 @@ func TestSeedCreatesTheWholeValue(t *testing.T) {
 
 func TestWhatSeedRefuses(t *testing.T) {
 	declare := func(declaration, version string, key ...string) func(*plot) {
-		return func(p *plot) { p.code, p.Counter.Key = code(declaration, version), key }
+		return func(p *plot) { p.code, p.Counter.Key = declaring(declaration, version), key }
 	}
 	hidden := func(use string) func(*plot) {
 		return func(p *plot) { declare("default = {n = 3, m = 1}", "var.v.n", "n")(p); p.code += use }

@@ -51,6 +51,7 @@ func TestScripts(t *testing.T) {
 			"workspace": positive(inWorkspace),
 			"halt":      positive(halt),
 			"authority": positive(authority),
+			"upload":    positive(upload),
 			"outage":    positive(outage),
 			"calls":     positive(calls),
 			"gateway":   positive(openGateway),

@@ -30,6 +30,16 @@ func firstDay(world *sim.World) string {
 	return "bindings: []\n"
 }
 
+// upload WORKSPACE FILE makes a file the code of a workspace, which is created if need be.
+func upload(ts *testscript.TestScript, args []string) {
+	world, files := stageOf(ts).box.World, sim.Files{"main.tf": ts.ReadFile(args[1])}
+	if ws := world.Workspace(args[0]); ws != nil {
+		ws.Upload(files)
+	} else {
+		world.AddWorkspace(sim.WorkspaceSpec{Name: args[0], Code: files})
+	}
+}
+
 // authority copies the stand-ins' root certificate to ca.pem, for a script's own configuration.
 func authority(ts *testscript.TestScript, _ []string) {
 	pem := ts.ReadFile(filepath.Join(filepath.Dir(ts.Getenv("CONFIG")), "ca.pem"))
