@@ -147,8 +147,8 @@ func (c *console) printCheck(r *checkResult, file string) {
 	if unread := len(r.Uses) - len(missed); unread > 0 {
 		c.out.printf("Code is unread in %s, which may hide uses; --output json says where and why.\n", plural(unread, "place"))
 	}
-	if r.Mode == online && slices.ContainsFunc(r.Bindings, func(b checkedBinding) bool { return b.Outcome == "passed" && b.Code != code.Matches }) {
-		c.out.printf("Only --wiring shows that a counter reaches a write-only argument, unless the code matches.\n")
+	if r.Mode == online && slices.ContainsFunc(r.Bindings, func(b checkedBinding) bool { return b.Outcome == "passed" && b.Code == code.Unread }) {
+		c.out.printf("Only --wiring shows that a counter in unread code reaches a write-only argument.\n")
 	}
 }
 

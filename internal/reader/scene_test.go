@@ -13,9 +13,11 @@ import (
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/reader"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/tfe"
+	"github.com/wobump/wobump/internal/verify"
 )
 
 func TestMain(m *testing.M) {
@@ -87,10 +89,11 @@ func (s *scene) read(in code.Inputs) *code.Reading {
 	return reading
 }
 
-// shows checks that a reading, as it would be stored, has a text and nothing secret.
+// shows checks that a reading, as it would be stored and with its uses, has a text and nothing secret.
 func (s *scene) shows(reading *code.Reading, want string) {
 	s.Helper()
-	if stored := string(must(json.Marshal(reading))); !strings.Contains(stored, want) || strings.Contains(stored, "planted") {
+	stored := string(must(json.Marshal(reading))) + fmt.Sprint(verify.Uses(reading, ref.ResolvedWorkspace{}, nil, nil))
+	if !strings.Contains(stored, want) || strings.Contains(stored, "planted") {
 		s.Errorf("want %q and nothing planted in %s", want, stored)
 	}
 }
