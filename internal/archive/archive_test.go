@@ -57,7 +57,7 @@ func TestOnlyWantedFilesAreKept(t *testing.T) {
 	packed := pack(entry{kind: tar.TypeDir, name: "./"}, file("./main.tf", "old"), file("/a//b.tf", ""), file(".env", "planted"),
 		entry{kind: tar.TypeDir, name: "folder.tf/"}, entry{kind: tar.TypeFifo, name: "pipe.tf"},
 		link("main.tf", "gone"), file("main.tf", "new"), entry{tar.TypeLink, "main.tf", "./main.tf"})
-	padded := append(packed, make([]byte, 512)...)
+	padded := slices.Concat(packed, make([]byte, 512))
 	a := must(archive.Read(bytes.NewReader(padded), limits, isCode))
 	if got := slices.Sorted(maps.Keys(a.Files)); !slices.Equal(got, []string{"a/b.tf", "main.tf"}) || string(a.Files["main.tf"]) != "new" || len(a.Links) > 0 {
 		t.Errorf("kept %q and %q", a.Files, a.Links)

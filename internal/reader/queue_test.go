@@ -31,8 +31,8 @@ func (s *scene) readInTurn(urgent ...bool) []attempt {
 	return attempts
 }
 
-func (s *scene) slow(op sim.Op, delay time.Duration) {
-	s.world.Inject(sim.Fault{Op: op, Hook: func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
+func (s *scene) slowStore(delay time.Duration) {
+	s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
 		select {
 		case <-time.After(delay):
 			return act(), nil
@@ -44,7 +44,7 @@ func (s *scene) slow(op sim.Op, delay time.Duration) {
 
 func TestUrgentCallersGoFirst(t *testing.T) {
 	play(t, func(s *scene) {
-		s.slow(sim.OpReadArchive, 4500*time.Millisecond)
+		s.slowStore(4500 * time.Millisecond)
 		s.readInTurn(false, false, true, false, true)
 		var order []string
 		for _, call := range s.world.Calls(sim.OpReadArchive) {
@@ -66,7 +66,7 @@ func TestAStoreThatHangsDelaysEachUrgentCallerBy25Seconds(t *testing.T) {
 
 func TestAQueueThatMovesMakesNobodyGiveUp(t *testing.T) {
 	play(t, func(s *scene) {
-		s.slow(sim.OpReadArchive, 20*time.Second)
+		s.slowStore(20 * time.Second)
 		for _, a := range s.readInTurn(true, true, true, false) {
 			equal(s, "the error", a.err, nil)
 		}
@@ -86,14 +86,14 @@ func TestADownloadThatHangsGivesWayToAnUrgentCaller(t *testing.T) {
 func TestTheDownloadsOfOneReadShareTheirTime(t *testing.T) {
 	play(t, func(s *scene) {
 		s.publish("1.0.0", sending("db"))
-		s.slow(sim.OpReadArchive, 13*time.Second)
+		s.slowStore(13 * time.Second)
 		s.fails(errOf(s.reader.Read(s.Context(), s.upload(calling(role, "")), true)), remote.Unclear, "no answer in time")
 	})
 }
 
 func TestACallerThatLeavesTheQueueBlocksNobody(t *testing.T) {
 	play(t, func(s *scene) {
-		s.slow(sim.OpReadArchive, 2*time.Second)
+		s.slowStore(2 * time.Second)
 		in := s.upload(sim.Archive("x"))
 		go s.reader.Read(s.Context(), in, false) //nolint:errcheck // It only holds the turn.
 		synctest.Wait()

@@ -68,7 +68,9 @@ func (r *Reader) Read(ctx context.Context, in code.Inputs, urgent bool) (*code.R
 		return nil, err
 	}
 	defer turn.end()
-	root, err := fetch(turn, func(ctx context.Context) (io.ReadCloser, error) { return r.terraform.Configuration(ctx, in.Configuration) })
+	root, err := fetch(turn, func(ctx context.Context) (io.ReadCloser, error) {
+		return r.terraform.Configuration(ctx, in.Configuration)
+	})
 	if fault, ok := errors.AsType[archive.ContentError](err); ok {
 		return &code.Reading{Unread: fmt.Sprintf("The code was not read, since %v. Upload it again, and list what Terraform does not need in .terraformignore.", fault)}, nil
 	}

@@ -46,12 +46,12 @@ func (c *Client) link(location string, path ...string) (*url.URL, bool) {
 
 // follow fetches a link that needs no token, and is itself a secret.
 func (c *Client) follow(ctx context.Context, link *url.URL) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil) //nolint:gosec // Only the server knows where its files are stored.
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil)
 	if err != nil {
 		return nil, err
 	}
 	store := &http.Client{Transport: c.options.Transport, CheckRedirect: keepLinkSecret}
-	res, err := store.Do(req) //nolint:gosec // The server chooses the link, and the request carries no token.
+	res, err := store.Do(req)
 	if err != nil {
 		cause := "no answer from " + link.Hostname() + ", which stores it"
 		// Only the errors of connecting are known not to quote the link.

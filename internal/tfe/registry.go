@@ -66,7 +66,7 @@ func (c *Client) Module(ctx context.Context, module, version string) (io.ReadClo
 	if !ok {
 		return nil, &remote.Failure{Kind: remote.Refused, Cause: doing + ": its link is not an https URL"}
 	}
-	stored, err := c.follow(ctx, link)
+	stored, err := c.follow(ctx, link) //nolint:bodyclose // The caller closes it.
 	if err != nil {
 		return nil, explain(doing, err)
 	}
