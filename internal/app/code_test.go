@@ -220,9 +220,9 @@ func TestUnchangedCodeIsReadOnceAndCostsARotationNoCall(t *testing.T) {
 		perform(t, func(s *scene) {
 			b := start(s)
 			s.pass(time.Minute)
-			before := len(s.world.Calls())
+			began := time.Now()
 			b.rotate()
-			calls[i] = len(s.world.Calls()) - before
+			calls[i] = len(s.callsSince(began, ""))
 
 			s.pass(30 * time.Minute)
 			b.rotate()

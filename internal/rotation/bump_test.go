@@ -39,7 +39,7 @@ func TestBump(t *testing.T) {
 		{"no run is due while nothing is ready", asIs, "not due"},
 		{"a freeze holds the bump", func(s *scene) { pending(s); s.Freeze(time.Time{}) }, "not due; db pending/frozen"},
 		{"a look that did not read the variables bumps nothing", func(s *scene) { pending(s); s.snapshot.Checked = false }, "not due; db pending/checking"},
-		{"code that has changed is read before the bump", func(s *scene) { pending(s); s.read(&code.Reading{}, nil); s.home.Configuration = "cv-2" }, "not due; db pending/checking"},
+		{"code that has changed is read before the bump", func(s *scene) { pending(s); s.read(&code.Reading{}, nil); s.home().Configuration = "cv-2" }, "not due; db pending/checking"},
 		{"a new binding is verified before its bump", func(s *scene) { s.read(&code.Reading{}, nil); s.Open(s.neighbour()) }, "not due; api pending/checking"},
 		{"a look that did not find the workspace bumps nothing", func(s *scene) { pending(s); s.snapshot.Lookups = nil }, "not due; db pending/checking"},
 		{

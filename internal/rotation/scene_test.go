@@ -47,7 +47,6 @@ type scene struct {
 
 	// These are what a person, HCP Terraform and the vault say to the step.
 	request  manual.Request
-	home     *remote.Workspace
 	snapshot remote.WorkspaceSnapshot
 	seen     remote.Run
 	history  proof.History
@@ -64,8 +63,8 @@ func newScene() *scene {
 	w.WorkspaceRows = &s.unit.WorkspaceRows
 	s.db = s.bind("db", 7)
 
-	s.home = &remote.Workspace{ID: s.Key, Name: "db-prod", URL: s.URL, CurrentRun: "run-0", Configuration: "cv-1"}
-	s.snapshot.Lookups, s.snapshot.Checked = map[string]remote.Lookup{s.home.Name: {Workspace: s.home}}, true
+	home := &remote.Workspace{ID: s.Key, Name: "db-prod", URL: s.URL, CurrentRun: "run-0", Configuration: "cv-1"}
+	s.snapshot.Lookups, s.snapshot.Checked = map[string]remote.Lookup{home.Name: {Workspace: home}}, true
 	s.seen = remote.Run{ID: "run-1", CreatedAt: now}
 	s.versions = []remote.Version{{ID: "v1", Created: now.Add(-24 * time.Hour), Enabled: true}}
 	s.secret = &rotation.SecretUnit{
