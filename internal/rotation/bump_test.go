@@ -19,7 +19,7 @@ import (
 
 // raise reads the code, checks the workspace, bumps and writes, as looks do. It describes the writes.
 func (s *scene) raise() string {
-	if s.Code.ReadingID == "" {
+	if s.Code.ReadingID == "" && s.home() != nil {
 		s.read(&code.Reading{Unread: "It is not there."}, nil)
 	}
 	s.unit.Check(s.snapshot)
