@@ -81,6 +81,11 @@ func TestModules(t *testing.T) {
 		"installed":          {main: call("acme/db/azurerm", "o = { p = "+secretB+", n = var.w }"), more: installed, want: []string{"b -> w module.m.module.m.role.r"}},
 		"not installed":      {main: call("acme/db/azurerm"), want: []string{"main.tf:2 module_missing"}, says: "terraform get"},
 		"no such folder":     {main: call("./nowhere"), want: []string{"main.tf:2 module_missing"}, says: "mend source"},
+		"a source from a variable and a local": {
+			main: call("${local.dir}/m", password, "n = var.v") + `variable "dir" { default = "." }` + "\nlocals { dir = var.dir }", more: local,
+			want: []string{"a -> v module.m.role.r"},
+		},
+		"an unknown source": {main: call("${var.dir}/m") + `variable "dir" {}`, want: []string{"main.tf:2 module_missing"}, says: "--var dir=VALUE"},
 		"a missing module's output": {
 			main: call("acme/db/azurerm") + role("r", "module.m.password", "var.v"),
 			want: []string{"main.tf:2 module_missing", "main.tf:5 unknown_value"},
@@ -128,6 +133,10 @@ func TestFiles(t *testing.T) {
 		"a BOM and CRLF":    {main: "\ufeff" + strings.ReplaceAll(role("r", secretA, "1"), "\n", "\r\n"), want: []string{"main.tf:3 version_hard_coded"}},
 		"UTF-16":            {main: utf16, want: []string{"a -> v role.r"}},
 		"an editor's files": {more: files{".#main.tf": "{", "main.tf~": "{", "sub/main.tf": "{"}},
+		"OpenTofu's files": {
+			main: call("./m"), more: files{"main.tofu": role("r", secretA, "var.v"), "m/main.tf": "", "m/x.tofu.json": "{}", "unused/y.tofu": ""},
+			want: []string{"x.tofu.json:0 file_skipped", "main.tofu:0 file_skipped"},
+		},
 		"overrides come last": {
 			main: role("r", "local.p", "1") + "locals { p = " + secretA + " }",
 			more: files{

@@ -90,3 +90,49 @@ ephemeral "vault_kv_secret_v2" "other" {}`,
 		"the secret's name":         notFromVault("ephemeral.azurerm_key_vault_secret.a.name", "old value again"),
 	})
 }
+
+func TestCertificates(t *testing.T) {
+	certificate := func(header string) string { return block(header, `name = "site"`, "key_vault_id = local.vault") }
+	run(t, map[string]scenario{
+		"ephemeral": {
+			main: certificate(`ephemeral "azurerm_key_vault_certificate" "c"`) +
+				role("r", `{ "tls.crt" = ephemeral.azurerm_key_vault_certificate.c.pem, "tls.key" = ephemeral.azurerm_key_vault_certificate.c.key }`, "var.v"),
+			want: []string{"site -> v role.r"},
+		},
+		"a data source": {
+			main: certificate(`data "azurerm_key_vault_certificate_data" "c"`) + role("r", "data.azurerm_key_vault_certificate_data.c.key", "var.v"),
+			want: []string{"site -> v role.r", "main.tf:1 secret_in_state"}, says: `ephemeral "azurerm_key_vault_certificate"`,
+		},
+		"its expiry is no secret": {
+			main: certificate(`ephemeral "azurerm_key_vault_certificate" "c"`) + role("r", "ephemeral.azurerm_key_vault_certificate.c.expiration_date", "var.v"),
+			want: []string{"main.tf:6 value_not_from_vault"},
+		},
+	})
+}
+
+func TestAValueThatIsGeneratedInState(t *testing.T) {
+	stored := func(name, value string) string {
+		return block(`resource "azurerm_key_vault_secret" "s"`, "value = "+value, `name = "`+name+`"`) + `resource "random_password" "p" {}`
+	}
+	run(t, map[string]scenario{
+		"a password":    {main: stored("db", "random_password.p.result"), want: []string{"main.tf:2 secret_in_state"}, says: "producer"},
+		"inside a text": {main: stored("db", `"Password=${random_password.p.result}"`), want: []string{"main.tf:2 secret_in_state"}},
+		"a key":         {main: stored("signing-key", "random_password.p.result")},
+		"a constant":    {main: stored("db", `"`+canary+`"`)},
+	})
+}
+
+func TestAWriteOnlyArgumentThatHoldsAnID(t *testing.T) {
+	holding := func(name, value, version string) string {
+		return block(`resource "x" "r"`, name+"_wo = "+value, name+"_wo_version = "+version) + `resource "azurerm_route_table" "t" {}` + "\n" + `variable "id" {}` + "\n"
+	}
+	run(t, map[string]scenario{
+		"by its name":   {main: holding("route_table_id", "var.id", "1")},
+		"by its value":  {main: holding("table", "azurerm_route_table.t.id", "1")},
+		"a secret's id": {main: holding("secret_id", "var.id", "var.v"), want: []string{"main.tf:2 value_not_from_vault"}},
+		"from a secret": {main: holding("client_id", secretA, "var.v"), want: []string{"a -> v x.r"}},
+		"under a secret's counter": {
+			main: holding("route_table_id", "var.id", "var.v") + role("r", secretA, "var.v"), want: []string{"a -> v role.r", "main.tf:3 counter_side_effect"},
+		},
+	})
+}
