@@ -42,7 +42,7 @@ type Argument struct {
 
 	// Reads are the Key Vault secrets that go into the value.
 	Reads []Read `json:"reads,omitempty"`
-	// Origins name the generators and the ephemeral variables that go into it.
+	// Origins name the generators and the ephemeral variables that go into it, or the variable that it is.
 	Origins []string `json:"origins,omitempty"`
 	// Foreign names a source whose content is not known, and so might be any secret, such as a file.
 	Foreign string `json:"foreign,omitempty"`

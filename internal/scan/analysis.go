@@ -2,9 +2,7 @@ package scan
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -69,11 +67,8 @@ func (a *analysis) visit(i *instance) {
 		}
 		a.findings.add(f, i.address)
 		a.missingModules = append(a.missingModules, i)
-	case i.Type == "data" && (i.resourceType() == secretType || i.resourceType() == "azurerm_key_vault_certificate_data"):
-		a.findings.add(fault{
-			placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
-			`replace it with ephemeral "` + strings.TrimSuffix(i.resourceType(), "_data") + `", and give the value to write-only arguments`,
-		}, i.address)
+	case i.Type == "data":
+		a.checkReadInState(i)
 	case i.Type == "resource":
 		finder := findUses(i)
 		a.uses = append(a.uses, finder.uses...)
@@ -87,26 +82,6 @@ func (a *analysis) visit(i *instance) {
 		a.checkGeneratedInState(i)
 	}
 }
-
-// checkGeneratedInState warns of a secret whose value a managed generator makes. A key is left alone, since it must not
-// be renewed.
-func (a *analysis) checkGeneratedInState(i *instance) {
-	if i.resourceType() != secretType {
-		return
-	}
-	u := &use{of: i, value: field{[]string{"value"}, i.placeOf("value"), i.argument("value")}}
-	marks := derivedMarks(u.value.Value)
-	for _, from := range sourcesOf(marks) {
-		if from.of != nil && passwordType.MatchString(from.of.resourceType()) && !u.suggestsKey(from, marks) {
-			a.findings.add(fault{
-				u.value.at, SecretInState, from.of.name + " keeps the secret's value in state, and nothing renews it",
-				`make this workspace the secret's producer, with ephemeral "random_password" and value_wo; see "Terraform generates it" in docs/patterns.md`,
-			}, i.address)
-		}
-	}
-}
-
-var passwordType = regexp.MustCompile(`^random_(password|string)$`)
 
 // checkSkippedFiles warns of OpenTofu's own files in each folder that was read.
 func (a *analysis) checkSkippedFiles(root *scope) {

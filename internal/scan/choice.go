@@ -88,7 +88,7 @@ func isPresent(v cty.Value) bool {
 	}
 	steps := from.steps()
 	if len(steps) == 1 && from.of.Type != "module" {
-		return slices.Contains([]string{"id", "value", "result"}, steps[0]) || from.isSecretValue()
+		return steps[0] == "id" || steps[0] == "result" || from.isSecretValue() || from.is(secretType, "value")
 	}
 	return len(steps) == 0
 }

@@ -198,7 +198,7 @@ func (i *instance) moduleCall() code.ModuleCall {
 func (i *instance) inputs() (values []cty.Value) {
 	for name := range i.Body.Attributes {
 		if name != "providers" && name != "depends_on" {
-			values = append(values, i.argument(name))
+			values = append(values, expandModule(i.argument(name)))
 		}
 	}
 	return values

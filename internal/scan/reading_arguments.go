@@ -99,6 +99,9 @@ func (r *recorder) argumentOf(u *use) code.Argument {
 		Address: u.of.address, Name: u.value.name(), At: u.value.at.stored(),
 		Origins: slices.Concat(u.generators, u.ephemeralVariables), Foreign: u.foreignSource(), Doubt: u.doubt(), Writes: r.writtenBy(u),
 	}
+	if from, ok := sourceOf(u.value.Value); ok && from.of == nil {
+		arg.Origins = []string{from.String()}
+	}
 	r.noteChoice(u.marks, u.value.at)
 	fromState := len(arg.Origins) == 0
 	for _, read := range slices.Compact(slices.Clone(u.reads)) {

@@ -32,6 +32,7 @@ func TestWhatACounterSends(t *testing.T) {
 		"a file":               {main: role("r", `file("p")`, "var.v"), want: "unread", says: "the function file"},
 		"another provider's":   {main: hasUnknown + role("r", unknown, "var.v"), want: "unread", says: unknown, uses: none},
 		"either":               {main: hasUnknown + role("r", unknown+" ? "+secretA+" : "+secretB, "var.v"), want: "unread", uses: []string{"role.r unread", "a role.r bound"}},
+		"a value may be empty": {main: hasUnknown + role("r", `data.x.y.value != "" ? `+secretB+" : "+secretA, "var.v"), want: "unread"},
 		"nothing":              {main: role("r", secretA, "var.w"), want: "unread", says: "feeds no version attribute", uses: []string{"a role.r unbound"}},
 
 		"the name in an unknown vault":     {main: hasUnknown + reader(`name = "a"`, "key_vault_id = "+unknown), want: "unread", says: "vault's name", uses: []string{"role.r unread"}},
@@ -93,6 +94,7 @@ func TestWhatAProducerSends(t *testing.T) {
 		"to both":                {main: writes + role("r", made, "var.v"), want: "matches", uses: []string{}},
 		"a constant":             {main: writer("a", `"`+canary+`"`, "var.v"), want: "matches"},
 		"another secret":         {main: writer("b", made, "var.v") + role("r", made, "var.v"), want: "wrong_secret", says: "kv-prod/b"},
+		"a variable to both":     {main: writer("a", "var.p", "var.v") + role("r", "var.p", "var.v") + `variable "p" {}`, variables: remote.Variables{sensitive(plain("p", ""))}, want: "matches"},
 		"no secret":              {main: role("r", made, "var.v"), want: "unread", says: "not seen to write"},
 		"through AzAPI":          {main: writer("b", made, "var.v") + block(`resource "azapi_resource" "s"`, `type = "Microsoft.KeyVault/vaults/secrets@1"`, "sensitive_body = { v = "+made+" }", "sensitive_body_version = { v = var.v }"), want: "unread"},
 		"another password":       {main: writes + `ephemeral "random_password" "x" {}` + "\n" + role("r", "ephemeral.random_password.x.result", "var.v"), want: "unread", says: "no secret stores"},

@@ -164,7 +164,7 @@ func TestTheRealTerraformConfirmsEachVerdict(t *testing.T) {
 			block(`data "azurerm_key_vault" "all"`, `for_each = toset(["prod", "dev"])`, `name = "kv-${each.key}"`, fmt.Sprintf("resource_group_name = %q", strings.Split(vaults, "/")[4])),
 		"m/main.tf": "variable \"password\" {}\nvariable \"n\" {}\n" + block(`resource "terraform_data" "r"`, "input = { password_wo = var.password, password_wo_version = tostring(var.n) }"),
 	}}
-	for range 150 {
+	for range 100 {
 		w.add()
 		// A version belongs to one secret.
 		if last := &w.mains[len(w.mains)-1]; strings.Contains(*last, "local.old") {

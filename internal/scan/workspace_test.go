@@ -31,12 +31,15 @@ func archive(sets ...files) fs.FS {
 }
 
 func plain(name, value string) remote.Variable { return remote.Variable{Name: name, Value: value} }
+
 func inHCL(name, value string) remote.Variable {
 	return remote.Variable{Name: name, Value: value, HCL: true}
 }
+
 func env(name, value string) remote.Variable {
 	return remote.Variable{Name: name, Value: value, Env: true}
 }
+
 func sensitive(v remote.Variable) remote.Variable { v.Sensitive = true; return v }
 
 // A workspace is code beside [common] with its variables, and what that means for a binding of kv-prod/a to var.v.
@@ -248,5 +251,27 @@ func TestEachExampleMatches(t *testing.T) {
 				wantEqual(t, code.UseBound, use.Status)
 			}
 		})
+	}
+}
+
+func BenchmarkAWorkspaceWithTwoThousandSecrets(b *testing.B) {
+	var entries []string
+	var bindings []binding.Settings
+	for i := range 2000 {
+		name := fmt.Sprint("s", i)
+		entries = append(entries, name+" = 1")
+		bindings = append(bindings, binding.Settings{Secret: ref.Secret("kv-prod/" + name), Counter: ref.Counter{Variable: "m", Key: []string{name}}})
+	}
+	w := workspace{
+		main: `variable "m" { type = map(number) }` + "\n" + block(`ephemeral "azurerm_key_vault_secret" "e"`, "for_each = var.m", "name = each.key", "key_vault_id = local.vault") +
+			role("r", "ephemeral.azurerm_key_vault_secret.e[each.key].value", "each.value", "for_each = var.m"),
+		variables: remote.Variables{inHCL("m", block("", entries...))},
+	}
+	for b.Loop() {
+		reading, _ := w.read(b)
+		wantEqual(b, code.Matches, verify.Bindings(reading, bindings)[1999].Result)
+		stored, err := json.Marshal(reading)
+		must(b, err)
+		b.ReportMetric(float64(len(stored)), "stored-bytes")
 	}
 }

@@ -23,11 +23,10 @@ func (w *workspace) withoutSecret(b binding.Settings, s *sent) code.Verdict {
 	if len(s.secrets) > 0 {
 		first = s.arguments[slices.IndexFunc(s.arguments, func(arg *code.Argument) bool { return len(arg.Reads) > 0 || arg.Writes != nil })]
 	}
-	readsAny := len(s.reads) > 0
 	switch {
 	case b.Produces() && len(s.secrets) == 0:
 		return unread("%s is not seen to write %s: it goes to %s. Give the secret's value_wo_version this counter, or remove renew.", subject(b), b.Secret, where(first))
-	case b.Produces() || readsAny:
+	case b.Produces() || len(s.reads) > 0:
 		return differs(reason.WrongSecret, "%s sends %s, and not %s: see %s. Mend the binding's secret, or the code, or the variable that names the secret.",
 			subject(b), phrase.List(s.secrets, few), b.Secret, where(first))
 	}

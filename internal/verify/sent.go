@@ -18,7 +18,7 @@ type sent struct {
 	arguments []*code.Argument
 	// secrets describes each secret that the arguments read or write.
 	secrets []string
-	// byOrigin has the arguments that take each generator's or ephemeral variable's value.
+	// byOrigin has the arguments that take each generator's or variable's value.
 	byOrigin map[string][]*code.Argument
 	// unstored is the first argument that takes a new value which none of the arguments writes to Key Vault.
 	unstored *code.Argument
@@ -144,7 +144,7 @@ func (s *sent) producer(b binding.Settings) (_ code.Verdict, named bool) {
 		return notCertain(b, m), true
 	}
 	if s.unstored != nil {
-		return unread("%s sends a new value to %s, and no secret stores that value. Give it the value that %s gets.", subject(b), where(s.unstored), writer.Address), true
+		return unread("%s sends %s to %s, and no secret stores that value. Give it the value that %s gets.", subject(b), s.unstored.Origins[0], where(s.unstored), writer.Address), true
 	}
 	readBack := addressesOf(newest)
 	addresses := append(slices.Clone(readBack), writer.Address)
@@ -194,7 +194,7 @@ func (s *sent) lands(b binding.Settings, arg *code.Argument, addresses []string)
 		return unread("%s sends %s to %s, which is not among the binding's resources. Mend resources.", subject(b), b.Secret, where(arg))
 	}
 	for _, entry := range b.Resources {
-		if !s.serves(entry) {
+		if !s.serves(entry, addresses) {
 			return unread("%s sends %s to %s, but is not seen to send it to %s, which the binding's resources list. Mend resources, or that resource.", subject(b), b.Secret, where(arg), entry)
 		}
 	}
@@ -205,9 +205,10 @@ func (s *sent) lands(b binding.Settings, arg *code.Argument, addresses []string)
 	return code.Verdict{Result: code.Matches, Message: subject(b) + " " + verb + " " + where(arg) + ".", Resources: addresses}
 }
 
-func (s *sent) serves(entry plan.Pattern) bool {
+// serves reports whether an entry covers a served resource. It tries the likely ones first, since there may be thousands.
+func (s *sent) serves(entry plan.Pattern, likely []string) bool {
 	if _, known := s.servedEntries[entry]; !known {
-		s.servedEntries[entry] = s.served[string(entry)] || entry.CoversAny(slices.Collect(maps.Keys(s.served)))
+		s.servedEntries[entry] = s.served[string(entry)] || entry.CoversAny(likely) || entry.CoversAny(slices.Collect(maps.Keys(s.served)))
 	}
 	return s.servedEntries[entry]
 }
