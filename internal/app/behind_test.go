@@ -22,7 +22,7 @@ func (s *scene) rotateBehind(key string) []api.Rotation {
 	for _, b := range s.listBindings(api.ListBindingsParams{}) {
 		request.BindingIDs = append(request.BindingIDs, b.ID)
 	}
-	list, err := api.Answer[api.RotationList](s.api().RotateBehind(s.t.Context(), &params, request))
+	list, err := api.Answer[api.RotationList](s.api().RotateBehind(s.t.Context(), &params, request)) //nolint:bodyclose // Answer closes it.
 	check(s.t, err)
 	return list.Rotations
 }

@@ -268,6 +268,23 @@ func TestADownloadThatFailsOnceStillBlocksWrongCode(t *testing.T) {
 	})
 }
 
+func TestNeitherLoadNorABadTokenLetsWrongCodePass(t *testing.T) {
+	for _, status := range []int{http.StatusTooManyRequests, http.StatusUnauthorized} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.coded()
+				b.ship(wrongCode())
+				heal := s.world.Inject(sim.Fault{Op: sim.OpDownloadConfiguration, Hook: sim.Status(status)})
+				b.rotate()
+				heal()
+				s.pass(aWhile)
+				b.want("blocked/wrong_secret")
+				s.wantNoWrites()
+			})
+		})
+	}
+}
+
 func TestARotationSharesADownloadThatIsUnderWay(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()

@@ -113,7 +113,8 @@ func (step *workspaceStep) readCode(ctx context.Context, w *remote.Workspace, s 
 	switch failure := failureIn(err); {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case err != nil && failure == nil:
+	case err != nil && (failure == nil || failure.Kind == remote.Throttled || failure.Kind == remote.Denied):
+		// Neither load nor a bad token says anything of the code, so neither may let a rotation go unverified.
 		return err
 	case isTemporary(err):
 		step.warn("the code could not be downloaded", failure)
