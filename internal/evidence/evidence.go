@@ -160,6 +160,8 @@ type Finding struct {
 	// DeliveredAt is set if a run has sent the adopted version. Fault is set if the binding is behind.
 	DeliveredAt time.Time
 	Fault       *reason.Fault
+	// Inconclusive is set if the runs cannot tell whether the adopted version was sent.
+	Inconclusive bool
 }
 
 // Findings returns the answers, once every run that the inquiry wants has been taken.
@@ -175,7 +177,7 @@ func (in *Inquiry) Findings(ws *record.WorkspaceRows) []Finding {
 		case q.FirstDay.Fault != nil:
 			f.Fault = q.FirstDay.Fault
 		case q.doubtful:
-			f.Next = time.Time{}
+			f.Next, f.Inconclusive = time.Time{}, true
 		default:
 			f.Fault = q.neverDelivered()
 		}

@@ -93,6 +93,9 @@ func inquire(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 	if !f.DeliveredAt.IsZero() {
 		parts = append(parts, fmt.Sprint("delivered ", f.DeliveredAt.Sub(s.Now)))
 	}
+	if f.Inconclusive {
+		parts = append(parts, "inconclusive")
+	}
 	if !f.Next.IsZero() {
 		parts = append(parts, fmt.Sprint("next ", f.Next.Sub(s.Now)))
 	}

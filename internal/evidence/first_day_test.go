@@ -18,7 +18,7 @@ func TestFirstDay(t *testing.T) {
 		noRun     = "0 read, never_delivered, next -24h0m0s"
 		behind    = "1 read, never_delivered, next -1h0m0s"
 		delivered = "1 read, delivered -1h0m0s"
-		untold    = "1 read"
+		untold    = "1 read, inconclusive"
 	)
 	api := change{Address: "role.api", Version: 7}
 	resources := func(s *scene, patterns ...plan.Pattern) { s.db.Settings.Resources = patterns }
@@ -59,7 +59,7 @@ func TestFirstDay(t *testing.T) {
 		{"unless it sent nothing", func(s *scene) { s.ran(day, drifted) }, "1 read, never_delivered, next -24h0m0s", ""},
 		{"an unreadable plan cannot tell", func(s *scene) { s.plans[s.ran(time.Hour).ID] = plan.Source{} }, untold, ""},
 		{"fifty runs can", func(s *scene) { s.ranOften(50) }, "50 read, never_delivered, next -1h0m0s", ""},
-		{"more cannot", func(s *scene) { s.ranOften(51) }, "50 read", ""},
+		{"more cannot", func(s *scene) { s.ranOften(51) }, "50 read, inconclusive", ""},
 		{"unless the newest show it delivered", func(s *scene) { s.ran(time.Hour, bumped); s.ranOften(51) }, delivered, ""},
 		{"a list that is cut short cannot tell", func(s *scene) { s.ran(time.Hour, drifted); s.cut = true }, untold, ""},
 		{"unless it goes back far enough", func(s *scene) { s.ran(time.Hour, drifted); s.ran(2 * day); s.cut = true }, behind, ""},

@@ -49,6 +49,8 @@ type FirstDay struct {
 	RunsSince time.Time `json:"runs_since,omitzero"`
 	// DeliveredAt is when a run sent that version, if one is known to have.
 	DeliveredAt time.Time `json:"delivered_at,omitzero"`
+	// Inconclusive is set if the runs could not tell.
+	Inconclusive bool `json:"inconclusive,omitempty"`
 	// Fault is set while the runs show that none has.
 	Fault *reason.Fault `json:"fault,omitempty"`
 }

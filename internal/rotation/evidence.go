@@ -39,5 +39,5 @@ func (u *WorkspaceUnit) setFirstDay(b *record.Binding, f evidence.Finding) {
 	case !f.DeliveredAt.IsZero():
 		u.Tx.RecordBinding(b, ref.ActorSelf, record.BindingDelivered, "", "A run sent the adopted version at "+phrase.Time(f.DeliveredAt)+".")
 	}
-	b.FirstDay = &record.FirstDay{RunsSince: f.Next, DeliveredAt: f.DeliveredAt, Fault: f.Fault}
+	b.FirstDay = &record.FirstDay{RunsSince: f.Next, DeliveredAt: f.DeliveredAt, Inconclusive: f.Inconclusive, Fault: f.Fault}
 }

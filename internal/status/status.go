@@ -46,7 +46,7 @@ func Of(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) (Stat
 	case b.Landed:
 		return Current, cmp.Or(b.Outage, neverDue(rows, b))
 	}
-	return Adopted, cmp.Or(b.Outage, neverDue(rows, b))
+	return Adopted, cmp.Or(b.Outage, neverDue(rows, b), unproven(b))
 }
 
 // StaleBefore is the time before which a listing is too old, and leaves a binding unknown.
@@ -79,6 +79,17 @@ func unsettled(b *record.Binding) *reason.Fault {
 		return nil
 	}
 	return &reason.Fault{Message: "The vault lists an older version as the newest, or the binding has just returned. The next listing decides."}
+}
+
+// unproven explains an adopted binding whose secret has changed before, and that no run is known to have sent.
+func unproven(b *record.Binding) *reason.Fault {
+	switch {
+	case b.AwaitsFirstDayLook():
+		return &reason.Fault{Message: "wobump has yet to read whether a run has sent the secret's newest version."}
+	case b.FirstDay != nil && b.FirstDay.Inconclusive:
+		return &reason.Fault{Message: "The workspace's runs do not show whether the secret's newest version was sent. Rotate by hand to be sure."}
+	}
+	return nil
 }
 
 // neverDue warns of a schedule that goes by an expiry which the secret lacks.

@@ -2,7 +2,6 @@ package status_test
 
 import (
 	"reflect"
-	"strings"
 	"testing"
 	"time"
 
@@ -145,12 +144,16 @@ func TestOfCountsFromTheOldestChange(t *testing.T) {
 	}
 }
 
-func TestAVersionInDoubtIsExplained(t *testing.T) {
-	s := newScene()
-	s.db.Seen.AwaitsListing = true
-	if got, why := status.Of(s.ReadOnly(t).Rows, s.db, sweep); got != status.Unknown || !strings.Contains(why.Message, "older version") {
-		t.Errorf("got %s, since %+v", got, why)
+func TestWhatIsNotKnownIsExplained(t *testing.T) {
+	of := func(s *scene, ws *record.WorkspaceRows) (string, string) {
+		got, why := status.Of(ws.Rows, s.db, sweep)
+		return string(got) + string(why.Reason), why.Message
 	}
+	recordtest.Decides(t, newScene, of, []recordtest.Decision[*scene]{
+		{Name: "a restore that is in doubt", Prepare: func(s *scene) { s.db.Seen.AwaitsListing = true }, Want: "unknown", Says: "older version"},
+		{Name: "a first-day look to come", Prepare: func(s *scene) { s.db.FirstDay = &record.FirstDay{RunsSince: now} }, Want: "adopted", Says: "yet to read"},
+		{Name: "one that could not tell", Prepare: func(s *scene) { s.db.FirstDay = &record.FirstDay{Inconclusive: true} }, Want: "adopted", Says: "do not show"},
+	})
 }
 
 func TestStaleBefore(t *testing.T) {
