@@ -21,7 +21,8 @@ func TestDemoPasses(t *testing.T) {
 	demo := spawnSandbox(t, env, "demo", "--server", built.Binary(t, "server"))
 
 	wantExit(t, demo, 0, "stand-ins", "0 variable writes, 0 runs", "postgresql_role.orders was sent version",
-		"held (unrelated_changes)", "azurerm_network_security_rule.admin", "failed (no_effect)", "All of that happened.")
+		"held (unrelated_changes)", "azurerm_network_security_rule.admin", "failed (no_effect)",
+		"blocked (wrong_secret)", "kv-shop/prod-billing-password", "All of that happened.")
 	for text, what := range map[string]string{"planted-": "a secret's value", "\x1b": "colour outside a terminal"} {
 		if strings.Contains(demo.Log(), text) {
 			t.Errorf("the demo prints %s", what)
@@ -49,7 +50,7 @@ func TestDemoFailsWithAServerThatDoesNotDoTheWork(t *testing.T) {
 		},
 		"it applies nothing": {
 			script: reconfigured("manual"),
-			want:   []string{"step 2", `the run's status is "planned", and should be "applied"`, `"reason":"manual_apply"`},
+			want:   []string{"step 2", `the run's status is "planned", and should be "applied"`, `"msg":"run.`},
 		},
 		"it applies drift": {
 			script: reconfigured("always"),
@@ -72,7 +73,7 @@ func startAlwaysAppliedAPI(t *testing.T) string {
 	body, err := json.Marshal(struct {
 		Bindings  []api.Binding  `json:"bindings"`
 		Rotations []api.Rotation `json:"rotations"`
-	}{[]api.Binding{adopted, adopted, adopted}, []api.Rotation{{State: api.StateApplied}}})
+	}{[]api.Binding{adopted, adopted, adopted, adopted}, []api.Rotation{{State: api.StateApplied}}})
 	must(t, err)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

@@ -51,7 +51,7 @@ func TestSandboxHasSomethingOfEveryKindForTheCommandLine(t *testing.T) {
 	s := runSandbox(t)
 	want := []string{
 		"behind unrelated_changes", "behind run_errored", "behind variable_sensitive", "behind frozen",
-		"broken terraform_too_old", "current ", "adopted ",
+		"behind never_delivered", "broken terraform_too_old", "broken secret_pinned", "current ", "adopted ",
 	}
 	must(t, s.process.Await(t.Context(), fmt.Sprintf("bindings that are %q", want), func() (bool, error) {
 		var page api.BindingPage
@@ -59,6 +59,17 @@ func TestSandboxHasSomethingOfEveryKindForTheCommandLine(t *testing.T) {
 		missing := slices.Clone(want)
 		for _, b := range page.Bindings {
 			missing = slices.DeleteFunc(missing, func(kind string) bool { return kind == string(b.Status)+" "+b.Reason })
+		}
+		return len(missing) == 0, err
+	}))
+	must(t, s.process.Await(t.Context(), "uses of every status", func() (bool, error) {
+		var page api.UsePage
+		err := json.Unmarshal([]byte(s.paste("Every use", http.StatusOK)), &page)
+		missing := []api.UseStatus{
+			api.UseStatusBound, api.UseStatusUnbound, api.UseStatusNoCounter, api.UseStatusInState, api.UseStatusIgnored, api.UseStatusUnread,
+		}
+		for _, use := range page.Uses {
+			missing = slices.DeleteFunc(missing, func(status api.UseStatus) bool { return status == use.Status })
 		}
 		return len(missing) == 0, err
 	}))

@@ -20,7 +20,9 @@ func toAzure(c sim.Call) bool {
 }
 
 // toTerraform leaves out a plan's download, which is from another host and counts against no limit.
-func toTerraform(c sim.Call) bool { return !toAzure(c) && c.Op != sim.OpReadBlob && c.Op != sim.OpReadArchive }
+func toTerraform(c sim.Call) bool {
+	return !toAzure(c) && c.Op != sim.OpReadBlob && c.Op != sim.OpReadArchive
+}
 
 func only(calls []sim.Call, keep func(sim.Call) bool) []sim.Call {
 	return slices.DeleteFunc(slices.Clone(calls), func(c sim.Call) bool { return !keep(c) })

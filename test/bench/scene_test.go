@@ -73,14 +73,14 @@ func newScene(b *testing.B, set setup) *scene {
 	b.Helper()
 	b.ReportMetric(0, "ns/op") // A scene's own duration says nothing.
 	world := sim.New(set.world)
-	s := &scene{b: b, fleet: sandbox.AddFleet(world, set.fleet)}
+	s := &scene{b: b, fleet: sandbox.NewFleet(set.fleet)}
 	for i := range set.spares {
 		spare := s.fleet[0]
 		spare.Name = fmt.Sprintf("spare-%d", i)
 		spare.Workspace = spare.Name
-		spare.AddTo(world)
 		s.spares = append(s.spares, spare)
 	}
+	s.bindings().AddWithCode(world)
 	var err error
 	s.Sandbox, err = sandbox.NewWith(session, *binary, world, set.settings()+s.bindings().YAML())
 	must(b, err)

@@ -87,14 +87,15 @@ func Play(ctx context.Context, opts Options) (report Report, err error) {
 
 // addFleet binds every tenth secret in a second workspace too, and adds some that are renewed.
 func addFleet(world *sim.World) sandbox.Fleet {
-	fleet := sandbox.AddFleet(world, sandbox.FleetSpec{Secrets: 60, Workspaces: 15, Vaults: 3})
+	fleet := sandbox.NewFleet(sandbox.FleetSpec{Secrets: 60, Workspaces: 15, Vaults: 3})
 	for i, secrets := 0, len(fleet); i < secrets; i += 10 {
 		b := fleet[i]
 		b.Workspace, b.Variable, b.Address = fleet[i+1].Workspace, b.Variable+"_too", b.Address+"_too"
-		b.AddTo(world)
 		fleet = append(fleet, b)
 	}
-	return addRenewed(world, fleet)
+	fleet = withRenewed(fleet)
+	fleet.AddWithCode(world)
+	return fleet
 }
 
 func (r *round) play(ctx context.Context) (snapshot, error) {

@@ -18,8 +18,8 @@ const (
 	leastAge = 62 * time.Second
 )
 
-// addRenewed adds secrets with a producer and a consumer, in workspaces that have other bindings too.
-func addRenewed(world *sim.World, fleet sandbox.Fleet) sandbox.Fleet {
+// withRenewed adds secrets with a producer and a consumer, in workspaces that have other bindings too.
+func withRenewed(fleet sandbox.Fleet) sandbox.Fleet {
 	for i := range renewedSecrets {
 		producer, consumer := fleet[2*i], fleet[2*i+1]
 		producer.Name = fmt.Sprintf("renewed-%d", i)
@@ -27,7 +27,6 @@ func addRenewed(world *sim.World, fleet sandbox.Fleet) sandbox.Fleet {
 		consumer.Vault, consumer.Name = producer.Vault, producer.Name
 		for _, b := range []sandbox.Binding{producer, consumer} {
 			b.Variable, b.Address = b.Variable+"_renewed", b.Address+"_renewed"
-			b.AddTo(world)
 			fleet = append(fleet, b)
 		}
 	}

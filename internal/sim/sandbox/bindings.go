@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	_ "embed" // For the demo's settings.
-	"strconv"
 	"time"
 
 	"github.com/wobump/wobump/internal/sim"
@@ -39,8 +38,10 @@ var (
 	Drifted = Binding{vaultName, "mail-api-key", "storefront", "mail_key_version", "kubernetes_secret_v1.mail", ""}
 	// Unwired fails, since its resource does not read the counter.
 	Unwired = Binding{vaultName, "reports-db-password", "reports", "db_password_version", "postgresql_role.reports", ""}
+	// Misdirected is blocked once its workspace has a variable env, which makes its code read another secret.
+	Misdirected = Binding{vaultName, "dev-billing-password", "billing", "db_password_version", "postgresql_role.billing", ""}
 
-	demoBindings = []Binding{Healthy, Drifted, Unwired}
+	demoBindings = []Binding{Healthy, Drifted, Unwired, Misdirected}
 )
 
 // Secret returns the secret as wobump writes it.
@@ -56,14 +57,10 @@ var demoOptions = sim.Options{PlanDuration: time.Second, ApplyDuration: 500 * ti
 
 func newWorld(options sim.Options) *sim.World {
 	world := sim.New(options)
-	for _, b := range demoBindings {
-		world.Vault(b.Vault).SetWith(b.Name, sim.VersionSpec{Age: secretAge})
-		world.AddWorkspace(sim.WorkspaceSpec{
-			Name:      b.Workspace,
-			Variables: []sim.Variable{{Key: b.Variable, Value: strconv.Itoa(firstNumber)}},
-			Resources: []sim.Resource{{Address: b.Address, Variable: b.Variable, Version: firstNumber, Secret: b.Secret()}},
-		})
-	}
+	code := repositoryOf(demoBindings)
+	code.write(Unwired, Unwired.codeWithoutCounter())
+	code.write(Misdirected, Misdirected.codeByEnvironment())
+	code.addTo(world, demoBindings)
 	drifted := world.Workspace(Drifted.Workspace)
 	drifted.EditResource(Drifted.Address, func(r *sim.Resource) { r.Attribute = "data_wo_revision" })
 	drifted.AddResource(sim.Resource{Address: driftedAddress, Drift: "source_address_prefix"})

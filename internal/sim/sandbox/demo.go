@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ func demo(ctx context.Context, box *Sandbox, server *Server, out *printer) error
 		{"A secret rotates, and lands", s.land},
 		{"A second meets somebody's drift, and is held", s.holdOnDrift},
 		{"A third has a counter that is wired to nothing, and fails", s.failUnwired},
+		{"A fourth would send the wrong secret, and is blocked", s.blockWrongSecret},
 		{"The bindings show what has landed", s.showStatus},
 	}); err != nil {
 		return err
@@ -88,6 +90,23 @@ func (s simulatedDemo) failUnwired(ctx context.Context) error {
 	return c.err()
 }
 
+func (s simulatedDemo) blockWrongSecret(ctx context.Context) error {
+	const sent = vaultName + "/prod-billing-password"
+	s.box.World.Workspace(Misdirected.Workspace).SetVariable(sim.Variable{Key: "env", Value: "prod"})
+	s.out.fact(fromTerraform, `somebody set env = "prod" in %s, whose code reads "${var.env}-billing-password"`, Misdirected.Workspace)
+	o, err := s.rotate(ctx, Misdirected, 1)
+	if err != nil {
+		return err
+	}
+	var c checks
+	equal(&c, "the rotation's state", o.rotation.State, api.StateBlocked)
+	equal(&c, "the rotation's reason", o.rotation.Reason, "wrong_secret")
+	c.require(strings.Contains(o.rotation.Message, sent), "the rotation's message does not name "+sent)
+	equal(&c, "the number of variable writes", o.writes, 0)
+	equal(&c, "the number of runs", len(o.runs), 0)
+	return c.err()
+}
+
 // rotate changes a secret, delivers copies of its event, and shows what came of that.
 func (s simulatedDemo) rotate(ctx context.Context, b Binding, copies int) (outcome, error) {
 	version := s.box.ChangeSecret(b)
@@ -116,8 +135,11 @@ func (s simulatedDemo) rotate(ctx context.Context, b Binding, copies int) (outco
 }
 
 func (s simulatedDemo) show(b Binding, o outcome) {
-	s.out.fact(fromTerraform, "%s in %s went from %d to %s: %s, %s",
-		b.Variable, b.Workspace, firstNumber, o.counter, count(o.writes, "write"), count(len(o.runs), "run"))
+	change := fmt.Sprintf("went from %d to %s", firstNumber, o.counter)
+	if o.writes == 0 {
+		change = "is still " + o.counter
+	}
+	s.out.fact(fromTerraform, "%s in %s %s: %s, %s", b.Variable, b.Workspace, change, count(o.writes, "write"), count(len(o.runs), "run"))
 	for _, run := range o.runs {
 		s.out.fact("", "%s", describeRun(run))
 	}
@@ -156,13 +178,14 @@ func (s simulatedDemo) showStatus(ctx context.Context) error {
 	}
 	var c checks
 	equal(&c, "the status of "+Healthy.Secret(), status[Healthy.Secret()], api.StatusCurrent)
-	equal(&c, "the status of "+Drifted.Secret(), status[Drifted.Secret()], api.StatusBehind)
-	equal(&c, "the status of "+Unwired.Secret(), status[Unwired.Secret()], api.StatusBehind)
+	for _, b := range []Binding{Drifted, Unwired, Misdirected} {
+		equal(&c, "the status of "+b.Secret(), status[b.Secret()], api.StatusBehind)
+	}
 
 	// A second bump or a wrong apply could have come after its own step was checked.
-	world := s.box.World
-	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), len(demoBindings))
-	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), len(demoBindings))
+	world, bumped := s.box.World, len(demoBindings)-1
+	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), bumped)
+	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), bumped)
 	// An apply takes effect a moment after it is accepted, so the server may ask again and get a 409. Those do not
 	// count.
 	applies := slices.DeleteFunc(world.Calls(sim.OpApplyRun), func(call sim.Call) bool { return call.Status == http.StatusConflict })

@@ -17,8 +17,17 @@ type FleetSpec struct {
 // A Fleet is a list of generated, healthy bindings. No two share a variable or a resource.
 type Fleet []Binding
 
-// AddFleet adds a fleet to a world. Every secret has one old version, and every counter is at 1.
+// AddFleet adds a new fleet to a world, in workspaces whose code cannot be downloaded.
 func AddFleet(world *sim.World, spec FleetSpec) Fleet {
+	fleet := NewFleet(spec)
+	for _, b := range fleet {
+		b.AddTo(world)
+	}
+	return fleet
+}
+
+// NewFleet makes up the bindings of a fleet.
+func NewFleet(spec FleetSpec) Fleet {
 	fleet := make(Fleet, spec.Secrets)
 	for i := range fleet {
 		fleet[i] = Binding{
@@ -28,12 +37,16 @@ func AddFleet(world *sim.World, spec FleetSpec) Fleet {
 			Variable:  fmt.Sprintf("version_%05d", i),
 			Address:   fmt.Sprintf("postgresql_role.role_%05d", i),
 		}
-		fleet[i].AddTo(world)
 	}
 	return fleet
 }
 
-// AddTo gives a world the binding's variable and resource, and its secret and workspace if it lacks them.
+// AddWithCode adds the fleet to a world that has none of its workspaces, and gives each the code that its bindings
+// describe.
+func (f Fleet) AddWithCode(world *sim.World) { repositoryOf(f).addTo(world, f) }
+
+// AddTo gives a world the binding's variable and resource, and its secret and workspace if it lacks them. The
+// counter is at 1, and a new secret has one old version.
 func (b Binding) AddTo(world *sim.World) {
 	if vault := world.Vault(b.Vault); len(vault.Versions(b.Name)) == 0 {
 		vault.SetWith(b.Name, sim.VersionSpec{Age: secretAge})

@@ -53,6 +53,7 @@ func (g guide) printCalls() {
 	g.out.heading("Call the API")
 	g.out.command("The rotations, newest first", authorized+g.server.URL+"/v1/rotations")
 	g.out.command("The status of each binding", authorized+g.server.URL+"/v1/bindings")
+	g.out.command("Every use of a secret in the workspaces' code", authorized+g.server.URL+"/v1/uses")
 	g.out.command("Raise the counter although the secret has not changed", fmt.Sprintf(
 		`%s-H 'Content-Type: application/json' -d '{"secret":%q,"reason":"trying it out"}' %s/v1/rotations`,
 		authorized, Healthy.Secret(), g.server.URL))

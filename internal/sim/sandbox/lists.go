@@ -61,7 +61,21 @@ func (s *Server) Audit(ctx context.Context) ([]api.AuditEntry, error) {
 	})
 }
 
-func allPages[T api.Binding | api.Rotation | api.AuditEntry](what string, read func(cursor *string) ([]T, *string, error)) ([]T, error) {
+// Uses returns all the uses.
+func (s *Server) Uses(ctx context.Context) ([]api.Use, error) {
+	return allPages("uses", func(cursor *string) ([]api.Use, *string, error) {
+		reply, err := s.Client.ListUsesWithResponse(ctx, &api.ListUsesParams{Limit: new(pageSize), Cursor: cursor})
+		if err != nil {
+			return nil, nil, err
+		}
+		if reply.JSON200 == nil {
+			return nil, nil, statusError(reply.Status(), reply.Body)
+		}
+		return reply.JSON200.Uses, reply.JSON200.NextCursor, nil
+	})
+}
+
+func allPages[T api.Binding | api.Rotation | api.AuditEntry | api.Use](what string, read func(cursor *string) ([]T, *string, error)) ([]T, error) {
 	var all []T
 	for cursor := (*string)(nil); ; {
 		page, next, err := read(cursor)

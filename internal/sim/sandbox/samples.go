@@ -11,20 +11,20 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// sampleHistory is longer ago than any change that the sample bindings have had before the server starts.
+// sampleHistory is how far back the server counts a change from before its start.
 const sampleHistory = 24 * time.Hour
 
 // sampleLimits are above HCP Terraform's real limits, under which the sandbox's first minute would be spent waiting.
 const sampleLimits = "  rate_limit: 200\n  max_runs: 30\n"
 
-// newWithSamples is [New] with the sample bindings as well as the demo's three.
+// newWithSamples is [New] with the sample bindings as well as the demo's.
 func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 	options := demoOptions
 	options.Unlimited, options.RunSlots = true, 30
 	world := newWorld(options)
+	addSamples(world)
 	var entries strings.Builder
 	for _, s := range samples {
-		s.AddTo(world)
 		ws := world.Workspace(s.Workspace)
 		if strings.HasPrefix(s.Address, kubernetesPrefix) {
 			ws.EditResource(s.Address, func(r *sim.Resource) { r.Attribute = "data_wo_revision" })
@@ -35,11 +35,12 @@ func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 		if s.setUp != nil {
 			s.setUp(ws, s.Binding)
 		}
+		ws.CreatedAgo(secretAge - time.Hour)
 		// The periodic changes must not trip the loop breaker, and a failed apply should wait for a person to retry
 		// it.
 		entries.WriteString(s.Entry("max_rotations_per_day: 1000", "retries: 0"))
 	}
-	return NewWith(ctx, binary, world, TerraformSettings+sampleLimits+"\n"+demoSettings+"\n"+entries.String())
+	return NewWith(ctx, binary, world, TerraformSettings+sampleLimits+"\n"+sampleIgnores+demoSettings+"\n"+entries.String())
 }
 
 // startFrozenRotation waits until the server has checked every binding, then freezes some workspaces and changes one
@@ -75,6 +76,8 @@ type sample struct {
 	// keepsChanging is set if its secret changes periodically while the sandbox runs.
 	keepsChanging bool
 	setUp         workspaceSetup
+	// code is set if the code is not wired as the binding says.
+	code func(Binding) string
 }
 
 // A workspaceSetup makes a workspace differ from a healthy, quick one.
@@ -127,6 +130,9 @@ var samples = sampleList{
 	{Binding: sampleBinding("shipping", "kv-shop/shipping-db-password"), changed: 3 * time.Hour, setUp: failsOnce},
 	{Binding: sampleBinding("notifications", "kv-shop/sms-api-token"), changed: 9 * time.Hour, setUp: hidesItsCounter},
 	{Binding: sampleBinding("legacy-crm", "kv-data/crm-db-password"), setUp: isOutOfDate},
+	{Binding: sampleBinding("reviews", "kv-shop/reviews-db-password"), code: pinsItsSecret},
+	// This change is older than sampleHistory, so only the workspace's runs show that it never landed.
+	{Binding: sampleBinding("loyalty", "kv-shop/loyalty-db-password"), changed: 11 * 24 * time.Hour},
 }
 
 // sampleBinding binds a secret in a workspace, with a variable and a resource named after the secret.

@@ -19,3 +19,7 @@ bindings:
   - secret: kv-shop/reports-db-password
     workspace: reports
     variable: db_password_version
+
+  - secret: kv-shop/dev-billing-password
+    workspace: billing
+    variable: db_password_version
