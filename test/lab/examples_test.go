@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/sandbox"
 	"github.com/wobump/wobump/internal/sim/terraform"
 )
 
@@ -24,6 +26,30 @@ func TestExamplesAreValid(t *testing.T) {
 		t.Run(entry.Name(), func(t *testing.T) {
 			t.Parallel()
 			must(t, initExample(t, entry.Name()).Validate(t.Context()))
+		})
+	}
+}
+
+// The other examples are verified in the scenes that rotate them.
+func TestUnvalidatedExamplesMatchTheirBindings(t *testing.T) {
+	t.Parallel()
+	for example, b := range map[string]sandbox.Binding{
+		"azapi-sensitive-body": {Vault: "kv-prod", Name: "archive-admin-password", Workspace: "sql-archive", Variable: "admin_password_version"},
+		"tfe-variable":         {Vault: "kv-staging", Name: "db-password", Workspace: "db-staging", Variable: "db_password_version"},
+	} {
+		t.Run(example, func(t *testing.T) {
+			files, err := terraform.ReadFiles(os.DirFS(filepath.Join(examples, example)))
+			must(t, err)
+			s := &scene{t: t, Lab: newLab(t, files["bindings.yaml"])}
+			s.SeedSecret(b)
+			s.World.AddWorkspace(sim.WorkspaceSpec{Name: b.Workspace, Code: sim.Files(files), Variables: []sim.Variable{
+				{Key: b.Variable, Value: "1"}, {Key: "key_vault_id", Value: s.World.Vault(b.Vault).ID()}, {Key: "resource_group_id", Value: "a-group"},
+			}})
+			s.server, err = s.Start(inTime(t))
+			must(t, err)
+			_, err = s.server.AwaitAdoption(t.Context())
+			must(t, err)
+			s.awaitMatches()
 		})
 	}
 }

@@ -15,7 +15,8 @@ import (
 
 // plain is a scene without azurerm, in which the password does not follow the vault.
 func plain(files map[string]string) setup {
-	return setup{source: "testdata/plain", files: files, variables: []sim.Variable{
+	// The code is not verified, since its password does not come from the vault.
+	return setup{source: "testdata/plain", files: files, unverified: true, variables: []sim.Variable{
 		{Key: role.Variable, Value: "1"}, {Key: "password", Value: "from-a-variable", Sensitive: true},
 	}}
 }

@@ -53,16 +53,7 @@ func (s *scene) wantNth(n int, b sandbox.Binding, state api.State, reason string
 	return rotation
 }
 
-func (s *scene) status(b sandbox.Binding) api.Status {
-	s.t.Helper()
-	bindings, err := s.server.Bindings(s.t.Context())
-	must(s.t, err)
-	i := slices.IndexFunc(bindings, func(other api.Binding) bool { return other.Workspace == b.Workspace })
-	if i < 0 {
-		s.t.Fatalf("nothing is bound in %s", b.Workspace)
-	}
-	return bindings[i].Status
-}
+func (s *scene) status(b sandbox.Binding) api.Status { return s.binding(b).Status }
 
 // renewByHand asks for a rotation by the secret alone, which must go to the producer b and no other.
 func (s *scene) renewByHand(b sandbox.Binding) {

@@ -7,9 +7,12 @@ package lab
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -47,6 +50,7 @@ type setup struct {
 	defaults, bindings string
 	debounce           string
 	fullPlans          bool
+	unverified         bool // verify_code is false
 	sweepInterval      string
 	// provision takes the place of the first apply.
 	provision func(*scene)
@@ -67,11 +71,24 @@ var role = sandbox.Role
 // vaultID is the same in every world.
 var vaultID = sim.New(sim.Options{}).Vault(role.Vault).ID()
 
+// play returns a scene whose bindings are adopted. Those of an example, left as it is, must match its code.
 func play(t *testing.T, set setup) *scene {
+	t.Helper()
+	s := start(t, set)
+	_, err := s.server.AwaitAdoption(t.Context())
+	must(t, err)
+	if (set.source == "" || strings.HasPrefix(set.source, examples)) && set.files == nil && set.bindings == "" {
+		s.awaitMatches()
+	}
+	return s
+}
+
+// start is play for a scene in which some binding is not to be adopted.
+func start(t *testing.T, set setup) *scene {
 	t.Helper()
 	t.Parallel()
 	source := cmp.Or(set.source, examples+"/postgresql-role")
-	settings := "defaults: {retry_delay: 200ms, debounce: " + cmp.Or(set.debounce, "200ms") + ", " + set.defaults + "}\n" +
+	settings := fmt.Sprintf("defaults: {retry_delay: 200ms, debounce: %s, verify_code: %t, %s}\n", cmp.Or(set.debounce, "200ms"), !set.unverified, set.defaults) +
 		cmp.Or(set.bindings, read(t, filepath.Join(source, "bindings.yaml")))
 	s := &scene{t: t, Lab: newLab(t, settings), first: map[sandbox.Binding]sim.Version{}}
 
@@ -109,9 +126,41 @@ func play(t *testing.T, set setup) *scene {
 	s.server, err = s.Start(inTime(t))
 	must(t, err)
 	t.Cleanup(s.explainFailure)
-	_, err = s.server.AwaitAdoption(t.Context())
-	must(t, err)
 	return s
+}
+
+func (s *scene) bindings() []api.Binding {
+	s.t.Helper()
+	bindings, err := s.server.Bindings(s.t.Context())
+	must(s.t, err)
+	return bindings
+}
+
+func (s *scene) awaitMatches() {
+	s.t.Helper()
+	s.await("the code to match every binding", func() bool {
+		return !slices.ContainsFunc(s.bindings(), func(b api.Binding) bool { return b.Code != api.CodeMatches })
+	})
+}
+
+// binding returns a binding as the API shows it.
+func (s *scene) binding(b sandbox.Binding) api.Binding {
+	s.t.Helper()
+	bindings := s.bindings()
+	i := slices.IndexFunc(bindings, func(other api.Binding) bool { return other.Workspace == b.Workspace && other.Secret == b.Secret() })
+	if i < 0 {
+		s.t.Fatalf("%s is not bound in %s", b.Secret(), b.Workspace)
+	}
+	return bindings[i]
+}
+
+func (s *scene) awaitStatus(b sandbox.Binding, status api.Status, reason string) (shown api.Binding) {
+	s.t.Helper()
+	s.await(fmt.Sprintf("%s to be %s %s", b.Secret(), status, reason), func() bool {
+		shown = s.binding(b)
+		return shown.Status == status && shown.Reason == reason
+	})
+	return shown
 }
 
 // apply applies the configuration outside any run, which takes half the time of one.
@@ -128,6 +177,13 @@ func (s *scene) configure(old, edited string) {
 		s.t.Fatalf("the configuration lacks %q", old)
 	}
 	must(s.t, os.WriteFile(s.ConfigFile, []byte(before+edited+after), 0o600))
+}
+
+// reload is configure for a server that is running.
+func (s *scene) reload(old, edited string) {
+	s.t.Helper()
+	s.configure(old, edited)
+	must(s.t, s.server.Signal(syscall.SIGHUP))
 }
 
 // inTime ends before go test would, which runs no clean-up and so would leave processes behind.
@@ -198,7 +254,12 @@ func (s *scene) newest(b sandbox.Binding) api.Rotation {
 
 func (s *scene) await(what string, happened func() bool) {
 	s.t.Helper()
-	must(s.t, s.server.Await(s.t.Context(), what, func() (bool, error) { return happened(), nil }))
+	if err := s.server.Await(s.t.Context(), what, func() (bool, error) { return happened(), nil }); err != nil {
+		for _, b := range s.bindings() {
+			s.t.Logf("%s in %s is %s %s, and its code %s: %s %s", b.Secret, b.Workspace, b.Status, b.Reason, b.Code, b.Message, b.CodeMessage)
+		}
+		s.t.Fatal(err)
+	}
 }
 
 // awaitApplied waits for the role's newest rotation, also while that is held.
@@ -207,14 +268,27 @@ func (s *scene) awaitApplied() {
 	s.await("the rotation to be applied", func() bool { return s.newest(role).State == api.StateApplied })
 }
 
+// discardByHand plans the current configuration as a person would, and then thinks better of it.
+func (s *scene) discardByHand() {
+	s.t.Helper()
+	id := s.ws.QueueRun(sim.RunSpec{})
+	s.await("a person's plan", func() bool { return s.ws.Run(id).Confirmable || s.ws.Run(id).Finished })
+	must(s.t, s.ws.Discard(id))
+}
+
 // wantHeld checks that the role's rotation is held for a change that its message names.
 func (s *scene) wantHeld(change string) api.Rotation {
 	s.t.Helper()
 	rotation := s.wantOutcome(role, api.StateHeld, "unrelated_changes")
-	if !strings.Contains(rotation.Message, change) {
-		s.t.Errorf("the message lacks %q: %s", change, rotation.Message)
-	}
+	s.wantMessage(rotation.Message, change)
 	return rotation
+}
+
+func (s *scene) wantMessage(message, text string) {
+	s.t.Helper()
+	if !strings.Contains(message, text) {
+		s.t.Errorf("the message lacks %q: %s", text, message)
+	}
 }
 
 // wantOutcome waits until a binding's rotation has ended or waits for a person.

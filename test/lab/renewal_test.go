@@ -51,6 +51,27 @@ func TestProducerRenewsOnScheduleAndMendsAHalfDoneApply(t *testing.T) {
 
 	s.retryToTheEnd(failed)
 	equal(t, "the consumer's runs in the end", len(consumer.Runs()), 2)
+
+	s.recreateTheRoles(consumer)
+}
+
+// recreateTheRoles replaces the consumer's role, which reads the vault again, and then the producer's, which cannot.
+func (s *scene) recreateTheRoles(consumer sandbox.Workspace) {
+	for _, ws := range []struct {
+		sandbox.Workspace
+		address string
+	}{{consumer, role.Address}, {s.ws, owner.Address}} {
+		id := ws.QueueRun(sim.RunSpec{Replace: []string{ws.address}, AutoApply: true})
+		s.await("a person to replace "+ws.address, func() bool { return ws.Run(id).Finished })
+		equal(s.t, "that run", ws.Run(id).Status, sim.RunApplied)
+	}
+	s.awaitStatus(owner, api.StatusBehind, "resource_recreated")
+	equal(s.t, "the consumer's status", s.status(role), api.StatusCurrent)
+	newest := s.wantVersions(owner, 4)[3]
+	s.wantPassword("app", newest)
+	accepted, err := s.Database.Accepts(s.t.Context(), "owner", newest.Value)
+	must(s.t, err)
+	equal(s.t, "whether owner logs in with the vault's password", accepted, false)
 }
 
 func (s *scene) renewOnSchedule() {
