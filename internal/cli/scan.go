@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/scan"
@@ -138,21 +140,43 @@ func (c *console) printScan(report *scan.Report) error {
 	for line := range strings.Lines(string(text)) {
 		c.out.printf("%s\n", strings.TrimSuffix(line, "\n"))
 	}
-	n := map[scan.Severity]int{}
-	for _, f := range report.Findings {
-		n[f.Severity]++
-		severity := c.err.styled(map[scan.Severity]colour{scan.Fault: bad, scan.Warning: caution}[f.Severity], string(f.Severity))
-		c.err.printf("%s: %s: %s%s\n", f.Where(), severity, f.Reason, inAddresses(f.Addresses))
-		c.err.paragraph("    ", f.Message)
-		c.err.paragraph("    ", "To mend it: "+f.Remedy)
-	}
 	if len(report.Findings) > 0 {
-		c.err.printf("%s, %s, %s.\n", plural(len(report.Bindings), "binding"), plural(n[scan.Fault], "fault"), plural(n[scan.Warning], "warning"))
+		c.printFindings(report)
 	}
 	if len(report.Bindings) == 0 && report.Complete() {
 		c.err.warn("there is nothing to bind here. Is this the root module, and are its variables as in the workspace?")
 	}
 	return nil
+}
+
+// These keep the findings of any code to what a person can read. The JSON output has them all, in full.
+const (
+	maxFindings      = 100
+	maxFindingText   = 1000
+	maxFindingsBytes = 56 << 10
+)
+
+func (c *console) printFindings(report *scan.Report) {
+	faults := lists.Keep(report.Findings, func(f scan.Finding) bool { return f.Severity == scan.Fault })
+	warnings := lists.Keep(report.Findings, func(f scan.Finding) bool { return f.Severity != scan.Fault })
+	findings, room := report.Findings, maxFindingsBytes
+	if len(findings) > maxFindings {
+		// Warnings must not crowd out the faults.
+		findings = slices.Concat(faults, warnings)
+	}
+	for i, f := range findings {
+		if i == maxFindings || room < 0 {
+			c.err.printf("%s not shown; --output json lists them all.\n", plural(len(findings)-i, "more finding"))
+			break
+		}
+		addresses, message, remedy := phrase.Shorten(inAddresses(f.Addresses), maxFindingText), phrase.Shorten(f.Message, maxFindingText), phrase.Shorten(f.Remedy, maxFindingText)
+		severity := c.err.styled(map[scan.Severity]colour{scan.Fault: bad, scan.Warning: caution}[f.Severity], string(f.Severity))
+		c.err.printf("%s: %s: %s%s\n", f.Where(), severity, f.Reason, addresses)
+		c.err.paragraph("    ", message)
+		c.err.paragraph("    ", "To mend it: "+remedy)
+		room -= len(f.Where()) + len(f.Reason) + len(addresses) + len(message) + len(remedy)
+	}
+	c.err.printf("%s, %s, %s.\n", plural(len(report.Bindings), "binding"), plural(len(faults), "fault"), plural(len(warnings), "warning"))
 }
 
 func inAddresses(addresses []string) string {

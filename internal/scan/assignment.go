@@ -32,7 +32,7 @@ type assignments map[string]assignment
 
 // optionAssignments reads the values of root variables in Terraform's order, in which a later one wins.
 func optionAssignments(root *moduleCode, o Options) (assignments, error) {
-	given, automatic, err := fileAssignments(root.dir)
+	given, automatic, err := root.fileAssignments()
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func optionAssignments(root *moduleCode, o Options) (assignments, error) {
 		given[name] = assignment{given[name].value, given[name].at, true}
 	}
 	for _, name := range o.VarFiles {
-		if err := given.readFile(onDisk(name)); err != nil {
+		if err := given.readFile(root.budget, onDisk(name)); err != nil {
 			return nil, err
 		}
 	}
@@ -51,7 +51,7 @@ func optionAssignments(root *moduleCode, o Options) (assignments, error) {
 			return nil, errorAt(at, "the root module declares no such variable; check its spelling")
 		}
 		var ok bool
-		if given[name], ok = parseValue(o.Vars[name], d.takesHCL(), at); !ok {
+		if given[name], ok = parseValue(root.budget, o.Vars[name], d.takesHCL(), at); !ok {
 			return nil, errorAt(at, `its type asks for a value in HCL, such as {api = 1} or ["a"]; check the shell's quoting, or use --var-file`)
 		}
 	}
@@ -60,7 +60,7 @@ func optionAssignments(root *moduleCode, o Options) (assignments, error) {
 
 // runAssignments returns the values that a run of ours gives the root variables.
 func runAssignments(root *moduleCode, in code.Inputs) (assignments, error) {
-	standard, automatic, err := fileAssignments(root.dir)
+	standard, automatic, err := root.fileAssignments()
 	if err != nil {
 		return nil, err
 	}
@@ -79,13 +79,13 @@ func runAssignments(root *moduleCode, in code.Inputs) (assignments, error) {
 		case in.HiddenSets:
 			a = hidden(name, "may come from a variable set that the token cannot read")
 		case own[name] != nil:
-			a, err = workspaceValue(name, own[name], own[name].HCL)
+			a, err = workspaceValue(root.budget, name, own[name], own[name].HCL)
 		case inArguments(name):
 			a = hidden(name, "may be set by TF_CLI_ARGS")
 		case automatic[name].value != cty.NilVal:
 			a = automatic[name]
 		case environment[name] != nil:
-			a, err = workspaceValue(name, environment[name], d.takesHCL())
+			a, err = workspaceValue(root.budget, name, environment[name], d.takesHCL())
 			a = withStandardFile(name, d, a, standard[name])
 		default:
 			a = withStandardFile(name, d, assignment{value: d.defaultValue, at: d.at}, standard[name])
@@ -114,11 +114,11 @@ func withStandardFile(name string, d *declaration, weaker, file assignment) assi
 	return hidden(name, "is set at "+placeOf(file.at).String()+", a file that Terraform Enterprise may ignore")
 }
 
-func workspaceValue(name string, v *remote.Variable, isHCL bool) (assignment, error) {
+func workspaceValue(b *budget, name string, v *remote.Variable, isHCL bool) (assignment, error) {
 	if v.Sensitive {
 		return hidden(name, "is sensitive"), nil
 	}
-	a, ok := parseValue(v.Value, isHCL, hcl.Range{Filename: "the workspace's variable " + v.Name})
+	a, ok := parseValue(b, v.Value, isHCL, hcl.Range{Filename: "the workspace's variable " + v.Name})
 	if !ok {
 		return a, fmt.Errorf("the workspace's variable %s is not a value in HCL; mend it", v.Name)
 	}
@@ -147,45 +147,48 @@ func setByArguments(variables remote.Variables) func(name string) bool {
 }
 
 // fileAssignments reads the files that Terraform reads by itself: terraform.tfvars, and the stronger *.auto.tfvars.
-func fileAssignments(dir location) (standard, automatic assignments, err error) {
-	if standard, err = readVarFiles(dir, isStandardVarFile); err == nil {
-		automatic, err = readVarFiles(dir, isAutomaticVarFile)
+func (c *moduleCode) fileAssignments() (standard, automatic assignments, err error) {
+	if standard, err = c.readVarFiles(isStandardVarFile); err == nil {
+		automatic, err = c.readVarFiles(isAutomaticVarFile)
 	}
 	return standard, automatic, err
 }
 
-func readVarFiles(dir location, wanted func(name string) bool) (assignments, error) {
-	files, err := dir.list(wanted)
+func (c *moduleCode) readVarFiles(wanted func(name string) bool) (assignments, error) {
+	files, err := c.dir.list(wanted)
 	if err != nil {
 		return nil, err
 	}
 	given := assignments{}
 	for _, file := range files {
-		if err := given.readFile(file); err != nil {
+		if err := given.readFile(c.budget, file); err != nil {
 			return nil, err
 		}
 	}
 	return given, nil
 }
 
-func (given assignments) readFile(file location) error {
+func (given assignments) readFile(b *budget, file location) error {
 	body, err := parseFile(file)
 	if err != nil {
 		return err
 	}
 	attributes, diags := body.JustAttributes()
-	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		value, more := attributes[name].Expr.Value(nil)
-		given[name], diags = assignment{value: value, at: attributes[name].Range}, diags.Extend(more)
-	}
 	if diags.HasErrors() {
 		return invalid(diags, hcl.Range{Filename: file.String()})
+	}
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		value, err := b.constant(attributes[name].Expr)
+		if err != nil {
+			return err
+		}
+		given[name] = assignment{value: value, at: attributes[name].Range}
 	}
 	return nil
 }
 
 // parseValue reads text as a plain string, or as HCL.
-func parseValue(text string, isHCL bool, at hcl.Range) (_ assignment, ok bool) {
+func parseValue(b *budget, text string, isHCL bool, at hcl.Range) (_ assignment, ok bool) {
 	if !isHCL {
 		return assignment{value: cty.StringVal(text), at: at}, true
 	}
@@ -194,6 +197,6 @@ func parseValue(text string, isHCL bool, at hcl.Range) (_ assignment, ok bool) {
 	if err != nil {
 		return assignment{}, false
 	}
-	value, diags := expr.Value(nil)
-	return assignment{value: value, at: at}, !diags.HasErrors()
+	value, err := b.constant(expr)
+	return assignment{value: value, at: at}, err == nil
 }

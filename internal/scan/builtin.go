@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
@@ -23,7 +22,7 @@ var rearrangingFunctions = map[string]function.Function{
 // computingFunctions make a new value, which is only derived from their arguments.
 var computingFunctions = map[string]function.Function{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "compact": stdlib.CompactFunc,
-	"contains": stdlib.ContainsFunc, "csvdecode": stdlib.CSVDecodeFunc, "distinct": stdlib.DistinctFunc,
+	"contains": stdlib.ContainsFunc, "csvdecode": stdlib.CSVDecodeFunc, "distinct": distinctFunc,
 	"floor": stdlib.FloorFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
 	"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc, "lower": stdlib.LowerFunc,
 	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc, "range": stdlib.RangeFunc,
@@ -90,17 +89,47 @@ var replaceFunc = function.New(&function.Spec{
 	Params: []function.Parameter{stringParameter, stringParameter, stringParameter},
 	Type:   function.StaticReturnType(cty.String),
 	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-		if old := args[1].AsString(); len(old) > 1 && old[0] == '/' && old[len(old)-1] == '/' {
-			return stdlib.RegexReplace(args[0], cty.StringVal(old[1:len(old)-1]), args[2])
+		if pattern, isRegex := betweenSlashes(args[1].AsString()); isRegex {
+			return stdlib.RegexReplace(args[0], cty.StringVal(pattern), args[2])
 		}
 		return stdlib.Replace(args[0], args[1], args[2])
 	},
 })
 
-func convertTo(wanted cty.Type) func([]cty.Value, hcl.Range) cty.Value {
+// betweenSlashes returns the text as it is if it does not stand between slashes.
+func betweenSlashes(text string) (string, bool) {
+	if len(text) > 1 && text[0] == '/' && text[len(text)-1] == '/' {
+		return text[1 : len(text)-1], true
+	}
+	return text, false
+}
+
+// distinctFunc replaces cty's, which compares each element with every other.
+var distinctFunc = function.New(&function.Spec{
+	Params: stdlib.DistinctFunc.Params(),
+	Type:   func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
+	Impl: func(args []cty.Value, kind cty.Type) (cty.Value, error) {
+		if !args[0].IsWhollyKnown() {
+			return cty.UnknownVal(kind).RefineNotNull(), nil
+		} else if args[0].LengthInt() == 0 {
+			return args[0], nil
+		}
+		var kept []cty.Value
+		seen := cty.NewValueSet(kind.ElementType())
+		for _, element := range args[0].Elements() {
+			if !seen.Has(element) {
+				seen.Add(element)
+				kept = append(kept, element)
+			}
+		}
+		return cty.ListVal(kept), nil
+	},
+})
+
+func (b *budget) convertTo(wanted cty.Type) func([]cty.Value, hcl.Range) cty.Value {
 	return func(args []cty.Value, at hcl.Range) cty.Value {
-		value, err := convert.Convert(args[0], wanted)
-		if err != nil {
+		value, fits := conversion{b, at}.convert(args[0], wanted, nil)
+		if !fits {
 			return errorValue(at, "Invalid function argument", args...)
 		}
 		return fixSetMarks(value)
@@ -120,11 +149,11 @@ func one(args []cty.Value, at hcl.Range) cty.Value {
 }
 
 // length leaves out the elements' marks, because their values do not affect the result.
-func length(args []cty.Value, at hcl.Range) cty.Value {
+func (b *budget) length(args []cty.Value, at hcl.Range) cty.Value {
 	v, marks := unmarkCollection(args[0])
 	switch {
 	case v.Type() == cty.String:
-		v = invoke(stdlib.StrlenFunc, []cty.Value{v}, at)
+		v = b.invoke("length", stdlib.StrlenFunc, []cty.Value{v}, at)
 	case v.IsNull() || v.Type().IsPrimitiveType():
 		v = errorValue(at, "Invalid function argument")
 	case v.IsKnown():
@@ -150,15 +179,15 @@ func basename(args []cty.Value, at hcl.Range) cty.Value {
 
 // parseResourceID resolves only the id of a Key Vault secret. AzAPI's users take the name from it to make a read wait
 // until the secret has been written.
-func parseResourceID(args []cty.Value, at hcl.Range) cty.Value {
+func (b *budget) parseResourceID(args []cty.Value, at hcl.Range) cty.Value {
 	id := args[len(args)-1]
 	from, _ := sourceOf(id)
 	if !from.is(secretType, "resource_versionless_id") {
-		return compute("parse_resource_id", args, at)
+		return b.compute("parse_resource_id", args, at)
 	}
 	parts := valueMap{"name": from.of.attribute("name", at), "parent_id": from.of.attribute("key_vault_id", at)}
 	for _, name := range []string{"id", "type", "parts", "provider_namespace", "resource_group_name", "subscription_id"} {
-		parts[name] = compute("parse_resource_id", args, at)
+		parts[name] = b.compute("parse_resource_id", args, at)
 	}
 	return cty.ObjectVal(parts).WithMarks(marksWithoutIdentity(id))
 }

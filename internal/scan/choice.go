@@ -13,9 +13,9 @@ func (s *scope) conditional(e *hclsyntax.ConditionalExpr, ctx *hcl.EvalContext) 
 	condition := s.eval(e.Condition, ctx)
 	switch choice, known := convertKnown(condition, cty.Bool); {
 	case known && choice.True():
-		return s.eval(e.TrueResult, ctx).WithMarks(derivedMarks(condition))
+		return s.evalUnmeasured(e.TrueResult, ctx).WithMarks(derivedMarks(condition))
 	case known:
-		return s.eval(e.FalseResult, ctx).WithMarks(derivedMarks(condition))
+		return s.evalUnmeasured(e.FalseResult, ctx).WithMarks(derivedMarks(condition))
 	case condition.IsKnown():
 		return errorValue(e.SrcRange, "Invalid condition", condition)
 	}

@@ -11,7 +11,8 @@ import (
 
 // moduleCode is what the files of one folder declare, with their overrides merged in.
 type moduleCode struct {
-	dir location
+	budget *budget
+	dir    location
 	// blocks are keyed as a reference spells them: var.x, module.x, data.t.x or t.x.
 	blocks    map[string]*hclsyntax.Block
 	variables map[string]*declaration
@@ -32,8 +33,8 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "terraform"},
 }}
 
-func readCode(dir location, files []location) (*moduleCode, error) {
-	c := &moduleCode{dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{}, locals: map[string]*hclsyntax.Attribute{}}
+func readCode(b *budget, dir location, files []location) (*moduleCode, error) {
+	c := &moduleCode{budget: b, dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{}, locals: map[string]*hclsyntax.Attribute{}}
 	for _, override := range []bool{false, true} {
 		for _, file := range files {
 			if isOverride(file.path) != override {
@@ -51,7 +52,7 @@ func (c *moduleCode) readDeclarations() (err error) {
 	c.variables = map[string]*declaration{}
 	for _, key := range slices.Sorted(maps.Keys(c.blocks)) {
 		if block := c.blocks[key]; block.Type == "variable" {
-			if c.variables[block.Labels[0]], err = readDeclaration(block); err != nil {
+			if c.variables[block.Labels[0]], err = readDeclaration(c.budget, block); err != nil {
 				return err
 			}
 		}
@@ -168,18 +169,13 @@ func innerAttribute(body *hclsyntax.Body, blockType, name string) *hclsyntax.Att
 	return nil
 }
 
-// constantText returns the text of an argument that refers to nothing, and otherwise "".
+// constantText returns the text of an argument that is a literal, and otherwise "".
 func constantText(body *hclsyntax.Body, name string) string {
 	attribute := body.Attributes[name]
 	if attribute == nil {
 		return ""
 	}
-	value, diags := attribute.Expr.Value(nil)
-	if diags.HasErrors() {
-		return ""
-	}
-	text, _ := textOf(value)
-	return text
+	return literalText(attribute.Expr)
 }
 
 func (c *moduleCode) organization() string {

@@ -1,8 +1,9 @@
 package scan
 
 import (
-	"maps"
+	"math/big"
 	"slices"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -13,6 +14,15 @@ func convertKnown(v cty.Value, wanted cty.Type) (cty.Value, bool) {
 	v, _ = v.Unmark()
 	if !v.IsKnown() || v.IsNull() || !v.Type().IsPrimitiveType() {
 		return cty.NilVal, false
+	}
+	switch {
+	case v.Type() == cty.String && wanted == cty.Number && isHugeNumber(v.AsString()):
+		return cty.NilVal, false
+	case v.Type() == cty.Number && wanted == cty.String:
+		// cty takes a hundred times as long, and each index comes through here.
+		if n, accuracy := v.AsBigFloat().Int64(); accuracy == big.Exact {
+			return cty.StringVal(strconv.FormatInt(n, 10)), true
+		}
 	}
 	v, err := convert.Convert(v, wanted)
 	return v, err == nil
@@ -62,11 +72,5 @@ func fixSetMarks(v cty.Value) cty.Value {
 }
 
 func holdsSet(t cty.Type) bool {
-	switch {
-	case t.IsObjectType():
-		return slices.ContainsFunc(slices.Collect(maps.Values(t.AttributeTypes())), holdsSet)
-	case t.IsTupleType():
-		return slices.ContainsFunc(t.TupleElementTypes(), holdsSet)
-	}
-	return t.IsSetType() || t.IsCollectionType() && holdsSet(t.ElementType())
+	return t.IsSetType() || slices.ContainsFunc(partsOf(t), holdsSet)
 }

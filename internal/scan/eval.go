@@ -8,31 +8,44 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// eval evaluates an expression one node at a time, so that it can set the marks of each result itself. HCL alone would
-// copy all marks through every operation, and var.version + 1 would then look like the counter.
+// eval returns an expression's value, and pays for the caller to visit each of its parts.
 func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
+	return s.measured(s.evalUnmeasured(expr, ctx), expr.Range())
+}
+
+// evalUnmeasured is for a caller that passes the value on, or picks a part of it. Each of thousands of instances may
+// pick its own entry from one large map.
+func (s *scope) evalUnmeasured(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
 	defer s.leave()
 	if !s.enter(expr.Range()) {
 		return cty.DynamicVal
 	}
+	value := s.evalNode(expr, ctx)
+	s.spend(priceOfMarks(value), expr.Range())
+	return value
+}
+
+// evalNode evaluates one node at a time, so that it can set the marks of each result itself. HCL alone would copy all
+// marks through every operation, and var.version + 1 would then look like the counter.
+func (s *scope) evalNode(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		return markLiteral(e.Val, e.SrcRange)
 	case *hclsyntax.ParenthesesExpr:
-		return s.eval(e.Expression, ctx)
+		return s.evalUnmeasured(e.Expression, ctx)
 	case *hclsyntax.TemplateWrapExpr:
-		return s.eval(e.Wrapped, ctx)
+		return s.evalUnmeasured(e.Wrapped, ctx)
 	case *hclsyntax.ObjectConsKeyExpr:
 		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
 			return cty.StringVal(name)
 		}
-		return s.eval(e.Wrapped, ctx)
+		return s.evalUnmeasured(e.Wrapped, ctx)
 	case *hclsyntax.ScopeTraversalExpr:
-		return s.reference(e.Traversal, ctx)
+		return s.follow(e.Traversal, func() cty.Value { return s.reference(e.Traversal, ctx) })
 	case *hclsyntax.RelativeTraversalExpr:
-		return traverse(s.eval(e.Source, ctx), e.Traversal)
+		return s.follow(e.Traversal, func() cty.Value { return traverse(s.evalUnmeasured(e.Source, ctx), e.Traversal) })
 	case *hclsyntax.IndexExpr:
-		return index(s.eval(e.Collection, ctx), s.eval(e.Key, ctx), e.SrcRange)
+		return index(s.evalUnmeasured(e.Collection, ctx), s.eval(e.Key, ctx), e.SrcRange)
 	case *hclsyntax.SplatExpr:
 		return s.splat(e, ctx)
 	case *hclsyntax.AnonSymbolExpr:
@@ -42,10 +55,39 @@ func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value 
 	case *hclsyntax.FunctionCallExpr:
 		return s.callFunction(e, ctx)
 	case *hclsyntax.BinaryOpExpr:
-		return evalBinary(e, s.eval(e.LHS, ctx), s.eval(e.RHS, ctx))
+		return evalBinary(e, s.evalOperand(e.Op, e.LHS, ctx), s.evalOperand(e.Op, e.RHS, ctx))
 	default:
 		return s.evalComposite(expr, ctx)
 	}
+}
+
+// follow pays for a traversal, each step of which copies the marks of the one before.
+func (s *scope) follow(t hcl.Traversal, work func() cty.Value) cty.Value {
+	at := t.SourceRange()
+	if len(t) > maxNesting {
+		s.fail(errTooDeep(at))
+	}
+	if !s.spend(len(t)*expressionSteps+lengthOf(at)/2, at) {
+		return cty.DynamicVal
+	}
+	value := work()
+	s.spend(times(len(t), priceOfMarks(value)), at)
+	return value
+}
+
+// evalOperand also pays for the operator, which may read a text as a number.
+func (s *scope) evalOperand(op *hclsyntax.Operation, expr hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
+	value := s.evalUnmeasured(expr, ctx)
+	z, _ := s.measure(value, expr.Range())
+	if value.Type() == cty.String && op.Impl.Params()[0].Type == cty.Number {
+		if z.steps += numberSteps; z.hasHugeText {
+			s.fail(errHugeNumber(expr.Range()))
+		}
+	}
+	if !s.spend(expressionSteps+2*z.steps, expr.Range()) {
+		return cty.DynamicVal
+	}
+	return value
 }
 
 func markLiteral(v cty.Value, at hcl.Range) cty.Value {
@@ -61,17 +103,20 @@ func (s *scope) evalComposite(expr hclsyntax.Expression, ctx *hcl.EvalContext) c
 	switch e := expr.(type) {
 	case *hclsyntax.UnaryOpExpr:
 		node := *e
-		node.Val = o.consumed(e.Val)
+		value := s.evalOperand(e.Op, e.Val, ctx)
+		o.marks = derivedMarks(value)
+		value, _ = value.UnmarkDeep()
+		node.Val = literal(value, e.Val.Range())
 		return o.run(&node, ctx).Mark(arithmetic)
 	case *hclsyntax.TemplateExpr:
 		if e.IsStringLiteral() {
-			return s.eval(e.Parts[0], ctx)
+			return s.evalNode(e.Parts[0], ctx)
 		}
 		node := hclsyntax.TemplateExpr{SrcRange: e.SrcRange}
 		for _, part := range e.Parts {
 			node.Parts = append(node.Parts, o.consumed(part))
 		}
-		return s.limitSize(o.run(&node, ctx), e.SrcRange).Mark(template)
+		return o.run(&node, ctx).Mark(template)
 	case *hclsyntax.TemplateJoinExpr:
 		return o.run(&hclsyntax.TemplateJoinExpr{Tuple: o.consumed(e.Tuple)}, ctx)
 	case *hclsyntax.TupleConsExpr:
@@ -87,7 +132,7 @@ func (s *scope) evalComposite(expr hclsyntax.Expression, ctx *hcl.EvalContext) c
 		}
 		return o.runCollection(&node, ctx)
 	case *hclsyntax.ForExpr:
-		return s.limitSize(o.loop(e, ctx), e.SrcRange)
+		return o.loop(e, ctx)
 	}
 	return ambiguousValue("scan does not know this kind of expression", cty.DynamicVal)
 }
@@ -96,6 +141,8 @@ func (s *scope) evalComposite(expr hclsyntax.Expression, ctx *hcl.EvalContext) c
 type operation struct {
 	*scope
 	marks cty.ValueMarks
+	// bytes counts the text in those operands, which a template would join.
+	bytes int
 }
 
 // An operand replaces a node's child, so that HCL calls back into [scope.eval] to evaluate it.
@@ -117,7 +164,14 @@ func (o *operation) consumed(expr hclsyntax.Expression) hclsyntax.Expression {
 		return nil
 	}
 	return operand{expr, func(ctx *hcl.EvalContext) cty.Value {
-		value := o.eval(expr, ctx)
+		value := o.evalUnmeasured(expr, ctx)
+		z, _ := o.measure(value, expr.Range())
+		if o.bytes += z.bytes; o.bytes > maxValueSize {
+			o.tooLarge(expr.Range())
+		}
+		if !o.spend(z.steps+2*z.textSteps, expr.Range()) {
+			return cty.DynamicVal
+		}
 		maps.Copy(o.marks, derivedMarks(value))
 		value, _ = value.UnmarkDeep()
 		return value

@@ -17,16 +17,17 @@ func parseFile(from location) (hcl.Body, error) {
 		return nil, err
 	}
 	path := from.String()
-	// HCL's lexer can measure the nesting of JSON too. Its errors are ignored, since the parser repeats them.
-	tokens, _ := hclsyntax.LexConfig(content, path, hcl.InitialPos)
-	if err := checkNesting(tokens); err != nil {
-		return nil, err
-	}
 	var file *hcl.File
 	var diags hcl.Diagnostics
-	if strings.HasSuffix(path, ".json") {
+	if whole := (hcl.Range{Filename: path, Start: hcl.InitialPos}); strings.HasSuffix(path, ".json") {
+		if _, err := checkJSON(content, whole); err != nil {
+			return nil, err
+		}
 		file, diags = hcljson.Parse(content, path)
 	} else {
+		if err := checkSyntax(hclsyntax.LexConfig, content, whole); err != nil {
+			return nil, err
+		}
 		file, diags = hclsyntax.ParseConfig(content, path, hcl.InitialPos)
 	}
 	if diags.HasErrors() {
@@ -47,8 +48,7 @@ func parseTemplate(text string, at hcl.Range) (hclsyntax.Expression, error) {
 type hclFunc[T any] func(text []byte, filename string, start hcl.Pos) (T, hcl.Diagnostics)
 
 func parseWith(lex hclFunc[hclsyntax.Tokens], parse hclFunc[hclsyntax.Expression], text string, at hcl.Range) (hclsyntax.Expression, error) {
-	tokens, _ := lex([]byte(text), at.Filename, at.Start)
-	if err := checkNesting(tokens); err != nil {
+	if err := checkSyntax(lex, []byte(text), at); err != nil {
 		return nil, err
 	}
 	expr, diags := parse([]byte(text), at.Filename, at.Start)

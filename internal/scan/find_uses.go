@@ -43,12 +43,15 @@ func findUses(i *instance) *useFinder {
 var metaArguments = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}
 
 func (finder *useFinder) searchBody(body *hclsyntax.Body, ctx *hcl.EvalContext, path []string, count *unknownCount) {
+	if !finder.of.scope.spend(instanceSteps+len(path)*elementSteps, finder.of.TypeRange) {
+		return
+	}
 	fields := map[string]field{}
 	for name, attribute := range body.Attributes {
 		f := field{path: append(slices.Clip(path), name), at: placeOf(attribute.SrcRange)}
 		switch {
 		case path != nil:
-			f.Value = finder.of.scope.limitSize(finder.of.scope.eval(attribute.Expr, ctx), attribute.SrcRange)
+			f.Value = finder.of.scope.eval(attribute.Expr, ctx)
 		case slices.Contains(metaArguments, name):
 			continue
 		default:

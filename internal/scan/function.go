@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -18,19 +19,20 @@ func (s *scope) callFunction(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext
 		return value
 	}
 	value := s.evalCall(e, ctx)
-	isIterator := func(t hcl.Traversal) bool { return boundTo(t.RootName(), ctx) != cty.NilVal }
-	if ctx != nil && !slices.ContainsFunc(e.Variables(), isIterator) {
+	if ctx != nil && !s.usesIterator(e, ctx) {
 		s.callResults[e] = value
 	}
 	return value
 }
 
+func (s *scope) usesIterator(expr hclsyntax.Expression, ctx *hcl.EvalContext) bool {
+	isIterator := func(t hcl.Traversal) bool { return boundTo(t.RootName(), ctx) != cty.NilVal }
+	return !s.spend(lengthOf(expr.Range())/2, expr.Range()) || slices.ContainsFunc(expr.Variables(), isIterator)
+}
+
 func (s *scope) evalCall(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
 	name, at := strings.TrimPrefix(e.Name, "core::"), e.Range()
-	var args []cty.Value
-	for _, arg := range e.Args {
-		args = append(args, s.eval(arg, ctx))
-	}
+	args := s.arguments(name, e, ctx)
 	if e.ExpandFinal {
 		each, known := elements(args[len(args)-1])
 		if !known {
@@ -41,22 +43,18 @@ func (s *scope) evalCall(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) ct
 			args = append(args, element["value"])
 		}
 	}
-	if name == "setproduct" && productOfLengths(args) > maxValueSize {
-		s.tooLarge(at)
-		return cty.DynamicVal
-	}
-	if special := specialFunction(name); special != nil && len(args) > 0 {
+	if special := s.specialFunction(name); special != nil && len(args) > 0 {
 		return special(args, at)
 	}
 	if f, ok := rearrangingFunctions[name]; ok {
-		return s.limitSize(rearrange(name, f, args, at), at)
+		return s.rearrange(name, f, args, at)
 	}
-	return s.limitSize(compute(name, args, at), at)
+	return s.compute(name, args, at)
 }
 
 // specialFunction returns the implementation of a function that must set its result's marks itself, or nil. Most of
 // these return an argument, or a part of one, unchanged.
-func specialFunction(name string) func([]cty.Value, hcl.Range) cty.Value {
+func (b *budget) specialFunction(name string) func([]cty.Value, hcl.Range) cty.Value {
 	switch name {
 	case "try":
 		return try
@@ -71,19 +69,19 @@ func specialFunction(name string) func([]cty.Value, hcl.Range) cty.Value {
 	case "basename":
 		return basename
 	case "provider::azapi::parse_resource_id":
-		return parseResourceID
+		return b.parseResourceID
 	case "length":
-		return length
+		return b.length
 	case "tostring":
-		return convertTo(cty.String)
+		return b.convertTo(cty.String)
 	case "tonumber":
-		return convertTo(cty.Number)
+		return b.convertTo(cty.Number)
 	case "tomap":
-		return convertTo(cty.Map(cty.DynamicPseudoType))
+		return b.convertTo(cty.Map(cty.DynamicPseudoType))
 	case "tolist":
-		return convertTo(cty.List(cty.DynamicPseudoType))
+		return b.convertTo(cty.List(cty.DynamicPseudoType))
 	case "toset":
-		return convertTo(cty.Set(cty.DynamicPseudoType))
+		return b.convertTo(cty.Set(cty.DynamicPseudoType))
 	case "sensitive":
 		return func(args []cty.Value, at hcl.Range) cty.Value { return args[0].Mark(sensitiveAt{placeOf(at)}) }
 	case "nonsensitive":
@@ -92,39 +90,56 @@ func specialFunction(name string) func([]cty.Value, hcl.Range) cty.Value {
 	return nil
 }
 
-// invoke calls a function through HCL, which also converts the arguments to the types that it takes.
-func invoke(f function.Function, args []cty.Value, at hcl.Range) cty.Value {
-	node := hclsyntax.FunctionCallExpr{Name: "f"}
-	for _, arg := range args {
-		node.Args = append(node.Args, literal(arg, at))
+// invoke is the one place that calls a function of cty's. It converts the arguments, and pays for the call.
+func (b *budget) invoke(name string, f function.Function, args []cty.Value, at hcl.Range) cty.Value {
+	parameters, converted := f.Params(), make([]cty.Value, len(args))
+	for len(parameters) < len(args) && f.VarParam() != nil {
+		parameters = append(parameters, *f.VarParam())
 	}
-	value, diags := node.Value(&hcl.EvalContext{Functions: map[string]function.Function{"f": f}})
-	if diags.HasErrors() {
-		return errorValue(at, diags[0].Summary)
+	if len(parameters) != len(args) {
+		return errorValue(at, "Wrong number of function arguments")
+	}
+	for i, arg := range args {
+		var fits bool
+		if converted[i], fits = (conversion{b, at}).convert(arg, parameters[i].Type, nil); !fits {
+			return errorValue(at, "Invalid function argument")
+		}
+	}
+	if !b.payForCall(name, converted, at) {
+		return cty.DynamicVal
+	}
+	value, err := f.Call(converted)
+	if _, isArgument := errors.AsType[function.ArgError](err); isArgument {
+		return errorValue(at, "Invalid function argument")
+	} else if err != nil {
+		return errorValue(at, "Error in function call")
 	}
 	return value
 }
 
 // compute calls a function whose result is a new value. The result is unknown if scan does not implement the function.
-func compute(name string, args []cty.Value, at hcl.Range) cty.Value {
+func (b *budget) compute(name string, args []cty.Value, at hcl.Range) cty.Value {
 	marks, value := derivedMarks(args...), cty.DynamicVal
 	if f, ok := computingFunctions[name]; ok {
 		bare := make([]cty.Value, len(args))
 		for i, arg := range args {
 			bare[i], _ = arg.UnmarkDeep()
 		}
-		value = invoke(f, bare, at)
+		value = b.invoke(name, f, bare, at)
 	} else {
 		marks[notEvaluated("the function "+name)] = struct{}{}
 	}
 	if strings.HasSuffix(name, "encode") || strings.HasPrefix(name, "template") {
-		maps.Copy(marks, encodedKeyMarks(args...))
+		// Each key is held against several patterns.
+		if z, _ := b.measure(cty.TupleVal(args), at); b.spend(4*z.steps, at) {
+			maps.Copy(marks, encodedKeyMarks(args...))
+		}
 	}
 	return value.WithMarks(marks).Mark(operationOf(name))
 }
 
 // rearrange calls one of the rearrangingFunctions.
-func rearrange(name string, f function.Function, args []cty.Value, at hcl.Range) cty.Value {
+func (b *budget) rearrange(name string, f function.Function, args []cty.Value, at hcl.Range) cty.Value {
 	marks, opened := cty.ValueMarks{}, make([]cty.Value, len(args))
 	for i, arg := range args {
 		var own cty.ValueMarks
@@ -139,7 +154,7 @@ func rearrange(name string, f function.Function, args []cty.Value, at hcl.Range)
 			return ambiguousValue("the result of flatten at "+placeOf(at).String()+" is not known", possibleList, args...)
 		}
 	}
-	value := invoke(f, opened, at)
+	value := b.invoke(name, f, opened, at)
 	// element may return an unknown source as it is. Any other unknown result has lost its elements' marks.
 	_, isSource := sourceOf(value)
 	keptItsMarks := value.IsKnown() || name == "element" && isSource
@@ -165,14 +180,4 @@ func findPossibleList(values []cty.Value) (cty.Value, bool) {
 		}
 	}
 	return cty.NilVal, false
-}
-
-func productOfLengths(args []cty.Value) int {
-	product := 1
-	for _, arg := range args {
-		if each, known := elements(arg); known {
-			product = min(product*len(each), maxValueSize+1)
-		}
-	}
-	return product
 }

@@ -57,20 +57,20 @@ func rootValue(name string, value cty.Value, d *declaration) cty.Value {
 func (s *scope) moduleInput(name string, d *declaration) cty.Value {
 	var given cty.Value
 	if attribute := s.call.Body.Attributes[name]; attribute != nil {
-		given = s.call.scope.eval(attribute.Expr, s.call.ctx)
+		given = s.call.scope.evalUnmeasured(attribute.Expr, s.call.ctx)
 		// Skip measuring and converting a value that is passed on unchanged: a large map is often passed to thousands of instances.
 		hasType := d.defaults == nil && (d.typeConstraint == cty.DynamicPseudoType || given.Type().Equals(d.typeConstraint))
 		if _, isReference := attribute.Expr.(*hclsyntax.ScopeTraversalExpr); isReference && hasType && !d.takesDefault(given) {
 			return given
 		}
-		given = s.limitSize(given, attribute.SrcRange)
+		given = s.measured(given, attribute.SrcRange)
 	}
 	if d.takesDefault(given) {
 		if d.defaultValue == cty.NilVal {
 			return cty.DynamicVal.Mark(ambiguous{why: s.call.name + " is not given " + name})
 		}
 		original := given
-		given = d.defaultValue
+		given = s.measured(d.defaultValue, d.at)
 		if given.IsNull() || given.Type().IsPrimitiveType() {
 			given = given.Mark(literalAt{placeOf(s.call.TypeRange), name})
 		}

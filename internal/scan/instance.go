@@ -225,7 +225,7 @@ func (i *instance) argument(name string) cty.Value {
 	if attribute == nil {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	return i.values.getOrCompute(name, func() cty.Value { return i.scope.limitSize(i.scope.eval(attribute.Expr, i.ctx), attribute.SrcRange) })
+	return i.values.getOrCompute(name, func() cty.Value { return i.scope.eval(attribute.Expr, i.ctx) })
 }
 
 // attribute returns what a reference to the instance's attribute gives.

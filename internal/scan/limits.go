@@ -1,46 +1,76 @@
 package scan
 
 import (
+	"cmp"
+
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // docs/scan.md states these limits, so change it with them.
 const (
 	maxFileSize    = 4 << 20
-	maxNesting     = 200 // brackets and operators, on which HCL's parser recurses without a limit
+	maxTokens      = 800_000 // in one file
+	maxNesting     = 200     // brackets and operators in an expression, and collections in a value
+	maxDigits      = 300     // in a number, and in what its exponent adds
 	maxModuleDepth = 32
 	maxInstances   = 100_000
-	maxDepth       = 5_000      // expressions that are being evaluated, one inside another
-	maxValueSize   = 4 << 20    // one for each element, and for each byte of text
-	maxSteps       = 50_000_000 // expressions, and elements of their values
+	maxDepth       = 5_000   // expressions that are being evaluated, one inside another
+	maxValueSize   = 4 << 20 // one for each element, and for each byte of text
+	maxSteps       = 30_000_000
 )
 
-// A budget stops an evaluation that would not end. Once it is spent every expression is unknown,
-// and [Read] returns its error.
+// A step is about a tenth of a microsecond of work, or eight bytes of memory that stay in use. These prices were
+// measured on HCL and cty.
+const (
+	bytesPerStep    = 8
+	expressionSteps = 10
+	instanceSteps   = 100
+	elementSteps    = 6   // of a list
+	attributeSteps  = 16  // of a map or an object, whose keys are sorted for each visit
+	markSteps       = 3   // to copy one to another value
+	numberSteps     = 400 // to write one as text
+)
+
+// A budget bounds the time and the memory of a scan. Neither HCL nor cty can be stopped once called, so the price of
+// each call is worked out from the [size] of its operands, and paid first. Once the budget is spent every expression is
+// unknown, and the scan ends with its error.
 type budget struct {
 	steps, depth, instances int
 	err                     error
 }
 
 func (b *budget) exceed(at hcl.Range, format string, args ...any) {
-	if b.err == nil {
-		b.err = errorAt(at, format, args...)
+	b.fail(errorAt(at, format, args...))
+}
+
+// fail keeps the first error.
+func (b *budget) fail(err error) { b.err = cmp.Or(b.err, err) }
+
+// spend reports whether work that takes this many steps may be done.
+func (b *budget) spend(steps int, at hcl.Range) bool {
+	if b.steps += steps; b.steps > maxSteps && b.err == nil {
+		b.exceed(at, "the code takes more than %d steps to evaluate; look here for a large value that is computed or used many times, or split the configuration", maxSteps)
 	}
+	return b.err == nil
+}
+
+// times multiplies prices. It stops above any budget, so that it cannot overflow.
+func times(factors ...int) int {
+	const ceiling = 1 << 31
+	product := int64(1)
+	for _, factor := range factors {
+		product = min(product*int64(min(factor, ceiling)), ceiling)
+	}
+	return int(product)
 }
 
 // enter reports whether one more expression may be evaluated. The caller must call leave whatever the answer is.
 func (b *budget) enter(at hcl.Range) bool {
-	b.steps++
-	b.depth++
-	switch {
-	case b.steps > maxSteps:
-		b.exceed(at, "the code takes more than %d steps to evaluate; scan a smaller configuration", maxSteps)
-	case b.depth > maxDepth:
+	if b.depth++; b.depth > maxDepth && b.err == nil {
 		b.exceed(at, "expressions depend on one another more than %d levels deep; shorten the chain", maxDepth)
 	}
-	return b.err == nil
+	// A name is looked for in each loop around it.
+	return b.spend(expressionSteps+min(b.depth, maxNesting)/8, at)
 }
 
 func (b *budget) leave() { b.depth-- }
@@ -52,66 +82,6 @@ func (b *budget) addInstances(n int, at hcl.Range) bool {
 	return b.err == nil
 }
 
-// limitSize returns the value, or ends the evaluation if it is too large. A few lines that each double a value would
-// otherwise fill any memory.
-func (b *budget) limitSize(v cty.Value, at hcl.Range) cty.Value {
-	if b.roomAfter(v, maxValueSize) < 0 {
-		b.tooLarge(at)
-		return cty.DynamicVal
-	}
-	return v
-}
-
 func (b *budget) tooLarge(at hcl.Range) {
 	b.exceed(at, "a value has more than %d elements and bytes; make it smaller", maxValueSize)
-}
-
-func (b *budget) roomAfter(v cty.Value, room int) int {
-	b.steps++
-	v, _ = v.Unmark()
-	switch room--; {
-	case !v.IsKnown() || v.IsNull():
-	case v.Type() == cty.String:
-		room -= len(v.AsString())
-	case v.CanIterateElements():
-		for it := v.ElementIterator(); room >= 0 && it.Next(); {
-			_, element := it.Element()
-			room = b.roomAfter(element, room)
-		}
-	}
-	return room
-}
-
-// checkNesting refuses code that would overflow the parser's stack. Its depth counts each open bracket, and the
-// operators of each unfinished expression.
-func checkNesting(tokens hclsyntax.Tokens) error {
-	type level struct {
-		depth  int
-		braces bool // Only inside braces does the end of a line end an expression.
-	}
-	open, depth := []level{{braces: true}}, 0
-	for _, token := range tokens {
-		switch inner := open[len(open)-1]; token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			depth++
-			open = append(open, level{depth, token.Type == hclsyntax.TokenOBrace})
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			if len(open) > 1 {
-				open, depth = open[:len(open)-1], inner.depth-1
-			}
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenStar:
-			depth++
-		case hclsyntax.TokenComma:
-			depth = inner.depth
-		case hclsyntax.TokenNewline, hclsyntax.TokenComment:
-			if inner.braces {
-				depth = inner.depth
-			}
-		default:
-		}
-		if depth > maxNesting {
-			return errorAt(token.Range, "brackets and operators are nested more than %d deep; split the expression into locals", maxNesting)
-		}
-	}
-	return nil
 }

@@ -48,7 +48,7 @@ func TestWhatCannotBeRead(t *testing.T) {
 		"a long chain":           {files: files{"main.tf": chain(5001, "1", "@")}, want: "more than 5000 levels"},
 		"a text that doubles":    {files: files{"main.tf": chain(40, `"xx"`, `"${@}${@}"`)}, want: "elements and bytes"},
 		"a list that doubles":    {files: files{"main.tf": chain(40, `"`+strings.Repeat("x", 9999)+`"`, `[@, @]`)}, want: "elements and bytes"},
-		"a product that is vast": {files: files{"main.tf": chain(1, "range(999)", "setproduct(@, @, @)")}, want: "elements and bytes"},
+		"a product that is vast": {files: files{"main.tf": chain(1, "range(999)", "setproduct(@, @, @)")}, want: "steps to evaluate"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := scan.Read(folder(t, files{"common.tf": common}, c.files), c.options)

@@ -28,7 +28,8 @@ type Installed struct {
 
 // A moduleLoader finds the code of modules, and reads each folder once. It downloads nothing.
 type moduleLoader struct {
-	root location
+	budget *budget
+	root   location
 	// manifest is keyed by the names of the calls that lead to a module, joined by dots.
 	manifest map[string]manifestEntry
 	// strict is set if a module of the manifest counts only while it fits its call.
@@ -62,8 +63,8 @@ func (m manifestEntry) fits(call code.ModuleCall) bool {
 	return err == nil && constraint.Check(installed)
 }
 
-func newModuleLoader(root location) (*moduleLoader, error) {
-	l := &moduleLoader{root: root, manifest: map[string]manifestEntry{}, wanted: map[code.ModuleCall]bool{}, folders: map[location]*moduleCode{}}
+func newModuleLoader(b *budget, root location) (*moduleLoader, error) {
+	l := &moduleLoader{budget: b, root: root, manifest: map[string]manifestEntry{}, wanted: map[code.ModuleCall]bool{}, folders: map[location]*moduleCode{}}
 	file := root.join(moduleManifest)
 	content, err := file.read()
 	if errors.Is(err, fs.ErrNotExist) {
@@ -105,7 +106,7 @@ func (l *moduleLoader) read(dir location) (*moduleCode, error) {
 		}
 		return nil, err
 	}
-	c, err := readCode(dir, files)
+	c, err := readCode(l.budget, dir, files)
 	if err == nil {
 		l.folders[dir] = c
 	}

@@ -80,12 +80,13 @@ func loadRoot(dir location, remedy string) (*scope, error) {
 		}
 		return nil, fmt.Errorf("the folder %s has no .tf or .tf.json file; %s", dir, remedy)
 	}
-	root, err := readCode(dir, files)
+	b := &budget{}
+	root, err := readCode(b, dir, files)
 	if err != nil {
 		return nil, err
 	}
-	e := &evaluation{workspace: cty.DynamicVal.Mark(ambiguous{unknownCause: unknownCause{"terraform.workspace is not known", "give --workspace NAME"}})}
-	if e.modules, err = newModuleLoader(dir); err != nil {
+	e := &evaluation{budget: b, workspace: cty.DynamicVal.Mark(ambiguous{unknownCause: unknownCause{"terraform.workspace is not known", "give --workspace NAME"}})}
+	if e.modules, err = newModuleLoader(b, dir); err != nil {
 		return nil, err
 	}
 	return e.newScope(root, nil), nil

@@ -12,7 +12,7 @@ import (
 
 // An evaluation is what all the modules of one configuration share.
 type evaluation struct {
-	budget
+	*budget
 	modules   *moduleLoader
 	variables map[string]Variable
 	// inCode says which variables have their values from the code, which a workspace may override.
@@ -31,10 +31,15 @@ type scope struct {
 	blocks map[string]*block
 	// callResults caches the function calls that use no iterator, and so are the same for every instance.
 	callResults map[*hclsyntax.FunctionCallExpr]cty.Value
+	// members caches the collections that contains searches, on the same terms.
+	members map[hclsyntax.Expression]members
 }
 
 func (e *evaluation) newScope(c *moduleCode, call *instance) *scope {
-	return &scope{evaluation: e, code: c, call: call, values: valueMap{}, blocks: map[string]*block{}, callResults: map[*hclsyntax.FunctionCallExpr]cty.Value{}}
+	return &scope{
+		evaluation: e, code: c, call: call, values: valueMap{}, blocks: map[string]*block{},
+		callResults: map[*hclsyntax.FunctionCallExpr]cty.Value{}, members: map[hclsyntax.Expression]members{},
+	}
 }
 
 // prefix starts every address in the module.
@@ -96,7 +101,7 @@ func (s *scope) reference(t hcl.Traversal, ctx *hcl.EvalContext) cty.Value {
 	if len(t) < length {
 		return errorValue(t.SourceRange(), "Invalid reference")
 	}
-	return traverse(s.evalName(nameIn(t), t.SourceRange()), t[length:])
+	return traverse(s.evalName(nameIn(t)), t[length:])
 }
 
 // nameLength returns how many steps of a reference make its name.
@@ -122,12 +127,12 @@ func boundTo(name string, ctx *hcl.EvalContext) cty.Value {
 	return cty.NilVal
 }
 
-func (s *scope) evalName(name string, at hcl.Range) cty.Value {
+func (s *scope) evalName(name string) cty.Value {
 	switch kind, rest, _ := strings.Cut(name, "."); {
 	case kind == "var" && s.code.variables[rest] != nil:
 		return s.values.getOrCompute(name, func() cty.Value { return s.variable(rest) })
 	case kind == "local" && s.code.locals[rest] != nil:
-		return s.values.getOrCompute(name, func() cty.Value { return s.limitSize(s.eval(s.code.locals[rest].Expr, nil), at) })
+		return s.values.getOrCompute(name, func() cty.Value { return s.eval(s.code.locals[rest].Expr, nil) })
 	case name == "terraform.workspace":
 		return s.workspace
 	case kind == "path", kind == "terraform":
@@ -144,7 +149,7 @@ func (s *scope) output(name string, at hcl.Range) cty.Value {
 		return errorValue(at, "Unsupported attribute")
 	}
 	return s.values.getOrCompute("output."+name, func() cty.Value {
-		value := s.limitSize(s.eval(block.Body.Attributes["value"].Expr, nil), at)
+		value := s.eval(block.Body.Attributes["value"].Expr, nil)
 		if constantText(block.Body, "sensitive") == "true" {
 			return value.Mark(sensitiveAt{placeOf(block.TypeRange)})
 		}

@@ -112,11 +112,8 @@ func (i *instance) traversalOf(expr hcl.Expression) hcl.Traversal {
 		return i.traversalOf(e.Collection)
 	}
 	// In a .tf.json file the reference is a string.
-	value, _ := expr.Value(nil)
-	if text, ok := textOf(value); ok {
-		if inner, err := parseExpression(text, expr.Range()); err == nil && len(inner.Variables()) > 0 {
-			return i.traversalOf(inner)
-		}
+	if inner, err := parseExpression(literalText(expr), expr.Range()); err == nil && len(inner.Variables()) > 0 {
+		return i.traversalOf(inner)
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ func index(collection, key cty.Value, at hcl.Range) cty.Value {
 	switch {
 	case !key.IsKnown():
 		return ambiguousValue("the key at "+placeOf(at).String()+" is not known", key).WithMarks(marksWithoutIdentity(collection))
-	case !ok:
+	case !ok, isHugeNumber(name) && isSequence(collection.Type()):
 		return errorValue(at, "Invalid index", key)
 	}
 	marks := cty.NewValueMarks(marksWithoutIdentity(collection), derivedMarks(key))
@@ -110,9 +110,7 @@ func references(attribute *hclsyntax.Attribute) []hcl.Traversal {
 	for _, item := range items {
 		t, diags := hcl.AbsTraversalForExpr(item)
 		if diags.HasErrors() {
-			value, _ := item.Value(nil)
-			text, _ := textOf(value)
-			t, diags = hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+			t, diags = hclsyntax.ParseTraversalAbs([]byte(literalText(item)), "", hcl.InitialPos)
 		}
 		if !diags.HasErrors() {
 			found = append(found, t)

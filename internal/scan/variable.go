@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // A Variable is an input of the root module.
@@ -23,6 +23,7 @@ type Variable struct {
 
 // A declaration is a variable block.
 type declaration struct {
+	budget         *budget
 	at             hcl.Range
 	typed          bool
 	typeConstraint cty.Type
@@ -32,15 +33,16 @@ type declaration struct {
 	nonNull, sensitive, ephemeral bool
 }
 
-func readDeclaration(block *hclsyntax.Block) (*declaration, error) {
+func readDeclaration(b *budget, block *hclsyntax.Block) (*declaration, error) {
 	d := &declaration{
+		budget:         b,
 		at:             block.TypeRange,
 		typeConstraint: cty.DynamicPseudoType,
 		nonNull:        constantText(block.Body, "nullable") == "false",
 		sensitive:      constantText(block.Body, "sensitive") == "true",
 		ephemeral:      constantText(block.Body, "ephemeral") == "true",
 	}
-	var diags hcl.Diagnostics
+	var err error
 	if attribute := block.Body.Attributes["type"]; attribute != nil {
 		d.typed = true
 		switch hcl.ExprAsKeyword(attribute.Expr) {
@@ -49,16 +51,13 @@ func readDeclaration(block *hclsyntax.Block) (*declaration, error) {
 		case "list":
 			d.typeConstraint = cty.List(cty.DynamicPseudoType)
 		default:
-			d.typeConstraint, d.defaults, diags = typeexpr.TypeConstraintWithDefaults(attribute.Expr)
+			d.typeConstraint, d.defaults, err = b.typeConstraint(attribute.Expr)
 		}
 	}
-	if attribute := block.Body.Attributes["default"]; attribute != nil && !diags.HasErrors() {
-		d.defaultValue, diags = attribute.Expr.Value(nil)
+	if attribute := block.Body.Attributes["default"]; attribute != nil && err == nil {
+		d.defaultValue, err = b.constant(attribute.Expr)
 	}
-	if diags.HasErrors() {
-		return nil, invalid(diags, d.at)
-	}
-	return d, nil
+	return d, err
 }
 
 // takesDefault reports whether the default stands in for what was given, which may be [cty.NilVal].
@@ -66,13 +65,9 @@ func (d *declaration) takesDefault(given cty.Value) bool {
 	return given == cty.NilVal || d.nonNull && given.IsNull()
 }
 
-// convert gives a value the variable's type. It returns no error, since cty's error may quote the value.
+// convert gives a value the variable's type.
 func (d *declaration) convert(value cty.Value) (_ cty.Value, fits bool) {
-	if d.defaults != nil && !value.IsNull() {
-		value = d.defaults.Apply(value)
-	}
-	value, err := convert.Convert(value, d.typeConstraint)
-	return value, err == nil
+	return conversion{d.budget, d.at}.convert(value, d.typeConstraint, d.defaults)
 }
 
 // takesHCL reports whether Terraform reads the text of a -var or a TF_VAR_ as HCL.
@@ -89,7 +84,10 @@ func (s *scope) assignVariables(given assignments) error {
 		if a.value != cty.NilVal {
 			var fits bool
 			if a.value, fits = d.convert(a.value); !fits {
-				return errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; mend one of the two", name, placeOf(d.at))
+				return cmp.Or(s.err, errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; mend one of the two", name, placeOf(d.at)))
+			}
+			if _, ok := s.measure(a.value, a.at); !ok {
+				return s.err
 			}
 		}
 		s.variables[name], s.inCode[name] = Variable{a.value, d.sensitive, d.ephemeral, placeOf(d.at).String()}, a.inCode
