@@ -141,7 +141,7 @@ func (c *console) printScan(report *scan.Report) error {
 		c.out.printf("%s\n", strings.TrimSuffix(line, "\n"))
 	}
 	if len(report.Findings) > 0 {
-		c.printFindings(report)
+		c.printScanFindings(report)
 	}
 	if len(report.Bindings) == 0 && report.Complete() {
 		c.err.warn("there is nothing to bind here. Is this the root module, and are its variables as in the workspace?")
@@ -156,7 +156,7 @@ const (
 	maxFindingsBytes = 56 << 10
 )
 
-func (c *console) printFindings(report *scan.Report) {
+func (c *console) printScanFindings(report *scan.Report) {
 	faults := lists.Keep(report.Findings, func(f scan.Finding) bool { return f.Severity == scan.Fault })
 	warnings := lists.Keep(report.Findings, func(f scan.Finding) bool { return f.Severity != scan.Fault })
 	findings, room := report.Findings, maxFindingsBytes
