@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
+
+	"github.com/wobump/wobump/internal/phrase"
 )
 
 // parseFile reads code or variables, in either syntax.
@@ -69,5 +71,5 @@ func invalid(diags hcl.Diagnostics, at hcl.Range) error {
 }
 
 func errorAt(at hcl.Range, format string, args ...any) error {
-	return fmt.Errorf("%s: %s", placeOf(at), fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %s", placeOf(at), phrase.Shorten(fmt.Sprintf(format, args...), maxErrorLength))
 }

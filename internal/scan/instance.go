@@ -158,11 +158,15 @@ func bind(ctx *hcl.EvalContext, name string, parts valueMap) *hcl.EvalContext {
 }
 
 func (b *block) add(key string, ctx *hcl.EvalContext) *instance {
-	i := &instance{block: b, address: b.name + key, ctx: ctx, values: valueMap{}}
+	i := &instance{block: b, ctx: ctx, values: valueMap{}}
+	if b.scope.err == nil {
+		i.address = b.name + key
+	}
 	if b.Type == "module" {
 		i.loadModule()
 	}
 	b.instances = append(b.instances, i)
+	b.scope.spend(i.price(), b.TypeRange)
 	return i
 }
 

@@ -17,6 +17,7 @@ const (
 	maxDepth       = 5_000   // expressions that are being evaluated, one inside another
 	maxValueSize   = 4 << 20 // one for each element, and for each byte of text
 	maxSteps       = 30_000_000
+	maxErrorLength = 1000
 )
 
 // A step is about a tenth of a microsecond of work, or eight bytes of memory that stay in use. These prices were

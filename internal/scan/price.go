@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/wobump/wobump/internal/lists"
@@ -298,4 +299,20 @@ func priceOfUnifying(types []cty.Type) int {
 		pairs /= 3
 	}
 	return pairs/2 + priceOfUnifying(parts)
+}
+
+// price is that of keeping an instance, and of the work on it that evaluates no expression.
+func (i *instance) price() int {
+	steps := instanceSteps + times(len(i.address)/bytesPerStep, 1+len(i.Body.Attributes))
+	for _, references := range []*hclsyntax.Attribute{
+		i.Body.Attributes["depends_on"], innerAttribute(i.Body, "lifecycle", "ignore_changes"), innerAttribute(i.Body, "lifecycle", "replace_triggered_by"),
+	} {
+		if references != nil {
+			steps += 4 * lengthOf(references.SrcRange)
+		}
+	}
+	if i.module != nil {
+		steps += attributeSteps * len(i.module.code.blocks)
+	}
+	return steps
 }
