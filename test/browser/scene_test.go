@@ -39,12 +39,22 @@ type scene struct {
 // newScene binds orders, reports and mail, and any more that it is given.
 func newScene(t *testing.T, more ...sandbox.Binding) *scene {
 	t.Helper()
-	const quick = 50 * time.Millisecond
-	world := sim.New(sim.Options{PlanDuration: quick, ApplyDuration: quick, StepDuration: quick})
+	world := quickWorld()
 	fleet := append(sandbox.Fleet{orders, reports, mail}, more...)
 	for _, b := range fleet {
 		b.AddTo(world)
 	}
+	return serve(t, world, fleet)
+}
+
+func quickWorld() *sim.World {
+	const quick = 50 * time.Millisecond
+	return sim.New(sim.Options{PlanDuration: quick, ApplyDuration: quick, StepDuration: quick})
+}
+
+// serve starts a server that binds a fleet, which the world has already.
+func serve(t *testing.T, world *sim.World, fleet sandbox.Fleet) *scene {
+	t.Helper()
 	box, err := sandbox.NewWith(t.Context(), built.Binary(t, "server"), world, settings+fleet.YAML())
 	must(t, err)
 	t.Cleanup(func() {

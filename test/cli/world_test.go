@@ -20,6 +20,7 @@ import (
 var worlds = map[string]func(*sim.World) string{
 	"pair":      pair,
 	"shop":      shop,
+	"code":      withCode,
 	"first-day": firstDay,
 }
 
