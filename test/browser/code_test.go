@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp/kb"
+
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/sim/sandbox"
@@ -30,6 +32,9 @@ func TestAMissedUseNeedsAPersonAndItsRotationIsNotGreen(t *testing.T) {
 	page.see(`[aria-label="Consumers"] tr`, "current", "matches")
 	page.see(`[aria-label="Rotations"] tr:has(.badge.doubt)`, "applied", "misses 1 use")
 	wantMissed("secret-missed")
+	page.click("button", "Rotate…")
+	page.see("dialog", "misses 1 use")
+	page.press(kb.Escape)
 	page.visit("#/rotations/" + applied.ID)
 	page.see(".outcome.doubt", "applied", "misses 1 use")
 	wantMissed("rotation-missed")

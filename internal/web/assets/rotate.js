@@ -34,7 +34,7 @@ async function confirmRotation(selector, caller) {
   const key = `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   ask({
     title: `Rotate ${[selector.secret ?? 'every secret', selector.workspace].filter(Boolean).join(' in ')}`,
-    body: [...effects(selector, bindings, related), freezeNote(freezes)],
+    body: [...effects(selector, bindings, related), missedNote(bindings), freezeNote(freezes)],
     options: [targetedOption(), caller.role === 'admin' && freezes.length > 0 && checkbox('override', 'Override the freezes that are in force')],
     needsReason: true,
     verb: 'Rotate',
@@ -87,6 +87,12 @@ function afterLeak(secret, related) {
 const list = (bindings, name) =>
   h('ul', { class: 'touched' }, bindings.toSorted((a, b) => name(a).localeCompare(name(b))).map((b) =>
     h('li', {}, h('span', {}, h('strong', {}, name(b)), b.producer && h('span', { class: 'tag' }, 'producer')), ' ', counter(b))));
+
+/** @param {Binding[]} bindings */
+function missedNote(bindings) {
+  const missed = [...new Map(bindings.map((b) => [b.secret, b.missed_count])).values()].reduce((sum, n) => sum + n, 0);
+  return missed > 0 && h('p', { class: 'callout doubt' }, `This misses ${count(missed, 'use')} that no binding covers, where the old value stays.`);
+}
 
 /** @param {Freeze[]} freezes */
 const freezeNote = (freezes) =>
