@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/wobump/wobump/api"
@@ -8,10 +10,10 @@ import (
 	"github.com/wobump/wobump/internal/phrase"
 )
 
-// The most missed uses and causes of unread code that a command lists beside its result.
+// The most missed uses and causes that a command lists beside its result.
 const (
 	maxMissedShown = 20
-	maxUnreadShown = 5
+	maxCausesShown = 5
 )
 
 // missedUses are the uses of some secrets that no rotation reaches.
@@ -78,27 +80,35 @@ func codeNote(b api.Binding) string {
 	}
 }
 
-// printUnread names a few of the causes for which bindings are unread. One cause often holds for hundreds.
-// It prints a blank line first, and nothing at all if no binding is unread.
-func (c *console) printUnread(bindings []api.Binding) {
+// printUnverified sums up what could not be verified of bindings that may well be up to date.
+func (c *console) printUnverified(bindings []api.Binding) {
 	unread := lists.Keep(bindings, func(b api.Binding) bool { return b.Code == api.CodeUnread })
-	if len(unread) == 0 {
+	c.printCauses("The code is unread for "+plural(len(unread), "binding")+", so which secret is sent there is not verified:",
+		unread, func(b api.Binding) string { return b.CodeMessage })
+	// One that has a reason has a row of its own.
+	unproven := lists.Keep(bindings, func(b api.Binding) bool { return b.Status == api.StatusAdopted && b.Reason == "" && b.Message != "" })
+	c.printCauses("No run is known to have sent the secret for "+plural(len(unproven), "adopted binding")+":",
+		unproven, func(b api.Binding) string { return b.Message })
+}
+
+// printCauses names the commonest causes with a few of their workspaces, since one cause often holds for hundreds.
+// It prints a blank line first, and nothing at all if there is no binding.
+func (c *console) printCauses(heading string, bindings []api.Binding, causeOf func(api.Binding) string) {
+	if len(bindings) == 0 {
 		return
 	}
-	var causes []string
 	workspaces := map[string][]string{}
-	for _, b := range unread {
-		if workspaces[b.CodeMessage] == nil {
-			causes = append(causes, b.CodeMessage)
-		}
-		workspaces[b.CodeMessage] = append(workspaces[b.CodeMessage], b.Workspace)
+	for _, b := range bindings {
+		workspaces[causeOf(b)] = append(workspaces[causeOf(b)], b.Workspace)
 	}
-	slices.SortStableFunc(causes, func(a, b string) int { return len(workspaces[b]) - len(workspaces[a]) })
-	c.out.printf("\n%s\n", c.out.styled(caution, "The code is unread for "+plural(len(unread), "binding")+", so which secret is sent there is not verified:"))
-	for _, cause := range causes[:min(len(causes), maxUnreadShown)] {
+	causes := slices.SortedFunc(maps.Keys(workspaces), func(a, b string) int {
+		return cmp.Or(len(workspaces[b])-len(workspaces[a]), cmp.Compare(a, b))
+	})
+	c.out.printf("\n%s\n", c.out.styled(caution, heading))
+	for _, cause := range causes[:min(len(causes), maxCausesShown)] {
 		c.out.paragraph("    ", phrase.List(lists.Union(workspaces[cause]), 3)+": "+cause)
 	}
-	if more := len(causes) - maxUnreadShown; more > 0 {
+	if more := len(causes) - maxCausesShown; more > 0 {
 		c.out.printf("    And %s: wobump status --all\n", plural(more, "other cause"))
 	}
 }

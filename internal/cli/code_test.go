@@ -15,22 +15,24 @@ func TestThousandsOfUnreadBindingsAndMissedUsesTakeAFewLines(t *testing.T) {
 		if i < 100 {
 			b.CodeMessage = fmt.Sprintf("Module %d is from git.", i)
 		}
+		b.Status, b.Message = api.StatusAdopted, "Not looked at."
 		b.Missed, b.MissedCount = []api.Use{{Secret: b.Secret, Address: "role.x\x1b[2J"}}, 3
 		bindings = append(bindings, b)
 	}
 	var out strings.Builder
 	c := &console{out: newPrinter(&out)}
 	c.printMissed(missedByBindings(bindings))
-	c.printUnread(bindings)
+	c.printUnverified(bindings)
 	for _, part := range []string{
 		"miss 3000 uses", "And 2980 more", `role.x\x1b[2J`,
 		"unread for 2000 bindings", "verified:\n    w100, w1000, w1001 and 1897 more: Denied.", "And 96 other causes",
+		"for 2000 adopted bindings:\n    w0, w1, w10 and 1997 more: Not looked at.",
 	} {
 		if !strings.Contains(out.String(), part) {
 			t.Errorf("it lacks %q", part)
 		}
 	}
-	if lines := strings.Count(out.String(), "\n"); lines > 35 || t.Failed() {
+	if lines := strings.Count(out.String(), "\n"); lines > 40 || t.Failed() {
 		t.Errorf("it has %d lines:\n%s", lines, out.String())
 	}
 }

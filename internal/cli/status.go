@@ -65,7 +65,7 @@ The exit status is 1 if any binding is behind or broken.`,
 		c.printStatus(result, runURLs, *all)
 		c.printMissed(missedByBindings(bindings))
 		if !*all {
-			c.printUnread(bindings)
+			c.printUnverified(bindings)
 		}
 		return err
 	})

@@ -35,7 +35,7 @@ func TestEveryViewFitsItsScreenInLightAndDark(t *testing.T) {
 	page := open(t, printed[1])
 	page.look("sign-in")
 	page.signIn(printed[2])
-	page.see("h1", "4 bindings need a person")
+	page.see("h1", "6 bindings and 4 missed uses need a person")
 	page.see(".plot")
 	if *screenshots != "" {
 		page.await("document.querySelectorAll('.plot circle').length > 14")
