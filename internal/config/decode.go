@@ -93,16 +93,16 @@ func (c *converter) value(node ast.Node, at place) any {
 	case *ast.NullNode, nil:
 		return nil
 	case *ast.LiteralNode:
-		return c.scalar(node.Value, at, true)
+		return c.scalar(node.Value, true)
 	default:
 		kind := node.GetToken().Type
-		return c.scalar(node, at, kind == token.SingleQuoteType || kind == token.DoubleQuoteType)
+		return c.scalar(node, kind == token.SingleQuoteType || kind == token.DoubleQuoteType)
 	}
 }
 
 var decimalNumber = regexp.MustCompile(`^[-+]?[\d_.]+(?:[eE][-+]?\d+)?$`)
 
-func (c *converter) scalar(node ast.Node, at place, quoted bool) any {
+func (c *converter) scalar(node ast.Node, quoted bool) any {
 	text := textOf(node)
 	c.values += len(text) / bytesPerValue
 	if quoted || c.keepSpelling {

@@ -155,31 +155,35 @@ func (c conversion) tuple(elements []cty.Value, wanted cty.Type, defaults *typee
 // typeConstraint reads a variable's type. HCL would evaluate and convert each default in it without a limit, so that is
 // paid for first.
 func (b *budget) typeConstraint(expr hclsyntax.Expression) (cty.Type, *typeexpr.Defaults, error) {
-	var err error
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		optional, isCall := node.(*hclsyntax.FunctionCallExpr)
-		if !isCall || optional.Name != "optional" || len(optional.Args) != 2 || err != nil {
-			return nil
-		}
-		var value cty.Value
-		if value, err = b.constant(optional.Args[1]); err == nil {
-			z, _ := b.measure(value, node.Range())
-			if z.hasHugeText && mentions(optional.Args[0], "number") {
-				b.fail(errHugeNumber(node.Range()))
-			}
-			b.spend(times(z.elements, lengthOf(optional.Args[0].Range()))+z.textSteps+priceOfUnifying([]cty.Type{value.Type()}), node.Range())
-			optional.Args[1], err = literal(value, optional.Args[1].Range()), b.err
+		if optional, isCall := node.(*hclsyntax.FunctionCallExpr); isCall && optional.Name == "optional" && len(optional.Args) == 2 {
+			optional.Args[1] = literal(b.payForDefault(optional.Args[0], optional.Args[1]), optional.Args[1].Range())
 		}
 		return nil
 	})
-	if err != nil {
-		return cty.NilType, nil, err
+	if b.err != nil {
+		return cty.NilType, nil, b.err
 	}
 	kind, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr)
 	if diags.HasErrors() {
 		return cty.NilType, nil, invalid(diags, expr.Range())
 	}
 	return kind, defaults, nil
+}
+
+// payForDefault returns the default of an optional attribute, any of whose elements may grow to the size of its type,
+// or be compared with all the others in a set.
+func (b *budget) payForDefault(kind, expr hclsyntax.Expression) cty.Value {
+	value, err := b.constant(expr)
+	if b.fail(err); b.err != nil {
+		return cty.DynamicVal
+	}
+	z, _ := b.measure(value, expr.Range())
+	if z.hasHugeText && mentions(kind, "number") {
+		b.fail(errHugeNumber(expr.Range()))
+	}
+	b.spend(times(z.elements, lengthOf(kind.Range())+z.steps)+z.textSteps+priceOfUnifying([]cty.Type{value.Type()}), expr.Range())
+	return value
 }
 
 func mentions(expr hclsyntax.Expression, name string) bool {

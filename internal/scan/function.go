@@ -27,7 +27,7 @@ func (s *scope) callFunction(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext
 
 func (s *scope) usesIterator(expr hclsyntax.Expression, ctx *hcl.EvalContext) bool {
 	isIterator := func(t hcl.Traversal) bool { return boundTo(t.RootName(), ctx) != cty.NilVal }
-	return !s.spend(lengthOf(expr.Range())/2, expr.Range()) || slices.ContainsFunc(expr.Variables(), isIterator)
+	return !s.spend(2*lengthOf(expr.Range()), expr.Range()) || slices.ContainsFunc(expr.Variables(), isIterator)
 }
 
 func (s *scope) evalCall(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) cty.Value {
@@ -131,7 +131,7 @@ func (b *budget) compute(name string, args []cty.Value, at hcl.Range) cty.Value 
 	}
 	if strings.HasSuffix(name, "encode") || strings.HasPrefix(name, "template") {
 		// Each key is held against several patterns.
-		if z, _ := b.measure(cty.TupleVal(args), at); b.spend(4*z.steps, at) {
+		if z, _ := b.measure(cty.TupleVal(args), at); b.spend(4*z.steps+8*z.keyBytes, at) {
 			maps.Copy(marks, encodedKeyMarks(args...))
 		}
 	}

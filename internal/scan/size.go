@@ -15,8 +15,8 @@ import (
 type size struct {
 	// steps is the price of one visit to each part.
 	steps int
-	// elements counts the value and its parts, and bytes their text.
-	elements, bytes int
+	// elements counts the value and its parts, bytes their text, and keyBytes the share of keys in that.
+	elements, bytes, keyBytes int
 	// textSteps is the price of writing the value as text.
 	textSteps int
 	// hasHugeText is set if some text in it would be a huge number if it were converted.
@@ -114,6 +114,7 @@ func (z *size) addElements(collection cty.Value, p position) {
 		inner := position{p.depth + 1, p.inherited, p.visits}
 		if key.Type() == cty.String {
 			z.addText(key.AsString(), p)
+			z.keyBytes += len(key.AsString())
 			z.addSteps(attributeSteps-elementSteps, p)
 			inner.inherited += len(key.AsString()) / bytesPerStep
 		}
