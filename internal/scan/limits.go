@@ -26,6 +26,7 @@ const (
 	bytesPerStep    = 8
 	expressionSteps = 10
 	instanceSteps   = 100
+	useSteps        = 300
 	elementSteps    = 6   // of a list
 	attributeSteps  = 16  // of a map or an object, whose keys are sorted for each visit
 	markSteps       = 3   // to copy one to another value
