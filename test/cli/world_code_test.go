@@ -31,7 +31,11 @@ func withCode(world *sim.World) string {
 func awaitCode(ts *testscript.TestScript, _ []string) {
 	server, ctx := stageOf(ts).server, context.Background()
 	ts.Check(server.Await(ctx, "the code and the earlier runs to be read", func() (bool, error) {
-		summary, err := api.Answer[api.Summary](server.Client.GetSummary(ctx))
-		return summary.Uses == api.UseCounts{Bound: 3, Unbound: 3, Unread: 1} && summary.Bindings == api.StatusCounts{Behind: 1, Broken: 1, Adopted: 4}, err
+		res, err := server.Client.GetSummaryWithResponse(ctx)
+		if err != nil || res.JSON200 == nil {
+			return false, err
+		}
+		summary := res.JSON200
+		return summary.Uses == api.UseCounts{Bound: 3, Unbound: 3, Unread: 1} && summary.Bindings == api.StatusCounts{Behind: 1, Broken: 1, Adopted: 4}, nil
 	}))
 }
