@@ -50,7 +50,9 @@ func (a *analysis) walk(root *scope) {
 			a.noteEmptyBlock(b)
 		}
 		for _, i := range b.instances {
-			a.visit(i)
+			if b.scope.err == nil {
+				a.visit(i)
+			}
 		}
 	}
 }

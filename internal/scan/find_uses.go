@@ -171,6 +171,7 @@ func (f field) parts() (parts map[string]field, known bool) {
 
 // add records a use, and reports whether the argument has a value. version is the zero field if the code sets none.
 func (finder *useFinder) add(value, version field, count *unknownCount) bool {
+	finder.of.scope.spend(useSteps, finder.of.TypeRange)
 	if version.path == nil {
 		version = noVersion(value)
 	}

@@ -304,13 +304,15 @@ func priceOfUnifying(types []cty.Type) int {
 // price is that of keeping an instance, and of the work on it that evaluates no expression.
 func (i *instance) price() int {
 	steps := instanceSteps + times(len(i.address)/bytesPerStep, 1+len(i.Body.Attributes))
-	for _, references := range []*hclsyntax.Attribute{
-		i.Body.Attributes["depends_on"], innerAttribute(i.Body, "lifecycle", "ignore_changes"), innerAttribute(i.Body, "lifecycle", "replace_triggered_by"),
-	} {
-		if references != nil {
-			steps += 4 * lengthOf(references.SrcRange)
+	length := func(references *hclsyntax.Attribute) int {
+		if references == nil {
+			return 0
 		}
+		return lengthOf(references.SrcRange)
 	}
+	steps += 4 * (length(i.Body.Attributes["depends_on"]) + length(innerAttribute(i.Body, "lifecycle", "ignore_changes")))
+	// Each trigger is kept until the scan ends.
+	steps += 32 * length(innerAttribute(i.Body, "lifecycle", "replace_triggered_by"))
 	if i.module != nil {
 		steps += attributeSteps * len(i.module.code.blocks)
 	}

@@ -60,8 +60,9 @@ func Read(dir string, o Options) (*Report, error) {
 		return nil, err
 	}
 	a := newAnalysis(o.Vaults)
-	a.walk(root)
-	a.finish(root, report)
+	if a.walk(root); root.err == nil {
+		a.finish(root, report)
+	}
 	if root.err != nil {
 		return nil, root.err
 	}
