@@ -19,6 +19,8 @@ type Inputs struct {
 	Configuration string
 	// Workspace is the workspace's name, and Directory its working directory.
 	Workspace, Directory string
+	// OnAgent and Hosted are those of [remote.Workspace].
+	OnAgent, Hosted bool
 	// Variables has, for each name and category, the one that wins among the workspace's and its sets'. One whose
 	// value is not known is marked as sensitive.
 	Variables remote.Variables
@@ -31,7 +33,7 @@ type Inputs struct {
 // InputsOf returns the inputs of a workspace whose variables and sets are in the snapshot.
 func InputsOf(w *remote.Workspace, s remote.WorkspaceSnapshot) Inputs {
 	return Inputs{
-		Configuration: w.Configuration, Workspace: w.Name, Directory: w.Directory,
+		Configuration: w.Configuration, Workspace: w.Name, Directory: w.Directory, OnAgent: w.OnAgent, Hosted: w.Hosted,
 		Variables: winners(s), HiddenSets: s.Sets.Hidden || s.Refusal != nil, PassedToRuns: w.PassedToRun,
 	}
 }
@@ -89,7 +91,7 @@ func (in Inputs) Digest(except []ref.Counter) string {
 		}
 	}
 	sum := sha256.New()
-	_, _ = fmt.Fprintf(sum, "%q %q %q %t", in.Configuration, in.Workspace, in.Directory, in.HiddenSets) // A hash takes every write.
+	_, _ = fmt.Fprintf(sum, "%q %q %q %t %t %t", in.Configuration, in.Workspace, in.Directory, in.OnAgent, in.Hosted, in.HiddenSets) // A hash takes every write.
 	for _, v := range variables {
 		_, _ = fmt.Fprintf(sum, " %q %q %t %t %t", v.Name, v.Value, v.Env, v.Sensitive, v.HCL)
 	}

@@ -80,6 +80,8 @@ func TestDigest(t *testing.T) {
 		{"the configuration", func(s *scene) { s.Configuration = "cv-2" }, true},
 		{"the directory", func(s *scene) { s.Directory = "prod" }, true},
 		{"the name", func(s *scene) { s.Name = "prod" }, true},
+		{"the execution mode", func(s *scene) { s.OnAgent = true }, true},
+		{"the service", func(s *scene) { s.Hosted = true }, true},
 		{"hidden variables", func(s *scene) { s.Refusal = &remote.Failure{} }, true},
 		{"hidden sets", func(s *scene) { s.Sets.Hidden = true }, true},
 	} {

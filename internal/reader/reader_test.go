@@ -18,6 +18,8 @@ import (
 func TestWhatAReadingShows(t *testing.T) {
 	sound := sending("db-password")["main.tf"]
 	byVariable := strings.Replace(sound, `"db-password"`, "var.name", 1) + "\nvariable \"name\" {}\n"
+	// Each such file is just within scan's own limits.
+	long := func(name string) string { return "locals {\n" + name + " = [" + strings.Repeat("1,", 390_000) + "]\n}" }
 	for _, tt := range []struct {
 		name, directory string
 		code            sim.Code
@@ -36,7 +38,7 @@ func TestWhatAReadingShows(t *testing.T) {
 		{"no archive", "", sim.Archive("planted"), "is not a .tar.gz file"},
 		{"no code", "", sim.Files{}, "no .tf"},
 		{"code that does not parse", "", sim.Files{"main.tf": `a = "planted`}, "main.tf:1"},
-		{"code that takes too much memory", "", sim.Files{"main.tf": "locals {\n a = [" + strings.Repeat("1,", 2_000_000) + "]\n}"}, "memory"},
+		{"code that takes too much memory", "", sim.Files{"a.tf": long("a"), "b.tf": long("b"), "c.tf": long("c"), "d.tf": long("d")}, "memory"},
 	} {
 		playAs(t, tt.name, func(s *scene) {
 			in := s.upload(tt.code)

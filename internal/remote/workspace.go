@@ -12,8 +12,9 @@ import (
 type Workspace struct {
 	ID, Name, URL    string
 	TerraformVersion string
-	Local            bool
-	NoConfiguration  bool
+	// Local and OnAgent say where its runs execute. Hosted is set for HashiCorp's own service, and not for Terraform Enterprise.
+	Local, OnAgent, Hosted bool
+	NoConfiguration        bool
 	// Configuration is the id of the version that a new run would use, and Directory is where its root module lies.
 	Configuration, Directory string
 

@@ -64,7 +64,12 @@ func runAssignments(root *moduleCode, in code.Inputs) (assignments, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, environment := map[string]*remote.Variable{}, map[string]*remote.Variable{}
+	if in.Hosted {
+		// HCP Terraform reads terraform.tfvars as it does the other files.
+		maps.Copy(standard, automatic)
+		standard, automatic = nil, standard
+	}
+	own, environment := map[string]*remote.Variable{}, map[string]*remote.Variable{"TFC_WORKSPACE_NAME": {Value: in.Workspace}}
 	for _, v := range in.Variables {
 		if !v.Env {
 			own[v.Name] = &v
@@ -75,7 +80,8 @@ func runAssignments(root *moduleCode, in code.Inputs) (assignments, error) {
 	inArguments, given := setByArguments(in.Variables), assignments{}
 	for _, name := range slices.Sorted(maps.Keys(root.variables)) {
 		var a assignment
-		switch d := root.variables[name]; {
+		d := root.variables[name]
+		switch {
 		case in.HiddenSets:
 			a = hidden(name, "may come from a variable set that the token cannot read")
 		case own[name] != nil:
@@ -87,16 +93,27 @@ func runAssignments(root *moduleCode, in code.Inputs) (assignments, error) {
 		case environment[name] != nil:
 			a, err = workspaceValue(root.budget, name, environment[name], d.takesHCL())
 			a = withStandardFile(name, d, a, standard[name])
+		case setByService.MatchString(name):
+			a = hidden(name, "may be set by HCP Terraform for each run")
 		default:
 			a = withStandardFile(name, d, assignment{value: d.defaultValue, at: d.at}, standard[name])
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
+		case a.value == cty.NilVal && in.OnAgent:
+			a = hidden(name, "may come from the agent's environment")
+		case a.value != cty.NilVal && d.sensitive && !isBlank(a.value):
+			// The value would otherwise be stored wherever the code makes a key or a name of it.
+			a = hidden(name, "is sensitive")
 		}
 		given[name] = a
 	}
 	return given, nil
 }
+
+// setByService matches the variables that describe a run, such as TFC_RUN_ID, and those of dynamic credentials.
+var setByService = regexp.MustCompile(`^(TFC|TFE|ATLAS)_|^tfc_\w+_dynamic_credentials$`)
 
 // withStandardFile lays a value from terraform.tfvars, which Terraform Enterprise may ignore, over a weaker one. If
 // there is no weaker one, a run that ignores the file fails, so every run that sends anything has the file's value.

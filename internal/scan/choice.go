@@ -137,7 +137,11 @@ func chooseOrAmbiguous(v cty.Value, others []cty.Value, at hcl.Range) cty.Value 
 	return ambiguousValue("the choice at "+placeOf(at).String()+" is not known", v, others...)
 }
 
-func hasFailed(v cty.Value) bool { return hasMark[evalError](derivedMarks(v)) }
+// hasFailed reports whether a value is certain to be an error. An ambiguous one may have it from a branch that is not taken.
+func hasFailed(v cty.Value) bool {
+	marks := derivedMarks(v)
+	return hasMark[evalError](marks) && !hasMark[ambiguous](marks)
+}
 
 func try(args []cty.Value, at hcl.Range) cty.Value { return firstUsable(args, hasFailed, at) }
 

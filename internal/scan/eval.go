@@ -112,11 +112,7 @@ func (s *scope) evalComposite(expr hclsyntax.Expression, ctx *hcl.EvalContext) c
 		if e.IsStringLiteral() {
 			return s.evalNode(e.Parts[0], ctx)
 		}
-		node := hclsyntax.TemplateExpr{SrcRange: e.SrcRange}
-		for _, part := range e.Parts {
-			node.Parts = append(node.Parts, o.consumed(part))
-		}
-		return o.run(&node, ctx).Mark(template)
+		return o.join(e, ctx).Mark(template)
 	case *hclsyntax.TemplateJoinExpr:
 		return o.run(&hclsyntax.TemplateJoinExpr{Tuple: o.consumed(e.Tuple)}, ctx)
 	case *hclsyntax.TupleConsExpr:
@@ -194,6 +190,28 @@ func (o *operation) runCollection(node hclsyntax.Expression, ctx *hcl.EvalContex
 		return ambiguousValue("the elements at "+placeOf(node.Range()).String()+" are not known", value)
 	}
 	return value
+}
+
+// maxEnd is more than the end of a vault's id takes.
+const maxEnd = 128
+
+// join evaluates a template. It notes the end of an unknown result, since a vault's id has the vault's name there.
+func (o *operation) join(e *hclsyntax.TemplateExpr, ctx *hcl.EvalContext) cty.Value {
+	node, end := hclsyntax.TemplateExpr{SrcRange: e.SrcRange}, ""
+	for _, part := range e.Parts {
+		value, _ := o.consumed(part).Value(ctx)
+		if text, known := textOf(value); known {
+			end += text
+		} else {
+			end = ""
+		}
+		node.Parts, end = append(node.Parts, literal(value, part.Range())), end[max(0, len(end)-maxEnd):]
+	}
+	value := o.run(&node, ctx)
+	if value.IsKnown() {
+		return value
+	}
+	return value.Mark(endsWith(end))
 }
 
 func (o *operation) loop(e *hclsyntax.ForExpr, ctx *hcl.EvalContext) cty.Value {

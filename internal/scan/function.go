@@ -86,6 +86,10 @@ func (b *budget) specialFunction(name string) func([]cty.Value, hcl.Range) cty.V
 		return func(args []cty.Value, at hcl.Range) cty.Value { return args[0].Mark(sensitiveAt{placeOf(at)}) }
 	case "nonsensitive":
 		return nonsensitive
+	case "ephemeralasnull":
+		return func(args []cty.Value, _ hcl.Range) cty.Value {
+			return ambiguousValue("scan does not evaluate ephemeralasnull", cty.DynamicVal, args...)
+		}
 	}
 	return nil
 }
@@ -128,6 +132,9 @@ func (b *budget) compute(name string, args []cty.Value, at hcl.Range) cty.Value 
 		value = b.invoke(name, f, bare, at)
 	} else {
 		marks[notEvaluated("the function "+name)] = struct{}{}
+	}
+	if !value.IsKnown() && slices.ContainsFunc(args, func(arg cty.Value) bool { return arg.IsKnown() && !arg.Type().IsPrimitiveType() }) {
+		marks[mixture{}] = struct{}{}
 	}
 	if strings.HasSuffix(name, "encode") || strings.HasPrefix(name, "template") {
 		// Each key is held against several patterns.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -244,14 +245,26 @@ func (i *instance) attribute(name string, at hcl.Range) cty.Value {
 		if value := i.argument(name); !value.IsNull() {
 			return value
 		}
+	case i.Type == "data" && name == "rendered":
+		return i.values.getOrCompute(name, i.rendered)
 	}
 	return cty.DynamicVal.Mark(sameAs(source{of: i}.step(name, false)))
 }
 
-// followsCode reports whether an attribute has the value that the code gives it. One under
-// ignore_changes may not, but those that name a secret are trusted all the same.
+// rendered returns the text that a data source such as cloudinit_config or template_file makes of its arguments.
+func (i *instance) rendered() cty.Value {
+	marks := cty.NewValueMarks(mixture{}, derivedFrom(source{of: i}.step("rendered", false)))
+	for _, f := range findUses(i).others {
+		maps.Copy(marks, derivedMarks(f.Value))
+	}
+	return cty.DynamicVal.WithMarks(marks)
+}
+
+// followsCode reports whether an attribute has the value that the code gives it. One under ignore_changes may not. Those
+// that name a secret are trusted under "all", which is how code leaves a placeholder's value alone.
 func (b *block) followsCode(name string) bool {
-	return name == "name" || name == "key_vault_id" || b.ignoreChanges([]string{name}) == nil
+	ignored := b.ignoreChanges([]string{name})
+	return ignored == nil || (name == "name" || name == "key_vault_id") && hcl.ExprAsKeyword(ignored.Expr) == "all"
 }
 
 // outermostUnknownCount returns the unknown count or for_each of the instance or of a module around it, or nil.

@@ -40,6 +40,10 @@ type (
 	evaluatedAfter struct{ block *block }
 	// encodedKey marks the encoding of an object that holds this resource's value under a name such as "signing_key".
 	encodedKey struct{ of *instance }
+	// mixture marks an unknown value that a function made of a collection's elements, so a part of it may come from any of them.
+	mixture struct{}
+	// endsWith marks an unknown text with its known end.
+	endsWith string
 	// computedBy names an operation that the value went through.
 	computedBy string
 	// notEvaluated names a function or a reference that scan does not implement, and that made the value unknown.
@@ -96,7 +100,7 @@ func addDerivedMarks(marks cty.ValueMarks, v cty.Value) {
 	certain := v.IsKnown() && v.Type().IsPrimitiveType()
 	for mark := range v.Marks() {
 		switch mark := mark.(type) {
-		case ambiguous, unsetVariable, hiddenVariable, notEvaluated:
+		case ambiguous, unsetVariable, hiddenVariable, notEvaluated, mixture:
 			if !certain {
 				marks[mark] = struct{}{}
 			}
@@ -110,7 +114,7 @@ func addDerivedMarks(marks cty.ValueMarks, v cty.Value) {
 			if !v.IsKnown() || isWholeNumber(v) {
 				marks[derivedFrom(mark)] = struct{}{}
 			}
-		case literalAt, fallbackFor, collectionOf:
+		case literalAt, fallbackFor, collectionOf, endsWith:
 		default:
 			marks[mark] = struct{}{}
 		}
@@ -130,7 +134,7 @@ func marksWithoutIdentity(v cty.Value) cty.ValueMarks {
 	marks := cty.ValueMarks{}
 	for mark := range v.Marks() {
 		switch mark.(type) {
-		case sameAs, literalAt, fallbackFor, collectionOf:
+		case sameAs, literalAt, fallbackFor, collectionOf, endsWith:
 		default:
 			marks[mark] = struct{}{}
 		}

@@ -123,7 +123,8 @@ func (l *moduleLoader) module(caller *moduleCode, names []string, call code.Modu
 	if isLocal(call.Source) {
 		return l.read(caller.dir.join(call.Source))
 	}
-	if m, ok := l.manifest[strings.Join(names, ".")]; ok && !isLocal(m.Source) && (!l.strict || m.fits(call)) {
+	// A run that fetches a module anew also fetches every module inside it.
+	if m, ok := l.manifest[strings.Join(names, ".")]; ok && caller.dir.tree == l.root.tree && !isLocal(m.Source) && (!l.strict || m.fits(call)) {
 		if c, err := l.read(l.root.join(m.Dir)); c != nil || err != nil {
 			return c, err
 		}

@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,18 +23,29 @@ func (r *recorder) addResource(i *instance) {
 	}
 	if block := innerBlock(i.Body, "provisioner"); block != nil {
 		r.reading.Gaps = append(r.reading.Gaps, code.Gap{
-			Address: i.address, At: placeOf(block.TypeRange).stored(), Why: "what a provisioner sends cannot be seen", Inputs: counterSetOf(triggers, false),
+			Address: i.address, At: placeOf(block.TypeRange).stored(), Why: "what a provisioner sends cannot be seen", Inputs: counterSetOf(triggers, i.hasReplaceTrigger()),
 		})
+	}
+	// An argument with no version attribute may be sent in any update.
+	anyUpdate := maps.Clone(triggers)
+	for _, u := range finder.uses {
+		maps.Copy(anyUpdate, derivedMarks(u.version.Value))
 	}
 	for _, u := range slices.Concat(finder.uses, finder.ordinaryUses()) {
 		arg := r.argumentOf(u)
-		r.addVersion(&arg, u, triggers)
-		if u.version.path == nil {
+		if u.version.path != nil {
+			r.addVersion(&arg, u, triggers)
+		} else {
+			r.addVersion(&arg, u, anyUpdate)
 			// An attribute that a binding names might send another of the resource's arguments in this one's place.
 			arg.Attributes, arg.Foreign = r.attributesOf(i, rest), cmp.Or(arg.Foreign, hiddenEphemeral(triggers))
 		}
 		r.reading.Arguments = append(r.reading.Arguments, arg)
 	}
+}
+
+func (b *block) hasReplaceTrigger() bool {
+	return innerAttribute(b.Body, "lifecycle", "replace_triggered_by") != nil
 }
 
 // ordinaryUses returns the other arguments that take a secret. Each has only the parts of its value that do, so that an
@@ -151,12 +163,30 @@ func (u *use) doubt() string {
 	return ""
 }
 
+// vaultReference matches a text from which Azure fetches a secret itself.
+var vaultReference = regexp.MustCompile(`(?i)@Microsoft\.KeyVault\(|\.vault\.[a-z.]+(:443)?/secrets/`)
+
 // foreignSource names a source of the value that might hold any secret, or returns "".
-func (o origin) foreignSource() string {
-	if i := slices.IndexFunc(o.others, func(from source) bool { return from.of != nil }); i >= 0 {
-		return o.others[i].String()
+func (u *use) foreignSource() string {
+	if i := slices.IndexFunc(u.others, func(from source) bool { return from.of != nil }); i >= 0 {
+		return u.others[i].String()
 	}
-	for _, name := range distinct(marksOf[notEvaluated](o.marks)) {
+	// The code may give a managed secret's value, which is then followed to a constant or a variable.
+	var managed []string
+	for _, after := range marksOf[evaluatedAfter](u.marks) {
+		if after.block.Type == "resource" && after.block.namesSecret() {
+			managed = append(managed, after.block.name)
+		}
+	}
+	if len(managed) > 0 {
+		return slices.Min(managed)
+	}
+	for _, part := range cty.DeepValues(u.value.Value) {
+		if text, _ := textOf(part); vaultReference.MatchString(text) {
+			return "a Key Vault reference"
+		}
+	}
+	for _, name := range distinct(marksOf[notEvaluated](u.marks)) {
 		// Any other function gives only what its arguments hold.
 		if strings.Contains(string(name), "file") || strings.Contains(string(name), "provider::") {
 			return string(name)
@@ -167,15 +197,17 @@ func (o origin) foreignSource() string {
 
 // addVersion records what makes Terraform send an argument. triggers are the marks of the resource's other arguments.
 func (r *recorder) addVersion(arg *code.Argument, u *use, triggers cty.ValueMarks) {
-	triggers = maps.Clone(triggers)
+	triggers, byAny := maps.Clone(triggers), u.of.hasReplaceTrigger()
 	if u.hasCounter() {
 		arg.Counter, r.counters[u.counter] = u.counter.counter(), true
 		r.noteChoice(u.version.Marks(), u.version.at)
 	} else if u.ignoredFault() == nil {
-		maps.Copy(triggers, derivedMarks(u.version.Value))
+		marks := derivedMarks(u.version.Value)
+		maps.Copy(triggers, marks)
+		// A version that another block computes may follow any counter.
+		byAny = byAny || slices.ContainsFunc(sourcesOf(marks), func(from source) bool { return from.of != nil })
 	}
-	mayBeReplaced := innerAttribute(u.of.Body, "lifecycle", "replace_triggered_by") != nil
-	arg.Triggers = counterSetOf(triggers, mayBeReplaced || !u.hasCounter() && isAmbiguous(triggers))
+	arg.Triggers = counterSetOf(triggers, byAny || !u.hasCounter() && isAmbiguous(triggers))
 	switch f := cmp.Or(u.ignoredFault(), u.versionFault()); {
 	case f == nil || arg.InState:
 	case u.ordinary:

@@ -65,7 +65,7 @@ func (r *secretResolver) secretOf(i *instance) resolvedSecret {
 
 func (r *secretResolver) resolve(i *instance) resolvedSecret {
 	vault, vaultMarks, f := r.vaultOf(i)
-	name := i.argument("name")
+	name := i.attribute("name", i.TypeRange)
 	s := resolvedSecret{fault: f, marks: cty.NewValueMarks(vaultMarks, derivedMarks(name))}
 	text, ok := textOf(name)
 	if !ok {
@@ -96,12 +96,16 @@ var vaultID = regexp.MustCompile(`(?i)/providers/Microsoft\.KeyVault/vaults/([^/
 // vaultOf returns the name of a block's vault. It takes that from --vault only if the code does not show it.
 func (r *secretResolver) vaultOf(i *instance) (string, cty.ValueMarks, *fault) {
 	id := i.argument("key_vault_id")
-	if text, _ := textOf(id); vaultID.MatchString(text) {
-		return vaultID.FindStringSubmatch(text)[1], derivedMarks(id), nil
+	text, _ := textOf(id)
+	for _, end := range marksOf[endsWith](id.Marks()) {
+		text = string(end)
+	}
+	if found := vaultID.FindStringSubmatch(text); found != nil {
+		return found[1], derivedMarks(id), nil
 	}
 	addresses, marks := []string{i.address}, derivedMarks(id)
 	if from, ok := sourceOf(id); ok && isVault(from) {
-		name := from.of.argument("name")
+		name := from.of.attribute("name", from.of.TypeRange)
 		if text, ok := textOf(name); ok {
 			return text, cty.NewValueMarks(marks, derivedMarks(name)), nil
 		}

@@ -33,7 +33,7 @@ func index(collection, key cty.Value, at hcl.Range) cty.Value {
 	}
 	marks := cty.NewValueMarks(marksWithoutIdentity(collection), derivedMarks(key))
 	from, isSource := sourceOf(collection)
-	parents := marksOf[collectionOf](collection.Marks())
+	parents, isMixture := marksOf[collectionOf](collection.Marks()), collection.HasMark(mixture{})
 	collection, _ = collection.Unmark()
 	key, _ = key.Unmark()
 	if from.isInstance() {
@@ -51,7 +51,7 @@ func index(collection, key cty.Value, at hcl.Range) cty.Value {
 		isMap := kind.IsMapType() || kind.IsObjectType()
 		inList := kind.IsListType() || kind.IsTupleType() || key.Type() == cty.Number && !isMap
 		part = part.Mark(sameAs(from.step(name, inList)))
-	case len(sourcesOf(marks)) > 1:
+	case isMixture, len(sourcesOf(marks)) > 1:
 		part = part.Mark(ambiguous{why: "the part at " + placeOf(at).String() + " may come from any of several values"})
 	}
 	return part.WithMarks(marks)

@@ -86,6 +86,8 @@ func (c *Client) workspace(object workspaceObject, runs []runObject) *remote.Wor
 		ID: object.ID, Name: attributes.Name, TerraformVersion: attributes.TerraformVersion,
 		URL:                 c.address.JoinPath("app", c.options.Organization, "workspaces", attributes.Name).String(),
 		Local:               attributes.ExecutionMode == "local",
+		OnAgent:             attributes.ExecutionMode == "agent",
+		Hosted:              strings.HasSuffix(strings.ToLower(c.address.Hostname()), ".terraform.io"),
 		NoConfiguration:     relations.Configuration.null,
 		Configuration:       relations.Configuration.id,
 		Directory:           attributes.Directory,

@@ -3,12 +3,14 @@ package tfe_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/tfe"
 )
 
 func TestWorkspaceByNameAndByID(t *testing.T) {
@@ -20,7 +22,7 @@ func TestWorkspaceByNameAndByID(t *testing.T) {
 		for _, name := range []string{"db-prod", "DB-Prod", s.ws.ID()} {
 			equal(s, must(s.client.Workspace(s.Context(), ref.Workspace(name))), &remote.Workspace{
 				ID: s.ws.ID(), Name: "db-prod", URL: "https://app.terraform.io/app/acme/workspaces/db-prod",
-				TerraformVersion: "1.11.4", Configuration: s.ws.Configuration(), Directory: "envs/prod",
+				TerraformVersion: "1.11.4", Configuration: s.ws.Configuration(), Directory: "envs/prod", Hosted: true,
 				CurrentRun: run.ID, Locked: true, LockedByRun: run.ID, Current: run, PassedToRun: []string{"region"},
 			})
 		}
@@ -62,7 +64,7 @@ func TestOnlyADefiniteAnswerSetsAFlag(t *testing.T) {
 		{"may not write", `"permissions": {"can-update-variable": false}`, ``, flags{MayNotEditVariables: true}},
 		{"may not queue", `"permissions": {"can-queue-run": false}`, ``, flags{MayNotQueue: true}},
 		{"may not apply", `"permissions": {"can-queue-apply": false}`, ``, flags{MayNotApply: true}},
-		{"agent", `"execution-mode": "agent"`, ``, flags{}},
+		{"agent", `"execution-mode": "agent"`, ``, flags{OnAgent: true}},
 		{"local", `"execution-mode": "local"`, ``, flags{Local: true}},
 		{"no configuration", ``, `"current-configuration-version": {"data": null}`, flags{NoConfiguration: true}},
 		{"only a link to it", ``, `"current-configuration-version": {"links": {}}`, flags{}},
@@ -73,10 +75,21 @@ func TestOnlyADefiniteAnswerSetsAFlag(t *testing.T) {
 	for _, tt := range tests {
 		playAs(t, tt.name, func(s *scene) {
 			got := must(s.workspaceWith(tt.attributes, tt.relations))
-			tt.want.ID, tt.want.URL = workspaceID, got.URL
+			tt.want.ID, tt.want.URL, tt.want.Hosted = workspaceID, got.URL, true
 			equal(s, *got, tt.want)
 		})
 	}
+}
+
+func TestAnotherHostIsNotHashiCorpsOwn(t *testing.T) {
+	play(t, func(s *scene) {
+		s.connect(func(o *tfe.Options) {
+			o.Address, o.Transport = "https://terraform.example", transport(func(*http.Request) (*http.Response, error) {
+				return response(http.StatusOK, strings.NewReader(`{"data": {"id": "`+workspaceID+`"}}`), nil), nil
+			})
+		})
+		equal(s, must(s.client.Workspace(s.Context(), workspaceID)).Hosted, false)
+	})
 }
 
 func TestAWorkspaceOfAnotherOrganizationIsNotFound(t *testing.T) {

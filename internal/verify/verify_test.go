@@ -153,6 +153,7 @@ func TestAConsumer(t *testing.T) {
 		"in full":            {arguments: arguments{role("a", reads("kv/b"), byAttribute)}, attribute: "auth[0].n", want: "wrong_secret"},
 		"another attribute":  {arguments: arguments{role("a", reads("kv/a"), byAttribute)}, attribute: "auth", want: "unread"},
 		"for either of two":  {arguments: arguments{role("a", reads("kv/a"), byAttribute), role("a", reads("kv/b"), byAttribute)}, attribute: "n", want: "unread"},
+		"beside a wrong one": {arguments: arguments{wrong}, attribute: "n", want: "unread"},
 		"beside a usual one": {arguments: arguments{right}, attribute: "n", want: "matches role.a"},
 	})
 }
