@@ -26,8 +26,3 @@ func NextInBackground(ws *record.WorkspaceRows) (next Background) {
 	}
 	return next
 }
-
-// IsSoonerThan reports whether some work has become due earlier than it was.
-func (b Background) IsSoonerThan(before Background) bool {
-	return !schedule.Sooner(b.ReadAt, before.ReadAt).Equal(before.ReadAt) || !schedule.Sooner(b.InquireAt, before.InquireAt).Equal(before.InquireAt)
-}

@@ -25,21 +25,10 @@ func TestNextInBackground(t *testing.T) {
 	recordtest.Answers(t, newScene, next, []row[string]{
 		{"code that was never read", asItIs, "read 0s, inquire never"},
 		{"a first-day look", firstDay, "read 1h0m0s, inquire 0s"},
-		{"waits for code that is in doubt", func(s *scene) { firstDay(s); s.Code.ComparedAt = time.Time{} }, "read 0s, inquire never"},
+		{"waits for code that may have changed", func(s *scene) { firstDay(s); s.Code.CompareDue = true }, "read 0s, inquire never"},
 		{"a failure postpones both", func(s *scene) { firstDay(s); s.PostponedUntil = s.Now.Add(2 * time.Hour) }, "read 2h0m0s, inquire 2h0m0s"},
 		{"and makes neither due", func(s *scene) { s.removed(); s.PostponedUntil = s.Now.Add(time.Hour) }, "read never, inquire never"},
 	})
-}
-
-func TestIsSoonerThan(t *testing.T) {
-	now, later := recordtest.Now, recordtest.Now.Add(time.Hour)
-	for after, want := range map[agenda.Background]bool{
-		{ReadAt: now}: true, {ReadAt: later, InquireAt: later}: true, {ReadAt: later}: false, {ReadAt: later.Add(1)}: false, {}: false,
-	} {
-		if got := after.IsSoonerThan(agenda.Background{ReadAt: later}); got != want {
-			t.Errorf("%+v: %t, want %t", after, got, want)
-		}
-	}
 }
 
 func TestAwaitsCode(t *testing.T) {

@@ -160,3 +160,37 @@ func TestAResourceOnAProducersCounterIsMadeAnew(t *testing.T) {
 		})
 	})
 }
+
+func TestARecreationIsNotLostToARenewalThatCameBefore(t *testing.T) {
+	play(t, func(s *scene) {
+		p := s.produce("db", "db-prod", day, "{}")
+		s.start()
+		var heal func()
+		s.before(sim.OpApplyRun, func() {
+			heal = s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: sim.Status(http.StatusServiceUnavailable)})
+		})
+		p.ask(false)
+		s.pass(aWhile)
+		p.apply(sim.RunSpec{Replace: []string{p.address}})
+		s.pass(aSweep)
+		heal()
+		s.pass(aSweep)
+		p.want("applied 8")
+		p.wantStatus("behind/resource_recreated")
+	})
+}
+
+func TestARecreationWhileTheProducerIsBrokenShowsLater(t *testing.T) {
+	play(t, func(s *scene) {
+		p := s.produce("db", "db-prod", day, "{}")
+		s.produce("api", "db-prod", day, "{}")
+		p.ws.AttachSet(sim.VariableSet{Name: "all", Priority: true, Variables: []sim.Variable{{Key: p.variable, Value: "7"}}})
+		s.start()
+		p.apply(sim.RunSpec{Replace: []string{p.address}})
+		s.pass(aSweep)
+		p.wantStatus("broken/variable_shadowed")
+		p.ws.DetachSet("all")
+		s.pass(aSweep)
+		p.wantStatus("behind/resource_recreated")
+	})
+}

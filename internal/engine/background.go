@@ -43,7 +43,7 @@ func (t *Term) inBackground(
 				p.start(ctx, step.key, func(ctx context.Context) error { return step.runInBackground(ctx, take) })
 			}
 		}
-		// Another replica may store an earlier time, and cannot signal this one.
+		// A commit signals only work that is due at once.
 		return schedule.Sooner(due.Next, time.Now().Add(t.limits.SweepInterval)), err
 	})
 }
@@ -92,7 +92,7 @@ func (t *Term) listWorkspaces(ctx context.Context) error {
 	listed := map[string]bool{}
 	for page, more := 1, true; more; page++ {
 		var workspaces []*remote.Workspace
-		if workspaces, more, err = t.terraform.Workspaces(ctx, page); err != nil {
+		if workspaces, more, err = t.terraform.Workspaces(remote.WithLowPriority(ctx), page); err != nil {
 			return err
 		}
 		for _, w := range workspaces {

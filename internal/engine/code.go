@@ -13,8 +13,12 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-// downloadPatience is how long a download that keeps failing may delay a rotation.
-const downloadPatience = 25 * time.Second
+const (
+	// readPatience is how long a rotation goes on trying a download that fails.
+	readPatience = 25 * time.Second
+	// sharePatience is how long it waits for a reading of the same workspace in the background, before it begins its own.
+	sharePatience = 3 * time.Second
+)
 
 // IgnoreUses sets the entries of ignore_uses, and has the leader apply them to the uses that it knows.
 func (e *Engine) IgnoreUses(ctx context.Context, ignores []code.Ignore) error {
@@ -53,7 +57,7 @@ func (step *workspaceStep) reviewCode(ctx context.Context) error {
 		u.Sighted(w)
 		u.Compare(w, s)
 		if modulesDue {
-			u.Code.ModulesAt = u.Now
+			u.ModulesCompared()
 		}
 	})
 }
@@ -67,7 +71,7 @@ func (step *workspaceStep) readRunsCode(ctx context.Context, ours remote.Run) er
 	if !reread.ForRun(step.rows, ours.Configuration) {
 		return nil
 	}
-	if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Run.Configuration = ours.Configuration }); err != nil {
+	if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Polled(ours) }); err != nil {
 		return err
 	}
 	w, s, err := step.snapshot(ctx)
@@ -87,40 +91,41 @@ func (step *workspaceStep) snapshot(ctx context.Context) (w *remote.Workspace, s
 
 // readCode reads the code, and stores what it shows. urgent is set if a rotation waits for that.
 func (step *workspaceStep) readCode(ctx context.Context, w *remote.Workspace, s remote.WorkspaceSnapshot, urgent bool) error {
-	patience, cancel := context.WithTimeout(ctx, downloadPatience)
+	patience, cancel := context.WithTimeout(ctx, readPatience)
 	defer cancel()
-	// Another step may be reading the same code, which is not downloaded twice.
+	// Another step may be reading the same code, which then need not be downloaded twice.
 	before := step.rows.Code.ReadingID
-	unlock, locked := step.reading.lock(patience, step.key)
-	defer unlock()
+	defer step.reading.lock(ctx, step.key, sharePatience)()
 	if err := step.decide(ctx); err != nil || step.rows.Code.ReadingID != before {
 		return err
 	}
 
+	// The first try may outlast the patience, but only while it waits behind downloads that succeed.
 	in := reread.Inputs(step.rows, w, s)
-	var reading *code.Reading
-	var err error = &remote.Failure{Cause: "no answer in time"}
-	if locked {
-		// The first try may outlast the patience, but only while it waits behind downloads that succeed.
-		reading, err = step.reader.Read(ctx, in, urgent)
-	}
+	reading, err := step.reader.Read(ctx, in, urgent)
 	for tries := 1; urgent && isTemporary(err); tries++ {
 		if pause(patience, failureIn(err).Backoff(tries)); patience.Err() != nil {
 			break
 		}
 		reading, err = step.reader.Read(patience, in, urgent)
 	}
-	switch failure := failureIn(err); {
+	failure := failureIn(err)
+	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case err != nil && (failure == nil || failure.Kind == remote.Throttled || failure.Kind == remote.Denied):
-		// Neither load nor a bad token says anything of the code, so neither may let a rotation go unverified.
+	case err != nil && (failure == nil || !reread.CountsAsUnread(step.rows, failure, urgent)):
 		return err
 	case isTemporary(err):
 		step.warn("the code could not be downloaded", failure)
 	}
 	return step.commitCode(ctx, func(u *rotation.CodeUnit) {
-		u.Sighted(w)
-		u.Read(in, reading, failureIn(err))
+		switch u.Sighted(w); {
+		case !urgent && u.Code.ReadingID != before:
+			u.Verify() // A rotation's reading has overtaken this one.
+		case failure != nil:
+			u.NotDownloaded(in, failure, urgent)
+		default:
+			u.Read(in, reading)
+		}
 	})
 }

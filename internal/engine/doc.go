@@ -4,10 +4,13 @@
 // # Concurrency
 //
 // The unit of work is one secret or one workspace, and at most one step runs for a unit at a time.
-// So only one goroutine ever writes to a workspace in HCP Terraform. A step holds no lock across an
+// So only one goroutine ever writes to a workspace in HCP Terraform. A step holds no transaction across an
 // outside call: each of its transactions loads the unit afresh, so an event, a reload or a person's
 // request can be committed at any point in between. Waiting is a time stored with the unit, by this
 // process's clock; a needless wake-up is harmless.
+//
+// Beside a workspace's steps, others read its code and its past runs in the background. Those only read in HCP Terraform,
+// and store nothing that a later commit has outdated.
 //
 // Any replica takes requests, but only the leader is in a [Term]; package leader says how it is chosen. The next leader
 // treats the end of a term like a crash.

@@ -99,15 +99,14 @@ func (step *workspaceStep) start(ctx context.Context, s remote.WorkspaceSnapshot
 	if err != nil || !due {
 		return err
 	}
-	variables := s.Variables
 	if len(writes) > 0 {
-		if variables, err = step.write(ctx, writes); err != nil {
+		if s.Variables, err = step.write(ctx, writes); err != nil {
 			return err
 		}
 	}
 	var request *remote.RunRequest
 	var notKept *remote.Failure
-	if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { request, notKept = u.Prepare(variables, creator) }); err != nil {
+	if err := step.commit(ctx, func(u *rotation.WorkspaceUnit) { request, notKept = u.Prepare(s, creator) }); err != nil {
 		return err
 	}
 	switch {

@@ -48,9 +48,9 @@ func (step *workspaceStep) poll(ctx context.Context) error {
 	}
 	var act follow.Act
 	err = step.commit(ctx, func(u *rotation.WorkspaceUnit) {
-		u.Run.Configuration = seen.Configuration
+		u.Polled(seen)
 		if reading != nil {
-			u.Judge(*reading)
+			u.Judge(seen, *reading)
 		}
 		act = u.Follow(seen, ahead)
 	})

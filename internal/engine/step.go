@@ -11,6 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // A workspaceStep is one step on one workspace: a series of calls, each followed by a commit.
@@ -61,41 +62,37 @@ func (step *workspaceStep) run(ctx context.Context) error {
 
 // commit loads the workspace afresh before changing it, because a request may have changed it since the last commit.
 func (step *workspaceStep) commit(ctx context.Context, change func(*rotation.WorkspaceUnit)) error {
-	var c settledChange
-	err := step.store.UpdateWorkspace(ctx, step.key, func(u *rotation.WorkspaceUnit) { c = step.change(u, func() { change(u) }) })
-	return step.keep(c, err)
+	var unit *rotation.WorkspaceUnit
+	err := step.store.UpdateWorkspace(ctx, step.key, func(u *rotation.WorkspaceUnit) {
+		unit, u.Limits = u, step.currentLimits()
+		change(u)
+		step.settle(u)
+	})
+	return step.keep(unit, err)
 }
 
 // commitCode is commit for a change that needs the reading of the code.
 func (step *workspaceStep) commitCode(ctx context.Context, change func(*rotation.CodeUnit)) error {
-	var c settledChange
-	err := step.store.UpdateCode(ctx, step.key, func(u *rotation.CodeUnit) { c = step.change(u.WorkspaceUnit, func() { change(u) }) })
-	return step.keep(c, err)
+	var unit *rotation.WorkspaceUnit
+	err := step.store.UpdateCode(ctx, step.key, func(u *rotation.CodeUnit) {
+		unit, u.Limits = u.WorkspaceUnit, step.currentLimits()
+		change(u)
+		step.settle(unit)
+	})
+	return step.keep(unit, err)
 }
 
-// A settledChange is a workspace after a change, and its work in the background from before.
-type settledChange struct {
-	unit   *rotation.WorkspaceUnit
-	before agenda.Background
-}
-
-func (step *workspaceStep) change(u *rotation.WorkspaceUnit, change func()) settledChange {
-	c := settledChange{u, u.Background}
-	u.Limits = step.currentLimits()
-	change()
-	step.settle(u)
-	return c
-}
-
-// keep takes a change once it has been committed, and wakes the loops that it has given work to.
-func (step *workspaceStep) keep(c settledChange, err error) error {
+// keep takes the workspace once it has been committed, and wakes the loops that it has given work to.
+func (step *workspaceStep) keep(u *rotation.WorkspaceUnit, err error) error {
 	if err != nil {
 		return err
 	}
-	step.rows = &c.unit.WorkspaceRows
-	step.committed(c.unit.Tx)
-	if after := c.unit.Background; after.IsSoonerThan(c.before) {
+	step.rows = &u.WorkspaceRows
+	step.committed(u.Tx)
+	if schedule.Reached(u.Background.ReadAt, u.Now) {
 		step.readingsDue.send()
+	}
+	if schedule.Reached(u.Background.InquireAt, u.Now) {
 		step.inquiriesDue.send()
 	}
 	return nil

@@ -2,8 +2,9 @@
 //
 //   - Was the version that it adopted ever sent? If not, it is behind on its first day.
 //   - Has a resource on a producer's counter been made anew, with a password that the vault lacks?
+//   - Did a run send the wrong value before its code was mended?
 //
-// An [Inquiry] asks both for all of a workspace's bindings, so that each plan is read once.
+// An [Inquiry] asks these for all of a workspace's bindings, so that each plan is read once.
 package evidence
 
 import (
@@ -11,9 +12,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/schedule"
@@ -42,7 +43,7 @@ func asked(ws *record.WorkspaceRows) []*record.Binding {
 
 // Due reports whether a binding awaits its first-day look, or a run may have been applied since the last inquiry.
 func Due(ws *record.WorkspaceRows) bool {
-	return slices.ContainsFunc(asked(ws), func(b *record.Binding) bool { return b.AwaitsFirstDayLook() || ws.Sighting.Run != ws.RunsSeen })
+	return slices.ContainsFunc(asked(ws), func(b *record.Binding) bool { return b.AwaitsFirstDayLook() || ws.Sighting.Run != b.RunsSeen })
 }
 
 // An Inquiry gathers the answers for one workspace from its runs, newest first.
@@ -72,6 +73,17 @@ type question struct {
 	// recreated are the addresses that the run recreatedBy has given a password of their own.
 	recreated   []string
 	recreatedBy string
+}
+
+// isOnCounter reports whether the binding's counter sends its secret to a resource, as far as that is known.
+func (q *question) isOnCounter(send plan.Send) bool {
+	switch {
+	case q.Code.Result == code.Matches:
+		return slices.Contains(q.Code.Resources, send.Address)
+	case len(q.Settings.Resources) > 0:
+		return len(q.Settings.Missed([]string{send.Address})) < len(q.Settings.Resources)
+	}
+	return slices.Contains(send.Numbers, q.number)
 }
 
 // Ask returns the inquiry of a workspace with these variables.
@@ -146,6 +158,8 @@ func (in *Inquiry) Take(run remote.Run, p *plan.Plan) {
 			q.doubtful = true
 		case q.Renewal != nil:
 			q.takeRecreations(run, sends[attribute])
+		case !q.FirstDay.MendedAt.IsZero():
+			q.takeWrongSends(run, sends[attribute])
 		default:
 			q.takeSends(run, sends[attribute])
 		}
@@ -155,31 +169,24 @@ func (in *Inquiry) Take(run remote.Run, p *plan.Plan) {
 // A Finding is the answer for one binding.
 type Finding struct {
 	BindingID string
-	// Since is what [Since] returned when the question was asked, and Next what it is to return from now on.
-	Since, Next time.Time
-	// DeliveredAt is set if a run has sent the adopted version. Fault is set if the binding is behind.
-	DeliveredAt time.Time
-	Fault       *reason.Fault
-	// Inconclusive is set if the runs cannot tell whether the adopted version was sent.
-	Inconclusive bool
+	// Since is what [Since] returned when the question was asked.
+	Since time.Time
+	// Of a producer's FirstDay, only RunsSince and Fault are set.
+	record.FirstDay
 }
 
 // Findings returns the answers, once every run that the inquiry wants has been taken.
 func (in *Inquiry) Findings(ws *record.WorkspaceRows) []Finding {
 	findings := make([]Finding, len(in.questions))
 	for i, q := range in.questions {
-		f := Finding{BindingID: q.ID, Since: q.since, Next: schedule.Later(q.since, in.latest)}
+		f, next := Finding{BindingID: q.ID, Since: q.since}, schedule.Later(q.since, in.latest)
 		switch {
 		case q.Renewal != nil:
-			f.Fault = q.recreatedFault(ws)
-		case q.answered:
-			f.Next, f.DeliveredAt = time.Time{}, q.sentAt
-		case q.FirstDay.Fault != nil:
-			f.Fault = q.FirstDay.Fault
-		case q.doubtful:
-			f.Next, f.Inconclusive = time.Time{}, true
+			f.RunsSince, f.Fault = next, q.recreatedFault(ws)
+		case !q.FirstDay.MendedAt.IsZero():
+			f.FirstDay = q.afterWrongCode()
 		default:
-			f.Fault = q.neverDelivered()
+			f.FirstDay = q.firstDay(next)
 		}
 		findings[i] = f
 	}

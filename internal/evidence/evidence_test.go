@@ -96,8 +96,8 @@ func inquire(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 	if f.Inconclusive {
 		parts = append(parts, "inconclusive")
 	}
-	if !f.Next.IsZero() {
-		parts = append(parts, fmt.Sprint("next ", f.Next.Sub(s.Now)))
+	if !f.RunsSince.IsZero() {
+		parts = append(parts, fmt.Sprint("next ", f.RunsSince.Sub(s.Now)))
 	}
 	return strings.Join(parts, ", "), message
 }

@@ -3,8 +3,8 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"time"
 
-	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
@@ -48,16 +48,21 @@ func (q *question) owed() []string {
 	return nil
 }
 
-func (q *question) neverDelivered() *reason.Fault {
-	fault := reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the vault and the workspace may disagree. "+
-		"Rotate by hand to send it; wobump rotate --behind does so for all such bindings.", phrase.List(q.owed(), 3), phrase.Time(q.since))
+// firstDay returns the answer. next is the end of the last apply that was listed.
+func (q *question) firstDay(next time.Time) record.FirstDay {
+	switch {
+	case q.answered:
+		return record.FirstDay{DeliveredAt: q.sentAt}
+	case q.doubtful && q.FirstDay.Fault == nil:
+		return record.FirstDay{Inconclusive: true}
+	case len(q.sentTo) > 0:
+		// These runs are read again with the later ones, since the two add up.
+		next = q.since
+	}
+	fault := reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the vault and the workspace may disagree."+byHand,
+		phrase.List(q.owed(), 3), phrase.Time(q.since))
 	fault.Since = q.since
-	return fault
+	return record.FirstDay{RunsSince: next, Fault: cmp.Or(q.FirstDay.Fault, fault)}
 }
 
-// InDoubt reports whether a verdict shows that whatever a binding has been sent so far was the wrong value. Mending the
-// code sends nothing, so the binding is then behind until a later run does.
-func InDoubt(b *record.Binding, v code.Verdict) bool {
-	firstAnswer := b.Code.Result != code.Matches && !b.Code.Reason.SendsWrongValue()
-	return firstAnswer && v.Reason.SendsWrongValue() && !b.Settings.Produces() && !b.Settings.DisregardsCode
-}
+const byHand = " Rotate by hand to send it; wobump rotate --behind does so for all such bindings."

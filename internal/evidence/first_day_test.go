@@ -4,11 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wobump/wobump/internal/code"
-	"github.com/wobump/wobump/internal/evidence"
 	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/reason"
-	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/remote"
 )
@@ -17,6 +13,7 @@ func TestFirstDay(t *testing.T) {
 	const (
 		noRun     = "0 read, never_delivered, next -24h0m0s"
 		behind    = "1 read, never_delivered, next -1h0m0s"
+		partly    = "1 read, never_delivered, next -24h0m0s"
 		delivered = "1 read, delivered -1h0m0s"
 		untold    = "1 read, inconclusive"
 	)
@@ -41,13 +38,13 @@ func TestFirstDay(t *testing.T) {
 			s.ran(time.Hour, bumped)
 		}, delivered, ""},
 
-		{"every address that the code shows is needed", func(s *scene) { s.Verified(s.db, "", "role.db", "role.api"); s.ran(time.Hour, bumped) }, behind, "to role.api since"},
+		{"every address that the code shows is needed", func(s *scene) { s.Verified(s.db, "", "role.db", "role.api"); s.ran(time.Hour, bumped) }, partly, "to role.api since"},
 		{"several runs add up", func(s *scene) {
 			s.Verified(s.db, "", "role.db", "role.api")
 			s.ran(time.Hour, bumped)
 			s.ran(2*time.Hour, api)
 		}, "2 read, delivered -1h0m0s", ""},
-		{"every entry of resources is needed", func(s *scene) { resources(s, "role.db", "module.app"); s.ran(time.Hour, bumped, api) }, behind, "to module.app since"},
+		{"every entry of resources is needed", func(s *scene) { resources(s, "role.db", "module.app"); s.ran(time.Hour, bumped, api) }, partly, "to module.app since"},
 		{"resources come before the code", func(s *scene) {
 			s.Verified(s.db, "", "role.db", "role.api")
 			resources(s, "role.d*")
@@ -68,19 +65,4 @@ func TestFirstDay(t *testing.T) {
 		{"a later run that cannot tell does not", func(s *scene) { s.wasBehind(); s.plans[s.ran(time.Hour).ID] = plan.Source{} }, behind, "As before."},
 		{"without the counter there is no answer", func(s *scene) { s.variables = nil }, "incomplete", ""},
 	})
-}
-
-func TestInDoubt(t *testing.T) {
-	verdict := code.Verdict{Result: code.Differs, Reason: reason.WrongSecret}
-	recordtest.Answers(t, newScene, func(s *scene, _ *record.WorkspaceRows) bool { return evidence.InDoubt(s.db, verdict) }, []row[bool]{
-		{"the first reading shows the wrong secret", asItIs, true},
-		{"so does the first that could tell", func(s *scene) { s.Verified(s.db, reason.InputMissing) }, true},
-		{"code that was right has sent the right one", func(s *scene) { s.Verified(s.db, "") }, false},
-		{"it is noted once", func(s *scene) { s.Verified(s.db, reason.SecretPinned) }, false},
-		{"a producer is exempt", (*scene).produces, false},
-		{"so is a binding with verify_code: false", func(s *scene) { s.db.Settings.DisregardsCode = true }, false},
-	})
-	if evidence.InDoubt(newScene().db, code.Verdict{Result: code.Differs, Reason: reason.InputMissing}) {
-		t.Error("a missing input sends nothing, and puts nothing in doubt")
-	}
 }

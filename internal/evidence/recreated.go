@@ -3,7 +3,6 @@ package evidence
 import (
 	"slices"
 
-	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
@@ -19,7 +18,7 @@ func (q *question) takeRecreations(run remote.Run, sends []plan.Send) {
 		return
 	}
 	for _, send := range sends {
-		if send.Anew && q.getsPassword(send) {
+		if send.Anew && q.isOnCounter(send) && !slices.Contains(q.Code.ReadBack, send.Address) {
 			q.recreated, q.recreatedBy, q.answered = append(q.recreated, send.Address), run.ID, true
 		}
 	}
@@ -29,17 +28,6 @@ func (q *question) takeRecreations(run remote.Run, sends []plan.Send) {
 func (q *question) writesSecret(send plan.Send) bool {
 	_, name := q.Settings.Secret.Split()
 	return send.Secret == string(q.Settings.Secret) || send.Secret == "/"+name
-}
-
-// getsPassword reports whether a resource takes its password from the producer's generator.
-func (q *question) getsPassword(send plan.Send) bool {
-	switch {
-	case q.Code.Result == code.Matches:
-		return slices.Contains(q.Code.Resources, send.Address) && !slices.Contains(q.Code.ReadBack, send.Address)
-	case len(q.Settings.Resources) > 0:
-		return len(q.Settings.Missed([]string{send.Address})) < len(q.Settings.Resources)
-	}
-	return slices.Contains(send.Numbers, q.number)
 }
 
 func (q *question) recreatedFault(ws *record.WorkspaceRows) *reason.Fault {

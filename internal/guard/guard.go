@@ -29,14 +29,18 @@ const (
 const confirmOrDiscard = " Confirm or discard the run in HCP Terraform."
 
 // WantsPlan reports whether our run has a plan that must be judged. A plan that may be applied is
-// judged again if the settings have changed, so a reload can add a hold, and never lifts one.
+// judged again if the settings have changed, so a reload can add a hold, and never lifts one. A held one
+// is judged again only if its code has turned out to send the wrong value.
 func WantsPlan(ws *record.WorkspaceRows, run remote.Run) bool {
 	v := ws.Run.Verdict
 	if v == nil {
 		return run.Planned && run.Phase != remote.PhasePlanning && run.Phase != remote.PhaseNoChanges
 	}
-	wouldApply := run.Phase == remote.PhaseConfirmable && v.Hold == "" && v.Discard == "" && ws.Run.DiscardReason == ""
-	return wouldApply && v.Settings != digest(ws)
+	if v.Discard != "" || ws.Run.DiscardReason != "" || !run.Phase.Discardable() {
+		return false
+	}
+	wouldApply := run.Phase == remote.PhaseConfirmable && v.Hold == ""
+	return wouldApply && v.Settings != digest(ws) || slices.ContainsFunc(countedInRun(ws), ws.SendsWrongValue)
 }
 
 // GivesUpOnPlans reports whether a step has been failing for so long that a plan which cannot be

@@ -22,7 +22,10 @@ func TestWantsPlan(t *testing.T) {
 		{"a run that is still planning waits", func(s *scene) { s.seen.Phase = remote.PhasePlanning }, false},
 		{"a plan without changes is not fetched", func(s *scene) { s.seen.Phase = remote.PhaseNoChanges }, false},
 		{"a plan is judged once", (*scene).judged, false},
-		{"and again once the code has been read anew", func(s *scene) { s.judged(); s.Verified(s.db, "") }, true},
+		{"a held one is not", func(s *scene) { s.manual(); s.judged(); s.Verified(s.db, "") }, false},
+		{"unless its code turns out to be wrong", func(s *scene) { s.manual(); s.judged(); s.Verified(s.db, reason.WrongSecret) }, true},
+		{"and then only once", func(s *scene) { s.Verified(s.db, reason.WrongSecret); s.judged() }, false},
+		{"one that may be applied is judged again once the code has been read anew", func(s *scene) { s.judged(); s.Verified(s.db, "") }, true},
 	})
 }
 

@@ -33,8 +33,8 @@ func harms(ws *record.WorkspaceRows, counted []*record.Rotation, findings plan.F
 		if findings.Effects != nil {
 			fault = Harm(r, findings.Effects[i], len(ws.Run.Targets) > 0)
 		}
-		if b := ws.Binding(r.BindingID); b != nil && b.SendsWrongValue() && slices.Contains(counted, r) {
-			fault = b.CodeFault()
+		if ws.SendsWrongValue(r) && slices.Contains(counted, r) {
+			fault = ws.Bindings[r.BindingID].CodeFault()
 		}
 		if fault != nil && !slices.ContainsFunc(found, func(h record.Harm) bool { return h.Counter.Is(r.Settings.Counter) }) {
 			found = append(found, record.Harm{Counter: r.Settings.Counter, Target: r.Bump.To, Fault: *fault})

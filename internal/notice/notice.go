@@ -78,7 +78,7 @@ func troubleOf(rows *record.Rows, b *record.Binding) (record.NoticeKind, *reason
 		return record.NoticeCounterLowered, b.Lowered
 	case b.RenewalFault() != nil:
 		return renewalKinds[b.RenewalFault().Reason], b.RenewalFault()
-	case b.NeverDelivered() != nil:
+	case b.NeverDelivered() != nil && len(rows.LiveOf(b.ID)) == 0:
 		return record.NoticeNeverDelivered, b.NeverDelivered()
 	}
 	return "", nil

@@ -133,6 +133,7 @@ func TestOfBinding(t *testing.T) {
 		{"somebody else's version is told", func(s *scene) { s.awaitPerson(reason.ChangedOutside) }, "binding.changed_outside changed_outside"},
 		{"a recreated resource is told", func(s *scene) { s.awaitPerson(reason.ResourceRecreated) }, "binding.resource_recreated resource_recreated"},
 		{"a version that no run has sent is told", func(s *scene) { s.db.FirstDay = &record.FirstDay{Fault: &reason.Fault{Reason: reason.NeverDelivered}} }, "binding.never_delivered never_delivered"},
+		{"unless a rotation is about to send it", func(s *scene) { s.db.FirstDay = &record.FirstDay{Fault: missing}; s.Open(s.db) }, ""},
 		{"an outage is left to the alerts", func(s *scene) { s.db.Outage = outage; s.vault(func(v *record.SecretStatus) { v.Outage = outage }) }, ""},
 		{"a fault is told beside a rotation", func(s *scene) { s.db.Fault = missing; s.Open(s.db) }, "binding.broken variable_missing"},
 

@@ -34,10 +34,12 @@ func Conclude(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conclu
 		return failed(reason.RunCanceled, "Somebody canceled the run."+stillCarried)
 	case phase == remote.PhaseDiscarded && ws.Run.DiscardReason != reason.NoEffect:
 		return afterDiscard(ws, r)
+	case ws.SendsWrongValue(r):
+		return queued("The run's code sent another value than the secret. A new run follows once that is mended.")
 	case r.HalfApplied && r.Bump.NeedsNewTarget:
 		return tryAgain(r, ws.Now, "No one run has sent the new password to the vault and to all else that the counter feeds.")
 	case len(r.Bump.InDoubt) > 0 || r.Bump.Unprovable:
-		return tryAgain(r, ws.Now, "The run is no proof: another failed while it applied this number, or another counter was set to it.")
+		return tryAgain(r, ws.Now, "The run is no proof: another run had this number and failed or had unverified code, or another counter was set to it.")
 	case ours.Unreadable:
 		return failed(reason.Unverified, "The run was applied, but wobump could not read its plan, so it cannot say that the secret was sent. "+
 			"Look at the run; mend what kept the plan unreadable, and retry.")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -97,10 +98,18 @@ func Outcomes(ws *record.WorkspaceRows, h History) (all []Outcome) {
 		if reading, ok := h.Plans[run.ID]; ok {
 			carried := carriedBy(ws, h.Runs, i)
 			deliveries, _ := Inspect(ws, reading, carried)
-			all = append(all, Outcome{Run: run, Carried: carried, Deliveries: deliveries})
+			unverified := lists.Keep(carried, func(r *record.Rotation) bool { return deliveries.MayDeliver(r) && hadOtherCode(ws, r, run) })
+			all = append(all, Outcome{Run: run, Carried: carried, Unverified: unverified, Deliveries: deliveries})
 		}
 	}
 	return all
+}
+
+// hadOtherCode reports whether a run had another configuration than the one that a rotation's binding matches.
+func hadOtherCode(ws *record.WorkspaceRows, r *record.Rotation, run remote.Run) bool {
+	b := ws.Binding(r.BindingID)
+	verified := b != nil && b.Code.Result == code.Matches && !b.Settings.DisregardsCode
+	return verified && run.Configuration != "" && run.Configuration != ws.Code.Configuration
 }
 
 // ReviewedUpTo returns the newest run of a list that a bump need not look at again. A run that has

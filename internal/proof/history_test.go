@@ -3,6 +3,7 @@ package proof_test
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -99,6 +100,13 @@ func TestPlansWanted(t *testing.T) {
 	})
 }
 
+// ranWith lists somebody's applied run of a configuration. The one that was read is cv-1.
+func (s *scene) ranWith(configuration string) {
+	run := applied
+	run.Configuration, s.Code.Configuration = configuration, "cv-1"
+	s.lists(run, before)
+}
+
 func TestOutcomes(t *testing.T) {
 	outcomes := func(s *scene, ws *record.WorkspaceRows) string {
 		h := s.history
@@ -108,6 +116,8 @@ func TestOutcomes(t *testing.T) {
 			for _, r := range o.Carried {
 				effect := "misses"
 				switch {
+				case slices.Contains(o.Unverified, r) && o.Spoils(r):
+					effect = "had other code for"
 				case o.Lands(r):
 					effect = "lands"
 				case o.Spoils(r) && o.Unreadable:
@@ -123,6 +133,9 @@ func TestOutcomes(t *testing.T) {
 		{"the oldest run comes first", listed(applied, failedApply, before), "failedApply spoils db_version, applied lands db_version"},
 		{"a run carries every bump before it", func(s *scene) { s.lists(applied, before); s.earlier() }, "applied lands db_version, applied misses api_version"},
 		{"and none after it", func(s *scene) { s.lists(applied, before); s.earlier().Bump.ReviewedUpTo = applied.ID }, "applied lands db_version"},
+		{"a run of the code that was read", func(s *scene) { s.ranWith("cv-1"); s.Verified(s.db, "") }, "applied lands db_version"},
+		{"a run of other code", func(s *scene) { s.ranWith("cv-0"); s.Verified(s.db, "") }, "applied had other code for db_version"},
+		{"is no worse than unread code", func(s *scene) { s.ranWith("cv-0") }, "applied lands db_version"},
 		{"a list that ends is no cause for doubt", listed(applied), "applied lands db_version"},
 		{"one that was cut may hide a failed apply", func(s *scene) { s.lists(applied); s.history.Cut = true }, "unseen spoils db_version, applied lands db_version"},
 		{"but not for a bump that it reaches", func(s *scene) {

@@ -93,6 +93,8 @@ type Outcome struct {
 	Run     remote.Run
 	Ours    bool
 	Carried []*record.Rotation
+	// Unverified are those that it may have delivered with other code than their bindings are shown to match.
+	Unverified []*record.Rotation
 	record.Deliveries
 }
 
@@ -114,9 +116,10 @@ func (o Outcome) Lands(r *record.Rotation) bool {
 }
 
 // Spoils reports whether our next run must take a new target for a rotation. A failed apply may have
-// saved the number without sending the secret, and a half-applied renewal needs another password.
+// saved the number without sending the secret, unverified code may have sent another, and a half-applied
+// renewal needs another password.
 func (o Outcome) Spoils(r *record.Rotation) bool {
-	return o.Run.FailedApply() || o.Run.Phase == remote.PhaseApplied && HalfApplies(o.Deliveries, r, o.Run.Targeted)
+	return o.Run.FailedApply() || slices.Contains(o.Unverified, r) || o.Run.Phase == remote.PhaseApplied && HalfApplies(o.Deliveries, r, o.Run.Targeted)
 }
 
 // confirmedByUs reports whether wobump has applied a run. A person may have been quicker.

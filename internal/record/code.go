@@ -15,6 +15,8 @@ type Verification struct {
 	code.Verdict
 	// ReadingID is that of the workspace's [Code] when the verdict was made. Empty makes a new verdict due.
 	ReadingID string `json:"reading_id,omitempty"`
+	// RightUntil is when the code was last known to send the secret, if another verdict has followed.
+	RightUntil time.Time `json:"right_until,omitzero"`
 }
 
 // CodeFault returns how the code contradicts the binding, or nil if it does not or verify_code is false.
@@ -25,9 +27,10 @@ func (b *Binding) CodeFault() *reason.Fault {
 	return &reason.Fault{Reason: b.Code.Reason, Message: b.Code.Message}
 }
 
-// SendsWrongValue reports whether the code would deliver the binding's bump with something other than its secret.
-func (b *Binding) SendsWrongValue() bool {
-	return b.CodeFault() != nil && b.Code.Reason.SendsWrongValue()
+// SendsWrongValue reports whether the code would deliver a rotation's bump with something other than its secret.
+func (rows *Rows) SendsWrongValue(r *Rotation) bool {
+	b := rows.Binding(r.BindingID)
+	return b != nil && b.CodeFault() != nil && b.Code.Reason.SendsWrongValue()
 }
 
 // AwaitsFirstDayLook reports whether the runs have yet to show if the binding's adopted version was sent.
@@ -43,10 +46,13 @@ func (b *Binding) NeverDelivered() *reason.Fault {
 	return b.FirstDay.Fault
 }
 
-// FirstDay is what the workspace's runs show of the version that a binding adopted.
+// FirstDay is what the workspace's runs show of the version that a binding adopted. A binding has another first day
+// once code that sent the wrong value has been mended.
 type FirstDay struct {
 	// RunsSince is the time after which a run's apply has yet to be looked at. It is zero once no run can matter.
 	RunsSince time.Time `json:"runs_since,omitzero"`
+	// MendedAt is set if the code sent another value from RunsSince until then. The runs must then have sent nothing.
+	MendedAt time.Time `json:"mended_at,omitzero"`
 	// DeliveredAt is when a run sent that version, if one is known to have.
 	DeliveredAt time.Time `json:"delivered_at,omitzero"`
 	// Inconclusive is set if the runs could not tell.
@@ -73,8 +79,9 @@ type Code struct {
 	// Inputs is a digest of what the code was read with, apart from the numbers in Counters.
 	Inputs   string        `json:"inputs,omitempty"`
 	Counters []ref.Counter `json:"counters,omitempty"`
-	// ComparedAt is when Inputs was last found to hold. It is zero while there is cause to doubt it.
+	// ComparedAt is when the reading was last found to hold. CompareDue is set once it may hold no longer.
 	ComparedAt time.Time `json:"compared_at,omitzero"`
+	CompareDue bool      `json:"compare_due,omitempty"`
 	// RetryAt is set if the code could not be downloaded, and Failing too if that should pass by itself.
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	Failing bool      `json:"failing,omitempty"`

@@ -25,7 +25,7 @@ func TestCodeFault(t *testing.T) {
 		b := w.Bind("db", "db_version")
 		b.Settings.DisregardsCode = tt.disregards
 		w.Verified(b, tt.differs)
-		if got := fmt.Sprint(b.CodeFault() != nil, b.SendsWrongValue()); got != tt.want {
+		if got := fmt.Sprint(b.CodeFault() != nil, w.SendsWrongValue(w.Open(b))); got != tt.want {
 			t.Errorf("%+v: has a fault, and sends a wrong value: %s", tt, got)
 		}
 	}

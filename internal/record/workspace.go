@@ -26,8 +26,6 @@ type Workspace struct {
 	Sighting Sighting    `json:"sighting,omitzero"`
 	Code     Code        `json:"code,omitzero"`
 	Applied  AppliedCode `json:"applied,omitzero"`
-	// RunsSeen is the sighting's run as it was when past runs were last looked at for the bindings that have no rotation.
-	RunsSeen RunStatus `json:"runs_seen,omitzero"`
 	// PostponedUntil delays the reading of code and of past runs that no rotation waits for, after a call has failed.
 	PostponedUntil time.Time `json:"postponed_until,omitzero"`
 

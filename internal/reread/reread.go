@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
@@ -32,7 +33,7 @@ func At(ws *record.WorkspaceRows) time.Time {
 	switch c := ws.Code; {
 	case !Wanted(ws):
 		return time.Time{}
-	case c.ComparedAt.IsZero():
+	case c.ReadingID == "" || c.CompareDue:
 		// Bindings are stored before the workspaces are listed, so at a first start the bound ones are read first.
 		at := ws.Now
 		for _, b := range ws.BoundHere() {
@@ -40,19 +41,29 @@ func At(ws *record.WorkspaceRows) time.Time {
 		}
 		return at
 	default:
-		return schedule.Sooner(c.ComparedAt.Add(ws.Limits.CheckInterval), schedule.Sooner(c.RetryAt, modulesAt(c)))
+		return schedule.Sooner(c.ComparedAt.Add(ws.Limits.CheckInterval), schedule.Sooner(c.RetryAt, modulesAt(ws)))
 	}
 }
 
-func modulesAt(c record.Code) time.Time {
-	if len(c.Modules) == 0 {
+// modulesAt returns when to ask the registry again. A new version may mend a binding, so it is asked at each sweep while
+// the code breaks one, and when a person retries.
+func modulesAt(ws *record.WorkspaceRows) time.Time {
+	asked := ws.Code.ModulesAt
+	if len(ws.Code.Modules) == 0 {
 		return time.Time{}
 	}
-	return c.ModulesAt.Add(moduleInterval)
+	at := asked.Add(moduleInterval)
+	for _, b := range lists.Keep(ws.BoundHere(), func(b *record.Binding) bool { return b.CodeFault() != nil }) {
+		at = schedule.Sooner(at, asked.Add(ws.Limits.SweepInterval))
+		if r := ws.UnbumpedOf(b.ID); r != nil && r.Request.At.After(asked) {
+			return r.Request.At
+		}
+	}
+	return at
 }
 
 // ModulesDue reports whether the registry must be asked for newer versions of the reading's modules.
-func ModulesDue(ws *record.WorkspaceRows) bool { return schedule.Reached(modulesAt(ws.Code), ws.Now) }
+func ModulesDue(ws *record.WorkspaceRows) bool { return schedule.Reached(modulesAt(ws), ws.Now) }
 
 // Inputs returns what the workspace's code must be read with. While our run lasts, that is the run's own
 // configuration, whatever has been uploaded since.
@@ -69,9 +80,9 @@ func Digest(limits record.Limits, in code.Inputs, except []ref.Counter) string {
 	return limits.Release + " " + in.Digest(except)
 }
 
-// Counters returns those whose bumps leave a reading true: the bound ones, and those that may be bound later.
-func Counters(ws *record.WorkspaceRows, r *code.Reading) []ref.Counter {
-	counters, known := slices.Clone(r.Counters), map[string]bool{}
+// Counters returns those whose bumps leave a reading true: the bound ones, after some others that may be bound later.
+func Counters(ws *record.WorkspaceRows, others []ref.Counter) []ref.Counter {
+	counters, known := slices.Clone(others), map[string]bool{}
 	for _, c := range counters {
 		known[c.String()] = true
 	}
@@ -90,12 +101,30 @@ func Outdated(ws *record.WorkspaceRows, in code.Inputs) bool {
 	return c.Failing && ws.Starting() && c.ReadAt.Before(ws.SlotSince) || c.Inputs != Digest(ws.Limits, in, c.Counters)
 }
 
+// HeldUntil returns the time up to which the reading is known to have held for every run.
+func HeldUntil(c record.Code) time.Time {
+	if len(c.Modules) > 0 {
+		return schedule.Sooner(c.ComparedAt, c.ModulesAt)
+	}
+	return c.ComparedAt
+}
+
 // RetryDue reports whether a download that failed must be tried again.
 func RetryDue(ws *record.WorkspaceRows) bool { return schedule.Reached(ws.Code.RetryAt, ws.Now) }
 
 // ForRun reports whether the configuration of our run, if that is known, is another than the one that was read.
 func ForRun(ws *record.WorkspaceRows, configuration string) bool {
 	return configuration != "" && configuration != ws.Code.Configuration && Wanted(ws)
+}
+
+// CountsAsUnread reports whether a download that failed leaves the code unread. Otherwise the last reading stays, and
+// so does any block. urgent is set if it was tried for as long as a rotation may wait.
+func CountsAsUnread(ws *record.WorkspaceRows, f *remote.Failure, urgent bool) bool {
+	if f.Kind == remote.Throttled || f.Kind == remote.Denied {
+		// Neither load nor a bad token may let a rotation go unverified.
+		return false
+	}
+	return !f.Temporary() || urgent || ws.Code.ReadingID == ""
 }
 
 // RetryAt returns when to try again after a download has failed. A refusal stands until the next check.
@@ -128,4 +157,6 @@ func Ignored(ws *record.WorkspaceRows) (addresses []plan.Pattern) {
 }
 
 // Current reports whether the last look found the reading to hold, and every binding has its verdict.
-func Current(ws *record.WorkspaceRows) bool { return !ws.Code.ComparedAt.IsZero() && !Unverified(ws) }
+func Current(ws *record.WorkspaceRows) bool {
+	return ws.Code.ReadingID != "" && !ws.Code.CompareDue && !Unverified(ws)
+}

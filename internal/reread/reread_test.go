@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/ref"
@@ -29,7 +30,7 @@ func newScene() *scene {
 	s.db, s.Sighting.Name = s.Bind("db", "db_version"), "db-prod"
 	s.Verified(s.db, "")
 	s.Code.Configuration, s.Code.ReadAt = "cv-1", s.Now
-	s.Code.Counters = reread.Counters(s.WorkspaceRows, &code.Reading{Counters: []ref.Counter{{Variable: "spare_version"}}})
+	s.Code.Counters = reread.Counters(s.WorkspaceRows, []ref.Counter{{Variable: "spare_version"}})
 	s.Code.Inputs = reread.Digest(s.Limits, reread.Inputs(s.WorkspaceRows, &s.home, s.snapshot), s.Code.Counters)
 	return s
 }
@@ -60,8 +61,8 @@ func TestAt(t *testing.T) {
 	}
 	recordtest.Answers(t, newScene, at, []row[string]{
 		{"at the next check", asItIs, "1h0m0s false false"},
-		{"at once if it is in doubt, by the age of its bindings", func(s *scene) { s.Code.ComparedAt = time.Time{} }, "-1h0m0s false false"},
-		{"one without a binding comes after those", func(s *scene) { s.selected(); s.Code.ComparedAt = time.Time{} }, "0s false false"},
+		{"at once after news, by the age of its bindings", func(s *scene) { s.Code.CompareDue = true }, "-1h0m0s false false"},
+		{"one without a binding comes after those", func(s *scene) { s.selected(); s.Code.CompareDue = true }, "0s false false"},
 		{"never if no pattern names it", (*scene).unbound, "never"},
 		{"never before its id is known", func(s *scene) { s.Key, s.db.Workspace.Key = "db-prod", "db-prod" }, "never"},
 		{"never once it has gone", func(s *scene) {
@@ -71,7 +72,13 @@ func TestAt(t *testing.T) {
 		{"a 404 after check_interval", retry(remote.Forbidden), "1h0m0s false false"},
 		{"either is then due", func(s *scene) { s.Code.RetryAt = s.Now }, "0s true false"},
 		{"modules are looked at daily", func(s *scene) { s.hasModule(24 * time.Hour) }, "0s false true"},
-		{"and no sooner", func(s *scene) { s.hasModule(23*time.Hour + 59*time.Minute) }, "1m0s false false"},
+		{"at each sweep while the code breaks a binding", func(s *scene) { s.hasModule(time.Minute); s.Verified(s.db, reason.WrongSecret) }, "4m0s false false"},
+		{"and at once for a retry", func(s *scene) {
+			s.hasModule(time.Minute)
+			s.Verified(s.db, reason.WrongSecret)
+			s.Open(s.db).Request.At = s.Now
+		}, "0s false true"},
+		{"otherwise no sooner", func(s *scene) { s.hasModule(23*time.Hour + 59*time.Minute) }, "1m0s false false"},
 	})
 }
 
@@ -96,6 +103,36 @@ func TestOutdated(t *testing.T) {
 	})
 }
 
+func TestCountsAsUnread(t *testing.T) {
+	for _, tt := range []struct {
+		kind               remote.FailureKind
+		urgent, hasReading bool
+		want               bool
+	}{
+		{remote.Forbidden, false, true, true},
+		{remote.Unclear, true, true, true},
+		{remote.Unclear, false, false, true},
+		{remote.Unclear, false, true, false},
+		{remote.Throttled, true, false, false},
+		{remote.Denied, true, false, false},
+	} {
+		s := newScene()
+		if !tt.hasReading {
+			s.Code = record.Code{}
+		}
+		if got := reread.CountsAsUnread(s.WorkspaceRows, &remote.Failure{Kind: tt.kind}, tt.urgent); got != tt.want {
+			t.Errorf("%+v: got %t", tt, got)
+		}
+	}
+}
+
+func TestAReadingHoldsOnlyAsLongAsItsModules(t *testing.T) {
+	recordtest.Answers(t, newScene, func(s *scene, _ *record.WorkspaceRows) time.Duration { return s.Now.Sub(reread.HeldUntil(s.Code)) }, []row[time.Duration]{
+		{"without modules", asItIs, 0},
+		{"with some", func(s *scene) { s.hasModule(time.Hour) }, time.Hour},
+	})
+}
+
 func TestForRun(t *testing.T) {
 	s := newScene()
 	for configuration, want := range map[string]bool{"cv-1": false, "cv-2": true, "": false} {
@@ -109,13 +146,13 @@ func TestUnverified(t *testing.T) {
 	ask := func(_ *scene, ws *record.WorkspaceRows) string {
 		return fmt.Sprint(reread.Unverified(ws), reread.Current(ws))
 	}
-	const current, unverified, inDoubt = "false true", "true false", "false false"
+	const current, unverified, unread = "false true", "true false", "false false"
 	ignore := func(pattern ref.Workspace) func(*scene) {
 		return func(s *scene) { s.Limits.IgnoreUses = []code.Ignore{{Workspace: pattern}} }
 	}
 	recordtest.Answers(t, newScene, ask, []row[string]{
 		{"all is verified", asItIs, current},
-		{"there is no reading to go by", func(s *scene) { s.Code = record.Code{} }, inDoubt},
+		{"there is no reading to go by", func(s *scene) { s.Code = record.Code{} }, unread},
 		{"a binding has changed", func(s *scene) { s.db.Code.ReadingID = "" }, unverified},
 		{"a binding was added", func(s *scene) { s.Bind("api", "api_version") }, unverified},
 		{"a binding was removed", func(s *scene) { s.selected(); s.Code.Bindings = 1 }, unverified},

@@ -19,9 +19,7 @@ import (
 
 // raise reads the code, checks the workspace, bumps and writes, as looks do. It describes the writes.
 func (s *scene) raise() string {
-	if s.Code.ReadingID == "" && s.home() != nil {
-		s.read(&code.Reading{Unread: "It is not there."}, nil)
-	}
+	s.readOnce()
 	s.unit.Check(s.snapshot)
 	writes, due := s.unit.Bump(s.snapshot)
 	text := when(!due, "not due")
@@ -39,8 +37,8 @@ func TestBump(t *testing.T) {
 		{"no run is due while nothing is ready", asIs, "not due"},
 		{"a freeze holds the bump", func(s *scene) { pending(s); s.Freeze(time.Time{}) }, "not due; db pending/frozen"},
 		{"a look that did not read the variables bumps nothing", func(s *scene) { pending(s); s.snapshot.Checked = false }, "not due; db pending/checking"},
-		{"code that has changed is read before the bump", func(s *scene) { pending(s); s.read(&code.Reading{}, nil); s.home().Configuration = "cv-2" }, "not due; db pending/checking"},
-		{"a new binding is verified before its bump", func(s *scene) { s.read(&code.Reading{}, nil); s.Open(s.neighbour()) }, "not due; api pending/checking"},
+		{"code that has changed is read before the bump", func(s *scene) { pending(s); s.read(&code.Reading{}); s.home().Configuration = "cv-2" }, "not due; db pending/checking"},
+		{"a new binding is verified before its bump", func(s *scene) { s.read(&code.Reading{}); s.Open(s.neighbour()) }, "not due; api pending/checking"},
 		{"a look that did not find the workspace bumps nothing", func(s *scene) { pending(s); s.snapshot.Lookups = nil }, "not due; db pending/checking"},
 		{
 			"a shared counter is bumped once", func(s *scene) { pending(s); s.Open(s.neighbour()) },
@@ -119,7 +117,7 @@ func TestBumpBegins(t *testing.T) {
 func (s *scene) nextRun() string {
 	s.Now = s.Now.Add(time.Minute)
 	s.raise()
-	if request, _ := s.unit.Prepare(s.snapshot.Variables, "user-wobump"); request == nil {
+	if request, _ := s.unit.Prepare(s.snapshot, "user-wobump"); request == nil {
 		return "no run"
 	}
 	s.seen = remote.Run{ID: s.NewID(), Phase: remote.PhaseConfirmable}

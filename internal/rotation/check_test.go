@@ -20,7 +20,7 @@ func TestCheckStoresTheFirstLook(t *testing.T) {
 	s.unit.Check(s.snapshot)
 	equal(t, "workspace", s.unit.Workspace, record.Workspace{
 		URL: "https://tfe.test/db-prod", LookedAt: now, Counters: map[string]record.CounterHistory{"db_version": {Highest: 7, Floor: 7}},
-		Sighting: record.Sighting{Name: "db-prod", Configuration: "cv-1", Run: record.RunStatus{ID: "run-0"}},
+		Code: record.Code{CompareDue: true}, Sighting: record.Sighting{Name: "db-prod", Configuration: "cv-1", Run: record.RunStatus{ID: "run-0"}},
 	})
 	equal(t, "the binding's workspace", s.db.Workspace, recordtest.Home)
 	equal(t, "the rotation's workspace", s.rotation.Workspace, recordtest.Home)

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
@@ -16,14 +15,14 @@ import (
 	"github.com/wobump/wobump/internal/verify"
 )
 
-// Sighted takes what HCP Terraform shows of the workspace. Any news, apart from our own run, puts the reading in doubt.
+// Sighted takes what HCP Terraform shows of the workspace. Any news, apart from our own run, makes a closer look due.
 func (u *WorkspaceUnit) Sighted(w *remote.Workspace) {
 	sighting := record.SightingOf(w)
 	if u.Run != nil && sighting.Run.ID == u.Run.ID {
 		sighting.Run = u.Sighting.Run
 	}
 	if sighting != u.Sighting {
-		u.Sighting, u.Code.ComparedAt = sighting, time.Time{}
+		u.Sighting, u.Code.CompareDue = sighting, true
 	}
 	u.URL = w.URL
 	u.noteApplied(w.Current)
@@ -36,39 +35,60 @@ func (u *WorkspaceUnit) noteApplied(run remote.Run) {
 }
 
 // NotListed takes the workspace's absence from the list of all. That does not prove it gone, so it is asked for by its id.
-func (u *WorkspaceUnit) NotListed() { u.Code.ComparedAt = time.Time{} }
+func (u *WorkspaceUnit) NotListed() { u.Code.CompareDue = true }
 
 // Postpone has the reading of code and of past runs wait for a sweep, after a call for either has failed.
 func (u *WorkspaceUnit) Postpone() { u.PostponedUntil = u.Now.Add(u.Limits.SweepInterval) }
 
 // Compare stores whether the reading still holds for the workspace, whose variables are in the snapshot.
 func (u *WorkspaceUnit) Compare(w *remote.Workspace, s remote.WorkspaceSnapshot) {
+	ws := &u.WorkspaceRows
+	in := reread.Inputs(ws, w, s)
+	if u.Code.CompareDue = reread.Outdated(ws, in); u.Code.CompareDue {
+		return
+	}
 	u.Code.ComparedAt = u.Now
-	if ws := &u.WorkspaceRows; reread.Outdated(ws, reread.Inputs(ws, w, s)) {
-		u.Code.ComparedAt = time.Time{}
+	if counters := reread.Counters(ws, u.Code.Counters); len(counters) > len(u.Code.Counters) {
+		u.Code.Counters, u.Code.Inputs = counters, reread.Digest(u.Limits, in, counters)
 	}
 }
+
+// ModulesCompared takes the registry's answer that it has no other version of the reading's modules.
+func (u *WorkspaceUnit) ModulesCompared() { u.Code.ModulesAt = u.Now }
 
 // A CodeUnit is a workspace in a transaction that has also loaded the reading of its code.
 type CodeUnit struct {
 	*WorkspaceUnit
 	// Reading is nil if there is none.
 	Reading *code.Reading
-	// Uses replace the stored ones.
+	// Uses replace the stored ones, so each method ends with [CodeUnit.Verify].
 	Uses []*record.Use
 }
 
-// Read takes a new reading. failure is why the code could not be downloaded, and then the reading is nil.
-func (u *CodeUnit) Read(in code.Inputs, reading *code.Reading, failure *remote.Failure) {
-	ws := &u.WorkspaceRows
-	u.Code = record.Code{ReadingID: u.Tx.NewID(), ReadAt: u.Now, ComparedAt: u.Now, ModulesAt: u.Now, Configuration: in.Configuration}
-	if failure != nil {
-		reading = code.NotDownloaded(failure)
-		u.Code.RetryAt, u.Code.Failing = reread.RetryAt(ws, failure), failure.Temporary()
+// Read takes a new reading.
+func (u *CodeUnit) Read(in code.Inputs, reading *code.Reading) {
+	for _, b := range u.BoundHere() {
+		if b.Code.Result == code.Matches {
+			b.Code.RightUntil = reread.HeldUntil(u.Code)
+		}
 	}
-	u.Reading, u.Code.Modules, u.Code.Counters = reading, reading.Modules, reread.Counters(ws, reading)
-	u.Code.Inputs = reread.Digest(u.Limits, in, u.Code.Counters)
+	counters := reread.Counters(&u.WorkspaceRows, reading.Counters)
+	u.Reading, u.Code = reading, record.Code{
+		ReadingID: u.Tx.NewID(), ReadAt: u.Now, ComparedAt: u.Now, Configuration: in.Configuration,
+		Inputs: reread.Digest(u.Limits, in, counters), Counters: counters, Modules: reading.Modules, ModulesAt: u.Now,
+	}
 	u.Verify()
+}
+
+// NotDownloaded takes a download that failed, after which the code counts as unread. urgent is set if it was tried for as
+// long as a rotation may wait.
+func (u *CodeUnit) NotDownloaded(in code.Inputs, f *remote.Failure, urgent bool) {
+	u.Read(in, code.NotDownloaded(f))
+	u.Code.RetryAt, u.Code.Failing = reread.RetryAt(&u.WorkspaceRows, f), f.Temporary()
+	if f.Temporary() && !urgent {
+		// One try must not let a rotation go unverified.
+		u.Code.Inputs = ""
+	}
 }
 
 // Gone forgets the code of a workspace that HCP Terraform no longer shows. A bound one is asked for again after a sweep.
@@ -105,10 +125,10 @@ func (u *CodeUnit) Verify() {
 }
 
 func (u *CodeUnit) setVerdict(b *record.Binding, verdict code.Verdict) {
-	if evidence.InDoubt(b, verdict) {
-		b.Landed, b.FirstDay = false, &record.FirstDay{RunsSince: u.Now}
+	if again := evidence.AfterMending(&u.WorkspaceRows, b, verdict); again != nil {
+		u.setFirstDay(b, *again)
 	}
-	b.Code = record.Verification{Verdict: verdict, ReadingID: u.Code.ReadingID}
+	b.Code.Verdict, b.Code.ReadingID = verdict, u.Code.ReadingID
 	fault := b.CodeFault()
 	if b.Fault == nil || b.Fault.Reason.OfCode() {
 		u.Tx.RecordFault(b, b.Fault, fault)
@@ -116,7 +136,7 @@ func (u *CodeUnit) setVerdict(b *record.Binding, verdict code.Verdict) {
 	}
 	// Any run may now raise the version attribute to one of these targets, and send another value with it.
 	for _, r := range u.LiveOf(b.ID) {
-		if r.Undelivered() && b.SendsWrongValue() {
+		if r.Undelivered() && u.SendsWrongValue(r) {
 			r.Bump.NeedsNewTarget, r.Bump.Unprovable = true, true
 		}
 	}

@@ -22,63 +22,101 @@ func sending(name string) *code.Reading {
 }
 
 // read stores a reading, as a step does.
-func (s *scene) read(reading *code.Reading, failure *remote.Failure) *rotation.CodeUnit {
+func (s *scene) read(reading *code.Reading) *rotation.CodeUnit {
 	u := &rotation.CodeUnit{WorkspaceUnit: s.unit}
 	u.Sighted(s.home())
-	u.Read(reread.Inputs(s.WorkspaceRows, s.home(), s.snapshot), reading, failure)
+	u.Read(reread.Inputs(s.WorkspaceRows, s.home(), s.snapshot), reading)
 	return u
+}
+
+// readOnce gives a workspace that has no reading one that shows nothing.
+func (s *scene) readOnce() {
+	if s.Code.ReadingID == "" && s.home() != nil {
+		s.read(&code.Reading{Unread: "It is not there."})
+	}
 }
 
 func TestReadVerifiesTheBindings(t *testing.T) {
 	readAs := func(name string) func(*scene) string {
 		return func(s *scene) string {
-			uses := s.read(sending(name), nil).Uses
-			verdict := words(string(s.db.Code.Result), fault("fault", s.db.Fault), when(s.db.Landed, "landed"), when(s.db.AwaitsFirstDayLook(), "in-doubt"))
+			uses := s.read(sending(name)).Uses
+			verdict := words(string(s.db.Code.Result), fault("fault", s.db.Fault), fault("behind", s.db.NeverDelivered()), when(s.db.AwaitsFirstDayLook(), "runs-to-read"))
 			return clauses(verdict, "use "+string(uses[0].Status), s.stored())
 		}
 	}
-	matched := func(s *scene) { s.read(sending("db"), nil) }
-	differed := func(s *scene) { matched(s); s.read(sending("api"), nil) }
-	landed := func(s *scene) { s.db.Landed = true }
+	matched := func(s *scene) { s.read(sending("db")) }
+	differed := func(s *scene) { s.db.FirstDay = &record.FirstDay{}; s.read(sending("api")) }
 	table(t, asIs, readAs("db"), []row{
 		{"right code changes nothing else", bumped, "matches; use bound; db running/queued 7→8"},
-		{"mended code mends the binding", differed, "matches; use bound; binding.mended/wrong_secret"},
+		{"mended code mends the binding", func(s *scene) { matched(s); differed(s) }, "matches runs-to-read; use bound; binding.mended/wrong_secret"},
+		{
+			"which is behind if its code was never right", differed,
+			"matches behind never_delivered since now; use bound; binding.never_delivered/never_delivered, binding.mended/wrong_secret",
+		},
 	})
 	const broken = "; use unbound; binding.broken/wrong_secret"
 	table(t, asIs, readAs("api"), []row{
-		{"wrong code breaks it", func(s *scene) { matched(s); landed(s) }, "differs fault wrong_secret since now landed" + broken},
-		{"what it seemed to land before does not count", landed, "differs fault wrong_secret since now in-doubt" + broken},
+		{"wrong code breaks it", matched, "differs fault wrong_secret since now" + broken},
 		{"a more basic fault stays", func(s *scene) { matched(s); s.db.Fault = &reason.Fault{Reason: reason.VariableMissing} }, "differs fault variable_missing; use unbound"},
 		{
 			"a bump that is outstanding proves nothing", func(s *scene) { matched(s); bumped(s) },
 			"differs fault wrong_secret since now; use unbound; db running/queued 7→8 needs-target unprovable; binding.broken/wrong_secret",
 		},
-		{"unless verify_code is false", func(s *scene) { s.db.Settings.DisregardsCode = true; bumped(s); landed(s) }, "differs landed; use unbound; db running/queued 7→8"},
+		{"unless verify_code is false", func(s *scene) { s.db.Settings.DisregardsCode = true; bumped(s) }, "differs; use unbound; db running/queued 7→8"},
 	})
 }
 
 func TestACheckKeepsTheFaultOfTheCode(t *testing.T) {
 	s := newScene()
-	s.read(sending("api"), nil)
+	s.read(sending("api"))
 	s.unit.Check(s.snapshot)
 	equal(t, "fault", fault("db", s.db.Fault), "db wrong_secret since now")
 }
 
 func TestAFailedDownloadIsUnread(t *testing.T) {
-	for kind, want := range map[remote.FailureKind]string{remote.Unclear: "retry +5m0s failing", remote.Forbidden: "retry +1h0m0s"} {
+	for _, tt := range []struct {
+		kind   remote.FailureKind
+		urgent bool
+		want   string
+	}{
+		{remote.Unclear, true, "retry +5m0s"},
+		{remote.Unclear, false, "retry +5m0s, or for a rotation"},
+		{remote.Forbidden, false, "retry +1h0m0s"},
+	} {
 		s := newScene()
-		s.read(nil, &remote.Failure{Kind: kind, Cause: "HTTP"})
+		in := reread.Inputs(s.WorkspaceRows, s.home(), s.snapshot)
+		(&rotation.CodeUnit{WorkspaceUnit: s.unit}).NotDownloaded(in, &remote.Failure{Kind: tt.kind, Cause: "HTTP"}, tt.urgent)
 		equal(t, "verdict", s.db.Code.Verdict, code.Verdict{Result: code.Unread, Message: "The code could not be downloaded (HTTP)."})
-		equal(t, "next", words(at("retry", s.Code.RetryAt), when(s.Code.Failing, "failing")), want)
+		equal(t, "next", at("retry", s.Code.RetryAt)+when(reread.Outdated(s.WorkspaceRows, in), ", or for a rotation"), tt.want)
 	}
+}
+
+func TestNoRunIsMadeWithVariablesThatWereNotRead(t *testing.T) {
+	table(t, func(s *scene) { s.smtp(); s.read(sending("db")) }, func(s *scene) string {
+		request, _ := s.unit.Prepare(s.snapshot, "")
+		return when(request != nil, "run")
+	}, []row{
+		{"a bump changes nothing", func(s *scene) { pending(s); s.raise() }, "run"},
+		{"another variable does", func(s *scene) {
+			pending(s)
+			s.raise()
+			s.snapshot.Variables = append(s.snapshot.Variables, remote.Variable{Name: "env"})
+		}, ""},
+		{"a counter that was bound after the reading does not", func(s *scene) {
+			s.Code.Counters = nil
+			s.Code.Inputs = reread.Digest(s.Limits, reread.Inputs(s.WorkspaceRows, s.home(), s.snapshot), nil)
+			pending(s)
+			s.raise()
+		}, "run"},
+	})
 }
 
 func TestUsesKeepTheirIDs(t *testing.T) {
 	s := newScene()
-	before, moved := s.read(sending("db"), nil).Uses[0], sending("db")
+	before, moved := s.read(sending("db")).Uses[0], sending("db")
 	moved.Arguments[0].At.Line = 99
-	equal(t, "after an edit", s.read(moved, nil).Uses[0].ID, before.ID)
-	equal(t, "with another secret", s.read(sending("api"), nil).Uses[0].ID == before.ID, false)
+	equal(t, "after an edit", s.read(moved).Uses[0].ID, before.ID)
+	equal(t, "with another secret", s.read(sending("api")).Uses[0].ID == before.ID, false)
 }
 
 func TestCodeThatIsNotWantedIsForgotten(t *testing.T) {
@@ -87,7 +125,7 @@ func TestCodeThatIsNotWantedIsForgotten(t *testing.T) {
 		"once it has gone":  func(_ *scene, u *rotation.CodeUnit) { u.Gone() },
 	} {
 		s := newScene()
-		u := &rotation.CodeUnit{WorkspaceUnit: s.unit, Reading: s.read(sending("db"), nil).Reading}
+		u := &rotation.CodeUnit{WorkspaceUnit: s.unit, Reading: s.read(sending("db")).Reading}
 		forget(s, u)
 		equal(t, name, fmt.Sprint(u.Reading, len(u.Uses), s.Code.ReadingID == ""), "<nil> 0 true")
 	}
@@ -95,13 +133,13 @@ func TestCodeThatIsNotWantedIsForgotten(t *testing.T) {
 
 func TestSighted(t *testing.T) {
 	applied := remote.Run{ID: "run-2", Configuration: "cv-1", Ordinary: true, Phase: remote.PhaseApplied}
-	table(t, func(s *scene) { s.read(sending("db"), nil) }, func(s *scene) string {
+	table(t, func(s *scene) { s.read(sending("db")) }, func(s *scene) string {
 		s.unit.Sighted(s.home())
-		return words(when(!reread.Current(s.WorkspaceRows), "in-doubt"), s.Applied.Configuration)
+		return words(when(!reread.Current(s.WorkspaceRows), "look"), s.Applied.Configuration)
 	}, []row{
 		{"no news", asIs, ""},
-		{"an upload", func(s *scene) { s.home().Configuration = "cv-2" }, "in-doubt"},
-		{"somebody's apply", func(s *scene) { s.home().CurrentRun, s.home().Current = applied.ID, applied }, "in-doubt cv-1"},
+		{"an upload", func(s *scene) { s.home().Configuration = "cv-2" }, "look"},
+		{"somebody's apply", func(s *scene) { s.home().CurrentRun, s.home().Current = applied.ID, applied }, "look cv-1"},
 		{"our own run", func(s *scene) { running(s); s.home().CurrentRun = s.Run.ID }, ""},
 		{"and its end", func(s *scene) {
 			judged(s)
@@ -109,20 +147,29 @@ func TestSighted(t *testing.T) {
 			s.finish(remote.PhaseApplied)
 			s.home().CurrentRun, s.home().Current.Phase = s.seen.ID, remote.PhaseApplied
 		}, "cv-1"},
-		{"its absence from the list", func(s *scene) { s.unit.NotListed() }, "in-doubt"},
+		{"an upload during it", func(s *scene) { judged(s); s.Sighting.Configuration = "cv-2"; s.finish(remote.PhaseDiscarded) }, "look"},
+		{"its absence from the list", func(s *scene) { s.unit.NotListed() }, "look"},
 	})
 }
 
+// polled gives our run a configuration that somebody has applied.
+func (s *scene) polled(configuration string) {
+	s.seen.Configuration, s.Applied.Configuration = configuration, configuration
+	s.unit.Polled(s.seen)
+}
+
 func TestARunIsJudgedOnItsOwnCode(t *testing.T) {
-	table(t, func(s *scene) { s.read(sending("db"), nil); running(s) }, func(s *scene) string {
+	table(t, func(s *scene) { s.read(sending("db")); running(s) }, func(s *scene) string {
 		s.judge(delivery)
 		return words(when(s.Run.Verdict != nil, "judged"), s.Applied.NeverUpTo)
 	}, []row{
-		{"which has been read", func(s *scene) { s.Run.Configuration = "cv-1" }, "judged"},
-		{"and not before", func(s *scene) { s.Run.Configuration = "cv-2" }, ""},
+		{"which has been read", func(s *scene) { s.polled("cv-1") }, "judged"},
+		{"and not before", func(s *scene) { s.polled("cv-2") }, ""},
 		{"a no is carried forward", func(s *scene) {
-			s.Run.Configuration, s.Applied = "cv-1", record.AppliedCode{Configuration: "cv-1", NeverUpTo: "run-0"}
+			s.polled("cv-1")
+			s.Applied.NeverUpTo, s.Reviewed.CurrentRun = "run-0", "run-0"
 		}, "judged run-1"},
+		{"nor before it is known whether anybody has applied it", func(s *scene) { s.polled("cv-1"); s.Applied = record.AppliedCode{} }, ""},
 	})
 }
 

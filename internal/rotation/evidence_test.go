@@ -23,7 +23,7 @@ func TestInquired(t *testing.T) {
 		inquiry.Take(run, p)
 	}
 	replaced := recordtest.Change{Address: "role.db", Version: 7, Replaced: true}
-	firstDay := func(s *scene) { s.read(sending("db"), nil); s.db.FirstDay = &record.FirstDay{RunsSince: hourAgo} }
+	firstDay := func(s *scene) { s.read(sending("db")); s.db.FirstDay = &record.FirstDay{RunsSince: hourAgo} }
 	table(t, firstDay, func(s *scene) string {
 		s.unit.Inquired(inquiry)
 		found := words(fault("behind", s.db.NeverDelivered()), fault("behind", s.db.RenewalFault()), at("delivered", s.db.FirstDay.DeliveredAt))

@@ -39,6 +39,8 @@ func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History) {
 
 	u.noteApplied(ended)
 	u.Sighting.Run = record.RunStatus{ID: ended.ID, Ended: true}
+	// No run can have had other code while ours held the workspace, but other code may have been uploaded.
+	u.Code.ComparedAt, u.Code.CompareDue = u.Now, u.Code.CompareDue || u.Sighting.Configuration != u.Code.Configuration
 
 	for _, r := range u.Undelivered() {
 		// A failed apply may have written a version, which the consumers must not miss.
@@ -89,7 +91,7 @@ func spoil(outcomes []proof.Outcome) {
 	for _, o := range outcomes {
 		for _, r := range lists.Keep(o.Carried, o.Spoils) {
 			r.Bump.NeedsNewTarget, r.Bump.InDoubt = true, lists.Union(r.Bump.InDoubt, o.To[r.ID])
-			r.Bump.Unprovable = r.Bump.Unprovable || o.Unreadable
+			r.Bump.Unprovable = r.Bump.Unprovable || o.Unreadable || slices.Contains(o.Unverified, r)
 			r.HalfApplied = r.HalfApplied || r.Settings.Produces() && o.MayDeliver(r)
 		}
 	}

@@ -115,7 +115,7 @@ func TestFinishStoresADiscard(t *testing.T) {
 			marked + " at[role.db], smtp failed/run_errored 3→4 discarded at[role.smtp]",
 		},
 		{
-			"on any that an unreadable plan may deliver", func(s *scene) { earlierBump(s); s.unit.Judge(proof.Reading{}) },
+			"on any that an unreadable plan may deliver", func(s *scene) { earlierBump(s); s.unit.Judge(s.seen, proof.Reading{}) },
 			marked + ", smtp failed/run_errored 3→4 discarded",
 		},
 		{"not on one that the plan leaves out", func(s *scene) { earlierBump(s); s.judge(delivery) }, marked + " at[role.db], smtp failed/run_errored 3→4"},

@@ -79,7 +79,8 @@ func (u *SecretUnit) matchVersions(b *record.Binding, l listing.Listing) {
 // producer's own. What a person asked of the whole secret passes on to the consumers.
 func (u *SecretUnit) renewed(producer *record.Binding, r *record.Rotation, candidates []remote.Version) {
 	r.SecretVersion, producer.Renewal.Fault = candidates[len(candidates)-1].ID, nil
-	producer.Renewal.Recreated, producer.Renewal.RunsSince = nil, r.Bump.Apply.Ended
+	// A run may have come after the renewal's, so the runs since then are read again.
+	producer.Renewal.Recreated, producer.Renewal.RunsSince, producer.RunsSeen = nil, r.Bump.Apply.Ended, record.RunStatus{}
 	if len(candidates) == 1 {
 		producer.Renewal.Written = r.SecretVersion
 	}

@@ -26,10 +26,11 @@ const (
 	keptUnanswered = 100
 )
 
-// Prepare takes the variables as read back after the writes, and stores the marker of the run to
+// Prepare takes the workspace with its variables as read back after the writes, and stores the marker of the run to
 // create. It returns no request if there is none to create, and a failure if the counters are not as
 // they were written. The next start then writes them again.
-func (u *WorkspaceUnit) Prepare(readBack remote.Variables, creator string) (*remote.RunRequest, *remote.Failure) {
+func (u *WorkspaceUnit) Prepare(s remote.WorkspaceSnapshot, creator string) (*remote.RunRequest, *remote.Failure) {
+	readBack := s.Variables
 	wereIntact := lists.Keep(u.Configured(), func(b *record.Binding) bool { return b.Lowered == nil })
 	u.observe(readBack)
 	members := lists.Keep(start.Starters(&u.WorkspaceRows), func(r *record.Rotation) bool { return r.Bump != nil && !r.Bump.NeedsNewTarget })
@@ -43,6 +44,9 @@ func (u *WorkspaceUnit) Prepare(readBack remote.Variables, creator string) (*rem
 		if b.Lowered != nil {
 			return nil, &remote.Failure{Cause: fmt.Sprintf("%s was lowered while the run was being prepared", b.Settings.Counter)}
 		}
+	}
+	if u.Compare(s.Workspace(u.Key), s); u.Code.CompareDue {
+		return nil, nil
 	}
 	run, request := follow.NewRun(&u.WorkspaceRows, members, record.Marker{Text: u.Tx.NewID(), Creator: creator})
 	u.Run, u.Markers = run, append(lists.Last(u.Markers, keptMarkers-1), run.Marker)
@@ -106,9 +110,12 @@ func (u *WorkspaceUnit) DiscardedTwin(id string) {
 	})
 }
 
-// Judge stores the guard's verdict on our run's plan, unless the run's code has yet to be read.
-func (u *WorkspaceUnit) Judge(reading proof.Reading) {
-	if reread.ForRun(&u.WorkspaceRows, u.Run.Configuration) {
+// Polled takes what HCP Terraform says of our run's configuration.
+func (u *WorkspaceUnit) Polled(seen remote.Run) { u.Run.Configuration = seen.Configuration }
+
+// Judge stores the guard's verdict on our run's plan, unless more must first be known of the run's code.
+func (u *WorkspaceUnit) Judge(seen remote.Run, reading proof.Reading) {
+	if reread.ForRun(&u.WorkspaceRows, seen.Configuration) || guard.WantsRuns(&u.WorkspaceRows, seen) {
 		return
 	}
 	v := guard.Judge(&u.WorkspaceRows, reading)

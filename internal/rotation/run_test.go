@@ -15,7 +15,7 @@ import (
 )
 
 // prepared stores the marker of a run for db's bump, which HCP Terraform has not created yet.
-func prepared(s *scene) { bumped(s); _, _ = s.unit.Prepare(s.snapshot.Variables, "user-wobump") }
+func prepared(s *scene) { bumped(s); s.readOnce(); _, _ = s.unit.Prepare(s.snapshot, "user-wobump") }
 
 // polling describes when our run is read next, and what keeps it from being read.
 func (s *scene) polling() string {
@@ -34,7 +34,8 @@ func markers(n int) (all []record.Marker) {
 
 func TestPrepare(t *testing.T) {
 	table(t, bumped, func(s *scene) string {
-		request, failure := s.unit.Prepare(s.snapshot.Variables, "user-wobump")
+		s.readOnce()
+		request, failure := s.unit.Prepare(s.snapshot, "user-wobump")
 		text := words(when(request != nil, "request"), when(failure != nil, "failure"), when(s.Run == nil, "no run"))
 		for _, r := range s.Members() {
 			text = clauses(text, brief(r))
@@ -59,7 +60,7 @@ func TestPrepareKeepsTheLatestMarkers(t *testing.T) {
 	s := newScene()
 	s.Markers = markers(8)
 	prepared(s)
-	marker := record.Marker{Text: "id-002", Creator: "user-wobump"}
+	marker := record.Marker{Text: "id-003", Creator: "user-wobump"}
 	equal(t, "the run's marker", s.Run.Marker, marker)
 	equal(t, "markers", s.Markers, append(markers(8)[1:], marker))
 }
@@ -161,10 +162,10 @@ func TestJudgeWaitsFivePollsForAnAbsentPlan(t *testing.T) {
 	s := newScene()
 	running(s)
 	for range 5 {
-		s.unit.Judge(proof.Reading{Absent: true})
+		s.unit.Judge(s.seen, proof.Reading{Absent: true})
 		equal(t, "verdict", s.Run.Verdict, nil)
 	}
-	s.unit.Judge(proof.Reading{Absent: true})
+	s.unit.Judge(s.seen, proof.Reading{Absent: true})
 	equal(t, "hold", s.Run.Verdict.Hold, reason.PlanUnreadable)
 }
 

@@ -174,7 +174,7 @@ func (s *scene) bump(b *record.Binding, target int64) *record.Rotation {
 }
 
 func (s *scene) judge(changes ...recordtest.Change) {
-	s.unit.Judge(proof.Read(recordtest.Plan(changes...), s.Undelivered()))
+	s.unit.Judge(s.seen, proof.Read(recordtest.Plan(changes...), s.Undelivered()))
 }
 
 func (s *scene) finish(phase remote.Phase) {

@@ -64,7 +64,6 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 	if err != nil {
 		return err
 	}
-	u.Background.ReadAt, u.Background.InquireAt = timeOf(was.read), timeOf(was.inquire)
 	if err := decode(before, &u.Workspace); err != nil {
 		return err
 	}

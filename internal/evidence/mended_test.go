@@ -1,0 +1,62 @@
+package evidence_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/evidence"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
+)
+
+func TestAfterMending(t *testing.T) {
+	var verdict code.Verdict
+	wasWrong := func() *scene {
+		s := newScene()
+		s.Verified(s.db, reason.WrongSecret)
+		s.db.FirstDay, s.db.Code.RightUntil, verdict = &record.FirstDay{}, s.Now.Add(-time.Hour), code.Verdict{Result: code.Matches}
+		return s
+	}
+	recordtest.Answers(t, wasWrong, func(s *scene, ws *record.WorkspaceRows) string {
+		switch day := evidence.AfterMending(ws, s.db, verdict); {
+		case day == nil:
+			return "no change"
+		case day.Fault != nil:
+			return "behind"
+		default:
+			return fmt.Sprint("read the runs of ", day.MendedAt.Sub(day.RunsSince))
+		}
+	}, []row[string]{
+		{"the runs tell whether wrong code has sent anything", asItIs, "read the runs of 1h0m0s"},
+		{"code that was never right has", func(s *scene) { s.db.Code.RightUntil = time.Time{} }, "behind"},
+		{"a first-day look cannot go by its runs", func(s *scene) { s.db.FirstDay.RunsSince = s.Now }, "behind"},
+		{"code that is still wrong", func(*scene) { verdict.Reason = reason.SecretPinned }, "no change"},
+		{"a missing input has sent nothing", func(s *scene) { s.db.Code.Reason = reason.InputMissing }, "no change"},
+		{"the binding was mended, and not the code", func(s *scene) { s.db.Code.ReadingID = "" }, "no change"},
+		{"a producer is exempt", (*scene).produces, "no change"},
+		{"so is a binding with verify_code: false", func(s *scene) { s.db.Settings.DisregardsCode = true }, "no change"},
+	})
+}
+
+func TestWhatWrongCodeHasSent(t *testing.T) {
+	const behind = "1 read, never_delivered, next -1m0s"
+	mended := func() *scene {
+		s := newScene()
+		s.Verified(s.db, "", "role.db")
+		s.db.FirstDay.MendedAt = s.Now.Add(-time.Minute)
+		return s
+	}
+	recordtest.Decides(t, mended, inquire, []decision{
+		{"nothing", func(s *scene) { s.ran(time.Hour, drifted, change{Address: "role.api", Version: 7}) }, "1 read", ""},
+		{"what was known before stands", func(s *scene) { s.db.FirstDay.DeliveredAt = s.Now.Add(-2 * day) }, "0 read, delivered -48h0m0s", ""},
+		{"a bump to any number", func(s *scene) { s.ran(time.Hour, change{Address: "role.db", Version: 3}) }, behind, "used to send another value"},
+		{"a replacement", func(s *scene) { s.ran(time.Hour, replaced) }, behind, ""},
+		{"perhaps something", func(s *scene) { s.plans[s.ran(time.Hour).ID] = plan.Source{} }, behind, ""},
+		{"a run from before the code was wrong", func(s *scene) { s.ran(2*day, bumped) }, "0 read", ""},
+		{"a run from after it was mended", func(s *scene) { s.ran(0, bumped).CreatedAt = s.Now }, "1 read", ""},
+	})
+}
