@@ -192,3 +192,15 @@ func TestAMendedModuleEndsTheBlockWithinASweep(t *testing.T) {
 		b.wantOnce(8)
 	})
 }
+
+func TestReadingGoesOnOnceTheChecksLeaveRoom(t *testing.T) {
+	play(t, func(s *scene) {
+		const workspaces = 25
+		s.terraform = []string{"rate_limit: 2"}
+		s.fleet(workspaces, 1)
+		s.world.AddWorkspace(sim.WorkspaceSpec{Name: "reports"})
+		s.launch()
+		s.pass(3 * time.Minute)
+		equal(t, "downloads", s.downloads(), workspaces+1)
+	})
+}

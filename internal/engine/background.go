@@ -55,17 +55,27 @@ func (step *workspaceStep) runInBackground(ctx context.Context, take func(*works
 	}
 	err := take(step, ctx)
 	if failure := failureIn(err); failure != nil && ctx.Err() == nil {
-		step.warn("a call to HCP Terraform failed", failure)
-		return step.commit(ctx, (*rotation.WorkspaceUnit).Postpone)
+		wait := step.afterFailure(step.log.With(workspaceFields(step.rows.Resolved())...), failure)
+		return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Postpone(wait) })
 	}
 	return err
+}
+
+// afterFailure returns how long work in the background waits after a failed call. It is expected to find no room under
+// the rate limits at times, so only other failures are logged.
+func (t *Term) afterFailure(log *zap.Logger, f *remote.Failure) time.Duration {
+	if f.Kind == remote.Throttled {
+		return f.Backoff(1)
+	}
+	log.Warn("a call to HCP Terraform failed", zap.Error(f))
+	return t.limits.SweepInterval
 }
 
 // sweepWorkspaces lists the workspaces, and then tells the channels of the uses that rotations miss.
 func (t *Term) sweepWorkspaces(ctx context.Context) (time.Time, error) {
 	next := time.Now().Add(t.limits.SweepInterval)
 	if err := t.listWorkspaces(ctx); failureIn(err) != nil && ctx.Err() == nil {
-		t.log.Warn("the workspaces could not be listed", zap.Error(err))
+		next = time.Now().Add(t.afterFailure(t.log, failureIn(err)))
 	} else if err != nil {
 		return time.Time{}, err
 	}

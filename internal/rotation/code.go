@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
@@ -37,8 +38,8 @@ func (u *WorkspaceUnit) noteApplied(run remote.Run) {
 // NotListed takes the workspace's absence from the list of all. That does not prove it gone, so it is asked for by its id.
 func (u *WorkspaceUnit) NotListed() { u.Code.CompareDue = true }
 
-// Postpone has the reading of code and of past runs wait for a sweep, after a call for either has failed.
-func (u *WorkspaceUnit) Postpone() { u.PostponedUntil = u.Now.Add(u.Limits.SweepInterval) }
+// Postpone has the reading of code and of past runs wait, after a call for either has failed.
+func (u *WorkspaceUnit) Postpone(wait time.Duration) { u.PostponedUntil = u.Now.Add(wait) }
 
 // Compare stores whether the reading still holds for the workspace, whose variables are in the snapshot.
 func (u *WorkspaceUnit) Compare(w *remote.Workspace, s remote.WorkspaceSnapshot) {
@@ -95,7 +96,7 @@ func (u *CodeUnit) NotDownloaded(in code.Inputs, f *remote.Failure, urgent bool)
 func (u *CodeUnit) Gone() {
 	u.Reading, u.Sighting = nil, record.Sighting{}
 	u.Verify()
-	u.Postpone()
+	u.Postpone(u.Limits.SweepInterval)
 }
 
 // Verify gives each binding its verdict, and each use its status. It forgets code that is no longer wanted.

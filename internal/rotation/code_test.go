@@ -175,7 +175,7 @@ func TestARunIsJudgedOnItsOwnCode(t *testing.T) {
 
 func TestPostpone(t *testing.T) {
 	s := newScene()
-	s.unit.Postpone()
+	s.unit.Postpone(5 * time.Minute)
 	s.unit.Settle()
 	equal(t, "next reading", s.unit.Background.ReadAt.Sub(now), 5*time.Minute)
 }

@@ -10,7 +10,7 @@ import (
 // Inquired takes what the workspace's past runs have shown.
 func (u *WorkspaceUnit) Inquired(inquiry *evidence.Inquiry) {
 	if inquiry.Incomplete {
-		u.Postpone()
+		u.Postpone(u.Limits.SweepInterval)
 	}
 	for _, f := range inquiry.Findings(&u.WorkspaceRows) {
 		b := u.Binding(f.BindingID)
