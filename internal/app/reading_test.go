@@ -195,9 +195,9 @@ func TestAMendedModuleEndsTheBlockWithinASweep(t *testing.T) {
 
 func TestReadingGoesOnOnceTheChecksLeaveRoom(t *testing.T) {
 	play(t, func(s *scene) {
-		const workspaces = 25
-		s.terraform = []string{"rate_limit: 2"}
+		const workspaces = 40
 		s.fleet(workspaces, 1)
+		s.terraform = []string{"rate_limit: 3"}
 		s.world.AddWorkspace(sim.WorkspaceSpec{Name: "reports"})
 		s.launch()
 		s.pass(3 * time.Minute)
