@@ -7,19 +7,19 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/wobump/wobump/internal/evidence"
-	"github.com/wobump/wobump/internal/plan"
-	"github.com/wobump/wobump/internal/record"
-	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
-// backgroundSteps is how many steps of each kind run at once. Archives are read one at a time, and run lists are
-// scarce, so more would only wait.
-const backgroundSteps = 3
+const (
+	// backgroundSteps is how many steps of each kind run at once. Archives are read one at a time, and run lists are
+	// scarce, so more would only wait.
+	backgroundSteps = 3
+	// throttledPause is the least wait after a call has found no room under the rate limits.
+	throttledPause = 10 * time.Second
+)
 
 // runBackground starts the loops that no rotation waits for. They change nothing in HCP Terraform, so they run beside
 // a workspace's own steps, and are canceled as soon as the term ends.
@@ -65,94 +65,8 @@ func (step *workspaceStep) runInBackground(ctx context.Context, take func(*works
 // the rate limits at times, so only other failures are logged.
 func (t *Term) afterFailure(log *zap.Logger, f *remote.Failure) time.Duration {
 	if f.Kind == remote.Throttled {
-		return f.Backoff(1)
+		return max(f.RetryAfter, throttledPause)
 	}
 	log.Warn("a call to HCP Terraform failed", zap.Error(f))
 	return t.limits.SweepInterval
-}
-
-// sweepWorkspaces lists the workspaces, and then tells the channels of the uses that rotations miss.
-func (t *Term) sweepWorkspaces(ctx context.Context) (time.Time, error) {
-	next := time.Now().Add(t.limits.SweepInterval)
-	if err := t.listWorkspaces(ctx); failureIn(err) != nil && ctx.Err() == nil {
-		next = time.Now().Add(t.afterFailure(t.log, failureIn(err)))
-	} else if err != nil {
-		return time.Time{}, err
-	}
-	if len(t.channels) == 0 {
-		return next, nil
-	}
-	var committed *rotation.Transaction
-	err := t.store.TellMissed(ctx, func(tx *rotation.Transaction, uses []*record.Use) {
-		tx.AnnounceMissed(uses)
-		committed = tx
-	})
-	if err == nil {
-		t.committed(committed)
-	}
-	return next, err
-}
-
-// listWorkspaces stores the news of each workspace whose code is to be read, which makes a closer look due.
-func (t *Term) listWorkspaces(ctx context.Context) error {
-	known, err := t.store.Sightings(ctx)
-	if err != nil {
-		return err
-	}
-	listed := map[string]bool{}
-	for page, more := 1, true; more; page++ {
-		var workspaces []*remote.Workspace
-		if workspaces, more, err = t.terraform.Workspaces(remote.WithLowPriority(ctx), page); err != nil {
-			return err
-		}
-		for _, w := range workspaces {
-			listed[w.ID] = true
-			last, wanted := known[w.ID]
-			if last == record.SightingOf(w) || !wanted && !reread.Selected(t.limits, ref.ResolvedWorkspace{Key: w.ID, Name: w.Name}) {
-				continue
-			}
-			if err := (&workspaceStep{Term: t, key: w.ID}).commit(ctx, func(u *rotation.WorkspaceUnit) { u.Sighted(w) }); err != nil {
-				return err
-			}
-		}
-	}
-	for key := range known {
-		if !listed[key] {
-			if err := (&workspaceStep{Term: t, key: key}).commit(ctx, (*rotation.WorkspaceUnit).NotListed); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// inquire reads the workspace's past runs, for the bindings that have a question about them.
-func (step *workspaceStep) inquire(ctx context.Context) error {
-	calls := remote.WithLowPriority(ctx)
-	variables, err := step.terraform.Variables(calls, step.key)
-	if err != nil {
-		return err
-	}
-	inquiry := evidence.Ask(step.rows, variables)
-	runs, cut, err := step.listRuns(calls, inquiry.Reaches)
-	if err != nil {
-		return err
-	}
-	for _, listed := range inquiry.Listed(runs, cut) {
-		if !inquiry.Wants(listed) {
-			continue
-		}
-		// The run is read again, because a list leaves out the counts that its plan is checked against.
-		run, err := step.terraform.Run(calls, listed.ID)
-		if err != nil {
-			return err
-		}
-		source, err := step.terraform.Plan(calls, run)
-		if err != nil {
-			return err
-		}
-		p, _ := plan.Read(source, inquiry.Attributes()) // Any error means only that the plan is unreadable.
-		inquiry.Take(run, p)
-	}
-	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Inquired(inquiry) })
 }

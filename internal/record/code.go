@@ -64,7 +64,7 @@ type FirstDay struct {
 // A Use is a use in one workspace.
 type Use struct {
 	code.Use
-	// ID follows from the workspace, the secret, the address and the order among uses that share those.
+	// ID follows from the workspace, the secret and the address, and sorts by the workspace's name.
 	ID        string                `json:"id"`
 	Workspace ref.ResolvedWorkspace `json:"workspace"`
 }

@@ -3,7 +3,6 @@ package rotation_test
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/reason"
@@ -131,27 +130,6 @@ func TestCodeThatIsNotWantedIsForgotten(t *testing.T) {
 	}
 }
 
-func TestSighted(t *testing.T) {
-	applied := remote.Run{ID: "run-2", Configuration: "cv-1", Ordinary: true, Phase: remote.PhaseApplied}
-	table(t, func(s *scene) { s.read(sending("db")) }, func(s *scene) string {
-		s.unit.Sighted(s.home())
-		return words(when(!reread.Current(s.WorkspaceRows), "look"), s.Applied.Configuration)
-	}, []row{
-		{"no news", asIs, ""},
-		{"an upload", func(s *scene) { s.home().Configuration = "cv-2" }, "look"},
-		{"somebody's apply", func(s *scene) { s.home().CurrentRun, s.home().Current = applied.ID, applied }, "look cv-1"},
-		{"our own run", func(s *scene) { running(s); s.home().CurrentRun = s.Run.ID }, ""},
-		{"and its end", func(s *scene) {
-			judged(s)
-			s.seen.Configuration, s.seen.Ordinary = "cv-1", true
-			s.finish(remote.PhaseApplied)
-			s.home().CurrentRun, s.home().Current.Phase = s.seen.ID, remote.PhaseApplied
-		}, "cv-1"},
-		{"an upload during it", func(s *scene) { judged(s); s.Sighting.Configuration = "cv-2"; s.finish(remote.PhaseDiscarded) }, "look"},
-		{"its absence from the list", func(s *scene) { s.unit.NotListed() }, "look"},
-	})
-}
-
 // polled gives our run a configuration that somebody has applied.
 func (s *scene) polled(configuration string) {
 	s.seen.Configuration, s.Applied.Configuration = configuration, configuration
@@ -171,11 +149,4 @@ func TestARunIsJudgedOnItsOwnCode(t *testing.T) {
 		}, "judged run-1"},
 		{"nor before it is known whether anybody has applied it", func(s *scene) { s.polled("cv-1"); s.Applied = record.AppliedCode{} }, ""},
 	})
-}
-
-func TestPostpone(t *testing.T) {
-	s := newScene()
-	s.unit.Postpone(5 * time.Minute)
-	s.unit.Settle()
-	equal(t, "next reading", s.unit.Background.ReadAt.Sub(now), 5*time.Minute)
 }

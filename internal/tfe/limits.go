@@ -18,6 +18,8 @@ const (
 	maxListWait  = 5 * time.Second
 	// listsForRotations are the run lists that calls of low priority leave unused.
 	listsForRotations = 5
+	// maxLowWait is how long such a call waits for room. It leaves half of the call's time for the answer.
+	maxLowWait = callTimeout / 2
 
 	// The engine may begin a step only while no more calls than this wait for the rate limit. At half
 	// a call the limit is fully used, but by so few steps that none waits long enough to time out.
@@ -69,11 +71,13 @@ func (l *limits) wait(req *http.Request) error {
 	if listsRuns {
 		turn = l.lowLists
 	}
+	ctx, cancel := context.WithTimeout(ctx, maxLowWait)
+	defer cancel()
 	select {
 	case turn <- struct{}{}:
 		defer func() { <-turn }()
 		if (!listsRuns || waitUntilLeft(ctx, l.lists, listsForRotations)) && waitUntilLeft(ctx, l.calls, 0) {
-			return l.take(ctx, listsRuns)
+			return l.take(req.Context(), listsRuns)
 		}
 	case <-ctx.Done():
 	}
