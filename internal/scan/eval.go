@@ -233,5 +233,12 @@ func (o *operation) loop(e *hclsyntax.ForExpr, ctx *hcl.EvalContext) cty.Value {
 			return value
 		}}
 	}
-	return o.runCollection(&node, ctx)
+	value := o.runCollection(&node, ctx)
+	if value.IsKnown() {
+		return value
+	}
+	// HCL has skipped the elements that it could not work out, and any of them may hold a secret.
+	inner := ctx.NewChild()
+	inner.Variables = valueMap{e.KeyVar: cty.DynamicVal, e.ValVar: cty.DynamicVal}
+	return value.WithMarks(blockMarks(derivedMarks(collection, o.eval(e.ValExpr, inner))))
 }

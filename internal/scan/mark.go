@@ -142,6 +142,20 @@ func marksWithoutIdentity(v cty.Value) cty.ValueMarks {
 	return marks
 }
 
+// blockMarks keeps the marks that say which blocks went into a value.
+func blockMarks(marks cty.ValueMarks) cty.ValueMarks {
+	kept := cty.ValueMarks{}
+	for _, from := range marksOf[derivedFrom](marks) {
+		if from.of != nil {
+			kept[from] = struct{}{}
+		}
+	}
+	for _, after := range marksOf[evaluatedAfter](marks) {
+		kept[after] = struct{}{}
+	}
+	return kept
+}
+
 // sourcesOf returns the sources that went into a value, in the order of their names.
 func sourcesOf(marks cty.ValueMarks) []source {
 	var sources []source

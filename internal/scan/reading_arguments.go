@@ -171,15 +171,15 @@ func (u *use) foreignSource() string {
 	if i := slices.IndexFunc(u.others, func(from source) bool { return from.of != nil }); i >= 0 {
 		return u.others[i].String()
 	}
-	// The code may give a managed secret's value, which is then followed to a constant or a variable.
-	var managed []string
+	// A secret's name, or the value that the code gives it, is followed to a constant and yet stands for the secret.
+	var named []string
 	for _, after := range marksOf[evaluatedAfter](u.marks) {
-		if after.block.Type == "resource" && after.block.namesSecret() {
-			managed = append(managed, after.block.name)
+		if after.block.namesSecret() && !slices.ContainsFunc(u.reads, func(read *instance) bool { return read.block == after.block }) {
+			named = append(named, after.block.name)
 		}
 	}
-	if len(managed) > 0 {
-		return slices.Min(managed)
+	if len(named) > 0 {
+		return slices.Min(named)
 	}
 	for _, part := range cty.DeepValues(u.value.Value) {
 		if text, _ := textOf(part); vaultReference.MatchString(text) {

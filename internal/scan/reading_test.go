@@ -38,6 +38,10 @@ func TestWhatACounterSends(t *testing.T) {
 		"an error that may not be met": {main: hasUnknown + role("r", "try("+unknown+" ? {}.x : "+secretA+`, "")`, "var.v"), want: "unread"},
 		"a reference for Azure":        {main: role("r", `{ p = "@Microsoft.KeyVault(VaultName=kv-prod;SecretName=a)" }`, "var.v"), want: "unread", says: "a Key Vault reference", uses: none},
 		"the secret's URL":             {main: role("r", `"https://kv-prod.vault.azure.net/secrets/a"`, "var.v"), want: "unread"},
+		"the secret's name":            {main: inState + role("r", "data.azurerm_key_vault_secret.a.name", "var.v"), want: "unread"},
+		"in a loop that only a run knows": {
+			main: hasUnknown + other + block(`resource "x" "r"`, "auth = [for x in "+unknown+" : { p_wo = "+secretA+", p_wo_version = var.v }]"), want: "unread",
+		},
 		"a managed secret's value": {
 			main: block(`resource "azurerm_key_vault_secret" "a"`, `value = "`+canary+`"`) + role("r", "azurerm_key_vault_secret.a.value", "var.v"), want: "unread", says: "azurerm_key_vault_secret.a",
 		},
@@ -161,6 +165,8 @@ func TestWhatIsAUse(t *testing.T) {
 		"another part of a template": {main: app(`yamldecode(templatefile("x", { p = ` + stateA + ` })).size`), uses: []string{"app.r unread"}},
 		"a rendered text":            {main: app("data.cloudinit_config.c.rendered") + block(`data "cloudinit_config" "c"`, block("part", "content = "+stateA)), uses: []string{"a app.r in_state"}},
 		"made null":                  {main: app("ephemeralasnull(" + secretA + ")"), uses: []string{"app.r unread"}},
+		"in an unknown loop":         {main: app("[for x in " + unknown + " : " + stateA + "]"), uses: []string{"app.r unread"}},
+		"behind an unknown filter":   {main: app("[for x in [" + stateA + "] : x if " + unknown + "]"), uses: []string{"app.r unread"}},
 		"an output":                  {main: inState + block(`output "o"`, "value = "+stateA), uses: []string{}},
 		"a provider's login":         {main: block(`provider "p"`, "password = "+secretA), uses: []string{}},
 		"a copy":                     {main: writer("b", secretA, "var.w"), uses: []string{"a azurerm_key_vault_secret.b unbound"}},

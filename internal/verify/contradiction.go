@@ -26,7 +26,7 @@ func (w *workspace) withoutSecret(b binding.Settings, s *sent) code.Verdict {
 	switch {
 	case b.Attribute != "" && !slices.ContainsFunc(s.arguments, func(arg *code.Argument) bool { return len(arg.Attributes) > 0 }):
 		return unread("%s is not seen to feed %s beside a secret, so only a plan can tell what it sends there. Check the binding's attribute.", subject(b), b.Attribute)
-	case b.Produces() && len(s.secrets) == 0:
+	case b.Produces() && len(s.writes) == 0:
 		return unread("%s is not seen to write %s: it goes to %s. Give the secret's value_wo_version this counter, or remove renew.", subject(b), b.Secret, where(first))
 	case b.Produces() || len(s.reads) > 0:
 		return differs(reason.WrongSecret, "%s sends %s, and not %s: see %s. Mend the binding's secret, or the code, or the variable that names the secret.",

@@ -161,21 +161,22 @@ func TestAConsumer(t *testing.T) {
 func TestAProducer(t *testing.T) {
 	writer := role("w", writes("kv/a"), generated)
 	ask(t, &schedule.Schedule{}, map[string]question{
-		"each way":         {arguments: arguments{writer, role("g", generated), role("r", reads("kv/a")), role("b", reads("kv/b"))}, want: "matches role.g role.r role.w role.r"},
-		"a constant":       {arguments: arguments{role("w", writes("kv/a"))}, want: "matches role.w"},
-		"a doubt":          {arguments: arguments{role("w", writes("kv/a"), doubted)}, want: "unread"},
-		"a doubted user":   {arguments: arguments{writer, role("g", generated, doubted)}, want: "unread"},
-		"another secret":   {arguments: arguments{role("w", writes("kv/b"), generated), role("g", generated)}, want: "wrong_secret", says: "kv/b"},
-		"an open vault":    {arguments: arguments{role("w", writes("/a"))}, want: "unread"},
-		"no write":         {arguments: arguments{role("g", generated)}, want: "unread", says: "not seen to write"},
-		"only a read":      {arguments: arguments{role("r", reads("kv/a"))}, want: "unread", says: "not seen to write"},
-		"early":            {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Yes))}, want: "secret_read_early", says: "read.tf:2"},
-		"perhaps early":    {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Maybe))}, want: "unread", says: "may not wait"},
-		"perhaps this one": {arguments: arguments{writer, role("r", reads("/a"))}, want: "unread"},
-		"pinned":           {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Yes), pinned(code.Yes))}, want: "secret_pinned"},
-		"a later consumer": {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Yes), under(other))}, want: "matches role.w"},
-		"another password": {arguments: arguments{role("w", writes("kv/a")), role("g", generated)}, want: "unread", says: "no secret stores"},
-		"an entry is left": {arguments: arguments{writer, role("c")}, resources: []plan.Pattern{"role.c"}, want: "unread"},
+		"each way":          {arguments: arguments{writer, role("g", generated), role("r", reads("kv/a")), role("b", reads("kv/b"))}, want: "matches role.g role.r role.w role.r"},
+		"a constant":        {arguments: arguments{role("w", writes("kv/a"))}, want: "matches role.w"},
+		"a doubt":           {arguments: arguments{role("w", writes("kv/a"), doubted)}, want: "unread"},
+		"a doubted user":    {arguments: arguments{writer, role("g", generated, doubted)}, want: "unread"},
+		"another secret":    {arguments: arguments{role("w", writes("kv/b"), generated), role("g", generated)}, want: "wrong_secret", says: "kv/b"},
+		"an open vault":     {arguments: arguments{role("w", writes("/a"))}, want: "unread"},
+		"no write":          {arguments: arguments{role("g", generated)}, want: "unread", says: "not seen to write"},
+		"a read of another": {arguments: arguments{role("r", reads("kv/b"))}, want: "unread", says: "not seen to write"},
+		"only a read":       {arguments: arguments{role("r", reads("kv/a"))}, want: "unread", says: "not seen to write"},
+		"early":             {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Yes))}, want: "secret_read_early", says: "read.tf:2"},
+		"perhaps early":     {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Maybe))}, want: "unread", says: "may not wait"},
+		"perhaps this one":  {arguments: arguments{writer, role("r", reads("/a"))}, want: "unread"},
+		"pinned":            {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Yes), pinned(code.Yes))}, want: "secret_pinned"},
+		"a later consumer":  {arguments: arguments{writer, role("r", reads("kv/a"), early(code.Yes), under(other))}, want: "matches role.w"},
+		"another password":  {arguments: arguments{role("w", writes("kv/a")), role("g", generated)}, want: "unread", says: "no secret stores"},
+		"an entry is left":  {arguments: arguments{writer, role("c")}, resources: []plan.Pattern{"role.c"}, want: "unread"},
 	})
 }
 
