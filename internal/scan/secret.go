@@ -98,7 +98,10 @@ func (r *secretResolver) vaultOf(i *instance) (string, cty.ValueMarks, *fault) {
 	id := i.argument("key_vault_id")
 	text, _ := textOf(id)
 	for _, end := range marksOf[endsWith](id.Marks()) {
-		text = string(end)
+		// The end of an id shows less than the whole, so --vault may still name the vault.
+		if len(r.namesFromOptions([]string{i.address})) == 0 {
+			text = string(end)
+		}
 	}
 	if found := vaultID.FindStringSubmatch(text); found != nil {
 		return found[1], derivedMarks(id), nil

@@ -63,7 +63,7 @@ func (u *use) constantFault(reason Reason, what string) *fault {
 	}
 	if counters := distinct(marksOf[fallbackFor](u.version.Marks())); len(counters) > 0 {
 		f.message = fmt.Sprintf("%s falls back to a constant, since %s has no value", u.version.name(), counters[0])
-		f.remedy = fmt.Sprintf("set %s to the present number; if the workspace does, give its value with --var or --var-file", counters[0])
+		f.remedy = fmt.Sprintf("set %s to the present number; if the workspace does, wobump scan takes its value from --var or --var-file", counters[0])
 	}
 	return f
 }
