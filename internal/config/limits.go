@@ -19,8 +19,8 @@ const (
 	maxKeys = 100
 	// The parser copies the keys above a value once for each value. No key of the schema comes near either limit.
 	maxDepth, maxKeyLength = 10, 32
-	// The parser moves all later tokens for each value that is left out.
-	maxOmitted = 2000
+	// The parser moves all later tokens for each value that is left out, as a template does for an empty list.
+	maxMoved = 2000 * maxTokens
 	// The validator collects every fault of a list. The list of bindings is exempt, and is validated entry by entry.
 	maxEntries = 10_000
 	// maxAliased is for the values that aliases stand for, in all files together. A long text counts as several, since
@@ -81,8 +81,8 @@ func checkTokens(root place, tokens token.Tokens) {
 			at.reject(fmt.Sprintf("a key is longer than %d characters", maxKeyLength), "remove it or, if it is part of a value, put the value in quotes")
 		case s.blocks[len(s.blocks)-1].keys > maxKeys:
 			at.reject(fmt.Sprintf("a mapping has more than %d keys", maxKeys), `start each binding with "- "`)
-		case s.omitted > maxOmitted:
-			at.reject(fmt.Sprintf("more than %d keys and list entries have no value", maxOmitted), "remove them")
+		case s.omitted > maxMoved/len(tokens):
+			at.reject("too many keys and list entries have no value, for a file of this size", "remove them, or write [] for an empty list")
 		default:
 			continue
 		}

@@ -26,7 +26,7 @@ func TestLimits(t *testing.T) {
 		fmt.Fprintf(&bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 		fmt.Fprintf(&indented, "%*sk:\n", i, "")
 	}
-	const omitted = "…more than 2000 keys and list entries have no value"
+	const omitted = "…too many keys and list entries have no value"
 	wantOneFaultEach(t, "", map[string]string{
 		strings.Repeat("#", 8<<20+1):                      " the file cannot be read: it is larger than 8 MiB; spread its bindings",
 		"a: [" + strings.Repeat("1,", 1_000_000):          "1: the file has more than 840000 keys, values and punctuation marks; spread",
@@ -37,9 +37,9 @@ func TestLimits(t *testing.T) {
 		indented.String():                                 "11: values are nested more than 10 levels",
 		strings.Repeat("k", 33) + ": 1":                   "1: a key is longer than 32 characters",
 		numbered("k#: 1\n", 101):                          "101: a mapping has more than 100 keys",
-		strings.Repeat("- # none\n", 2001):                "2001: " + omitted,
-		strings.Repeat("- a:\n", 2001):                    "2001: " + omitted,
-		"{" + strings.Repeat("a, b: ,", 1001):             "1: " + omitted,
+		strings.Repeat("- # none\n", 30_000):              "28001: " + omitted,
+		strings.Repeat("- a:\n", 25_000):                  "22401: " + omitted,
+		"{" + strings.Repeat("a, b: ,", 15_000):           "1: " + omitted,
 		"include: [" + strings.Repeat("a,", 10_001) + "]": "1: include: the list has more than 10000 entries",
 		minimal + strings.Repeat("---\na\n", 1000):        "2: a second YAML document",
 		bomb.String(): "18: …stand for more than 1000000 values",
@@ -52,6 +52,7 @@ func TestOrdinaryBindingsMeetNoLimit(t *testing.T) {
 	const many = 2001
 	for _, text := range []string{
 		"bindings:\n" + numbered("-\n  secret:\n    kv1/s#\n  workspace: w\n  variable: v\n  resources:\n  - a.b\n  renew:\n    every: 1d\n", many),
+		"bindings:\n" + numbered("- secret: kv1/s#\n  workspace: w\n  variable: v\n  resources:\n  allow_changes:\n  allow_replace:\n", many),
 		"bindings: [" + numbered("{\n  secret: kv1/s#, workspace: w, variable: v, renew: {}, resources: [a.b],\n},", many) + "]",
 	} {
 		wantEqual(t, many, len(mustLoad(t, folder(t, files{mainFile: text}), nil).Bindings))
