@@ -59,7 +59,7 @@ var wordings = []wording{
 	{record.NoticeStuck, "rotation is stuck", "rotations are stuck", bad},
 	{record.NoticeFrozen, "rotation is frozen", "rotations are frozen", bad},
 	{record.NoticeBroken, "binding is broken", "bindings are broken", bad},
-	{record.NoticeNeverDelivered, "binding was already behind when it was bound", "bindings were already behind when they were bound", bad},
+	{record.NoticeNeverDelivered, "binding has not been sent its secret", "bindings have not been sent their secrets", bad},
 	{record.NoticeRecreated, "producer's resource has a password that the vault lacks", "producers' resources have a password that the vault lacks", bad},
 	{record.NoticeCounterLowered, "counter was lowered", "counters were lowered", bad},
 	{record.NoticeChangedOutside, "secret was changed outside its producer", "secrets were changed outside their producers", bad},
