@@ -119,12 +119,8 @@ func (b checkedBinding) shownFindings() []findingResult {
 }
 
 func (c *console) printCheck(r *checkResult, file string) {
-	faults := 0
 	for _, f := range r.Configuration {
 		c.out.printf("%s: %s\n", c.out.severity(f.Severity), f.text)
-		if f.Severity == preflight.Fault {
-			faults++
-		}
 	}
 	c.printReachedResources(r.Bindings)
 	missed := lists.Keep(r.Uses, func(u api.Use) bool { return u.Status != api.UseStatusUnread })
@@ -134,8 +130,8 @@ func (c *console) printCheck(r *checkResult, file string) {
 	}
 	c.printFindings(r.Bindings)
 	switch n := r.Counts; {
-	case faults > 0:
-		c.out.printf("The configuration has %s, so no binding was checked further.\n", plural(faults, "fault"))
+	case slices.ContainsFunc(r.Configuration, func(f fileFinding) bool { return f.Severity == preflight.Fault }):
+		c.out.printf("The configuration is not valid, so no binding was checked further.\n")
 	case r.Mode == offline:
 		c.out.printf("%s is valid, with %s. No workspace or secret was looked at.\n", file, plural(n.Bindings, "binding"))
 	default:

@@ -3,14 +3,15 @@ package preflight
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/verify"
 )
 
@@ -47,19 +48,27 @@ func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.W
 	addFindings(results, problems)
 	bindings := bindingsOf(results)
 	for i, verdict := range verify.Bindings(reading, bindings) {
-		r, severity := results[i], Fault
-		if r.Binding.DisregardsCode {
-			severity = Warning
-		}
-		if r.Code = verdict; verdict.Result == code.Differs {
-			r.Findings = append(r.Findings, Finding{Severity: severity, Reason: verdict.Reason, Message: verdict.Message})
+		if results[i].Code = verdict; verdict.Result == code.Differs {
+			results[i].Findings = append(results[i].Findings, contradiction(bindings[i], verdict))
 		}
 	}
 	cc.gather(w.Name, verify.Uses(reading, resolved(w), bindings, cc.IgnoreUses))
 	return problems == nil
 }
 
-// read takes a download that fails for unread code, which blocks no rotation either. It returns the problems, or an interrupt.
+func contradiction(b binding.Settings, v code.Verdict) Finding {
+	f := Finding{Severity: Fault, Reason: v.Reason, Message: v.Message}
+	if b.DisregardsCode {
+		f.Severity = Warning
+	}
+	// A server that never saw the wrong code cannot know that the binding is behind.
+	if v.Reason.SendsWrongValue() {
+		f.Message += " Mending sends nothing, so rotate the binding by hand afterwards."
+	}
+	return f
+}
+
+// read takes a download that fails for unread code wherever a rotation would. Otherwise it returns the problems.
 func (cc *codeCheck) read(ctx context.Context, w *remote.Workspace, s remote.WorkspaceSnapshot, problems Findings) (*code.Reading, Findings) {
 	if problems != nil {
 		return &code.Reading{Unread: problems[0].Message}, problems
@@ -67,12 +76,12 @@ func (cc *codeCheck) read(ctx context.Context, w *remote.Workspace, s remote.Wor
 	// Urgent callers wait for a store that hangs together, and not one after another.
 	reading, f := retry(ctx, cc.store, func() (*code.Reading, error) { return cc.Reader.Read(ctx, code.InputsOf(w, s), true) })
 	switch {
-	case f == errInterrupted:
-		return cc.read(ctx, w, s, interrupted())
-	case f != nil:
-		return &code.Reading{Unread: fmt.Sprintf("The code could not be read (%s).", f.Cause)}, nil
+	case f == nil:
+		return reading, nil
+	case f != errInterrupted && reread.CountsAsUnread(&record.WorkspaceRows{}, f, true):
+		return code.NotDownloaded(f), nil
 	}
-	return reading, nil
+	return cc.read(ctx, w, s, terraformFailed(f, "download the code"))
 }
 
 func (cc *codeCheck) gather(workspace string, uses []code.Use) {

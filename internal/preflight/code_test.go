@@ -54,6 +54,7 @@ func TestEachBindingIsVerified(t *testing.T) {
 		}
 		equal(s, "the verdicts", verdicts, []code.Result{code.Matches, code.Differs, code.Differs, code.Matches, code.Unread, code.Unread})
 		s.says(results[1].Findings, "kv-prod/other")
+		s.says(results[1].Findings, "Mending sends nothing, so rotate the binding by hand")
 		equal(s, "whether the cause is told", strings.Contains(results[5].Code.Message, "was archived"), true)
 	})
 }
@@ -71,6 +72,21 @@ func TestAStoreThatHangsFailsNoBinding(t *testing.T) {
 			s.Errorf("on the stand-ins' clock it took %v", took)
 		}
 	})
+}
+
+func TestAFailedDownloadPassesOnlyWhereARotationWouldGoOn(t *testing.T) {
+	for status, want := range map[int]string{
+		http.StatusNotFound: "pass", http.StatusBadGateway: "pass",
+		http.StatusTooManyRequests: "unchecked/terraform_unavailable", http.StatusUnauthorized: "fault/permission_denied",
+	} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			play(t, func(s *scene) {
+				s.bind("db").ws.Upload(sending(`"other"`))
+				s.world.Inject(sim.Fault{Op: sim.OpDownloadConfiguration, Hook: sim.Status(status)})
+				s.want(s.check(), want)
+			})
+		})
+	}
 }
 
 func TestAnInterruptedDownloadIsNoPass(t *testing.T) {
