@@ -53,6 +53,7 @@ func TestABindingShowsItsCodeAndWhenItWasDelivered(t *testing.T) {
 	orders.AddTo(world)
 	s := serve(t, world, sandbox.Fleet{orders, mail})
 	page := s.operator()
+	page.see(".callout.doubt", "Code is unread in 1 place")
 	page.visit("#/bindings")
 	page.see("tr", mail.Workspace, "matches", "delivered")
 	page.see("tr", orders.Workspace, "unread")

@@ -57,7 +57,7 @@ export const tryToken = (candidate) => call('caller', { headers: { Authorization
 
 /**
  * @param {AbortSignal} signal
- * @returns {Promise<{bindings: Record<Status, number>, missed_count: number}>}
+ * @returns {Promise<{bindings: Record<Status, number>, uses: {unread: number}, missed_count: number}>}
  */
 export const getSummary = (signal) => call('summary', { signal });
 

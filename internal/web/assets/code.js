@@ -26,6 +26,11 @@ export const missedUses = (first, total) =>
     h('ul', { class: 'troubles', 'aria-label': 'Missed uses' }, first.map(missedUse)),
     total > first.length && h('p', { class: 'more' }, `And ${number(total - first.length)} more. `, h('code', {}, 'wobump uses --missed'), ' lists them all.'));
 
+/** @param {number} places */
+export const unreadCode = (places) =>
+  places > 0 && section('Unread code', h('p', { class: 'callout doubt' },
+    `Code is unread in ${count(places, 'place')}, which may hide missed uses or a wrong secret. `, h('code', {}, 'wobump uses --status unread'), ' says where and why.'));
+
 /** @param {Use} u */
 const missedUse = (u) =>
   h('li', { 'data-key': u.id },

@@ -4,7 +4,7 @@
 import { retryButton } from './actions.js';
 import { allBindings, allRotations, getSummary, listFreezes, listRotations, listUses } from './api.js';
 import { statuses } from './bindings.js';
-import { missedUses } from './code.js';
+import { missedUses, unreadCode } from './code.js';
 import { h } from './dom.js';
 import { age, count, number } from './format.js';
 import { badge, counter, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, workspaceLink } from './parts.js';
@@ -32,7 +32,7 @@ const stateOrStatus = (b) => b.rotation_state ?? b.status;
 /** @type {View} */
 export async function overviewView({ caller, signal }) {
   // Read every page: when many secrets change at once, a held binding may come after thousands that are only waiting.
-  const [{ bindings: counts, missed_count: missed }, behindOrBroken, { freezes }, withRuns, applied, { uses }] = await Promise.all([
+  const [{ bindings: counts, uses: { unread }, missed_count: missed }, behindOrBroken, { freezes }, withRuns, applied, { uses }] = await Promise.all([
     getSummary(signal),
     allBindings({ status: 'behind,broken' }, signal),
     listFreezes(signal),
@@ -54,6 +54,7 @@ export async function overviewView({ caller, signal }) {
         stuck.slice(0, maxRows).map((b) => stuckBinding(b, withRuns.find((r) => r.id === b.rotation_id), caller))),
       more(stuck, 'behind,broken'),
       missedUses(uses, missed),
+      unreadCode(unread),
       moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, maxRows)), more(moving, 'behind')),
       freezes.length > 0 && section('Freezes', freezes.map(freeze)),
       section('Time from change to applied', plot(applied.rotations))),
