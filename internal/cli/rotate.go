@@ -52,8 +52,8 @@ With --behind it lists the bindings that are behind with no rotation under way, 
 only those, max_runs workspaces at a time. A producer among them makes a new password.
 
 With --wait it follows each rotation, through a hold or a freeze too, and prints a receipt. The exit
-status is then 0 only if all have applied, and no use of the secret is missed. Without --wait, 0
-says only that the request is stored.`,
+status is then 0 only if all have applied, no use of the secret is missed and, with --behind,
+none is left behind. Without --wait, 0 says only that the request is stored.`,
 		Example: `  wobump rotate kv-prod/db-password --reason "pasted into a ticket" --wait
   wobump rotate kv-prod/db-password --reason "drill" --dry-run
   wobump rotate kv-prod/db-password --workspace db-prod --targeted --reason "drift elsewhere"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/lists"
@@ -29,7 +30,16 @@ func (m *rotateRequest) runBehind(ctx context.Context) (err error) {
 	m.result = rotateResult{Bindings: m.affected, Rotations: []api.Rotation{}, Warnings: []string{}}
 	m.printChoice(choice)
 	m.warnOfChoice(choice, matching)
+	if err := m.warnOfWaiting(ctx); err != nil {
+		return err
+	}
+	if err := m.rotateChosen(ctx); err != nil || !m.wait.enabled {
+		return err
+	}
+	return m.requireCaughtUp(ctx, matching)
+}
 
+func (m *rotateRequest) rotateChosen(ctx context.Context) error {
 	switch {
 	case len(m.affected) == 0:
 		return m.printResult(m.output.format, m.result, func() { m.out.printf("There is nothing to rotate.\n") })
@@ -59,6 +69,20 @@ func (m *rotateRequest) runBehind(ctx context.Context) (err error) {
 	return m.waitAndPrint(ctx, m.server, newRequestProgress(opened, m.all), m.wait, m.result, m.output.format)
 }
 
+// requireCaughtUp fails if a binding that was behind still is. Otherwise a script that repeats the command after a
+// failure would succeed, since those bindings have a rotation by then.
+func (m *rotateRequest) requireCaughtUp(ctx context.Context, before []api.Binding) error {
+	wasBehind := map[string]bool{}
+	for _, b := range before {
+		wasBehind[b.ID] = b.Status == api.StatusBehind
+	}
+	behind, err := m.server.bindings(ctx, api.ListBindingsParams{Status: []api.Status{api.StatusBehind}})
+	if still := lists.Keep(behind, func(b api.Binding) bool { return wasBehind[b.ID] }); len(still) > 0 {
+		return fmt.Errorf("still behind: %s; wobump status says why", namesOf(still))
+	}
+	return err
+}
+
 // printChoice lists the bindings. Beside JSON the list goes to standard error, and only for a person who will be asked.
 func (m *rotateRequest) printChoice(choice behindChoice) {
 	out := m.out
@@ -74,6 +98,9 @@ func (m *rotateRequest) printChoice(choice behindChoice) {
 	t := out.table("secret", "workspace", "counter", "since", "why", "code", "what happens")
 	row := func(b api.Binding, c colour, happens string) {
 		t.row(b.Secret, b.Workspace, counterName(b.Variable, b.Key), ago(b.Since), b.Reason, out.code(b.Code), out.styled(c, happens))
+		if b.Code == api.CodeDiffers {
+			t.note(codeNote(b))
+		}
 	}
 	for _, b := range choice.rotate {
 		if b.Producer {
@@ -91,14 +118,12 @@ func (m *rotateRequest) printChoice(choice behindChoice) {
 
 // warnOfChoice tells of what goes beyond sending the vault's value, and of what stays behind.
 func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding) {
-	const few = 5
 	if producers := lists.Keep(choice.rotate, isProducer); len(producers) > 0 {
-		m.warn("This makes a new password for %s. Every consumer follows, and one that is frozen or broken keeps the old password until its own rotation lands.",
-			phrase.List(namesOf(producers), few))
+		m.warn("This makes a new password for %s. Every consumer follows.", namesOf(producers))
 	}
 	if len(choice.leave) > 0 {
 		m.warn("Left behind, since raising the counter would also renew a producer that is not in the list: %s. wobump rotate SECRET --workspace NAME does both.",
-			phrase.List(namesOf(choice.leave), few))
+			namesOf(choice.leave))
 	}
 	withRotation := lists.Keep(matching, func(b api.Binding) bool { return b.Status == api.StatusBehind && !isBehindWithNoRotation(b) })
 	stuck := lists.Keep(withRotation, needsPerson)
@@ -106,15 +131,44 @@ func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding
 		m.warn("An earlier rotation is under way for %s, and is not waited for. wobump status shows how far it is.", plural(underWay, "binding"))
 	}
 	if len(stuck) > 0 {
-		m.warn("Left behind, with a rotation that is failed, blocked or held: %s. wobump status says what to do.", phrase.List(namesOf(stuck), few))
+		m.warn("Left behind, with a rotation that is failed, blocked or held: %s. wobump status says what to do.", namesOf(stuck))
 	}
 }
 
-func namesOf(bindings []api.Binding) (names []string) {
+// warnOfWaiting names the bindings that the request will not reach at once. A renewal does not wait for its consumers, so
+// those among them are left with a password that no longer works.
+func (m *rotateRequest) warnOfWaiting(ctx context.Context) error {
+	freezes, err := m.server.freezes(ctx)
+	if err != nil {
+		return err
+	}
+	isFrozen := func(b api.Binding) bool {
+		return slices.ContainsFunc(freezes, func(f api.Freeze) bool { return freezeCovers(f, b) })
+	}
+	if frozen := lists.Keep(m.affected, isFrozen); len(frozen) > 0 {
+		m.warn("Frozen, and rotated only once the freeze ends: %s.", namesOf(frozen))
+	}
+	renewed := map[string]bool{}
+	for _, b := range lists.Keep(m.affected, isProducer) {
+		renewed[b.Secret] = true
+	}
+	lockedOut := lists.Keep(m.all, func(b api.Binding) bool {
+		inTrouble := b.Code == api.CodeDiffers || needsPerson(b) && !isBehindWithNoRotation(b)
+		return renewed[b.Secret] && !b.Producer && (inTrouble || isFrozen(b))
+	})
+	if len(lockedOut) > 0 {
+		m.warn("Frozen or in need of a person, and so left with the old password after the renewal: %s.", namesOf(lockedOut))
+	}
+	return nil
+}
+
+// namesOf lists the first few bindings.
+func namesOf(bindings []api.Binding) string {
+	var names []string
 	for _, b := range bindings {
 		names = append(names, b.Secret+" in "+b.Workspace)
 	}
-	return names
+	return phrase.List(names, 5)
 }
 
 // confirmBehind fails unless a person or --yes lets the request go ahead.

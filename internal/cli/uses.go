@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -30,7 +32,8 @@ func (c *console) usesCommand() *cobra.Command {
   unread      a workspace, a module or a secret's name could not be worked out
 
 An unbound, no_counter or in_state use of a bound secret is missed: it keeps the old value when the
-secret rotates. With --missed, the exit status is 1 if there is one.`,
+secret rotates. With --missed, the exit status is 1 if there is one, or if --secret and --workspace
+match no use at all.`,
 		Example: `  wobump uses --secret kv-prod/db-password
   wobump uses --missed
   wobump uses --status in_state,no_counter --output csv > to-migrate.csv`,
@@ -60,8 +63,8 @@ secret rotates. With --missed, the exit status is 1 if there is one.`,
 		if err != nil {
 			return err
 		}
-		if len(uses) == 0 {
-			c.err.printf("No use matches.\n")
+		if err := c.warnOfUnknownUses(ctx, server, params, len(uses)); err != nil {
+			return err
 		}
 		c.foundFault = *missed && len(uses) > 0
 		if output.format == asCSV {
@@ -69,6 +72,32 @@ secret rotates. With --missed, the exit status is 1 if there is one.`,
 		}
 		return c.printResult(output.format, usesResult{uses}, func() { c.printUses(uses) })
 	})
+}
+
+// warnOfUnknownUses keeps a short list from looking like good news. It fails if --missed has found nothing only because
+// a secret or a workspace has no known use, as after a typo.
+func (c *console) warnOfUnknownUses(ctx context.Context, server serverClient, asked api.ListUsesParams, found int) error {
+	// An unread use has no secret and is never missed, so those filters leave it out.
+	if asked.Secret != nil || *asked.Missed {
+		unread, err := server.uses(ctx, api.ListUsesParams{Workspace: asked.Workspace, Status: []api.UseStatus{api.UseStatusUnread}})
+		if err != nil {
+			return err
+		}
+		if len(unread) > 0 {
+			c.err.warn("Code is unread in " + plural(len(unread), "place") + ", which may hide uses: wobump uses --status unread")
+		}
+	}
+	if found > 0 {
+		return nil
+	}
+	if *asked.Missed && (asked.Secret != nil || asked.Workspace != nil) {
+		known, err := server.uses(ctx, api.ListUsesParams{Secret: asked.Secret, Workspace: asked.Workspace})
+		if len(known) == 0 {
+			return cmp.Or(err, errors.New("no use is known there, missed or not; check the spelling against wobump uses"))
+		}
+	}
+	c.err.printf("No use matches.\n")
+	return nil
 }
 
 func (c *console) printUses(uses []api.Use) {
