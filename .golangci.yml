@@ -155,6 +155,7 @@ linters:
             - github.com/wobump/wobump/internal/code
             - github.com/wobump/wobump/internal/engine
             - github.com/wobump/wobump/internal/leader
+            - github.com/wobump/wobump/internal/phrase
             - github.com/wobump/wobump/internal/plan
             - github.com/wobump/wobump/internal/reason
             - github.com/wobump/wobump/internal/record
