@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/record"
 )
 
@@ -162,18 +163,10 @@ func nameOf(n *record.Notice) string {
 
 // oneLine keeps outside text from breaking a line, or reordering the text around it.
 func oneLine(text string, size int) string {
-	return shorten(strings.Map(func(r rune) rune {
+	return phrase.Shorten(strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return ' '
 		}
 		return r
 	}, text), size)
-}
-
-// shorten cuts out the middle of a text that has too many bytes, since a message ends with its remedy.
-func shorten(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size/2]+" … "+text[len(text)-size/2:], "")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/phrase"
 )
 
 // webhookCapacity keeps an ordinary body well below the 1 MiB that many servers accept.
@@ -53,7 +54,7 @@ func encodeWebhook(organization string, n engine.Notification) ([]byte, error) {
 	}
 	for _, notice := range n.Notices {
 		body.Data.Notices = append(body.Data.Notices, webhookNotice{
-			ID: notice.ID, At: notice.At, Kind: string(notice.Kind), Reason: string(notice.Reason), Message: shorten(notice.Message, maxMessageSize),
+			ID: notice.ID, At: notice.At, Kind: string(notice.Kind), Reason: string(notice.Reason), Message: phrase.Shorten(notice.Message, maxMessageSize),
 			BindingID: notice.BindingID, Secret: string(notice.Secret), Workspace: string(notice.Workspace),
 			Variable: notice.Counter.Variable, Key: append([]string{}, notice.Counter.Key...),
 			RotationID: notice.RotationID, RunURL: notice.RunURL,
