@@ -122,7 +122,7 @@ type Gap struct {
 	At      Place  `json:"at"`
 	// Module is set for a module.
 	Module bool `json:"module,omitempty"`
-	// Why says what is not read, and why.
+	// Why says why it is not read, in whole sentences.
 	Why string `json:"why"`
 	// Inputs are the counters that go into it.
 	Inputs CounterSet `json:"inputs,omitzero"`

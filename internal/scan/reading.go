@@ -91,14 +91,14 @@ func compareCounters(a, b source) int {
 }
 
 func (r *recorder) addModule(call *instance) {
-	why := "it is neither in the archive nor in the organization's registry"
+	why := "The module is neither in the archive nor in the organization's registry."
 	switch named := call.moduleCall(); {
 	case named.Source == "":
-		why = "its source or its version cannot be worked out"
+		why = "The module's source or version cannot be worked out."
 	case isLocal(named.Source):
-		why = "its folder is not in the archive, or has no code"
+		why = "The module's folder is not in the archive, or has no code."
 	default:
-		why = cmp.Or(strings.TrimSuffix(call.scope.modules.unfetched[named], "."), why)
+		why = cmp.Or(call.scope.modules.unfetched[named], why)
 	}
 	marks := derivedMarks(call.inputs()...)
 	inputs := counterSetOf(marks, isAmbiguous(marks))

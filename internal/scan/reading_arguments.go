@@ -23,7 +23,7 @@ func (r *recorder) addResource(i *instance) {
 	}
 	if block := innerBlock(i.Body, "provisioner"); block != nil {
 		r.reading.Gaps = append(r.reading.Gaps, code.Gap{
-			Address: i.address, At: placeOf(block.TypeRange).stored(), Why: "what a provisioner sends cannot be seen", Inputs: counterSetOf(triggers, i.hasReplaceTrigger()),
+			Address: i.address, At: placeOf(block.TypeRange).stored(), Why: "What a provisioner sends cannot be seen.", Inputs: counterSetOf(triggers, i.hasReplaceTrigger()),
 		})
 	}
 	// An argument with no version attribute may be sent in any update.

@@ -53,7 +53,7 @@ func (w *workspace) otherWay(b binding.Settings, s *sent) (_ code.Verdict, found
 	}
 	for _, key := range keysOf(b.Counter) {
 		if gaps := w.gaps[key]; len(gaps) > 0 {
-			return unread("%s may go into %s (%s), which is not read: %s.", subject(b), gaps[0].Address, gaps[0].At, gaps[0].Why), true
+			return unread("%s may go into %s (%s), which is not read. %s", subject(b), gaps[0].Address, gaps[0].At, gaps[0].Why), true
 		}
 		if w.suspects[key] == nil {
 			w.suspects[key] = newSecretIndex(w.triggered[key])

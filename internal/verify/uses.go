@@ -39,7 +39,7 @@ func allUses(r *code.Reading, bindings []binding.Settings) (uses []code.Use) {
 	}
 	for _, gap := range r.Gaps {
 		if gap.Module {
-			message := "The module is not read, and may use a secret: " + gap.Why + "."
+			message := "It is not read, and may use a secret. " + gap.Why
 			uses = append(uses, code.Use{Address: gap.Address, File: gap.At.File, Line: gap.At.Line, Status: code.UseUnread, Message: message})
 		}
 	}

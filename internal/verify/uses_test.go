@@ -15,7 +15,7 @@ import (
 func TestUses(t *testing.T) {
 	inState := func(a *argument) { a.Counter, a.InState = ref.Counter{}, true }
 	unknownVersion := func(a *argument) { a.Counter, a.UnknownVersion = ref.Counter{}, "its version is not known" }
-	gaps := []code.Gap{{Address: "module.m", Module: true, Why: "it is public"}, {Address: "terraform_data.script"}}
+	gaps := []code.Gap{{Address: "module.m", Module: true, Why: "It is public."}, {Address: "terraform_data.script"}}
 	named := bind("kv/a", "role.a")
 	named.Attribute = "n"
 	for name, c := range map[string]struct {

@@ -98,7 +98,7 @@ func ask(t *testing.T, renew *schedule.Schedule, questions map[string]question) 
 func TestAConsumer(t *testing.T) {
 	right, wrong, old := role("a", reads("kv/a")), role("b", reads("kv/b")), role("old", reads("kv/a"), pinned(code.Yes))
 	gap := func(inputs code.CounterSet) code.Reading {
-		return code.Reading{Gaps: []code.Gap{{Address: "module.m", Module: true, Why: "it is public", Inputs: inputs}}}
+		return code.Reading{Gaps: []code.Gap{{Address: "module.m", Module: true, Why: "It is public.", Inputs: inputs}}}
 	}
 	type patterns = []plan.Pattern
 	ask(t, nil, map[string]question{
