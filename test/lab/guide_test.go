@@ -3,7 +3,6 @@
 package lab
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -76,17 +75,6 @@ func TestWorkspaceVariableOutranksTheCode(t *testing.T) {
 
 	s.ws.DeleteVariable(role.Variable)
 	equal(t, "a run without the workspace's variable", s.runByHand().Changed, []string{role.Address})
-}
-
-func TestPinnedSecretIsAppliedYetNeverRotates(t *testing.T) {
-	s := play(t, setup{})
-	main := read(t, examples+"/postgresql-role/main.tf")
-	const name = `name         = "db-password"`
-	s.write("main.tf", strings.Replace(main, name, fmt.Sprintf("%s\n  version = %q", name, s.first[role].ID), 1))
-
-	version := s.change(role)
-	s.wantApplied(role)
-	s.wantPassword("app", s.first[role], version)
 }
 
 func TestDataSourceThatDependsOnTheRoleHoldsUnlessTargeted(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,10 @@ func (s *scene) wiring(status int) (all []string) {
 	for _, b := range result.Bindings {
 		words := b.Resources
 		for _, f := range b.Findings {
-			words = append(words, f.Reason)
+			// The plain configuration takes its password from a variable, which is not what this is about.
+			if f.Reason != "value_not_from_vault" {
+				words = append(words, f.Reason)
+			}
 		}
 		all = append(all, strings.Join(words, " "))
 	}
@@ -73,7 +77,7 @@ func TestWiringCheck(t *testing.T) {
 	s.wiring(0)
 
 	s.write("region.tf", `variable "region" {}`)
-	equal(t, "the wiring with a required input", s.wiring(1), []string{"run_errored", "run_errored", "run_errored", "run_errored"})
+	equal(t, "the wiring with a required input", s.wiring(1), slices.Repeat([]string{"input_missing run_errored"}, 4))
 	runs := s.wantRuns(sim.RunPlannedAndFinished, sim.RunPlannedAndFinished, sim.RunErrored)
 	equal(t, "whether that is why", strings.Contains(runs[2].Err.Error(), "No value for required variable"), true)
 
