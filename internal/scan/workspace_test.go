@@ -207,7 +207,7 @@ func TestARunsModules(t *testing.T) {
 			main: calling(source), more: files{"m/main.tf": roleModule}, want: "unread",
 			modules: fetched(scan.Installed{Files: archive(files{"main.tf": "variable \"n\" {}\n" + call("../m", "n = var.n")})}),
 		},
-		"refused":                    {main: calling(source), modules: fetched(scan.Installed{Unread: "The registry refused it."}), want: "unread", says: "the registry refused it."},
+		"refused":                    {main: calling(source), modules: fetched(scan.Installed{Unread: "The registry refused it."}), want: "unread", says: "The registry refused it."},
 		"an unread one may send it":  {main: call(source, "n = { x = var.v }") + role("r", secretB, "var.v"), want: "unread"},
 		"one without the counter":    {main: call(source, "n = var.w") + role("r", secretB, "var.v"), want: "wrong_secret"},
 		"one with unknown inputs":    {main: call(source, "n = { x = var.v }[data.x.y.z]") + `data "x" "y" {}` + "\n" + role("r", secretB, "var.v"), want: "unread"},
