@@ -130,67 +130,15 @@ func TestFirstDayLooksLeaveRunListsToRotations(t *testing.T) {
 	})
 }
 
-func TestAResourceOnAProducersCounterIsMadeAnew(t *testing.T) {
-	t.Run("without the secret", func(t *testing.T) {
-		play(t, func(s *scene) {
-			channel := s.listen("webhook")
-			p, consumer := s.renewed("{every: 90d}")
-			s.start()
-			p.apply(sim.RunSpec{Replace: []string{p.address}})
-			s.pass(aSweep)
-			equal(t, "the vault and the role agree", p.agrees(), false)
-			p.wantStatus("behind/resource_recreated")
-			s.pass(time.Hour)
-			s.wantNoWrites()
-
-			p.ask(false)
-			s.pass(2 * aSweep)
-			p.wantRenewed(8, 2)
-			consumer.wantLanded(4)
-			channel.wantNotices("binding.resource_recreated/resource_recreated", "binding.recovered")
-		})
-	})
-	t.Run("and a resource of no counter is no matter", func(t *testing.T) {
-		play(t, func(s *scene) {
-			p, _ := s.renewed("{}")
-			s.start()
-			p.apply(sim.RunSpec{Replace: []string{bystander}})
-			s.pass(aSweep)
-			p.wantStatus("adopted")
-		})
-	})
-}
-
-func TestARecreationIsNotLostToARenewalThatCameBefore(t *testing.T) {
+func TestABumpFromBeforeAMoveCannotTell(t *testing.T) {
 	play(t, func(s *scene) {
-		p := s.produce("db", "db-prod", day, "{}")
+		b := s.stale("db", "db-prod")
+		b.bumpByHand()
+		b.edit(func(r *sim.Resource) { r.MovedFrom, r.Address = r.Address, "postgresql_role.main" })
+		b.ship(codeWith(`"postgresql_role" "db"`, `"postgresql_role" "main"`))
 		s.start()
-		var heal func()
-		s.before(sim.OpApplyRun, func() {
-			heal = s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: sim.Status(http.StatusServiceUnavailable)})
-		})
-		p.ask(false)
-		s.pass(aWhile)
-		p.apply(sim.RunSpec{Replace: []string{p.address}})
 		s.pass(aSweep)
-		heal()
-		s.pass(aSweep)
-		p.want("applied 8")
-		p.wantStatus("behind/resource_recreated")
-	})
-}
-
-func TestARecreationWhileTheProducerIsBrokenShowsLater(t *testing.T) {
-	play(t, func(s *scene) {
-		p := s.produce("db", "db-prod", day, "{}")
-		s.produce("api", "db-prod", day, "{}")
-		p.ws.AttachSet(sim.VariableSet{Name: "all", Priority: true, Variables: []sim.Variable{{Key: p.variable, Value: "7"}}})
-		s.start()
-		p.apply(sim.RunSpec{Replace: []string{p.address}})
-		s.pass(aSweep)
-		p.wantStatus("broken/variable_shadowed")
-		p.ws.DetachSet("all")
-		s.pass(aSweep)
-		p.wantStatus("behind/resource_recreated")
+		b.wantCode("matches")
+		b.wantStatus("adopted")
 	})
 }

@@ -78,3 +78,160 @@ func TestABumpThatOtherCodeDeliversIsNoProof(t *testing.T) {
 		})
 	}
 }
+
+func TestAPersonsBumpUnderWrongCodeIsNoProof(t *testing.T) {
+	for name, wait := range map[string]time.Duration{"applied at once": 0, "applied a sweep later": aSweep} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.coded("retries: 0")
+				s.vault.Set("api")
+				b.ws.FailPlans(1)
+				b.rotate()
+				b.want("failed/run_errored 8")
+				b.ws.Upload(wrongCode())
+				b.edit(func(r *sim.Resource) { r.Secret = "kv-prod/api" })
+				s.pass(aSweep)
+				b.wantCode("differs")
+				b.setCounter(9)
+				s.pass(wait)
+				b.apply(sim.RunSpec{})
+				s.pass(aSweep)
+				b.want("failed/run_errored 9")
+			})
+		})
+	}
+}
+
+func TestSomebodysRunWithOtherVariablesIsNoProof(t *testing.T) {
+	for name, run := range map[string]func(*binding){
+		"a variable of the run": func(b *binding) {
+			b.apply(sim.RunSpec{Variables: []sim.Variable{{Key: "stage", Value: `"dev"`, HCL: true}}})
+		},
+		"a variable of the workspace": func(b *binding) {
+			b.ws.SetVariable(sim.Variable{Key: "stage", Value: "dev"})
+			b.apply(sim.RunSpec{})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.coded("retries: 0")
+				b.ws.FailPlans(1)
+				b.rotate()
+				run(b)
+				s.pass(aSweep)
+				b.want("failed/run_errored 8")
+			})
+		})
+	}
+}
+
+func TestOneRunMayMendTheCodeAndSendTheSecret(t *testing.T) {
+	for name, seenRight := range map[string]bool{"wrong from the start": false, "seen to match before": true} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.db()
+				if seenRight {
+					b.ship(codeWith())
+					s.start()
+					b.ship(wrongCode())
+				} else {
+					b.ship(wrongCode())
+					s.start()
+				}
+				s.pass(aSweep)
+				b.wantStatus("broken/wrong_secret")
+				b.setCounter(8)
+				b.ship(codeWith())
+				equal(t, "sent", b.ws.LastSend(b.address).SecretVersion, b.newest().ID)
+				s.pass(2 * aSweep)
+				b.wantStatus("adopted")
+			})
+		})
+	}
+}
+
+func TestABindingThatReturnsAfterItsCodeWasMended(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.coded()
+		b.rotate()
+		b.ship(wrongCode())
+		b.apply(sim.RunSpec{Replace: []string{b.address}})
+		s.pass(aSweep)
+		b.wantStatus("broken/wrong_secret")
+		s.configure()
+		b.ship(codeWith())
+		s.pass(aSweep)
+		s.configure(b)
+		s.pass(aSweep)
+		b.wantStatus("behind/never_delivered")
+	})
+}
+
+func TestWrongCodeSends(t *testing.T) {
+	replace := func(b *binding) sim.RunSpec { return sim.RunSpec{Replace: []string{b.address}} }
+	t.Run("in an apply that errors elsewhere", func(t *testing.T) {
+		play(t, func(s *scene) {
+			b := s.coded()
+			b.rotate()
+			b.ship(wrongCode())
+			s.pass(aSweep)
+			b.drift(true)
+			b.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{bystander}})
+			b.apply(replace(b))
+			equal(t, "sends", len(b.ws.Sends()), 2)
+			b.ship(codeWith())
+			s.pass(2 * aSweep)
+			b.wantStatus("behind/never_delivered")
+		})
+	})
+	t.Run("in a run that is confirmed after the mend was read", func(t *testing.T) {
+		play(t, func(s *scene) {
+			b := s.coded()
+			b.rotate()
+			b.ws.Upload(wrongCode())
+			wrong := b.ws.QueueRun(replace(b))
+			s.pass(aSweep)
+			b.wantStatus("broken/wrong_secret")
+			b.ship(codeWith())
+			s.pass(aSweep)
+			check(t, b.ws.Confirm(wrong))
+			s.pass(2 * aSweep)
+			equal(t, "the last send's run", b.ws.LastSend(b.address).RunID, wrong)
+			b.wantStatus("behind/never_delivered")
+		})
+	})
+	t.Run("in such a run, which is no delivery either", func(t *testing.T) {
+		play(t, func(s *scene) {
+			b := s.db()
+			b.ship(wrongCode())
+			s.start()
+			b.setCounter(8)
+			wrong := b.ws.QueueRun(sim.RunSpec{})
+			s.pass(aSweep)
+			b.ship(codeWith())
+			s.pass(aSweep)
+			b.wantStatus("behind/never_delivered")
+			check(t, b.ws.Confirm(wrong))
+			s.pass(2 * aSweep)
+			equal(t, "the last send's run", b.ws.LastSend(b.address).RunID, wrong)
+			b.wantStatus("behind/never_delivered")
+		})
+	})
+	t.Run("before our run is seen to have ended", func(t *testing.T) {
+		play(t, func(s *scene) {
+			b := s.coded("apply: manual")
+			b.rotate()
+			s.stop()
+			check(t, b.ws.Confirm(b.lastRun().ID))
+			s.pass(time.Minute)
+			b.ship(wrongCode())
+			b.apply(replace(b))
+			s.start()
+			s.pass(aSweep)
+			b.wantStatus("broken/wrong_secret")
+			b.ship(codeWith())
+			s.pass(2 * aSweep)
+			b.wantStatus("behind/never_delivered")
+		})
+	})
+}

@@ -224,3 +224,19 @@ func TestAConsumersRunThatPlansWhileARenewalIsHalfAppliedWaitsForItsRetry(t *tes
 		}
 	})
 }
+
+func TestConsumersKeepWaitingWhenRenewMovesToAnotherBinding(t *testing.T) {
+	play(t, func(s *scene) {
+		p, consumer := s.renewed("{}", "retries: 0")
+		next := s.bind("db", "new-prod", 20)
+		p.ws.FailApplies(sim.ApplyFailure{Times: 1, Addresses: []string{p.address}})
+		s.start()
+		p.ask(false)
+		s.pass(aWhile)
+		consumer.want("pending/awaiting_producer")
+		p.settings, next.settings = nil, []string{"renew: {}"}
+		s.reload()
+		s.pass(aSweep)
+		consumer.want("pending/awaiting_producer")
+	})
+}

@@ -44,7 +44,7 @@ func (e edit) store(fromFiles, fromAPI []binding.Settings) {
 			e.remove(b)
 		}
 	}
-	unfinished := e.unfinishedRenewals(before)
+	unfinished := e.unfinishedRenewals(before, producers)
 	for _, d := range declarations {
 		b := e.Binding(d.ID)
 		if b == nil {
@@ -91,7 +91,7 @@ func (e edit) change(b *record.Binding, s binding.Settings) {
 
 // setSettings also makes a check due, and a new verdict on the code.
 func (e edit) setSettings(b *record.Binding, s binding.Settings) {
-	b.Settings, b.CheckedAt, b.Code.ReadingID = s, time.Time{}, ""
+	b.Settings, b.CheckedAt, b.Code.Outdated = s, time.Time{}, true
 	// Whoever sets apply: manual means the bumps that are on their way, too.
 	for _, r := range e.LiveOf(b.ID) {
 		r.Settings = s

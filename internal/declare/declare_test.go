@@ -1,6 +1,7 @@
 package declare_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -71,11 +72,10 @@ func TestEditMakesACheckDue(t *testing.T) {
 }
 
 func TestEditMakesAVerdictOnTheCodeDue(t *testing.T) {
-	verified := func(s *scene) { s.db.Code.ReadingID = "reading-1" }
-	table(t, func(s *scene) string { return s.db.Code.ReadingID }, []row{
-		{"not if nothing has changed", verified, files(db), "reading-1"},
-		{"for new settings", verified, files(manual(db)), ""},
-		{"for a binding that returns", all(verified, files()), files(db), ""},
+	table(t, func(s *scene) string { return fmt.Sprint(s.db.Code.Outdated) }, []row{
+		{"not if nothing has changed", asIs, files(db), "false"},
+		{"for new settings", asIs, files(manual(db)), "true"},
+		{"for a binding that returns", files(), files(db), "true"},
 	})
 }
 

@@ -44,13 +44,14 @@ func (e edit) stopProducing(b *record.Binding) {
 	}
 }
 
-// unfinishedRenewals marks those of some bindings whose producer has been removed with a renewal half
-// done. It returns each secret's mark for the bindings that are added. That is the mark of those which
-// were there last, since one that left earlier does not show whether people have freed the others.
-func (e edit) unfinishedRenewals(bindings []*record.Binding) map[ref.Secret]time.Time {
+// unfinishedRenewals marks those of some bindings whose producer is removed, or gives way to one of
+// next, with a renewal half done. It returns each secret's mark for the bindings that are added. That is the mark
+// of those which were there last, since one that left earlier does not show whether people have freed the others.
+func (e edit) unfinishedRenewals(bindings []*record.Binding, next map[ref.Secret]string) map[ref.Secret]time.Time {
 	for _, b := range bindings {
-		if producer := e.Bindings[b.ProducerID]; producer != nil && producer.Removed() && renewal.Unfinished(&e.Rows, producer) {
-			b.UnfinishedRenewalAt = producer.RemovedAt
+		producer, replaced := e.Bindings[b.ProducerID], cmp.Or(next[b.Settings.Secret], b.ProducerID) != b.ProducerID
+		if producer != nil && (producer.Removed() || replaced) && renewal.Unfinished(&e.Rows, producer) {
+			b.UnfinishedRenewalAt = cmp.Or(producer.RemovedAt, e.Now)
 		}
 	}
 	marks, lastThere := map[ref.Secret]time.Time{}, map[ref.Secret]time.Time{}

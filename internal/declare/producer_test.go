@@ -85,6 +85,7 @@ func TestUnfinishedRenewal(t *testing.T) {
 		{"one that is removed after the bump does", underWay, files(app), "app since now"},
 		{"so does one whose half renewal the removal cancels", all(halfApplied, consuming), files(app), "app since now"},
 		{"the next producer has it too", underWay, files(app, next), "app of next since now, next since now"},
+		{"so it does if the old one stays as a consumer", underWay, files(db, next), "db of next since now, next since now"},
 		{"so has a binding that comes later", left, files(app, late), "app since now, late since now"},
 		{"even if the secret was unbound meanwhile", all(underWay, files(), anHourPasses), files(late), "late since now"},
 		{"it outlasts the producer's records", all(left, pruned), files(late), "late since now"},

@@ -83,6 +83,9 @@ func (step *workspaceStep) findApplied(ctx context.Context, ours remote.Run) err
 }
 
 func (step *workspaceStep) readPlan(ctx context.Context, seen remote.Run) (*proof.Reading, error) {
+	if !seen.Planned {
+		return &proof.Reading{Why: "has not been made"}, nil
+	}
 	source, err := step.terraform.Plan(ctx, seen)
 	if err != nil && ctx.Err() == nil && guard.GivesUpOnPlans(step.rows) {
 		return &proof.Reading{Why: fmt.Sprintf("could not be fetched (%v)", err)}, nil

@@ -23,13 +23,15 @@ import (
 // maxRuns is the most runs whose plans one inquiry reads.
 const maxRuns = 50
 
-// Since returns the time from which runs have yet to be looked at for a binding, or zero if none can matter.
-func Since(b *record.Binding) time.Time {
+// since returns the time from which runs have yet to be looked at for a binding, or zero if none can matter.
+func since(b *record.Binding) time.Time {
 	switch {
-	case b.Renewal != nil && b.Renewal.Recreated == nil:
-		return cmp.Or(b.Renewal.RunsSince, b.Renewal.Since)
-	case b.Renewal == nil && b.FirstDay != nil:
+	case b.FirstDay == nil:
+		return time.Time{}
+	case b.Renewal == nil:
 		return b.FirstDay.RunsSince
+	case b.Renewal.Recreated == nil:
+		return cmp.Or(b.Renewal.RunsSince, b.Renewal.Since)
 	}
 	return time.Time{}
 }
@@ -37,24 +39,28 @@ func Since(b *record.Binding) time.Time {
 // asked returns the bindings that have a question. It needs their counter, and the addresses that the code shows.
 func asked(ws *record.WorkspaceRows) []*record.Binding {
 	return lists.Keep(ws.BoundHere(), func(b *record.Binding) bool {
-		return !Since(b).IsZero() && b.Fault == nil && b.Code.ReadingID != "" && (b.Renewal != nil || len(ws.LiveOf(b.ID)) == 0)
+		verified := b.Code.ReadingID != "" && !b.Code.Outdated
+		return !since(b).IsZero() && b.Fault == nil && verified && (b.Renewal != nil || len(ws.LiveOf(b.ID)) == 0)
 	})
 }
 
-// Due reports whether a binding awaits its first-day look, or a run may have been applied since the last inquiry.
+// Due reports whether a binding has a new question, or a run may have been applied since the last inquiry.
 func Due(ws *record.WorkspaceRows) bool {
-	return slices.ContainsFunc(asked(ws), func(b *record.Binding) bool { return b.AwaitsFirstDayLook() || ws.Sighting.Run != b.RunsSeen })
+	return slices.ContainsFunc(asked(ws), func(b *record.Binding) bool {
+		return b.FirstDay.RunsSeen == nil || *b.FirstDay.RunsSeen != ws.Sighting.Run
+	})
 }
 
 // An Inquiry gathers the answers for one workspace from its runs, newest first.
 type Inquiry struct {
-	// Run is the workspace's current one from before the runs were listed.
-	Run       record.RunStatus
+	// Incomplete is set if the inquiry must be repeated later, because a counter or a plan could not be read.
+	Incomplete bool
+	now        time.Time
+	// current is the workspace's current run from before the runs were listed.
+	current   record.RunStatus
 	questions []*question
 	// latest is when the last apply that was listed ended.
 	latest time.Time
-	// Incomplete is set if a question could not be asked, because its counter cannot be read.
-	Incomplete bool
 }
 
 // A question is one binding's.
@@ -68,6 +74,12 @@ type question struct {
 	sentAt time.Time
 	// doubtful is set if a run that cannot be told may have sent it.
 	doubtful bool
+	// moved is set once a run has moved resources, so that older ones may have other addresses.
+	moved bool
+	// sentWrong is set if wrong code has sent a resource something, and maySendWrong if a run of that code has yet to end.
+	sentWrong, maySendWrong bool
+	// unreadSince is the end of the oldest apply whose plan may yet become readable.
+	unreadSince time.Time
 	// answered is set once no older run can change the answer.
 	answered bool
 	// recreated are the addresses that the run recreatedBy has given a password of their own.
@@ -88,7 +100,7 @@ func (q *question) isOnCounter(send plan.Send) bool {
 
 // Ask returns the inquiry of a workspace with these variables.
 func Ask(ws *record.WorkspaceRows, variables remote.Variables) *Inquiry {
-	inquiry := &Inquiry{Run: ws.Sighting.Run}
+	inquiry := &Inquiry{now: ws.Now, current: ws.Sighting.Run}
 	for _, b := range asked(ws) {
 		c := b.Settings.Counter
 		number, readable := variables.Counter(c)
@@ -96,7 +108,7 @@ func Ask(ws *record.WorkspaceRows, variables remote.Variables) *Inquiry {
 			number = ws.Counters[c.String()].Base
 		}
 		if readable {
-			inquiry.questions = append(inquiry.questions, &question{Binding: b, since: Since(b), number: number})
+			inquiry.questions = append(inquiry.questions, &question{Binding: b, since: since(b), number: number})
 		}
 		inquiry.Incomplete = inquiry.Incomplete || !readable
 	}
@@ -122,22 +134,21 @@ func (in *Inquiry) Reaches(runs []remote.Run) bool {
 func (in *Inquiry) Listed(runs []remote.Run, cut bool) []remote.Run {
 	applied := lists.Keep(runs, isApplied)
 	for _, run := range applied {
-		in.latest = schedule.Later(in.latest, endOf(run))
+		in.latest = schedule.Later(in.latest, run.EndedAt())
 	}
 	for _, q := range in.questions {
 		concerning := len(lists.Keep(applied, func(run remote.Run) bool { return concerns(run)(q) }))
+		q.maySendWrong = slices.ContainsFunc(runs, func(run remote.Run) bool { return !run.Phase.Final() && q.hadWrongCode(run) })
 		q.doubtful = concerning > maxRuns || cut && concerning == len(applied)
 	}
 	return applied[:min(len(applied), maxRuns)]
 }
 
-func isApplied(run remote.Run) bool { return run.Phase == remote.PhaseApplied }
-
-// endOf returns when a run's apply ended or, if HCP Terraform does not say, when the run was created.
-func endOf(run remote.Run) time.Time { return cmp.Or(run.AppliedAt, run.CreatedAt) }
+// isApplied counts an apply that failed, since it may have changed some resources.
+func isApplied(run remote.Run) bool { return run.Phase == remote.PhaseApplied || run.FailedApply() }
 
 func concerns(run remote.Run) func(*question) bool {
-	return func(q *question) bool { return !q.answered && !endOf(run).Before(q.since) }
+	return func(q *question) bool { return !q.answered && !run.EndedAt().Before(q.since) }
 }
 
 // Wants reports whether a run's plan can still change an answer.
@@ -154,14 +165,21 @@ func (in *Inquiry) Take(run remote.Run, p *plan.Plan) {
 			sends[attribute] = p.Sends(attribute)
 		}
 		switch {
-		case p == nil:
-			q.doubtful = true
+		case q.Renewal != nil && p == nil:
+			if in.now.Sub(run.EndedAt()) < planPatience {
+				q.unreadSince, in.Incomplete = run.EndedAt(), true
+			}
 		case q.Renewal != nil:
 			q.takeRecreations(run, sends[attribute])
-		case !q.FirstDay.MendedAt.IsZero():
-			q.takeWrongSends(run, sends[attribute])
+		case run.FailedApply() && !q.hadWrongCode(run):
+			// It can have saved a number without sending the secret.
+		case p == nil:
+			q.doubtful = true
+		case q.hadWrongCode(run):
+			q.takeWrongSends(sends[attribute])
 		default:
 			q.takeSends(run, sends[attribute])
+			q.moved = q.moved || p.Moves()
 		}
 	}
 }
@@ -169,24 +187,26 @@ func (in *Inquiry) Take(run remote.Run, p *plan.Plan) {
 // A Finding is the answer for one binding.
 type Finding struct {
 	BindingID string
-	// Since is what [Since] returned when the question was asked.
-	Since time.Time
-	// Of a producer's FirstDay, only RunsSince and Fault are set.
+	// Of a producer's FirstDay, only RunsSince, RunsSeen and Fault are set.
 	record.FirstDay
+	since time.Time
 }
+
+// Answers reports whether the binding still has the question. A rotation may have landed meanwhile, or the binding changed.
+func (f Finding) Answers(b *record.Binding) bool { return b != nil && since(b).Equal(f.since) }
 
 // Findings returns the answers, once every run that the inquiry wants has been taken.
 func (in *Inquiry) Findings(ws *record.WorkspaceRows) []Finding {
 	findings := make([]Finding, len(in.questions))
 	for i, q := range in.questions {
-		f, next := Finding{BindingID: q.ID, Since: q.since}, schedule.Later(q.since, in.latest)
-		switch {
-		case q.Renewal != nil:
-			f.RunsSince, f.Fault = next, q.recreatedFault(ws)
-		case !q.FirstDay.MendedAt.IsZero():
-			f.FirstDay = q.afterWrongCode()
-		default:
+		f, next := Finding{BindingID: q.ID, since: q.since}, schedule.Later(q.since, in.latest)
+		if q.Renewal != nil {
+			f.RunsSince, f.Fault = cmp.Or(q.unreadSince, next), q.recreatedFault(ws)
+		} else {
 			f.FirstDay = q.firstDay(next)
+		}
+		if q.unreadSince.IsZero() {
+			f.RunsSeen = &in.current
 		}
 		findings[i] = f
 	}

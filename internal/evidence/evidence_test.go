@@ -52,10 +52,11 @@ func asItIs(*scene) {}
 
 func (s *scene) produces() {
 	s.Produce(s.db, schedule.Schedule{})
-	s.db.Renewal.Since, s.db.FirstDay = s.Now.Add(-day), &record.FirstDay{}
+	s.db.Renewal.Since, s.db.FirstDay = s.Now.Add(-day), &record.FirstDay{RunsSeen: &record.RunStatus{}}
 }
 
 func (s *scene) wasBehind() {
+	s.db.FirstDay.RunsSeen = &record.RunStatus{}
 	s.db.FirstDay.Fault = &reason.Fault{Reason: reason.NeverDelivered, Message: "As before."}
 }
 
@@ -66,6 +67,8 @@ func (s *scene) ran(endedAgo time.Duration, changes ...change) *remote.Run {
 	s.plans[id] = recordtest.Plan(changes...)
 	return &s.runs[len(s.runs)-1]
 }
+
+func fail(run *remote.Run) { run.Phase, run.Confirmed = remote.PhaseErrored, true }
 
 func (s *scene) ranOften(times int) {
 	for range times {
@@ -83,10 +86,14 @@ func inquire(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 			read++
 		}
 	}
-	if inquiry.Incomplete {
+	findings := inquiry.Findings(ws)
+	if inquiry.Incomplete && len(findings) == 0 {
 		return "incomplete", ""
 	}
-	f, parts := inquiry.Findings(ws)[0], []string{fmt.Sprint(read, " read")}
+	f, parts := findings[0], []string{fmt.Sprint(read, " read")}
+	if inquiry.Incomplete && f.RunsSeen == nil {
+		parts = append(parts, "again")
+	}
 	if f.Fault != nil {
 		parts, message = append(parts, string(f.Fault.Reason)), f.Fault.Message
 	}
@@ -108,6 +115,7 @@ func TestDue(t *testing.T) {
 		{"a first-day look is due", asItIs, true},
 		{"once the secret has been listed", func(s *scene) { s.db.FirstDay = nil }, false},
 		{"and the code read", func(s *scene) { s.db.Code.ReadingID = "" }, false},
+		{"under the present settings", func(s *scene) { s.db.Code.Outdated = true }, false},
 		{"and the check passes", func(s *scene) { s.db.Fault = &reason.Fault{} }, false},
 		{"a rotation will answer it", func(s *scene) { s.Open(s.db) }, false},
 		{"it is made once", func(s *scene) { s.db.FirstDay = &record.FirstDay{}; newRun(s) }, false},

@@ -25,12 +25,13 @@ func (q *question) takeSends(run remote.Run, sends []plan.Send) {
 	}
 	switch {
 	case len(q.owed()) == owed:
-		q.sentTo = before
+		// A resource that a later run has moved was sent the secret under another address.
+		q.sentTo, q.doubtful = before, q.doubtful || q.moved && len(q.sentTo) > len(before)
 	case !cmp.Or(run.ApplyingAt, run.CreatedAt).After(q.since):
 		// The apply read the secret as it began, which may have been before the version was made.
 		q.sentTo, q.doubtful = before, true
 	default:
-		q.sentAt, q.answered = schedule.Later(q.sentAt, endOf(run)), len(q.owed()) == 0
+		q.sentAt, q.answered = schedule.Later(q.sentAt, run.EndedAt()), len(q.owed()) == 0
 	}
 }
 
@@ -50,19 +51,30 @@ func (q *question) owed() []string {
 
 // firstDay returns the answer. next is the end of the last apply that was listed.
 func (q *question) firstDay(next time.Time) record.FirstDay {
+	day := *q.FirstDay
 	switch {
-	case q.answered:
+	case q.answered && !q.sentWrong:
 		return record.FirstDay{DeliveredAt: q.sentAt}
-	case q.doubtful && q.FirstDay.Fault == nil:
+	case day.Fault != nil:
+	case day.Mended != nil && (q.sentWrong || q.doubtful):
+		// Runs that cannot tell count against the binding, since its code is known to have been wrong.
+		day.Fault = holdsWrongValue(day.Mended)
+	case day.Mended != nil && q.maySendWrong:
+		return day
+	case day.Mended != nil:
+		return record.FirstDay{DeliveredAt: day.DeliveredAt, Inconclusive: day.Inconclusive}
+	case q.doubtful:
 		return record.FirstDay{Inconclusive: true}
-	case len(q.sentTo) > 0:
+	default:
+		day.Fault = reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the vault and the workspace may disagree."+byHand,
+			phrase.List(q.owed(), 3), phrase.Time(q.since))
+		day.Fault.Since = q.since
+	}
+	if len(q.sentTo) > 0 {
 		// These runs are read again with the later ones, since the two add up.
 		next = q.since
 	}
-	fault := reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the vault and the workspace may disagree."+byHand,
-		phrase.List(q.owed(), 3), phrase.Time(q.since))
-	fault.Since = q.since
-	return record.FirstDay{RunsSince: next, Fault: cmp.Or(q.FirstDay.Fault, fault)}
+	return record.FirstDay{RunsSince: next, Mended: day.Mended, Fault: day.Fault}
 }
 
 const byHand = " Rotate by hand to send it; wobump rotate --behind does so for all such bindings."

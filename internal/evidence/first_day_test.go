@@ -16,6 +16,7 @@ func TestFirstDay(t *testing.T) {
 		partly    = "1 read, never_delivered, next -24h0m0s"
 		delivered = "1 read, delivered -1h0m0s"
 		untold    = "1 read, inconclusive"
+		move      = `{"format_version":"1.2","resource_changes":[{"address":"role.main","previous_address":"role.db","mode":"managed","change":{"actions":["no-op"]}}]}`
 	)
 	api := change{Address: "role.api", Version: 7}
 	resources := func(s *scene, patterns ...plan.Pattern) { s.db.Settings.Resources = patterns }
@@ -25,7 +26,8 @@ func TestFirstDay(t *testing.T) {
 		{"a bump from after it", func(s *scene) { s.ran(time.Hour, bumped); s.ran(2*time.Hour, drifted) }, delivered, ""},
 		{"a run that changed something else", func(s *scene) { s.ran(time.Hour, drifted) }, behind, ""},
 		{"a bump to another number", func(s *scene) { s.ran(time.Hour, change{Address: "role.db", Version: 6}) }, behind, ""},
-		{"a failed apply is no evidence", func(s *scene) { s.ran(time.Hour, bumped).Phase = remote.PhaseErrored }, noRun, ""},
+		{"a run that errored is no evidence", func(s *scene) { s.ran(time.Hour, bumped).Phase = remote.PhaseErrored }, noRun, ""},
+		{"even one that had begun", func(s *scene) { fail(s.ran(time.Hour, bumped)) }, behind, ""},
 		{"a replacement at the counter's number", func(s *scene) { s.ran(time.Hour, replaced) }, delivered, ""},
 		{"a stranger's replacement", func(s *scene) { s.ran(time.Hour, change{Address: "role.api", Version: 3, Replaced: true}) }, behind, ""},
 		{"a known resource's, at any number", func(s *scene) {
@@ -55,6 +57,11 @@ func TestFirstDay(t *testing.T) {
 		{"nor one that was under way", func(s *scene) { s.ran(day-time.Second, bumped) }, untold, ""},
 		{"unless it sent nothing", func(s *scene) { s.ran(day, drifted) }, "1 read, never_delivered, next -24h0m0s", ""},
 		{"an unreadable plan cannot tell", func(s *scene) { s.plans[s.ran(time.Hour).ID] = plan.Source{} }, untold, ""},
+		{"nor can a bump from before the resource was moved", func(s *scene) {
+			s.Verified(s.db, "", "role.main")
+			s.plans[s.ran(time.Hour).ID] = plan.Source{JSON: []byte(move)}
+			s.ran(2*time.Hour, bumped)
+		}, "2 read, inconclusive", ""},
 		{"fifty runs can", func(s *scene) { s.ranOften(50) }, "50 read, never_delivered, next -1h0m0s", ""},
 		{"more cannot", func(s *scene) { s.ranOften(51) }, "50 read, inconclusive", ""},
 		{"unless the newest show it delivered", func(s *scene) { s.ran(time.Hour, bumped); s.ranOften(51) }, delivered, ""},

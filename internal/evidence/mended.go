@@ -1,8 +1,8 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
-	"time"
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
@@ -15,35 +15,38 @@ import (
 // otherwise nil. Mending sends nothing, so a resource keeps what it was sent meanwhile. Unless the binding was known to be
 // current before, that may be anything.
 func AfterMending(ws *record.WorkspaceRows, b *record.Binding, v code.Verdict) *record.FirstDay {
-	// A verdict without a reading's id gives way because the binding has changed, and not the code.
-	mended := b.Code.Reason.SendsWrongValue() && !v.Reason.SendsWrongValue() && b.Code.ReadingID != ""
-	switch {
-	case !mended || b.Settings.Produces() || b.Settings.DisregardsCode:
+	// A new verdict on the same reading means that the binding has changed, and not the code.
+	mended := b.Code.Reason.SendsWrongValue() && !v.Reason.SendsWrongValue() && b.Code.ReadingID != ws.Code.ReadingID
+	if !mended || b.Settings.Produces() || b.Settings.DisregardsCode {
 		return nil
-	case b.Code.RightUntil.IsZero() || b.FirstDay == nil || !b.FirstDay.RunsSince.IsZero():
-		return new(holdsWrongValue(ws.Now))
 	}
-	day := *b.FirstDay
-	day.RunsSince, day.MendedAt = b.Code.RightUntil, ws.Now
+	day := record.FirstDay{RunsSince: cmp.Or(b.Code.RightUntil, b.StoredAt), Mended: &record.Mending{At: ws.Now}}
+	if b.Code.Configuration != ws.Code.Configuration {
+		day.Mended.Configuration = ws.Code.Configuration
+	}
+	if before := b.FirstDay; b.Code.RightUntil.IsZero() || before == nil || !before.RunsSince.IsZero() {
+		day.Fault = holdsWrongValue(day.Mended)
+	} else {
+		day.DeliveredAt, day.Inconclusive = before.DeliveredAt, before.Inconclusive
+	}
 	return &day
 }
 
-func holdsWrongValue(mendedAt time.Time) record.FirstDay {
-	return record.FirstDay{RunsSince: mendedAt, Fault: &reason.Fault{
-		Reason: reason.NeverDelivered, Since: mendedAt,
+func holdsWrongValue(m *record.Mending) *reason.Fault {
+	return &reason.Fault{
+		Reason: reason.NeverDelivered, Since: m.At,
 		Message: "The code used to send another value, which the workspace may still hold. No run has sent the secret since." + byHand,
-	}}
-}
-
-// takeWrongSends notes whether a run from before the code was mended has sent anything under the binding's counter.
-func (q *question) takeWrongSends(run remote.Run, sends []plan.Send) {
-	q.answered = !run.CreatedAt.After(q.FirstDay.MendedAt) && slices.ContainsFunc(sends, q.isOnCounter)
-}
-
-// afterWrongCode returns the answer. Runs that cannot tell count against the binding, since its code is known to have been wrong.
-func (q *question) afterWrongCode() record.FirstDay {
-	if q.answered || q.doubtful {
-		return holdsWrongValue(q.FirstDay.MendedAt)
 	}
-	return record.FirstDay{DeliveredAt: q.FirstDay.DeliveredAt, Inconclusive: q.FirstDay.Inconclusive}
+}
+
+// hadWrongCode reports whether a run is from before the binding's code was mended.
+func (q *question) hadWrongCode(run remote.Run) bool {
+	m := q.FirstDay.Mended
+	return m != nil && !run.CreatedAt.After(m.At) && (m.Configuration == "" || run.Configuration != m.Configuration)
+}
+
+// takeWrongSends notes whether a run of wrong code has sent anything to a resource that no later run has sent the secret.
+func (q *question) takeWrongSends(sends []plan.Send) {
+	q.sentWrong = slices.ContainsFunc(sends, func(send plan.Send) bool { return q.isOnCounter(send) && !slices.Contains(q.sentTo, send.Address) })
+	q.answered = q.sentWrong
 }

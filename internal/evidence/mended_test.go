@@ -2,6 +2,7 @@ package evidence_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 func TestAfterMending(t *testing.T) {
@@ -18,6 +20,7 @@ func TestAfterMending(t *testing.T) {
 	wasWrong := func() *scene {
 		s := newScene()
 		s.Verified(s.db, reason.WrongSecret)
+		s.Code.ReadingID = "reading-2"
 		s.db.FirstDay, s.db.Code.RightUntil, verdict = &record.FirstDay{}, s.Now.Add(-time.Hour), code.Verdict{Result: code.Matches}
 		return s
 	}
@@ -28,26 +31,27 @@ func TestAfterMending(t *testing.T) {
 		case day.Fault != nil:
 			return "behind"
 		default:
-			return fmt.Sprint("read the runs of ", day.MendedAt.Sub(day.RunsSince))
+			return strings.TrimSpace(fmt.Sprint("read the runs of ", day.Mended.At.Sub(day.RunsSince), " ", day.Mended.Configuration))
 		}
 	}, []row[string]{
 		{"the runs tell whether wrong code has sent anything", asItIs, "read the runs of 1h0m0s"},
+		{"an upload that mends it is named", func(s *scene) { s.Code.Configuration = "cv-2" }, "read the runs of 1h0m0s cv-2"},
 		{"code that was never right has", func(s *scene) { s.db.Code.RightUntil = time.Time{} }, "behind"},
 		{"a first-day look cannot go by its runs", func(s *scene) { s.db.FirstDay.RunsSince = s.Now }, "behind"},
 		{"code that is still wrong", func(*scene) { verdict.Reason = reason.SecretPinned }, "no change"},
 		{"a missing input has sent nothing", func(s *scene) { s.db.Code.Reason = reason.InputMissing }, "no change"},
-		{"the binding was mended, and not the code", func(s *scene) { s.db.Code.ReadingID = "" }, "no change"},
+		{"the binding was mended, and not the code", func(s *scene) { s.Code.ReadingID = s.db.Code.ReadingID }, "no change"},
 		{"a producer is exempt", (*scene).produces, "no change"},
 		{"so is a binding with verify_code: false", func(s *scene) { s.db.Settings.DisregardsCode = true }, "no change"},
 	})
 }
 
 func TestWhatWrongCodeHasSent(t *testing.T) {
-	const behind = "1 read, never_delivered, next -1m0s"
+	const behind = "1 read, never_delivered, next -1h0m0s"
 	mended := func() *scene {
 		s := newScene()
 		s.Verified(s.db, "", "role.db")
-		s.db.FirstDay.MendedAt = s.Now.Add(-time.Minute)
+		s.db.FirstDay.Mended = &record.Mending{At: s.Now.Add(-time.Minute), Configuration: "cv-2"}
 		return s
 	}
 	recordtest.Decides(t, mended, inquire, []decision{
@@ -57,6 +61,10 @@ func TestWhatWrongCodeHasSent(t *testing.T) {
 		{"a replacement", func(s *scene) { s.ran(time.Hour, replaced) }, behind, ""},
 		{"perhaps something", func(s *scene) { s.plans[s.ran(time.Hour).ID] = plan.Source{} }, behind, ""},
 		{"a run from before the code was wrong", func(s *scene) { s.ran(2*day, bumped) }, "0 read", ""},
-		{"a run from after it was mended", func(s *scene) { s.ran(0, bumped).CreatedAt = s.Now }, "1 read", ""},
+		{"something in an apply that failed", func(s *scene) { fail(s.ran(time.Hour, replaced)) }, behind, ""},
+		{"nothing yet, while one of its runs waits", func(s *scene) { s.ran(time.Hour).Phase = remote.PhaseConfirmable }, "0 read, next -24h0m0s", ""},
+		{"a run from after it was mended has sent the secret", func(s *scene) { s.ran(0, bumped).CreatedAt = s.Now; s.ran(time.Hour, replaced) }, "1 read, delivered 0s", ""},
+		{"so has one of the mending upload", func(s *scene) { s.wasBehind(); s.ran(time.Hour, bumped).Configuration = "cv-2" }, "1 read, delivered -1h0m0s", ""},
+		{"one of wrong code has not", func(s *scene) { s.wasBehind(); s.ran(time.Hour, bumped) }, behind, "As before."},
 	})
 }

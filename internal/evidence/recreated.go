@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
@@ -10,11 +11,14 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
+// planPatience is how long after an apply its plan is asked for again. One that stays unreadable shows nothing.
+const planPatience = time.Hour
+
 // takeRecreations notes the resources on a producer's counter that a run has made without writing the secret. A run
-// that wrote it ends the search, since it made another password for them all.
+// that wrote it and succeeded ends the search, since it made another password for them all.
 func (q *question) takeRecreations(run remote.Run, sends []plan.Send) {
 	if slices.ContainsFunc(sends, q.writesSecret) {
-		q.answered = true
+		q.answered = !run.FailedApply()
 		return
 	}
 	for _, send := range sends {

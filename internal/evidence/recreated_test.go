@@ -21,6 +21,13 @@ func TestRecreated(t *testing.T) {
 		{"before a run that wrote the secret", func(s *scene) { s.ran(time.Hour, bumped, written); s.ran(2*time.Hour, replaced) }, sound, ""},
 		{"before a run that did not", func(s *scene) { s.ran(time.Hour, drifted); s.ran(2*time.Hour, replaced) }, "2 read, resource_recreated, next -1h0m0s", ""},
 		{"before the runs were last looked at", func(s *scene) { s.db.Renewal.RunsSince = s.Now; s.ran(time.Hour, replaced) }, "0 read, next 0s", ""},
+		{"in an apply that failed", func(s *scene) { fail(s.ran(time.Hour, replaced)) }, recreated, ""},
+		{"before one that failed to write the secret", func(s *scene) {
+			fail(s.ran(time.Hour, bumped, written))
+			s.ran(2*time.Hour, replaced)
+		}, "2 read, resource_recreated, next -1h0m0s", ""},
+		{"an unreadable plan is asked for again", func(s *scene) { s.ran(0); s.plans[s.ran(time.Minute).ID] = plan.Source{} }, "2 read, again, next -1m0s", ""},
+		{"for an hour", func(s *scene) { s.plans[s.ran(time.Hour).ID] = plan.Source{} }, sound, ""},
 		{"an update is no replacement", func(s *scene) { s.ran(time.Hour, bumped) }, sound, ""},
 		{"another counter's resource", func(s *scene) { s.ran(time.Hour, change{Address: "role.other", Version: 3, Replaced: true}) }, sound, ""},
 		{"the code tells its resources from strangers", func(s *scene) { s.Verified(s.db, "", "role.db"); s.ran(time.Hour, stranger) }, sound, ""},

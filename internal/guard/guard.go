@@ -28,19 +28,20 @@ const (
 
 const confirmOrDiscard = " Confirm or discard the run in HCP Terraform."
 
-// WantsPlan reports whether our run has a plan that must be judged. A plan that may be applied is
-// judged again if the settings have changed, so a reload can add a hold, and never lifts one. A held one
-// is judged again only if its code has turned out to send the wrong value.
+// WantsPlan reports whether our run must be judged. A plan that may be applied is judged again if the
+// settings have changed, so a reload can add a hold, and never lifts one. Code that sends the wrong
+// value has a held run judged again, and so too one that has no plan, since its bump must be taken back.
 func WantsPlan(ws *record.WorkspaceRows, run remote.Run) bool {
 	v := ws.Run.Verdict
+	wrong := func(r *record.Rotation) bool { return ws.WrongValueOf(r) != nil }
 	if v == nil {
-		return run.Planned && run.Phase != remote.PhasePlanning && run.Phase != remote.PhaseNoChanges
+		return run.Phase != remote.PhasePlanning && run.Phase != remote.PhaseNoChanges && (run.Planned || slices.ContainsFunc(ws.Members(), wrong))
 	}
 	if v.Discard != "" || ws.Run.DiscardReason != "" || !run.Phase.Discardable() {
 		return false
 	}
 	wouldApply := run.Phase == remote.PhaseConfirmable && v.Hold == ""
-	return wouldApply && v.Settings != digest(ws) || slices.ContainsFunc(countedInRun(ws), ws.SendsWrongValue)
+	return wouldApply && v.Settings != digest(ws) || slices.ContainsFunc(countedInRun(ws), wrong)
 }
 
 // GivesUpOnPlans reports whether a step has been failing for so long that a plan which cannot be

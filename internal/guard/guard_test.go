@@ -19,6 +19,7 @@ func TestWantsPlan(t *testing.T) {
 		{"a new plan is judged", asItIs, true},
 		{"so is that of a run which a person has applied", func(s *scene) { s.seen.Phase = remote.PhaseApplied }, true},
 		{"a run without a plan has nothing to judge", func(s *scene) { s.seen.Planned = false }, false},
+		{"unless its code is wrong", func(s *scene) { s.seen.Planned = false; s.Verified(s.db, reason.WrongSecret) }, true},
 		{"a run that is still planning waits", func(s *scene) { s.seen.Phase = remote.PhasePlanning }, false},
 		{"a plan without changes is not fetched", func(s *scene) { s.seen.Phase = remote.PhaseNoChanges }, false},
 		{"a plan is judged once", (*scene).judged, false},

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wobump/wobump/internal/lists"
@@ -33,8 +34,8 @@ func harms(ws *record.WorkspaceRows, counted []*record.Rotation, findings plan.F
 		if findings.Effects != nil {
 			fault = Harm(r, findings.Effects[i], len(ws.Run.Targets) > 0)
 		}
-		if ws.SendsWrongValue(r) && slices.Contains(counted, r) {
-			fault = ws.Bindings[r.BindingID].CodeFault()
+		if slices.Contains(counted, r) {
+			fault = cmp.Or(ws.WrongValueOf(r), fault)
 		}
 		if fault != nil && !slices.ContainsFunc(found, func(h record.Harm) bool { return h.Counter.Is(r.Settings.Counter) }) {
 			found = append(found, record.Harm{Counter: r.Settings.Counter, Target: r.Bump.To, Fault: *fault})

@@ -19,7 +19,7 @@ func (p *Plan) Sends(attribute string) (sends []Send) {
 			versions = c.versionsAfter
 		}
 		for _, v := range versions {
-			if v.countsFor(attribute) && v.from != v.to {
+			if v.countsFor(attribute) && (send.Anew || v.from != v.to) {
 				send.Numbers = append(send.Numbers, v.to)
 			}
 		}

@@ -16,6 +16,7 @@ func TestSends(t *testing.T) {
 		{"another attribute", `"update"`, `{"limit":1}`, `{"limit":2}`, "", "[]"},
 		{"a binding's own attribute", `"update"`, `{"limit":1}`, `{"limit":2}`, "limit", "[{role.db [2] false }]"},
 		{"a creation", `"create"`, "null", seven, "", "[{role.db [7] true }]"},
+		{"one at zero", `"create"`, "null", `{"password_wo_version":0}`, "", "[{role.db [0] true }]"},
 		{"a creation without a version", `"create"`, "null", `{"password_wo_version":null}`, "", "[]"},
 		{"a replacement at the same number", `"delete","create"`, seven, seven, "", "[{role.db [7] true }]"},
 		{"one with the version in a block", `"create","delete"`, `{"login":[` + seven + `]}`, `{"login":[` + seven + `]}`, "", "[{role.db [7] true }]"},

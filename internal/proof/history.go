@@ -105,11 +105,12 @@ func Outcomes(ws *record.WorkspaceRows, h History) (all []Outcome) {
 	return all
 }
 
-// hadOtherCode reports whether a run had another configuration than the one that a rotation's binding matches.
+// hadOtherCode reports whether a run may have sent a rotation something other than its secret: the code does so, or the
+// run had another configuration or other variables than those that the binding matches.
 func hadOtherCode(ws *record.WorkspaceRows, r *record.Rotation, run remote.Run) bool {
 	b := ws.Binding(r.BindingID)
 	verified := b != nil && b.Code.Result == code.Matches && !b.Settings.DisregardsCode
-	return verified && run.Configuration != "" && run.Configuration != ws.Code.Configuration
+	return ws.SendsWrongValue(r) || verified && (run.OwnVariables || run.Configuration != "" && run.Configuration != ws.Code.Configuration)
 }
 
 // ReviewedUpTo returns the newest run of a list that a bump need not look at again. A run that has

@@ -136,6 +136,12 @@ func TestOutcomes(t *testing.T) {
 		{"a run of the code that was read", func(s *scene) { s.ranWith("cv-1"); s.Verified(s.db, "") }, "applied lands db_version"},
 		{"a run of other code", func(s *scene) { s.ranWith("cv-0"); s.Verified(s.db, "") }, "applied had other code for db_version"},
 		{"is no worse than unread code", func(s *scene) { s.ranWith("cv-0") }, "applied lands db_version"},
+		{"a run with variables of its own", func(s *scene) {
+			s.ranWith("cv-1")
+			s.Verified(s.db, "")
+			s.history.Runs[0].OwnVariables = true
+		}, "applied had other code for db_version"},
+		{"a run of code that is known to be wrong", func(s *scene) { s.ranWith("cv-1"); s.Verified(s.db, reason.WrongSecret) }, "applied had other code for db_version"},
 		{"a list that ends is no cause for doubt", listed(applied), "applied lands db_version"},
 		{"one that was cut may hide a failed apply", func(s *scene) { s.lists(applied); s.history.Cut = true }, "unseen spoils db_version, applied lands db_version"},
 		{"but not for a bump that it reaches", func(s *scene) {

@@ -29,7 +29,7 @@ type Binding struct {
 
 	// ProducerID names the secret's producer.
 	ProducerID string `json:"producer_id,omitempty"`
-	// UnfinishedRenewalAt is when the secret's producer was removed with a renewal half done. It is zero
+	// UnfinishedRenewalAt is when the secret's producer was removed or replaced with a renewal half done. It is zero
 	// again once a renewal lands, or a manual rotation of this binding. Each binding of the secret has its
 	// own, so that it outlasts the records of that producer.
 	UnfinishedRenewalAt time.Time `json:"unfinished_renewal_at,omitzero"`
@@ -49,8 +49,6 @@ type Binding struct {
 	Code Verification `json:"code,omitzero"`
 	// FirstDay is nil until the secret has been listed for it.
 	FirstDay *FirstDay `json:"first_day,omitempty"`
-	// RunsSeen is the workspace's current run as it was when the past runs were last read for the binding.
-	RunsSeen RunStatus `json:"runs_seen,omitzero"`
 	// Landed is set once any rotation of the binding has been applied.
 	Landed bool `json:"landed,omitempty"`
 	// Starts are the times of its rotations' first bumps in the last day, for max_rotations_per_day.

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/wobump/wobump/internal/plan"
@@ -44,6 +45,8 @@ type Run struct {
 	Configuration string
 	// Ordinary is set unless the run is plan-only, targeted, refresh-only or a destroy.
 	Ordinary bool
+	// OwnVariables is set if somebody passed variables with the run.
+	OwnVariables bool
 	// Delayed is set if the run's own times show that it waited in the workspace's queue.
 	Delayed bool
 
@@ -62,6 +65,9 @@ type Run struct {
 func (r Run) FailedApply() bool {
 	return r.Confirmed && (r.Phase == PhaseErrored || r.Phase == PhaseCanceled)
 }
+
+// EndedAt returns when the run's apply ended or, if HCP Terraform does not say, the last time before that which it gives.
+func (r Run) EndedAt() time.Time { return cmp.Or(r.AppliedAt, r.ApplyingAt, r.CreatedAt) }
 
 // A User is a user of HCP Terraform. A run gives only the id, so the name takes another call.
 type User struct{ ID, Name string }

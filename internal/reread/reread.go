@@ -141,7 +141,7 @@ func Unverified(ws *record.WorkspaceRows) bool {
 		return false
 	}
 	bindings := ws.BoundHere()
-	lacksVerdict := func(b *record.Binding) bool { return b.Code.ReadingID != ws.Code.ReadingID }
+	lacksVerdict := func(b *record.Binding) bool { return b.Code.Outdated || b.Code.ReadingID != ws.Code.ReadingID }
 	return !Wanted(ws) || len(bindings) != ws.Code.Bindings || slices.ContainsFunc(bindings, lacksVerdict) || !slices.Equal(Ignored(ws), ws.Code.Ignored)
 }
 

@@ -153,7 +153,7 @@ func TestUnverified(t *testing.T) {
 	recordtest.Answers(t, newScene, ask, []row[string]{
 		{"all is verified", asItIs, current},
 		{"there is no reading to go by", func(s *scene) { s.Code = record.Code{} }, unread},
-		{"a binding has changed", func(s *scene) { s.db.Code.ReadingID = "" }, unverified},
+		{"a binding has changed", func(s *scene) { s.db.Code.Outdated = true }, unverified},
 		{"a binding was added", func(s *scene) { s.Bind("api", "api_version") }, unverified},
 		{"a binding was removed", func(s *scene) { s.selected(); s.Code.Bindings = 1 }, unverified},
 		{"the code is no longer wanted", (*scene).unbound, unverified},

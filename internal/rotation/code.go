@@ -84,7 +84,7 @@ func (u *CodeUnit) setVerdict(b *record.Binding, verdict code.Verdict) {
 	if again := evidence.AfterMending(&u.WorkspaceRows, b, verdict); again != nil {
 		u.setFirstDay(b, *again)
 	}
-	b.Code.Verdict, b.Code.ReadingID = verdict, u.Code.ReadingID
+	b.Code = record.Verification{Verdict: verdict, ReadingID: u.Code.ReadingID, Configuration: u.Code.Configuration, RightUntil: b.Code.RightUntil}
 	fault := b.CodeFault()
 	if b.Fault == nil || b.Fault.Reason.OfCode() {
 		u.Tx.RecordFault(b, b.Fault, fault)

@@ -14,13 +14,14 @@ func (u *WorkspaceUnit) Inquired(inquiry *evidence.Inquiry) {
 	}
 	for _, f := range inquiry.Findings(&u.WorkspaceRows) {
 		b := u.Binding(f.BindingID)
-		if b == nil || !evidence.Since(b).Equal(f.Since) {
-			continue // A rotation has landed meanwhile, or the binding has changed.
+		if !f.Answers(b) {
+			continue
 		}
-		if b.RunsSeen = inquiry.Run; b.Renewal == nil {
+		if b.Renewal == nil {
 			u.setFirstDay(b, f.FirstDay)
 			continue
 		}
+		b.FirstDay = &record.FirstDay{RunsSeen: f.RunsSeen}
 		if b.Renewal.RunsSince, b.Renewal.Recreated = f.RunsSince, f.Fault; f.Fault != nil {
 			u.Tx.RecordBinding(b, ref.ActorSelf, record.BindingRecreated, f.Fault.Reason, f.Fault.Message)
 		}

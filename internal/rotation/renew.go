@@ -80,7 +80,7 @@ func (u *SecretUnit) matchVersions(b *record.Binding, l listing.Listing) {
 func (u *SecretUnit) renewed(producer *record.Binding, r *record.Rotation, candidates []remote.Version) {
 	r.SecretVersion, producer.Renewal.Fault = candidates[len(candidates)-1].ID, nil
 	// A run may have come after the renewal's, so the runs since then are read again.
-	producer.Renewal.Recreated, producer.Renewal.RunsSince, producer.RunsSeen = nil, r.Bump.Apply.Ended, record.RunStatus{}
+	producer.Renewal.Recreated, producer.Renewal.RunsSince = nil, r.Bump.Apply.Ended
 	if len(candidates) == 1 {
 		producer.Renewal.Written = r.SecretVersion
 	}

@@ -13,7 +13,7 @@ import (
 func (u *WorkspaceUnit) Sighted(w *remote.Workspace) {
 	sighting := record.SightingOf(w)
 	if u.Run != nil && sighting.Run.ID == u.Run.ID {
-		sighting.Run = u.Sighting.Run
+		u.Sighting.Run = sighting.Run
 	}
 	if sighting != u.Sighting {
 		u.Sighting, u.Code.CompareDue = sighting, true

@@ -107,7 +107,7 @@ func (r runObject) status() remote.Run {
 	return remote.Run{
 		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
-		Configuration: r.Relationships.Configuration.id, Ordinary: !partial,
+		Configuration: r.Relationships.Configuration.id, Ordinary: !partial, OwnVariables: len(r.Attributes.Variables) > 0,
 		Delayed: started.Sub(r.Attributes.CreatedAt) > maxStartDelay,
 		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
 		Confirmer:  remote.User{ID: r.Relationships.ConfirmedBy.id},

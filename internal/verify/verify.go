@@ -60,7 +60,7 @@ func inputMissing(missing []code.MissingInput) code.Verdict {
 }
 
 func differs(why reason.Code, format string, args ...any) code.Verdict {
-	return code.Verdict{Result: code.Differs, Reason: why, Message: fmt.Sprintf(format, args...)}
+	return code.Verdict{Result: code.Differs, Reason: why, Misdirected: why.SendsWrongValue(), Message: fmt.Sprintf(format, args...)}
 }
 
 func unread(format string, args ...any) code.Verdict {

@@ -95,6 +95,25 @@ func ask(t *testing.T, renew *schedule.Schedule, questions map[string]question) 
 	}
 }
 
+func TestWhetherACounterMisdirectsAValue(t *testing.T) {
+	for name, test := range map[string]struct {
+		second argument
+		want   bool
+		says   string
+	}{
+		"the resource gets an unbound secret": {role("a", reads("kv/c")), true, "role.a"},
+		"or a constant":                       {role("a"), true, "role.b"},
+		"or an old version":                   {role("a", reads("kv/a"), pinned(code.Yes)), true, "role.a"},
+		"it has left the counter":             {role("a", reads("kv/a"), under(other)), false, "role.b"},
+	} {
+		reading := code.Reading{Arguments: arguments{role("b", reads("kv/b")), test.second}}
+		v := verify.Bindings(&reading, []binding.Settings{bind("kv/a"), bind("kv/b")})[0]
+		if v.Result != code.Differs || v.Misdirected != test.want || !strings.Contains(v.Message, test.says) {
+			t.Errorf("%s: got %+v", name, v)
+		}
+	}
+}
+
 func TestAConsumer(t *testing.T) {
 	right, wrong, old := role("a", reads("kv/a")), role("b", reads("kv/b")), role("old", reads("kv/a"), pinned(code.Yes))
 	gap := func(inputs code.CounterSet) code.Reading {
