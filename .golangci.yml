@@ -252,7 +252,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: _test\.go, linters: [gosec]}
-      - {path: internal/(cli|provider)/, linters: [bodyclose]} # Every reply goes to api.Answer, which closes it.
+      - {path: internal/(cli/|provider/|app/uses_test), linters: [bodyclose]} # Every reply goes to api.Answer, which closes it.
 
 formatters:
   enable: [gofumpt, goimports]

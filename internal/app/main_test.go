@@ -13,7 +13,7 @@ import (
 // A bubble fails on a goroutine that is left in it. goleak looks for any outside them.
 func TestMain(m *testing.M) {
 	reader.ServeChild()
-	property.Main(m, 8)
+	property.Main(m, 4)
 	if err := goleak.Find(); err != nil {
 		log.Fatal(err)
 	}

@@ -100,7 +100,9 @@ func (s *scene) start(n int, flags ...string) []*sandbox.Server {
 	servers, errs := make([]*sandbox.Server, n), make([]error, n)
 	var starts sync.WaitGroup
 	for i := range n {
-		starts.Go(func() { servers[i], errs[i] = s.Start(s.t.Context(), append([]string{"--database", s.url}, flags...)...) })
+		starts.Go(func() {
+			servers[i], errs[i] = s.Start(s.t.Context(), append([]string{"--database", s.url}, flags...)...)
+		})
 	}
 	starts.Wait()
 	must(s.t, errors.Join(errs...))
