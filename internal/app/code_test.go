@@ -200,21 +200,14 @@ func TestCodeThatIsPushedDuringOurRunIsReadAfterIt(t *testing.T) {
 	})
 }
 
-func TestABumpUnderWrongCodeIsTakenBackWithoutAPlan(t *testing.T) {
-	for name, also := range map[string]func(*binding){
-		"the plan errors":         func(b *binding) { b.ws.FailPlans(1) },
-		"the workspace is locked": func(b *binding) { check(b.t, b.ws.Lock()) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				b := s.coded()
-				s.before(sim.OpCreateRun, func() { b.ws.Upload(wrongCode()); also(b) })
-				b.rotate()
-				s.pass(time.Hour)
-				equal(t, "counter", b.ws.Variable(b.variable).Value, "7")
-			})
-		})
-	}
+func TestABumpUnderWrongCodeIsTakenBackIfThePlanErrors(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.coded()
+		s.before(sim.OpCreateRun, func() { b.ws.Upload(wrongCode()); b.ws.FailPlans(1) })
+		b.rotate()
+		b.want("blocked/wrong_secret")
+		equal(t, "counter", b.ws.Variable(b.variable).Value, "7")
+	})
 }
 
 func TestAnInputThatPeoplePassWithEachRunIsMissing(t *testing.T) {
@@ -230,55 +223,13 @@ func TestAnInputThatPeoplePassWithEachRunIsMissing(t *testing.T) {
 	})
 }
 
-// twoRoles sends db and a second secret under one counter.
-func twoRoles(second string) sim.Files {
-	return codeWith().With("smtp.tf", `
-ephemeral "azurerm_key_vault_secret" "smtp" {
-  name         = "`+second+`"
-  key_vault_id = data.azurerm_key_vault.main.id
-}
-resource "postgresql_role" "smtp" {
-  password_wo         = ephemeral.azurerm_key_vault_secret.smtp.value
-  password_wo_version = var.db_version
-}`)
-}
-
-func TestASharedCounterWaitsWhileANeighboursCodeIsWrong(t *testing.T) {
-	set := func(s *scene, settings ...string) (db, smtp *binding) {
-		db = s.db(settings...)
-		smtp = db.onSameCounter(settings...)
-		s.vault.Set("other")
-		db.ship(twoRoles("smtp"))
-		s.start()
-		smtp.wantCode("matches")
-		return db, smtp
-	}
-	t.Run("known before the bump", func(t *testing.T) {
-		play(t, func(s *scene) {
-			db, smtp := set(s)
-			db.ship(twoRoles("other"))
-			smtp.edit(func(r *sim.Resource) { r.Secret = "kv-prod/other" })
-			s.pass(aSweep)
-			smtp.wantStatus("broken/wrong_secret")
-			db.rotate()
-			db.want("blocked/wrong_secret")
-			db.wantRuns(7)
-
-			db.ship(twoRoles("smtp"))
-			s.pass(aSweep)
-			db.wantLanded(8)
-		})
-	})
-	t.Run("after the bump was taken back for it", func(t *testing.T) {
-		play(t, func(s *scene) {
-			db, smtp := set(s, "apply: always")
-			s.before(sim.OpCreateRun, func() {
-				db.ws.Upload(twoRoles("other"))
-				smtp.edit(func(r *sim.Resource) { r.Secret = "kv-prod/other" })
-			})
-			s.deliver(db.change(), smtp.change())
-			s.pass(aWhile)
-			db.wantRuns(7, sim.RunDiscarded)
-		})
+func TestABumpThatARunAheadHasAppliedIsNotTakenBack(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.coded()
+		s.before(sim.OpCreateRun, func() { b.ws.UploadAndApply(wrongCode()) })
+		b.rotate()
+		s.pass(aSweep)
+		b.apply(sim.RunSpec{})
+		equal(t, "wrong sends", len(b.ws.Sends()), 1)
 	})
 }

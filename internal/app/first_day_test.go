@@ -130,7 +130,7 @@ func TestFirstDayLooksLeaveRunListsToRotations(t *testing.T) {
 	})
 }
 
-func TestABumpFromBeforeAMoveCannotTell(t *testing.T) {
+func TestABumpFromBeforeAMoveCounts(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.stale("db", "db-prod")
 		b.bumpByHand()

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
@@ -125,31 +126,6 @@ func TestSomebodysRunWithOtherVariablesIsNoProof(t *testing.T) {
 	}
 }
 
-func TestOneRunMayMendTheCodeAndSendTheSecret(t *testing.T) {
-	for name, seenRight := range map[string]bool{"wrong from the start": false, "seen to match before": true} {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				b := s.db()
-				if seenRight {
-					b.ship(codeWith())
-					s.start()
-					b.ship(wrongCode())
-				} else {
-					b.ship(wrongCode())
-					s.start()
-				}
-				s.pass(aSweep)
-				b.wantStatus("broken/wrong_secret")
-				b.setCounter(8)
-				b.ship(codeWith())
-				equal(t, "sent", b.ws.LastSend(b.address).SecretVersion, b.newest().ID)
-				s.pass(2 * aSweep)
-				b.wantStatus("adopted")
-			})
-		})
-	}
-}
-
 func TestABindingThatReturnsAfterItsCodeWasMended(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.coded()
@@ -233,5 +209,46 @@ func TestWrongCodeSends(t *testing.T) {
 			s.pass(2 * aSweep)
 			b.wantStatus("behind/never_delivered")
 		})
+	})
+}
+
+func TestAnUploadIsNotTakenForTheMendOfAVariable(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.coded()
+		b.rotate()
+		b.ws.SetVariable(sim.Variable{Key: "stage", Value: "dev"})
+		b.apply(sim.RunSpec{})
+		s.pass(aSweep)
+		b.wantStatus("broken/wrong_secret")
+		s.stop()
+		// Between two sweeps: an unrelated upload whose run sends kv-dev's secret, then the variable is mended.
+		b.ws.Upload(codeWith().With("more.tf", `variable "x" { default = 1 }`))
+		b.ws.QueueRun(sim.RunSpec{AutoApply: true, Replace: []string{b.address}})
+		s.pass(30 * time.Second)
+		equal(t, "sends", len(b.ws.Sends()), 2)
+		b.ws.SetVariable(sim.Variable{Key: "stage", Value: "prod"})
+		s.start()
+		s.pass(2 * aSweep)
+		b.wantCode("matches")
+		b.wantStatus("behind/never_delivered")
+	})
+}
+
+func TestWrongCodeSendsWhileOurRunCannotBeRead(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.coded("apply: manual")
+		b.rotate()
+		heal := s.world.Inject(sim.Fault{Op: sim.OpReadRun, Hook: sim.Status(http.StatusServiceUnavailable)})
+		check(t, b.ws.Confirm(b.lastRun().ID))
+		s.pass(time.Minute)
+		b.ship(wrongCode())
+		b.apply(sim.RunSpec{Replace: []string{b.address}})
+		s.pass(aSweep)
+		heal()
+		s.pass(2 * aSweep)
+		b.wantStatus("broken/wrong_secret")
+		b.ship(codeWith())
+		s.pass(2 * aSweep)
+		b.wantStatus("behind/never_delivered")
 	})
 }

@@ -26,8 +26,6 @@ type Verdict struct {
 	Reason reason.Code `json:"reason,omitempty"`
 	// Message has the file and the line, or why the code is unread.
 	Message string `json:"message,omitempty"`
-	// Misdirected is set if the code differs, and a resource on the counter gets a value that none of its bindings names.
-	Misdirected bool `json:"misdirected,omitempty"`
 	// Resources are all the instances to which the counter sends the bound secret. They are set only if the code matches.
 	Resources []string `json:"resources,omitempty"`
 	// ReadBack are those of a producer's Resources that take the password from the vault, and not from its generator.

@@ -91,7 +91,7 @@ func (e edit) change(b *record.Binding, s binding.Settings) {
 
 // setSettings also makes a check due, and a new verdict on the code.
 func (e edit) setSettings(b *record.Binding, s binding.Settings) {
-	b.Settings, b.CheckedAt, b.Code.Outdated = s, time.Time{}, true
+	b.Settings, b.CheckedAt, b.Code.SettingsChanged = s, time.Time{}, true
 	// Whoever sets apply: manual means the bumps that are on their way, too.
 	for _, r := range e.LiveOf(b.ID) {
 		r.Settings = s

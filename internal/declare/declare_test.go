@@ -72,7 +72,7 @@ func TestEditMakesACheckDue(t *testing.T) {
 }
 
 func TestEditMakesAVerdictOnTheCodeDue(t *testing.T) {
-	table(t, func(s *scene) string { return fmt.Sprint(s.db.Code.Outdated) }, []row{
+	table(t, func(s *scene) string { return fmt.Sprint(s.db.Code.SettingsChanged) }, []row{
 		{"not if nothing has changed", asIs, files(db), "false"},
 		{"for new settings", asIs, files(manual(db)), "true"},
 		{"for a binding that returns", files(), files(db), "true"},

@@ -44,9 +44,11 @@ func (e edit) stopProducing(b *record.Binding) {
 	}
 }
 
-// unfinishedRenewals marks those of some bindings whose producer is removed, or gives way to one of
-// next, with a renewal half done. It returns each secret's mark for the bindings that are added. That is the mark
-// of those which were there last, since one that left earlier does not show whether people have freed the others.
+// unfinishedRenewals sets UnfinishedRenewalAt on the bindings whose producer goes with a renewal half done: it is removed,
+// or next names another for the secret.
+//
+// It returns, by secret, the UnfinishedRenewalAt that a new binding starts with. That comes from the bindings which were
+// configured last, since one that was removed earlier does not show whether people have freed the others.
 func (e edit) unfinishedRenewals(bindings []*record.Binding, next map[ref.Secret]string) map[ref.Secret]time.Time {
 	for _, b := range bindings {
 		producer, replaced := e.Bindings[b.ProducerID], cmp.Or(next[b.Settings.Secret], b.ProducerID) != b.ProducerID

@@ -9,6 +9,7 @@ package evidence
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -39,7 +40,7 @@ func since(b *record.Binding) time.Time {
 // asked returns the bindings that have a question. It needs their counter, and the addresses that the code shows.
 func asked(ws *record.WorkspaceRows) []*record.Binding {
 	return lists.Keep(ws.BoundHere(), func(b *record.Binding) bool {
-		verified := b.Code.ReadingID != "" && !b.Code.Outdated
+		verified := b.Code.ReadingID != "" && !b.Code.SettingsChanged
 		return !since(b).IsZero() && b.Fault == nil && verified && (b.Renewal != nil || len(ws.LiveOf(b.ID)) == 0)
 	})
 }
@@ -47,7 +48,7 @@ func asked(ws *record.WorkspaceRows) []*record.Binding {
 // Due reports whether a binding has a new question, or a run may have been applied since the last inquiry.
 func Due(ws *record.WorkspaceRows) bool {
 	return slices.ContainsFunc(asked(ws), func(b *record.Binding) bool {
-		return b.FirstDay.RunsSeen == nil || *b.FirstDay.RunsSeen != ws.Sighting.Run
+		return b.FirstDay.InquiredAtRun == nil || *b.FirstDay.InquiredAtRun != ws.Sighting.Run
 	})
 }
 
@@ -59,6 +60,8 @@ type Inquiry struct {
 	// current is the workspace's current run from before the runs were listed.
 	current   record.RunStatus
 	questions []*question
+	// moved has today's address of each resource that the runs taken so far have moved, by its address before.
+	moved map[string]string
 	// latest is when the last apply that was listed ended.
 	latest time.Time
 }
@@ -74,8 +77,6 @@ type question struct {
 	sentAt time.Time
 	// doubtful is set if a run that cannot be told may have sent it.
 	doubtful bool
-	// moved is set once a run has moved resources, so that older ones may have other addresses.
-	moved bool
 	// sentWrong is set if wrong code has sent a resource something, and maySendWrong if a run of that code has yet to end.
 	sentWrong, maySendWrong bool
 	// unreadSince is the end of the oldest apply whose plan may yet become readable.
@@ -100,7 +101,7 @@ func (q *question) isOnCounter(send plan.Send) bool {
 
 // Ask returns the inquiry of a workspace with these variables.
 func Ask(ws *record.WorkspaceRows, variables remote.Variables) *Inquiry {
-	inquiry := &Inquiry{now: ws.Now, current: ws.Sighting.Run}
+	inquiry := &Inquiry{now: ws.Now, current: ws.Sighting.Run, moved: map[string]string{}}
 	for _, b := range asked(ws) {
 		c := b.Settings.Counter
 		number, readable := variables.Counter(c)
@@ -126,26 +127,29 @@ func (in *Inquiry) Attributes() (attributes []string) {
 // Reaches reports whether a list of runs, newest first, goes back far enough. A run can be applied long after it was
 // created, but not after a later one.
 func (in *Inquiry) Reaches(runs []remote.Run) bool {
-	applied := lists.Keep(runs, isApplied)
+	applied := lists.Keep(runs, hasChangedResources)
 	return len(applied) > maxRuns || len(applied) > 0 && !slices.ContainsFunc(in.questions, concerns(applied[len(applied)-1]))
 }
 
 // Listed takes the runs, newest first, and returns those whose plans may be needed. cut is set if older ones were left out.
 func (in *Inquiry) Listed(runs []remote.Run, cut bool) []remote.Run {
-	applied := lists.Keep(runs, isApplied)
+	applied := lists.Keep(runs, hasChangedResources)
+	queued := lists.Keep(runs, func(run remote.Run) bool { return !run.Phase.Final() && run.Phase != remote.PhaseSaved })
 	for _, run := range applied {
 		in.latest = schedule.Later(in.latest, run.EndedAt())
 	}
 	for _, q := range in.questions {
 		concerning := len(lists.Keep(applied, func(run remote.Run) bool { return concerns(run)(q) }))
-		q.maySendWrong = slices.ContainsFunc(runs, func(run remote.Run) bool { return !run.Phase.Final() && q.hadWrongCode(run) })
+		q.maySendWrong = slices.ContainsFunc(queued, q.hadWrongCode)
 		q.doubtful = concerning > maxRuns || cut && concerning == len(applied)
 	}
 	return applied[:min(len(applied), maxRuns)]
 }
 
-// isApplied counts an apply that failed, since it may have changed some resources.
-func isApplied(run remote.Run) bool { return run.Phase == remote.PhaseApplied || run.FailedApply() }
+// hasChangedResources counts an apply that failed, since a part of it may have succeeded.
+func hasChangedResources(run remote.Run) bool {
+	return run.Phase == remote.PhaseApplied || run.FailedApply()
+}
 
 func concerns(run remote.Run) func(*question) bool {
 	return func(q *question) bool { return !q.answered && !run.EndedAt().Before(q.since) }
@@ -162,7 +166,7 @@ func (in *Inquiry) Take(run remote.Run, p *plan.Plan) {
 	for _, q := range lists.Keep(in.questions, concerns(run)) {
 		attribute := q.Settings.Attribute
 		if p != nil && sends[attribute] == nil {
-			sends[attribute] = p.Sends(attribute)
+			sends[attribute] = in.atTodaysAddresses(p.Sends(attribute))
 		}
 		switch {
 		case q.Renewal != nil && p == nil:
@@ -179,15 +183,31 @@ func (in *Inquiry) Take(run remote.Run, p *plan.Plan) {
 			q.takeWrongSends(sends[attribute])
 		default:
 			q.takeSends(run, sends[attribute])
-			q.moved = q.moved || p.Moves()
 		}
 	}
+	if p != nil {
+		in.takeMoves(p.Moved())
+	}
+}
+
+func (in *Inquiry) takeMoves(moved map[string]string) {
+	for before, after := range moved {
+		moved[before] = cmp.Or(in.moved[after], after)
+	}
+	maps.Copy(in.moved, moved)
+}
+
+func (in *Inquiry) atTodaysAddresses(sends []plan.Send) []plan.Send {
+	for i, send := range sends {
+		sends[i].Address = cmp.Or(in.moved[send.Address], send.Address)
+	}
+	return sends
 }
 
 // A Finding is the answer for one binding.
 type Finding struct {
 	BindingID string
-	// Of a producer's FirstDay, only RunsSince, RunsSeen and Fault are set.
+	// Of a producer's FirstDay, only RunsSince, InquiredAtRun and Fault are set.
 	record.FirstDay
 	since time.Time
 }
@@ -206,7 +226,7 @@ func (in *Inquiry) Findings(ws *record.WorkspaceRows) []Finding {
 			f.FirstDay = q.firstDay(next)
 		}
 		if q.unreadSince.IsZero() {
-			f.RunsSeen = &in.current
+			f.InquiredAtRun = &in.current
 		}
 		findings[i] = f
 	}

@@ -52,11 +52,11 @@ func asItIs(*scene) {}
 
 func (s *scene) produces() {
 	s.Produce(s.db, schedule.Schedule{})
-	s.db.Renewal.Since, s.db.FirstDay = s.Now.Add(-day), &record.FirstDay{RunsSeen: &record.RunStatus{}}
+	s.db.Renewal.Since, s.db.FirstDay = s.Now.Add(-day), &record.FirstDay{InquiredAtRun: &record.RunStatus{}}
 }
 
 func (s *scene) wasBehind() {
-	s.db.FirstDay.RunsSeen = &record.RunStatus{}
+	s.db.FirstDay.InquiredAtRun = &record.RunStatus{}
 	s.db.FirstDay.Fault = &reason.Fault{Reason: reason.NeverDelivered, Message: "As before."}
 }
 
@@ -66,6 +66,11 @@ func (s *scene) ran(endedAgo time.Duration, changes ...change) *remote.Run {
 	s.runs = append(s.runs, remote.Run{ID: id, Phase: remote.PhaseApplied, CreatedAt: ended.Add(-day), ApplyingAt: ended.Add(-time.Minute), AppliedAt: ended})
 	s.plans[id] = recordtest.Plan(changes...)
 	return &s.runs[len(s.runs)-1]
+}
+
+func (s *scene) moved(from, to string) {
+	const text = `{"format_version":"1.2","resource_changes":[{"previous_address":%q,"address":%q,"mode":"managed","change":{"actions":["no-op"]}}]}`
+	s.plans[s.ran(time.Hour).ID] = plan.Source{JSON: fmt.Appendf(nil, text, from, to)}
 }
 
 func fail(run *remote.Run) { run.Phase, run.Confirmed = remote.PhaseErrored, true }
@@ -91,7 +96,7 @@ func inquire(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 		return "incomplete", ""
 	}
 	f, parts := findings[0], []string{fmt.Sprint(read, " read")}
-	if inquiry.Incomplete && f.RunsSeen == nil {
+	if inquiry.Incomplete && f.InquiredAtRun == nil {
 		parts = append(parts, "again")
 	}
 	if f.Fault != nil {
@@ -115,7 +120,7 @@ func TestDue(t *testing.T) {
 		{"a first-day look is due", asItIs, true},
 		{"once the secret has been listed", func(s *scene) { s.db.FirstDay = nil }, false},
 		{"and the code read", func(s *scene) { s.db.Code.ReadingID = "" }, false},
-		{"under the present settings", func(s *scene) { s.db.Code.Outdated = true }, false},
+		{"under the present settings", func(s *scene) { s.db.Code.SettingsChanged = true }, false},
 		{"and the check passes", func(s *scene) { s.db.Fault = &reason.Fault{} }, false},
 		{"a rotation will answer it", func(s *scene) { s.Open(s.db) }, false},
 		{"it is made once", func(s *scene) { s.db.FirstDay = &record.FirstDay{}; newRun(s) }, false},

@@ -25,8 +25,7 @@ func (q *question) takeSends(run remote.Run, sends []plan.Send) {
 	}
 	switch {
 	case len(q.owed()) == owed:
-		// A resource that a later run has moved was sent the secret under another address.
-		q.sentTo, q.doubtful = before, q.doubtful || q.moved && len(q.sentTo) > len(before)
+		q.sentTo = before
 	case !cmp.Or(run.ApplyingAt, run.CreatedAt).After(q.since):
 		// The apply read the secret as it began, which may have been before the version was made.
 		q.sentTo, q.doubtful = before, true
@@ -36,10 +35,10 @@ func (q *question) takeSends(run remote.Run, sends []plan.Send) {
 }
 
 // owed describes the resources that have yet to be sent the secret: the entries of resources, else the addresses
-// that the code shows, else any one.
+// that the code shows, else any one. Wrong code may have reached any address, so after it the code's come first.
 func (q *question) owed() []string {
 	switch {
-	case len(q.Settings.Resources) > 0:
+	case len(q.Settings.Resources) > 0 && (q.FirstDay.MendedAt.IsZero() || len(q.Code.Resources) == 0):
 		return q.Settings.Missed(q.sentTo)
 	case len(q.Code.Resources) > 0:
 		return lists.Keep(q.Code.Resources, func(address string) bool { return !slices.Contains(q.sentTo, address) })
@@ -51,17 +50,17 @@ func (q *question) owed() []string {
 
 // firstDay returns the answer. next is the end of the last apply that was listed.
 func (q *question) firstDay(next time.Time) record.FirstDay {
-	day := *q.FirstDay
+	day, mended := *q.FirstDay, !q.FirstDay.MendedAt.IsZero()
 	switch {
 	case q.answered && !q.sentWrong:
 		return record.FirstDay{DeliveredAt: q.sentAt}
 	case day.Fault != nil:
-	case day.Mended != nil && (q.sentWrong || q.doubtful):
+	case mended && (q.sentWrong || q.doubtful):
 		// Runs that cannot tell count against the binding, since its code is known to have been wrong.
-		day.Fault = holdsWrongValue(day.Mended)
-	case day.Mended != nil && q.maySendWrong:
+		day.Fault = holdsWrongValue(day.MendedAt)
+	case mended && q.maySendWrong:
 		return day
-	case day.Mended != nil:
+	case mended:
 		return record.FirstDay{DeliveredAt: day.DeliveredAt, Inconclusive: day.Inconclusive}
 	case q.doubtful:
 		return record.FirstDay{Inconclusive: true}
@@ -74,7 +73,7 @@ func (q *question) firstDay(next time.Time) record.FirstDay {
 		// These runs are read again with the later ones, since the two add up.
 		next = q.since
 	}
-	return record.FirstDay{RunsSince: next, Mended: day.Mended, Fault: day.Fault}
+	return record.FirstDay{RunsSince: next, MendedAt: day.MendedAt, Fault: day.Fault}
 }
 
 const byHand = " Rotate by hand to send it; wobump rotate --behind does so for all such bindings."

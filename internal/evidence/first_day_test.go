@@ -16,7 +16,6 @@ func TestFirstDay(t *testing.T) {
 		partly    = "1 read, never_delivered, next -24h0m0s"
 		delivered = "1 read, delivered -1h0m0s"
 		untold    = "1 read, inconclusive"
-		move      = `{"format_version":"1.2","resource_changes":[{"address":"role.main","previous_address":"role.db","mode":"managed","change":{"actions":["no-op"]}}]}`
 	)
 	api := change{Address: "role.api", Version: 7}
 	resources := func(s *scene, patterns ...plan.Pattern) { s.db.Settings.Resources = patterns }
@@ -46,6 +45,12 @@ func TestFirstDay(t *testing.T) {
 			s.ran(time.Hour, bumped)
 			s.ran(2*time.Hour, api)
 		}, "2 read, delivered -1h0m0s", ""},
+		{"a resource is followed through its moves", func(s *scene) {
+			s.Verified(s.db, "", "role.main")
+			s.moved("role.old", "role.main")
+			s.moved("role.db", "role.old")
+			s.ran(2*time.Hour, bumped)
+		}, "3 read, delivered -2h0m0s", ""},
 		{"every entry of resources is needed", func(s *scene) { resources(s, "role.db", "module.app"); s.ran(time.Hour, bumped, api) }, partly, "to module.app since"},
 		{"resources come before the code", func(s *scene) {
 			s.Verified(s.db, "", "role.db", "role.api")
@@ -57,11 +62,6 @@ func TestFirstDay(t *testing.T) {
 		{"nor one that was under way", func(s *scene) { s.ran(day-time.Second, bumped) }, untold, ""},
 		{"unless it sent nothing", func(s *scene) { s.ran(day, drifted) }, "1 read, never_delivered, next -24h0m0s", ""},
 		{"an unreadable plan cannot tell", func(s *scene) { s.plans[s.ran(time.Hour).ID] = plan.Source{} }, untold, ""},
-		{"nor can a bump from before the resource was moved", func(s *scene) {
-			s.Verified(s.db, "", "role.main")
-			s.plans[s.ran(time.Hour).ID] = plan.Source{JSON: []byte(move)}
-			s.ran(2*time.Hour, bumped)
-		}, "2 read, inconclusive", ""},
 		{"fifty runs can", func(s *scene) { s.ranOften(50) }, "50 read, never_delivered, next -1h0m0s", ""},
 		{"more cannot", func(s *scene) { s.ranOften(51) }, "50 read, inconclusive", ""},
 		{"unless the newest show it delivered", func(s *scene) { s.ran(time.Hour, bumped); s.ranOften(51) }, delivered, ""},

@@ -1,8 +1,8 @@
 package evidence
 
 import (
-	"cmp"
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
@@ -17,36 +17,33 @@ import (
 func AfterMending(ws *record.WorkspaceRows, b *record.Binding, v code.Verdict) *record.FirstDay {
 	// A new verdict on the same reading means that the binding has changed, and not the code.
 	mended := b.Code.Reason.SendsWrongValue() && !v.Reason.SendsWrongValue() && b.Code.ReadingID != ws.Code.ReadingID
-	if !mended || b.Settings.Produces() || b.Settings.DisregardsCode {
+	switch {
+	case !mended || b.Settings.Produces() || b.Settings.DisregardsCode:
 		return nil
+	case b.Code.RightUntil.IsZero() || b.FirstDay == nil || !b.FirstDay.RunsSince.IsZero():
+		return &record.FirstDay{RunsSince: ws.Now, MendedAt: ws.Now, Fault: holdsWrongValue(ws.Now)}
 	}
-	day := record.FirstDay{RunsSince: cmp.Or(b.Code.RightUntil, b.StoredAt), Mended: &record.Mending{At: ws.Now}}
-	if b.Code.Configuration != ws.Code.Configuration {
-		day.Mended.Configuration = ws.Code.Configuration
-	}
-	if before := b.FirstDay; b.Code.RightUntil.IsZero() || before == nil || !before.RunsSince.IsZero() {
-		day.Fault = holdsWrongValue(day.Mended)
-	} else {
-		day.DeliveredAt, day.Inconclusive = before.DeliveredAt, before.Inconclusive
-	}
-	return &day
+	return &record.FirstDay{RunsSince: b.Code.RightUntil, MendedAt: ws.Now, DeliveredAt: b.FirstDay.DeliveredAt, Inconclusive: b.FirstDay.Inconclusive}
 }
 
-func holdsWrongValue(m *record.Mending) *reason.Fault {
+func holdsWrongValue(mendedAt time.Time) *reason.Fault {
 	return &reason.Fault{
-		Reason: reason.NeverDelivered, Since: m.At,
-		Message: "The code used to send another value, which the workspace may still hold. No run has sent the secret since." + byHand,
+		Reason: reason.NeverDelivered, Since: mendedAt,
+		Message: "The code used to send another value, which the workspace may still hold. No run is known to have sent the secret since." + byHand,
 	}
 }
 
-// hadWrongCode reports whether a run is from before the binding's code was mended.
+// hadWrongCode reports whether a binding has been mended, and a run may lack what mended it. That may have been a variable.
 func (q *question) hadWrongCode(run remote.Run) bool {
-	m := q.FirstDay.Mended
-	return m != nil && !run.CreatedAt.After(m.At) && (m.Configuration == "" || run.Configuration != m.Configuration)
+	mendedAt := q.FirstDay.MendedAt
+	return !mendedAt.IsZero() && (!run.CreatedAt.After(mendedAt) || run.OwnVariables)
 }
 
 // takeWrongSends notes whether a run of wrong code has sent anything to a resource that no later run has sent the secret.
+// The counter's number counts as well as the address, since the mended code may have renamed the resource.
 func (q *question) takeWrongSends(sends []plan.Send) {
-	q.sentWrong = slices.ContainsFunc(sends, func(send plan.Send) bool { return q.isOnCounter(send) && !slices.Contains(q.sentTo, send.Address) })
+	q.sentWrong = slices.ContainsFunc(sends, func(send plan.Send) bool {
+		return (q.isOnCounter(send) || slices.Contains(send.Numbers, q.number)) && !slices.Contains(q.sentTo, send.Address)
+	})
 	q.answered = q.sentWrong
 }

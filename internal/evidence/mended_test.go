@@ -2,7 +2,6 @@ package evidence_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -31,11 +30,10 @@ func TestAfterMending(t *testing.T) {
 		case day.Fault != nil:
 			return "behind"
 		default:
-			return strings.TrimSpace(fmt.Sprint("read the runs of ", day.Mended.At.Sub(day.RunsSince), " ", day.Mended.Configuration))
+			return fmt.Sprint("read the runs of ", day.MendedAt.Sub(day.RunsSince))
 		}
 	}, []row[string]{
 		{"the runs tell whether wrong code has sent anything", asItIs, "read the runs of 1h0m0s"},
-		{"an upload that mends it is named", func(s *scene) { s.Code.Configuration = "cv-2" }, "read the runs of 1h0m0s cv-2"},
 		{"code that was never right has", func(s *scene) { s.db.Code.RightUntil = time.Time{} }, "behind"},
 		{"a first-day look cannot go by its runs", func(s *scene) { s.db.FirstDay.RunsSince = s.Now }, "behind"},
 		{"code that is still wrong", func(*scene) { verdict.Reason = reason.SecretPinned }, "no change"},
@@ -51,11 +49,12 @@ func TestWhatWrongCodeHasSent(t *testing.T) {
 	mended := func() *scene {
 		s := newScene()
 		s.Verified(s.db, "", "role.db")
-		s.db.FirstDay.Mended = &record.Mending{At: s.Now.Add(-time.Minute), Configuration: "cv-2"}
+		s.db.FirstDay.MendedAt = s.Now.Add(-time.Minute)
 		return s
 	}
 	recordtest.Decides(t, mended, inquire, []decision{
-		{"nothing", func(s *scene) { s.ran(time.Hour, drifted, change{Address: "role.api", Version: 7}) }, "1 read", ""},
+		{"nothing", func(s *scene) { s.ran(time.Hour, drifted, change{Address: "role.api", Version: 3}) }, "1 read", ""},
+		{"something at the counter's number, under another name", func(s *scene) { s.ran(time.Hour, change{Address: "role.old", Version: 7}) }, behind, ""},
 		{"what was known before stands", func(s *scene) { s.db.FirstDay.DeliveredAt = s.Now.Add(-2 * day) }, "0 read, delivered -48h0m0s", ""},
 		{"a bump to any number", func(s *scene) { s.ran(time.Hour, change{Address: "role.db", Version: 3}) }, behind, "used to send another value"},
 		{"a replacement", func(s *scene) { s.ran(time.Hour, replaced) }, behind, ""},
@@ -64,7 +63,16 @@ func TestWhatWrongCodeHasSent(t *testing.T) {
 		{"something in an apply that failed", func(s *scene) { fail(s.ran(time.Hour, replaced)) }, behind, ""},
 		{"nothing yet, while one of its runs waits", func(s *scene) { s.ran(time.Hour).Phase = remote.PhaseConfirmable }, "0 read, next -24h0m0s", ""},
 		{"a run from after it was mended has sent the secret", func(s *scene) { s.ran(0, bumped).CreatedAt = s.Now; s.ran(time.Hour, replaced) }, "1 read, delivered 0s", ""},
-		{"so has one of the mending upload", func(s *scene) { s.wasBehind(); s.ran(time.Hour, bumped).Configuration = "cv-2" }, "1 read, delivered -1h0m0s", ""},
-		{"one of wrong code has not", func(s *scene) { s.wasBehind(); s.ran(time.Hour, bumped) }, behind, "As before."},
+		{"unless it had variables of its own", func(s *scene) {
+			run := s.ran(0, bumped)
+			run.CreatedAt, run.OwnVariables = s.Now, true
+		}, "1 read, never_delivered, next 0s", ""},
+		{"or reached only one of the resources that an entry covers", func(s *scene) {
+			s.wasBehind()
+			s.Verified(s.db, "", "role.api", "role.db")
+			s.db.Settings.Resources, s.ran(0, bumped).CreatedAt = []plan.Pattern{"role.*"}, s.Now
+		}, "1 read, never_delivered, next -24h0m0s", ""},
+		{"a saved plan is not waited for", func(s *scene) { s.ran(time.Hour).Phase = remote.PhaseSaved }, "0 read", ""},
+		{"a run of wrong code delivers nothing", func(s *scene) { s.wasBehind(); s.ran(time.Hour, bumped) }, behind, "As before."},
 	})
 }

@@ -17,12 +17,12 @@ const planPatience = time.Hour
 // takeRecreations notes the resources on a producer's counter that a run has made without writing the secret. A run
 // that wrote it and succeeded ends the search, since it made another password for them all.
 func (q *question) takeRecreations(run remote.Run, sends []plan.Send) {
-	if slices.ContainsFunc(sends, q.writesSecret) {
-		q.answered = !run.FailedApply()
+	if !run.FailedApply() && slices.ContainsFunc(sends, q.writesSecret) {
+		q.answered = true
 		return
 	}
 	for _, send := range sends {
-		if send.Anew && q.isOnCounter(send) && !slices.Contains(q.Code.ReadBack, send.Address) {
+		if send.Anew && q.isOnCounter(send) && !q.writesSecret(send) && !slices.Contains(q.Code.ReadBack, send.Address) {
 			q.recreated, q.recreatedBy, q.answered = append(q.recreated, send.Address), run.ID, true
 		}
 	}

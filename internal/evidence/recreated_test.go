@@ -22,6 +22,7 @@ func TestRecreated(t *testing.T) {
 		{"before a run that did not", func(s *scene) { s.ran(time.Hour, drifted); s.ran(2*time.Hour, replaced) }, "2 read, resource_recreated, next -1h0m0s", ""},
 		{"before the runs were last looked at", func(s *scene) { s.db.Renewal.RunsSince = s.Now; s.ran(time.Hour, replaced) }, "0 read, next 0s", ""},
 		{"in an apply that failed", func(s *scene) { fail(s.ran(time.Hour, replaced)) }, recreated, ""},
+		{"even if that was to write the secret too", func(s *scene) { fail(s.ran(time.Hour, replaced, written)) }, recreated, ""},
 		{"before one that failed to write the secret", func(s *scene) {
 			fail(s.ran(time.Hour, bumped, written))
 			s.ran(2*time.Hour, replaced)

@@ -30,12 +30,14 @@ const confirmOrDiscard = " Confirm or discard the run in HCP Terraform."
 
 // WantsPlan reports whether our run must be judged. A plan that may be applied is judged again if the
 // settings have changed, so a reload can add a hold, and never lifts one. Code that sends the wrong
-// value has a held run judged again, and so too one that has no plan, since its bump must be taken back.
+// value has a held run judged again. So too one that ended without a plan, since its bump must be taken
+// back, unless a run ahead of it may have applied that.
 func WantsPlan(ws *record.WorkspaceRows, run remote.Run) bool {
 	v := ws.Run.Verdict
-	wrong := func(r *record.Rotation) bool { return ws.WrongValueOf(r) != nil }
+	wrong := func(r *record.Rotation) bool { return ws.WrongValueFault(r) != nil }
 	if v == nil {
-		return run.Phase != remote.PhasePlanning && run.Phase != remote.PhaseNoChanges && (run.Planned || slices.ContainsFunc(ws.Members(), wrong))
+		leavesWrongBump := run.Phase.Final() && !ws.Run.Waited && !run.Delayed && slices.ContainsFunc(ws.Members(), wrong)
+		return run.Phase != remote.PhasePlanning && run.Phase != remote.PhaseNoChanges && (run.Planned || leavesWrongBump)
 	}
 	if v.Discard != "" || ws.Run.DiscardReason != "" || !run.Phase.Discardable() {
 		return false

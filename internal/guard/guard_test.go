@@ -15,11 +15,16 @@ import (
 )
 
 func TestWantsPlan(t *testing.T) {
+	erroredWithWrongCode := func(s *scene) {
+		s.seen.Planned, s.seen.Phase = false, remote.PhaseErrored
+		s.Verified(s.db, reason.WrongSecret)
+	}
 	recordtest.Answers(t, newScene, wantsPlan, []row[bool]{
 		{"a new plan is judged", asItIs, true},
 		{"so is that of a run which a person has applied", func(s *scene) { s.seen.Phase = remote.PhaseApplied }, true},
 		{"a run without a plan has nothing to judge", func(s *scene) { s.seen.Planned = false }, false},
-		{"unless its code is wrong", func(s *scene) { s.seen.Planned = false; s.Verified(s.db, reason.WrongSecret) }, true},
+		{"unless it has ended, and its code is wrong", erroredWithWrongCode, true},
+		{"a run ahead of that may have applied the bump", func(s *scene) { erroredWithWrongCode(s); s.Run.Waited = true }, false},
 		{"a run that is still planning waits", func(s *scene) { s.seen.Phase = remote.PhasePlanning }, false},
 		{"a plan without changes is not fetched", func(s *scene) { s.seen.Phase = remote.PhaseNoChanges }, false},
 		{"a plan is judged once", (*scene).judged, false},

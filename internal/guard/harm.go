@@ -35,7 +35,7 @@ func harms(ws *record.WorkspaceRows, counted []*record.Rotation, findings plan.F
 			fault = Harm(r, findings.Effects[i], len(ws.Run.Targets) > 0)
 		}
 		if slices.Contains(counted, r) {
-			fault = cmp.Or(ws.WrongValueOf(r), fault)
+			fault = cmp.Or(ws.WrongValueFault(r), fault)
 		}
 		if fault != nil && !slices.ContainsFunc(found, func(h record.Harm) bool { return h.Counter.Is(r.Settings.Counter) }) {
 			found = append(found, record.Harm{Counter: r.Settings.Counter, Target: r.Bump.To, Fault: *fault})

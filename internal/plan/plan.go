@@ -48,6 +48,8 @@ type change struct {
 	masked          maskedAddress
 	action          action
 	moved, imported bool
+	// movedFrom is the previous address of a resource that is moved.
+	movedFrom string
 	// secret is set for a Key Vault secret: "vault/name", or as much of it as the plan shows.
 	secret   string
 	versions []*version

@@ -198,6 +198,9 @@ func (r *reader) change(res resource) *change {
 	}
 	c := &change{address: r.text(res.address), action: action, moved: moved, imported: imported}
 	c.masked = maskKeys(c.address)
+	if moved {
+		c.movedFrom = r.text(res.previousAddress)
+	}
 	if action != create && action != update && action != replace {
 		return c
 	}

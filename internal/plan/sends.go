@@ -29,3 +29,14 @@ func (p *Plan) Sends(attribute string) (sends []Send) {
 	}
 	return sends
 }
+
+// Moved returns the new address of each resource that the plan moves, by its previous one.
+func (p *Plan) Moved() map[string]string {
+	moved := map[string]string{}
+	for _, c := range p.changes {
+		if c.moved {
+			moved[c.movedFrom] = c.address
+		}
+	}
+	return moved
+}

@@ -98,16 +98,16 @@ func Outcomes(ws *record.WorkspaceRows, h History) (all []Outcome) {
 		if reading, ok := h.Plans[run.ID]; ok {
 			carried := carriedBy(ws, h.Runs, i)
 			deliveries, _ := Inspect(ws, reading, carried)
-			unverified := lists.Keep(carried, func(r *record.Rotation) bool { return deliveries.MayDeliver(r) && hadOtherCode(ws, r, run) })
+			unverified := lists.Keep(carried, func(r *record.Rotation) bool { return deliveries.MayDeliver(r) && mayHaveSentOtherValue(ws, r, run) })
 			all = append(all, Outcome{Run: run, Carried: carried, Unverified: unverified, Deliveries: deliveries})
 		}
 	}
 	return all
 }
 
-// hadOtherCode reports whether a run may have sent a rotation something other than its secret: the code does so, or the
+// mayHaveSentOtherValue reports whether a run may have sent a rotation something other than its secret: the code does so, or the
 // run had another configuration or other variables than those that the binding matches.
-func hadOtherCode(ws *record.WorkspaceRows, r *record.Rotation, run remote.Run) bool {
+func mayHaveSentOtherValue(ws *record.WorkspaceRows, r *record.Rotation, run remote.Run) bool {
 	b := ws.Binding(r.BindingID)
 	verified := b != nil && b.Code.Result == code.Matches && !b.Settings.DisregardsCode
 	return ws.SendsWrongValue(r) || verified && (run.OwnVariables || run.Configuration != "" && run.Configuration != ws.Code.Configuration)

@@ -13,13 +13,15 @@ import (
 // A Verification is the verdict of one reading of the code on a binding.
 type Verification struct {
 	code.Verdict
-	// ReadingID and Configuration are those of the workspace's [Code] when the verdict was made.
-	ReadingID     string `json:"reading_id,omitempty"`
-	Configuration string `json:"configuration,omitempty"`
-	// Outdated is set if the binding's settings have changed since.
-	Outdated bool `json:"outdated,omitempty"`
+	// ReadingID is that of the workspace's [Code] when the verdict was made.
+	ReadingID string `json:"reading_id,omitempty"`
+	// SettingsChanged is set if the binding has changed since.
+	SettingsChanged bool `json:"settings_changed,omitempty"`
 	// RightUntil is when the code was last known to send the secret, if another verdict has followed.
 	RightUntil time.Time `json:"right_until,omitzero"`
+	// Misdirected are the resources that got the secret when the code last matched, and that are still on the counter now
+	// that it does not.
+	Misdirected []string `json:"misdirected,omitempty"`
 }
 
 // CodeFault returns how the code contradicts the binding, or nil if it does not or verify_code is false.
@@ -33,22 +35,24 @@ func (b *Binding) CodeFault() *reason.Fault {
 // SendsWrongValue reports whether the code would deliver a rotation's bump with something other than its secret.
 func (rows *Rows) SendsWrongValue(r *Rotation) bool {
 	b := rows.Binding(r.BindingID)
-	return b != nil && b.CodeFault() != nil && b.Code.Reason.SendsWrongValue()
+	return b != nil && b.sendsWrongValue()
 }
 
-// WrongValueOf returns why a rotation's bump must not be sent, or nil. A shared counter is one bump, so that may be the
+func (b *Binding) sendsWrongValue() bool {
+	return b.Code.Reason.SendsWrongValue() && b.CodeFault() != nil
+}
+
+// WrongValueFault returns why a rotation's bump must not be sent, or nil. A shared counter is one bump, so that may be the
 // fault of another binding, if a resource that used to get its secret would now get something else.
-func (ws *WorkspaceRows) WrongValueOf(r *Rotation) *reason.Fault {
+func (ws *WorkspaceRows) WrongValueFault(r *Rotation) *reason.Fault {
 	if ws.SendsWrongValue(r) {
 		return ws.Bindings[r.BindingID].CodeFault()
 	}
-	others := ws.SentBy(func(b *Binding) bool {
-		return b.Code.Misdirected && !b.Code.RightUntil.IsZero() && b.CodeFault() != nil
-	}, r)
+	others := ws.SentBy(func(b *Binding) bool { return len(b.Code.Misdirected) > 0 && b.sendsWrongValue() }, r)
 	if len(others) == 0 {
 		return nil
 	}
-	return reason.Faultf(others[0].Code.Reason, "The bump would also send a wrong value in place of %s. %s", others[0].Settings.Secret, others[0].Code.Message)
+	return reason.Faultf(others[0].Code.Reason, "The bump would also send a wrong value to %s. %s", others[0].Code.Misdirected[0], others[0].Code.Message)
 }
 
 // AwaitsFirstDayLook reports whether the runs have yet to show if the binding's adopted version was sent.
@@ -69,24 +73,16 @@ func (b *Binding) NeverDelivered() *reason.Fault {
 type FirstDay struct {
 	// RunsSince is the time after which a run's apply has yet to be looked at. It is zero once no run can matter.
 	RunsSince time.Time `json:"runs_since,omitzero"`
-	// RunsSeen is the workspace's current run as it was when the past runs were last read. It is nil until they have been.
-	RunsSeen *RunStatus `json:"runs_seen,omitempty"`
-	// Mended is set if earlier code sent another value.
-	Mended *Mending `json:"mended,omitempty"`
+	// InquiredAtRun is the workspace's current run as it was when the past runs were last read. It is nil until they have been.
+	InquiredAtRun *RunStatus `json:"inquired_at_run,omitempty"`
+	// MendedAt is set if the code sent another value until then.
+	MendedAt time.Time `json:"mended_at,omitzero"`
 	// DeliveredAt is when a run sent that version, if one is known to have.
 	DeliveredAt time.Time `json:"delivered_at,omitzero"`
 	// Inconclusive is set if the runs could not tell.
 	Inconclusive bool `json:"inconclusive,omitempty"`
 	// Fault is set while the runs show that none has.
 	Fault *reason.Fault `json:"fault,omitempty"`
-}
-
-// A Mending tells the runs of mended code from those that sent the wrong value.
-type Mending struct {
-	// At is when the mended code was read.
-	At time.Time `json:"at"`
-	// Configuration is set if an upload has mended the code, since its first run may be older than At.
-	Configuration string `json:"configuration,omitempty"`
 }
 
 // A Use is a use in one workspace.

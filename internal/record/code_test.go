@@ -3,7 +3,6 @@ package record_test
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -38,17 +37,16 @@ func TestWrongValueOfASharedCounter(t *testing.T) {
 		want bool
 	}{
 		"a neighbour's resource would get another value": {func(*record.Binding) {}, true},
-		"it may always have been meant to":               {func(b *record.Binding) { b.Code.RightUntil = time.Time{} }, false},
-		"it has left the counter":                        {func(b *record.Binding) { b.Code.Misdirected = false }, false},
+		"it has left the counter":                        {func(b *record.Binding) { b.Code.Misdirected = nil }, false},
 		"the neighbour has verify_code: false":           {func(b *record.Binding) { b.Settings.DisregardsCode = true }, false},
 		"the binding is on another counter":              {func(b *record.Binding) { b.Settings.Counter.Variable = "other" }, false},
 	} {
 		w := recordtest.NewWorkspace()
 		r, neighbour := w.Open(w.Bind("db", "db_version")), w.Bind("smtp", "db_version")
 		w.Verified(neighbour, reason.WrongSecret)
-		neighbour.Code.Misdirected, neighbour.Code.RightUntil = true, w.Now
+		neighbour.Code.Misdirected = []string{"role.smtp"}
 		test.edit(neighbour)
-		if got := w.WrongValueOf(r); (got != nil) != test.want {
+		if got := w.WrongValueFault(r); (got != nil) != test.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

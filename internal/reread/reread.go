@@ -101,12 +101,17 @@ func Outdated(ws *record.WorkspaceRows, in code.Inputs) bool {
 	return c.Failing && ws.Starting() && c.ReadAt.Before(ws.SlotSince) || c.Inputs != Digest(ws.Limits, in, c.Counters)
 }
 
-// HeldUntil returns the time up to which the reading is known to have held for every run.
-func HeldUntil(c record.Code) time.Time {
-	if len(c.Modules) > 0 {
-		return schedule.Sooner(c.ComparedAt, c.ModulesAt)
+// HeldUntil returns the time up to which the reading is known to have held for every run. While our run lasts, the reading
+// is compared with that run's configuration, which says nothing of later ones.
+func HeldUntil(ws *record.WorkspaceRows) time.Time {
+	until := ws.Code.ComparedAt
+	if ws.Run != nil {
+		until = schedule.Sooner(until, ws.Run.MarkedAt)
 	}
-	return c.ComparedAt
+	if len(ws.Code.Modules) > 0 {
+		until = schedule.Sooner(until, ws.Code.ModulesAt)
+	}
+	return until
 }
 
 // RetryDue reports whether a download that failed must be tried again.
@@ -141,7 +146,7 @@ func Unverified(ws *record.WorkspaceRows) bool {
 		return false
 	}
 	bindings := ws.BoundHere()
-	lacksVerdict := func(b *record.Binding) bool { return b.Code.Outdated || b.Code.ReadingID != ws.Code.ReadingID }
+	lacksVerdict := func(b *record.Binding) bool { return b.Code.SettingsChanged || b.Code.ReadingID != ws.Code.ReadingID }
 	return !Wanted(ws) || len(bindings) != ws.Code.Bindings || slices.ContainsFunc(bindings, lacksVerdict) || !slices.Equal(Ignored(ws), ws.Code.Ignored)
 }
 

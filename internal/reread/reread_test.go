@@ -127,7 +127,8 @@ func TestCountsAsUnread(t *testing.T) {
 }
 
 func TestAReadingHoldsOnlyAsLongAsItsModules(t *testing.T) {
-	recordtest.Answers(t, newScene, func(s *scene, _ *record.WorkspaceRows) time.Duration { return s.Now.Sub(reread.HeldUntil(s.Code)) }, []row[time.Duration]{
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) time.Duration { return s.Now.Sub(reread.HeldUntil(ws)) }, []row[time.Duration]{
+		{"while our run lasts, until that began", func(s *scene) { s.Run = &record.Run{MarkedAt: s.Now.Add(-48 * time.Hour)} }, 48 * time.Hour},
 		{"without modules", asItIs, 0},
 		{"with some", func(s *scene) { s.hasModule(time.Hour) }, time.Hour},
 	})
@@ -153,7 +154,7 @@ func TestUnverified(t *testing.T) {
 	recordtest.Answers(t, newScene, ask, []row[string]{
 		{"all is verified", asItIs, current},
 		{"there is no reading to go by", func(s *scene) { s.Code = record.Code{} }, unread},
-		{"a binding has changed", func(s *scene) { s.db.Code.Outdated = true }, unverified},
+		{"a binding has changed", func(s *scene) { s.db.Code.SettingsChanged = true }, unverified},
 		{"a binding was added", func(s *scene) { s.Bind("api", "api_version") }, unverified},
 		{"a binding was removed", func(s *scene) { s.selected(); s.Code.Bindings = 1 }, unverified},
 		{"the code is no longer wanted", (*scene).unbound, unverified},

@@ -8,6 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/evidence"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/reread"
@@ -27,7 +28,7 @@ type CodeUnit struct {
 func (u *CodeUnit) Read(in code.Inputs, reading *code.Reading) {
 	for _, b := range u.BoundHere() {
 		if b.Code.Result == code.Matches {
-			b.Code.RightUntil = reread.HeldUntil(u.Code)
+			b.Code.RightUntil = reread.HeldUntil(&u.WorkspaceRows)
 		}
 	}
 	counters := reread.Counters(&u.WorkspaceRows, reading.Counters)
@@ -84,7 +85,11 @@ func (u *CodeUnit) setVerdict(b *record.Binding, verdict code.Verdict) {
 	if again := evidence.AfterMending(&u.WorkspaceRows, b, verdict); again != nil {
 		u.setFirstDay(b, *again)
 	}
-	b.Code = record.Verification{Verdict: verdict, ReadingID: u.Code.ReadingID, Configuration: u.Code.Configuration, RightUntil: b.Code.RightUntil}
+	next := record.Verification{Verdict: verdict, ReadingID: u.Code.ReadingID, RightUntil: b.Code.RightUntil}
+	if verdict.Result != code.Matches {
+		next.Misdirected = verify.StillFed(u.Reading, b.Settings, lists.Union(b.Code.Resources, b.Code.Misdirected))
+	}
+	b.Code = next
 	fault := b.CodeFault()
 	if b.Fault == nil || b.Fault.Reason.OfCode() {
 		u.Tx.RecordFault(b, b.Fault, fault)

@@ -21,7 +21,7 @@ func (u *WorkspaceUnit) Inquired(inquiry *evidence.Inquiry) {
 			u.setFirstDay(b, f.FirstDay)
 			continue
 		}
-		b.FirstDay = &record.FirstDay{RunsSeen: f.RunsSeen}
+		b.FirstDay = &record.FirstDay{InquiredAtRun: f.InquiredAtRun}
 		if b.Renewal.RunsSince, b.Renewal.Recreated = f.RunsSince, f.Fault; f.Fault != nil {
 			u.Tx.RecordBinding(b, ref.ActorSelf, record.BindingRecreated, f.Fault.Reason, f.Fault.Message)
 		}

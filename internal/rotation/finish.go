@@ -11,7 +11,6 @@ import (
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
-	"github.com/wobump/wobump/internal/schedule"
 )
 
 // Review stores the outcomes of other people's runs, in a workspace that has none of ours.
@@ -40,8 +39,8 @@ func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History) {
 
 	u.noteApplied(ended)
 	u.Sighting.Run = record.RunStatus{ID: ended.ID, Ended: true}
-	// No run can have had other code until just after ours ended, but other code may have been uploaded.
-	u.Code.ComparedAt = schedule.Later(u.Code.ComparedAt, ended.EndedAt().Add(time.Millisecond))
+	// The reading held for our run, and later runs may have had other code. The millisecond puts our run before that time.
+	u.Code.ComparedAt = ended.EndedAt().Add(time.Millisecond)
 	u.Code.CompareDue = u.Code.CompareDue || u.Sighting.Configuration != u.Code.Configuration
 
 	for _, r := range u.Undelivered() {

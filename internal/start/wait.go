@@ -114,7 +114,7 @@ func failedCheck(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	if recheckDue && r.State != record.Blocked {
 		return r.Waiting(reason.Checking, Checking, time.Time{})
 	}
-	if fault := cmp.Or(b.CheckFault(), ws.WrongValueOf(r), vaultFor(ws, r, r.Settings.Secret).Fault); fault != nil {
+	if fault := cmp.Or(b.CheckFault(), ws.WrongValueFault(r), vaultFor(ws, r, r.Settings.Secret).Fault); fault != nil {
 		return blocked(fault)
 	}
 	return nil

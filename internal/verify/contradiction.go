@@ -19,13 +19,6 @@ func (w *workspace) withoutSecret(b binding.Settings, s *sent) code.Verdict {
 	if len(s.arguments) == 0 {
 		return unread("%s feeds no version attribute unchanged, as far as the code shows, so only a plan can tell what it sends. Check the binding's variable, key and attribute.", subject(b))
 	}
-	verdict := s.contradiction(b)
-	verdict.Misdirected = verdict.Misdirected && s.unserved
-	return verdict
-}
-
-// contradiction says what a counter sends in place of a binding's secret.
-func (s *sent) contradiction(b binding.Settings) code.Verdict {
 	first := s.likelyMistake
 	switch {
 	case b.Attribute != "" && !slices.ContainsFunc(s.arguments, func(arg *code.Argument) bool { return len(arg.Attributes) > 0 }):

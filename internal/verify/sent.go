@@ -24,8 +24,6 @@ type sent struct {
 	unstored *code.Argument
 	// served has the resources that get a secret which is bound to the counter, or is written under it.
 	served map[string]bool
-	// unserved is set if any other resource is on the counter.
-	unserved bool
 	// likelyMistake is the argument to show for a binding whose secret is not sent.
 	likelyMistake *code.Argument
 	// servedEntries caches whether an entry of a binding's resources covers one of those.
@@ -89,7 +87,7 @@ func newSent(arguments []*code.Argument, bound []ref.Secret) *sent {
 	unserved := lists.Keep(arguments, func(arg *code.Argument) bool { return !s.served[arg.Address] })
 	if likely := slices.Concat(unserved, arguments); len(likely) > 0 {
 		hasSecret := func(arg *code.Argument) bool { return len(arg.Reads) > 0 || arg.Writes != nil }
-		s.unserved, s.likelyMistake = len(unserved) > 0, likely[max(0, slices.IndexFunc(likely, hasSecret))]
+		s.likelyMistake = likely[max(0, slices.IndexFunc(likely, hasSecret))]
 	}
 	return s
 }

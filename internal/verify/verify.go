@@ -3,9 +3,11 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 )
@@ -18,6 +20,20 @@ func Bindings(r *code.Reading, bindings []binding.Settings) []code.Verdict {
 		verdicts[i] = w.verdict(b)
 	}
 	return verdicts
+}
+
+// StillFed returns those of some sorted addresses that a binding's counter feeds, or all of them if the code is unread.
+func StillFed(r *code.Reading, b binding.Settings, addresses []string) (fed []string) {
+	if len(addresses) == 0 || r.Unread != "" {
+		return addresses
+	}
+	for i := range r.Arguments {
+		arg := &r.Arguments[i]
+		if _, listed := slices.BinarySearch(addresses, arg.Address); listed && feeds(b, arg) {
+			fed = append(fed, arg.Address)
+		}
+	}
+	return lists.Union(fed)
 }
 
 func (w *workspace) verdict(b binding.Settings) code.Verdict {
@@ -60,7 +76,7 @@ func inputMissing(missing []code.MissingInput) code.Verdict {
 }
 
 func differs(why reason.Code, format string, args ...any) code.Verdict {
-	return code.Verdict{Result: code.Differs, Reason: why, Misdirected: why.SendsWrongValue(), Message: fmt.Sprintf(format, args...)}
+	return code.Verdict{Result: code.Differs, Reason: why, Message: fmt.Sprintf(format, args...)}
 }
 
 func unread(format string, args ...any) code.Verdict {

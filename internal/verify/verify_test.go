@@ -95,22 +95,14 @@ func ask(t *testing.T, renew *schedule.Schedule, questions map[string]question) 
 	}
 }
 
-func TestWhetherACounterMisdirectsAValue(t *testing.T) {
-	for name, test := range map[string]struct {
-		second argument
-		want   bool
-		says   string
-	}{
-		"the resource gets an unbound secret": {role("a", reads("kv/c")), true, "role.a"},
-		"or a constant":                       {role("a"), true, "role.b"},
-		"or an old version":                   {role("a", reads("kv/a"), pinned(code.Yes)), true, "role.a"},
-		"it has left the counter":             {role("a", reads("kv/a"), under(other)), false, "role.b"},
-	} {
-		reading := code.Reading{Arguments: arguments{role("b", reads("kv/b")), test.second}}
-		v := verify.Bindings(&reading, []binding.Settings{bind("kv/a"), bind("kv/b")})[0]
-		if v.Result != code.Differs || v.Misdirected != test.want || !strings.Contains(v.Message, test.says) {
-			t.Errorf("%s: got %+v", name, v)
-		}
+func TestStillFed(t *testing.T) {
+	reading := code.Reading{Arguments: arguments{role("a"), role("b", under(other)), role("new")}}
+	before := []string{"role.a", "role.b", "role.gone"}
+	if got := verify.StillFed(&reading, bind("kv/a"), before); !slices.Equal(got, before[:1]) {
+		t.Errorf("got %v", got)
+	}
+	if got := verify.StillFed(&code.Reading{Unread: "It is too large."}, bind("kv/a"), before); !slices.Equal(got, before) {
+		t.Errorf("of unread code, got %v", got)
 	}
 }
 
@@ -125,6 +117,9 @@ func TestAConsumer(t *testing.T) {
 		"an input is missing": {
 			reading:   code.Reading{Missing: []code.MissingInput{{Name: "x", At: code.Place{File: "v.tf", Line: 1}}, {Name: "y", PassedToRuns: true}}},
 			arguments: arguments{right}, want: "input_missing", says: "x (v.tf:1), y (:0). People pass y with each run",
+		},
+		"the message points to the resource that no binding accounts for": {
+			arguments: arguments{wrong, role("c", reads("kv/c"))}, others: []binding.Settings{bind("kv/b")}, want: "wrong_secret", says: "of role.c",
 		},
 		"the counter chooses": {reading: code.Reading{Choices: []code.Choice{{Counter: counter}}}, arguments: arguments{right}, want: "unread", says: "also decides"},
 		"another chooses":     {reading: code.Reading{Choices: []code.Choice{{Counter: other}}}, arguments: arguments{right}, want: "matches role.a"},
