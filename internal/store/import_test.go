@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/declare"
 	"github.com/wobump/wobump/internal/manual"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-var importedTables = []string{"audit", "bindings", "defaults", "freezes", "hints", "outbox", "requests", "rotations", "secrets", "workspaces"}
+var importedTables = []string{"audit", "bindings", "defaults", "freezes", "hints", "outbox", "readings", "requests", "rotations", "secrets", "uses", "workspaces"}
 
 // rows returns a table as text, in which both databases spell a truth value alike.
 func (f *fixture) rows(table string) (all []string) {
@@ -54,6 +55,8 @@ func usedFile(t *testing.T) (path string, rows map[string][]string) {
 		_, err := l.Freeze("*", time.Time{}, manual.Request{Reason: "year end"})
 		return err
 	}))
+	check(t, f.UpdateCode(f.ctx, "ws-reports", func(u *rotation.CodeUnit) { u.Reading = &code.Reading{Unread: "It is too large."} }))
+	f.setUses(code.UseUnbound)
 	for _, table := range importedTables {
 		rows[table] = f.rows(table)
 		equal(t, table+" has rows", len(rows[table]) > 0, true)
