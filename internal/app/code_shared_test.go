@@ -19,19 +19,21 @@ resource "postgresql_role" "smtp" {
 }`)
 }
 
+// sharedByTwoRoles starts the server with two bindings on one counter, whose code matches.
+func (s *scene) sharedByTwoRoles(settings ...string) (db, smtp *binding) {
+	db = s.db(settings...)
+	smtp = db.onSameCounter(settings...)
+	s.vault.Set("other")
+	db.ship(twoRoles("smtp"))
+	s.start()
+	smtp.wantCode("matches")
+	return db, smtp
+}
+
 func TestASharedCounterWaitsWhileANeighboursCodeIsWrong(t *testing.T) {
-	set := func(s *scene, settings ...string) (db, smtp *binding) {
-		db = s.db(settings...)
-		smtp = db.onSameCounter(settings...)
-		s.vault.Set("other")
-		db.ship(twoRoles("smtp"))
-		s.start()
-		smtp.wantCode("matches")
-		return db, smtp
-	}
 	t.Run("known before the bump", func(t *testing.T) {
 		play(t, func(s *scene) {
-			db, smtp := set(s)
+			db, smtp := s.sharedByTwoRoles()
 			db.ship(twoRoles("other"))
 			smtp.edit(func(r *sim.Resource) { r.Secret = "kv-prod/other" })
 			s.pass(aSweep)
@@ -47,7 +49,7 @@ func TestASharedCounterWaitsWhileANeighboursCodeIsWrong(t *testing.T) {
 	})
 	t.Run("after the bump was taken back for it", func(t *testing.T) {
 		play(t, func(s *scene) {
-			db, smtp := set(s, "apply: always")
+			db, smtp := s.sharedByTwoRoles("apply: always")
 			s.before(sim.OpCreateRun, func() {
 				db.ws.Upload(twoRoles("other"))
 				smtp.edit(func(r *sim.Resource) { r.Secret = "kv-prod/other" })
@@ -61,11 +63,7 @@ func TestASharedCounterWaitsWhileANeighboursCodeIsWrong(t *testing.T) {
 
 func TestASharedCounterWaitsWhileANeighbourWouldGetItsSecret(t *testing.T) {
 	play(t, func(s *scene) {
-		db := s.db()
-		smtp := db.onSameCounter()
-		db.ship(twoRoles("smtp"))
-		s.start()
-		smtp.wantCode("matches")
+		db, smtp := s.sharedByTwoRoles()
 		db.ship(twoRoles("db"))
 		smtp.edit(func(r *sim.Resource) { r.Secret = "kv-prod/db" })
 		s.pass(aSweep)
@@ -77,11 +75,7 @@ func TestASharedCounterWaitsWhileANeighbourWouldGetItsSecret(t *testing.T) {
 
 func TestASharedCounterGoesOnOnceANeighboursResourceIsGone(t *testing.T) {
 	play(t, func(s *scene) {
-		db := s.db()
-		smtp := db.onSameCounter()
-		db.ship(twoRoles("smtp"))
-		s.start()
-		smtp.wantCode("matches")
+		db, smtp := s.sharedByTwoRoles()
 		smtp.unwire()
 		db.ship(codeWith())
 		s.pass(aSweep)

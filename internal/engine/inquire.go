@@ -21,6 +21,7 @@ func (step *workspaceStep) inquire(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	attributes := inquiry.Attributes()
 	for _, listed := range inquiry.Listed(runs, cut) {
 		if !inquiry.Wants(listed) {
 			continue
@@ -34,7 +35,7 @@ func (step *workspaceStep) inquire(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p, _ := plan.Read(source, inquiry.Attributes()) // Any error means only that the plan is unreadable.
+		p, _ := plan.Read(source, attributes) // Any error means only that the plan is unreadable.
 		inquiry.Take(run, p)
 	}
 	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Inquired(inquiry) })

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -20,11 +21,25 @@ var ErrKeyReused = errors.New("the key was used for another request")
 func (e *Engine) Rotate(ctx context.Context, sel Selector, key string, req manual.Request) (_ []*record.Rotation, repeated bool, _ error) {
 	request := Idempotency{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("%s %s %t %t", sel.Secret, sel.Workspace.Key(), req.Targeted, req.OverrideFreeze)}
 	req.WholeSecret = sel.Workspace == ""
+	return e.openRotations(ctx, sel, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.Rotate(req) })
+}
+
+// RotateBehind opens a manual rotation of each of some bindings that is behind with no rotation. A repeated key
+// returns the same rotations, and says so. The error may be ErrKeyReused.
+func (e *Engine) RotateBehind(ctx context.Context, ids []string, key string, req manual.Request) (_ []*record.Rotation, repeated bool, _ error) {
+	request := Idempotency{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("behind %x %t", sha256.Sum256(fmt.Appendf(nil, "%q", ids)), req.Targeted)}
+	return e.openRotations(ctx, Selector{}, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.RotateBehind(ids, req), nil })
+}
+
+// openRotations calls open, unless the request repeats an earlier one.
+func (e *Engine) openRotations(
+	ctx context.Context, sel Selector, request Idempotency, open func(*rotation.Transaction) ([]*record.Rotation, error),
+) (_ []*record.Rotation, repeated bool, _ error) {
 	var committed *rotation.Transaction
 	rotations, err := e.store.UpdateSelected(ctx, sel, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) {
 		committed = tx
 		defer e.announce(tx)
-		return tx.Rotate(req)
+		return open(tx)
 	})
 	if err != nil {
 		return nil, false, fmt.Errorf("opening rotations: %w", err)

@@ -127,13 +127,13 @@ func (in *Inquiry) Attributes() (attributes []string) {
 // Reaches reports whether a list of runs, newest first, goes back far enough. A run can be applied long after it was
 // created, but not after a later one.
 func (in *Inquiry) Reaches(runs []remote.Run) bool {
-	applied := lists.Keep(runs, hasChangedResources)
+	applied := lists.Keep(runs, remote.Run.MayHaveChanged)
 	return len(applied) > maxRuns || len(applied) > 0 && !slices.ContainsFunc(in.questions, concerns(applied[len(applied)-1]))
 }
 
 // Listed takes the runs, newest first, and returns those whose plans may be needed. cut is set if older ones were left out.
 func (in *Inquiry) Listed(runs []remote.Run, cut bool) []remote.Run {
-	applied := lists.Keep(runs, hasChangedResources)
+	applied := lists.Keep(runs, remote.Run.MayHaveChanged)
 	queued := lists.Keep(runs, func(run remote.Run) bool { return !run.Phase.Final() && run.Phase != remote.PhaseSaved })
 	for _, run := range applied {
 		in.latest = schedule.Later(in.latest, run.EndedAt())
@@ -144,11 +144,6 @@ func (in *Inquiry) Listed(runs []remote.Run, cut bool) []remote.Run {
 		q.doubtful = concerning > maxRuns || cut && concerning == len(applied)
 	}
 	return applied[:min(len(applied), maxRuns)]
-}
-
-// hasChangedResources counts an apply that failed, since a part of it may have succeeded.
-func hasChangedResources(run remote.Run) bool {
-	return run.Phase == remote.PhaseApplied || run.FailedApply()
 }
 
 func concerns(run remote.Run) func(*question) bool {

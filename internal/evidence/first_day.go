@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -26,7 +25,7 @@ func (q *question) takeSends(run remote.Run, sends []plan.Send) {
 	switch {
 	case len(q.owed()) == owed:
 		q.sentTo = before
-	case !cmp.Or(run.ApplyingAt, run.CreatedAt).After(q.since):
+	case !run.BeganAt().After(q.since):
 		// The apply read the secret as it began, which may have been before the version was made.
 		q.sentTo, q.doubtful = before, true
 	default:

@@ -47,7 +47,7 @@ func harms(ws *record.WorkspaceRows, counted []*record.Rotation, findings plan.F
 // TakesBack reports whether our run has ended with a harmful bump that can still be taken back. Once
 // the run has begun to apply, lowering the number would only do the harm again.
 func TakesBack(ours *record.Run, run remote.Run) bool {
-	return len(ours.Harms()) > 0 && run.Phase != remote.PhaseApplied && !run.FailedApply()
+	return len(ours.Harms()) > 0 && !run.MayHaveChanged()
 }
 
 // DoubtsHarm reports whether our ended run's plan may have held only a part of a renewal because a

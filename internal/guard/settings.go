@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -46,8 +45,7 @@ func stoppedOn(ws *record.WorkspaceRows, rotations []*record.Rotation) []*record
 // SentAfterStop returns the stopped bindings whose refused version a run has sent all the same, as it
 // landed a rotation. Nothing is left to hold for them.
 func SentAfterStop(ws *record.WorkspaceRows, landed *record.Rotation, run remote.Run) []*record.Binding {
-	began := cmp.Or(run.ApplyingAt, run.CreatedAt)
-	return ws.SentBy(func(b *record.Binding) bool { return b.Stopped() && began.After(b.Canceled.StoppedAt) }, landed)
+	return ws.SentBy(func(b *record.Binding) bool { return b.Stopped() && run.BeganAt().After(b.Canceled.StoppedAt) }, landed)
 }
 
 // digest sums up all that [Judge] reads and that people can change while the run waits.

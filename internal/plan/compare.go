@@ -19,7 +19,7 @@ func (p *Plan) DifferingAddresses(other *Plan) []string {
 func (p *Plan) outline() map[string][]string {
 	outline := map[string][]string{}
 	for _, c := range p.changes {
-		steps := slices.Concat(outline[c.address], []string{fmt.Sprint(c.action, c.moved, c.imported)}, c.differences, c.dates)
+		steps := slices.Concat(outline[c.address], []string{fmt.Sprint(c.action, c.moved(), c.imported)}, c.differences, c.dates)
 		for _, v := range c.versions {
 			steps = append(steps, fmt.Sprint(v.shown, " ", v.from, v.to))
 		}
@@ -52,7 +52,7 @@ func (p *Plan) WithoutLowering() *Plan {
 	for _, c := range p.changes {
 		kept := *c
 		kept.versions = slices.DeleteFunc(slices.Clone(c.versions), func(v *version) bool { return v.to < v.from })
-		plainUpdate := c.action == update && !c.moved && !c.imported
+		plainUpdate := c.action == update && !c.moved() && !c.imported
 		onlyLowers := plainUpdate && !c.isEmpty() && kept.isEmpty()
 		if !onlyLowers {
 			rest.changes = append(rest.changes, &kept)

@@ -127,7 +127,7 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 func (c *change) unrelatedDetails(deliveries map[*version]bool, allowed, renewed bool) (details []string, delivered bool) {
 	delivered = slices.ContainsFunc(c.versions, func(v *version) bool { return deliveries[v] })
 	switch {
-	case c.moved:
+	case c.moved():
 		return []string{"moved"}, delivered
 	case c.imported:
 		return []string{"imported"}, delivered

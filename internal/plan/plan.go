@@ -44,10 +44,10 @@ type Plan struct {
 
 // A change is what happens to one managed resource instance.
 type change struct {
-	address         string
-	masked          maskedAddress
-	action          action
-	moved, imported bool
+	address  string
+	masked   maskedAddress
+	action   action
+	imported bool
 	// movedFrom is the previous address of a resource that is moved.
 	movedFrom string
 	// secret is set for a Key Vault secret: "vault/name", or as much of it as the plan shows.
@@ -90,10 +90,12 @@ const (
 	destroy action = "delete"
 )
 
+func (c *change) moved() bool { return c.movedFrom != "" }
+
 // Moves reports whether a resource moves. Terraform then refuses any targeted plan that leaves out
 // its old or its new address.
 func (p *Plan) Moves() bool {
-	return slices.ContainsFunc(p.changes, func(c *change) bool { return c.moved })
+	return slices.ContainsFunc(p.changes, (*change).moved)
 }
 
 func (p *Plan) agreesWith(counts Counts) bool {

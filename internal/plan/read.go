@@ -196,7 +196,7 @@ func (r *reader) change(res resource) *change {
 	if unchanged || !r.countEntry() {
 		return nil
 	}
-	c := &change{address: r.text(res.address), action: action, moved: moved, imported: imported}
+	c := &change{address: r.text(res.address), action: action, imported: imported}
 	c.masked = maskKeys(c.address)
 	if moved {
 		c.movedFrom = r.text(res.previousAddress)

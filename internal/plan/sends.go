@@ -34,7 +34,7 @@ func (p *Plan) Sends(attribute string) (sends []Send) {
 func (p *Plan) Moved() map[string]string {
 	moved := map[string]string{}
 	for _, c := range p.changes {
-		if c.moved {
+		if c.moved() {
 			moved[c.movedFrom] = c.address
 		}
 	}

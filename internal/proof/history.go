@@ -71,7 +71,7 @@ func unreviewed(b *record.Bump, runs []remote.Run) []remote.Run {
 func carriedBy(ws *record.WorkspaceRows, runs []remote.Run, i int) []*record.Rotation {
 	run := runs[i]
 	ours := ws.Run != nil && ws.Run.ID == run.ID
-	if ours || run.Phase != remote.PhaseApplied && !run.FailedApply() {
+	if ours || !run.MayHaveChanged() {
 		return nil
 	}
 	return lists.Keep(ws.Undelivered(), func(r *record.Rotation) bool { return i < len(unreviewed(r.Bump, runs)) })

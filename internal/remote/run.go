@@ -66,8 +66,14 @@ func (r Run) FailedApply() bool {
 	return r.Confirmed && (r.Phase == PhaseErrored || r.Phase == PhaseCanceled)
 }
 
-// EndedAt returns when the run's apply ended or, if HCP Terraform does not say, the last time before that which it gives.
-func (r Run) EndedAt() time.Time { return cmp.Or(r.AppliedAt, r.ApplyingAt, r.CreatedAt) }
+// MayHaveChanged reports whether the run has ended after an apply. One that failed counts, since a part of it may have succeeded.
+func (r Run) MayHaveChanged() bool { return r.Phase == PhaseApplied || r.FailedApply() }
+
+// BeganAt returns when the run's apply began or, if HCP Terraform does not say, when the run was created.
+func (r Run) BeganAt() time.Time { return cmp.Or(r.ApplyingAt, r.CreatedAt) }
+
+// EndedAt returns when the run's apply ended or, if HCP Terraform does not say, when it began.
+func (r Run) EndedAt() time.Time { return cmp.Or(r.AppliedAt, r.BeganAt()) }
 
 // A User is a user of HCP Terraform. A run gives only the id, so the name takes another call.
 type User struct{ ID, Name string }

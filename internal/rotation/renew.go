@@ -103,7 +103,7 @@ func (u *SecretUnit) renewed(producer *record.Binding, r *record.Rotation, candi
 // awaitVersion takes the run that proves a renewal. The renewal lands once the vault lists its version.
 func (u *WorkspaceUnit) awaitVersion(r *record.Rotation, o proof.Outcome) {
 	r.Bump.Apply = &record.RenewalApply{
-		Began: cmp.Or(o.Run.ApplyingAt, o.Run.CreatedAt).Truncate(time.Second), Ended: cmp.Or(o.Run.AppliedAt, u.Now), ProvenAt: u.Now,
+		Began: o.Run.BeganAt().Truncate(time.Second), Ended: cmp.Or(o.Run.AppliedAt, u.Now), ProvenAt: u.Now,
 		Generation: r.Bump.Generation, Ours: o.Ours,
 	}
 	u.Tx.move(r, renewal.AwaitingVersion(record.SecretStatus{}))

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/engine"
@@ -22,8 +23,11 @@ type UseQuery struct {
 }
 
 // isMissed matches the uses of bound secrets that a rotation does not reach.
-var isMissed = `status IN ('` + string(code.UseUnbound) + `', '` + string(code.UseNoCounter) + `', '` + string(code.UseInState) + `')
+var isMissed = func() string {
+	_, statuses := oneOf(code.MissedStatuses())
+	return `status IN ('` + strings.Join(statuses, `', '`) + `')
 	AND EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = uses.secret AND removed_at IS NULL)`
+}()
 
 // Uses lists uses by workspace.
 func (s *Store) Uses(ctx context.Context, q UseQuery, page Page) (found List[record.Use], err error) {
