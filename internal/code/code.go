@@ -30,6 +30,8 @@ type Verdict struct {
 	Resources []string `json:"resources,omitempty"`
 	// ReadBack are those of a producer's Resources that take the password from the vault, and not from its generator.
 	ReadBack []string `json:"read_back,omitempty"`
+	// DependsOn are managed resources that a run which targets Resources would certainly plan too. An address covers its instances.
+	DependsOn []plan.Pattern `json:"depends_on,omitempty"`
 }
 
 // A UseStatus says whether a rotation reaches a use.

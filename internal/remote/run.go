@@ -50,9 +50,12 @@ type Run struct {
 	// Delayed is set if the run's own times show that it waited in the workspace's queue.
 	Delayed bool
 
-	PlanID  string
-	Planned bool
-	Counts  plan.Counts
+	// ErroredIn is set for a run that has errored.
+	ErroredIn Stage
+	ApplyID   string
+	PlanID    string
+	Planned   bool
+	Counts    plan.Counts
 	// Confirmed is set if the run may have begun to apply.
 	Confirmed bool
 	// Confirmer is the zero User if HCP Terraform does not say who confirmed the run.
