@@ -36,6 +36,19 @@ func TestAFewNoticesAreEachShownInFull(t *testing.T) {
 	})
 }
 
+func TestChatShowsWhereARunErrored(t *testing.T) {
+	n := notice(1, record.NoticeErrored, reason.Retrying)
+	n.Message = "The plan errored at module.db.azurerm_mssql_server.main (db/main.tf:12)."
+	for _, kind := range []string{"slack", "teams"} {
+		_, body := sent(t, kind, "", n)
+		for _, part := range []string{"1 rotation's run has errored and will be tried again", n.Message} {
+			if !strings.Contains(body, part) {
+				t.Errorf("the message for %s lacks %q", kind, part)
+			}
+		}
+	}
+}
+
 func TestEachMissedUseIsShown(t *testing.T) {
 	missed := func(id string, status code.UseStatus, variable string) *record.Notice {
 		return &record.Notice{
@@ -77,7 +90,7 @@ func TestTheLargestDigestFitsATeamsCard(t *testing.T) {
 	if size := 2 * len(utf16.Encode([]rune(body))); size > 28<<10 {
 		t.Errorf("the card has %d bytes as UTF-16", size)
 	}
-	for _, part := range []string{"Start <<", "<< remedy.", "And 1292 more."} {
+	for _, part := range []string{"Start <<", "<< remedy.", " more. wobump status shows"} {
 		if !strings.Contains(body, part) {
 			t.Errorf("the card lacks %q", part)
 		}
