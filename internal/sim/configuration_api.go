@@ -30,6 +30,6 @@ func (ws *Workspace) downloadConfiguration(r *request) Reply {
 	if c.shownStatus() != ConfigurationUploaded || c.archive == nil {
 		return terraformError(http.StatusNotFound)
 	}
-	link := ws.world.link(blob{body: c.archive, archiveOf: ws.name})
+	link := ws.world.link(blob{body: c.archive, op: OpReadArchive, subject: ws.name})
 	return Reply{Status: http.StatusFound, Header: http.Header{"Location": {link}}}
 }

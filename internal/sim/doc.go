@@ -55,6 +55,32 @@
 // A person's [RunSpec] can replace resources, destroy them or only refresh, and any apply creates
 // a resource that is Absent. [Vault.Restore] takes a secret back to an older version.
 //
+// # Applies and logs
+//
+// A run has a plan and an apply, which can be included with it or read alone ([OpReadPlan], [OpReadApply]). Each has
+// a planted link to its log ([OpReadLog]), which takes limit and offset and lasts 25 hours. A log begins with STX, and
+// ends with ETX unless its phase is under way or was canceled. It has JSON lines, or coloured text with ConsoleLogs.
+// The real Terraform's is as Terraform wrote it. When the model errors, its log has a warning and then an error at
+// [ErrorAddress], [ErrorFile] and [ErrorLine], both with planted text in summary, detail and snippet.
+//
+// # What stalls a rotation
+//
+//	Settings{AgentsDown: true}                             // runs stay in planning
+//	Settings{PostApplyTask: time.Hour}                     // a run can be canceled after its apply has finished
+//	Settings{HYOK: true}                                   // every sensitive value is redacted to one constant
+//	Resource{Drift: sim.SensitiveAttribute}                // a sensitive value changes; see also NoSensitiveValue
+//	Resource{Unknown: "password", UnknownOptional: true}   // the plain twin of password_wo turns unknown
+//	Resource{LogsInAs: "postgresql_role.app"}              // plans that cover it error until the role has the new secret
+//	Resource{DependsOn: []string{"postgresql_database.x"}} // a targeted run plans that too
+//	Fault{Subject: "db-prod", Hook: sim.Slow(d)}           // every call about the workspace, its runs, plans and logs
+//	Fault{Op: sim.OpCreateRun, Hook: sim.StillProcessing}  // the 422 that follows an upload
+//
+// # Tokens
+//
+// The account's details link to the calling token ([OpReadToken]), whose expired-at is null until
+// [World.ExpireTerraformToken] sets it. From that time on the token gets a 401. [World.IssueTerraformToken]
+// makes a replacement, and [World.SetTokenLink] takes the link away or has it give a 404.
+//
 // # Time and concurrency
 //
 // A World starts no timer, and a goroutine only to wait for the real Terraform.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // ErrReplyLost is what a client in process sees of [LoseReply]. Behind the
@@ -22,7 +23,7 @@ type Hook func(ctx context.Context, act func() Reply) (Reply, error)
 // Fault says which calls go to a Hook.
 type Fault struct {
 	Op      Op     // empty for every operation
-	Subject string // as in [Call]; empty for every subject
+	Subject string // as in [Call], so a workspace's name for all calls about it; empty for every subject
 	Skip    int    // matching calls to let pass first
 	Times   int    // 0 for until healed
 	Hook    Hook
@@ -66,6 +67,21 @@ func ActThenStatus(status int) Hook {
 	return func(_ context.Context, act func() Reply) (Reply, error) {
 		act()
 		return Reply{Status: status}, nil
+	}
+}
+
+// StillProcessing is a [Hook] for [OpCreateRun] that gives the 422 which follows an upload, and does not act.
+func StillProcessing(context.Context, func() Reply) (Reply, error) { return stillProcessing(), nil }
+
+// Slow lets a call act after a delay. A call whose client gives up first never acts.
+func Slow(delay time.Duration) Hook {
+	return func(ctx context.Context, act func() Reply) (Reply, error) {
+		select {
+		case <-time.After(delay):
+			return act(), nil
+		case <-ctx.Done():
+			return Reply{}, ctx.Err()
+		}
 	}
 }
 

@@ -22,6 +22,7 @@ type object[A any] struct {
 	Type          string              `json:"type"`
 	Attributes    A                   `json:"attributes"`
 	Relationships map[string]relation `json:"relationships,omitempty"`
+	Links         map[string]string   `json:"links,omitempty"`
 }
 
 // relation's zero value is an explicit null.

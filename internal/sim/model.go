@@ -16,6 +16,7 @@ var (
 	errApplyFailed  = errors.New("the provider failed")
 	errMoveExcluded = errors.New("moved resource instances excluded by targeting")
 	errNullVersion  = errors.New("a write-only attribute needs its version")
+	errLoginFailed  = errors.New("the provider logs in with a password that has not been sent")
 )
 
 // model plans and applies a workspace's resources in place of Terraform.
@@ -89,7 +90,11 @@ func (m *model) resource(address string) *Resource {
 }
 
 func (m *model) plan(r *run) {
-	r.after(cmp.Or(r.ws.settings.PlanDuration, m.world.opts.PlanDuration), func() { r.planned(m.makePlan(r)) })
+	r.after(cmp.Or(r.ws.settings.PlanDuration, m.world.opts.PlanDuration), func() {
+		plan, err := m.makePlan(r)
+		r.planLog = r.ws.modelLog(err)
+		r.planned(plan, err)
+	})
 }
 
 func (m *model) apply(r *run) {
@@ -99,7 +104,9 @@ func (m *model) apply(r *run) {
 			m.applyFailure.Times--
 			failure = &m.applyFailure
 		}
-		r.applied(m.applyChanges(r, failure))
+		err := m.applyChanges(r, failure)
+		r.applyLog = r.ws.modelLog(err)
+		r.applied(err)
 	})
 }
 
@@ -168,6 +175,9 @@ func (m *model) planResource(r *Resource, inputs map[string]cty.Value) (c change
 			return change{}, err
 		}
 	}
+	if r.LogsInAs != "" && !m.hasCurrentSecret(m.resource(r.LogsInAs)) {
+		return change{}, errLoginFailed
+	}
 	if r.Variable == "" {
 		return c, nil
 	}
@@ -178,6 +188,21 @@ func (m *model) planResource(r *Resource, inputs map[string]cty.Value) (c change
 		return change{}, errNullVersion
 	}
 	return c, nil
+}
+
+// hasCurrentSecret takes a resource that no apply has sent anything to have its secret's first version.
+func (m *model) hasCurrentSecret(r *Resource) bool {
+	current, err := m.world.currentVersion(r.Secret)
+	if err != nil {
+		return false
+	}
+	for _, send := range slices.Backward(m.sends) {
+		if send.Address == r.Address {
+			return send.Value == current.Value
+		}
+	}
+	vault, name, _ := strings.Cut(r.Secret, "/")
+	return m.world.vault(vault).versions(name)[0].ID == current.ID
 }
 
 // applyChanges applies the plan. Given a failure, it skips the resources that are to fail.

@@ -39,7 +39,8 @@ type Run struct {
 	Confirmable   bool
 	Finished      bool
 	Changed       []string // the addresses that its plan changes or moves
-	Log           string   // of its plan, if the real Terraform made that
+	Log           string   // of its plan, in the form that the workspace serves
+	ApplyLog      string   // likewise
 	Err           error    // why it errored
 
 	// Reached has the time at which it took each status after pending.
@@ -76,8 +77,8 @@ func (ws *Workspace) Confirm(runID string) error { return ws.take(confirmAction,
 // Discard ends a run that is pending or waits for a person.
 func (ws *Workspace) Discard(runID string) error { return ws.take(discardAction, runID) }
 
-// Cancel ends a run that is planning or applying. An apply of the model has
-// then saved its numbers in state and sent nothing; the real Terraform is interrupted.
+// Cancel ends a run that is planning, applying or in its post-apply task. An apply of the model that
+// was under way has then saved its numbers in state and sent nothing; the real Terraform is interrupted.
 func (ws *Workspace) Cancel(runID string) error { return ws.take(cancelAction, runID) }
 
 // OverridePolicy lets a run in policy_override go on to its confirmation.
@@ -121,7 +122,7 @@ func (ws *Workspace) mustRun(id string) *run {
 func (r *run) snapshot() Run {
 	s := Run{
 		RunSpec: r.clone(), ID: r.id, Configuration: r.configuration.id, ByServer: r.byServer, Created: r.created,
-		Status: r.status, Confirmable: confirmAction.possible(r), Finished: r.finished(), Log: r.log, Err: r.err,
+		Status: r.status, Confirmable: confirmAction.possible(r), Finished: r.finished(), Log: r.planLog, ApplyLog: r.applyLog, Err: r.err,
 		Reached: maps.Clone(r.reached),
 	}
 	if r.plan != nil {

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 )
@@ -13,17 +12,15 @@ type planAttributes struct {
 	Changes      *int   `json:"resource-changes"`
 	Destructions *int   `json:"resource-destructions"`
 	Imports      *int   `json:"resource-imports"`
+	LogURL       string `json:"log-read-url"`
 }
 
-func includedPlans(r *request, runs ...*run) []json.RawMessage {
-	if !r.includes("plan") {
-		return nil
-	}
-	return encodeEach(runs, (*run).planObject)
+func (ws *Workspace) readPlan(r *request) Reply {
+	return ws.world.runOf(r).planObject().reply(http.StatusOK)
 }
 
 func (r *run) planObject() object[planAttributes] {
-	attrs := planAttributes{Status: r.planStatus(), HasChanges: r.hasChanges()}
+	attrs := planAttributes{Status: r.planStatus(), HasChanges: r.hasChanges(), LogURL: r.ws.world.logLink(r.planID())}
 	if p := r.savedPlan(); p != nil {
 		attrs.Additions, attrs.Changes, attrs.Destructions, attrs.Imports = &p.Additions, &p.Changes, &p.Destructions, &p.Imports
 	}
@@ -51,6 +48,9 @@ func (ws *Workspace) readRedactedPlan(r *request) Reply {
 }
 
 func (ws *Workspace) readFullPlan(r *request) Reply {
+	if ws.settings.HYOK {
+		return terraformError(http.StatusNotFound)
+	}
 	return ws.servePlan(r, ws.servingForAdmins(), func(p *savedPlan) []byte { return p.full })
 }
 
@@ -83,5 +83,5 @@ func (ws *Workspace) servePlan(r *request, serving Serving, form func(*savedPlan
 	if serving == Inline {
 		return bodyReply(http.StatusOK, jsonType, body)
 	}
-	return Reply{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {w.link(blob{body: body})}}}
+	return Reply{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {w.link(blob{op: OpReadBlob, subject: ws.name, body: body})}}}
 }

@@ -11,7 +11,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
-// Every resource has these two, in its "note" and "admin_key" attributes.
+// Every resource has these two, in its "note" and its [SensitiveAttribute].
 const (
 	plantedPlanValue      = "planted-plan-value"
 	plantedSensitiveValue = "planted-sensitive-value"
@@ -161,10 +161,13 @@ func (c change) render() resourceChange {
 // attributes returns the resource as configured, at the given version.
 func (r Resource) attributes(v version) attributes {
 	attrs := attributes{
-		"id":        encode(r.Address),
-		"name":      encode(parseAddress(r.Address).name),
-		"note":      encode(plantedPlanValue),
-		"admin_key": encode(plantedSensitiveValue),
+		"id":               encode(r.Address),
+		"name":             encode(parseAddress(r.Address).name),
+		"note":             encode(plantedPlanValue),
+		SensitiveAttribute: encode(plantedSensitiveValue),
+	}
+	if r.NoSensitiveValue {
+		attrs[SensitiveAttribute] = json.RawMessage(null)
 	}
 	for _, name := range []string{r.Drift, r.Unknown} {
 		if name != "" {

@@ -59,18 +59,18 @@ func (w *World) fillSlots() {
 		}
 	}
 	for _, r := range w.unfinished {
-		if free == 0 {
-			return
-		}
-		switch r.status {
-		case RunPlanQueued:
+		switch down := r.ws.settings.AgentsDown; {
+		case down && r.status == RunPlanQueued:
+			r.become(RunPlanning)
+			r.awaitsAgent = true
+		case down || free == 0 || r.accepted:
+		case r.status == RunPlanQueued || r.awaitsAgent:
 			r.startPlan()
-		case RunApplyQueued:
+			free--
+		case r.status == RunApplyQueued:
 			r.startApply()
-		default:
-			continue
+			free--
 		}
-		free--
 	}
 }
 

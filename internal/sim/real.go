@@ -12,18 +12,24 @@ type realWorker struct{ folder *terraform.Folder }
 func (x *realWorker) plan(r *run) {
 	req := terraform.Request{
 		Name: r.id, Files: r.configuration.files, Variables: forTerraform(r.variables),
-		Targets: r.Targets, Replace: r.Replace, RefreshOnly: r.RefreshOnly, Destroy: r.Destroy,
+		Targets: r.Targets, Replace: r.Replace, RefreshOnly: r.RefreshOnly, Destroy: r.Destroy, Output: terraform.JSONLines,
+	}
+	if r.ws.settings.ConsoleLogs {
+		req.Output = terraform.ColoredText
 	}
 	redaction := r.redaction()
 	x.offload(r, func(ctx context.Context) func() {
 		saved, err := x.folder.Plan(ctx, req)
 		if err != nil {
 			// Terraform may have saved a partial plan. It is not served, since no client reads an errored one.
-			return func() { r.planned(nil, err) }
+			return func() {
+				r.planLog = terraform.LogOf(err)
+				r.planned(nil, err)
+			}
 		}
 		plan, err := newSavedPlan(saved.JSON, saved.Schemas, redaction)
 		return func() {
-			r.saved, r.log = saved, saved.Log
+			r.saved, r.planLog = saved, saved.Log
 			r.planned(plan, err)
 		}
 	})
@@ -32,8 +38,11 @@ func (x *realWorker) plan(r *run) {
 func (x *realWorker) apply(r *run) {
 	saved := r.saved
 	x.offload(r, func(ctx context.Context) func() {
-		err := saved.Apply(ctx)
-		return func() { r.applied(err) }
+		log, err := saved.Apply(ctx)
+		return func() {
+			r.applyLog = log
+			r.applied(err)
+		}
 	})
 }
 

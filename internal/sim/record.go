@@ -30,8 +30,8 @@ func (w *World) Violations() []string {
 }
 
 // Planted returns every value so far that must not show up in a log, a reply or
-// a database: credentials, access tokens, secrets' values, values in plans, and
-// the secret part of each link to a plan or to code. All but the parts of a [Token], and
+// a database: credentials, access tokens, secrets' values, values in plans and logs, and
+// the secret part of each link to a plan, a log or code. All but the parts of a [Token], and
 // a token given to [World.SetTerraformToken], begin with "planted-".
 func (w *World) Planted() []string {
 	defer w.enter()()

@@ -53,6 +53,6 @@ func (w *World) downloadModule(r *request) Reply {
 	if release == nil {
 		return terraformError(http.StatusNotFound)
 	}
-	link := w.link(blob{body: release.archive, archiveOf: r.module()})
+	link := w.link(blob{body: release.archive, op: OpReadArchive, subject: r.module()})
 	return Reply{Status: http.StatusNoContent, Header: http.Header{"X-Terraform-Get": {link}}}
 }

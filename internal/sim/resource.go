@@ -45,9 +45,18 @@ type Resource struct {
 	Drift           string // an attribute that differs from the configuration, until an apply
 	MovedFrom       string // the address in state, until an apply; targets must hold both addresses
 
+	// NoSensitiveValue leaves the [SensitiveAttribute] null. To have that attribute change, name it as the Drift.
+	NoSensitiveValue bool
+	// LogsInAs is the resource with whose Secret this one's provider logs in. A plan that covers this one errors while
+	// that has not been sent the current version.
+	LogsInAs string
+
 	// DependsOn are the resources, without instance keys, that a target on this one brings along.
 	DependsOn []string
 }
+
+// SensitiveAttribute is one that every resource has, and that its schema calls sensitive.
+const SensitiveAttribute = "admin_key"
 
 // Send is one arrival of a secret's value at a resource.
 type Send struct {

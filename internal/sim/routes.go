@@ -32,6 +32,7 @@ const (
 const (
 	OpPing             Op = "ping"
 	OpReadAccount      Op = "read account"
+	OpReadToken        Op = "read token"
 	OpReadUser         Op = "read user"
 	OpReadWorkspace    Op = "read workspace"
 	OpListWorkspaces   Op = "list workspaces"
@@ -47,6 +48,9 @@ const (
 	OpApplyRun         Op = "apply run"
 	OpDiscardRun       Op = "discard run"
 	OpCancelRun        Op = "cancel run"
+	OpReadPlan         Op = "read plan"  // its status and the link to its log
+	OpReadApply        Op = "read apply" // likewise
+	OpReadLog          Op = "read log"   // at that link
 	OpReadRedactedPlan Op = "read redacted plan"
 	OpReadFullPlan     Op = "read full plan"
 	OpReadSchemas      Op = "read schemas"
@@ -112,6 +116,7 @@ var terraformService = service{
 	routes: []route{
 		{"GET", "/api/v2/ping", OpPing, (*World).ping},
 		{"GET", "/api/v2/account/details", OpReadAccount, authenticated((*World).readAccount)},
+		{"GET", "/api/v2/authentication-tokens/{token}", OpReadToken, authenticated((*World).readToken)},
 		{"GET", "/api/v2/users/{user}", OpReadUser, authenticated((*World).readUser)},
 		{"GET", "/api/v2/organizations/{organization}/workspaces", OpListWorkspaces, authenticated((*World).listWorkspaces)},
 		{"GET", "/api/v2/organizations/{organization}/workspaces/{name}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
@@ -128,6 +133,8 @@ var terraformService = service{
 		{"POST", "/api/v2/runs/{run}/actions/apply", OpApplyRun, inWorkspace(ApplyRuns, confirmAction.serve)},
 		{"POST", "/api/v2/runs/{run}/actions/discard", OpDiscardRun, inWorkspace(ApplyRuns, discardAction.serve)},
 		{"POST", "/api/v2/runs/{run}/actions/cancel", OpCancelRun, inWorkspace(ApplyRuns, cancelAction.serve)},
+		{"GET", "/api/v2/applies/{apply}", OpReadApply, inWorkspace(0, (*Workspace).readApply)},
+		{"GET", "/api/v2/plans/{plan}", OpReadPlan, inWorkspace(0, (*Workspace).readPlan)},
 		{"GET", "/api/v2/plans/{plan}/json-output-redacted", OpReadRedactedPlan, inWorkspace(0, (*Workspace).readRedactedPlan)},
 		{"GET", "/api/v2/plans/{plan}/json-output", OpReadFullPlan, inWorkspace(0, (*Workspace).readFullPlan)},
 		{"GET", "/api/v2/plans/{plan}/json-schema", OpReadSchemas, inWorkspace(0, (*Workspace).readSchemas)},

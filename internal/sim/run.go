@@ -26,6 +26,7 @@ const (
 	RunConfirmed          RunStatus = "confirmed"
 	RunApplyQueued        RunStatus = "apply_queued"
 	RunApplying           RunStatus = "applying"
+	RunPostApplyRunning   RunStatus = "post_apply_running"
 	RunApplied            RunStatus = "applied"
 	RunPlannedAndFinished RunStatus = "planned_and_finished"
 	RunPolicySoftFailed   RunStatus = "policy_soft_failed"
@@ -52,7 +53,9 @@ type run struct {
 	accepted    bool   // an action has had its 202 and is yet to take effect
 	actedOnBy   string // the user who last confirmed, overrode, discarded or canceled it
 	plan        *savedPlan
-	log         string
+	planLog     string
+	applyLog    string
+	awaitsAgent bool // it shows as planning, and no worker has it
 	err         error
 
 	// changes and output belong to the model. saved and interrupt belong to the real Terraform.
@@ -107,10 +110,20 @@ func (r *run) fail(err error) {
 
 func (r *run) finished() bool { return !slices.Contains(r.ws.world.unfinished, r) }
 
-func (r *run) working() bool { return r.status == RunPlanning || r.status == RunApplying }
+// working reports whether a worker has the run, which then takes a run slot.
+func (r *run) working() bool {
+	return r.status == RunPlanning && !r.awaitsAgent || r.status == RunApplying
+}
+
+func (r *run) cancelable() bool {
+	return r.status == RunPlanning || r.status == RunApplying || r.status == RunPostApplyRunning
+}
 
 func (r *run) startPlan() {
-	r.become(RunPlanning)
+	if !r.awaitsAgent {
+		r.become(RunPlanning)
+	}
+	r.awaitsAgent = false
 	r.ws.worker.plan(r)
 }
 
@@ -184,10 +197,21 @@ func (r *run) applied(err error) {
 		r.fail(err)
 		return
 	}
+	if task := r.ws.settings.PostApplyTask; task > 0 {
+		r.become(RunPostApplyRunning)
+		r.after(task, func() { r.finish(RunApplied) })
+		return
+	}
 	r.finish(RunApplied)
 }
 
-func (r *run) cancel() { r.ws.worker.cancel(r) }
+func (r *run) cancel() {
+	if r.working() {
+		r.ws.worker.cancel(r)
+		return
+	}
+	r.finish(RunCanceled)
+}
 
 // An action is something that a person or the server can do to a run.
 type action struct {
@@ -198,7 +222,7 @@ type action struct {
 
 var (
 	confirmAction = action{"confirm", func(r *run) bool { return r.confirmable }, (*run).confirm}
-	cancelAction  = action{"cancel", (*run).working, (*run).cancel}
+	cancelAction  = action{"cancel", (*run).cancelable, (*run).cancel}
 	discardAction = action{
 		"discard",
 		func(r *run) bool { return r.confirmable || r.status == RunPending || r.status == RunPolicyOverride },

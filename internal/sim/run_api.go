@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -54,7 +55,7 @@ func (ws *Workspace) createRun(r *request) Reply {
 	case ws.settings.NoConfiguration:
 		return terraformProblem(http.StatusUnprocessableEntity, "Configuration version is missing")
 	case ws.current.status == ConfigurationPending:
-		return errorDocument(http.StatusUnprocessableEntity, "422", "invalid run parameters", "Configuration version is still being processed")
+		return stillProcessing()
 	case ws.settings.ExecutionMode == "local":
 		return terraformProblem(http.StatusUnprocessableEntity, "Remote runs are not allowed in local execution mode")
 	}
@@ -75,9 +76,23 @@ func (ws *Workspace) createRun(r *request) Reply {
 	}, true).object().reply(http.StatusCreated)
 }
 
+func stillProcessing() Reply {
+	return errorDocument(http.StatusUnprocessableEntity, "422", "invalid run parameters", "Configuration version is still being processed")
+}
+
+func includedPhases(r *request, runs ...*run) (objects []json.RawMessage) {
+	if r.includes("plan") {
+		objects = encodeEach(runs, (*run).planObject)
+	}
+	if r.includes("apply") {
+		objects = append(objects, encodeEach(runs, (*run).applyObject)...)
+	}
+	return objects
+}
+
 func (ws *Workspace) readRun(r *request) Reply {
 	run := ws.world.runOf(r)
-	return document[object[runAttributes]]{Data: run.object(), Included: includedPlans(r, run)}.reply(http.StatusOK)
+	return document[object[runAttributes]]{Data: run.object(), Included: includedPhases(r, run)}.reply(http.StatusOK)
 }
 
 // listRuns filters by status, and ignores searches, whose rules are not documented. It hides
@@ -93,7 +108,7 @@ func (ws *Workspace) listRuns(r *request) Reply {
 	slices.Reverse(newestFirst)
 	page, m := paginate(r, newestFirst)
 	list := listOf(page, m, (*run).object)
-	list.Included = includedPlans(r, page...)
+	list.Included = includedPhases(r, page...)
 	return list.reply(http.StatusOK)
 }
 
@@ -113,12 +128,20 @@ func (a action) serve(ws *Workspace, r *request) Reply {
 	return Reply{Status: http.StatusAccepted}
 }
 
-// runOf returns the run that a request names, itself or by its plan, or nil.
+// runOf returns the run that a request names, itself or by its plan or apply, or nil.
 func (w *World) runOf(r *request) *run {
-	if suffix, ok := strings.CutPrefix(r.PathValue("plan"), "plan-"); ok {
-		return w.runs["run-"+suffix]
+	for _, kind := range []string{"run", "plan", "apply"} {
+		if id := r.PathValue(kind); strings.HasPrefix(id, kind+"-") {
+			return w.runWith(id)
+		}
 	}
-	return w.runs[r.PathValue("run")]
+	return nil
+}
+
+// runWith finds a run by its own id, its plan's or its apply's, which differ only in their prefix.
+func (w *World) runWith(id string) *run {
+	_, suffix, _ := strings.Cut(id, "-")
+	return w.runs["run-"+suffix]
 }
 
 func (r *run) planID() string { return "plan-" + strings.TrimPrefix(r.id, "run-") }
@@ -142,7 +165,7 @@ func (r *run) object() object[runAttributes] {
 			TargetAddrs:  r.Targets,
 			ReplaceAddrs: r.Replace,
 			Variables:    r.shownVariables(),
-			CreatedAt:    r.created.UTC().Format("2006-01-02T15:04:05.000Z"),
+			CreatedAt:    preciseTimestamp(r.created),
 			Timestamps:   r.timestamps(),
 			Actions: runActions{
 				Confirmable: confirmAction.allowed(r),
@@ -155,6 +178,7 @@ func (r *run) object() object[runAttributes] {
 			"configuration-version": r.configuration.relation(),
 			"created-by":            relationTo("users", creator),
 			"plan":                  relationTo("plans", r.planID()),
+			"apply":                 relationTo("applies", r.applyID()),
 		},
 	}
 	if r.status == RunApplied && r.actedOnBy != "" {
@@ -179,10 +203,12 @@ func (r *run) shownVariables() []runVariable {
 
 // timestamps are in whole seconds, unlike created-at. A run is queueable while it is still pending.
 func (r *run) timestamps() map[string]string {
-	const layout = "2006-01-02T15:04:05-07:00"
-	stamps := map[string]string{"plan-queueable-at": r.created.UTC().Format(layout)}
+	stamps := map[string]string{"plan-queueable-at": timestamp(r.created)}
 	for status, at := range r.reached {
-		stamps[strings.ReplaceAll(string(status), "_", "-")+"-at"] = at.UTC().Format(layout)
+		stamps[strings.ReplaceAll(string(status), "_", "-")+"-at"] = timestamp(at)
 	}
 	return stamps
 }
+
+func timestamp(t time.Time) string        { return t.UTC().Format("2006-01-02T15:04:05-07:00") }
+func preciseTimestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

@@ -59,7 +59,7 @@ func (r Resource) schema() map[string]attributeSchema {
 		schema[name] = attributeSchema{Type: "string", Optional: true}
 	}
 	schema["id"] = attributeSchema{Type: "string", Computed: true}
-	schema["admin_key"] = attributeSchema{Type: "string", Optional: true, Sensitive: true}
+	schema[SensitiveAttribute] = attributeSchema{Type: "string", Optional: true, Sensitive: true}
 	if !r.String {
 		schema[r.attribute()] = attributeSchema{Type: "number", Optional: true}
 	}
@@ -68,7 +68,8 @@ func (r Resource) schema() map[string]attributeSchema {
 		schema[name] = attributeSchema{Type: "string", Optional: true, Sensitive: r.Writes == "", WriteOnly: true}
 	}
 	if r.Unknown != "" {
-		schema[r.Unknown] = attributeSchema{Type: "string", Computed: true, Optional: r.UnknownOptional}
+		twin := schema[r.Unknown+"_wo"].WriteOnly
+		schema[r.Unknown] = attributeSchema{Type: "string", Computed: true, Optional: r.UnknownOptional, Sensitive: twin}
 	}
 	return schema
 }

@@ -3,7 +3,6 @@ package sim
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,18 +13,9 @@ const (
 	PersonUserID = "user-Ha4sJ8vLp3yGe6Zu"
 )
 
-// SetTerraformToken makes token the only one that HCP Terraform accepts.
-func (w *World) SetTerraformToken(token string) {
-	defer w.enter()()
-	w.terraformToken = token
-	if !slices.Contains(w.planted, token) {
-		w.planted = append(w.planted, token)
-	}
-}
-
 func authenticated(next handler) handler {
 	return func(w *World, r *request) Reply {
-		if r.bearer() != w.terraformToken {
+		if _, valid := w.tokenOf(r); !valid {
 			return terraformError(http.StatusUnauthorized)
 		}
 		if wait, ok := w.admit(&w.requestLimit); !ok {

@@ -89,8 +89,8 @@ func (w *World) receive(r *request) (*exchange, error) {
 	if vault := w.vaultAt(r.host); vault != nil {
 		call.Op = vaultOp(rt.op, r)
 		call.Subject = strings.ToLower(vault.name + "/" + r.PathValue("secret"))
-	} else if b := w.blobs[r.PathValue("blob")]; b.archiveOf != "" {
-		call.Op, call.Subject = OpReadArchive, b.archiveOf
+	} else if b, ok := w.blobOf(r); ok {
+		call.Op, call.Subject = b.op, b.subject
 	} else if module := r.module(); module != "" {
 		call.Subject = module
 	} else if ws := w.workspaceOf(r); ws != nil {

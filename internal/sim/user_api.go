@@ -15,9 +15,13 @@ var users = map[string]userAttributes{
 	PersonUserID: {Username: PersonUserName},
 }
 
-func (*World) readAccount(*request) Reply {
+func (w *World) readAccount(r *request) Reply {
+	links := map[string]string{"self": "/api/v2/users/" + ServerUserID}
+	if token, _ := w.tokenOf(r); w.tokenLink != TokenLinkMissing {
+		links["auth-token"] = "/api/v2/authentication-tokens/" + token.id
+	}
 	return object[userAttributes]{
-		ID: ServerUserID, Type: "users", Attributes: users[ServerUserID],
+		ID: ServerUserID, Type: "users", Attributes: users[ServerUserID], Links: links,
 		Relationships: map[string]relation{"authenticated-resource": relationTo("teams", "team-Kd2nV7qXs4bMw8Ty")},
 	}.reply(http.StatusOK)
 }

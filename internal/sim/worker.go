@@ -33,5 +33,5 @@ func newSavedPlan(full, schemas []byte, redaction terraform.Redaction) (*savedPl
 }
 
 func (r *run) redaction() terraform.Redaction {
-	return terraform.Redaction{Salt: r.id, Nulls: r.ws.settings.DigestNulls}
+	return terraform.Redaction{Salt: r.id, Nulls: r.ws.settings.DigestNulls, Constant: r.ws.settings.HYOK}
 }

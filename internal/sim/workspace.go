@@ -51,6 +51,9 @@ type Settings struct {
 	Policy         Policy
 	PlanDuration   time.Duration // if not that of [Options]
 	ApplyDuration  time.Duration // likewise
+	PostApplyTask  time.Duration // how long a run stays in post_apply_running once it has applied
+	AgentsDown     bool          // runs stay in planning or apply_queued, without a run slot, until this is switched off
+	ConsoleLogs    bool          // logs are coloured text, not JSON lines
 
 	// ShowsPlanOnly lists plan-only runs, and makes a new one the current run. HCP Terraform documents only that it
 	// does not list them, and compatible services differ in both.
@@ -58,6 +61,7 @@ type Settings struct {
 
 	RedactedPlan Serving
 	DigestNulls  bool // a redacted plan has digests even for sensitive values that are null
+	HYOK         bool // it holds its own key: one constant stands for every sensitive value, and the full plan is a 404
 }
 
 // Permission is a set of things that a token may do in a workspace.

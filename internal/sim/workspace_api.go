@@ -12,6 +12,7 @@ type workspaceAttributes struct {
 	Name             string          `json:"name"`
 	AutoApply        bool            `json:"auto-apply"`
 	ExecutionMode    string          `json:"execution-mode"`
+	HYOK             bool            `json:"hyok-enabled"`
 	Locked           bool            `json:"locked"`
 	TerraformVersion string          `json:"terraform-version"`
 	WorkingDirectory *string         `json:"working-directory"`
@@ -95,6 +96,7 @@ func (ws *Workspace) object() object[workspaceAttributes] {
 			Name:             ws.name,
 			AutoApply:        ws.settings.AutoApply,
 			ExecutionMode:    cmp.Or(ws.settings.ExecutionMode, "remote"),
+			HYOK:             ws.settings.HYOK,
 			Locked:           relations["locked-by"].Data != nil,
 			TerraformVersion: cmp.Or(ws.settings.TerraformVersion, "1.11.4"),
 			WorkingDirectory: directory,

@@ -66,7 +66,8 @@ type World struct {
 	vaults     map[string]*Vault     // by lower-case name
 	sqlServers map[string]*sqlServer // likewise
 
-	terraformToken      string
+	tokens              []apiToken // oldest first
+	tokenLink           TokenLink
 	newVariablesAllowed bool // clients may create variables
 	requestLimit        limit
 	runListLimit        limit
@@ -87,12 +88,12 @@ func New(opts Options) *World {
 	return &World{
 		opts:           opts,
 		rand:           rand.New(rand.NewPCG(opts.Seed, 0)), //nolint:gosec // A test must be repeatable.
-		planted:        []string{ClientSecret, ClientAssertion, providerClientSecret, TerraformToken, plantedPlanValue, plantedSensitiveValue},
+		planted:        []string{ClientSecret, ClientAssertion, providerClientSecret, TerraformToken, plantedPlanValue, plantedSensitiveValue, plantedDiagnostic, plantedLogLink},
 		cloud:          clouds["public"],
 		grants:         map[string]grant{},
 		sqlServers:     map[string]*sqlServer{},
 		vaults:         map[string]*Vault{},
-		terraformToken: TerraformToken,
+		tokens:         []apiToken{{id: firstTokenID, value: TerraformToken}},
 		requestLimit:   limit{allowed: 30, window: time.Second},
 		runListLimit:   limit{allowed: 30, window: time.Minute},
 		runs:           map[string]*run{},
@@ -109,7 +110,7 @@ func (w *World) Env() map[string]string {
 		"AZURE_TENANT_ID":     TenantID,
 		"AZURE_CLIENT_ID":     ClientID,
 		"AZURE_CLIENT_SECRET": ClientSecret,
-		"TFE_TOKEN":           w.terraformToken,
+		"TFE_TOKEN":           w.tokens[len(w.tokens)-1].value,
 	}
 }
 

@@ -5,7 +5,7 @@ import "testing"
 func TestAPanicInAStepLeavesTheWorldUnlocked(t *testing.T) {
 	t.Parallel()
 	w := New(Options{})
-	r := &run{next: func() { panic("planted") }}
+	r := &run{ws: &Workspace{world: w}, next: func() { panic("planted") }}
 	r.PlanOnly = true
 	w.unfinished = []*run{r}
 	defer func() {

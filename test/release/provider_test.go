@@ -53,7 +53,8 @@ func wantProviderWorks(t *testing.T, program, mirror, serverBinary string) {
 		must(t, err)
 		return p
 	}
-	must(t, plan("create").Apply(ctx))
+	_, applyErr := plan("create").Apply(ctx)
+	must(t, applyErr)
 	equal(t, "writes after the apply", box.Writes(db), 0)
 
 	change(2)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -58,7 +59,7 @@ func demoReal(ctx context.Context, paths Paths, out *printer) (err error) {
 func (s *realDemo) provision(ctx context.Context) (err error) {
 	s.old = s.lab.SeedSecret(Role)
 	s.out.fact(fromVault, "%s is at version %.8s", Role.Secret(), s.old.ID)
-	s.ws, err = s.lab.AddWorkspace(ctx, WorkspaceSpec{Name: Role.Workspace, Source: s.example, Variables: []sim.Variable{
+	s.ws, err = s.lab.AddWorkspace(ctx, WorkspaceSpec{Name: Role.Workspace, Source: s.example, Settings: sim.Settings{ConsoleLogs: true}, Variables: []sim.Variable{
 		{Key: "key_vault_id", Value: s.lab.World.Vault(Role.Vault).ID()},
 		{Key: Role.Variable, Value: strconv.Itoa(firstNumber)},
 	}})
@@ -148,11 +149,13 @@ func (s *realDemo) searchForLeaks(ctx context.Context) error {
 	return c.err()
 }
 
+var colorCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
 // printPlanLines prints the first line of a plan that holds each text.
 func (s *realDemo) printPlanLines(c *checks, run sim.Run, texts ...string) {
 	source := fromCLI
 	for _, text := range texts {
-		line, found := firstLine(run.Log, text)
+		line, found := firstLine(colorCodes.ReplaceAllString(run.Log, ""), text)
 		c.require(found, fmt.Sprintf("the plan does not say %q", text))
 		if found {
 			s.out.fact(source, "%s", strings.Join(strings.Fields(line), " "))

@@ -159,7 +159,7 @@ func (f *Folder) run(ctx context.Context, env []string, args ...string) ([]byte,
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = stopGrace
 	if err := cmd.Run(); err != nil {
-		return stdout.Bytes(), fmt.Errorf("%s %s: %w\n%s", filepath.Base(f.program), args[0], err, bytes.TrimSpace(stderr.Bytes()))
+		return stdout.Bytes(), &failure{command: filepath.Base(f.program) + " " + args[0], err: err, stdout: stdout.String(), stderr: stderr.String()}
 	}
 	return stdout.Bytes(), nil
 }

@@ -30,7 +30,20 @@ type Request struct {
 	Variables            []Variable
 	Targets, Replace     []string
 	RefreshOnly, Destroy bool
+	Output               Output // of the plan and of its apply
 }
+
+// Output is the form of a log.
+type Output int
+
+// The forms of a log. HCP Terraform has the last two.
+const (
+	PlainText Output = iota
+	JSONLines
+	ColoredText
+)
+
+var outputFlags = map[Output][]string{PlainText: {"-no-color"}, JSONLines: {"-json"}}
 
 func (r Request) planFlags() []string {
 	flags := []string{"-refresh-only=" + strconv.FormatBool(r.RefreshOnly), "-destroy=" + strconv.FormatBool(r.Destroy)}
@@ -47,7 +60,7 @@ func (r Request) planFlags() []string {
 type Plan struct {
 	JSON    []byte // from terraform show -json
 	Schemas []byte // from terraform providers schema -json
-	Log     string // what a person would read
+	Log     string // as Terraform wrote it
 
 	folder  *Folder
 	request Request
@@ -88,10 +101,9 @@ func (p *Plan) render(ctx context.Context) (err error) {
 	return f.write(p.request.Name+".json", string(p.JSON))
 }
 
-// Apply applies the saved plan.
-func (p *Plan) Apply(ctx context.Context) error {
-	_, err := p.folder.operate(ctx, p.request, "apply", p.file())
-	return err
+// Apply applies the saved plan. It returns the log, also if it fails.
+func (p *Plan) Apply(ctx context.Context) (log string, err error) {
+	return p.folder.operate(ctx, p.request, "apply", p.file())
 }
 
 // Apply plans and applies at once, which is the quick way to a first state.
@@ -126,10 +138,10 @@ func (f *Folder) operate(ctx context.Context, req Request, command string, args 
 	}
 	defer os.Remove(filepath.Join(f.Dir, name))
 	// As a -var-file they outrank the configuration's own *.auto.tfvars.
-	out, failure := f.run(ctx, env, slices.Concat([]string{command, "-no-color", "-var-file=" + name}, args)...)
+	out, failure := f.run(ctx, env, slices.Concat([]string{command, "-var-file=" + name}, outputFlags[req.Output], args)...)
 	log = string(out)
 	if failure != nil {
-		log += failure.Error()
+		log = LogOf(failure)
 	}
 	return log, errors.Join(failure, f.write(req.Name+"."+command+".log", log))
 }

@@ -14,6 +14,8 @@ type Redaction struct {
 	Salt string
 	// Nulls gives a digest even to a sensitive value that is null. What the service does is not known.
 	Nulls bool
+	// Constant gives all values one digest, as a workspace that holds its own key may.
+	Constant bool
 }
 
 // An object is a JSON object whose members are passed on as they are, unless they are redacted.
@@ -78,6 +80,9 @@ func (r Redaction) redact(change object) {
 // those parts.
 func (r Redaction) hide(value, mark json.RawMessage) json.RawMessage {
 	if string(mark) == "true" && (r.Nulls || string(value) != "null") {
+		if r.Constant {
+			value = json.RawMessage("null")
+		}
 		sum := sha256.Sum256(append([]byte(r.Salt), encode(value)...))
 		return encode(hex.EncodeToString(sum[:]))
 	}
