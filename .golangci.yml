@@ -36,7 +36,7 @@ linters:
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,reread,verify,binding,code,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
+          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,reread,verify,binding,code,counter,diagnostic,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
           deny:
             - {pkg: os, desc: files and processes belong in an adapter}
             - {pkg: syscall, desc: files and processes belong in an adapter}
@@ -44,7 +44,7 @@ linters:
             - {pkg: net/http, desc: HTTP belongs in an adapter}
         words:
           list-mode: strict
-          files: ["**/internal/{binding,code,counter,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
+          files: ["**/internal/{binding,code,counter,diagnostic,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
           allow:
             - $gostd
             - github.com/buger/jsonparser
@@ -153,6 +153,7 @@ linters:
             - github.com/wobump/wobump/internal/auth
             - github.com/wobump/wobump/internal/binding
             - github.com/wobump/wobump/internal/code
+            - github.com/wobump/wobump/internal/diagnostic
             - github.com/wobump/wobump/internal/engine
             - github.com/wobump/wobump/internal/leader
             - github.com/wobump/wobump/internal/phrase
