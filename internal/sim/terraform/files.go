@@ -52,7 +52,7 @@ func (f *Folder) checkOut(files map[string]string) (err error) {
 	for name, text := range files {
 		// A file that is the same is left alone, because init adds to the lock file.
 		if old, had := f.files[name]; !had || old != text {
-			err = errors.Join(err, f.write(name, text))
+			err = errors.Join(err, f.write(name, loosenAzurerm(text)))
 		}
 	}
 	f.files = maps.Clone(files)
