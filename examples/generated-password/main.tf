@@ -7,7 +7,7 @@ terraform {
   required_providers {
     azurerm = {
       source  = "hashicorp/azurerm"
-      version = "~> 4.74"
+      version = "~> 4.81"
     }
     random = {
       source  = "hashicorp/random"
@@ -90,4 +90,9 @@ resource "azurerm_mssql_server" "main" {
 
   # If the vault refuses the password, the server must not get it: nobody would know it.
   depends_on = [azurerm_key_vault_secret.admin_password]
+
+  lifecycle {
+    # Defender for SQL turns this on. Every plan would then turn it off, and that would hold the rotation.
+    ignore_changes = [express_vulnerability_assessment_enabled]
+  }
 }

@@ -6,7 +6,7 @@ terraform {
   required_providers {
     azurerm = {
       source  = "hashicorp/azurerm"
-      version = "~> 4.74"
+      version = "~> 4.81"
     }
   }
 
@@ -59,4 +59,9 @@ resource "azurerm_mssql_server" "main" {
   administrator_login                     = "sqladmin"
   administrator_login_password_wo         = ephemeral.azurerm_key_vault_secret.admin_password.value
   administrator_login_password_wo_version = var.admin_password.version
+
+  lifecycle {
+    # Defender for SQL turns this on. Every plan would then turn it off, and that would hold the rotation.
+    ignore_changes = [express_vulnerability_assessment_enabled]
+  }
 }

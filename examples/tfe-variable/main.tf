@@ -7,7 +7,7 @@ terraform {
   required_providers {
     azurerm = {
       source  = "hashicorp/azurerm"
-      version = "~> 4.74"
+      version = "~> 4.81"
     }
     postgresql = {
       source  = "cyrilgdn/postgresql"
