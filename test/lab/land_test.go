@@ -53,6 +53,7 @@ func TestSQLServerIsSentTheNewPassword(t *testing.T) {
 			// Real servers have sensitive attributes that are null, and either form of those must pass.
 			nulls := sim.Settings{DigestNulls: tc.variables != nil}
 			s := play(t, setup{source: examples + "/" + tc.example, secrets: []sandbox.Binding{b}, variables: tc.variables, workspace: nulls})
+			s.World.DefendSQLServer(tc.server)
 
 			version := s.change(b)
 			s.wantApplied(b)
