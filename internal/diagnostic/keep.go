@@ -50,6 +50,7 @@ var summaries = []string{
 	"Provider produced inconsistent result after apply",
 	"Reference to undeclared input variable",
 	"Reference to undeclared resource",
+	"Resource precondition failed",
 	"Saved plan is stale",
 	"Unsupported Terraform Core version",
 	"Unsupported argument",

@@ -24,8 +24,8 @@ const (
 	startOfText, endOfText = "\x02", "\x03"
 )
 
-// Read returns the first distinct errors of a log, which may mix JSON lines and text. It leaves out warnings, and errors
-// of which nothing may be kept. If reading fails, it also returns those that it had found by then.
+// Read returns the first distinct errors of a log, which may mix JSON lines and coloured text. It leaves out warnings,
+// and errors of which nothing may be kept. If reading fails, it also returns those that it had found by then.
 func Read(log io.Reader) ([]remote.Diagnostic, error) {
 	var (
 		lines = bufio.NewReaderSize(log, MaxLine)
@@ -37,13 +37,14 @@ func Read(log io.Reader) ([]remote.Diagnostic, error) {
 			found = append(found, d)
 		}
 	}
-	for len(found) < Max && !text.exhausted() {
+	for len(found) < Max {
 		line, err := lines.ReadSlice('\n')
 		line = bytes.TrimRight(bytes.TrimPrefix(line, []byte(startOfText)), "\r\n"+endOfText)
 		add(text.next(line))
-		if !text.unboxed {
-			add(fromJSON(line))
+		if opensWithoutBox(line) {
+			break
 		}
+		add(fromJSON(line))
 		// The rest of a long line is skipped, or it could pass for the start of another.
 		for errors.Is(err, bufio.ErrBufferFull) {
 			_, err = lines.ReadSlice('\n')

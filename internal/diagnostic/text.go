@@ -11,7 +11,6 @@ import (
 
 const (
 	boxTop = "╷"
-	bold   = "\x1b[1m"
 	reset  = "\x1b[0m"
 )
 
@@ -46,12 +45,13 @@ const (
 type textParser struct {
 	expects part
 	seen    remote.Diagnostic
-	// unboxed is set from the first diagnostic without a box, as -no-color writes them.
-	unboxed bool
 }
 
-// exhausted reports whether the rest of the log cannot be trusted. Without a box, nothing shows where quoted text ends.
-func (p *textParser) exhausted() bool { return p.unboxed && p.expects == none }
+// opensWithoutBox reports whether a line begins a diagnostic as -no-color writes it. Nothing then tells Terraform's own
+// lines from those that it quotes.
+func opensWithoutBox(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("Error: ")) || bytes.HasPrefix(line, []byte("Warning: "))
+}
 
 // next takes a line, and returns what may be kept of the error that it completes, if any.
 func (p *textParser) next(line []byte) (completed remote.Diagnostic) {
@@ -61,12 +61,7 @@ func (p *textParser) next(line []byte) (completed remote.Diagnostic) {
 		}
 		completed = p.end()
 	}
-	switch {
-	case p.unboxed:
-	case bytes.HasPrefix(line, []byte("Error: ")), bytes.HasPrefix(line, []byte("Warning: ")):
-		p.unboxed, p.expects = true, heading
-		p.expects = p.take(string(line))
-	case bytes.Contains(line, []byte(boxTop)) && string(colour.ReplaceAll(line, nil)) == boxTop:
+	if bytes.Contains(line, []byte(boxTop)) && string(colour.ReplaceAll(line, nil)) == boxTop {
 		p.expects = heading
 	}
 	return completed
@@ -82,7 +77,7 @@ func (p *textParser) end() remote.Diagnostic {
 // take reads the part that is expected, and returns the one that follows it.
 func (p *textParser) take(line string) part {
 	left := margin.FindString(line)
-	if left == "" && !p.unboxed {
+	if left == "" {
 		return none
 	}
 	line = line[len(left):]
@@ -93,8 +88,8 @@ func (p *textParser) take(line string) part {
 		if !isError {
 			return none
 		}
-		// A summary is bold to its end, which tells its own blank lines from the gap.
-		if strings.Contains(line, bold) && !strings.HasSuffix(line, reset) {
+		// A summary is bold until a reset, which tells its own blank lines from the gap.
+		if !strings.HasSuffix(line, reset) {
 			return moreSummary
 		}
 		p.seen.Summary = summary
