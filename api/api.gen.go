@@ -300,7 +300,7 @@ type Binding struct {
 	// A duration is such as `90s` or `7d`. A reply has each value in one spelling, and can be sent again.
 	Settings BindingSettings `json:"settings"`
 
-	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made.
+	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails or an event has waited a minute for it. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made.
 	Since time.Time `json:"since,omitempty,omitzero"`
 
 	// Source Where a binding is declared. One from a file is read-only here.

@@ -764,7 +764,7 @@ components:
         since:
           type: string
           format: date-time
-          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made."
+          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails or an event has waited a minute for it. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made."
         reason: {type: string, description: "A stable code, or empty."}
         message: {type: string, description: "What is amiss and what to do, in words that may change; or empty."}
         code: {$ref: "#/components/schemas/Code"}

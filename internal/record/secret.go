@@ -32,6 +32,8 @@ type SecretStatus struct {
 	Failures int           `json:"failures,omitempty"`
 	// Hinted is set from an event until the listing that follows it.
 	Hinted bool `json:"announced,omitempty"`
+	// UnansweredSince is since when an event has waited for a listing that succeeds, or zero if none waits.
+	UnansweredSince time.Time `json:"unanswered_since,omitzero"`
 }
 
 // Versions numbers a secret's versions by the listing that first showed each. A binding then

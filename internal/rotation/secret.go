@@ -30,7 +30,7 @@ func (u *SecretUnit) NeedsFreezes() bool {
 func TakeHints(s *record.Secret, hints []remote.Hint, now time.Time) {
 	var listAt time.Time
 	s.Hints, listAt = listing.AddHints(s.Hints, hints, now)
-	s.Status.Hinted = true
+	s.Status.Hinted, s.Status.UnansweredSince = true, schedule.Sooner(s.Status.UnansweredSince, now)
 	listBy(s, listAt, record.Ready)
 }
 
@@ -96,9 +96,11 @@ func (u *SecretUnit) answerHints(l listing.Listing) {
 		case listing.Answered:
 		case listing.CameLater:
 			waiting, u.Status.Hinted = append(waiting, h), true
+			u.Status.UnansweredSince = schedule.Sooner(u.Status.UnansweredSince, h.TakenAt)
 			listBy(&u.Secret, h.TakenAt, record.Ready)
 		case listing.NotYetListed:
 			waiting = append(waiting, h)
+			u.Status.UnansweredSince = schedule.Sooner(u.Status.UnansweredSince, u.Tx.Now)
 			listBy(&u.Secret, u.Tx.Now.Add(listing.Retry), record.Ready)
 		case listing.NeverListed:
 			dropped = append(dropped, h)
@@ -123,7 +125,7 @@ func (u *SecretUnit) answerRequests(began time.Time) {
 		}
 	}
 	if len(u.Tx.Configured()) == 0 && !slices.ContainsFunc(u.Tx.Rotations, (*record.Rotation).AwaitsVersion) {
-		u.NextAt, u.Hints, u.Status.Hinted = time.Time{}, nil, false
+		u.NextAt, u.Hints, u.Status.Hinted, u.Status.UnansweredSince = time.Time{}, nil, false, time.Time{}
 		return
 	}
 	for _, r := range lists.Keep(u.Tx.Rotations, (*record.Rotation).AwaitsListing) {

@@ -75,6 +75,17 @@ func TestListed(t *testing.T) {
 	})
 }
 
+func TestAnEventIsUnansweredUntilAListingSucceeds(t *testing.T) {
+	table(t, func(s *scene) { s.hint("v1", hourAgo) }, func(s *scene) string { return at("since", s.secret.Status.UnansweredSince) }, []row{
+		{"the first event counts", func(s *scene) { s.hint("v1", now); s.hint("v2", now) }, "since -1h0m0s"},
+		{"a failure answers nothing", func(s *scene) { s.secret.ListingFailed(&s.failure, now, s.Limits) }, "since -1h0m0s"},
+		{"a listing does", (*scene).list, ""},
+		{"but not an event that came during it", func(s *scene) { s.began = hourAgo; s.hint("v2", minuteAgo); s.list() }, "since -1m0s"},
+		{"a version that is not listed yet waits for the next", func(s *scene) { s.hint("v2", minuteAgo); s.list() }, "since now"},
+		{"nothing waits without a binding", func(s *scene) { s.db.RemovedAt = now; s.secret.ListingFailed(&s.failure, now, s.Limits) }, ""},
+	})
+}
+
 func TestListedStoresWhatTheVaultSaid(t *testing.T) {
 	s := newScene()
 	s.db.Seen.Generation = 0

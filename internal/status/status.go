@@ -17,10 +17,13 @@ type Status string
 const (
 	Behind  Status = "behind"  // A change has not landed.
 	Broken  Status = "broken"  // A check fails, so the next change would be blocked.
-	Unknown Status = "unknown" // Its secret was never listed, or not in the last three sweeps.
+	Unknown Status = "unknown" // Its secret was never listed, or not in the last three sweeps, or not within a minute of an event.
 	Current Status = "current" // Its last rotation landed.
 	Adopted Status = "adopted" // Nothing has changed since it was bound, and nothing shows it to be behind.
 )
+
+// eventPatience is how long an event may wait to be looked up before it leaves a binding unknown.
+const eventPatience = time.Minute
 
 // Of returns a binding's status and, where there is one to give, the reason for it.
 func Of(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) (Status, *reason.Fault) {
@@ -41,6 +44,8 @@ func Of(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) (Stat
 		return Broken, b.CheckFault()
 	case vault.Fault != nil:
 		return Broken, vault.Fault
+	case !vault.UnansweredSince.IsZero() && rows.Now.Sub(vault.UnansweredSince) >= eventPatience:
+		return Unknown, unanswered(vault)
 	case !b.Seen.Listed() || vault.ListedAt.Before(StaleBefore(rows.Now, sweepInterval)):
 		return Unknown, cmp.Or(vault.Outage, b.Outage, unsettled(b))
 	case b.Landed:
@@ -54,8 +59,8 @@ func StaleBefore(now time.Time, sweepInterval time.Duration) time.Time {
 	return now.Add(-3 * sweepInterval)
 }
 
-// Own returns the status that a binding has while it has no live rotation, and its secret has no fault
-// and no stale listing. Nearly all are like that, so the store keeps this in a column to count them by.
+// Own returns the status that a binding has while it has no live rotation, and its secret has no fault, no stale
+// listing and no event that waits. Nearly all are like that, so the store keeps this in a column to count them by.
 func Own(b *record.Binding) Status {
 	status, _ := Of(&record.Rows{}, b, 0)
 	return status
@@ -71,6 +76,18 @@ func mostPressing(live []*record.Rotation) *record.Rotation {
 		return live[len(live)-1]
 	}
 	return live[0]
+}
+
+// unanswered explains a binding whose secret has an event that could not be looked up.
+func unanswered(vault record.SecretStatus) *reason.Fault {
+	cause := "The listing is under way, or waits for its turn behind others. If that lasts, check the vault and the network."
+	if vault.Outage != nil {
+		cause = vault.Outage.Message
+	}
+	return &reason.Fault{
+		Reason: reason.VaultUnavailable, Since: vault.UnansweredSince,
+		Message: "An event says that the secret may have changed, and the vault has not listed its versions since. " + cause,
+	}
 }
 
 // unsettled explains a binding that is unknown although its secret has been listed for it.

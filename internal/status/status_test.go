@@ -74,6 +74,10 @@ func (s *scene) listed(ago time.Duration) {
 	s.EditSecret(s.db, func(v *record.SecretStatus) { v.ListedAt = now.Add(-ago) })
 }
 
+func (s *scene) event(ago time.Duration) {
+	s.EditSecret(s.db, func(v *record.SecretStatus) { v.UnansweredSince = now.Add(-ago) })
+}
+
 func TestOf(t *testing.T) {
 	for _, tt := range []struct {
 		name    string
@@ -87,6 +91,8 @@ func TestOf(t *testing.T) {
 		{"its secret was never listed for it", func(s *scene) { s.db.Seen.Generation = 0 }, status.Unknown, ""},
 		{"the listing is three sweeps old", func(s *scene) { s.listed(3 * sweep) }, status.Adopted, ""},
 		{"the listing is older", func(s *scene) { s.listed(3*sweep + 1) }, status.Unknown, ""},
+		{"an event waits to be looked up", func(s *scene) { s.event(time.Minute - 1) }, status.Adopted, ""},
+		{"it has waited for a minute", func(s *scene) { s.event(time.Minute); s.land() }, status.Unknown, reason.VaultUnavailable},
 
 		// Each of these rows has the cause of the next one too, and so pins their order.
 		{"a rotation comes first", func(s *scene) { s.Open(s.db); s.cancel() }, status.Behind, reason.Debounce},
@@ -95,7 +101,8 @@ func TestOf(t *testing.T) {
 		{"then a renewal that waits for a person", func(s *scene) { s.due(); s.neverDelivered() }, status.Behind, reason.RenewalDue},
 		{"then a version that was never delivered", func(s *scene) { s.neverDelivered(); s.breakCheck() }, status.Behind, reason.NeverDelivered},
 		{"then a fault of the workspace", func(s *scene) { s.breakCheck(); s.disable() }, status.Broken, reason.VariableMissing},
-		{"then a fault of the secret", func(s *scene) { s.disable(); s.listed(day) }, status.Broken, reason.SecretDisabled},
+		{"then a fault of the secret", func(s *scene) { s.disable(); s.event(day) }, status.Broken, reason.SecretDisabled},
+		{"then an event that waits", func(s *scene) { s.event(day); s.listed(day) }, status.Unknown, reason.VaultUnavailable},
 		{"then a stale listing", func(s *scene) { s.listed(day); s.land() }, status.Unknown, ""},
 
 		{"a failed rotation leaves it behind", func(s *scene) { s.land(); s.rotation(record.Failed, reason.NoEffect) }, status.Behind, reason.NoEffect},

@@ -36,7 +36,7 @@ func (q BindingQuery) filter() filter {
 }
 
 // statusMayDiffer matches the bindings whose status may differ from their own_status column: those with a live rotation, or
-// whose secret has a fault or a stale listing. Its argument is [tx.staleBefore].
+// whose secret has a [soundAt] that is stale. Its argument is [tx.staleBefore].
 const statusMayDiffer = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
 
 func (t tx) staleBefore(sweepInterval time.Duration) string {

@@ -77,16 +77,20 @@ func (t tx) saveSecrets(records map[ref.Secret]*record.Secret) error {
 		if err != nil {
 			return err
 		}
-		var listedAt int64
-		if secret.Status.Fault == nil {
-			listedAt = micros(secret.Status.ListedAt).Int64
-		}
-		rows = append(rows, []any{id, id.Vault(), micros(secret.NextAt), secret.Priority, listedAt, status, hints})
+		rows = append(rows, []any{id, id.Vault(), micros(secret.NextAt), secret.Priority, soundAt(secret.Status), status, hints})
 	}
 	return t.execAll(`
 		INSERT INTO secrets (secret, vault, next_at, priority, sound_at, standing, hints) VALUES %s
 		ON CONFLICT (secret) DO UPDATE SET next_at = excluded.next_at, priority = excluded.priority,
 			sound_at = excluded.sound_at, standing = excluded.standing, hints = excluded.hints`, rows)
+}
+
+// soundAt is the time of a secret's last listing, or 0 if anything is amiss with it or an event waits.
+func soundAt(s record.SecretStatus) int64 {
+	if s.Fault != nil || s.Outage != nil || !s.UnansweredSince.IsZero() {
+		return 0
+	}
+	return micros(s.ListedAt).Int64
 }
 
 func (t tx) saveVersions(u *rotation.SecretUnit, loaded string) error {
