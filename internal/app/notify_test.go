@@ -76,7 +76,11 @@ func TestEachTroubleIsToldOnceAndSoIsItsEnd(t *testing.T) {
 			[]string{"rotation.held/unrelated_changes"},
 			[]string{"rotation.failed/run_replaced", "rotation.superseded", "rotation.recovered"},
 		},
-		"an error that a retry mends": {cause: func(b *binding) { b.ws.FailPlans(1); b.rotate() }, mend: func(b *binding) { b.wantLanded(9) }},
+		"errors that a retry mends": {
+			func(b *binding) { b.ws.FailPlans(2); b.rotate() }, func(b *binding) { b.wantLanded(10) },
+			[]string{"rotation.errored/run_errored", "rotation.recovered"},
+			nil,
+		},
 		"blocked, and mended": {
 			func(b *binding) { b.ws.DeleteVariable(b.variable); b.rotate() }, func(b *binding) { b.setCounter(7) },
 			[]string{"rotation.blocked/variable_missing", "binding.broken/variable_missing"},
@@ -85,7 +89,7 @@ func TestEachTroubleIsToldOnceAndSoIsItsEnd(t *testing.T) {
 		"blocked, and canceled before it is mended": {
 			func(b *binding) { b.ws.DeleteVariable(b.variable); b.rotate() }, func(b *binding) { b.post("cancel", "", http.StatusOK); b.setCounter(7) },
 			[]string{"rotation.blocked/variable_missing", "binding.broken/variable_missing"},
-			[]string{"rotation.canceled"},
+			[]string{"rotation.canceled", "binding.behind/canceled"},
 		},
 		"a write that is refused at every sweep": {
 			func(b *binding) {

@@ -18,9 +18,9 @@ import (
 const maxInFlight = 100
 
 // Counters returns those that the next run needs in place: the starters', and those of the earlier
-// bumps that nothing withholds. A counter whose binding has not passed its check is never written.
+// bumps that nothing withholds or blocks for good. A counter whose binding has not passed its check is never written.
 func Counters(ws *record.WorkspaceRows, starters []*record.Rotation) []ref.Counter {
-	earlier := lists.Keep(ws.Undelivered(), func(r *record.Rotation) bool { return guard.Withheld(ws, r) == "" })
+	earlier := lists.Keep(ws.Undelivered(), func(r *record.Rotation) bool { return guard.Withheld(ws, r) == "" && !r.NeedsPerson() })
 	var counters []ref.Counter
 	for _, r := range slices.Concat(starters, earlier) {
 		b := ws.Binding(r.BindingID)

@@ -20,6 +20,11 @@ func TestCounters(t *testing.T) {
 		{"once, however many bindings share it", func(s *scene) { s.changed(); s.start(s.Open(s.neighbour())) }, "[db_version]"},
 		{"an earlier bump's follows the starters'", func(s *scene) { s.other(4); s.changed() }, "[db_version api_version]"},
 		{"unless it is withheld", func(s *scene) { s.other(4); s.start(s.Open(s.db)).Override.UpTo = s.Freeze(time.Time{}).ID }, "[db_version]"},
+		{"or contested", func(s *scene) {
+			r := s.other(4)
+			r.State, r.Reason = record.Blocked, reason.CounterContested
+			s.changed()
+		}, "[db_version]"},
 		{"a removed binding's is never written", func(s *scene) { s.bumped(); s.db.RemovedAt = s.Now }, "[]"},
 		{"nor one that has failed its check", func(s *scene) { s.changed(); s.db.Fault = &reason.Fault{Reason: reason.VariableShadowed} }, "[]"},
 		{"nor a second producer's", func(s *scene) { s.changed(); s.db.Clash = &reason.Fault{Reason: reason.SecondProducer} }, "[]"},

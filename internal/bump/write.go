@@ -62,3 +62,24 @@ func NotKept(rotations []*record.Rotation, readBack remote.Variables) *remote.Fa
 	}
 	return nil
 }
+
+// maxUndone is how many writes in a row may be undone before wobump stops writing.
+const maxUndone = 3
+
+// Contested takes the variables as read back after the writes. It returns the history of a rotation's counter, and a fault if
+// somebody keeps undoing the write. The count then starts again, for a person's retry.
+func Contested(ws *record.WorkspaceRows, r *record.Rotation, readBack remote.Variables) (record.CounterHistory, *reason.Fault) {
+	c := r.Settings.Counter
+	history := ws.Counters[c.String()]
+	undone := history.Undone + 1
+	history.Undone = 0
+	switch value, ok := readBack.Counter(c); {
+	case ok && value >= r.Bump.To:
+		return history, nil
+	case undone < maxUndone:
+		history.Undone = undone
+		return history, nil
+	}
+	return history, reason.Faultf(reason.CounterContested, "Something undid wobump's write to %s %d times in a row, so wobump has stopped writing. "+
+		"Look for what else manages the variable, such as the HCP Terraform operator or a tfe_variable, have it leave the value alone, and retry.", c, maxUndone)
+}

@@ -96,3 +96,21 @@ func TestNotKept(t *testing.T) {
 		{"a variable is gone", func(s *scene) { s.Bump(s.Bind("smtp", "gone"), 2) }, "gone" + undone},
 	})
 }
+
+func TestContested(t *testing.T) {
+	contested := func(s *scene, ws *record.WorkspaceRows) string {
+		history, fault := bump.Contested(ws, ws.Rotations[0], s.variables())
+		return fmt.Sprint(history.Undone, " ", fault != nil)
+	}
+	readBack := func(value int64, undoneBefore int) func(*scene) {
+		return func(s *scene) { s.bumped(); s.value = value; s.remember(record.CounterHistory{Undone: undoneBefore}) }
+	}
+	recordtest.Answers(t, newScene, contested, []row[string]{
+		{"a write that is undone is counted", readBack(7, 0), "1 false"},
+		{"a second may be", readBack(7, 1), "2 false"},
+		{"the third blocks, and a retry gets three more", readBack(7, 2), "0 true"},
+		{"one that is kept ends the row", readBack(8, 2), "0 false"},
+		{"a higher number undoes nothing", readBack(9, 2), "0 false"},
+		{"deleting the variable does", func(s *scene) { s.Bump(s.Bind("smtp", "gone"), 2) }, "1 false"},
+	})
+}

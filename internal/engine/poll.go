@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/follow"
@@ -88,11 +87,12 @@ func (step *workspaceStep) readPlan(ctx context.Context, seen remote.Run) (*proo
 	}
 	source, err := step.terraform.Plan(ctx, seen)
 	if err != nil && ctx.Err() == nil && guard.GivesUpOnPlans(step.rows) {
-		return &proof.Reading{Why: fmt.Sprintf("could not be fetched (%v)", err)}, nil
+		return new(proof.NotFetched(err)), nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	source.OwnKey = step.rows.OwnKey
 	return new(proof.Read(source, step.rows.Undelivered())), nil
 }
 
@@ -157,7 +157,17 @@ func (step *workspaceStep) finish(ctx context.Context, seen remote.Run) (err err
 		}
 	}
 	seen.Confirmer = step.confirmer(ctx, seen)
-	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Finish(seen, history) })
+	log := step.readLog(ctx, seen)
+	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Finish(seen, history, log) })
+}
+
+// readLog tries once, since people are to hear of an error at once, and the retry must not wait for the log.
+func (step *workspaceStep) readLog(ctx context.Context, seen remote.Run) proof.Log {
+	if seen.Phase != remote.PhaseErrored {
+		return proof.Log{}
+	}
+	found, err := step.terraform.Diagnostics(ctx, seen)
+	return proof.Log{Errors: found, Failure: failureIn(err)}
 }
 
 // confirmer returns who confirmed a run, with the name if the audit trail needs it. A failure to get

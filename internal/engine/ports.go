@@ -52,7 +52,7 @@ type LeaderStore interface {
 
 	// DueSecrets leaves out the secrets of some vaults.
 	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[ref.Secret], error)
-	// DueWorkspaces also returns workspaces that wait for a run slot, while fewer than maxRuns slots are taken. Among them,
+	// DueWorkspaces also returns workspaces that wait for a run slot, while fewer than maxRuns of their set are taken. Among them,
 	// those with only scheduled renewals come last.
 	DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (Due[string], error)
 	// DueReadings and DueInquiries return the workspaces whose work in the background is due.
@@ -160,6 +160,8 @@ type Terraform interface {
 	Runs(ctx context.Context, workspaceID string, page int) (runs []remote.Run, more bool, err error)
 	// Plan returns a source without JSON if none is served.
 	Plan(ctx context.Context, run remote.Run) (plan.Source, error)
+	// Diagnostics returns where an errored run's log places its errors.
+	Diagnostics(ctx context.Context, run remote.Run) ([]remote.Diagnostic, error)
 	Apply(ctx context.Context, runID, comment string) error
 	Discard(ctx context.Context, runID, comment string) error
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"go.uber.org/zap"
 
@@ -37,16 +38,16 @@ func (step *workspaceStep) run(ctx context.Context) error {
 		return err
 	}
 	var err error
-	due := agenda.Now(step.rows)
+	due, calls := agenda.Now(step.rows), remote.WithSlowCallHook(ctx, sync.OnceFunc(func() { step.noteSlowCall(ctx) }))
 	switch due {
 	case agenda.Rest:
 		return nil
 	case agenda.Look:
-		err = step.look(ctx)
+		err = step.look(calls)
 	case agenda.Find:
-		err = step.find(ctx)
+		err = step.find(calls)
 	case agenda.Poll:
-		err = step.poll(ctx)
+		err = step.poll(calls)
 	}
 	switch failure := failureIn(err); {
 	case ctx.Err() != nil:
@@ -58,6 +59,12 @@ func (step *workspaceStep) run(ctx context.Context) error {
 		return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.StepRecovered(due) })
 	}
 	return err
+}
+
+// noteSlowCall frees the workspace's slot for others while the call still waits. It leaves the step's rows alone, since
+// it runs on another goroutine. If the commit fails, so does the step's next, which is reported.
+func (step *workspaceStep) noteSlowCall(ctx context.Context) {
+	_ = (&workspaceStep{Term: step.Term, key: step.key}).commit(ctx, (*rotation.WorkspaceUnit).CallIsSlow)
 }
 
 // commit loads the workspace afresh before changing it, because a request may have changed it since the last commit.

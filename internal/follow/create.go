@@ -20,12 +20,14 @@ const (
 	// quickStart is less than anybody's run takes to plan and apply. If starting ours took longer,
 	// another may have come and gone since the bump.
 	quickStart = 20 * time.Second
+	// readyPatience is how long a refusal that usually passes is taken for a temporary fault.
+	readyPatience = 10 * time.Minute
 )
 
 // NewRun returns the record of a run for some rotations, and the request that creates it.
 func NewRun(ws *record.WorkspaceRows, members []*record.Rotation, marker record.Marker) (*record.Run, *remote.RunRequest) {
 	run := &record.Run{
-		Marker: marker, MarkedAt: ws.Now, Targets: targets(members),
+		Marker: marker, MarkedAt: ws.Now, Targets: targets(ws, members),
 		PollAt: ws.Now.Add(FindDelay), Progress: Queued, Waited: ws.Reviewed.Unfinished != "",
 	}
 	var secrets []string
@@ -37,12 +39,12 @@ func NewRun(ws *record.WorkspaceRows, members []*record.Rotation, marker record.
 
 // targets returns the addresses to which a run for these rotations is limited, if any. A renewal
 // begins with a whole plan, since only that shows all who must get its password.
-func targets(members []*record.Rotation) []string {
+func targets(ws *record.WorkspaceRows, members []*record.Rotation) []string {
 	var addresses []string
 	for _, r := range members {
-		switch {
-		case r.Replans():
-			addresses = append(addresses, r.Bump.Replan...)
+		switch replan := proof.Replan(ws.Rows, r); {
+		case replan != nil:
+			addresses = append(addresses, replan...)
 		case r.Settings.Targeted == binding.TargetedAlways && !r.Settings.Produces():
 			for _, p := range r.Settings.Resources {
 				addresses = append(addresses, string(p))
@@ -63,6 +65,14 @@ func Created(ws *record.WorkspaceRows, created remote.Run) record.Run {
 		run.Unwanted, run.PollAt = reason.RunRefused, ws.Now
 	}
 	return run
+}
+
+// Refused reports whether a request to create our run has been turned down for good.
+func Refused(ws *record.WorkspaceRows, f *remote.Failure) bool {
+	if f.Kind == remote.NotReady {
+		return ws.Now.Sub(ws.Outage.Extended(ws.Now, f).NotReadySince) >= readyPatience
+	}
+	return f.Kind == remote.Refused || f.Kind == remote.Conflict
 }
 
 // marks reports whether a run was created with a marker.

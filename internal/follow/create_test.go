@@ -147,3 +147,26 @@ func TestIsTwin(t *testing.T) {
 		{"and one without the marker", func(s *scene) { twin(s); s.seen.Message = "Deploy" }, false},
 	})
 }
+
+func TestRefused(t *testing.T) {
+	for _, tt := range []struct {
+		name          string
+		earlier, kind remote.FailureKind
+		ago           time.Duration
+		want          bool
+	}{
+		{"a refusal stands", remote.Unclear, remote.Refused, 0, true},
+		{"one that usually passes is waited for", remote.NotReady, remote.NotReady, 10*time.Minute - 1, false},
+		{"for ten minutes", remote.NotReady, remote.NotReady, 10 * time.Minute, true},
+		{"an outage before it does not count", remote.Unclear, remote.NotReady, time.Hour, false},
+		{"nor is an outage after it a refusal", remote.NotReady, remote.Throttled, time.Hour, false},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			s := newScene()
+			s.Outage = s.Outage.Extended(s.Now.Add(-tt.ago), &remote.Failure{Kind: tt.earlier})
+			if got := follow.Refused(s.ReadOnly(t), &remote.Failure{Kind: tt.kind}); got != tt.want {
+				t.Errorf("got %t, want %t", got, tt.want)
+			}
+		})
+	}
+}

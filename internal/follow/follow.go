@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/agenda"
-	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/lists"
@@ -77,6 +76,9 @@ func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record
 		run.PollAt = ws.Now.Add(ws.Limits.PollInterval)
 	}
 	run.Approved = run.Approved || act == Apply
+	if run.AwaitsPlan() && run.Verdict.RetryAt.After(ws.Now) {
+		run.PollAt = schedule.Sooner(run.PollAt, run.Verdict.RetryAt)
+	}
 	if run.Progress.State != record.Held {
 		run.HeldAt = time.Time{}
 		return act, run
@@ -94,7 +96,7 @@ func next(ws *record.WorkspaceRows, run record.Run, ahead Queue, judged bool, ho
 	discarding := running(reason.Discarding, "wobump is discarding its run ("+string(run.DiscardReason)+").")
 	switch {
 	case run.Phase == remote.PhaseApplying:
-		return Wait, applying
+		return Wait, working(ws, run, applying)
 	case run.DiscardReason != "" && run.Phase.Discardable():
 		return Discard, discarding
 	case run.DiscardReason != "":
@@ -104,9 +106,17 @@ func next(ws *record.WorkspaceRows, run record.Run, ahead Queue, judged bool, ho
 	case hold != nil:
 		return Wait, record.Progress{State: record.Held, Reason: hold.Reason, Message: hold.Message}
 	case !judged:
-		return Wait, running(reason.Planning, "The run is being planned.")
+		return Wait, working(ws, run, running(reason.Planning, "The run is being planned."))
 	}
 	return Apply, applying
+}
+
+// working returns what a run shows that HCP Terraform is working on.
+func working(ws *record.WorkspaceRows, run record.Run, p record.Progress) record.Progress {
+	if standsStill(&run, ws.Now) {
+		p.Message += " It has stood there since " + phrase.Time(run.PhaseSince) + ". Open it in HCP Terraform: it may wait for an agent, a run slot or a run task."
+	}
+	return p
 }
 
 // holdOf returns why the run waits for a person, or nil.
@@ -123,9 +133,6 @@ func holdOf(ws *record.WorkspaceRows, phase remote.Phase, judged bool) *reason.F
 // discardReason returns why wobump should discard its run now, or "".
 func discardReason(ws *record.WorkspaceRows, phase remote.Phase, held bool) reason.Code {
 	run := ws.Run
-	allowsTargeting := func(r *record.Rotation) bool {
-		return r.Request.Targeted || r.Settings.Targeted != binding.TargetedNever
-	}
 	switch {
 	case !phase.Discardable():
 		return ""
@@ -135,7 +142,7 @@ func discardReason(ws *record.WorkspaceRows, phase remote.Phase, held bool) reas
 		return reason.Frozen
 	case run.Unwanted != "":
 		return run.Unwanted
-	case run.TargetingHelps() && lists.All(ws.Members(), allowsTargeting):
+	case run.TargetingHelps() && lists.All(ws.Members(), (*record.Rotation).AllowsTargeting):
 		return reason.UnrelatedChanges
 	case held && schedule.Reached(guard.HoldExpiry(ws, run.HeldAt), ws.Now):
 		return reason.HoldExpired

@@ -43,12 +43,17 @@ func decide(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 
 func TestDecide(t *testing.T) {
 	const apply, planning = "apply running applying", "wait running planning"
+	standsIn := func(s *scene, phase remote.Phase) {
+		s.seen.Phase, s.Run.Phase, s.Run.PhaseSince = phase, phase, s.Now.Add(-10*time.Minute)
+	}
 	recordtest.Decides(t, newScene, decide, []decision{
 		{"a run that the guard passes is applied", asItIs, apply, ""},
 		{"not without a verdict", func(s *scene) { s.Run.Verdict, s.seen.Planned = nil, false }, planning, ""},
 		{"not on a verdict from before a reload", func(s *scene) { s.rotation.Settings.Apply = binding.ApplyManual }, planning, ""},
 		{"not before it can be confirmed", seenAs(remote.PhasePlanning), planning, ""},
 		{"and not twice", seenAs(remote.PhaseApplying), "wait running applying", ""},
+		{"a plan that stands still says so", func(s *scene) { standsIn(s, remote.PhasePlanning) }, planning, "since 2030-01-07T11:50:00Z"},
+		{"so does an apply", func(s *scene) { standsIn(s, remote.PhaseApplying) }, "wait running applying", "wait for an agent"},
 
 		{"a hold says when it ends", (*scene).drifts, "wait held unrelated_changes", "discards the run at 2030-01-07T13:00:00Z"},
 		{"a hold begins only once the run can be confirmed", func(s *scene) { s.drifts(); s.seen.Phase = remote.PhasePlanning }, planning, ""},

@@ -10,8 +10,17 @@ import (
 	"github.com/wobump/wobump/internal/start"
 )
 
-// slotPatience is how long a run that cannot be read keeps other workspaces waiting for its slot.
-const slotPatience = 2 * time.Minute
+const (
+	// slotPatience is how long a run that cannot be read keeps other workspaces waiting for its slot.
+	slotPatience = 2 * time.Minute
+	// phasePatience is how long a run that stays in one phase does so.
+	phasePatience = 10 * time.Minute
+)
+
+// standsStill reports whether our run has been in its phase for unusually long.
+func standsStill(run *record.Run, now time.Time) bool {
+	return run.ID != "" && now.Sub(run.PhaseSince) >= phasePatience
+}
 
 // progress returns what our run's members show, unless a freeze holds them.
 func progress(run *record.Run) record.Progress {
@@ -70,10 +79,10 @@ func NewlyFrozen(ws *record.WorkspaceRows) bool {
 	return canDiscard && slices.ContainsFunc(ws.Members(), ws.Frozen)
 }
 
-// Slot returns whether our run counts against max_runs. One that waits for somebody else does not.
+// Slot returns whether our run counts against max_runs. One that waits for somebody else, or stands still, does not.
 func Slot(ws *record.WorkspaceRows) record.Slot {
 	switch run, shown := ws.Run, progress(ws.Run); {
-	case run.Outage != nil && ws.Now.Sub(run.Outage.Since) >= slotPatience:
+	case run.Outage != nil && ws.Now.Sub(run.Outage.Since) >= slotPatience, standsStill(run, ws.Now):
 		return record.SlotNone
 	case shown.Reason == reason.Discarding:
 		// The slot stays as it was, so that the run which follows need not queue again.
@@ -81,5 +90,5 @@ func Slot(ws *record.WorkspaceRows) record.Slot {
 	case shown.State != record.Running || run.Progress.Reason.WaitsForOthers():
 		return record.SlotNone
 	}
-	return record.SlotTaken
+	return start.Granted(ws)
 }

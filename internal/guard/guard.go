@@ -9,13 +9,11 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
-	"github.com/wobump/wobump/internal/lists"
-	"github.com/wobump/wobump/internal/phrase"
-	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 const (
@@ -31,7 +29,8 @@ const confirmOrDiscard = " Confirm or discard the run in HCP Terraform."
 // WantsPlan reports whether our run must be judged. A plan that may be applied is judged again if the
 // settings have changed, so a reload can add a hold, and never lifts one. Code that sends the wrong
 // value has a held run judged again. So too one that ended without a plan, since its bump must be taken
-// back, unless a run ahead of it may have applied that.
+// back, unless a run ahead of it may have applied that. A plan that did not come is asked for at each sweep, and
+// once more after the apply, which it may yet prove.
 func WantsPlan(ws *record.WorkspaceRows, run remote.Run) bool {
 	v := ws.Run.Verdict
 	wrong := func(r *record.Rotation) bool { return ws.WrongValueFault(r) != nil }
@@ -39,11 +38,14 @@ func WantsPlan(ws *record.WorkspaceRows, run remote.Run) bool {
 		leavesWrongBump := run.Phase.Final() && !ws.Run.Waited && !run.Delayed && slices.ContainsFunc(ws.Members(), wrong)
 		return run.Phase != remote.PhasePlanning && run.Phase != remote.PhaseNoChanges && (run.Planned || leavesWrongBump)
 	}
+	if ws.Run.AwaitsPlan() && run.MayHaveChanged() {
+		return true
+	}
 	if v.Discard != "" || ws.Run.DiscardReason != "" || !run.Phase.Discardable() {
 		return false
 	}
 	wouldApply := run.Phase == remote.PhaseConfirmable && v.Hold == ""
-	return wouldApply && v.Settings != digest(ws) || slices.ContainsFunc(countedInRun(ws), wrong)
+	return wouldApply && v.Settings != digest(ws) || schedule.Reached(v.RetryAt, ws.Now) || slices.ContainsFunc(countedInRun(ws), wrong)
 }
 
 // GivesUpOnPlans reports whether a step has been failing for so long that a plan which cannot be
@@ -53,28 +55,32 @@ func GivesUpOnPlans(ws *record.WorkspaceRows) bool {
 	if ws.Run != nil {
 		outage = ws.Run.Outage
 	}
-	return outage != nil && outage.At.Sub(outage.Since) >= downloadPatience
+	return ws.Run.AwaitsPlan() || outage != nil && outage.At.Sub(outage.Since) >= downloadPatience
 }
 
 // Judge returns the verdict on our run's plan, or nil while an absent plan may still appear. It goes
 // by the first rule that fits.
 func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
-	if reading.Absent && ws.Run.PlanMisses < PlanPatience {
+	if reading.Absent && ws.Run.PlanMisses < PlanPatience && !ws.Run.AwaitsPlan() {
 		return nil
 	}
 	// The run carries every undelivered bump, but only those that it was made for, or may deliver, are counted.
 	carried, targeted := ws.Undelivered(), len(ws.Run.Targets) > 0
 	deliveries, findings := proof.Inspect(ws, reading, carried)
 	v := &record.Verdict{Deliveries: deliveries, Settings: digest(ws)}
+	if reading.MayCome {
+		v.RetryAt = ws.Now.Add(ws.Limits.SweepInterval)
+	}
 	counted := ws.Counted(deliveries)
 	v.TakeBack = harms(ws, counted, findings)
 	strictest := strictestApply(ws, counted)
+	wasHeld := ws.Run.Verdict != nil && ws.Run.Verdict.Hold != ""
 	halfApplies := func(r *record.Rotation) bool { return proof.HalfApplies(deliveries, r, targeted) }
 	switch stopped := stoppedOn(ws, counted); {
 	case len(v.TakeBack) > 0:
 		v.Discard = v.TakeBack[0].Fault.Reason
-	case v.Unreadable && strictest.Apply != binding.ApplyAlways:
-		v.Hold, v.Message = reason.PlanUnreadable, "The plan "+reading.Why+", so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there."
+	case v.Unreadable && (strictest.Apply != binding.ApplyAlways || wasHeld):
+		v.Hold, v.Message = reason.PlanUnreadable, unreadable(reading)
 	case !slices.ContainsFunc(counted, deliveries.MayDeliver):
 		v.Discard = reason.NoEffect
 	case !v.Unreadable && slices.ContainsFunc(counted, halfApplies):
@@ -95,35 +101,15 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	case len(findings.Unrelated) == 0:
 		v.Message = "The plan holds only the rotation."
 	default:
-		v.Hold = reason.UnrelatedChanges
-		v.Message, v.Elsewhere = unrelated(findings.Unrelated, reading.Plan.Moves(), targeted)
+		holdUnrelated(ws, v, findings.Unrelated)
 	}
 	return v
 }
 
-// unrelated describes the changes, and says how to keep them from holding every rotation.
-func unrelated(changes []plan.Unrelated, moves, targeted bool) (message string, elsewhere bool) {
-	message = "The plan changes more than the rotation: " + Describe(changes) + "." + confirmOrDiscard
-	if moves {
-		return message + " Targeting cannot leave a move out.", false
+func unreadable(reading proof.Reading) string {
+	message := "The plan " + reading.Why + ", so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there."
+	if reading.MayCome {
+		message += " wobump asks again at each sweep, and judges the plan if it comes."
 	}
-	onDelivered := func(c plan.Unrelated) bool { return c.OnDelivered }
-	if slices.ContainsFunc(changes, onDelivered) {
-		message += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
-	}
-	elsewhere = !lists.All(changes, onDelivered)
-	if elsewhere && !targeted {
-		message += " To leave the other resources out, set targeted: on_drift, or give each rotation of this run a targeted retry."
-	}
-	return message, elsewhere
-}
-
-// Describe names the first few changes, each with what differs.
-func Describe(changes []plan.Unrelated) string {
-	const shown = 10
-	descriptions := make([]string, len(changes))
-	for i, c := range changes[:min(len(changes), shown)] {
-		descriptions[i] = c.Address + " (" + phrase.List(c.Details, 5) + ")"
-	}
-	return phrase.List(descriptions, shown)
+	return message + reading.Remedy
 }

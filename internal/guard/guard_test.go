@@ -1,8 +1,6 @@
 package guard_test
 
 import (
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -19,7 +17,15 @@ func TestWantsPlan(t *testing.T) {
 		s.seen.Planned, s.seen.Phase = false, remote.PhaseErrored
 		s.Verified(s.db, reason.WrongSecret)
 	}
+	awaited := func(in time.Duration) func(*scene) {
+		return func(s *scene) { s.judgedWithoutPlan(); s.Run.Verdict.RetryAt = s.Now.Add(in) }
+	}
 	recordtest.Answers(t, newScene, wantsPlan, []row[bool]{
+		{"a plan that did not come is asked for at the next sweep", awaited(0), true},
+		{"and not before", awaited(1), false},
+		{"unless the run has been applied", func(s *scene) { awaited(1)(s); s.seen.Phase = remote.PhaseApplied }, true},
+		{"nobody needs it once the run is discarded", func(s *scene) { awaited(0)(s); s.seen.Phase = remote.PhaseDiscarded }, false},
+		{"one that was not understood is not asked for again", func(s *scene) { s.unreadable(); s.judged(); s.Now = s.Now.Add(time.Hour) }, false},
 		{"a new plan is judged", asItIs, true},
 		{"so is that of a run which a person has applied", func(s *scene) { s.seen.Phase = remote.PhaseApplied }, true},
 		{"a run without a plan has nothing to judge", func(s *scene) { s.seen.Planned = false }, false},
@@ -41,6 +47,7 @@ func TestGivesUpOnPlans(t *testing.T) {
 	}
 	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) bool { return guard.GivesUpOnPlans(ws) }, []row[bool]{
 		{"nothing has failed", asItIs, false},
+		{"a plan that is asked for again gets one try", (*scene).judgedWithoutPlan, true},
 		{"our run's calls have failed for ten minutes", func(s *scene) { s.Run.Outage = lasted(10 * time.Minute) }, true},
 		{"only the time up to the last failure counts", func(s *scene) { s.Run.Outage = lasted(10*time.Minute - 1) }, false},
 		{"the workspace's outage is not our run's", func(s *scene) { s.Outage = lasted(time.Hour) }, false},
@@ -58,6 +65,9 @@ func TestJudge(t *testing.T) {
 	recordtest.Decides(t, newScene, judge, []decision{
 		{"an absent plan gets five more polls", func(s *scene) { absent(s, 4) }, "wait", ""},
 		{"after those it is unreadable", func(s *scene) { absent(s, 5) }, "hold plan_unreadable", "not served"},
+		{"it gets no more polls when it is asked for again", func(s *scene) { s.judgedWithoutPlan(); absent(s, 0) }, "hold plan_unreadable", "at each sweep"},
+		{"a reload does not lift that hold", func(s *scene) { s.judgedWithoutPlan(); s.always(); absent(s, 5) }, "hold plan_unreadable", ""},
+		{"the plan does, when it comes", (*scene).judgedWithoutPlan, "apply", "only the rotation"},
 		{"a plan that is not understood is held at once", (*scene).unreadable, "hold plan_unreadable", "understands"},
 		{"so is one at odds with its counts", func(s *scene) { s.plan.Counts.Change = new(2) }, "hold plan_unreadable", "counts"},
 		{"unreadable comes before manual", func(s *scene) { s.unreadable(); s.manual() }, "hold plan_unreadable", ""},
@@ -118,48 +128,4 @@ func TestJudge(t *testing.T) {
 			s.drifts()
 		}, "hold unrelated_changes elsewhere", ""},
 	})
-}
-
-func TestJudgeAdvisesOnlyWhatWouldWork(t *testing.T) {
-	differs := func(s *scene) {
-		s.plan.JSON = []byte(strings.Replace(string(s.plan.JSON), `"after":{`, `"after":{"zone":"b",`, 1))
-	}
-	moves := func(s *scene) {
-		s.plansBeside(`{"address":"job.new","previous_address":"job.old","mode":"managed","change":{"actions":["no-op"]}}`)
-	}
-	advice := func(s *scene, ws *record.WorkspaceRows) string {
-		answer, message := judge(s, ws)
-		for _, remedy := range []string{"ignore_changes", "targeted: on_drift", "cannot leave a move out"} {
-			if strings.Contains(message, remedy) {
-				answer += ", " + remedy
-			}
-		}
-		return answer
-	}
-	recordtest.Answers(t, newScene, advice, []row[string]{
-		{"targeting leaves out drift elsewhere", (*scene).drifts, "hold unrelated_changes elsewhere, targeted: on_drift"},
-		{"it cannot avoid the rotated resource", differs, "hold unrelated_changes, ignore_changes"},
-		{"drift on both needs both", func(s *scene) { s.drifts(); differs(s) }, "hold unrelated_changes elsewhere, ignore_changes, targeted: on_drift"},
-		{"a targeted plan has shown that it does not help", func(s *scene) { s.drifts(); s.targeted() }, "hold unrelated_changes elsewhere"},
-		{"nothing helps while a move is pending", func(s *scene) { s.drifts(); differs(s); moves(s) }, "hold unrelated_changes, cannot leave a move out"},
-	})
-}
-
-func TestDescribe(t *testing.T) {
-	zone := plan.Unrelated{Address: "db", Details: []string{"zone"}}
-	for _, tt := range []struct {
-		name    string
-		changes []plan.Unrelated
-		want    string
-	}{
-		{"each change comes with what differs", []plan.Unrelated{zone, {Address: "job", Details: []string{"replace"}}}, "db (zone), job (replace)"},
-		{"five details are named", []plan.Unrelated{{Address: "db", Details: strings.Fields("a b c d e f")}}, "db (a, b, c, d, e and 1 more)"},
-		{"ten changes are named", slices.Repeat([]plan.Unrelated{zone}, 11), strings.Repeat("db (zone), ", 9) + "db (zone) and 1 more"},
-	} {
-		t.Run(tt.name, func(t *testing.T) {
-			if got := guard.Describe(tt.changes); got != tt.want {
-				t.Errorf("got %q, want %q", got, tt.want)
-			}
-		})
-	}
 }

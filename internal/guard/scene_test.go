@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"io"
 	"strings"
 	"time"
 
@@ -103,6 +104,11 @@ func (s *scene) verdict(ws *record.WorkspaceRows) *record.Verdict {
 
 // judged stores the verdict on the scene as it stands.
 func (s *scene) judged() { s.Run.Verdict = s.verdict(s.WorkspaceRows) }
+
+// judgedWithoutPlan stores the verdict on a plan that could not be fetched.
+func (s *scene) judgedWithoutPlan() {
+	s.Run.Verdict = guard.Judge(s.WorkspaceRows, proof.NotFetched(io.EOF))
+}
 
 func judge(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 	switch v := s.verdict(ws); {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 )
@@ -32,15 +33,22 @@ func Bindings(matching *record.Rows, req Request) []*record.Binding {
 
 // CanRetry returns a [record.StateError] unless the rotation can be tried again.
 func CanRetry(ws *record.WorkspaceRows, r *record.Rotation, req Request) error {
+	afterErroredPlan := req.Targeted && r.PlanErrored && !ws.IsMember(r)
 	switch {
 	case r.State == record.Held && r.Reason == reason.UnrelatedChanges && req.Targeted:
 		return canReplan(ws, r)
 	case r.State == record.Held:
 		return record.StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, and only as targeted.")
-	case r.State != record.Failed && r.State != record.Blocked:
+	// Nobody should have to wait for the retries of a plan that can only error again.
+	case r.State != record.Failed && r.State != record.Blocked && (!afterErroredPlan || !r.AwaitsRetry(ws.Now)):
 		return record.StateError(fmt.Sprintf("The rotation is %s. Only a failed or blocked one can be retried.", r.State))
 	case ws.Binding(r.BindingID) == nil && !ws.IsMember(r):
 		return record.StateError("The rotation's binding has been removed. Add it again, or rotate another binding of the secret.")
+	case afterErroredPlan && r.Settings.Produces():
+		return record.StateError("A renewal needs a whole plan, since only that shows all who must get its password. Mend what made the plan error, and retry without targeting.")
+	case afterErroredPlan && proof.Addresses(ws.Rows, r) == nil:
+		return record.StateError("wobump does not know which addresses to target, since the plan errored and the code does not show them. " +
+			"List them in the binding's resources, without wildcards, and retry again.")
 	}
 	return nil
 }

@@ -10,11 +10,16 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/schedule"
 	"github.com/wobump/wobump/internal/status"
 )
+
+// patience is how long a change may be behind, for whatever reason, before people are told.
+const patience = 15 * time.Minute
 
 var (
 	troubledStates = map[record.State]record.NoticeKind{record.Failed: record.NoticeFailed, record.Blocked: record.NoticeBlocked, record.Held: record.NoticeHeld}
@@ -34,18 +39,21 @@ type News struct {
 }
 
 // OfRotation returns the news of a rotation, or nil. One that is moving again has not recovered until it lands.
-func OfRotation(r *record.Rotation) *News {
+func OfRotation(r *record.Rotation, now time.Time) *News {
 	trouble := record.Trouble{Kind: troubledStates[r.State], Reason: r.Reason, RunID: r.RunID, FreezeID: r.FreezeID}
+	message := r.Message
 	switch {
 	case r.Reason == reason.Frozen:
 		trouble.Kind = record.NoticeFrozen
 	case r.Stuck:
 		trouble.Kind = record.NoticeStuck
+	case schedule.Reached(overdueAt(r), now):
+		trouble.Kind, message = record.NoticeStuck, "It has not landed after "+phrase.Duration(patience)+". "+message
 	}
 	var news *News
 	switch ending, ended := endedStates[r.State]; {
 	case trouble.Kind != "" && trouble != r.Notified:
-		news = newsOf(r.BindingID, r.Settings, trouble.Kind, r.Reason, r.Message)
+		news = newsOf(r.BindingID, r.Settings, trouble.Kind, r.Reason, message)
 		news.Trouble = trouble
 	case ended && r.Notified != record.Trouble{}:
 		news = newsOf(r.BindingID, r.Settings, ending, r.Reason, r.Message)
@@ -54,6 +62,30 @@ func OfRotation(r *record.Rotation) *News {
 	}
 	news.RotationID, news.RunURL = r.ID, r.RunURL
 	return news
+}
+
+// overdueAt returns when people are told of a rotation that seems to need nobody, and still has not landed. It is
+// zero for any other, and once they know that it is stuck.
+func overdueAt(r *record.Rotation) time.Time {
+	if !r.Moving() || r.Notified.Kind == record.NoticeStuck {
+		return time.Time{}
+	}
+	return cmp.Or(r.SilentSince, r.CreatedAt).Add(patience)
+}
+
+// OfError returns the news that a rotation's run has errored, and that another follows.
+func OfError(r *record.Rotation) *News {
+	news := newsOf(r.BindingID, r.Settings, record.NoticeErrored, reason.RunErrored, r.Message)
+	news.RotationID, news.RunURL, news.Trouble = r.ID, r.RunURL, record.Trouble{Kind: record.NoticeErrored, Reason: reason.RunErrored, RunID: r.RunID}
+	return news
+}
+
+// canceledOverdueAt returns when people are told that a binding is still behind after its rotation was canceled, or zero.
+func canceledOverdueAt(b *record.Binding) time.Time {
+	if b.Canceled == nil {
+		return time.Time{}
+	}
+	return b.Canceled.Since.Add(patience)
 }
 
 // OfBinding returns the news of a configured binding's trouble, or nil if it has none or people know of it.
@@ -80,6 +112,8 @@ func troubleOf(rows *record.Rows, b *record.Binding) (record.NoticeKind, *reason
 		return renewalKinds[b.RenewalFault().Reason], b.RenewalFault()
 	case b.NeverDelivered() != nil && len(rows.LiveOf(b.ID)) == 0:
 		return record.NoticeNeverDelivered, b.NeverDelivered()
+	case schedule.Reached(canceledOverdueAt(b), rows.Now) && len(rows.LiveOf(b.ID)) == 0:
+		return record.NoticeBehind, &b.Canceled.Fault
 	}
 	return "", nil
 }
@@ -132,4 +166,20 @@ func newsOf(bindingID string, s binding.Settings, kind record.NoticeKind, code r
 	return &News{Notice: record.Notice{
 		Kind: kind, BindingID: bindingID, Secret: s.Secret, Workspace: s.Workspace, Counter: s.Counter, Reason: code, Message: message,
 	}}
+}
+
+// NextAt returns when the passing of time alone next makes news in a workspace, or zero.
+func NextAt(ws *record.WorkspaceRows) (next time.Time) {
+	add := func(at time.Time) {
+		if at.After(ws.Now) {
+			next = schedule.Sooner(next, at)
+		}
+	}
+	for _, r := range ws.Rotations {
+		add(overdueAt(r))
+	}
+	for _, b := range ws.Bindings {
+		add(canceledOverdueAt(b))
+	}
+	return next
 }

@@ -69,13 +69,19 @@ func brief(n *notice.News) string {
 
 func TestOfRotation(t *testing.T) {
 	type rotation = record.Rotation
+	overdue := now.Add(-15 * time.Minute)
 	for _, tt := range []struct {
 		name     string
 		rotation rotation
 		want     string
 	}{
 		{"waiting is no trouble", rotation{State: record.Pending, Reason: reason.Debounce}, ""},
-		{"an error that is being retried is none", rotation{State: record.Running, Reason: reason.Retrying}, ""},
+		{"not for a quarter of an hour", rotation{State: record.Pending, Reason: reason.RunLimit, SilentSince: overdue.Add(1)}, ""},
+		{"then it is, whatever the reason", rotation{State: record.Pending, Reason: reason.RunLimit, SilentSince: overdue}, "rotation.stuck run_limit"},
+		{"also after an earlier trouble", rotation{State: record.Running, Reason: reason.Planning, SilentSince: overdue, Notified: toldBlocked}, "rotation.stuck planning"},
+		{"but not again for each reason", rotation{State: record.Running, Reason: reason.Applying, SilentSince: overdue, Notified: record.Trouble{Kind: record.NoticeStuck}}, ""},
+		{"a renewal that waits for its window locks nobody out", rotation{State: record.Pending, Reason: reason.OutsideWindow, SilentSince: overdue}, ""},
+		{"an error that is being retried is left to OfError", rotation{State: record.Running, Reason: reason.Retrying}, ""},
 		{"a short wait for a lock is none", rotation{State: record.Running, Reason: reason.WorkspaceLocked}, ""},
 		{"a long wait for a lock is told", rotation{State: record.Running, Reason: reason.WorkspaceLocked, Stuck: true}, "rotation.stuck workspace_locked"},
 		{"a hold is told", rotation{State: record.Held, Reason: reason.Policy}, "rotation.held policy"},
@@ -101,21 +107,38 @@ func TestOfRotation(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			s, r := newScene(), &tt.rotation
-			s.Rotations = append(s.Rotations, r)
+			r.CreatedAt, s.Rotations = now, append(s.Rotations, r)
 			s.ReadOnly(t)
-			news := notice.OfRotation(r)
+			news := notice.OfRotation(r, now)
 			if got := brief(news); got != tt.want {
 				t.Fatalf("got %q, want %q", got, tt.want)
 			}
 			if news != nil {
 				told := *r
 				told.Notified = news.Trouble
-				if again := notice.OfRotation(&told); again != nil {
+				if again := notice.OfRotation(&told, now); again != nil {
 					t.Errorf("once that is remembered, %q follows", brief(again))
 				}
 			}
 		})
 	}
+}
+
+// canceled leaves db behind, by a change that was made some time ago.
+func canceled(ago time.Duration) func(*scene) {
+	return func(s *scene) {
+		s.db.Canceled = &record.CanceledChange{Fault: reason.Fault{Reason: reason.WasCanceled, Since: now.Add(-ago)}}
+	}
+}
+
+func TestNextAt(t *testing.T) {
+	next := func(_ *scene, ws *record.WorkspaceRows) time.Time { return notice.NextAt(ws) }
+	recordtest.Answers(t, newScene, next, []recordtest.Row[*scene, time.Time]{
+		{"a healthy workspace has no news coming", func(*scene) {}, time.Time{}},
+		{"a rotation will be overdue", func(s *scene) { s.Open(s.db) }, now.Add(14 * time.Minute)},
+		{"a canceled change sooner", func(s *scene) { s.Open(s.db); canceled(10 * time.Minute)(s) }, now.Add(5 * time.Minute)},
+		{"what is overdue already wakes nobody", canceled(time.Hour), time.Time{}},
+	})
 }
 
 func TestOfBinding(t *testing.T) {
@@ -134,6 +157,9 @@ func TestOfBinding(t *testing.T) {
 		{"a recreated resource is told", func(s *scene) { s.awaitPerson(reason.ResourceRecreated) }, "binding.resource_recreated resource_recreated"},
 		{"a version that no run has sent is told", func(s *scene) { s.db.FirstDay = &record.FirstDay{Fault: &reason.Fault{Reason: reason.NeverDelivered}} }, "binding.never_delivered never_delivered"},
 		{"unless a rotation is about to send it", func(s *scene) { s.db.FirstDay = &record.FirstDay{Fault: missing}; s.Open(s.db) }, ""},
+		{"a canceled change is told once it has been behind for a quarter of an hour", canceled(15 * time.Minute), "binding.behind canceled"},
+		{"and not before", canceled(15*time.Minute - 1), ""},
+		{"nor while another rotation is under way", func(s *scene) { canceled(time.Hour)(s); s.Open(s.db) }, ""},
 		{"an outage is left to the alerts", func(s *scene) { s.db.Outage = outage; s.vault(func(v *record.SecretStatus) { v.Outage = outage }) }, ""},
 		{"a fault is told beside a rotation", func(s *scene) { s.db.Fault = missing; s.Open(s.db) }, "binding.broken variable_missing"},
 
@@ -247,7 +273,7 @@ func TestWhatNewsCarries(t *testing.T) {
 		remember record.Trouble
 	}{
 		{
-			"a rotation's trouble", func(s *scene) *notice.News { return notice.OfRotation(held(s)) },
+			"a rotation's trouble", func(s *scene) *notice.News { return notice.OfRotation(held(s), now) },
 			record.Notice{Kind: "rotation.held", Reason: reason.UnrelatedChanges, Message: "See the run.", RotationID: "id-001", RunURL: "https://tfe.test/run-1"},
 			toldHeld,
 		},
@@ -255,10 +281,15 @@ func TestWhatNewsCarries(t *testing.T) {
 			"a rotation's recovery", func(s *scene) *notice.News {
 				r := held(s)
 				r.State, r.Reason, r.Notified = record.Applied, "", toldHeld
-				return notice.OfRotation(r)
+				return notice.OfRotation(r, now)
 			},
 			record.Notice{Kind: "rotation.recovered", Message: "See the run.", RotationID: "id-001", RunURL: "https://tfe.test/run-1"},
 			record.Trouble{},
+		},
+		{
+			"a run's error", func(s *scene) *notice.News { return notice.OfError(held(s)) },
+			record.Notice{Kind: "rotation.errored", Reason: reason.RunErrored, Message: "See the run.", RotationID: "id-001", RunURL: "https://tfe.test/run-1"},
+			record.Trouble{Kind: record.NoticeErrored, Reason: reason.RunErrored, RunID: "run-1"},
 		},
 		{
 			"a binding's trouble", func(s *scene) *notice.News { s.db.Fault = missing; return notice.OfBinding(s.Rows, s.db) },

@@ -11,6 +11,8 @@ import (
 // is true, or has the value's shape with true at some leaves.
 type valueChange struct {
 	before, after, unknown, beforeSensitive, afterSensitive value
+	// opaque is set if a sensitive value may have changed although both sides look the same.
+	opaque bool
 }
 
 // A differ sorts what differs in one resource into version attributes and everything else. The paths that it passes
@@ -33,9 +35,12 @@ func (d *differ) compare(at path, s valueChange, schema schema) {
 	switch {
 	case schema.writeOnly || s.unchanged():
 	case s.unknown.isTrue():
-		if !schema.computedOnly {
+		if !schema.computedOnly && !schema.plainTwin {
 			d.noteDifference(at)
 		}
+	case sensitive && s.opaque:
+		d.change.mayHideChange = d.change.mayHideChange || same(s.before, s.after)
+		d.compareLeaf(at, s, sensitive, schema)
 	case len(at) == maxDepth || !s.nested():
 		d.compareLeaf(at, s, sensitive, schema)
 	case sensitive && !d.insideSensitive:
@@ -121,7 +126,10 @@ func (d *differ) noteVersion(at path, from, to int64) {
 	d.change.versions = append(d.change.versions, v)
 }
 
-func (s valueChange) unchanged() bool { return same(s.before, s.after) && !s.unknown.holdsTrue() }
+func (s valueChange) unchanged() bool {
+	mayHideChange := s.opaque && !s.after.isNull() && (s.beforeSensitive.holdsTrue() || s.afterSensitive.holdsTrue())
+	return same(s.before, s.after) && !s.unknown.holdsTrue() && !mayHideChange
+}
 
 // nested reports whether the two sides can be compared part by part.
 func (s valueChange) nested() bool {
@@ -139,7 +147,7 @@ func (s valueChange) items(yield func(step, valueChange) bool) {
 	before, after, unknown := s.before.inside('['), s.after.inside('['), s.unknown.inside('[')
 	beforeSensitive, afterSensitive := s.beforeSensitive.inside('['), s.afterSensitive.inside('[')
 	for i := 0; len(before)+len(after)+len(unknown) > 0; i++ {
-		if !yield(step{index: i}, valueChange{before.next(), after.next(), unknown.next(), beforeSensitive.next(), afterSensitive.next()}) {
+		if !yield(step{index: i}, valueChange{before.next(), after.next(), unknown.next(), beforeSensitive.next(), afterSensitive.next(), s.opaque}) {
 			return
 		}
 	}
@@ -151,7 +159,7 @@ func (s valueChange) changedMembers(yield func(step, valueChange) bool) {
 	beforeSensitive, afterSensitive := s.beforeSensitive.index(), s.afterSensitive.index()
 	keyed := [3]*objectIndex{&before, &after, &unknown}
 	for key := smallestKey(&keyed); len(key) > 0; key = smallestKey(&keyed) {
-		child := valueChange{before.take(key), after.take(key), unknown.take(key), beforeSensitive.take(key), afterSensitive.take(key)}
+		child := valueChange{before.take(key), after.take(key), unknown.take(key), beforeSensitive.take(key), afterSensitive.take(key), s.opaque}
 		if !child.unchanged() && !yield(step{name: key.text(), index: -1}, child) {
 			return
 		}

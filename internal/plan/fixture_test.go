@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/wobump/wobump/internal/plan"
 )
@@ -19,6 +20,9 @@ const schemas = `{"test": {"resource_schemas": {"db_role": {"block": {
 	"attributes": {
 		"password_wo": {"optional": true, "write_only": true},
 		"password_wo_version": {"optional": true},
+		"password": {"optional": true, "computed": true},
+		"token_wo": {"optional": true, "write_only": true},
+		"token": {"optional": true},
 		"id": {"computed": true},
 		"metadata": {"computed": true},
 		"body": {"computed": true, "optional": true},
@@ -31,7 +35,7 @@ const schemas = `{"test": {"resource_schemas": {"db_role": {"block": {
 	"block_types": {
 		"auth": {"nesting_mode": "list", "block": {"attributes": {
 			"secret_wo": {"optional": true, "write_only": true}, "secret_wo_version": {"optional": true},
-			"etag": {"computed": true}, "user": {"optional": true}}}},
+			"secret": {"optional": true, "computed": true}, "etag": {"computed": true}, "user": {"optional": true}}}},
 		"login": {"nesting_mode": "list", "block": {"attributes": {"serial": {"optional": true}}}},
 		"network": {"nesting_mode": "single", "block": {"attributes": {"ip": {"computed": true}}}}
 	}
@@ -149,9 +153,12 @@ func beside(details ...string) []plan.Unrelated {
 
 var toApp = []string{app}
 
+// exceptKind leaves the kind of an unrelated change to TestKind.
+var exceptKind = cmpopts.IgnoreFields(plan.Unrelated{}, "Kind")
+
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := gocmp.Diff(want, got); diff != "" {
+	if diff := gocmp.Diff(want, got, exceptKind); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -44,7 +44,23 @@ type Unrelated struct {
 	Details []string
 	// OnDelivered marks a change to a resource that also has a delivery, which targeting cannot avoid.
 	OnDelivered bool
+	Kind        Kind
 }
+
+// A Kind is a way in which a change is unrelated. It decides what can keep that from holding every rotation.
+type Kind int
+
+// The kinds.
+const (
+	// Other is a change that ends once it has been applied, such as a creation or a first version.
+	Other Kind = iota
+	// Drifted is an update of ordinary attributes.
+	Drifted
+	// Redacted is an update of a resource whose redacted values may have changed unseen.
+	Redacted
+	Replaced
+	Moved
+)
 
 // Inspect compares the plan with the bumps that its run carries.
 func (p *Plan) Inspect(bumps []Bump) Findings {
@@ -72,7 +88,7 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 	for _, c := range p.changes {
 		allowed := allowedFor[c.action].covers(c.masked)
 		if details, delivered := c.unrelatedDetails(deliveries, allowed, renewed[c.address]); len(details) > 0 {
-			report(Unrelated{c.address, details, delivered})
+			report(Unrelated{c.address, details, delivered, c.kind(renewed[c.address])})
 		}
 	}
 	for _, address := range p.invoked {
@@ -121,6 +137,23 @@ func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
 	}
 	e.Delivered = slices.Compact(e.Delivered)
 	return e
+}
+
+// kind says in which way a change is unrelated. renewed is set if it may move a secret's dates.
+func (c *change) kind(renewed bool) Kind {
+	switch {
+	case c.moved():
+		return Moved
+	case c.imported:
+		return Other
+	case c.action == replace:
+		return Replaced
+	case c.mayHideChange:
+		return Redacted
+	case len(c.differences) > 0 || len(c.dates) > 0 && !renewed:
+		return Drifted
+	}
+	return Other
 }
 
 // unrelatedDetails lists what the change does besides deliveries, and reports whether it has a delivery.

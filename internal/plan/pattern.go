@@ -29,6 +29,12 @@ func (p Pattern) CoversAny(addresses []string) bool {
 	return slices.ContainsFunc(addresses, func(address string) bool { return m.covers(maskKeys(address)) })
 }
 
+// Covered returns those of some resource instances that one of the patterns names.
+func Covered(addresses []string, patterns []Pattern) []string {
+	m := compile(slices.Compact(slices.Sorted(slices.Values(patterns))))
+	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return !m.covers(maskKeys(address)) })
+}
+
 func (p Pattern) compile() *regexp.Regexp {
 	var expr strings.Builder
 	for _, token := range patternToken.FindAllString(string(maskKeys(strings.ToValidUTF8(string(p), "?"))), -1) {

@@ -7,7 +7,6 @@ package plan
 
 import (
 	"errors"
-	"slices"
 )
 
 // The ways in which a plan can be unreadable. Each completes the sentence "The plan ...".
@@ -27,7 +26,11 @@ type Source struct {
 	Schemas []byte
 	// TooLarge is set, in place of those two, if one of them is past MaxSize.
 	TooLarge bool
-	Counts   Counts
+	// AskedForFull is set if the full plan was asked for, since no redacted one was served.
+	AskedForFull bool
+	// OwnKey is set if the workspace holds its own key. Its plans may show every sensitive value as one constant.
+	OwnKey bool
+	Counts Counts
 }
 
 // Counts are the run's own totals, which its plan must agree with. Nil is a total not reported.
@@ -59,6 +62,8 @@ type change struct {
 	differences []string
 	// dates are the differences in a Key Vault secret's dates, which a renewal may make.
 	dates []string
+	// mayHideChange is set if a difference is a redacted value that looks the same before and after.
+	mayHideChange bool
 }
 
 // isEmpty reports whether no attribute was found to differ.
@@ -91,12 +96,6 @@ const (
 )
 
 func (c *change) moved() bool { return c.movedFrom != "" }
-
-// Moves reports whether a resource moves. Terraform then refuses any targeted plan that leaves out
-// its old or its new address.
-func (p *Plan) Moves() bool {
-	return slices.ContainsFunc(p.changes, (*change).moved)
-}
 
 func (p *Plan) agreesWith(counts Counts) bool {
 	actions, imported := map[action]int{}, 0

@@ -18,7 +18,7 @@ func Read(src Source, attributes []string) (*Plan, error) {
 	case len(src.JSON) == 0:
 		return nil, ErrAbsent
 	}
-	r := reader{attributes: attributes}
+	r := reader{attributes: attributes, ownKey: src.OwnKey}
 	p := r.plan(src)
 	switch {
 	case r.err != nil:
@@ -32,6 +32,7 @@ func Read(src Source, attributes []string) (*Plan, error) {
 // A reader reads one plan. Once err is set, the results of its methods mean nothing.
 type reader struct {
 	attributes []string
+	ownKey     bool
 	schemas    schemaCache
 	// entries and named count up to maxEntries and maxNamed.
 	entries, named int
@@ -207,6 +208,7 @@ func (r *reader) change(res resource) *change {
 	if string(res.kind.textBytes()) == keyVaultSecretType {
 		c.secret = secretWritten(res.after)
 	}
+	res.opaque = r.ownKey && action == update
 	var steps [maxDepth]step
 	d := differ{reader: r, change: c}
 	d.compare(steps[:0], res.valueChange, r.resourceSchema(res.provider, res.kind))

@@ -146,7 +146,7 @@ func (c recordedCase) check(t *testing.T, src plan.Source, wantErr error) {
 	if err != nil {
 		return
 	}
-	if diff := gocmp.Diff(want, p.Inspect(bumps), cmpopts.EquateEmpty()); diff != "" {
+	if diff := gocmp.Diff(want, p.Inspect(bumps), cmpopts.EquateEmpty(), exceptKind); diff != "" {
 		t.Errorf("findings (-want +got):\n%s", diff)
 	}
 }

@@ -7,6 +7,10 @@ type schema struct {
 	// computedOnly is set if only the provider can set the value. An unknown value that is also
 	// optional may be new input from the configuration.
 	computedOnly bool
+	// computed is set if the provider may set the value.
+	computed bool
+	// plainTwin is set for a computed attribute beside its write-only twin. The provider may plan it as unknown whenever the twin is sent.
+	plainTwin bool
 	// holdsVersion is set if a version attribute lies anywhere inside the value.
 	holdsVersion bool
 	// repeated is set for a list, set or map, whose elements have the members.
@@ -69,11 +73,11 @@ func (r *reader) schema(v value, depth int) (s schema) {
 	if depth > 2*maxDepth+1 {
 		return schema{holdsVersion: true}
 	}
-	var computed, optional bool
+	var optional bool
 	for key, member := range v.members {
 		switch string(key.textBytes()) {
 		case "computed":
-			computed = member.isTrue()
+			s.computed = member.isTrue()
 		case "optional":
 			optional = !member.isFalse()
 		case "write_only":
@@ -88,19 +92,29 @@ func (r *reader) schema(v value, depth int) (s schema) {
 			r.addMembers(&s, member, depth+1)
 		}
 	}
-	s.computedOnly = computed && !optional
+	s.computedOnly = s.computed && !optional
 	return s
 }
 
 func (r *reader) addMembers(s *schema, members value, depth int) {
+	var computed []string
 	for key, v := range members.members {
 		name, member := key.text(), r.schema(v, depth)
 		s.holdsVersion = s.holdsVersion || member.holdsVersion || path{{name: name, index: -1}}.isVersion(r.attributes)
+		if member.computed && !member.computedOnly {
+			computed = append(computed, name)
+		}
 		if member.matters() && r.countEntry() {
 			if s.members == nil {
 				s.members = map[string]schema{}
 			}
 			s.members[name] = member
+		}
+	}
+	for _, name := range computed {
+		if twin := s.members[name]; s.members[name+"_wo"].writeOnly {
+			twin.plainTwin = true
+			s.members[name] = twin
 		}
 	}
 }

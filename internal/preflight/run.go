@@ -35,7 +35,7 @@ func (o organization) plan(ctx context.Context, w *remote.Workspace, message str
 		return o.api.CreatePlanOnlyRun(context.WithoutCancel(ctx), w.ID, message, values)
 	})
 	switch {
-	case f != nil && (f.Kind == remote.Refused || f.Kind == remote.Conflict):
+	case f != nil && (f.Kind == remote.Refused || f.Kind == remote.Conflict || f.Kind == remote.NotReady):
 		return runResult{findings: findingf(Unchecked, reason.RunRefused, "HCP Terraform refused to create a plan-only run in %s (%s). Start one there to see why.", w.Name, f.Cause)}
 	case f != nil:
 		return runResult{findings: terraformFailed(f, "queue a run")}
@@ -47,7 +47,10 @@ func (o organization) plan(ctx context.Context, w *remote.Workspace, message str
 		return run
 	}
 	if state, run.findings = o.follow(ctx, state); run.findings == nil {
-		o.readOutcome(ctx, state, &run, read)
+		o.readOutcome(ctx, state, &run, func(src plan.Source) proof.Reading {
+			src.OwnKey = w.OwnKey
+			return read(src)
+		})
 	}
 	if !state.Phase.Final() {
 		run.findings = append(run.findings, o.stop(ctx, state.ID, run.url, false)...)
@@ -118,7 +121,7 @@ func (o organization) readPlan(ctx context.Context, state remote.Run, read func(
 		case reading.Plan != nil:
 			return reading.Plan, nil
 		case !reading.Absent || absences == guard.PlanPatience:
-			return nil, findingf(Unchecked, reason.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. The guard would hold such a rotation.", reading.Why)
+			return nil, findingf(Unchecked, reason.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. The guard would hold such a rotation.%s", reading.Why, reading.Remedy)
 		}
 		sleep(ctx, o.limits.PollInterval)
 	}

@@ -41,7 +41,7 @@ func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Variables, sets remote.S
 		v.checkState(r, p, after)
 		v.checkEnvironment(r.Settings.Counter, after, sets)
 		if len(findings.Unrelated) > 0 && len(v.Reaches) > 0 {
-			v.checkUnrelated(r.Settings, findings.Unrelated, p.Moves())
+			v.checkUnrelated(r.Settings, findings.Unrelated)
 		}
 		verdicts[r.ID] = v
 	}
@@ -89,9 +89,12 @@ func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Variables, set
 		"Make it a Terraform variable to be sure.", c.Variable))
 }
 
-func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrelated, moves bool) {
-	onRotated := slices.ContainsFunc(changes, func(c plan.Unrelated) bool { return c.OnDelivered && slices.Contains(v.Reaches, c.Address) })
-	targetingHelps := !onRotated && !moves
+func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrelated) {
+	// The run raises every counter of the workspace, and a rotation only its own.
+	changes = slices.Clone(changes)
+	for i, c := range changes {
+		changes[i].OnDelivered = c.OnDelivered && slices.Contains(v.Reaches, c.Address)
+	}
 	list := &v.Warnings
 	var outcome string
 	switch {
@@ -99,15 +102,10 @@ func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrela
 		outcome = "Under apply: always, a rotation would apply that too."
 	case s.Apply == binding.ApplyManual:
 		outcome = "Whoever confirms a rotation would apply that too."
-	case s.Targeted != binding.TargetedNever && targetingHelps:
+	case s.Targeted != binding.TargetedNever && guard.TargetingLands(changes):
 		outcome = "A targeted run leaves that out, unless the rotated resources depend on it."
 	default:
-		list, outcome = &v.Faults, "The guard would hold a rotation. Apply those changes first or, if the rotation causes them, list them in allow_changes or allow_replace."
-		if onRotated {
-			outcome += " If the rotated resource differs like this on every plan, add the attribute to its ignore_changes."
-		} else if targetingHelps {
-			outcome += " To leave other resources out, set targeted: on_drift."
-		}
+		list, outcome = &v.Faults, "The guard would hold a rotation. Apply those changes first or, if the rotation causes an update, list it in allow_changes."+guard.Advice(changes, nil)
 	}
 	*list = append(*list, reason.Faultf(reason.UnrelatedChanges, "With the workspace's counters raised, the plan also changes %s. %s", guard.Describe(changes), outcome))
 }

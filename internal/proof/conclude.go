@@ -21,6 +21,8 @@ type Conclusion struct {
 	Replan []string
 	// StoppedByFreeze is set if a freeze is why the run was discarded.
 	StoppedByFreeze bool
+	// Errored is set if the run errored, and PlanErrored if it did so in a whole plan.
+	Errored, PlanErrored bool
 }
 
 const stillCarried = " The counter stays raised, so the next run in the workspace carries it; or retry."
@@ -29,7 +31,7 @@ const stillCarried = " The counter stays raised, so the next run in the workspac
 func Conclude(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conclusion {
 	switch phase := ours.Run.Phase; {
 	case phase == remote.PhaseErrored:
-		return tryAgain(r, ws.Now, "The run errored.")
+		return afterError(ws, r, ours)
 	case phase == remote.PhaseCanceled:
 		return failed(reason.RunCanceled, "Somebody canceled the run."+stillCarried)
 	case phase == remote.PhaseDiscarded && ws.Run.DiscardReason != reason.NoEffect:
@@ -37,9 +39,9 @@ func Conclude(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conclu
 	case ws.SendsWrongValue(r):
 		return queued("The run's code sent another value than the secret. A new run follows once that is mended.")
 	case r.HalfApplied && r.Bump.NeedsNewTarget:
-		return tryAgain(r, ws.Now, "No one run has sent the new password to the vault and to all else that the counter feeds.")
+		return tryAgain(r, ws.Now.Add(retryDelay(r)), "No one run has sent the new password to the vault and to all else that the counter feeds.")
 	case len(r.Bump.InDoubt) > 0 || r.Bump.Unprovable:
-		return tryAgain(r, ws.Now, "The run is no proof: another run had this number and failed or had unverified code, or another counter was set to it.")
+		return tryAgain(r, ws.Now.Add(retryDelay(r)), "The run is no proof: another run had this number and failed or had unverified code, or another counter was set to it.")
 	case ours.Unreadable:
 		return failed(reason.Unverified, "The run was applied, but wobump could not read its plan, so it cannot say that the secret was sent. "+
 			"Look at the run; mend what kept the plan unreadable, and retry.")
@@ -84,17 +86,21 @@ func queued(message string) Conclusion {
 	return Conclusion{Progress: record.Progress{State: record.Running, Reason: reason.Queued, Message: message}}
 }
 
-// tryAgain waits four times as long before each retry, until the retries are used up.
-func tryAgain(r *record.Rotation, now time.Time, why string) Conclusion {
-	retries := r.Settings.Retries
-	if r.Errors >= retries {
-		return failed(reason.RunErrored, fmt.Sprintf("%s No retry is left (retries: %d). Read the run's log in HCP Terraform, mend the cause, and retry.", why, retries))
-	}
+// retryDelay is four times as long before each retry.
+func retryDelay(r *record.Rotation) time.Duration {
 	delay := r.Settings.RetryDelay
 	for range min(r.Errors, 32) {
 		delay = schedule.Times(delay, 4)
 	}
-	at := now.Add(delay)
+	return delay
+}
+
+// tryAgain has another run follow at a time, unless the retries are used up.
+func tryAgain(r *record.Rotation, at time.Time, why string) Conclusion {
+	retries := r.Settings.Retries
+	if r.Errors >= retries {
+		return failed(reason.RunErrored, fmt.Sprintf("%s No retry is left (retries: %d). Open the run in HCP Terraform, mend the cause, and retry.", why, retries))
+	}
 	message := fmt.Sprintf("%s Retry %d of %d follows at %s, with a new target.", why, r.Errors+1, retries, phrase.Time(at))
 	return Conclusion{Progress: record.Progress{State: record.Running, Reason: reason.Retrying, Message: message}, RetryAt: at}
 }

@@ -20,8 +20,15 @@ type Reading struct {
 	Plan *plan.Plan
 	// Why completes the sentence "The plan ...".
 	Why string
-	// Absent is set if no plan was served, so that one may yet be.
-	Absent bool
+	// Remedy is what a person can do about that, if anything, in whole sentences that each begin with a space.
+	Remedy string
+	// Absent is set if no plan was served. MayCome is set for that too, and if its download failed.
+	Absent, MayCome bool
+}
+
+// NotFetched returns the reading of a plan whose download keeps failing.
+func NotFetched(err error) Reading {
+	return Reading{Why: fmt.Sprintf("could not be fetched (%v)", err), Remedy: " See that wobump can reach the host that stores plans.", MayCome: true}
 }
 
 // Read reads a plan for the version attributes of some rotations.
@@ -31,10 +38,17 @@ func Read(src plan.Source, carried []*record.Rotation) Reading {
 		attributes = append(attributes, r.Settings.Attribute)
 	}
 	p, err := plan.Read(src, attributes)
-	if err != nil {
-		return Reading{Why: err.Error(), Absent: errors.Is(err, plan.ErrAbsent)}
+	switch {
+	case err == nil:
+		return Reading{Plan: p}
+	case !errors.Is(err, plan.ErrAbsent):
+		return Reading{Why: err.Error()}
 	}
-	return Reading{Plan: p}
+	remedy := " If this server has no redacted plans, as OTF has none, set terraform.full_plans and make the token an admin of the workspace."
+	if src.AskedForFull {
+		remedy = " For terraform.full_plans, the token must be an admin of the workspace."
+	}
+	return Reading{Why: err.Error(), Remedy: remedy, Absent: true, MayCome: true}
 }
 
 // Inspect compares a plan with the bumps of some rotations. The findings' effects are in their order.
@@ -95,6 +109,8 @@ type Outcome struct {
 	Carried []*record.Rotation
 	// Unverified are those that it may have delivered with other code than their bindings are shown to match.
 	Unverified []*record.Rotation
+	// Log is set for our run, if that has errored.
+	Log Log
 	record.Deliveries
 }
 

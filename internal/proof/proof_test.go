@@ -19,7 +19,7 @@ func TestRead(t *testing.T) {
 		case r.Plan != nil:
 			return "read", r.Why
 		case r.Absent:
-			return "absent", r.Why
+			return "absent", r.Why + r.Remedy
 		default:
 			return "unreadable", r.Why
 		}
@@ -27,6 +27,8 @@ func TestRead(t *testing.T) {
 	recordtest.Decides(t, newScene, read, []decision{
 		{"a plan is read", asItIs, "read", ""},
 		{"one that is not served may yet come", func(s *scene) { s.plan.JSON = nil }, "absent", "not served"},
+		{"a server may have only the full one", func(s *scene) { s.plan.JSON = nil }, "absent", "set terraform.full_plans"},
+		{"which takes more rights", func(s *scene) { s.plan = plan.Source{AskedForFull: true} }, "absent", "must be an admin"},
 		{"one that is not understood will not", func(s *scene) { s.plan.JSON = []byte(`{}`) }, "unreadable", "understands"},
 	})
 }

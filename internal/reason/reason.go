@@ -39,6 +39,7 @@ const (
 	SecretNotWritten   Code = "secret_not_written"
 	ResourceNotWritten Code = "resource_not_written"
 	LoopSuspected      Code = "loop_suspected"
+	CounterContested   Code = "counter_contested"
 )
 
 // How a workspace's code contradicts a binding, which is then broken.
@@ -106,7 +107,9 @@ const (
 )
 
 // NeedsPerson reports whether a rotation that is blocked for this reason stays so until a person retries or rotates.
-func (c Code) NeedsPerson() bool { return c.Harmful() || c == LoopSuspected || c == ChangedOutside }
+func (c Code) NeedsPerson() bool {
+	return c.Harmful() || c == LoopSuspected || c == CounterContested || c == ChangedOutside
+}
 
 // Harmful reports whether a bump is taken back for this reason.
 func (c Code) Harmful() bool {

@@ -22,7 +22,7 @@ func TestKindsOfReason(t *testing.T) {
 		question func(reason.Code) bool
 		want     []reason.Code
 	}{
-		{"NeedsPerson", reason.Code.NeedsPerson, []reason.Code{"changed_outside", "loop_suspected", "resource_not_written", "secret_not_written", "writes_other_secret", "writes_own_secret"}},
+		{"NeedsPerson", reason.Code.NeedsPerson, []reason.Code{"changed_outside", "counter_contested", "loop_suspected", "resource_not_written", "secret_not_written", "writes_other_secret", "writes_own_secret"}},
 		{"Harmful", reason.Code.Harmful, []reason.Code{"resource_not_written", "secret_not_written", "writes_other_secret", "writes_own_secret"}},
 		{"HalfRenewal", reason.Code.HalfRenewal, []reason.Code{"resource_not_written", "secret_not_written"}},
 		{"OfCode", reason.Code.OfCode, []reason.Code{"input_missing", "secret_pinned", "secret_read_early", "value_not_from_vault", "wrong_secret"}},

@@ -49,6 +49,8 @@ type Binding struct {
 	Code Verification `json:"code,omitzero"`
 	// FirstDay is nil until the secret has been listed for it.
 	FirstDay *FirstDay `json:"first_day,omitempty"`
+	// Planned are the addresses to which our last whole plan with a delivery for it delivered.
+	Planned []string `json:"planned,omitempty"`
 	// Landed is set once any rotation of the binding has been applied.
 	Landed bool `json:"landed,omitempty"`
 	// Starts are the times of its rotations' first bumps in the last day, for max_rotations_per_day.

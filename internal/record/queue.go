@@ -42,7 +42,13 @@ const (
 	// who hold an old password need not wait until every producer has made a new one.
 	SlotYielding Slot = "yielding"
 	SlotTaken    Slot = "taken"
+	// SlotSlow is one of a second set of max_runs slots, for the workspaces whose calls are slow. They then delay only each other.
+	SlotSlow       Slot = "slow"
+	SlotSlowWanted Slot = "slow_wanted"
 )
+
+// Granted reports whether the slot lets a workspace have a run.
+func (s Slot) Granted() bool { return s == SlotTaken || s == SlotSlow }
 
 // Limits are the server's settings that decisions depend on.
 type Limits struct {

@@ -26,6 +26,8 @@ type Rotation struct {
 	MovedAt time.Time `json:"moved_at,omitzero"`
 	// StoppedAt is when [Rotation.Stopped] last turned true.
 	StoppedAt time.Time `json:"stopped_at,omitzero"`
+	// SilentSince is when [Rotation.Moving] last turned true, or people were told of an error.
+	SilentSince time.Time `json:"silent_since,omitzero"`
 	// FreezeID is set while it is frozen. Of the freezes that hold it, it names the one that ends last.
 	FreezeID string `json:"freeze_id,omitempty"`
 
@@ -54,6 +56,10 @@ type Rotation struct {
 
 	// Errors counts the runs that errored since a person last asked for the rotation.
 	Errors int `json:"errors,omitempty"`
+	// Errored is set once any of its runs has errored. PlanErrored is set from when a whole plan errors
+	// until one succeeds, or a person asks for another.
+	Errored     bool `json:"errored,omitempty"`
+	PlanErrored bool `json:"plan_errored,omitempty"`
 	// Discarded is set from when a person discards a run that carried it, until a person retries,
 	// rotates or confirms, or the secret changes. Discard says more of that run.
 	Discarded bool          `json:"declined,omitempty"`
@@ -171,9 +177,6 @@ func (r *Rotation) AwaitsVersion() bool {
 // AwaitsRetry reports whether the rotation's next run is due only later.
 func (r *Rotation) AwaitsRetry(now time.Time) bool { return r.Bump != nil && r.Bump.RetryAt.After(now) }
 
-// Replans reports whether the rotation's next run is a targeted one, after a discard for drift.
-func (r *Rotation) Replans() bool { return r.Bump != nil && r.Bump.Replan != nil }
-
 // NeedsPerson reports whether the rotation stays blocked until a person retries or rotates.
 func (r *Rotation) NeedsPerson() bool { return r.State == Blocked && r.Reason.NeedsPerson() }
 
@@ -181,6 +184,14 @@ func (r *Rotation) NeedsPerson() bool { return r.State == Blocked && r.Reason.Ne
 func (r *Rotation) Stopped() bool {
 	waitsLong := r.Reason == reason.Frozen || r.Reason == reason.AwaitingConsumer || r.Reason == reason.OutsideWindow
 	return waitsLong || r.State == Failed || r.State == Blocked
+}
+
+// Moving reports whether the rotation is expected to land soon, and without help.
+func (r *Rotation) Moving() bool { return r.State.Open() && r.State != Held && !r.Stopped() }
+
+// AllowsTargeting reports whether its binding or a person allows the rotation a targeted run.
+func (r *Rotation) AllowsTargeting() bool {
+	return r.Request.Targeted || r.Settings.Targeted != binding.TargetedNever
 }
 
 // UnderWay reports whether a producer's rotation may have written a version that the server lacks.

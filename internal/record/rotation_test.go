@@ -3,6 +3,7 @@ package record_test
 import (
 	"testing"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 )
@@ -66,11 +67,24 @@ func TestAwaitsRetry(t *testing.T) {
 	})
 }
 
-func TestReplans(t *testing.T) {
-	ask(t, (*rotation).Replans, []answer[*rotation, bool]{
-		{"it has addresses to target", &rotation{Bump: &record.Bump{Replan: []string{"a.b"}}}, true},
-		{"it has none", &rotation{Bump: target}, false},
-		{"it has no target", &rotation{}, false},
+func TestMoving(t *testing.T) {
+	ask(t, (*rotation).Moving, []answer[*rotation, bool]{
+		{"it waits for a slot", &rotation{State: record.Pending, Reason: reason.RunLimit}, true},
+		{"it is being retried", &rotation{State: record.Running, Reason: reason.Retrying}, true},
+		{"it is held", &rotation{State: record.Held}, false},
+		{"it is frozen", &rotation{State: record.Pending, Reason: reason.Frozen}, false},
+		{"it has landed", &rotation{State: record.Applied}, false},
+	})
+}
+
+func TestAllowsTargeting(t *testing.T) {
+	under := func(mode binding.TargetedMode, asked bool) *rotation {
+		return &rotation{Settings: binding.Settings{Targeted: mode}, Request: record.ManualRequest{Targeted: asked}}
+	}
+	ask(t, (*rotation).AllowsTargeting, []answer[*rotation, bool]{
+		{"its binding does not", under(binding.TargetedNever, false), false},
+		{"its binding does", under(binding.TargetedOnDrift, false), true},
+		{"a person does", under(binding.TargetedNever, true), true},
 	})
 }
 

@@ -86,7 +86,8 @@ type WorkspaceRows struct {
 	Limits Limits
 	// SlotsAhead counts the other workspaces that have a slot, or have wanted one for longer.
 	// YieldingAhead counts those in [SlotYielding] that have waited for longer.
-	SlotsAhead, YieldingAhead int
+	// SlowAhead is SlotsAhead for the slots of slow workspaces.
+	SlotsAhead, YieldingAhead, SlowAhead int
 
 	// The rows below are stored under other workspaces, and are only read.
 
@@ -112,6 +113,9 @@ func (ws *WorkspaceRows) Resolved() ref.ResolvedWorkspace {
 	}
 	return w
 }
+
+// Slow reports whether a call about the workspace has lately been slow.
+func (ws *WorkspaceRows) Slow() bool { return ws.Now.Sub(ws.SlowAt) < slowFor }
 
 // IsBoundHere reports whether a binding is configured, and this transaction has not moved it to another workspace.
 func (ws *WorkspaceRows) IsBoundHere(b *Binding) bool {

@@ -64,6 +64,10 @@ type Verdict struct {
 	Message string      `json:"message,omitempty"`
 	// Elsewhere is set if some unrelated change lies on a resource that has no delivery.
 	Elsewhere bool `json:"elsewhere,omitempty"`
+	// Dependencies are the first of those resources, if the plan was targeted.
+	Dependencies []string `json:"dependencies,omitempty"`
+	// RetryAt is when to ask again for a plan that was absent or could not be fetched.
+	RetryAt time.Time `json:"retry_at,omitzero"`
 	// TakeBack lists the counters whose bump does harm.
 	TakeBack []Harm `json:"take_back,omitempty"`
 	// Settings is a digest of the settings under which the plan was judged.
@@ -99,6 +103,11 @@ func (run *Run) Harms() []Harm {
 		return nil
 	}
 	return run.Verdict.TakeBack
+}
+
+// AwaitsPlan reports whether the run has been judged without a plan that may still come. A nil run has not.
+func (run *Run) AwaitsPlan() bool {
+	return run != nil && run.Verdict != nil && !run.Verdict.RetryAt.IsZero()
 }
 
 // TargetingHelps reports whether the run is held for changes that a targeted one might leave out.

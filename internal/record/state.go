@@ -61,7 +61,7 @@ func Conditions() (all []Condition) {
 		Blocked: {
 			reason.WorkspaceNotFound, reason.PermissionDenied, reason.LocalExecution, reason.NoConfiguration, reason.TerraformTooOld, reason.VariableMissing, reason.VariableSensitive,
 			reason.VariableShadowed, reason.VariableNotInteger, reason.SecretNotFound, reason.SecretDisabled, reason.SecondProducer, reason.WritesOwnSecret, reason.WritesOtherSecret,
-			reason.SecretNotWritten, reason.ResourceNotWritten, reason.LoopSuspected, reason.ChangedOutside,
+			reason.SecretNotWritten, reason.ResourceNotWritten, reason.LoopSuspected, reason.CounterContested, reason.ChangedOutside,
 			reason.WrongSecret, reason.ValueNotFromVault, reason.SecretPinned, reason.SecretReadEarly, reason.InputMissing,
 		},
 		Running: {

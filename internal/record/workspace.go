@@ -1,15 +1,21 @@
 package record
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/wobump/wobump/internal/remote"
 )
 
+// slowFor is how long a workspace counts as slow after a slow call.
+const slowFor = 5 * time.Minute
+
 // A Workspace is what is remembered of one, for as long as the database lasts.
 type Workspace struct {
 	// URL is its page in HCP Terraform.
 	URL string `json:"url,omitempty"`
+	// OwnKey is set under "hold your own key".
+	OwnKey bool `json:"own_key,omitempty"`
 	// Counters is keyed by [ref.Counter.String].
 	Counters map[string]CounterHistory `json:"tallies,omitempty"`
 	// Run is our one run there, or nil.
@@ -17,15 +23,18 @@ type Workspace struct {
 
 	Slot      Slot      `json:"slot,omitempty"`
 	SlotSince time.Time `json:"slot_since,omitzero"`
+	// SlowAt is when a call about it was last found to be slow.
+	SlowAt time.Time `json:"slow_at,omitzero"`
 
 	LookedAt time.Time `json:"looked_at,omitzero"`
 	// Outage is set while looking at the workspace, or starting a run there, keeps failing.
 	Outage   *Outage  `json:"outage,omitempty"`
 	Reviewed Reviewed `json:"reviewed,omitzero"`
 
-	Sighting Sighting    `json:"sighting,omitzero"`
-	Code     Code        `json:"code,omitzero"`
-	Applied  AppliedCode `json:"applied,omitzero"`
+	Sighting     Sighting     `json:"sighting,omitzero"`
+	Code         Code         `json:"code,omitzero"`
+	Applied      AppliedCode  `json:"applied,omitzero"`
+	Dependencies Dependencies `json:"dependencies,omitzero"`
 	// PostponedUntil delays the reading of code and of past runs that no rotation waits for, after a call has failed.
 	PostponedUntil time.Time `json:"postponed_until,omitzero"`
 
@@ -48,6 +57,15 @@ type CounterHistory struct {
 	// InFlight are the targets since the counter last landed in full. A run may still deliver any
 	// of them, so no other counter takes one.
 	InFlight []int64 `json:"in_flight,omitempty"`
+	// Undone counts the writes in a row that somebody had undone when they were read back.
+	Undone int `json:"undone,omitempty"`
+}
+
+// Dependencies are what our last targeted plan showed its targets to depend on.
+type Dependencies struct {
+	Configuration string   `json:"configuration,omitempty"`
+	Of            []string `json:"of,omitempty"`
+	On            []string `json:"on,omitempty"`
 }
 
 // Reviewed says how far other people's runs have been looked at. HCP Terraform allows few run lists,
@@ -66,20 +84,25 @@ type Outage struct {
 	Since time.Time `json:"since"`
 	At    time.Time `json:"at"`
 	Until time.Time `json:"until"`
+	// NotReadySince is the time of its first failure of the kind [remote.NotReady].
+	NotReadySince time.Time `json:"not_ready_since,omitzero"`
 }
 
 // Extended returns the outage after one more failure. A nil outage is begun.
 func (o *Outage) Extended(now time.Time, f *remote.Failure) *Outage {
 	next := &Outage{Message: "A call to HCP Terraform failed (" + f.Cause + "). wobump keeps trying.", Failures: 1, Since: now, At: now}
 	if o != nil {
-		next.Failures, next.Since = o.Failures+1, o.Since
+		next.Failures, next.Since, next.NotReadySince = o.Failures+1, o.Since, o.NotReadySince
+	}
+	if f.Kind == remote.NotReady {
+		next.NotReadySince = cmp.Or(next.NotReadySince, now)
 	}
 	next.Until = now.Add(f.Backoff(next.Failures))
 	return next
 }
 
 // Starting reports whether the workspace has a slot for a run that does not exist yet.
-func (w *Workspace) Starting() bool { return w.Run == nil && w.Slot == SlotTaken }
+func (w *Workspace) Starting() bool { return w.Run == nil && w.Slot.Granted() }
 
 // RunURL returns the page of anybody's run in the workspace.
 func (w *Workspace) RunURL(id string) string { return w.URL + "/runs/" + id }

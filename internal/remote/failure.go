@@ -24,6 +24,8 @@ const (
 	Unclear FailureKind = iota
 	// Throttled is temporary, and the call had no effect.
 	Throttled
+	// NotReady is a refusal that usually passes. The call had no effect.
+	NotReady
 	// Denied means that the credential was not accepted.
 	Denied
 	// Forbidden means that the credential lacks a permission, or that there is no such thing. HCP
@@ -36,7 +38,9 @@ const (
 )
 
 // Temporary reports whether the failure should pass by itself.
-func (f *Failure) Temporary() bool { return f.Kind == Unclear || f.Kind == Throttled }
+func (f *Failure) Temporary() bool {
+	return f.Kind == Unclear || f.Kind == Throttled || f.Kind == NotReady
+}
 
 // Backoff returns how long to wait if this was the nth failure in a row. It doubles from a second to a minute.
 func (f *Failure) Backoff(n int) time.Duration {

@@ -15,6 +15,8 @@ type Workspace struct {
 	// Local and OnAgent say where its runs execute. Hosted is set for HashiCorp's own service, and not for Terraform Enterprise.
 	Local, OnAgent, Hosted bool
 	NoConfiguration        bool
+	// OwnKey is set under "hold your own key".
+	OwnKey bool
 	// Configuration is the id of the version that a new run would use, and Directory is where its root module lies.
 	Configuration, Directory string
 

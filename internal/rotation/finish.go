@@ -7,6 +7,7 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/notice"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -27,9 +28,10 @@ func (u *WorkspaceUnit) ReviewHarms(h proof.History) {
 
 // Finish stores the outcome of our ended run. The history is nil unless [proof.WantsHistory] asked for
 // it, and harmful bumps must have been restored.
-func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History) {
+func (u *WorkspaceUnit) Finish(ended remote.Run, h *proof.History, log proof.Log) {
 	ws := &u.WorkspaceRows
 	ours := proof.Ours(ws, ended)
+	ours.Log = log
 	if h == nil {
 		h = &proof.History{Runs: []remote.Run{ended}}
 	}
@@ -75,6 +77,12 @@ func (u *WorkspaceUnit) conclude(r *record.Rotation, c proof.Conclusion) {
 	}
 	r.Bump.Replan, r.Bump.StoppedByFreeze = c.Replan, r.Bump.StoppedByFreeze || c.StoppedByFreeze
 	u.Tx.move(r, c.Progress)
+	// A rotation that has failed is announced as that.
+	if c.Errored && !r.Errored && r.Moving() {
+		u.Tx.Tell(notice.OfError(r), &r.Notified)
+		r.SilentSince = u.Now
+	}
+	r.Errored, r.PlanErrored = r.Errored || c.Errored, r.PlanErrored || c.PlanErrored
 }
 
 // credit takes ended runs, ours or not. All failed applies count before any proof, so that a run

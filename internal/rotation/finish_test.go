@@ -149,7 +149,7 @@ func TestFinishWithOtherRuns(t *testing.T) {
 	}
 	both := []recordtest.Change{delivery, {Address: "role.copy", Version: 8}}
 	table(t, running, func(s *scene) string {
-		s.unit.Finish(s.seen, &s.history)
+		s.unit.Finish(s.seen, &s.history, proof.Log{})
 		return clauses(s.rotations(), when(s.rotation.Undelivered(), "reviewed up to "+s.rotation.Bump.ReviewedUpTo))
 	}, []row{
 		{"one before ours has delivered", func(s *scene) {

@@ -55,7 +55,7 @@ func entryOf(r *record.Rotation, by manual.Request, action record.Action, messag
 // is a channel, so that the first channel hears of all that is amiss.
 func (tx *Transaction) Announce(sweepInterval time.Duration) {
 	for _, r := range tx.Rotations {
-		tx.Tell(notice.OfRotation(r), &r.Notified)
+		tx.Tell(notice.OfRotation(r, tx.Now), &r.Notified)
 	}
 	// Most bindings have no trouble and have had none, so only the others are sorted.
 	mayHaveNews := func(b *record.Binding) bool {

@@ -53,7 +53,7 @@ func (u *WorkspaceUnit) Retry(r *record.Rotation, req manual.Request) error {
 		u.Tx.Record(entryOf(r, req, record.RotationRetried, ""))
 		return nil
 	}
-	if r.State == record.Failed {
+	if r.State == record.Failed || r.State == record.Running {
 		r.Bump.NeedsNewTarget, r.Bump.Apply, r.Errors = true, nil, 0
 	}
 	u.Tx.release(r, req, record.RotationRetried)
@@ -70,6 +70,7 @@ func (tx *Transaction) release(asked *record.Rotation, req manual.Request, actio
 			continue
 		}
 		r.Request = record.ManualRequest{At: tx.Now, Targeted: req.Targeted, Urgent: r.Request.Urgent && r.Unbumped(), WholeSecret: r.Request.WholeSecret}
+		r.PlanErrored = r.PlanErrored && req.Targeted
 		liftDiscard(r)
 		next := record.Progress{State: record.Pending, Reason: reason.Checking, Message: start.Checking}
 		if r.Bump != nil {

@@ -3,6 +3,7 @@ package rotation
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/wobump/wobump/internal/agenda"
 	"github.com/wobump/wobump/internal/bump"
@@ -34,7 +35,7 @@ func (u *WorkspaceUnit) Prepare(s remote.WorkspaceSnapshot, creator string) (*re
 	wereIntact := lists.Keep(u.Configured(), func(b *record.Binding) bool { return b.Lowered == nil })
 	u.observe(readBack)
 	members := lists.Keep(start.Starters(&u.WorkspaceRows), func(r *record.Rotation) bool { return r.Bump != nil && !r.Bump.NeedsNewTarget })
-	if len(members) == 0 {
+	if members = u.blockContested(members, readBack); len(members) == 0 {
 		return nil, nil
 	}
 	if f := bump.NotKept(members, readBack); f != nil {
@@ -51,6 +52,27 @@ func (u *WorkspaceUnit) Prepare(s remote.WorkspaceSnapshot, creator string) (*re
 	run, request := follow.NewRun(&u.WorkspaceRows, members, record.Marker{Text: u.Tx.NewID(), Creator: creator})
 	u.Run, u.Markers = run, append(lists.Last(u.Markers, keptMarkers-1), run.Marker)
 	return request, nil
+}
+
+// blockContested blocks the rotations whose counter somebody keeps setting back, and returns the others.
+func (u *WorkspaceUnit) blockContested(rotations []*record.Rotation, readBack remote.Variables) (others []*record.Rotation) {
+	faults := map[string]*reason.Fault{}
+	for _, r := range rotations {
+		c := r.Settings.Counter
+		fault, decided := faults[c.String()]
+		if !decided {
+			var history record.CounterHistory
+			history, fault = bump.Contested(&u.WorkspaceRows, r, readBack)
+			u.remember(c, history)
+			faults[c.String()] = fault
+		}
+		if fault == nil {
+			others = append(others, r)
+		} else {
+			u.Tx.move(r, record.Progress{State: record.Blocked, Reason: fault.Reason, Message: fault.Message})
+		}
+	}
+	return others
 }
 
 // Created takes the run that HCP Terraform made from the prepared request.
@@ -70,12 +92,11 @@ func (u *WorkspaceUnit) NotCreated(f *remote.Failure) {
 		return
 	}
 	for _, r := range u.Members() {
-		switch f.Kind {
-		case remote.Denied, remote.Forbidden:
+		switch {
+		case f.Kind == remote.Denied || f.Kind == remote.Forbidden:
 			u.block(r.Settings.Counter, check.Denial(f, "queue a run"))
-		case remote.Refused, remote.Conflict:
+		case follow.Refused(&u.WorkspaceRows, f):
 			u.Tx.move(r, record.Progress{State: record.Failed, Reason: reason.RunRefused, Message: "HCP Terraform refused to create the run (" + f.Cause + "). Mend that, then retry."})
-		default:
 		}
 	}
 	u.Run = nil
@@ -123,15 +144,29 @@ func (u *WorkspaceUnit) Judge(seen remote.Run, reading proof.Reading) {
 		u.Run.PlanMisses++
 		return
 	}
-	u.Run.Verdict = v
+	if u.Run.Verdict = v; seen.Phase.Final() {
+		v.RetryAt = time.Time{}
+	}
+	if len(v.Dependencies) > 0 {
+		u.Dependencies = record.Dependencies{Configuration: u.Run.Configuration, Of: v.Addresses(), On: v.Dependencies}
+	}
 	if guard.HasUnappliedCode(&u.WorkspaceRows) {
 		u.Applied.NeverUpTo = u.Run.ID
 	}
 	for _, r := range u.Undelivered() {
-		// A targeted plan does not show all that must get a renewal's password.
-		if len(u.Run.Targets) == 0 || !r.Settings.Produces() {
-			r.Bump.Planned = lists.Union(r.Bump.Planned, v.To[r.ID])
-		}
+		u.notePlanned(r, v.To[r.ID])
+	}
+}
+
+// notePlanned takes the addresses at which our run's plan delivers a rotation.
+func (u *WorkspaceUnit) notePlanned(r *record.Rotation, addresses []string) {
+	whole := len(u.Run.Targets) == 0
+	// A targeted plan does not show all that must get a renewal's password.
+	if whole || !r.Settings.Produces() {
+		r.Bump.Planned = lists.Union(r.Bump.Planned, addresses)
+	}
+	if b := u.Binding(r.BindingID); whole && b != nil && len(addresses) > 0 {
+		b.Planned, r.PlanErrored = addresses, false
 	}
 }
 

@@ -179,7 +179,7 @@ func (s *scene) judge(changes ...recordtest.Change) {
 
 func (s *scene) finish(phase remote.Phase) {
 	s.seen.Phase = phase
-	s.unit.Finish(s.seen, nil)
+	s.unit.Finish(s.seen, nil, proof.Log{})
 }
 
 // otherRun adds somebody else's confirmed run to the history, as the newest.

@@ -18,7 +18,7 @@ func (u *WorkspaceUnit) Sighted(w *remote.Workspace) {
 	if sighting != u.Sighting {
 		u.Sighting, u.Code.CompareDue = sighting, true
 	}
-	u.URL = w.URL
+	u.URL, u.OwnKey = w.URL, w.OwnKey
 	u.noteApplied(w.Current)
 }
 

@@ -71,10 +71,13 @@ func (tx *Transaction) move(r *record.Rotation, to record.Progress) {
 // Move is the only way in which a rotation changes its state or reason, so that its history is whole.
 func (tx *Transaction) Move(r *record.Rotation, to record.Progress, by manual.Request, action record.Action) {
 	isNews := action != record.RotationTransitioned || r.State != to.State || r.Reason != to.Reason
-	wasStopped := r.Stopped()
+	wasStopped, wasMoving := r.Stopped(), r.Moving()
 	r.State, r.Reason, r.Message = to.State, to.Reason, to.Message
 	if r.Stopped() && !wasStopped {
 		r.StoppedAt = tx.Now
+	}
+	if r.Moving() && !wasMoving {
+		r.SilentSince = tx.Now
 	}
 	if !isNews {
 		return

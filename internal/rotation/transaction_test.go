@@ -80,7 +80,8 @@ func TestOpenStoresTheCause(t *testing.T) {
 	r := s.tx.Open(s.db, newVersion)
 	equal(t, "rotations", s.Rotations, []*record.Rotation{r})
 	equal(t, "rotation", *r, record.Rotation{
-		ID: "id-001", BindingID: s.db.ID, Settings: s.db.Settings, Workspace: recordtest.Home,
+		SilentSince: s.Now,
+		ID:          "id-001", BindingID: s.db.ID, Settings: s.db.Settings, Workspace: recordtest.Home,
 		State: record.Pending, Reason: reason.Debounce, Message: "A new version.", Trigger: record.ByEvent, Actor: "eventgrid", SecretVersion: "v2",
 		CreatedAt: now, JoinedAt: now, MovedAt: now, ChangedAt: minuteAgo,
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/wobump/wobump/internal/agenda"
 	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/follow"
+	"github.com/wobump/wobump/internal/notice"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
@@ -77,7 +78,7 @@ func (u *WorkspaceUnit) Settle() {
 	if slot != u.Slot {
 		u.Slot, u.SlotSince = slot, u.Now
 	}
-	u.NextAt, u.Priority = agenda.Next(ws, decideAt)
+	u.NextAt, u.Priority = agenda.Next(ws, schedule.Sooner(decideAt, notice.NextAt(ws)))
 	u.Background = agenda.NextInBackground(ws)
 }
 
@@ -90,6 +91,9 @@ func (u *WorkspaceUnit) interruptRun(ready []*record.Rotation) {
 		u.Run.PollAt = schedule.Sooner(u.Run.PollAt, u.Now)
 	}
 }
+
+// CallIsSlow takes the news that a call has been waiting long for its answer.
+func (u *WorkspaceUnit) CallIsSlow() { u.SlowAt = u.Now }
 
 // StepFailed takes the failure of a step.
 func (u *WorkspaceUnit) StepFailed(step agenda.Step, f *remote.Failure) {

@@ -22,7 +22,7 @@ func TestSettleWithoutARun(t *testing.T) {
 		{"an idle workspace comes back for its check", func(s *scene) { s.Slot = record.SlotTaken }, "slot free; next +1h0m0s routine"},
 		{"a ready rotation takes the slot", pending, "db pending/checking; slot taken; next now ready"},
 		{"a fresh change waits for the debounce", func(s *scene) { s.tx.Open(s.db, newVersion) }, "db pending/debounce; slot free; next +2s deciding"},
-		{"at max_runs it wants a slot", func(s *scene) { pending(s); s.SlotsAhead = 10 }, "db pending/run_limit; slot wanted; next +1h0m0s ready"},
+		{"at max_runs it wants a slot", func(s *scene) { pending(s); s.SlotsAhead = 10 }, "db pending/run_limit; slot wanted; next +14m0s deciding"},
 		{"the first delay to end says when to come back", func(s *scene) {
 			pending(s)
 			s.EditSecret(s.db, func(v *record.SecretStatus) { v.NotBefore = now.Add(time.Minute) })

@@ -6,17 +6,15 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/agenda"
-	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/renewal"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
 // An Admission says whether a workspace may start a run.
 type Admission struct {
-	// Slot is [record.SlotTaken] if it may.
+	// Slot is one that is granted, if it may.
 	Slot record.Slot
 	// Reason and Message are for the ready rotations to show, unless Reason is empty.
 	Reason  reason.Code
@@ -27,13 +25,8 @@ type Admission struct {
 
 // Admit decides whether the ready rotations of a workspace without a run may start one.
 func Admit(ws *record.WorkspaceRows, ready []*record.Rotation) Admission {
-	hasSlot := ws.Slot == record.SlotTaken
-	urgent := slices.ContainsFunc(ready, func(r *record.Rotation) bool { return r.Request.Urgent })
+	hasSlot := ws.Slot.Granted()
 	othersAwaitVault := len(ws.Here(func(r *record.Rotation) bool { return awaitsVault(r, ws.Now) })) > 0
-	wanted, ahead := record.SlotWanted, ws.SlotsAhead
-	if lists.All(ready, func(r *record.Rotation) bool { return renewal.KeepsSchedule(r, ws.Now) }) {
-		wanted, ahead = record.SlotYielding, ws.SlotsAhead+ws.YieldingAhead
-	}
 	switch quiet := quietAt(ws, ready); {
 	case othersAwaitVault && !hasSlot:
 		// Rotations that were asked for together share a run.
@@ -42,13 +35,12 @@ func Admit(ws *record.WorkspaceRows, ready []*record.Rotation) Admission {
 		return Admission{Reason: reason.Debounce, Message: "Waiting for further changes in the workspace, so that they share one run.", Until: quiet}
 	case agenda.BackingOff(ws):
 		return Admission{Reason: reason.TerraformUnavailable, Message: ws.Outage.Message, Until: ws.Outage.Until}
-	case ahead >= ws.Limits.MaxRuns && !hasSlot && !urgent:
-		return Admission{
-			Slot: wanted, Reason: reason.RunLimit,
-			Message: fmt.Sprintf("wobump has max_runs (%d) runs under way. This one starts when one of them ends.", ws.Limits.MaxRuns),
-		}
 	}
-	return Admission{Slot: record.SlotTaken}
+	admission := Admission{Slot: slot(ws, ready)}
+	if !admission.Slot.Granted() {
+		admission.Reason, admission.Message = reason.RunLimit, fmt.Sprintf("wobump has max_runs (%d) runs under way. This one starts when one of them ends.", ws.Limits.MaxRuns)
+	}
+	return admission
 }
 
 // Delay returns what one of the ready rotations shows.
@@ -58,7 +50,7 @@ func (a Admission) Delay(ws *record.WorkspaceRows, r *record.Rotation) *record.D
 	switch {
 	case a.Reason != "":
 		return r.Waiting(a.Reason, a.Message, a.Until)
-	case a.Slot == record.SlotTaken && reasonOutdated:
+	case a.Slot.Granted() && reasonOutdated:
 		return r.Waiting(reason.Checking, Checking, time.Time{})
 	}
 	return &record.Delay{Progress: r.Progress()}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
@@ -62,7 +63,7 @@ func Starters(ws *record.WorkspaceRows) []*record.Rotation {
 	var starters, replans []*record.Rotation
 	for _, r := range Candidates(ws) {
 		switch d := Wait(ws, r); {
-		case d == nil && r.Replans():
+		case d == nil && proof.Replan(ws.Rows, r) != nil:
 			replans = append(replans, r)
 		// The run would carry the bump of a rotation that waits for its retry in any case.
 		case d == nil, d.Reason == reason.Retrying && r.AwaitsRetry(ws.Now):

@@ -53,6 +53,13 @@ func workspacesAreDueInOrder(f *fixture) {
 			equal(f.t, "ahead of "+key, [2]int{u.SlotsAhead, u.YieldingAhead}, want)
 		}))
 	}
+	set("renewal", record.SlotSlow, now, time.Time{}, record.Ready)
+	set("second", record.SlotSlowWanted, now, time.Time{}, record.Ready)
+	equal(f.t, "with no slow slot free", keys(due(now, 1)), nil)
+	equal(f.t, "with one of each set free", keys(due(now, 2)), []string{"first", "second"})
+	check(f.t, f.UpdateWorkspace(f.ctx, "ready", func(u *rotation.WorkspaceUnit) {
+		equal(f.t, "ahead in each set", [2]int{u.SlotsAhead, u.SlowAhead}, [2]int{2, 2})
+	}))
 	set("ready", record.SlotNone, now, now.Add(time.Second), record.Ready)
 
 	_, err := f.rotate(engine.Selector{Workspace: "routine"}, engine.Idempotency{}, "")

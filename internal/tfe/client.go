@@ -53,6 +53,7 @@ func New(options Options) (*Client, error) {
 		// go-tfe would fall back to the public service.
 		return nil, errors.New("the address of HCP Terraform has no host")
 	}
+	options.Transport = noticingSlowCalls{options.Transport}
 	// go-tfe ignores a path, so the requests and links that are made without it must too.
 	c := &Client{options: options, address: &url.URL{Scheme: address.Scheme, Host: address.Host}, transport: newTransport(options)}
 	c.api, err = gotfe.NewClient(&gotfe.Config{

@@ -40,15 +40,6 @@ func getPage[Item, Related any](ctx context.Context, c *Client, doing, path stri
 	return reply, err
 }
 
-// listPage is getPage for a list without related objects.
-func listPage[T any](ctx context.Context, c *Client, doing, path string, number int) (items []T, more bool, err error) {
-	reply, err := getPage[T, struct{}](ctx, c, doing, path, nil, number)
-	if err != nil {
-		return nil, false, err
-	}
-	return reply.Data, reply.more(), nil
-}
-
 // getAll follows a list to its end, and returns all of it or nothing.
 func getAll[Item, Related any](ctx context.Context, c *Client, doing, path string, query url.Values) (items []Item, related []Related, err error) {
 	for number := 1; number <= maxPages; number++ {

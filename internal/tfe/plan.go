@@ -19,7 +19,8 @@ func (c *Client) Plan(ctx context.Context, run remote.Run) (plan.Source, error) 
 	}
 	var schemas planFile
 	file, err := c.planFile(ctx, run.PlanID, "json-output-redacted")
-	if err == nil && file.missing() && c.options.FullPlans {
+	askForFull := err == nil && file.missing() && c.options.FullPlans
+	if askForFull {
 		file, err = c.planFile(ctx, run.PlanID, "json-output")
 		if err == nil && len(file.content) > 0 {
 			schemas, err = c.planFile(ctx, run.PlanID, "json-schema")
@@ -31,7 +32,7 @@ func (c *Client) Plan(ctx context.Context, run remote.Run) (plan.Source, error) 
 	case file.tooLarge || schemas.tooLarge:
 		return plan.Source{TooLarge: true}, nil
 	}
-	return plan.Source{Counts: run.Counts, JSON: file.content, Schemas: schemas.content}, nil
+	return plan.Source{Counts: run.Counts, JSON: file.content, Schemas: schemas.content, AskedForFull: askForFull}, nil
 }
 
 // A planFile is one form of a plan. It has no content if it is not served, or is over plan.MaxSize.

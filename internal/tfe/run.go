@@ -1,8 +1,10 @@
 package tfe
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"slices"
 	"time"
 
 	gotfe "github.com/hashicorp/go-tfe"
@@ -38,13 +40,15 @@ type runObject struct {
 	} `json:"attributes"`
 	Relationships struct {
 		Plan          relation `json:"plan"`
+		Apply         relation `json:"apply"`
 		CreatedBy     relation `json:"created-by"`
 		ConfirmedBy   relation `json:"confirmed-by"`
 		Configuration relation `json:"configuration-version"`
 	} `json:"relationships"`
 }
 
-type planObject struct {
+// A stageObject is a run's plan or its apply.
+type stageObject struct {
 	ID         string `json:"id"`
 	Attributes struct {
 		Status  string `json:"status"`
@@ -53,7 +57,18 @@ type planObject struct {
 		Destroy *int   `json:"resource-destructions"`
 		Import  *int   `json:"resource-imports"`
 		Invoke  *int   `json:"action-invocations"`
+		Times   struct {
+			Finished time.Time `json:"finished-at"`
+		} `json:"status-timestamps"`
 	} `json:"attributes"`
+}
+
+// stageWith returns the included plan or apply with an id, or the zero value.
+func stageWith(id string, included []stageObject) stageObject {
+	if i := slices.IndexFunc(included, func(s stageObject) bool { return s.ID == id }); i >= 0 {
+		return included[i]
+	}
+	return stageObject{}
 }
 
 // phase treats a status that it does not know as one that the run will leave without help.
@@ -98,7 +113,28 @@ func (r runObject) earliest(names ...string) (first time.Time) {
 	return first
 }
 
-func (r runObject) status() remote.Run {
+// status returns the run, with what its plan and its apply add if they are included.
+func (r runObject) status(included []stageObject) remote.Run {
+	run := r.ownStatus()
+	planned, applied := stageWith(run.PlanID, included).Attributes, stageWith(run.ApplyID, included).Attributes
+	run.Planned = run.Planned || planned.Status == "finished"
+	run.Counts = plan.Counts{Add: planned.Add, Change: planned.Change, Destroy: planned.Destroy, Import: planned.Import, Invoke: planned.Invoke}
+	switch {
+	case run.Phase == remote.PhaseCanceled && applied.Status == "finished":
+		// Only its post-apply tasks were canceled.
+		run.Phase, run.Confirmed, run.AppliedAt = remote.PhaseApplied, true, cmp.Or(applied.Times.Finished, r.earliest("post-apply-running-at", "canceled-at", "force-canceled-at"))
+	case run.Phase != remote.PhaseErrored:
+	case applied.Status == "errored":
+		run.ErroredIn = remote.StageApply
+	case planned.Status == "errored":
+		run.ErroredIn = remote.StagePlan
+	default:
+		run.ErroredIn = remote.StageOther
+	}
+	return run
+}
+
+func (r runObject) ownStatus() remote.Run {
 	phase := r.phase()
 	// A run has its plan-queueable-at while it is still pending, so that is not among these.
 	started := r.earliest("fetching-at", "pre-plan-running-at", "queuing-at", "plan-queued-at", "planning-at")
@@ -109,7 +145,7 @@ func (r runObject) status() remote.Run {
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
 		Configuration: r.Relationships.Configuration.id, Ordinary: !partial, OwnVariables: len(r.Attributes.Variables) > 0,
 		Delayed: started.Sub(r.Attributes.CreatedAt) > maxStartDelay,
-		PlanID:  r.Relationships.Plan.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
+		PlanID:  r.Relationships.Plan.id, ApplyID: r.Relationships.Apply.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
 		Confirmer:  remote.User{ID: r.Relationships.ConfirmedBy.id},
 		ApplyingAt: r.earliest("applying-at"), AppliedAt: r.earliest("applied-at"), DiscardedAt: r.earliest("discarded-at"),
 	}
@@ -124,36 +160,30 @@ func (c *Client) Run(ctx context.Context, id string) (remote.Run, error) {
 // PlanOnlyRun is Run with the further fields that matter for a plan-only run.
 func (c *Client) PlanOnlyRun(ctx context.Context, id string) (remote.PlanOnlyRun, error) {
 	reply, err := get[struct {
-		Data     runObject    `json:"data"`
-		Included []planObject `json:"included"`
-	}](ctx, c, "reading the run", "runs/"+url.PathEscape(id), url.Values{"include": {"plan"}})
+		Data     runObject     `json:"data"`
+		Included []stageObject `json:"included"`
+	}](ctx, c, "reading the run", "runs/"+url.PathEscape(id), url.Values{"include": {"plan,apply"}})
 	if err != nil {
 		return remote.PlanOnlyRun{}, err
 	}
 	if reply.Data.ID != id {
 		return remote.PlanOnlyRun{}, &remote.Failure{Cause: "reading the run: the reply does not hold it"}
 	}
-	run := reply.Data.status()
-	for _, p := range reply.Included {
-		if a := p.Attributes; p.ID == run.PlanID {
-			run.Planned = run.Planned || a.Status == "finished"
-			run.Counts = plan.Counts{Add: a.Add, Change: a.Change, Destroy: a.Destroy, Import: a.Import, Invoke: a.Invoke}
-		}
-	}
+	run := reply.Data.status(reply.Included)
 	return remote.PlanOnlyRun{Run: run, PlanOnly: reply.Data.Attributes.PlanOnly, HasChanges: reply.Data.Attributes.HasChanges}, nil
 }
 
 // Runs implements engine.Terraform.
 func (c *Client) Runs(ctx context.Context, workspaceID string, page int) ([]remote.Run, bool, error) {
-	listed, more, err := listPage[runObject](ctx, c, "listing the runs", "workspaces/"+url.PathEscape(workspaceID)+"/runs", page)
+	listed, err := getPage[runObject, stageObject](ctx, c, "listing the runs", "workspaces/"+url.PathEscape(workspaceID)+"/runs", url.Values{"include": {"apply"}}, page)
 	if err != nil {
 		return nil, false, err
 	}
-	runs := make([]remote.Run, len(listed))
-	for i, r := range listed {
-		runs[i] = r.status()
+	runs := make([]remote.Run, len(listed.Data))
+	for i, r := range listed.Data {
+		runs[i] = r.status(listed.Included)
 	}
-	return runs, more, nil
+	return runs, listed.more(), nil
 }
 
 // CreateRun implements engine.Terraform.

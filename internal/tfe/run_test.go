@@ -69,7 +69,8 @@ func TestARunFromCreationToApply(t *testing.T) {
 
 		want := remote.Run{
 			ID: id, Message: "marker", Creator: sim.ServerUserID, CreatedAt: start, Phase: remote.PhaseConfirmable,
-			PlanID: strings.Replace(id, "run-", "plan-", 1), Planned: true, Targeted: true, Configuration: s.ws.Configuration(),
+			PlanID: strings.Replace(id, "run-", "plan-", 1), ApplyID: strings.Replace(id, "run-", "apply-", 1),
+			Planned: true, Targeted: true, Configuration: s.ws.Configuration(),
 			Counts: plan.Counts{Add: new(0), Change: new(1), Destroy: new(0), Import: new(0)},
 		}
 		equal(s, s.settled(id), want)
@@ -84,6 +85,7 @@ func TestARunFromCreationToApply(t *testing.T) {
 func TestHowFarAnEndedRunGot(t *testing.T) {
 	type progress struct {
 		Phase                                  remote.Phase
+		ErroredIn                              remote.Stage
 		Delayed, Planned, Confirmed, AutoApply bool
 	}
 	queue := func(s *scene) string { return s.ws.QueueRun(sim.RunSpec{AutoApply: true}) }
@@ -95,15 +97,15 @@ func TestHowFarAnEndedRunGot(t *testing.T) {
 		{"its plan failed", func(s *scene) string {
 			s.ws.FailPlans(1)
 			return s.createRun()
-		}, progress{Phase: remote.PhaseErrored}},
+		}, progress{Phase: remote.PhaseErrored, ErroredIn: remote.StagePlan}},
 		{"a policy failed it", func(s *scene) string {
 			s.ws.Configure(func(c *sim.Settings) { c.Policy = sim.PolicyHardFails })
 			return s.createRun()
-		}, progress{Phase: remote.PhaseErrored, Planned: true}},
+		}, progress{Phase: remote.PhaseErrored, ErroredIn: remote.StageOther, Planned: true}},
 		{"its apply failed", func(s *scene) string {
 			s.ws.FailApplies(sim.ApplyFailure{Times: 1})
 			return queue(s)
-		}, progress{Phase: remote.PhaseErrored, Planned: true, Confirmed: true, AutoApply: true}},
+		}, progress{Phase: remote.PhaseErrored, ErroredIn: remote.StageApply, Planned: true, Confirmed: true, AutoApply: true}},
 		{"we discarded it", func(s *scene) string {
 			id := s.settled(s.createRun()).ID
 			equal(s, s.client.Discard(s.Context(), id, "no"), nil)
@@ -117,7 +119,7 @@ func TestHowFarAnEndedRunGot(t *testing.T) {
 	for _, tt := range tests {
 		playAs(t, tt.name, func(s *scene) {
 			st := s.settled(tt.run(s))
-			equal(s, progress{st.Phase, st.Delayed, st.Planned, st.Confirmed, st.AutoApply}, tt.want)
+			equal(s, progress{st.Phase, st.ErroredIn, st.Delayed, st.Planned, st.Confirmed, st.AutoApply}, tt.want)
 		})
 	}
 }

@@ -101,6 +101,10 @@ func refusal(req *http.Request, res *http.Response) *remote.Failure {
 		if req.URL.Path == "/api/v2/runs" {
 			f.Cause += detail(res.Body)
 		}
+		// HCP Terraform has no code for this refusal, which follows each upload for a moment.
+		if strings.Contains(f.Cause, "still being processed") {
+			f.Kind = remote.NotReady
+		}
 	case http.StatusTooManyRequests:
 		f.Kind = remote.Throttled
 		if seconds, err := strconv.ParseFloat(res.Header.Get("X-RateLimit-Reset"), 64); err == nil && seconds > 0 {

@@ -18,6 +18,7 @@ type workspaceObject struct {
 		TerraformVersion string `json:"terraform-version"`
 		Directory        string `json:"working-directory"`
 		Locked           bool   `json:"locked"`
+		OwnKey           bool   `json:"hyok-enabled"`
 		Permissions      struct {
 			ReadVariable   *bool `json:"can-read-variable"`
 			UpdateVariable *bool `json:"can-update-variable"`
@@ -89,6 +90,7 @@ func (c *Client) workspace(object workspaceObject, runs []runObject) *remote.Wor
 		OnAgent:             attributes.ExecutionMode == "agent",
 		Hosted:              strings.HasSuffix(strings.ToLower(c.address.Hostname()), ".terraform.io"),
 		NoConfiguration:     relations.Configuration.null,
+		OwnKey:              attributes.OwnKey,
 		Configuration:       relations.Configuration.id,
 		Directory:           attributes.Directory,
 		MayNotEditVariables: denied(attributes.Permissions.ReadVariable) || denied(attributes.Permissions.UpdateVariable),
@@ -101,7 +103,7 @@ func (c *Client) workspace(object workspaceObject, runs []runObject) *remote.Wor
 		w.LockedByRun = holder.id
 	}
 	if i := slices.IndexFunc(runs, func(run runObject) bool { return run.ID == w.CurrentRun }); i >= 0 {
-		w.Current = runs[i].status()
+		w.Current = runs[i].status(nil)
 		for _, v := range runs[i].Attributes.Variables {
 			w.PassedToRun = append(w.PassedToRun, v.Key)
 		}

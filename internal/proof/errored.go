@@ -1,0 +1,80 @@
+package proof
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+// A Log is what may be kept of an errored run's log.
+type Log struct {
+	Errors []remote.Diagnostic
+	// Failure is why it could not be read.
+	Failure *remote.Failure
+}
+
+// afterError decides on a member of our errored run.
+func afterError(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conclusion {
+	planErrored, targeted := ours.Run.ErroredIn == remote.StagePlan, len(ws.Run.Targets) > 0
+	what, wait := describeError(ours.Run.ErroredIn, ours.Log), retryDelay(r)
+	canTarget := Addresses(ws.Rows, r) != nil
+	// An error with one of Terraform's own summaries is not a provider's.
+	mayBeLogin := len(ours.Log.Errors) == 0 || slices.ContainsFunc(ours.Log.Errors, func(e remote.Diagnostic) bool { return e.Summary == "" })
+	const elsewhere = " If the error lies outside the rotated resources, as when a provider logs in with this secret, "
+	switch {
+	case !planErrored || r.Settings.Produces() || targeted && !mayBeLogin:
+	case targeted:
+		what += " It was targeted. If a provider that the rotated resource needs logs in with this secret, no run can deliver it: " +
+			"give that provider another login, or set the new password on the server by hand."
+	case canTarget && r.AllowsTargeting() && r.Errors < r.Settings.Retries:
+		// A plan that fails because of the new secret would only fail again, and its users are locked out meanwhile.
+		what, wait = what+" The next run targets only the rotation.", 0
+	case canTarget:
+		what += elsewhere + "run: wobump retry --targeted " + r.ID + "."
+	default:
+		what += elsewhere + "list the binding's resources, and run: wobump retry --targeted " + r.ID + "."
+	}
+	c := tryAgain(r, ws.Now.Add(wait), what)
+	c.Errored, c.PlanErrored = true, planErrored && !targeted
+	return c
+}
+
+// describeError says where a run errored. It has no text from the log but addresses and the names of files.
+func describeError(stage remote.Stage, log Log) string {
+	what := "The run errored " + string(stage)
+	switch {
+	case stage == remote.StageOther:
+		return what + ": a policy or a run task may have failed, or its code could not be fetched."
+	case log.Failure != nil:
+		return what + ", and its log could not be read (" + log.Failure.Cause + ")."
+	}
+	var places []string
+	for _, e := range log.Errors {
+		if place := describeDiagnostic(e); place != "" {
+			places = append(places, place)
+		}
+	}
+	if len(places) == 0 {
+		return what + ", and its log names no place."
+	}
+	return what + ": " + phrase.List(places, 3) + "."
+}
+
+func describeDiagnostic(e remote.Diagnostic) string {
+	var parts []string
+	if e.Summary != "" {
+		parts = append(parts, strconv.Quote(e.Summary))
+	}
+	if e.Address != "" {
+		parts = append(parts, "at "+e.Address)
+	}
+	if e.File != "" {
+		parts = append(parts, fmt.Sprintf("in %s line %d", e.File, e.Line))
+	}
+	return strings.Join(parts, " ")
+}

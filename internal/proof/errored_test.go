@@ -1,0 +1,56 @@
+package proof_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/proof"
+	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
+	"github.com/wobump/wobump/internal/remote"
+)
+
+func TestConcludeAfterAnError(t *testing.T) {
+	var log proof.Log
+	conclude := func(s *scene, ws *record.WorkspaceRows) (answer, message string) {
+		ours := proof.Ours(ws, s.seen)
+		ours.Log, log = log, proof.Log{}
+		c := proof.Conclude(ws, s.rotation, ours)
+		answer = string(c.State)
+		if !c.RetryAt.IsZero() {
+			answer += " in " + c.RetryAt.Sub(ws.Now).String()
+		}
+		if c.PlanErrored {
+			answer += " after a whole plan"
+		}
+		if strings.Contains(c.Message, "logs in") {
+			answer += ", with advice"
+		}
+		return answer, c.Message
+	}
+	in := func(stage remote.Stage, errors ...remote.Diagnostic) func(*scene) {
+		return func(s *scene) { s.seen.Phase, s.seen.ErroredIn, log.Errors = remote.PhaseErrored, stage, errors }
+	}
+	grant := remote.Diagnostic{Address: "postgresql_grant.all", File: "grants.tf", Line: 12}
+	index := remote.Diagnostic{Summary: "Invalid index", File: "main.tf", Line: 3}
+	unknown := in(remote.StagePlan, grant)
+	known := func(s *scene) { unknown(s); s.resources(role) }
+	onDrift := func(s *scene) { known(s); s.rotation.Settings.Targeted = binding.TargetedOnDrift }
+	const later, advised = "running in 30s", "running in 30s after a whole plan, with advice"
+	recordtest.Decides(t, newScene, conclude, []decision{
+		{"each error has its place", in(remote.StageApply, grant, index), later, `in its apply: at postgresql_grant.all in grants.tf line 12, "Invalid index" in main.tf line 3.`},
+		{"a log may name none", in(remote.StageApply), later, "names no place"},
+		{"or not be served", func(s *scene) { in(remote.StageApply)(s); log.Failure = &remote.Failure{Cause: "HTTP 500"} }, later, "could not be read (HTTP 500)"},
+		{"a policy leaves no log", in(remote.StageOther), later, "a policy or a run task"},
+
+		{"a targeted plan follows an errored one at once", onDrift, "running in 0s after a whole plan", "targets only the rotation. Retry 1 of 4"},
+		{"it counts as a retry", func(s *scene) { onDrift(s); s.rotation.Errors = 4 }, "failed after a whole plan, with advice", "wobump retry --targeted id-001"},
+		{"it must be allowed", known, advised, "secret, run: wobump retry --targeted"},
+		{"and have addresses", func(s *scene) { onDrift(s); s.resources() }, advised, "list the binding's resources"},
+		{"a renewal needs a whole plan", func(s *scene) { onDrift(s); s.renews() }, "running in 30s after a whole plan", ""},
+		{"targeting mends no apply", func(s *scene) { onDrift(s); s.seen.ErroredIn = remote.StageApply }, later, ""},
+		{"a targeted plan may need the login too", func(s *scene) { onDrift(s); s.Run.Targets = []string{role} }, later + ", with advice", "another login"},
+		{"unless the error is Terraform's own", func(s *scene) { in(remote.StagePlan, index)(s); s.Run.Targets = []string{role} }, later, ""},
+	})
+}
