@@ -47,6 +47,12 @@ type Run struct {
 	Reached map[RunStatus]time.Time
 }
 
+// Applied reports whether the run's apply has finished, even if the run was canceled afterwards.
+func (r Run) Applied() bool {
+	_, finished := r.Reached[RunPostApplyRunning]
+	return finished || r.Status == RunApplied
+}
+
 // Runs returns the workspace's runs, oldest first, without the past ones that only the API lists.
 func (ws *Workspace) Runs() []Run {
 	defer ws.world.enter()()

@@ -78,7 +78,7 @@ func (h History) retryCauses() (causes []bumpCause) {
 		if run.Status == sim.RunErrored && h.highestWritten(run.Created) > delivered {
 			causes = append(causes, h.causeOfNext(run.Created))
 		}
-		if i := slices.IndexFunc(h.Sends, func(s sim.Send) bool { return s.RunID == run.ID }); i >= 0 && run.Status == sim.RunApplied {
+		if i := slices.IndexFunc(h.Sends, func(s sim.Send) bool { return s.RunID == run.ID }); i >= 0 && run.Applied() {
 			delivered = max(delivered, h.Sends[i].Version)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,7 +20,11 @@ import (
 	"github.com/wobump/wobump/internal/sim/sandbox"
 )
 
-const sweepInterval = 5 * time.Second
+const (
+	sweepInterval = 5 * time.Second
+	// workspacesWithTask is how many of the first workspaces have a post-apply task.
+	workspacesWithTask = 5
+)
 
 // The waits are short, since a run takes a second here. The daily limit is lifted, since some secrets change
 // constantly.
@@ -45,7 +50,9 @@ type round struct {
 	Options
 	box         *sandbox.Sandbox
 	database    *postgres.Server
-	fleet       sandbox.Fleet
+	fleet       sandbox.Fleet // the ordinary bindings, and then the trouble's
+	ordinary    sandbox.Fleet // those at which users and faults aim at random
+	trouble     *trouble
 	journal     *journal
 	interceptor *interceptor
 	cluster     *cluster
@@ -59,7 +66,7 @@ func Play(ctx context.Context, opts Options) (report Report, err error) {
 		Seed: opts.Seed, RunSlots: 10,
 		PlanDuration: 400 * time.Millisecond, ApplyDuration: 300 * time.Millisecond, StepDuration: 50 * time.Millisecond,
 	})
-	r := &round{Options: opts, fleet: addFleet(world), interceptor: newInterceptor(world), journal: &journal{out: opts.Progress, faultCounts: map[string]int{}}}
+	r := newRound(opts, world)
 	if r.database, err = postgres.Start(ctx, opts.PostgreSQL); err != nil {
 		return report, err
 	}
@@ -85,17 +92,28 @@ func Play(ctx context.Context, opts Options) (report Report, err error) {
 	return report, err
 }
 
-// addFleet binds every tenth secret in a second workspace too, and adds some that are renewed.
-func addFleet(world *sim.World) sandbox.Fleet {
+// newRound adds the fleet to a world.
+func newRound(opts Options, world *sim.World) *round {
+	r := &round{Options: opts, ordinary: ordinaryFleet(), journal: &journal{out: opts.Progress, faultCounts: map[string]int{}}}
+	r.trouble = newTrouble(r.journal)
+	r.interceptor = newInterceptor(world, r.trouble.hooks())
+	r.fleet = slices.Concat(r.ordinary, r.trouble.slow, r.trouble.stuck, r.trouble.spared)
+	r.fleet.AddWithCode(world)
+	for _, b := range r.ordinary[:workspacesWithTask] {
+		world.Workspace(b.Workspace).Configure(func(s *sim.Settings) { s.PostApplyTask = 300 * time.Millisecond })
+	}
+	return r
+}
+
+// ordinaryFleet binds every tenth secret in a second workspace too, and adds some that are renewed.
+func ordinaryFleet() sandbox.Fleet {
 	fleet := sandbox.NewFleet(sandbox.FleetSpec{Secrets: 60, Workspaces: 15, Vaults: 3})
 	for i, secrets := 0, len(fleet); i < secrets; i += 10 {
 		b := fleet[i]
 		b.Workspace, b.Variable, b.Address = fleet[i+1].Workspace, b.Variable+"_too", b.Address+"_too"
 		fleet = append(fleet, b)
 	}
-	fleet = withRenewed(fleet)
-	fleet.AddWithCode(world)
-	return fleet
+	return withRenewed(fleet)
 }
 
 func (r *round) play(ctx context.Context) (snapshot, error) {
@@ -118,10 +136,12 @@ func (r *round) play(ctx context.Context) (snapshot, error) {
 	retrying, giveUp := context.WithTimeoutCause(ctx, r.Time+settleTime, errNotSettled)
 	defer giveUp()
 	var injectors sync.WaitGroup
-	injectors.Go(func() { r.traffic.run(retrying, faulting, newRandom(r.Seed, 1)) })
+	injectors.Go(func() { r.traffic.run(retrying, faulting, len(r.ordinary), newRandom(r.Seed, 1)) })
 	injectors.Go(func() { processFaults{r, newRandom(r.Seed, 2)}.run(faulting) })
 	injectors.Go(func() { serviceFaults{r, newRandom(r.Seed, 3)}.run(faulting) })
 	injectors.Go(func() { r.breakDatabase(faulting, newRandom(r.Seed, 4)) })
+	injectors.Go(func() { r.trouble.cause(retrying, faulting, r.traffic, newRandom(r.Seed, 5)) })
+	injectors.Go(func() { r.trouble.changeSpared(retrying, faulting, r.traffic, newRandom(r.Seed, 6)) })
 	injectors.Wait()
 
 	r.interceptor.removeHooks()

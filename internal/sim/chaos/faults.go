@@ -17,6 +17,7 @@ func (r *round) breakDatabase(ctx context.Context, rng random) {
 		return func() {
 			length := rng.between(least, least+2*time.Second)
 			r.journal.announce(fault, "for "+length.Round(pollInterval).String())
+			r.journal.addOutage(length)
 			end()
 			pause(ctx, length)
 			if err := r.database.Restart(context.WithoutCancel(ctx)); err != nil {
@@ -56,11 +57,13 @@ func (s serviceFaults) run(ctx context.Context) {
 		func() { s.failApply("apply set to fail", false) },
 		func() { s.failApply("apply set to fail with its numbers saved", true) },
 		s.failHalfOfRenewal,
+		func() { s.interceptNext("422, still being processed", []sim.Op{sim.OpCreateRun}, sim.StillProcessing) },
+		func() { s.cancelAfterApply(ctx) },
 		s.failPlan,
 		s.lowerCounter,
 	}, 200*time.Millisecond, 2*time.Second)
 
-	for _, b := range s.fleet {
+	for _, b := range s.ordinary {
 		ws := s.box.World.Workspace(b.Workspace)
 		ws.FailApplies(sim.ApplyFailure{})
 		ws.FailPlans(0)
@@ -89,7 +92,7 @@ func (s serviceFaults) landLate(round context.Context) sim.Hook {
 
 // failApply fails the next apply in a workspace: at every resource, or at only one.
 func (s serviceFaults) failApply(fault string, saveVersion bool) {
-	b, failure := s.fleet[s.random.IntN(len(s.fleet))], sim.ApplyFailure{Times: 1, SaveVersion: saveVersion}
+	b, failure := s.ordinary[s.random.IntN(len(s.ordinary))], sim.ApplyFailure{Times: 1, SaveVersion: saveVersion}
 	if s.random.oneIn(3) {
 		failure.Addresses = []string{b.Address}
 	}
@@ -99,7 +102,7 @@ func (s serviceFaults) failApply(fault string, saveVersion bool) {
 
 // failHalfOfRenewal fails a producer's next apply at the vault or at the resource, and not at the other.
 func (s serviceFaults) failHalfOfRenewal() {
-	producers := slices.DeleteFunc(slices.Clone(s.fleet), func(b sandbox.Binding) bool { return !b.Produces() })
+	producers := slices.DeleteFunc(slices.Clone(s.ordinary), func(b sandbox.Binding) bool { return !b.Produces() })
 	b := producers[s.random.IntN(len(producers))]
 	half := []string{b.Address, b.Writer()}[s.random.IntN(2)]
 	s.box.World.Workspace(b.Workspace).FailApplies(sim.ApplyFailure{Times: 1, SaveVersion: s.random.oneIn(2), Addresses: []string{half}})
@@ -107,13 +110,30 @@ func (s serviceFaults) failHalfOfRenewal() {
 }
 
 func (s serviceFaults) failPlan() {
-	s.box.World.Workspace(s.fleet[s.random.IntN(len(s.fleet))].Workspace).FailPlans(1)
+	s.box.World.Workspace(s.ordinary[s.random.IntN(len(s.ordinary))].Workspace).FailPlans(1)
 	s.journal.count("plan set to fail")
+}
+
+// cancelAfterApply cancels a run in its post-apply task, if one comes to that soon.
+func (s serviceFaults) cancelAfterApply(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	for pause(ctx, pollInterval) {
+		for _, b := range s.ordinary[:workspacesWithTask] {
+			ws := s.box.World.Workspace(b.Workspace)
+			for _, run := range ws.Runs() {
+				if run.Status == sim.RunPostApplyRunning && ws.Cancel(run.ID) == nil {
+					s.journal.count("run canceled after its apply")
+					return
+				}
+			}
+		}
+	}
 }
 
 // lowerCounter lowers a random counter, unless it is a producer's: that would hold its workspace until a person acted.
 func (s serviceFaults) lowerCounter() {
-	if b := s.fleet[s.random.IntN(len(s.fleet))]; !b.Produces() && s.interceptor.lower(b) {
+	if b := s.ordinary[s.random.IntN(len(s.ordinary))]; !b.Produces() && s.interceptor.lower(b) {
 		s.journal.count("counter lowered by a person")
 	}
 }

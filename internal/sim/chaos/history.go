@@ -13,6 +13,8 @@ import (
 // Every list but the rotations is oldest first.
 type History struct {
 	Binding sandbox.Binding
+	// Spared is set if no fault is aimed at its workspace or its secret.
+	Spared bool
 
 	// What the round did.
 	Changes  []Change

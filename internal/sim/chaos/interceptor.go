@@ -35,20 +35,31 @@ type oneTimeHook struct {
 	hook sim.Hook
 }
 
-func newInterceptor(world *sim.World) *interceptor {
+// newInterceptor gives every call about a subject in reserved to that subject's hook, and to no one-time hook.
+func newInterceptor(world *sim.World, reserved map[string]sim.Hook) *interceptor {
 	t := &interceptor{world: world, writes: map[string][]Write{}}
+	for subject, hook := range reserved {
+		t.inject(sim.OpUpdateVariable, subject, hook)
+		t.inject("", subject, hook)
+	}
 	for _, op := range interceptedOps {
-		world.Inject(sim.Fault{Op: op, Hook: func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
-			if op == sim.OpUpdateVariable {
-				act = t.recordingWrite(act)
-			}
+		t.inject(op, "", func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
 			if waiting := t.take(func(tr *oneTimeHook) bool { return tr.op == op }); waiting != nil {
 				return waiting.hook(ctx, act)
 			}
 			return act(), nil
-		}})
+		})
 	}
 	return t
+}
+
+func (t *interceptor) inject(op sim.Op, subject string, hook sim.Hook) {
+	t.world.Inject(sim.Fault{Op: op, Subject: subject, Hook: func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
+		if op == sim.OpUpdateVariable {
+			act = t.recordingWrite(act)
+		}
+		return hook(ctx, act)
+	}})
 }
 
 // addHook adds a one-time hook. remove takes it away, and reports whether it was still unused.

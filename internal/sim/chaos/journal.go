@@ -14,6 +14,7 @@ type journal struct {
 	mu          sync.Mutex
 	out         io.Writer
 	faultCounts map[string]int
+	outages     []Outage
 	violations  []string
 }
 
@@ -28,6 +29,20 @@ func (j *journal) count(fault string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.faultCounts[fault]++
+}
+
+// addOutage records one that begins now.
+func (j *journal) addOutage(length time.Duration) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	now := time.Now()
+	j.outages = append(j.outages, Outage{now, now.Add(length)})
+}
+
+func (j *journal) readOutages() []Outage {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.outages)
 }
 
 // addViolation records something that a server must never do, and that [Judge] does not look for.

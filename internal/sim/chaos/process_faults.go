@@ -58,7 +58,7 @@ func (s processFaults) run(ctx context.Context) {
 
 func (s processFaults) atLeader(ctx context.Context, fault processFault, length time.Duration) {
 	if leader, _ := s.cluster.await(ctx); leader != nil {
-		s.signal(leader, fault, "the leader")
+		s.signalLeader(leader, fault, length, "")
 		fault.resumeAfter(ctx, leader, length)
 	}
 }
@@ -84,7 +84,7 @@ func (s processFaults) atCall(ctx context.Context, fault processFault, length ti
 		if _, leading := leader.Terms(); !leading {
 			return act(), nil
 		}
-		s.signal(leader, fault, "the leader, at an outgoing write")
+		s.signalLeader(leader, fault, length, ", at an outgoing write")
 		if late {
 			fault.resumeAfter(ctx, leader, length)
 		} else {
@@ -113,9 +113,21 @@ func (s processFaults) inTransaction(ctx context.Context, fault processFault, le
 	defer cancel()
 	// The database may be down, or the moment may not come.
 	if leader.StallWhen(trigger, func() (bool, error) { return s.database.MidWrite(trigger, leader.name) }) == nil {
-		s.signal(leader, fault, "the leader, in a transaction")
+		s.signalLeader(leader, fault, length, ", in a transaction")
 		fault.resumeAfter(ctx, leader, length)
 	}
+}
+
+// signalLeader records for how long no replica can lead: until the leader is back or has given up its lease, or that ends.
+func (s processFaults) signalLeader(leader *replica, fault processFault, length time.Duration, when string) {
+	switch fault {
+	case kill:
+		length = lease
+	case terminate:
+		length = time.Second
+	}
+	s.journal.addOutage(min(length, lease))
+	s.signal(leader, fault, "the leader"+when)
 }
 
 func (s processFaults) signal(r *replica, fault processFault, whom string) {

@@ -63,7 +63,7 @@ func (h *History) observeRenewals(world *sim.World, producer sandbox.Binding) {
 	var whole []sim.Send
 	var changes []Change
 	for _, v := range versions[1:] {
-		i := slices.IndexFunc(sends, func(s sim.Send) bool { return s.Value == v.Value && ws.Run(s.RunID).Status == sim.RunApplied })
+		i := slices.IndexFunc(sends, func(s sim.Send) bool { return s.Value == v.Value && ws.Run(s.RunID).Applied() })
 		if i < 0 {
 			changes = append(changes, Change{Version: v.ID, At: v.Created, Torn: true})
 			continue

@@ -16,6 +16,7 @@ import (
 // A Report is the result of a round.
 type Report struct {
 	Verdict
+	Stalls
 	// Dealt counts the faults by their kind.
 	Dealt map[string]int
 	// These show that the faults have had their effect. A late lowering is an old number written over a newer.
@@ -31,7 +32,7 @@ type Report struct {
 
 // Passed reports whether the promises were kept. A change may be behind, as long as that shows.
 func (r Report) Passed() bool {
-	return len(r.Lost)+len(r.FalselyGreen)+len(r.BumpedTwice)+len(r.BrokenFreezes)+len(r.Violations) == 0
+	return len(r.Lost)+len(r.FalselyGreen)+len(r.BumpedTwice)+len(r.Stalled)+len(r.BrokenFreezes)+len(r.Violations) == 0
 }
 
 func (r Report) String() string {
@@ -57,10 +58,12 @@ func (r Report) String() string {
 	row(r.Bumps, "bumps")
 	row(r.Made, "changes made")
 	row(r.Landed, "landed")
+	row(r.Spared, fmt.Sprintf("changes in spared workspaces, unsent for at most %s outside outages", r.LongestWait.Round(pollInterval)))
 	list("visibly behind", r.Behind)
 	list("lost", r.Lost)
 	list("falsely green", r.FalselyGreen)
 	list("bumped twice", r.BumpedTwice)
+	list("stalled", r.Stalled)
 	list("done in a freeze", r.BrokenFreezes)
 	list("violations", r.Violations)
 	if r.Logs != "" {
@@ -72,7 +75,8 @@ func (r Report) String() string {
 func (r *round) report(end snapshot) Report {
 	faultCounts, violations := r.journal.read()
 	report := Report{
-		Verdict: Judge(end.Histories), Dealt: faultCounts, ErroredRuns: erroredRuns(end.Histories), LateLowerings: lateLowerings(end.Histories),
+		Verdict: Judge(end.Histories), Stalls: judgeStalls(end), Dealt: faultCounts,
+		ErroredRuns: erroredRuns(end.Histories), LateLowerings: lateLowerings(end.Histories),
 		Frozen: frozenRotations(end.Audit), Violations: append(r.box.World.Violations(), violations...),
 	}
 	for _, h := range end.Histories {

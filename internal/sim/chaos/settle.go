@@ -16,8 +16,10 @@ const settleTime = 3 * time.Minute
 
 var errNotSettled = fmt.Errorf("the servers did not come to rest within %s", settleTime)
 
-// A snapshot is the state of every binding at one time, with the audit trail.
+// A snapshot is the state of every binding at one time, with the outages so far and the audit trail.
 type snapshot struct {
+	At        time.Time
+	Outages   []Outage
 	Histories []History
 	Audit     []api.AuditEntry
 }
@@ -68,6 +70,7 @@ func (r *round) takeSnapshot(ctx context.Context, from *replica) (snapshot, erro
 	histories := r.traffic.known()
 	for i := range histories {
 		h := &histories[i]
+		h.Spared = slices.Contains(r.trouble.spared, h.Binding)
 		h.Shown = find(shown, h.Binding)
 		h.Rotations = slices.DeleteFunc(slices.Clone(rotations), func(r api.Rotation) bool { return r.BindingID != h.Shown.ID })
 		h.observeSends(r.box.World, r.fleet)
@@ -81,7 +84,7 @@ func (r *round) takeSnapshot(ctx context.Context, from *replica) (snapshot, erro
 			}
 		}
 	}
-	return snapshot{Histories: histories}, nil
+	return snapshot{At: time.Now(), Outages: r.journal.readOutages(), Histories: histories}, nil
 }
 
 // underWay returns an error that names a run or a rotation which should still end by itself, or nil if there is none.

@@ -44,10 +44,10 @@ func newTraffic(world *sim.World, fleet sandbox.Fleet, c *cluster, j *journal) *
 	return t
 }
 
-// run makes changes until faulting ends. Requests are retried for as long as ctx lasts.
-func (t *traffic) run(ctx, faulting context.Context, rng random) {
+// run makes changes to the fleet's first bindings until faulting ends. Requests are retried for as long as ctx lasts.
+func (t *traffic) run(ctx, faulting context.Context, bindings int, rng random) {
 	for pause(faulting, rng.between(0, 700*time.Millisecond)) {
-		i, manual, copies := rng.IntN(len(t.fleet)), rng.oneIn(10), 1
+		i, manual, copies := rng.IntN(bindings), rng.oneIn(10), 1
 		switch rng.IntN(10) {
 		case 0:
 			copies = 0
@@ -68,6 +68,15 @@ func (t *traffic) run(ctx, faulting context.Context, rng random) {
 			t.renew(ctx, producer, byHand)
 		default:
 			t.announce(ctx, faulting, t.change(t.fleet[i]), copies, lateCopyDelay)
+		}
+	}
+}
+
+// changeLanded changes and announces each secret of some bindings whose last change has landed.
+func (t *traffic) changeLanded(ctx, faulting context.Context, bindings sandbox.Fleet) {
+	for _, b := range bindings {
+		if t.hasLanded(b.Secret()) {
+			t.announce(ctx, faulting, t.change(b), 1, 0)
 		}
 	}
 }
