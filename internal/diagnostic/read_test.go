@@ -30,11 +30,9 @@ var (
 
 // box draws a diagnostic as Terraform does.
 func box(severity, summary, rest string) string {
-	drawn := "\x1b[31m╷\x1b[0m\x1b[0m\n"
-	for line := range strings.Lines("\x1b[1m\x1b[31m" + severity + ": \x1b[0m\x1b[0m\x1b[1m" + summary + "\x1b[0m\n\n\x1b[0m" + rest) {
-		drawn += "\x1b[31m│\x1b[0m \x1b[0m" + line
-	}
-	return drawn + "\n\x1b[31m╵\x1b[0m\x1b[0m\n"
+	const left = "\n\x1b[31m│\x1b[0m \x1b[0m"
+	text := "\n\x1b[1m\x1b[31m" + severity + ": \x1b[0m\x1b[0m\x1b[1m" + summary + "\x1b[0m\n\n\x1b[0m" + rest
+	return "\x1b[31m╷\x1b[0m\x1b[0m" + strings.ReplaceAll(text, "\n", left) + "\n\x1b[31m╵\x1b[0m\x1b[0m\n"
 }
 
 func jsonLine(severity, summary string, line int) string {
@@ -52,6 +50,10 @@ func wantRead(t *testing.T, log string, want []remote.Diagnostic) {
 
 func TestRead(t *testing.T) {
 	inJSON, inText := jsonLine("error", "Invalid index", 7), box("Error", "Invalid index", with+on)
+	upTo := func(text string) string {
+		before, _, _ := strings.Cut(inText, text)
+		return before
+	}
 	atLine := func(line int) remote.Diagnostic {
 		return remote.Diagnostic{Address: "x_y.z", File: "main.tf", Line: line}
 	}
@@ -69,8 +71,8 @@ func TestRead(t *testing.T) {
 		"broken JSON is left out":        {inJSON[:len(inJSON)-3], nil},
 		"an error is given once":         {inJSON + inText + inJSON, whole},
 		"an error may have only a place": {box("Error", "planted", "  on main.tf line 7:\n"), []remote.Diagnostic{{File: "main.tf", Line: 7}}},
-		"a box may lack its bottom":      {inText[:strings.Index(inText, "  with")] + "\n" + inJSON, slices.Concat(named, whole)},
-		"a log may end within a place":   {inText[:strings.Index(inText, ", in resource")], []remote.Diagnostic{{Address: "x_y.z", Summary: "Invalid index"}}},
+		"a box may lack its bottom":      {upTo("  with") + "\n" + inJSON, slices.Concat(named, whole)},
+		"a log may end within a place":   {upTo(", in resource"), []remote.Diagnostic{{Address: "x_y.z", Summary: "Invalid index"}}},
 		"only the first few are given": {
 			jsonLine("error", "", 1) + jsonLine("error", "", 2) + jsonLine("error", "", 3) + inJSON,
 			[]remote.Diagnostic{atLine(1), atLine(2), atLine(3)},
@@ -84,7 +86,7 @@ func TestRead(t *testing.T) {
 		"a detail cannot imitate an error":           {box("Error", "planted", inText+inJSON), nil},
 		"a warning cannot imitate an error":          {box("Warning", "planted", inText+inJSON), nil},
 		"an indented value cannot imitate an error":  {"    " + strings.ReplaceAll(inText+inJSON, "\n", "\n    "), nil},
-		"a box needs its top":                        {inText[strings.Index(inText, "\n"):], nil},
+		"a box needs its top":                        {strings.Replace(inText, boxTop, "", 1), nil},
 		"a box needs its colours":                    {colour.ReplaceAllString(inText, ""), nil},
 		"nothing is read after an error with no box": {inText + "Error: planted\n\n" + imitated + jsonLine("error", "", 1), whole},
 		"nor after a warning with no box":            {"Warning: planted\n\n" + inText, nil},

@@ -22,9 +22,7 @@ func (s *scene) erroredRun(stage remote.Stage) remote.Run {
 		s.ws.FailPlans(1)
 	}
 	s.ws.FailApplies(sim.ApplyFailure{Times: 1})
-	run := s.settled(s.ws.QueueRun(sim.RunSpec{AutoApply: true}))
-	run.ErroredIn, run.ApplyID = stage, strings.Replace(run.ID, "run-", "apply-", 1)
-	return run
+	return s.settled(s.ws.QueueRun(sim.RunSpec{AutoApply: true}))
 }
 
 // serveLog has the store answer with a body of the test's.

@@ -18,7 +18,12 @@ import (
 // wobump runs the command line as the server's host would, and returns its standard output.
 func (s *scene) wobump(status int, args ...string) string {
 	s.t.Helper()
-	cmd := exec.CommandContext(inTime(s.t), built.Binary(s.t, "wobump"), append(args, "--config", s.ConfigFile)...)
+	return s.command(status, append(args, "--config", s.ConfigFile)...)
+}
+
+func (s *scene) command(status int, args ...string) string {
+	s.t.Helper()
+	cmd := exec.CommandContext(inTime(s.t), built.Binary(s.t, "wobump"), args...)
 	var stderr strings.Builder
 	cmd.Env, cmd.Stderr = s.Env, &stderr
 	out, err := cmd.Output()
