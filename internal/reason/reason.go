@@ -48,6 +48,7 @@ const (
 	ValueNotFromVault Code = "value_not_from_vault"
 	SecretPinned      Code = "secret_pinned"
 	SecretReadEarly   Code = "secret_read_early"
+	CannotRotate      Code = "cannot_rotate"
 	InputMissing      Code = "input_missing"
 )
 
@@ -119,9 +120,10 @@ func (c Code) Harmful() bool {
 // OfCode reports whether the reason is one in which the code contradicts a binding.
 func (c Code) OfCode() bool { return c.SendsWrongValue() || c == InputMissing }
 
-// SendsWrongValue reports whether the code would deliver a bump with something other than the secret's newest version.
+// SendsWrongValue reports whether the code would deliver a bump with something other than the secret's newest version,
+// or leave a resource with wrong contents under the new number.
 func (c Code) SendsWrongValue() bool {
-	return c == WrongSecret || c == ValueNotFromVault || c == SecretPinned || c == SecretReadEarly
+	return c == WrongSecret || c == ValueNotFromVault || c == SecretPinned || c == SecretReadEarly || c == CannotRotate
 }
 
 // HalfRenewal reports whether a renewal's password would reach only some of those that need it.

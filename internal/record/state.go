@@ -62,7 +62,7 @@ func Conditions() (all []Condition) {
 			reason.WorkspaceNotFound, reason.PermissionDenied, reason.LocalExecution, reason.NoConfiguration, reason.TerraformTooOld, reason.VariableMissing, reason.VariableSensitive,
 			reason.VariableShadowed, reason.VariableNotInteger, reason.SecretNotFound, reason.SecretDisabled, reason.SecondProducer, reason.WritesOwnSecret, reason.WritesOtherSecret,
 			reason.SecretNotWritten, reason.ResourceNotWritten, reason.LoopSuspected, reason.CounterContested, reason.ChangedOutside,
-			reason.WrongSecret, reason.ValueNotFromVault, reason.SecretPinned, reason.SecretReadEarly, reason.InputMissing,
+			reason.WrongSecret, reason.ValueNotFromVault, reason.SecretPinned, reason.SecretReadEarly, reason.CannotRotate, reason.InputMissing,
 		},
 		Running: {
 			reason.Queued, reason.WorkspaceLocked, reason.BehindRun, reason.Planning, reason.Applying, reason.AwaitingVersion, reason.Discarding, reason.Retrying,
