@@ -3,6 +3,8 @@ package code
 import (
 	"strconv"
 
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
 )
 
@@ -24,6 +26,8 @@ type Reading struct {
 	Choices []Choice `json:"choices,omitempty"`
 	// Missing are the required variables that have no value.
 	Missing []MissingInput `json:"missing,omitempty"`
+	// Dependencies has the nearest managed resources that each resource on a counter depends on. No address has a key.
+	Dependencies map[plan.Pattern][]plan.Pattern `json:"dependencies,omitempty"`
 }
 
 // A Place is a line of a file. The file is a path in the archive, or in a module's archive after the module's name.
@@ -50,6 +54,8 @@ type Argument struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Writes is the Key Vault secret whose value the argument is, or nil.
 	Writes *SecretName `json:"writes,omitempty"`
+	// Hazard is what the provider would do wrong with the argument, or nil.
+	Hazard *Hazard `json:"hazard,omitempty"`
 
 	// Counter feeds the version attribute unchanged. It is zero if none does.
 	Counter ref.Counter `json:"counter,omitzero"`
@@ -64,6 +70,16 @@ type Argument struct {
 	Attributes []Attribute `json:"attributes,omitempty"`
 	// Triggers are the other counters whose bump might make Terraform send the argument.
 	Triggers CounterSet `json:"triggers,omitzero"`
+}
+
+// A Hazard is a way in which a provider mishandles a write-only argument.
+type Hazard struct {
+	// Reason is [reason.CannotRotate] if every bump goes wrong. Any other is a warning.
+	Reason reason.Code `json:"reason"`
+	At     Place       `json:"at"`
+	// Cause and Remedy are clauses.
+	Cause  string `json:"cause"`
+	Remedy string `json:"remedy"`
 }
 
 // An Attribute is an argument that a counter feeds unchanged.

@@ -47,9 +47,13 @@ func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.W
 	reading, problems := cc.read(ctx, w, s, problems)
 	addFindings(results, problems)
 	bindings := bindingsOf(results)
+	warnings := verify.Warnings(reading, bindings)
 	for i, verdict := range verify.Bindings(reading, bindings) {
 		if results[i].Code = verdict; verdict.Result == code.Differs {
 			results[i].Findings = append(results[i].Findings, contradiction(bindings[i], verdict))
+		}
+		for _, warning := range warnings[i] {
+			results[i].Findings = append(results[i].Findings, findingsOf(Warning, &warning)...)
 		}
 	}
 	cc.gather(w.Name, verify.Uses(reading, resolved(w), bindings, cc.IgnoreUses))

@@ -129,3 +129,21 @@ func TestTheUsesThatRotationsWouldMiss(t *testing.T) {
 		equal(s, "without a list", uses(), []string{" unread", "db no_counter"})
 	})
 }
+
+func TestHazardsAreReported(t *testing.T) {
+	play(t, func(s *scene) {
+		beside := func(name, resource string) {
+			s.bind(name).ws.Upload(sending(`"`+name+`"`).With("more.tf", strings.ReplaceAll(resource, "SECRET", "ephemeral.azurerm_key_vault_secret.db.value")))
+		}
+		const secret = "resource \"kubernetes_secret_v1\" \"s\" {\n data_wo_revision = var.v\n data_wo = { p = SECRET }\n"
+		beside("immutable", secret+"immutable = true\n}")
+		beside("split", secret+"binary_data_wo = { b = SECRET }\n binary_data_wo_revision = 1\n}")
+		beside("helm", "resource \"helm_release\" \"r\" {\n set_wo = [{ name = \"p\", value = SECRET }]\n set_wo_revision = var.v\n}")
+
+		results := s.check()
+		s.want(results, "fault/cannot_rotate", "fault/cannot_rotate", "warning/set_wo_dropped")
+		s.says(results[0].Findings, "(more.tf:4), the Kubernetes secret is immutable")
+		s.says(results[1].Findings, "give both revisions one counter")
+		s.says(results[2].Findings, "In helm_release.r (more.tf:2)")
+	})
+}

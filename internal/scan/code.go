@@ -18,6 +18,8 @@ type moduleCode struct {
 	variables map[string]*declaration
 	outputs   map[string]*hclsyntax.Block
 	locals    map[string]*hclsyntax.Attribute
+	// providers are keyed as a resource names them: azurerm, or azurerm.hub with an alias.
+	providers map[string]*hclsyntax.Block
 	// backend is the cloud or backend block.
 	backend *hclsyntax.Block
 }
@@ -29,12 +31,16 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "module", LabelNames: nameOnly},
 	{Type: "variable", LabelNames: nameOnly},
 	{Type: "output", LabelNames: nameOnly},
+	{Type: "provider", LabelNames: nameOnly},
 	{Type: "locals"},
 	{Type: "terraform"},
 }}
 
 func readCode(b *budget, dir location, files []location) (*moduleCode, error) {
-	c := &moduleCode{budget: b, dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{}, locals: map[string]*hclsyntax.Attribute{}}
+	c := &moduleCode{
+		budget: b, dir: dir, blocks: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{},
+		locals: map[string]*hclsyntax.Attribute{}, providers: map[string]*hclsyntax.Block{},
+	}
 	for _, override := range []bool{false, true} {
 		for _, file := range files {
 			if isOverride(file.path) != override {
@@ -71,6 +77,9 @@ func (c *moduleCode) readFile(file location, override bool) error {
 	}
 	for _, found := range content.Blocks {
 		block, err := toNativeBlock(found)
+		if err != nil && found.Type == "provider" {
+			continue // In JSON it may repeat a nested block's name, and no verdict depends on it.
+		}
 		if err != nil {
 			return err
 		}
@@ -97,6 +106,17 @@ func (c *moduleCode) add(block *hclsyntax.Block, override bool) error {
 				return declaredTwice("local."+name, local.SrcRange, other.SrcRange)
 			}
 			c.locals[name] = local
+		}
+		return nil
+	case "provider":
+		if alias := constantText(block.Body, "alias"); alias != "" {
+			name += "." + alias
+		}
+		// Unlike other blocks, a provider may be declared in an override file alone.
+		if other := c.providers[name]; other != nil {
+			applyOverride(other.Body, block.Body)
+		} else {
+			c.providers[name] = block
 		}
 		return nil
 	case "output":

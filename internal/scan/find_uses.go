@@ -36,6 +36,9 @@ type useFinder struct {
 func findUses(i *instance) *useFinder {
 	finder := &useFinder{of: i, dynamicSources: cty.ValueMarks{}}
 	finder.searchBody(i.Body, i.ctx, nil, i.outermostUnknownCount())
+	for _, u := range finder.uses {
+		u.hazard = finder.hazard(u)
+	}
 	return finder
 }
 

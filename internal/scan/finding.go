@@ -55,6 +55,7 @@ const (
 	ValueNotFromVault  Reason = "value_not_from_vault"
 	ValueNotStored     Reason = "value_not_stored"
 	ValueNotFollowed   Reason = "value_not_followed"
+	CannotRotate       Reason = "cannot_rotate"
 	BindingWithheld    Reason = "binding_withheld"
 	UnknownVersion     Reason = "unknown_version"
 	UnknownValue       Reason = "unknown_value"
@@ -70,11 +71,13 @@ const (
 	NoInstances       Reason = "no_instances"
 	GeneratedKey      Reason = "generated_key"
 	CounterSideEffect Reason = "counter_side_effect"
+	MayNotRotate      Reason = "may_not_rotate"
+	SetWODropped      Reason = "set_wo_dropped"
 	FileSkipped       Reason = "file_skipped"
 )
 
 func (r Reason) severity() Severity {
-	if slices.Contains([]Reason{SecretInState, SecretPlaceholder, NoInstances, GeneratedKey, CounterSideEffect, FileSkipped}, r) {
+	if slices.Contains([]Reason{SecretInState, SecretPlaceholder, NoInstances, GeneratedKey, CounterSideEffect, MayNotRotate, SetWODropped, FileSkipped}, r) {
 		return Warning
 	}
 	return Fault

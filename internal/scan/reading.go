@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/ref"
 )
 
@@ -22,10 +23,15 @@ type recorder struct {
 	counters map[source]bool
 	// choices has the first place at which each part of a root variable decides what is sent.
 	choices map[source]place
+	// rotated has the resources that a binding may target.
+	rotated map[plan.Pattern]node
 }
 
 func record(root *scope, passedToRuns []string) *code.Reading {
-	r := &recorder{secretResolver: newSecretResolver(nil), writers: map[ref.Secret][]*instance{}, counters: map[source]bool{}, choices: map[source]place{}}
+	r := &recorder{
+		secretResolver: newSecretResolver(nil), writers: map[ref.Secret][]*instance{}, counters: map[source]bool{}, choices: map[source]place{},
+		rotated: map[plan.Pattern]node{},
+	}
 	var resources []*instance
 	for b := range root.allBlocks {
 		r.noteChoice(b.countSources, placeOf(b.TypeRange))
@@ -42,6 +48,7 @@ func record(root *scope, passedToRuns []string) *code.Reading {
 		r.addResource(i)
 	}
 	r.addCounters()
+	r.reading.Dependencies = dependenciesOf(r.rotated)
 	for _, name := range slices.Sorted(maps.Keys(root.variables)) {
 		if root.variables[name].Value == cty.NilVal {
 			at := placeOf(root.code.variables[name].at).stored()

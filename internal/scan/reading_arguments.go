@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/reason"
 )
 
 // addResource records each argument of a resource that is write-only or takes a secret.
@@ -41,6 +42,10 @@ func (r *recorder) addResource(i *instance) {
 			arg.Attributes, arg.Foreign = r.attributesOf(i, rest), cmp.Or(arg.Foreign, hiddenEphemeral(triggers))
 		}
 		r.reading.Arguments = append(r.reading.Arguments, arg)
+		if u.hasCounter() || len(arg.Attributes) > 0 {
+			n := node{scope: i.scope, block: i.Block}
+			r.rotated[n.pattern()] = n
+		}
 	}
 }
 
@@ -110,6 +115,9 @@ func (r *recorder) argumentOf(u *use) code.Argument {
 	arg := code.Argument{
 		Address: u.of.address, Name: u.value.name(), At: u.value.at.stored(),
 		Origins: slices.Concat(u.generators, u.ephemeralVariables), Foreign: u.foreignSource(), Doubt: u.doubt(), Writes: r.writtenBy(u),
+	}
+	if f := u.hazard; f != nil {
+		arg.Hazard = &code.Hazard{Reason: reason.Code(f.reason), At: f.at.stored(), Cause: f.message, Remedy: f.remedy}
 	}
 	if from, ok := sourceOf(u.value.Value); ok && from.of == nil {
 		arg.Origins = []string{from.String()}

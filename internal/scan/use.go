@@ -28,6 +28,8 @@ type use struct {
 	written ref.Secret
 	// secretMarks are the marks of every value that decided which secrets those are.
 	secretMarks cty.ValueMarks
+	// hazard is what the provider would do wrong with the argument, or nil.
+	hazard *fault
 	// ordinary marks an argument that is not named as a write-only one is.
 	ordinary bool
 	// faulty is set once the use has a finding. Neither it nor a use that it is tied to gets a binding.
@@ -71,6 +73,11 @@ func (a *analysis) checkUse(u *use) {
 			"leave its version as it is, and bind the workspaces that read the secret",
 		})
 		return
+	}
+	if u.hazard != nil && u.hazard.reason.severity() == Warning {
+		a.findings.add(*u.hazard, u.of.address)
+	} else {
+		a.reject(u, u.hazard)
 	}
 	a.reject(u, u.ignoredFault())
 	a.reject(u, a.versionFault(u))

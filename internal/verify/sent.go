@@ -26,6 +26,9 @@ type sent struct {
 	served map[string]bool
 	// likelyMistake is the argument to show for a binding whose secret is not sent.
 	likelyMistake *code.Argument
+	// stuck is the first argument that cannot rotate, and warnings are the hazards of the others.
+	stuck    *code.Argument
+	warnings []reason.Fault
 	// servedEntries caches whether an entry of a binding's resources covers one of those.
 	servedEntries map[plan.Pattern]bool
 }
@@ -59,6 +62,7 @@ func newSent(arguments []*code.Argument, bound []ref.Secret) *sent {
 		secretIndex: newSecretIndex(arguments), arguments: arguments,
 		byOrigin: map[string][]*code.Argument{}, served: map[string]bool{}, servedEntries: map[plan.Pattern]bool{},
 	}
+	s.stuck, s.warnings = hazardsOf(arguments)
 	wanted, stored := map[ref.Secret]bool{}, map[string]bool{}
 	for _, secret := range bound {
 		wanted[secret] = true

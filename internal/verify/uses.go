@@ -110,6 +110,9 @@ func (bound boundSecrets) useOf(arg *code.Argument, read code.Read) code.Use {
 		use.Status, use.Counter = code.UseUnbound, arg.Counter
 		use.Message = fmt.Sprintf("No binding raises %s when the secret changes. Add one, or list this under ignore_uses.", arg.Counter)
 	}
+	if arg.Hazard != nil && !covered {
+		use.Message += " " + describeHazard(arg)
+	}
 	return use
 }
 

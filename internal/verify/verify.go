@@ -18,6 +18,7 @@ func Bindings(r *code.Reading, bindings []binding.Settings) []code.Verdict {
 	verdicts := make([]code.Verdict, len(bindings))
 	for i, b := range bindings {
 		verdicts[i] = w.verdict(b)
+		verdicts[i].DependsOn = code.FewDependencies(w.dependsOn(verdicts[i].Resources), len(bindings))
 	}
 	return verdicts
 }
@@ -51,10 +52,15 @@ func (w *workspace) verdict(b binding.Settings) code.Verdict {
 	if b.Produces() {
 		judge = sent.producer
 	}
-	if verdict, named := judge(b); named {
-		return verdict
+	verdict, named := judge(b)
+	if !named {
+		verdict = w.withoutSecret(b, sent)
 	}
-	return w.withoutSecret(b, sent)
+	// A bump reaches every argument on the counter, whichever secret it is for.
+	if verdict.Result != code.Differs && sent.stuck != nil {
+		return differs(reason.CannotRotate, "%s cannot be raised. %s", subject(b), describeHazard(sent.stuck))
+	}
+	return verdict
 }
 
 // few is how many names a message lists.

@@ -1,0 +1,33 @@
+package code
+
+import (
+	"regexp"
+
+	"github.com/wobump/wobump/internal/plan"
+)
+
+// docs/scan.md states these limits, so change it with them.
+const (
+	// MaxDependencies is how many are kept for one resource or binding.
+	MaxDependencies = 50
+	// dependencyBytes is the room for those of one workspace. A binding's are loaded in each of the workspace's transactions.
+	dependencyBytes = 128 << 10
+)
+
+// FewDependencies returns as many of the first dependencies as fit, if so many resources or bindings share the room.
+func FewDependencies(all []plan.Pattern, sharers int) []plan.Pattern {
+	room := dependencyBytes / sharers
+	for i, p := range all {
+		if room -= len(p); room < 0 || i == MaxDependencies {
+			return all[:i]
+		}
+	}
+	return all
+}
+
+var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
+
+// BlockOf returns an address without its instance keys, which covers all the instances of its block.
+func BlockOf(address string) plan.Pattern {
+	return plan.Pattern(instanceKey.ReplaceAllString(address, ""))
+}
