@@ -78,6 +78,11 @@ func TestCodeThatContradictsABindingBlocksItUntilItIsMended(t *testing.T) {
 		return func(b *binding) { b.ws.SetVariable(sim.Variable{Key: "stage", Value: stage}) }
 	}
 	mended := shipping(codeWith())
+	const immutable = `resource "kubernetes_secret_v1" "copy" {
+  immutable        = true
+  data_wo          = { password = ephemeral.azurerm_key_vault_secret.db.value }
+  data_wo_revision = var.db_version
+}`
 	for name, test := range map[string]struct {
 		cause, mend  func(*binding)
 		reason, says string
@@ -86,6 +91,7 @@ func TestCodeThatContradictsABindingBlocksItUntilItIsMended(t *testing.T) {
 		"a variable that no run had": {setting("dev"), setting("prod"), "wrong_secret", "kv-dev/db"},
 		"a fixed version":            {shipping(codeWith(`= "db"`, "= \"db\"\n version = \"0123\"")), mended, "secret_pinned", "main.tf:"},
 		"a literal":                  {shipping(codeWith("ephemeral.azurerm_key_vault_secret.db.value", `"`+inCode+`"`)), mended, "value_not_from_vault", "main.tf:"},
+		"an immutable secret":        {shipping(codeWith().With("more.tf", immutable)), mended, "cannot_rotate", "more.tf:2"},
 		"a variable without a value": {shipping(codeWith().With("more.tf", `variable "region" {}`)), mended, "input_missing", "region"},
 	} {
 		t.Run(name, func(t *testing.T) {
