@@ -80,6 +80,23 @@ func TestSlowWorkspacesDelayOnlyEachOther(t *testing.T) {
 	})
 }
 
+func TestSlowWorkspacesLetNoWrongCodePassUnread(t *testing.T) {
+	play(t, func(s *scene) {
+		slow, healthy := s.consumers("slow", 3), s.coded()
+		s.pass(aWhile)
+		for _, b := range slow {
+			b.ws.Upload(wrongCode())
+			s.world.Inject(sim.Fault{Subject: b.workspace, Hook: sim.Slow(20 * time.Second)})
+		}
+		s.deliver(slow[0].change())
+		s.pass(63 * time.Second) // They have made three calls, and begin to download.
+		healthy.ws.Upload(wrongCode())
+		s.deliver(healthy.change())
+		s.pass(10 * time.Second)
+		healthy.want("blocked/wrong_secret")
+	})
+}
+
 func TestAnErroredRunSaysWhereAtOnce(t *testing.T) {
 	for phase, fail := range map[string]func(*sim.Workspace){
 		"plan": func(ws *sim.Workspace) { ws.FailPlans(1) },

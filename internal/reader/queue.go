@@ -7,15 +7,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// giveWayAfter is how long an urgent caller waits for the downloads of one that is not.
+// giveWayAfter is how long a caller waits for the downloads of a less urgent one.
 const giveWayAfter = 5 * time.Second
 
-// A queue gives one caller at a time its turn: urgent ones first, and otherwise in the order of their arrival.
+// A queue gives one caller at a time its turn: the more urgent first, and otherwise in the order of their arrival.
 //
-// The time for which an urgent caller waits on a queue that makes no progress comes off its time for downloads. So a store
+// The time for which an awaited reading waits on a queue that makes no progress comes off its time for downloads. So a store
 // that hangs delays it by downloadTime at most, however many wait before it.
 type queue struct {
 	mu sync.Mutex
@@ -27,9 +28,9 @@ type queue struct {
 
 // A turn is one caller's place in the queue.
 type turn struct {
-	queue  *queue
-	urgent bool
-	begun  chan struct{}
+	queue   *queue
+	urgency code.Urgency
+	begun   chan struct{}
 	// downloads ends when the turn must give way, and left is the time that remains for them.
 	downloads context.Context
 	giveWay   context.CancelCauseFunc
@@ -39,9 +40,9 @@ type turn struct {
 var errGaveWay = &remote.Failure{Kind: remote.Throttled, Cause: "downloading the code: it was slow, and gave way to a rotation"}
 
 // wait returns once it is the caller's turn, which the caller must end.
-func (q *queue) wait(ctx context.Context, urgent bool) (*turn, error) {
+func (q *queue) wait(ctx context.Context, urgency code.Urgency) (*turn, error) {
 	arrival := time.Now()
-	t := &turn{queue: q, urgent: urgent, begun: make(chan struct{}), left: downloadTime}
+	t := &turn{queue: q, urgency: urgency, begun: make(chan struct{}), left: downloadTime}
 	t.downloads, t.giveWay = context.WithCancelCause(ctx)
 	q.join(t)
 	select {
@@ -50,7 +51,7 @@ func (q *queue) wait(ctx context.Context, urgent bool) (*turn, error) {
 		t.end()
 		return nil, &remote.Failure{Cause: "waiting to read the code: the call was canceled"}
 	}
-	if urgent {
+	if urgency > code.Background {
 		t.left -= min(time.Since(arrival), time.Since(q.progress))
 	}
 	return t, nil
@@ -60,14 +61,14 @@ func (q *queue) join(t *turn) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	place := len(q.turns)
-	for t.urgent && place > 1 && !q.turns[place-1].urgent {
+	for place > 1 && q.turns[place-1].urgency < t.urgency {
 		place--
 	}
 	q.turns = slices.Insert(q.turns, place, t)
 	switch current := q.turns[0]; {
 	case current == t:
 		close(t.begun)
-	case t.urgent && !current.urgent:
+	case current.urgency < t.urgency:
 		time.AfterFunc(giveWayAfter, func() { current.giveWay(errGaveWay) })
 	}
 }

@@ -55,15 +55,15 @@ type Reader struct {
 // New returns a reader. It calls nothing yet.
 func New(terraform Terraform) *Reader { return &Reader{terraform: terraform} }
 
-// Read makes one attempt to read a workspace's code. An urgent caller goes before the others.
+// Read makes one attempt to read a workspace's code. A more urgent caller goes first.
 //
 // Whatever the same inputs would meet again is no error, and is told in [code.Reading.Unread]. An error is a *remote.Failure:
 // one that is temporary, or HCP Terraform's refusal to serve the configuration.
-func (r *Reader) Read(ctx context.Context, in code.Inputs, urgent bool) (*code.Reading, error) {
+func (r *Reader) Read(ctx context.Context, in code.Inputs, urgency code.Urgency) (*code.Reading, error) {
 	if in.Configuration == "" {
 		return &code.Reading{Unread: "HCP Terraform names no configuration for the workspace. Upload one, or connect a repository."}, nil
 	}
-	turn, err := r.queue.wait(ctx, urgent)
+	turn, err := r.queue.wait(ctx, urgency)
 	if err != nil {
 		return nil, err
 	}
