@@ -1,6 +1,7 @@
 package code
 
 import (
+	"iter"
 	"regexp"
 
 	"github.com/wobump/wobump/internal/plan"
@@ -8,21 +9,22 @@ import (
 
 // docs/scan.md states these limits, so change it with them.
 const (
-	// MaxDependencies is how many are kept for one resource or binding.
-	MaxDependencies = 50
+	// maxDependencies is how many are kept for one resource or binding.
+	maxDependencies = 50
 	// dependencyBytes is the room for those of one workspace. A binding's are loaded in each of the workspace's transactions.
 	dependencyBytes = 128 << 10
 )
 
 // FewDependencies returns as many of the first dependencies as fit, if so many resources or bindings share the room.
-func FewDependencies(all []plan.Pattern, sharers int) []plan.Pattern {
+func FewDependencies(all iter.Seq[plan.Pattern], sharers int) (kept []plan.Pattern) {
 	room := dependencyBytes / sharers
-	for i, p := range all {
-		if room -= len(p); room < 0 || i == MaxDependencies {
-			return all[:i]
+	for p := range all {
+		if room -= len(p); room < 0 || len(kept) == maxDependencies {
+			break
 		}
+		kept = append(kept, p)
 	}
-	return all
+	return kept
 }
 
 var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)

@@ -17,7 +17,7 @@ func TestFewDependencies(t *testing.T) {
 		{given: 1, length: 1 << 20, sharers: 1, want: 0},
 	} {
 		all := slices.Repeat([]plan.Pattern{plan.Pattern(strings.Repeat("a", c.length))}, c.given)
-		if got := len(code.FewDependencies(all, c.sharers)); got != c.want {
+		if got := len(code.FewDependencies(slices.Values(all), c.sharers)); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
 	}

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -39,26 +40,25 @@ func dependenciesOf(resources map[plan.Pattern]node) map[plan.Pattern][]plan.Pat
 	return all
 }
 
-func (g graph) search(start node, edges int) (found []plan.Pattern) {
-	seen := map[node]bool{start: true}
-	for queue := []node{start}; len(queue) > 0; queue = queue[1:] {
-		if _, cached := g[queue[0]]; !cached {
-			g[queue[0]] = queue[0].needs()
-		}
-		for _, n := range g[queue[0]] {
-			if edges--; edges < 0 || len(found) == code.MaxDependencies {
-				return found
-			}
-			if seen[n] {
-				continue
-			}
-			seen[n], queue = true, append(queue, n)
-			if n.block != nil && n.block.Type == "resource" {
-				found = append(found, n.pattern())
+// search yields the managed resources that a node needs, breadth first. It follows at most so many edges.
+func (g graph) search(start node, edges int) iter.Seq[plan.Pattern] {
+	return func(yield func(plan.Pattern) bool) {
+		seen := map[node]bool{start: true}
+		for queue := []node{start}; len(queue) > 0; queue = queue[1:] {
+			for _, n := range g.needs(queue[0]) {
+				if edges--; edges < 0 {
+					return
+				}
+				if seen[n] {
+					continue
+				}
+				seen[n], queue = true, append(queue, n)
+				if n.block != nil && n.block.Type == "resource" && !yield(n.pattern()) {
+					return
+				}
 			}
 		}
 	}
-	return found
 }
 
 // pattern returns a resource's address without any instance key.
@@ -70,7 +70,11 @@ func (n node) pattern() plan.Pattern {
 	return plan.Pattern(modules.String() + strings.Join(n.block.Labels, "."))
 }
 
-func (n node) needs() (nodes []node) {
+func (g graph) needs(n node) []node {
+	nodes, cached := g[n]
+	if cached {
+		return nodes
+	}
 	s := n.scope
 	switch {
 	case n.argument != nil:
@@ -85,6 +89,7 @@ func (n node) needs() (nodes []node) {
 	for call := s.call; call != nil; call = call.scope.call {
 		nodes = append(nodes, call.arguments("count", "for_each", "depends_on")...)
 	}
+	g[n] = nodes
 	return nodes
 }
 

@@ -47,8 +47,10 @@ func dependencyCases() map[string]dependencyCase {
 	const whole = "a b module.m.x module.m.y"
 	providers := block(`provider "postgresql"`, "host = terraform_data.a.id") + block(`provider "postgresql"`, `alias = "other"`, "host = terraform_data.b[0].id")
 	required := block("terraform", block("required_providers", `postgresql = { source = "cyrilgdn/postgresql" }`))
-	withRole := files{"required.tf": required, "user/role.tf": required + block(`resource "postgresql_role" "near"`, `name = "n"`),
-		"user/override.tf": thing("near", "input = postgresql_role.near.id")}
+	withRole := files{
+		"required.tf": required, "user/role.tf": required + block(`resource "postgresql_role" "near"`, `name = "n"`),
+		"user/override.tf": thing("near", "input = postgresql_role.near.id"),
+	}
 	return map[string]dependencyCase{
 		"nothing":                {main: root() + thing("reader", "input = terraform_data.r.id")},
 		"an argument":            {main: root("triggers_replace = terraform_data.c.id"), want: "a c"},
@@ -112,16 +114,15 @@ func TestDependencies(t *testing.T) {
 
 func TestOnlyTheNearestDependenciesAreKept(t *testing.T) {
 	t.Parallel()
-	chain := thing("t100")
-	for i := range 100 {
-		chain += thing(fmt.Sprint("t", i), fmt.Sprintf("input = terraform_data.t%d.id", i+1))
-	}
 	roles := func(n int) *code.Reading {
-		main := chain
-		for i := range n {
-			main += role(fmt.Sprint("r", i), secretA, "var.v", "x = terraform_data.t0.id")
+		blocks := []string{thing("t100")}
+		for i := range 100 {
+			blocks = append(blocks, thing(fmt.Sprint("t", i), fmt.Sprintf("input = terraform_data.t%d.id", i+1)))
 		}
-		reading, _ := workspace{main: main}.read(t)
+		for i := range n {
+			blocks = append(blocks, role(fmt.Sprint("r", i), secretA, "var.v", "x = terraform_data.t0.id"))
+		}
+		reading, _ := workspace{main: strings.Join(blocks, "")}.read(t)
 		return reading
 	}
 	kept := roles(1).Dependencies["role.r0"]

@@ -28,7 +28,7 @@ func TestDependsOn(t *testing.T) {
 
 func TestManyBindingsKeepFewDependencies(t *testing.T) {
 	reading := &code.Reading{Dependencies: map[plan.Pattern][]plan.Pattern{}}
-	for i := range code.MaxDependencies {
+	for i := range 50 {
 		reading.Dependencies["role.r"] = append(reading.Dependencies["role.r"], plan.Pattern(fmt.Sprint("azurerm_subnet.number_", i)))
 	}
 	var bindings []binding.Settings

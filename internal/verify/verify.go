@@ -18,7 +18,7 @@ func Bindings(r *code.Reading, bindings []binding.Settings) []code.Verdict {
 	verdicts := make([]code.Verdict, len(bindings))
 	for i, b := range bindings {
 		verdicts[i] = w.verdict(b)
-		verdicts[i].DependsOn = code.FewDependencies(w.dependsOn(verdicts[i].Resources), len(bindings))
+		verdicts[i].DependsOn = code.FewDependencies(slices.Values(w.dependsOn(verdicts[i].Resources)), len(bindings))
 	}
 	return verdicts
 }
