@@ -31,7 +31,7 @@ const (
 
 // Now returns the step that is due.
 func Now(ws *record.WorkspaceRows) Step {
-	switch runDue := ws.Run != nil && !ws.Run.PollAt.After(ws.Now); {
+	switch runDue := ws.Run != nil && !pollAt(ws).After(ws.Now); {
 	case runDue && ws.Run.ID == "":
 		return Find
 	case runDue:
@@ -50,7 +50,7 @@ func Next(ws *record.WorkspaceRows, decideAt time.Time) (time.Time, record.Prior
 	}
 	callAt := lookAt(ws)
 	if ws.Run != nil {
-		callAt = schedule.Sooner(callAt, ws.Run.PollAt)
+		callAt = schedule.Sooner(callAt, pollAt(ws))
 	}
 	if callAt.IsZero() || schedule.Reached(decideAt, callAt) {
 		return decideAt, record.Deciding
@@ -71,6 +71,20 @@ func priority(ws *record.WorkspaceRows) record.Priority {
 		return record.Ready
 	}
 	return record.Routine
+}
+
+// pollAt returns when our run is next read, or searched for.
+func pollAt(ws *record.WorkspaceRows) time.Time {
+	if outage := ws.Run.Outage; outage != nil && credentialsChangedAfter(ws, outage.At) {
+		return ws.Now
+	}
+	return ws.Run.PollAt
+}
+
+// credentialsChangedAfter reports whether what failed at a time may work now. A change that lies ahead, because the clock
+// was set back, does not count, or each new failure would be tried again at once.
+func credentialsChangedAfter(ws *record.WorkspaceRows, failedAt time.Time) bool {
+	return ws.Limits.CredentialsSince.After(failedAt) && schedule.Reached(ws.Limits.CredentialsSince, ws.Now)
 }
 
 // lookAt returns when the next Look is due, or zero.
@@ -126,10 +140,10 @@ func checkAt(ws *record.WorkspaceRows) (at time.Time) {
 	return at
 }
 
-// CheckDue returns when a binding must next be checked. One with a fault is checked at each sweep.
+// CheckDue returns when a binding must next be checked. One with a fault is checked at each sweep, and with each new credential.
 func CheckDue(ws *record.WorkspaceRows, b *record.Binding) time.Time {
 	switch {
-	case b.CheckedAt.IsZero():
+	case b.CheckedAt.IsZero(), b.Fault != nil && credentialsChangedAfter(ws, b.CheckedAt):
 		return ws.Now
 	case b.Fault != nil || b.Lowered != nil:
 		return b.CheckedAt.Add(ws.Limits.SweepInterval)
@@ -137,9 +151,9 @@ func CheckDue(ws *record.WorkspaceRows, b *record.Binding) time.Time {
 	return b.CheckedAt.Add(ws.Limits.CheckInterval)
 }
 
-// BackingOff reports whether an outage forbids a call now. A person's request gets a try at once.
+// BackingOff reports whether an outage forbids a call now. A person's request or a new credential gets a try at once.
 func BackingOff(ws *record.WorkspaceRows) bool {
-	if ws.Outage == nil || !ws.Outage.Until.After(ws.Now) {
+	if ws.Outage == nil || !ws.Outage.Until.After(ws.Now) || credentialsChangedAfter(ws, ws.Outage.At) {
 		return false
 	}
 	return len(ws.Here(func(r *record.Rotation) bool { return r.State.Open() && r.Request.At.After(ws.Outage.At) })) == 0

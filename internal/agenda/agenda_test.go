@@ -27,6 +27,36 @@ func TestNow(t *testing.T) {
 	})
 }
 
+func TestWhatFailedIsTriedAgainWithANewCredential(t *testing.T) {
+	changed := func() *scene {
+		s := newScene()
+		s.Limits.CredentialsSince = s.Now.Add(-time.Second)
+		return s
+	}
+	outage := func(s *scene, ago time.Duration) *record.Outage {
+		return &record.Outage{At: s.Now.Add(-ago), Until: s.Now.Add(time.Minute)}
+	}
+	broken := func(s *scene, ago time.Duration) { s.checked(ago); s.db.Fault = &reason.Fault{} }
+	dueStep := func(s *scene, ws *record.WorkspaceRows) agenda.Step {
+		step := agenda.Now(ws)
+		if at, _ := agenda.Next(ws, s.decideAt); at.After(ws.Now) != (step == agenda.Rest) {
+			t.Errorf("step %d is due, and the workspace comes back at %s", step, at)
+		}
+		return step
+	}
+	recordtest.Answers(t, changed, dueStep, []row[agenda.Step]{
+		{"a healthy binding costs no call", func(s *scene) { s.checked(time.Minute) }, agenda.Rest},
+		{"a broken one is checked", func(s *scene) { broken(s, time.Minute) }, agenda.Look},
+		{"only once", func(s *scene) { broken(s, time.Second) }, agenda.Rest},
+		{"also if the clock was set back", func(s *scene) { broken(s, 0); s.Limits.CredentialsSince = s.Now.Add(1) }, agenda.Rest},
+		{"an outage puts no check off", func(s *scene) { s.checked(time.Hour); s.Outage = outage(s, time.Minute) }, agenda.Look},
+		{"unless it goes on", func(s *scene) { s.checked(time.Hour); s.Outage = outage(s, 0) }, agenda.Rest},
+		{"a run that could not be followed is read", func(s *scene) { s.running(time.Minute); s.Run.Outage = outage(s, time.Minute) }, agenda.Poll},
+		{"only once too", func(s *scene) { s.running(time.Minute); s.Run.Outage = outage(s, 0) }, agenda.Rest},
+		{"any other run keeps its pace", func(s *scene) { s.running(time.Minute) }, agenda.Rest},
+	})
+}
+
 func TestNext(t *testing.T) {
 	const never, second, minute = -1, time.Second, time.Minute
 	next := func(s *scene, ws *record.WorkspaceRows) time.Duration {

@@ -19,6 +19,7 @@ import (
 	"github.com/wobump/wobump/internal/entra"
 	"github.com/wobump/wobump/internal/httpapi"
 	"github.com/wobump/wobump/internal/keypair"
+	"github.com/wobump/wobump/internal/keyvault"
 	"github.com/wobump/wobump/internal/leader"
 	"github.com/wobump/wobump/internal/metrics"
 	"github.com/wobump/wobump/internal/store"
@@ -40,7 +41,7 @@ type Options struct {
 	Transport http.RoundTripper
 	// Listener and MetricsListener replace the sockets on the configured addresses, unless they are nil.
 	Listener, MetricsListener net.Listener
-	// WatchInterval is how often the configuration files are compared. Zero means every two seconds.
+	// WatchInterval is how often the files of the configuration and the credentials are compared. Zero means every two seconds.
 	WatchInterval time.Duration
 }
 
@@ -56,6 +57,7 @@ type App struct {
 	listener, metricsListener net.Listener
 	// keyPair is nil without TLS.
 	keyPair  *keypair.Pair
+	vault    *keyvault.Client
 	store    *store.Store
 	engine   *engine.Engine
 	service  *httpapi.Service
@@ -108,7 +110,7 @@ func (a *App) open(ctx context.Context) (err error) {
 		channels = append(channels, channel.Name())
 	}
 	a.store.NotifyOn(channels)
-	a.metrics.Watch(a.store, a.config.SweepInterval, channels)
+	a.metrics.Watch(a.store, a.config.SweepInterval, a.config.Terraform.Organization, channels)
 	engineOptions.Store = a.store
 	a.engine = engine.New(engineOptions)
 	a.service = &httpapi.Service{
@@ -151,6 +153,9 @@ func (a *App) Run(ctx context.Context, reloads <-chan os.Signal) error {
 		server.TLSConfig = a.keyPair.Config()
 		running.Go(func() { a.keyPair.Watch(ctx, a.log) })
 	}
+	// The digest comes before the first call, so that no change after that call is missed.
+	credentials := a.digestCredentials()
+	running.Go(func() { a.watchCredentials(ctx, credentials) })
 	running.Go(func() { a.work(ctx) })
 	running.Go(func() { a.reloader.watch(ctx, reloads) })
 	running.Go(func() { serveErr = serveOn(ctx, a.listener, server); stop() })

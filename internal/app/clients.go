@@ -18,20 +18,20 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 	to := func(destination metrics.Destination) http.RoundTripper {
 		return whileLeading{a.leads, a.metrics.Transport(destination, network)}
 	}
-	o = engine.Options{Log: a.log, Observe: a.metrics.Committed, Limits: record.Limits{
+	o = engine.Options{Log: a.log, Organization: cfg.Terraform.Organization, Observe: a.metrics.Committed, Limits: record.Limits{
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
 		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
 		Workspaces: cfg.Terraform.Workspaces, Release: a.options.Version,
 	}}
 	toAzure := azureTransport{ref.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}
-	if o.Vault, err = clients.Vault(cfg.Azure, toAzure, a.options.LookupEnv); err != nil {
+	if a.vault, err = clients.Vault(cfg.Azure, toAzure, a.options.LookupEnv); err != nil {
 		return o, err
 	}
 	terraform, err := clients.Terraform(cfg.Terraform, to(metrics.Terraform), userAgent)
 	if err != nil {
 		return o, err
 	}
-	o.Terraform, o.Reader = terraform, clients.Reader(terraform)
+	o.Vault, o.Terraform, o.Reader = a.vault, terraform, clients.Reader(terraform)
 	for _, c := range cfg.Notifications {
 		channel, err := notify.New(notify.Options{
 			Name: c.Name, Type: c.Type, URL: c.URL, Secret: c.Secret, Organization: cfg.Terraform.Organization,

@@ -55,6 +55,7 @@ func (s *scene) launch() {
 	maps.Copy(env, map[string]string{
 		"TFE_TOKEN": sim.TerraformToken, "WEBHOOK": webhookToken, "VIEWER": viewerToken, "OPERATOR": operatorToken, "ADMIN": adminToken,
 	})
+	maps.Copy(env, s.env)
 	p := &process{
 		outside: cmp.Or[http.RoundTripper](s.outside, s.world), channels: s.channels,
 		listener: newPipeListener(), scrapes: newPipeListener(), reloads: make(chan os.Signal, 1),

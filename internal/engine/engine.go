@@ -29,13 +29,17 @@ type Engine struct {
 	log       *zap.Logger
 	channels  []Channel
 	observe   func(*rotation.Transaction)
+	// organization is the one that terraform serves.
+	organization string
 
 	// Each signal wakes one loop of a term when this process has given it work.
-	hintsDue, secretsDue, workspacesDue, readingsDue, inquiriesDue signal
+	hintsDue, secretsDue, workspacesDue, readingsDue, inquiriesDue, tokenDue signal
 	// noticesDue has a signal for each channel.
 	noticesDue []signal
 	// ignoreUses takes the place of that in limits, since a reload changes it.
 	ignoreUses atomic.Pointer[[]code.Ignore]
+	// credentialsSince is when a credential last changed, or the term began.
+	credentialsSince atomic.Pointer[time.Time]
 	// hintsStoredAt is when hints were last stored, or nil if the last try failed.
 	hintsStoredAt atomic.Pointer[time.Time]
 
@@ -57,6 +61,8 @@ type Options struct {
 	Channels  []Channel
 	Limits    record.Limits
 	Log       *zap.Logger
+	// Organization is the one that Terraform serves.
+	Organization string
 	// Observe is called with each transaction once it has been committed.
 	Observe func(*rotation.Transaction)
 }
@@ -65,9 +71,11 @@ type Options struct {
 func New(o Options) *Engine {
 	e := &Engine{
 		store: o.Store, vault: o.Vault, terraform: o.Terraform, reader: o.Reader, limits: o.Limits, log: o.Log, channels: o.Channels, observe: o.Observe,
-		hintsDue: newSignal(), secretsDue: newSignal(), workspacesDue: newSignal(), readingsDue: newSignal(), inquiriesDue: newSignal(),
+		organization: o.Organization,
+		hintsDue:     newSignal(), secretsDue: newSignal(), workspacesDue: newSignal(), readingsDue: newSignal(), inquiriesDue: newSignal(), tokenDue: newSignal(),
 	}
 	e.ignoreUses.Store(new([]code.Ignore))
+	e.credentialsSince.Store(new(time.Time))
 	for range o.Channels {
 		e.noticesDue = append(e.noticesDue, newSignal())
 	}
@@ -116,10 +124,10 @@ func (e *Engine) announce(tx *rotation.Transaction) {
 	}
 }
 
-// currentLimits returns the limits as of the last reload.
+// currentLimits returns the limits as of the last reload, and the last change of a credential.
 func (e *Engine) currentLimits() record.Limits {
 	limits := e.limits
-	limits.IgnoreUses = *e.ignoreUses.Load()
+	limits.IgnoreUses, limits.CredentialsSince = *e.ignoreUses.Load(), *e.credentialsSince.Load()
 	return limits
 }
 

@@ -32,14 +32,16 @@ type sender struct {
 	*Term
 	channel Channel
 	// capacity is lowered when the channel refuses a notification for its size, until the backlog has gone.
-	capacity   int
-	failures   int
-	nextSendAt time.Time
+	capacity int
+	failures int
+	// triedAt is when the last try began.
+	triedAt, nextSendAt time.Time
 }
 
 // send sends the next notification if it is due. After a crash, the same one is sent again under the same id.
 func (s *sender) send(ctx context.Context) (time.Time, error) {
-	if time.Now().Before(s.nextSendAt) {
+	mayBeMended := s.failures > 0 && s.credentialsChangedAfter(s.triedAt)
+	if time.Now().Before(s.nextSendAt) && !mayBeMended {
 		return s.nextSendAt, nil
 	}
 	name := s.channel.Name()
@@ -54,6 +56,7 @@ func (s *sender) send(ctx context.Context) (time.Time, error) {
 	if err != nil || len(notification.Notices) == 0 {
 		return time.Time{}, err
 	}
+	s.triedAt = time.Now()
 	if err := s.channel.Send(ctx, notification); err != nil {
 		if errors.Is(err, ErrTooLarge) {
 			s.capacity = max(1, len(notification.Notices)/2)

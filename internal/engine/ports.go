@@ -46,6 +46,8 @@ type LeaderStore interface {
 	UpdateCode(ctx context.Context, key string, fn func(*rotation.CodeUnit)) error
 	// TellMissed calls fn with the uses that rotations miss, and of which the channels have not been told before.
 	TellMissed(ctx context.Context, fn func(*rotation.Transaction, []*record.Use)) error
+	// UpdateToken loads what is known of an organization's token.
+	UpdateToken(ctx context.Context, organization string, fn func(*rotation.Transaction, *record.Token)) error
 	// SortHints hands the oldest hints to their secrets, and drops the hints of secrets without a binding. It returns how many
 	// it handled, and whether more may be left.
 	SortHints(ctx context.Context, take func(*record.Secret, []remote.Hint, time.Time)) (sorted int, more bool, err error)
@@ -63,6 +65,8 @@ type LeaderStore interface {
 	// WakeAll makes every unit due, and WakeWorkspaces every workspace.
 	WakeAll(ctx context.Context) error
 	WakeWorkspaces(ctx context.Context) error
+	// WakeTroubled makes the secrets due that have a fault or an outage, and the workspaces with a binding that is behind or broken.
+	WakeTroubled(ctx context.Context) error
 	// Prune deletes what was finished before a time.
 	Prune(ctx context.Context, before time.Time) error
 
@@ -145,6 +149,8 @@ type Terraform interface {
 
 	// Self returns the id of the token's user, or "" if the server does not say.
 	Self(ctx context.Context) (string, error)
+	// TokenExpiry returns zero if the token never expires, or the server does not say.
+	TokenExpiry(ctx context.Context) (time.Time, error)
 	UserName(ctx context.Context, id string) (string, error)
 	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
 	// Workspaces returns one page of those that the token may see. Pages count from 1.

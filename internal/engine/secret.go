@@ -20,6 +20,9 @@ func (t *Term) listSecret(ctx context.Context, id ref.Secret) error {
 		return nil //nolint:nilerr // The term has ended, which must not be stored as a failure of the vault.
 	}
 	failure, failed := errors.AsType[*remote.Failure](err)
+	if failed && t.credentialsChangedAfter(began) {
+		return nil // The secret is still due, so it is listed with the new credential.
+	}
 	if failed {
 		t.log.Warn("listing versions failed", zap.String("secret", string(id)), zap.Error(failure))
 	} else if err != nil {

@@ -33,7 +33,8 @@ type Term struct {
 func (e *Engine) Lead(ctx context.Context, store LeaderStore) (*Term, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	// Events may have been missed, and the stored times may have been set under other settings.
+	// Events may have been missed, and the stored times may have been set under other settings or credentials.
+	e.credentialsSince.Store(new(time.Now()))
 	if err := store.WakeAll(ctx); err != nil {
 		return nil, fmt.Errorf("making everything due: %w", err)
 	}

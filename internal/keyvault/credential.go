@@ -3,6 +3,7 @@ package keyvault
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"sync"
@@ -57,12 +58,15 @@ func fromEnvironment(options Options, tenant string, client azcore.ClientOptions
 	env, id := options.env, options.env("AZURE_CLIENT_ID")
 	switch {
 	case env(assertionVariable) != "":
-		if _, err := readFile(assertionVariable, env(assertionVariable)); err != nil {
+		// The SDK's workload identity would go on using what the file held ten minutes ago.
+		assertion := func(context.Context) (string, error) {
+			text, err := readFile(assertionVariable, env(assertionVariable))
+			return string(text), err
+		}
+		if _, err := assertion(context.Background()); err != nil {
 			return nil, err
 		}
-		return azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
-			ClientOptions: client, TenantID: tenant, ClientID: id, TokenFilePath: env(assertionVariable),
-		})
+		return azidentity.NewClientAssertionCredential(tenant, id, assertion, &azidentity.ClientAssertionCredentialOptions{ClientOptions: client})
 	case env("AZURE_CLIENT_SECRET") != "":
 		return azidentity.NewClientSecretCredential(tenant, id, env("AZURE_CLIENT_SECRET"), &azidentity.ClientSecretCredentialOptions{ClientOptions: client})
 	}
@@ -78,6 +82,16 @@ func fromEnvironment(options Options, tenant string, client azcore.ClientOptions
 	}}
 	_, err := file.current()
 	return file, err
+}
+
+// CredentialDigest changes whenever a file of the credential does. One that cannot be read counts as empty.
+func (c *Client) CredentialDigest() []byte {
+	digest := sha256.New()
+	for _, path := range c.credentialFiles {
+		text, _ := smallfile.Read(path, maxFileSize)
+		digest.Write(text)
+	}
+	return digest.Sum(nil)
 }
 
 const maxFileSize = 1 << 20

@@ -44,6 +44,8 @@ type Client struct {
 	domain     string
 	options    azcore.ClientOptions
 	credential azcore.TokenCredential
+	// credentialFiles are the paths that the environment gives, which may be empty.
+	credentialFiles []string
 
 	mu sync.Mutex
 	// vaults keeps each vault's client, which has been through its challenge and holds a token.
@@ -60,6 +62,7 @@ func New(options Options) (*Client, error) {
 	}
 	c := &Client{
 		domain: ref.VaultDomain(options.Cloud), vaults: map[string]*azsecrets.Client{}, limits: newLimits(),
+		credentialFiles: []string{options.env(assertionVariable), options.env(certificateVariable)},
 		options: azcore.ClientOptions{
 			Cloud: azure,
 			Transport: &http.Client{

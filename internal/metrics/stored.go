@@ -11,6 +11,7 @@ import (
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/status"
 )
 
@@ -29,6 +30,7 @@ type Store interface {
 	CountUses(ctx context.Context) (status.UseCounts, error)
 	WorkspacesDue(ctx context.Context) (int, error)
 	Backlog(ctx context.Context, channel string) (engine.Backlog, error)
+	Token(ctx context.Context, organization string) (record.Token, error)
 }
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -50,16 +52,18 @@ var (
 	workspacesDue  = describe("wobump_workspaces_due", "Workspaces whose next step is due or under way. They queue here for terraform.rate_limit.")
 	notices        = describe("wobump_notices_waiting", "Notices that a channel has not taken.", "channel")
 	oldestNotice   = describe("wobump_oldest_notice_age_seconds", "The longest that any notice has waited for a channel, or 0.", "channel")
+	tokenExpiry    = describe("wobump_terraform_token_expiry_timestamp_seconds", "When the token for HCP Terraform expires, if that is known.", "organization")
 )
 
 // Watch adds the figures that are read from the database at each scrape.
-func (m *Metrics) Watch(store Store, sweepInterval time.Duration, channels []string) {
-	m.registry.MustRegister(&storeCollector{store: store, sweepInterval: sweepInterval, channels: channels, log: m.log})
+func (m *Metrics) Watch(store Store, sweepInterval time.Duration, organization string, channels []string) {
+	m.registry.MustRegister(&storeCollector{store: store, sweepInterval: sweepInterval, organization: organization, channels: channels, log: m.log})
 }
 
 type storeCollector struct {
 	store         Store
 	sweepInterval time.Duration
+	organization  string
 	channels      []string
 	log           *zap.Logger
 
@@ -73,12 +77,14 @@ type reading struct {
 	totals        *status.Totals
 	uses          status.UseCounts
 	workspacesDue int
+	token         record.Token
 	backlogs      map[string]engine.Backlog
 }
 
 func (*storeCollector) Describe(out chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
 		databaseUp, bindings, bindingsByCode, uses, missedUses, rotations, oldestBehind, oldestDue, freezes, lastSweep, sweepInterval, workspacesDue, notices, oldestNotice,
+		tokenExpiry,
 	} {
 		out <- d
 	}
@@ -113,6 +119,9 @@ func (sc *storeCollector) Collect(out chan<- prometheus.Metric) {
 	gauge(freezes, float64(r.totals.Freezes))
 	gauge(lastSweep, float64(cmp.Or(r.totals.SweptAt, now).Unix()))
 	gauge(workspacesDue, float64(r.workspacesDue))
+	if at := r.token.ExpiresAt; !at.IsZero() {
+		gauge(tokenExpiry, float64(at.Unix()), sc.organization)
+	}
 	for channel, backlog := range r.backlogs {
 		gauge(notices, float64(backlog.Notices), channel)
 		gauge(oldestNotice, age(backlog.Since), channel)
@@ -143,6 +152,9 @@ func (sc *storeCollector) read() (_ *reading, err error) {
 		return nil, err
 	}
 	if r.workspacesDue, err = sc.store.WorkspacesDue(ctx); err != nil {
+		return nil, err
+	}
+	if r.token, err = sc.store.Token(ctx, sc.organization); err != nil {
 		return nil, err
 	}
 	for _, channel := range sc.channels {

@@ -68,9 +68,11 @@ var wordings = []wording{
 	{record.NoticeChangedOutside, "secret was changed outside its producer", "secrets were changed outside their producers", bad},
 	{record.NoticeDue, "secret is due for renewal by hand", "secrets are due for renewal by hand", bad},
 	{record.NoticeMissed, "use is missed by rotations", "uses are missed by rotations", bad},
+	{record.NoticeTokenExpiring, "token expires soon", "tokens expire soon", bad},
 	{record.NoticeCanceled, "rotation was canceled", "rotations were canceled", neutral},
 	{record.NoticeRotationRecovered, "rotation has recovered", "rotations have recovered", good},
 	{record.NoticeBindingRecovered, "binding has recovered", "bindings have recovered", good},
+	{record.NoticeTokenReplaced, "token was replaced", "tokens were replaced", good},
 	{record.NoticeSuperseded, "rotation was superseded", "rotations were superseded", neutral},
 	{record.NoticeRemoved, "binding was removed", "bindings were removed", neutral},
 }
@@ -113,12 +115,12 @@ func newDigest(organization string, notices []*record.Notice) digest {
 	return d
 }
 
-// latestOfEach keeps only the latest notice of each rotation or binding, because a digest does not show their order.
-// A use has neither, and is told of only once.
+// latestOfEach keeps only the latest notice of each rotation, binding or token, because a digest does not show their order.
+// A use is none of these, and is told of only once.
 func latestOfEach(notices []*record.Notice) (latest []*record.Notice) {
 	seen := map[string]bool{}
 	for _, n := range slices.Backward(notices) {
-		if subject := cmp.Or(n.RotationID, n.BindingID, n.ID); !seen[subject] {
+		if subject := cmp.Or(n.RotationID, n.BindingID, n.Organization, n.ID); !seen[subject] {
 			seen[subject], latest = true, append(latest, n)
 		}
 	}
@@ -155,9 +157,12 @@ func newSection(group []*record.Notice) section {
 	return s
 }
 
-// nameOf leaves out the counter of a use that has none.
+// nameOf names what a notice is about. A use may have no counter.
 func nameOf(n *record.Notice) string {
-	if n.Counter.Variable == "" {
+	switch {
+	case n.Organization != "":
+		return "The token for " + n.Organization
+	case n.Counter.Variable == "":
 		return fmt.Sprintf("%s in %s", n.Secret, n.Workspace)
 	}
 	return fmt.Sprintf("%s in %s (%s)", n.Secret, n.Workspace, n.Counter)

@@ -64,6 +64,13 @@ func TestEachMissedUseIsShown(t *testing.T) {
 	})
 }
 
+func TestTheLastWordOnATokenIsShown(t *testing.T) {
+	equal(t, "digest", newDigest("acme", []*record.Notice{
+		{ID: "1", Kind: record.NoticeTokenExpiring, Organization: "acme", Message: "Replace it."},
+		{ID: "2", Kind: record.NoticeTokenReplaced, Organization: "acme", Message: "It lasts."},
+	}), digest{title: "wobump in acme: 1 token was replaced", sections: []section{{"1 token was replaced", "The token for acme", "It lasts.", "", good}}})
+}
+
 func TestAStormIsGrouped(t *testing.T) {
 	var storm []*record.Notice
 	for i := range digestCapacity - 1 {

@@ -7,7 +7,7 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// A Notice tells people that a rotation or a binding needs them, or no longer does.
+// A Notice tells people that a rotation, a binding or a token needs them, or no longer does.
 type Notice struct {
 	ID   string     `json:"id"`
 	At   time.Time  `json:"at"`
@@ -22,6 +22,8 @@ type Notice struct {
 	// RotationID is empty in a notice of a binding.
 	RotationID string `json:"rotation_id,omitempty"`
 	RunURL     string `json:"run_url,omitempty"`
+	// Organization is set only in a notice of its token, which has no binding, secret or workspace.
+	Organization string `json:"organization,omitempty"`
 }
 
 // A NoticeKind says what has happened.
@@ -43,7 +45,8 @@ const (
 	NoticeNeverDelivered NoticeKind = "binding.never_delivered"
 	NoticeRecreated      NoticeKind = "binding.resource_recreated"
 	// NoticeMissed is of a use, and has no binding. No notice tells of its end.
-	NoticeMissed NoticeKind = "use.missed"
+	NoticeMissed        NoticeKind = "use.missed"
+	NoticeTokenExpiring NoticeKind = "token.expiring"
 )
 
 // The ways in which a trouble ends. Only NoticeRotationRecovered says that a change has landed.
@@ -53,6 +56,7 @@ const (
 	NoticeCanceled          NoticeKind = "rotation.canceled"
 	NoticeBindingRecovered  NoticeKind = "binding.recovered"
 	NoticeRemoved           NoticeKind = "binding.removed"
+	NoticeTokenReplaced     NoticeKind = "token.replaced"
 )
 
 // A Trouble is what people were last told of, so that they hear of each trouble once, and then of its end.

@@ -61,6 +61,8 @@ type Limits struct {
 	// Workspaces are the patterns of those whose code is read even without a binding.
 	Workspaces []ref.Workspace
 	IgnoreUses []code.Ignore
+	// CredentialsSince is when a credential may last have changed. What failed before then is tried again now.
+	CredentialsSince time.Time
 	// Release is the server's version.
 	Release string
 }

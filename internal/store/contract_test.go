@@ -60,6 +60,8 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"work in the background is due in order":   backgroundIsDueInOrder,
 		"a freeze is in force until it ends":       freezeIsInForceUntilItEnds,
 		"a workspace is shown its peers":           workspaceIsShownItsPeers,
+		"only what is in trouble is woken":         onlyWhatIsInTroubleIsWoken,
+		"each organization has its token":          eachOrganizationHasItsToken,
 		"one holds the lease":                      oneHoldsTheLease,
 		"a term that is over writes nothing":       termThatIsOverWritesNothing,
 	} {

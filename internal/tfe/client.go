@@ -42,8 +42,9 @@ type Client struct {
 	api       *gotfe.Client
 
 	mu sync.Mutex
-	// userID caches the answer of Self, which holds for userToken only.
-	userID, userToken string
+	// self is the last account that was read, which holds for selfToken only.
+	self      account
+	selfToken string
 }
 
 // New returns a client. It calls nothing, so the server starts during an outage.
@@ -116,29 +117,4 @@ func get[T any](ctx context.Context, c *Client, doing, path string, query url.Va
 func isKind(err error, kinds ...remote.FailureKind) bool {
 	f, ok := errors.AsType[*remote.Failure](err)
 	return ok && slices.Contains(kinds, f.Kind)
-}
-
-// Self implements engine.Terraform. It asks once for each token.
-func (c *Client) Self(ctx context.Context) (string, error) {
-	token, err := c.transport.token()
-	if err != nil {
-		return "", err
-	}
-	c.mu.Lock()
-	self, known := c.userID, c.userToken == token
-	c.mu.Unlock()
-	if known {
-		return self, nil
-	}
-	account, err := get[relation](ctx, c, "reading the token's account", "account/details", nil)
-	switch {
-	case isKind(err, remote.Forbidden, remote.Refused):
-		account = &relation{}
-	case err != nil:
-		return "", err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.userID, c.userToken = account.id, token
-	return c.userID, nil
 }

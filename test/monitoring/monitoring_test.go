@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/goccy/go-yaml"
 
@@ -114,9 +115,11 @@ func TestTheDashboardsQueriesParse(t *testing.T) {
 	promtool(t, "", "check", "rules", file)
 }
 
-// The server has done nothing yet, so whatever is found here is there from the start.
+// The server has only asked when its token expires, so whatever is found here is there from the start.
 func TestLiveMetricsAreSoundAndHaveAllThatIsQueried(t *testing.T) {
-	box, err := sandbox.NewWith(t.Context(), built.Binary(t, "server"), sim.New(sim.Options{}), sandbox.TerraformSettings+`
+	world := sim.New(sim.Options{})
+	world.ExpireTerraformToken(time.Now().AddDate(2, 0, 0))
+	box, err := sandbox.NewWith(t.Context(), built.Binary(t, "server"), world, sandbox.TerraformSettings+`
 metrics_listen: 127.0.0.1:0
 notifications: [{type: slack, url: {env: SLACK_URL}}]
 bindings: []
@@ -126,8 +129,11 @@ bindings: []
 	box.Env = append(box.Env, "SLACK_URL=https://slack.example/unused")
 	server, err := box.Start(t.Context())
 	must(t, err)
-	page, err := server.Metrics(t.Context())
-	must(t, err)
+	var page string
+	for deadline := time.Now().Add(time.Minute); !strings.Contains(page, "token_expiry") && time.Now().Before(deadline); {
+		page, err = server.Metrics(t.Context())
+		must(t, err)
+	}
 
 	promtool(t, page, "check", "metrics")
 	series := slices.DeleteFunc(slices.Collect(strings.Lines(page)), func(line string) bool { return line[0] == '#' })

@@ -28,6 +28,7 @@ var Documents = map[string]reflect.Type{
 	"secrets.hints":    reflect.TypeFor[[]remote.Hint](),
 	"secrets.standing": reflect.TypeFor[record.SecretStatus](),
 	"secrets.versions": reflect.TypeFor[record.Versions](),
+	"tokens.doc":       reflect.TypeFor[record.Token](),
 	"workspaces.doc":   reflect.TypeFor[record.Workspace](),
 }
 

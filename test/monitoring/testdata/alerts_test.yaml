@@ -164,3 +164,20 @@ tests:
       - expr: *firing
         eval_time: 60m
         exp_samples: [{labels: '{alertname="WobumpUsesMissed", severity="warning", job="w"}', value: 1}]
+
+  - name: one token comes within 30 days of its expiry and is replaced, one has expired, and one lasts
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'wobump_terraform_token_expiry_timestamp_seconds{job="w", pod="a", organization="soon"}', values: 2592270x29 60000000x10}
+      - {series: 'wobump_terraform_token_expiry_timestamp_seconds{job="w", pod="b", organization="soon"}', values: 2592270x29 60000000x10}
+      - {series: 'wobump_terraform_token_expiry_timestamp_seconds{job="w", pod="a", organization="expired"}', values: 60x40}
+      - {series: 'wobump_terraform_token_expiry_timestamp_seconds{job="w", pod="a", organization="lasting"}', values: 60000000x40}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 14m
+        exp_samples: [&expired {labels: '{alertname="WobumpTokenExpiring", severity="warning", job="w", organization="expired"}', value: 1}]
+      - expr: *firing
+        eval_time: 15m
+        exp_samples: [*expired, {labels: '{alertname="WobumpTokenExpiring", severity="warning", job="w", organization="soon"}', value: 1}]
+      - {expr: *firing, eval_time: 30m, exp_samples: [*expired]}

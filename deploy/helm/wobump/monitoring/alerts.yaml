@@ -75,6 +75,16 @@ groups:
           description: "Bindings that fail a check: {{ $value }}."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpbindingbroken
 
+      - alert: WobumpTokenExpiring
+        expr: min by (namespace, job, organization) (wobump_terraform_token_expiry_timestamp_seconds) - time() < 30 * 24 * 3600
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: wobump's token for HCP Terraform expires within 30 days, or has expired.
+          description: Once it has expired, nothing rotates in {{ $labels.organization }}.
+          runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumptokenexpiring
+
       - alert: WobumpUsesMissed
         expr: max by (namespace, job) (wobump_missed_uses) > 0
         for: 1h
