@@ -81,6 +81,9 @@ func (t *transport) send(req *http.Request) (*http.Response, error) {
 		return res, nil
 	}
 	defer res.Body.Close()
+	if current, _ := t.token(); res.StatusCode == http.StatusUnauthorized && current != token {
+		return nil, &remote.Failure{Kind: remote.Throttled, Cause: "the token was replaced during the call"}
+	}
 	return nil, refusal(req, res)
 }
 
