@@ -202,6 +202,7 @@ func TestEveryMetricIsDocumented(t *testing.T) {
 	check(t, err)
 	play(t, func(s *scene) {
 		s.listen("slack")
+		s.world.ExpireTerraformToken(time.Now().Add(365 * day))
 		s.start()
 		var served, documented []string
 		for series := range s.scrape() {
