@@ -98,11 +98,11 @@ test-race-stand-ins: c-compiler
 	CGO_ENABLED=1 RAPID_CHECKS=4 nice go test $(race-flags) -timeout 40m ./internal/app ./internal/leader ./internal/tfe ./internal/keyvault
 
 test-race-postgresql: c-compiler
-	scripts/real-tools postgresql
+	scripts/real-tools postgresql pgbouncer
 	CGO_ENABLED=1 RAPID_CHECKS=4 go test $(race-flags) -timeout 15m ./internal/store ./test/leadership
 
 tools: ## Install the programs and providers that test-real needs
-	scripts/real-tools terraform tofu postgresql provider-azurerm provider-postgresql provider-random provider-helm provider-google provider-azuread
+	scripts/real-tools terraform tofu postgresql pgbouncer provider-azurerm provider-postgresql provider-random provider-helm provider-google provider-azuread
 	scripts/real-tools helm helm-docs kubectl kube-apiserver etcd promtool buildah busybox git chromium
 
 c-compiler:

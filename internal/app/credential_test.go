@@ -69,7 +69,7 @@ func TestLateRefusalOfAReplacedTokenBreaksNothing(t *testing.T) {
 		s.tokenInFile()
 		b := s.db()
 		s.start()
-		s.world.Inject(sim.Fault{Op: sim.OpListVariables, Times: 1, Hook: func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
+		s.world.Inject(sim.Fault{Op: sim.OpCreateRun, Times: 1, Hook: func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
 			s.world.ExpireTerraformToken(time.Now())
 			s.replaceToken(time.Time{})
 			time.Sleep(recoveryTime)

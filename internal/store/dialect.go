@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -13,8 +12,11 @@ type dialect struct {
 	// now is the database's clock, in Unix microseconds.
 	now string
 	// lock is the first statement of each write. SQLite has none, because only one process opens the file.
-	lock        string
-	read, write sql.TxOptions
+	lock string
+	// durably is a condition that always holds, for a write outside a transaction. It has that write commit as any other does.
+	durably string
+	// prepares is set if the driver would otherwise compile a query each time.
+	prepares bool
 	// timeout ends a transaction whose connection has gone dead. A file has no connection to lose.
 	timeout time.Duration
 	// batches are the numbers of rows that one statement may have, in falling order down to 1. Larger ones save round trips.
@@ -22,19 +24,19 @@ type dialect struct {
 }
 
 var sqliteDialect = &dialect{
-	goose:   goose.DialectSQLite3,
-	now:     `CAST(unixepoch('subsec') * 1000000 AS INTEGER)`,
-	batches: []int{1},
+	goose:    goose.DialectSQLite3,
+	now:      `CAST(unixepoch('subsec') * 1000000 AS INTEGER)`,
+	durably:  `TRUE`,
+	prepares: true,
+	batches:  []int{1},
 }
 
 var postgresDialect = &dialect{
 	goose: goose.DialectPostgres,
 	now:   `CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)`,
 	// The lock's number is "wobump" in ASCII.
-	lock: `SELECT pg_advisory_xact_lock(131320276938096)`,
-	read: sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
-	// A write must see what was committed while it waited for the lock, whatever the server's default.
-	write:   sql.TxOptions{Isolation: sql.LevelReadCommitted},
+	lock:    `SELECT pg_advisory_xact_lock(131320276938096)`,
+	durably: commitDurably,
 	timeout: 30 * time.Second,
 	batches: []int{256, 16, 4, 1},
 }

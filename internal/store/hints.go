@@ -38,7 +38,7 @@ func (s *Store) commitHints(ctx context.Context, hints []remote.Hint) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, intakeTimeout)
 	defer cancel()
-	return s.intake.transact(ctx, &s.dialect.write, "", func(t tx) error {
+	return s.intake.transact(ctx, nil, "", func(t tx) error {
 		return t.exec(`INSERT INTO hints (id, doc) VALUES ($1, $2)`, newID(), doc)
 	})
 }

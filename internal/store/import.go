@@ -46,7 +46,7 @@ func (s *Store) Import(ctx context.Context, path string) (tables []Table, err er
 			return err
 		}
 		// The transaction has no timeout, because copying a long history takes minutes.
-		return s.writer.transact(ctx, &s.dialect.write, s.dialect.lock, func(to tx) error {
+		return s.writer.transact(ctx, nil, s.dialect.lock, func(to tx) error {
 			if err := to.refuseUnlessUnused(names); err != nil {
 				return err
 			}

@@ -19,7 +19,7 @@ func (s *Store) Claim(ctx context.Context, holder string, length time.Duration) 
 	term := leader.Term{Holder: holder}
 	err := s.intake.db.QueryRowContext(ctx, `
 		UPDATE lease SET holder = $1, epoch = epoch + 1, ends_at = `+s.dialect.now+` + $2
-		WHERE holder = $1 OR ends_at <= `+s.dialect.now+` RETURNING epoch`,
+		WHERE (holder = $1 OR ends_at <= `+s.dialect.now+`) AND `+s.dialect.durably+` RETURNING epoch`,
 		holder, length.Microseconds()).Scan(&term.Epoch)
 	return term, notLeading(err)
 }
@@ -32,7 +32,7 @@ func (s *Store) Renew(ctx context.Context, term leader.Term, length time.Duratio
 		}
 	}
 	return notLeading(s.intake.db.QueryRowContext(ctx, `
-		UPDATE lease SET ends_at = `+s.dialect.now+` + $3 WHERE holder = $1 AND epoch = $2 RETURNING epoch`,
+		UPDATE lease SET ends_at = `+s.dialect.now+` + $3 WHERE holder = $1 AND epoch = $2 AND `+s.dialect.durably+` RETURNING epoch`,
 		term.Holder, term.Epoch, length.Microseconds()).Scan(&term.Epoch))
 }
 

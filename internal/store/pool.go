@@ -34,7 +34,7 @@ func (s semaphore) acquire(ctx context.Context) error {
 func (s semaphore) release() { <-s }
 
 func (s *Store) newPool(db *sql.DB, size int) *pool {
-	// There is one spare connection, because database/sql prepares statements outside the transactions.
+	// There is one spare connection, for what runs outside the transactions: preparing a statement, and the leases.
 	db.SetMaxOpenConns(size + 1)
 	db.SetMaxIdleConns(size + 1)
 	s.closers = append(s.closers, db)
@@ -100,7 +100,7 @@ func (s *Store) write(ctx context.Context, fn func(tx) error) error {
 		return err
 	}
 	defer s.updates.release()
-	return s.writer.transact(ctx, &s.dialect.write, s.dialect.lock, func(t tx) error {
+	return s.writer.transact(ctx, nil, s.dialect.lock, func(t tx) error {
 		t.channels = s.channels
 		return fn(t)
 	})
@@ -110,5 +110,5 @@ func (s *Store) write(ctx context.Context, fn func(tx) error) error {
 func (s *Store) read(ctx context.Context, fn func(tx) error) error {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	return s.reader.transact(ctx, &s.dialect.read, "", fn)
+	return s.reader.transact(ctx, &sql.TxOptions{ReadOnly: true}, "", fn)
 }

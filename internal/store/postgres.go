@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"regexp"
@@ -22,14 +23,6 @@ const (
 	migrationWaitSeconds = 600
 )
 
-// The two timeouts end the transaction of a replica that is stalled or gone, which would otherwise keep the lock that all
-// writes take; they are shorter than the lease. synchronous_commit is turned on because an event is acknowledged as soon as
-// its commit returns.
-const sessionSettings = `
-	SET idle_in_transaction_session_timeout = '8s';
-	SET tcp_user_timeout = '8s';
-	SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`
-
 // unambiguousURL matches a URL with no @ but the one before its host.
 var unambiguousURL = regexp.MustCompile(`^\w+://(?:[^@/?]*@)?[^@]*$`)
 
@@ -47,23 +40,35 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 		config.ConnectTimeout = connectTimeout
 	}
 	s := &Store{dialect: postgresDialect, updates: make(semaphore, 1)}
+	if err := s.connect(ctx, config); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the database %s on %s: %w", config.Database, config.Host, err), s.Close())
+	}
+	s.hints = startHintQueue(s.commitHints)
+	return s, nil
+}
+
+func (s *Store) connect(ctx context.Context, config *pgx.ConnConfig) error {
+	probeCtx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	pooled, err := isPooled(probeCtx, config)
+	if err != nil {
+		return err
+	}
+	if pooled {
+		// A prepared statement belongs to one session. Without them the server plans each query anew, in the same round trip.
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	open := func(size int) *pool {
-		db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-			_, err := conn.Exec(ctx, sessionSettings)
-			return err
-		}))
+		db := sql.OpenDB(connector{stdlib.GetConnector(*config)})
 		db.SetConnMaxLifetime(connectionLifetime)
 		return s.newPool(db, size)
 	}
 	// Events and the lease have a pool of their own, so that they never wait for the writer.
 	s.writer, s.intake, s.reader = open(1), open(2), open(readers)
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, migrationWaitSeconds))
-	if err == nil {
-		err = s.migrate(ctx, goose.WithSessionLocker(locker))
-	}
+	// The migrations' lock is a row, because an advisory lock would stay with a session of the pooler's.
+	locker, err := lock.NewPostgresTableLocker(lock.WithTableLockTimeout(time.Second, migrationWaitSeconds))
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the database %s on %s: %w", config.Database, config.Host, err), s.Close())
+		return err
 	}
-	s.hints = startHintQueue(s.commitHints)
-	return s, nil
+	return s.migrate(ctx, goose.WithLocker(locker))
 }

@@ -56,7 +56,7 @@ func TestReplicasUpdateInTurnWhateverTheDefaults(t *testing.T) {
 	one, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
 	wantSerialised(one, other)
 	var synchronous string
-	check(t, one.intake.db.QueryRowContext(t.Context(), `SHOW synchronous_commit`).Scan(&synchronous))
+	check(t, one.Store.write(t.Context(), func(t tx) error { return t.row(`SHOW synchronous_commit`).Scan(&synchronous) }))
 	equal(t, "synchronous_commit", synchronous, "on")
 }
 

@@ -22,17 +22,50 @@ type tx struct {
 	channels []string
 }
 
+// A statement is a query within a transaction.
+type statement interface {
+	ExecContext(ctx context.Context, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, args ...any) (*sql.Rows, error)
+	Close() error
+}
+
+func (t tx) statement(query string) (statement, error) {
+	if !t.pool.dialect.prepares {
+		return unprepared{t.sql, query}, nil
+	}
+	stmt, err := t.pool.statement(t.ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return t.sql.StmtContext(t.ctx, stmt), nil
+}
+
+// An unprepared statement leaves it to the driver whether to prepare it.
+type unprepared struct {
+	tx    *sql.Tx
+	query string
+}
+
+func (u unprepared) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return u.tx.ExecContext(ctx, u.query, args...)
+}
+
+func (u unprepared) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return u.tx.QueryContext(ctx, u.query, args...)
+}
+
+func (unprepared) Close() error { return nil }
+
 func (t tx) exec(query string, args ...any) error {
 	_, err := t.execCount(query, args...)
 	return err
 }
 
 func (t tx) execCount(query string, args ...any) (int64, error) {
-	stmt, err := t.pool.statement(t.ctx, query)
+	stmt, err := t.statement(query)
 	if err != nil {
 		return 0, err
 	}
-	stmt = t.sql.StmtContext(t.ctx, stmt)
 	defer stmt.Close()
 	result, err := stmt.ExecContext(t.ctx, args...)
 	if err != nil {
@@ -82,11 +115,10 @@ func placeholders(rows, columns int) string {
 }
 
 func (t tx) each(scan func(*sql.Rows) error, query string, args ...any) error {
-	stmt, err := t.pool.statement(t.ctx, query)
+	stmt, err := t.statement(query)
 	if err != nil {
 		return err
 	}
-	stmt = t.sql.StmtContext(t.ctx, stmt)
 	defer stmt.Close()
 	rows, err := stmt.QueryContext(t.ctx, args...)
 	if err != nil {
