@@ -18,7 +18,7 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 	to := func(destination metrics.Destination) http.RoundTripper {
 		return whileLeading{a.leads, a.metrics.Transport(destination, network)}
 	}
-	o = engine.Options{Log: a.log, Organization: cfg.Terraform.Organization, Observe: a.metrics.Committed, Limits: record.Limits{
+	o = engine.Options{Log: a.metrics.CountingErrors(a.log), Organization: cfg.Terraform.Organization, Observe: a.metrics.Committed, Limits: record.Limits{
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
 		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
 		Workspaces: cfg.Terraform.Workspaces, Release: a.options.Version,

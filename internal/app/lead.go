@@ -19,7 +19,7 @@ func (a *App) work(ctx context.Context) {
 		a.onlyTerm.Run(ctx, a.config.Retention)
 		return
 	}
-	a.candidate.Run(ctx, a.store, a.log, func(ctx context.Context, won leader.Term) error {
+	a.candidate.Run(ctx, a.store, a.metrics.CountingErrors(a.log), func(ctx context.Context, won leader.Term) error {
 		term, err := a.engine.Lead(ctx, a.store.Leader(won))
 		if err != nil {
 			return err

@@ -34,6 +34,8 @@ const (
 	callTimeout = 3 * time.Second
 	// pauseAfterTerm gives other replicas the first chance to lead after this one's term has ended.
 	pauseAfterTerm = 2 * time.Second
+	// reportInterval is how often claims that keep failing are logged.
+	reportInterval = time.Minute
 )
 
 // ErrNotLeading means that another replica holds the lease.
@@ -71,7 +73,7 @@ func (c *Candidate) Leads() bool {
 // must return soon after its own context has ended. The lease is then given up.
 func (c *Candidate) Run(ctx context.Context, lease Lease, log *zap.Logger, lead func(context.Context, Term) error) {
 	holder := rand.Text()
-	for failing := false; ctx.Err() == nil; {
+	for reportAt := time.Now(); ctx.Err() == nil; {
 		requestedAt := time.Now()
 		// A claim that is cut off may still succeed, and would then keep the others waiting.
 		claimCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
@@ -83,10 +85,10 @@ func (c *Candidate) Run(ctx context.Context, lease Lease, log *zap.Logger, lead 
 			c.extend(requestedAt)
 			c.runTerm(ctx, lease, term, log.With(zap.Int64("epoch", term.Epoch)), lead)
 			wait = pauseAfterTerm
-		case !errors.Is(err, ErrNotLeading) && !failing:
+		case !errors.Is(err, ErrNotLeading) && !time.Now().Before(reportAt):
+			reportAt = time.Now().Add(reportInterval)
 			log.Error("the lease could not be claimed, and will be tried for again", zap.Error(err))
 		}
-		failing = err != nil && !errors.Is(err, ErrNotLeading)
 		sleep(ctx, wait)
 	}
 }
@@ -106,7 +108,11 @@ func (c *Candidate) runTerm(ctx context.Context, lease Lease, term Term, log *za
 			end(err)
 		}
 	}()
-	end(lead(termCtx, term))
+	err := lead(termCtx, term)
+	if err != nil && termCtx.Err() == nil {
+		log.Error("the term could not begin, and will be tried for again", zap.Error(err))
+	}
+	end(err)
 	<-renewalStopped
 	c.until.Store(nil)
 

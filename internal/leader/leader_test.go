@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/wobump/wobump/internal/leader"
 )
@@ -95,23 +96,26 @@ func (r *replica) lead(ctx context.Context, term leader.Term) error {
 type election struct {
 	*testing.T
 	first, second *replica
+	// errors are those that either has logged.
+	errors *observer.ObservedLogs
 }
 
 func elect(t *testing.T, script func(election)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		db := &database{}
+		core, logged := observer.New(zap.ErrorLevel)
 		start := func() *replica {
 			r, stopped := &replica{db: db}, make(chan struct{})
 			r.connect(direct)
 			ctx, cancel := context.WithCancel(t.Context())
 			r.stop = func() { cancel(); <-stopped }
-			go func() { defer close(stopped); r.Run(ctx, r, zap.NewNop(), r.lead) }()
+			go func() { defer close(stopped); r.Run(ctx, r, zap.New(core), r.lead) }()
 			t.Cleanup(r.stop)
 			synctest.Wait()
 			return r
 		}
-		e := election{t, start(), start()}
+		e := election{t, start(), start(), logged}
 		e.pass(time.Second)
 		e.want(1, 0)
 		script(e)
@@ -225,6 +229,19 @@ func TestReplicaThatCannotLeadLetsAnother(t *testing.T) {
 		e.pass(3 * time.Second)
 		if e.first.epoch.Load() == 0 || e.second.Leads() {
 			e.Fatal("the replica that can lead does not")
+		}
+		if e.errors.FilterMessageSnippet("could not begin").Len() == 0 {
+			e.Error("the other has not said why it does not")
+		}
+	})
+}
+
+func TestAReplicaThatCannotClaimSaysSoEveryMinute(t *testing.T) {
+	elect(t, func(e election) {
+		e.second.connect(refused)
+		e.pass(150 * time.Second)
+		if got := e.errors.Len(); got != 3 {
+			e.Errorf("%d errors were logged, want 3", got)
 		}
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/rotation"
@@ -27,6 +28,7 @@ type Metrics struct {
 	log      *zap.Logger
 
 	stored, ignored, unreadable prometheus.Counter
+	workErrors                  prometheus.Counter
 	requests                    *prometheus.CounterVec
 	transitions                 *prometheus.CounterVec
 	toApplied                   *prometheus.HistogramVec
@@ -63,6 +65,8 @@ func New(o Options) *Metrics {
 		func() float64 { return oneIf(o.Leads()) })
 	m.reloadOK = with.NewGauge(prometheus.GaugeOpts{Name: "wobump_config_last_reload_successful", Help: "1 if the files are in force as they were last read."})
 	m.reloadedAt = with.NewGauge(prometheus.GaugeOpts{Name: "wobump_config_last_reload_success_timestamp_seconds", Help: "When the configuration was last taken."})
+
+	m.workErrors = with.NewCounter(prometheus.CounterOpts{Name: "wobump_work_errors_total", Help: "Errors that were logged in trying to lead, or to store a step."})
 
 	events := counter("wobump_events_total", "Events that were acknowledged, by what became of them.", "result")
 	m.stored, m.ignored, m.unreadable = events.WithLabelValues("stored"), events.WithLabelValues("ignored"), events.WithLabelValues("unreadable")
@@ -119,6 +123,16 @@ func (m *Metrics) Events(stored, ignored, unreadable int) {
 // empty if none matched.
 func (m *Metrics) Requests(route string, status int) prometheus.Counter {
 	return m.requests.WithLabelValues(cmp.Or(route, "none"), strconv.Itoa(status))
+}
+
+// CountingErrors returns a log whose errors are counted as those of the work.
+func (m *Metrics) CountingErrors(log *zap.Logger) *zap.Logger {
+	return log.WithOptions(zap.Hooks(func(entry zapcore.Entry) error {
+		if entry.Level >= zap.ErrorLevel {
+			m.workErrors.Inc()
+		}
+		return nil
+	}))
 }
 
 // Reloaded records whether the configuration could be loaded.

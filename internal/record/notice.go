@@ -46,7 +46,7 @@ const (
 	NoticeRecreated      NoticeKind = "binding.resource_recreated"
 	// NoticeMissed is of a use, and has no binding. No notice tells of its end.
 	NoticeMissed        NoticeKind = "use.missed"
-	NoticeTokenExpiring NoticeKind = "token.expiring"
+	NoticeTokenExpiring NoticeKind = "token.expiring" //nolint:gosec // It is no credential.
 )
 
 // The ways in which a trouble ends. Only NoticeRotationRecovered says that a change has landed.

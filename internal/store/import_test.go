@@ -19,7 +19,7 @@ import (
 	"github.com/wobump/wobump/internal/rotation"
 )
 
-var importedTables = []string{"audit", "bindings", "defaults", "freezes", "hints", "outbox", "readings", "requests", "rotations", "secrets", "uses", "workspaces"}
+var importedTables = []string{"audit", "bindings", "defaults", "freezes", "hints", "outbox", "readings", "requests", "rotations", "secrets", "tokens", "uses", "workspaces"}
 
 // rows returns a table as text, in which both databases spell a truth value alike.
 func (f *fixture) rows(table string) (all []string) {
@@ -57,6 +57,7 @@ func usedFile(t *testing.T) (path string, rows map[string][]string) {
 	}))
 	check(t, f.UpdateCode(f.ctx, "ws-reports", func(u *rotation.CodeUnit) { u.Reading = &code.Reading{Unread: "It is too large."} }))
 	f.setUses(code.UseUnbound)
+	eachOrganizationHasItsToken(f)
 	for _, table := range importedTables {
 		rows[table] = f.rows(table)
 		equal(t, table+" has rows", len(rows[table]) > 0, true)

@@ -34,7 +34,7 @@ func (s semaphore) acquire(ctx context.Context) error {
 func (s semaphore) release() { <-s }
 
 func (s *Store) newPool(db *sql.DB, size int) *pool {
-	// There is one spare connection, for what runs outside the transactions: preparing a statement, and the leases.
+	// There is one spare connection, for what runs outside the transactions: preparing a statement, and changing the lease.
 	db.SetMaxOpenConns(size + 1)
 	db.SetMaxIdleConns(size + 1)
 	s.closers = append(s.closers, db)

@@ -3,7 +3,6 @@
 package store
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -21,8 +20,7 @@ func newPooler(t *testing.T, settings ...string) *postgres.Pooler {
 	t.Helper()
 	pooler, err := server.StartPooler(t.Context(), pgbouncer, settings...)
 	if err != nil && strings.Contains(err.Error(), "unknown parameter: pgbouncer/max_prepared_statements") {
-		version, _ := exec.CommandContext(t.Context(), pgbouncer, "--version").Output()
-		t.Skipf("max_prepared_statements came with 1.21, and this is %.16s", version)
+		t.Skip("this PgBouncer is older than 1.21, which brought max_prepared_statements")
 	}
 	check(t, err)
 	t.Cleanup(pooler.Stop)
@@ -39,8 +37,9 @@ func ask(t *testing.T, url, query string) (value string) {
 	return value
 }
 
-// Each transaction gets another connection to the server than the last.
+// The pooler hands out its connections in turn, so that a transaction seldom gets the one that the last had.
 func TestTransactionPoolerKeepsTheContract(t *testing.T) {
+	t.Parallel()
 	pooler := newPooler(t, "pool_mode = transaction", "default_pool_size = 3", "server_round_robin = 1")
 	testContract(t, func(t *testing.T) string { return pooler.URL(newDatabase(t)) }, OpenPostgres)
 }
@@ -72,13 +71,7 @@ func TestSettingsHoldForEachCommitAndReachNoOtherClient(t *testing.T) {
 			if settings != nil {
 				url = newPooler(t, settings...).URL(url)
 			}
-			together(t, 2, func(int) error {
-				s, err := OpenPostgres(t.Context(), url)
-				if err != nil {
-					return err
-				}
-				return s.Close()
-			})
+			migrateTogether(t, url, 2)
 			f := newFixture(t, OpenPostgres, url)
 			f.exec(noteSettings)
 
@@ -106,6 +99,11 @@ func databaseOf(t *testing.T, url string) string {
 	config, err := pgx.ParseConfig(url)
 	check(t, err)
 	return config.Database
+}
+
+func TestStalledTransactionIsEndedBehindAPooler(t *testing.T) {
+	t.Parallel()
+	wantStalledTransactionEnded(t, newPooler(t, "pool_mode = transaction").URL(newDatabase(t)))
 }
 
 func TestStatementPoolerIsRefused(t *testing.T) {

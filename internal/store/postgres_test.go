@@ -37,8 +37,12 @@ func TestPostgresKeepsTheContract(t *testing.T) { testContract(t, newDatabase, O
 
 func TestReplicasMigrateTogether(t *testing.T) {
 	t.Parallel()
-	url := newDatabase(t)
-	together(t, 6, func(int) error {
+	migrateTogether(t, newDatabase(t), 6)
+}
+
+func migrateTogether(t *testing.T, url string, replicas int) {
+	t.Helper()
+	together(t, replicas, func(int) error {
 		s, err := OpenPostgres(t.Context(), url)
 		if err != nil {
 			return err
@@ -62,7 +66,11 @@ func TestReplicasUpdateInTurnWhateverTheDefaults(t *testing.T) {
 
 func TestStalledTransactionStopsNoEventAndIsEnded(t *testing.T) {
 	t.Parallel()
-	url := newDatabase(t)
+	wantStalledTransactionEnded(t, newDatabase(t))
+}
+
+func wantStalledTransactionEnded(t *testing.T, url string) {
+	t.Helper()
 	stalled, other := newFixture(t, OpenPostgres, url), newFixture(t, OpenPostgres, url)
 	other.configure(settingsOf("kv/db", "a"))
 	err := stalled.UpdateWorkspace(t.Context(), "a", func(u *rotation.WorkspaceUnit) {

@@ -8,6 +8,7 @@ tests:
       - {series: 'wobump_leader{job="w", pod="a"}', values: 1x10 0x50}
       - {series: 'wobump_leader{job="w", pod="b"}', values: 0x11 1x49}
       - {series: 'wobump_database_up{job="w", pod="a"}', values: 1x5 0 0 1x53}
+      - {series: 'wobump_work_errors_total{job="w", pod="a"}', values: 0x5 60 120x54}
       - {series: 'wobump_oldest_behind_age_seconds{job="w", pod="a"}', values: 0+60x20 0x39}
       - {series: 'wobump_rotations{job="w", pod="a", state="held", reason="policy"}', values: 1x5 0x55}
       - {series: 'wobump_rotations{job="w", pod="a", state="running", reason="planning"}', values: 3x60}
@@ -181,3 +182,14 @@ tests:
         eval_time: 15m
         exp_samples: [*expired, {labels: '{alertname="WobumpTokenExpiring", severity="warning", job="w", organization="soon"}', value: 1}]
       - {expr: *firing, eval_time: 30m, exp_samples: [*expired]}
+
+  - name: a replica logs once a minute that it cannot claim the lease, while another leads
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'wobump_work_errors_total{job="w", pod="b"}', values: 0+1x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - expr: *firing
+        eval_time: 11m
+        exp_samples: [{labels: '{alertname="WobumpWorkFailing", severity="critical", job="w"}', value: 1}]

@@ -35,6 +35,16 @@ groups:
           description: The alerts on bindings and rotations may not fire until it can.
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpdatabaseunavailable
 
+      - alert: WobumpWorkFailing
+        expr: sum by (namespace, job) (increase(wobump_work_errors_total[3m])) > 0
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: A wobump replica cannot lead, or cannot store its work.
+          description: It may be ready and take events, and yet rotate nothing.
+          runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpworkfailing
+
       - alert: WobumpBindingBehind
         expr: max by (namespace, job) (wobump_oldest_behind_age_seconds) > 30 * 60
         for: 1m
