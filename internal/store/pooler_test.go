@@ -101,11 +101,6 @@ func databaseOf(t *testing.T, url string) string {
 	return config.Database
 }
 
-func TestStalledTransactionIsEndedBehindAPooler(t *testing.T) {
-	t.Parallel()
-	wantStalledTransactionEnded(t, newPooler(t, "pool_mode = transaction").URL(newDatabase(t)))
-}
-
 func TestStatementPoolerIsRefused(t *testing.T) {
 	t.Parallel()
 	pooler, migrated := newPooler(t, "pool_mode = statement"), newDatabase(t)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -66,7 +67,12 @@ func TestReplicasUpdateInTurnWhateverTheDefaults(t *testing.T) {
 
 func TestStalledTransactionStopsNoEventAndIsEnded(t *testing.T) {
 	t.Parallel()
-	wantStalledTransactionEnded(t, newDatabase(t))
+	// Both wait for the timeout at once, whatever -parallel allows.
+	var cases sync.WaitGroup
+	for name, url := range map[string]string{"direct": newDatabase(t), "behind a pooler": newPooler(t, "pool_mode = transaction").URL(newDatabase(t))} {
+		cases.Go(func() { t.Run(name, func(t *testing.T) { wantStalledTransactionEnded(t, url) }) })
+	}
+	cases.Wait()
 }
 
 func wantStalledTransactionEnded(t *testing.T, url string) {
