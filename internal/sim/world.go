@@ -42,6 +42,7 @@ type Options struct {
 	PlanDuration  time.Duration // 3s
 	ApplyDuration time.Duration // 2s
 	StepDuration  time.Duration // of a passing run status, and from a 202 to its effect; 200ms
+	RateLimit     int           // HCP Terraform's requests a second; 30
 	Unlimited     bool          // no service has a rate limit
 }
 
@@ -94,7 +95,7 @@ func New(opts Options) *World {
 		sqlServers:     map[string]*sqlServer{},
 		vaults:         map[string]*Vault{},
 		tokens:         []apiToken{{id: firstTokenID, value: TerraformToken}},
-		requestLimit:   limit{allowed: 30, window: time.Second},
+		requestLimit:   limit{allowed: cmp.Or(opts.RateLimit, 30), window: time.Second},
 		runListLimit:   limit{allowed: 30, window: time.Minute},
 		runs:           map[string]*run{},
 		configurations: map[string]*configuration{},

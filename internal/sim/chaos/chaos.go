@@ -27,8 +27,9 @@ const (
 )
 
 // The waits are short, since a run takes a second here. The daily limit is lifted, since some secrets change
-// constantly.
-var settings = sandbox.TerraformSettings + `
+// constantly. The rate limit is three times the real one, at which this traffic would have a standing backlog that
+// could not be told from a stall.
+var settings = sandbox.TerraformSettings + `  rate_limit: 84
 log: {format: json}
 sweep_interval: ` + sweepInterval.String() + `
 defaults: {debounce: 300ms, retries: 6, retry_delay: 100ms, max_rotations_per_day: 1000000}
@@ -63,7 +64,7 @@ type round struct {
 // passed, it names a folder with the logs.
 func Play(ctx context.Context, opts Options) (report Report, err error) {
 	world := sim.New(sim.Options{
-		Seed: opts.Seed, RunSlots: 10,
+		Seed: opts.Seed, RunSlots: 10, RateLimit: 90,
 		PlanDuration: 400 * time.Millisecond, ApplyDuration: 300 * time.Millisecond, StepDuration: 50 * time.Millisecond,
 	})
 	r := newRound(opts, world)

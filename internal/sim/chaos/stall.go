@@ -9,7 +9,8 @@ import (
 )
 
 // stallBound is the longest that a change in a spared workspace may stay unsent, not counting outages. Alone it takes
-// two seconds. The rest is for takeovers, and for the other workspaces' backlog under the rate limit.
+// two seconds. The rest is for the backlog after an outage, and for a lease that a leader could not give up because
+// the database was down.
 const stallBound = 20 * time.Second
 
 // An Outage is a time in which a fault keeps every rotation from going on: the leader is gone, or the database is.
