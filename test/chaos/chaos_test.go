@@ -43,6 +43,8 @@ func TestChaos(t *testing.T) {
 		t.Error("a promise was broken")
 	case report.Landed == 0:
 		t.Error("nothing has landed, so the round shows nothing")
+	case *length >= time.Minute && (report.Spared == 0 || report.Dealt[chaos.SlowCall] == 0 || report.Dealt[chaos.StuckRun] == 0):
+		t.Error("the round must have slow calls, stuck runs and changes in spared workspaces, or it cannot show a stall")
 	case *length >= time.Minute && (report.Renewals == 0 || report.Frozen == 0):
 		t.Errorf("there were %d renewals and %d frozen rotations; the round must have both", report.Renewals, report.Frozen)
 	}

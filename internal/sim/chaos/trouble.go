@@ -19,13 +19,24 @@ const (
 	sparedWorkspaces = 2
 )
 
+// The faults that could stall other workspaces' rotations, as [Report.Dealt] names them.
+const (
+	SlowCall = "slow call"
+	StuckRun = "stuck run"
+)
+
 // A trouble makes some workspaces slow and takes the agents of others down, for spells of a minute or two. Meanwhile it
 // keeps changing secrets in workspaces that are spared every fault of their own, and whose rotations must not stall.
 type trouble struct {
 	slow, stuck, spared sandbox.Fleet
 	journal             *journal
-	// spell lasts for as long as calls are slow.
-	spell atomic.Pointer[context.Context]
+	latest              atomic.Pointer[spell]
+}
+
+// A spell is one time of trouble.
+type spell struct {
+	lasts context.Context
+	calls [slowWorkspaces]atomic.Int64 // so far, about each slow workspace
 }
 
 func newTrouble(j *journal) *trouble {
@@ -50,8 +61,8 @@ func fleetNamed(name string, size int) (fleet sandbox.Fleet) {
 // hooks returns those that take all calls about a workspace or a secret, so that no other fault does.
 func (t *trouble) hooks() map[string]sim.Hook {
 	hooks := map[string]sim.Hook{}
-	for _, b := range t.slow {
-		hooks[b.Workspace] = t.delay
+	for i, b := range t.slow {
+		hooks[b.Workspace] = t.delay(i)
 	}
 	for _, b := range t.spared {
 		hooks[b.Workspace], hooks[b.Secret()] = pass, pass
@@ -61,29 +72,32 @@ func (t *trouble) hooks() map[string]sim.Hook {
 
 func pass(_ context.Context, act func() sim.Reply) (sim.Reply, error) { return act(), nil }
 
-// delay is like [sim.Slow], but lets the call go when the spell ends, so that a short round stays short.
-func (t *trouble) delay(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
-	if spell := t.spell.Load(); spell != nil && (*spell).Err() == nil {
-		t.journal.count("slow call")
-		pause(*spell, slowCall)
+// delay returns the hook of the nth slow workspace. It turns slow after n calls, so that each does at another step of
+// its rotation. Unlike [sim.Slow], it lets a call go when the spell ends, so that a short round stays short.
+func (t *trouble) delay(n int) sim.Hook {
+	return func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
+		if s := t.latest.Load(); s != nil && s.lasts.Err() == nil && s.calls[n].Add(1) > int64(n) {
+			t.journal.count(SlowCall)
+			pause(s.lasts, slowCall)
+		}
+		if err := ctx.Err(); err != nil {
+			return sim.Reply{}, err
+		}
+		return act(), nil
 	}
-	if err := ctx.Err(); err != nil {
-		return sim.Reply{}, err
-	}
-	return act(), nil
 }
 
 // cause begins one spell after another until faulting ends. Each has a change in every workspace that it troubles.
 func (t *trouble) cause(ctx, faulting context.Context, users *traffic, rng random) {
 	for ok := true; ok; ok = pause(faulting, rng.between(20*time.Second, 40*time.Second)) {
 		length := rng.between(time.Minute, 2*time.Minute)
-		spell, end := context.WithTimeout(faulting, length)
+		lasts, end := context.WithTimeout(faulting, length)
 		t.journal.announce("slow workspaces, and agents down", "for "+length.Round(time.Second).String())
-		t.spell.Store(&spell)
+		t.latest.Store(&spell{lasts: lasts})
 		t.setAgentsDown(users.world, true)
 		users.changeLanded(ctx, faulting, t.stuck)
 		users.changeLanded(ctx, faulting, t.slow)
-		<-spell.Done()
+		<-lasts.Done()
 		end()
 		t.countStuckRuns(users.world)
 		t.setAgentsDown(users.world, false)
@@ -100,7 +114,7 @@ func (t *trouble) countStuckRuns(world *sim.World) {
 	for _, b := range t.stuck {
 		for _, run := range world.Workspace(b.Workspace).Runs() {
 			if run.Status == sim.RunPlanning {
-				t.journal.count("stuck run")
+				t.journal.count(StuckRun)
 			}
 		}
 	}
