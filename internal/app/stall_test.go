@@ -97,6 +97,35 @@ func TestSlowWorkspacesLetNoWrongCodePassUnread(t *testing.T) {
 	})
 }
 
+func TestASlowWorkspaceThatGivesWayIsStillVerified(t *testing.T) {
+	play(t, func(s *scene) {
+		other, slow := s.bind("other", "other-prod", 1), s.coded()
+		s.world.Inject(sim.Fault{Op: sim.OpDownloadConfiguration, Subject: slow.workspace, Hook: sim.Slow(15 * time.Second)})
+		s.world.Inject(sim.Fault{Op: sim.OpListVariables, Subject: slow.workspace, Hook: sim.Slow(4 * time.Second)})
+		slow.ws.Upload(wrongCode())
+		other.ws.Upload(wrongCode())
+		s.deliver(slow.change())
+		s.pass(10 * time.Second)
+		other.rotate()
+		slow.want("blocked/wrong_secret")
+	})
+}
+
+func TestOneSlowCallDoesNotPutAWorkspaceBehindTheSlowOnes(t *testing.T) {
+	play(t, func(s *scene) {
+		s.terraform = []string{"max_runs: 1"}
+		slow, b := s.consumers("slow", 1)[0], s.db()
+		s.start()
+		s.world.Inject(sim.Fault{Subject: slow.workspace, Hook: sim.Slow(25 * time.Second)})
+		s.deliver(slow.change())
+		s.pass(10 * time.Second)
+		s.world.Inject(sim.Fault{Subject: b.workspace, Times: 1, Hook: sim.Slow(4 * time.Second)})
+		s.deliver(b.change())
+		s.pass(20 * time.Second)
+		b.wantOnce(8)
+	})
+}
+
 func TestAnErroredRunSaysWhereAtOnce(t *testing.T) {
 	for phase, fail := range map[string]func(*sim.Workspace){
 		"plan": func(ws *sim.Workspace) { ws.FailPlans(1) },
@@ -134,6 +163,8 @@ func TestAConfigurationThatIsStillBeingProcessedIsWaitedFor(t *testing.T) {
 		b.want("applied 8", "running/terraform_unavailable 9")
 		s.pass(10 * time.Minute)
 		b.want("applied 8", "failed/run_refused 9")
+		b.retry()
+		b.want("applied 8", "running/terraform_unavailable 10")
 	})
 }
 
@@ -159,6 +190,18 @@ func TestATargetedRunFollowsAnErroredPlan(t *testing.T) {
 		b.wantRuns(11, sim.RunApplied, sim.RunErrored, sim.RunErrored, sim.RunApplied)
 		b.wantLanded(11)
 		equal(s.t, "targets", b.lastRun().Targets, []string{b.address})
+	})
+}
+
+func TestATargetedRunLeavesNoNeighbourFalselyGreen(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.loggingIn("targeted: on_drift", "resources: [postgresql_role.db]")
+		neighbour := b.onSameCounter()
+		s.start()
+		s.deliver(b.change(), neighbour.change())
+		s.pass(aWhile)
+		b.wantLanded(9)
+		neighbour.wantLanded(9)
 	})
 }
 

@@ -28,6 +28,8 @@ type Verdict struct {
 	Message string `json:"message,omitempty"`
 	// Resources are all the instances to which the counter sends the bound secret. They are set only if the code matches.
 	Resources []string `json:"resources,omitempty"`
+	// Incomplete is set if the counter may send it to further instances, which the code does not show for certain.
+	Incomplete bool `json:"incomplete,omitempty"`
 	// ReadBack are those of a producer's Resources that take the password from the vault, and not from its generator.
 	ReadBack []string `json:"read_back,omitempty"`
 	// DependsOn are managed resources that a run which targets Resources would certainly plan too. An address covers its instances.

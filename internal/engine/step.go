@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"go.uber.org/zap"
 
@@ -38,7 +37,7 @@ func (step *workspaceStep) run(ctx context.Context) error {
 		return err
 	}
 	var err error
-	due, calls := agenda.Now(step.rows), remote.WithSlowCallHook(ctx, sync.OnceFunc(func() { step.noteSlowCall(ctx) }))
+	due, calls := agenda.Now(step.rows), remote.WithSlowCallHook(ctx, step.slowCallHook(ctx))
 	switch due {
 	case agenda.Rest:
 		return nil
@@ -61,10 +60,16 @@ func (step *workspaceStep) run(ctx context.Context) error {
 	return err
 }
 
-// noteSlowCall frees the workspace's slot for others while the call still waits. It leaves the step's rows alone, since
-// it runs on another goroutine. If the commit fails, so does the step's next, which is reported.
-func (step *workspaceStep) noteSlowCall(ctx context.Context) {
-	_ = (&workspaceStep{Term: step.Term, key: step.key}).commit(ctx, (*rotation.WorkspaceUnit).CallIsSlow)
+// slowCallHook returns a hook that frees the workspace's slot for others while a slow call still waits. The hook leaves the
+// step's rows alone, since it may run on another goroutine. If its commit fails, so does the step's next, which is reported.
+func (step *workspaceStep) slowCallHook(ctx context.Context) func(slow bool) {
+	wasSlow, aside := step.rows.Slow(), &workspaceStep{Term: step.Term, key: step.key}
+	return func(slow bool) {
+		if slow || wasSlow {
+			wasSlow = slow
+			_ = aside.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Timed(slow) })
+		}
+	}
 }
 
 // commit loads the workspace afresh before changing it, because a request may have changed it since the last commit.

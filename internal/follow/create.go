@@ -42,7 +42,7 @@ func NewRun(ws *record.WorkspaceRows, members []*record.Rotation, marker record.
 func targets(ws *record.WorkspaceRows, members []*record.Rotation) []string {
 	var addresses []string
 	for _, r := range members {
-		switch replan := proof.Replan(ws.Rows, r); {
+		switch replan := proof.Replan(ws, r); {
 		case replan != nil:
 			addresses = append(addresses, replan...)
 		case r.Settings.Targeted == binding.TargetedAlways && !r.Settings.Produces():

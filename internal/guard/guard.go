@@ -74,12 +74,11 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	counted := ws.Counted(deliveries)
 	v.TakeBack = harms(ws, counted, findings)
 	strictest := strictestApply(ws, counted)
-	wasHeld := ws.Run.Verdict != nil && ws.Run.Verdict.Hold != ""
 	halfApplies := func(r *record.Rotation) bool { return proof.HalfApplies(deliveries, r, targeted) }
 	switch stopped := stoppedOn(ws, counted); {
 	case len(v.TakeBack) > 0:
 		v.Discard = v.TakeBack[0].Fault.Reason
-	case v.Unreadable && (strictest.Apply != binding.ApplyAlways || wasHeld):
+	case v.Unreadable && strictest.Apply != binding.ApplyAlways:
 		v.Hold, v.Message = reason.PlanUnreadable, unreadable(reading)
 	case !slices.ContainsFunc(counted, deliveries.MayDeliver):
 		v.Discard = reason.NoEffect
@@ -102,6 +101,11 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 		v.Message = "The plan holds only the rotation."
 	default:
 		holdUnrelated(ws, v, findings.Unrelated)
+	}
+	if held := ws.Run.Verdict; held != nil && held.Hold != "" && held.Settings != v.Settings {
+		if v.Settings = held.Settings; v.Hold == "" && v.Discard == "" {
+			v.Hold, v.Message = reason.ManualApply, "The settings have changed since the run was held, and a reload never lifts a hold."+confirmOrDiscard
+		}
 	}
 	return v
 }

@@ -58,7 +58,7 @@ func Advice(changes []plan.Unrelated, dependencies []string) (advice string) {
 		return c.Kind == plan.Drifted && (c.OnDelivered || isDependency(c))
 	})
 	add(" If each rotation is meant to replace %s, name it in the binding's allow_replace.", func(c plan.Unrelated) bool { return c.Kind == plan.Replaced })
-	add(" The workspace holds its own key, so its plans may hide a change of a sensitive value. To accept that, name %s in the binding's allow_changes.",
+	add(" The workspace holds its own key, so its plans may hide a change of a sensitive value. To accept that, and with it any other update of %s, name it in the binding's allow_changes.",
 		func(c plan.Unrelated) bool { return c.Kind == plan.Redacted })
 	switch {
 	case moves(changes):

@@ -46,7 +46,7 @@ func CanRetry(ws *record.WorkspaceRows, r *record.Rotation, req Request) error {
 		return record.StateError("The rotation's binding has been removed. Add it again, or rotate another binding of the secret.")
 	case afterErroredPlan && r.Settings.Produces():
 		return record.StateError("A renewal needs a whole plan, since only that shows all who must get its password. Mend what made the plan error, and retry without targeting.")
-	case afterErroredPlan && proof.Addresses(ws.Rows, r) == nil:
+	case afterErroredPlan && proof.Addresses(ws, r) == nil:
 		return record.StateError("wobump does not know which addresses to target, since the plan errored and the code does not show them. " +
 			"List them in the binding's resources, without wildcards, and retry again.")
 	}

@@ -47,7 +47,7 @@ func (s *scene) replan() *record.Run {
 // planErrored has the rotation wait for its retry after an errored plan, and asks for a targeted one.
 func (s *scene) planErrored() {
 	s.rotation.State, s.rotation.PlanErrored, s.rotation.Bump = record.Running, true, &record.Bump{To: 8, RetryAt: s.Now.Add(time.Hour)}
-	s.db.Planned, s.request.Targeted = []string{"a.b"}, true
+	s.db.LastPlan.Addresses, s.request.Targeted = []string{"a.b"}, true
 }
 
 // wantRefusal expects a StateError that says something, or no error if that is empty.
@@ -110,7 +110,7 @@ func TestCanRetry(t *testing.T) {
 		{"one that waits after an errored plan can as targeted", (*scene).planErrored, ""},
 		{"untargeted it keeps waiting", func(s *scene) { s.planErrored(); s.request.Targeted = false }, "is running"},
 		{"so it does once its next run exists", func(s *scene) { s.planErrored(); s.run() }, "is running"},
-		{"without addresses it would run untargeted", func(s *scene) { s.planErrored(); s.is(record.Failed); s.db.Planned = nil }, "which addresses"},
+		{"without addresses it would run untargeted", func(s *scene) { s.planErrored(); s.is(record.Failed); s.db.LastPlan.Addresses = nil }, "which addresses"},
 		{"so would a renewal", func(s *scene) { s.planErrored(); s.rotation.Settings.Renew = &schedule.Schedule{} }, "needs a whole plan"},
 		{"one held for drift elsewhere can as targeted", func(s *scene) { s.replan() }, ""},
 		{"it cannot untargeted", func(s *scene) { s.replan(); s.request.Targeted = false }, "confirm or discard it"},

@@ -35,7 +35,7 @@ func (d *differ) compare(at path, s valueChange, schema schema) {
 	switch {
 	case schema.writeOnly || s.unchanged():
 	case s.unknown.isTrue():
-		if !schema.computedOnly && !schema.plainTwin {
+		if !schema.computedOnly {
 			d.noteDifference(at)
 		}
 	case sensitive && s.opaque:
@@ -89,6 +89,10 @@ func (d *differ) compareChildren(at path, s valueChange, schema schema) {
 		d.compare(append(at, next), child, schema.child(next))
 	}
 	for next, child := range s.changedMembers {
+		// A provider may plan an argument as unknown whenever its write-only twin takes its place.
+		if schema.child(next).plainTwin && child.unknown.isTrue() && s.usesTwinOf(next.name) {
+			continue
+		}
 		d.compare(append(at, next), child, schema.child(next))
 	}
 	if reshaped && noted == d.notedCount() {
@@ -129,6 +133,11 @@ func (d *differ) noteVersion(at path, from, to int64) {
 func (s valueChange) unchanged() bool {
 	mayHideChange := s.opaque && !s.after.isNull() && (s.beforeSensitive.holdsTrue() || s.afterSensitive.holdsTrue())
 	return same(s.before, s.after) && !s.unknown.holdsTrue() && !mayHideChange
+}
+
+// usesTwinOf reports whether an object has a version for the write-only twin of one of its members.
+func (s valueChange) usesTwinOf(name string) bool {
+	return !s.after.member(name+"_wo_version").isNull() || !s.after.member(name+"_wo_revision").isNull()
 }
 
 // nested reports whether the two sides can be compared part by part.

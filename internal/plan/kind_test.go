@@ -17,10 +17,12 @@ func ownKey(resources ...resource) plan.Source {
 var hidden = bumped(app).and(`"admin_key": "X"`, `"admin_key": "X"`).hiding(`"admin_key": true`)
 
 func TestThePlainTwinMayTurnUnknown(t *testing.T) {
+	const inBlock = `"auth": [{"secret": true}]`
 	play(t, []scene{
 		{name: "if it is computed", plan: redacted(bumped(app).unknowns(`"password": true`)), delivered: toApp},
-		{name: "in a block too", plan: redacted(bumped(app).and(`"auth": [{"secret": null}]`, `"auth": [{}]`).unknowns(`"auth": [{"secret": true}]`)), delivered: toApp},
-		{name: "not if only the code can set it", plan: redacted(bumped(app).unknowns(`"token": true`)), delivered: toApp, unrelated: beside("token")},
+		{name: "in a block too", plan: redacted(bumped(app).and(`"auth": [{"secret_wo_version": 1}]`, `"auth": [{"secret_wo_version": 1}]`).unknowns(inBlock)), delivered: toApp},
+		{name: "not if its twin is unused", plan: redacted(bumped(app).and(`"auth": [{"secret": "old"}]`, `"auth": [{}]`).unknowns(inBlock)), delivered: toApp, unrelated: beside("auth[0].secret")},
+		{name: "not if only the code can set it", plan: redacted(bumped(app).and(`"token_wo_version": 1`, `"token_wo_version": 1`).unknowns(`"token": true`)), delivered: toApp, unrelated: beside("token")},
 		{name: "nor may one without a twin", plan: redacted(bumped(app).unknowns(`"body": true`)), delivered: toApp, unrelated: beside("body")},
 		{name: "it may not take a known value", plan: redacted(bumped(app).and(`"password": null`, `"password": "p"`)), delivered: toApp, unrelated: beside("password")},
 	})

@@ -9,7 +9,7 @@ type schema struct {
 	computedOnly bool
 	// computed is set if the provider may set the value.
 	computed bool
-	// plainTwin is set for a computed attribute beside its write-only twin. The provider may plan it as unknown whenever the twin is sent.
+	// plainTwin is set for a computed attribute beside its write-only twin.
 	plainTwin bool
 	// holdsVersion is set if a version attribute lies anywhere inside the value.
 	holdsVersion bool

@@ -21,7 +21,7 @@ type Conclusion struct {
 	Replan []string
 	// StoppedByFreeze is set if a freeze is why the run was discarded.
 	StoppedByFreeze bool
-	// Errored is set if the run errored, and PlanErrored if it did so in a whole plan.
+	// Errored is set if the run errored. PlanErrored is then the new value of [record.Rotation.PlanErrored].
 	Errored, PlanErrored bool
 }
 
@@ -115,5 +115,5 @@ func noEffect(s binding.Settings, delivered []string) string {
 		missed = " on " + missed
 	}
 	return fmt.Sprintf("No version attribute%s rose to the target, so nothing was sent. "+
-		"See that %s feeds a *_wo_version argument unchanged, and that state does not hold a higher number; then retry.", missed, s.Counter)
+		"See that %s feeds a *_wo_version argument unchanged, that nothing sets it back, and that state does not hold a higher number; then retry.", missed, s.Counter)
 }

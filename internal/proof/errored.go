@@ -22,10 +22,11 @@ type Log struct {
 func afterError(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conclusion {
 	planErrored, targeted := ours.Run.ErroredIn == remote.StagePlan, len(ws.Run.Targets) > 0
 	what, wait := describeError(ours.Run.ErroredIn, ours.Log), retryDelay(r)
-	canTarget := Addresses(ws.Rows, r) != nil
+	canTarget := Addresses(ws, r) != nil
 	// An error with one of Terraform's own summaries is not a provider's.
 	mayBeLogin := len(ours.Log.Errors) == 0 || slices.ContainsFunc(ours.Log.Errors, func(e remote.Diagnostic) bool { return e.Summary == "" })
 	const elsewhere = " If the error lies outside the rotated resources, as when a provider logs in with this secret, "
+	retry := "`wobump retry --targeted " + r.ID + "` can land it."
 	switch {
 	case !planErrored || r.Settings.Produces() || targeted && !mayBeLogin:
 	case targeted:
@@ -35,12 +36,16 @@ func afterError(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conc
 		// A plan that fails because of the new secret would only fail again, and its users are locked out meanwhile.
 		what, wait = what+" The next run targets only the rotation.", 0
 	case canTarget:
-		what += elsewhere + "run: wobump retry --targeted " + r.ID + "."
+		what += elsewhere + "then " + retry
 	default:
-		what += elsewhere + "list the binding's resources, and run: wobump retry --targeted " + r.ID + "."
+		what += elsewhere + "list the binding's resources. Then " + retry
 	}
 	c := tryAgain(r, ws.Now.Add(wait), what)
-	c.Errored, c.PlanErrored = true, planErrored && !targeted
+	c.Errored, c.PlanErrored = true, r.PlanErrored || planErrored && !targeted
+	if planErrored && targeted && !mayBeLogin {
+		// Targeting itself may be at fault, as when it leaves a move out.
+		c.PlanErrored = false
+	}
 	return c
 }
 
@@ -60,7 +65,7 @@ func describeError(stage remote.Stage, log Log) string {
 		}
 	}
 	if len(places) == 0 {
-		return what + ", and its log names no place."
+		return what + ", and wobump found no place in its log."
 	}
 	return what + ": " + phrase.List(places, 3) + "."
 }

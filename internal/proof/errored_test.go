@@ -37,20 +37,22 @@ func TestConcludeAfterAnError(t *testing.T) {
 	unknown := in(remote.StagePlan, grant)
 	known := func(s *scene) { unknown(s); s.resources(role) }
 	onDrift := func(s *scene) { known(s); s.rotation.Settings.Targeted = binding.TargetedOnDrift }
+	again := func(s *scene) { s.rotation.PlanErrored, s.Run.Targets = true, []string{role} }
 	const later, advised = "running in 30s", "running in 30s after a whole plan, with advice"
 	recordtest.Decides(t, newScene, conclude, []decision{
 		{"each error has its place", in(remote.StageApply, grant, index), later, `in its apply: at postgresql_grant.all in grants.tf line 12, "Invalid index" in main.tf line 3.`},
-		{"a log may name none", in(remote.StageApply), later, "names no place"},
+		{"a log may name none", in(remote.StageApply), later, "found no place"},
 		{"or not be served", func(s *scene) { in(remote.StageApply)(s); log.Failure = &remote.Failure{Cause: "HTTP 500"} }, later, "could not be read (HTTP 500)"},
 		{"a policy leaves no log", in(remote.StageOther), later, "a policy or a run task"},
 
 		{"a targeted plan follows an errored one at once", onDrift, "running in 0s after a whole plan", "targets only the rotation. Retry 1 of 4"},
 		{"it counts as a retry", func(s *scene) { onDrift(s); s.rotation.Errors = 4 }, "failed after a whole plan, with advice", "wobump retry --targeted id-001"},
-		{"it must be allowed", known, advised, "secret, run: wobump retry --targeted"},
+		{"it must be allowed", known, advised, "secret, then `wobump retry --targeted id-001`"},
 		{"and have addresses", func(s *scene) { onDrift(s); s.resources() }, advised, "list the binding's resources"},
 		{"a renewal needs a whole plan", func(s *scene) { onDrift(s); s.renews() }, "running in 30s after a whole plan", ""},
 		{"targeting mends no apply", func(s *scene) { onDrift(s); s.seen.ErroredIn = remote.StageApply }, later, ""},
-		{"a targeted plan may need the login too", func(s *scene) { onDrift(s); s.Run.Targets = []string{role} }, later + ", with advice", "another login"},
-		{"unless the error is Terraform's own", func(s *scene) { in(remote.StagePlan, index)(s); s.Run.Targets = []string{role} }, later, ""},
+		{"a targeted plan may need the login too", func(s *scene) { onDrift(s); again(s) }, advised, "another login"},
+		{"a failed apply does not lead back to a whole plan", func(s *scene) { in(remote.StageApply)(s); again(s) }, later + " after a whole plan", ""},
+		{"an error of Terraform's own in a targeted plan does", func(s *scene) { in(remote.StagePlan, index)(s); again(s) }, later, ""},
 	})
 }

@@ -99,7 +99,9 @@ func Outcomes(ws *record.WorkspaceRows, h History) (all []Outcome) {
 			carried := carriedBy(ws, h.Runs, i)
 			deliveries, _ := Inspect(ws, reading, carried)
 			unverified := lists.Keep(carried, func(r *record.Rotation) bool { return deliveries.MayDeliver(r) && mayHaveSentOtherValue(ws, r, run) })
-			all = append(all, Outcome{Run: run, Carried: carried, Unverified: unverified, Deliveries: deliveries})
+			o := Outcome{Run: run, Carried: carried, Unverified: unverified, Deliveries: deliveries}
+			o.Bypassed = bypassed(ws, o)
+			all = append(all, o)
 		}
 	}
 	return all

@@ -44,11 +44,16 @@ func Read(src plan.Source, carried []*record.Rotation) Reading {
 	case !errors.Is(err, plan.ErrAbsent):
 		return Reading{Why: err.Error()}
 	}
-	remedy := " If this server has no redacted plans, as OTF has none, set terraform.full_plans and make the token an admin of the workspace."
-	if src.AskedForFull {
-		remedy = " For terraform.full_plans, the token must be an admin of the workspace."
+	reading := Reading{Why: err.Error(), Absent: true, MayCome: true}
+	switch {
+	case src.OwnKey:
+		// Such a workspace never serves the full plan.
+	case src.AskedForFull:
+		reading.Remedy = " For terraform.full_plans, the token must be an admin of the workspace."
+	default:
+		reading.Remedy = " If this server has no redacted plans, as OTF has none, set terraform.full_plans and make the token an admin of the workspace."
 	}
-	return Reading{Why: err.Error(), Remedy: remedy, Absent: true, MayCome: true}
+	return reading
 }
 
 // Inspect compares a plan with the bumps of some rotations. The findings' effects are in their order.
@@ -109,6 +114,8 @@ type Outcome struct {
 	Carried []*record.Rotation
 	// Unverified are those that it may have delivered with other code than their bindings are shown to match.
 	Unverified []*record.Rotation
+	// Bypassed are those whose resources it may have left out, being targeted.
+	Bypassed []*record.Rotation
 	// Log is set for our run, if that has errored.
 	Log Log
 	record.Deliveries
@@ -123,12 +130,13 @@ func Ours(ws *record.WorkspaceRows, run remote.Run) Outcome {
 	} else {
 		o.Unreadable = run.Confirmed && run.Phase != remote.PhaseNoChanges
 	}
+	o.Bypassed = bypassed(ws, o)
 	return o
 }
 
 // Lands reports whether the run proves a rotation that is still undelivered.
 func (o Outcome) Lands(r *record.Rotation) bool {
-	return o.Run.Phase == remote.PhaseApplied && r.Undelivered() && Proves(o.Deliveries, r, o.Run.Targeted)
+	return o.Run.Phase == remote.PhaseApplied && r.Undelivered() && !slices.Contains(o.Bypassed, r) && Proves(o.Deliveries, r, o.Run.Targeted)
 }
 
 // Spoils reports whether our next run must take a new target for a rotation. A failed apply may have

@@ -3,35 +3,52 @@ package proof
 import (
 	"slices"
 
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/record"
 )
 
 // Replan returns the addresses to which a rotation's next run is limited because a whole plan drifted or errored, or nil.
-func Replan(rows *record.Rows, r *record.Rotation) []string {
-	switch {
-	case r.Bump == nil:
+func Replan(ws *record.WorkspaceRows, r *record.Rotation) []string {
+	if r.Bump == nil {
 		return nil
-	case r.PlanErrored && r.AllowsTargeting() && !r.Settings.Produces():
-		return Addresses(rows, r)
+	}
+	if addresses := Addresses(ws, r); addresses != nil && r.PlanErrored && r.AllowsTargeting() && !r.Settings.Produces() {
+		return addresses
 	}
 	return r.Bump.Replan
 }
 
-// Addresses returns those that a rotation's run can target although no whole plan shows them, or nil. They are its
-// binding's resources, else those that the code shows, else those of our last plan.
-func Addresses(rows *record.Rows, r *record.Rotation) (addresses []string) {
-	b := rows.Binding(r.BindingID)
+// Addresses returns all that a rotation must reach, for when no whole plan shows them, or nil if they are not known. They
+// are its binding's resources, else those that the code shows, else those of our last plan with the same code and variables.
+func Addresses(ws *record.WorkspaceRows, r *record.Rotation) (addresses []string) {
+	b := ws.Binding(r.BindingID)
 	switch resources := r.Settings.Resources; {
 	case b == nil:
-		return nil
 	case len(resources) > 0 && !slices.ContainsFunc(resources, plan.Pattern.HasWildcard):
 		for _, p := range resources {
 			addresses = append(addresses, string(p))
 		}
-		return addresses
-	case len(b.Code.Resources) > 0:
+	case len(b.Code.Resources) > 0 && !b.Code.Incomplete:
 		return b.Code.Resources
+	case b.LastPlan.Inputs == ws.Code.Inputs:
+		return b.LastPlan.Addresses
 	}
-	return b.Planned
+	return addresses
+}
+
+// bypassed returns the rotations that a targeted run was not made for, and whose resources it may have left out. Its
+// delivery of their number may have been to another binding's resource on the same counter.
+func bypassed(ws *record.WorkspaceRows, o Outcome) []*record.Rotation {
+	return lists.Keep(o.Carried, func(r *record.Rotation) bool {
+		b := ws.Binding(r.BindingID)
+		// Where the resources or a whole plan say what it must reach, Proves goes by those.
+		if !o.Run.Targeted || o.Ours && ws.IsMember(r) || len(r.Settings.Resources) > 0 || b != nil && b.LastPlan.Target == r.Bump.To {
+			return false
+		}
+		if addresses := Addresses(ws, r); addresses != nil {
+			return !lists.ContainsAll(o.To[r.ID], addresses)
+		}
+		return len(ws.SentBy(func(other *record.Binding) bool { return other != b }, r)) > 0
+	})
 }

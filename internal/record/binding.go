@@ -49,13 +49,20 @@ type Binding struct {
 	Code Verification `json:"code,omitzero"`
 	// FirstDay is nil until the secret has been listed for it.
 	FirstDay *FirstDay `json:"first_day,omitempty"`
-	// Planned are the addresses to which our last whole plan with a delivery for it delivered.
-	Planned []string `json:"planned,omitempty"`
+	LastPlan LastPlan  `json:"last_plan,omitzero"`
 	// Landed is set once any rotation of the binding has been applied.
 	Landed bool `json:"landed,omitempty"`
 	// Starts are the times of its rotations' first bumps in the last day, for max_rotations_per_day.
 	Starts   []time.Time `json:"starts,omitempty"`
 	Notified Trouble     `json:"told,omitzero"`
+}
+
+// A LastPlan is our last whole plan that had a delivery for a binding.
+type LastPlan struct {
+	// Inputs is that of the workspace's [Code] at the time.
+	Inputs    string   `json:"inputs,omitempty"`
+	Target    int64    `json:"target"`
+	Addresses []string `json:"addresses"`
 }
 
 // Seen says which of its secret's versions a binding has accounted for.

@@ -57,7 +57,7 @@ type Rotation struct {
 	// Errors counts the runs that errored since a person last asked for the rotation.
 	Errors int `json:"errors,omitempty"`
 	// Errored is set once any of its runs has errored. PlanErrored is set from when a whole plan errors
-	// until one succeeds, or a person asks for another.
+	// until another is worth trying.
 	Errored     bool `json:"errored,omitempty"`
 	PlanErrored bool `json:"plan_errored,omitempty"`
 	// Discarded is set from when a person discards a run that carried it, until a person retries,
@@ -94,7 +94,7 @@ type Bump struct {
 	// NeedsNewTarget is set if our next run must not use this target. RetryAt is when that run is due.
 	NeedsNewTarget bool      `json:"spent,omitempty"`
 	RetryAt        time.Time `json:"retry_at,omitzero"`
-	// Replan has the addresses to which the next run is limited, after wobump discarded one for drift.
+	// Replan has the addresses to which the next run is limited, after a discard for drift or a targeted retry.
 	Replan []string `json:"replan,omitempty"`
 	// Written is set once the variable has been seen to hold the target.
 	Written bool `json:"written,omitempty"`

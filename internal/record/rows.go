@@ -114,8 +114,8 @@ func (ws *WorkspaceRows) Resolved() ref.ResolvedWorkspace {
 	return w
 }
 
-// Slow reports whether a call about the workspace has lately been slow.
-func (ws *WorkspaceRows) Slow() bool { return ws.Now.Sub(ws.SlowAt) < slowFor }
+// Slow reports whether the latest call about the workspace was slow, and is recent.
+func (ws *WorkspaceRows) Slow() bool { return ws.SlowUntil.After(ws.Now) }
 
 // IsBoundHere reports whether a binding is configured, and this transaction has not moved it to another workspace.
 func (ws *WorkspaceRows) IsBoundHere(b *Binding) bool {

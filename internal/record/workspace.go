@@ -7,9 +7,6 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// slowFor is how long a workspace counts as slow after a slow call.
-const slowFor = 5 * time.Minute
-
 // A Workspace is what is remembered of one, for as long as the database lasts.
 type Workspace struct {
 	// URL is its page in HCP Terraform.
@@ -23,8 +20,8 @@ type Workspace struct {
 
 	Slot      Slot      `json:"slot,omitempty"`
 	SlotSince time.Time `json:"slot_since,omitzero"`
-	// SlowAt is when a call about it was last found to be slow.
-	SlowAt time.Time `json:"slow_at,omitzero"`
+	// SlowUntil is set if the latest call about it was slow.
+	SlowUntil time.Time `json:"slow_until,omitzero"`
 
 	LookedAt time.Time `json:"looked_at,omitzero"`
 	// Outage is set while looking at the workspace, or starting a run there, keeps failing.

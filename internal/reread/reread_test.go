@@ -169,6 +169,6 @@ func TestUrgency(t *testing.T) {
 	}
 	recordtest.Answers(t, newScene, urgencies, []recordtest.Row[*scene, [2]code.Urgency]{
 		{"a rotation's code goes first", func(*scene) {}, [2]code.Urgency{code.Background, code.Awaited}},
-		{"a slow workspace's follows the others'", func(s *scene) { s.SlowAt = s.Now }, [2]code.Urgency{code.Background, code.AwaitedButSlow}},
+		{"a slow workspace's follows the others'", func(s *scene) { s.SlowUntil = s.Now.Add(1) }, [2]code.Urgency{code.Background, code.AwaitedButSlow}},
 	})
 }

@@ -77,12 +77,15 @@ func (u *WorkspaceUnit) conclude(r *record.Rotation, c proof.Conclusion) {
 	}
 	r.Bump.Replan, r.Bump.StoppedByFreeze = c.Replan, r.Bump.StoppedByFreeze || c.StoppedByFreeze
 	u.Tx.move(r, c.Progress)
+	if !c.Errored {
+		return
+	}
 	// A rotation that has failed is announced as that.
-	if c.Errored && !r.Errored && r.Moving() {
+	if !r.Errored && r.Moving() {
 		u.Tx.Tell(notice.OfError(r), &r.Notified)
 		r.SilentSince = u.Now
 	}
-	r.Errored, r.PlanErrored = r.Errored || c.Errored, r.PlanErrored || c.PlanErrored
+	r.Errored, r.PlanErrored = true, c.PlanErrored
 }
 
 // credit takes ended runs, ours or not. All failed applies count before any proof, so that a run

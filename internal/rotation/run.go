@@ -91,11 +91,16 @@ func (u *WorkspaceUnit) NotCreated(f *remote.Failure) {
 		u.Run.PollAt, u.TwinsSince = u.Now.Add(follow.FindDelay), u.Now
 		return
 	}
+	refused := follow.Refused(&u.WorkspaceRows, f)
+	if refused {
+		// A retry gets the same patience again.
+		u.Outage = nil
+	}
 	for _, r := range u.Members() {
 		switch {
 		case f.Kind == remote.Denied || f.Kind == remote.Forbidden:
 			u.block(r.Settings.Counter, check.Denial(f, "queue a run"))
-		case follow.Refused(&u.WorkspaceRows, f):
+		case refused:
 			u.Tx.move(r, record.Progress{State: record.Failed, Reason: reason.RunRefused, Message: "HCP Terraform refused to create the run (" + f.Cause + "). Mend that, then retry."})
 		}
 	}
@@ -166,7 +171,7 @@ func (u *WorkspaceUnit) notePlanned(r *record.Rotation, addresses []string) {
 		r.Bump.Planned = lists.Union(r.Bump.Planned, addresses)
 	}
 	if b := u.Binding(r.BindingID); whole && b != nil && len(addresses) > 0 {
-		b.Planned, r.PlanErrored = addresses, false
+		b.LastPlan, r.PlanErrored = record.LastPlan{Inputs: u.Code.Inputs, Target: r.Bump.To, Addresses: addresses}, false
 	}
 }
 

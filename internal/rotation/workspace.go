@@ -14,6 +14,9 @@ import (
 	"github.com/wobump/wobump/internal/start"
 )
 
+// slowFor is how long a workspace that waits for a slot, and so makes no call, still counts as slow.
+const slowFor = 5 * time.Minute
+
 // A WorkspaceUnit is one workspace in a transaction that has loaded its bindings and its live rotations.
 type WorkspaceUnit struct {
 	Tx *Transaction
@@ -92,8 +95,13 @@ func (u *WorkspaceUnit) interruptRun(ready []*record.Rotation) {
 	}
 }
 
-// CallIsSlow takes the news that a call has been waiting long for its answer.
-func (u *WorkspaceUnit) CallIsSlow() { u.SlowAt = u.Now }
+// Timed takes whether the latest call about the workspace is slow.
+func (u *WorkspaceUnit) Timed(slow bool) {
+	u.SlowUntil = time.Time{}
+	if slow {
+		u.SlowUntil = u.Now.Add(slowFor)
+	}
+}
 
 // StepFailed takes the failure of a step.
 func (u *WorkspaceUnit) StepFailed(step agenda.Step, f *remote.Failure) {

@@ -37,6 +37,9 @@ func Admit(ws *record.WorkspaceRows, ready []*record.Rotation) Admission {
 		return Admission{Reason: reason.TerraformUnavailable, Message: ws.Outage.Message, Until: ws.Outage.Until}
 	}
 	admission := Admission{Slot: slot(ws, ready)}
+	if admission.Slot == record.SlotSlowWanted {
+		admission.Until = ws.SlowUntil
+	}
 	if !admission.Slot.Granted() {
 		admission.Reason, admission.Message = reason.RunLimit, fmt.Sprintf("wobump has max_runs (%d) runs under way. This one starts when one of them ends.", ws.Limits.MaxRuns)
 	}

@@ -67,6 +67,7 @@ func TestAdmit(t *testing.T) {
 		{"a person's retry too", func(s *scene) { s.full(); s.retried() }, "wanted run_limit", ""},
 		{"a manual rotation skips the limit for all", func(s *scene) { s.full(); s.manual(); s.other() }, "taken", ""},
 		{"a slot that is taken is kept", func(s *scene) { s.full(); s.hasSlot() }, "taken", ""},
+		{"a slow workspace waits only while it counts as slow", func(s *scene) { s.SlowUntil, s.SlowAhead = s.Now.Add(time.Minute), 10 }, "slow_wanted run_limit for 1m0s", ""},
 		{"a scheduled renewal waits behind all others", func(s *scene) { s.renewal(); s.SlotsAhead, s.YieldingAhead = 5, 5 }, "yielding run_limit", ""},
 		{"it takes a slot that nobody wants", func(s *scene) { s.renewal(); s.SlotsAhead, s.YieldingAhead = 5, 4 }, "taken", ""},
 		{"a change beside it goes before the renewals", func(s *scene) { s.renewal(); s.other(); s.YieldingAhead = 10 }, "taken", ""},

@@ -10,7 +10,7 @@ import (
 )
 
 func TestSlotOfASlowWorkspace(t *testing.T) {
-	slow := func(s *scene) { s.SlowAt = s.Now.Add(1 - 5*time.Minute) }
+	slow := func(s *scene) { s.SlowUntil = s.Now.Add(time.Minute) }
 	crowded := func(s *scene) { slow(s); s.SlowAhead = s.Limits.MaxRuns }
 	slot := func(_ *scene, ws *record.WorkspaceRows) record.Slot { return start.Admit(ws, start.Starters(ws)).Slot }
 	recordtest.Answers(t, newScene, slot, []recordtest.Row[*scene, record.Slot]{
@@ -21,7 +21,7 @@ func TestSlotOfASlowWorkspace(t *testing.T) {
 		{"it gives up the slot with which it turned slow", func(s *scene) { crowded(s); s.hasSlot() }, record.SlotSlowWanted},
 		{"unless it has bumped", func(s *scene) { crowded(s); s.hasSlot(); s.bumped() }, record.SlotTaken},
 		{"a manual rotation does not wait", func(s *scene) { crowded(s); s.manual() }, record.SlotTaken},
-		{"after five minutes it is like any other", func(s *scene) { s.SlowAt = s.Now.Add(-5 * time.Minute) }, record.SlotTaken},
+		{"after a while it is like any other", func(s *scene) { s.SlowUntil = s.Now }, record.SlotTaken},
 		{"but keeps the slot that it has", func(s *scene) { s.Slot, s.SlowAhead = record.SlotSlow, 50 }, record.SlotSlow},
 	})
 }

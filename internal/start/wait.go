@@ -63,7 +63,7 @@ func Starters(ws *record.WorkspaceRows) []*record.Rotation {
 	var starters, replans []*record.Rotation
 	for _, r := range Candidates(ws) {
 		switch d := Wait(ws, r); {
-		case d == nil && proof.Replan(ws.Rows, r) != nil:
+		case d == nil && proof.Replan(ws, r) != nil:
 			replans = append(replans, r)
 		// The run would carry the bump of a rotation that waits for its retry in any case.
 		case d == nil, d.Reason == reason.Retrying && r.AwaitsRetry(ws.Now):

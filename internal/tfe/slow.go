@@ -22,10 +22,12 @@ func (t noticingSlowCalls) RoundTrip(req *http.Request) (*http.Response, error) 
 	done := make(chan struct{})
 	timer := time.AfterFunc(slowCall, func() {
 		defer close(done)
-		hook()
+		hook(true)
 	})
 	res, err := t.next.RoundTrip(req)
-	if !timer.Stop() {
+	if timer.Stop() {
+		hook(false)
+	} else {
 		<-done
 	}
 	return res, err

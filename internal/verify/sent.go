@@ -24,6 +24,8 @@ type sent struct {
 	unstored *code.Argument
 	// served has the resources that get a secret which is bound to the counter, or is written under it.
 	served map[string]bool
+	// uncertain is set if one of the arguments may get a secret that the code does not show.
+	uncertain bool
 	// likelyMistake is the argument to show for a binding whose secret is not sent.
 	likelyMistake *code.Argument
 	// stuck is the first argument that cannot rotate, and warnings are the hazards of the others.
@@ -68,7 +70,9 @@ func newSent(arguments []*code.Argument, bound []ref.Secret) *sent {
 		wanted[secret] = true
 	}
 	for _, arg := range arguments {
+		s.uncertain = s.uncertain || arg.Doubt != "" || arg.Foreign != ""
 		for _, read := range arg.Reads {
+			s.uncertain = s.uncertain || read.Secret() == "" || read.Pinned == code.Maybe
 			s.secrets = append(s.secrets, describe(read.SecretName))
 		}
 		if arg.Writes != nil {

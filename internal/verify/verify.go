@@ -60,7 +60,13 @@ func (w *workspace) verdict(b binding.Settings) code.Verdict {
 	if verdict.Result != code.Differs && sent.stuck != nil {
 		return differs(reason.CannotRotate, "%s cannot be raised. %s", subject(b), describeHazard(sent.stuck))
 	}
+	verdict.Incomplete = verdict.Result == code.Matches && w.mayReachMore(b, sent)
 	return verdict
+}
+
+// mayReachMore reports whether a binding's counter goes into code that is not read, or sends what is not known.
+func (w *workspace) mayReachMore(b binding.Settings, s *sent) bool {
+	return s.uncertain || slices.ContainsFunc(keysOf(b.Counter), func(key string) bool { return len(w.gaps[key])+len(w.triggered[key]) > 0 })
 }
 
 // few is how many names a message lists.

@@ -106,6 +106,29 @@ func TestStillFed(t *testing.T) {
 	}
 }
 
+func TestAMatchSaysWhetherItsResourcesAreAll(t *testing.T) {
+	beside := func(edits ...edit) code.Reading {
+		return code.Reading{Arguments: arguments{role("a", reads("kv/db")), role("b", edits...)}}
+	}
+	withModule := beside()
+	withModule.Gaps = []code.Gap{{Address: "module.m", Module: true, Inputs: code.CounterSet{Parts: []ref.Counter{counter}}}}
+	for name, tt := range map[string]struct {
+		reading    code.Reading
+		incomplete bool
+	}{
+		"another resource gets another secret":   {beside(reads("kv/smtp")), false},
+		"or one whose name is not known":         {beside(reads("kv/")), true},
+		"or this one, perhaps":                   {beside(reads("kv/db"), doubted), true},
+		"or a value from elsewhere":              {beside(foreign), true},
+		"another version may follow the counter": {beside(fixed, triggered), true},
+		"the counter goes into an unread module": {withModule, true},
+	} {
+		if got := verify.Bindings(&tt.reading, []binding.Settings{bind("kv/db")})[0]; got.Result != code.Matches || got.Incomplete != tt.incomplete {
+			t.Errorf("%s: got %+v, want a match with Incomplete %t", name, got, tt.incomplete)
+		}
+	}
+}
+
 func TestAConsumer(t *testing.T) {
 	right, wrong, old := role("a", reads("kv/a")), role("b", reads("kv/b")), role("old", reads("kv/a"), pinned(code.Yes))
 	gap := func(inputs code.CounterSet) code.Reading {
