@@ -97,7 +97,7 @@ func TestSlowWorkspacesLetNoWrongCodePassUnread(t *testing.T) {
 	})
 }
 
-func TestASlowWorkspaceThatGivesWayIsStillVerified(t *testing.T) {
+func TestASlowWorkspaceIsVerifiedBesideOthers(t *testing.T) {
 	play(t, func(s *scene) {
 		other, slow := s.bind("other", "other-prod", 1), s.coded()
 		s.world.Inject(sim.Fault{Op: sim.OpDownloadConfiguration, Subject: slow.workspace, Hook: sim.Slow(15 * time.Second)})

@@ -101,14 +101,13 @@ func (step *workspaceStep) readCode(ctx context.Context, w *remote.Workspace, s 
 	}
 
 	// The first try may outlast the patience, but only while it waits behind downloads that succeed.
-	in, urgency := reread.Inputs(step.rows, w, s), reread.Urgency(step.rows, urgent)
-	reading, err := step.reader.Read(ctx, in, urgency)
-	// A try that gave way to others ends the step, so that the next has all of its time.
-	for tries := 1; urgent && isTemporary(err) && failureIn(err).Kind != remote.Throttled; tries++ {
+	in := reread.Inputs(step.rows, w, s)
+	reading, err := step.reader.Read(ctx, in, urgent)
+	for tries := 1; urgent && isTemporary(err); tries++ {
 		if pause(patience, failureIn(err).Backoff(tries)); patience.Err() != nil {
 			break
 		}
-		reading, err = step.reader.Read(patience, in, urgency)
+		reading, err = step.reader.Read(patience, in, urgent)
 	}
 	failure := failureIn(err)
 	switch {

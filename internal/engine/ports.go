@@ -135,8 +135,8 @@ type Vault interface {
 
 // A Reader downloads a workspace's code and evaluates it, one workspace at a time. Its errors are *remote.Failure.
 type Reader interface {
-	// Read tries once. A more urgent call goes first.
-	Read(ctx context.Context, in code.Inputs, urgency code.Urgency) (*code.Reading, error)
+	// Read tries once. An urgent call goes before the others.
+	Read(ctx context.Context, in code.Inputs, urgent bool) (*code.Reading, error)
 	// Outdated reports whether the registry would now give another version of one of some modules.
 	Outdated(ctx context.Context, modules []code.Module) (bool, error)
 }

@@ -78,7 +78,7 @@ func (cc *codeCheck) read(ctx context.Context, w *remote.Workspace, s remote.Wor
 		return &code.Reading{Unread: problems[0].Message}, problems
 	}
 	// Urgent callers wait for a store that hangs together, and not one after another.
-	reading, f := retry(ctx, cc.store, func() (*code.Reading, error) { return cc.Reader.Read(ctx, code.InputsOf(w, s), code.Awaited) })
+	reading, f := retry(ctx, cc.store, func() (*code.Reading, error) { return cc.Reader.Read(ctx, code.InputsOf(w, s), true) })
 	switch {
 	case f == nil:
 		return reading, nil

@@ -39,7 +39,7 @@ type Vault interface {
 
 // A Reader reads a workspace's code. Its errors are *remote.Failure.
 type Reader interface {
-	Read(ctx context.Context, in code.Inputs, urgency code.Urgency) (*code.Reading, error)
+	Read(ctx context.Context, in code.Inputs, urgent bool) (*code.Reading, error)
 }
 
 // Limits bound the runs and the waiting.

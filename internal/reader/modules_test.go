@@ -76,7 +76,7 @@ func TestTroubleWithTheRegistry(t *testing.T) {
 			s.publish("1.0.0", sending("db"))
 			in := s.upload(calling(role, ""))
 			s.world.Inject(sim.Fault{Op: op, Times: 1, Hook: sim.Status(http.StatusBadGateway)})
-			s.fails(errOf(s.reader.Read(s.Context(), in, code.Background)), remote.Unclear, "HTTP 502")
+			s.fails(errOf(s.reader.Read(s.Context(), in, false)), remote.Unclear, "HTTP 502")
 			s.shows(s.read(in), "kv-prod/db")
 		})
 	}

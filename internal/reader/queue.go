@@ -7,16 +7,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// giveWayAfter is how long a caller waits for the downloads of a less urgent one.
+// giveWayAfter is how long an urgent caller waits for the downloads of one that is not.
 const giveWayAfter = 5 * time.Second
 
-// A queue gives one caller at a time its turn: the more urgent first, and otherwise in the order of their arrival.
+// A queue gives one caller at a time its turn: urgent ones first, and otherwise in the order of their arrival.
 //
-// The time for which an awaited reading waits on a queue that makes no progress comes off its time for downloads. So a store
+// The time for which an urgent caller waits on a queue that makes no progress comes off its time for downloads. So a store
 // that hangs delays it by downloadTime at most, however many wait before it.
 type queue struct {
 	mu sync.Mutex
@@ -28,21 +27,24 @@ type queue struct {
 
 // A turn is one caller's place in the queue.
 type turn struct {
-	queue   *queue
-	urgency code.Urgency
-	begun   chan struct{}
+	queue  *queue
+	urgent bool
+	begun  chan struct{}
 	// downloads ends when the turn must give way, and left is the time that remains for them.
 	downloads context.Context
 	giveWay   context.CancelCauseFunc
 	left      time.Duration
 }
 
-var errGaveWay = &remote.Failure{Kind: remote.Throttled, Cause: "downloading the code: it was slow, and gave way to a rotation"}
+var (
+	errGaveWay  = &remote.Failure{Kind: remote.Throttled, Cause: "downloading the code: it was slow, and gave way to a rotation"}
+	errNoAnswer = &remote.Failure{Cause: "downloading the code: no answer in time"}
+)
 
-// wait returns once it is the caller's turn, which the caller must end.
-func (q *queue) wait(ctx context.Context, urgency code.Urgency) (*turn, error) {
+// wait returns once it is the caller's turn, which the caller must end. left is its time for downloads.
+func (q *queue) wait(ctx context.Context, urgent bool, left time.Duration) (*turn, error) {
 	arrival := time.Now()
-	t := &turn{queue: q, urgency: urgency, begun: make(chan struct{}), left: downloadTime}
+	t := &turn{queue: q, urgent: urgent, begun: make(chan struct{}), left: left}
 	t.downloads, t.giveWay = context.WithCancelCause(ctx)
 	q.join(t)
 	select {
@@ -51,7 +53,7 @@ func (q *queue) wait(ctx context.Context, urgency code.Urgency) (*turn, error) {
 		t.end()
 		return nil, &remote.Failure{Cause: "waiting to read the code: the call was canceled"}
 	}
-	if urgency > code.Background {
+	if urgent {
 		t.left -= min(time.Since(arrival), time.Since(q.progress))
 	}
 	return t, nil
@@ -61,14 +63,14 @@ func (q *queue) join(t *turn) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	place := len(q.turns)
-	for place > 1 && q.turns[place-1].urgency < t.urgency {
+	for t.urgent && place > 1 && !q.turns[place-1].urgent {
 		place--
 	}
 	q.turns = slices.Insert(q.turns, place, t)
 	switch current := q.turns[0]; {
 	case current == t:
 		close(t.begun)
-	case current.urgency < t.urgency:
+	case t.urgent && !current.urgent:
 		time.AfterFunc(giveWayAfter, func() { current.giveWay(errGaveWay) })
 	}
 }
@@ -89,7 +91,7 @@ func (t *turn) progressed() { t.queue.progress = time.Now() }
 // download makes a call in the time that the turn has left.
 func download[T any](t *turn, call func(context.Context) (T, error)) (T, error) {
 	start := time.Now()
-	ctx, cancel := context.WithTimeoutCause(t.downloads, t.left, &remote.Failure{Cause: "downloading the code: no answer in time"})
+	ctx, cancel := context.WithTimeoutCause(t.downloads, t.left, errNoAnswer)
 	defer cancel()
 	result, err := call(ctx)
 	t.left -= time.Since(start)

@@ -2,13 +2,15 @@ package reader_test
 
 import (
 	"context"
+	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/reader"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 )
@@ -20,12 +22,12 @@ type attempt struct {
 }
 
 // readInTurn starts a Read for each caller, a second apart, and waits for them all. The archives need no evaluation.
-func (s *scene) readInTurn(urgency ...code.Urgency) []attempt {
-	attempts := make([]attempt, len(urgency))
+func (s *scene) readInTurn(urgent ...bool) []attempt {
+	attempts := make([]attempt, len(urgent))
 	var all sync.WaitGroup
-	for i := range urgency {
+	for i := range urgent {
 		in, start := s.upload(sim.Archive("x")), time.Now()
-		all.Go(func() { attempts[i] = attempt{errOf(s.reader.Read(s.Context(), in, urgency[i])), time.Since(start)} })
+		all.Go(func() { attempts[i] = attempt{errOf(s.reader.Read(s.Context(), in, urgent[i])), time.Since(start)} })
 		time.Sleep(time.Second)
 	}
 	all.Wait()
@@ -33,54 +35,94 @@ func (s *scene) readInTurn(urgency ...code.Urgency) []attempt {
 }
 
 func (s *scene) slowStore(delay time.Duration) {
-	s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
-		select {
-		case <-time.After(delay):
-			return act(), nil
-		case <-ctx.Done():
-			return sim.Reply{}, ctx.Err()
-		}
-	}})
+	s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: sim.Slow(delay)})
+}
+
+// slowStreams is a store that answers at once, and then takes a while to send each archive.
+type slowStreams struct {
+	reader.Terraform
+	delay time.Duration
+	asked atomic.Int64
+}
+
+func (s *slowStreams) Configuration(ctx context.Context, _ string) (io.ReadCloser, error) {
+	s.asked.Add(1)
+	return io.NopCloser(slowStream{ctx, s.delay}), nil
+}
+
+// A slowStream fails if its context ends first, and is otherwise no archive.
+type slowStream struct {
+	ctx   context.Context //nolint:containedctx // A reply's body has its request's context too.
+	delay time.Duration
+}
+
+func (s slowStream) Read(p []byte) (int, error) {
+	select {
+	case <-time.After(s.delay):
+		return copy(p, "this is not an archive"), io.EOF
+	case <-s.ctx.Done():
+		return 0, s.ctx.Err()
+	}
+}
+
+func (s *scene) streamsTake(delay time.Duration) *slowStreams {
+	store := &slowStreams{delay: delay}
+	s.reader = reader.New(store)
+	return store
 }
 
 func TestUrgentCallersGoFirst(t *testing.T) {
 	play(t, func(s *scene) {
-		s.slowStore(4500 * time.Millisecond)
-		s.readInTurn(code.Background, code.Background, code.AwaitedButSlow, code.Background, code.Awaited)
-		var order []string
-		for _, call := range s.world.Calls(sim.OpReadArchive) {
-			order = append(order, call.Subject)
+		s.streamsTake(5 * time.Second)
+		var ends []time.Duration
+		for i, a := range s.readInTurn(false, false, true, false, true) {
+			ends = append(ends, (a.took+time.Duration(i)*time.Second)/time.Second)
 		}
-		equal(s, "the order", order, []string{"ws1", "ws5", "ws3", "ws2", "ws4"})
+		equal(s, "the seconds at which they end", ends, []time.Duration{5, 20, 10, 25, 15})
 	})
 }
 
 func TestAStoreThatHangsDelaysEachUrgentCallerBy25Seconds(t *testing.T) {
-	play(t, func(s *scene) {
-		s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: sim.NeverAnswer})
-		for _, a := range s.readInTurn(slices.Repeat([]code.Urgency{code.Awaited}, 40)...) {
-			s.fails(a.err, remote.Unclear, "no answer in time")
-			equal(s, "the delay", a.took, 25*time.Second)
-		}
-	})
+	for name, hang := range map[string]func(*scene){
+		"before it answers": func(s *scene) { s.slowStore(time.Hour) },
+		"while it streams":  func(s *scene) { s.streamsTake(time.Hour) },
+	} {
+		playAs(t, name, func(s *scene) {
+			hang(s)
+			for _, a := range s.readInTurn(slices.Repeat([]bool{true}, 40)...) {
+				s.fails(a.err, remote.Unclear, "no answer in time")
+				equal(s, "the delay", a.took, 25*time.Second)
+			}
+		})
+	}
 }
 
 func TestAQueueThatMovesMakesNobodyGiveUp(t *testing.T) {
 	play(t, func(s *scene) {
-		s.slowStore(20 * time.Second)
-		for _, a := range s.readInTurn(code.Awaited, code.Awaited, code.Awaited, code.Background) {
+		store := s.streamsTake(20 * time.Second)
+		for _, a := range s.readInTurn(true, true, true, false) {
 			equal(s, "the error", a.err, nil)
 		}
+		equal(s, "requests, of which two follow a long wait", store.asked.Load(), 6)
 	})
 }
 
-func TestADownloadThatHangsGivesWayToAnUrgentCaller(t *testing.T) {
+func TestAWorkspaceThatAnswersSlowlyDelaysNoOther(t *testing.T) {
 	play(t, func(s *scene) {
-		s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Subject: "ws1", Hook: sim.NeverAnswer})
-		attempts := s.readInTurn(code.Background, code.Awaited)
+		s.world.Inject(sim.Fault{Subject: "ws1", Hook: sim.Slow(10 * time.Second)})
+		attempts := s.readInTurn(true, false)
+		equal(s, "the errors", []error{attempts[0].err, attempts[1].err}, []error{nil, nil})
+		equal(s, "the delays", []time.Duration{attempts[0].took, attempts[1].took}, []time.Duration{20 * time.Second, 0})
+	})
+}
+
+func TestASlowStreamGivesWayToAnUrgentCaller(t *testing.T) {
+	play(t, func(s *scene) {
+		s.streamsTake(10 * time.Second)
+		attempts := s.readInTurn(false, true)
 		s.fails(attempts[0].err, remote.Throttled, "gave way")
 		equal(s, "the urgent caller's error", attempts[1].err, nil)
-		equal(s, "its delay", attempts[1].took, 5*time.Second)
+		equal(s, "its time", attempts[1].took, 15*time.Second)
 	})
 }
 
@@ -88,19 +130,19 @@ func TestTheDownloadsOfOneReadShareTheirTime(t *testing.T) {
 	play(t, func(s *scene) {
 		s.publish("1.0.0", sending("db"))
 		s.slowStore(13 * time.Second)
-		s.fails(errOf(s.reader.Read(s.Context(), s.upload(calling(role, "")), code.Awaited)), remote.Unclear, "no answer in time")
+		s.fails(errOf(s.reader.Read(s.Context(), s.upload(calling(role, "")), true)), remote.Unclear, "no answer in time")
 	})
 }
 
 func TestACallerThatLeavesTheQueueBlocksNobody(t *testing.T) {
 	play(t, func(s *scene) {
-		s.slowStore(2 * time.Second)
+		s.streamsTake(2 * time.Second)
 		in := s.upload(sim.Archive("x"))
-		go s.reader.Read(s.Context(), in, code.Background) //nolint:errcheck // It only holds the turn.
+		go s.reader.Read(s.Context(), in, false) //nolint:errcheck // It only holds the turn.
 		synctest.Wait()
 		ctx, cancel := context.WithTimeout(s.Context(), time.Second)
 		defer cancel()
-		s.fails(errOf(s.reader.Read(ctx, in, code.Awaited)), remote.Unclear, "canceled")
+		s.fails(errOf(s.reader.Read(ctx, in, true)), remote.Unclear, "canceled")
 		s.shows(s.read(in), "not a .tar.gz")
 	})
 }

@@ -55,22 +55,28 @@ type Reader struct {
 // New returns a reader. It calls nothing yet.
 func New(terraform Terraform) *Reader { return &Reader{terraform: terraform} }
 
-// Read makes one attempt to read a workspace's code. A more urgent caller goes first.
+// Read makes one attempt to read a workspace's code. An urgent caller goes before the others.
 //
 // Whatever the same inputs would meet again is no error, and is told in [code.Reading.Unread]. An error is a *remote.Failure:
 // one that is temporary, or HCP Terraform's refusal to serve the configuration.
-func (r *Reader) Read(ctx context.Context, in code.Inputs, urgency code.Urgency) (*code.Reading, error) {
+func (r *Reader) Read(ctx context.Context, in code.Inputs, urgent bool) (*code.Reading, error) {
 	if in.Configuration == "" {
 		return &code.Reading{Unread: "HCP Terraform names no configuration for the workspace. Upload one, or connect a repository."}, nil
 	}
-	turn, err := r.queue.wait(ctx, urgency)
+	requested, err := requestAhead(ctx, func(ctx context.Context) (io.ReadCloser, error) {
+		return r.terraform.Configuration(ctx, in.Configuration)
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer requested.abandon()
+	turn, err := r.queue.wait(ctx, urgent, downloadTime-requested.took)
 	if err != nil {
 		return nil, err
 	}
 	defer turn.end()
-	root, err := fetch(turn, func(ctx context.Context) (io.ReadCloser, error) {
-		return r.terraform.Configuration(ctx, in.Configuration)
-	})
+
+	root, err := fetch(turn, requested.open)
 	if fault, ok := errors.AsType[archive.ContentError](err); ok {
 		return &code.Reading{Unread: fmt.Sprintf("The code was not read, since %v. Upload it again, and list what Terraform does not need in .terraformignore.", fault)}, nil
 	}
@@ -100,7 +106,7 @@ func (r *Reader) Read(ctx context.Context, in code.Inputs, urgency code.Urgency)
 }
 
 // fetch returns an archive, an [archive.ContentError] or a *remote.Failure.
-func fetch(t *turn, open func(context.Context) (io.ReadCloser, error)) (*archive.Archive, error) {
+func fetch(t *turn, open opener) (*archive.Archive, error) {
 	return download(t, func(ctx context.Context) (*archive.Archive, error) {
 		stream, err := open(ctx)
 		if err != nil {

@@ -71,7 +71,7 @@ func TestADownloadThatFails(t *testing.T) {
 	} {
 		playAs(t, tt.name, func(s *scene) {
 			s.world.Inject(sim.Fault{Op: tt.op, Hook: tt.hook})
-			s.fails(errOf(s.reader.Read(s.Context(), s.upload(sending("db")), code.Background)), tt.kind, tt.want)
+			s.fails(errOf(s.reader.Read(s.Context(), s.upload(sending("db")), false)), tt.kind, tt.want)
 		})
 	}
 }
@@ -84,7 +84,7 @@ func TestTheStatusExplainsA404(t *testing.T) {
 	} {
 		playAs(t, string(status), func(s *scene) {
 			id := s.world.AddWorkspace(sim.WorkspaceSpec{Name: "db"}).UploadWith(sending("db"), sim.UploadSpec{Status: status})
-			s.fails(errOf(s.reader.Read(s.Context(), code.Inputs{Configuration: id}, code.Background)), want.Kind, want.Cause)
+			s.fails(errOf(s.reader.Read(s.Context(), code.Inputs{Configuration: id}, false)), want.Kind, want.Cause)
 		})
 	}
 }
@@ -98,6 +98,6 @@ func (brokenStream) Configuration(context.Context, string) (io.ReadCloser, error
 
 func TestAStreamThatBreaksIsTemporary(t *testing.T) {
 	play(t, func(s *scene) {
-		s.fails(errOf(reader.New(brokenStream{}).Read(s.Context(), code.Inputs{Configuration: "cv-1"}, code.Background)), remote.Unclear, "did not arrive whole")
+		s.fails(errOf(reader.New(brokenStream{}).Read(s.Context(), code.Inputs{Configuration: "cv-1"}, false)), remote.Unclear, "did not arrive whole")
 	})
 }

@@ -82,7 +82,7 @@ func (s *scene) upload(files sim.Code) code.Inputs {
 
 func (s *scene) read(in code.Inputs) *code.Reading {
 	s.Helper()
-	reading, err := s.reader.Read(s.Context(), in, code.Background)
+	reading, err := s.reader.Read(s.Context(), in, false)
 	if err != nil {
 		s.Fatal(err)
 	}

@@ -165,14 +165,3 @@ func Ignored(ws *record.WorkspaceRows) (addresses []plan.Pattern) {
 func Current(ws *record.WorkspaceRows) bool {
 	return ws.Code.ReadingID != "" && !ws.Code.CompareDue && !Unverified(ws)
 }
-
-// Urgency returns that of reading the workspace's code. awaited is set if a rotation waits for it.
-func Urgency(ws *record.WorkspaceRows, awaited bool) code.Urgency {
-	switch {
-	case !awaited:
-		return code.Background
-	case ws.Slow():
-		return code.AwaitedButSlow
-	}
-	return code.Awaited
-}

@@ -162,13 +162,3 @@ func TestUnverified(t *testing.T) {
 		{"for another workspace", ignore("app-*"), current},
 	})
 }
-
-func TestUrgency(t *testing.T) {
-	urgencies := func(_ *scene, ws *record.WorkspaceRows) [2]code.Urgency {
-		return [2]code.Urgency{reread.Urgency(ws, false), reread.Urgency(ws, true)}
-	}
-	recordtest.Answers(t, newScene, urgencies, []recordtest.Row[*scene, [2]code.Urgency]{
-		{"a rotation's code goes first", func(*scene) {}, [2]code.Urgency{code.Background, code.Awaited}},
-		{"a slow workspace's follows the others'", func(s *scene) { s.SlowUntil = s.Now.Add(1) }, [2]code.Urgency{code.Background, code.AwaitedButSlow}},
-	})
-}
