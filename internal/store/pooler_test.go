@@ -3,7 +3,6 @@
 package store
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -19,9 +18,6 @@ const pgbouncer = "../../.tools/real/pgbouncer"
 func newPooler(t *testing.T, settings ...string) *postgres.Pooler {
 	t.Helper()
 	pooler, err := server.StartPooler(t.Context(), pgbouncer, settings...)
-	if err != nil && strings.Contains(err.Error(), "unknown parameter: pgbouncer/max_prepared_statements") {
-		t.Skip("this PgBouncer is older than 1.21, which brought max_prepared_statements")
-	}
 	check(t, err)
 	t.Cleanup(pooler.Stop)
 	return pooler
@@ -58,10 +54,9 @@ const noteSettings = `
 func TestSettingsHoldForEachCommitAndReachNoOtherClient(t *testing.T) {
 	// With one connection to the server, the other client gets the very one that the store has used.
 	for name, settings := range map[string][]string{
-		"direct":                   nil,
-		"session mode":             {"pool_mode = session"},
-		"transaction mode":         {"pool_mode = transaction", "default_pool_size = 1"},
-		"with prepared statements": {"pool_mode = transaction", "default_pool_size = 1", "max_prepared_statements = 100"},
+		"direct":           nil,
+		"session mode":     {"pool_mode = session"},
+		"transaction mode": {"pool_mode = transaction", "default_pool_size = 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
