@@ -196,12 +196,27 @@ func TestATargetedRunFollowsAnErroredPlan(t *testing.T) {
 func TestATargetedRunLeavesNoNeighbourFalselyGreen(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.loggingIn("targeted: on_drift", "resources: [postgresql_role.db]")
-		neighbour := b.onSameCounter()
+		neighbour := b.onSameCounter(`resources: ["postgresql_role.*"]`)
 		s.start()
 		s.deliver(b.change(), neighbour.change())
 		s.pass(aWhile)
 		b.wantLanded(9)
 		neighbour.wantLanded(9)
+	})
+}
+
+func TestOurLastPlanIsNoGuideAfterSomebodysRun(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.loggingIn("targeted: on_drift")
+		s.start()
+		b.ask(false)
+		s.pass(aWhile)
+		b.also(sim.Resource{Address: "module.git.postgresql_role.second", Secret: b.secret()})
+		b.ws.QueueRun(sim.RunSpec{AutoApply: true})
+		s.pass(time.Minute)
+		b.rotate()
+		b.wantStatus("behind/retrying")
+		contains(s.t, "the message", b.last().Message, "list the binding's resources")
 	})
 }
 

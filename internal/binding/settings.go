@@ -117,6 +117,17 @@ func (s Settings) withoutEmptyLists() Settings {
 	return s
 }
 
+// Targets returns Resources as a run's targets, or nil if one of them has a wildcard.
+func (s Settings) Targets() (addresses []string) {
+	for _, p := range s.Resources {
+		if p.HasWildcard() {
+			return nil
+		}
+		addresses = append(addresses, string(p))
+	}
+	return addresses
+}
+
 // Missed returns the entries of Resources that cover none of the addresses.
 func (s Settings) Missed(addresses []string) []string {
 	var missed []string

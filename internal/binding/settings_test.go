@@ -2,6 +2,7 @@ package binding_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -125,6 +126,14 @@ func TestEqual(t *testing.T) {
 		tt.edit(&s)
 		if got, reverse := s.Equal(db("db-prod")), db("db-prod").Equal(s); got != tt.want || reverse != tt.want {
 			t.Errorf("%s: got %t, and %t in reverse; want %t", tt.name, got, reverse, tt.want)
+		}
+	}
+}
+
+func TestTargets(t *testing.T) {
+	for want, resources := range map[string][]plan.Pattern{"a.b module.c": {"a.b", "module.c"}, "": {"a.b", "module.*"}} {
+		if got := strings.Join(binding.Settings{Resources: resources}.Targets(), " "); got != want {
+			t.Errorf("%q gives the targets %q, want %q", resources, got, want)
 		}
 	}
 }

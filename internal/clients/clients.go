@@ -18,6 +18,8 @@ import (
 func Transport(cfg *config.Config) http.RoundTripper {
 	transport := cleanhttp.DefaultPooledTransport()
 	transport.MaxIdleConnsPerHost = 32
+	// Many archives may wait for their turn to be read, and by default each would buffer 4 MiB.
+	transport.HTTP2 = &http.HTTP2Config{MaxReceiveBufferPerStream: 1 << 20}
 	transport.TLSClientConfig = &tls.Config{RootCAs: cfg.Roots, MinVersion: tls.VersionTLS12}
 	return transport
 }

@@ -149,8 +149,7 @@ type Terraform interface {
 
 	// Self returns the id of the token's user, or "" if the server does not say.
 	Self(ctx context.Context) (string, error)
-	// TokenExpiry returns zero if the token never expires, or the server does not say.
-	TokenExpiry(ctx context.Context) (time.Time, error)
+	Token(ctx context.Context) (remote.Token, error)
 	UserName(ctx context.Context, id string) (string, error)
 	Workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, error)
 	// Workspaces returns one page of those that the token may see. Pages count from 1.

@@ -15,18 +15,19 @@ import (
 // reviewToken stores when the token for HCP Terraform expires, and warns if that is soon. After a failed call the last
 // answer stands, since a token that has expired can ask nothing.
 func (t *Term) reviewToken(ctx context.Context) (time.Time, error) {
-	expiresAt, err := t.terraform.TokenExpiry(remote.WithLowPriority(ctx))
+	answer, err := t.terraform.Token(remote.WithLowPriority(ctx))
 	if failure := failureIn(err); failure != nil && ctx.Err() == nil {
 		return time.Now().Add(t.afterFailure(t.log, failure)), nil
 	} else if err != nil {
 		return time.Time{}, err
 	}
 	var committed *rotation.Transaction
+	var expiresAt time.Time
 	err = t.store.UpdateToken(ctx, t.organization, func(tx *rotation.Transaction, token *record.Token) {
-		if token.ExpiresAt = expiresAt; len(t.channels) > 0 {
+		if token.Take(answer); len(t.channels) > 0 {
 			tx.AnnounceToken(t.organization, token)
 		}
-		committed = tx
+		committed, expiresAt = tx, token.ExpiresAt
 	})
 	if err != nil {
 		return time.Time{}, err

@@ -46,9 +46,7 @@ func targets(ws *record.WorkspaceRows, members []*record.Rotation) []string {
 		case replan != nil:
 			addresses = append(addresses, replan...)
 		case r.Settings.Targeted == binding.TargetedAlways && !r.Settings.Produces():
-			for _, p := range r.Settings.Resources {
-				addresses = append(addresses, string(p))
-			}
+			addresses = append(addresses, r.Settings.Targets()...)
 		default:
 			return nil
 		}

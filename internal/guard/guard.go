@@ -45,7 +45,8 @@ func WantsPlan(ws *record.WorkspaceRows, run remote.Run) bool {
 		return false
 	}
 	wouldApply := run.Phase == remote.PhaseConfirmable && v.Hold == ""
-	return wouldApply && v.Settings != digest(ws) || schedule.Reached(v.RetryAt, ws.Now) || slices.ContainsFunc(countedInRun(ws), wrong)
+	outdated := v.Settings != digest(ws) || v.ReadingID != ws.Code.ReadingID
+	return wouldApply && outdated || schedule.Reached(v.RetryAt, ws.Now) || slices.ContainsFunc(countedInRun(ws), wrong)
 }
 
 // GivesUpOnPlans reports whether a step has been failing for so long that a plan which cannot be
@@ -67,7 +68,7 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	// The run carries every undelivered bump, but only those that it was made for, or may deliver, are counted.
 	carried, targeted := ws.Undelivered(), len(ws.Run.Targets) > 0
 	deliveries, findings := proof.Inspect(ws, reading, carried)
-	v := &record.Verdict{Deliveries: deliveries, Settings: digest(ws)}
+	v := &record.Verdict{Deliveries: deliveries, Settings: digest(ws), ReadingID: ws.Code.ReadingID}
 	if reading.MayCome {
 		v.RetryAt = ws.Now.Add(ws.Limits.SweepInterval)
 	}

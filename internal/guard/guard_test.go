@@ -68,6 +68,7 @@ func TestJudge(t *testing.T) {
 		{"it gets no more polls when it is asked for again", func(s *scene) { s.judgedWithoutPlan(); absent(s, 0) }, "hold plan_unreadable", "at each sweep"},
 		{"a reload does not lift that hold", func(s *scene) { s.judgedWithoutPlan(); s.always(); absent(s, 5) }, "hold manual_apply", "never lifts"},
 		{"nor let a plan pass that comes after it", func(s *scene) { s.manual(); s.judgedWithoutPlan(); s.always(); s.judgedWithoutPlan() }, "hold manual_apply", "never lifts"},
+		{"a new reading of the code is no reload", func(s *scene) { s.judgedWithoutPlan(); s.Verified(s.db, "") }, "apply", ""},
 		{"without a reload, the plan is judged when it comes", (*scene).judgedWithoutPlan, "apply", "only the rotation"},
 		{"a plan that is not understood is held at once", (*scene).unreadable, "hold plan_unreadable", "understands"},
 		{"so is one at odds with its counts", func(s *scene) { s.plan.Counts.Change = new(2) }, "hold plan_unreadable", "counts"},

@@ -48,7 +48,7 @@ func SentAfterStop(ws *record.WorkspaceRows, landed *record.Rotation, run remote
 	return ws.SentBy(func(b *record.Binding) bool { return b.Stopped() && run.BeganAt().After(b.Canceled.StoppedAt) }, landed)
 }
 
-// digest sums up all that [Judge] reads and that people can change while the run waits.
+// digest sums up the settings that [Judge] reads, which people can change while the run waits.
 func digest(ws *record.WorkspaceRows) string {
 	carried, sum := ws.Undelivered(), sha256.New()
 	for _, s := range settingsOf(ws, carried) {
@@ -57,6 +57,5 @@ func digest(ws *record.WorkspaceRows) string {
 	for _, b := range stoppedOn(ws, carried) {
 		_, _ = fmt.Fprintln(sum, b.ID)
 	}
-	_, _ = fmt.Fprintln(sum, ws.Code.ReadingID)
 	return hex.EncodeToString(sum.Sum(nil)[:8])
 }

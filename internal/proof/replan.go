@@ -1,10 +1,7 @@
 package proof
 
 import (
-	"slices"
-
 	"github.com/wobump/wobump/internal/lists"
-	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/record"
 )
 
@@ -20,35 +17,32 @@ func Replan(ws *record.WorkspaceRows, r *record.Rotation) []string {
 }
 
 // Addresses returns all that a rotation must reach, for when no whole plan shows them, or nil if they are not known. They
-// are its binding's resources, else those that the code shows, else those of our last plan with the same code and variables.
-func Addresses(ws *record.WorkspaceRows, r *record.Rotation) (addresses []string) {
-	b := ws.Binding(r.BindingID)
-	switch resources := r.Settings.Resources; {
+// are its binding's resources, else those that the code shows, else those of our last plan.
+func Addresses(ws *record.WorkspaceRows, r *record.Rotation) []string {
+	switch b := ws.Binding(r.BindingID); {
 	case b == nil:
-	case len(resources) > 0 && !slices.ContainsFunc(resources, plan.Pattern.HasWildcard):
-		for _, p := range resources {
-			addresses = append(addresses, string(p))
-		}
+		return nil
+	case r.Settings.Targets() != nil:
+		return r.Settings.Targets()
 	case len(b.Code.Resources) > 0 && !b.Code.Incomplete:
 		return b.Code.Resources
-	case b.LastPlan.Inputs == ws.Code.Inputs:
+	default:
 		return b.LastPlan.Addresses
 	}
-	return addresses
 }
 
-// bypassed returns the rotations that a targeted run was not made for, and whose resources it may have left out. Its
-// delivery of their number may have been to another binding's resource on the same counter.
+// bypassed returns the rotations that a targeted run was not made for, and whose resources it may have left out. It may have
+// delivered their number only to a dependency of its targets, or to another binding's resource on the same counter.
 func bypassed(ws *record.WorkspaceRows, o Outcome) []*record.Rotation {
 	return lists.Keep(o.Carried, func(r *record.Rotation) bool {
 		b := ws.Binding(r.BindingID)
 		// Where the resources or a whole plan say what it must reach, Proves goes by those.
-		if !o.Run.Targeted || o.Ours && ws.IsMember(r) || len(r.Settings.Resources) > 0 || b != nil && b.LastPlan.Target == r.Bump.To {
+		if !o.Run.Targeted || o.Ours && ws.IsMember(r) || r.Settings.Targets() != nil || b != nil && b.LastPlan.Target == r.Bump.To {
 			return false
 		}
 		if addresses := Addresses(ws, r); addresses != nil {
 			return !lists.ContainsAll(o.To[r.ID], addresses)
 		}
-		return len(ws.SentBy(func(other *record.Binding) bool { return other != b }, r)) > 0
+		return o.Ours || len(ws.SentBy(func(other *record.Binding) bool { return other != b }, r)) > 0
 	})
 }

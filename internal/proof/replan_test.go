@@ -7,6 +7,7 @@ import (
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
+	"github.com/wobump/wobump/internal/remote"
 )
 
 func TestReplan(t *testing.T) {
@@ -25,8 +26,8 @@ func TestReplan(t *testing.T) {
 		{"which also stands in for a wildcard", func(s *scene) { verified(s); s.resources(role, "module.*") }, "the.code"},
 		{"else what our last plan delivered to", errored, "last.plan"},
 		{"also if the code may not show all", func(s *scene) { verified(s); s.db.Code.Incomplete = true }, "last.plan"},
-		{"but other code or variables may give more resources", func(s *scene) { errored(s); s.Code.Inputs = "other" }, ""},
-		{"a person's retry then keeps the addresses that it had", func(s *scene) { errored(s); s.Code.Inputs = "other"; s.rotation.Bump.Replan = []string{role} }, role},
+		{"else nothing", func(s *scene) { errored(s); s.db.LastPlan.Addresses = nil }, ""},
+		{"a person's retry then keeps the addresses that it had", func(s *scene) { errored(s); s.db.LastPlan.Addresses = nil; s.rotation.Bump.Replan = []string{role} }, role},
 		{"only if targeting is allowed", func(s *scene) { errored(s); s.rotation.Request.Targeted = false }, ""},
 		{"never for a renewal", func(s *scene) { errored(s); s.renews() }, ""},
 		{"nor for a removed binding", func(s *scene) { errored(s); s.db.RemovedAt = s.Now }, ""},
@@ -43,13 +44,25 @@ func TestATargetedRunProvesNoRotationThatItMayHaveLeftOut(t *testing.T) {
 	}
 	shared := func(s *scene) { s.Bind("smtp", "db_version") }
 	recordtest.Answers(t, bystanding, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Ours(ws, s.seen).Lands(s.rotation) }, []row[bool]{
-		{"the delivery can only be its own", asItIs, true},
-		{"on a shared counter it may be another's", shared, false},
+		{"it may have reached only a dependency of its targets", asItIs, false},
+		{"or another's resource, which a wildcard does not rule out", func(s *scene) { shared(s); s.resources("postgresql_role.*") }, false},
 		{"unless the run was made for it", func(s *scene) { shared(s); s.StartRun(s.rotation).Verdict = &record.Verdict{}; s.delivers(role) }, true},
 		{"or was not targeted", func(s *scene) { shared(s); s.seen.Targeted = false }, true},
 		{"or its resources say so", func(s *scene) { shared(s); s.resources(role) }, true},
 		{"or the code", func(s *scene) { shared(s); s.Verified(s.db, "", role) }, true},
 		{"the code may show one more", func(s *scene) { s.Verified(s.db, "", role, replica) }, false},
 		{"a whole plan for the same number knows better", func(s *scene) { s.Verified(s.db, "", role, replica); s.db.LastPlan.Target = 8 }, true},
+	})
+}
+
+func TestAPersonsTargetedRunProvesNoRotationOnASharedCounter(t *testing.T) {
+	lands := func(s *scene, ws *record.WorkspaceRows) bool {
+		theirs := remote.Run{ID: "run-2", Phase: remote.PhaseApplied, Targeted: true, CreatedAt: ws.Now}
+		h := proof.History{Runs: []remote.Run{theirs}, Plans: map[string]proof.Reading{theirs.ID: proof.Read(s.plan, ws.Rotations)}}
+		return proof.Outcomes(ws, h)[0].Lands(s.rotation)
+	}
+	recordtest.Answers(t, newScene, lands, []row[bool]{
+		{"the delivery can only be its own", asItIs, true},
+		{"it may be another's", func(s *scene) { s.Bind("smtp", "db_version") }, false},
 	})
 }

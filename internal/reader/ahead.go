@@ -38,13 +38,16 @@ func requestAhead(ctx context.Context, ask opener) (*requestedArchive, error) {
 	return &requestedArchive{ask: ask, stream: stream, cancel: cancel, answeredAt: time.Now(), took: time.Since(began)}, nil
 }
 
-// open returns the stream, which ends with the context.
-func (a *requestedArchive) open(ctx context.Context) (io.ReadCloser, error) {
+// opener returns the way to the stream in a turn. The wait for the answer comes off the turn's time, unless it is asked for again.
+func (a *requestedArchive) opener(t *turn) opener {
 	if time.Since(a.answeredAt) > maxIdle {
-		return a.ask(ctx)
+		return a.ask
 	}
-	context.AfterFunc(ctx, a.cancel)
-	return io.NopCloser(a.stream), nil
+	t.left -= a.took
+	return func(ctx context.Context) (io.ReadCloser, error) {
+		context.AfterFunc(ctx, a.cancel)
+		return io.NopCloser(a.stream), nil
+	}
 }
 
 func (a *requestedArchive) abandon() {

@@ -41,10 +41,10 @@ var (
 	errNoAnswer = &remote.Failure{Cause: "downloading the code: no answer in time"}
 )
 
-// wait returns once it is the caller's turn, which the caller must end. left is its time for downloads.
-func (q *queue) wait(ctx context.Context, urgent bool, left time.Duration) (*turn, error) {
+// wait returns once it is the caller's turn, which the caller must end.
+func (q *queue) wait(ctx context.Context, urgent bool) (*turn, error) {
 	arrival := time.Now()
-	t := &turn{queue: q, urgent: urgent, begun: make(chan struct{}), left: left}
+	t := &turn{queue: q, urgent: urgent, begun: make(chan struct{}), left: downloadTime}
 	t.downloads, t.giveWay = context.WithCancelCause(ctx)
 	q.join(t)
 	select {

@@ -42,11 +42,15 @@ func (s *scene) slowStore(delay time.Duration) {
 type slowStreams struct {
 	reader.Terraform
 	delay time.Duration
+	// late is the configuration that it takes 15 seconds to answer for.
+	late  string
 	asked atomic.Int64
 }
 
-func (s *slowStreams) Configuration(ctx context.Context, _ string) (io.ReadCloser, error) {
-	s.asked.Add(1)
+func (s *slowStreams) Configuration(ctx context.Context, id string) (io.ReadCloser, error) {
+	if s.asked.Add(1); id == s.late {
+		time.Sleep(15 * time.Second)
+	}
 	return io.NopCloser(slowStream{ctx, s.delay}), nil
 }
 
@@ -104,6 +108,17 @@ func TestAQueueThatMovesMakesNobodyGiveUp(t *testing.T) {
 			equal(s, "the error", a.err, nil)
 		}
 		equal(s, "requests, of which two follow a long wait", store.asked.Load(), 6)
+	})
+}
+
+func TestAnAnswerThatIsAskedForAgainHasAllOfItsTime(t *testing.T) {
+	play(t, func(s *scene) {
+		store, in := s.streamsTake(8*time.Second), s.upload(sim.Archive("x"))
+		store.late = in.Configuration
+		late := make(chan error)
+		go func() { late <- errOf(s.reader.Read(s.Context(), in, true)) }()
+		s.readInTurn(true, true, true, true, true)
+		equal(s, "the error", <-late, nil)
 	})
 }
 

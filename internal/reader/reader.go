@@ -70,13 +70,13 @@ func (r *Reader) Read(ctx context.Context, in code.Inputs, urgent bool) (*code.R
 		return nil, err
 	}
 	defer requested.abandon()
-	turn, err := r.queue.wait(ctx, urgent, downloadTime-requested.took)
+	turn, err := r.queue.wait(ctx, urgent)
 	if err != nil {
 		return nil, err
 	}
 	defer turn.end()
 
-	root, err := fetch(turn, requested.open)
+	root, err := fetch(turn, requested.opener(turn))
 	if fault, ok := errors.AsType[archive.ContentError](err); ok {
 		return &code.Reading{Unread: fmt.Sprintf("The code was not read, since %v. Upload it again, and list what Terraform does not need in .terraformignore.", fault)}, nil
 	}

@@ -59,10 +59,9 @@ type Binding struct {
 
 // A LastPlan is our last whole plan that had a delivery for a binding.
 type LastPlan struct {
-	// Inputs is that of the workspace's [Code] at the time.
-	Inputs    string   `json:"inputs,omitempty"`
-	Target    int64    `json:"target"`
-	Addresses []string `json:"addresses"`
+	Target int64 `json:"target"`
+	// Addresses are forgotten once somebody else has had a run, which may have added others.
+	Addresses []string `json:"addresses,omitempty"`
 }
 
 // Seen says which of its secret's versions a binding has accounted for.

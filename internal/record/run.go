@@ -70,8 +70,9 @@ type Verdict struct {
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	// TakeBack lists the counters whose bump does harm.
 	TakeBack []Harm `json:"take_back,omitempty"`
-	// Settings is a digest of the settings under which the plan was judged.
-	Settings string `json:"settings,omitempty"`
+	// Settings is a digest of the settings under which the plan was judged, and ReadingID names the reading of the code.
+	Settings  string `json:"settings,omitempty"`
+	ReadingID string `json:"reading_id,omitempty"`
 	Deliveries
 }
 

@@ -15,6 +15,11 @@ func (u *WorkspaceUnit) Sighted(w *remote.Workspace) {
 	if u.Run != nil && sighting.Run.ID == u.Run.ID {
 		u.Sighting.Run = sighting.Run
 	}
+	if sighting.Run.ID != u.Sighting.Run.ID {
+		for _, b := range u.Bindings {
+			b.LastPlan.Addresses = nil
+		}
+	}
 	if sighting != u.Sighting {
 		u.Sighting, u.Code.CompareDue = sighting, true
 	}

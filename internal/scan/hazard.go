@@ -55,7 +55,7 @@ func (finder *useFinder) replacedByBump(u *use) code.Answer {
 	for _, f := range finder.others {
 		switch {
 		// In a .tf.json file the block is one argument.
-		case !slices.Contains([]string{"metadata", "metadata.0.name", "metadata.0.generate_name"}, f.name()):
+		case !slices.Contains([]string{"metadata", "metadata.0.name", "metadata.0.generate_name", "metadata.0.namespace"}, f.name()):
 		case u.bumpMayChange(derivedMarks(f.Value)):
 			return code.Yes
 		case !f.IsWhollyKnown():

@@ -54,15 +54,15 @@ func (c *Client) Self(ctx context.Context) (string, error) {
 	return self.ID, err
 }
 
-// TokenExpiry implements engine.Terraform.
-func (c *Client) TokenExpiry(ctx context.Context) (time.Time, error) {
+// Token implements engine.Terraform.
+func (c *Client) Token(ctx context.Context) (remote.Token, error) {
 	self, err := c.account(ctx)
 	if err != nil {
-		return time.Time{}, err
+		return remote.Token{}, err
 	}
 	link, ok := c.withinAPI(self.Links.Token)
 	if !ok {
-		return time.Time{}, nil
+		return remote.Token{}, nil
 	}
 	reply, err := get[struct {
 		Data struct {
@@ -73,11 +73,11 @@ func (c *Client) TokenExpiry(ctx context.Context) (time.Time, error) {
 	}](ctx, c, "reading the token's expiry", link, nil)
 	switch {
 	case isKind(err, remote.Forbidden, remote.Refused):
-		return time.Time{}, nil
+		return remote.Token{ID: path.Base(link)}, nil
 	case err != nil:
-		return time.Time{}, err
+		return remote.Token{}, err
 	}
-	return reply.Data.Attributes.ExpiredAt.UTC(), nil
+	return remote.Token{ID: path.Base(link), ExpiresAt: reply.Data.Attributes.ExpiredAt.UTC()}, nil
 }
 
 // withinAPI returns the path of a link, unless that leads out of this server's API, where the token must not go.

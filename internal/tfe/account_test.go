@@ -27,14 +27,14 @@ func TestTokenExpiry(t *testing.T) {
 		playAs(t, tt.name, func(s *scene) {
 			s.world.ExpireTerraformToken(expiry)
 			tt.prepare(s)
-			equal(s, must(s.client.TokenExpiry(s.Context())), tt.want)
+			equal(s, must(s.client.Token(s.Context())).ExpiresAt, tt.want)
 			must(s.client.Self(s.Context()))
 			equal(s, len(s.world.Calls(sim.OpReadAccount)), 1)
 		})
 	}
 	playAs(t, "an outage is no answer", func(s *scene) {
 		s.inject(sim.OpReadToken, sim.Status(http.StatusBadGateway))
-		s.fails(errOf(s.client.TokenExpiry(s.Context())), remote.Unclear)
+		s.fails(errOf(s.client.Token(s.Context())), remote.Unclear)
 	})
 }
 
@@ -62,7 +62,7 @@ func TestTheTokensLinkIsFollowedOnlyWithinTheAPI(t *testing.T) {
 				}
 				return response(http.StatusOK, strings.NewReader(fmt.Sprintf(`{"data": {"links": {"auth-token": %q}}}`, link)), nil), nil
 			})
-			must(s.client.TokenExpiry(s.Context()))
+			must(s.client.Token(s.Context()))
 			equal(s, followed, want)
 		})
 	}
