@@ -200,23 +200,43 @@ func TestATargetedRunLeavesNoNeighbourFalselyGreen(t *testing.T) {
 		s.start()
 		s.deliver(b.change(), neighbour.change())
 		s.pass(aWhile)
-		b.wantLanded(9)
-		neighbour.wantLanded(9)
+		b.want("applied 9")
+		neighbour.wantLanded(10)
 	})
 }
 
-func TestOurLastPlanIsNoGuideAfterSomebodysRun(t *testing.T) {
+func TestOurLastPlanIsNoGuideOnceThereMayBeMoreResources(t *testing.T) {
+	for name, happen := range map[string]func(*binding){
+		"somebody's run": func(b *binding) { b.ws.QueueRun(sim.RunSpec{AutoApply: true}) },
+		"new code":       func(b *binding) { b.ws.Upload(sim.Files{"main.tf": ""}) },
+		"a reload":       func(b *binding) { b.settings = append(b.settings, `resources: ["postgresql_role.*"]`); b.reload() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				b := s.loggingIn("targeted: on_drift", "retry_delay: 1h")
+				s.start()
+				b.ask(false)
+				s.pass(aWhile)
+				happen(b)
+				s.pass(time.Minute)
+				b.rotate()
+				b.wantRuns(9, sim.RunApplied, sim.RunErrored)
+				contains(s.t, "the message", b.last().Message, "list the binding's resources")
+			})
+		})
+	}
+}
+
+func TestRotationsWhoseTargetedPlanErrorsGoOneAtATime(t *testing.T) {
 	play(t, func(s *scene) {
-		b := s.loggingIn("targeted: on_drift")
+		s.defaults = []string{"targeted: on_drift", "retry_delay: 1s"}
+		api, db := s.sibling(3, "resources: [postgresql_role.api]"), s.db("resources: [postgresql_role.db]")
+		api.edit(func(r *sim.Resource) { r.LogsInAs = db.address })
 		s.start()
-		b.ask(false)
+		s.deliver(api.change(), db.change())
 		s.pass(aWhile)
-		b.also(sim.Resource{Address: "module.git.postgresql_role.second", Secret: b.secret()})
-		b.ws.QueueRun(sim.RunSpec{AutoApply: true})
-		s.pass(time.Minute)
-		b.rotate()
-		b.wantStatus("behind/retrying")
-		contains(s.t, "the message", b.last().Message, "list the binding's resources")
+		db.wantStatus("current")
+		api.wantStatus("current")
 	})
 }
 

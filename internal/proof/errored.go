@@ -28,7 +28,7 @@ func afterError(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conc
 	const elsewhere = " If the error lies outside the rotated resources, as when a provider logs in with this secret, "
 	retry := "`wobump retry --targeted " + r.ID + "` can land it."
 	switch {
-	case !planErrored || r.Settings.Produces() || targeted && !mayBeLogin:
+	case !planErrored || r.Settings.Produces() || targeted && (!mayBeLogin || len(ws.Run.Members) > 1):
 	case targeted:
 		what += " It was targeted. If a provider that the rotated resource needs logs in with this secret, no run can deliver it: " +
 			"give that provider another login, or set the new password on the server by hand."

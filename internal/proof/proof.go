@@ -146,6 +146,12 @@ func (o Outcome) Spoils(r *record.Rotation) bool {
 	return o.Run.FailedApply() || slices.Contains(o.Unverified, r) || o.Run.Phase == remote.PhaseApplied && HalfApplies(o.Deliveries, r, o.Run.Targeted)
 }
 
+// SendsPart reports whether the run was targeted, and sent a rotation's number without landing it. A later plan would
+// show that number only at the other resources, or at none.
+func (o Outcome) SendsPart(r *record.Rotation) bool {
+	return o.Run.Targeted && o.Run.Phase == remote.PhaseApplied && len(o.To[r.ID]) > 0 && !o.Lands(r)
+}
+
 // confirmedByUs reports whether wobump has applied a run. A person may have been quicker.
 func confirmedByUs(ours *record.Run, run remote.Run) bool {
 	if ours == nil || ours.ID != run.ID || !ours.Approved {

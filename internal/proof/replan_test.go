@@ -26,8 +26,7 @@ func TestReplan(t *testing.T) {
 		{"which also stands in for a wildcard", func(s *scene) { verified(s); s.resources(role, "module.*") }, "the.code"},
 		{"else what our last plan delivered to", errored, "last.plan"},
 		{"also if the code may not show all", func(s *scene) { verified(s); s.db.Code.Incomplete = true }, "last.plan"},
-		{"else nothing", func(s *scene) { errored(s); s.db.LastPlan.Addresses = nil }, ""},
-		{"a person's retry then keeps the addresses that it had", func(s *scene) { errored(s); s.db.LastPlan.Addresses = nil; s.rotation.Bump.Replan = []string{role} }, role},
+		{"unless that is stale", func(s *scene) { errored(s); s.db.LastPlan.Stale = true }, ""},
 		{"only if targeting is allowed", func(s *scene) { errored(s); s.rotation.Request.Targeted = false }, ""},
 		{"never for a renewal", func(s *scene) { errored(s); s.renews() }, ""},
 		{"nor for a removed binding", func(s *scene) { errored(s); s.db.RemovedAt = s.Now }, ""},
@@ -51,11 +50,17 @@ func TestATargetedRunProvesNoRotationThatItMayHaveLeftOut(t *testing.T) {
 		{"or its resources say so", func(s *scene) { shared(s); s.resources(role) }, true},
 		{"or the code", func(s *scene) { shared(s); s.Verified(s.db, "", role) }, true},
 		{"the code may show one more", func(s *scene) { s.Verified(s.db, "", role, replica) }, false},
+		{"also under one entry of its resources", func(s *scene) {
+			s.resources(role)
+			s.delivers(role + "[0]")
+			s.Verified(s.db, "", role+"[0]", role+"[1]")
+		}, false},
+		{"which without the code may cover more", func(s *scene) { s.resources(role); s.delivers(role + "[0]") }, false},
 		{"a whole plan for the same number knows better", func(s *scene) { s.Verified(s.db, "", role, replica); s.db.LastPlan.Target = 8 }, true},
 	})
 }
 
-func TestAPersonsTargetedRunProvesNoRotationOnASharedCounter(t *testing.T) {
+func TestWhatAPersonsTargetedRunProves(t *testing.T) {
 	lands := func(s *scene, ws *record.WorkspaceRows) bool {
 		theirs := remote.Run{ID: "run-2", Phase: remote.PhaseApplied, Targeted: true, CreatedAt: ws.Now}
 		h := proof.History{Runs: []remote.Run{theirs}, Plans: map[string]proof.Reading{theirs.ID: proof.Read(s.plan, ws.Rotations)}}
@@ -63,6 +68,16 @@ func TestAPersonsTargetedRunProvesNoRotationOnASharedCounter(t *testing.T) {
 	}
 	recordtest.Answers(t, newScene, lands, []row[bool]{
 		{"the delivery can only be its own", asItIs, true},
+		{"a stale plan still shows what it has missed", func(s *scene) { s.db.LastPlan = record.LastPlan{Addresses: []string{role, replica}, Stale: true} }, false},
 		{"it may be another's", func(s *scene) { s.Bind("smtp", "db_version") }, false},
+	})
+}
+
+func TestSendsPart(t *testing.T) {
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.Ours(ws, s.seen).SendsPart(s.rotation) }, []row[bool]{
+		{"a targeted run has missed an address", func(s *scene) { s.targeted(role, replica) }, true},
+		{"it has reached all", func(s *scene) { s.targeted(role) }, false},
+		{"or none", func(s *scene) { s.targeted(role); s.delivers() }, false},
+		{"it was discarded", func(s *scene) { s.targeted(role, replica); s.discardedFor("") }, false},
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
 )
@@ -59,9 +60,12 @@ type Binding struct {
 
 // A LastPlan is our last whole plan that had a delivery for a binding.
 type LastPlan struct {
-	Target int64 `json:"target"`
-	// Addresses are forgotten once somebody else has had a run, which may have added others.
+	Target    int64    `json:"target"`
 	Addresses []string `json:"addresses,omitempty"`
+	// Resources are the binding's at that time, outside which no delivery counted.
+	Resources []plan.Pattern `json:"resources,omitempty"`
+	// Stale is set once there may be further addresses: after somebody else's run, or a change of the code or its variables.
+	Stale bool `json:"stale,omitempty"`
 }
 
 // Seen says which of its secret's versions a binding has accounted for.

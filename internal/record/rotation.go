@@ -94,7 +94,7 @@ type Bump struct {
 	// NeedsNewTarget is set if our next run must not use this target. RetryAt is when that run is due.
 	NeedsNewTarget bool      `json:"spent,omitempty"`
 	RetryAt        time.Time `json:"retry_at,omitzero"`
-	// Replan has the addresses to which the next run is limited, after a discard for drift or a targeted retry.
+	// Replan has the addresses to which the next run is limited, after wobump discarded one for drift.
 	Replan []string `json:"replan,omitempty"`
 	// Written is set once the variable has been seen to hold the target.
 	Written bool `json:"written,omitempty"`

@@ -70,9 +70,6 @@ func (u *WorkspaceUnit) retarget(rotations, starters []*record.Rotation, shared 
 		} else {
 			next.Ran = r.Bump.Ran
 		}
-		if r.Bump != nil && r.PlanErrored {
-			next.Replan = r.Bump.Replan
-		}
 		if b != nil && r.Settings.Produces() {
 			next.Generation = b.Seen.Generation
 		}

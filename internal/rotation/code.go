@@ -3,6 +3,7 @@ package rotation
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wobump/wobump/internal/binding"
@@ -31,10 +32,13 @@ func (u *CodeUnit) Read(in code.Inputs, reading *code.Reading) {
 			b.Code.RightUntil = reread.HeldUntil(&u.WorkspaceRows)
 		}
 	}
-	counters := reread.Counters(&u.WorkspaceRows, reading.Counters)
+	counters, before := reread.Counters(&u.WorkspaceRows, reading.Counters), u.Code
 	u.Reading, u.Code = reading, record.Code{
 		ReadingID: u.Tx.NewID(), ReadAt: u.Now, ComparedAt: u.Now, Configuration: in.Configuration,
 		Inputs: reread.Digest(u.Limits, in, counters), Counters: counters, Modules: reading.Modules, ModulesAt: u.Now,
+	}
+	if u.Code.Inputs != before.Inputs || !slices.Equal(u.Code.Modules, before.Modules) {
+		u.outdateLastPlans()
 	}
 	u.Verify()
 }

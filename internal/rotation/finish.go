@@ -101,6 +101,9 @@ func (u *WorkspaceUnit) credit(outcomes []proof.Outcome) {
 
 func spoil(outcomes []proof.Outcome) {
 	for _, o := range outcomes {
+		for _, r := range lists.Keep(o.Carried, o.SendsPart) {
+			r.Bump.NeedsNewTarget = true
+		}
 		for _, r := range lists.Keep(o.Carried, o.Spoils) {
 			r.Bump.NeedsNewTarget, r.Bump.InDoubt = true, lists.Union(r.Bump.InDoubt, o.To[r.ID])
 			r.Bump.Unprovable = r.Bump.Unprovable || o.Unreadable || slices.Contains(o.Unverified, r)

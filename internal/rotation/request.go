@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/manual"
-	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
@@ -58,10 +57,6 @@ func (u *WorkspaceUnit) Retry(r *record.Rotation, req manual.Request) error {
 		r.Bump.NeedsNewTarget, r.Bump.Apply, r.Errors = true, nil, 0
 	}
 	u.Tx.release(r, req, record.RotationRetried)
-	if r.PlanErrored && r.Bump != nil {
-		// The addresses are stored, so that the run is targeted whatever changes before it starts.
-		r.Bump.Replan = proof.Replan(&u.WorkspaceRows, r)
-	}
 	return nil
 }
 

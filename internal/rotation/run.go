@@ -171,7 +171,7 @@ func (u *WorkspaceUnit) notePlanned(r *record.Rotation, addresses []string) {
 		r.Bump.Planned = lists.Union(r.Bump.Planned, addresses)
 	}
 	if b := u.Binding(r.BindingID); whole && b != nil && len(addresses) > 0 {
-		b.LastPlan, r.PlanErrored = record.LastPlan{Target: r.Bump.To, Addresses: addresses}, false
+		b.LastPlan, r.PlanErrored = record.LastPlan{Target: r.Bump.To, Addresses: addresses, Resources: r.Settings.Resources, Stale: u.Run.Waited}, false
 	}
 }
 

@@ -16,15 +16,19 @@ func (u *WorkspaceUnit) Sighted(w *remote.Workspace) {
 		u.Sighting.Run = sighting.Run
 	}
 	if sighting.Run.ID != u.Sighting.Run.ID {
-		for _, b := range u.Bindings {
-			b.LastPlan.Addresses = nil
-		}
+		u.outdateLastPlans()
 	}
 	if sighting != u.Sighting {
 		u.Sighting, u.Code.CompareDue = sighting, true
 	}
 	u.URL, u.OwnKey = w.URL, w.OwnKey
 	u.noteApplied(w.Current)
+}
+
+func (u *WorkspaceUnit) outdateLastPlans() {
+	for _, b := range u.Bindings {
+		b.LastPlan.Stale = len(b.LastPlan.Addresses) > 0
+	}
 }
 
 func (u *WorkspaceUnit) noteApplied(run remote.Run) {

@@ -5,6 +5,7 @@ package start
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/wobump/wobump/internal/phrase"
@@ -69,6 +70,10 @@ func Starters(ws *record.WorkspaceRows) []*record.Rotation {
 		case d == nil, d.Reason == reason.Retrying && r.AwaitsRetry(ws.Now):
 			starters = append(starters, r)
 		}
+	}
+	// A targeted plan has errored too. One rotation's provider may log in with another's secret, which must then land first.
+	if i := slices.IndexFunc(replans, func(r *record.Rotation) bool { return r.PlanErrored && r.Errors > 1 }); i >= 0 {
+		return replans[i : i+1]
 	}
 	// Any other rotation would make the run untargeted again, so steady changes could keep it from ever landing.
 	if len(replans) > 0 {
