@@ -210,7 +210,7 @@ func (b *binding) wantOnce(number int64) {
 
 func (s *scene) wantNoWrites() {
 	s.t.Helper()
-	equal(s.t, "writes", s.world.Calls(sim.OpUpdateVariable, sim.OpCreateRun, sim.OpApplyRun, sim.OpDiscardRun), nil)
+	equal(s.t, "writes", s.world.Calls(writes...), nil)
 }
 
 func (s *scene) calls(ops ...sim.Op) int { return len(s.world.Calls(ops...)) }

@@ -62,7 +62,8 @@ var stories = map[string]story{
 
 // atEveryCall plays a story once undisturbed, and then once for each call that it makes, with the
 // fault that interrupt returns at that call. afterwards runs once the event has been acknowledged.
-func atEveryCall(t *testing.T, st story, interrupt func(*scene) (hook sim.Hook, afterwards func())) {
+// A list of operations leaves the other calls out.
+func atEveryCall(t *testing.T, st story, only []sim.Op, interrupt func(*scene) (hook sim.Hook, afterwards func())) {
 	t.Helper()
 	t.Parallel()
 	var calls []sim.Call
@@ -76,6 +77,9 @@ func atEveryCall(t *testing.T, st story, interrupt func(*scene) (hook sim.Hook, 
 		calls = s.world.Calls()[before:]
 	})
 	for n, call := range calls {
+		if only != nil && !slices.Contains(only, call.Op) {
+			continue
+		}
 		t.Run(fmt.Sprint(n, " ", call.Op), func(t *testing.T) {
 			play(t, func(s *scene) {
 				b := st.arrange(s)
@@ -91,14 +95,17 @@ func atEveryCall(t *testing.T, st story, interrupt func(*scene) (hook sim.Hook, 
 	}
 }
 
+var writes = []sim.Op{sim.OpUpdateVariable, sim.OpCreateRun, sim.OpApplyRun, sim.OpDiscardRun}
+
 func TestKillAtEveryCall(t *testing.T) {
 	for name, st := range stories {
-		for moment, acts := range map[string]bool{"before": false, "after": true} {
+		// A call that only reads leaves the same behind, whether or not it has been served.
+		for moment, only := range map[string][]sim.Op{"before": nil, "after": writes} {
 			t.Run(name+" "+moment, func(t *testing.T) {
-				atEveryCall(t, st, func(s *scene) (sim.Hook, func()) {
+				atEveryCall(t, st, only, func(s *scene) (sim.Hook, func()) {
 					reached := make(chan struct{})
 					hook := func(ctx context.Context, act func() sim.Reply) (sim.Reply, error) {
-						if acts {
+						if moment == "after" {
 							act()
 						}
 						close(reached)
@@ -126,11 +133,11 @@ func TestFaultAtEveryCall(t *testing.T) {
 	}
 	for name, hook := range hooks {
 		t.Run(name, func(t *testing.T) {
-			atEveryCall(t, stories["plain"], func(s *scene) (sim.Hook, func()) { return hook(), func() { s.pass(aWhile) } })
+			atEveryCall(t, stories["plain"], nil, func(s *scene) (sim.Hook, func()) { return hook(), func() { s.pass(aWhile) } })
 		})
 	}
 	t.Run("lost reply while taking back", func(t *testing.T) {
-		atEveryCall(t, stories["taken back"], func(*scene) (sim.Hook, func()) { return sim.LoseReply, func() {} })
+		atEveryCall(t, stories["taken back"], nil, func(*scene) (sim.Hook, func()) { return sim.LoseReply, func() {} })
 	})
 }
 

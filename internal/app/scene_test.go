@@ -227,8 +227,11 @@ func (s *scene) places() map[string]string {
 
 func leaks(places map[string]string, planted []string) (found []string) {
 	for place, text := range places {
+		// Most values begin alike, so one search of a large file rules them all out.
+		const common = "planted-"
+		suspect := strings.Contains(text, common)
 		for _, value := range planted {
-			if strings.Contains(text, value) {
+			if (suspect || !strings.HasPrefix(value, common)) && strings.Contains(text, value) {
 				found = append(found, fmt.Sprintf("%s in %s", value, place))
 			}
 		}

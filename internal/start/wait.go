@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
@@ -71,9 +72,9 @@ func Starters(ws *record.WorkspaceRows) []*record.Rotation {
 			starters = append(starters, r)
 		}
 	}
-	// A targeted plan has errored too. One rotation's provider may log in with another's secret, which must then land first.
-	if i := slices.IndexFunc(replans, func(r *record.Rotation) bool { return r.PlanErrored && r.Errors > 1 }); i >= 0 {
-		return replans[i : i+1]
+	// A targeted plan has errored too. One rotation's provider may log in with another's secret, so they take turns.
+	if alone := lists.Keep(replans, func(r *record.Rotation) bool { return r.PlanErrored && r.Errors > 1 }); len(alone) > 0 {
+		return []*record.Rotation{slices.MinFunc(alone, func(a, b *record.Rotation) int { return cmp.Compare(a.Errors, b.Errors) })}
 	}
 	// Any other rotation would make the run untargeted again, so steady changes could keep it from ever landing.
 	if len(replans) > 0 {

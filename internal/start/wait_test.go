@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
@@ -165,6 +167,12 @@ func TestWaitGoesByTheFirstRuleThatFits(t *testing.T) {
 
 func TestStarters(t *testing.T) {
 	replans := func(s *scene) { s.bumped(); s.rotation.Bump.Replan = []string{"postgresql_role.db"} }
+	errored := func(s *scene, times ...int) {
+		s.bumped()
+		for i, r := range []*record.Rotation{s.rotation, s.Bump(s.Bind("api", "api_version"), 4)} {
+			r.PlanErrored, r.Errors, r.Settings.Targeted, r.Settings.Resources = true, times[i], binding.TargetedOnDrift, []plan.Pattern{"a.b"}
+		}
+	}
 	recordtest.Answers(t, newScene, func(_ *scene, ws *record.WorkspaceRows) string { return secretsOf(start.Starters(ws)) }, []row[string]{
 		{"one run carries all that are ready", func(s *scene) { s.other() }, "db api"},
 		{"a blocked one stays behind", func(s *scene) { s.other(); s.broken() }, "api"},
@@ -173,6 +181,8 @@ func TestStarters(t *testing.T) {
 		{"nor a person's retry that waits for a listing", func(s *scene) { s.other(); s.bumped(); s.unanswered(0); s.rotation.Reason = reason.Retrying }, "api"},
 		{"a targeted run after drift goes alone", func(s *scene) { s.other(); replans(s) }, "db"},
 		{"but holds nobody up while it cannot start", func(s *scene) { s.other(); replans(s); s.broken() }, "api"},
+		{"targeted runs after an errored plan go together", func(s *scene) { errored(s, 1, 1) }, "db api"},
+		{"after a second error, the one with the fewest goes alone", func(s *scene) { errored(s, 3, 2) }, "api"},
 	})
 }
 
