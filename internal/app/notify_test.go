@@ -69,7 +69,7 @@ func TestEachTroubleIsToldOnceAndSoIsItsEnd(t *testing.T) {
 		"held, and replaced by hand": {
 			func(b *binding) { b.drift(true); b.rotate() },
 			func(b *binding) {
-				b.world.Inject(sim.Fault{Hook: slowBy(200 * time.Millisecond)})
+				b.world.Inject(sim.Fault{Hook: sim.Slow(200 * time.Millisecond)})
 				b.drift(false)
 				b.ask(false)
 			},

@@ -87,7 +87,7 @@ func TestARotationSharesADownloadThatIsUnderWay(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()
 		b.ship(wrongCode())
-		s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: slowBy(5 * time.Second)})
+		s.world.Inject(sim.Fault{Op: sim.OpReadArchive, Hook: sim.Slow(5 * time.Second)})
 		s.launch()
 		s.pass(time.Second)
 		b.rotate()

@@ -1,7 +1,6 @@
 package app_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -51,14 +50,6 @@ func atMost[T int | time.Duration](t tester, what string, got, limit T) {
 	}
 }
 
-// slowBy is a hook that delays each call.
-func slowBy(d time.Duration) sim.Hook {
-	return func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
-		time.Sleep(d)
-		return act(), nil
-	}
-}
-
 func TestStormLandsWorkspaceByWorkspace(t *testing.T) {
 	for _, latency := range []time.Duration{0, 200 * time.Millisecond} {
 		t.Run(fmt.Sprint("calls take ", latency), func(t *testing.T) {
@@ -67,7 +58,7 @@ func TestStormLandsWorkspaceByWorkspace(t *testing.T) {
 				all := s.fleet(workspaces, secrets)
 				s.start()
 				s.pass(10 * time.Second)
-				s.world.Inject(sim.Fault{Hook: slowBy(latency)})
+				s.world.Inject(sim.Fault{Hook: sim.Slow(latency)})
 				began := s.storm(all)
 				s.pass(time.Minute)
 
@@ -152,7 +143,7 @@ func TestWorkspaceWaitsForItsOtherAnnouncedSecret(t *testing.T) {
 			play(t, func(s *scene) {
 				b, slow := s.db(), s.sibling(20)
 				s.start()
-				s.world.Inject(sim.Fault{Op: sim.OpListVersions, Subject: slow.secret(), Times: 1, Hook: slowBy(delay)})
+				s.world.Inject(sim.Fault{Op: sim.OpListVersions, Subject: slow.secret(), Times: 1, Hook: sim.Slow(delay)})
 				s.deliver(b.change(), slow.change())
 				s.pass(aWhile)
 				b.wantLanded(8)
@@ -267,7 +258,7 @@ func TestStormListsOneWorkspacesSecretsTogether(t *testing.T) {
 		s.defaults = []string{"debounce: 3s"}
 		s.start()
 		s.pass(10 * time.Second)
-		s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: slowBy(time.Second)})
+		s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: sim.Slow(time.Second)})
 		began := s.storm(all[:32])
 		for rest := range slices.Chunk(all[32:], 32) {
 			s.pass(100 * time.Millisecond)

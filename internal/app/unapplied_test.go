@@ -55,7 +55,7 @@ func TestAReloadDuringThePlansDownloadHoldsUnappliedCode(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.coded("apply: always")
 		b.ws.Upload(codeWith("comment ", "name "))
-		s.world.Inject(sim.Fault{Op: sim.OpReadRedactedPlan, Times: 1, Hook: slowBy(3 * time.Second)})
+		s.world.Inject(sim.Fault{Op: sim.OpReadRedactedPlan, Times: 1, Hook: sim.Slow(3 * time.Second)})
 		b.ask(false)
 		s.until("the plan", func() bool { return s.calls(sim.OpReadRedactedPlan) == 1 })
 		b.settings = nil

@@ -2,7 +2,6 @@ package code
 
 import (
 	"iter"
-	"regexp"
 
 	"github.com/wobump/wobump/internal/plan"
 )
@@ -25,11 +24,4 @@ func FewDependencies(all iter.Seq[plan.Pattern], sharers int) (kept []plan.Patte
 		kept = append(kept, p)
 	}
 	return kept
-}
-
-var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
-
-// BlockOf returns an address without its instance keys, which covers all the instances of its block.
-func BlockOf(address string) plan.Pattern {
-	return plan.Pattern(instanceKey.ReplaceAllString(address, ""))
 }

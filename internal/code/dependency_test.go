@@ -22,9 +22,3 @@ func TestFewDependencies(t *testing.T) {
 		}
 	}
 }
-
-func TestBlockOf(t *testing.T) {
-	if got := code.BlockOf(`module.m["a\"].[0]"].module.n[12].role.r["b"]`); got != "module.m.module.n.role.r" {
-		t.Errorf("got %s", got)
-	}
-}

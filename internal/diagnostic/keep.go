@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -17,7 +18,6 @@ const (
 )
 
 var (
-	instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
 	addressForm = regexp.MustCompile(`^(?:module\.` + identifier + `\.)*(?:` + resource + `|` + provider + `)$`)
 	fileForm    = regexp.MustCompile(`^[\w./-]+\.(?:tf|tofu|tfvars)(?:\.json)?$`)
 )
@@ -62,7 +62,7 @@ func keep(seen remote.Diagnostic) (kept remote.Diagnostic) {
 	address := seen.Address
 	if !fits(address, addressForm) {
 		// An instance key is a value, and may come from a secret that the code does not mark as sensitive.
-		address = instanceKey.ReplaceAllString(address, "")
+		address = string(plan.BlockOf(address))
 	}
 	if fits(address, addressForm) {
 		kept.Address = address

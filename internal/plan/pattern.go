@@ -13,9 +13,15 @@ type Pattern string
 const (
 	// keyText is what stands between the quotes of an instance key.
 	keyText = `(?:[^"\\]|\\.)*`
-	// instanceKey matches an optional [0] or ["name"].
-	instanceKey = `(?:\[(?:\d+|"` + keyText + `")\])?`
+	// keyInBrackets matches [0] or ["name"], and instanceKey an optional one.
+	keyInBrackets = `\[(?:\d+|"` + keyText + `")\]`
+	instanceKey   = `(?:` + keyInBrackets + `)?`
 )
+
+var anyKey = regexp.MustCompile(keyInBrackets)
+
+// BlockOf returns an address without its instance keys, which covers all the instances of its block.
+func BlockOf(address string) Pattern { return Pattern(anyKey.ReplaceAllString(address, "")) }
 
 // patternToken splits a pattern into quoted keys, dots and the text between them.
 var patternToken = regexp.MustCompile(`"` + keyText + `"|\.|[^."]+|"`)

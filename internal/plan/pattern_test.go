@@ -58,3 +58,9 @@ func TestPatterns(t *testing.T) {
 		})
 	}
 }
+
+func TestBlockOf(t *testing.T) {
+	if got := plan.BlockOf(`module.m["a\"].[0]"].module.n[12].role.r["b"]`); got != "module.m.module.n.role.r" {
+		t.Errorf("got %s", got)
+	}
+}

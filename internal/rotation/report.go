@@ -80,9 +80,7 @@ func (u *WorkspaceUnit) Announce() {
 // AnnounceMissed adds a notice for each of some uses that rotations do not reach.
 func (tx *Transaction) AnnounceMissed(uses []*record.Use) {
 	for _, use := range uses {
-		n := notice.OfMissed(use)
-		n.ID, n.At = tx.NewID(), tx.Now
-		tx.Notices = append(tx.Notices, n)
+		tx.addNotice(notice.OfMissed(use))
 	}
 }
 
@@ -93,6 +91,11 @@ func (tx *Transaction) Tell(news *notice.News, notified *record.Trouble) {
 	if news == nil {
 		return
 	}
-	news.ID, news.At, *notified = tx.NewID(), tx.Now, news.Trouble
-	tx.Notices = append(tx.Notices, news.Notice)
+	*notified = news.Trouble
+	tx.addNotice(news.Notice)
+}
+
+func (tx *Transaction) addNotice(n record.Notice) {
+	n.ID, n.At = tx.NewID(), tx.Now
+	tx.Notices = append(tx.Notices, n)
 }

@@ -9,7 +9,6 @@ import (
 func (tx *Transaction) AnnounceToken(organization string, token *record.Token) {
 	var n *record.Notice
 	if n, token.Warned = notice.OfToken(organization, *token, tx.Now); n != nil {
-		n.ID, n.At = tx.NewID(), tx.Now
-		tx.Notices = append(tx.Notices, *n)
+		tx.addNotice(*n)
 	}
 }

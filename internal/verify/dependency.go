@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
 )
 
@@ -14,7 +13,7 @@ func (w *workspace) dependsOn(addresses []string) (found []plan.Pattern) {
 	var blocks []plan.Pattern
 	seen := map[plan.Pattern]bool{}
 	for _, address := range addresses {
-		if block := code.BlockOf(address); !seen[block] {
+		if block := plan.BlockOf(address); !seen[block] {
 			seen[block], blocks = true, append(blocks, block)
 		}
 	}
