@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // percentile is by nearest rank, so it is always one of the samples.
@@ -39,6 +41,16 @@ func (s *scene) memory(field string) size {
 	_, err = fmt.Sscan(value, &kib)
 	must(s.b, err)
 	return size(kib) / 1024
+}
+
+// cpu returns the processor time that the server has used, without that of its child processes.
+func (s *scene) cpu() time.Duration {
+	s.b.Helper()
+	process, err := procfs.NewProc(s.server.PID())
+	must(s.b, err)
+	stat, err := process.Stat()
+	must(s.b, err)
+	return time.Duration(stat.CPUTime() * float64(time.Second))
 }
 
 // syncLatency is the median time to append a page beside the database and flush it, which no commit can beat.

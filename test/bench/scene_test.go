@@ -43,6 +43,8 @@ type setup struct {
 
 	rateLimit, maxRuns int
 	debounce           string
+	// more is YAML for further keys at the top of the configuration.
+	more string
 }
 
 func (set setup) settings() string {
@@ -58,7 +60,7 @@ func (set setup) settings() string {
 	if set.maxRuns != 0 {
 		text += fmt.Sprintf("  max_runs: %d\n", set.maxRuns)
 	}
-	return text
+	return text + set.more
 }
 
 // A scene is a fleet among the stand-ins, and the server that was started last.
