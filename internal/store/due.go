@@ -32,17 +32,7 @@ func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, excep
 // DueWorkspaces implements engine.LeaderStore.
 func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (found engine.Due[string], err error) {
 	err = l.store.read(ctx, func(t tx) error {
-		var taken, slow int
-		if err := t.row(`SELECT (SELECT COUNT(*) FROM workspaces WHERE slot = 'taken'), (SELECT COUNT(*) FROM workspaces WHERE slot = 'slow')`).Scan(&taken, &slow); err != nil {
-			return err
-		}
-		admitted, err := units[string](t, `
-			SELECT workspace_key, CAST($1 AS INTEGER) FROM (
-				SELECT workspace_key FROM workspaces WHERE slot IN ('wanted', 'yielding') ORDER BY slot, slot_since, workspace_key LIMIT CAST($2 AS INTEGER)
-			) AS prompt UNION ALL SELECT workspace_key, CAST($1 AS INTEGER) FROM (
-				SELECT workspace_key FROM workspaces WHERE slot = 'slow_wanted' ORDER BY slot_since, workspace_key LIMIT CAST($3 AS INTEGER)
-			) AS slow`,
-			record.Deciding, min(limit, max(0, maxRuns-taken)), min(limit, max(0, maxRuns-slow)))
+		admitted, err := t.nextForSlots(limit, maxRuns)
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -40,22 +39,6 @@ func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation
 	})
 }
 
-const otherWaitedLonger = `(other.slot_since, other.workspace_key) < (own.slot_since, own.workspace_key)`
-
-// ahead counts the other workspaces that have one of a set of slots, or have wanted one for longer.
-func ahead(granted, wanted record.Slot) string {
-	return fmt.Sprintf(`(
-		SELECT COUNT(*) FROM workspaces AS other
-		WHERE other.slot IN ('%[1]s', '%[2]s') AND other.workspace_key <> own.workspace_key
-		AND (other.slot = '%[1]s' OR own.slot <> '%[2]s' OR %[3]s))`, granted, wanted, otherWaitedLonger)
-}
-
-var selectWorkspace = `
-	SELECT doc, next_at, priority, read_at, inquire_at, ` + ahead(record.SlotTaken, record.SlotWanted) + `, ` + ahead(record.SlotSlow, record.SlotSlowWanted) + `, (
-		SELECT COUNT(*) FROM workspaces AS other
-		WHERE other.slot = 'yielding' AND (own.slot <> 'yielding' OR ` + otherWaitedLonger + `))
-	FROM workspaces AS own WHERE workspace_key = $1`
-
 func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) error {
 	txn, loaded, err := t.load(everything.and("workspace_key = ?", key), matching)
 	if err != nil {
@@ -64,7 +47,7 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 	u := rotation.NewWorkspaceUnit(txn, key)
 	var before string
 	var was dueTimes
-	err = t.row(selectWorkspace, key).Scan(&before, &was.next, &was.priority, &was.read, &was.inquire, &u.SlotsAhead, &u.SlowAhead, &u.YieldingAhead)
+	err = t.row(`SELECT doc, next_at, priority, read_at, inquire_at FROM workspaces WHERE workspace_key = $1`, key).Scan(&before, &was.next, &was.priority, &was.read, &was.inquire)
 	if errors.Is(err, sql.ErrNoRows) {
 		before, err = "{}", t.exec(`INSERT INTO workspaces (workspace_key, priority) VALUES ($1, $2)`, key, was.priority)
 	}
@@ -72,6 +55,9 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 		return err
 	}
 	if err := decode(before, &u.Workspace); err != nil {
+		return err
+	}
+	if err := t.loadSlots(&u.WorkspaceRows); err != nil {
 		return err
 	}
 	if err := t.loadRelated(&u.WorkspaceRows); err != nil {
