@@ -38,6 +38,8 @@ func fullFleet() sandbox.FleetSpec {
 type setup struct {
 	world sim.Options
 	fleet sandbox.FleetSpec
+	// inMaps puts each workspace's counters into one variable.
+	inMaps bool
 	// spares are bindings beside the fleet, each in a workspace of its own.
 	spares int
 
@@ -76,6 +78,9 @@ func newScene(b *testing.B, set setup) *scene {
 	b.ReportMetric(0, "ns/op") // A scene's own duration says nothing.
 	world := sim.New(set.world)
 	s := &scene{b: b, fleet: sandbox.NewFleet(set.fleet)}
+	if set.inMaps {
+		s.fleet = s.fleet.InMaps()
+	}
 	for i := range set.spares {
 		spare := s.fleet[0]
 		spare.Name = fmt.Sprintf("spare-%d", i)

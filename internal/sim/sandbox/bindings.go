@@ -25,6 +25,7 @@ type Binding struct {
 	Name      string // of the secret, without its vault
 	Workspace string
 	Variable  string
+	Key       string // in the variable, if that is a map
 	Address   string
 	// Renew is a producer's schedule, in YAML.
 	Renew string
@@ -33,13 +34,13 @@ type Binding struct {
 // The demo's bindings. Each has a workspace to itself.
 var (
 	// Healthy lands.
-	Healthy = Binding{vaultName, "orders-db-password", "orders", "db_password_version", "postgresql_role.orders", ""}
+	Healthy = Binding{vaultName, "orders-db-password", "orders", "db_password_version", "", "postgresql_role.orders", ""}
 	// Drifted is held, since another resource in its workspace has drifted.
-	Drifted = Binding{vaultName, "mail-api-key", "storefront", "mail_key_version", "kubernetes_secret_v1.mail", ""}
+	Drifted = Binding{vaultName, "mail-api-key", "storefront", "mail_key_version", "", "kubernetes_secret_v1.mail", ""}
 	// Unwired fails, since its resource does not read the counter.
-	Unwired = Binding{vaultName, "reports-db-password", "reports", "db_password_version", "postgresql_role.reports", ""}
+	Unwired = Binding{vaultName, "reports-db-password", "reports", "db_password_version", "", "postgresql_role.reports", ""}
 	// Misdirected is blocked once its workspace has a variable env, which makes its code read another secret.
-	Misdirected = Binding{vaultName, "dev-billing-password", "billing", "db_password_version", "postgresql_role.billing", ""}
+	Misdirected = Binding{vaultName, "dev-billing-password", "billing", "db_password_version", "", "postgresql_role.billing", ""}
 
 	demoBindings = []Binding{Healthy, Drifted, Unwired, Misdirected}
 )

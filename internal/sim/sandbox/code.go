@@ -17,6 +17,10 @@ const (
   type = number
 }
 `
+	mapBlock = `variable "%s" {
+  type = map(number)
+}
+`
 	readBlock = `%[1]s "azurerm_key_vault_secret" "%[2]s" {
   name         = "%[3]s"
   key_vault_id = data.azurerm_key_vault.%[2]s.id
@@ -60,6 +64,9 @@ func (b Binding) code() string {
 		value = "ephemeral.random_password." + b.label() + ".result"
 	}
 	kind, _, _ := strings.Cut(b.Address, ".")
+	if b.Key != "" {
+		return b.blocks(source, fmt.Sprintf(writeOnlyArguments[kind], value, "var."+b.Variable+"."+b.Key))
+	}
 	arguments := fmt.Sprintf(writeOnlyArguments[kind], value, "var."+b.Variable)
 	return fmt.Sprintf(counterBlock, b.Variable) + "\n" + b.blocks(source, arguments)
 }
@@ -99,6 +106,9 @@ func repositoryOf(bindings []Binding) repository {
 // write adds or replaces the file of a binding's resource.
 func (r repository) write(b Binding, code string) {
 	r[b.Workspace] = r[b.Workspace].With(b.file(), code)
+	if b.Key != "" {
+		r[b.Workspace][b.Variable+".tf"] = fmt.Sprintf(mapBlock, b.Variable)
+	}
 }
 
 // addTo creates the workspaces of some bindings with their code, and adds those bindings to the world.

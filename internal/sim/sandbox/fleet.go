@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,15 @@ func NewFleet(spec FleetSpec) Fleet {
 	return fleet
 }
 
+// InMaps returns the fleet with each workspace's counters as the keys of one variable.
+func (f Fleet) InMaps() Fleet {
+	keyed := slices.Clone(f)
+	for i, b := range f {
+		keyed[i].Variable, keyed[i].Key = "versions", b.Variable
+	}
+	return keyed
+}
+
 // AddWithCode adds the fleet to a world that has none of its workspaces, and gives each the code that its bindings
 // describe.
 func (f Fleet) AddWithCode(world *sim.World) { repositoryOf(f).addTo(world, f) }
@@ -55,8 +65,14 @@ func (b Binding) AddTo(world *sim.World) {
 	if ws == nil {
 		ws = world.AddWorkspace(sim.WorkspaceSpec{Name: b.Workspace})
 	}
-	ws.SetVariable(sim.Variable{Key: b.Variable, Value: strconv.Itoa(firstNumber)})
+	variable := sim.Variable{Key: b.Variable, Value: strconv.Itoa(firstNumber)}
 	resource := sim.Resource{Address: b.Address, Variable: b.Variable, Version: firstNumber, Secret: b.Secret()}
+	if b.Key != "" {
+		entries := strings.Trim(ws.Variable(b.Variable).Value, "{\n}")
+		variable.Value, variable.HCL = fmt.Sprintf("{\n%s\n  %s = %d\n}", entries, b.Key, firstNumber), true
+		resource.Key = []string{b.Key}
+	}
+	ws.SetVariable(variable)
 	if b.Produces() {
 		resource.Secret = ""
 		ws.AddResource(sim.Resource{Address: b.Writer(), Variable: b.Variable, Version: firstNumber, Writes: b.Secret()})
@@ -77,6 +93,9 @@ func (f Fleet) YAML() string {
 // Entry returns the binding's line in the list of bindings, with any more settings, such as "retries: 0".
 func (b Binding) Entry(settings ...string) string {
 	fields := []string{"secret: " + b.Secret(), "workspace: " + b.Workspace, "variable: " + b.Variable}
+	if b.Key != "" {
+		fields = append(fields, "key: "+b.Key)
+	}
 	if b.Produces() {
 		fields = append(fields, "renew: "+b.Renew)
 	}

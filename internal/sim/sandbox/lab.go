@@ -23,7 +23,7 @@ const labTimeout = 5 * time.Minute
 const labSettings = "log: {format: json, level: debug}\nsweep_interval: 1h\n"
 
 // Role is the binding of the example postgresql-role.
-var Role = Binding{"kv-prod", "db-password", "db-prod", "db_password_version", "postgresql_role.app", ""}
+var Role = Binding{"kv-prod", "db-password", "db-prod", "db_password_version", "", "postgresql_role.app", ""}
 
 // A Lab is a sandbox in which Terraform, its providers and PostgreSQL are real.
 type Lab struct {

@@ -86,7 +86,7 @@ type workspaceSetup func(*sim.Workspace, Binding)
 type sampleList []sample
 
 var (
-	producer = Binding{"kv-data", "warehouse-password", "sql-warehouse", "password_version", "azurerm_mssql_server.warehouse", "{every: 120d}"}
+	producer = Binding{"kv-data", "warehouse-password", "sql-warehouse", "password_version", "", "azurerm_mssql_server.warehouse", "{every: 120d}"}
 	frozen   = sampleBinding("payments-api", "kv-payments/psp-api-key")
 )
 
