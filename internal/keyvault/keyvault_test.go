@@ -35,7 +35,7 @@ func TestEveryPageIsRead(t *testing.T) {
 		s.inject(sim.OpListVersions, pageBefore(secondPage, ""))
 		var want []remote.Version
 		for _, v := range s.vault.Versions("db") {
-			want = append(want, remote.Version{ID: v.ID, Created: v.Created, NotBefore: v.NotBefore, Enabled: !v.Disabled})
+			want = append(want, remote.Version{ID: v.ID, Created: v.Created, Updated: v.Updated, NotBefore: v.NotBefore, Enabled: !v.Disabled})
 		}
 		byID := func(versions []remote.Version) []remote.Version {
 			return slices.SortedFunc(slices.Values(versions), func(a, b remote.Version) int { return strings.Compare(a.ID, b.ID) })
@@ -155,6 +155,21 @@ func TestABadChallengeIsForgotten(t *testing.T) {
 			s.lists()
 		})
 	}
+}
+
+func TestARefusalCostsOneCall(t *testing.T) {
+	play(t, func(s *scene) {
+		s.lists()
+		calls := func() int { return len(s.world.Calls()) - len(s.world.Calls(sim.OpListMoreVersions)) }
+		before := calls()
+		s.vault.Configure(func(c *sim.VaultSettings) { c.Forbidden = true })
+		for range 3 {
+			s.fails(remote.Forbidden, "HTTP 403")
+		}
+		s.vault.Configure(func(c *sim.VaultSettings) { c.Forbidden = false })
+		s.lists()
+		equal(s, calls()-before, 4)
+	})
 }
 
 func TestConcurrentListingsOfOneVault(t *testing.T) {

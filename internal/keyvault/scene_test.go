@@ -60,7 +60,7 @@ func (s *scene) lists() {
 	if err != nil {
 		s.Fatal(err)
 	}
-	equal(s, got, []remote.Version{{ID: s.version.ID, Created: s.version.Created, Enabled: true}})
+	equal(s, got, []remote.Version{{ID: s.version.ID, Created: s.version.Created, Updated: s.version.Updated, Enabled: true}})
 }
 
 // fails checks that listing kv-prod/db gives only a failure of that kind, which holds nothing secret.

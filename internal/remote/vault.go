@@ -10,12 +10,17 @@ import (
 type Version struct {
 	ID string
 	// Created is in whole seconds, so versions can tie.
-	Created   time.Time
+	Created time.Time
+	// Updated is when it was made, or when an attribute was last set.
+	Updated   time.Time
 	NotBefore time.Time
 	// Expires is zero if it never does.
 	Expires time.Time
 	Enabled bool
 }
+
+// A VaultPage is a part of a vault's list. It has the current version of each secret, but without its id.
+type VaultPage map[ref.Secret]Version
 
 // A Hint is a stored event: a reason to look at a secret. Only the vault's own list proves a change.
 type Hint struct {

@@ -9,7 +9,7 @@ import (
 // Call is one request that reached a stand-in.
 type Call struct {
 	Op      Op
-	Subject string    // the workspace's name, the module's "name/provider" or the lower-case "vault/secret" it was about, if any
+	Subject string    // the workspace's name, the module's "name/provider" or the lower-case "vault/secret" (or "vault/") it was about, if any
 	Time    time.Time // of its arrival
 	Status  int       // 0 while it hangs, and if its reply was lost
 	Acted   bool      // false if a fault has kept it from the service

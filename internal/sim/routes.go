@@ -15,6 +15,7 @@ const (
 	OpListKeys         Op = "list keys"
 	OpIssueToken       Op = "issue token"
 	OpChallenge        Op = "challenge"          // any request to a vault without a token
+	OpListSecrets      Op = "list secrets"       // any page of a vault's list
 	OpListVersions     Op = "list versions"      // the first page
 	OpListMoreVersions Op = "list more versions" // every later page
 	OpReadSecret       Op = "read secret"        // a violation, unless by Terraform
@@ -102,6 +103,7 @@ var entraService = service{
 var vaultService = service{
 	errorReply: vaultError,
 	routes: []route{
+		{"GET", "/secrets", OpListSecrets, (*World).listSecrets},
 		{"GET", "/secrets/{secret}/versions", OpListVersions, (*World).listVersions},
 		{"GET", "/secrets/{secret}", OpReadSecret, forProviders("asked for the value of", (*Vault).readSecret)},
 		{"GET", "/secrets/{secret}/{version}", OpReadSecret, forProviders("asked for the value of", (*Vault).readSecret)},

@@ -13,14 +13,16 @@ type Vault struct {
 	name     string
 	settings VaultSettings
 	secrets  map[string]*secret // by lower-case name
+	names    []string           // the keys of secrets, sorted
 	limit    limit              // of listings
 }
 
 // VaultSettings are a vault's switches.
 type VaultSettings struct {
-	Forbidden   bool          // the server has no role on the vault, and gets 403
-	NotFound    bool          // an unknown secret's versions give 404, not an empty list
-	ClockOffset time.Duration // how far the vault's clock is ahead, for versions written from now on
+	Forbidden    bool          // the server has no role on the vault, and gets 403
+	RoleBySecret bool          // its role covers each secret but not the vault, so only the vault's list gives 403
+	NotFound     bool          // an unknown secret's versions give 404, not an empty list
+	ClockOffset  time.Duration // how far the vault's clock is ahead, for versions written from now on
 }
 
 // VersionSpec says how a new version differs from an ordinary one.
@@ -39,6 +41,7 @@ type Version struct {
 	ID        string
 	Value     string
 	Created   time.Time // in whole seconds, by the vault's clock
+	Updated   time.Time // likewise; when it was made, or an attribute was last set
 	Disabled  bool
 	NotBefore time.Time
 	Expires   time.Time
@@ -109,7 +112,14 @@ func (v *Vault) Restore(version Version) {
 
 func (v *Vault) edit(version Version, change func(*Version)) {
 	defer v.world.enter()()
-	change(&v.versions(version.Secret)[v.indexOf(version)])
+	stored := &v.versions(version.Secret)[v.indexOf(version)]
+	change(stored)
+	stored.Updated = v.stamp(v.world.now)
+}
+
+// stamp returns a time as the vault records it.
+func (v *Vault) stamp(t time.Time) time.Time {
+	return t.Add(v.settings.ClockOffset).Truncate(time.Second)
 }
 
 func (v *Vault) indexOf(version Version) int {
@@ -150,7 +160,8 @@ func (v *Vault) write(name, value string, spec VersionSpec) Version {
 		Secret:    name,
 		ID:        w.randomHex(),
 		Value:     value,
-		Created:   written.Add(v.settings.ClockOffset).Truncate(time.Second),
+		Created:   v.stamp(written),
+		Updated:   v.stamp(written),
 		Disabled:  spec.Disabled,
 		NotBefore: spec.NotBefore,
 		Expires:   spec.Expires,
@@ -161,7 +172,11 @@ func (v *Vault) write(name, value string, spec VersionSpec) Version {
 	// A back-dated version must not displace a later one as the current.
 	versions := append(v.versions(name), version)
 	slices.SortStableFunc(versions, func(a, b Version) int { return a.written.Compare(b.written) })
-	v.secrets[strings.ToLower(name)] = &secret{versions: versions}
+	key := strings.ToLower(name)
+	if i, known := slices.BinarySearch(v.names, key); !known {
+		v.names = slices.Insert(v.names, i, key)
+	}
+	v.secrets[key] = &secret{versions: versions}
 	return version
 }
 

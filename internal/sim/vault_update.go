@@ -32,5 +32,6 @@ func (v *Vault) updateSecret(r *request) Reply {
 	if sent.Expires != nil {
 		version.Expires = timeOrZero(sent.Expires)
 	}
+	version.Updated = v.stamp(v.world.now)
 	return jsonReply(http.StatusOK, version.item())
 }

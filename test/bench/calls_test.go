@@ -15,7 +15,7 @@ func (s *scene) callsSince(since time.Time) []sim.Call {
 
 func toAzure(c sim.Call) bool {
 	return slices.Contains([]sim.Op{
-		sim.OpDiscoverInstance, sim.OpDiscoverTenant, sim.OpIssueToken, sim.OpChallenge, sim.OpListVersions, sim.OpListMoreVersions,
+		sim.OpDiscoverInstance, sim.OpDiscoverTenant, sim.OpIssueToken, sim.OpChallenge, sim.OpListSecrets, sim.OpListVersions, sim.OpListMoreVersions,
 	}, c.Op)
 }
 
