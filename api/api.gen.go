@@ -698,6 +698,12 @@ type RotationIDParam = string
 // SecretParam defines model for SecretParam.
 type SecretParam = string
 
+// SinceParam defines model for SinceParam.
+type SinceParam = time.Time
+
+// UntilParam defines model for UntilParam.
+type UntilParam = time.Time
+
 // WorkspaceParam defines model for WorkspaceParam.
 type WorkspaceParam = string
 
@@ -723,6 +729,12 @@ type RotationReply = Rotation
 type ListAuditParams struct {
 	// Secret `vault/name`, or the secret's URL.
 	Secret *SecretParam `form:"secret,omitempty" json:"secret,omitempty"`
+
+	// Since From this time on.
+	Since *SinceParam `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until Before this time.
+	Until *UntilParam `form:"until,omitempty" json:"until,omitempty"`
 
 	// Limit The most that a page holds; 100 if left out.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
@@ -762,6 +774,12 @@ type ListRotationsParams struct {
 
 	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace *WorkspaceParam `form:"workspace,omitempty" json:"workspace,omitempty"`
+
+	// Since From this time on.
+	Since *SinceParam `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until Before this time.
+	Until *UntilParam `form:"until,omitempty" json:"until,omitempty"`
 
 	// Limit The most that a page holds; 100 if left out.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
@@ -915,7 +933,7 @@ type ClientInterface interface {
 
 	// ListAudit List every change with its actor, newest first
 	//
-	// Needs the viewer role.
+	// `since` and `until` go by `at`. Needs the viewer role.
 	//
 	// Corresponds with GET /v1/audit (the `ListAudit` operationId).
 	ListAudit(ctx context.Context, params *ListAuditParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1039,7 +1057,7 @@ type ClientInterface interface {
 
 	// ListRotations List rotations, newest first
 	//
-	// Needs the viewer role.
+	// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
 	//
 	// Corresponds with GET /v1/rotations (the `ListRotations` operationId).
 	ListRotations(ctx context.Context, params *ListRotationsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1180,7 +1198,7 @@ func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn
 
 // ListAudit List every change with its actor, newest first
 //
-// Needs the viewer role.
+// `since` and `until` go by `at`. Needs the viewer role.
 //
 // Corresponds with GET /v1/audit (the `ListAudit` operationId).
 func (c *Client) ListAudit(ctx context.Context, params *ListAuditParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1454,7 +1472,7 @@ func (c *Client) DeleteFreeze(ctx context.Context, id string, reqEditors ...Requ
 
 // ListRotations List rotations, newest first
 //
-// Needs the viewer role.
+// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
 //
 // Corresponds with GET /v1/rotations (the `ListRotations` operationId).
 func (c *Client) ListRotations(ctx context.Context, params *ListRotationsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1765,6 +1783,30 @@ func NewListAuditRequest(server string, params *ListAuditParams) (*http.Request,
 		if params.Secret != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "secret", *params.Secret, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Since != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Until != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "until", *params.Until, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -2313,6 +2355,30 @@ func NewListRotationsRequest(server string, params *ListRotationsParams) (*http.
 
 		}
 
+		if params.Since != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Until != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "until", *params.Until, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Limit != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
@@ -2792,7 +2858,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListAuditWithResponse List every change with its actor, newest first
 	//
-	// Needs the viewer role.
+	// `since` and `until` go by `at`. Needs the viewer role.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -2930,7 +2996,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListRotationsWithResponse List rotations, newest first
 	//
-	// Needs the viewer role.
+	// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -4615,7 +4681,7 @@ func (c *ClientWithResponses) GetReadinessWithResponse(ctx context.Context, reqE
 
 // ListAuditWithResponse List every change with its actor, newest first
 //
-// Needs the viewer role.
+// `since` and `until` go by `at`. Needs the viewer role.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -4843,7 +4909,7 @@ func (c *ClientWithResponses) DeleteFreezeWithResponse(ctx context.Context, id s
 
 // ListRotationsWithResponse List rotations, newest first
 //
-// Needs the viewer role.
+// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -27,7 +27,7 @@ paths:
     get:
       operationId: listRotations
       summary: List rotations, newest first
-      description: Needs the viewer role.
+      description: "`since` and `until` keep those that were open at any time between them. Needs the viewer role."
       parameters:
         - name: state
           in: query
@@ -36,6 +36,8 @@ paths:
           schema: {type: array, minItems: 1, items: {$ref: "#/components/schemas/State"}}
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/WorkspaceParam"
+        - $ref: "#/components/parameters/SinceParam"
+        - $ref: "#/components/parameters/UntilParam"
         - $ref: "#/components/parameters/LimitParam"
         - $ref: "#/components/parameters/CursorParam"
       responses:
@@ -446,9 +448,11 @@ paths:
     get:
       operationId: listAudit
       summary: List every change with its actor, newest first
-      description: Needs the viewer role.
+      description: "`since` and `until` go by `at`. Needs the viewer role."
       parameters:
         - $ref: "#/components/parameters/SecretParam"
+        - $ref: "#/components/parameters/SinceParam"
+        - $ref: "#/components/parameters/UntilParam"
         - $ref: "#/components/parameters/LimitParam"
         - $ref: "#/components/parameters/CursorParam"
       responses:
@@ -542,6 +546,8 @@ components:
     IdempotencyKeyParam: {name: Idempotency-Key, in: header, x-go-type-skip-optional-pointer: false, description: The same caller gets the same rotations for the same key., schema: {type: string, minLength: 1, maxLength: 255}}
     SecretParam: {name: secret, in: query, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL.", schema: {type: string, minLength: 1}}
     WorkspaceParam: {name: workspace, in: query, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL.", schema: {type: string, minLength: 1}}
+    SinceParam: {name: since, in: query, x-go-type-skip-optional-pointer: false, description: From this time on., schema: {type: string, format: date-time}}
+    UntilParam: {name: until, in: query, x-go-type-skip-optional-pointer: false, description: Before this time., schema: {type: string, format: date-time}}
     LimitParam: {name: limit, in: query, x-go-type-skip-optional-pointer: false, description: The most that a page holds; 100 if left out., schema: {type: integer, minimum: 1, maximum: 500}}
     CursorParam: {name: cursor, in: query, x-go-type-skip-optional-pointer: false, description: The `next_cursor` of the page before., schema: {type: string}}
 

@@ -37,7 +37,9 @@ would take for a formula gets an apostrophe before it.`,
 		if !until.IsZero() && !since.Before(until.Time) {
 			return usagef("--since must lie before --until")
 		}
-		params := api.ListRotationsParams{Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace"), Limit: new(maxPage)}
+		params := api.ListRotationsParams{
+			Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace"), Since: since.optional(), Until: until.optional(), Limit: new(maxPage),
+		}
 		// Nothing is printed until every page is read, so that a failure cannot leave a partial report that looks
 		// complete.
 		rotations := []api.Rotation{}
@@ -45,11 +47,7 @@ would take for a formula gets an apostrophe before it.`,
 			if err != nil {
 				return err
 			}
-			finishedBefore := r.FinishedAt != nil && r.FinishedAt.Before(since.Time)
-			openedAfter := !until.IsZero() && !r.CreatedAt.Before(until.Time)
-			if !finishedBefore && !openedAfter {
-				rotations = append(rotations, r)
-			}
+			rotations = append(rotations, r)
 		}
 		slices.Reverse(rotations)
 		if len(rotations) == 0 {

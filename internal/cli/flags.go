@@ -63,6 +63,14 @@ func (f *timeFlag) String() string {
 	return phrase.Time(f.Time)
 }
 
+// optional returns nil if the flag was left out.
+func (f *timeFlag) optional() *time.Time {
+	if f.IsZero() {
+		return nil
+	}
+	return new(f.UTC())
+}
+
 func (f *timeFlag) Set(text string) (err error) {
 	text = strings.TrimSpace(text)
 	if f.Time, err = time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {

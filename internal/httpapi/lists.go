@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -21,15 +22,18 @@ const (
 )
 
 func (s *Service) listRotations(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
-	sel, page, err := s.readList(r, "state", "secret", "workspace")
+	sel, page, err := s.readList(r, "state", "secret", "workspace", "since", "until")
 	if err != nil {
 		return err
 	}
-	states, err := readChoices[record.State](r, "state", api.State.Valid, "pending, blocked, running, held, applied, failed, superseded or canceled")
-	if err != nil {
+	q := store.RotationQuery{Selector: sel}
+	if q.States, err = readChoices[record.State](r, "state", api.State.Valid, "pending, blocked, running, held, applied, failed, superseded or canceled"); err != nil {
 		return err
 	}
-	found, err := s.Store.Rotations(r.Context(), sel, states, page)
+	if q.Period, err = readPeriod(r); err != nil {
+		return err
+	}
+	found, err := s.Store.Rotations(r.Context(), q, page)
 	if err != nil {
 		return err
 	}
@@ -41,11 +45,15 @@ func (s *Service) listRotations(w http.ResponseWriter, r *http.Request, _ auth.C
 }
 
 func (s *Service) listAudit(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
-	sel, page, err := s.readList(r, "secret")
+	sel, page, err := s.readList(r, "secret", "since", "until")
 	if err != nil {
 		return err
 	}
-	found, err := s.Store.Audit(r.Context(), sel.Secret, page)
+	period, err := readPeriod(r)
+	if err != nil {
+		return err
+	}
+	found, err := s.Store.Audit(r.Context(), sel.Secret, period, page)
 	if err != nil {
 		return err
 	}
@@ -88,6 +96,27 @@ func readChoices[To, Enum ~string](r *http.Request, name string, valid func(Enum
 		chosen = append(chosen, To(word))
 	}
 	return chosen, nil
+}
+
+func readPeriod(r *http.Request) (period store.Period, err error) {
+	if period.Since, err = readTime(r, "since"); err != nil {
+		return period, err
+	}
+	if period.Until, err = readTime(r, "until"); err != nil {
+		return period, err
+	}
+	if r.URL.Query().Has("until") && !period.Since.Before(period.Until) {
+		return period, badRequest("since must lie before until.")
+	}
+	return period, nil
+}
+
+// readTime returns the zero time for a parameter that is left out.
+func readTime(r *http.Request, name string) (at time.Time, err error) {
+	if text := r.URL.Query().Get(name); text != "" && at.UnmarshalText([]byte(text)) != nil {
+		return at, badRequest(name + " must be a time as RFC 3339 has it, such as 2030-01-02T06:00:00Z. Write the + of an offset as %2B.")
+	}
+	return at, nil
 }
 
 func readSearch(text string) ([]string, error) {

@@ -42,6 +42,7 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"a repeated key opens nothing":             repeatedKeyOpensNothing,
 		"lists filter and page":                    listsFilterAndPage,
 		"rotations are listed by several states":   rotationsAreListedBySeveralStates,
+		"periods drop nothing":                     periodsDropNothing,
 		"bindings are searched and filtered":       bindingsAreSearchedAndFilteredByStatus,
 		"the API's binding takes the defaults":     bindingFromTheAPITakesTheStoredDefaults,
 		"any text is stored as it is":              anyTextIsStored,
@@ -172,7 +173,7 @@ func errorCommitsNothing(f *fixture) {
 		return rotations, refused
 	})
 	equal(f.t, "the error", err, refused)
-	rotations, err := f.Rotations(f.ctx, engine.Selector{}, nil, Page{Limit: 10})
+	rotations, err := f.Rotations(f.ctx, RotationQuery{}, Page{Limit: 10})
 	check(f.t, err)
 	equal(f.t, "rotations", rotations.Items, nil)
 }
@@ -247,7 +248,7 @@ func failedRotationStaysWhileItsBindingMayReturn(f *fixture) {
 	f.configure()
 	leftAfterPruning := func(before time.Time) int {
 		check(f.t, f.Prune(f.ctx, before))
-		left, err := f.Rotations(f.ctx, engine.Selector{}, nil, Page{Limit: 10})
+		left, err := f.Rotations(f.ctx, RotationQuery{}, Page{Limit: 10})
 		check(f.t, err)
 		return len(left.Items)
 	}

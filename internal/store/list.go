@@ -27,11 +27,39 @@ type List[T any] struct {
 
 const newestFirst = "id DESC"
 
-// list reads one record more than the page holds, to know whether another page follows.
-func list[T any](t tx, table string, match filter, page Page, cursor func(*T) string) (List[T], error) {
-	query, args := match.first("doc", table, newestFirst, page.Limit+1)
-	items, err := documents[T](t, query, args...)
-	return pageOf(items, page, cursor), err
+// list returns a page of the rows that match any of some filters, which no row matches twice. It reads one record more than
+// the page holds, to know whether another page follows.
+func list[T any](t tx, h history, matches []filter, period Period, page Page, id func(*T) string) (List[T], error) {
+	if len(matches) == 1 && period.isOpen() {
+		query, args := matches[0].andIf("id < ?", page.Cursor).first("doc", h.table, newestFirst, page.Limit+1)
+		items, err := documents[T](t, query, args...)
+		return pageOf(items, page, id), err
+	}
+	var ids []string
+	for _, match := range matches {
+		newest, err := t.newest(h, match, period, page)
+		if err != nil {
+			return List[T]{}, err
+		}
+		ids = append(ids, newest...)
+	}
+	slices.Sort(ids)
+	var items []*T
+	err := t.inBatches(`SELECT doc FROM `+h.table+` WHERE id IN (%s)`, keyRows(ids[max(0, len(ids)-page.Limit-1):]), func(query string, args ...any) error {
+		batch, err := documents[T](t, query, args...)
+		items = append(items, batch...)
+		return err
+	})
+	slices.SortFunc(items, func(a, b *T) int { return strings.Compare(id(b), id(a)) })
+	return pageOf(items, page, id), err
+}
+
+func (t tx) newest(h history, match filter, period Period, page Page) (ids []string, err error) {
+	if !period.isOpen() {
+		return t.newestIn(h, match, period, page)
+	}
+	query, args := match.andIf("id < ?", page.Cursor).first("id", h.table, newestFirst, page.Limit+1)
+	return column[string](t, query, args...)
 }
 
 func pageOf[T any](items []*T, page Page, cursor func(*T) string) List[T] {
@@ -41,50 +69,44 @@ func pageOf[T any](items []*T, page Page, cursor func(*T) string) List[T] {
 	return List[T]{Items: items[:page.Limit], Next: cursor(items[page.Limit-1])}
 }
 
-// Rotations lists the rotations in any of some states, or in all if none is given, newest first.
-func (s *Store) Rotations(ctx context.Context, sel engine.Selector, states []record.State, page Page) (found List[record.Rotation], err error) {
-	match := selected(sel).andIf("id < ?", page.Cursor)
+// A RotationQuery picks rotations. An empty field matches all.
+type RotationQuery struct {
+	engine.Selector
+	States []record.State
+	// Period keeps those that were open at any time in it.
+	Period Period
+}
+
+func (q RotationQuery) filters() (matches []filter) {
+	match := selected(q.Selector)
+	if len(q.States) == 0 {
+		return []filter{match}
+	}
+	in, states := oneOf(q.States)
+	if q.Selector != (engine.Selector{}) {
+		// The || keeps the planner from using the index on state, which is slow because nearly all rotations are "applied".
+		return []filter{match.and("state || '' IN "+in, states...)}
+	}
+	// The index gives the rows in the order of their ids only for one state at a time. With several, a planner may sort
+	// all matches or scan the whole table.
+	for _, state := range states {
+		matches = append(matches, match.and("state = ?", state))
+	}
+	return matches
+}
+
+// Rotations lists rotations, newest first.
+func (s *Store) Rotations(ctx context.Context, q RotationQuery, page Page) (found List[record.Rotation], err error) {
 	err = s.read(ctx, func(t tx) error {
-		switch {
-		case len(states) == 0:
-		case sel != engine.Selector{}:
-			// The || keeps the planner from using the index on state, which is slow because nearly all rotations are "applied".
-			in, values := oneOf(states)
-			match = match.and("state || '' IN "+in, values...)
-		default:
-			found, err = t.rotationsByState(match, states, page)
-			return err
-		}
-		found, err = list(t, "rotations", match, page, rotationCursor)
+		found, err = list(t, rotationHistory, q.filters(), q.Period, page, rotationCursor)
 		return err
 	})
+	// A row that an earlier release has written says only in its document when it was created.
+	found.Items = slices.DeleteFunc(found.Items, func(r *record.Rotation) bool { return q.Period.endsBy(r.CreatedAt) })
 	return found, err
 }
 
 func rotationCursor(r *record.Rotation) string { return r.ID }
-
-// rotationsByState queries one state at a time, because only then does the index give the rows in the order of their ids.
-// With several states, a planner may sort all matches or scan the whole table.
-func (t tx) rotationsByState(match filter, states []record.State, page Page) (List[record.Rotation], error) {
-	var ids []string
-	for _, state := range slices.Compact(slices.Sorted(slices.Values(states))) {
-		query, args := match.and("state = ?", string(state)).first("id", "rotations", newestFirst, page.Limit+1)
-		newest, err := column[string](t, query, args...)
-		if err != nil {
-			return List[record.Rotation]{}, err
-		}
-		ids = append(ids, newest...)
-	}
-	slices.Sort(ids)
-	var items []*record.Rotation
-	err := t.inBatches(`SELECT doc FROM rotations WHERE id IN (%s)`, keyRows(ids[max(0, len(ids)-page.Limit-1):]), func(query string, args ...any) error {
-		batch, err := documents[record.Rotation](t, query, args...)
-		items = append(items, batch...)
-		return err
-	})
-	slices.SortFunc(items, func(a, b *record.Rotation) int { return strings.Compare(b.ID, a.ID) })
-	return pageOf(items, page, rotationCursor), err
-}
 
 // Rotation returns a rotation with its history, oldest first, or record.ErrNotFound.
 func (s *Store) Rotation(ctx context.Context, id string) (r *record.Rotation, history []*record.Entry, err error) {
@@ -116,10 +138,10 @@ func (t tx) rotation(id string) (*record.Rotation, error) {
 }
 
 // Audit lists audit entries, newest first. An empty secret matches all.
-func (s *Store) Audit(ctx context.Context, secret ref.Secret, page Page) (found List[record.Entry], err error) {
-	match := everything.andIf("secret = ?", string(secret)).andIf("id < ?", page.Cursor)
+func (s *Store) Audit(ctx context.Context, secret ref.Secret, period Period, page Page) (found List[record.Entry], err error) {
+	match := everything.andIf("secret = ?", string(secret))
 	err = s.read(ctx, func(t tx) error {
-		found, err = list(t, "audit", match, page, func(e *record.Entry) string { return e.ID })
+		found, err = list(t, auditHistory, []filter{match}, period, page, func(e *record.Entry) string { return e.ID })
 		return err
 	})
 	return found, err

@@ -54,12 +54,19 @@ func listsFilterAndPage(f *fixture) {
 	all := f.rotations(engine.Selector{})
 	slices.Reverse(all)
 	equal(f.t, "in order", slices.IsSorted(all), true)
-	entries := pages(f.t, func(e *record.Entry) string { return e.ID }, func(p Page) (List[record.Entry], error) { return f.Audit(f.ctx, "kv/ab", p) })
-	equal(f.t, "entries: added, opened and requested", len(entries), 3*93)
+	equal(f.t, "entries: added, opened and requested", len(f.entries("kv/ab", Period{})), 3*93)
+}
+
+func (f *fixture) entries(secret ref.Secret, period Period) []string {
+	return pages(f.t, func(e *record.Entry) string { return e.ID }, func(p Page) (List[record.Entry], error) { return f.Audit(f.ctx, secret, period, p) })
 }
 
 func (f *fixture) rotations(sel engine.Selector, states ...record.State) []string {
-	return pages(f.t, rotationCursor, func(p Page) (List[record.Rotation], error) { return f.Rotations(f.ctx, sel, states, p) })
+	return f.rotationsOf(RotationQuery{Selector: sel, States: states})
+}
+
+func (f *fixture) rotationsOf(q RotationQuery) []string {
+	return pages(f.t, rotationCursor, func(p Page) (List[record.Rotation], error) { return f.Rotations(f.ctx, q, p) })
 }
 
 func rotationsAreListedBySeveralStates(f *fixture) {

@@ -138,11 +138,12 @@ func (t tx) saveRotations(txn *rotation.Transaction, loaded storedDocs) error {
 		}
 		txn.Wake[r.Workspace.Key] = true
 		rows = append(rows, []any{
-			r.ID, r.BindingID, r.Settings.Secret, r.Workspace.Key, strings.ToLower(r.Workspace.Name), r.State, r.State.Live(), micros(r.FinishedAt), doc,
+			r.ID, r.BindingID, r.Settings.Secret, r.Workspace.Key, strings.ToLower(r.Workspace.Name), r.State, r.State.Live(),
+			micros(r.CreatedAt).Int64, micros(r.FinishedAt), doc,
 		})
 	}
 	return t.execAll(`
-		INSERT INTO rotations (id, binding_id, secret, workspace_key, workspace_name, state, live, finished_at, doc) VALUES %s
+		INSERT INTO rotations (id, binding_id, secret, workspace_key, workspace_name, state, live, created_at, finished_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET binding_id = excluded.binding_id, workspace_key = excluded.workspace_key,
 			workspace_name = excluded.workspace_name, state = excluded.state, live = excluded.live,
 			finished_at = excluded.finished_at, doc = excluded.doc`, rows)

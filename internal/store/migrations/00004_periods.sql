@@ -1,0 +1,11 @@
+-- Lets the lists of rotations and of audit entries be narrowed to a period.
+
+-- +goose Up
+-- created_at is 0 in the rows that an earlier release has written.
+ALTER TABLE rotations ADD COLUMN created_at BIGINT NOT NULL DEFAULT 0;
+
+-- Each of these begins with the column of the index that it replaces, so the previous release prunes as fast as before.
+CREATE INDEX rotations_by_period ON rotations (finished_at, created_at, id);
+DROP INDEX rotations_by_age;
+CREATE INDEX audit_by_period ON audit (at, id);
+DROP INDEX audit_by_age;
