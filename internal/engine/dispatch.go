@@ -60,7 +60,7 @@ func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret]) (
 		for _, secret := range due.Units {
 			if id := secret.Key; !p.busy[id] && !p.full() && hasRoom(id.Vault()) {
 				listings[id.Vault()]++
-				p.start(stepCtx, id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
+				p.start(WithPriority(stepCtx, secret.Priority), id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
 			}
 		}
 		if len(due.Units) < limit || p.full() {
@@ -85,7 +85,7 @@ func (t *Term) startWorkspaces(ctx, stepCtx context.Context, p *pool[string]) (t
 		if p.busy[workspace.Key] || p.full() {
 			continue
 		}
-		step := &workspaceStep{Term: t, key: workspace.Key}
+		step, stepCtx := &workspaceStep{Term: t, key: workspace.Key}, WithPriority(stepCtx, workspace.Priority)
 		if workspace.Priority == record.Deciding {
 			p.start(stepCtx, step.key, step.decide)
 			continue

@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 )
 
@@ -48,6 +49,7 @@ func (e *Engine) Lead(ctx context.Context, store LeaderStore) (*Term, error) {
 
 // Run does the work until the context ends, and returns once every step has ended.
 func (t *Term) Run(ctx context.Context, retention time.Duration) {
+	ctx = WithPriority(ctx, record.Ready)
 	stepCtx, cancelSteps := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelSteps()
 	var work sync.WaitGroup
@@ -61,9 +63,10 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	work.Go(func() {
 		t.loop(ctx, t.workspacesDue, func(ctx context.Context) (time.Time, error) { return t.startWorkspaces(ctx, stepCtx, workspaces) })
 	})
-	t.runBackground(ctx, &work)
+	routine := WithPriority(ctx, record.Routine)
+	t.runBackground(routine, &work)
 	work.Go(func() {
-		t.loop(ctx, nil, func(ctx context.Context) (time.Time, error) {
+		t.loop(routine, nil, func(ctx context.Context) (time.Time, error) {
 			return time.Now().Add(min(retention, pruneInterval)), errors.Join(t.store.Prune(ctx, time.Now().Add(-retention)), t.dropOldNotices(ctx))
 		})
 	})

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,8 +67,8 @@ func (s *Store) Binding(ctx context.Context, id string, sweepInterval time.Durat
 		return nil, record.ErrNotFound
 	}
 	err = s.read(ctx, func(t tx) error {
-		txn, _, err := t.load(BindingQuery{}.filter().and("id = ?", id), ofBindings)
-		if err != nil {
+		txn := t.begin()
+		if _, err := t.load(txn, ofBindings, BindingQuery{}.filter().and("id = ?", id)); err != nil {
 			return err
 		}
 		if txn.Bindings[id] == nil {
@@ -87,10 +86,10 @@ func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[
 	return counts, s.read(ctx, func(t tx) error {
 		configured, staleBefore := BindingQuery{}.filter(), t.staleBefore(sweepInterval)
 		plain := configured.and("NOT "+statusMayDiffer, staleBefore)
-		err := t.each(func(rows *sql.Rows) error {
+		err := t.each(func(row scanner) error {
 			var own status.Status
 			var n int
-			err := rows.Scan(&own, &n)
+			err := row.Scan(&own, &n)
 			counts[own] = n
 			return err
 		}, `SELECT own_status, COUNT(*) FROM bindings WHERE `+plain.clause+` GROUP BY own_status`, plain.args...)
@@ -134,16 +133,17 @@ func (t tx) views(match filter, sweepInterval time.Duration, batch Page) ([]*sta
 		return nil, err
 	}
 	// The bindings are loaded by id, because matching them again could mean another scan of the whole table.
-	var views []*status.View
-	err = t.inBatches("id IN (%s)", keyRows(ids), func(clause string, args ...any) error {
-		txn, _, err := t.load(filter{clause, args}, ofBindings)
-		if err != nil {
-			return err
-		}
-		for _, id := range ids[len(views):][:len(args)] {
-			views = append(views, status.ViewOf(&txn.Rows, txn.Bindings[id], sweepInterval))
-		}
-		return nil
-	})
-	return views, err
+	var byID []filter
+	for clause, args := range t.batches("id IN (%s)", keyRows(ids)) {
+		byID = append(byID, filter{clause, args})
+	}
+	txn := t.begin()
+	if _, err := t.load(txn, ofBindings, byID...); err != nil {
+		return nil, err
+	}
+	views := make([]*status.View, len(ids))
+	for i, id := range ids {
+		views[i] = status.ViewOf(&txn.Rows, txn.Bindings[id], sweepInterval)
+	}
+	return views, nil
 }

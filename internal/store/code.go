@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
 	"strings"
@@ -40,21 +39,23 @@ func (l *Leader) UpdateCode(ctx context.Context, key string, fn func(*rotation.C
 
 func (t tx) saveReading(key string, reading *code.Reading) error {
 	if reading == nil {
-		return t.exec(`DELETE FROM readings WHERE workspace_key = $1`, key)
+		t.exec(`DELETE FROM readings WHERE workspace_key = $1`, key)
+		return nil
 	}
 	doc, err := encode(reading)
 	if err != nil {
 		return err
 	}
-	return t.exec(`INSERT INTO readings (workspace_key, doc) VALUES ($1, $2) ON CONFLICT (workspace_key) DO UPDATE SET doc = excluded.doc`, key, doc)
+	t.exec(`INSERT INTO readings (workspace_key, doc) VALUES ($1, $2) ON CONFLICT (workspace_key) DO UPDATE SET doc = excluded.doc`, key, doc)
+	return nil
 }
 
 // saveUses replaces a workspace's uses. One that keeps its status also keeps whether the channels were told of it.
 func (t tx) saveUses(key string, uses []*record.Use) error {
 	stored := map[string]string{}
-	err := t.each(func(rows *sql.Rows) error {
+	err := t.each(func(row scanner) error {
 		var id, doc string
-		err := rows.Scan(&id, &doc)
+		err := row.Scan(&id, &doc)
 		stored[id] = doc
 		return err
 	}, `SELECT id, doc FROM uses WHERE workspace_key = $1`, key)
@@ -72,12 +73,11 @@ func (t tx) saveUses(key string, uses []*record.Use) error {
 		}
 		delete(stored, use.ID)
 	}
-	if err := t.execAll(`DELETE FROM uses WHERE id IN (%s)`, keyRows(slices.Collect(maps.Keys(stored)))); err != nil {
-		return err
-	}
-	return t.execAll(`
+	t.execAll(`DELETE FROM uses WHERE id IN (%s)`, keyRows(slices.Collect(maps.Keys(stored))))
+	t.execAll(`
 		INSERT INTO uses (id, secret, workspace_key, workspace_name, status, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET told = uses.told AND uses.status = excluded.status, status = excluded.status, doc = excluded.doc`, rows)
+	return nil
 }
 
 // TellMissed implements engine.LeaderStore. A use waits while a binding of its secret names its workspace and has not been
@@ -102,10 +102,10 @@ func (l *Leader) TellMissed(ctx context.Context, fn func(*rotation.Transaction, 
 func (l *Leader) Sightings(ctx context.Context) (map[string]record.Sighting, error) {
 	sightings := map[string]record.Sighting{}
 	return sightings, l.store.read(ctx, func(t tx) error {
-		return t.each(func(rows *sql.Rows) error {
+		return t.each(func(row scanner) error {
 			var key, doc string
 			var w record.Workspace
-			if err := rows.Scan(&key, &doc); err != nil {
+			if err := row.Scan(&key, &doc); err != nil {
 				return err
 			}
 			err := decode(doc, &w)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -14,12 +15,11 @@ type dialect struct {
 	// lock is the first statement of each write. SQLite has none, because only one process opens the file.
 	lock string
 	// durably is a condition that always holds, for a write outside a transaction. It has that write commit as any other does.
-	durably string
-	// prepares is set if the driver would otherwise compile a query each time.
-	prepares bool
+	durably  string
+	sessions func(*sql.DB) beginner
 	// timeout ends a transaction whose connection has gone dead. A file has no connection to lose.
 	timeout time.Duration
-	// batches are the numbers of rows that one statement may have, in falling order down to 1. Larger ones save round trips.
+	// batches are the numbers of rows that one statement may have, in falling order down to 1. Larger ones save the server work.
 	batches []int
 }
 
@@ -27,7 +27,7 @@ var sqliteDialect = &dialect{
 	goose:    goose.DialectSQLite3,
 	now:      `CAST(unixepoch('subsec') * 1000000 AS INTEGER)`,
 	durably:  `TRUE`,
-	prepares: true,
+	sessions: sqliteSessions,
 	batches:  []int{1},
 }
 
@@ -35,8 +35,9 @@ var postgresDialect = &dialect{
 	goose: goose.DialectPostgres,
 	now:   `CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)`,
 	// The lock's number is "wobump" in ASCII.
-	lock:    `SELECT pg_advisory_xact_lock(131320276938096)`,
-	durably: commitDurably,
-	timeout: 30 * time.Second,
-	batches: []int{256, 16, 4, 1},
+	lock:     `SELECT pg_advisory_xact_lock(131320276938096)`,
+	durably:  commitDurably,
+	sessions: postgresSessions,
+	timeout:  30 * time.Second,
+	batches:  []int{256, 16, 4, 1},
 }

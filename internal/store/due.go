@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,8 +22,8 @@ func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, excep
 		match = match.and("vault <> ?", vault)
 	}
 	err = l.store.read(ctx, func(t tx) error {
-		found, err = due[ref.Secret](t, "secrets", "secret", match, now, limit)
-		return err
+		queueDue(t, &found, "secrets", "secret", match, now, limit)
+		return nil
 	})
 	return found, err
 }
@@ -32,13 +31,9 @@ func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, excep
 // DueWorkspaces implements engine.LeaderStore.
 func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (found engine.Due[string], err error) {
 	err = l.store.read(ctx, func(t tx) error {
-		admitted, err := t.nextForSlots(limit, maxRuns)
-		if err != nil {
-			return err
-		}
-		found, err = due[string](t, "workspaces", "workspace_key", everything, now, limit)
-		found.Units = slices.Concat(admitted, found.Units)
-		return err
+		t.queueNextForSlots(&found.Units, limit, maxRuns)
+		queueDue(t, &found, "workspaces", "workspace_key", everything, now, limit)
+		return nil
 	})
 	return found, err
 }
@@ -55,45 +50,33 @@ func (l *Leader) DueInquiries(ctx context.Context, now time.Time, limit int) (en
 
 func (l *Leader) dueInBackground(ctx context.Context, at string, now time.Time, limit int) (found engine.Due[string], err error) {
 	err = l.store.read(ctx, func(t tx) error {
-		var next sql.NullInt64
-		if err := t.row(`SELECT MIN(`+at+`) FROM workspaces WHERE `+at+` > $1`, now.UnixMicro()).Scan(&next); err != nil {
-			return err
-		}
-		found.Next = timeOf(next)
-		found.Units, err = units[string](t, `SELECT workspace_key, priority FROM workspaces WHERE `+at+` <= $1 ORDER BY `+at+` LIMIT CAST($2 AS INTEGER)`, now.UnixMicro(), limit)
-		return err
+		t.queue(intoTime(&found.Next), `SELECT MIN(`+at+`) FROM workspaces WHERE `+at+` > $1`, now.UnixMicro())
+		t.queue(intoUnits(&found.Units), `SELECT workspace_key, priority FROM workspaces WHERE `+at+` <= $1 ORDER BY `+at+` LIMIT CAST($2 AS INTEGER)`, now.UnixMicro(), limit)
+		return nil
 	})
 	return found, err
 }
 
-// due casts its limit, because SQLite would otherwise compile the statement again for each value.
-func due[K ~string](t tx, table, key string, match filter, now time.Time, limit int) (found engine.Due[K], err error) {
-	var next sql.NullInt64
-	if err := t.row(`SELECT MIN(next_at) FROM `+table+` WHERE `+anyPriority+` AND next_at > $1`, now.UnixMicro()).Scan(&next); err != nil {
-		return found, err
-	}
-	found.Next = timeOf(next)
-	found.Units, err = units[K](t, fmt.Sprintf(`SELECT %s, priority FROM %s WHERE %s AND %s AND next_at <= $%d ORDER BY priority, next_at LIMIT CAST($%d AS INTEGER)`,
+// queueDue casts its limit, because SQLite would otherwise compile the statement again for each value.
+func queueDue[K ~string](t tx, found *engine.Due[K], table, key string, match filter, now time.Time, limit int) {
+	t.queue(intoTime(&found.Next), `SELECT MIN(next_at) FROM `+table+` WHERE `+anyPriority+` AND next_at > $1`, now.UnixMicro())
+	t.queue(intoUnits(&found.Units), fmt.Sprintf(`SELECT %s, priority FROM %s WHERE %s AND %s AND next_at <= $%d ORDER BY priority, next_at LIMIT CAST($%d AS INTEGER)`,
 		key, table, match.clause, anyPriority, len(match.args)+1, len(match.args)+2), append(slices.Clone(match.args), now.UnixMicro(), limit)...)
-	return found, err
 }
 
-func units[K ~string](t tx, query string, args ...any) (found []engine.Unit[K], err error) {
-	err = t.each(func(rows *sql.Rows) error {
+func intoUnits[K ~string](units *[]engine.Unit[K]) func(scanner) error {
+	return func(row scanner) error {
 		var u engine.Unit[K]
-		err := rows.Scan(&u.Key, &u.Priority)
-		found = append(found, u)
+		err := row.Scan(&u.Key, &u.Priority)
+		*units = append(*units, u)
 		return err
-	}, query, args...)
-	return found, err
+	}
 }
 
 // WakeAll implements engine.LeaderStore.
 func (l *Leader) WakeAll(ctx context.Context) error {
 	return l.write(ctx, func(t tx) error {
-		if err := t.exec(`UPDATE secrets SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro()); err != nil {
-			return err
-		}
+		t.exec(`UPDATE secrets SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro())
 		return t.wakeAllWorkspaces()
 	})
 }
@@ -102,7 +85,8 @@ func (l *Leader) WakeAll(ctx context.Context) error {
 func (l *Leader) WakeWorkspaces(ctx context.Context) error { return l.write(ctx, tx.wakeAllWorkspaces) }
 
 func (t tx) wakeAllWorkspaces() error {
-	return t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1 OR next_at IS NULL AND read_at IS NOT NULL`, t.now.UnixMicro(), record.Deciding)
+	t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1 OR next_at IS NULL AND read_at IS NOT NULL`, t.now.UnixMicro(), record.Deciding)
+	return nil
 }
 
 // wakeOnConflict ends an INSERT of due units, so that an existing row keeps an earlier time and a more urgent priority.
@@ -113,19 +97,19 @@ func wakeOnConflict(table, key string) string {
 }
 
 // wakeSecrets also creates the row of a secret that has just got its first binding.
-func (t tx) wakeSecrets(secrets map[ref.Secret]record.Turn) error {
+func (t tx) wakeSecrets(secrets map[ref.Secret]record.Turn) {
 	var rows [][]any
 	for _, id := range slices.Sorted(maps.Keys(secrets)) {
 		rows = append(rows, []any{id, id.Vault(), secrets[id].Since.UnixMicro(), secrets[id].Priority})
 	}
-	return t.execAll(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wakeOnConflict("secrets", "secret"), rows)
+	t.execAll(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wakeOnConflict("secrets", "secret"), rows)
 }
 
 // wakeWorkspaces also creates the row of a workspace that has none yet.
-func (t tx) wakeWorkspaces(keys map[string]bool) error {
+func (t tx) wakeWorkspaces(keys map[string]bool) {
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		rows = append(rows, []any{key, t.now.UnixMicro(), record.Deciding})
 	}
-	return t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wakeOnConflict("workspaces", "workspace_key"), rows)
+	t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wakeOnConflict("workspaces", "workspace_key"), rows)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 
 	"github.com/wobump/wobump/internal/engine"
@@ -10,15 +9,16 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-func (t tx) freezes() ([]*record.Freeze, error) {
-	return documents[record.Freeze](t, `SELECT doc FROM freezes WHERE ends_at IS NULL OR ends_at > $1 ORDER BY id`, t.now.UnixMicro())
+// queueFreezes has the next flush append those in force, oldest first.
+func (t tx) queueFreezes(freezes *[]*record.Freeze) {
+	t.queue(intoDocuments(freezes), `SELECT doc FROM freezes WHERE ends_at IS NULL OR ends_at > $1 ORDER BY id`, t.now.UnixMicro())
 }
 
 // Freezes returns the freezes in force, oldest first.
 func (s *Store) Freezes(ctx context.Context) (freezes []*record.Freeze, err error) {
 	err = s.read(ctx, func(t tx) error {
-		freezes, err = t.freezes()
-		return err
+		t.queueFreezes(&freezes)
+		return nil
 	})
 	return freezes, err
 }
@@ -26,9 +26,9 @@ func (s *Store) Freezes(ctx context.Context) (freezes []*record.Freeze, err erro
 // Workspaces returns each workspace that has a configured binding.
 func (s *Store) Workspaces(ctx context.Context) (workspaces []ref.ResolvedWorkspace, err error) {
 	err = s.read(ctx, func(t tx) error {
-		return t.each(func(rows *sql.Rows) error {
+		return t.each(func(row scanner) error {
 			var h ref.ResolvedWorkspace
-			err := rows.Scan(&h.Key, &h.Name)
+			err := row.Scan(&h.Key, &h.Name)
 			workspaces = append(workspaces, h)
 			return err
 		}, `SELECT workspace_key, MAX(workspace_name) FROM bindings WHERE removed_at IS NULL GROUP BY workspace_key`)
@@ -39,7 +39,10 @@ func (s *Store) Workspaces(ctx context.Context) (workspaces []ref.ResolvedWorksp
 // UpdateFreezes implements engine.Store.
 func (s *Store) UpdateFreezes(ctx context.Context, fn engine.Change) error {
 	return s.write(ctx, func(t tx) error {
-		loaded, err := t.freezes()
+		var loaded []*record.Freeze
+		t.queueFreezes(&loaded)
+		// Other workspaces are woken too, because freezing a consumer also delays its producer's renewal.
+		keys, err := column[string](t, `SELECT DISTINCT workspace_key FROM rotations WHERE live`)
 		if err != nil {
 			return err
 		}
@@ -49,11 +52,6 @@ func (s *Store) UpdateFreezes(ctx context.Context, fn engine.Change) error {
 			return err
 		}
 		if err := t.saveFreezes(txn.Freezes, loaded); err != nil {
-			return err
-		}
-		// Other workspaces are woken too, because freezing a consumer also delays its producer's renewal.
-		keys, err := column[string](t, `SELECT DISTINCT workspace_key FROM rotations WHERE live`)
-		if err != nil {
 			return err
 		}
 		for _, key := range keys {
@@ -81,8 +79,7 @@ func (t tx) saveFreezes(freezes, loaded []*record.Freeze) error {
 		}
 		rows = append(rows, []any{f.ID, micros(f.Until), doc})
 	}
-	if err := t.execAll(`DELETE FROM freezes WHERE id IN (%s)`, gone); err != nil {
-		return err
-	}
-	return t.execAll(`INSERT INTO freezes (id, ends_at, doc) VALUES %s`, rows)
+	t.execAll(`DELETE FROM freezes WHERE id IN (%s)`, gone)
+	t.execAll(`INSERT INTO freezes (id, ends_at, doc) VALUES %s`, rows)
+	return nil
 }

@@ -38,8 +38,9 @@ func (s *Store) commitHints(ctx context.Context, hints []remote.Hint) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, intakeTimeout)
 	defer cancel()
-	return s.intake.transact(ctx, nil, "", func(t tx) error {
-		return t.exec(`INSERT INTO hints (id, doc) VALUES ($1, $2)`, newID(), doc)
+	return s.intake.transact(ctx, txOptions{}, func(t tx) error {
+		t.exec(`INSERT INTO hints (id, doc) VALUES ($1, $2)`, newID(), doc)
+		return nil
 	})
 }
 
@@ -60,8 +61,8 @@ func (l *Leader) SortHints(ctx context.Context, take func(*record.Secret, []remo
 			}
 			more = len(commits) == hintRowsPerQuery
 		}
-		records, err := t.loadSecrets(isBound, slices.Collect(maps.Keys(bySecret))...)
-		if err != nil {
+		records := t.queueSecrets(isBound, slices.Collect(maps.Keys(bySecret))...)
+		if err := t.flush(); err != nil {
 			return err
 		}
 		for id, secret := range records {

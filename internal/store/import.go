@@ -46,7 +46,7 @@ func (s *Store) Import(ctx context.Context, path string) (tables []Table, err er
 			return err
 		}
 		// The transaction has no timeout, because copying a long history takes minutes.
-		return s.writer.transact(ctx, nil, s.dialect.lock, func(to tx) error {
+		return s.writer.transact(ctx, txOptions{locked: true}, func(to tx) error {
 			if err := to.refuseUnlessUnused(names); err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ func (s *Store) Import(ctx context.Context, path string) (tables []Table, err er
 func (t tx) refuseUnlessUnused(tables []string) error {
 	const remedy = "; import into a new database, before any server has started on it"
 	var leaders int
-	if err := t.row(`SELECT COUNT(*) FROM lease WHERE ends_at > ` + t.pool.dialect.now).Scan(&leaders); err != nil {
+	if err := t.row(`SELECT COUNT(*) FROM lease WHERE ends_at > ` + t.dialect.now).Scan(&leaders); err != nil {
 		return err
 	}
 	if leaders > 0 {
@@ -93,16 +93,16 @@ func copyTable(from, to tx, table string) (copied int, err error) {
 	list := strings.Join(columns, ", ")
 	var batch [][]any
 	flush := func() error {
-		err := to.execAll(`INSERT INTO "`+table+`" (`+list+`) VALUES %s`, batch)
+		to.execAll(`INSERT INTO "`+table+`" (`+list+`) VALUES %s`, batch)
 		copied, batch = copied+len(batch), batch[:0]
-		return err
+		return to.flush()
 	}
-	err = from.each(func(rows *sql.Rows) error {
+	err = from.each(func(row scanner) error {
 		values := make([]any, len(columns))
 		for i := range values {
 			values[i] = new(sql.NullString)
 		}
-		if err := rows.Scan(values...); err != nil {
+		if err := row.Scan(values...); err != nil {
 			return err
 		}
 		if batch = append(batch, values); len(batch) < importBatch {

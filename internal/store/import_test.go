@@ -23,20 +23,22 @@ var importedTables = []string{"audit", "bindings", "defaults", "freezes", "hints
 
 // rows returns a table as text, in which both databases spell a truth value alike.
 func (f *fixture) rows(table string) (all []string) {
-	check(f.t, f.read(f.ctx, func(t tx) error {
-		return t.each(func(rows *sql.Rows) error {
-			columns, err := rows.Columns()
-			check(f.t, err)
-			values, into := make([]sql.NullString, len(columns)), make([]any, len(columns))
-			for i := range values {
-				into[i] = &values[i]
-			}
-			check(f.t, rows.Scan(into...))
-			text, err := encode(values)
-			all = append(all, strings.NewReplacer(`"true"`, `"1"`, `"false"`, `"0"`).Replace(text))
-			return err
-		}, `SELECT * FROM `+table)
-	}))
+	rows, err := f.reader.db.QueryContext(f.ctx, `SELECT * FROM `+table) //nolint:gosec // The test names the table.
+	check(f.t, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	check(f.t, err)
+	for rows.Next() {
+		values, targets := make([]sql.NullString, len(columns)), make([]any, len(columns))
+		for i := range values {
+			targets[i] = &values[i]
+		}
+		check(f.t, rows.Scan(targets...))
+		text, err := encode(values)
+		check(f.t, err)
+		all = append(all, strings.NewReplacer(`"true"`, `"1"`, `"false"`, `"0"`).Replace(text))
+	}
+	check(f.t, rows.Err())
 	return slices.Sorted(slices.Values(all))
 }
 

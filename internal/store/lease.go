@@ -47,9 +47,13 @@ func notLeading(err error) error {
 // because its first write waits for this one.
 func (l *Leader) write(ctx context.Context, fn func(tx) error) error {
 	return l.store.write(ctx, func(t tx) error {
-		if err := t.row(`SELECT epoch FROM lease WHERE holder = $1 AND epoch = $2`, l.term.Holder, l.term.Epoch).Scan(new(int64)); err != nil {
-			return notLeading(err)
-		}
+		t.queue(func(row scanner) error {
+			var leads bool
+			if err := row.Scan(&leads); err != nil || leads {
+				return err
+			}
+			return leader.ErrNotLeading
+		}, `SELECT EXISTS (SELECT 1 FROM lease WHERE holder = $1 AND epoch = $2)`, l.term.Holder, l.term.Epoch)
 		return fn(t)
 	})
 }

@@ -45,11 +45,8 @@ func list[T any](t tx, h history, matches []filter, period Period, page Page, id
 	}
 	slices.Sort(ids)
 	var items []*T
-	err := t.inBatches(`SELECT doc FROM `+h.table+` WHERE id IN (%s)`, keyRows(ids[max(0, len(ids)-page.Limit-1):]), func(query string, args ...any) error {
-		batch, err := documents[T](t, query, args...)
-		items = append(items, batch...)
-		return err
-	})
+	t.queueAll(intoDocuments(&items), `SELECT doc FROM `+h.table+` WHERE id IN (%s)`, keyRows(ids[max(0, len(ids)-page.Limit-1):]))
+	err := t.flush()
 	slices.SortFunc(items, func(a, b *T) int { return strings.Compare(id(b), id(a)) })
 	return pageOf(items, page, id), err
 }

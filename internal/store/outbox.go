@@ -23,7 +23,8 @@ func (t tx) saveNotices(notices []record.Notice) error {
 			rows = append(rows, []any{channel, n.ID, n.At.UnixMicro(), doc})
 		}
 	}
-	return t.execAll(`INSERT INTO outbox (channel, id, at, doc) VALUES %s`, rows)
+	t.execAll(`INSERT INTO outbox (channel, id, at, doc) VALUES %s`, rows)
+	return nil
 }
 
 // Backlog returns what waits for a channel.
@@ -46,18 +47,13 @@ func (l *Leader) NextNotification(ctx context.Context, channel string, limit int
 			return err
 		}
 		if size > limit {
-			if err := t.exec(`UPDATE outbox SET notification_id = '' WHERE channel = $1 AND notification_id = $2`, channel, n.ID); err != nil {
-				return err
-			}
+			t.exec(`UPDATE outbox SET notification_id = '' WHERE channel = $1 AND notification_id = $2`, channel, n.ID)
 		}
 		if size == 0 || size > limit {
 			n.ID = newID()
-			err := t.exec(`
+			t.exec(`
 				UPDATE outbox SET notification_id = $2
 				WHERE channel = $1 AND id IN (SELECT id FROM outbox WHERE channel = $1 ORDER BY id LIMIT $3)`, channel, n.ID, limit)
-			if err != nil {
-				return err
-			}
 		}
 		n.Notices, err = documents[record.Notice](t, `SELECT doc FROM outbox WHERE channel = $1 AND notification_id = $2 ORDER BY id`, channel, n.ID)
 		return err
@@ -68,7 +64,8 @@ func (l *Leader) NextNotification(ctx context.Context, channel string, limit int
 // NotificationSent implements engine.LeaderStore.
 func (l *Leader) NotificationSent(ctx context.Context, channel, id string) error {
 	return l.write(ctx, func(t tx) error {
-		return t.exec(`DELETE FROM outbox WHERE channel = $1 AND notification_id = $2`, channel, id)
+		t.exec(`DELETE FROM outbox WHERE channel = $1 AND notification_id = $2`, channel, id)
+		return nil
 	})
 }
 

@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"database/sql"
 	"fmt"
 	"math"
 	"slices"
@@ -58,9 +57,9 @@ func (t tx) newestIn(h history, match filter, period Period, page Page) (ids []s
 	before, turns := cmp.Or(page.Cursor, afterEveryID), h.queries(match)
 	for turn := 0; ; turn++ {
 		seen := 0
-		err := t.each(func(rows *sql.Rows) error {
+		err := t.each(func(row scanner) error {
 			var wanted bool
-			err := rows.Scan(&before, &wanted)
+			err := row.Scan(&before, &wanted)
 			if seen++; wanted && len(ids) <= page.Limit {
 				ids = append(ids, before)
 			}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"sync"
+	"slices"
 	"time"
 )
 
@@ -13,10 +13,19 @@ type pool struct {
 	db        *sql.DB
 	dialect   *dialect
 	semaphore semaphore
+	begin     beginner
+}
 
-	mu sync.Mutex
-	// prepared keeps each query compiled, because compiling is most of what a small query costs SQLite.
-	prepared map[string]*sql.Stmt
+// A beginner begins a transaction, which lasts no longer than the context.
+type beginner func(ctx context.Context, readOnly bool) (session, error)
+
+// A session is a transaction on one connection.
+type session interface {
+	run(statements []statement) error
+	// commit runs the last statements and commits. It may call sent before it returns, once another transaction can begin.
+	commit(last []statement, sent func()) error
+	// close rolls back what is not committed, and gives the connection back.
+	close()
 }
 
 // A semaphore admits its callers in the order in which they asked.
@@ -38,52 +47,43 @@ func (s *Store) newPool(db *sql.DB, size int) *pool {
 	db.SetMaxOpenConns(size + 1)
 	db.SetMaxIdleConns(size + 1)
 	s.closers = append(s.closers, db)
-	return &pool{db: db, dialect: s.dialect, semaphore: make(semaphore, size), prepared: map[string]*sql.Stmt{}}
+	return &pool{db: db, dialect: s.dialect, semaphore: make(semaphore, size), begin: s.dialect.sessions(db)}
 }
 
-// transact commits unless fn fails. It takes the time after the first statement, because that may wait for a lock.
-func (p *pool) transact(ctx context.Context, options *sql.TxOptions, first string, fn func(tx) error) error {
+// txOptions describe a transaction. The zero value is a write that takes no lock.
+type txOptions struct {
+	readOnly bool
+	// locked takes the lock that serialises updates.
+	locked bool
+	// sent, unless nil, may be called once the commit is on its way.
+	sent func()
+}
+
+// transact commits unless fn fails.
+func (p *pool) transact(ctx context.Context, options txOptions, fn func(tx) error) error {
 	if err := p.semaphore.acquire(ctx); err != nil {
 		return err
 	}
 	defer p.semaphore.release()
-	if p.dialect.timeout == 0 {
-		// A SQLite transaction waits for no network, and watching the context would cost each statement a goroutine.
-		ctx = context.WithoutCancel(ctx)
-	}
-	sqlTx, err := p.db.BeginTx(ctx, options)
+	s, err := p.begin(ctx, options.readOnly)
 	if err != nil {
 		return fmt.Errorf("beginning a transaction: %w", err)
 	}
-	defer sqlTx.Rollback() //nolint:errcheck // It fails only after the commit.
-	t := tx{ctx: ctx, sql: sqlTx, pool: p}
-	if first != "" {
-		if err := t.exec(first); err != nil {
-			return err
-		}
+	defer s.close()
+	t := tx{session: s, dialect: p.dialect, queued: new([]statement), now: time.Now().UTC()}
+	if options.locked && p.dialect.lock != "" {
+		t.exec(p.dialect.lock)
 	}
-	t.now = time.Now().UTC()
 	if err := fn(t); err != nil {
 		return err
 	}
-	return sqlTx.Commit()
-}
-
-func (p *pool) statement(ctx context.Context, query string) (*sql.Stmt, error) {
-	p.mu.Lock()
-	stmt := p.prepared[query]
-	p.mu.Unlock()
-	if stmt != nil {
-		return stmt, nil
+	// A scan may still refuse the write, so it must come before the commit is sent.
+	if !options.readOnly && slices.ContainsFunc(*t.queued, func(s statement) bool { return s.scan != nil }) {
+		if err := t.flush(); err != nil {
+			return err
+		}
 	}
-	stmt, err := p.db.PrepareContext(ctx, query) //nolint:sqlclosecheck // It is closed with the database.
-	if err != nil {
-		return nil, err
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.prepared[query] = stmt
-	return stmt, nil
+	return s.commit(*t.queued, options.sent)
 }
 
 func (s *Store) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -93,14 +93,16 @@ func (s *Store) withTimeout(ctx context.Context) (context.Context, context.Cance
 	return context.WithTimeout(ctx, s.dialect.timeout)
 }
 
+// write is an update: it waits for its turn, and no other runs beside it on any replica.
 func (s *Store) write(ctx context.Context, fn func(tx) error) error {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	if err := s.updates.acquire(ctx); err != nil {
+	pass, err := s.turns.take(ctx)
+	if err != nil {
 		return err
 	}
-	defer s.updates.release()
-	return s.writer.transact(ctx, nil, s.dialect.lock, func(t tx) error {
+	defer pass()
+	return s.writer.transact(ctx, txOptions{locked: true, sent: pass}, func(t tx) error {
 		t.channels = s.channels
 		return fn(t)
 	})
@@ -110,5 +112,5 @@ func (s *Store) write(ctx context.Context, fn func(tx) error) error {
 func (s *Store) read(ctx context.Context, fn func(tx) error) error {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	return s.reader.transact(ctx, &sql.TxOptions{ReadOnly: true}, "", fn)
+	return s.reader.transact(ctx, txOptions{readOnly: true}, fn)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"regexp"
@@ -39,7 +38,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	s := &Store{dialect: postgresDialect, updates: make(semaphore, 1)}
+	s := &Store{dialect: postgresDialect, turns: newTurns()}
 	if err := s.connect(ctx, config); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the database %s on %s: %w", config.Database, config.Host, err), s.Close())
 	}
@@ -59,16 +58,39 @@ func (s *Store) connect(ctx context.Context, config *pgx.ConnConfig) error {
 		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	open := func(size int) *pool {
-		db := sql.OpenDB(connector{stdlib.GetConnector(*config)})
+		db := stdlib.OpenDB(*config)
 		db.SetConnMaxLifetime(connectionLifetime)
 		return s.newPool(db, size)
 	}
-	// Events and the lease have a pool of their own, so that they never wait for the writer.
-	s.writer, s.intake, s.reader = open(1), open(2), open(readers)
+	// Events and the lease have a pool of their own, so that they never wait for the writer. That has two connections, since
+	// an update begins while the commit of the one before is under way.
+	s.writer, s.intake, s.reader = open(2), open(2), open(readers)
 	// The migrations' lock is a row, because an advisory lock would stay with a session of the pooler's.
 	locker, err := lock.NewPostgresTableLocker(lock.WithTableLockTimeout(time.Second, migrationWaitSeconds))
 	if err != nil {
 		return err
 	}
 	return s.migrate(ctx, goose.WithLocker(locker))
+}
+
+// isPooled reports whether a pooler stands before the server, and fails if that allows no transaction. A pooler tells each
+// client a process id of its own making, since it must route the requests to cancel a query.
+func isPooled(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close(ctx)
+	var serverPID uint32
+	if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&serverPID); err != nil {
+		return false, err
+	}
+	if serverPID == conn.PgConn().PID() {
+		return false, nil
+	}
+	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{}, func(pgx.Tx) error { return nil })
+	if err != nil {
+		return true, fmt.Errorf("a pooler stands before it, and a transaction failed (%w); set its pool_mode to transaction or session, or connect directly", err)
+	}
+	return true, nil
 }

@@ -38,14 +38,14 @@ func (l *Leader) Prune(ctx context.Context, before time.Time) error {
 // deleteAll repeats a statement, each time in a transaction of its own, until it finds no more.
 func (l *Leader) deleteAll(ctx context.Context, query string, before time.Time) (total int64, err error) {
 	for {
-		var deleted int64
-		err := l.write(ctx, func(t tx) (err error) {
-			deleted, err = t.execCount(query, before.UnixMicro())
-			return err
+		var deleted []int
+		err := l.write(ctx, func(t tx) error {
+			t.queue(intoValues(&deleted), query+` RETURNING 1`, before.UnixMicro())
+			return nil
 		})
-		if err != nil || deleted == 0 {
+		if err != nil || len(deleted) == 0 {
 			return total, err
 		}
-		total += deleted
+		total += int64(len(deleted))
 	}
 }

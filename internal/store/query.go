@@ -2,94 +2,82 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// A tx is one transaction. All of its statements share one context and one current time.
+// A tx is one transaction. All of its statements share one current time.
+//
+// Statements are queued, and sent together once a result is needed, because each sending costs a round trip to PostgreSQL.
+// They run in the order in which they were queued. The first that fails ends the transaction.
 type tx struct {
-	ctx  context.Context
-	sql  *sql.Tx
-	pool *pool
-	now  time.Time
+	session session
+	dialect *dialect
+	queued  *[]statement
+	now     time.Time
 	// channels are set only in a write, which stores a copy of each notice for each of them.
 	channels []string
 }
 
-// A statement is a query within a transaction.
-type statement interface {
-	ExecContext(ctx context.Context, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, args ...any) (*sql.Rows, error)
-	Close() error
-}
-
-func (t tx) statement(query string) (statement, error) {
-	if !t.pool.dialect.prepares {
-		return unprepared{t.sql, query}, nil
-	}
-	stmt, err := t.pool.statement(t.ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return t.sql.StmtContext(t.ctx, stmt), nil
-}
-
-// An unprepared statement leaves it to the driver whether to prepare it.
-type unprepared struct {
-	tx    *sql.Tx
+// A statement is a query with its arguments.
+type statement struct {
 	query string
+	args  []any
+	// scan is called for each row. It is nil if the result is of no interest.
+	scan func(scanner) error
 }
 
-func (u unprepared) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
-	return u.tx.ExecContext(ctx, u.query, args...)
+// A scanner is the current row of a result.
+type scanner interface{ Scan(into ...any) error }
+
+// queue adds a query, whose rows are scanned by the next flush, or else by the commit.
+func (t tx) queue(scan func(scanner) error, query string, args ...any) {
+	*t.queued = append(*t.queued, statement{query, args, scan})
 }
 
-func (u unprepared) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
-	return u.tx.QueryContext(ctx, u.query, args...)
-}
+// exec queues a statement that has no result.
+func (t tx) exec(query string, args ...any) { t.queue(nil, query, args...) }
 
-func (unprepared) Close() error { return nil }
+// execAll queues a statement for any number of rows. Their placeholders replace the %s in the query.
+func (t tx) execAll(query string, rows [][]any) { t.queueAll(nil, query, rows) }
 
-func (t tx) exec(query string, args ...any) error {
-	_, err := t.execCount(query, args...)
-	return err
-}
-
-func (t tx) execCount(query string, args ...any) (int64, error) {
-	stmt, err := t.statement(query)
-	if err != nil {
-		return 0, err
+// queueAll is execAll for a query that has a result.
+func (t tx) queueAll(scan func(scanner) error, query string, rows [][]any) {
+	for batch, args := range t.batches(query, rows) {
+		t.queue(scan, batch, args...)
 	}
-	defer stmt.Close()
-	result, err := stmt.ExecContext(t.ctx, args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }
 
-// execAll runs a statement for any number of rows. Their placeholders replace the %s in the query.
-func (t tx) execAll(query string, rows [][]any) error { return t.inBatches(query, rows, t.exec) }
-
-func (t tx) inBatches(query string, rows [][]any, run func(query string, args ...any) error) error {
-	for _, size := range t.pool.dialect.batches {
-		if len(rows) < size {
-			continue
-		}
-		batch := fmt.Sprintf(query, placeholders(size, len(rows[0])))
-		for ; len(rows) >= size; rows = rows[size:] {
-			if err := run(batch, slices.Concat(rows[:size]...)...); err != nil {
-				return err
+// batches yields a text with the placeholders of some rows in place of its %s, and their values, until it has yielded all rows.
+func (t tx) batches(text string, rows [][]any) iter.Seq2[string, []any] {
+	return func(yield func(string, []any) bool) {
+		for _, size := range t.dialect.batches {
+			if len(rows) < size {
+				continue
+			}
+			batch := fmt.Sprintf(text, placeholders(size, len(rows[0])))
+			for ; len(rows) >= size; rows = rows[size:] {
+				if !yield(batch, slices.Concat(rows[:size]...)) {
+					return
+				}
 			}
 		}
 	}
-	return nil
+}
+
+// flush runs what is queued.
+func (t tx) flush() error {
+	statements := *t.queued
+	if len(statements) == 0 {
+		return nil
+	}
+	*t.queued = nil
+	return t.session.run(statements)
 }
 
 // keyRows makes a row of each key, for an IN (%s).
@@ -114,23 +102,48 @@ func placeholders(rows, columns int) string {
 	return strings.Join(tuples, ", ")
 }
 
-func (t tx) each(scan func(*sql.Rows) error, query string, args ...any) error {
-	stmt, err := t.statement(query)
-	if err != nil {
+// into scans a row, and leaves the targets alone if there is none.
+func into(targets ...any) func(scanner) error {
+	return func(row scanner) error { return row.Scan(targets...) }
+}
+
+// intoTime scans one that is stored as [micros] are.
+func intoTime(t *time.Time) func(scanner) error {
+	return func(row scanner) error {
+		var stored sql.NullInt64
+		err := row.Scan(&stored)
+		*t = timeOf(stored)
 		return err
 	}
-	defer stmt.Close()
-	rows, err := stmt.QueryContext(t.ctx, args...)
-	if err != nil {
+}
+
+// intoValues appends the one column of each row.
+func intoValues[T any](values *[]T) func(scanner) error {
+	return func(row scanner) error {
+		var value T
+		err := row.Scan(&value)
+		*values = append(*values, value)
 		return err
 	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
+}
+
+// intoDocuments decodes and appends the one column of each row.
+func intoDocuments[T any](docs *[]*T) func(scanner) error {
+	return func(row scanner) error {
+		var text string
+		if err := row.Scan(&text); err != nil {
 			return err
 		}
+		doc := new(T)
+		*docs = append(*docs, doc)
+		return decode(text, doc)
 	}
-	return rows.Err()
+}
+
+// each queues a query, and flushes.
+func (t tx) each(scan func(scanner) error, query string, args ...any) error {
+	t.queue(scan, query, args...)
+	return t.flush()
 }
 
 // A row is a query for one row, which Scan runs.
@@ -143,68 +156,23 @@ type row struct {
 func (t tx) row(query string, args ...any) row { return row{t, query, args} }
 
 // Scan returns sql.ErrNoRows if the query finds no row.
-func (r row) Scan(into ...any) error {
+func (r row) Scan(targets ...any) error {
 	missing := sql.ErrNoRows
-	err := r.tx.each(func(rows *sql.Rows) error {
+	err := r.tx.each(func(row scanner) error {
 		missing = nil
-		return rows.Scan(into...)
+		return row.Scan(targets...)
 	}, r.query, r.args...)
 	return cmp.Or(err, missing)
 }
 
 // column returns the one column of a query.
 func column[T any](t tx, query string, args ...any) (values []T, err error) {
-	err = t.each(func(rows *sql.Rows) error {
-		var value T
-		err := rows.Scan(&value)
-		values = append(values, value)
-		return err
-	}, query, args...)
+	err = t.each(intoValues(&values), query, args...)
 	return values, err
 }
 
 // documents decodes the one column of a query.
-func documents[T any](t tx, query string, args ...any) ([]*T, error) {
-	texts, err := column[string](t, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	return decodeAll[T](texts)
-}
-
-func decodeAll[T any](texts []string) ([]*T, error) {
-	docs := make([]*T, len(texts))
-	for i, text := range texts {
-		if err := decode(text, &docs[i]); err != nil {
-			return nil, err
-		}
-	}
-	return docs, nil
-}
-
-func decode[T any](text string, into *T) error {
-	if err := json.Unmarshal([]byte(text), into); err != nil {
-		return fmt.Errorf("reading a stored %T: %w", *into, err)
-	}
-	return nil
-}
-
-func encode[T any](doc T) (string, error) {
-	text, err := json.Marshal(doc)
-	return string(text), err
-}
-
-// micros stores a time, and the zero time as NULL. It rounds up, so that nothing is woken before it is due.
-func micros(t time.Time) sql.NullInt64 {
-	if t.IsZero() {
-		return sql.NullInt64{}
-	}
-	return sql.NullInt64{Int64: t.Add(time.Microsecond - 1).UnixMicro(), Valid: true}
-}
-
-func timeOf(micros sql.NullInt64) time.Time {
-	if !micros.Valid {
-		return time.Time{}
-	}
-	return time.UnixMicro(micros.Int64)
+func documents[T any](t tx, query string, args ...any) (docs []*T, err error) {
+	err = t.each(intoDocuments(&docs), query, args...)
+	return docs, err
 }

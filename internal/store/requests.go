@@ -11,6 +11,9 @@ import (
 
 // earlierRequest returns the rotations of an earlier request with the same key, if there was one.
 func (t tx) earlierRequest(request engine.Idempotency) (rotations []*record.Rotation, found bool, err error) {
+	if request.Key == "" {
+		return nil, false, nil
+	}
 	var digest, ids string
 	err = t.row(`SELECT digest, rotation_ids FROM requests WHERE actor = $1 AND idempotency_key = $2`, request.Actor, request.Key).Scan(&digest, &ids)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -34,14 +37,14 @@ func (t tx) earlierRequest(request engine.Idempotency) (rotations []*record.Rota
 	return rotations, true, nil
 }
 
-func (t tx) saveRequest(request engine.Idempotency, rotations []*record.Rotation) error {
+func (t tx) saveRequest(request engine.Idempotency, rotations []*record.Rotation) {
 	if request.Key == "" {
-		return nil
+		return
 	}
 	ids := make([]string, len(rotations))
 	for i, r := range rotations {
 		ids[i] = r.ID
 	}
-	return t.exec(`INSERT INTO requests (actor, idempotency_key, digest, rotation_ids, at) VALUES ($1, $2, $3, $4, $5)`,
+	t.exec(`INSERT INTO requests (actor, idempotency_key, digest, rotation_ids, at) VALUES ($1, $2, $3, $4, $5)`,
 		request.Actor, request.Key, request.Digest, strings.Join(ids, " "), micros(t.now))
 }

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"database/sql"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -32,46 +32,42 @@ const (
 	matching
 )
 
-// load returns a transaction with the bindings that match, their secrets' statuses and their live rotations.
-func (t tx) load(match filter, scope rotationScope) (*rotation.Transaction, storedDocs, error) {
-	txn, loaded := t.begin(), storedDocs{map[string]string{}, map[string]string{}}
-	err := t.each(func(rows *sql.Rows) error {
+// load flushes, and gives a transaction the bindings that match any of some filters, their secrets' statuses and their
+// live rotations.
+func (t tx) load(txn *rotation.Transaction, scope rotationScope, matches ...filter) (storedDocs, error) {
+	loaded := storedDocs{map[string]string{}, map[string]string{}}
+	takeBinding := func(row scanner) error {
 		var doc, statusDoc string
 		var b record.Binding
 		var secret record.SecretStatus
-		if err := rows.Scan(&doc, &statusDoc); err != nil {
+		if err := row.Scan(&doc, &statusDoc); err != nil {
 			return err
 		}
-		if err := decode(doc, &b); err != nil {
-			return err
-		}
-		if err := decode(statusDoc, &secret); err != nil {
-			return err
-		}
+		err := errors.Join(decode(doc, &b), decode(statusDoc, &secret))
 		txn.Bindings[b.ID], txn.Secrets[b.Settings.Secret], loaded.bindings[b.ID] = &b, secret, doc
-		return nil
-	}, `SELECT doc, standing FROM bindings JOIN secrets USING (secret) WHERE `+match.clause, match.args...)
-	if err != nil {
-		return nil, loaded, err
+		return err
 	}
-
-	clause := match.clause
-	if scope == ofBindings {
-		clause = `binding_id IN (SELECT id FROM bindings WHERE ` + clause + `)`
+	takeRotation := func(row scanner) error {
+		var doc string
+		var r record.Rotation
+		if err := row.Scan(&doc); err != nil {
+			return err
+		}
+		err := decode(doc, &r)
+		txn.Rotations, loaded.rotations[r.ID] = append(txn.Rotations, &r), doc
+		return err
 	}
-	docs, err := column[string](t, `SELECT doc FROM rotations WHERE live AND `+clause, match.args...)
-	if err != nil {
-		return nil, loaded, err
+	for _, match := range matches {
+		t.queue(takeBinding, `SELECT doc, standing FROM bindings JOIN secrets USING (secret) WHERE `+match.clause, match.args...)
+		if scope == ofBindings {
+			match.clause = `binding_id IN (SELECT id FROM bindings WHERE ` + match.clause + `)`
+		}
+		t.queue(takeRotation, `SELECT doc FROM rotations WHERE live AND `+match.clause, match.args...)
 	}
-	if txn.Rotations, err = decodeAll[record.Rotation](docs); err != nil {
-		return nil, loaded, err
-	}
-	for i, r := range txn.Rotations {
-		loaded.rotations[r.ID] = docs[i]
-	}
+	err := t.flush()
 	// The rotations are sorted here, because with ORDER BY the planner may scan the whole table.
 	slices.SortFunc(txn.Rotations, func(a, b *record.Rotation) int { return strings.Compare(a.ID, b.ID) })
-	return txn, loaded, nil
+	return loaded, err
 }
 
 // save writes what has changed in a transaction. It wakes the workspaces of the changed rows, except the one with
@@ -87,12 +83,8 @@ func (t tx) save(txn *rotation.Transaction, loaded storedDocs, scheduledKey stri
 		return err
 	}
 	delete(txn.Wake, scheduledKey)
-	if err := t.wakeWorkspaces(txn.Wake); err != nil {
-		return err
-	}
-	if err := t.wakeSecrets(txn.Relist); err != nil {
-		return err
-	}
+	t.wakeWorkspaces(txn.Wake)
+	t.wakeSecrets(txn.Relist)
 	rows := make([][]any, len(txn.Audit))
 	for i, e := range txn.Audit {
 		doc, err := encode(e)
@@ -101,7 +93,8 @@ func (t tx) save(txn *rotation.Transaction, loaded storedDocs, scheduledKey stri
 		}
 		rows[i] = []any{e.ID, micros(e.At), e.RotationID, e.Secret, doc}
 	}
-	return t.execAll(`INSERT INTO audit (id, at, rotation_id, secret, doc) VALUES %s`, rows)
+	t.execAll(`INSERT INTO audit (id, at, rotation_id, secret, doc) VALUES %s`, rows)
+	return nil
 }
 
 func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) error {
@@ -119,11 +112,12 @@ func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) error {
 		txn.Wake[b.Workspace.Key] = true
 		rows = append(rows, []any{id, b.Settings.Secret, b.Workspace.Key, strings.ToLower(b.Workspace.Name), b.ProducerID, status.Own(b), searchText(b), micros(b.RemovedAt), doc})
 	}
-	return t.execAll(`
+	t.execAll(`
 		INSERT INTO bindings (id, secret, workspace_key, workspace_name, producer_id, own_status, search_text, removed_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET workspace_key = excluded.workspace_key, workspace_name = excluded.workspace_name,
 			producer_id = excluded.producer_id, own_status = excluded.own_status, search_text = excluded.search_text,
 			removed_at = excluded.removed_at, doc = excluded.doc`, rows)
+	return nil
 }
 
 func (t tx) saveRotations(txn *rotation.Transaction, loaded storedDocs) error {
@@ -142,9 +136,10 @@ func (t tx) saveRotations(txn *rotation.Transaction, loaded storedDocs) error {
 			micros(r.CreatedAt).Int64, micros(r.FinishedAt), doc,
 		})
 	}
-	return t.execAll(`
+	t.execAll(`
 		INSERT INTO rotations (id, binding_id, secret, workspace_key, workspace_name, state, live, created_at, finished_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET binding_id = excluded.binding_id, workspace_key = excluded.workspace_key,
 			workspace_name = excluded.workspace_name, state = excluded.state, live = excluded.live,
 			finished_at = excluded.finished_at, doc = excluded.doc`, rows)
+	return nil
 }

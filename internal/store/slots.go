@@ -23,14 +23,14 @@ var selectAhead = `
 		WHERE other.slot = 'yielding' AND (COALESCE(own.slot, '') <> 'yielding' OR ` + otherWaitedLonger + `))
 	FROM (SELECT 1) AS one LEFT JOIN workspaces AS own ON own.workspace_key = $1`
 
-// loadSlots adds how many other workspaces come before this one for a slot.
-func (t tx) loadSlots(ws *record.WorkspaceRows) error {
-	return t.row(selectAhead, ws.Key).Scan(&ws.SlotsAhead, &ws.SlowAhead, &ws.YieldingAhead)
+// queueSlots has the next flush add how many other workspaces come before this one for a slot.
+func (t tx) queueSlots(ws *record.WorkspaceRows) {
+	t.queue(into(&ws.SlotsAhead, &ws.SlowAhead, &ws.YieldingAhead), selectAhead, ws.Key)
 }
 
-// nextForSlots returns the workspaces that have waited longest, as many as there are free slots in their set.
-func (t tx) nextForSlots(limit, maxRuns int) ([]engine.Unit[string], error) {
-	return units[string](t, `
+// queueNextForSlots has the next flush append the workspaces that have waited longest, as many as there are free slots in their set.
+func (t tx) queueNextForSlots(units *[]engine.Unit[string], limit, maxRuns int) {
+	t.queue(intoUnits(units), `
 		SELECT workspace_key, CAST($1 AS INTEGER) FROM (
 			SELECT workspace_key FROM workspaces WHERE slot IN ('wanted', 'yielding') ORDER BY slot, slot_since, workspace_key LIMIT `+free(record.SlotTaken)+`
 		) AS prompt UNION ALL SELECT workspace_key, CAST($1 AS INTEGER) FROM (

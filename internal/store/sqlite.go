@@ -41,7 +41,7 @@ func lockSQLite(path string) (*Store, error) {
 	case !locked:
 		return nil, fmt.Errorf("the database %s is in use by another wobump-server; SQLite serves one process, so stop the other first", path)
 	}
-	s := &Store{dialect: sqliteDialect, updates: make(semaphore, 1), closers: []io.Closer{lock}}
+	s := &Store{dialect: sqliteDialect, turns: newTurns(), closers: []io.Closer{lock}}
 	if err := s.addSQLitePools(path); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -30,7 +30,8 @@ func TestSQLiteWritesALargeTransactionOnlyAtItsCommit(t *testing.T) {
 	}
 	before := logSize()
 	check(t, s.write(t.Context(), func(tx tx) error {
-		err := tx.exec(`INSERT INTO hints (id, doc) VALUES ('large', $1)`, strings.Repeat("x", 4<<20))
+		tx.exec(`INSERT INTO hints (id, doc) VALUES ('large', $1)`, strings.Repeat("x", 4<<20))
+		err := tx.flush()
 		equal(t, "the log's size before the commit", logSize(), before)
 		return err
 	}))

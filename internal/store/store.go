@@ -23,9 +23,8 @@ type Store struct {
 	schema int64
 	// intake stores events and the lease. SQLite has one writer, so there it is the same pool as writer.
 	writer, intake, reader *pool
-	// updates admits one update at a time to the writer, so that on SQLite an event waits for at most one update.
-	updates semaphore
-	hints   *hintQueue
+	turns                  turns
+	hints                  *hintQueue
 	// channels each get a copy of every notice.
 	channels []string
 	// closers are closed from last to first.

@@ -39,9 +39,7 @@ func (l *Leader) UpdateToken(ctx context.Context, organization string, fn func(*
 		if err != nil {
 			return err
 		}
-		if err := t.exec(`INSERT INTO tokens (organization, doc) VALUES ($1, $2) ON CONFLICT (organization) DO UPDATE SET doc = excluded.doc`, organization, doc); err != nil {
-			return err
-		}
+		t.exec(`INSERT INTO tokens (organization, doc) VALUES ($1, $2) ON CONFLICT (organization) DO UPDATE SET doc = excluded.doc`, organization, doc)
 		return t.save(txn, storedDocs{}, "")
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/status"
 )
 
@@ -16,8 +17,9 @@ const bindingsPage = 500
 func (s *Store) Totals(ctx context.Context, sweepInterval time.Duration) (*status.Totals, error) {
 	totals := status.NewTotals()
 	return totals, s.read(ctx, func(t tx) error {
-		freezes, err := t.freezes()
-		if err != nil {
+		var freezes []*record.Freeze
+		t.queueFreezes(&freezes)
+		if err := t.flush(); err != nil {
 			return err
 		}
 		totals.Freezes = len(freezes)
@@ -27,8 +29,8 @@ func (s *Store) Totals(ctx context.Context, sweepInterval time.Duration) (*statu
 			if err != nil || !last.Valid {
 				return err
 			}
-			txn, _, err := t.load(everything.and("id > ? AND id <= ?", after, last.String), ofBindings)
-			if err != nil {
+			txn := t.begin()
+			if _, err := t.load(txn, ofBindings, everything.and("id > ? AND id <= ?", after, last.String)); err != nil {
 				return err
 			}
 			totals.Add(&txn.Rows, sweepInterval)

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -40,24 +39,22 @@ func (s *Store) UpdateRotation(ctx context.Context, id string, fn func(*rotation
 }
 
 func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) error {
-	txn, loaded, err := t.load(everything.and("workspace_key = ?", key), matching)
-	if err != nil {
-		return err
-	}
-	u := rotation.NewWorkspaceUnit(txn, key)
+	u := rotation.NewWorkspaceUnit(t.begin(), key)
 	var before string
 	var was dueTimes
-	err = t.row(`SELECT doc, next_at, priority, read_at, inquire_at FROM workspaces WHERE workspace_key = $1`, key).Scan(&before, &was.next, &was.priority, &was.read, &was.inquire)
-	if errors.Is(err, sql.ErrNoRows) {
-		before, err = "{}", t.exec(`INSERT INTO workspaces (workspace_key, priority) VALUES ($1, $2)`, key, was.priority)
-	}
+	t.queue(into(&before, &was.next, &was.priority, &was.read, &was.inquire),
+		`SELECT doc, next_at, priority, read_at, inquire_at FROM workspaces WHERE workspace_key = $1`, key)
+	t.queueSlots(&u.WorkspaceRows)
+	t.queueFreezes(&u.Freezes)
+	loaded, err := t.load(u.Tx, matching, everything.and("workspace_key = ?", key))
 	if err != nil {
 		return err
 	}
-	if err := decode(before, &u.Workspace); err != nil {
-		return err
+	if before == "" {
+		before = "{}"
+		t.exec(`INSERT INTO workspaces (workspace_key, priority) VALUES ($1, $2)`, key, was.priority)
 	}
-	if err := t.loadSlots(&u.WorkspaceRows); err != nil {
+	if err := decode(before, &u.Workspace); err != nil {
 		return err
 	}
 	if err := t.loadRelated(&u.WorkspaceRows); err != nil {
@@ -74,13 +71,10 @@ func (t tx) updateWorkspace(key string, fn func(*rotation.WorkspaceUnit) error) 
 	}
 	is := dueTimes{t.dueAt(was.next, u.NextAt), t.dueAt(was.read, u.Background.ReadAt), t.dueAt(was.inquire, u.Background.InquireAt), u.Priority}
 	if after != before || is != was {
-		err = t.exec(`UPDATE workspaces SET next_at = $2, priority = $3, read_at = $4, inquire_at = $5, slot = $6, slot_since = $7, doc = $8 WHERE workspace_key = $1`,
+		t.exec(`UPDATE workspaces SET next_at = $2, priority = $3, read_at = $4, inquire_at = $5, slot = $6, slot_since = $7, doc = $8 WHERE workspace_key = $1`,
 			key, is.next, is.priority, is.read, is.inquire, u.Slot, micros(u.SlotSince), after)
-		if err != nil {
-			return err
-		}
 	}
-	return t.save(txn, loaded, key)
+	return t.save(u.Tx, loaded, key)
 }
 
 // dueTimes are the columns that say when a workspace is next due.
@@ -99,34 +93,28 @@ func (t tx) dueAt(stored sql.NullInt64, next time.Time) sql.NullInt64 {
 
 // loadRelated adds the rows of other workspaces that a workspace's rotations may have to wait for.
 // Most workspaces need none of them, so each query is made only where it can find something.
-func (t tx) loadRelated(ws *record.WorkspaceRows) (err error) {
+func (t tx) loadRelated(ws *record.WorkspaceRows) error {
 	if len(ws.Rotations) == 0 {
 		return nil
 	}
-	if ws.Freezes, err = t.freezes(); err != nil {
-		return err
-	}
 	name := strings.ToLower(ws.Resolved().Name)
 	if ws.Run != nil {
-		if ws.Unresolved, err = documents[record.Binding](t, `SELECT doc FROM bindings WHERE workspace_key = $1 AND removed_at IS NULL`, name); err != nil {
+		t.queue(intoDocuments(&ws.Unresolved), `SELECT doc FROM bindings WHERE workspace_key = $1 AND removed_at IS NULL`, name)
+		if err := t.flush(); err != nil {
 			return err
 		}
 	}
 	if slices.ContainsFunc(slices.AppendSeq(slices.Clone(ws.Unresolved), maps.Values(ws.Bindings)), (*record.Binding).Consumes) {
-		ws.Renewals, err = documents[record.Rotation](t,
+		t.queue(intoDocuments(&ws.Renewals),
 			`SELECT doc FROM rotations WHERE live AND binding_id IN (SELECT producer_id FROM bindings WHERE workspace_key IN ($1, $2))`, ws.Key, name)
-		if err != nil {
-			return err
-		}
 	}
 	if slices.ContainsFunc(ws.Rotations, func(r *record.Rotation) bool { return r.Trigger == record.ByRenewal }) {
-		consumers, _, err := t.load(everything.and("secret IN (SELECT secret FROM bindings WHERE workspace_key = ? AND producer_id = id)", ws.Key), ofBindings)
-		if err != nil {
-			return err
-		}
+		consumers := t.begin()
+		_, err := t.load(consumers, ofBindings, everything.and("secret IN (SELECT secret FROM bindings WHERE workspace_key = ? AND producer_id = id)", ws.Key))
 		ws.Consumers = consumers.Rows
+		return err
 	}
-	return nil
+	return t.flush()
 }
 
 // UpdateAll implements engine.LeaderStore.
@@ -140,12 +128,10 @@ func (s *Store) UpdateBindings(ctx context.Context, secret ref.Secret, fn engine
 }
 
 func (t tx) updateBindings(match filter, fn engine.Change) error {
-	txn, loaded, err := t.load(match, matching)
+	txn, before := t.begin(), "{}"
+	t.queue(into(&before), `SELECT doc FROM defaults`)
+	loaded, err := t.load(txn, matching, match)
 	if err != nil {
-		return err
-	}
-	before := "{}"
-	if err := t.row(`SELECT doc FROM defaults`).Scan(&before); err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
 	if err := decode(before, &txn.Defaults); err != nil {
@@ -157,11 +143,11 @@ func (t tx) updateBindings(match filter, fn engine.Change) error {
 	}
 
 	after, err := encode(txn.Defaults)
-	if err == nil && after != before {
-		err = t.exec(`INSERT INTO defaults (id, doc) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET doc = excluded.doc`, after)
-	}
 	if err != nil {
 		return err
+	}
+	if after != before {
+		t.exec(`INSERT INTO defaults (id, doc) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET doc = excluded.doc`, after)
 	}
 	return t.save(txn, loaded, "")
 }
@@ -186,19 +172,16 @@ func (s *Store) UpdateSelected(
 		if rotations, repeated, err = t.earlierRequest(request); repeated || err != nil {
 			return err
 		}
-		txn, loaded, err := t.load(selected(sel), ofBindings)
+		txn := t.begin()
+		t.queueFreezes(&txn.Freezes)
+		loaded, err := t.load(txn, ofBindings, selected(sel))
 		if err != nil {
-			return err
-		}
-		if txn.Freezes, err = t.freezes(); err != nil {
 			return err
 		}
 		if rotations, err = fn(txn); err != nil {
 			return err
 		}
-		if err := t.saveRequest(request, rotations); err != nil {
-			return err
-		}
+		t.saveRequest(request, rotations)
 		return t.save(txn, loaded, "")
 	})
 	return rotations, err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,11 +65,11 @@ var firstMissed = `SELECT doc, total FROM uses JOIN (
 // Missed returns the missed uses of some secrets. A secret that has none is left out.
 func (s *Store) Missed(ctx context.Context, secrets ...ref.Secret) (map[ref.Secret]MissedUses, error) {
 	missed := map[ref.Secret]MissedUses{}
-	take := func(rows *sql.Rows) error {
+	take := func(row scanner) error {
 		var doc string
 		var total int
 		var use record.Use
-		if err := rows.Scan(&doc, &total); err != nil {
+		if err := row.Scan(&doc, &total); err != nil {
 			return err
 		}
 		err := decode(doc, &use)
@@ -79,7 +78,8 @@ func (s *Store) Missed(ctx context.Context, secrets ...ref.Secret) (map[ref.Secr
 	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(secrets)))
 	return missed, s.read(ctx, func(t tx) error {
-		return t.inBatches(firstMissed, keyRows(distinct), func(query string, args ...any) error { return t.each(take, query, args...) })
+		t.queueAll(take, firstMissed, keyRows(distinct))
+		return nil
 	})
 }
 
@@ -90,10 +90,10 @@ func (s *Store) CountUses(ctx context.Context) (counts status.UseCounts, err err
 		if err := t.row(`SELECT COUNT(*) FROM uses WHERE ` + isMissed).Scan(&counts.Missed); err != nil {
 			return err
 		}
-		return t.each(func(rows *sql.Rows) error {
+		return t.each(func(row scanner) error {
 			var each code.UseStatus
 			var n int
-			err := rows.Scan(&each, &n)
+			err := row.Scan(&each, &n)
 			counts.ByStatus[each] = n
 			return err
 		}, `SELECT status, COUNT(*) FROM uses GROUP BY status`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -69,6 +70,11 @@ func (s *Server) url(role, password, database string) string {
 		Path: database, RawQuery: "sslmode=disable",
 	}
 	return address.String()
+}
+
+// through returns one of the server's URLs with another port.
+func (s *Server) through(direct string, port int) string {
+	return strings.Replace(direct, fmt.Sprintf(":%d/", s.port), fmt.Sprintf(":%d/", port), 1)
 }
 
 // Named returns a URL from [Server.CreateDatabase] for a client that [Server.MidWrite] can tell from

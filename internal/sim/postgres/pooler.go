@@ -84,9 +84,7 @@ func (p *Pooler) configure(settings []string) (string, error) {
 }
 
 // URL returns one from [Server.CreateDatabase], so that it leads through the pooler.
-func (p *Pooler) URL(direct string) string {
-	return strings.Replace(direct, fmt.Sprintf(":%d/", p.server.port), fmt.Sprintf(":%d/", p.port), 1)
-}
+func (p *Pooler) URL(direct string) string { return p.server.through(direct, p.port) }
 
 // Stop ends the pooler, and drops its connections.
 func (p *Pooler) Stop() {
