@@ -43,8 +43,8 @@ type setup struct {
 	// spares are bindings beside the fleet, each in a workspace of its own.
 	spares int
 
-	rateLimit, maxRuns int
-	debounce           string
+	rateLimit, maxRuns     int
+	debounce, pollInterval string
 	// more is YAML for further keys at the top of the configuration.
 	more string
 }
@@ -58,6 +58,9 @@ func (set setup) settings() string {
 	text += "terraform:\n  organization: " + sim.Organization + "\n  token: {env: TFE_TOKEN}\n"
 	if set.rateLimit != 0 {
 		text += fmt.Sprintf("  rate_limit: %d\n", set.rateLimit)
+	}
+	if set.pollInterval != "" {
+		text += "  poll_interval: " + set.pollInterval + "\n"
 	}
 	if set.maxRuns != 0 {
 		text += fmt.Sprintf("  max_runs: %d\n", set.maxRuns)

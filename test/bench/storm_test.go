@@ -25,27 +25,41 @@ type storm struct {
 // startStorm returns once every event is acknowledged. As many runs may be under way as there are slots.
 func startStorm(b *testing.B, slots, spares int) storm {
 	b.Helper()
-	const senders = 16
-	s := storm{scene: play(b, setup{
+	return play(b, setup{
 		world: sim.Options{RunSlots: slots, PlanDuration: time.Second, ApplyDuration: time.Second},
 		fleet: fullFleet(), spares: spares, maxRuns: slots,
-	})}
-	for _, binding := range s.fleet {
-		s.versions = append(s.versions, s.ChangeSecret(binding))
+	}).beginStorm()
+}
+
+// beginStorm returns once every event is acknowledged.
+func (s *scene) beginStorm() storm {
+	s.b.Helper()
+	const senders = 16
+	versions := make([]sim.Version, len(s.fleet))
+	for i, binding := range s.fleet {
+		versions[i] = s.ChangeSecret(binding)
 	}
-	s.began = time.Now()
+	began := time.Now()
 	var sending sync.WaitGroup
 	errs := make([]error, senders)
 	for sender := range senders {
 		sending.Go(func() {
-			for i := sender; i < len(s.versions) && errs[sender] == nil; i += senders {
-				errs[sender] = s.server.Announce(session, s.versions[i])
+			for i := sender; i < len(versions) && errs[sender] == nil; i += senders {
+				errs[sender] = s.server.Announce(session, versions[i])
 			}
 		})
 	}
 	sending.Wait()
-	must(b, cmp.Or(errs...))
-	return s
+	must(s.b, cmp.Or(errs...))
+	return storm{s, versions, began}
+}
+
+// timeStorm returns the time from the first event to the last applied.
+func (s *scene) timeStorm() time.Duration {
+	s.b.Helper()
+	storm := s.beginStorm()
+	storm.awaitSends()
+	return storm.awaitEnd().Sub(storm.began)
 }
 
 // BenchmarkStorm leaves the server its default timings, and the stand-ins their rate limits.
@@ -104,6 +118,7 @@ func (s storm) awaitEnd() (end time.Time) {
 		var err error
 		rotations, err = s.server.AllRotations(session)
 		must(s.b, err)
+		rotations = slices.DeleteFunc(rotations, func(r api.Rotation) bool { return r.CreatedAt.Before(s.began) })
 		return !slices.ContainsFunc(rotations, func(r api.Rotation) bool { return !s.applied(r) })
 	})
 	if len(rotations) != len(s.bindings()) {

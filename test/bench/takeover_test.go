@@ -9,19 +9,13 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/sim"
-	"github.com/wobump/wobump/internal/sim/postgres"
 	"github.com/wobump/wobump/internal/sim/sandbox"
 )
 
 // BenchmarkTakeover ends the leader of three replicas, a few times in each way.
 func BenchmarkTakeover(b *testing.B) {
 	const replicas, tries = 3, 3
-	database, err := postgres.Start(session, tools+"/postgresql")
-	must(b, err)
-	b.Cleanup(func() { must(b, database.Close()) })
-	url, err := database.CreateDatabase(session)
-	must(b, err)
-
+	_, url := startPostgres(b)
 	c := &cluster{scene: newScene(b, setup{world: instant, fleet: fullFleet(), rateLimit: unreachedLimit}), databaseURL: url}
 	for range replicas {
 		c.addReplica()
@@ -91,8 +85,8 @@ func (c *cluster) awaitLeader() (leader *sandbox.Server, since time.Time) {
 }
 
 // leadingSince reads a replica's log. It returns the zero time for a follower.
-func (c *cluster) leadingSince(replica *sandbox.Server) (since time.Time) {
-	c.b.Helper()
+func (s *scene) leadingSince(replica *sandbox.Server) (since time.Time) {
+	s.b.Helper()
 	for line := range strings.Lines(replica.Log()) {
 		switch {
 		case strings.Contains(line, `"msg":"no longer leading"`):
@@ -100,9 +94,9 @@ func (c *cluster) leadingSince(replica *sandbox.Server) (since time.Time) {
 		case strings.Contains(line, `"msg":"leading"`) && strings.HasSuffix(line, "\n"):
 			var entry struct{ Time string }
 			err := json.Unmarshal([]byte(line), &entry)
-			must(c.b, err)
+			must(s.b, err)
 			since, err = time.Parse("2006-01-02T15:04:05.000Z0700", entry.Time)
-			must(c.b, err)
+			must(s.b, err)
 		}
 	}
 	return since
