@@ -71,8 +71,8 @@ func BenchmarkRestart(b *testing.B) {
 	})
 	link.SetRoundTrip(distant)
 	last := len(s.fleet) - 1
-	s.timeRotation(s.fleet[0]) // The first one pays for connections.
-	usual := s.timeRotation(s.fleet[last-1])
+	s.timeLanding(s.fleet[0]) // The first one pays for connections.
+	usual := s.timeLanding(s.fleet[last-1])
 
 	s.server.Stop()
 	s.start()
@@ -80,7 +80,7 @@ func BenchmarkRestart(b *testing.B) {
 	asked := time.Now()
 	s.rotateByHand(s.spares[0])
 	answer := time.Since(asked)
-	landing := s.timeRotation(s.fleet[last])
+	landing := s.timeLanding(s.fleet[last])
 
 	judge(fmt.Sprintf("restart: with %d bindings and PostgreSQL %s away, a manual rotation is answered in", len(s.fleet), distant),
 		seconds(answer), "at most 1 s", answer <= time.Second)
@@ -89,8 +89,8 @@ func BenchmarkRestart(b *testing.B) {
 	judge("  an event lands, over its usual time", fmt.Sprintf("%.2f (%s over %s)", ratio, seconds(landing), seconds(usual)), "at most 2", ratio <= 2)
 }
 
-// timeRotation returns the time from a change to the server's calling it applied.
-func (s *scene) timeRotation(binding sandbox.Binding) time.Duration {
+// timeLanding returns the time from a change to the server's calling it applied.
+func (s *scene) timeLanding(binding sandbox.Binding) time.Duration {
 	s.b.Helper()
 	began := time.Now()
 	s.rotate(binding)
