@@ -38,7 +38,7 @@ func (s *scene) storm(all []*binding) time.Time {
 // callsSince returns the calls about a subject, or about any, to HCP Terraform's API or for some operations.
 func (s *scene) callsSince(since time.Time, subject string, ops ...sim.Op) []sim.Call {
 	return slices.DeleteFunc(s.world.Calls(ops...), func(c sim.Call) bool {
-		outsideAPI := slices.Contains([]sim.Op{sim.OpListVersions, sim.OpListMoreVersions, sim.OpReadBlob, sim.OpReadArchive}, c.Op)
+		outsideAPI := slices.Contains([]sim.Op{sim.OpListSecrets, sim.OpListVersions, sim.OpListMoreVersions, sim.OpReadBlob, sim.OpReadArchive}, c.Op)
 		return c.Time.Before(since) || subject != "" && c.Subject != subject || len(ops) == 0 && outsideAPI
 	})
 }
@@ -215,8 +215,8 @@ func TestRunThatCannotBeReadGivesUpItsSlot(t *testing.T) {
 
 func TestSweepIsSpreadAndComesOnceAnInterval(t *testing.T) {
 	play(t, func(s *scene) {
-		const interval = 5 * time.Minute
 		all := s.fleet(1, 60)
+		s.vault.Configure(func(v *sim.VaultSettings) { v.RoleBySecret = true })
 		s.start()
 		began := time.Now()
 		s.pass(3*interval - 10*time.Second)

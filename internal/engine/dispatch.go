@@ -40,8 +40,9 @@ func (t *Term) assignHints(ctx context.Context) (time.Time, error) {
 	return time.Time{}, nil
 }
 
-// startSecrets starts a listing of each secret that is due, within its vault's limit.
-func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret]) (time.Time, error) {
+// startSecrets starts a listing of each secret that is due, within its vault's limit. A secret that is due only for the
+// sweep waits while its vault is listed.
+func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret], sweeps *vaultSweeps) (time.Time, error) {
 	p.releaseFinished()
 	listings := map[string]int{}
 	for id := range p.busy {
@@ -51,17 +52,26 @@ func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret]) (
 		underLoad := len(p.busy) >= maxSteps/2
 		return listings[vault] < maxListingsUnderLoad || !underLoad && listings[vault] < maxListings
 	}
+	// The sweep comes last, so once a vault is among these, its other due secrets have been seen.
+	var beingListed []string
 	for {
 		limit, fullVaults := p.queryLimit(), slices.DeleteFunc(slices.Collect(maps.Keys(listings)), hasRoom)
-		due, err := t.store.DueSecrets(ctx, time.Now(), limit, fullVaults)
+		due, err := t.store.DueSecrets(ctx, time.Now(), limit, slices.Concat(fullVaults, beingListed))
 		if err != nil {
 			return time.Time{}, err
 		}
 		for _, secret := range due.Units {
-			if id := secret.Key; !p.busy[id] && !p.full() && hasRoom(id.Vault()) {
-				listings[id.Vault()]++
-				p.start(WithPriority(stepCtx, secret.Priority), id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
+			id, vault := secret.Key, secret.Key.Vault()
+			if p.busy[id] || p.full() || !hasRoom(vault) || slices.Contains(beingListed, vault) {
+				continue
 			}
+			stepCtx := WithPriority(stepCtx, secret.Priority)
+			if secret.Priority == record.Routine && sweeps.goesFirst(stepCtx, p, vault) {
+				beingListed = append(beingListed, vault)
+				continue
+			}
+			listings[vault]++
+			p.start(stepCtx, id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
 		}
 		if len(due.Units) < limit || p.full() {
 			if len(fullVaults) > 0 {

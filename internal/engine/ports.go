@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"github.com/wobump/wobump/internal/code"
@@ -40,6 +41,8 @@ type LeaderStore interface {
 	// UpdateAll is UpdateBindings for every secret.
 	UpdateAll(ctx context.Context, fn Change) error
 	UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotation.SecretUnit)) error
+	// UpdateVault loads one or more secrets of a vault, without their versions.
+	UpdateVault(ctx context.Context, ids []ref.Secret, fn func(*rotation.VaultUnit)) error
 	// UpdateWorkspace creates the workspace's record if it has none.
 	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error
 	// UpdateCode is UpdateWorkspace with the reading of the workspace's code. It replaces the workspace's uses.
@@ -52,6 +55,8 @@ type LeaderStore interface {
 	// it handled, and whether more may be left.
 	SortHints(ctx context.Context, take func(*record.Secret, []remote.Hint, time.Time)) (sorted int, more bool, err error)
 
+	// SettledSecrets returns the swept secrets for which a vault's list can take the place of a listing.
+	SettledSecrets(ctx context.Context) (map[ref.Secret]record.Settled, error)
 	// DueSecrets leaves out the secrets of some vaults.
 	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[ref.Secret], error)
 	// DueWorkspaces also returns workspaces that wait for a run slot, while fewer than maxRuns of their set are taken. Among them,
@@ -127,10 +132,12 @@ type Channel interface {
 	Send(ctx context.Context, n Notification) error
 }
 
-// A Vault lists versions. It has no way to read a value. Its errors are *remote.Failure.
+// A Vault lists secrets and their versions. It has no way to read a value. Its errors are *remote.Failure.
 type Vault interface {
 	// Versions returns all versions in no order, and none for a secret that does not exist.
 	Versions(ctx context.Context, id ref.Secret) ([]remote.Version, error)
+	// Secrets makes one call for each page that it yields. A page may be empty, and an error is the last.
+	Secrets(ctx context.Context, vault string) iter.Seq2[remote.VaultPage, error]
 }
 
 // A Reader downloads a workspace's code and evaluates it, one workspace at a time. Its errors are *remote.Failure.

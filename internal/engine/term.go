@@ -58,7 +58,8 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	_, _ = t.assignHints(ctx)
 	work.Go(func() { t.loop(ctx, t.hintsDue, t.assignHints) })
 	work.Go(func() {
-		t.loop(ctx, t.secretsDue, func(ctx context.Context) (time.Time, error) { return t.startSecrets(ctx, stepCtx, secrets) })
+		sweeps := newVaultSweeps(t)
+		t.loop(ctx, t.secretsDue, func(ctx context.Context) (time.Time, error) { return t.startSecrets(ctx, stepCtx, secrets, sweeps) })
 	})
 	work.Go(func() {
 		t.loop(ctx, t.workspacesDue, func(ctx context.Context) (time.Time, error) { return t.startWorkspaces(ctx, stepCtx, workspaces) })

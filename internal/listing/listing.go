@@ -1,5 +1,6 @@
 // Package listing answers what a list of a secret's versions means: which versions are changes for a
-// binding, which hints it answers, and when to list again.
+// binding, which hints it answers, and when to list again. It also says when a list of the whole vault
+// can take that list's place.
 package listing
 
 import (
@@ -79,6 +80,9 @@ func (l Listing) Status(id ref.Secret, before record.SecretStatus, now time.Time
 			status.NotBefore = v.NotBefore
 		}
 	}
+	if status.Fault == nil && l.settles() {
+		status.Settled = record.Settled{Updated: newest.Updated, Versions: len(l.Versions)}
+	}
 	return status
 }
 
@@ -133,10 +137,10 @@ func (l Listing) Cause(changes []remote.Version, hints []remote.Hint) record.Cau
 	return c
 }
 
-// NextSweep returns when to list a secret again. It spreads all secrets evenly over half of the
+// NextSweep returns when to list a secret or a vault again. It spreads them evenly over half of the
 // interval, however many were listed at once. The first wait may be shorter than the interval, and
 // each later one equals it.
-func NextSweep(id ref.Secret, now time.Time, interval time.Duration) time.Time {
+func NextSweep[K ~string](id K, now time.Time, interval time.Duration) time.Time {
 	digest := sha256.Sum256([]byte(id))
 	grid := max(interval/2, 1)
 	offset := time.Duration(binary.BigEndian.Uint64(digest[:])>>1) % grid
@@ -146,7 +150,7 @@ func NextSweep(id ref.Secret, now time.Time, interval time.Duration) time.Time {
 // Failed returns a secret's status after a listing that failed, and when to try again.
 func Failed(id ref.Secret, s record.Secret, f *remote.Failure, now time.Time, sweepInterval time.Duration) (record.SecretStatus, time.Time) {
 	status := s.Status
-	status.Failures, status.Hinted = status.Failures+1, false
+	status.Failures, status.Hinted, status.Settled = status.Failures+1, false, record.Settled{}
 	retryAt := now.Add(min(sweepInterval, f.Backoff(status.Failures)))
 	if !f.Temporary() {
 		status.Outage, status.Fault = nil, check.ListingRefused(string(id), f).Replacing(status.Fault, now)

@@ -19,6 +19,7 @@ type Secret struct {
 
 // A SecretStatus is what the vault last said of a secret.
 type SecretStatus struct {
+	// ListedAt is when its versions were last listed, or the vault's list showed it unchanged.
 	ListedAt time.Time `json:"listed_at,omitzero"`
 	Newest   string    `json:"newest,omitempty"`
 	// Created, Expires and NotBefore are the newest version's.
@@ -34,6 +35,16 @@ type SecretStatus struct {
 	Hinted bool `json:"announced,omitempty"`
 	// UnansweredSince is since when an event has waited for a listing that succeeds, or zero if none waits.
 	UnansweredSince time.Time `json:"unanswered_since,omitzero"`
+	// Settled is zero unless the vault's list would show any change since the last listing.
+	Settled Settled `json:"settled,omitzero"`
+}
+
+// Settled is what the sweep needs to go by the vault's list, in place of a listing of the secret's versions.
+type Settled struct {
+	// Updated is the newest version's.
+	Updated time.Time `json:"updated,omitzero"`
+	// Versions is how many the secret has.
+	Versions int `json:"versions"`
 }
 
 // Versions numbers a secret's versions by the listing that first showed each. A binding then
