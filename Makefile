@@ -109,11 +109,11 @@ c-compiler:
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
 
-# ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle and takeover. SERVER names a
+# ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle, takeover, audit and survey. SERVER names a
 # binary to measure in place of a new build. SHRINK divides every size, for a quick try.
 bench: $(if $(SERVER),,build) ## Measure the server against its targets
-	@scripts/real-tools webhook postgresql
-	@go test ./test/bench -run '^$$' -bench '(?i)($(ONLY))' -benchtime 1x -timeout 0 \
+	@scripts/real-tools webhook postgresql chromium
+	@go test -tags full ./test/bench -run '^$$' -bench '(?i)($(ONLY))' -benchtime 1x -timeout 0 \
 		-server '$(abspath $(or $(SERVER),bin/wobump-server))' -shrink $(or $(SHRINK),1)
 
 chaos: ## Run three servers on PostgreSQL under faults for CHAOS_TIME, in the order that SEED gives

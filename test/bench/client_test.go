@@ -13,7 +13,7 @@ func newClient(connections int) *http.Client {
 	return &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxConnsPerHost: connections, MaxIdleConnsPerHost: connections}}
 }
 
-// call returns the whole body of a reply, whose status must be 200.
+// call returns the whole body of a reply, which must be a success.
 func call(ctx context.Context, client *http.Client, method, url, token string, body io.Reader) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, method, url, body)
 	if err != nil {
@@ -27,7 +27,7 @@ func call(ctx context.Context, client *http.Client, method, url, token string, b
 	}
 	defer res.Body.Close()
 	reply, err := io.ReadAll(res.Body)
-	if err == nil && res.StatusCode != http.StatusOK {
+	if err == nil && res.StatusCode >= http.StatusMultipleChoices {
 		err = fmt.Errorf("%s %s: %s: %s", method, url, res.Status, reply)
 	}
 	return reply, err

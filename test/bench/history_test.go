@@ -18,6 +18,8 @@ const (
 	rareShare = 997
 	// historySpan lies within the default retention.
 	historySpan = 365 * 24 * time.Hour
+	// historyEnd leaves the last day to the rotations that really happened.
+	historyEnd = 48 * time.Hour
 )
 
 // cloneHistory copies the one rotation that the stopped server has written, and its last audit
@@ -40,24 +42,25 @@ func (s *scene) cloneHistory(rotations int) {
 			doc -> 'settings' AS settings, doc -> 'home' AS home FROM bindings ORDER BY secret`)
 
 	// The ids are version 7 UUIDs, which sort by time, as the server's do.
-	first, step := time.Now().Add(-historySpan-time.Hour).UnixMilli(), historySpan.Milliseconds()/int64(rotations)
+	first, step := time.Now().Add(-historySpan-historyEnd).UnixMilli(), historySpan.Milliseconds()/int64(rotations)
 	exec(fmt.Sprintf(`CREATE TEMP VIEW copies AS
 		WITH RECURSIVE numbers (n, ms) AS (SELECT 1, %d UNION ALL SELECT n + 1, ms + %d FROM numbers WHERE n < %d)
 		SELECT printf('%%08x-%%04x-7000-8000-%%012x', ms >> 16, ms & 0xffff, n) AS id, ms * 1000 AS at,
+			strftime('%%FT%%H:%%M:%%fZ', ms / 1000.0, 'unixepoch') AS time,
 			iif(n %% %d = 0, 'canceled', 'applied') AS state, owners.*
 		FROM numbers CROSS JOIN owners ON owners.rowid = iif(n %% %d = 0, 1, 1 + n %% %d)`,
 		first, step, rotations, rareShare, busyShare, len(s.fleet)))
 
 	exec(s.cloning(db, "rotations", "a_rotation", map[string]string{
-		"id": "c.id", "binding_id": "c.binding_id", "secret": "c.secret", "state": "c.state", "finished_at": "c.at",
+		"id": "c.id", "binding_id": "c.binding_id", "secret": "c.secret", "state": "c.state", "created_at": "c.at", "finished_at": "c.at",
 		"workspace_key": "c.workspace_key", "workspace_name": "c.workspace_name",
 		"doc": `json_set(model.doc, '$.id', c.id, '$.binding_id', c.binding_id, '$.state', c.state,
-			'$.settings', json(c.settings), '$.home', json(c.home))`,
+			'$.changed_at', c.time, '$.created_at', c.time, '$.finished_at', c.time, '$.settings', json(c.settings), '$.home', json(c.home))`,
 	}))
 	exec(s.cloning(db, "audit", "an_entry", map[string]string{
 		"id": "c.id", "rotation_id": "c.id", "secret": "c.secret", "at": "c.at",
 		"doc": `json_set(model.doc, '$.id', c.id, '$.rotation_id', c.id, '$.binding_id', c.binding_id, '$.state', c.state,
-			'$.secret', c.secret, '$.workspace', c.workspace_name)`,
+			'$.at', c.time, '$.secret', c.secret, '$.workspace', c.workspace_name)`,
 	}))
 	exec(`PRAGMA journal_mode = WAL`)
 

@@ -1,0 +1,181 @@
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
+)
+
+var commandBinary = flag.String("cli", "../../bin/wobump", "the `binary` of the command to measure")
+
+// A surveyor runs probes against a scene in which one rotation has landed.
+type surveyor struct {
+	*scene
+	client *http.Client
+	// words replace their {names} in a probe.
+	words map[string]string
+	// commandCPU is the processor time of all the commands that have ended.
+	commandCPU time.Duration
+}
+
+func newSurveyor(b *testing.B, shape shape) *surveyor {
+	b.Helper()
+	s := newScene(b, setup{world: instant, fleet: shape.fleet, rateLimit: unreachedLimit, debounce: "0s", more: "sweep_interval: 24h\n"})
+	// A blocked rotation sends a notification.
+	slack := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	b.Cleanup(slack.Close)
+	s.Env = append(s.Env, "SLACK_URL="+slack.URL)
+	s.start()
+	s.awaitAdoption()
+	first := s.fleet[0]
+	s.rotate(first)
+	daysAgo := func(n int) string { return time.Now().UTC().AddDate(0, 0, -n).Format(time.RFC3339) }
+	v := &surveyor{scene: s, client: newClient(1), words: map[string]string{
+		"secret": first.Secret(), "workspace": first.Workspace, "other": s.fleet[1].Secret(), "last": s.fleet[len(s.fleet)-1].Secret(),
+		"yesterday": daysAgo(1), "long ago": daysAgo(300), "a day later": daysAgo(299), "config": s.ConfigFile, "code": b.TempDir(),
+	}}
+	b.Cleanup(v.client.CloseIdleConnections)
+	for name, text := range s.World.Workspace(first.Workspace).Files() {
+		must(b, os.WriteFile(filepath.Join(v.words["code"], name), []byte(text), 0o600))
+	}
+	if shape.history > 0 {
+		v.addHistory(shape.history)
+	}
+	return v
+}
+
+func (v *surveyor) addHistory(rotations int) {
+	v.server.Stop()
+	v.cloneHistory(rotations)
+	v.start()
+	v.awaitRest()
+}
+
+var firstID = regexp.MustCompile(`"id": ?"([^"]+)"`)
+
+// measure returns the elapsed time and the processor's. The latter is the server's and the command's, and includes what the
+// server goes on to do.
+func (v *surveyor) measure(p probe) string {
+	v.b.Helper()
+	if p.upTo > 0 && len(v.fleet) > p.upTo {
+		return "-"
+	}
+	if p.first != nil {
+		p.first(v)
+		v.settle()
+	}
+	tries := make([]time.Duration, 3)
+	if p.once {
+		tries = tries[:1]
+	}
+	start, cpuBefore := time.Now(), v.cpu()+v.commandCPU
+	for i := range tries {
+		began := time.Now()
+		reply := v.run(p)
+		if tries[i] = time.Since(began); !strings.Contains(reply, v.fill(p.shows)) {
+			v.b.Fatalf("%s does not show %q:\n%.1000s", p.name(), p.shows, reply)
+		}
+		if p.keeps != "" {
+			v.words[p.keeps] = firstID.FindStringSubmatch(reply)[1]
+		}
+	}
+	if p.once {
+		v.settle()
+	}
+	cpu := (v.cpu() + v.commandCPU - cpuBefore) / time.Duration(len(tries))
+	figure := fmt.Sprintf("%d/%d", percentile(tries, 50).Milliseconds(), cpu.Milliseconds())
+	if p.once {
+		figure += fmt.Sprintf("/%d", len(v.callsSince(start)))
+	}
+	return strings.TrimSuffix(figure, "/0")
+}
+
+func (v *surveyor) fill(text string) string {
+	for name, word := range v.words {
+		text = strings.ReplaceAll(text, "{"+name+"}", word)
+	}
+	return text
+}
+
+func (v *surveyor) run(p probe) (reply string) {
+	v.b.Helper()
+	if p.act != nil {
+		p.act(v)
+		return ""
+	}
+	verb, rest, _ := strings.Cut(v.fill(p.does), " ")
+	if verb == "wobump" {
+		return v.command(rest, p.exit)
+	}
+	token := v.AdminToken
+	if strings.HasPrefix(rest, "/webhooks/") {
+		token = v.WebhookToken
+	}
+	body, err := call(session, v.client, verb, v.server.URL+rest, token, strings.NewReader(v.fill(p.body)))
+	must(v.b, err)
+	return string(body)
+}
+
+// command returns the standard output of wobump, which has the server's environment and so reaches only the stand-ins.
+func (v *surveyor) command(args string, exit int) string {
+	v.b.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(session, *commandBinary, strings.Fields(args)...)
+	cmd.Env = append([]string{"WOBUMP_SERVER=" + v.server.URL}, v.Env...)
+	cmd.Env, cmd.Stderr = append(cmd.Env, "WOBUMP_API_TOKEN="+v.AdminToken), &stderr
+	out, err := cmd.Output()
+	if cmd.ProcessState.ExitCode() != exit {
+		v.b.Fatalf("wobump %s: %v\n%.1000s\n%.1000s", args, err, out, &stderr)
+	}
+	v.commandCPU += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return string(out)
+}
+
+// settle waits until the server uses the processor no more.
+func (v *surveyor) settle() {
+	for before := -time.Hour; v.cpu()-before > 10*time.Millisecond; v.pause(150 * time.Millisecond) {
+		before = v.cpu()
+	}
+}
+
+func (v *surveyor) reload() {
+	must(v.b, v.server.Signal(syscall.SIGHUP))
+	_, err := v.server.AwaitLine(session, "reloaded the bindings")
+	must(v.b, err)
+}
+
+func (v *surveyor) awaitBlocked() {
+	v.await("a rotation to be blocked", func() bool {
+		r, err := api.Answer[api.Rotation](v.server.Client.GetRotation(session, v.words["blocked"]))
+		must(v.b, err)
+		return r.State == api.StateBlocked
+	})
+}
+
+func (v *surveyor) changeTenth() {
+	versions := make([]sim.Version, len(v.fleet)/10)
+	for i := range versions {
+		versions[i] = v.ChangeSecret(v.fleet[i])
+	}
+	must(v.b, v.server.Announce(session, versions...))
+}
+
+func (v *surveyor) awaitTenth() {
+	v.await("a tenth to be behind", func() bool {
+		summary, err := api.Answer[api.Summary](v.server.Client.GetSummary(session))
+		must(v.b, err)
+		return summary.Bindings.Behind == len(v.fleet)/10
+	})
+}
