@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -43,15 +44,16 @@ type setup struct {
 	// spares are bindings beside the fleet, each in a workspace of its own.
 	spares int
 
-	rateLimit, maxRuns     int
-	debounce, pollInterval string
+	rateLimit, maxRuns              int
+	debounce, pollInterval, channel string
 	// more is YAML for further keys at the top of the configuration.
 	more string
 }
 
 func (set setup) settings() string {
-	// The server is set up as in production. No scene sends a notification.
-	text := "log: {format: json}\ndatabase: wobump.db\nmetrics_listen: 127.0.0.1:0\nnotifications: [{type: slack, url: {env: SLACK_URL}}]\n"
+	// The server is set up as in production. A scene that sends a notification needs a channel of its own.
+	text := "log: {format: json}\ndatabase: wobump.db\nmetrics_listen: 127.0.0.1:0\n"
+	text += "notifications: [" + cmp.Or(set.channel, "{type: slack, url: {env: SLACK_URL}}") + "]\n"
 	if set.debounce != "" {
 		text += "defaults: {debounce: " + set.debounce + "}\n"
 	}
