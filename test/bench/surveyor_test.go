@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"crypto/rand"
 	"flag"
 	"fmt"
 	"net/http"
@@ -32,11 +33,14 @@ type surveyor struct {
 
 func newSurveyor(b *testing.B, shape shape) *surveyor {
 	b.Helper()
-	s := newScene(b, setup{world: instant, fleet: shape.fleet, rateLimit: unreachedLimit, debounce: "0s", more: "sweep_interval: 24h\n"})
 	// A blocked rotation sends a notification.
-	slack := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	b.Cleanup(slack.Close)
-	s.Env = append(s.Env, "SLACK_URL="+slack.URL)
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	b.Cleanup(receiver.Close)
+	s := newScene(b, setup{
+		world: instant, fleet: shape.fleet, rateLimit: unreachedLimit, debounce: "0s", more: "sweep_interval: 24h\n",
+		channel: "{type: webhook, url: {env: HOOK_URL}, secret: {env: HOOK_SECRET}}",
+	})
+	s.Env = append(s.Env, "HOOK_URL="+receiver.URL, "HOOK_SECRET="+rand.Text()+rand.Text())
 	s.start()
 	s.awaitAdoption()
 	first := s.fleet[0]
