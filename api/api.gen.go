@@ -751,6 +751,12 @@ type ListBindingsParams struct {
 	// Search Up to ten words, each of which must occur, in any case, in the secret, the workspace or the counter.
 	Search *string `form:"search,omitempty" json:"search,omitempty"`
 
+	// Findings `true` leaves out each binding that is `current` or `adopted`, has no `reason` or `message`, whose `code` is `matches`, and whose `missed_count` is 0.
+	Findings *bool `form:"findings,omitempty" json:"findings,omitempty"`
+
+	// Produced `true` keeps only the producers and their consumers.
+	Produced *bool `form:"produced,omitempty" json:"produced,omitempty"`
+
 	// Secret `vault/name`, or the secret's URL.
 	Secret *SecretParam `form:"secret,omitempty" json:"secret,omitempty"`
 
@@ -1897,6 +1903,30 @@ func NewListBindingsRequest(server string, params *ListBindingsParams) (*http.Re
 		if params.Search != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "search", *params.Search, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Findings != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "findings", *params.Findings, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Produced != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "produced", *params.Produced, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {

@@ -202,6 +202,16 @@ paths:
           x-go-type-skip-optional-pointer: false
           description: Up to ten words, each of which must occur, in any case, in the secret, the workspace or the counter.
           schema: {type: string, minLength: 1, maxLength: 500}
+        - name: findings
+          in: query
+          x-go-type-skip-optional-pointer: false
+          description: "`true` leaves out each binding that is `current` or `adopted`, has no `reason` or `message`, whose `code` is `matches`, and whose `missed_count` is 0."
+          schema: {type: boolean}
+        - name: produced
+          in: query
+          x-go-type-skip-optional-pointer: false
+          description: "`true` keeps only the producers and their consumers."
+          schema: {type: boolean}
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/WorkspaceParam"
         - $ref: "#/components/parameters/LimitParam"

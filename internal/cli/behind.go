@@ -24,7 +24,7 @@ func isBehindWithNoRotation(b api.Binding) bool {
 	return b.Status == api.StatusBehind && (b.RotationID == "" || b.RotationState == api.StateCanceled)
 }
 
-// chooseBehind decides on the bindings that match the command's filters. It needs all the others too, for their producers.
+// chooseBehind decides on the bindings that match the command's filters. It needs every producer too, in all.
 func chooseBehind(matching, all []api.Binding) (c behindChoice) {
 	behind := lists.Keep(matching, isBehindWithNoRotation)
 	isBehind := map[string]bool{}

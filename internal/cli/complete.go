@@ -51,28 +51,40 @@ var (
 	boundWorkspaces = suggestFromBindings(func(b api.Binding) string { return b.Workspace })
 )
 
+// suggestFromBindings reads one page, since nobody chooses among more. The next letters narrow the search.
 func suggestFromBindings(word func(api.Binding) string) suggester {
 	return func(ctx context.Context, server serverClient, typed string) (words []cobra.Completion, err error) {
-		var params api.ListBindingsParams
+		params := api.ListBindingsParams{Limit: new(maxPage)}
 		if typed != "" {
 			params.Search = &typed
 		}
-		bindings, err := server.bindings(ctx, params)
-		for _, b := range bindings {
+		page, err := decodeReply[api.BindingPage](server.ListBindings(ctx, &params))
+		for _, b := range page.Bindings {
 			words = append(words, escapeControls(word(b)))
+		}
+		if page.NextCursor != nil {
+			// Otherwise the shell would fill in what only this page's words have in common.
+			words = append(words, typed, typed+"...")
 		}
 		return words, err
 	}
 }
 
 var (
-	usedSecrets    = suggestFromUses(func(u api.Use) string { return u.Secret })
-	readWorkspaces = suggestFromUses(func(u api.Use) string { return u.Workspace })
+	usedSecrets    = suggestFromUses(boundSecrets, func(u api.Use) string { return u.Secret })
+	readWorkspaces = suggestFromUses(boundWorkspaces, func(u api.Use) string { return u.Workspace })
 )
 
-func suggestFromUses(word func(api.Use) string) suggester {
-	return func(ctx context.Context, server serverClient, _ string) (words []cobra.Completion, err error) {
-		uses, err := server.uses(ctx, api.ListUsesParams{})
+// suggestFromUses takes the names of the bound uses, which are nearly all, from the bindings, since those can be searched.
+func suggestFromUses(bound suggester, word func(api.Use) string) suggester {
+	return func(ctx context.Context, server serverClient, typed string) ([]cobra.Completion, error) {
+		words, err := bound(ctx, server, typed)
+		if err != nil {
+			return nil, err
+		}
+		uses, err := server.uses(ctx, api.ListUsesParams{Status: []api.UseStatus{
+			api.UseStatusUnbound, api.UseStatusNoCounter, api.UseStatusInState, api.UseStatusIgnored, api.UseStatusUnread,
+		}})
 		for _, u := range uses {
 			if word(u) != "" {
 				words = append(words, escapeControls(word(u)))

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // A bindingProgress is what --wait knows about one binding.
@@ -39,11 +41,16 @@ func (b *bindingProgress) runWasReplaced() bool {
 	return b.rotation.State == api.StateFailed && b.rotation.Reason == string(reason.RunReplaced)
 }
 
+// clockSlack allows for replicas whose clocks differ.
+const clockSlack = time.Hour
+
 // A requestProgress follows the rotations that one request has opened.
 type requestProgress struct {
 	// secret is nil if the rotations are of several secrets.
 	secret   *string
 	bindings []*bindingProgress
+	// since is a time at which none of the rotations had ended.
+	since time.Time
 }
 
 // newRequestProgress follows the rotations that a request has opened. For each renewal among them it also follows the
@@ -55,6 +62,7 @@ func newRequestProgress(opened []api.Rotation, bindings []api.Binding) *requestP
 	}
 	followed := map[string]*bindingProgress{}
 	for _, r := range opened {
+		p.since = schedule.Sooner(p.since, r.CreatedAt.Add(-clockSlack))
 		followed[r.BindingID] = &bindingProgress{workspace: r.Workspace, counter: counterName(r.Variable, r.Key), rotation: r}
 		p.bindings = append(p.bindings, followed[r.BindingID])
 	}
@@ -99,7 +107,7 @@ func (p *requestProgress) refresh(ctx context.Context, server serverClient) erro
 			idle[b] = !busy
 		}
 	}
-	for r, err := range server.rotations(ctx, api.ListRotationsParams{Secret: p.secret, Limit: new(min(len(p.bindings)+pageSlack, maxPage))}) {
+	for r, err := range server.rotations(ctx, api.ListRotationsParams{Secret: p.secret, Since: &p.since, Limit: new(min(len(p.bindings)+pageSlack, maxPage))}) {
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,7 @@ type rotateRequest struct {
 	output              *formatFlag
 
 	// all are the secret's bindings before the request, and affected are those that it will rotate.
+	// With --behind, all are the bindings of every secret that has a producer.
 	all, affected []api.Binding
 	result        rotateResult
 }

@@ -12,17 +12,21 @@ import (
 )
 
 // runBehind is wobump rotate --behind.
-func (m *rotateRequest) runBehind(ctx context.Context) (err error) {
-	if m.all, err = m.server.bindings(ctx, api.ListBindingsParams{}); err != nil {
-		return err
+func (m *rotateRequest) runBehind(ctx context.Context) error {
+	filter := api.ListBindingsParams{Secret: m.request.Secret, Workspace: m.request.Workspace}
+	narrowed := filter.Secret != nil || filter.Workspace != nil
+	if !narrowed {
+		filter.Status = []api.Status{api.StatusBehind}
 	}
-	matching := m.all
-	if m.request.Secret != nil || m.request.Workspace != nil {
-		if matching, err = m.server.bindings(ctx, api.ListBindingsParams{Secret: m.request.Secret, Workspace: m.request.Workspace}); err != nil {
+	matching, err := m.server.bindings(ctx, filter)
+	switch {
+	case err != nil:
+		return err
+	case narrowed && len(matching) == 0:
+		return errNoBinding
+	case slices.ContainsFunc(matching, isBehindWithNoRotation):
+		if m.all, err = m.server.bindings(ctx, api.ListBindingsParams{Produced: new(true)}); err != nil {
 			return err
-		}
-		if len(matching) == 0 {
-			return errNoBinding
 		}
 	}
 	choice := chooseBehind(matching, m.all)

@@ -37,7 +37,7 @@ func (c *console) showCommand() *cobra.Command {
 
 // printCodeOf says so unless today's code bears the rotation's binding out. A removed binding has no verdict.
 func (c *console) printCodeOf(ctx context.Context, server serverClient, r api.Rotation) error {
-	bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: &r.Secret})
+	bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: &r.Secret, Findings: new(true)})
 	for _, b := range bindings {
 		if b.ID == r.BindingID && b.Code != api.CodeMatches && b.CodeMessage != r.Message {
 			c.out.printf("\n")

@@ -46,14 +46,11 @@ The exit status is 1 if any binding is behind or broken.`,
 	output := outputFlag(cmd, asTable, asJSON)
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
 		filter := api.ListBindingsParams{Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace")}
-		bindings, err := server.bindings(ctx, filter)
+		bindings, counts, err := loadStatus(ctx, server, filter, *all)
 		if err != nil {
 			return err
 		}
-		if len(bindings) == 0 && (filter.Secret != nil || filter.Workspace != nil) {
-			return errNoBinding
-		}
-		result := summarize(bindings, *all)
+		result := summarize(bindings, counts, *all)
 		if result.Freezes, err = server.freezes(ctx); err != nil {
 			return err
 		}
@@ -71,6 +68,34 @@ The exit status is 1 if any binding is behind or broken.`,
 	})
 }
 
+// loadStatus counts the bindings that match, and returns at least those that have findings.
+func loadStatus(ctx context.Context, server serverClient, filter api.ListBindingsParams, all bool) ([]api.Binding, api.StatusCounts, error) {
+	narrowed := filter.Secret != nil || filter.Workspace != nil
+	if !all && !narrowed {
+		filter.Findings = new(true)
+	}
+	bindings, err := server.bindings(ctx, filter)
+	n := map[api.Status]int{}
+	for _, b := range bindings {
+		n[b.Status]++
+	}
+	counts := api.StatusCounts{
+		Behind: n[api.StatusBehind], Broken: n[api.StatusBroken], Unknown: n[api.StatusUnknown], Current: n[api.StatusCurrent], Adopted: n[api.StatusAdopted],
+	}
+	switch {
+	case err == nil && narrowed && len(bindings) == 0:
+		err = errNoBinding
+	case err == nil && filter.Findings != nil:
+		// The other counts stay those of the list, so that the exit status agrees with what is shown.
+		var summary api.Summary
+		summary, err = decodeReply[api.Summary](server.GetSummary(ctx))
+		counts.Current, counts.Adopted = summary.Bindings.Current, summary.Bindings.Adopted
+	}
+	return bindings, counts, err
+}
+
+func total(n api.StatusCounts) int { return n.Behind + n.Broken + n.Unknown + n.Current + n.Adopted }
+
 // heldRunURLs returns the URL of each held rotation's run, by the rotation's id.
 func heldRunURLs(ctx context.Context, server serverClient, filter api.ListBindingsParams, shown []api.Binding) (map[string]string, error) {
 	urls := map[string]string{}
@@ -87,23 +112,20 @@ func heldRunURLs(ctx context.Context, server serverClient, filter api.ListBindin
 	return urls, nil
 }
 
-func summarize(bindings []api.Binding, all bool) statusResult {
-	missed, n := missedByBindings(bindings), map[api.Status]int{}
+func summarize(bindings []api.Binding, counts api.StatusCounts, all bool) statusResult {
+	missed := missedByBindings(bindings)
 	result := statusResult{
-		Bindings: []api.Binding{}, Code: map[api.Code]int{api.CodeMatches: 0, api.CodeDiffers: 0, api.CodeUnread: 0},
+		// The code of a binding that is counted and not listed matches, or it would have findings.
+		Bindings: []api.Binding{}, Counts: counts, Code: map[api.Code]int{api.CodeMatches: max(total(counts)-len(bindings), 0), api.CodeDiffers: 0, api.CodeUnread: 0},
 		Missed: append([]api.Use{}, missed.first...), MissedCount: missed.count,
 	}
 	for _, b := range bindings {
-		n[b.Status]++
 		result.Code[b.Code]++
 		upToDate := b.Status == api.StatusCurrent || b.Status == api.StatusAdopted
 		// A binding that is up to date has a reason only if something else needs attention.
 		if all || !upToDate || b.Reason != "" || b.Code == api.CodeDiffers {
 			result.Bindings = append(result.Bindings, b)
 		}
-	}
-	result.Counts = api.StatusCounts{
-		Behind: n[api.StatusBehind], Broken: n[api.StatusBroken], Unknown: n[api.StatusUnknown], Current: n[api.StatusCurrent], Adopted: n[api.StatusAdopted],
 	}
 	slices.SortStableFunc(result.Bindings, func(a, b api.Binding) int {
 		return cmp.Or(cmp.Compare(urgency(a), urgency(b)), a.Since.Compare(b.Since))
@@ -145,7 +167,7 @@ func (c *console) printStatus(result statusResult, runURLs map[string]string, al
 	}
 	n := result.Counts
 	c.out.printf("%s: %d behind, %d broken, %d unknown, %d current, %d adopted.\n",
-		plural(n.Behind+n.Broken+n.Unknown+n.Current+n.Adopted, "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
+		plural(total(n), "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
 	if rotatable := lists.Keep(result.Bindings, isBehindWithNoRotation); len(rotatable) > 0 {
 		c.out.printf("No rotation is under way for %d of those behind: wobump rotate --behind\n", len(rotatable))
 	}

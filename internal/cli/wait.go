@@ -91,7 +91,7 @@ func (c *console) codeNotes(ctx context.Context, server serverClient, p *request
 	if p.appliedCount() == 0 {
 		return nil
 	}
-	bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: p.secret})
+	bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: p.secret, Findings: new(true)})
 	if err != nil {
 		c.err.warn("It is not known whether the code bears the bindings out; wobump status shows that.")
 	}

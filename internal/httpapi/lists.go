@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -61,7 +62,7 @@ func (s *Service) listAudit(w http.ResponseWriter, r *http.Request, _ auth.Calle
 }
 
 func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
-	sel, page, err := s.readList(r, "status", "search", "secret", "workspace")
+	sel, page, err := s.readList(r, "status", "search", "findings", "produced", "secret", "workspace")
 	if err != nil {
 		return err
 	}
@@ -70,6 +71,12 @@ func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Ca
 		return err
 	}
 	if q.Words, err = readSearch(r.URL.Query().Get("search")); err != nil {
+		return err
+	}
+	if q.Findings, err = readFlag(r, "findings"); err != nil {
+		return err
+	}
+	if q.Produced, err = readFlag(r, "produced"); err != nil {
 		return err
 	}
 	found, err := s.Store.Bindings(r.Context(), q, s.SweepInterval, page)
@@ -96,6 +103,14 @@ func readChoices[To, Enum ~string](r *http.Request, name string, valid func(Enum
 		chosen = append(chosen, To(word))
 	}
 	return chosen, nil
+}
+
+func readFlag(r *http.Request, name string) (bool, error) {
+	text := cmp.Or(r.URL.Query().Get(name), "false")
+	if text != "true" && text != "false" {
+		return false, badRequest(name + " must be true or false.")
+	}
+	return text == "true", nil
 }
 
 func readPeriod(r *http.Request) (period store.Period, err error) {

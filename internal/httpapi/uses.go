@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -19,11 +18,10 @@ func (s *Service) listUses(w http.ResponseWriter, r *http.Request, _ auth.Caller
 	if err != nil {
 		return err
 	}
-	missed := cmp.Or(r.URL.Query().Get("missed"), "false")
-	if missed != "true" && missed != "false" {
-		return badRequest("missed must be true or false.")
+	q := store.UseQuery{Selector: sel}
+	if q.Missed, err = readFlag(r, "missed"); err != nil {
+		return err
 	}
-	q := store.UseQuery{Selector: sel, Missed: missed == "true"}
 	if q.Statuses, err = readChoices[code.UseStatus](r, "status", api.UseStatus.Valid, "bound, unbound, no_counter, in_state, ignored or unread"); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/status"
 )
 
@@ -18,6 +19,10 @@ type BindingQuery struct {
 	// Words must each occur, in any case, in the secret, the workspace or the counter.
 	Words    []string
 	Statuses []status.Status
+	// Findings keeps those that have findings, or whose secret has a missed use.
+	Findings bool
+	// Produced keeps the producers and their consumers.
+	Produced bool
 }
 
 func searchText(b *record.Binding) string {
@@ -28,6 +33,9 @@ var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
 func (q BindingQuery) filter() filter {
 	match := selected(q.Selector).and("removed_at IS NULL")
+	if q.Produced {
+		match = match.and("producer_id <> ''")
+	}
 	for _, word := range q.Words {
 		match = match.and("search_text LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(strings.ToLower(word))+"%")
 	}
@@ -37,6 +45,9 @@ func (q BindingQuery) filter() filter {
 // statusMayDiffer matches the bindings whose status may differ from their own_status column: those with a live rotation, or
 // whose secret has a [soundAt] that is stale. Its argument is [tx.staleBefore].
 const statusMayDiffer = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
+
+// ownFindings asks own_status too, since an earlier release keeps only that up to date.
+const ownFindings = `may_have_findings OR own_status NOT IN ('` + string(status.Current) + `', '` + string(status.Adopted) + `')`
 
 func (t tx) staleBefore(sweepInterval time.Duration) string {
 	return strconv.FormatInt(max(status.StaleBefore(t.now, sweepInterval).UnixMicro(), 0), 10)
@@ -51,8 +62,19 @@ func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time
 			list, values := oneOf(q.Statuses)
 			match = match.and(`(own_status IN `+list+` OR `+statusMayDiffer+`)`, append(values, t.staleBefore(sweepInterval))...)
 		}
+		missed := map[ref.Secret]bool{}
+		if q.Findings {
+			match = match.and(`(`+ownFindings+` OR secret IN (`+secretsMissed+`) OR `+statusMayDiffer+`)`, t.staleBefore(sweepInterval))
+			t.queue(func(row scanner) error {
+				var secret ref.Secret
+				err := row.Scan(&secret)
+				missed[secret] = true
+				return err
+			}, secretsMissed)
+		}
 		return t.eachView(match, sweepInterval, batch, func(v *status.View) bool {
-			if len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status) {
+			hasStatus := len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status)
+			if hasStatus && (!q.Findings || v.HasFindings() || missed[v.Settings.Secret]) {
 				views = append(views, v)
 			}
 			return len(views) <= page.Limit

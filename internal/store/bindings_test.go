@@ -2,12 +2,18 @@ package store
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/declare"
+	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 func bindingFromTheAPITakesTheStoredDefaults(f *fixture) {
@@ -31,4 +37,44 @@ func bindingFromTheAPITakesTheStoredDefaults(f *fixture) {
 	}
 	_, err = f.Binding(f.ctx, settingsOf("kv/other", "app").BindingID(), time.Minute)
 	check(f.t, err)
+}
+
+func findingsLeaveOutOnlyWhatIsInOrder(f *fixture) {
+	secrets := []ref.Secret{"kv/fine", "kv/missed", "kv/outage", "kv/produced", "kv/rotating", "kv/stale", "kv/unread"}
+	var settings []binding.Settings
+	for _, secret := range secrets {
+		settings = append(settings, settingsOf(secret, "app"))
+	}
+	// Without the secret's dates this schedule looks as if it never fell due.
+	settings[3].Renew = &schedule.Schedule{BeforeExpiry: time.Hour}
+	f.configure(append(settings, settingsOf("kv/produced", "consumer"))...)
+	for _, secret := range secrets {
+		listed := record.SecretStatus{ListedAt: time.Now(), Newest: "v1", Created: time.Now(), Expires: time.Now().AddDate(1, 0, 0)}
+		if secret == "kv/stale" {
+			listed.ListedAt = listed.ListedAt.Add(-time.Hour)
+		}
+		check(f.t, f.UpdateSecret(f.ctx, secret, func(u *rotation.SecretUnit) { u.Status = listed }))
+	}
+	check(f.t, f.updateAll(func(l *rotation.Transaction) {
+		for _, b := range l.Bindings {
+			b.Seen.Generation, b.Landed, b.Code.Result = 1, true, code.Matches
+		}
+		l.Bindings[settings[2].BindingID()].Outage = &reason.Fault{}
+		l.Bindings[settings[6].BindingID()].Code.Result = code.Unread
+	}))
+	f.addUse("a", "kv/missed", "elsewhere", code.UseUnbound)
+	_, err := f.rotate(engine.Selector{Secret: "kv/rotating"}, engine.Idempotency{}, "")
+	check(f.t, err)
+
+	secretsOf := func(q BindingQuery) (found []string) {
+		for _, cursor := range f.bindings(q) {
+			found = append(found, strings.Fields(cursor)[0])
+		}
+		return found
+	}
+	want := []string{"kv/missed", "kv/outage", "kv/rotating", "kv/stale", "kv/unread"}
+	equal(f.t, "with findings", secretsOf(BindingQuery{Findings: true}), want)
+	equal(f.t, "produced", secretsOf(BindingQuery{Produced: true}), []string{"kv/produced", "kv/produced"})
+	f.exec(`UPDATE bindings SET may_have_findings = TRUE`)
+	equal(f.t, "with findings, after an upgrade", secretsOf(BindingQuery{Findings: true}), want)
 }

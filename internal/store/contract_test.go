@@ -43,6 +43,7 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"lists filter and page":                    listsFilterAndPage,
 		"rotations are listed by several states":   rotationsAreListedBySeveralStates,
 		"periods drop nothing":                     periodsDropNothing,
+		"findings leave out only what is in order": findingsLeaveOutOnlyWhatIsInOrder,
 		"bindings are searched and filtered":       bindingsAreSearchedAndFilteredByStatus,
 		"the API's binding takes the defaults":     bindingFromTheAPITakesTheStoredDefaults,
 		"any text is stored as it is":              anyTextIsStored,

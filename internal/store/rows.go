@@ -110,13 +110,16 @@ func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) error {
 			continue
 		}
 		txn.Wake[b.Workspace.Key] = true
-		rows = append(rows, []any{id, b.Settings.Secret, b.Workspace.Key, strings.ToLower(b.Workspace.Name), b.ProducerID, status.Own(b), searchText(b), micros(b.RemovedAt), doc})
+		rows = append(rows, []any{
+			id, b.Settings.Secret, b.Workspace.Key, strings.ToLower(b.Workspace.Name), b.ProducerID,
+			status.Own(b), status.MayHaveFindings(b), searchText(b), micros(b.RemovedAt), doc,
+		})
 	}
 	t.execAll(`
-		INSERT INTO bindings (id, secret, workspace_key, workspace_name, producer_id, own_status, search_text, removed_at, doc) VALUES %s
+		INSERT INTO bindings (id, secret, workspace_key, workspace_name, producer_id, own_status, may_have_findings, search_text, removed_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET workspace_key = excluded.workspace_key, workspace_name = excluded.workspace_name,
-			producer_id = excluded.producer_id, own_status = excluded.own_status, search_text = excluded.search_text,
-			removed_at = excluded.removed_at, doc = excluded.doc`, rows)
+			producer_id = excluded.producer_id, own_status = excluded.own_status, may_have_findings = excluded.may_have_findings,
+			search_text = excluded.search_text, removed_at = excluded.removed_at, doc = excluded.doc`, rows)
 	return nil
 }
 

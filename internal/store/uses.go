@@ -28,6 +28,8 @@ var isMissed = func() string {
 	AND EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = uses.secret AND removed_at IS NULL)`
 }()
 
+var secretsMissed = `SELECT DISTINCT secret FROM uses WHERE ` + isMissed
+
 // Uses lists uses by workspace.
 func (s *Store) Uses(ctx context.Context, q UseQuery, page Page) (found List[record.Use], err error) {
 	match := selected(q.Selector).andIf("id > ?", page.Cursor)

@@ -1,0 +1,15 @@
+package status
+
+import (
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/record"
+)
+
+// HasFindings reports whether there is more to say of a binding than that it is up to date and its code bears it out.
+func (v *View) HasFindings() bool {
+	upToDate := v.Status == Current || v.Status == Adopted
+	return !upToDate || v.Why != nil || CodeOf(v.Binding).Result != code.Matches
+}
+
+// MayHaveFindings is false only if a binding has none while it has its [Own] status. The store keeps this in a column too.
+func MayHaveFindings(b *record.Binding) bool { return ViewOf(&record.Rows{}, b, 0).HasFindings() }
