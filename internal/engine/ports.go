@@ -87,6 +87,8 @@ type LeaderStore interface {
 type Selector struct {
 	Secret    ref.Secret
 	Workspace ref.Workspace
+	// Behind keeps the bindings that are behind even without a rotation. It is only for picking bindings.
+	Behind bool
 }
 
 // Idempotency identifies a request that may be repeated. With an empty key, each is new.

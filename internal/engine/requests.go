@@ -28,7 +28,7 @@ func (e *Engine) Rotate(ctx context.Context, sel Selector, key string, req manua
 // returns the same rotations, and says so. The error may be ErrKeyReused.
 func (e *Engine) RotateBehind(ctx context.Context, ids []string, key string, req manual.Request) (_ []*record.Rotation, repeated bool, _ error) {
 	request := Idempotency{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("behind %x %t", sha256.Sum256(fmt.Appendf(nil, "%q", ids)), req.Targeted)}
-	return e.openRotations(ctx, Selector{}, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.RotateBehind(ids, req), nil })
+	return e.openRotations(ctx, Selector{Behind: true}, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.RotateBehind(ids, req), nil })
 }
 
 // openRotations calls open, unless the request repeats an earlier one.

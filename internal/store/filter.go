@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // A filter is a WHERE clause with its arguments.
@@ -53,5 +54,9 @@ func selected(sel engine.Selector) filter {
 	if sel.Workspace.IsID() {
 		field = "workspace_key"
 	}
-	return everything.andIf("secret = ?", string(sel.Secret)).andIf(field+" = ?", sel.Workspace.Key())
+	match := everything.andIf("secret = ?", string(sel.Secret)).andIf(field+" = ?", sel.Workspace.Key())
+	if sel.Behind {
+		return match.and("own_status = ?", string(status.Behind))
+	}
+	return match
 }

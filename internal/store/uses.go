@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wobump/wobump/internal/code"
@@ -59,29 +58,30 @@ type MissedUses struct {
 // maxMissed bounds a reply, since one secret may have hundreds of missed uses and a page has 500 secrets.
 const maxMissed = 10
 
-var firstMissed = `SELECT doc, total FROM uses JOIN (
-		SELECT id, ROW_NUMBER() OVER (PARTITION BY secret ORDER BY id) AS place, COUNT(*) OVER (PARTITION BY secret) AS total
-		FROM uses WHERE secret IN (%s) AND ` + isMissed + `
-	) AS numbered USING (id) WHERE place <= ` + strconv.Itoa(maxMissed) + ` ORDER BY place`
-
 // Missed returns the missed uses of some secrets. A secret that has none is left out.
 func (s *Store) Missed(ctx context.Context, secrets ...ref.Secret) (map[ref.Secret]MissedUses, error) {
 	missed := map[ref.Secret]MissedUses{}
-	take := func(row scanner) error {
-		var doc string
-		var total int
-		var use record.Use
-		if err := row.Scan(&doc, &total); err != nil {
+	return missed, s.read(ctx, func(t tx) error {
+		var first []string
+		t.queueAll(func(row scanner) error {
+			var secret ref.Secret
+			var id string
+			err := row.Scan(&secret, &id)
+			if missed[secret] = (MissedUses{Count: missed[secret].Count + 1}); missed[secret].Count <= maxMissed {
+				first = append(first, id)
+			}
+			return err
+		}, `SELECT secret, id FROM uses WHERE secret IN (%s) AND `+isMissed+` ORDER BY id`, keyRows(slices.Compact(slices.Sorted(slices.Values(secrets)))))
+		if err := t.flush(); err != nil {
 			return err
 		}
-		err := decode(doc, &use)
-		missed[use.Secret] = MissedUses{First: append(missed[use.Secret].First, &use), Count: total}
+		var uses []*record.Use
+		t.queueAll(intoDocuments(&uses), `SELECT doc FROM uses WHERE id IN (%s) ORDER BY id`, keyRows(first))
+		err := t.flush()
+		for _, use := range uses {
+			missed[use.Secret] = MissedUses{First: append(missed[use.Secret].First, use), Count: missed[use.Secret].Count}
+		}
 		return err
-	}
-	distinct := slices.Compact(slices.Sorted(slices.Values(secrets)))
-	return missed, s.read(ctx, func(t tx) error {
-		t.queueAll(take, firstMissed, keyRows(distinct))
-		return nil
 	})
 }
 

@@ -30,7 +30,7 @@ func shapes() []shape {
 
 // BenchmarkSurvey times everything that users call, in each shape. It is there to show what grows, and has no targets.
 func BenchmarkSurvey(b *testing.B) {
-	const cell = "%15s"
+	const cell = " %15s"
 	var heading string
 	figures := map[string]string{}
 	for _, shape := range shapes() {

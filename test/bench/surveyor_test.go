@@ -42,7 +42,9 @@ func newSurveyor(b *testing.B, shape shape) *surveyor {
 	})
 	s.Env = append(s.Env, "HOOK_URL="+receiver.URL, "HOOK_SECRET="+rand.Text()+rand.Text())
 	s.start()
-	s.awaitAdoption()
+	// Reading every binding again and again would slow the server that is being waited for.
+	s.awaitCount("all to be adopted", len(s.fleet), func(n api.Summary) int { return min(n.Bindings.Adopted, n.Uses.Bound) })
+	s.awaitRest()
 	first := s.fleet[0]
 	s.rotate(first)
 	daysAgo := func(n int) string { return time.Now().UTC().AddDate(0, 0, -n).Format(time.RFC3339) }
@@ -177,9 +179,18 @@ func (v *surveyor) changeTenth() {
 }
 
 func (v *surveyor) awaitTenth() {
-	v.await("a tenth to be behind", func() bool {
-		summary, err := api.Answer[api.Summary](v.server.Client.GetSummary(session))
-		must(v.b, err)
-		return summary.Bindings.Behind == len(v.fleet)/10
+	v.awaitCount("a tenth to be behind", len(v.fleet)/10, func(n api.Summary) int { return n.Bindings.Behind })
+}
+
+// awaitCount waits for a figure of the summary, and leaves the server nine tenths of its time meanwhile.
+func (s *scene) awaitCount(what string, want int, count func(api.Summary) int) {
+	s.await(what, func() bool {
+		began := time.Now()
+		summary, err := api.Answer[api.Summary](s.server.Client.GetSummary(session))
+		must(s.b, err)
+		if count(summary) != want {
+			s.pause(9 * time.Since(began))
+		}
+		return count(summary) == want
 	})
 }
