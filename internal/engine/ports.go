@@ -41,7 +41,7 @@ type LeaderStore interface {
 	// UpdateAll is UpdateBindings for every secret.
 	UpdateAll(ctx context.Context, fn Change) error
 	UpdateSecret(ctx context.Context, id ref.Secret, fn func(*rotation.SecretUnit)) error
-	// UpdateVault loads one or more secrets of a vault, without their versions.
+	// UpdateVault loads some secrets of a vault, without their versions.
 	UpdateVault(ctx context.Context, ids []ref.Secret, fn func(*rotation.VaultUnit)) error
 	// UpdateWorkspace creates the workspace's record if it has none.
 	UpdateWorkspace(ctx context.Context, key string, fn func(*rotation.WorkspaceUnit)) error

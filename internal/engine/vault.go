@@ -16,7 +16,7 @@ import (
 )
 
 // secretsPerCommit bounds a transaction of a vault's sweep, so that other writes do not wait long for it.
-const secretsPerCommit = 512
+const secretsPerCommit = 256
 
 // vaultSweeps decides when a vault's list goes before the sweep of its secrets. Only the secrets' loop calls its methods.
 // Nothing of it is stored, since a term that knows nothing loses one try at each vault's list, and no change.

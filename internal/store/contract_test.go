@@ -37,6 +37,7 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"each secret gets its own hints":           eachSecretGetsItsOwnHints,
 		"a failed sort loses no hint":              failedSortLosesNoHint,
 		"a secret is stored whole":                 secretIsStoredWhole,
+		"a vault's secrets are updated together":   vaultsSecretsAreUpdatedTogether,
 		"an error commits nothing":                 errorCommitsNothing,
 		"updates are serialised":                   updatesAreSerialised,
 		"a repeated key opens nothing":             repeatedKeyOpensNothing,

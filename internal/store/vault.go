@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"math/bits"
-	"slices"
 
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
@@ -33,9 +31,13 @@ func (l *Leader) SettledSecrets(ctx context.Context) (map[ref.Secret]record.Sett
 
 // UpdateVault implements engine.LeaderStore.
 func (l *Leader) UpdateVault(ctx context.Context, ids []ref.Secret, fn func(*rotation.VaultUnit)) error {
+	matches := make([]filter, len(ids))
+	for i, id := range ids {
+		matches[i] = everything.and("secret = ?", string(id))
+	}
 	return l.write(ctx, func(t tx) error {
 		u := &rotation.VaultUnit{Tx: t.begin(), Secrets: t.queueSecrets("TRUE", ids...)}
-		loaded, err := t.load(u.Tx, ofBindings, ofSecrets(ids))
+		loaded, err := t.load(u.Tx, ofBindings, matches...)
 		if err != nil {
 			return err
 		}
@@ -45,14 +47,4 @@ func (l *Leader) UpdateVault(ctx context.Context, ids []ref.Secret, fn func(*rot
 		}
 		return t.save(u.Tx, loaded, "")
 	})
-}
-
-// ofSecrets matches the rows of one or more secrets. It repeats the first up to a power of two, because each length of
-// the list is another statement to keep compiled.
-func ofSecrets(ids []ref.Secret) filter {
-	args := slices.Repeat([]any{ids[0]}, 1<<bits.Len(uint(len(ids)-1)))
-	for i, id := range ids {
-		args[i] = id
-	}
-	return filter{"secret IN (" + placeholders(len(args), 1) + ")", args}
 }
