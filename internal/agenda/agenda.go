@@ -142,13 +142,14 @@ func checkAt(ws *record.WorkspaceRows) (at time.Time) {
 
 // CheckDue returns when a binding must next be checked. One with a fault is checked at each sweep, and with each new credential.
 func CheckDue(ws *record.WorkspaceRows, b *record.Binding) time.Time {
+	checked := ws.LastCheck(b)
 	switch {
-	case b.CheckedAt.IsZero(), b.Fault != nil && credentialsChangedAfter(ws, b.CheckedAt):
+	case checked.IsZero(), b.Fault != nil && credentialsChangedAfter(ws, checked):
 		return ws.Now
 	case b.Fault != nil || b.Lowered != nil:
-		return b.CheckedAt.Add(ws.Limits.SweepInterval)
+		return checked.Add(ws.Limits.SweepInterval)
 	}
-	return b.CheckedAt.Add(ws.Limits.CheckInterval)
+	return checked.Add(ws.Limits.CheckInterval)
 }
 
 // BackingOff reports whether an outage forbids a call now. A person's request or a new credential gets a try at once.

@@ -143,6 +143,8 @@ func TestCheckDue(t *testing.T) {
 		{"a healthy binding waits for check_interval", func(s *scene) { s.checked(time.Minute) }, 59 * time.Minute},
 		{"a broken one is tried at each sweep", func(s *scene) { s.checked(time.Minute); s.db.Fault = &reason.Fault{} }, 4 * time.Minute},
 		{"so is a lowered counter", func(s *scene) { s.db.Lowered = &reason.Fault{} }, 5 * time.Minute},
+		{"a later check of the whole workspace counts", func(s *scene) { s.checked(time.Hour); s.CheckedAt = s.Now }, time.Hour},
+		{"but not for a check that was made due", func(s *scene) { s.db.CheckedAt, s.CheckedAt = time.Time{}, s.Now }, 0},
 		{"one without a check is due now, broken or not", func(s *scene) { s.db.CheckedAt, s.db.Fault = time.Time{}, &reason.Fault{} }, 0},
 	})
 }

@@ -1,6 +1,7 @@
 package bump_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/wobump/wobump/internal/bump"
@@ -8,11 +9,14 @@ import (
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
 func TestAmbiguous(t *testing.T) {
-	ambiguous := func(s *scene, ws *record.WorkspaceRows) int { return len(bump.Ambiguous(ws, dbVersion, s.value)) }
+	ambiguous := func(s *scene, ws *record.WorkspaceRows) int {
+		return len(bump.Ambiguous(ws, remote.Variables{{Name: "db_version", Value: fmt.Sprint(s.value)}}.Feeding()))
+	}
 	recordtest.Answers(t, newScene, ambiguous, []row[int]{
 		{"somebody sets the counter to another's target", func(s *scene) { s.other(8); s.value = 8 }, 1},
 		{"or lowers it to one", func(s *scene) { s.other(4); s.value = 4 }, 1},

@@ -22,11 +22,12 @@ const maxInFlight = 100
 func Counters(ws *record.WorkspaceRows, starters []*record.Rotation) []ref.Counter {
 	earlier := lists.Keep(ws.Undelivered(), func(r *record.Rotation) bool { return guard.Withheld(ws, r) == "" && !r.NeedsPerson() })
 	var counters []ref.Counter
+	listed := map[string]bool{}
 	for _, r := range slices.Concat(starters, earlier) {
 		b := ws.Binding(r.BindingID)
 		passed := b != nil && b.CheckFault() == nil && !b.CheckedAt.IsZero()
-		if passed && !slices.ContainsFunc(counters, r.Settings.Counter.Is) {
-			counters = append(counters, r.Settings.Counter)
+		if c := r.Settings.Counter; passed && !listed[c.String()] {
+			counters, listed[c.String()] = append(counters, c), true
 		}
 	}
 	return counters
@@ -41,13 +42,32 @@ type Choice struct {
 	History record.CounterHistory
 }
 
+// A Chooser chooses the numbers for one run. Each choice takes the earlier ones into account.
+type Chooser struct {
+	ws       *record.WorkspaceRows
+	starters map[*record.Rotation]bool
+	// skipTo has each number that some counter may still deliver, with the next that may be free.
+	skipTo map[int64]int64
+}
+
+// NewChooser takes the rotations for which the run is made.
+func NewChooser(ws *record.WorkspaceRows, starters []*record.Rotation) *Chooser {
+	chooser := &Chooser{ws, lists.Set(starters), map[int64]int64{}}
+	for _, history := range ws.Counters {
+		for _, target := range history.InFlight {
+			chooser.skipTo[target] = target + 1
+		}
+	}
+	return chooser
+}
+
 // Choose returns the number for one of [Counters], which now holds value. A new target is needed for a
 // new change, for a retry, after a failed apply, and after somebody has lowered the counter. All
 // undelivered rotations of the counter then share it.
-func Choose(ws *record.WorkspaceRows, c ref.Counter, value int64, starters []*record.Rotation) Choice {
-	history := ws.Counters[c.String()]
-	isStarter := func(r *record.Rotation) bool { return slices.Contains(starters, r) }
-	rotations := lists.Keep(ws.RotationsOn(c), func(r *record.Rotation) bool { return r.Undelivered() || isStarter(r) })
+func (chooser *Chooser) Choose(c ref.Counter, value int64) Choice {
+	history := chooser.ws.Counters[c.String()]
+	isStarter := func(r *record.Rotation) bool { return chooser.starters[r] }
+	rotations := lists.Keep(chooser.ws.RotationsOn(c), func(r *record.Rotation) bool { return r.Undelivered() || isStarter(r) })
 	starts, lowered := slices.ContainsFunc(rotations, isStarter), value < history.Floor
 	needsTarget := func(r *record.Rotation) bool {
 		if r.Bump == nil || r.Bump.NeedsNewTarget {
@@ -67,22 +87,20 @@ func Choose(ws *record.WorkspaceRows, c ref.Counter, value int64, starters []*re
 	if !slices.ContainsFunc(rotations, (*record.Rotation).Undelivered) {
 		history.Base = value
 	}
-	target := firstFree(ws, c, max(value, history.Highest)+1)
+	target := chooser.take(max(value, history.Highest) + 1)
 	return Choice{Number: target, Retarget: rotations, History: withTarget(history, target)}
 }
 
-// firstFree returns the first number from n on that no other counter may still deliver.
-func firstFree(ws *record.WorkspaceRows, own ref.Counter, n int64) int64 {
-	ownName, taken := own.String(), map[int64]bool{}
-	for name, history := range ws.Counters {
-		for _, target := range history.InFlight {
-			taken[target] = taken[target] || name != ownName
-		}
+// take returns the first number from n on that no counter may still deliver, and marks it as taken. Thousands of
+// counters may start from the same number, so the next search goes on where this one ended.
+func (chooser *Chooser) take(n int64) int64 {
+	next, taken := chooser.skipTo[n]
+	free := n
+	if taken {
+		free = chooser.take(next)
 	}
-	for taken[n] {
-		n++
-	}
-	return n
+	chooser.skipTo[n] = free + 1
+	return free
 }
 
 func withTarget(h record.CounterHistory, target int64) record.CounterHistory {
@@ -92,9 +110,9 @@ func withTarget(h record.CounterHistory, target int64) record.CounterHistory {
 }
 
 // Successor returns the starter that takes over from a failed rotation of the same binding, or nil.
-func Successor(r *record.Rotation, starters []*record.Rotation) *record.Rotation {
-	for _, later := range starters {
-		if r.State == record.Failed && later.BindingID == r.BindingID && later.ID > r.ID {
+func (chooser *Chooser) Successor(r *record.Rotation) *record.Rotation {
+	for _, later := range chooser.ws.LiveOf(r.BindingID) {
+		if r.State == record.Failed && chooser.starters[later] && later.ID > r.ID {
 			return later
 		}
 	}

@@ -36,7 +36,7 @@ func TestChoose(t *testing.T) {
 	// A choice has the number, and how many rotations take it as a new target.
 	type choice struct{ number, retargets int64 }
 	choose := func(s *scene, ws *record.WorkspaceRows) choice {
-		c := bump.Choose(ws, dbVersion, s.value, s.starters)
+		c := bump.NewChooser(ws, s.starters).Choose(dbVersion, s.value)
 		return choice{c.Number, int64(len(c.Retarget))}
 	}
 	// Somebody has lowered the counter from 7 to 3, and a starter has a stored target.
@@ -80,9 +80,26 @@ func TestChoose(t *testing.T) {
 	})
 }
 
+func TestOneRunsTargetsDiffer(t *testing.T) {
+	s := newScene()
+	s.other(9)
+	values := []int64{7, 7, 3, 8, 7, 3}
+	for i := range values {
+		s.start(s.Open(s.Bind(fmt.Sprint("secret-", i), fmt.Sprint("version_", i))))
+	}
+	var got []int64
+	chooser := bump.NewChooser(s.ReadOnly(t), s.starters)
+	for i, r := range s.starters {
+		got = append(got, chooser.Choose(r.Settings.Counter, values[i]).Number)
+	}
+	if want := []int64{8, 10, 4, 11, 12, 5}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestChooseKeepsTheCountersHistory(t *testing.T) {
 	history := func(s *scene, ws *record.WorkspaceRows) string {
-		return brief(bump.Choose(ws, dbVersion, s.value, s.starters).History)
+		return brief(bump.NewChooser(ws, s.starters).Choose(dbVersion, s.value).History)
 	}
 	var hundred []int64
 	for n := range int64(100) {
@@ -103,7 +120,7 @@ func TestChooseKeepsTheCountersHistory(t *testing.T) {
 // In these rows, the scene's first rotation is the one that may be taken over.
 func TestSuccessor(t *testing.T) {
 	successor := func(s *scene, ws *record.WorkspaceRows) string {
-		if later := bump.Successor(ws.Rotations[0], s.starters); later != nil {
+		if later := bump.NewChooser(ws, s.starters).Successor(ws.Rotations[0]); later != nil {
 			return later.ID
 		}
 		return "none"

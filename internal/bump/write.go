@@ -2,7 +2,6 @@ package bump
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/counter"
@@ -22,39 +21,64 @@ type Write struct {
 // Writes has at most one write for each variable, since several counters may be keys of one map.
 type Writes []Write
 
-// With returns the writes that also set a counter to a number, or the same ones and a fault if it
-// cannot be set. The counter's variable must be among the variables.
-func (writes Writes) With(variables remote.Variables, c ref.Counter, n int64) (Writes, *reason.Fault) {
-	write := Write{Variable: *variables.Feeding(c.Variable)}
-	i := slices.IndexFunc(writes, func(w Write) bool { return w.Variable.ID == write.Variable.ID })
-	if i >= 0 {
-		write = writes[i]
-	}
-	value, err := counter.Write(write.Variable.Value, c.Key, n)
-	if err != nil {
-		return writes, check.Unusable(c, err)
-	}
-	write.Variable.Value, write.Counters = value, append(slices.Clone(write.Counters), c)
-	if i < 0 {
-		return append(slices.Clone(writes), write), nil
-	}
-	return slices.Replace(slices.Clone(writes), i, i+1, write), nil
+// A Draft gathers the writes that set some counters.
+type Draft struct {
+	variables remote.Feeding
+	edits     map[string]*edit
+	// order has the names of the variables, as they were first set.
+	order []string
 }
 
-// Restores returns the writes that take our run's harmful bumps back. A counter that no longer holds
-// our target is left alone, so repeating this after a crash does no harm.
-func Restores(ws *record.WorkspaceRows, variables remote.Variables) (writes Writes) {
-	for _, h := range ws.Run.Harms() {
-		if value, ok := variables.Counter(h.Counter); ok && value == h.Target {
-			// This cannot fail: the counter was just read, and the number is a lower one that it has held.
-			writes, _ = writes.With(variables, h.Counter, ws.Counters[h.Counter.String()].Base)
-		}
+type edit struct {
+	*counter.Edit
+	counters []ref.Counter
+}
+
+// NewDraft returns one that has set no counter yet. It leaves the variables as they are.
+func NewDraft(variables remote.Feeding) *Draft {
+	return &Draft{variables: variables, edits: map[string]*edit{}}
+}
+
+// Set sets a counter to a number, or returns a fault and changes nothing. The counter's variable must exist.
+func (d *Draft) Set(c ref.Counter, n int64) *reason.Fault {
+	e, begun := d.edits[c.Variable]
+	if !begun {
+		e = &edit{Edit: d.variables[c.Variable].Parsed().Edit()}
+	}
+	if err := e.Set(c.Key, n); err != nil {
+		return check.Unusable(c, err)
+	}
+	if e.counters = append(e.counters, c); !begun {
+		d.edits[c.Variable], d.order = e, append(d.order, c.Variable)
+	}
+	return nil
+}
+
+// Writes returns those that put the numbers in place.
+func (d *Draft) Writes() (writes Writes) {
+	for _, name := range d.order {
+		v := *d.variables[name]
+		v.Value = d.edits[name].Text()
+		writes = append(writes, Write{v, d.edits[name].counters})
 	}
 	return writes
 }
 
+// Restores returns the writes that take our run's harmful bumps back. A counter that no longer holds
+// our target is left alone, so repeating this after a crash does no harm.
+func Restores(ws *record.WorkspaceRows, variables remote.Feeding) Writes {
+	draft := NewDraft(variables)
+	for _, h := range ws.Run.Harms() {
+		if value, ok := variables.Counter(h.Counter); ok && value == h.Target {
+			// This cannot fail: the counter was just read, and the number is a lower one that it has held.
+			draft.Set(h.Counter, ws.Counters[h.Counter.String()].Base)
+		}
+	}
+	return draft.Writes()
+}
+
 // NotKept returns a failure if the variables, as read back after the writes, do not hold each rotation's target.
-func NotKept(rotations []*record.Rotation, readBack remote.Variables) *remote.Failure {
+func NotKept(rotations []*record.Rotation, readBack remote.Feeding) *remote.Failure {
 	for _, r := range rotations {
 		if value, ok := readBack.Counter(r.Settings.Counter); !ok || value != r.Bump.To {
 			return &remote.Failure{Cause: fmt.Sprintf("%s did not keep the number written to it", r.Settings.Counter)}
@@ -68,7 +92,7 @@ const maxUndone = 3
 
 // Contested takes the variables as read back after the writes. It returns the history of a rotation's counter, and a fault if
 // somebody keeps undoing the write. The count then starts again, for a person's retry.
-func Contested(ws *record.WorkspaceRows, r *record.Rotation, readBack remote.Variables) (record.CounterHistory, *reason.Fault) {
+func Contested(ws *record.WorkspaceRows, r *record.Rotation, readBack remote.Feeding) (record.CounterHistory, *reason.Fault) {
 	c := r.Settings.Counter
 	history := ws.Counters[c.String()]
 	undone := history.Undone + 1

@@ -14,12 +14,12 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-func (s *scene) variables() remote.Variables {
+func (s *scene) variables() remote.Feeding {
 	return remote.Variables{
 		{ID: "var-db", Name: "db_version", Value: fmt.Sprint(s.value)},
 		{ID: "var-map", Name: "versions", Value: "{ a = 1, b = 2 } # kept", HCL: true},
 		{ID: "var-env", Name: "TF_VAR_api_version", Value: "4", Env: true},
-	}
+	}.Feeding()
 }
 
 func key(name string) ref.Counter { return ref.Counter{Variable: "versions", Key: []string{name}} }
@@ -33,7 +33,7 @@ func written(writes bump.Writes) string {
 }
 
 // Each row sets its counters to 9, one after the other.
-func TestWith(t *testing.T) {
+func TestDraft(t *testing.T) {
 	for _, tt := range []struct {
 		name     string
 		counters []ref.Counter
@@ -47,16 +47,12 @@ func TestWith(t *testing.T) {
 		{"no key is created, and the other writes stand", []ref.Counter{dbVersion, key("c")}, "var-db: 9 for [db_version]", reason.VariableMissing},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			var writes bump.Writes
 			var fault *reason.Fault
-			variables := newScene().variables()
+			draft := bump.NewDraft(newScene().variables())
 			for _, c := range tt.counters {
-				earlier, was := writes, written(writes)
-				if writes, fault = writes.With(variables, c, 9); written(earlier) != was {
-					t.Errorf("setting %s has changed the earlier writes", c)
-				}
+				fault = draft.Set(c, 9)
 			}
-			if got, code := written(writes), cmp.Or(fault, &reason.Fault{}).Reason; got != tt.want || code != tt.fault {
+			if got, code := written(draft.Writes()), cmp.Or(fault, &reason.Fault{}).Reason; got != tt.want || code != tt.fault {
 				t.Errorf("got %q and %q, want %q and %q", got, code, tt.want, tt.fault)
 			}
 		})

@@ -19,8 +19,21 @@ const (
 	grantAccess  = "Use a team token, and grant the team \"read and write\" on the workspace's variables and \"apply\" on its runs."
 )
 
-// Binding returns every reason for which a binding could not rotate in a workspace, the most basic first.
-func Binding(s binding.Settings, w *remote.Workspace, snapshot remote.WorkspaceSnapshot) []*reason.Fault {
+// A Workspace checks the bindings of one workspace. It works out once what they have in common.
+type Workspace struct {
+	*remote.Workspace
+	Counters
+	snapshot remote.WorkspaceSnapshot
+	tooOld   bool
+}
+
+// NewWorkspace takes a workspace, and the snapshot that has its variables.
+func NewWorkspace(w *remote.Workspace, snapshot remote.WorkspaceSnapshot) *Workspace {
+	return &Workspace{w, NewCounters(snapshot), snapshot, tooOld(w.TerraformVersion)}
+}
+
+// Binding returns every reason for which a binding could not rotate in the workspace, the most basic first.
+func (w *Workspace) Binding(s binding.Settings) []*reason.Fault {
 	var faults []*reason.Fault
 	add := func(wrong bool, code reason.Code, format string) {
 		if wrong {
@@ -32,13 +45,13 @@ func Binding(s binding.Settings, w *remote.Workspace, snapshot remote.WorkspaceS
 	add(w.MayNotApply && s.Apply != binding.ApplyManual, reason.PermissionDenied, "The token may not apply runs in %s. "+grantAccess)
 	add(w.Local, reason.LocalExecution, "The workspace %s uses local execution, so HCP Terraform runs nothing for it. Set its execution mode to remote or agent.")
 	add(w.NoConfiguration, reason.NoConfiguration, "The workspace %s has no configuration. Upload one, or connect a repository.")
-	add(tooOld(w.TerraformVersion), reason.TerraformTooOld, "The workspace %s uses a Terraform before 1.11, which has no write-only arguments. Raise its Terraform version.")
+	add(w.tooOld, reason.TerraformTooOld, "The workspace %s uses a Terraform before 1.11, which has no write-only arguments. Raise its Terraform version.")
 	switch {
-	case !snapshot.Checked:
-	case snapshot.Refusal == nil:
-		faults = append(faults, Counter(s.Counter, snapshot)...)
+	case !w.snapshot.Checked:
+	case w.snapshot.Refusal == nil:
+		faults = append(faults, w.Counter(s.Counter)...)
 	case !w.MayNotEditVariables:
-		faults = append(faults, Denial(snapshot.Refusal, "read the variables"))
+		faults = append(faults, Denial(w.snapshot.Refusal, "read the variables"))
 	}
 	return faults
 }

@@ -73,7 +73,7 @@ func TestBinding(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			s := newScene()
 			tt.prepare(s)
-			wantFaults(t, tt.want, tt.says, check.Binding(s.Settings, &s.ws, s.WorkspaceSnapshot)...)
+			wantFaults(t, tt.want, tt.says, check.NewWorkspace(&s.ws, s.WorkspaceSnapshot).Binding(s.Settings)...)
 		})
 	}
 }
@@ -87,7 +87,7 @@ func TestBindingByTerraformVersion(t *testing.T) {
 			t.Run(setting, func(t *testing.T) {
 				s := newScene()
 				s.ws.TerraformVersion = setting
-				wantFaults(t, want, "", check.Binding(s.Settings, &s.ws, s.WorkspaceSnapshot)...)
+				wantFaults(t, want, "", check.NewWorkspace(&s.ws, s.WorkspaceSnapshot).Binding(s.Settings)...)
 			})
 		}
 	}

@@ -10,10 +10,32 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
+// Counters checks the counters of one workspace.
+type Counters struct {
+	own          remote.Feeding
+	prioritySets []prioritySet
+}
+
+type prioritySet struct {
+	name    string
+	feeding remote.Feeding
+}
+
+// NewCounters takes the snapshot that has the workspace's variables and sets.
+func NewCounters(snapshot remote.WorkspaceSnapshot) Counters {
+	counters := Counters{own: snapshot.Variables.Feeding()}
+	for _, set := range snapshot.Sets.Visible {
+		if set.Priority {
+			counters.prioritySets = append(counters.prioritySets, prioritySet{set.Name, set.Variables.Feeding()})
+		}
+	}
+	return counters
+}
+
 // Counter returns every reason for which a counter could not be raised.
-func Counter(c ref.Counter, snapshot remote.WorkspaceSnapshot) []*reason.Fault {
+func (counters Counters) Counter(c ref.Counter) []*reason.Fault {
 	var faults []*reason.Fault
-	v := snapshot.Variables.Feeding(c.Variable)
+	v := counters.own[c.Variable]
 	switch {
 	case v == nil:
 		faults = append(faults, reason.Faultf(reason.VariableMissing, "The workspace has no variable %s. "+
@@ -22,13 +44,13 @@ func Counter(c ref.Counter, snapshot remote.WorkspaceSnapshot) []*reason.Fault {
 		faults = append(faults, reason.Faultf(reason.VariableSensitive,
 			"The variable %s is sensitive, so it cannot be read. Create it again without that mark; a counter is no secret.", v.Name))
 	}
-	for _, set := range snapshot.Sets.Visible {
-		if set.Priority && overrides(set.Variables.Feeding(c.Variable), v) {
-			faults = append(faults, reason.Faultf(reason.VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.Name, c.Variable))
+	for _, set := range counters.prioritySets {
+		if overrides(set.feeding[c.Variable], v) {
+			faults = append(faults, reason.Faultf(reason.VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.name, c.Variable))
 		}
 	}
 	if v != nil && !v.Sensitive {
-		if _, err := counter.Read(v.Value, c.Key); err != nil {
+		if _, err := v.Parsed().Read(c.Key); err != nil {
 			faults = append(faults, Unusable(c, err))
 		} else if len(c.Key) > 0 && !v.Env && !v.HCL {
 			faults = append(faults, reason.Faultf(reason.VariableNotInteger,

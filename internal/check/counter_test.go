@@ -50,7 +50,7 @@ func TestCounter(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			s := newScene()
 			tt.prepare(s)
-			wantFaults(t, tt.want, tt.says, check.Counter(s.Counter, s.WorkspaceSnapshot)...)
+			wantFaults(t, tt.want, tt.says, check.NewCounters(s.WorkspaceSnapshot).Counter(s.Counter)...)
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wobump/wobump/internal/counter"
@@ -68,8 +69,8 @@ func merge(rank remote.Variables) map[string]remote.Variable {
 			continue
 		}
 		v.ID = ""
-		key := fmt.Sprint(v.Name, " ", v.Env)
-		if rival, ok := merged[key]; v.Sensitive || ok && rival != v {
+		key := v.Name + " " + strconv.FormatBool(v.Env)
+		if rival, ok := merged[key]; v.Sensitive || ok && (rival.Sensitive || rival.Value != v.Value || rival.HCL != v.HCL) {
 			v = remote.Variable{Name: v.Name, Env: v.Env, Sensitive: true}
 		}
 		merged[key] = v
@@ -80,15 +81,18 @@ func merge(rank remote.Variables) map[string]remote.Variable {
 // Digest sums up all of the inputs that can change a reading, except the numbers in some counters. It leaves out
 // PassedToRuns, which changes with every run and only adds to a message.
 func (in Inputs) Digest(except []ref.Counter) string {
-	keys := map[string][][]string{}
-	for _, c := range except {
-		keys[c.Variable] = append(keys[c.Variable], c.Key)
-	}
 	variables := slices.Clone(in.Variables)
-	for name := range keys {
-		if v := variables.Feeding(name); v != nil {
-			v.Value = counter.Zero(v.Value, keys[name])
+	feeding, edits := variables.Feeding(), map[*remote.Variable]*counter.Edit{}
+	for _, c := range except {
+		if v := feeding[c.Variable]; v != nil {
+			if edits[v] == nil {
+				edits[v] = v.Parsed().Edit()
+			}
+			_ = edits[v].Set(c.Key, 0) // What is no counter stays, and so counts.
 		}
+	}
+	for v, edit := range edits {
+		v.Value = edit.Text()
 	}
 	sum := sha256.New()
 	_, _ = fmt.Fprintf(sum, "%q %q %q %t %t %t", in.Configuration, in.Workspace, in.Directory, in.OnAgent, in.Hosted, in.HiddenSets) // A hash takes every write.

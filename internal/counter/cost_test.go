@@ -55,7 +55,7 @@ func costsInProportion(t *testing.T, size int) {
 	for name, neighbour := range awkwardNeighbours {
 		var n int64
 		var err error
-		allocated := property.Allocated(func() { n, err = counter.Read(neighbour.value(size), key("b")) })
+		allocated := property.Allocated(func() { n, err = read(neighbour.value(size), key("b")) })
 		if perByte := allocated / uint64(size); perByte > mostPerByte {
 			t.Errorf("%s: Read allocated %d bytes for each of the value's", name, perByte)
 		}
@@ -71,7 +71,7 @@ func BenchmarkAwkwardValues(b *testing.B) {
 			value := neighbour.value(256 << 10)
 			b.ReportAllocs()
 			for b.Loop() {
-				_, _ = counter.Read(value, key("b"))
+				_, _ = read(value, key("b"))
 			}
 		})
 	}

@@ -5,9 +5,11 @@
 package counter
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,50 +41,67 @@ func notInteger(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrNotInteger, fmt.Sprintf(format, args...))
 }
 
-// Read returns the counter that lies at key in value. With no key, the value is the counter.
-func Read(value string, key []string) (int64, error) {
-	found, err := locate(value, key)
+// A Value is a variable's value, parsed once for all the counters in it.
+type Value struct {
+	text string
+	root node
+	err  error
+}
+
+// Parse never fails. If the text is neither HCL nor JSON, reading any counter in it says so.
+func Parse(text string) *Value {
+	root, err := parse(text)
+	return &Value{text, root, err}
+}
+
+// IsOf reports whether the value was parsed from a text. A nil value was not.
+func (v *Value) IsOf(text string) bool { return v != nil && v.text == text }
+
+// Read returns the counter that lies at key. With no key, the value is the counter.
+func (v *Value) Read(key []string) (int64, error) {
+	found, err := v.locate(key)
 	return found.n, err
 }
 
-// Write returns value with the counter at key set to n. It fails wherever Read would, so it never
-// adds a key or overwrites what is not a counter.
-func Write(value string, key []string, n int64) (string, error) {
-	if n < 0 || n > Max {
-		return "", errOutOfRange
-	}
-	found, err := locate(value, key)
-	if err != nil {
-		return "", err
-	}
-	written := value[:found.start] + strconv.FormatInt(n, 10) + value[found.end:]
-	if len(written) > maxSize {
-		return "", errTooLarge
-	}
-	return written, nil
+// An Edit sets counters in a value. Its work grows with the size of the value, however many it sets.
+type Edit struct {
+	value  *Value
+	digits map[span]string
+	size   int
 }
 
-// Zero returns value with the counter at each of the keys set to 0, so that two values are equal if only those counters
-// differ. It passes over a key at which Read would fail. Its work grows with the size of the value, however many keys there are.
-func Zero(value string, keys [][]string) string {
-	root, err := parse(value)
+// Edit returns one that has set no counter yet. The value itself never changes.
+func (v *Value) Edit() *Edit { return &Edit{v, map[span]string{}, len(v.text)} }
+
+// Set sets the counter at key to n. It fails wherever [Value.Read] would, so it never adds a key or overwrites
+// what is not a counter. A failure leaves the edit as it was.
+func (e *Edit) Set(key []string, n int64) error {
+	if n < 0 || n > Max {
+		return errOutOfRange
+	}
+	found, err := e.value.locate(key)
 	if err != nil {
-		return value
+		return err
 	}
-	var found []number
-	for _, key := range keys {
-		if n, err := root.locate(value, key); err == nil {
-			found = append(found, n)
-		}
+	digits := strconv.FormatInt(n, 10)
+	size := e.size + len(digits) - cmp.Or(len(e.digits[found.span]), found.end-found.start)
+	if size > maxSize {
+		return errTooLarge
 	}
-	slices.SortFunc(found, func(a, b number) int { return a.start - b.start })
-	var zeroed strings.Builder
+	e.digits[found.span], e.size = digits, size
+	return nil
+}
+
+// Text returns the value with the new numbers.
+func (e *Edit) Text() string {
+	var edited strings.Builder
 	var from int
-	for _, n := range slices.Compact(found) {
-		zeroed.WriteString(value[from:n.start] + "0")
-		from = n.end
+	for _, s := range slices.SortedFunc(maps.Keys(e.digits), func(a, b span) int { return a.start - b.start }) {
+		edited.WriteString(e.value.text[from:s.start])
+		edited.WriteString(e.digits[s])
+		from = s.end
 	}
-	return zeroed.String() + value[from:]
+	return edited.String() + e.value.text[from:]
 }
 
 // A span is a range of bytes in the value.
@@ -112,15 +131,11 @@ func (n *node) add(key string, value node) {
 	n.entries[key] = append(n.entries[key], value)
 }
 
-func locate(value string, key []string) (number, error) {
-	root, err := parse(value)
-	if err != nil {
-		return number{}, err
+func (v *Value) locate(key []string) (_ number, err error) {
+	if v.err != nil {
+		return number{}, v.err
 	}
-	return root.locate(value, key)
-}
-
-func (n node) locate(value string, key []string) (_ number, err error) {
+	n := v.root
 	for i, name := range key {
 		if n, err = n.child(name); err != nil {
 			if len(key) > 1 {
@@ -129,7 +144,7 @@ func (n node) locate(value string, key []string) (_ number, err error) {
 			return number{}, err
 		}
 	}
-	return n.number(value)
+	return n.number(v.text)
 }
 
 func parse(value string) (node, error) {

@@ -16,6 +16,40 @@ const planted = "hunter2"
 
 func key(names ...string) []string { return names }
 
+func read(value string, key []string) (int64, error) { return counter.Parse(value).Read(key) }
+
+func write(value string, key []string, n int64) (string, error) {
+	edit := counter.Parse(value).Edit()
+	if err := edit.Set(key, n); err != nil {
+		return "", err
+	}
+	return edit.Text(), nil
+}
+
+func TestEdit(t *testing.T) {
+	const text = `{ a = 9, b = "100", c = 3 } # kept`
+	value := counter.Parse(text)
+	edit := value.Edit()
+	err := errors.Join(edit.Set(key("b"), 0), edit.Set(key("a"), 5), edit.Set(key("a"), 10))
+	if got, want := edit.Text(), `{ a = 10, b = "0", c = 3 } # kept`; got != want || err != nil {
+		t.Errorf("got %s and %v, want %s", got, err, want)
+	}
+	if n, _ := value.Read(key("a")); n != 9 || !value.IsOf(text) || value.IsOf(edit.Text()) {
+		t.Error("the edit has changed the value")
+	}
+}
+
+func TestAnEditStopsAtTheLargestValue(t *testing.T) {
+	const counters = "{ a = 1, b = 1 } #"
+	edit := counter.Parse(counters + strings.Repeat("x", 256<<10-len(counters)-1)).Edit()
+	if err := errors.Join(edit.Set(key("a"), 10), edit.Set(key("a"), 11)); err != nil {
+		t.Errorf("one more digit fits, but got %v", err)
+	}
+	if err := edit.Set(key("b"), 10); !errors.Is(err, counter.ErrNotInteger) || !strings.HasPrefix(edit.Text(), "{ a = 11, b = 1 }") {
+		t.Errorf("a second does not, but got %v and %.20s", err, edit.Text())
+	}
+}
+
 func TestReadAndWrite(t *testing.T) {
 	t.Parallel()
 	// § marks the counter. Everything else must come through a write unchanged.
@@ -68,10 +102,10 @@ func TestReadAndWrite(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			before, want := strings.Replace(tt.value, "§", "41", 1), strings.Replace(tt.value, "§", "100", 1)
-			if n, err := counter.Read(before, tt.key); n != 41 || err != nil {
+			if n, err := read(before, tt.key); n != 41 || err != nil {
 				t.Errorf("Read = %d, %v; want 41", n, err)
 			}
-			if got, err := counter.Write(before, tt.key, 100); got != want || err != nil {
+			if got, err := write(before, tt.key, 100); got != want || err != nil {
 				t.Errorf("Write = %q, %v; want %q", got, err, want)
 			}
 		})
@@ -81,7 +115,7 @@ func TestReadAndWrite(t *testing.T) {
 func TestReadRange(t *testing.T) {
 	t.Parallel()
 	for value, want := range map[string]int64{"0": 0, "010": 10, `"007"`: 7, "9007199254740991": counter.Max} {
-		if got, err := counter.Read(value, nil); got != want || err != nil {
+		if got, err := read(value, nil); got != want || err != nil {
 			t.Errorf("Read(%s) = %d, %v; want %d", value, got, err, want)
 		}
 	}
@@ -145,8 +179,8 @@ func TestRefusals(t *testing.T) {
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			_, readErr := counter.Read(tt.value, tt.key)
-			_, writeErr := counter.Write(tt.value, tt.key, 1)
+			_, readErr := read(tt.value, tt.key)
+			_, writeErr := write(tt.value, tt.key, 1)
 			for _, err := range []error{readErr, writeErr} {
 				if !errors.Is(err, tt.want) || !strings.Contains(err.Error(), tt.cause) {
 					t.Fatalf("got %v; want %q because of %q", err, tt.want, tt.cause)
@@ -162,7 +196,7 @@ func TestRefusals(t *testing.T) {
 func TestWriteRefusesWhatCouldNotBeReadBack(t *testing.T) {
 	t.Parallel()
 	for value, n := range map[string]int64{"1": -1, "2": counter.Max + 1, "9" + strings.Repeat(" ", 256<<10-1): 10} {
-		if _, err := counter.Write(value, nil, n); !errors.Is(err, counter.ErrNotInteger) {
+		if _, err := write(value, nil, n); !errors.Is(err, counter.ErrNotInteger) {
 			t.Errorf("Write(%d) = %v; want ErrNotInteger", n, err)
 		}
 	}
@@ -186,7 +220,7 @@ func TestWriteAgreesWithJSONEncoder(t *testing.T) {
 			return string(text)
 		}
 		before, want := encode("from"), encode("to")
-		if got, err := counter.Write(before, key("version"), s.Version); got != want || err != nil {
+		if got, err := write(before, key("version"), s.Version); got != want || err != nil {
 			t.Fatalf("Write = %q, %v; want %q", got, err, want)
 		}
 	})

@@ -30,10 +30,10 @@ func writeChangesOnlyTheCounter(t *rapid.T) {
 	from, to := rapid.Int64Range(0, counter.Max).Draw(t, "from"), rapid.Int64Range(0, counter.Max).Draw(t, "to")
 	marked, key := drawValue(t, strconv.FormatInt(from, 10))
 	with := func(n int64) string { return strings.Replace(marked, here, strconv.FormatInt(n, 10), 1) }
-	if n, err := counter.Read(with(from), key); n != from || err != nil {
+	if n, err := read(with(from), key); n != from || err != nil {
 		t.Fatalf("Read(%q, %q) = %d, %v", with(from), key, n, err)
 	}
-	written, err := counter.Write(with(from), key, to)
+	written, err := write(with(from), key, to)
 	if written != with(to) || err != nil {
 		t.Fatalf("Write(%q, %q, %d) = %q, %v", with(from), key, to, written, err)
 	}
@@ -104,8 +104,8 @@ func FuzzWriteReadsBack(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, value, path string, n uint32) {
 		key, to := strings.FieldsFunc(path, func(r rune) bool { return r == '/' }), int64(n)
-		from, readErr := counter.Read(value, key)
-		written, err := counter.Write(value, key, to)
+		from, readErr := read(value, key)
+		written, err := write(value, key, to)
 		if readErr != nil {
 			if err == nil || err.Error() != readErr.Error() || errors.Is(err, counter.ErrMissing) == errors.Is(err, counter.ErrNotInteger) {
 				t.Fatalf("Read fails with %v, and Write with %v", readErr, err)
@@ -115,7 +115,7 @@ func FuzzWriteReadsBack(f *testing.F) {
 			}
 			return
 		}
-		if got, readErr := counter.Read(written, key); got != to || readErr != nil {
+		if got, readErr := read(written, key); got != to || readErr != nil {
 			t.Fatalf("Write = %q, %v, in which Read finds %d, %v", written, err, got, readErr)
 		}
 		if !oneNumberReplaced(value, written, strconv.FormatInt(to, 10)) {

@@ -16,7 +16,7 @@ func TestASpeltValueEvaluatesToItself(t *testing.T) {
 	if got, ok := evaluate(spelt); !ok || !got.RawEquals(value) {
 		t.Errorf("%s evaluates to %#v", spelt, got)
 	}
-	if n, err := counter.Read(spelt, key("for", "for")); n != 7 || err != nil {
+	if n, err := read(spelt, key("for", "for")); n != 7 || err != nil {
 		t.Errorf("Read(%s) = %d, %v; want 7", spelt, n, err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/reread"
 	"github.com/wobump/wobump/internal/rotation"
 )
 
@@ -81,10 +82,22 @@ func (step *workspaceStep) readVariables(ctx context.Context, s *remote.Workspac
 	if s.Sets, err = step.terraform.Sets(ctx, step.key); err != nil {
 		return err
 	}
-	s.Variables, err = step.terraform.Variables(ctx, step.key)
+	s.Variables, err = step.variables(ctx)
 	s.Refusal, err = splitRefusal(err)
 	s.Checked = true
 	return err
+}
+
+// variables parses those that hold counters at once, so that no transaction keeps other writers waiting for that.
+func (step *workspaceStep) variables(ctx context.Context) (remote.Variables, error) {
+	variables, err := step.terraform.Variables(ctx, step.key)
+	feeding := variables.Feeding()
+	for _, c := range reread.Counters(step.rows, step.rows.Code.Counters) {
+		if v := feeding[c.Variable]; v != nil {
+			v.Parsed()
+		}
+	}
+	return variables, err
 }
 
 // start raises the counters and creates the run. It commits the targets before it writes them, and the run's marker before
@@ -129,7 +142,7 @@ func (step *workspaceStep) write(ctx context.Context, writes bump.Writes) (remot
 			return nil, err
 		}
 	}
-	return step.terraform.Variables(ctx, step.key)
+	return step.variables(ctx)
 }
 
 func (step *workspaceStep) create(ctx context.Context, request remote.RunRequest) error {

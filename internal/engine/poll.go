@@ -189,7 +189,7 @@ func (step *workspaceStep) restore(ctx context.Context) error {
 	if err := step.decide(ctx); err != nil {
 		return err
 	}
-	for _, w := range bump.Restores(step.rows, variables) {
+	for _, w := range bump.Restores(step.rows, variables.Feeding()) {
 		if err := step.terraform.SetValue(ctx, step.key, w.Variable); err != nil {
 			return err
 		}

@@ -102,9 +102,10 @@ func (q *question) isOnCounter(send plan.Send) bool {
 // Ask returns the inquiry of a workspace with these variables.
 func Ask(ws *record.WorkspaceRows, variables remote.Variables) *Inquiry {
 	inquiry := &Inquiry{now: ws.Now, current: ws.Sighting.Run, moved: map[string]string{}}
+	feeding := variables.Feeding()
 	for _, b := range asked(ws) {
 		c := b.Settings.Counter
-		number, readable := variables.Counter(c)
+		number, readable := feeding.Counter(c)
 		if slices.ContainsFunc(ws.RotationsOn(c), (*record.Rotation).Undelivered) {
 			number = ws.Counters[c.String()].Base
 		}

@@ -29,16 +29,17 @@ func Harm(r *record.Rotation, effect plan.Effect, targeted bool) *reason.Fault {
 
 // harms returns the first harm of each counter. The code shows some even if the plan is unreadable.
 func harms(ws *record.WorkspaceRows, counted []*record.Rotation, findings plan.Findings) (found []record.Harm) {
+	isCounted, harmful := lists.Set(counted), map[string]bool{}
 	for i, r := range ws.Undelivered() {
 		var fault *reason.Fault
 		if findings.Effects != nil {
 			fault = Harm(r, findings.Effects[i], len(ws.Run.Targets) > 0)
 		}
-		if slices.Contains(counted, r) {
+		if isCounted[r] {
 			fault = cmp.Or(ws.WrongValueFault(r), fault)
 		}
-		if fault != nil && !slices.ContainsFunc(found, func(h record.Harm) bool { return h.Counter.Is(r.Settings.Counter) }) {
-			found = append(found, record.Harm{Counter: r.Settings.Counter, Target: r.Bump.To, Fault: *fault})
+		if c := r.Settings.Counter; fault != nil && !harmful[c.String()] {
+			found, harmful[c.String()] = append(found, record.Harm{Counter: c, Target: r.Bump.To, Fault: *fault}), true
 		}
 	}
 	return found

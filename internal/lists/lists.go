@@ -22,6 +22,15 @@ func All[T any](items []T, test func(T) bool) bool {
 // Last returns the last n items, or all of them if there are fewer.
 func Last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
 
+// Set has true for each of the items.
+func Set[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
 // Union returns each string of some lists once, sorted.
 func Union(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))

@@ -54,3 +54,9 @@ func TestContainsAll(t *testing.T) {
 		}
 	}
 }
+
+func TestSet(t *testing.T) {
+	if set := lists.Set([]int{1, 2, 1}); len(set) != 2 || !set[1] || !set[2] {
+		t.Errorf("got %v, want 1 and 2", set)
+	}
+}

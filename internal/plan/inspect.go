@@ -68,8 +68,9 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 	deliveries := map[*version]bool{}
 	renewed := map[string]bool{}
 	allowedFor := map[action]matcher{}
+	reaching := p.changesByNumber()
 	for i, b := range bumps {
-		f.Effects[i] = p.effect(b, deliveries)
+		f.Effects[i] = effect(reaching[b.Target], b, deliveries)
 		for _, address := range f.Effects[i].OwnSecret {
 			renewed[address] = renewed[address] || b.Renews
 		}
@@ -100,12 +101,25 @@ func (p *Plan) Inspect(bumps []Bump) Findings {
 	return f
 }
 
-// effect returns what the plan does with a bump, and adds each version attribute that delivers it to deliveries.
-func (p *Plan) effect(b Bump, deliveries map[*version]bool) Effect {
+// changesByNumber returns the changes, in their order, by each number to which they set a version attribute.
+func (p *Plan) changesByNumber() map[int64][]*change {
+	byNumber := map[int64][]*change{}
+	for _, c := range p.changes {
+		for _, v := range c.versions {
+			if found := byNumber[v.to]; len(found) == 0 || found[len(found)-1] != c {
+				byNumber[v.to] = append(found, c)
+			}
+		}
+	}
+	return byNumber
+}
+
+// effect returns what some changes do with a bump, and adds each version attribute that delivers it to deliveries.
+func effect(changes []*change, b Bump, deliveries map[*version]bool) Effect {
 	var e Effect
 	resources, named := compile(b.Resources), compile(b.Resources, b.AllowChanges, b.AllowReplace)
 	reached := func(v *version) bool { return v.to == b.Target && v.from != v.to && v.countsFor(b.Attribute) }
-	for _, c := range p.changes {
+	for _, c := range changes {
 		if !slices.ContainsFunc(c.versions, reached) {
 			continue
 		}

@@ -103,9 +103,10 @@ func (c Check) checkWorkspace(ctx context.Context, org organization, cc *codeChe
 	w := results[0].Workspace
 	s, problems := org.snapshot(ctx, w)
 	var usable []*Result
+	checks := check.NewWorkspace(w, s)
 	for _, r := range results {
-		r.Findings = append(r.Findings, findingsOf(Fault, check.Binding(r.Binding, w, s)...)...)
-		if len(check.Counter(r.Binding.Counter, s)) == 0 {
+		r.Findings = append(r.Findings, findingsOf(Fault, checks.Binding(r.Binding)...)...)
+		if len(checks.Counter(r.Binding.Counter)) == 0 {
 			usable = append(usable, r)
 		}
 	}

@@ -100,13 +100,13 @@ func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding
 		return nil, errors.New(problems[0].Message)
 	}
 
-	seeding := &Seeding{Workspace: w}
+	seeding, feeding, counters := &Seeding{Workspace: w}, snapshot.Variables.Feeding(), check.NewCounters(snapshot)
 	for _, group := range groupBy(bindings, func(b binding.Settings) string { return b.Counter.Variable }) {
 		n := &Need{Name: group[0].Counter.Variable, Outcome: Exists, bindings: group}
-		if snapshot.Variables.Feeding(n.Name) == nil {
+		if feeding[n.Name] == nil {
 			n.propose(w, snapshot.Sets.Visible, code)
 		} else {
-			n.checkCounters(snapshot)
+			n.checkCounters(counters)
 		}
 		seeding.Needs = append(seeding.Needs, n)
 	}
@@ -123,20 +123,20 @@ func (n *Need) propose(w *remote.Workspace, sets []remote.VariableSet, code *sca
 	n.Variable, refusal = presentValue(n.Name, n.counters(), code)
 	n.note(refusal)
 	for _, set := range sets {
-		if set.Variables.Feeding(n.Name) != nil {
+		if set.Variables.Feeding()[n.Name] != nil {
 			n.note(findingf(Fault, SuppliedBySet, "The variable set %q supplies %s, so its present value is not the code's, and wobump raises only a workspace's own variables. "+
 				"Move the variable from the set to each workspace that uses it.", set.Name, n.Name))
 		}
 	}
 	if n.Outcome == Ready {
-		n.checkCounters(remote.WorkspaceSnapshot{Variables: remote.Variables{n.Variable}})
+		n.checkCounters(check.NewCounters(remote.WorkspaceSnapshot{Variables: remote.Variables{n.Variable}}))
 	}
 	// Seeding applies nothing, so it asks no more of the token than a binding with apply: manual does.
-	n.note(findingsOf(Fault, check.Binding(binding.Settings{Apply: binding.ApplyManual}, w, remote.WorkspaceSnapshot{})...))
+	n.note(findingsOf(Fault, check.NewWorkspace(w, remote.WorkspaceSnapshot{}).Binding(binding.Settings{Apply: binding.ApplyManual})...))
 }
 
-func (n *Need) checkCounters(s remote.WorkspaceSnapshot) {
+func (n *Need) checkCounters(counters check.Counters) {
 	for _, c := range n.counters() {
-		n.note(findingsOf(Fault, check.Counter(c, s)...))
+		n.note(findingsOf(Fault, counters.Counter(c)...))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
@@ -55,7 +56,7 @@ func (s Seed) create(ctx context.Context, org organization, w *remote.Workspace,
 
 // noteIfExists reports whether the workspace has the variable by now, and notes whether wobump or somebody else created it.
 func (n *Need) noteIfExists(variables remote.Variables, sent bool) bool {
-	v := variables.Feeding(n.Name)
+	v := variables.Feeding()[n.Name]
 	if v == nil {
 		return false
 	}
@@ -64,7 +65,7 @@ func (n *Need) noteIfExists(variables remote.Variables, sent bool) bool {
 	} else {
 		n.Outcome, n.Variable = Exists, remote.Variable{}
 		n.note(findingf(Warning, CreatedMeanwhile, "Somebody else created %s meanwhile. It is left as it is.", v.Name))
-		n.checkCounters(remote.WorkspaceSnapshot{Variables: variables})
+		n.checkCounters(check.NewCounters(remote.WorkspaceSnapshot{Variables: variables}))
 	}
 	return true
 }

@@ -57,7 +57,7 @@ func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings 
 	}
 	var others, unbound []string
 	walk(ref.Counter{Variable: name}, in.Value, func(at ref.Counter, leaf cty.Value) {
-		if _, err := counter.Read(counter.Spell(leaf), nil); err != nil {
+		if _, err := counter.Parse(counter.Spell(leaf)).Read(nil); err != nil {
 			others = append(others, at.String())
 		} else if !known[at.String()] {
 			unbound = append(unbound, at.String())

@@ -32,7 +32,7 @@ func (o organization) judge(ctx context.Context, w *remote.Workspace, wiring *wi
 	if problems != nil {
 		return nil, problems
 	}
-	return wiring.Judge(p, after, sets), nil
+	return wiring.Judge(p, after.Feeding(), sets), nil
 }
 
 func bindingsOf(results []*Result) (bindings []binding.Settings) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/internal/binding"
-	"github.com/wobump/wobump/internal/check"
+	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/counter"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/proof"
@@ -31,23 +31,23 @@ type wiringCheck struct {
 	rows record.WorkspaceRows
 }
 
-// newWiringCheck picks a target for each counter. Every counter must have passed [check.Counter].
+// newWiringCheck picks a target for each counter. Every counter must have passed its check.
 func newWiringCheck(bindings []binding.Settings, vs remote.Variables) *wiringCheck {
 	wc := &wiringCheck{rows: record.WorkspaceRows{Rows: &record.Rows{}, Workspace: record.Workspace{Run: &record.Run{}}}, Unraised: map[string]*reason.Fault{}}
-	present := map[string]int64{}
+	feeding, present := vs.Feeding(), map[string]int64{}
 	for _, b := range bindings {
-		present[b.Counter.String()], _ = vs.Counter(b.Counter)
+		present[b.Counter.String()], _ = feeding.Counter(b.Counter)
 	}
 	lowestFirst := func(a, b binding.Settings) int {
 		return cmp.Compare(present[a.Counter.String()], present[b.Counter.String()])
 	}
-	raised, targets := slices.Clone(vs), map[string]int64{}
+	draft, targets := bump.NewDraft(feeding), map[string]int64{}
 	var highest int64
 	for _, b := range slices.SortedStableFunc(slices.Values(bindings), lowestFirst) {
 		name := b.Counter.String()
 		if targets[name] == 0 {
 			target := max(present[name]+targetOffset, highest+targetSpacing)
-			if fault := wc.raise(raised.Feeding(b.Counter.Variable), b.Counter, target); fault != nil {
+			if fault := draft.Set(b.Counter, target); fault != nil {
 				wc.Unraised[b.BindingID()] = fault
 				continue
 			}
@@ -56,18 +56,10 @@ func newWiringCheck(bindings []binding.Settings, vs remote.Variables) *wiringChe
 		r := &record.Rotation{ID: b.BindingID(), Settings: b, State: record.Running, Bump: &record.Bump{From: present[name], To: targets[name]}}
 		wc.rows.Rotations, wc.rows.Run.Members = append(wc.rows.Rotations, r), append(wc.rows.Run.Members, r.ID)
 	}
-	return wc
-}
-
-func (wc *wiringCheck) raise(v *remote.Variable, c ref.Counter, target int64) *reason.Fault {
-	value, err := counter.Write(v.Value, c.Key, target)
-	if err != nil {
-		return check.Unusable(c, err)
+	for _, w := range draft.Writes() {
+		wc.Values = append(wc.Values, asRunValue(w.Variable, w.Counters[0]))
 	}
-	v.Value = value
-	wc.Values = slices.DeleteFunc(wc.Values, func(earlier remote.RunValue) bool { return earlier.Name == c.Variable })
-	wc.Values = append(wc.Values, asRunValue(*v, c))
-	return nil
+	return wc
 }
 
 // asRunValue spells a counter's variable so that Terraform gets from a run what it would get from the workspace.

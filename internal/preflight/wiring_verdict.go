@@ -24,7 +24,7 @@ type wiringVerdict struct {
 
 // Judge returns a verdict for each binding, by id. It needs the variables as they are after the run, because a real rotation
 // may have landed meanwhile.
-func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Variables, sets remote.Sets) map[string]wiringVerdict {
+func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Feeding, sets remote.Sets) map[string]wiringVerdict {
 	rotations := wc.rows.Rotations
 	deliveries, findings := proof.Inspect(&wc.rows, proof.Reading{Plan: p}, rotations)
 	verdicts := map[string]wiringVerdict{}
@@ -63,7 +63,7 @@ func unwired(r *record.Rotation, reaches []string) *reason.Fault {
 
 // checkState reports a state whose number is above the counter. The check's high target is a rise all the same, but the next
 // real target may not be.
-func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remote.Variables) {
+func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remote.Feeding) {
 	c := r.Settings.Counter
 	value, _ := after.Counter(c)
 	if ahead := p.DeliveredFromAbove(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
@@ -74,12 +74,12 @@ func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remot
 
 // checkEnvironment looks for what would override a TF_VAR_ variable. The plan cannot show that, because the run's own value
 // overrides everything.
-func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Variables, sets remote.Sets) {
-	if own := vs.Feeding(c.Variable); own == nil || !own.Env {
+func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Feeding, sets remote.Sets) {
+	if own := vs[c.Variable]; own == nil || !own.Env {
 		return
 	}
 	for _, set := range sets.Visible {
-		if override := set.Variables.Feeding(c.Variable); override != nil && !override.Env {
+		if override := set.Variables.Feeding()[c.Variable]; override != nil && !override.Env {
 			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %q gives %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
 				"Make the workspace's a Terraform variable too.", set.Name, c.Variable))
 			return

@@ -37,7 +37,7 @@ func Read(src plan.Source, carried []*record.Rotation) Reading {
 	for _, r := range carried {
 		attributes = append(attributes, r.Settings.Attribute)
 	}
-	p, err := plan.Read(src, attributes)
+	p, err := plan.Read(src, lists.Union(attributes))
 	switch {
 	case err == nil:
 		return Reading{Plan: p}

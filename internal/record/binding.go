@@ -37,7 +37,7 @@ type Binding struct {
 	// Renewal is set on the producer itself.
 	Renewal *Renewal `json:"renewal,omitempty"`
 
-	// CheckedAt is when the workspace was last checked for this binding. Zero makes a check due.
+	// CheckedAt is when the workspace was checked for this binding. Zero makes a check due. [Workspace.LastCheck] has the latest.
 	CheckedAt time.Time     `json:"checked_at,omitzero"`
 	Fault     *reason.Fault `json:"fault,omitempty"`
 	// Outage is set while a check is due and HCP Terraform does not answer.

@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -11,7 +10,8 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// Rows are the records that one transaction has loaded.
+// Rows are the records that one transaction has loaded. Bindings and rotations are only ever added. Lookups keep
+// indexes, so the rows are for one goroutine at a time.
 type Rows struct {
 	// Now is the one time of the whole transaction.
 	Now time.Time
@@ -23,6 +23,8 @@ type Rows struct {
 	Secrets map[ref.Secret]SecretStatus
 	// Freezes are those in force, oldest first. They are loaded only where a rotation may start.
 	Freezes []*Freeze
+
+	indexes indexes
 }
 
 // Sorted returns the bindings that pass a test in a fixed order, so that the same change gives the same history.
@@ -33,7 +35,17 @@ func (rows *Rows) Sorted(test func(*Binding) bool) []*Binding {
 			bindings = append(bindings, b)
 		}
 	}
-	slices.SortFunc(bindings, func(a, b *Binding) int { return binding.Compare(a.Settings, b.Settings) })
+	return sorted(bindings)
+}
+
+func sorted(bindings []*Binding) []*Binding {
+	slices.SortFunc(bindings, func(a, b *Binding) int {
+		// The secret nearly always decides, and the whole settings are costly to copy.
+		if order := cmp.Compare(a.Settings.Secret, b.Settings.Secret); order != 0 {
+			return order
+		}
+		return binding.Compare(a.Settings, b.Settings)
+	})
 	return bindings
 }
 
@@ -50,15 +62,20 @@ func (rows *Rows) Binding(id string) *Binding {
 	return nil
 }
 
+// BindingsOn returns the configured bindings that share a counter, sorted.
+func (rows *Rows) BindingsOn(c ref.Counter) []*Binding {
+	return sorted(lists.Keep(rows.bindingsOn(c), func(b *Binding) bool { return !b.Removed() }))
+}
+
 // LiveOf returns a binding's live rotations, oldest first.
 func (rows *Rows) LiveOf(bindingID string) []*Rotation {
-	return lists.Keep(rows.Rotations, func(r *Rotation) bool { return r.BindingID == bindingID && r.State.Live() })
+	return lists.Keep(rows.rotationsOf(bindingID), func(r *Rotation) bool { return r.State.Live() })
 }
 
 // UnbumpedOf returns a binding's newest rotation that has no target yet, or nil.
 func (rows *Rows) UnbumpedOf(bindingID string) *Rotation {
-	for _, r := range slices.Backward(rows.Rotations) {
-		if r.BindingID == bindingID && r.Unbumped() {
+	for _, r := range slices.Backward(rows.rotationsOf(bindingID)) {
+		if r.Unbumped() {
 			return r
 		}
 	}
@@ -105,8 +122,8 @@ func (ws *WorkspaceRows) Resolved() ref.ResolvedWorkspace {
 	if w.Name != "" {
 		return w
 	}
-	for _, b := range ws.Configured() {
-		w.Name = cmp.Or(w.Name, b.Workspace.Name)
+	if named := ws.Sorted(func(b *Binding) bool { return !b.Removed() && b.Workspace.Name != "" }); len(named) > 0 {
+		w.Name = named[0].Workspace.Name
 	}
 	for _, r := range ws.Rotations {
 		w.Name = cmp.Or(w.Name, r.Workspace.Name)
@@ -124,7 +141,7 @@ func (ws *WorkspaceRows) IsBoundHere(b *Binding) bool {
 
 // BoundHere returns the bindings that pass [WorkspaceRows.IsBoundHere], in no order.
 func (ws *WorkspaceRows) BoundHere() []*Binding {
-	return lists.Keep(slices.Collect(maps.Values(ws.Bindings)), ws.IsBoundHere)
+	return lists.Keep(ws.allBindings(), ws.IsBoundHere)
 }
 
 // Here returns the rotations that pass a test, and that this transaction has not moved to another workspace.
@@ -137,7 +154,7 @@ func (ws *WorkspaceRows) Undelivered() []*Rotation { return ws.Here((*Rotation).
 
 // IsMember reports whether our run was made for a rotation, and has yet to deliver it.
 func (ws *WorkspaceRows) IsMember(r *Rotation) bool {
-	return ws.Run != nil && r.Undelivered() && slices.Contains(ws.Run.Members, r.ID)
+	return ws.Run != nil && r.Undelivered() && ws.isListed(ws.Run.Members, r.ID)
 }
 
 // Members returns the rotations that our run was made for, and has yet to deliver.
@@ -151,18 +168,25 @@ func (ws *WorkspaceRows) Counted(d Deliveries) []*Rotation {
 
 // RotationsOn returns the live rotations that share a counter.
 func (ws *WorkspaceRows) RotationsOn(c ref.Counter) []*Rotation {
-	return ws.Here(func(r *Rotation) bool { return r.State.Live() && r.Settings.Counter.Is(c) })
+	return lists.Keep(ws.rotationsOn(c), func(r *Rotation) bool { return r.Workspace.Key == ws.Key && r.State.Live() })
 }
 
 // SentBy returns the configured bindings that pass a test, and whose secret one of some bumps may send.
 // Those are all on a bump's counter. If its own binding has been removed, they include the others of
 // its secret, since one of them may be the same binding under a new name.
 func (ws *WorkspaceRows) SentBy(test func(*Binding) bool, bumps ...*Rotation) []*Binding {
-	isSent := func(b *Binding) bool {
-		sends := func(r *Rotation) bool {
-			return b.Settings.Counter.Is(r.Settings.Counter) || b.Settings.Secret == r.Settings.Secret && ws.Binding(r.BindingID) == nil
+	var sent []*Binding
+	counters, secrets := map[string]bool{}, map[ref.Secret]bool{}
+	for _, r := range bumps {
+		if c := r.Settings.Counter.String(); !counters[c] {
+			sent, counters[c] = append(sent, ws.bindingsOn(r.Settings.Counter)...), true
 		}
-		return !b.Removed() && slices.ContainsFunc(bumps, sends) && test(b)
+		if id := r.Settings.Secret; ws.Binding(r.BindingID) == nil && !secrets[id] {
+			sent, secrets[id] = append(sent, ws.bindingsOf(id)...), true
+		}
 	}
-	return append(ws.Sorted(isSent), lists.Keep(ws.Unresolved, isSent)...)
+	passes := func(b *Binding) bool { return !b.Removed() && test(b) }
+	return append(slices.Compact(sorted(lists.Keep(sent, passes))), lists.Keep(ws.Unresolved, func(b *Binding) bool {
+		return (counters[b.Settings.Counter.String()] || secrets[b.Settings.Secret]) && passes(b)
+	})...)
 }

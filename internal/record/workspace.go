@@ -24,6 +24,8 @@ type Workspace struct {
 	SlowUntil time.Time `json:"slow_until,omitzero"`
 
 	LookedAt time.Time `json:"looked_at,omitzero"`
+	// CheckedAt is when a look last went on to the variables, and so checked all its bindings.
+	CheckedAt time.Time `json:"checked_at,omitzero"`
 	// Outage is set while looking at the workspace, or starting a run there, keeps failing.
 	Outage   *Outage  `json:"outage,omitempty"`
 	Reviewed Reviewed `json:"reviewed,omitzero"`
@@ -96,6 +98,14 @@ func (o *Outage) Extended(now time.Time, f *remote.Failure) *Outage {
 	}
 	next.Until = now.Add(f.Backoff(next.Failures))
 	return next
+}
+
+// LastCheck returns when one of the workspace's bindings was last checked, or zero if a check has been made due since.
+func (w *Workspace) LastCheck(b *Binding) time.Time {
+	if b.CheckedAt.IsZero() || b.CheckedAt.After(w.CheckedAt) {
+		return b.CheckedAt
+	}
+	return w.CheckedAt
 }
 
 // Starting reports whether the workspace has a slot for a run that does not exist yet.

@@ -3,7 +3,6 @@ package ref
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A Counter is the integer that feeds a version attribute: a workspace variable, or one key of a
@@ -16,12 +15,14 @@ type Counter struct {
 // String spells the counter as Terraform would, such as versions["api"]. No two counters share
 // a spelling.
 func (c Counter) String() string {
-	var text strings.Builder
-	text.WriteString(c.Variable)
-	for _, key := range c.Key {
-		text.WriteString("[" + strconv.Quote(key) + "]")
+	if len(c.Key) == 0 {
+		return c.Variable
 	}
-	return text.String()
+	text := append(make([]byte, 0, 128), c.Variable...)
+	for _, key := range c.Key {
+		text = append(strconv.AppendQuote(append(text, '['), key), ']')
+	}
+	return string(text)
 }
 
 // Is reports whether two counters of one workspace are the same.

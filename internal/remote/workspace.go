@@ -2,9 +2,7 @@ package remote
 
 import (
 	"cmp"
-	"slices"
 
-	"github.com/wobump/wobump/internal/counter"
 	"github.com/wobump/wobump/internal/ref"
 )
 
@@ -39,37 +37,6 @@ func (w *Workspace) Is(name ref.Workspace) bool {
 
 // Holder returns the run that holds the workspace, or may do so.
 func (w *Workspace) Holder() string { return cmp.Or(w.LockedByRun, w.CurrentRun) }
-
-// A Variable belongs to a workspace or to a variable set. Its value is never stored or logged.
-type Variable struct {
-	ID, Name, Value     string
-	Env, Sensitive, HCL bool
-}
-
-// Variables are the variables of a workspace or a variable set.
-type Variables []Variable
-
-// Feeding returns the variable that gives a Terraform variable its value, or nil.
-func (vs Variables) Feeding(name string) *Variable {
-	i := slices.IndexFunc(vs, func(v Variable) bool { return !v.Env && v.Name == name })
-	if i < 0 {
-		i = slices.IndexFunc(vs, func(v Variable) bool { return v.Env && v.Name == "TF_VAR_"+name })
-	}
-	if i < 0 {
-		return nil
-	}
-	return &vs[i]
-}
-
-// Counter returns a counter's number, and reports whether it could be read.
-func (vs Variables) Counter(c ref.Counter) (int64, bool) {
-	v := vs.Feeding(c.Variable)
-	if v == nil || v.Sensitive {
-		return 0, false
-	}
-	n, err := counter.Read(v.Value, c.Key)
-	return n, err == nil
-}
 
 // A VariableSet applies to a workspace. One with priority outranks the workspace's own variables.
 type VariableSet struct {

@@ -36,45 +36,6 @@ func TestHolder(t *testing.T) {
 	}
 }
 
-func TestFeeding(t *testing.T) {
-	plain, env := remote.Variable{Name: "n"}, remote.Variable{Name: "TF_VAR_n", Env: true}
-	for _, tt := range []struct {
-		name      string
-		variables remote.Variables
-		want      *remote.Variable
-	}{
-		{"a Terraform variable feeds its name", remote.Variables{plain}, &plain},
-		{"so does TF_VAR_ in the environment", remote.Variables{env}, &env},
-		{"the Terraform variable wins", remote.Variables{env, plain}, &plain},
-		{"it wins in either order", remote.Variables{plain, env}, &plain},
-		{"the bare name in the environment feeds nothing", remote.Variables{{Name: "n", Env: true}}, nil},
-		{"TF_VAR_ outside the environment feeds nothing", remote.Variables{{Name: "TF_VAR_n"}}, nil},
-		{"case matters", remote.Variables{{Name: "N"}}, nil},
-	} {
-		if got := tt.variables.Feeding("n"); (got == nil) != (tt.want == nil) || got != nil && *got != *tt.want {
-			t.Errorf("%s: got %+v, want %+v", tt.name, got, tt.want)
-		}
-	}
-}
-
-func TestCounter(t *testing.T) {
-	for _, tt := range []struct {
-		name     string
-		variable remote.Variable
-		want     int64
-		ok       bool
-	}{
-		{"the key holds a number", remote.Variable{Name: "n", Value: "{db = 7}", HCL: true}, 7, true},
-		{"the key is missing", remote.Variable{Name: "n", Value: "{api = 7}", HCL: true}, 0, false},
-		{"the variable is missing", remote.Variable{Name: "other", Value: "{db = 7}", HCL: true}, 0, false},
-		{"the variable is sensitive", remote.Variable{Name: "n", Value: "{db = 7}", HCL: true, Sensitive: true}, 0, false},
-	} {
-		if got, ok := (remote.Variables{tt.variable}).Counter(ref.Counter{Variable: "n", Key: []string{"db"}}); got != tt.want || ok != tt.ok {
-			t.Errorf("%s: got %d, %t; want %d, %t", tt.name, got, ok, tt.want, tt.ok)
-		}
-	}
-}
-
 func TestSnapshotWorkspace(t *testing.T) {
 	found := &remote.Workspace{ID: "ws-1"}
 	snapshot := remote.WorkspaceSnapshot{Lookups: map[string]remote.Lookup{"db-prod": {Workspace: found}, "ws-2": {Failure: &remote.Failure{}}}}

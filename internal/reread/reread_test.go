@@ -37,7 +37,7 @@ func newScene() *scene {
 
 func asItIs(*scene) {}
 
-func (s *scene) set(name, value string) { s.snapshot.Variables.Feeding(name).Value = value }
+func (s *scene) set(name, value string) { s.snapshot.Variables.Feeding()[name].Value = value }
 
 func (s *scene) unbound() { s.db.RemovedAt, s.Code.Bindings = s.Now, 0 }
 

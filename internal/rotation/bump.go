@@ -7,7 +7,6 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/follow"
-	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
@@ -32,19 +31,20 @@ func (u *WorkspaceUnit) Bump(s remote.WorkspaceSnapshot) (writes bump.Writes, du
 		})
 	}
 	starters := start.Starters(ws)
+	variables := s.Variables.Feeding()
+	chooser, draft := bump.NewChooser(ws, starters), bump.NewDraft(variables)
 	for _, c := range bump.Counters(ws, starters) {
-		value, ok := s.Variables.Counter(c)
+		value, ok := variables.Counter(c)
 		if !ok {
 			continue
 		}
-		choice := bump.Choose(ws, c, value, starters)
+		choice := chooser.Choose(c, value)
 		u.remember(c, choice.History)
-		u.retarget(choice.Retarget, starters, record.Bump{From: value, To: choice.Number, At: u.Now, ReviewedUpTo: w.CurrentRun})
+		u.retarget(choice.Retarget, chooser, record.Bump{From: value, To: choice.Number, At: u.Now, ReviewedUpTo: w.CurrentRun})
 		if choice.Number <= value {
 			continue
 		}
-		var fault *reason.Fault
-		if writes, fault = writes.With(s.Variables, c, choice.Number); fault != nil {
+		if fault := draft.Set(c, choice.Number); fault != nil {
 			u.block(c, fault)
 		}
 	}
@@ -54,12 +54,12 @@ func (u *WorkspaceUnit) Bump(s remote.WorkspaceSnapshot) (writes bump.Writes, du
 			u.Tx.move(r, follow.Queued)
 		}
 	}
-	return writes, true
+	return draft.Writes(), true
 }
 
-func (u *WorkspaceUnit) retarget(rotations, starters []*record.Rotation, shared record.Bump) {
+func (u *WorkspaceUnit) retarget(rotations []*record.Rotation, chooser *bump.Chooser, shared record.Bump) {
 	for _, r := range rotations {
-		if later := bump.Successor(r, starters); later != nil {
+		if later := chooser.Successor(r); later != nil {
 			u.Tx.supersede(r, later)
 			continue
 		}

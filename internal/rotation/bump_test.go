@@ -24,7 +24,7 @@ func (s *scene) raise() string {
 	writes, due := s.unit.Bump(s.snapshot)
 	text := when(!due, "not due")
 	for _, w := range writes {
-		*s.snapshot.Variables.Feeding(w.Variable.Name) = w.Variable
+		*s.snapshot.Variables.Feeding()[w.Variable.Name] = w.Variable
 		text = words(text, w.Variable.Name+"="+w.Variable.Value)
 	}
 	return text
@@ -124,7 +124,7 @@ func (s *scene) nextRun() string {
 	s.unit.Created(s.seen)
 	var changes []recordtest.Change
 	for _, r := range s.Undelivered() {
-		if value, _ := s.snapshot.Variables.Counter(r.Settings.Counter); value == r.Bump.To {
+		if value, _ := s.snapshot.Variables.Feeding().Counter(r.Settings.Counter); value == r.Bump.To {
 			changes = append(changes, recordtest.Change{Address: "role." + secretName(r.Settings.Secret), Version: value})
 		}
 	}

@@ -17,9 +17,11 @@ import (
 // Check takes a look at the workspace. It stores each binding's fault and each counter's value.
 func (u *WorkspaceUnit) Check(s remote.WorkspaceSnapshot) {
 	u.LookedAt = u.Now
+	var checks *check.Workspace
 	if w := s.Workspace(u.Key); w != nil {
 		if u.Sighted(w); s.Checked {
 			u.Compare(w, s)
+			checks, u.CheckedAt = check.NewWorkspace(w, s), u.Now
 		}
 	}
 	for _, b := range u.Configured() {
@@ -31,26 +33,28 @@ func (u *WorkspaceUnit) Check(s remote.WorkspaceSnapshot) {
 		default:
 			u.resolve(b, found.Workspace)
 			if s.Checked && found.Workspace.ID == u.Key {
-				u.setFault(b, cmp.Or(append(check.Binding(b.Settings, found.Workspace, s), b.CodeFault())...))
+				u.setFault(b, cmp.Or(append(checks.Binding(b.Settings), b.CodeFault())...))
 			}
 		}
 	}
 	if s.Checked {
-		u.observe(s.Variables)
+		u.observe(s.Variables.Feeding())
 	}
 }
 
 func (u *WorkspaceUnit) setFault(b *record.Binding, f *reason.Fault) {
 	u.Tx.RecordFault(b, b.Fault, f)
-	b.Fault, b.CheckedAt, b.Outage = f.Replacing(b.Fault, u.Now), u.Now, nil
+	b.Fault, b.Outage = f.Replacing(b.Fault, u.Now), nil
+	// Where the workspace's time says the same, the binding's row need not be written again.
+	if !u.LastCheck(b).Equal(u.Now) {
+		b.CheckedAt = u.Now
+	}
 }
 
 // block gives a fault to the bindings of a counter, until the next sweep checks them.
 func (u *WorkspaceUnit) block(c ref.Counter, f *reason.Fault) {
-	for _, b := range u.Configured() {
-		if b.Settings.Counter.Is(c) {
-			u.setFault(b, f)
-		}
+	for _, b := range u.BindingsOn(c) {
+		u.setFault(b, f)
 	}
 }
 
@@ -74,10 +78,13 @@ func (u *WorkspaceUnit) resolve(b *record.Binding, w *remote.Workspace) {
 }
 
 // observe takes the counters' values, which people may have changed.
-func (u *WorkspaceUnit) observe(variables remote.Variables) {
+func (u *WorkspaceUnit) observe(variables remote.Feeding) {
 	if len(u.Run.Harms()) > 0 {
 		// A bump is being taken back, so a low value would not mean that somebody has lowered it.
 		return
+	}
+	for _, r := range bump.Ambiguous(&u.WorkspaceRows, variables) {
+		r.Bump.NeedsNewTarget, r.Bump.Unprovable = true, true
 	}
 	for _, b := range u.Configured() {
 		if value, ok := variables.Counter(b.Settings.Counter); ok && b.Workspace.Key == u.Key {
@@ -97,9 +104,6 @@ func (u *WorkspaceUnit) observe(variables remote.Variables) {
 
 func (u *WorkspaceUnit) observeCounter(b *record.Binding, value int64) {
 	c := b.Settings.Counter
-	for _, r := range bump.Ambiguous(&u.WorkspaceRows, c, value) {
-		r.Bump.NeedsNewTarget, r.Bump.Unprovable = true, true
-	}
 	history := u.Counters[c.String()]
 	history.Highest, history.Floor = max(history.Highest, value), max(history.Floor, value)
 	u.remember(c, history)

@@ -19,11 +19,20 @@ func TestCheckStoresTheFirstLook(t *testing.T) {
 	pending(s)
 	s.unit.Check(s.snapshot)
 	equal(t, "workspace", s.unit.Workspace, record.Workspace{
-		URL: "https://tfe.test/db-prod", LookedAt: now, Counters: map[string]record.CounterHistory{"db_version": {Highest: 7, Floor: 7}},
+		URL: "https://tfe.test/db-prod", LookedAt: now, CheckedAt: now, Counters: map[string]record.CounterHistory{"db_version": {Highest: 7, Floor: 7}},
 		Code: record.Code{CompareDue: true}, Sighting: record.Sighting{Name: "db-prod", Configuration: "cv-1", Run: record.RunStatus{ID: "run-0"}},
 	})
 	equal(t, "the binding's workspace", s.db.Workspace, recordtest.Home)
 	equal(t, "the rotation's workspace", s.rotation.Workspace, recordtest.Home)
+}
+
+func TestACheckWithoutNewsLeavesTheBindingAsItIs(t *testing.T) {
+	s := newScene()
+	s.db.CheckedAt = hourAgo
+	before := *s.db
+	s.unit.Check(s.snapshot)
+	equal(t, "binding", *s.db, before)
+	equal(t, "last check", s.LastCheck(s.db), now)
 }
 
 func TestCheckStoresFaults(t *testing.T) {
@@ -34,7 +43,7 @@ func TestCheckStoresFaults(t *testing.T) {
 	const unchecked = "checked -1h0m0s; outage terraform_unavailable"
 	table(t, unanswered, func(s *scene) string {
 		s.unit.Check(s.snapshot)
-		return clauses(at("checked", s.db.CheckedAt), fault("fault", s.db.Fault), fault("outage", s.db.Outage), s.audit())
+		return clauses(at("checked", s.LastCheck(s.db)), fault("fault", s.db.Fault), fault("outage", s.db.Outage), s.audit())
 	}, []row{
 		{"a check that passes ends the outage", asIs, "checked now"},
 		{

@@ -92,9 +92,15 @@ func (u *WorkspaceUnit) conclude(r *record.Rotation, c proof.Conclusion) {
 // proves a rotation only if it makes up for each of them.
 func (u *WorkspaceUnit) credit(outcomes []proof.Outcome) {
 	spoil(outcomes)
+	discarded := lists.Keep(u.Rotations, func(r *record.Rotation) bool { return r.Discarded })
 	for _, o := range outcomes {
 		for _, r := range lists.Keep(o.Carried, o.Lands) {
 			u.land(r, o)
+			for _, other := range discarded {
+				if guard.Settles(&u.WorkspaceRows, r, other) {
+					liftDiscard(other)
+				}
+			}
 		}
 	}
 }
@@ -122,11 +128,6 @@ func (u *WorkspaceUnit) land(r *record.Rotation, o proof.Outcome) {
 	u.remember(r.Settings.Counter, bump.Landed(&u.WorkspaceRows, r, o.Run.Targeted))
 	for _, b := range guard.SentAfterStop(&u.WorkspaceRows, r, o.Run) {
 		b.Canceled.StoppedAt = time.Time{}
-	}
-	for _, other := range u.Rotations {
-		if other.Discarded && guard.Settles(&u.WorkspaceRows, r, other) {
-			liftDiscard(other)
-		}
 	}
 }
 

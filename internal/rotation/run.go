@@ -31,7 +31,7 @@ const (
 // create. It returns no request if there is none to create, and a failure if the counters are not as
 // they were written. The next start then writes them again.
 func (u *WorkspaceUnit) Prepare(s remote.WorkspaceSnapshot, creator string) (*remote.RunRequest, *remote.Failure) {
-	readBack := s.Variables
+	readBack := s.Variables.Feeding()
 	wereIntact := lists.Keep(u.Configured(), func(b *record.Binding) bool { return b.Lowered == nil })
 	u.observe(readBack)
 	members := lists.Keep(start.Starters(&u.WorkspaceRows), func(r *record.Rotation) bool { return r.Bump != nil && !r.Bump.NeedsNewTarget })
@@ -55,7 +55,7 @@ func (u *WorkspaceUnit) Prepare(s remote.WorkspaceSnapshot, creator string) (*re
 }
 
 // blockContested blocks the rotations whose counter somebody keeps setting back, and returns the others.
-func (u *WorkspaceUnit) blockContested(rotations []*record.Rotation, readBack remote.Variables) (others []*record.Rotation) {
+func (u *WorkspaceUnit) blockContested(rotations []*record.Rotation, readBack remote.Feeding) (others []*record.Rotation) {
 	faults := map[string]*reason.Fault{}
 	for _, r := range rotations {
 		c := r.Settings.Counter

@@ -165,7 +165,7 @@ func (s *scene) consumer() *record.Binding {
 
 // set changes a binding's variable in HCP Terraform.
 func (s *scene) set(b *record.Binding, value int64) {
-	s.snapshot.Variables.Feeding(b.Settings.Counter.Variable).Value = strconv.FormatInt(value, 10)
+	s.snapshot.Variables.Feeding()[b.Settings.Counter.Variable].Value = strconv.FormatInt(value, 10)
 }
 
 func (s *scene) bump(b *record.Binding, target int64) *record.Rotation {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/remote"
@@ -94,7 +95,7 @@ func (s *scene) fails(err error, kind remote.FailureKind) remote.Failure {
 
 func equal[T any](t testing.TB, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(remote.Variable{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
