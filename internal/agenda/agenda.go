@@ -160,11 +160,6 @@ func BackingOff(ws *record.WorkspaceRows) bool {
 	return len(ws.Here(func(r *record.Rotation) bool { return r.State.Open() && r.Request.At.After(ws.Outage.At) })) == 0
 }
 
-// Pace returns the wait before the next read of something that has been unchanged for a while.
-func Pace(limits record.Limits, unchanged time.Duration) time.Duration {
-	return min(max(unchanged/4, limits.PollInterval), 30*limits.PollInterval)
-}
-
 // Failing reports whether the last step of a kind failed.
 func Failing(ws *record.WorkspaceRows, step Step) bool {
 	if step == Look {

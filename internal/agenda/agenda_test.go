@@ -160,23 +160,6 @@ func TestBackingOff(t *testing.T) {
 	})
 }
 
-func TestPace(t *testing.T) {
-	for _, tt := range []struct {
-		name            string
-		unchanged, want time.Duration
-	}{
-		{"the wait is at least poll_interval", 0, 2 * time.Second},
-		{"then a quarter of the time without a change", time.Minute, 15 * time.Second},
-		{"and at most thirty times poll_interval", time.Hour, time.Minute},
-	} {
-		t.Run(tt.name, func(t *testing.T) {
-			if got := agenda.Pace(record.Limits{PollInterval: 2 * time.Second}, tt.unchanged); got != tt.want {
-				t.Errorf("got %s, want %s", got, tt.want)
-			}
-		})
-	}
-}
-
 func TestFailing(t *testing.T) {
 	type steps struct{ look, find, poll bool }
 	failing := func(_ *scene, ws *record.WorkspaceRows) steps {

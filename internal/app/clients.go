@@ -20,7 +20,7 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 	}
 	o = engine.Options{Log: a.metrics.CountingErrors(a.log), Organization: cfg.Terraform.Organization, Observe: a.metrics.Committed, Limits: record.Limits{
 		SweepInterval: cfg.SweepInterval, CheckInterval: cfg.CheckInterval, StuckAfter: cfg.StuckAfter,
-		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns,
+		PollInterval: cfg.Terraform.PollInterval, MaxRuns: cfg.Terraform.MaxRuns, RateLimit: cfg.Terraform.RateLimit,
 		Workspaces: cfg.Terraform.Workspaces, Release: a.options.Version,
 	}}
 	toAzure := azureTransport{ref.VaultDomain(cfg.Azure.Cloud), to(metrics.KeyVault), to(metrics.Entra)}

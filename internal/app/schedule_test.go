@@ -88,7 +88,7 @@ func TestManualRotationJumpsTheQueueAndChecksYield(t *testing.T) {
 		s.pass(4 * time.Second)
 		equal(s.t, "waiting its turn", len(s.rotations(api.ListRotationsParams{State: []api.State{api.StatePending}})) > 60, true)
 		for _, r := range s.rotations(api.ListRotationsParams{State: []api.State{api.StatePending}}) {
-			equal(s.t, "the reason", r.Reason, "checking")
+			equal(s.t, "waits for its turn", r.Reason == "checking" || r.Reason == "run_limit", true)
 		}
 		asked := time.Now()
 		manual.ask(false)
@@ -107,6 +107,7 @@ func TestManualRotationJumpsTheQueueAndChecksYield(t *testing.T) {
 func TestLoneRotationTakesTenCalls(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.fleet(1, 1)[0]
+		b.ws.Configure(func(c *sim.Settings) { c.ApplyDuration = time.Second / 2 }) // Each phase ends before its first poll.
 		s.start()
 		began := time.Now()
 		b.rotate()

@@ -25,7 +25,7 @@ func (s *scene) consumers(name string, n int) (all []*binding) {
 
 func TestRunsThatStandStillGiveUpTheirSlots(t *testing.T) {
 	play(t, func(s *scene) {
-		s.terraform = []string{"max_runs: 2"}
+		s.terraform = []string{"max_runs: 2", "poll_interval: 10s"}
 		stuck, healthy, hook := s.consumers("stuck", 2), s.db(), s.listen("webhook")
 		agents := func(down bool) {
 			for _, b := range stuck {

@@ -117,7 +117,7 @@ func TestDefaults(t *testing.T) {
 			SweepInterval: 5 * time.Minute, CheckInterval: time.Hour, Retention: 400 * 24 * time.Hour, StuckAfter: 2 * time.Minute,
 			Terraform: config.Terraform{
 				Address: "https://app.terraform.io", Organization: "acme", Token: auth.FromEnv("TFE_TOKEN", baseEnv["TFE_TOKEN"]),
-				PollInterval: 2 * time.Second, RateLimit: 28, MaxRuns: 10, Workspaces: []ref.Workspace{"*"},
+				PollInterval: time.Second, RateLimit: 28, MaxRuns: 10, Workspaces: []ref.Workspace{"*"},
 			},
 			Azure:    config.Azure{Cloud: "public", Credential: "environment"},
 			Bindings: []settings{oneBindingSettings()},

@@ -43,7 +43,7 @@ func parseMain(raw rawFile) *mainFile {
 		Listen: ":8080", Database: "wobump.db",
 		SweepInterval: "5m", CheckInterval: "1h", Retention: "400d", StuckAfter: "2m",
 		Log:       Log{Level: "info", Format: "auto"},
-		Terraform: terraformSection{Address: "https://app.terraform.io", PollInterval: "2s", RateLimit: 28, MaxRuns: 10, Workspaces: []string{"*"}},
+		Terraform: terraformSection{Address: "https://app.terraform.io", PollInterval: "1s", RateLimit: 28, MaxRuns: 10, Workspaces: []string{"*"}},
 		Azure:     Azure{Cloud: "public", Credential: "environment"},
 	}
 	if !decodeFile(raw, f.root, schemas().main, f, "create it, or give --config the path of a readable YAML file") {

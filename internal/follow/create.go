@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wobump/wobump/internal/agenda"
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
@@ -57,7 +58,8 @@ func targets(ws *record.WorkspaceRows, members []*record.Rotation) []string {
 // Created returns our run's record once HCP Terraform has created it.
 func Created(ws *record.WorkspaceRows, created remote.Run) record.Run {
 	run := *ws.Run
-	run.ID, run.PhaseSince, run.PollAt = created.ID, ws.Now, ws.Now.Add(ws.Limits.PollInterval)
+	run.ID, run.PhaseSince = created.ID, ws.Now
+	run.PollAt = ws.Now.Add(agenda.PollWait(ws, run))
 	run.Waited = run.Waited || ws.Now.Sub(ws.LookedAt) > quickStart
 	if created.AutoApply {
 		run.Unwanted, run.PollAt = reason.RunRefused, ws.Now

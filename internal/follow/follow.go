@@ -52,9 +52,11 @@ func running(code reason.Code, message string) record.Progress {
 // Decide takes what HCP Terraform says of our run. It returns what to do, and the record to store first.
 func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record.Run) {
 	run := *ws.Run
-	if seen.Phase != run.Phase {
-		run.Phase, run.PhaseSince = seen.Phase, ws.Now
+	// The wait for a run slot counts as a phase of its own.
+	if seen.Phase != run.Phase || run.Started == seen.Unstarted {
+		run.Phase, run.Started, run.PhaseSince = seen.Phase, !seen.Unstarted, ws.Now
 	}
+	run.Queued = run.Queued || seen.Queued
 	run.PollAt = ws.Now.Add(agenda.Pace(ws.Limits, ws.Now.Sub(run.PhaseSince)))
 	// Every run waits for a moment. That counts only if the workspace has been busy meanwhile.
 	busy := ahead.Run != "" || ahead.Locked || ahead.Holder != ws.Reviewed.CurrentRun
@@ -72,8 +74,8 @@ func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record
 	run.DiscardReason = cmp.Or(run.DiscardReason, discardReason(ws, seen.Phase, hold != nil))
 	var act Act
 	act, run.Progress = next(ws, run, ahead, judged, hold)
-	if act != Wait {
-		run.PollAt = ws.Now.Add(ws.Limits.PollInterval)
+	if act != Wait || run.Phase.Busy() && (run.Started || !standsStill(&run, ws.Now)) {
+		run.PollAt = ws.Now.Add(agenda.PollWait(ws, run))
 	}
 	run.Approved = run.Approved || act == Apply
 	if run.AwaitsPlan() && run.Verdict.RetryAt.After(ws.Now) {

@@ -22,7 +22,13 @@ func (s *scene) heldFor(d time.Duration) { s.Run.HeldAt = s.Now.Add(-d) }
 
 // standsStill has the run be in its phase for a minute.
 func (s *scene) standsStill() {
-	s.Run.Phase, s.Run.PhaseSince = s.seen.Phase, s.Now.Add(-time.Minute)
+	s.Run.Phase, s.Run.Started, s.Run.PhaseSince = s.seen.Phase, !s.seen.Unstarted, s.Now.Add(-time.Minute)
+}
+
+// awaitsSlot has the run be plan_queued for a time.
+func (s *scene) awaitsSlot(d time.Duration) {
+	s.seen = remote.Run{Phase: remote.PhasePlanning, Unstarted: true, Queued: true}
+	s.Run.Phase, s.Run.PhaseSince = s.seen.Phase, s.Now.Add(-d)
 }
 
 func seenAs(phase remote.Phase) func(*scene) { return func(s *scene) { s.seen.Phase = phase } }
@@ -44,7 +50,7 @@ func decide(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 func TestDecide(t *testing.T) {
 	const apply, planning = "apply running applying", "wait running planning"
 	standsIn := func(s *scene, phase remote.Phase) {
-		s.seen.Phase, s.Run.Phase, s.Run.PhaseSince = phase, phase, s.Now.Add(-10*time.Minute)
+		s.seen.Phase, s.Run.Phase, s.Run.Started, s.Run.PhaseSince = phase, phase, true, s.Now.Add(-10*time.Minute)
 	}
 	recordtest.Decides(t, newScene, decide, []decision{
 		{"a run that the guard passes is applied", asItIs, apply, ""},
@@ -122,12 +128,12 @@ func TestDecideToDiscard(t *testing.T) {
 func TestDecideKeepsTheRunsRecord(t *testing.T) {
 	// The times are distances from now.
 	type kept struct {
-		pollIn, inPhase, held time.Duration
-		approved, isHeld      bool
+		pollIn, inPhase, held    time.Duration
+		approved, isHeld, queued bool
 	}
 	keeps := func(s *scene, ws *record.WorkspaceRows) kept {
 		_, run := follow.Decide(ws, s.seen, s.ahead)
-		k := kept{pollIn: run.PollAt.Sub(ws.Now), inPhase: ws.Now.Sub(run.PhaseSince), approved: run.Approved, isHeld: !run.HeldAt.IsZero()}
+		k := kept{pollIn: run.PollAt.Sub(ws.Now), inPhase: ws.Now.Sub(run.PhaseSince), approved: run.Approved, isHeld: !run.HeldAt.IsZero(), queued: run.Queued}
 		if k.isHeld {
 			k.held = ws.Now.Sub(run.HeldAt)
 		}
@@ -138,6 +144,18 @@ func TestDecideKeepsTheRunsRecord(t *testing.T) {
 		{"approval is stored before the apply", asItIs, kept{pollIn: second, approved: true}},
 		{"and stays", func(s *scene) { s.Run.Approved, s.seen.Phase = true, remote.PhaseApplying }, kept{pollIn: second, approved: true}},
 		{"a run that stands still is read less often", func(s *scene) { s.queued(); s.standsStill() }, kept{pollIn: 15 * second, inPhase: minute}},
+		{"but not while it plans", func(s *scene) { s.seen.Phase = remote.PhasePlanning; s.standsStill() }, kept{pollIn: second, inPhase: minute}},
+		{"or applies, however long", func(s *scene) {
+			s.seen.Phase = remote.PhaseApplying
+			s.standsStill()
+			s.Run.PhaseSince = s.Now.Add(-time.Hour)
+		}, kept{pollIn: second, inPhase: time.Hour}},
+		{"or waits for a run slot", func(s *scene) { s.awaitsSlot(minute) }, kept{pollIn: second, inPhase: minute, queued: true}},
+		{"unless it has for ten minutes", func(s *scene) { s.awaitsSlot(10 * minute) }, kept{pollIn: 30 * second, inPhase: 10 * minute, queued: true}},
+		{"its plan is a new phase, and the wait is remembered", func(s *scene) {
+			s.awaitsSlot(minute)
+			s.Run.Queued, s.seen.Unstarted, s.seen.Queued = true, false, false
+		}, kept{pollIn: second, queued: true}},
 		{"a new phase is read often again", func(s *scene) { s.standsStill(); s.seen.Phase = remote.PhasePlanning }, kept{pollIn: second}},
 		{"so is a run that wobump acts on", func(s *scene) { s.standsStill(); s.freeze() }, kept{pollIn: second, inPhase: minute}},
 		{"a hold begins", (*scene).drifts, kept{pollIn: second, isHeld: true}},

@@ -115,7 +115,7 @@ func TestSlot(t *testing.T) {
 		{"and no longer", func(s *scene) { s.Run.PhaseSince = s.Now.Add(-10 * time.Minute) }, record.SlotNone},
 		{"one that is being created has no phase", func(s *scene) { s.Run.ID, s.Run.PhaseSince = "", time.Time{} }, record.SlotTaken},
 		{"a slow workspace's moves aside", func(s *scene) { s.SlowUntil = s.Now.Add(1) }, record.SlotSlow},
-		{"if there is room", func(s *scene) { s.SlowUntil, s.SlowAhead = s.Now.Add(1), 10 }, record.SlotTaken},
+		{"if there is room", func(s *scene) { s.SlowUntil, s.Others = s.Now.Add(1), record.Places{{Slot: record.SlotSlow}: 10} }, record.SlotTaken},
 		{"a discard keeps the slot for the next run", discarding, record.SlotTaken},
 		{"but not through a long outage", func(s *scene) { discarding(s); s.failsFor(2 * time.Minute) }, record.SlotNone},
 		{"a discard takes no slot", func(s *scene) { discarding(s); s.Slot = record.SlotNone }, record.SlotNone},

@@ -123,6 +123,7 @@ type Sighting struct {
 	Name          string    `json:"name,omitempty"`
 	Configuration string    `json:"configuration,omitempty"`
 	Directory     string    `json:"directory,omitempty"`
+	Pool          string    `json:"pool,omitempty"`
 	Run           RunStatus `json:"run,omitzero"`
 }
 
@@ -135,7 +136,7 @@ type RunStatus struct {
 
 // SightingOf returns the sighting of a workspace.
 func SightingOf(w *remote.Workspace) Sighting {
-	return Sighting{Name: w.Name, Configuration: w.Configuration, Directory: w.Directory, Run: RunStatus{w.CurrentRun, w.Current.Phase.Final()}}
+	return Sighting{Name: w.Name, Configuration: w.Configuration, Directory: w.Directory, Pool: w.Pool, Run: RunStatus{w.CurrentRun, w.Current.Phase.Final()}}
 }
 
 // AppliedCode says whether anybody has applied a configuration version.

@@ -31,25 +31,6 @@ type Turn struct {
 	Since time.Time
 }
 
-// A Slot is a workspace's share of max_runs.
-type Slot string
-
-// The states of a slot.
-const (
-	SlotNone   Slot = ""
-	SlotWanted Slot = "wanted"
-	// SlotYielding is wanted for scheduled renewals alone. It comes after all others, so that consumers
-	// who hold an old password need not wait until every producer has made a new one.
-	SlotYielding Slot = "yielding"
-	SlotTaken    Slot = "taken"
-	// SlotSlow is one of a second set of max_runs slots, for the workspaces whose calls are slow. They then delay only each other.
-	SlotSlow       Slot = "slow"
-	SlotSlowWanted Slot = "slow_wanted"
-)
-
-// Granted reports whether the slot lets a workspace have a run.
-func (s Slot) Granted() bool { return s == SlotTaken || s == SlotSlow }
-
 // Limits are the server's settings that decisions depend on.
 type Limits struct {
 	SweepInterval time.Duration
@@ -58,6 +39,8 @@ type Limits struct {
 	// StuckAfter is how long a rotation may wait for somebody else before people are told.
 	StuckAfter time.Duration
 	MaxRuns    int
+	// RateLimit is in calls a second.
+	RateLimit float64
 	// Workspaces are the patterns of those whose code is read even without a binding.
 	Workspaces []ref.Workspace
 	IgnoreUses []code.Ignore

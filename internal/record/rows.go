@@ -101,10 +101,8 @@ type WorkspaceRows struct {
 	// Key is the [ref.ResolvedWorkspace.Key] of all that belongs to the workspace.
 	Key    string
 	Limits Limits
-	// SlotsAhead counts the other workspaces that have a slot, or have wanted one for longer.
-	// YieldingAhead counts those in [SlotYielding] that have waited for longer.
-	// SlowAhead is SlotsAhead for the slots of slow workspaces.
-	SlotsAhead, YieldingAhead, SlowAhead int
+	// Others are the places of the other workspaces. They are loaded only where a rotation is live.
+	Others Places
 
 	// The rows below are stored under other workspaces, and are only read.
 

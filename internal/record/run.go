@@ -27,6 +27,9 @@ type Run struct {
 	Phase      remote.Phase `json:"phase,omitempty"`
 	PhaseSince time.Time    `json:"phase_since,omitzero"`
 	PollAt     time.Time    `json:"poll_at"`
+	// Started is set once it has been seen to begin its plan, and Queued once it has been seen to wait for a run slot.
+	Started bool `json:"started,omitempty"`
+	Queued  bool `json:"queued,omitempty"`
 	// Progress is what its members show.
 	Progress Progress  `json:"showing"`
 	HeldAt   time.Time `json:"held_at,omitzero"`

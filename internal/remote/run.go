@@ -30,6 +30,9 @@ func (p Phase) Final() bool {
 	return p == PhaseApplied || p == PhaseNoChanges || p == PhaseErrored || p == PhaseDiscarded || p == PhaseCanceled
 }
 
+// Busy reports whether the run goes on without anybody's help.
+func (p Phase) Busy() bool { return p == PhasePlanning || p == PhaseApplying }
+
 // Discardable reports whether HCP Terraform would let the run be discarded now.
 func (p Phase) Discardable() bool {
 	return p == PhaseWaiting || p == PhaseDecision || p == PhaseConfirmable
@@ -49,6 +52,8 @@ type Run struct {
 	OwnVariables bool
 	// Delayed is set if the run's own times show that it waited in the workspace's queue.
 	Delayed bool
+	// Unstarted is set until the run begins its plan, and Queued while it waits for a run slot to do so.
+	Unstarted, Queued bool
 
 	// ErroredIn is set for a run that has errored.
 	ErroredIn Stage

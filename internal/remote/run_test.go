@@ -9,21 +9,21 @@ import (
 
 func TestPhases(t *testing.T) {
 	// FailedApply is asked of a run that was confirmed.
-	type answers struct{ final, discardable, failedApply bool }
+	type answers struct{ final, busy, discardable, failedApply bool }
 	for phase, want := range map[remote.Phase]answers{
 		remote.PhaseWaiting:     {discardable: true},
-		remote.PhasePlanning:    {},
+		remote.PhasePlanning:    {busy: true},
 		remote.PhaseDecision:    {discardable: true},
 		remote.PhaseConfirmable: {discardable: true},
 		remote.PhaseSaved:       {},
-		remote.PhaseApplying:    {},
+		remote.PhaseApplying:    {busy: true},
 		remote.PhaseApplied:     {final: true},
 		remote.PhaseNoChanges:   {final: true},
 		remote.PhaseErrored:     {final: true, failedApply: true},
 		remote.PhaseDiscarded:   {final: true},
 		remote.PhaseCanceled:    {final: true, failedApply: true},
 	} {
-		if got := (answers{phase.Final(), phase.Discardable(), remote.Run{Phase: phase, Confirmed: true}.FailedApply()}); got != want {
+		if got := (answers{phase.Final(), phase.Busy(), phase.Discardable(), remote.Run{Phase: phase, Confirmed: true}.FailedApply()}); got != want {
 			t.Errorf("%s: got %+v, want %+v", phase, got, want)
 		}
 		if got := (remote.Run{Phase: phase, Confirmed: true}).MayHaveChanged(); got != (want.failedApply || phase == remote.PhaseApplied) {

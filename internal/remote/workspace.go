@@ -12,7 +12,9 @@ type Workspace struct {
 	TerraformVersion string
 	// Local and OnAgent say where its runs execute. Hosted is set for HashiCorp's own service, and not for Terraform Enterprise.
 	Local, OnAgent, Hosted bool
-	NoConfiguration        bool
+	// Pool names the agent pool for whose run slots its runs queue. It is empty for those of the organization.
+	Pool            string
+	NoConfiguration bool
 	// OwnKey is set under "hold your own key".
 	OwnKey bool
 	// Configuration is the id of the version that a new run would use, and Directory is where its root module lies.

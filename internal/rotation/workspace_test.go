@@ -17,12 +17,14 @@ func (s *scene) settle() string {
 	return clauses(s.stored(), s.slot(), when(!s.unit.NextAt.IsZero(), words(at("next", s.unit.NextAt), priorities[s.unit.Priority])))
 }
 
+var allTaken = record.Places{{Slot: record.SlotTaken, Stage: record.StageStarted}: 10}
+
 func TestSettleWithoutARun(t *testing.T) {
 	table(t, asIs, (*scene).settle, []row{
 		{"an idle workspace comes back for its check", func(s *scene) { s.Slot = record.SlotTaken }, "slot free; next +1h0m0s routine"},
 		{"a ready rotation takes the slot", pending, "db pending/checking; slot taken; next now ready"},
 		{"a fresh change waits for the debounce", func(s *scene) { s.tx.Open(s.db, newVersion) }, "db pending/debounce; slot free; next +2s deciding"},
-		{"at max_runs it wants a slot", func(s *scene) { pending(s); s.SlotsAhead = 10 }, "db pending/run_limit; slot wanted; next +14m0s deciding"},
+		{"at max_runs it wants a slot", func(s *scene) { pending(s); s.Others = allTaken }, "db pending/run_limit; slot wanted; next +14m0s deciding"},
 		{"the first delay to end says when to come back", func(s *scene) {
 			pending(s)
 			s.EditSecret(s.db, func(v *record.SecretStatus) { v.NotBefore = now.Add(time.Minute) })
@@ -69,7 +71,7 @@ func TestSettleAgainChangesNothing(t *testing.T) {
 	pending(s)
 	s.Open(s.smtp()).Workspace.Name = "frozen"
 	f := s.Freeze(time.Time{})
-	f.Workspace, s.SlotsAhead = "frozen", 10
+	f.Workspace, s.Others = "frozen", allTaken
 	s.unit.Settle()
 	s.commit()
 	s.Now = now.Add(time.Second)

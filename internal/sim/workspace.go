@@ -36,6 +36,7 @@ type WorkspaceSpec struct {
 // workspace in which the server's token has the least privilege it needs.
 type Settings struct {
 	ExecutionMode    string // "remote"
+	AgentPool        string // under the mode "agent"; it has no run slots until [World.SetRunSlots] gives it some
 	TerraformVersion string // "1.11.4"
 	WorkingDirectory string // of the root module in the code; the real Terraform knows only the top
 	VCS              bool   // a configuration is archived once it is neither current nor in use

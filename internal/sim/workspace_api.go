@@ -86,6 +86,9 @@ func (ws *Workspace) object() object[workspaceAttributes] {
 	} else if ws.locked {
 		relations["locked-by"] = relationTo("users", PersonUserID)
 	}
+	if pool := ws.settings.AgentPool; pool != "" {
+		relations["agent-pool"] = relationTo("agent-pools", pool)
+	}
 	var directory *string
 	if ws.settings.WorkingDirectory != "" {
 		directory = &ws.settings.WorkingDirectory

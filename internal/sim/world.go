@@ -39,6 +39,7 @@ const (
 type Options struct {
 	Seed          uint64        // of every id, and of the vault's empty pages
 	RunSlots      int           // plans and applies under way at once in the organization; 3
+	QueueDuration time.Duration // how long a run is plan_queued even if a run slot is free; none
 	PlanDuration  time.Duration // 3s
 	ApplyDuration time.Duration // 2s
 	StepDuration  time.Duration // of a passing run status, and from a 202 to its effect; 200ms
@@ -72,6 +73,7 @@ type World struct {
 	newVariablesAllowed bool // clients may create variables
 	requestLimit        limit
 	runListLimit        limit
+	runSlots            map[string]int // by agent pool, and "" for the organization's own
 	workspaces          []*Workspace
 	runs                map[string]*run           // by id
 	unfinished          []*run                    // oldest first
@@ -97,6 +99,7 @@ func New(opts Options) *World {
 		tokens:         []apiToken{{id: firstTokenID, value: TerraformToken}},
 		requestLimit:   limit{allowed: cmp.Or(opts.RateLimit, 30), window: time.Second},
 		runListLimit:   limit{allowed: 30, window: time.Minute},
+		runSlots:       map[string]int{"": opts.RunSlots},
 		runs:           map[string]*run{},
 		configurations: map[string]*configuration{},
 		modules:        map[string][]*release{},

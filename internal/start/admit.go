@@ -41,9 +41,21 @@ func Admit(ws *record.WorkspaceRows, ready []*record.Rotation) Admission {
 		admission.Until = ws.SlowUntil
 	}
 	if !admission.Slot.Granted() {
-		admission.Reason, admission.Message = reason.RunLimit, fmt.Sprintf("wobump has max_runs (%d) runs under way. This one starts when one of them ends.", ws.Limits.MaxRuns)
+		admission.Reason, admission.Message = reason.RunLimit, limitMessage(ws)
 	}
 	return admission
+}
+
+// limitMessage says why a workspace waits. It must stay true, since it is not worded again whenever another limit takes over.
+func limitMessage(ws *record.WorkspaceRows) string {
+	limits := fmt.Sprintf("wobump keeps at most max_runs (%d) runs under way, and fewer while run slots or the rate limit are short. This one starts in its turn.", ws.Limits.MaxRuns)
+	switch pool := ws.Sighting.Pool; {
+	case ws.Slow() || roomInQueue(ws.Others, pool) > 0:
+		return limits
+	case pool != "":
+		return "Earlier runs have had to wait for an agent of the workspace's pool (" + pool + "). " + limits
+	}
+	return "Earlier runs have had to wait for one of the organization's run slots. " + limits
 }
 
 // Delay returns what one of the ready rotations shows.

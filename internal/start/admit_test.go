@@ -28,7 +28,10 @@ func (s *scene) terraformDown() {
 // hinted gives a secret an event that has not been looked up.
 func (s *scene) hinted(secret ref.Secret) { s.Secrets[secret] = record.SecretStatus{Hinted: true} }
 
-func (s *scene) full() { s.SlotsAhead = s.Limits.MaxRuns }
+func (s *scene) full() { s.Others = record.Places{working: s.Limits.MaxRuns} }
+
+// crowded has two runs wait for the organization's run slots.
+func (s *scene) crowded() { s.Others = record.Places{working: 3, queued: 2} }
 
 func (s *scene) hasSlot() { s.Slot = record.SlotTaken }
 
@@ -62,15 +65,24 @@ func TestAdmit(t *testing.T) {
 		{"an outage gives the slot up", func(s *scene) { s.terraformDown(); s.hasSlot() }, down, "It is down."},
 		{"it comes before the limit", func(s *scene) { s.terraformDown(); s.full() }, down, ""},
 
-		{"the last slot is taken", func(s *scene) { s.SlotsAhead = 9 }, "taken", ""},
+		{"the last slot is taken", func(s *scene) { s.Others = record.Places{working: 9} }, "taken", ""},
 		{"at max_runs the rest wait unbumped", (*scene).full, "wanted run_limit", "max_runs (10)"},
 		{"a person's retry too", func(s *scene) { s.full(); s.retried() }, "wanted run_limit", ""},
 		{"a manual rotation skips the limit for all", func(s *scene) { s.full(); s.manual(); s.other() }, "taken", ""},
 		{"a slot that is taken is kept", func(s *scene) { s.full(); s.hasSlot() }, "taken", ""},
-		{"a slow workspace waits only while it counts as slow", func(s *scene) { s.SlowUntil, s.SlowAhead = s.Now.Add(time.Minute), 10 }, "slow_wanted run_limit for 1m0s", ""},
-		{"a scheduled renewal waits behind all others", func(s *scene) { s.renewal(); s.SlotsAhead, s.YieldingAhead = 5, 5 }, "yielding run_limit", ""},
-		{"it takes a slot that nobody wants", func(s *scene) { s.renewal(); s.SlotsAhead, s.YieldingAhead = 5, 4 }, "taken", ""},
-		{"a change beside it goes before the renewals", func(s *scene) { s.renewal(); s.other(); s.YieldingAhead = 10 }, "taken", ""},
+		{"a slow workspace waits only while it counts as slow", func(s *scene) { s.SlowUntil, s.Others = s.Now.Add(time.Minute), record.Places{slow: 10} }, "slow_wanted run_limit for 1m0s", ""},
+		{"a scheduled renewal waits behind all others", func(s *scene) { s.renewal(); s.Others = record.Places{wanting: 1} }, "yielding run_limit", ""},
+		{"it takes a slot that nobody wants", func(s *scene) { s.renewal(); s.Others = record.Places{working: 9} }, "taken", ""},
+		{"a change beside it goes before the renewals", func(s *scene) { s.renewal(); s.other(); s.Others = record.Places{yielding: 1} }, "taken", ""},
+		{"a newcomer passes nobody", func(s *scene) { s.Others = record.Places{wanting: 1} }, "wanted run_limit", ""},
+		{"one that has waited takes its turn", func(s *scene) { s.Slot, s.Others = record.SlotWanted, record.Places{wanting: 1} }, "taken", ""},
+
+		{"a crowded pool has the rest wait unbumped", (*scene).crowded, "wanted run_limit", "the organization's run slots"},
+		{"an agent pool is named", func(s *scene) { s.Sighting.Pool, s.Others = agents, record.Places{onAgents(queued): 2} }, "wanted run_limit", "pool (apool-1)"},
+		{"those who wait for it delay no other pool", func(s *scene) { s.Others = record.Places{onAgents(queued): 2, onAgents(wanting): 1} }, "taken", ""},
+		{"a manual rotation skips that too", func(s *scene) { s.crowded(); s.manual() }, "taken", ""},
+		{"a slot from before it was crowded is given back", func(s *scene) { s.crowded(); s.hasSlot() }, "wanted run_limit", ""},
+		{"but not after the bump", func(s *scene) { s.crowded(); s.hasSlot(); s.bumped() }, "taken", ""},
 	})
 }
 

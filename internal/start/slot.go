@@ -11,7 +11,7 @@ import (
 // slot returns the slot that a workspace gets for its ready rotations, or waits for.
 func slot(ws *record.WorkspaceRows, ready []*record.Rotation) record.Slot {
 	urgent := slices.ContainsFunc(ready, func(r *record.Rotation) bool { return r.Request.Urgent })
-	// A workspace that has turned slow gives its slot up only before the bump, since the run follows that in any case.
+	// A workspace gives its slot up only before the bump, since the run follows that in any case.
 	bumped := ws.Slot == record.SlotTaken && slices.ContainsFunc(ready, (*record.Rotation).Undelivered)
 	switch granted := Granted(ws); {
 	case urgent || bumped || granted == record.SlotSlow:
@@ -19,21 +19,30 @@ func slot(ws *record.WorkspaceRows, ready []*record.Rotation) record.Slot {
 	case ws.Slow():
 		return record.SlotSlowWanted
 	}
-	wanted, ahead := record.SlotWanted, ws.SlotsAhead
+	wanted := record.SlotWanted
 	if lists.All(ready, func(r *record.Rotation) bool { return renewal.KeepsSchedule(r, ws.Now) }) {
-		wanted, ahead = record.SlotYielding, ws.SlotsAhead+ws.YieldingAhead
+		wanted = record.SlotYielding
 	}
-	if ws.Slot != record.SlotTaken && ahead >= ws.Limits.MaxRuns {
-		return wanted
+	// A slot that was taken before the pool showed its size is given back.
+	keeps := ws.Slot == record.SlotTaken && roomInQueue(ws.Others, ws.Sighting.Pool) > 0
+	if keeps || hasTurn(ws, record.Place{Slot: wanted, Pool: ws.Sighting.Pool}) {
+		return record.SlotTaken
 	}
-	return record.SlotTaken
+	return wanted
 }
 
 // Granted returns the slot of a workspace that may have a run. A slow workspace's slot is kept until the run ends, or each
 // that recovered would make room for another, without limit.
 func Granted(ws *record.WorkspaceRows) record.Slot {
-	if ws.Slot == record.SlotSlow || ws.Slow() && ws.SlowAhead < ws.Limits.MaxRuns {
+	if ws.Slot == record.SlotSlow || ws.Slow() && hasTurn(ws, record.Place{Slot: record.SlotSlowWanted}) {
 		return record.SlotSlow
 	}
 	return record.SlotTaken
+}
+
+// hasTurn reports whether a workspace need not wait in a place. Those that do wait are woken in their order, so only a newcomer
+// must see that it passes nobody.
+func hasTurn(ws *record.WorkspaceRows, place record.Place) bool {
+	passes := ws.Slot != place.Slot && canStart(ws.Others, place.Slot, ws.Limits.MaxRuns)
+	return !passes && Room(ws.Others, place, ws.Limits.MaxRuns) > 0
 }

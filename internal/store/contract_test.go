@@ -52,6 +52,7 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"a failed rotation stays with its binding": failedRotationStaysWhileItsBindingMayReturn,
 		"only a schema that says so is refused":    onlySchemaThatSaysSoIsRefused,
 		"workspaces are due in order":              workspacesAreDueInOrder,
+		"slots are counted by place":               slotsAreCountedByPlace,
 		"secrets are due in order":                 secretsAreDueInOrder,
 		"a notification stays until it is sent":    notificationStaysUntilSent,
 		"a notice is committed with its cause":     noticeIsCommittedWithItsCause,

@@ -30,11 +30,17 @@ func (l *Leader) DueSecrets(ctx context.Context, now time.Time, limit int, excep
 
 // DueWorkspaces implements engine.LeaderStore.
 func (l *Leader) DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (found engine.Due[string], err error) {
+	places := record.Places{}
 	err = l.store.read(ctx, func(t tx) error {
-		t.queueNextForSlots(&found.Units, limit, maxRuns)
+		t.queuePlaces(places)
 		queueDue(t, &found, "workspaces", "workspace_key", everything, now, limit)
 		return nil
 	})
+	if err != nil {
+		return found, err
+	}
+	admitted, err := l.store.nextForSlots(ctx, places, limit, maxRuns)
+	found.Units = slices.Concat(admitted, found.Units)
 	return found, err
 }
 

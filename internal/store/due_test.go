@@ -47,19 +47,11 @@ func workspacesAreDueInOrder(f *fixture) {
 	next := now.Add(time.Microsecond)
 	equal(f.t, "with no slot free", due(now, 1), engine.Due[string]{Next: next})
 	equal(f.t, "with one slot free", due(now, 2), engine.Due[string]{Units: []engine.Unit[string]{{Key: "first", Priority: record.Deciding}}, Next: next})
-	equal(f.t, "later", keys(due(now.Add(time.Minute), 9)), []string{"first", "second", "renewal", "urgent", "ready", "routine"})
-	for key, want := range map[string][2]int{"first": {1, 1}, "second": {2, 1}, "renewal": {3, 0}, "ready": {3, 1}} {
-		check(f.t, f.UpdateWorkspace(f.ctx, key, func(u *rotation.WorkspaceUnit) {
-			equal(f.t, "ahead of "+key, [2]int{u.SlotsAhead, u.YieldingAhead}, want)
-		}))
-	}
+	equal(f.t, "later", keys(due(now.Add(time.Minute), 9)), []string{"first", "second", "urgent", "ready", "routine"})
 	set("renewal", record.SlotSlow, now, time.Time{}, record.Ready)
 	set("second", record.SlotSlowWanted, now, time.Time{}, record.Ready)
 	equal(f.t, "with no slow slot free", keys(due(now, 1)), nil)
 	equal(f.t, "with one of each set free", keys(due(now, 2)), []string{"first", "second"})
-	check(f.t, f.UpdateWorkspace(f.ctx, "ready", func(u *rotation.WorkspaceUnit) {
-		equal(f.t, "ahead in each set", [2]int{u.SlotsAhead, u.SlowAhead}, [2]int{2, 2})
-	}))
 	set("ready", record.SlotNone, now, now.Add(time.Second), record.Ready)
 
 	_, err := f.rotate(engine.Selector{Workspace: "routine"}, engine.Idempotency{}, "")

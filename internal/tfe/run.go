@@ -17,6 +17,9 @@ import (
 // The delay allows for times that are given in whole seconds.
 const maxStartDelay = 3 * time.Second
 
+// beforePlan are the statuses of a run that has yet to get a run slot.
+var beforePlan = []string{"pending", "fetching", "fetching_completed", "pre_plan_running", "pre_plan_awaiting_decision", "pre_plan_completed", "queuing", "plan_queued"}
+
 type runObject struct {
 	ID         string `json:"id"`
 	Attributes struct {
@@ -144,8 +147,9 @@ func (r runObject) ownStatus() remote.Run {
 		ID: r.ID, Message: r.Attributes.Message, Creator: r.Relationships.CreatedBy.id, CreatedAt: r.Attributes.CreatedAt,
 		Phase: phase, AutoApply: r.Attributes.AutoApply, Targeted: len(r.Attributes.Targets) > 0,
 		Configuration: r.Relationships.Configuration.id, Ordinary: !partial, OwnVariables: len(r.Attributes.Variables) > 0,
-		Delayed: started.Sub(r.Attributes.CreatedAt) > maxStartDelay,
-		PlanID:  r.Relationships.Plan.id, ApplyID: r.Relationships.Apply.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
+		Delayed:   started.Sub(r.Attributes.CreatedAt) > maxStartDelay,
+		Unstarted: !confirmed && slices.Contains(beforePlan, r.Attributes.Status), Queued: r.Attributes.Status == "plan_queued",
+		PlanID: r.Relationships.Plan.id, ApplyID: r.Relationships.Apply.id, Planned: confirmed || phase == remote.PhaseConfirmable, Confirmed: confirmed,
 		Confirmer:  remote.User{ID: r.Relationships.ConfirmedBy.id},
 		ApplyingAt: r.earliest("applying-at"), AppliedAt: r.earliest("applied-at"), DiscardedAt: r.earliest("discarded-at"),
 	}

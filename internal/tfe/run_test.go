@@ -56,6 +56,22 @@ func TestPhases(t *testing.T) {
 	playAs(t, "without actions", func(s *scene) { equal(s, s.runWith(`"status": "planned"`).Phase, remote.PhasePlanning) })
 }
 
+func TestARunIsUnstartedUntilItHasARunSlot(t *testing.T) {
+	for attributes, want := range map[string][2]bool{
+		`"status": "pending"`:          {true, false},
+		`"status": "pre_plan_running"`: {true, false},
+		`"status": "plan_queued"`:      {true, true},
+		`"status": "planning"`:         {},
+		`"status": "apply_queued"`:     {},
+		`"status": "queuing", "status-timestamps": {"confirmed-at": "2030-01-07T12:00:00Z"}`: {},
+	} {
+		playAs(t, attributes, func(s *scene) {
+			run := s.runWith(attributes)
+			equal(s, [2]bool{run.Unstarted, run.Queued}, want)
+		})
+	}
+}
+
 func TestARunFromCreationToApply(t *testing.T) {
 	play(t, func(s *scene) {
 		s.ws.Configure(func(c *sim.Settings) { c.AutoApply = true })

@@ -1,6 +1,7 @@
 package tfe
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -28,6 +29,7 @@ type workspaceObject struct {
 	} `json:"attributes"`
 	Relationships struct {
 		Organization  relation `json:"organization"`
+		AgentPool     relation `json:"agent-pool"`
 		CurrentRun    relation `json:"current-run"`
 		LockedBy      relation `json:"locked-by"`
 		Configuration relation `json:"current-configuration-version"`
@@ -98,6 +100,9 @@ func (c *Client) workspace(object workspaceObject, runs []runObject) *remote.Wor
 		MayNotApply:         denied(attributes.Permissions.QueueApply),
 		CurrentRun:          relations.CurrentRun.id,
 		Locked:              attributes.Locked,
+	}
+	if w.OnAgent {
+		w.Pool = cmp.Or(relations.AgentPool.id, "unnamed")
 	}
 	if holder := relations.LockedBy; holder.kind == "runs" {
 		w.LockedByRun = holder.id

@@ -23,6 +23,9 @@ var (
 	closedSets   = regexp.MustCompile(`^/components/schemas/(State|Status|Role|Source)$`)
 )
 
+// tuned are the defaults that have changed, and that affect only speed. The changelog names each.
+var tuned = []string{"/properties/terraform/properties/poll_interval/default"}
+
 // narrows reports whether a part of a schema asks more of its input, or promises less of its output.
 func narrows(at string, was, is map[string]any) (broken bool, judged []string) {
 	if strings.HasSuffix(at, "/properties") {
@@ -67,7 +70,9 @@ func TestSchemasKeepWhatWasReleased(t *testing.T) {
 	released.Each(t, func(t *testing.T, r released.Release) {
 		for name, today := range map[string][]byte{"openapi.yaml": api.OpenAPI, "config.schema.json": []byte(api.ConfigSchema)} {
 			for _, place := range schemas.Breaks(r.Read(name), today) {
-				t.Errorf("%s breaks the release at %s", name, place)
+				if !slices.Contains(tuned, place) {
+					t.Errorf("%s breaks the release at %s", name, place)
+				}
 			}
 		}
 	})

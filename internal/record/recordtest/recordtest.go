@@ -24,7 +24,7 @@ var Now = time.Date(2030, time.January, 7, 12, 0, 0, 0, time.UTC)
 var Home = ref.ResolvedWorkspace{Key: "ws-0123456789abcdef", Name: "db-prod"}
 
 // Limits are those of every workspace.
-var Limits = record.Limits{SweepInterval: 5 * time.Minute, CheckInterval: time.Hour, PollInterval: time.Second, StuckAfter: 15 * time.Minute, MaxRuns: 10}
+var Limits = record.Limits{SweepInterval: 5 * time.Minute, CheckInterval: time.Hour, PollInterval: time.Second, StuckAfter: 15 * time.Minute, MaxRuns: 10, RateLimit: 28}
 
 // A Workspace is one workspace's rows, with methods that add to them.
 type Workspace struct {
