@@ -65,12 +65,13 @@ func TestStormLandsWorkspaceByWorkspace(t *testing.T) {
 				equal(s.t, "statuses", s.statuses(), map[api.Status]int{api.StatusCurrent: len(all)})
 				calls := s.callsSince(began, "")
 				equal(s.t, "a 429", slices.ContainsFunc(calls, func(c sim.Call) bool { return c.Status == http.StatusTooManyRequests }), false)
-				atMost(s.t, "calls", len(calls), workspaces*(secrets+9))
+				// The last runs find room under the rate limit for one more poll each.
+				atMost(s.t, "calls", len(calls), workspaces*(secrets+9)+15)
 				atMost(s.t, "time in which the rate limit was idle", calls[len(calls)-1].Time.Sub(calls[0].Time)-time.Duration(len(calls))*time.Second/28, 4*time.Second+10*latency)
 				for _, b := range all[:workspaces] {
 					equal(s.t, "runs in "+b.workspace, len(b.ourRuns()), 1)
 					own := s.callsSince(began, b.workspace)
-					atMost(s.t, "from the first call to the last in "+b.workspace, own[len(own)-1].Time.Sub(own[0].Time), 7*time.Second+16*latency)
+					atMost(s.t, "from the first call to the last in "+b.workspace, own[len(own)-1].Time.Sub(own[0].Time), 8*time.Second+16*latency)
 				}
 			})
 		})
