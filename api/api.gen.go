@@ -754,6 +754,9 @@ type ListBindingsParams struct {
 	// Findings `true` leaves out each binding that is `current` or `adopted`, has no `reason` or `message`, whose `code` is `matches`, and whose `missed_count` is 0.
 	Findings *bool `form:"findings,omitempty" json:"findings,omitempty"`
 
+	// NeedsPerson `true` keeps only those that are `broken`, or `behind` with a `rotation_state` that is neither `pending` nor `running`.
+	NeedsPerson *bool `form:"needs_person,omitempty" json:"needs_person,omitempty"`
+
 	// Produced `true` keeps only the producers and their consumers.
 	Produced *bool `form:"produced,omitempty" json:"produced,omitempty"`
 
@@ -1915,6 +1918,18 @@ func NewListBindingsRequest(server string, params *ListBindingsParams) (*http.Re
 		if params.Findings != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "findings", *params.Findings, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.NeedsPerson != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "needs_person", *params.NeedsPerson, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {

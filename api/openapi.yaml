@@ -207,6 +207,11 @@ paths:
           x-go-type-skip-optional-pointer: false
           description: "`true` leaves out each binding that is `current` or `adopted`, has no `reason` or `message`, whose `code` is `matches`, and whose `missed_count` is 0."
           schema: {type: boolean}
+        - name: needs_person
+          in: query
+          x-go-type-skip-optional-pointer: false
+          description: "`true` keeps only those that are `broken`, or `behind` with a `rotation_state` that is neither `pending` nor `running`."
+          schema: {type: boolean}
         - name: produced
           in: query
           x-go-type-skip-optional-pointer: false

@@ -62,7 +62,7 @@ func (s *Service) listAudit(w http.ResponseWriter, r *http.Request, _ auth.Calle
 }
 
 func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
-	sel, page, err := s.readList(r, "status", "search", "findings", "produced", "secret", "workspace")
+	sel, page, err := s.readList(r, "status", "search", "findings", "needs_person", "produced", "secret", "workspace")
 	if err != nil {
 		return err
 	}
@@ -74,6 +74,9 @@ func (s *Service) listBindings(w http.ResponseWriter, r *http.Request, _ auth.Ca
 		return err
 	}
 	if q.Findings, err = readFlag(r, "findings"); err != nil {
+		return err
+	}
+	if q.NeedsPerson, err = readFlag(r, "needs_person"); err != nil {
 		return err
 	}
 	if q.Produced, err = readFlag(r, "produced"); err != nil {

@@ -11,5 +11,10 @@ func (v *View) HasFindings() bool {
 	return !upToDate || v.Why != nil || CodeOf(v.Binding).Result != code.Matches
 }
 
+// NeedsPerson reports whether a binding will stay broken or behind until somebody acts.
+func (v *View) NeedsPerson() bool {
+	return v.Status == Broken || v.Status == Behind && v.State != record.Pending && v.State != record.Running
+}
+
 // MayHaveFindings is false only if a binding has none while it has its [Own] status. The store keeps this in a column too.
 func MayHaveFindings(b *record.Binding) bool { return ViewOf(&record.Rows{}, b, 0).HasFindings() }

@@ -21,6 +21,8 @@ type BindingQuery struct {
 	Statuses []status.Status
 	// Findings keeps those that have findings, or whose secret has a missed use.
 	Findings bool
+	// NeedsPerson keeps those that will stay broken or behind until somebody acts.
+	NeedsPerson bool
 	// Produced keeps the producers and their consumers.
 	Produced bool
 }
@@ -42,39 +44,61 @@ func (q BindingQuery) filter() filter {
 	return match
 }
 
-// statusMayDiffer matches the bindings whose status may differ from their own_status column: those with a live rotation, or
-// whose secret has a [soundAt] that is stale. Its argument is [tx.staleBefore].
-const statusMayDiffer = `(id IN (SELECT binding_id FROM rotations WHERE live) OR secret IN (SELECT secret FROM secrets WHERE sound_at <= ?))`
-
-// ownFindings asks own_status too, since an earlier release keeps only that up to date.
-const ownFindings = `may_have_findings OR own_status NOT IN ('` + string(status.Current) + `', '` + string(status.Adopted) + `')`
+const (
+	hasLiveRotation = `id IN (SELECT binding_id FROM rotations WHERE live)`
+	// secretInDoubt matches the bindings whose secret has a [soundAt] that is stale. Its argument is [tx.staleBefore].
+	secretInDoubt = `secret IN (SELECT secret FROM secrets WHERE sound_at <= ?)`
+	// statusMayDiffer matches the bindings whose status may differ from their own_status column.
+	statusMayDiffer = `(` + hasLiveRotation + ` OR ` + secretInDoubt + `)`
+	// mayNeedPerson leaves out the bindings whose rotations all go on by themselves, which in a storm are nearly all.
+	mayNeedPerson = `(id IN (SELECT binding_id FROM rotations WHERE live AND state || '' NOT IN ('pending', 'running'))
+		OR NOT ` + hasLiveRotation + ` AND (own_status IN ('behind', 'broken') OR ` + secretInDoubt + `))`
+	// ownFindings asks own_status too, since an earlier release keeps only that up to date.
+	ownFindings = `may_have_findings OR own_status NOT IN ('current', 'adopted')`
+)
 
 func (t tx) staleBefore(sweepInterval time.Duration) string {
 	return strconv.FormatInt(max(status.StaleBefore(t.now, sweepInterval).UnixMicro(), 0), 10)
 }
 
+// candidates matches every binding that the query picks, and few others.
+func (q BindingQuery) candidates(staleBefore string) filter {
+	match := q.filter()
+	if len(q.Statuses) > 0 {
+		list, values := oneOf(q.Statuses)
+		match = match.and(`(own_status IN `+list+` OR `+statusMayDiffer+`)`, append(values, staleBefore)...)
+	}
+	if q.Findings {
+		match = match.and(`(`+ownFindings+` OR secret IN (`+secretsMissed+`) OR `+statusMayDiffer+`)`, staleBefore)
+	}
+	if q.NeedsPerson {
+		match = match.and(mayNeedPerson, staleBefore)
+	}
+	return match
+}
+
+// picks decides on a candidate. missed are the secrets that have a missed use.
+func (q BindingQuery) picks(v *status.View, missed []ref.Secret) bool {
+	_, isMissed := slices.BinarySearch(missed, v.Settings.Secret)
+	return (len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status)) &&
+		(!q.Findings || v.HasFindings() || isMissed) &&
+		(!q.NeedsPerson || v.NeedsPerson())
+}
+
 // Bindings lists the configured bindings by secret.
 func (s *Store) Bindings(ctx context.Context, q BindingQuery, sweepInterval time.Duration, page Page) (List[status.View], error) {
 	var views []*status.View
-	err := s.read(ctx, func(t tx) error {
-		match, batch := q.filter(), Page{Cursor: page.Cursor, Limit: page.Limit + 1}
-		if len(q.Statuses) > 0 {
-			list, values := oneOf(q.Statuses)
-			match = match.and(`(own_status IN `+list+` OR `+statusMayDiffer+`)`, append(values, t.staleBefore(sweepInterval))...)
-		}
-		missed := map[ref.Secret]bool{}
+	err := s.read(ctx, func(t tx) (err error) {
+		var missed []ref.Secret
 		if q.Findings {
-			match = match.and(`(`+ownFindings+` OR secret IN (`+secretsMissed+`) OR `+statusMayDiffer+`)`, t.staleBefore(sweepInterval))
-			t.queue(func(row scanner) error {
-				var secret ref.Secret
-				err := row.Scan(&secret)
-				missed[secret] = true
+			if missed, err = column[ref.Secret](t, secretsMissed); err != nil {
 				return err
-			}, secretsMissed)
+			}
+			slices.Sort(missed)
 		}
-		return t.eachView(match, sweepInterval, batch, func(v *status.View) bool {
-			hasStatus := len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status)
-			if hasStatus && (!q.Findings || v.HasFindings() || missed[v.Settings.Secret]) {
+		batch := Page{Cursor: page.Cursor, Limit: page.Limit + 1}
+		return t.eachView(q.candidates(t.staleBefore(sweepInterval)), sweepInterval, batch, func(v *status.View) bool {
+			if q.picks(v, missed) {
 				views = append(views, v)
 			}
 			return len(views) <= page.Limit
@@ -106,19 +130,21 @@ func (s *Store) Binding(ctx context.Context, id string, sweepInterval time.Durat
 func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[status.Status]int, error) {
 	counts := map[status.Status]int{}
 	return counts, s.read(ctx, func(t tx) error {
-		configured, staleBefore := BindingQuery{}.filter(), t.staleBefore(sweepInterval)
-		plain := configured.and("NOT "+statusMayDiffer, staleBefore)
+		// A binding with a live rotation is behind, whatever else holds. The count of those in doubt has no status.
+		inDoubt := everything.and(secretInDoubt, t.staleBefore(sweepInterval))
 		err := t.each(func(row scanner) error {
-			var own status.Status
+			var each status.Status
 			var n int
-			err := row.Scan(&own, &n)
-			counts[own] = n
+			err := row.Scan(&each, &n)
+			counts[each] = n
 			return err
-		}, `SELECT own_status, COUNT(*) FROM bindings WHERE `+plain.clause+` GROUP BY own_status`, plain.args...)
-		if err != nil {
+		}, `SELECT CASE WHEN `+hasLiveRotation+` THEN 'behind' WHEN `+inDoubt.clause+` THEN '' ELSE own_status END, COUNT(*)
+			FROM bindings WHERE removed_at IS NULL GROUP BY 1`, inDoubt.args...)
+		if err != nil || counts[""] == 0 {
 			return err
 		}
-		return t.eachView(configured.and(statusMayDiffer, staleBefore), sweepInterval, Page{Limit: bindingsPage}, func(v *status.View) bool {
+		delete(counts, "")
+		return t.eachView(inDoubt.and("removed_at IS NULL AND NOT "+hasLiveRotation), sweepInterval, Page{Limit: bindingsPage}, func(v *status.View) bool {
 			counts[v.Status]++
 			return true
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/schedule"
+	"github.com/wobump/wobump/internal/status"
 )
 
 func bindingFromTheAPITakesTheStoredDefaults(f *fixture) {
@@ -66,15 +67,41 @@ func findingsLeaveOutOnlyWhatIsInOrder(f *fixture) {
 	_, err := f.rotate(engine.Selector{Secret: "kv/rotating"}, engine.Idempotency{}, "")
 	check(f.t, err)
 
-	secretsOf := func(q BindingQuery) (found []string) {
-		for _, cursor := range f.bindings(q) {
-			found = append(found, strings.Fields(cursor)[0])
-		}
-		return found
-	}
 	want := []string{"kv/missed", "kv/outage", "kv/rotating", "kv/stale", "kv/unread"}
-	equal(f.t, "with findings", secretsOf(BindingQuery{Findings: true}), want)
-	equal(f.t, "produced", secretsOf(BindingQuery{Produced: true}), []string{"kv/produced", "kv/produced"})
+	equal(f.t, "with findings", f.secretsOf(BindingQuery{Findings: true}), want)
+	equal(f.t, "produced", f.secretsOf(BindingQuery{Produced: true}), []string{"kv/produced", "kv/produced"})
 	f.exec(`UPDATE bindings SET may_have_findings = TRUE`)
-	equal(f.t, "with findings, after an upgrade", secretsOf(BindingQuery{Findings: true}), want)
+	equal(f.t, "with findings, after an upgrade", f.secretsOf(BindingQuery{Findings: true}), want)
+}
+
+func onlyWhatDoesNotGoOnNeedsAPerson(f *fixture) {
+	states := map[ref.Secret][]record.State{
+		"kv/failed": {record.Failed}, "kv/held": {record.Pending, record.Held}, "kv/pending": {record.Pending}, "kv/retried": {record.Failed, record.Running},
+		"kv/broken": nil, "kv/forbidden": nil, "kv/unknown": nil,
+	}
+	var settings []binding.Settings
+	for secret := range states {
+		settings = append(settings, settingsOf(secret, "app"))
+	}
+	f.configure(settings...)
+	check(f.t, f.UpdateSecret(f.ctx, "kv/forbidden", func(u *rotation.SecretUnit) { u.Status.Fault = &reason.Fault{} }))
+	check(f.t, f.updateAll(func(l *rotation.Transaction) {
+		l.Bindings[settingsOf("kv/broken", "app").BindingID()].Fault = &reason.Fault{}
+		for _, b := range l.Bindings {
+			for _, state := range states[b.Settings.Secret] {
+				l.Rotations = append(l.Rotations, &record.Rotation{ID: newID(), BindingID: b.ID, Settings: b.Settings, Workspace: b.Workspace, State: state})
+			}
+		}
+	}))
+	equal(f.t, "in need of a person", f.secretsOf(BindingQuery{NeedsPerson: true}), []string{"kv/broken", "kv/failed", "kv/forbidden", "kv/held"})
+	counts, err := f.Statuses(f.ctx, time.Minute)
+	check(f.t, err)
+	equal(f.t, "counts", counts, map[status.Status]int{status.Behind: 4, status.Broken: 2, status.Unknown: 1})
+}
+
+func (f *fixture) secretsOf(q BindingQuery) (found []string) {
+	for _, cursor := range f.bindings(q) {
+		found = append(found, strings.Fields(cursor)[0])
+	}
+	return found
 }

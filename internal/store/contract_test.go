@@ -45,6 +45,7 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"rotations are listed by several states":   rotationsAreListedBySeveralStates,
 		"periods drop nothing":                     periodsDropNothing,
 		"findings leave out only what is in order": findingsLeaveOutOnlyWhatIsInOrder,
+		"only what does not go on needs a person":  onlyWhatDoesNotGoOnNeedsAPerson,
 		"bindings are searched and filtered":       bindingsAreSearchedAndFilteredByStatus,
 		"the API's binding takes the defaults":     bindingFromTheAPITakesTheStoredDefaults,
 		"any text is stored as it is":              anyTextIsStored,

@@ -18,7 +18,7 @@ import (
 
 // views are those of the page, by the names that route.js gives them. They come last, and so in the storm.
 var views = []struct{ name, address, shows string }{
-	{"overview", "#/", "yet to land"},
+	{"overview", "#/", "have yet to land"},
 	{"bindings", "#/bindings", "{secret}"},
 	{"bindings", "#/bindings?search={last}", "{last}"},
 	{"secret", "#/secrets/{secret}", "{workspace}"},

@@ -8,7 +8,7 @@ import { token } from './session.js';
 const timeout = 25_000;
 
 /** The most that the API puts on a page. */
-const largestPage = 500;
+export const largestPage = 500;
 
 /** A call that failed, with a message for a person. Its status is 0 if no answer came. */
 export class CallError extends Error {

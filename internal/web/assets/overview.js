@@ -2,7 +2,7 @@
 
 /** @import {Binding, Caller, Freeze, Rotation, Status, View} from './types.js' */
 import { retryButton } from './actions.js';
-import { allBindings, allRotations, getSummary, listFreezes, listRotations, listUses } from './api.js';
+import { allBindings, allRotations, getSummary, largestPage, listBindings, listFreezes, listRotations, listUses } from './api.js';
 import { statuses } from './bindings.js';
 import { missedUses, unreadCode } from './code.js';
 import { h } from './dom.js';
@@ -29,20 +29,32 @@ const isMoving = (b) => b.rotation_state === 'pending' || b.rotation_state === '
 /** @param {Binding} b */
 const stateOrStatus = (b) => b.rotation_state ?? b.status;
 
+/**
+ * Returns all that need a person, the most pressing first, and the others of one page.
+ * @param {AbortSignal} signal
+ */
+async function behindOrBroken(signal) {
+  const { bindings, next_cursor: next } = await listBindings({ status: 'behind,broken', limit: largestPage }, signal);
+  // When many secrets change at once, a held binding may come after thousands that are only waiting.
+  const stuck = next ? await allBindings({ needs_person: 'true' }, signal) : bindings.filter((b) => !isMoving(b));
+  return { stuck: stuck.sort(byUrgency), moving: bindings.filter(isMoving).sort(byUrgency), complete: !next };
+}
+
+/** @type {(a: Binding, b: Binding) => number} */
+const byUrgency = (a, b) => urgency.indexOf(stateOrStatus(a)) - urgency.indexOf(stateOrStatus(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? '');
+
 /** @type {View} */
 export async function overviewView({ caller, signal }) {
-  // Read every page: when many secrets change at once, a held binding may come after thousands that are only waiting.
-  const [{ bindings: counts, uses: { unread }, missed_count: missed }, behindOrBroken, { freezes }, withRuns, applied, { uses }] = await Promise.all([
+  const [{ bindings: counts, uses: { unread }, missed_count: missed }, { stuck, moving, complete }, { freezes }, withRuns, applied, { uses }] = await Promise.all([
     getSummary(signal),
-    allBindings({ status: 'behind,broken' }, signal),
+    behindOrBroken(signal),
     listFreezes(signal),
     allRotations({ state: 'held,failed' }, signal),
     listRotations({ state: 'applied', limit: 200 }, signal),
     listUses({ missed: 'true', limit: maxRows }, signal),
   ]);
-  behindOrBroken.sort((a, b) => urgency.indexOf(stateOrStatus(a)) - urgency.indexOf(stateOrStatus(b)) || Date.parse(a.since ?? '') - Date.parse(b.since ?? ''));
-  const { stuck = [], moving = [] } = Object.groupBy(behindOrBroken, (b) => (isMoving(b) ? 'moving' : 'stuck'));
-  const title = headline(stuck.length, missed, moving.length, counts);
+  const movingCount = complete ? moving.length : Math.max(moving.length, counts.behind + counts.broken - stuck.length);
+  const title = headline(stuck.length, missed, movingCount, counts);
   return {
     title,
     content: h('div', {},
@@ -52,10 +64,10 @@ export async function overviewView({ caller, signal }) {
         h('a', { href: address.bindings({ status: 'unknown' }) }, 'See which')),
       stuck.length > 0 && h('ul', { class: 'troubles', 'aria-label': 'Bindings that need a person' },
         stuck.slice(0, maxRows).map((b) => stuckBinding(b, withRuns.find((r) => r.id === b.rotation_id), caller))),
-      more(stuck, 'behind,broken'),
+      more(stuck.length, 'behind,broken'),
       missedUses(uses, missed),
       unreadCode(unread),
-      moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, maxRows)), more(moving, 'behind')),
+      moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, maxRows)), more(movingCount, 'behind')),
       freezes.length > 0 && section('Freezes', freezes.map(freeze)),
       section('Time from change to applied', plot(applied.rotations))),
   };
@@ -102,12 +114,12 @@ function stuckBinding(b, rotation, caller) {
 }
 
 /**
- * @param {Binding[]} bindings
+ * @param {number} total
  * @param {string} status
  */
-const more = (bindings, status) =>
-  bindings.length > maxRows && h('p', { class: 'more', 'data-key': 'more' },
-    `And ${number(bindings.length - maxRows)} more. `, h('a', { href: address.bindings({ status }) }, `List all that are ${status.replace(',', ' or ')}`));
+const more = (total, status) =>
+  total > maxRows && h('p', { class: 'more', 'data-key': 'more' },
+    `And ${number(total - maxRows)} more. `, h('a', { href: address.bindings({ status }) }, `List all that are ${status.replace(',', ' or ')}`));
 
 /** @param {Freeze} f */
 const freeze = (f) =>
