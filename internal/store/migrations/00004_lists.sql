@@ -12,3 +12,7 @@ CREATE INDEX rotations_by_period ON rotations (finished_at, created_at, id);
 DROP INDEX rotations_by_age;
 CREATE INDEX audit_by_period ON audit (at, id);
 DROP INDEX audit_by_age;
+
+-- Without the first of these, a change of a binding reads its secret's whole history.
+CREATE INDEX rotations_live_by_secret ON rotations (secret) WHERE live;
+CREATE INDEX uses_by_workspace_name ON uses (workspace_name, id);
