@@ -31,11 +31,11 @@ func (step *workspaceStep) inquire(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		source, err := step.terraform.Plan(calls, run)
-		if err != nil {
+		// Any error in reading it means only that the plan is unreadable.
+		var p *plan.Plan
+		if err := step.terraform.Plan(calls, run, func(source plan.Source) { p, _ = plan.Read(source, attributes) }); err != nil {
 			return err
 		}
-		p, _ := plan.Read(source, attributes) // Any error means only that the plan is unreadable.
 		inquiry.Take(run, p)
 	}
 	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Inquired(inquiry) })

@@ -6,6 +6,7 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/guard"
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
@@ -85,15 +86,15 @@ func (step *workspaceStep) readPlan(ctx context.Context, seen remote.Run) (*proo
 	if !seen.Planned {
 		return &proof.Reading{Why: "has not been made"}, nil
 	}
-	source, err := step.terraform.Plan(ctx, seen)
+	var reading *proof.Reading
+	err := step.terraform.Plan(ctx, seen, func(source plan.Source) {
+		source.OwnKey = step.rows.OwnKey
+		reading = new(proof.Read(source, step.rows.Undelivered()))
+	})
 	if err != nil && ctx.Err() == nil && guard.GivesUpOnPlans(step.rows) {
 		return new(proof.NotFetched(err)), nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	source.OwnKey = step.rows.OwnKey
-	return new(proof.Read(source, step.rows.Undelivered())), nil
+	return reading, err
 }
 
 // queueAhead finds out what our run waits for.

@@ -171,8 +171,9 @@ type Terraform interface {
 	Run(ctx context.Context, id string) (remote.Run, error)
 	// Runs returns one page of a workspace's runs, newest first. Pages count from 1.
 	Runs(ctx context.Context, workspaceID string, page int) (runs []remote.Run, more bool, err error)
-	// Plan returns a source without JSON if none is served.
-	Plan(ctx context.Context, run remote.Run) (plan.Source, error)
+	// Plan calls read unless it fails, with a source that has no JSON if none is served. Only a few large plans are in memory
+	// at once, so it may wait, and read must not keep the source.
+	Plan(ctx context.Context, run remote.Run, read func(plan.Source)) error
 	// Diagnostics returns where an errored run's log places its errors.
 	Diagnostics(ctx context.Context, run remote.Run) ([]remote.Diagnostic, error)
 	Apply(ctx context.Context, runID, comment string) error

@@ -27,7 +27,7 @@ type Terraform interface {
 
 	CreatePlanOnlyRun(ctx context.Context, workspaceID, message string, values []remote.RunValue) (remote.PlanOnlyRun, error)
 	PlanOnlyRun(ctx context.Context, runID string) (remote.PlanOnlyRun, error)
-	Plan(ctx context.Context, run remote.Run) (plan.Source, error)
+	Plan(ctx context.Context, run remote.Run, read func(plan.Source)) error
 	Cancel(ctx context.Context, runID, comment string) error
 	Discard(ctx context.Context, runID, comment string) error
 }

@@ -113,11 +113,14 @@ func (o organization) readOutcome(ctx context.Context, state remote.PlanOnlyRun,
 
 func (o organization) readPlan(ctx context.Context, state remote.Run, read func(plan.Source) proof.Reading) (*plan.Plan, Findings) {
 	for absences := 0; ; absences++ {
-		src, f := retry(ctx, o.service, func() (plan.Source, error) { return o.api.Plan(ctx, state) })
+		reading, f := retry(ctx, o.service, func() (reading proof.Reading, err error) {
+			err = o.api.Plan(ctx, state, func(src plan.Source) { reading = read(src) })
+			return reading, err
+		})
 		if f != nil {
 			return nil, terraformFailed(f, "read the plan")
 		}
-		switch reading := read(src); {
+		switch {
 		case reading.Plan != nil:
 			return reading.Plan, nil
 		case !reading.Absent || absences == guard.PlanPatience:

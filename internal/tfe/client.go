@@ -15,6 +15,7 @@ import (
 	"time"
 
 	gotfe "github.com/hashicorp/go-tfe"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/remote"
@@ -40,6 +41,7 @@ type Client struct {
 	address   *url.URL
 	transport *transport
 	api       *gotfe.Client
+	planTurns *semaphore.Weighted
 
 	mu sync.Mutex
 	// self is the last account that was read, which holds for selfToken only.
@@ -57,6 +59,7 @@ func New(options Options) (*Client, error) {
 	options.Transport = noticingSlowCalls{options.Transport}
 	// go-tfe ignores a path, so the requests and links that are made without it must too.
 	c := &Client{options: options, address: &url.URL{Scheme: address.Scheme, Host: address.Host}, transport: newTransport(options)}
+	c.planTurns = semaphore.NewWeighted(largePlans)
 	c.api, err = gotfe.NewClient(&gotfe.Config{
 		Address:    c.address.String(),
 		Token:      "placeholder", // The transport sets the real one, since go-tfe would never read a replaced token.

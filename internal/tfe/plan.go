@@ -1,7 +1,9 @@
 package tfe
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -13,26 +15,44 @@ import (
 const planTimeout = 2 * time.Minute
 
 // Plan implements engine.Terraform.
-func (c *Client) Plan(ctx context.Context, run remote.Run) (plan.Source, error) {
+//
+// A large plan that finds no turn free is left unread, and asked for again once it has one. So neither a link, a
+// connection nor a deadline runs out while it waits.
+func (c *Client) Plan(ctx context.Context, run remote.Run, read func(plan.Source)) error {
+	turn := &planTurn{turns: c.planTurns}
+	defer turn.end()
+	err := c.readPlan(ctx, run, turn, read)
+	if errors.Is(err, errNoTurn) {
+		if err = turn.await(ctx); err == nil {
+			err = c.readPlan(ctx, run, turn, read)
+		}
+	}
+	return explain("reading the plan", err)
+}
+
+func (c *Client) readPlan(ctx context.Context, run remote.Run, turn *planTurn, read func(plan.Source)) error {
 	if run.PlanID == "" {
-		return plan.Source{Counts: run.Counts}, nil
+		read(plan.Source{Counts: run.Counts})
+		return nil
 	}
 	var schemas planFile
-	file, err := c.planFile(ctx, run.PlanID, "json-output-redacted")
+	file, err := c.planFile(ctx, run.PlanID, "json-output-redacted", turn)
 	askForFull := err == nil && file.missing() && c.options.FullPlans
 	if askForFull {
-		file, err = c.planFile(ctx, run.PlanID, "json-output")
+		file, err = c.planFile(ctx, run.PlanID, "json-output", turn)
 		if err == nil && len(file.content) > 0 {
-			schemas, err = c.planFile(ctx, run.PlanID, "json-schema")
+			schemas, err = c.planFile(ctx, run.PlanID, "json-schema", turn)
 		}
 	}
 	switch {
 	case err != nil:
-		return plan.Source{}, explain("reading the plan", err)
+		return err
 	case file.tooLarge || schemas.tooLarge:
-		return plan.Source{TooLarge: true}, nil
+		read(plan.Source{TooLarge: true})
+	default:
+		read(plan.Source{Counts: run.Counts, JSON: file.content, Schemas: schemas.content, AskedForFull: askForFull})
 	}
-	return plan.Source{Counts: run.Counts, JSON: file.content, Schemas: schemas.content, AskedForFull: askForFull}, nil
+	return nil
 }
 
 // A planFile is one form of a plan. It has no content if it is not served, or is over plan.MaxSize.
@@ -43,7 +63,7 @@ type planFile struct {
 
 func (f planFile) missing() bool { return len(f.content) == 0 && !f.tooLarge }
 
-func (c *Client) planFile(ctx context.Context, planID, form string) (planFile, error) {
+func (c *Client) planFile(ctx context.Context, planID, form string, turn *planTurn) (planFile, error) {
 	ctx, cancel := context.WithTimeout(ctx, planTimeout)
 	defer cancel()
 	res, err := c.download(ctx, "api/v2/plans", planID, form)
@@ -54,22 +74,35 @@ func (c *Client) planFile(ctx context.Context, planID, form string) (planFile, e
 		return planFile{}, err
 	}
 	defer res.Body.Close()
-	return readPlan(res)
+	return readPlanFile(res, turn)
 }
 
-func readPlan(res *http.Response) (planFile, error) {
+// readPlanFile tries a few sizes of buffer if the length is not announced. One that doubled as it filled would take
+// more than twice the plan's size.
+func readPlanFile(res *http.Response, turn *planTurn) (planFile, error) {
+	sizes := []int64{smallPlan / 64, smallPlan / 8, smallPlan, plan.MaxSize}
 	switch {
 	case res.ContentLength > plan.MaxSize:
 		return planFile{tooLarge: true}, nil
 	case res.ContentLength > 0:
-		// ReadAll would allocate more than twice as much.
-		body := make([]byte, res.ContentLength)
-		_, err := io.ReadFull(res.Body, body)
-		return planFile{content: body}, err
+		sizes = []int64{res.ContentLength}
 	}
-	body, err := io.ReadAll(io.LimitReader(res.Body, plan.MaxSize+1))
-	if len(body) > plan.MaxSize {
-		return planFile{tooLarge: true}, nil
+	var content []byte
+	for _, size := range sizes {
+		if size > smallPlan && !turn.try() {
+			return planFile{}, errNoTurn
+		}
+		buffer := bytes.NewBuffer(append(make([]byte, 0, size+1+bytes.MinRead), content...))
+		if _, err := buffer.ReadFrom(io.LimitReader(res.Body, size+1-int64(len(content)))); err != nil {
+			return planFile{}, err
+		}
+		content = buffer.Bytes()
+		switch length := int64(len(content)); {
+		case length < res.ContentLength:
+			return planFile{}, io.ErrUnexpectedEOF
+		case length <= size:
+			return planFile{content: content}, nil
+		}
 	}
-	return planFile{content: body}, err
+	return planFile{tooLarge: true}, nil
 }

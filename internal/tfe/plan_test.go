@@ -18,11 +18,16 @@ import (
 	"github.com/wobump/wobump/internal/tfe"
 )
 
+func (s *scene) plan(run remote.Run) (source plan.Source, err error) {
+	err = s.client.Plan(s.Context(), run, func(served plan.Source) { source = served })
+	return source, err
+}
+
 // readsTheBump checks that a run's plan arrives whole. Without its schemas, the attribute that
 // turns unknown in it would be an unrelated change.
 func (s *scene) readsTheBump(run remote.Run) {
 	s.Helper()
-	src := must(s.client.Plan(s.Context(), run))
+	src := must(s.plan(run))
 	equal(s, src.Counts, run.Counts)
 	findings := must(plan.Read(src, nil)).Inspect([]plan.Bump{{Target: 2}})
 	equal(s, findings, plan.Findings{Effects: []plan.Effect{{Delivered: []string{"postgresql_role.app"}}}})
@@ -31,7 +36,7 @@ func (s *scene) readsTheBump(run remote.Run) {
 // failsToRead checks that a run's plan is a failure, and that no part of it is returned.
 func (s *scene) failsToRead(run remote.Run, kind remote.FailureKind) {
 	s.Helper()
-	src, err := s.client.Plan(s.Context(), run)
+	src, err := s.plan(run)
 	s.fails(err, kind)
 	equal(s, src, plan.Source{})
 }
@@ -61,14 +66,14 @@ func TestFullPlans(t *testing.T) {
 	playAs(t, "without", func(s *scene) {
 		s.fullOnly()
 		s.inject(sim.OpReadSchemas, sim.Status(http.StatusNotFound))
-		src := must(s.client.Plan(s.Context(), s.settled(s.createRun())))
+		src := must(s.plan(s.settled(s.createRun())))
 		equal(s, errOf(plan.Read(src, nil)), nil)
 		equal(s, src.Schemas, nil)
 	})
 	playAs(t, "not for this token", func(s *scene) {
 		s.fullOnly()
 		s.ws.Configure(func(c *sim.Settings) { c.Admin = false })
-		equal(s, must(s.client.Plan(s.Context(), s.settled(s.createRun()))).JSON, nil)
+		equal(s, must(s.plan(s.settled(s.createRun()))).JSON, nil)
 		equal(s, len(s.world.Calls(sim.OpReadSchemas)), 0)
 	})
 	playAs(t, "not during an outage of the redacted one", func(s *scene) {
@@ -90,13 +95,13 @@ func TestAbsentPlans(t *testing.T) {
 			playAs(t, fmt.Sprint(op, "/", status), func(s *scene) {
 				s.ws.Configure(func(c *sim.Settings) { c.Admin = true })
 				s.inject(op, sim.Status(status))
-				equal(s, len(must(s.client.Plan(s.Context(), s.settled(s.createRun()))).JSON), 0)
+				equal(s, len(must(s.plan(s.settled(s.createRun()))).JSON), 0)
 				equal(s, len(s.world.Calls(sim.OpReadFullPlan)), 0)
 			})
 		}
 	}
 	playAs(t, "a run without one", func(s *scene) {
-		equal(s, must(s.client.Plan(s.Context(), remote.Run{})), plan.Source{})
+		equal(s, must(s.plan(remote.Run{})), plan.Source{})
 		equal(s, len(s.world.Calls()), 0)
 	})
 }
@@ -147,7 +152,7 @@ func TestLinksGetNoTokenAndNoOtherLink(t *testing.T) {
 			}
 			return response(http.StatusOK, strings.NewReader("the plan"), nil), nil
 		})
-		equal(s, string(must(s.client.Plan(s.Context(), remote.Run{PlanID: "plan-1"})).JSON), "the plan")
+		equal(s, string(must(s.plan(remote.Run{PlanID: "plan-1"})).JSON), "the plan")
 		equal(s, headers[1:], []http.Header{{}, {}})
 	})
 }
@@ -202,7 +207,7 @@ func TestAnEndlessPlanIsTooLarge(t *testing.T) {
 	withBody(t, func(context.Context) io.Reader {
 		return reader(func(p []byte) (int, error) { return len(p), nil })
 	}, func(s *scene, run remote.Run) {
-		src := must(s.client.Plan(s.Context(), run))
+		src := must(s.plan(run))
 		if _, err := plan.Read(src, nil); !errors.Is(err, plan.ErrTooLarge) {
 			s.Errorf("Read = %v, want ErrTooLarge", err)
 		}
@@ -218,7 +223,7 @@ func TestAPlanAnnouncedAsTooLargeIsNotDownloaded(t *testing.T) {
 	withBodyOfLength(t, plan.MaxSize+1, func(context.Context) io.Reader {
 		return iotest.ErrReader(errors.New("the body was read"))
 	}, func(s *scene, run remote.Run) {
-		if _, err := plan.Read(must(s.client.Plan(s.Context(), run)), nil); !errors.Is(err, plan.ErrTooLarge) {
+		if _, err := plan.Read(must(s.plan(run)), nil); !errors.Is(err, plan.ErrTooLarge) {
 			s.Errorf("Read = %v, want ErrTooLarge", err)
 		}
 	})
@@ -226,11 +231,11 @@ func TestAPlanAnnouncedAsTooLargeIsNotDownloaded(t *testing.T) {
 
 // The count of bytes allocated is the whole process's, so this test is not parallel.
 func TestDownloadingTheLargestPlanAllocatesLittleMore(t *testing.T) {
-	for length, most := range map[int64]float64{plan.MaxSize: 1.1, -1: 2.6} {
+	for length, most := range map[int64]float64{plan.MaxSize: 1.1, -1: 1.2} {
 		withBodyOfLength(t, length, func(context.Context) io.Reader {
 			return io.LimitReader(reader(func(p []byte) (int, error) { return len(p), nil }), plan.MaxSize)
 		}, func(s *scene, run remote.Run) {
-			allocated := property.Allocated(func() { equal(s, len(must(s.client.Plan(s.Context(), run)).JSON), plan.MaxSize) })
+			allocated := property.Allocated(func() { equal(s, len(must(s.plan(run)).JSON), plan.MaxSize) })
 			multiple := float64(allocated) / plan.MaxSize
 			s.Logf("allocated %.2f times its size", multiple)
 			if multiple > most {

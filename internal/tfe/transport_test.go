@@ -45,7 +45,7 @@ func TestTheRateLimitPreventsA429(t *testing.T) {
 		var callers sync.WaitGroup
 		for range 70 {
 			callers.Go(func() { equal(s, calls[sim.OpReadWorkspace](s), nil) })
-			callers.Go(func() { equal(s, errOf(s.client.Plan(s.Context(), run)), nil) })
+			callers.Go(func() { equal(s, errOf(s.plan(run)), nil) })
 		}
 		callers.Wait()
 		equal(s, s.served(sim.OpReadWorkspace), 70)

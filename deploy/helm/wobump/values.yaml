@@ -216,7 +216,7 @@ dashboard:
   # @section -- Monitoring
   annotations: {}
 
-# -- The server idles at about 50 MiB. Reading a plan takes up to four times its size, and evaluating code up to 384 MiB. So `1Gi` has room for that and two of the largest plans, 64 MiB, at once.
+# -- The server idles at about 50 MiB. Reading a plan takes up to four times its size, and evaluating code up to 384 MiB. At most two plans of 8 to 64 MiB are read at once, so `1Gi` has room for all that.
 # @default -- requests `50m` and `128Mi`; a limit of `1Gi`
 # @section -- Pod
 resources:
