@@ -47,8 +47,8 @@ func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.W
 	reading, problems := cc.read(ctx, w, s, problems)
 	addFindings(results, problems)
 	bindings := bindingsOf(results)
-	warnings := verify.Warnings(reading, bindings)
-	for i, verdict := range verify.Bindings(reading, bindings) {
+	verdicts, warnings := verify.WithWarnings(reading, bindings)
+	for i, verdict := range verdicts {
 		if results[i].Code = verdict; verdict.Result == code.Differs {
 			results[i].Findings = append(results[i].Findings, contradiction(bindings[i], verdict))
 		}

@@ -87,9 +87,9 @@ func TestHazards(t *testing.T) {
 
 			reading, _ := workspace{main: c.main}.read(t)
 			bindings := []binding.Settings{{Secret: "kv-prod/a", Counter: ref.Counter{Variable: "v"}}}
-			verdict := verify.Bindings(reading, bindings)[0]
-			got, says := outcome(verdict), verdict.Message
-			for _, warning := range verify.Warnings(reading, bindings)[0] {
+			verdicts, warnings := verify.WithWarnings(reading, bindings)
+			got, says := outcome(verdicts[0]), verdicts[0].Message
+			for _, warning := range warnings[0] {
 				got, says = got+" "+string(warning.Reason), warning.Message
 			}
 			wantEqual(t, strings.TrimSpace(strings.Replace("matches "+c.want, "matches "+stuck, stuck, 1)), got)

@@ -9,14 +9,14 @@ import (
 	"github.com/wobump/wobump/internal/reason"
 )
 
-// Warnings returns, for each of a workspace's bindings, the first few hazards that do not keep it from rotating.
-func Warnings(r *code.Reading, bindings []binding.Settings) [][]reason.Fault {
+// WithWarnings is [Bindings], and also returns for each the first few hazards that do not keep it from rotating.
+func WithWarnings(r *code.Reading, bindings []binding.Settings) ([]code.Verdict, [][]reason.Fault) {
 	w := newWorkspace(r, bindings)
 	warnings := make([][]reason.Fault, len(bindings))
 	for i, b := range bindings {
 		warnings[i] = w.sentBy(b).warnings
 	}
-	return warnings
+	return w.verdicts(bindings), warnings
 }
 
 // hazardsOf returns the first argument that cannot rotate, if any, and warnings about the others. The instances of a block

@@ -34,7 +34,7 @@ func TestWarningsAreFewAndDistinct(t *testing.T) {
 	for i := range 20 {
 		reading.Arguments = append(reading.Arguments, role("r", hazard("risky", 10+i/2)))
 	}
-	warnings := verify.Warnings(reading, []binding.Settings{bind("kv/a"), {Secret: "kv/a", Counter: other}})
+	_, warnings := verify.WithWarnings(reading, []binding.Settings{bind("kv/a"), {Secret: "kv/a", Counter: other}})
 	if len(warnings[0]) != 5 || warnings[0][0].Reason != "risky" || !strings.Contains(warnings[0][4].Message, "k.tf:14") || warnings[1] != nil {
 		t.Errorf("got %+v", warnings)
 	}

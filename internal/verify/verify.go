@@ -14,7 +14,10 @@ import (
 
 // Bindings returns a verdict for each of a workspace's bindings, in their order.
 func Bindings(r *code.Reading, bindings []binding.Settings) []code.Verdict {
-	w := newWorkspace(r, bindings)
+	return newWorkspace(r, bindings).verdicts(bindings)
+}
+
+func (w *workspace) verdicts(bindings []binding.Settings) []code.Verdict {
 	verdicts := make([]code.Verdict, len(bindings))
 	for i, b := range bindings {
 		verdicts[i] = w.verdict(b)
