@@ -48,6 +48,7 @@ func TestQuietSecretsAreSweptByTheirVaultsList(t *testing.T) {
 		hang, release := sim.Hang()
 		s.world.Inject(sim.Fault{Op: sim.OpListSecrets, Times: 1, Hook: hang})
 		all[0].change()
+		added := s.bind(all[3].name, "new-prod", 1)
 		_, listings := s.sweepCalls(func() {
 			s.restart()
 			s.deliver(all[1].change())
@@ -57,16 +58,17 @@ func TestQuietSecretsAreSweptByTheirVaultsList(t *testing.T) {
 		equal(s.t, "listings meanwhile", listings, 2)
 		equal(s.t, "the event's rotations", len(all[1].own()), 1)
 		_, listings = s.sweepCalls(func() { release(); s.pass(time.Second) })
-		equal(s.t, "listings after the vault's list", listings, 1)
+		equal(s.t, "listings after the vault's list", listings, 2)
+		added.wantStatus("adopted")
 		equal(s.t, "rotations of the change that had no event", len(all[0].own()), 1)
 	})
 }
 
 func TestVaultsListHidesNoChange(t *testing.T) {
 	play(t, func(s *scene) {
-		all := s.fleet(1, 16)
+		all := s.fleet(16, 1)
 		written, tied, lagging, restored, deleted, purged, disabled, early := all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7]
-		due := s.produce("due", "due-prod", day-12*time.Minute, "{every: 24h}").binding
+		due := s.produce("due", "due-prod", day-3*interval, "{every: 24h}").binding
 		expiring := s.produce("expiring", "other-prod", day, "{before_expiry: 1h}").binding
 		dueAt := due.newest().Created.Add(day)
 		backup := s.vault.SetWith(restored.name, sim.VersionSpec{Age: 60 * 24 * time.Hour})
@@ -74,6 +76,9 @@ func TestVaultsListHidesNoChange(t *testing.T) {
 		s.pass(interval)
 		s.wantQuietSweeps(1)
 
+		// The vault's next list comes after an event's rotation has landed, and before that secret's own sweep.
+		pages := s.world.Calls(sim.OpListSecrets)
+		s.pass(time.Until(pages[len(pages)-1].Time.Add(2*interval-aWhile)) % interval)
 		written.change()
 		s.deliver(tied.change())
 		s.pass(0)
@@ -91,10 +96,6 @@ func TestVaultsListHidesNoChange(t *testing.T) {
 		s.pass(0)
 		lagging.change()
 		s.vault.Configure(func(v *sim.VaultSettings) { v.ClockOffset = 0 })
-		added := s.bind(all[8].name, "new-prod", 1)
-		s.reload()
-		s.pass(time.Second)
-		added.wantStatus("adopted")
 
 		s.pass(interval)
 		for b, rotations := range map[*binding]int{written: 1, purged: 1, tied: 2, lagging: 2, due: 1, expiring: 1, restored: 0} {

@@ -9,6 +9,9 @@
 // request can be committed at any point in between. Waiting is a time stored with the unit, by this
 // process's clock; a needless wake-up is harmless.
 //
+// A step that lists a whole vault only puts off the sweep of secrets that it shows unchanged. Their sweep waits for it, and
+// their other listings do not.
+//
 // Beside a workspace's steps, others read its code and its past runs in the background. Those only read in HCP Terraform,
 // and store nothing that a later commit has outdated.
 //
