@@ -69,7 +69,7 @@ func BenchmarkSweepShapes(b *testing.B) {
 // BenchmarkRefusal has a vault answer 403 to everything. Its reference is the same vault, healthy, and swept secret by secret.
 func BenchmarkRefusal(b *testing.B) {
 	const sweeps = 3
-	s := sweeping(b, sandbox.FleetSpec{Secrets: shrunk(100)}, func(s *scene) {})
+	s := sweeping(b, sandbox.FleetSpec{Secrets: shrunk(100)}, func(*scene) {})
 	vault, byList := s.World.Vault(s.fleet[0].Vault), s.callsADay(sweeps)
 	vault.Configure(func(v *sim.VaultSettings) { v.RoleBySecret = true })
 	s.pause(2 * shortSweep)
@@ -89,7 +89,7 @@ func BenchmarkRefusal(b *testing.B) {
 // sweeping returns a scene with short sweeps, once the first few have passed.
 func sweeping(b *testing.B, fleet sandbox.FleetSpec, prepare func(*scene)) *scene {
 	b.Helper()
-	fleet.Workspaces = 1 + fleet.Secrets/20
+	fleet.Workspaces = 1 + fleet.Secrets/100
 	s := newScene(b, setup{
 		world: instant, fleet: fleet, rateLimit: unreachedLimit, debounce: "0s", more: "sweep_interval: " + shortSweep.String() + "\n",
 		channel: ownChannel,
