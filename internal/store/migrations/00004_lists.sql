@@ -7,11 +7,9 @@ ALTER TABLE bindings ADD COLUMN may_have_findings BOOLEAN NOT NULL DEFAULT TRUE;
 -- created_at is 0 in the rows that an earlier release has written.
 ALTER TABLE rotations ADD COLUMN created_at BIGINT NOT NULL DEFAULT 0;
 
--- Each of these begins with the column of the index that it replaces, so the previous release prunes as fast as before.
+-- These hold the ids too, so that the newest rows of a period are found without reading any.
 CREATE INDEX rotations_by_period ON rotations (finished_at, created_at, id);
-DROP INDEX rotations_by_age;
 CREATE INDEX audit_by_period ON audit (at, id);
-DROP INDEX audit_by_age;
 
 -- Without the first of these, a change of a binding reads its secret's whole history.
 CREATE INDEX rotations_live_by_secret ON rotations (secret) WHERE live;
