@@ -1,10 +1,6 @@
 package start
 
-import (
-	"math"
-
-	"github.com/wobump/wobump/internal/record"
-)
+import "github.com/wobump/wobump/internal/record"
 
 const (
 	// maxPreparing is how many workspaces may prepare a run at once. More would only wait for the rate limit, and would all
@@ -25,7 +21,7 @@ func Room(places record.Places, waiting record.Place, maxRuns int) int {
 	case waiting.Slot == record.SlotYielding && canStart(places, record.SlotWanted, maxRuns):
 		return 0
 	}
-	return min(Free(places, maxRuns), roomInQueue(places, waiting.Pool))
+	return min(Free(places, maxRuns), roomInQueue(places, waiting.Pool, maxRuns))
 }
 
 // Free returns how many ordinary slots may be taken now, in all pools together.
@@ -41,10 +37,7 @@ func canStart(places record.Places, awaited record.Slot, maxRuns int) bool {
 }
 
 // roomInQueue returns how many more runs of ours may be on their way to one of a pool's run slots.
-func roomInQueue(places record.Places, pool string) int {
-	if !places.Crowded(pool) {
-		return math.MaxInt
-	}
+func roomInQueue(places record.Places, pool string, maxRuns int) int {
 	var started, onTheirWay, standing int
 	var moves bool
 	for p, workspaces := range places {
@@ -63,5 +56,10 @@ func roomInQueue(places record.Places, pool string) int {
 	if !moves {
 		standing = min(standing, minQueue-1)
 	}
-	return max(0, max(minQueue, started/startedPerQueued)-onTheirWay-standing)
+	room := max(0, max(minQueue, started/startedPerQueued)-onTheirWay-standing)
+	if places.Crowded(pool) {
+		return room
+	}
+	// The last of max_runs wait until the others have started, so that a pool whose runs never do cannot take them all.
+	return max(room, maxRuns-minQueue-started-onTheirWay)
 }

@@ -34,7 +34,9 @@ func TestRoom(t *testing.T) {
 		maxRuns int
 		want    int
 	}{
-		{"until a pool has shown its size, max_runs may start", record.Places{created: 3}, wanting, 10, 7},
+		{"until a pool has shown its size, all but two of max_runs may start", record.Places{created: 3}, wanting, 10, 5},
+		{"those follow once the others have started", record.Places{working: 8}, wanting, 10, 2},
+		{"a low max_runs is reached at once", nil, wanting, 2, 2},
 		{"manual rotations can exceed that", record.Places{working: 12}, wanting, 10, 0},
 		{"only so many prepare a run at once", record.Places{preparing: 30, working: 100}, wanting, 1000, 2},
 

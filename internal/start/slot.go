@@ -24,7 +24,7 @@ func slot(ws *record.WorkspaceRows, ready []*record.Rotation) record.Slot {
 		wanted = record.SlotYielding
 	}
 	// A slot that was taken before the pool showed its size is given back.
-	keeps := ws.Slot == record.SlotTaken && roomInQueue(ws.Others, ws.Sighting.Pool) > 0
+	keeps := ws.Slot == record.SlotTaken && roomInQueue(ws.Others, ws.Sighting.Pool, ws.Limits.MaxRuns) > 0
 	if keeps || hasTurn(ws, record.Place{Slot: wanted, Pool: ws.Sighting.Pool}) {
 		return record.SlotTaken
 	}
