@@ -22,15 +22,6 @@ type storm struct {
 	began time.Time
 }
 
-// startStorm returns once every event is acknowledged. As many runs may be under way as there are slots.
-func startStorm(b *testing.B, slots, spares int) storm {
-	b.Helper()
-	return play(b, setup{
-		world: sim.Options{RunSlots: slots, PlanDuration: time.Second, ApplyDuration: time.Second},
-		fleet: fullFleet(), spares: spares, maxRuns: slots,
-	}).beginStorm()
-}
-
 // beginStorm returns once every event is acknowledged.
 func (s *scene) beginStorm() storm {
 	s.b.Helper()
@@ -64,7 +55,10 @@ func (s *scene) timeStorm() time.Duration {
 
 // BenchmarkStorm leaves the server its default timings, and the stand-ins their rate limits.
 func BenchmarkStorm(b *testing.B) {
-	s := startStorm(b, unreachedLimit, 1)
+	s := play(b, setup{
+		world: sim.Options{RunSlots: unreachedLimit, PlanDuration: time.Second, ApplyDuration: time.Second},
+		fleet: fullFleet(), spares: 1, maxRuns: unreachedLimit,
+	}).beginStorm()
 	spare := s.spares[0]
 	s.await("half of the counters to be written", func() bool { return len(s.World.Calls(sim.OpUpdateVariable)) >= len(s.fleet)/2 })
 	asked := time.Now()
