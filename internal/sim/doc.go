@@ -66,6 +66,7 @@
 // # What stalls a rotation
 //
 //	Settings{AgentsDown: true}                             // runs stay in planning
+//	Settings{ExecutionMode: "agent", AgentPool: "apool-1"} // runs stay in plan_queued until SetRunSlots gives the pool some
 //	Settings{PostApplyTask: time.Hour}                     // a run can be canceled after its apply has finished
 //	Settings{HYOK: true}                                   // every sensitive value is redacted to one constant
 //	Resource{Drift: sim.SensitiveAttribute}                // a sensitive value changes; see also NoSensitiveValue
