@@ -111,7 +111,7 @@ c-compiler:
 
 # ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle, takeover, audit and survey. SERVER names a
 # binary to measure in place of a new build. SHRINK divides every size, for a quick try.
-bench: $(if $(SERVER),,build) ## Measure the server against its targets
+bench: build ## Measure the server against its targets
 	@scripts/real-tools webhook postgresql chromium
 	@go test -tags full ./test/bench -run '^$$' -bench '(?i)($(ONLY))' -benchtime 1x -timeout 0 \
 		-server '$(abspath $(or $(SERVER),bin/wobump-server))' -shrink $(or $(SHRINK),1)

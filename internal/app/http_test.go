@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
@@ -119,6 +120,7 @@ func TestBadRequestsSayWhatToDo(t *testing.T) {
 			{"GET /v1/rotations?limit=501", "", 400, "1 to 500"},
 			{"GET /v1/bindings?cursor=%00", "", 400, "next_cursor"},
 			{"GET /v1/audit?since=2030-01-02T06:00:00+01:00", "", 400, "%2B"},
+			{"GET /v1/bindings?findings=yes", "", 400, "findings must be true or false"},
 			{"GET /v1/rotations?until=yesterday", "", 400, "until must be a time"},
 			{"GET /v1/rotations?since=2030-01-02T06:00:00Z&until=2030-01-02T06:00:00Z", "", 400, "before until"},
 			{"GET /v1/audit?secret=" + webhookToken, "", 400, "vault/name"},
@@ -176,5 +178,13 @@ func TestListsComeInPages(t *testing.T) {
 		res, err := s.api().ListAuditWithResponse(s.t.Context(), &api.ListAuditParams{Secret: new("kv-prod/s3"), Limit: new(1)})
 		check(s.t, err)
 		equal(s.t, "the newest entry of a secret", res.JSON200.Entries[0].Reason, "no_effect")
+
+		newest := res.JSON200.Entries[0]
+		res, err = s.api().ListAuditWithResponse(s.t.Context(), &api.ListAuditParams{Secret: new("kv-prod/s3"), Until: &newest.At, Limit: new(1)})
+		check(s.t, err)
+		equal(s.t, "until excludes its time", res.JSON200.Entries[0].At.Before(newest.At), true)
+		res, err = s.api().ListAuditWithResponse(s.t.Context(), &api.ListAuditParams{Since: new(time.Now().Add(time.Second))})
+		check(s.t, err)
+		equal(s.t, "entries that are yet to come", len(res.JSON200.Entries), 0)
 	})
 }

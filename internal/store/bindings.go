@@ -46,13 +46,13 @@ func (q BindingQuery) filter() filter {
 
 const (
 	hasLiveRotation = `id IN (SELECT binding_id FROM rotations WHERE live)`
-	// secretInDoubt matches the bindings whose secret has a [soundAt] that is stale. Its argument is [tx.staleBefore].
-	secretInDoubt = `secret IN (SELECT secret FROM secrets WHERE sound_at <= ?)`
+	// vaultInDoubt matches the bindings whose secret has a [soundAt] that is stale. Its argument is [tx.staleBefore].
+	vaultInDoubt = `secret IN (SELECT secret FROM secrets WHERE sound_at <= ?)`
 	// statusMayDiffer matches the bindings whose status may differ from their own_status column.
-	statusMayDiffer = `(` + hasLiveRotation + ` OR ` + secretInDoubt + `)`
+	statusMayDiffer = `(` + hasLiveRotation + ` OR ` + vaultInDoubt + `)`
 	// mayNeedPerson leaves out the bindings whose rotations all go on by themselves, which in a storm are nearly all.
 	mayNeedPerson = `(id IN (SELECT binding_id FROM rotations WHERE live AND state || '' NOT IN ('pending', 'running'))
-		OR NOT ` + hasLiveRotation + ` AND (own_status IN ('behind', 'broken') OR ` + secretInDoubt + `))`
+		OR NOT ` + hasLiveRotation + ` AND (own_status IN ('behind', 'broken') OR ` + vaultInDoubt + `))`
 	// ownFindings asks own_status too, since an earlier release keeps only that up to date.
 	ownFindings = `may_have_findings OR own_status NOT IN ('current', 'adopted')`
 )
@@ -130,24 +130,29 @@ func (s *Store) Binding(ctx context.Context, id string, sweepInterval time.Durat
 func (s *Store) Statuses(ctx context.Context, sweepInterval time.Duration) (map[status.Status]int, error) {
 	counts := map[status.Status]int{}
 	return counts, s.read(ctx, func(t tx) error {
-		// A binding with a live rotation is behind, whatever else holds. The count of those in doubt has no status.
-		inDoubt := everything.and(secretInDoubt, t.staleBefore(sweepInterval))
-		err := t.each(func(row scanner) error {
+		staleBefore := t.staleBefore(sweepInterval)
+		// A binding with a live rotation is behind, whatever else holds.
+		plain := BindingQuery{}.filter().and("("+hasLiveRotation+" OR NOT "+vaultInDoubt+")", staleBefore)
+		t.queue(func(row scanner) error {
 			var each status.Status
 			var n int
 			err := row.Scan(&each, &n)
-			counts[each] = n
+			counts[each] += n
 			return err
-		}, `SELECT CASE WHEN `+hasLiveRotation+` THEN 'behind' WHEN `+inDoubt.clause+` THEN '' ELSE own_status END, COUNT(*)
-			FROM bindings WHERE removed_at IS NULL GROUP BY 1`, inDoubt.args...)
-		if err != nil || counts[""] == 0 {
+		}, `SELECT CASE WHEN `+hasLiveRotation+` THEN 'behind' ELSE own_status END, COUNT(*) FROM bindings WHERE `+plain.clause+` GROUP BY 1`, plain.args...)
+		inDoubt := BindingQuery{}.filter().and("NOT "+hasLiveRotation+" AND sound_at <= ?", staleBefore)
+		// With CROSS, SQLite looks only at the bindings of the secrets in doubt.
+		return t.each(func(row scanner) error {
+			var own status.Status
+			var doc string
+			var secret record.SecretStatus
+			if err := row.Scan(&own, &doc); err != nil {
+				return err
+			}
+			err := decode(doc, &secret)
+			counts[status.WithSecret(own, secret, t.now, sweepInterval)]++
 			return err
-		}
-		delete(counts, "")
-		return t.eachView(inDoubt.and("removed_at IS NULL AND NOT "+hasLiveRotation), sweepInterval, Page{Limit: bindingsPage}, func(v *status.View) bool {
-			counts[v.Status]++
-			return true
-		})
+		}, `SELECT own_status, standing FROM secrets CROSS JOIN bindings WHERE bindings.secret = secrets.secret AND `+inDoubt.clause, inDoubt.args...)
 	})
 }
 

@@ -31,24 +31,24 @@ func shapes() []shape {
 // BenchmarkSurvey times everything that users call, in each shape. It is there to show what grows, and has no targets.
 func BenchmarkSurvey(b *testing.B) {
 	const cell = " %15s"
-	var heading string
+	var heading strings.Builder
 	figures := map[string]string{}
 	for _, shape := range shapes() {
 		b.Run(shape.name, func(b *testing.B) {
 			v := newSurveyor(b, shape)
-			heading += fmt.Sprintf(cell, shape.name)
+			fmt.Fprintf(&heading, cell, shape.name)
 			for _, p := range probes {
 				figures[p.name()] += fmt.Sprintf(cell, v.measure(p))
 			}
 		})
 	}
-	note("survey: ms, elapsed/of the processor/outside calls", heading)
+	note("survey: ms, elapsed/of the processor/outside calls", heading.String())
 	for _, p := range probes {
 		note("  "+p.name(), figures[p.name()])
 	}
 }
 
-// BenchmarkAudit asks for one rotation of a long history, and for as many rows of a short one.
+// BenchmarkAudit asks for the one rotation of the last day, before and after a long history has been put behind it.
 func BenchmarkAudit(b *testing.B) {
 	v := newSurveyor(b, shape{fleet: sandbox.FleetSpec{Secrets: 20, Workspaces: 3}})
 	lastDay := func() time.Duration {

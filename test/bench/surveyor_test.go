@@ -164,9 +164,9 @@ func (v *surveyor) reload() {
 
 func (v *surveyor) awaitBlocked() {
 	v.await("a rotation to be blocked", func() bool {
-		r, err := api.Answer[api.Rotation](v.server.Client.GetRotation(session, v.words["blocked"]))
+		reply, err := v.server.Client.GetRotationWithResponse(session, v.words["blocked"])
 		must(v.b, err)
-		return r.State == api.StateBlocked
+		return reply.JSON200.State == api.StateBlocked
 	})
 }
 
@@ -186,11 +186,12 @@ func (v *surveyor) awaitTenth() {
 func (s *scene) awaitCount(what string, want int, count func(api.Summary) int) {
 	s.await(what, func() bool {
 		began := time.Now()
-		summary, err := api.Answer[api.Summary](s.server.Client.GetSummary(session))
+		reply, err := s.server.Client.GetSummaryWithResponse(session)
 		must(s.b, err)
-		if count(summary) != want {
+		reached := reply.JSON200 != nil && count(*reply.JSON200) == want
+		if !reached {
 			s.pause(9 * time.Since(began))
 		}
-		return count(summary) == want
+		return reached
 	})
 }
