@@ -44,6 +44,10 @@ func listBy(s *record.Secret, at time.Time, priority record.Priority) {
 func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits record.Limits) {
 	tx, l := u.Tx, listing.New(u.Versions, versions, began).NoticeRestore(u.Status, limits.SweepInterval)
 	u.Versions = l.Known
+	if u.Status.ListedAt.IsZero() && !slices.ContainsFunc(tx.Configured(), func(b *record.Binding) bool { return b.Settings.Produces() }) {
+		// A first start lists all of a workspace's secrets, and one decision serves many of them.
+		tx.RoutineWakeAt = tx.Now.Add(limits.SweepInterval / 10)
+	}
 	u.setStatus(l.Status(u.ID, u.Status, tx.Now))
 	u.NextAt, u.Priority = schedule.Sooner(listing.NextSweep(u.ID, tx.Now, limits.SweepInterval), l.Known.Doubt.Until), record.Routine
 	for _, b := range tx.Configured() {

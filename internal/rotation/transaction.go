@@ -39,6 +39,8 @@ type Transaction struct {
 	Relist map[ref.Secret]record.Turn
 	// Wake has the keys of the workspaces to decide on again, besides those whose rows have changed.
 	Wake map[string]bool
+	// RoutineWakeAt, if set, says that the changes of bindings need not be decided on before then, and are routine work.
+	RoutineWakeAt time.Time
 }
 
 // A Move is a rotation's step into a condition.

@@ -90,8 +90,10 @@ func (l *Leader) WakeAll(ctx context.Context) error {
 // WakeWorkspaces implements engine.LeaderStore.
 func (l *Leader) WakeWorkspaces(ctx context.Context) error { return l.write(ctx, tx.wakeAllWorkspaces) }
 
+// wakeAllWorkspaces leaves each its priority, so that those with nothing under way do not go ahead of a rotation.
 func (t tx) wakeAllWorkspaces() error {
-	t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at > $1 OR next_at IS NULL AND read_at IS NOT NULL`, t.now.UnixMicro(), record.Deciding)
+	t.exec(`UPDATE workspaces SET next_at = $1 WHERE next_at > $1`, t.now.UnixMicro())
+	t.exec(`UPDATE workspaces SET next_at = $1, priority = $2 WHERE next_at IS NULL AND read_at IS NOT NULL`, t.now.UnixMicro(), record.Routine)
 	return nil
 }
 
@@ -112,10 +114,10 @@ func (t tx) wakeSecrets(secrets map[ref.Secret]record.Turn) {
 }
 
 // wakeWorkspaces also creates the row of a workspace that has none yet.
-func (t tx) wakeWorkspaces(keys map[string]bool) {
+func (t tx) wakeWorkspaces(keys map[string]bool, at time.Time, priority record.Priority) {
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		rows = append(rows, []any{key, t.now.UnixMicro(), record.Deciding})
+		rows = append(rows, []any{key, at.UnixMicro(), priority})
 	}
 	t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wakeOnConflict("workspaces", "workspace_key"), rows)
 }

@@ -76,14 +76,20 @@ func (t tx) save(txn *rotation.Transaction, loaded storedDocs, scheduledKey stri
 	if err := t.saveNotices(txn.Notices); err != nil {
 		return err
 	}
-	if err := t.saveBindings(txn, loaded); err != nil {
+	changedBindings, err := t.saveBindings(txn, loaded)
+	if err != nil {
 		return err
 	}
 	if err := t.saveRotations(txn, loaded); err != nil {
 		return err
 	}
+	if txn.RoutineWakeAt.IsZero() {
+		maps.Copy(txn.Wake, changedBindings)
+	} else {
+		t.wakeWorkspaces(changedBindings, txn.RoutineWakeAt, record.Routine)
+	}
 	delete(txn.Wake, scheduledKey)
-	t.wakeWorkspaces(txn.Wake)
+	t.wakeWorkspaces(txn.Wake, t.now, record.Deciding)
 	t.wakeSecrets(txn.Relist)
 	rows := make([][]any, len(txn.Audit))
 	for i, e := range txn.Audit {
@@ -97,19 +103,21 @@ func (t tx) save(txn *rotation.Transaction, loaded storedDocs, scheduledKey stri
 	return nil
 }
 
-func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) error {
+// saveBindings returns the keys of the workspaces whose bindings have changed.
+func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) (map[string]bool, error) {
+	changed := map[string]bool{}
 	var rows [][]any
 	// The rows are written in the order of their keys, so that thousands of them touch each page only once.
 	for _, id := range slices.Sorted(maps.Keys(txn.Bindings)) {
 		b := txn.Bindings[id]
 		doc, err := encode(b)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if doc == loaded.bindings[id] {
 			continue
 		}
-		txn.Wake[b.Workspace.Key] = true
+		changed[b.Workspace.Key] = true
 		rows = append(rows, []any{
 			id, b.Settings.Secret, b.Workspace.Key, strings.ToLower(b.Workspace.Name), b.ProducerID,
 			status.Own(b), status.MayHaveFindings(b), searchText(b), micros(b.RemovedAt), doc,
@@ -120,7 +128,7 @@ func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) error {
 		ON CONFLICT (id) DO UPDATE SET workspace_key = excluded.workspace_key, workspace_name = excluded.workspace_name,
 			producer_id = excluded.producer_id, own_status = excluded.own_status, may_have_findings = excluded.may_have_findings,
 			search_text = excluded.search_text, removed_at = excluded.removed_at, doc = excluded.doc`, rows)
-	return nil
+	return changed, nil
 }
 
 func (t tx) saveRotations(txn *rotation.Transaction, loaded storedDocs) error {
