@@ -2,24 +2,14 @@ package engine
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/wobump/wobump/internal/record"
-	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
 	"github.com/wobump/wobump/internal/schedule"
 )
 
 const (
-	// maxListings is how many of one vault's secrets are listed at once, so that a vault which hangs leaves steps for the
-	// others. The lower limit applies once half of all steps are taken.
-	maxListings          = 16
-	maxListingsUnderLoad = 2
-	// backlogPause slows the loop while a vault is at its limit, because each query must skip all of that vault's due secrets.
-	backlogPause = 20 * time.Millisecond
-
 	// The hints' loop pauses in proportion to the hints that it has just handled. A single event is then not delayed, and many
 	// are handled in bulk, which leaves the CPU free to acknowledge them.
 	pausePerHint = time.Millisecond
@@ -38,48 +28,6 @@ func (t *Term) assignHints(ctx context.Context) (time.Time, error) {
 	}
 	pause(ctx, min(time.Duration(total-1)*pausePerHint, maxPause))
 	return time.Time{}, nil
-}
-
-// startSecrets starts a listing of each secret that is due, within its vault's limit. A secret that is due only for the
-// sweep waits while its vault is listed.
-func (t *Term) startSecrets(ctx, stepCtx context.Context, p *pool[ref.Secret], sweeps *vaultSweeps) (time.Time, error) {
-	p.releaseFinished()
-	listings := map[string]int{}
-	for id := range p.busy {
-		listings[id.Vault()]++
-	}
-	hasRoom := func(vault string) bool {
-		underLoad := len(p.busy) >= maxSteps/2
-		return listings[vault] < maxListingsUnderLoad || !underLoad && listings[vault] < maxListings
-	}
-	// The sweep comes last, so once a vault is among these, its other due secrets have been seen.
-	var beingListed []string
-	for {
-		limit, fullVaults := p.queryLimit(), slices.DeleteFunc(slices.Collect(maps.Keys(listings)), hasRoom)
-		due, err := t.store.DueSecrets(ctx, time.Now(), limit, slices.Concat(fullVaults, beingListed))
-		if err != nil {
-			return time.Time{}, err
-		}
-		for _, secret := range due.Units {
-			id, vault := secret.Key, secret.Key.Vault()
-			if p.busy[id] || p.full() || !hasRoom(vault) || slices.Contains(beingListed, vault) {
-				continue
-			}
-			stepCtx := WithPriority(stepCtx, secret.Priority)
-			if secret.Priority == record.Routine && sweeps.goesFirst(stepCtx, p, vault) {
-				beingListed = append(beingListed, vault)
-				continue
-			}
-			listings[vault]++
-			p.start(stepCtx, id, func(ctx context.Context) error { return t.listSecret(ctx, id) })
-		}
-		if len(due.Units) < limit || p.full() {
-			if len(fullVaults) > 0 {
-				pause(ctx, backlogPause)
-			}
-			return due.Next, nil
-		}
-	}
 }
 
 // startWorkspaces starts a step for each workspace that is due. A step that calls HCP Terraform begins only when the rate

@@ -53,13 +53,13 @@ func (t *Term) Run(ctx context.Context, retention time.Duration) {
 	stepCtx, cancelSteps := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelSteps()
 	var work sync.WaitGroup
-	secrets, workspaces := newPool[ref.Secret](&work, t.log, t.secretsDue), newPool[string](&work, t.log, t.workspacesDue)
+	secrets := &secretDispatch{Term: t, pool: newPool[ref.Secret](&work, t.log, t.secretsDue), sweeps: newVaultSweeps(t)}
+	workspaces := newPool[string](&work, t.log, t.workspacesDue)
 	// Hints go first, so that a change with an event is not recorded as found by the sweep. The hints' loop reports any failure.
 	_, _ = t.assignHints(ctx)
 	work.Go(func() { t.loop(ctx, t.hintsDue, t.assignHints) })
 	work.Go(func() {
-		sweeps := newVaultSweeps(t)
-		t.loop(ctx, t.secretsDue, func(ctx context.Context) (time.Time, error) { return t.startSecrets(ctx, stepCtx, secrets, sweeps) })
+		t.loop(ctx, t.secretsDue, func(ctx context.Context) (time.Time, error) { return secrets.round(ctx, stepCtx) })
 	})
 	work.Go(func() {
 		t.loop(ctx, t.workspacesDue, func(ctx context.Context) (time.Time, error) { return t.startWorkspaces(ctx, stepCtx, workspaces) })
