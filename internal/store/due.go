@@ -97,27 +97,27 @@ func (t tx) wakeAllWorkspaces() error {
 	return nil
 }
 
-// wakeOnConflict ends an INSERT of due units, so that an existing row keeps an earlier time and a more urgent priority.
-func wakeOnConflict(table, key string) string {
-	return fmt.Sprintf(` ON CONFLICT (%[2]s) DO UPDATE SET
-		next_at = CASE WHEN %[1]s.next_at < excluded.next_at THEN %[1]s.next_at ELSE excluded.next_at END,
-		priority = CASE WHEN %[1]s.priority < excluded.priority THEN %[1]s.priority ELSE excluded.priority END`, table, key)
-}
-
-// wakeSecrets also creates the row of a secret that has just got its first binding.
+// wakeSecrets also creates the row of a secret that has just got its first binding. A more urgent turn replaces the stored
+// one whole, since its time is a place among those of its own priority.
 func (t tx) wakeSecrets(secrets map[ref.Secret]record.Turn) {
 	var rows [][]any
 	for _, id := range slices.Sorted(maps.Keys(secrets)) {
 		rows = append(rows, []any{id, id.Vault(), secrets[id].Since.UnixMicro(), secrets[id].Priority})
 	}
-	t.execAll(`INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s`+wakeOnConflict("secrets", "secret"), rows)
+	t.execAll(`
+		INSERT INTO secrets (secret, vault, next_at, priority) VALUES %s ON CONFLICT (secret) DO UPDATE SET
+		next_at = CASE WHEN secrets.priority <= excluded.priority AND secrets.next_at < excluded.next_at THEN secrets.next_at ELSE excluded.next_at END,
+		priority = CASE WHEN secrets.priority < excluded.priority THEN secrets.priority ELSE excluded.priority END`, rows)
 }
 
-// wakeWorkspaces also creates the row of a workspace that has none yet.
+// wakeWorkspaces also creates the row of a workspace that has none yet. One that is there keeps an earlier time, and a more urgent priority.
 func (t tx) wakeWorkspaces(keys map[string]bool, at time.Time, priority record.Priority) {
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		rows = append(rows, []any{key, at.UnixMicro(), priority})
 	}
-	t.execAll(`INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s`+wakeOnConflict("workspaces", "workspace_key"), rows)
+	t.execAll(`
+		INSERT INTO workspaces (workspace_key, next_at, priority) VALUES %s ON CONFLICT (workspace_key) DO UPDATE SET
+		next_at = CASE WHEN workspaces.next_at < excluded.next_at THEN workspaces.next_at ELSE excluded.next_at END,
+		priority = CASE WHEN workspaces.priority < excluded.priority THEN workspaces.priority ELSE excluded.priority END`, rows)
 }

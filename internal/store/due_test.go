@@ -58,7 +58,9 @@ func workspacesAreDueInOrder(f *fixture) {
 	check(f.t, err)
 	equal(f.t, "once woken", due(now, 1).Units, []engine.Unit[string]{{Key: "routine", Priority: record.Deciding}})
 	check(f.t, f.WakeAll(f.ctx))
-	equal(f.t, "once all are woken", len(due(now, 1).Units), 3)
+	equal(f.t, "once all are woken, each keeps its priority", due(now, 1).Units, []engine.Unit[string]{
+		{Key: "routine", Priority: record.Deciding}, {Key: "urgent", Priority: record.Urgent}, {Key: "ready", Priority: record.Ready},
+	})
 }
 
 func secretsAreDueInOrder(f *fixture) {
@@ -80,4 +82,29 @@ func secretsAreDueInOrder(f *fixture) {
 	equal(f.t, "all", keys(due(soon, 10)), []ref.Secret{"kv/asked", "kv/hinted", "kv/swept"})
 	equal(f.t, "next", due(soon, 10).Next, later)
 	equal(f.t, "one, from other vaults", keys(due(later, 1, "kv", "kv-3")), []ref.Secret{"kv-2/later"})
+
+	listSoon := func(id ref.Secret, priority record.Priority, since time.Time) {
+		check(f.t, f.Record(f.ctx, func(tx *rotation.Transaction) error { tx.ListSoon(id, priority, since); return nil }))
+	}
+	listSoon("kv/hinted", record.Begun, soon)
+	listSoon("kv/swept", record.Begun, soon.Add(-time.Second))
+	listSoon("kv/swept", record.Routine, later)
+	equal(f.t, "in the order of their more urgent turns", keys(due(soon, 10)), []ref.Secret{"kv/asked", "kv/swept", "kv/hinted"})
+}
+
+func firstListingWakesItsWorkspaceLater(f *fixture) {
+	now := time.Now().Add(time.Hour).Truncate(time.Second)
+	f.configure(settingsOf("kv/db", "a"))
+	check(f.t, f.UpdateWorkspace(f.ctx, "a", func(u *rotation.WorkspaceUnit) { u.NextAt, u.Priority = now.Add(time.Hour), record.Routine }))
+	list := func(version string) engine.Due[string] {
+		check(f.t, f.UpdateSecret(f.ctx, "kv/db", func(u *rotation.SecretUnit) {
+			u.Tx.Now = now
+			u.Listed([]remote.Version{{ID: version, Enabled: true}}, now, record.Limits{SweepInterval: 10 * time.Minute})
+		}))
+		due, err := f.DueWorkspaces(f.ctx, now, 10, 1)
+		check(f.t, err)
+		return due
+	}
+	equal(f.t, "after the first listing", list("1"), engine.Due[string]{Next: now.Add(time.Minute)})
+	equal(f.t, "after a change", list("2").Units, []engine.Unit[string]{{Key: "a", Priority: record.Deciding}})
 }
