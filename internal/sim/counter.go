@@ -22,7 +22,7 @@ func inputs(variables []Variable, defaults map[string]string, resources []*Resou
 	}
 	given, values := byName(variables), map[string]cty.Value{}
 	for _, r := range resources {
-		if r.Variable == "" {
+		if _, evaluated := values[r.Variable]; evaluated || r.Variable == "" {
 			continue
 		}
 		v, ok := given[r.Variable]
