@@ -53,7 +53,8 @@ func BenchmarkMap(b *testing.B) {
 
 // BenchmarkAllKeys rotates every key of the map at once, and a tenth of them for reference.
 func BenchmarkAllKeys(b *testing.B) {
-	s := playLarge(b, true, "5s")
+	// The changes share a run only if all are listed within ten times the debounce.
+	s := playLarge(b, true, "10s")
 	tenth := s.cpuOf(func() { s.rotateTogether(s.fleet[:max(1, len(s.fleet)/10)]) })
 	whole := s.cpuOf(func() { s.rotateTogether(s.fleet) })
 	growth := whole.Seconds() / tenth.Seconds()
