@@ -5,10 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
+// decode uses a faster library than encode, since each step decodes all its workspace's bindings. That library cannot
+// write the records, because it lacks omitzero.
 func decode[T any](text string, into *T) error {
-	if err := json.Unmarshal([]byte(text), into); err != nil {
+	if err := fastjson.Unmarshal([]byte(text), into); err != nil {
 		return fmt.Errorf("reading a stored %T: %w", *into, err)
 	}
 	return nil
