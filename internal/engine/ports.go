@@ -59,7 +59,7 @@ type LeaderStore interface {
 	SettledSecrets(ctx context.Context) (map[ref.Secret]record.Settled, error)
 	// DueSecrets leaves out the secrets of some vaults.
 	DueSecrets(ctx context.Context, now time.Time, limit int, exceptVaults []string) (Due[ref.Secret], error)
-	// DueWorkspaces also returns workspaces that wait for a slot, as far as [start.Room] lets them start. It alone keeps their order.
+	// DueWorkspaces also returns workspaces that wait for a slot, as far as [record.Places.Room] lets them start. It alone keeps their order.
 	DueWorkspaces(ctx context.Context, now time.Time, limit, maxRuns int) (Due[string], error)
 	// DueReadings and DueInquiries return the workspaces whose work in the background is due.
 	DueReadings(ctx context.Context, now time.Time, limit int) (Due[string], error)

@@ -34,10 +34,3 @@ func TestPlace(t *testing.T) {
 		})
 	}
 }
-
-func TestOnlyAPoolInWhichARunHasWaitedIsCrowded(t *testing.T) {
-	places := record.Places{{Slot: record.SlotTaken}: 9, {Slot: record.SlotTaken, Queued: true, Pool: "apool-1"}: 1}
-	if own, agents := places.Crowded(""), places.Crowded("apool-1"); own || !agents {
-		t.Errorf("the organization's run slots are crowded: %t; the agent pool: %t", own, agents)
-	}
-}

@@ -50,7 +50,7 @@ func Admit(ws *record.WorkspaceRows, ready []*record.Rotation) Admission {
 func limitMessage(ws *record.WorkspaceRows) string {
 	limits := fmt.Sprintf("wobump keeps at most max_runs (%d) runs under way, and fewer while run slots or the rate limit are short. This one starts in its turn.", ws.Limits.MaxRuns)
 	switch pool := ws.Sighting.Pool; {
-	case ws.Slow() || !ws.Others.Crowded(pool) || roomInQueue(ws.Others, pool, ws.Limits.MaxRuns) > 0:
+	case ws.Slow() || !ws.Others.Crowded(pool) || ws.Others.RoomInQueue(pool, ws.Limits.MaxRuns) > 0:
 		return limits
 	case pool != "":
 		return "Earlier runs have had to wait for an agent of the workspace's pool (" + pool + "). " + limits

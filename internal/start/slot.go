@@ -24,7 +24,7 @@ func slot(ws *record.WorkspaceRows, ready []*record.Rotation) record.Slot {
 		wanted = record.SlotYielding
 	}
 	// A slot that was taken before the pool showed its size is given back.
-	keeps := ws.Slot == record.SlotTaken && roomInQueue(ws.Others, ws.Sighting.Pool, ws.Limits.MaxRuns) > 0
+	keeps := ws.Slot == record.SlotTaken && ws.Others.RoomInQueue(ws.Sighting.Pool, ws.Limits.MaxRuns) > 0
 	if keeps || hasTurn(ws, record.Place{Slot: wanted, Pool: ws.Sighting.Pool}) {
 		return record.SlotTaken
 	}
@@ -43,6 +43,6 @@ func Granted(ws *record.WorkspaceRows) record.Slot {
 // hasTurn reports whether a workspace need not wait in a place. Those that do wait are woken in their order, so only a newcomer
 // must see that it passes nobody.
 func hasTurn(ws *record.WorkspaceRows, place record.Place) bool {
-	passes := ws.Slot != place.Slot && canStart(ws.Others, place.Slot, ws.Limits.MaxRuns)
-	return !passes && Room(ws.Others, place, ws.Limits.MaxRuns) > 0
+	passes := ws.Slot != place.Slot && ws.Others.CanStart(place.Slot, ws.Limits.MaxRuns)
+	return !passes && ws.Others.Room(place, ws.Limits.MaxRuns) > 0
 }

@@ -9,6 +9,21 @@ import (
 	"github.com/wobump/wobump/internal/start"
 )
 
+var (
+	wanting  = record.Place{Slot: record.SlotWanted}
+	yielding = record.Place{Slot: record.SlotYielding}
+	slow     = record.Place{Slot: record.SlotSlow}
+	queued   = record.Place{Slot: record.SlotTaken, Stage: record.StageUnstarted, Queued: true}
+	working  = record.Place{Slot: record.SlotTaken, Stage: record.StageStarted}
+)
+
+const agents = "apool-1"
+
+func onAgents(p record.Place) record.Place {
+	p.Pool = agents
+	return p
+}
+
 func TestSlotOfASlowWorkspace(t *testing.T) {
 	isSlow := func(s *scene) { s.SlowUntil = s.Now.Add(time.Minute) }
 	crowded := func(s *scene) { isSlow(s); s.Others = record.Places{slow: s.Limits.MaxRuns} }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/record"
-	"github.com/wobump/wobump/internal/start"
 )
 
 // selectPlaces counts the workspaces in each place, which the slot column holds, apart from the workspace $1. It goes from one
@@ -63,7 +62,7 @@ func (s *Store) nextForSlots(ctx context.Context, places record.Places, limit, m
 	var waiters []waiter
 	var queries []statement
 	for place := range places {
-		if room := min(limit, start.Room(places, place, maxRuns)); place.Slot.Awaited() && room > 0 {
+		if room := min(limit, places.Room(place, maxRuns)); place.Slot.Awaited() && room > 0 {
 			queries = append(queries, statement{selectWaiters, []any{place.String(), room}, func(row scanner) error {
 				w := waiter{slow: place.Slot == record.SlotSlowWanted}
 				err := row.Scan(&w.key, &w.since)
@@ -82,7 +81,7 @@ func (s *Store) nextForSlots(ctx context.Context, places record.Places, limit, m
 		return nil
 	})
 	slices.SortFunc(waiters, func(a, b waiter) int { return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.key, b.key)) })
-	free := start.Free(places, maxRuns)
+	free := places.Free(maxRuns)
 	for _, w := range waiters {
 		if !w.slow {
 			free--

@@ -1,6 +1,4 @@
-package start
-
-import "github.com/wobump/wobump/internal/record"
+package record
 
 const (
 	// maxPreparing is how many workspaces may prepare a run at once. More would only wait for the rate limit, and would all
@@ -14,40 +12,40 @@ const (
 )
 
 // Room returns how many of the workspaces that wait in a place may start now.
-func Room(places record.Places, waiting record.Place, maxRuns int) int {
+func (places Places) Room(waiting Place, maxRuns int) int {
 	switch {
-	case waiting.Slot == record.SlotSlowWanted:
-		return max(0, maxRuns-places.Count(func(p record.Place) bool { return p.Slot == record.SlotSlow }))
-	case waiting.Slot == record.SlotYielding && canStart(places, record.SlotWanted, maxRuns):
+	case waiting.Slot == SlotSlowWanted:
+		return max(0, maxRuns-places.Count(func(p Place) bool { return p.Slot == SlotSlow }))
+	case waiting.Slot == SlotYielding && places.CanStart(SlotWanted, maxRuns):
 		return 0
 	}
-	return min(Free(places, maxRuns), roomInQueue(places, waiting.Pool, maxRuns))
+	return min(places.Free(maxRuns), places.RoomInQueue(waiting.Pool, maxRuns))
 }
 
 // Free returns how many ordinary slots may be taken now, in all pools together.
-func Free(places record.Places, maxRuns int) int {
-	taken := places.Count(func(p record.Place) bool { return p.Slot == record.SlotTaken })
-	preparing := places.Count(func(p record.Place) bool { return p.Stage == record.StagePreparing })
+func (places Places) Free(maxRuns int) int {
+	taken := places.Count(func(p Place) bool { return p.Slot == SlotTaken })
+	preparing := places.Count(func(p Place) bool { return p.Stage == StagePreparing })
 	return max(0, min(maxRuns-taken, maxPreparing-preparing))
 }
 
-// canStart reports whether there is room for any of the workspaces that wait for a kind of slot.
-func canStart(places record.Places, awaited record.Slot, maxRuns int) bool {
-	return places.Count(func(p record.Place) bool { return p.Slot == awaited && Room(places, p, maxRuns) > 0 }) > 0
+// CanStart reports whether there is room for any of the workspaces that wait for a kind of slot.
+func (places Places) CanStart(awaited Slot, maxRuns int) bool {
+	return places.Count(func(p Place) bool { return p.Slot == awaited && places.Room(p, maxRuns) > 0 }) > 0
 }
 
-// roomInQueue returns how many more runs of ours may be on their way to one of a pool's run slots.
-func roomInQueue(places record.Places, pool string, maxRuns int) int {
+// RoomInQueue returns how many more runs of ours may be on their way to one of a pool's run slots.
+func (places Places) RoomInQueue(pool string, maxRuns int) int {
 	var started, onTheirWay, standing int
 	var moves bool
 	for p, workspaces := range places {
 		switch {
-		case p.Pool != pool || p.Slot.Awaited() || p.Slot == record.SlotSlow:
-		case p.Stage == record.StageStarted:
+		case p.Pool != pool || p.Slot.Awaited() || p.Slot == SlotSlow:
+		case p.Stage == StageStarted:
 			started, moves = started+workspaces, moves || p.Queued
-		case p.Slot == record.SlotTaken:
+		case p.Slot == SlotTaken:
 			onTheirWay += workspaces
-		case p.Stage == record.StageUnstarted:
+		case p.Stage == StageUnstarted:
 			standing += workspaces
 		}
 	}

@@ -1,10 +1,9 @@
-package start_test
+package record_test
 
 import (
 	"testing"
 
 	"github.com/wobump/wobump/internal/record"
-	"github.com/wobump/wobump/internal/start"
 )
 
 const agents = "apool-1"
@@ -58,7 +57,7 @@ func TestRoom(t *testing.T) {
 		{"slow workspaces have slots of their own", record.Places{queued: 10, slow: 4}, record.Place{Slot: record.SlotSlowWanted}, 10, 6},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			if got := start.Room(tt.places, tt.waiting, tt.maxRuns); got != tt.want {
+			if got := tt.places.Room(tt.waiting, tt.maxRuns); got != tt.want {
 				t.Errorf("got %d, want %d", got, tt.want)
 			}
 		})
