@@ -73,9 +73,12 @@ func (s *Service) listFreezes(w http.ResponseWriter, r *http.Request, _ auth.Cal
 	if err != nil {
 		return err
 	}
-	bound, err := s.Store.Workspaces(r.Context())
-	if err != nil {
-		return err
+	// Usually there is no freeze, and the workspaces take a scan of all bindings.
+	var bound []ref.ResolvedWorkspace
+	if len(freezes) > 0 {
+		if bound, err = s.Store.Workspaces(r.Context()); err != nil {
+			return err
+		}
 	}
 	return reply(w, http.StatusOK, api.FreezeList{Freezes: each(freezes, func(f *record.Freeze) api.Freeze { return showFreeze(f, bound) })})
 }
