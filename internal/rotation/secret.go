@@ -13,6 +13,9 @@ import (
 	"github.com/wobump/wobump/internal/schedule"
 )
 
+// maxRoutineWait is the longest that a workspace may go without knowing of a first listing, and so delays the look at its past runs.
+const maxRoutineWait = 30 * time.Second
+
 // A SecretUnit is one secret in a transaction that has loaded its bindings and their live rotations.
 type SecretUnit struct {
 	Tx *Transaction
@@ -46,7 +49,7 @@ func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits r
 	u.Versions = l.Known
 	if u.Status.ListedAt.IsZero() && !slices.ContainsFunc(tx.Configured(), func(b *record.Binding) bool { return b.Settings.Produces() }) {
 		// A first start lists all of a workspace's secrets, and one decision serves many of them.
-		tx.RoutineWakeAt = tx.Now.Add(limits.SweepInterval / 10)
+		tx.RoutineWakeAt = tx.Now.Add(min(limits.SweepInterval/10, maxRoutineWait))
 	}
 	u.setStatus(l.Status(u.ID, u.Status, tx.Now))
 	u.NextAt, u.Priority = schedule.Sooner(listing.NextSweep(u.ID, tx.Now, limits.SweepInterval), l.Known.Doubt.Until), record.Routine

@@ -31,11 +31,13 @@ var sqliteDialect = &dialect{
 	batches:  []int{1},
 }
 
+// lockNumber is "wobump" in ASCII.
+const lockNumber = "131320276938096"
+
 var postgresDialect = &dialect{
-	goose: goose.DialectPostgres,
-	now:   `CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)`,
-	// The lock's number is "wobump" in ASCII.
-	lock:     `SELECT pg_advisory_xact_lock(131320276938096)`,
+	goose:    goose.DialectPostgres,
+	now:      `CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)`,
+	lock:     `SELECT pg_advisory_xact_lock(` + lockNumber + `)`,
 	durably:  commitDurably,
 	sessions: postgresSessions,
 	timeout:  30 * time.Second,

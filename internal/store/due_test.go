@@ -105,6 +105,6 @@ func firstListingWakesItsWorkspaceLater(f *fixture) {
 		check(f.t, err)
 		return due
 	}
-	equal(f.t, "after the first listing", list("1"), engine.Due[string]{Next: now.Add(time.Minute)})
+	equal(f.t, "after the first listing", list("1"), engine.Due[string]{Next: now.Add(30 * time.Second)})
 	equal(f.t, "after a change", list("2").Units, []engine.Unit[string]{{Key: "a", Priority: record.Deciding}})
 }

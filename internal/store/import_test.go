@@ -23,7 +23,7 @@ var importedTables = []string{"audit", "bindings", "defaults", "freezes", "hints
 
 // rows returns a table as text, in which both databases spell a truth value alike.
 func (f *fixture) rows(table string) (all []string) {
-	rows, err := f.reader.db.QueryContext(f.ctx, `SELECT * FROM `+table) //nolint:gosec // The test names the table.
+	rows, err := f.reader.db.QueryContext(f.ctx, `SELECT * FROM `+table)
 	check(f.t, err)
 	defer rows.Close()
 	columns, err := rows.Columns()

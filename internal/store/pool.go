@@ -43,7 +43,8 @@ func (s semaphore) acquire(ctx context.Context) error {
 func (s semaphore) release() { <-s }
 
 func (s *Store) newPool(db *sql.DB, size int) *pool {
-	// There is one spare connection, for what runs outside the transactions: preparing a statement, and changing the lease.
+	// There is one spare connection, for what runs outside the transactions: preparing a statement, changing the lease, and
+	// ending a stalled replica's session.
 	db.SetMaxOpenConns(size + 1)
 	db.SetMaxIdleConns(size + 1)
 	s.closers = append(s.closers, db)
@@ -102,6 +103,7 @@ func (s *Store) write(ctx context.Context, fn func(tx) error) error {
 		return err
 	}
 	defer pass()
+	defer s.watchLock(ctx)()
 	return s.writer.transact(ctx, txOptions{locked: true, sent: pass}, func(t tx) error {
 		t.channels = s.channels
 		return fn(t)

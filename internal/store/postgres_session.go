@@ -16,10 +16,11 @@ import (
 // because an event is acknowledged as soon as its commit returns.
 const commitDurably = `set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), TRUE) <> ''`
 
-// The timeouts end the transaction of a replica that is stalled or gone, which would otherwise keep the lock that all
-// writes take; they are shorter than the lease. The keepalives notice one that has gone in the middle of its statements.
-const setTimeouts = `SELECT set_config('idle_in_transaction_session_timeout', '8s', TRUE), set_config('tcp_user_timeout', '8s', TRUE),
-	set_config('tcp_keepalives_idle', '4s', TRUE), set_config('tcp_keepalives_interval', '1s', TRUE)`
+// stallTimeout ends the transaction of a replica that is stalled or gone, which would otherwise keep the lock that all
+// writes take. It is shorter than the lease.
+const stallTimeout = "8s"
+
+const setTimeouts = `SELECT set_config('idle_in_transaction_session_timeout', '` + stallTimeout + `', TRUE), set_config('tcp_user_timeout', '` + stallTimeout + `', TRUE)`
 
 var (
 	// A read gives its queries one view of the database.

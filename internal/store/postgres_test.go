@@ -72,7 +72,32 @@ func TestStalledTransactionStopsNoEventAndIsEnded(t *testing.T) {
 	for name, url := range map[string]string{"direct": newDatabase(t), "behind a pooler": newPooler(t, "pool_mode = transaction").URL(newDatabase(t))} {
 		cases.Go(func() { t.Run(name, func(t *testing.T) { wantStalledTransactionEnded(t, url) }) })
 	}
+	cases.Go(func() { t.Run("in the middle of sending", wantStalledSenderEnded) })
 	cases.Wait()
+}
+
+func wantStalledSenderEnded(t *testing.T) {
+	link, err := server.StartLink(t.Context())
+	check(t, err)
+	t.Cleanup(link.Stop)
+	url := newDatabase(t)
+	stalled, other := newFixture(t, OpenPostgres, link.URL(url)), newFixture(t, OpenPostgres, url)
+	link.StallAfter("the last words")
+	locked, failed := make(chan struct{}), make(chan error)
+	go func() {
+		failed <- stalled.Store.write(t.Context(), func(t tx) error {
+			err := t.flush()
+			close(locked)
+			t.exec(`INSERT INTO hints (id, doc) VALUES ('1', $1)`, "[]")
+			t.exec(`INSERT INTO hints (id, doc) VALUES ('2', $1)`, "the last words")
+			return err
+		})
+	}()
+	<-locked
+	var hints int
+	check(t, other.Store.write(t.Context(), func(t tx) error { return t.row(`SELECT COUNT(*) FROM hints`).Scan(&hints) }))
+	equal(t, "rows of the stalled transaction", hints, 0)
+	equal(t, "it failed", <-failed != nil, true)
 }
 
 func wantStalledTransactionEnded(t *testing.T, url string) {

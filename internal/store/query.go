@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A tx is one transaction. All of its statements share one current time.
+// A tx is one transaction. All of its statements share one current time, which is from before any wait for another replica's lock.
 //
 // Statements are queued, and sent together once a result is needed, because each sending costs a round trip to PostgreSQL.
 // They run in the order in which they were queued. The first that fails ends the transaction.

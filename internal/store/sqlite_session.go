@@ -33,7 +33,7 @@ func (s sqliteSession) run(statements []statement) error {
 }
 
 func (s sqliteSession) runOne(one statement) error {
-	compiled, err := s.compiled.get(s.ctx, one.query) //nolint:sqlclosecheck // It is closed with the database.
+	compiled, err := s.compiled.get(s.ctx, one.query)
 	if err != nil {
 		return err
 	}

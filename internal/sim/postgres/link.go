@@ -18,6 +18,8 @@ type Link struct {
 	relays   sync.WaitGroup
 	// oneWay is half of the round trip, in nanoseconds.
 	oneWay, roundTrips atomic.Int64
+	// stallAt is the text after which a client stalls, or nil.
+	stallAt atomic.Pointer[[]byte]
 }
 
 // StartLink returns one that has no delay yet.
@@ -42,6 +44,9 @@ func (s *Server) StartLink(ctx context.Context) (*Link, error) {
 
 // SetRoundTrip sets the delay of what is sent from now on.
 func (l *Link) SetRoundTrip(d time.Duration) { l.oneWay.Store(int64(d / 2)) }
+
+// StallAfter has each client seem to freeze in the middle of sending, once it has sent a text. The server's side stays open.
+func (l *Link) StallAfter(text string) { l.stallAt.Store(new([]byte(text))) }
 
 // RoundTrips counts how often a client has sent something after an answer.
 func (l *Link) RoundTrips() int { return int(l.roundTrips.Load()) }
@@ -68,18 +73,27 @@ func (l *Link) relay(ctx context.Context, client net.Conn) {
 	var answered atomic.Bool
 	var directions sync.WaitGroup
 	directions.Go(func() {
-		l.carry(client, server, func() {
+		stalled := false
+		l.carry(client, server, func(data []byte) []byte {
 			if answered.Swap(false) {
 				l.roundTrips.Add(1)
 			}
+			switch text := l.stallAt.Load(); {
+			case stalled:
+				return nil
+			case text != nil && bytes.Contains(data, *text):
+				stalled = true
+				return data[:bytes.Index(data, *text)+len(*text)]
+			}
+			return data
 		})
 	})
-	l.carry(server, client, func() { answered.Store(true) })
+	l.carry(server, client, func(data []byte) []byte { answered.Store(true); return data })
 	directions.Wait()
 }
 
-// carry copies one direction, and then closes its end. It reads on while earlier bytes are under way, as a network does.
-func (l *Link) carry(from, to net.Conn, onRead func()) {
+// carry copies what pass returns of one direction, and then closes its end. It reads on while earlier bytes are under way, as a network does.
+func (l *Link) carry(from, to net.Conn, pass func([]byte) []byte) {
 	type packet struct {
 		data    []byte
 		arrives time.Time
@@ -92,8 +106,7 @@ func (l *Link) carry(from, to net.Conn, onRead func()) {
 			if err != nil {
 				return
 			}
-			onRead()
-			underWay <- packet{bytes.Clone(buffer[:n]), time.Now().Add(time.Duration(l.oneWay.Load()))}
+			underWay <- packet{bytes.Clone(pass(buffer[:n])), time.Now().Add(time.Duration(l.oneWay.Load()))}
 		}
 	}()
 	defer to.Close()
