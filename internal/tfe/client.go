@@ -37,11 +37,11 @@ type Options struct {
 
 // A Client serves one organization.
 type Client struct {
-	options   Options
-	address   *url.URL
-	transport *transport
-	api       *gotfe.Client
-	planTurns *semaphore.Weighted
+	options                 Options
+	address                 *url.URL
+	transport               *transport
+	api                     *gotfe.Client
+	planTurns, lowPlanTurns *semaphore.Weighted
 
 	mu sync.Mutex
 	// self is the last account that was read, which holds for selfToken only.
@@ -59,7 +59,7 @@ func New(options Options) (*Client, error) {
 	options.Transport = noticingSlowCalls{options.Transport}
 	// go-tfe ignores a path, so the requests and links that are made without it must too.
 	c := &Client{options: options, address: &url.URL{Scheme: address.Scheme, Host: address.Host}, transport: newTransport(options)}
-	c.planTurns = semaphore.NewWeighted(largePlans)
+	c.planTurns, c.lowPlanTurns = semaphore.NewWeighted(largePlans), semaphore.NewWeighted(largePlans-1)
 	c.api, err = gotfe.NewClient(&gotfe.Config{
 		Address:    c.address.String(),
 		Token:      "placeholder", // The transport sets the real one, since go-tfe would never read a replaced token.

@@ -19,7 +19,7 @@ const planTimeout = 2 * time.Minute
 // A large plan that finds no turn free is left unread, and asked for again once it has one. So neither a link, a
 // connection nor a deadline runs out while it waits.
 func (c *Client) Plan(ctx context.Context, run remote.Run, read func(plan.Source)) error {
-	turn := &planTurn{turns: c.planTurns}
+	turn := c.newPlanTurn(ctx)
 	defer turn.end()
 	err := c.readPlan(ctx, run, turn, read)
 	if errors.Is(err, errNoTurn) {

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
@@ -19,26 +21,44 @@ var errNoTurn = errors.New("no turn is free for a large plan")
 
 // A planTurn is one plan's claim to be among the large ones in memory.
 type planTurn struct {
-	turns *semaphore.Weighted
-	held  bool
+	// limits each give the plan one place, in this order. It holds the first taken of them.
+	limits []*semaphore.Weighted
+	taken  int
 }
+
+// newPlanTurn leaves one turn that no plan of low priority can take, so that a rotation's never waits for those alone.
+func (c *Client) newPlanTurn(ctx context.Context) *planTurn {
+	if remote.HasLowPriority(ctx) {
+		return &planTurn{limits: []*semaphore.Weighted{c.lowPlanTurns, c.planTurns}}
+	}
+	return &planTurn{limits: []*semaphore.Weighted{c.planTurns}}
+}
+
+func (t *planTurn) held() bool { return t.taken == len(t.limits) }
 
 // try reports whether the plan has a turn, or could take one without waiting.
 func (t *planTurn) try() bool {
-	t.held = t.held || t.turns.TryAcquire(1)
-	return t.held
+	for !t.held() && t.limits[t.taken].TryAcquire(1) {
+		t.taken++
+	}
+	return t.held()
 }
 
 func (t *planTurn) await(ctx context.Context) error {
-	err := t.turns.Acquire(ctx, 1)
-	t.held = err == nil
-	return err
+	for ; !t.held(); t.taken++ {
+		if err := t.limits[t.taken].Acquire(ctx, 1); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // end frees the plan's memory before the next plan takes its own. Left to itself, Go would let the heap double first.
 func (t *planTurn) end() {
-	if t.held {
+	if t.held() {
 		debug.FreeOSMemory()
-		t.turns.Release(1)
+	}
+	for _, limit := range t.limits[:t.taken] {
+		limit.Release(1)
 	}
 }

@@ -26,6 +26,11 @@ func ofSize(size int) remote.Run { return remote.Run{PlanID: strconv.Itoa(size)}
 // withTurnsTaken runs a test, with and without Content-Length, while two large plans are being read. release ends that.
 func withTurnsTaken(t *testing.T, test func(s *scene, release func())) {
 	t.Helper()
+	withTwoReaders(t, func(ctx context.Context) context.Context { return ctx }, test)
+}
+
+func withTwoReaders(t *testing.T, mark func(context.Context) context.Context, test func(s *scene, release func())) {
+	t.Helper()
 	for name, sized := range map[string]bool{"sized": true, "unsized": false} {
 		playAs(t, name, func(s *scene) {
 			s.intercept(func(req *http.Request) (*http.Response, error) {
@@ -40,7 +45,7 @@ func withTurnsTaken(t *testing.T, test func(s *scene, release func())) {
 			held, release := context.WithCancel(s.Context())
 			for range 2 {
 				readers.Go(func() {
-					equal(s, s.client.Plan(s.Context(), ofSize(largePlan), func(plan.Source) { <-held.Done() }), nil)
+					equal(s, s.client.Plan(mark(s.Context()), ofSize(largePlan), func(plan.Source) { <-held.Done() }), nil)
 				})
 				synctest.Wait()
 			}
@@ -72,4 +77,8 @@ func TestAPlanThatStopsWaitingFreesNoTurn(t *testing.T) {
 			cancel()
 		}
 	})
+}
+
+func TestPlansOfLowPriorityLeaveATurnFree(t *testing.T) {
+	withTwoReaders(t, remote.WithLowPriority, func(s *scene, _ func()) { equal(s, len(must(s.plan(ofSize(largePlan))).JSON), largePlan) })
 }
