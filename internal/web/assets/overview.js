@@ -64,10 +64,11 @@ export async function overviewView({ caller, signal }) {
         h('a', { href: address.bindings({ status: 'unknown' }) }, 'See which')),
       stuck.length > 0 && h('ul', { class: 'troubles', 'aria-label': 'Bindings that need a person' },
         stuck.slice(0, maxRows).map((b) => stuckBinding(b, withRuns.find((r) => r.id === b.rotation_id), caller))),
-      more(stuck.length, 'behind,broken'),
+      more(stuck, stuck.length, 'behind,broken'),
       missedUses(uses, missed),
       unreadCode(unread),
-      moving.length > 0 && section('Pending or running', bindingTable('Pending or running', moving.slice(0, maxRows)), more(movingCount, 'behind')),
+      movingCount > 0 && section('Pending or running',
+        moving.length > 0 && bindingTable('Pending or running', moving.slice(0, maxRows)), more(moving, movingCount, 'behind')),
       freezes.length > 0 && section('Freezes', freezes.map(freeze)),
       section('Time from change to applied', plot(applied.rotations))),
   };
@@ -114,12 +115,17 @@ function stuckBinding(b, rotation, caller) {
 }
 
 /**
+ * Counts the bindings that a list does not show, which may be all of them.
+ * @param {Binding[]} loaded
  * @param {number} total
  * @param {string} status
  */
-const more = (total, status) =>
-  total > maxRows && h('p', { class: 'more', 'data-key': 'more' },
-    `And ${number(total - maxRows)} more. `, h('a', { href: address.bindings({ status }) }, `List all that are ${status.replace(',', ' or ')}`));
+function more(loaded, total, status) {
+  const shown = Math.min(loaded.length, maxRows);
+  return total > shown && h('p', { class: 'more', 'data-key': 'more' },
+    shown > 0 ? `And ${number(total - shown)} more. ` : `${count(total, 'binding')}. `,
+    h('a', { href: address.bindings({ status }) }, `List all that are ${status.replace(',', ' or ')}`));
+}
 
 /** @param {Freeze} f */
 const freeze = (f) =>
