@@ -34,7 +34,7 @@ would take for a formula gets an apostrophe before it.`,
 	cmd.Flags().Var(&until, "until", "up to this time, the end of this day, or so long ago")
 	output := outputFlag(cmd, asTable, asJSON, asCSV)
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
-		if !until.IsZero() && !since.Before(until.Time) {
+		if !since.IsZero() && !until.IsZero() && !since.Before(until.Time) {
 			return usagef("--since must lie before --until")
 		}
 		params := api.ListRotationsParams{

@@ -71,8 +71,28 @@ func (f *timeFlag) optional() *time.Time {
 	return new(f.UTC())
 }
 
-func (f *timeFlag) Set(text string) (err error) {
-	text = strings.TrimSpace(text)
+// RFC 3339 can write only the times between these two in UTC.
+var (
+	firstTime = time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)
+	lastTime  = time.Date(10000, time.January, 1, 0, 0, 0, -1, time.UTC)
+)
+
+func (f *timeFlag) Set(text string) error {
+	err := f.parse(strings.TrimSpace(text))
+	switch {
+	case err != nil:
+	case f.Before(firstTime):
+		f.Time = firstTime
+	case f.After(lastTime):
+		f.Time = lastTime
+	case f.IsZero():
+		// Otherwise the flag would count as left out.
+		f.Time = f.Add(time.Nanosecond)
+	}
+	return err
+}
+
+func (f *timeFlag) parse(text string) (err error) {
 	if f.Time, err = time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {
 		return nil
 	}

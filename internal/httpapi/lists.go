@@ -123,16 +123,20 @@ func readPeriod(r *http.Request) (period store.Period, err error) {
 	if period.Until, err = readTime(r, "until"); err != nil {
 		return period, err
 	}
-	if r.URL.Query().Has("until") && !period.Since.Before(period.Until) {
+	if !period.Since.IsZero() && !period.Until.IsZero() && !period.Since.Before(period.Until) {
 		return period, badRequest("since must lie before until.")
 	}
 	return period, nil
 }
 
-// readTime returns the zero time for a parameter that is left out.
+// readTime returns the zero time only for a parameter that is left out.
 func readTime(r *http.Request, name string) (at time.Time, err error) {
-	if text := r.URL.Query().Get(name); text != "" && at.UnmarshalText([]byte(text)) != nil {
+	switch text := r.URL.Query().Get(name); {
+	case text == "":
+	case at.UnmarshalText([]byte(text)) != nil:
 		return at, badRequest(name + " must be a time as RFC 3339 has it, such as 2030-01-02T06:00:00Z. Write the + of an offset as %2B.")
+	case at.IsZero():
+		return at.Add(time.Nanosecond), nil
 	}
 	return at, nil
 }
