@@ -817,6 +817,9 @@ type ListUsesParams struct {
 	// Missed `true` keeps only what rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets.
 	Missed *bool `form:"missed,omitempty" json:"missed,omitempty"`
 
+	// Search Up to ten words, each of which must occur, in any case, in the secret or the workspace.
+	Search *string `form:"search,omitempty" json:"search,omitempty"`
+
 	// Secret `vault/name`, or the secret's URL.
 	Secret *SecretParam `form:"secret,omitempty" json:"secret,omitempty"`
 
@@ -2770,6 +2773,18 @@ func NewListUsesRequest(server string, params *ListUsesParams) (*http.Request, e
 		if params.Missed != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "missed", *params.Missed, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Search != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "search", *params.Search, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {

@@ -357,6 +357,11 @@ paths:
           x-go-type-skip-optional-pointer: false
           description: "`true` keeps only what rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets."
           schema: {type: boolean}
+        - name: search
+          in: query
+          x-go-type-skip-optional-pointer: false
+          description: Up to ten words, each of which must occur, in any case, in the secret or the workspace.
+          schema: {type: string, minLength: 1, maxLength: 500}
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/WorkspaceParam"
         - $ref: "#/components/parameters/LimitParam"

@@ -110,8 +110,15 @@ func decodeReply[T any](res *http.Response, err error) (T, error) {
 	return value, nil
 }
 
+// unknownFilter is how every release begins its refusal of a filter that it lacks.
+const unknownFilter = "The query may have"
+
+var errOlderServer = errors.New("the server, or one of its replicas, is older than this command; finish upgrading it, or use the command of its release")
+
 func refusalError(reply *api.ReplyError) error {
 	switch detail, status := escapeControls(reply.Error()), reply.Status; {
+	case status == http.StatusBadRequest && strings.HasPrefix(reply.Problem.Detail, unknownFilter):
+		return errOlderServer
 	case status == http.StatusBadRequest && reply.Problem.Detail != "":
 		return usagef("%s", detail)
 	case status == http.StatusUnauthorized:

@@ -51,44 +51,41 @@ var (
 	boundWorkspaces = suggestFromBindings(func(b api.Binding) string { return b.Workspace })
 )
 
-// suggestFromBindings reads one page, since nobody chooses among more. The next letters narrow the search.
 func suggestFromBindings(word func(api.Binding) string) suggester {
-	return func(ctx context.Context, server serverClient, typed string) (words []cobra.Completion, err error) {
-		params := api.ListBindingsParams{Limit: new(maxPage)}
-		if typed != "" {
-			params.Search = &typed
-		}
-		page, err := decodeReply[api.BindingPage](server.ListBindings(ctx, &params))
-		for _, b := range page.Bindings {
-			words = append(words, escapeControls(word(b)))
-		}
-		if page.NextCursor != nil {
-			// Otherwise the shell would fill in what only this page's words have in common.
-			words = append(words, typed, typed+"...")
-		}
-		return words, err
-	}
+	return suggestFromPage(word, func(ctx context.Context, server serverClient, search *string) ([]api.Binding, bool, error) {
+		page, err := decodeReply[api.BindingPage](server.ListBindings(ctx, &api.ListBindingsParams{Search: search, Limit: new(maxPage)}))
+		return page.Bindings, page.NextCursor != nil, err
+	})
 }
 
 var (
-	usedSecrets    = suggestFromUses(boundSecrets, func(u api.Use) string { return u.Secret })
-	readWorkspaces = suggestFromUses(boundWorkspaces, func(u api.Use) string { return u.Workspace })
+	usedSecrets    = suggestFromUses(func(u api.Use) string { return u.Secret })
+	readWorkspaces = suggestFromUses(func(u api.Use) string { return u.Workspace })
 )
 
-// suggestFromUses takes the names of the bound uses, which are nearly all, from the bindings, since those can be searched.
-func suggestFromUses(bound suggester, word func(api.Use) string) suggester {
-	return func(ctx context.Context, server serverClient, typed string) ([]cobra.Completion, error) {
-		words, err := bound(ctx, server, typed)
-		if err != nil {
-			return nil, err
+func suggestFromUses(word func(api.Use) string) suggester {
+	return suggestFromPage(word, func(ctx context.Context, server serverClient, search *string) ([]api.Use, bool, error) {
+		page, err := decodeReply[api.UsePage](server.ListUses(ctx, &api.ListUsesParams{Search: search, Limit: new(maxPage)}))
+		return page.Uses, page.NextCursor != nil, err
+	})
+}
+
+// suggestFromPage reads one page, since nobody chooses among more. The next letters narrow the search.
+func suggestFromPage[T any](word func(T) string, list func(ctx context.Context, server serverClient, search *string) (_ []T, more bool, _ error)) suggester {
+	return func(ctx context.Context, server serverClient, typed string) (words []cobra.Completion, err error) {
+		var search *string
+		if typed != "" {
+			search = &typed
 		}
-		uses, err := server.uses(ctx, api.ListUsesParams{Status: []api.UseStatus{
-			api.UseStatusUnbound, api.UseStatusNoCounter, api.UseStatusInState, api.UseStatusIgnored, api.UseStatusUnread,
-		}})
-		for _, u := range uses {
-			if word(u) != "" {
-				words = append(words, escapeControls(word(u)))
+		items, more, err := list(ctx, server, search)
+		for _, item := range items {
+			if word(item) != "" {
+				words = append(words, escapeControls(word(item)))
 			}
+		}
+		if more {
+			// Otherwise the shell would fill in what only this page's words have in common.
+			words = append(words, typed, typed+"...")
 		}
 		return words, err
 	}

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // plural writes a number with its noun, whose plural must end in a plain "s".
@@ -89,8 +91,6 @@ func ifSet[T any](value *T, show func(T) string) string {
 	return show(*value)
 }
 
-// needsPerson reports whether a binding will stay broken or behind until somebody acts.
 func needsPerson(b api.Binding) bool {
-	underWay := b.RotationState == api.StatePending || b.RotationState == api.StateRunning
-	return b.Status == api.StatusBroken || b.Status == api.StatusBehind && !underWay
+	return status.NeedsPerson(status.Status(b.Status), record.State(b.RotationState))
 }

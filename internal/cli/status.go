@@ -54,7 +54,8 @@ The exit status is 1 if any binding is behind or broken.`,
 		if result.Freezes, err = server.freezes(ctx); err != nil {
 			return err
 		}
-		c.foundFault = result.Counts.Behind+result.Counts.Broken > 0
+		// The list may be newer than the counts.
+		c.foundFault = hasFault(counts) || hasFault(countStatuses(bindings))
 		if output.format == asJSON {
 			return printJSON(c.out, result)
 		}
@@ -72,27 +73,32 @@ The exit status is 1 if any binding is behind or broken.`,
 func loadStatus(ctx context.Context, server serverClient, filter api.ListBindingsParams, all bool) ([]api.Binding, api.StatusCounts, error) {
 	narrowed := filter.Secret != nil || filter.Workspace != nil
 	if !all && !narrowed {
-		filter.Findings = new(true)
+		// The summary comes first, so that a binding which is added meanwhile is never counted without being listed.
+		summary, err := decodeReply[api.Summary](server.GetSummary(ctx))
+		if err != nil {
+			return nil, summary.Bindings, err
+		}
+		bindings, err := server.bindings(ctx, api.ListBindingsParams{Findings: new(true)})
+		return bindings, summary.Bindings, err
 	}
 	bindings, err := server.bindings(ctx, filter)
+	if err == nil && narrowed && len(bindings) == 0 {
+		err = errNoBinding
+	}
+	return bindings, countStatuses(bindings), err
+}
+
+func countStatuses(bindings []api.Binding) api.StatusCounts {
 	n := map[api.Status]int{}
 	for _, b := range bindings {
 		n[b.Status]++
 	}
-	counts := api.StatusCounts{
+	return api.StatusCounts{
 		Behind: n[api.StatusBehind], Broken: n[api.StatusBroken], Unknown: n[api.StatusUnknown], Current: n[api.StatusCurrent], Adopted: n[api.StatusAdopted],
 	}
-	switch {
-	case err == nil && narrowed && len(bindings) == 0:
-		err = errNoBinding
-	case err == nil && filter.Findings != nil:
-		// The other counts stay those of the list, so that the exit status agrees with what is shown.
-		var summary api.Summary
-		summary, err = decodeReply[api.Summary](server.GetSummary(ctx))
-		counts.Current, counts.Adopted = summary.Bindings.Current, summary.Bindings.Adopted
-	}
-	return bindings, counts, err
 }
+
+func hasFault(n api.StatusCounts) bool { return n.Behind+n.Broken > 0 }
 
 func total(n api.StatusCounts) int { return n.Behind + n.Broken + n.Unknown + n.Current + n.Adopted }
 
@@ -115,8 +121,7 @@ func heldRunURLs(ctx context.Context, server serverClient, filter api.ListBindin
 func summarize(bindings []api.Binding, counts api.StatusCounts, all bool) statusResult {
 	missed := missedByBindings(bindings)
 	result := statusResult{
-		// The code of a binding that is counted and not listed matches, or it would have findings.
-		Bindings: []api.Binding{}, Counts: counts, Code: map[api.Code]int{api.CodeMatches: max(total(counts)-len(bindings), 0), api.CodeDiffers: 0, api.CodeUnread: 0},
+		Bindings: []api.Binding{}, Counts: counts, Code: map[api.Code]int{api.CodeDiffers: 0, api.CodeUnread: 0},
 		Missed: append([]api.Use{}, missed.first...), MissedCount: missed.count,
 	}
 	for _, b := range bindings {
@@ -127,6 +132,8 @@ func summarize(bindings []api.Binding, counts api.StatusCounts, all bool) status
 			result.Bindings = append(result.Bindings, b)
 		}
 	}
+	// Every binding whose code does not match has findings, and so is listed.
+	result.Code[api.CodeMatches] = max(total(counts)-result.Code[api.CodeDiffers]-result.Code[api.CodeUnread], 0)
 	slices.SortStableFunc(result.Bindings, func(a, b api.Binding) int {
 		return cmp.Or(cmp.Compare(urgency(a), urgency(b)), a.Since.Compare(b.Since))
 	})

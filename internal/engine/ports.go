@@ -28,7 +28,7 @@ type Store interface {
 	UpdateRotation(ctx context.Context, id string, fn func(*rotation.WorkspaceUnit, *record.Rotation) error) error
 	// UpdateSelected loads the bindings that match, and returns the rotations that fn returns. If
 	// the request has been made before, it returns that one's rotations instead, or ErrKeyReused.
-	UpdateSelected(ctx context.Context, sel Selector, request Idempotency, fn func(*rotation.Transaction) ([]*record.Rotation, error)) ([]*record.Rotation, error)
+	UpdateSelected(ctx context.Context, sel BindingSelector, request Idempotency, fn func(*rotation.Transaction) ([]*record.Rotation, error)) ([]*record.Rotation, error)
 	// UpdateBindings loads the defaults, and all bindings and live rotations of a secret.
 	UpdateBindings(ctx context.Context, secret ref.Secret, fn Change) error
 	// UpdateFreezes loads the freezes in force, and wakes every workspace that has a live rotation.
@@ -86,7 +86,12 @@ type LeaderStore interface {
 type Selector struct {
 	Secret    ref.Secret
 	Workspace ref.Workspace
-	// Behind keeps the bindings that are behind even without a rotation. It is only for picking bindings.
+}
+
+// A BindingSelector picks bindings.
+type BindingSelector struct {
+	Selector
+	// Behind keeps those that are behind even without a rotation.
 	Behind bool
 }
 

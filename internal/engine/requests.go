@@ -21,19 +21,19 @@ var ErrKeyReused = errors.New("the key was used for another request")
 func (e *Engine) Rotate(ctx context.Context, sel Selector, key string, req manual.Request) (_ []*record.Rotation, repeated bool, _ error) {
 	request := Idempotency{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("%s %s %t %t", sel.Secret, sel.Workspace.Key(), req.Targeted, req.OverrideFreeze)}
 	req.WholeSecret = sel.Workspace == ""
-	return e.openRotations(ctx, sel, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.Rotate(req) })
+	return e.openRotations(ctx, BindingSelector{Selector: sel}, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.Rotate(req) })
 }
 
 // RotateBehind opens a manual rotation of each of some bindings that is behind with no rotation. A repeated key
 // returns the same rotations, and says so. The error may be ErrKeyReused.
 func (e *Engine) RotateBehind(ctx context.Context, ids []string, key string, req manual.Request) (_ []*record.Rotation, repeated bool, _ error) {
 	request := Idempotency{Actor: req.Actor, Key: key, Digest: fmt.Sprintf("behind %x %t", sha256.Sum256(fmt.Appendf(nil, "%q", ids)), req.Targeted)}
-	return e.openRotations(ctx, Selector{Behind: true}, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.RotateBehind(ids, req), nil })
+	return e.openRotations(ctx, BindingSelector{Behind: true}, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) { return tx.RotateBehind(ids, req), nil })
 }
 
 // openRotations calls open, unless the request repeats an earlier one.
 func (e *Engine) openRotations(
-	ctx context.Context, sel Selector, request Idempotency, open func(*rotation.Transaction) ([]*record.Rotation, error),
+	ctx context.Context, sel BindingSelector, request Idempotency, open func(*rotation.Transaction) ([]*record.Rotation, error),
 ) (_ []*record.Rotation, repeated bool, _ error) {
 	var committed *rotation.Transaction
 	rotations, err := e.store.UpdateSelected(ctx, sel, request, func(tx *rotation.Transaction) ([]*record.Rotation, error) {

@@ -14,11 +14,14 @@ import (
 )
 
 func (s *Service) listUses(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
-	sel, page, err := s.readList(r, "status", "missed", "secret", "workspace")
+	sel, page, err := s.readList(r, "status", "missed", "search", "secret", "workspace")
 	if err != nil {
 		return err
 	}
 	q := store.UseQuery{Selector: sel}
+	if q.Words, err = readSearch(r.URL.Query().Get("search")); err != nil {
+		return err
+	}
 	if q.Missed, err = readFlag(r, "missed"); err != nil {
 		return err
 	}

@@ -37,7 +37,8 @@ type Binding struct {
 	// Renewal is set on the producer itself.
 	Renewal *Renewal `json:"renewal,omitempty"`
 
-	// CheckedAt is when the workspace was checked for this binding. Zero makes a check due. [Workspace.LastCheck] has the latest.
+	// CheckedAt is zero while a check is due. Otherwise it may be older than the last check, whose time is stored once for
+	// the whole workspace: ask [Workspace.LastCheck].
 	CheckedAt time.Time     `json:"checked_at,omitzero"`
 	Fault     *reason.Fault `json:"fault,omitempty"`
 	// Outage is set while a check is due and HCP Terraform does not answer.

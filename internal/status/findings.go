@@ -1,6 +1,8 @@
 package status
 
 import (
+	"slices"
+
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/record"
 )
@@ -11,10 +13,13 @@ func (v *View) HasFindings() bool {
 	return !upToDate || v.Why != nil || CodeOf(v.Binding).Result != code.Matches
 }
 
-// NeedsPerson reports whether a binding will stay broken or behind until somebody acts.
-func (v *View) NeedsPerson() bool {
-	return v.Status == Broken || v.Status == Behind && v.State != record.Pending && v.State != record.Running
+// UnderWay returns the states in which a rotation goes on by itself.
+func UnderWay() []record.State { return []record.State{record.Pending, record.Running} }
+
+// NeedsPerson reports whether a binding will stay broken or behind until somebody acts. state is that of its [View].
+func NeedsPerson(status Status, state record.State) bool {
+	return status == Broken || status == Behind && !slices.Contains(UnderWay(), state)
 }
 
-// MayHaveFindings is false only if a binding has none while it has its [Own] status. The store keeps this in a column too.
+// MayHaveFindings is false only if a binding has none while it has its [Own] status. The store keeps this too.
 func MayHaveFindings(b *record.Binding) bool { return ViewOf(&record.Rows{}, b, 0).HasFindings() }

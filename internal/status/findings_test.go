@@ -44,7 +44,7 @@ func TestABindingNeedsAPersonUnlessItGoesOnByItself(t *testing.T) {
 		{Status: status.Behind, State: record.Running}: false,
 		{Status: status.Unknown}:                       false,
 	} {
-		if got := view.NeedsPerson(); got != want {
+		if got := status.NeedsPerson(view.Status, view.State); got != want {
 			t.Errorf("%s %s: got %t, want %t", view.Status, view.State, got, want)
 		}
 	}

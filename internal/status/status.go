@@ -44,9 +44,9 @@ func Of(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) (Stat
 		return Broken, b.CheckFault()
 	case vault.Fault != nil:
 		return Broken, vault.Fault
-	case !vault.UnansweredSince.IsZero() && rows.Now.Sub(vault.UnansweredSince) >= eventPatience:
+	case eventIsOverdue(vault, rows.Now):
 		return Unknown, unanswered(vault)
-	case !b.Seen.Listed() || vault.ListedAt.Before(StaleBefore(rows.Now, sweepInterval)):
+	case !b.Seen.Listed() || listingIsStale(vault, rows.Now, sweepInterval):
 		return Unknown, cmp.Or(vault.Outage, b.Outage, unsettled(b))
 	case b.Landed:
 		return Current, cmp.Or(b.Outage, neverDue(rows, b))

@@ -31,17 +31,12 @@ func searchText(b *record.Binding) string {
 	return strings.ToLower(strings.Join([]string{string(b.Settings.Secret), b.Workspace.Name, b.Workspace.Key, b.Settings.Counter.String()}, " "))
 }
 
-var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
-
 func (q BindingQuery) filter() filter {
 	match := selected(q.Selector).and("removed_at IS NULL")
 	if q.Produced {
 		match = match.and("producer_id <> ''")
 	}
-	for _, word := range q.Words {
-		match = match.and("search_text LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(strings.ToLower(word))+"%")
-	}
-	return match
+	return match.andHas("search_text", q.Words)
 }
 
 const (
@@ -50,12 +45,12 @@ const (
 	vaultInDoubt = `secret IN (SELECT secret FROM secrets WHERE sound_at <= ?)`
 	// statusMayDiffer matches the bindings whose status may differ from their own_status column.
 	statusMayDiffer = `(` + hasLiveRotation + ` OR ` + vaultInDoubt + `)`
-	// mayNeedPerson leaves out the bindings whose rotations all go on by themselves, which in a storm are nearly all.
-	mayNeedPerson = `(id IN (SELECT binding_id FROM rotations WHERE live AND state || '' NOT IN ('pending', 'running'))
-		OR NOT ` + hasLiveRotation + ` AND (own_status IN ('behind', 'broken') OR ` + vaultInDoubt + `))`
-	// ownFindings asks own_status too, since an earlier release keeps only that up to date.
-	ownFindings = `may_have_findings OR own_status NOT IN ('current', 'adopted')`
 )
+
+// mayNeedPerson leaves out the bindings whose rotations all go on by themselves, which in a storm are nearly all.
+// Its argument is [tx.staleBefore].
+var mayNeedPerson = `(id IN (SELECT binding_id FROM rotations WHERE live AND state || '' NOT IN ` + literals(status.UnderWay()) + `)
+	OR NOT ` + hasLiveRotation + ` AND (own_status IN ('behind', 'broken') OR ` + vaultInDoubt + `))`
 
 func (t tx) staleBefore(sweepInterval time.Duration) string {
 	return strconv.FormatInt(max(status.StaleBefore(t.now, sweepInterval).UnixMicro(), 0), 10)
@@ -69,7 +64,7 @@ func (q BindingQuery) candidates(staleBefore string) filter {
 		match = match.and(`(own_status IN `+list+` OR `+statusMayDiffer+`)`, append(values, staleBefore)...)
 	}
 	if q.Findings {
-		match = match.and(`(`+ownFindings+` OR secret IN (`+secretsMissed+`) OR `+statusMayDiffer+`)`, staleBefore)
+		match = match.and(`(`+mayHaveFindings+` OR secret IN (`+secretsMissed+`) OR `+statusMayDiffer+`)`, staleBefore)
 	}
 	if q.NeedsPerson {
 		match = match.and(mayNeedPerson, staleBefore)
@@ -82,7 +77,7 @@ func (q BindingQuery) picks(v *status.View, missed []ref.Secret) bool {
 	_, isMissed := slices.BinarySearch(missed, v.Settings.Secret)
 	return (len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status)) &&
 		(!q.Findings || v.HasFindings() || isMissed) &&
-		(!q.NeedsPerson || v.NeedsPerson())
+		(!q.NeedsPerson || status.NeedsPerson(v.Status, v.State))
 }
 
 // Bindings lists the configured bindings by secret.

@@ -67,11 +67,38 @@ func findingsLeaveOutOnlyWhatIsInOrder(f *fixture) {
 	_, err := f.rotate(engine.Selector{Secret: "kv/rotating"}, engine.Idempotency{}, "")
 	check(f.t, err)
 
+	for words, want := range map[string]int{"MISSED elsewhere": 1, "missed app": 0, "%": 0} {
+		uses, err := f.Uses(f.ctx, UseQuery{Words: strings.Fields(words)}, Page{Limit: 10})
+		check(f.t, err)
+		equal(f.t, "uses with "+words, len(uses.Items), want)
+	}
+
 	want := []string{"kv/missed", "kv/outage", "kv/rotating", "kv/stale", "kv/unread"}
 	equal(f.t, "with findings", f.secretsOf(BindingQuery{Findings: true}), want)
 	equal(f.t, "produced", f.secretsOf(BindingQuery{Produced: true}), []string{"kv/produced", "kv/produced"})
-	f.exec(`UPDATE bindings SET may_have_findings = TRUE`)
-	equal(f.t, "with findings, after an upgrade", f.secretsOf(BindingQuery{Findings: true}), want)
+
+	// An earlier release rewrites a binding from the fields that it knows.
+	fine, err := f.Binding(f.ctx, settings[0].BindingID(), time.Minute)
+	check(f.t, err)
+	rewrite := func(result code.Result) {
+		fine.Code.Result = result
+		doc, err := encode(fine.Binding)
+		check(f.t, err)
+		f.exec(`UPDATE bindings SET doc = '` + doc + `' WHERE secret = 'kv/fine'`)
+	}
+	isCandidate := func() (is bool) {
+		check(f.t, f.read(f.ctx, func(t tx) error {
+			return t.row(`SELECT ` + mayHaveFindings + ` FROM bindings WHERE secret = 'kv/fine'`).Scan(&is)
+		}))
+		return is
+	}
+	rewrite(code.Differs)
+	equal(f.t, "once its code differs", f.secretsOf(BindingQuery{Findings: true}), append([]string{"kv/fine"}, want...))
+	rewrite(code.Matches)
+	equal(f.t, "once it matches again", f.secretsOf(BindingQuery{Findings: true}), want)
+	equal(f.t, "is loaded to be sure", isCandidate(), true)
+	check(f.t, f.updateAll(func(*rotation.Transaction) {}))
+	equal(f.t, "is loaded after a term has begun", isCandidate(), false)
 }
 
 func onlyWhatDoesNotGoOnNeedsAPerson(f *fixture) {

@@ -118,7 +118,7 @@ func (f *fixture) configure(settings ...binding.Settings) {
 }
 
 func (f *fixture) rotate(sel engine.Selector, once engine.Idempotency, reason string) ([]*record.Rotation, error) {
-	return f.UpdateSelected(f.ctx, sel, once, func(l *rotation.Transaction) ([]*record.Rotation, error) {
+	return f.UpdateSelected(f.ctx, engine.BindingSelector{Selector: sel}, once, func(l *rotation.Transaction) ([]*record.Rotation, error) {
 		return l.Rotate(manual.Request{Reason: reason})
 	})
 }
@@ -173,7 +173,7 @@ func secretIsStoredWhole(f *fixture) {
 func errorCommitsNothing(f *fixture) {
 	f.configure(settingsOf("kv/db", "a"))
 	refused := errors.New("refused")
-	_, err := f.UpdateSelected(f.ctx, engine.Selector{}, engine.Idempotency{Key: "k"}, func(l *rotation.Transaction) ([]*record.Rotation, error) {
+	_, err := f.UpdateSelected(f.ctx, engine.BindingSelector{}, engine.Idempotency{Key: "k"}, func(l *rotation.Transaction) ([]*record.Rotation, error) {
 		rotations, _ := l.Rotate(manual.Request{})
 		return rotations, refused
 	})

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/wobump/wobump/internal/engine"
-	"github.com/wobump/wobump/internal/status"
 )
 
 // A filter is a WHERE clause with its arguments.
@@ -34,6 +33,22 @@ func oneOf[T ~string](set []T) (list string, values []string) {
 	return "(?" + strings.Repeat(", ?", len(values)-1) + ")", values
 }
 
+// literals returns a list for IN of the program's own constants.
+func literals[T ~string](set []T) string {
+	_, values := oneOf(set)
+	return "('" + strings.Join(values, "', '") + "')"
+}
+
+var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+
+// andHas requires each word to occur, in any case, in an expression that gives lower-case text.
+func (f filter) andHas(text string, words []string) filter {
+	for _, word := range words {
+		f = f.and(text+" LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(strings.ToLower(word))+"%")
+	}
+	return f
+}
+
 // andIf adds a condition unless its value is empty.
 func (f filter) andIf(condition, value string) filter {
 	if value == "" {
@@ -54,9 +69,5 @@ func selected(sel engine.Selector) filter {
 	if sel.Workspace.IsID() {
 		field = "workspace_key"
 	}
-	match := everything.andIf("secret = ?", string(sel.Secret)).andIf(field+" = ?", sel.Workspace.Key())
-	if sel.Behind {
-		return match.and("own_status = ?", string(status.Behind))
-	}
-	return match
+	return everything.andIf("secret = ?", string(sel.Secret)).andIf(field+" = ?", sel.Workspace.Key())
 }

@@ -103,6 +103,17 @@ func (t tx) save(txn *rotation.Transaction, loaded storedDocs, scheduledKey stri
 	return nil
 }
 
+// A bindingDoc is a binding as it is stored.
+type bindingDoc struct {
+	// NoFindings is in the document, and not in a column, so that it cannot go stale: an earlier release that rewrites the
+	// binding drops it. It must come first, for [mayHaveFindings].
+	NoFindings bool `json:"no_findings,omitempty"`
+	*record.Binding
+}
+
+// mayHaveFindings matches the bindings whose [bindingDoc] does not rule them out.
+const mayHaveFindings = `doc NOT LIKE '{"no_findings":true,%'`
+
 // saveBindings returns the keys of the workspaces whose bindings have changed.
 func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) (map[string]bool, error) {
 	changed := map[string]bool{}
@@ -110,7 +121,7 @@ func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) (map[stri
 	// The rows are written in the order of their keys, so that thousands of them touch each page only once.
 	for _, id := range slices.Sorted(maps.Keys(txn.Bindings)) {
 		b := txn.Bindings[id]
-		doc, err := encode(b)
+		doc, err := encode(bindingDoc{NoFindings: !status.MayHaveFindings(b), Binding: b})
 		if err != nil {
 			return nil, err
 		}
@@ -120,13 +131,13 @@ func (t tx) saveBindings(txn *rotation.Transaction, loaded storedDocs) (map[stri
 		changed[b.Workspace.Key] = true
 		rows = append(rows, []any{
 			id, b.Settings.Secret, b.Workspace.Key, strings.ToLower(b.Workspace.Name), b.ProducerID,
-			status.Own(b), status.MayHaveFindings(b), searchText(b), micros(b.RemovedAt), doc,
+			status.Own(b), searchText(b), micros(b.RemovedAt), doc,
 		})
 	}
 	t.execAll(`
-		INSERT INTO bindings (id, secret, workspace_key, workspace_name, producer_id, own_status, may_have_findings, search_text, removed_at, doc) VALUES %s
+		INSERT INTO bindings (id, secret, workspace_key, workspace_name, producer_id, own_status, search_text, removed_at, doc) VALUES %s
 		ON CONFLICT (id) DO UPDATE SET workspace_key = excluded.workspace_key, workspace_name = excluded.workspace_name,
-			producer_id = excluded.producer_id, own_status = excluded.own_status, may_have_findings = excluded.may_have_findings,
+			producer_id = excluded.producer_id, own_status = excluded.own_status,
 			search_text = excluded.search_text, removed_at = excluded.removed_at, doc = excluded.doc`, rows)
 	return changed, nil
 }

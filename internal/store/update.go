@@ -12,6 +12,7 @@ import (
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/rotation"
+	"github.com/wobump/wobump/internal/status"
 )
 
 // UpdateWorkspace implements engine.LeaderStore.
@@ -165,8 +166,12 @@ func (s *Store) Record(ctx context.Context, fn engine.Change) error {
 
 // UpdateSelected implements engine.Store.
 func (s *Store) UpdateSelected(
-	ctx context.Context, sel engine.Selector, request engine.Idempotency, fn func(*rotation.Transaction) ([]*record.Rotation, error),
+	ctx context.Context, sel engine.BindingSelector, request engine.Idempotency, fn func(*rotation.Transaction) ([]*record.Rotation, error),
 ) (rotations []*record.Rotation, err error) {
+	match := selected(sel.Selector)
+	if sel.Behind {
+		match = match.and("own_status = ?", string(status.Behind))
+	}
 	err = s.write(ctx, func(t tx) error {
 		var repeated bool
 		if rotations, repeated, err = t.earlierRequest(request); repeated || err != nil {
@@ -174,7 +179,7 @@ func (s *Store) UpdateSelected(
 		}
 		txn := t.begin()
 		t.queueFreezes(&txn.Freezes)
-		loaded, err := t.load(txn, ofBindings, selected(sel))
+		loaded, err := t.load(txn, ofBindings, match)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/engine"
@@ -15,23 +14,22 @@ import (
 // A UseQuery picks uses. An empty field matches all.
 type UseQuery struct {
 	engine.Selector
+	// Words must each occur, in any case, in the secret or the workspace.
+	Words    []string
 	Statuses []code.UseStatus
 	// Missed keeps only the uses of bound secrets that a rotation does not reach.
 	Missed bool
 }
 
 // isMissed matches the uses of bound secrets that a rotation does not reach.
-var isMissed = func() string {
-	_, statuses := oneOf(code.MissedStatuses())
-	return `status IN ('` + strings.Join(statuses, `', '`) + `')
+var isMissed = `status IN ` + literals(code.MissedStatuses()) + `
 	AND EXISTS (SELECT 1 FROM bindings WHERE bindings.secret = uses.secret AND removed_at IS NULL)`
-}()
 
 var secretsMissed = `SELECT DISTINCT secret FROM uses WHERE ` + isMissed
 
 // Uses lists uses by workspace.
 func (s *Store) Uses(ctx context.Context, q UseQuery, page Page) (found List[record.Use], err error) {
-	match := selected(q.Selector).andIf("id > ?", page.Cursor)
+	match := selected(q.Selector).andHas("LOWER(secret || ' ' || workspace_name)", q.Words).andIf("id > ?", page.Cursor)
 	if len(q.Statuses) > 0 {
 		in, values := oneOf(q.Statuses)
 		match = match.and("status IN "+in, values...)

@@ -1,9 +1,6 @@
--- Lets the lists be narrowed: the bindings to those with findings, and the rotations and audit entries to a period.
+-- Lets the rotations and audit entries be narrowed to a period, and adds two indexes that large fleets need.
 
 -- +goose Up
--- An earlier release leaves may_have_findings alone, so it is right again only once this one has checked the binding.
-ALTER TABLE bindings ADD COLUMN may_have_findings BOOLEAN NOT NULL DEFAULT TRUE;
-
 -- created_at is 0 in the rows that an earlier release has written.
 ALTER TABLE rotations ADD COLUMN created_at BIGINT NOT NULL DEFAULT 0;
 
