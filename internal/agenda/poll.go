@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	// pollShare is the part of the rate limit that the reads of busy runs may take. Those that have lost their slot get
-	// the same again, so that they cannot delay the others.
+	// pollShare is the part of the rate limit that the reads of busy runs may take.
 	pollShare = 0.4
 	// callsToStart is the least that a workspace needs to bump and create its run.
 	callsToStart = 6
@@ -23,18 +22,18 @@ func Pace(limits record.Limits, unchanged time.Duration) time.Duration {
 }
 
 // PollWait returns the wait before the next read of a run that HCP Terraform is working on. That is poll_interval, unless the
-// rate limit is short.
+// rate limit is short or several runs stand still.
 func PollWait(ws *record.WorkspaceRows, run record.Run) time.Duration {
+	if run.StandsStill(ws.Now) {
+		// Such runs take turns, so that one long apply is followed closely and the many of a dead agent pool cost little.
+		others := ws.Others.Count(func(p record.Place) bool { return p.Slot == record.SlotNone })
+		return time.Duration(1+others) * ws.Limits.PollInterval
+	}
 	timeFor := func(calls float64) time.Duration {
 		return time.Duration(calls / ws.Limits.RateLimit * float64(time.Second))
 	}
 	preparing := ws.Others.Count(func(p record.Place) bool { return p.Stage == record.StagePreparing })
-	alike := 1 + ws.Others.Count(func(p record.Place) bool {
-		if ws.Slot.Granted() {
-			return p.Slot.Granted() && p.Stage != record.StagePreparing
-		}
-		return p.Slot == record.SlotNone && p.Stage == record.StageStarted
-	})
+	alike := 1 + ws.Others.Count(func(p record.Place) bool { return p.Slot.Granted() && p.Stage != record.StagePreparing })
 	wait := max(ws.Limits.PollInterval, timeFor(float64(alike)/pollShare), min(timeFor(float64(preparing*callsToStart)), maxYield))
 	if !run.Started && ws.Others.Crowded(ws.Sighting.Pool) {
 		// The pool's next run is not prepared until this one is seen to have started.

@@ -39,6 +39,9 @@ func TestPollWait(t *testing.T) {
 	unstartedFor := func(d time.Duration, others record.Places) func(*scene) {
 		return func(s *scene) { s.StartRun().PhaseSince, s.Others = s.Now.Add(-d), others }
 	}
+	standsStill := func(others record.Places) func(*scene) {
+		return func(s *scene) { among(others)(s); s.Run.PhaseSince = s.Now.Add(-10 * time.Minute) }
+	}
 	wait := func(_ *scene, ws *record.WorkspaceRows) time.Duration {
 		return agenda.PollWait(ws, *ws.Run).Round(time.Millisecond)
 	}
@@ -47,7 +50,8 @@ func TestPollWait(t *testing.T) {
 		{"the defaults leave room for poll_interval", among(record.Places{working: 9}), second},
 		{"many runs share a part of the rate limit", among(record.Places{working: 111}), 10 * second},
 		{"those that have lost their slot delay no other", among(record.Places{standing: 111}), second},
-		{"but only each other", func(s *scene) { among(record.Places{standing: 55, working: 200})(s); s.Slot = record.SlotNone }, 5 * second},
+		{"one that stands still is followed as closely", standsStill(record.Places{working: 200}), second},
+		{"and several take turns", standsStill(record.Places{standing: 9, {Stage: record.StageUnstarted, Queued: true}: 10}), 20 * second},
 		{"a few starts delay no read", among(record.Places{preparing: 4}), second},
 		{"more do", among(record.Places{preparing: 7}), 1500 * time.Millisecond},
 		{"by two seconds at most", among(record.Places{preparing: 32}), 2 * second},

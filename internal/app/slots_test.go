@@ -39,6 +39,20 @@ func TestAStormKeepsFewRunSlotsBusyAndTheirQueueShort(t *testing.T) {
 	})
 }
 
+func TestTheUsualSecondsInTheQueueDoNotSlowAStorm(t *testing.T) {
+	play(t, func(s *scene) {
+		const workspaces, maxRuns, stage = 30, 10, 3 * time.Second
+		s.world = sim.New(sim.Options{RunSlots: 200, QueueDuration: stage, PlanDuration: stage, ApplyDuration: stage})
+		s.vault = s.world.Vault("kv-prod")
+		all := s.consumers("app", workspaces)
+		s.start()
+		s.pass(10 * time.Second)
+		began := s.storm(all[:1])
+		s.untilSent(all)
+		atMost(s.t, "time over the ideal", time.Since(began)-workspaces*3*stage/maxRuns, 15*time.Second)
+	})
+}
+
 func TestADeadAgentPoolHoldsUpOnlyItsOwnWorkspaces(t *testing.T) {
 	play(t, func(s *scene) {
 		stuck, late, manual, healthy := s.consumers("stuck", 2), s.consumers("late", 9), s.consumers("manual", 1), s.db()

@@ -53,10 +53,10 @@ func running(code reason.Code, message string) record.Progress {
 func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record.Run) {
 	run := *ws.Run
 	// The wait for a run slot counts as a phase of its own.
-	if seen.Phase != run.Phase || run.Started == seen.Unstarted {
-		run.Phase, run.Started, run.PhaseSince = seen.Phase, !seen.Unstarted, ws.Now
+	if seen.Phase != run.Phase || seen.Started != run.Started {
+		run.Phase, run.Started, run.PhaseSince = seen.Phase, seen.Started, ws.Now
 	}
-	run.Queued = run.Queued || seen.Queued
+	run.Queued, run.StartsWithin = waitForSlot(ws, seen)
 	run.PollAt = ws.Now.Add(agenda.Pace(ws.Limits, ws.Now.Sub(run.PhaseSince)))
 	// Every run waits for a moment. That counts only if the workspace has been busy meanwhile.
 	busy := ahead.Run != "" || ahead.Locked || ahead.Holder != ws.Reviewed.CurrentRun
@@ -74,7 +74,7 @@ func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record
 	run.DiscardReason = cmp.Or(run.DiscardReason, discardReason(ws, seen.Phase, hold != nil))
 	var act Act
 	act, run.Progress = next(ws, run, ahead, judged, hold)
-	if act != Wait || run.Phase.Busy() && (run.Started || !standsStill(&run, ws.Now)) {
+	if act != Wait || run.Phase.Busy() {
 		run.PollAt = ws.Now.Add(agenda.PollWait(ws, run))
 	}
 	run.Approved = run.Approved || act == Apply
@@ -115,7 +115,7 @@ func next(ws *record.WorkspaceRows, run record.Run, ahead Queue, judged bool, ho
 
 // working returns what a run shows that HCP Terraform is working on.
 func working(ws *record.WorkspaceRows, run record.Run, p record.Progress) record.Progress {
-	if standsStill(&run, ws.Now) {
+	if run.StandsStill(ws.Now) {
 		p.Message += " It has stood there since " + phrase.Time(run.PhaseSince) + ". Open it in HCP Terraform: it may wait for an agent, a run slot or a run task."
 	}
 	return p

@@ -22,12 +22,12 @@ func (s *scene) heldFor(d time.Duration) { s.Run.HeldAt = s.Now.Add(-d) }
 
 // standsStill has the run be in its phase for a minute.
 func (s *scene) standsStill() {
-	s.Run.Phase, s.Run.Started, s.Run.PhaseSince = s.seen.Phase, !s.seen.Unstarted, s.Now.Add(-time.Minute)
+	s.Run.Phase, s.Run.Started, s.Run.PhaseSince = s.seen.Phase, s.seen.Started, s.Now.Add(-time.Minute)
 }
 
 // awaitsSlot has the run be plan_queued for a time.
 func (s *scene) awaitsSlot(d time.Duration) {
-	s.seen = remote.Run{Phase: remote.PhasePlanning, Unstarted: true, Queued: true}
+	s.seen = remote.Run{Phase: remote.PhasePlanning, Queued: true}
 	s.Run.Phase, s.Run.PhaseSince = s.seen.Phase, s.Now.Add(-d)
 }
 
@@ -50,7 +50,7 @@ func decide(s *scene, ws *record.WorkspaceRows) (answer, message string) {
 func TestDecide(t *testing.T) {
 	const apply, planning = "apply running applying", "wait running planning"
 	standsIn := func(s *scene, phase remote.Phase) {
-		s.seen.Phase, s.Run.Phase, s.Run.Started, s.Run.PhaseSince = phase, phase, true, s.Now.Add(-10*time.Minute)
+		s.seen.Phase, s.Run.Phase, s.Run.Started, s.Run.PhaseSince = phase, phase, s.seen.Started, s.Now.Add(-10*time.Minute)
 	}
 	recordtest.Decides(t, newScene, decide, []decision{
 		{"a run that the guard passes is applied", asItIs, apply, ""},
@@ -151,10 +151,13 @@ func TestDecideKeepsTheRunsRecord(t *testing.T) {
 			s.Run.PhaseSince = s.Now.Add(-time.Hour)
 		}, kept{pollIn: second, inPhase: time.Hour}},
 		{"or waits for a run slot", func(s *scene) { s.awaitsSlot(minute) }, kept{pollIn: second, inPhase: minute, queued: true}},
-		{"unless it has for ten minutes", func(s *scene) { s.awaitsSlot(10 * minute) }, kept{pollIn: 30 * second, inPhase: 10 * minute, queued: true}},
+		{"unless many have for ten minutes", func(s *scene) {
+			s.awaitsSlot(10 * minute)
+			s.Others = record.Places{{Stage: record.StageUnstarted}: 19}
+		}, kept{pollIn: 20 * second, inPhase: 10 * minute, queued: true}},
 		{"its plan is a new phase, and the wait is remembered", func(s *scene) {
 			s.awaitsSlot(minute)
-			s.Run.Queued, s.seen.Unstarted, s.seen.Queued = true, false, false
+			s.Run.Queued, s.seen.Started, s.seen.Queued = true, true, false
 		}, kept{pollIn: second, queued: true}},
 		{"a new phase is read often again", func(s *scene) { s.standsStill(); s.seen.Phase = remote.PhasePlanning }, kept{pollIn: second}},
 		{"so is a run that wobump acts on", func(s *scene) { s.standsStill(); s.freeze() }, kept{pollIn: second, inPhase: minute}},

@@ -10,17 +10,8 @@ import (
 	"github.com/wobump/wobump/internal/start"
 )
 
-const (
-	// slotPatience is how long a run that cannot be read keeps other workspaces waiting for its slot.
-	slotPatience = 2 * time.Minute
-	// phasePatience is how long a run that stays in one phase does so.
-	phasePatience = 10 * time.Minute
-)
-
-// standsStill reports whether our run has been in its phase for unusually long.
-func standsStill(run *record.Run, now time.Time) bool {
-	return run.ID != "" && now.Sub(run.PhaseSince) >= phasePatience
-}
+// slotPatience is how long a run that cannot be read keeps other workspaces waiting for its slot.
+const slotPatience = 2 * time.Minute
 
 // progress returns what our run's members show, unless a freeze holds them.
 func progress(run *record.Run) record.Progress {
@@ -82,7 +73,7 @@ func NewlyFrozen(ws *record.WorkspaceRows) bool {
 // Slot returns whether our run counts against max_runs. One that waits for somebody else, or stands still, does not.
 func Slot(ws *record.WorkspaceRows) record.Slot {
 	switch run, shown := ws.Run, progress(ws.Run); {
-	case run.Outage != nil && ws.Now.Sub(run.Outage.Since) >= slotPatience, standsStill(run, ws.Now):
+	case run.Outage != nil && ws.Now.Sub(run.Outage.Since) >= slotPatience, run.StandsStill(ws.Now):
 		return record.SlotNone
 	case shown.Reason == reason.Discarding:
 		// The slot stays as it was, so that the run which follows need not queue again.

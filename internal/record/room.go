@@ -1,5 +1,11 @@
 package record
 
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
 const (
 	// maxPreparing is how many workspaces may prepare a run at once. More would only wait for the rate limit, and would all
 	// have to give their slots back if their pool turned out to be crowded.
@@ -19,11 +25,34 @@ func (places Places) Room(waiting Place, maxRuns int) int {
 	case waiting.Slot == SlotYielding && places.CanStart(SlotWanted, maxRuns):
 		return 0
 	}
-	return min(places.Free(maxRuns), places.RoomInQueue(waiting.Pool, maxRuns))
+	return min(places.free(maxRuns), places.RoomInQueue(waiting.Pool, maxRuns))
 }
 
-// Free returns how many ordinary slots may be taken now, in all pools together.
-func (places Places) Free(maxRuns int) int {
+// A Waiter is a workspace that waits for a slot.
+type Waiter struct {
+	Key   string
+	Slot  Slot
+	Since time.Time
+}
+
+// Admit returns the keys of the waiters that may start, those that have waited longest first. It must be given no more from
+// each place than [Places.Room] allows.
+func (places Places) Admit(waiters []Waiter, maxRuns int) (keys []string) {
+	byTurn := func(a, b Waiter) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Key, b.Key)) }
+	free := places.free(maxRuns)
+	for _, w := range slices.SortedFunc(slices.Values(waiters), byTurn) {
+		switch {
+		case w.Slot == SlotSlowWanted:
+			keys = append(keys, w.Key)
+		case free > 0:
+			keys, free = append(keys, w.Key), free-1
+		}
+	}
+	return keys
+}
+
+// free returns how many ordinary slots may be taken now, in all pools together.
+func (places Places) free(maxRuns int) int {
 	taken := places.Count(func(p Place) bool { return p.Slot == SlotTaken })
 	preparing := places.Count(func(p Place) bool { return p.Stage == StagePreparing })
 	return max(0, min(maxRuns-taken, maxPreparing-preparing))
@@ -38,10 +67,12 @@ func (places Places) CanStart(awaited Slot, maxRuns int) bool {
 func (places Places) RoomInQueue(pool string, maxRuns int) int {
 	var started, onTheirWay, standing int
 	var moves bool
+	crowded := places.Crowded(pool)
 	for p, workspaces := range places {
 		switch {
 		case p.Pool != pool || p.Slot.Awaited() || p.Slot == SlotSlow:
-		case p.Stage == StageStarted:
+		// A run that is within its pool's usual time to start is as good as started.
+		case p.Stage == StageStarted, p.StartsWithin > 0 && !crowded:
 			started, moves = started+workspaces, moves || p.Queued
 		case p.Slot == SlotTaken:
 			onTheirWay += workspaces
@@ -55,7 +86,7 @@ func (places Places) RoomInQueue(pool string, maxRuns int) int {
 		standing = min(standing, minQueue-1)
 	}
 	room := max(0, max(minQueue, started/startedPerQueued)-onTheirWay-standing)
-	if places.Crowded(pool) {
+	if crowded {
 		return room
 	}
 	// The last of max_runs wait until the others have started, so that a pool whose runs never do cannot take them all.

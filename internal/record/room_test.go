@@ -1,7 +1,9 @@
 package record_test
 
 import (
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/wobump/wobump/internal/record"
 )
@@ -35,6 +37,7 @@ func TestRoom(t *testing.T) {
 	}{
 		{"until a pool has shown its size, all but two of max_runs may start", record.Places{created: 3}, wanting, 10, 5},
 		{"those follow once the others have started", record.Places{working: 8}, wanting, 10, 2},
+		{"or are within the usual time", record.Places{working: 2, {Slot: record.SlotTaken, Stage: record.StageUnstarted, StartsWithin: 6}: 6}, wanting, 10, 2},
 		{"a low max_runs is reached at once", nil, wanting, 2, 2},
 		{"manual rotations can exceed that", record.Places{working: 12}, wanting, 10, 0},
 		{"only so many prepare a run at once", record.Places{preparing: 30, working: 100}, wanting, 1000, 2},
@@ -61,5 +64,17 @@ func TestRoom(t *testing.T) {
 				t.Errorf("got %d, want %d", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestAdmitGivesTheFreeSlotsToThoseThatHaveWaitedLongest(t *testing.T) {
+	waiters := []record.Waiter{
+		{Key: "slow", Slot: record.SlotSlowWanted, Since: time.Unix(4, 0)},
+		{Key: "third", Slot: record.SlotWanted, Since: time.Unix(3, 0)},
+		{Key: "second", Slot: record.SlotWanted, Since: time.Unix(2, 0)},
+		{Key: "first", Slot: record.SlotWanted, Since: time.Unix(1, 0)},
+	}
+	if got, want := (record.Places{working: 8}).Admit(waiters, 10), []string{"first", "second", "slow"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

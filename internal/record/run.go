@@ -27,9 +27,12 @@ type Run struct {
 	Phase      remote.Phase `json:"phase,omitempty"`
 	PhaseSince time.Time    `json:"phase_since,omitzero"`
 	PollAt     time.Time    `json:"poll_at"`
-	// Started is set once it has been seen to begin its plan, and Queued once it has been seen to wait for a run slot.
+	// Started is set once it has been seen to begin its plan, and Queued if it waits for a run slot or has had to.
 	Started bool `json:"started,omitempty"`
 	Queued  bool `json:"queued,omitempty"`
+	// StartsWithin is a number of seconds within which the quickest run in its pool has left plan_queued, or zero if none is
+	// known to have. Each run takes it over from those under way, so it lasts as long as a storm does.
+	StartsWithin int `json:"starts_within,omitempty"`
 	// Progress is what its members show.
 	Progress Progress  `json:"showing"`
 	HeldAt   time.Time `json:"held_at,omitzero"`
@@ -107,6 +110,11 @@ func (run *Run) Harms() []Harm {
 		return nil
 	}
 	return run.Verdict.TakeBack
+}
+
+// StandsStill reports whether the run has been in its phase for so long that it no longer counts against max_runs.
+func (run *Run) StandsStill(now time.Time) bool {
+	return run.ID != "" && now.Sub(run.PhaseSince) >= 10*time.Minute
 }
 
 // AwaitsPlan reports whether the run has been judged without a plan that may still come. A nil run has not.

@@ -1,6 +1,12 @@
 package record
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
 
 // A Slot is a workspace's share of max_runs. It is not one of HCP Terraform's run slots, for which its run then queues.
 type Slot string
@@ -21,8 +27,25 @@ const (
 // Granted reports whether the slot lets a workspace have a run.
 func (s Slot) Granted() bool { return s == SlotTaken || s == SlotSlow }
 
+// AwaitedSlots returns the slots that a workspace can wait for.
+func AwaitedSlots() []Slot { return []Slot{SlotWanted, SlotYielding, SlotSlowWanted} }
+
 // Awaited reports whether a workspace waits for the slot.
-func (s Slot) Awaited() bool { return s != SlotNone && !s.Granted() }
+func (s Slot) Awaited() bool { return slices.Contains(AwaitedSlots(), s) }
+
+// SetSlot changes the workspace's slot. One that gives a slot back keeps its turn among those that wait.
+func (w *Workspace) SetSlot(slot Slot, now time.Time) {
+	switch {
+	case slot == w.Slot:
+	case slot.Granted() && w.Slot.Awaited():
+		w.SlotSince, w.WaitedSince = now, w.SlotSince
+	case slot.Awaited() && w.Slot.Granted():
+		w.SlotSince, w.WaitedSince = cmp.Or(w.WaitedSince, w.SlotSince), time.Time{}
+	default:
+		w.SlotSince, w.WaitedSince = now, time.Time{}
+	}
+	w.Slot = slot
+}
 
 // A Stage is how far a workspace has got towards one of HCP Terraform's run slots.
 type Stage string
@@ -40,8 +63,9 @@ const (
 type Place struct {
 	Slot  Slot
 	Stage Stage
-	// Queued is set if the run waits for a run slot, or has had to.
-	Queued bool
+	// Queued and StartsWithin are those of its [Run].
+	Queued       bool
+	StartsWithin int
 	// Pool is that of [remote.Workspace].
 	Pool string
 }
@@ -58,20 +82,24 @@ func (w *Workspace) Place() Place {
 	case w.Starting():
 		p.Stage = StagePreparing
 	case run != nil && run.Started:
-		p.Stage, p.Queued = StageStarted, run.Queued
+		p.Stage, p.Queued, p.StartsWithin = StageStarted, run.Queued, run.StartsWithin
 	case run != nil:
-		p.Stage, p.Queued = StageUnstarted, run.Queued
+		p.Stage, p.Queued, p.StartsWithin = StageUnstarted, run.Queued, run.StartsWithin
 	}
 	return p
 }
 
 const queuedText = "queued"
 
-// String returns the stored form. It leaves out empty fields at the end, so a place that has only a slot is stored as that.
+// String returns the stored form. It begins with the slot and leaves out empty fields at the end, so a place that has only a
+// slot is stored as that.
 func (p Place) String() string {
-	fields := []string{string(p.Slot), string(p.Stage), "", p.Pool}
+	fields := []string{string(p.Slot), string(p.Stage), "", "", p.Pool}
 	if p.Queued {
 		fields[2] = queuedText
+	}
+	if p.StartsWithin > 0 {
+		fields[3] = strconv.Itoa(p.StartsWithin)
 	}
 	return strings.TrimRight(strings.Join(fields, ","), ",")
 }
@@ -81,9 +109,10 @@ func (p Place) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
 // ParsePlace is the reverse of [Place.String].
 func ParsePlace(text string) Place {
-	var fields [4]string
+	var fields [5]string
 	copy(fields[:], strings.SplitN(text, ",", len(fields)))
-	return Place{Slot: Slot(fields[0]), Stage: Stage(fields[1]), Queued: fields[2] == queuedText, Pool: fields[3]}
+	within, _ := strconv.Atoi(fields[3]) // An empty field is zero.
+	return Place{Slot: Slot(fields[0]), Stage: Stage(fields[1]), Queued: fields[2] == queuedText, StartsWithin: within, Pool: fields[4]}
 }
 
 // Places counts the workspaces in each place. Those that wait for a slot can be very many, so each of their places counts one.

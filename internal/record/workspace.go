@@ -20,6 +20,8 @@ type Workspace struct {
 
 	Slot      Slot      `json:"slot,omitempty"`
 	SlotSince time.Time `json:"slot_since,omitzero"`
+	// WaitedSince is when it began to wait for the slot that it has been granted, if it had to.
+	WaitedSince time.Time `json:"waited_since,omitzero"`
 	// SlowUntil is set if the latest call about it was slow.
 	SlowUntil time.Time `json:"slow_until,omitzero"`
 

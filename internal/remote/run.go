@@ -52,8 +52,10 @@ type Run struct {
 	OwnVariables bool
 	// Delayed is set if the run's own times show that it waited in the workspace's queue.
 	Delayed bool
-	// Unstarted is set until the run begins its plan, and Queued while it waits for a run slot to do so.
-	Unstarted, Queued bool
+	// Started is set once the run has begun its plan, and Queued while it is plan_queued.
+	Started, Queued bool
+	// QueuedAt is when it became plan_queued, and PlanningAt when it began its plan. Each is in whole seconds, or zero.
+	QueuedAt, PlanningAt time.Time
 
 	// ErroredIn is set for a run that has errored.
 	ErroredIn Stage

@@ -78,9 +78,7 @@ func (u *WorkspaceUnit) Settle() {
 		}
 		slot = admission.Slot
 	}
-	if slot != u.Slot {
-		u.Slot, u.SlotSince = slot, u.Now
-	}
+	u.SetSlot(slot, u.Now)
 	u.NextAt, u.Priority = agenda.Next(ws, schedule.Sooner(decideAt, notice.NextAt(ws)))
 	u.Background = agenda.NextInBackground(ws)
 }

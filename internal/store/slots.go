@@ -1,31 +1,37 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
+	"strings"
+	"time"
 
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/record"
 )
 
-// selectPlaces counts the workspaces in each place, which the slot column holds, apart from the workspace $1. It goes from one
-// place to the next through the index and counts none that wait, so its cost does not depend on how many do.
-func selectPlaces(condition string) string {
-	return fmt.Sprintf(`
-		WITH RECURSIVE places (place) AS (
-			SELECT CAST('' AS TEXT) WHERE %s
-			UNION ALL SELECT (SELECT MIN(slot) FROM workspaces WHERE slot > place) FROM places WHERE place IS NOT NULL
-		)
-		SELECT place, CASE WHEN place LIKE '%s%%' OR place LIKE '%s%%' OR place = '%s' THEN 1 ELSE
-			(SELECT COUNT(*) FROM workspaces WHERE slot = place) - (SELECT COUNT(*) FROM workspaces WHERE workspace_key = $1 AND slot = place) END
-		FROM places WHERE place <> ''`, condition, record.SlotWanted, record.SlotYielding, record.SlotSlowWanted)
+// withPlaces names the distinct values of the slot column, each of which is a [record.Place], and whether its workspaces wait. It
+// steps from one to the next through the index, so it reads one row for each, in whatever order the collation gives them.
+func withPlaces(onlyIf string) string {
+	var awaited []string
+	for _, slot := range record.AwaitedSlots() {
+		awaited = append(awaited, "place LIKE '"+string(slot)+"%'")
+	}
+	return `
+		WITH RECURSIVE steps (place) AS (
+			SELECT CAST('' AS TEXT) WHERE ` + onlyIf + `
+			UNION ALL SELECT (SELECT MIN(slot) FROM workspaces WHERE slot > place) FROM steps WHERE place IS NOT NULL
+		), places AS (SELECT place, ` + strings.Join(awaited, " OR ") + ` AS waits FROM steps WHERE place <> '')`
 }
 
+// Both queries return [record.Places], in which a place of workspaces that wait counts one however many they are.
 var (
-	placesIfRotating = selectPlaces(`EXISTS (SELECT 1 FROM rotations WHERE live AND workspace_key = $1)`)
-	placesIfAnyWaits = selectPlaces(`EXISTS (SELECT 1 FROM workspaces WHERE slot >= 'wanted') OR EXISTS (SELECT 1 FROM workspaces WHERE slot = 'slow_wanted')`)
+	placesIfRotating = withPlaces(`EXISTS (SELECT 1 FROM rotations WHERE live AND workspace_key = $1)`) + `
+		SELECT place, CASE WHEN waits THEN 1 ELSE
+			(SELECT COUNT(*) FROM workspaces WHERE slot = place) - (SELECT COUNT(*) FROM workspaces WHERE workspace_key = $1 AND slot = place) END
+		FROM places`
+	placesIfAnyWaits = withPlaces(`TRUE`) + `
+		SELECT place, CASE WHEN waits THEN 1 ELSE (SELECT COUNT(*) FROM workspaces WHERE slot = place) END
+		FROM places WHERE EXISTS (SELECT 1 FROM places WHERE waits)`
 )
 
 const selectWaiters = `SELECT workspace_key, slot_since FROM workspaces WHERE slot = $1 ORDER BY slot_since, workspace_key LIMIT CAST($2 AS INTEGER)`
@@ -49,46 +55,38 @@ func (t tx) queueSlots(ws *record.WorkspaceRows) {
 }
 
 // queuePlaces has the next flush add the places of all workspaces, unless none waits for a slot.
-func (t tx) queuePlaces(places record.Places) { t.queue(intoPlaces(places), placesIfAnyWaits, "") }
+func (t tx) queuePlaces(places record.Places) { t.queue(intoPlaces(places), placesIfAnyWaits) }
 
-// nextForSlots returns the workspaces that have waited longest among those that may start, as many as there is room for. It
-// asks the database only if there are some.
-func (s *Store) nextForSlots(ctx context.Context, places record.Places, limit, maxRuns int) (next []engine.Unit[string], err error) {
-	type waiter struct {
-		key   string
-		since int64
-		slow  bool
+func intoWaiters(waiters *[]record.Waiter, slot record.Slot) func(scanner) error {
+	return func(row scanner) error {
+		var key string
+		var since int64
+		err := row.Scan(&key, &since)
+		*waiters = append(*waiters, record.Waiter{Key: key, Slot: slot, Since: time.UnixMicro(since)})
+		return err
 	}
-	var waiters []waiter
-	var queries []statement
+}
+
+// nextForSlots returns the workspaces that wait for a slot and may now start. It asks the database only if there is room for some.
+func (s *Store) nextForSlots(ctx context.Context, places record.Places, limit, maxRuns int) (next []engine.Unit[string], err error) {
+	rooms := map[record.Place]int{}
 	for place := range places {
-		if room := min(limit, places.Room(place, maxRuns)); place.Slot.Awaited() && room > 0 {
-			queries = append(queries, statement{selectWaiters, []any{place.String(), room}, func(row scanner) error {
-				w := waiter{slow: place.Slot == record.SlotSlowWanted}
-				err := row.Scan(&w.key, &w.since)
-				waiters = append(waiters, w)
-				return err
-			}})
+		if room := places.Room(place, maxRuns); place.Slot.Awaited() && room > 0 {
+			rooms[place] = min(room, limit)
 		}
 	}
-	if len(queries) == 0 {
+	if len(rooms) == 0 {
 		return nil, nil
 	}
+	var waiters []record.Waiter
 	err = s.read(ctx, func(t tx) error {
-		for _, q := range queries {
-			t.queue(q.scan, q.query, q.args...)
+		for place, room := range rooms {
+			t.queue(intoWaiters(&waiters, place.Slot), selectWaiters, place.String(), room)
 		}
 		return nil
 	})
-	slices.SortFunc(waiters, func(a, b waiter) int { return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.key, b.key)) })
-	free := places.Free(maxRuns)
-	for _, w := range waiters {
-		if !w.slow {
-			free--
-		}
-		if w.slow || free >= 0 {
-			next = append(next, engine.Unit[string]{Key: w.key, Priority: record.Deciding})
-		}
+	for _, key := range places.Admit(waiters, maxRuns) {
+		next = append(next, engine.Unit[string]{Key: key, Priority: record.Deciding})
 	}
 	return next, err
 }

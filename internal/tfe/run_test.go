@@ -67,7 +67,7 @@ func TestARunIsUnstartedUntilItHasARunSlot(t *testing.T) {
 	} {
 		playAs(t, attributes, func(s *scene) {
 			run := s.runWith(attributes)
-			equal(s, [2]bool{run.Unstarted, run.Queued}, want)
+			equal(s, [2]bool{!run.Started, run.Queued}, want)
 		})
 	}
 }
