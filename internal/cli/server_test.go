@@ -49,9 +49,10 @@ func TestStatusCountsOnceABindingThatFallsBehindMeanwhile(t *testing.T) {
 	}
 }
 
+// The binding is a producer, since for any other the command first waits for a listing.
 func TestWaitingAtAnOlderServerSaysThatTheRotationGoesOn(t *testing.T) {
 	_, errs, exit := against(t, map[string]string{
-		"GET /v1/bindings":   `{"bindings": [{"id": "b", "secret": "kv/db", "workspace": "app", "status": "current", "code": "matches"}]}`,
+		"GET /v1/bindings":   `{"bindings": [{"id": "b", "secret": "kv/db", "workspace": "app", "producer": true}]}`,
 		"GET /v1/freezes":    `{"freezes": []}`,
 		"POST /v1/rotations": `{"rotations": [{"id": "r", "binding_id": "b", "secret": "kv/db", "workspace": "app", "state": "pending"}]}`,
 	}, "rotate kv/db --reason test --yes --wait --timeout 5s")
