@@ -86,6 +86,7 @@ func TestARunFromCreationToApply(t *testing.T) {
 		want := remote.Run{
 			ID: id, Message: "marker", Creator: sim.ServerUserID, CreatedAt: start, Phase: remote.PhaseConfirmable,
 			PlanID: strings.Replace(id, "run-", "plan-", 1), ApplyID: strings.Replace(id, "run-", "apply-", 1),
+			Started: true, QueuedAt: start, PlanningAt: start,
 			Planned: true, Targeted: true, Configuration: s.ws.Configuration(),
 			Counts: plan.Counts{Add: new(0), Change: new(1), Destroy: new(0), Import: new(0)},
 		}
