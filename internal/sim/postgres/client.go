@@ -81,9 +81,9 @@ func (s *Server) through(direct string, port int) string {
 // the others. The name is of letters, digits and hyphens.
 func Named(url, client string) string { return url + "&application_name=" + client }
 
-// MidWrite reports whether the server waits on a named client in a transaction that has written or locked rows.
+// MidWrite reports whether the server waits on a named client in a transaction that holds an advisory lock, as an update does.
 func (s *Server) MidWrite(ctx context.Context, client string) (bool, error) {
-	found, err := s.Query(ctx, "SELECT 1 FROM pg_stat_activity "+
-		"WHERE state = 'idle in transaction' AND backend_xid IS NOT NULL AND application_name = '"+client+"'")
+	found, err := s.Query(ctx, "SELECT 1 FROM pg_stat_activity JOIN pg_locks USING (pid) "+
+		"WHERE state = 'idle in transaction' AND locktype = 'advisory' AND granted AND application_name = '"+client+"'")
 	return found != "", err
 }
