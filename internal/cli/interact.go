@@ -6,18 +6,59 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/progress"
 	"golang.org/x/term"
 )
 
-// progress shows a bar on standard error, if that is a terminal. Call step for each of total
-// pieces of work, from any goroutine, and done before anything else is printed.
+// progress shows on standard error how far a stage has come. Call step for each of total pieces of work, from any
+// goroutine, and done before anything else is printed.
 func (c *console) progress(label string, total int) (step, done func()) {
-	if c.err.width == 0 || total == 0 {
+	switch {
+	case total == 0:
 		return func() {}, func() {}
+	case c.err.width == 0:
+		return c.progressLines(label, total)
 	}
+	return c.progressBar(label, total)
+}
+
+const (
+	// firstProgressLine is how long a stage is silent, so that a quick command adds nothing to a pipeline's log.
+	firstProgressLine = 2 * time.Second
+	nextProgressLine  = 15 * time.Second
+)
+
+// progressLines prints a line even if no step was made since the last, which shows that the command is alive.
+func (c *console) progressLines(label string, total int) (step, done func()) {
+	var steps atomic.Int64
+	var printing sync.WaitGroup
+	began, ended := time.Now(), make(chan struct{})
+	printLine := func() {
+		c.err.printf("%s: %d of %d after %s\n", label, steps.Load(), total, time.Since(began).Round(time.Second))
+	}
+	printing.Go(func() {
+		for wait := firstProgressLine; ; wait = nextProgressLine {
+			select {
+			case <-time.After(wait):
+				printLine()
+			case <-ended:
+				if wait != firstProgressLine {
+					printLine()
+				}
+				return
+			}
+		}
+	})
+	return func() { steps.Add(1) }, func() {
+		close(ended)
+		printing.Wait()
+	}
+}
+
+func (c *console) progressBar(label string, total int) (step, done func()) {
 	tracker := &progress.Tracker{Message: label, Total: int64(total)}
 	bar := progress.NewWriter()
 	bar.SetOutputWriter(c.err)
