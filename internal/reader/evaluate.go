@@ -20,6 +20,8 @@ type request struct {
 	Calls  map[code.ModuleCall]installed
 	// Archives are the modules', by name. Several calls may share one.
 	Archives map[string]*archive.Archive
+	// Review asks for all of a [Review], and not only for its reading.
+	Review bool
 }
 
 // installed says where the code of a module call lies, or why it is unread.
@@ -27,12 +29,12 @@ type installed struct{ Name, Dir, Unread string }
 
 // An answer is final only if it wants no more modules.
 type answer struct {
-	Reading *code.Reading
-	Wanted  []code.ModuleCall
+	Review
+	Wanted []code.ModuleCall
 }
 
 func unreadf(format string, args ...any) answer {
-	return answer{Reading: &code.Reading{Unread: fmt.Sprintf(format, args...)}}
+	return answer{Review: notRead(fmt.Sprintf(format, args...))}
 }
 
 // ServeChild returns at once unless a [Reader] started this process. It then evaluates the code, and exits. It is the
@@ -55,7 +57,10 @@ func evaluate(r request) answer {
 		modules[call] = scan.Installed{Name: m.Name, Files: files[m.Name], Dir: m.Dir, Unread: m.Unread}
 	}
 	reading, wanted := scan.Workspace(root, r.Inputs, modules)
-	return answer{reading, wanted}
+	if r.Review && len(wanted) == 0 && reading.Unread == "" {
+		return answer{Review: review(scan.Archive(root, r.Inputs, modules), reading)}
+	}
+	return answer{Review{Reading: reading}, wanted}
 }
 
 func evaluateInChild(ctx context.Context, budget *child.Budget, r request) (answer, error) {

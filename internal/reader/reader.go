@@ -60,46 +60,63 @@ func New(terraform Terraform) *Reader { return &Reader{terraform: terraform} }
 // Whatever the same inputs would meet again is no error, and is told in [code.Reading.Unread]. An error is a *remote.Failure:
 // one that is temporary, or HCP Terraform's refusal to serve the configuration.
 func (r *Reader) Read(ctx context.Context, in code.Inputs, urgent bool) (*code.Reading, error) {
+	review, err := r.read(ctx, request{Inputs: in}, urgent)
+	return review.Reading, err
+}
+
+// Review is [Reader.Read] for a command, which is always urgent and needs more than the reading.
+func (r *Reader) Review(ctx context.Context, in code.Inputs) (*Review, error) {
+	review, err := r.read(ctx, request{Inputs: in, Review: true}, true)
+	if err != nil {
+		return nil, err
+	}
+	return &review, nil
+}
+
+// read fetches the archives that a request lacks, and has it answered.
+func (r *Reader) read(ctx context.Context, asked request, urgent bool) (Review, error) {
+	in := asked.Inputs
 	if in.Configuration == "" {
-		return &code.Reading{Unread: "HCP Terraform names no configuration for the workspace. Upload one, or connect a repository."}, nil
+		return notRead("HCP Terraform names no configuration for the workspace. Upload one, or connect a repository."), nil
 	}
 	requested, err := requestAhead(ctx, func(ctx context.Context) (io.ReadCloser, error) {
 		return r.terraform.Configuration(ctx, in.Configuration)
 	})
 	if err != nil {
-		return nil, err
+		return Review{}, err
 	}
 	defer requested.abandon()
 	turn, err := r.queue.wait(ctx, urgent)
 	if err != nil {
-		return nil, err
+		return Review{}, err
 	}
 	defer turn.end()
 
-	root, err := fetch(turn, requested.opener(turn))
+	asked.Root, err = fetch(turn, requested.opener(turn))
 	if fault, ok := errors.AsType[archive.ContentError](err); ok {
-		return &code.Reading{Unread: fmt.Sprintf("The code was not read, since %v. Upload it again, and list what Terraform does not need in .terraformignore.", fault)}, nil
+		return notRead(fmt.Sprintf("The code was not read, since %v. Upload it again, and list what Terraform does not need in .terraformignore.", fault)), nil
 	}
 	if err != nil {
-		return nil, err
+		return Review{}, err
 	}
 
 	// Only an evaluation shows which modules the code calls, and those may call others.
 	modules := newInstaller(r, turn)
+	asked.Calls, asked.Archives = modules.calls, modules.archives
 	budget := child.Budget{Memory: maxMemory, Reply: maxReading, CPU: maxCPU}
 	for {
-		answer, err := evaluateInChild(ctx, &budget, request{in, root, modules.calls, modules.archives})
+		answer, err := evaluateInChild(ctx, &budget, asked)
 		if err != nil {
-			return nil, err
+			return Review{}, err
 		}
 		turn.progressed()
 		if len(answer.Wanted) == 0 {
 			answer.Reading.Modules = modules.versions
-			return answer.Reading, nil
+			return answer.Review, nil
 		}
 		for _, call := range answer.Wanted {
 			if err := modules.install(call); err != nil {
-				return nil, err
+				return Review{}, err
 			}
 		}
 	}

@@ -19,6 +19,8 @@ type analysis struct {
 	faulty []*use
 	// missingModules are the calls of modules whose code is not installed.
 	missingModules []*instance
+	// inState are the data sources that read a secret.
+	inState []*instance
 	// writers has the use that writes each secret.
 	writers map[ref.Secret]*use
 	ties    map[*use][]tie
@@ -146,6 +148,7 @@ func (a *analysis) finish(root *scope, r *Report) {
 		r.Bindings, r.Assumed = []Binding{}, nil
 		a.findings.add(unknownWorkspace(root.code))
 	}
+	r.InState = a.secretsInState()
 	for _, pattern := range a.unusedVaults() {
 		a.findings.add(fault{
 			place{file: "--vault " + pattern},

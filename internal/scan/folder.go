@@ -17,6 +17,23 @@ type tree struct {
 	files fs.FS
 	// name is shown before the path of each file.
 	name string
+	// edited has the contents that stand in for those of some files, by their real paths.
+	edited map[string][]byte
+}
+
+// realPath follows links only on disk. It leaves a path that does not exist as it is.
+func (t *tree) realPath(name string) string {
+	if _, isDisk := t.files.(disk); !isDisk {
+		return name
+	}
+	absolute, err := filepath.Abs(name)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return name
+	}
+	return filepath.ToSlash(absolute)
 }
 
 // disk takes any path that the operating system does, since a person's modules may lie anywhere.
@@ -44,7 +61,7 @@ type location struct {
 func onDisk(name string) location { return location{&tree{files: disk{}}, filepath.ToSlash(name)} }
 
 func inArchive(files fs.FS, name, dir string) location {
-	return location{&tree{archive{files}, name}, path.Join(".", dir)}
+	return location{&tree{files: archive{files}, name: name}, path.Join(".", dir)}
 }
 
 // join follows a path from a folder. Terraform takes either kind of slash.
@@ -79,6 +96,11 @@ func (l location) list(wanted func(name string) bool) ([]location, error) {
 
 // read refuses what might never end, such as a pipe.
 func (l location) read() (content []byte, err error) {
+	if len(l.edited) > 0 {
+		if content, ok := l.edited[l.realPath(l.path)]; ok {
+			return smallfile.Text(content), nil
+		}
+	}
 	switch info, statErr := fs.Stat(l.files, l.path); {
 	case statErr != nil:
 		err = statErr

@@ -3,7 +3,17 @@ package scan
 import (
 	"regexp"
 	"strings"
+
+	"github.com/wobump/wobump/internal/ref"
 )
+
+// An InState is one instance of a data source that keeps a secret in state.
+type InState struct {
+	// Secret is empty if it could not be worked out.
+	Secret        ref.Secret
+	Address, File string
+	Line          int
+}
 
 // checkReadInState warns of a data source that gives a secret's value. That of azurerm_key_vault_certificate gives only
 // the public part.
@@ -13,6 +23,7 @@ func (a *analysis) checkReadInState(i *instance) {
 			placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
 			`replace it with ephemeral "` + strings.TrimSuffix(i.resourceType(), "_data") + `", and give the value to write-only arguments`,
 		}, i.address)
+		a.inState = append(a.inState, i)
 	}
 }
 
@@ -35,3 +46,11 @@ func (a *analysis) checkGeneratedInState(i *instance) {
 }
 
 var passwordType = regexp.MustCompile(`^random_(password|string)$`)
+
+// secretsInState names the secret of each data source that was warned of.
+func (a *analysis) secretsInState() (all []InState) {
+	for _, i := range a.inState {
+		all = append(all, InState{a.secretOf(i).id, i.address, i.TypeRange.Filename, i.TypeRange.Start.Line})
+	}
+	return all
+}

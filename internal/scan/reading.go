@@ -27,9 +27,9 @@ type recorder struct {
 	rotated map[plan.Pattern]node
 }
 
-func record(root *scope, passedToRuns []string) *code.Reading {
+func record(root *scope, o Options) *code.Reading {
 	r := &recorder{
-		secretResolver: newSecretResolver(nil), writers: map[ref.Secret][]*instance{}, counters: map[source]bool{}, choices: map[source]place{},
+		secretResolver: newSecretResolver(o.Vaults), writers: map[ref.Secret][]*instance{}, counters: map[source]bool{}, choices: map[source]place{},
 		rotated: map[plan.Pattern]node{},
 	}
 	var resources []*instance
@@ -52,7 +52,7 @@ func record(root *scope, passedToRuns []string) *code.Reading {
 	for _, name := range slices.Sorted(maps.Keys(root.variables)) {
 		if root.variables[name].Value == cty.NilVal {
 			at := placeOf(root.code.variables[name].at).stored()
-			r.reading.Missing = append(r.reading.Missing, code.MissingInput{Name: name, At: at, PassedToRuns: slices.Contains(passedToRuns, name)})
+			r.reading.Missing = append(r.reading.Missing, code.MissingInput{Name: name, At: at, PassedToRuns: o.Run != nil && slices.Contains(o.Run.PassedToRuns, name)})
 		}
 	}
 	return &r.reading

@@ -7,13 +7,10 @@
 package scan
 
 import (
-	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/ref"
 )
 
@@ -27,6 +24,8 @@ type Options struct {
 	VarFiles []string
 	// Vaults are the names of vaults, by the address of whatever stands for each in the code.
 	Vaults map[string]string
+	// Run, if set, takes the place of Workspace, Vars and VarFiles: the code is evaluated as a run with these inputs would.
+	Run *code.Inputs
 }
 
 // A Report is what a configuration's code shows.
@@ -42,6 +41,8 @@ type Report struct {
 	// Bindings are those that the code shows beyond doubt. Findings say why others are missing.
 	Bindings []Binding
 	Findings []Finding
+	// InState are the data sources that keep a secret in state, whether or not a resource takes it.
+	InState []InState
 	// Assumed are the root variables whose values in the code influenced the bindings. The workspace may set other
 	// values.
 	Assumed []string
@@ -54,12 +55,15 @@ func (r *Report) Complete() bool {
 
 // Read scans the root module in dir. It fails only on code or options that it cannot read, or that
 // exceed a limit.
-func Read(dir string, o Options) (*Report, error) {
-	root, report, err := load(dir, o)
+func Read(dir string, o Options) (*Report, error) { return Folder(dir, o).Report() }
+
+// Report drafts the bindings. It fails as [Read] does.
+func (r Root) Report() (*Report, error) {
+	root, report, err := r.load()
 	if err != nil {
 		return nil, err
 	}
-	a := newAnalysis(o.Vaults)
+	a := newAnalysis(r.options.Vaults)
 	if a.walk(root); root.err == nil {
 		a.finish(root, report)
 	}
@@ -67,56 +71,6 @@ func Read(dir string, o Options) (*Report, error) {
 		return nil, root.err
 	}
 	return report, nil
-}
-
-// loadRoot reads the root module. remedy says what to do if the folder holds none.
-func loadRoot(dir location, remedy string) (*scope, error) {
-	files, err := dir.list(isCode)
-	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, remedy)
-	}
-	if len(files) == 0 {
-		if skipped, _ := dir.list(isOpenTofuCode); len(skipped) > 0 {
-			remedy = "Terraform skips .tofu files, so rename them to .tf"
-		}
-		return nil, fmt.Errorf("the folder %s has no .tf or .tf.json file; %s", dir, remedy)
-	}
-	b := &budget{}
-	root, err := readCode(b, dir, files)
-	if err != nil {
-		return nil, err
-	}
-	e := &evaluation{budget: b, workspace: cty.DynamicVal.Mark(ambiguous{unknownCause: unknownCause{"terraform.workspace is not known", "give --workspace NAME"}})}
-	if e.modules, err = newModuleLoader(b, dir); err != nil {
-		return nil, err
-	}
-	return e.newScope(root, nil), nil
-}
-
-func load(dir string, o Options) (*scope, *Report, error) {
-	root, err := loadRoot(onDisk(dir), "name the folder that holds the root module")
-	if err != nil {
-		return nil, nil, err
-	}
-	given, err := optionAssignments(root.code, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := root.assignVariables(given); err != nil {
-		return nil, nil, err
-	}
-	report := &Report{Variables: root.variables}
-	if named := cmp.Or(o.Workspace, root.code.workspace()); named != "" {
-		workspace, err := ref.ParseWorkspace(named, "")
-		if err != nil {
-			return nil, nil, fmt.Errorf("the workspace cannot be used: %w", err)
-		}
-		report.Organization = cmp.Or(ref.OrganizationIn(named), root.code.organization())
-		if report.Workspace = string(workspace); !workspace.IsID() {
-			root.workspace = cty.StringVal(report.Workspace)
-		}
-	}
-	return root, report, nil
 }
 
 var organizationName = regexp.MustCompile(`^\w[\w-]*$`)

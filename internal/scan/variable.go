@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // A Variable is an input of the root module.
@@ -19,6 +21,36 @@ type Variable struct {
 	Sensitive, Ephemeral bool
 	// Where is the file:line of its declaration.
 	Where string
+}
+
+// storedVariable is how a [Variable] leaves a child process.
+type storedVariable struct {
+	// Value is left out unless it is wholly known, and no secret.
+	Value                json.RawMessage `json:",omitempty"`
+	Sensitive, Ephemeral bool
+	Where                string
+}
+
+// MarshalJSON implements json.Marshaler.
+func (v Variable) MarshalJSON() (_ []byte, err error) {
+	stored := storedVariable{nil, v.Sensitive, v.Ephemeral, v.Where}
+	if v.Value != cty.NilVal && v.Value.IsWhollyKnown() && !v.Sensitive && !v.Ephemeral {
+		if stored.Value, err = ctyjson.Marshal(v.Value, cty.DynamicPseudoType); err != nil {
+			stored.Value = nil // JSON has no infinity, and no counter is one.
+		}
+	}
+	return json.Marshal(stored)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (v *Variable) UnmarshalJSON(text []byte) error {
+	var stored storedVariable
+	err := json.Unmarshal(text, &stored)
+	*v = Variable{Sensitive: stored.Sensitive, Ephemeral: stored.Ephemeral, Where: stored.Where}
+	if err == nil && stored.Value != nil {
+		v.Value, err = ctyjson.Unmarshal(stored.Value, cty.DynamicPseudoType)
+	}
+	return err
 }
 
 // A declaration is a variable block.
