@@ -16,14 +16,22 @@ const maxFileSize = 64 << 10
 // A Credential is a secret from an environment variable or a file. However it is printed or
 // encoded, it shows only where it comes from.
 type Credential struct {
-	variable, path string
+	// source says where a value came from, and path is the file to read if there is none.
+	source, path string
 	// value is a pointer because fmt calls no method on a Credential in an unexported field, and
 	// would print a string.
 	value *string
 }
 
 // FromEnv returns the credential that the environment variable name holds as value.
-func FromEnv(name, value string) Credential { return Credential{variable: name, value: &value} }
+func FromEnv(name, value string) Credential {
+	return Credential{source: "environment variable " + name, value: &value}
+}
+
+// FromEntry returns the credential that a file of several, at path, held under a name.
+func FromEntry(name, path, value string) Credential {
+	return Credential{source: "entry " + name + " of file " + path, value: &value}
+}
 
 // FromFile returns the credential that the file at path holds whenever it is asked for.
 func FromFile(path string) Credential { return Credential{path: path} }
@@ -66,7 +74,7 @@ func singleLine(content []byte) (string, error) {
 func (c Credential) String() string {
 	switch {
 	case c.value != nil:
-		return "environment variable " + c.variable
+		return c.source
 	case c.path != "":
 		return "file " + c.path
 	default:

@@ -65,6 +65,8 @@ type Log struct {
 // Flags are settings from the command line. An empty one is not set.
 type Flags struct {
 	Listen, Database string
+	// findToken is set only by [Command.Load].
+	findToken func(host string) (auth.Credential, error)
 }
 
 // Load reads the file at path and the files it includes. A flag beats the environment, which beats

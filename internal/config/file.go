@@ -36,16 +36,21 @@ type mainFile struct {
 // saysNoBindings reports whether the file has "bindings: []".
 func (f *mainFile) saysNoBindings() bool { return f.Bindings != nil && len(f.Bindings) == 0 }
 
-// parseMain rejects the file's root if the file gives nothing to go on with.
-func parseMain(raw rawFile) *mainFile {
-	f := &mainFile{
-		root:   newDocument(raw.path),
+// defaultMain returns a main file that sets nothing.
+func defaultMain(path string) *mainFile {
+	return &mainFile{
+		root:   newDocument(path),
 		Listen: ":8080", Database: "wobump.db",
 		SweepInterval: "5m", CheckInterval: "1h", Retention: "400d", StuckAfter: "2m",
 		Log:       Log{Level: "info", Format: "auto"},
 		Terraform: terraformSection{Address: "https://app.terraform.io", PollInterval: "1s", RateLimit: 28, MaxRuns: 10, Workspaces: []string{"*"}},
 		Azure:     Azure{Cloud: "public", Credential: "environment"},
 	}
+}
+
+// parseMain rejects the file's root if the file gives nothing to go on with.
+func parseMain(raw rawFile) *mainFile {
+	f := defaultMain(raw.path)
 	if !decodeFile(raw, f.root, schemas().main, f, "create it, or give --config the path of a readable YAML file") {
 		// A file is empty for a moment while it is saved, and a reload must not drop every binding.
 		f.root.onLine(1).reject("the file is empty", `write the configuration; for no bindings, write "bindings: []"`)

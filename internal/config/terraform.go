@@ -34,16 +34,25 @@ type terraformSection struct {
 	Workspaces            []string
 }
 
-func (l *loader) terraform(t terraformSection, at place) Terraform {
-	token := cmp.Or(t.Token, &credentialSource{Env: new("TFE_TOKEN")})
-	terraform := Terraform{
-		Address:      address(l.override(t.Address, at.child("address"), "TFE_ADDRESS", ToCallTerraform)),
-		Organization: l.organization(l.override(t.Organization, at.child("organization"), "TFE_ORGANIZATION", ToCallTerraform)),
-		Token:        l.token(*token, at.child("token"), ToCallTerraform),
+// limits returns the settings that no flag or variable overrides, apart from Workspaces.
+func (t terraformSection) limits(at place) Terraform {
+	return Terraform{
 		PollInterval: positiveDuration(t.PollInterval, at.child("poll_interval")),
 		RateLimit:    float64(t.RateLimit),
 		MaxRuns:      t.MaxRuns.count(),
 		FullPlans:    bool(t.FullPlans),
+	}
+}
+
+func (l *loader) terraform(t terraformSection, at place) Terraform {
+	terraform := t.limits(at)
+	terraform.Address = address(l.override(t.Address, at.child("address"), "TFE_ADDRESS", ToCallTerraform))
+	terraform.Organization = l.organization(l.override(t.Organization, at.child("organization"), "TFE_ORGANIZATION", ToCallTerraform))
+	mayFindToken := l.flags.findToken != nil && l.purpose >= ToCallTerraform && terraform.Address != ""
+	if mayFindToken && t.Token == nil && l.getenv("TFE_TOKEN") == "" {
+		terraform.Token = foundToken(l.flags.findToken, terraform.Address, at.child("token"))
+	} else {
+		terraform.Token = l.token(*cmp.Or(t.Token, &credentialSource{Env: new("TFE_TOKEN")}), at.child("token"), ToCallTerraform)
 	}
 	for i, text := range t.Workspaces {
 		terraform.Workspaces = append(terraform.Workspaces, workspacePattern(text, at.child("workspaces").item(i), terraform.Organization))

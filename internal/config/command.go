@@ -1,0 +1,75 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/wobump/wobump/internal/auth"
+)
+
+// A Command is what a person's shell gives a command that calls HCP Terraform. Unlike the server, it also takes the settings
+// and the token that the person keeps for Terraform.
+type Command struct {
+	// Address and Organization are the flags of those names. They count only without a file.
+	Address, Organization string
+	LookupEnv             func(string) (string, bool)
+	// FindToken returns the token that is kept for a host. Its error reads "cause; remedy".
+	FindToken func(host string) (auth.Credential, error)
+}
+
+// Load is [LoadFor], but finds the token if the file names none and TFE_TOKEN is not set.
+func (c Command) Load(purpose Purpose, path string) (Located, error) {
+	return load(parseMain(read(path)), purpose, Flags{findToken: c.FindToken}, c.LookupEnv)
+}
+
+// WithoutFile returns the defaults of the sections terraform and azure, with the address, the organization and the token
+// that the flags and the environment give. The error is a [Faults].
+func (c Command) WithoutFile() (*Config, error) {
+	l := &loader{purpose: ToCallTerraform, lookupEnv: c.LookupEnv}
+	defaults := defaultMain("")
+	cfg := &Config{Azure: defaults.Azure, Terraform: defaults.Terraform.limits(defaults.root)}
+
+	text, at := l.firstSet("--address", c.Address, "TFE_ADDRESS", "TFE_HOSTNAME", "TF_CLOUD_HOSTNAME")
+	if strings.HasSuffix(at.doc.name, "_HOSTNAME") && !strings.Contains(text, "://") {
+		text = "https://" + text
+	}
+	cfg.Terraform.Address = address(cmp.Or(text, defaults.Terraform.Address), at)
+	if !at.rejected() {
+		cfg.Terraform.Token = foundToken(c.FindToken, cfg.Terraform.Address, l.newDocument("token"))
+	}
+
+	text, at = l.firstSet("--organization", c.Organization, "TFE_ORGANIZATION", "TF_CLOUD_ORGANIZATION")
+	if text == "" {
+		at.reject("it is missing", "give the organization's name, or set TFE_ORGANIZATION")
+	}
+	cfg.Terraform.Organization = l.organization(text, at)
+
+	var faults Faults
+	for _, doc := range l.documents {
+		faults = append(faults, doc.faults...)
+	}
+	if len(faults) > 0 {
+		return nil, faults
+	}
+	return cfg, nil
+}
+
+// firstSet returns the flag's value, or else that of the first variable that is set.
+func (l *loader) firstSet(flag, flagValue string, variables ...string) (string, place) {
+	if flagValue = strings.TrimSpace(flagValue); flagValue == "" {
+		for _, name := range variables {
+			if value := l.getenv(name); value != "" {
+				return value, l.newDocument(name)
+			}
+		}
+	}
+	return flagValue, l.newDocument(flag)
+}
+
+func foundToken(find func(host string) (auth.Credential, error), address string, at place) auth.Credential {
+	token, err := find(strings.TrimPrefix(address, "https://"))
+	if err != nil {
+		at.rejectFor(err, "set TFE_TOKEN")
+	}
+	return token
+}
