@@ -19,6 +19,8 @@ type Variable struct {
 	// variable's type and with its optional attributes filled in. It is [cty.NilVal] if there is none.
 	Value                cty.Value
 	Sensitive, Ephemeral bool
+	// Typed is set if it declares a type other than any, to which Terraform converts what it is given.
+	Typed bool
 	// Where is the file:line of its declaration.
 	Where string
 }
@@ -26,14 +28,14 @@ type Variable struct {
 // storedVariable is how a [Variable] leaves a child process.
 type storedVariable struct {
 	// Value is left out unless it is wholly known, and no secret.
-	Value                json.RawMessage `json:",omitempty"`
-	Sensitive, Ephemeral bool
-	Where                string
+	Value                       json.RawMessage `json:",omitempty"`
+	Sensitive, Ephemeral, Typed bool
+	Where                       string
 }
 
 // MarshalJSON implements json.Marshaler.
 func (v Variable) MarshalJSON() (_ []byte, err error) {
-	stored := storedVariable{nil, v.Sensitive, v.Ephemeral, v.Where}
+	stored := storedVariable{nil, v.Sensitive, v.Ephemeral, v.Typed, v.Where}
 	if v.Value != cty.NilVal && v.Value.IsWhollyKnown() && !v.Sensitive && !v.Ephemeral {
 		if stored.Value, err = ctyjson.Marshal(v.Value, cty.DynamicPseudoType); err != nil {
 			stored.Value = nil // JSON has no infinity, and no counter is one.
@@ -46,7 +48,7 @@ func (v Variable) MarshalJSON() (_ []byte, err error) {
 func (v *Variable) UnmarshalJSON(text []byte) error {
 	var stored storedVariable
 	err := json.Unmarshal(text, &stored)
-	*v = Variable{Sensitive: stored.Sensitive, Ephemeral: stored.Ephemeral, Where: stored.Where}
+	*v = Variable{Sensitive: stored.Sensitive, Ephemeral: stored.Ephemeral, Typed: stored.Typed, Where: stored.Where}
 	if err == nil && stored.Value != nil {
 		v.Value, err = ctyjson.Unmarshal(stored.Value, cty.DynamicPseudoType)
 	}
@@ -122,7 +124,7 @@ func (s *scope) assignVariables(given assignments) error {
 				return s.err
 			}
 		}
-		s.variables[name], s.inCode[name] = Variable{a.value, d.sensitive, d.ephemeral, placeOf(d.at).String()}, a.inCode
+		s.variables[name], s.inCode[name] = Variable{a.value, d.sensitive, d.ephemeral, d.typeConstraint != cty.DynamicPseudoType, placeOf(d.at).String()}, a.inCode
 	}
 	return nil
 }
