@@ -47,6 +47,10 @@ func (ws *Workspace) UploadWith(code Code, spec UploadSpec) (id string) {
 // UploadAndApply uploads code and queues a person's run of it, which applies unasked and takes as long as any other.
 func (ws *Workspace) UploadAndApply(code Code) (runID string) {
 	defer ws.world.enter()()
+	return ws.uploadAndApply(code)
+}
+
+func (ws *Workspace) uploadAndApply(code Code) (runID string) {
 	ws.upload(code, UploadSpec{})
 	return ws.queue(RunSpec{Message: "Triggered by an upload", AutoApply: true}, false).id
 }

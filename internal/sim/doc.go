@@ -35,7 +35,8 @@
 // [Workspace.Upload] makes a new current one that nobody has applied, and a run keeps the one
 // that was current when it was created. The real Terraform runs those files. The model does not
 // read them, so a test keeps its Resources and its Code in step; it only plans a changed output
-// for each upload.
+// for each upload. Only [Workspace.AddResourcesOfCode] and [Workspace.Commit] work the resources
+// out from plain code.
 //
 //	ws.Upload(ws.Files().With("main.tf", edited))  // pushed, and not applied
 //	id := ws.QueueRun(sim.RunSpec{})               // once it is confirmable, ws.Discard(id)

@@ -178,6 +178,9 @@ func (m *model) planResource(r *Resource, inputs map[string]cty.Value) (c change
 	if r.LogsInAs != "" && !m.hasCurrentSecret(m.resource(r.LogsInAs)) {
 		return change{}, errLoginFailed
 	}
+	if r.Literal != 0 {
+		c.to = version{r.Literal, true}
+	}
 	if r.Variable == "" {
 		return c, nil
 	}

@@ -20,10 +20,11 @@ type Resource struct {
 	String    bool // the attribute is a string, not a number
 	Sensitive bool // the configuration declares it so, and a redacted plan has a digest in its place
 
-	// Variable and Key say where the counter is; without a Variable, the attribute stays as it
-	// is. The variable is declared as a number unless there is a Key.
+	// Variable and Key say where the counter is; without a Variable or a Literal, the attribute
+	// stays as it is. The variable is declared as a number unless there is a Key.
 	Variable string
 	Key      []string
+	Literal  int64 // the number that the code has in place of a counter
 	Version  int64 // the number in state; 0 stands for null, unless an apply has saved it
 	zero     bool
 
@@ -88,6 +89,15 @@ func (ws *Workspace) EditResource(address string, edit func(*Resource)) {
 func (ws *Workspace) Resource(address string) Resource {
 	defer ws.world.enter()()
 	return ws.model().resource(address).clone()
+}
+
+// Resources returns all the resources as they stand.
+func (ws *Workspace) Resources() (all []Resource) {
+	defer ws.world.enter()()
+	for _, r := range ws.model().resources {
+		all = append(all, r.clone())
+	}
+	return all
 }
 
 // Sends returns everything that applies have sent, oldest first.

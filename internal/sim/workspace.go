@@ -164,6 +164,18 @@ func (w *World) Workspace(name string) *Workspace {
 	return w.workspaceNamed(name)
 }
 
+// Workspaces returns those that have not been deleted, oldest first.
+func (w *World) Workspaces() []*Workspace {
+	defer w.enter()()
+	return slices.DeleteFunc(slices.Clone(w.workspaces), func(ws *Workspace) bool { return ws.deleted })
+}
+
+// Name returns the workspace's present name.
+func (ws *Workspace) Name() string {
+	defer ws.world.enter()()
+	return ws.name
+}
+
 // ID returns the workspace's ws- id.
 func (ws *Workspace) ID() string { return ws.id }
 
