@@ -181,12 +181,11 @@ func (s runningSandbox) paste(purpose string, want int) string {
 	return body
 }
 
-// shell starts one of the lines that call wobump, after the one that names the server.
+// shell starts one of the lines that call wobump, after the one that leads to the sandbox's folder.
 func (s runningSandbox) shell(purpose string) *sandbox.Process {
 	s.t.Helper()
-	line := strings.Replace(s.command(purpose), "bin/wobump", `"$BINARY"`, 1)
-	env := []string{"PATH=" + os.Getenv("PATH"), "BINARY=" + built.Binary(s.t, "wobump")}
-	p, err := sandbox.Spawn(s.t.Context(), s.t.TempDir(), env, "sh", "-c", s.command("First name")+"\n"+line)
+	env := []string{"PATH=" + os.Getenv("PATH")}
+	p, err := sandbox.Spawn(s.t.Context(), s.t.TempDir(), env, "sh", "-c", s.command("First go")+" && "+s.command(purpose))
 	must(s.t, err)
 	return p
 }

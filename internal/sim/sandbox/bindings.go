@@ -17,6 +17,8 @@ const (
 	firstNumber = 1
 	// secretAge is the age of each secret's first version.
 	secretAge = 90 * 24 * time.Hour
+	// workspaceAge is that of a sample workspace's first apply.
+	workspaceAge = secretAge - time.Hour
 )
 
 // A Binding is one of those in the server's configuration, with the resource that uses its secret.

@@ -23,11 +23,10 @@ type (
 		Version string `json:"version"`
 	}
 	workspaceReply struct {
-		Workspace string      `json:"workspace"`
-		Variable  string      `json:"variable"`
-		Counter   string      `json:"counter"`
-		Runs      []runReply  `json:"runs"`
-		Sent      []sendReply `json:"sent"`
+		Workspace string            `json:"workspace"`
+		Variables map[string]string `json:"variables"`
+		Runs      []runReply        `json:"runs"`
+		Sent      []sendReply       `json:"sent"`
 	}
 	runReply struct {
 		ID      string        `json:"id"`
@@ -45,49 +44,91 @@ type (
 	}
 )
 
-// A bindingHandler serves a request about one of the sandbox's bindings.
-type bindingHandler func(http.ResponseWriter, *http.Request, Binding)
+// A workspaceHandler serves a request about one of the sandbox's workspaces.
+type workspaceHandler func(http.ResponseWriter, *http.Request, *sim.Workspace)
 
 func (c control) routes() http.Handler {
-	workspace := func(b Binding) string { return b.Workspace }
 	mux := http.NewServeMux()
-	mux.Handle("POST /secrets/{name...}", withNamedBinding(Binding.Secret, c.changeSecret))
-	mux.Handle("GET /workspaces/{name}", withNamedBinding(workspace, c.showWorkspace))
-	mux.Handle("POST /workspaces/{name}/confirm", withNamedBinding(workspace, c.decide("confirmed", (*sim.Workspace).Confirm)))
-	mux.Handle("POST /workspaces/{name}/discard", withNamedBinding(workspace, c.decide("discarded", (*sim.Workspace).Discard)))
+	mux.HandleFunc("POST /secrets/{name...}", c.changeSecret)
+	mux.Handle("GET /workspaces/{name}", c.inWorkspace(showWorkspace))
+	mux.Handle("POST /workspaces/{name}/commit", c.inWorkspace(c.commit))
+	mux.Handle("POST /workspaces/{name}/confirm", c.inWorkspace(decide("confirmed", (*sim.Workspace).Confirm)))
+	mux.Handle("POST /workspaces/{name}/discard", c.inWorkspace(decide("discarded", (*sim.Workspace).Discard)))
 	return mux
 }
 
-// withNamedBinding calls handle with the first binding that the path names, or answers 404 with the names that exist.
-func withNamedBinding(nameOf func(Binding) string, handle bindingHandler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var names []string
-		for _, b := range slices.Concat(demoBindings, samples.bindings()) {
-			if strings.EqualFold(nameOf(b), r.PathValue("name")) {
-				handle(w, r, b)
-				return
-			}
-			names = append(names, nameOf(b))
-		}
+// named returns the one of names that the path has. If there is none, it answers 404 with those that exist.
+func named(w http.ResponseWriter, r *http.Request, names []string) (string, bool) {
+	name := strings.ToLower(r.PathValue("name"))
+	if !slices.Contains(names, name) {
 		slices.Sort(names)
 		http.Error(w, "The sandbox has only "+strings.Join(slices.Compact(names), ", ")+".", http.StatusNotFound)
+		return "", false
+	}
+	return name, true
+}
+
+func (c control) inWorkspace(handle workspaceHandler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var names []string
+		for _, ws := range c.box.World.Workspaces() {
+			names = append(names, ws.Name())
+		}
+		if name, ok := named(w, r, names); ok {
+			handle(w, r, c.box.World.Workspace(name))
+		}
 	}
 }
 
-func (c control) changeSecret(w http.ResponseWriter, r *http.Request, b Binding) {
-	version := c.box.ChangeSecret(b)
+func (c control) changeSecret(w http.ResponseWriter, r *http.Request) {
+	var secrets []string
+	for _, ws := range c.box.World.Workspaces() {
+		for _, resource := range ws.Resources() {
+			if resource.Secret != "" {
+				secrets = append(secrets, resource.Secret)
+			}
+		}
+	}
+	secret, ok := named(w, r, secrets)
+	if !ok {
+		return
+	}
+	vault, name, _ := strings.Cut(secret, "/")
+	version := c.box.World.Vault(vault).Set(name)
 	if err := c.server.Announce(r.Context(), version); err != nil {
 		http.Error(w, fmt.Sprintf("The secret has changed, but wobump was not told: %v.", err), http.StatusBadGateway)
 		return
 	}
-	reply(w, versionReply{Secret: b.Secret(), Version: version.ID})
+	reply(w, versionReply{Secret: secret, Version: version.ID})
 }
 
-func (c control) showWorkspace(w http.ResponseWriter, _ *http.Request, b Binding) {
-	ws := c.box.World.Workspace(b.Workspace)
-	shown := workspaceReply{
-		Workspace: b.Workspace, Variable: b.Variable, Counter: ws.Variable(b.Variable).Value,
-		Runs: []runReply{}, Sent: []sendReply{},
+// commit makes the workspace's folder its configuration, and answers once a person's run has applied that.
+func (c control) commit(w http.ResponseWriter, r *http.Request, ws *sim.Workspace) {
+	var id string
+	files, err := c.box.readRepository(ws)
+	if err == nil {
+		id, err = ws.Commit(files)
+	}
+	if err != nil {
+		http.Error(w, fmt.Sprintf("Nothing was committed: %v.", err), http.StatusUnprocessableEntity)
+		return
+	}
+	if poll(r.Context(), waitTimeout, func() (bool, error) { return ws.Run(id).Finished, nil }) != nil {
+		http.Error(w, "The code is committed, and its run waits behind another. Confirm or discard that one.", http.StatusConflict)
+		return
+	}
+	run := ws.Run(id)
+	if run.Err != nil {
+		http.Error(w, fmt.Sprintf("The code is committed, and its run has errored: %v.", run.Err), http.StatusUnprocessableEntity)
+		return
+	}
+	reply(w, runReply{ID: run.ID, Status: run.Status, Changes: run.Changed})
+}
+
+func showWorkspace(w http.ResponseWriter, _ *http.Request, ws *sim.Workspace) {
+	shown := workspaceReply{Workspace: ws.Name(), Variables: map[string]string{}, Runs: []runReply{}, Sent: []sendReply{}}
+	for _, v := range ws.Variables() {
+		shown.Variables[v.Key] = v.Value
 	}
 	for _, run := range ws.Runs() {
 		shown.Runs = append(shown.Runs, runReply{ID: run.ID, Status: run.Status, Changes: run.Changed})
@@ -99,13 +140,12 @@ func (c control) showWorkspace(w http.ResponseWriter, _ *http.Request, b Binding
 }
 
 // decide acts on the run that waits for confirmation. A workspace has at most one.
-func (c control) decide(decision string, act func(ws *sim.Workspace, runID string) error) bindingHandler {
-	return func(w http.ResponseWriter, _ *http.Request, b Binding) {
-		ws := c.box.World.Workspace(b.Workspace)
+func decide(decision string, act func(ws *sim.Workspace, runID string) error) workspaceHandler {
+	return func(w http.ResponseWriter, _ *http.Request, ws *sim.Workspace) {
 		runs := ws.Runs()
 		i := slices.IndexFunc(runs, func(run sim.Run) bool { return run.Confirmable })
 		if i < 0 {
-			http.Error(w, "No run waits in "+b.Workspace+". Change "+b.Secret()+", and give the plan a few seconds.", http.StatusConflict)
+			http.Error(w, "No run waits in "+ws.Name()+". Change a secret that it uses, and give the plan a few seconds.", http.StatusConflict)
 			return
 		}
 		if err := act(ws, runs[i].ID); err != nil {
@@ -116,7 +156,7 @@ func (c control) decide(decision string, act func(ws *sim.Workspace, runID strin
 	}
 }
 
-func reply[T versionReply | workspaceReply | decisionReply](w http.ResponseWriter, body T) {
+func reply[T versionReply | workspaceReply | runReply | decisionReply](w http.ResponseWriter, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")

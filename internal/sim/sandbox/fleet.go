@@ -58,9 +58,7 @@ func (f Fleet) AddWithCode(world *sim.World) { repositoryOf(f).addTo(world, f) }
 // AddTo gives a world the binding's variable and resource, and its secret and workspace if it lacks them. The
 // counter is at 1, and a new secret has one old version.
 func (b Binding) AddTo(world *sim.World) {
-	if vault := world.Vault(b.Vault); len(vault.Versions(b.Name)) == 0 {
-		vault.SetWith(b.Name, sim.VersionSpec{Age: secretAge})
-	}
+	addSecret(world, b.Secret())
 	ws := world.Workspace(b.Workspace)
 	if ws == nil {
 		ws = world.AddWorkspace(sim.WorkspaceSpec{Name: b.Workspace})
@@ -78,6 +76,26 @@ func (b Binding) AddTo(world *sim.World) {
 		ws.AddResource(sim.Resource{Address: b.Writer(), Variable: b.Variable, Version: firstNumber, Writes: b.Secret()})
 	}
 	ws.AddResource(resource)
+}
+
+// FollowCode gives a workspace the resources of its code that it lacks, and the world their secrets. The workspace was
+// applied just after those were made.
+func FollowCode(world *sim.World, ws *sim.Workspace) {
+	ws.AddResourcesOfCode()
+	ws.CreatedAgo(workspaceAge)
+	for _, r := range ws.Resources() {
+		if r.Secret != "" {
+			addSecret(world, r.Secret)
+		}
+	}
+}
+
+// addSecret gives a secret one old version, unless it has any.
+func addSecret(world *sim.World, secret string) {
+	vaultName, name, _ := strings.Cut(secret, "/")
+	if vault := world.Vault(vaultName); len(vault.Versions(name)) == 0 {
+		vault.SetWith(name, sim.VersionSpec{Age: secretAge})
+	}
 }
 
 // YAML returns the bindings section of the server's configuration.

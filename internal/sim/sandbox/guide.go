@@ -10,7 +10,6 @@ type guide struct {
 	box      *Sandbox
 	server   *Server
 	controls string // their address
-	envFile  string // the server's environment, a variable to a line
 }
 
 func (g guide) print() {
@@ -26,6 +25,7 @@ func (g guide) print() {
 	g.printControls()
 	g.printCalls()
 	g.printCommands()
+	g.printAdoption()
 
 	// Last, so that it is what stays on the screen.
 	g.out.heading("Open the page, and sign in with a token")
@@ -61,10 +61,22 @@ func (g guide) printCalls() {
 
 func (g guide) printCommands() {
 	g.out.heading("Use the command line")
-	g.out.command("First name the server and the token", "export WOBUMP_SERVER="+g.server.URL+" WOBUMP_API_TOKEN="+g.box.APIToken)
-	g.out.command("Who is behind or broken, and what to do", "bin/wobump status")
-	g.out.command("Renew a password, and follow it to every consumer", "bin/wobump rotate "+producer.Secret()+" --reason 'trying it out' --wait")
-	g.out.command("What the auditor asks", "bin/wobump audit --secret "+producer.Secret())
-	g.out.command("Every fault of every binding. With the server's environment and no other, it reaches only the stand-ins",
-		fmt.Sprintf("env -i $(cat '%s') bin/wobump check --config '%s'", g.envFile, g.box.ConfigFile))
+	g.out.command("First go to the sandbox's folder. Its ./wobump has the sandbox's tokens, and none of yours", "cd "+shellWord(g.box.dir))
+	g.out.command("Who is behind or broken, and what to do", "./wobump status")
+	g.out.command("Renew a password, and follow it to every consumer", "./wobump rotate "+producer.Secret()+" --reason 'trying it out' --wait")
+	g.out.command("What the auditor asks", "./wobump audit --secret "+producer.Secret())
+	g.out.command("Every fault of every binding", "./wobump check")
+}
+
+func (g guide) printAdoption() {
+	const project = " --project " + newcomersProject
+	g.out.heading("In that folder, take a team from secrets in state to its first rotation")
+	g.out.command("1. What its workspaces do with their secrets. Leave out the project to see everybody's", "./wobump discover"+project)
+	g.out.command("2. Mend one of them. Each workspace's code is in "+repositories, "./wobump migrate "+repositories+"/"+guidedWorkspace+" --write")
+	g.out.command("Commit that folder, and apply it", post+g.controls+"/workspaces/"+guidedWorkspace+"/commit")
+	g.out.command("3. Draft the bindings, which the server takes up", "./wobump discover"+project+" --bindings bindings.d")
+	g.out.command("4. Create the missing counters", "./wobump seed --all")
+	g.out.command("5. Check the workspace", "./wobump check --workspace "+guidedWorkspace)
+	g.out.command("Earlier states still hold the password, so change it", post+g.controls+"/secrets/"+guidedSecret)
+	g.out.command("In a few seconds it has landed", "./wobump audit --secret "+guidedSecret)
 }

@@ -2,12 +2,10 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -25,9 +23,8 @@ func run(ctx context.Context, box *Sandbox, server *Server, out *printer) error 
 	if err := startFrozenRotation(ctx, box, server); err != nil {
 		return err
 	}
-	envFile := filepath.Join(box.dir, "server.env")
-	if err := os.WriteFile(envFile, []byte(strings.Join(box.Env, "\n")+"\n"), 0o600); err != nil {
-		return fmt.Errorf("writing the server's environment: %w", err)
+	if err := errors.Join(box.writeRepositories(), box.writeCommand(server)); err != nil {
+		return fmt.Errorf("preparing the sandbox's folder: %w", err)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -38,7 +35,7 @@ func run(ctx context.Context, box *Sandbox, server *Server, out *printer) error 
 	served := make(chan error, 1)
 	go func() { served <- controls.Serve(listener) }()
 
-	guide{out, box, server, "http://" + listener.Addr().String(), envFile}.print()
+	guide{out, box, server, "http://" + listener.Addr().String()}.print()
 	ticks, changing := time.Tick(changeInterval), samples.changingBindings()
 	for turn := 0; ; turn++ {
 		select {

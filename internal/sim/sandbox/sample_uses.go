@@ -62,4 +62,7 @@ func addSamples(world *sim.World) {
 		}
 		ws.SetVariable(sim.Variable{Key: use.Variable, Value: strconv.Itoa(firstNumber)})
 	}
+	for _, use := range sampleUses {
+		FollowCode(world, world.Workspace(use.Workspace))
+	}
 }

@@ -17,12 +17,19 @@ const sampleHistory = 24 * time.Hour
 // sampleLimits are above HCP Terraform's real limits, under which the sandbox's first minute would be spent waiting.
 const sampleLimits = "  rate_limit: 200\n  max_runs: 30\n"
 
-// newWithSamples is [New] with the sample bindings as well as the demo's.
+// sampleIncludes have the server take up the bindings that a person drafts by the guide.
+const sampleIncludes = "include: [bindings.d/*.yaml]\n"
+
+// newWithSamples is [New] with the sample bindings as well as the demo's, and the newcomers' workspaces.
 func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 	options := demoOptions
 	options.Unlimited, options.RunSlots = true, 30
 	world := newWorld(options)
+	world.ExpectNewVariables()
 	addSamples(world)
+	if err := addNewcomers(world); err != nil {
+		return nil, err
+	}
 	var entries strings.Builder
 	for _, s := range samples {
 		ws := world.Workspace(s.Workspace)
@@ -35,12 +42,12 @@ func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 		if s.setUp != nil {
 			s.setUp(ws, s.Binding)
 		}
-		ws.CreatedAgo(secretAge - time.Hour)
+		ws.CreatedAgo(workspaceAge)
 		// The periodic changes must not trip the loop breaker, and a failed apply should wait for a person to retry
 		// it.
 		entries.WriteString(s.Entry("max_rotations_per_day: 1000", "retries: 0"))
 	}
-	return NewWith(ctx, binary, world, TerraformSettings+sampleLimits+"\n"+sampleIgnores+demoSettings+"\n"+entries.String())
+	return NewWith(ctx, binary, world, TerraformSettings+sampleLimits+"\n"+sampleIncludes+sampleIgnores+demoSettings+"\n"+entries.String())
 }
 
 // startFrozenRotation waits until the server has checked every binding, then freezes some workspaces and changes one

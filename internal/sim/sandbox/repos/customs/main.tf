@@ -1,0 +1,22 @@
+variable "db_password_version" {
+  type    = number
+  default = 2
+}
+
+data "azurerm_key_vault" "logistics" {
+  name                = "kv-logistics"
+  resource_group_name = "secrets"
+}
+
+ephemeral "azurerm_key_vault_secret" "db" {
+  name         = "customs-db-password"
+  key_vault_id = data.azurerm_key_vault.logistics.id
+}
+
+resource "postgresql_role" "customs" {
+  name  = "customs"
+  login = true
+
+  password_wo         = ephemeral.azurerm_key_vault_secret.db.value
+  password_wo_version = var.db_password_version
+}

@@ -1,0 +1,14 @@
+variable "name" {
+  type = string
+}
+
+variable "password" {
+  type      = string
+  sensitive = true
+}
+
+resource "postgresql_role" "this" {
+  name     = var.name
+  login    = true
+  password = var.password
+}

@@ -1,0 +1,3 @@
+module "collector" {
+  source = "git::https://git.example/modules/collector.git"
+}
