@@ -12,7 +12,6 @@ import (
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/ref"
 )
 
 type checkFlags struct {
@@ -27,7 +26,7 @@ func (c *console) checkCommand() *cobra.Command {
 		Short: "Find every fault of every binding, and change nothing",
 		Long: `Makes the server's own checks of each binding's workspace, variable, code and secret, with the
 server's credentials for HCP Terraform and Azure. It also lists the uses of bound secrets that
-rotations would miss. It needs no server.
+rotations would miss. It needs no server. If TFE_TOKEN is not set, it uses Terraform's own token.
 
 --offline checks only the files, with no credential and no call. --wiring adds a plan-only run in
 each workspace, with the counters raised for that run alone. It shows what each counter reaches,
@@ -80,7 +79,7 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 	} else if flags.wiring {
 		result.Mode = wiring
 	}
-	cfg, err := config.LoadFor(purpose, flags.config, os.LookupEnv)
+	cfg, err := c.loadConfiguration(purpose, flags.config)
 	if faults, ok := errors.AsType[config.Faults](err); ok {
 		result.addConfiguration(preflight.Fault, faults)
 		return result, nil
@@ -111,12 +110,8 @@ func (c *console) newCheck(cfg *config.Config, flags checkFlags) (check prefligh
 	check = preflight.Check{
 		Limits: flags.limits(cfg.Terraform), Others: cfg.Terraform.Workspaces, IgnoreUses: cfg.IgnoreUses, Wiring: flags.wiring, Progress: c.progress,
 	}
-	for _, text := range flags.workspaces {
-		ref, err := ref.ParseWorkspacePattern(text, cfg.Terraform.Organization)
-		if err != nil {
-			return check, usagef("--workspace: %w", err)
-		}
-		check.Workspaces = append(check.Workspaces, ref)
+	if check.Workspaces, err = workspacePatterns(flags.workspaces, cfg.Terraform.Organization); err != nil {
+		return check, err
 	}
 	transport := clients.Transport(cfg)
 	terraform, err := c.terraform(cfg.Terraform, transport)

@@ -9,6 +9,7 @@ import (
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/preflight"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/tfe"
 )
 
@@ -35,6 +36,26 @@ func (f *preflightFlags) validate() error {
 
 func (f *preflightFlags) limits(cfg config.Terraform) preflight.Limits {
 	return preflight.Limits{PollInterval: cfg.PollInterval, MaxRuns: cfg.MaxRuns, RunTimeout: f.timeout}
+}
+
+func workspacePatterns(flags []string, organization string) (patterns []ref.Workspace, _ error) {
+	for _, text := range flags {
+		pattern, err := ref.ParseWorkspacePattern(text, organization)
+		if err != nil {
+			return nil, usagef("--workspace: %w", err)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns, nil
+}
+
+// loadConfiguration says which token it has found, if the file leaves that open, since the server's may be allowed less.
+func (c *console) loadConfiguration(purpose config.Purpose, path string) (config.Located, error) {
+	cfg, err := shell().Load(purpose, path)
+	if err == nil && cfg.Terraform.TokenFound {
+		c.err.warn("TFE_TOKEN is not set, so this uses the token in the " + cfg.Terraform.Token.String() + ". The server will not, and its token may have other permissions.")
+	}
+	return cfg, err
 }
 
 // terraform returns a client that uses half of the configured rate limit, because a running server may share the

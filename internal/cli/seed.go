@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,148 +15,178 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-type seedResult struct {
-	Workspace string           `json:"workspace"`
-	Passed    bool             `json:"passed"`
-	Variables []seededVariable `json:"variables"`
-	RunURLs   []string         `json:"run_urls"`
+type seedFlags struct {
+	*preflightFlags
+	code     *codeOptions
+	all, yes bool
 }
 
-type seededVariable struct {
-	Name     string            `json:"name"`
-	Outcome  preflight.Outcome `json:"outcome"`
-	Value    string            `json:"value"`
-	HCL      bool              `json:"hcl"`
-	Findings []findingResult   `json:"findings"`
-}
+// A repeatedFlag keeps all its values, but reads as the last, as an ordinary flag does.
+type repeatedFlag []string
+
+func (f *repeatedFlag) Set(text string) error { *f = append(*f, text); return nil }
+func (f *repeatedFlag) String() string        { return strings.Join(lists.Last(*f, 1), "") }
+func (f *repeatedFlag) Type() string          { return "string" }
 
 func (c *console) seedCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "seed DIR",
-		Short: "Create a workspace's missing counters, with the values that its code has",
-		Long: `Creates each variable that the bindings of DIR's workspace need and the workspace lacks, with the
-whole value that the code gives it now. Plan-only runs first show that the value changes nothing,
-and that its counters reach their write-only arguments.
+		Use:   "seed {DIR | --all}",
+		Short: "Create the missing counters, with the values that the code has",
+		Long: `Creates each variable that a workspace's bindings need and the workspace lacks, with the whole
+value that the code gives it now. Plan-only runs first show that the value changes nothing, and
+that its counters reach their write-only arguments.
 
-It shows what it will do and asks first. It never overwrites a variable, and refuses one that holds
-anything but counters. It needs no server, and uses the server's token for HCP Terraform.
+--all does every bound workspace, from the code that each runs. DIR does one, from a checkout.
 
-The exit status is 1 unless the workspace ends up with every counter.`,
-		Example: `  wobump seed ./infra --config wobump.yaml
+It shows what it will do and asks first, once. It never overwrites a variable, and refuses one that
+holds anything but counters. It needs no server, and uses the server's token for HCP Terraform or,
+if TFE_TOKEN is not set, Terraform's own.
+
+The exit status is 1 unless each workspace ends up with every counter.`,
+		Example: `  wobump seed --all
+  wobump seed --all --workspace 'db-*' --yes --output json
   wobump seed ./infra --config wobump.yaml --workspace db-prod --var-file prod.tfvars --yes`,
-		Args:              oneArgument("the folder of the workspace's root module"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
-	flags, code := addPreflightFlags(cmd), codeFlags(cmd)
-	yes := cmd.Flags().Bool("yes", false, "do not ask")
+	flags := seedFlags{preflightFlags: addPreflightFlags(cmd), code: codeFlags(cmd)}
+	cmd.Flags().BoolVar(&flags.all, "all", false, "seed every bound workspace, from its own code")
+	cmd.Flags().BoolVar(&flags.yes, "yes", false, "do not ask")
+	var workspaces repeatedFlag
+	workspace := cmd.Flag("workspace")
+	workspace.Value = &workspaces
+	workspace.Usage += "; with --all, only this one, where * stands for any text and the flag may be repeated"
+	cmd.MarkFlagsMutuallyExclusive("all", "var")
+	cmd.MarkFlagsMutuallyExclusive("all", "var-file")
 	output := outputFlag(cmd, asTable, asJSON)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if flags.all && len(args) > 0 {
+			return errors.New("--all reads each workspace's own code, so it takes no folder; narrow it with --workspace")
+		} else if flags.all {
+			return nil
+		}
+		return oneArgument("the folder of the workspace's root module, or --all")(cmd, args)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		seed, seeding, err := c.prepareSeed(cmd.Context(), args[0], flags, code)
-		if err != nil {
+		if err := flags.validate(); err != nil {
 			return err
 		}
-		if len(seeding.Ready()) > 0 {
-			if err := c.confirmSeed(cmd.Context(), seeding, *yes); err != nil {
-				return err
-			}
-			seed.Create(cmd.Context(), seeding)
+		if flags.all {
+			return c.seedAll(cmd.Context(), workspaces, flags, output.format)
 		}
-		result := newSeedResult(seeding)
-		c.foundFault = !result.Passed
-		return c.printResult(output.format, result, func() { c.printSeed(result) })
+		return c.seedFolder(cmd.Context(), args[0], flags, output.format)
 	}
 	return cmd
 }
 
-func (c *console) prepareSeed(ctx context.Context, dir string, flags *preflightFlags, code *codeOptions) (seed preflight.Seed, _ *preflight.Seeding, err error) {
-	if err := flags.validate(); err != nil {
-		return seed, nil, err
-	}
-	options, err := code.options()
+func (c *console) seedAll(ctx context.Context, patterns []string, flags seedFlags, as format) error {
+	seed, cfg, err := c.newSeed(flags)
 	if err != nil {
-		return seed, nil, err
+		return err
+	}
+	wanted, err := workspacePatterns(patterns, cfg.Terraform.Organization)
+	if err != nil {
+		return err
+	}
+	// A misspelt include must not look like an organization that has all its counters.
+	for _, warning := range cfg.Warnings {
+		c.err.warn(warning.String())
+	}
+	seedings, err := seed.PrepareAll(ctx, wanted, cfg.Bindings)
+	if err != nil {
+		return err
+	}
+	if err := c.createAgreed(ctx, seed, seedings, flags); err != nil {
+		return err
+	}
+	result := newSeedAllResult(seedings)
+	c.foundFault = !result.Passed
+	return c.printResult(as, result, func() { c.out.seedings(result) })
+}
+
+func (c *console) seedFolder(ctx context.Context, dir string, flags seedFlags, as format) error {
+	options, err := flags.code.options()
+	if err != nil {
+		return err
 	}
 	report, err := readCode(ctx, dir, options)
 	if err != nil {
-		return seed, nil, err
+		return err
 	}
 	if report.Workspace == "" {
-		return seed, nil, usagef("the code names no workspace; pass --workspace")
+		return usagef("the code names no workspace; pass --workspace")
 	}
-	cfg, err := config.LoadFor(config.ToCallTerraform, flags.config, os.LookupEnv)
+	seed, cfg, err := c.newSeed(flags)
 	if err != nil {
-		return seed, nil, err
+		return err
 	}
 	if report.Organization != "" && !strings.EqualFold(report.Organization, cfg.Terraform.Organization) {
-		return seed, nil, usagef("the workspace %s is in the organization %q, but the configuration is for %q; use that organization's configuration, or pass --workspace ORGANIZATION/NAME",
+		return usagef("the workspace %s is in the organization %q, but the configuration is for %q; use that organization's configuration, or pass --workspace ORGANIZATION/NAME",
 			report.Workspace, report.Organization, cfg.Terraform.Organization)
 	}
 	ref, err := ref.ParseWorkspace(report.Workspace, cfg.Terraform.Organization)
 	if err != nil {
-		return seed, nil, usagef("the workspace: %w", err)
-	}
-	seed = preflight.Seed{Limits: flags.limits(cfg.Terraform), Progress: c.progress}
-	if seed.Terraform, err = c.terraform(cfg.Terraform, clients.Transport(cfg.Config)); err != nil {
-		return seed, nil, err
+		return usagef("the workspace: %w", err)
 	}
 	seeding, err := seed.Prepare(ctx, ref, cfg.Bindings, report)
-	return seed, seeding, err
+	if err != nil {
+		return err
+	}
+	if err := c.createAgreed(ctx, seed, []*preflight.Seeding{seeding}, flags); err != nil {
+		return err
+	}
+	result := newSeedResult(seeding)
+	c.foundFault = !result.Passed
+	return c.printResult(as, result, func() { c.out.seeding(result) })
 }
 
-// confirmSeed shows what is about to be created, and fails unless a person or --yes lets it go ahead.
-func (c *console) confirmSeed(ctx context.Context, seeding *preflight.Seeding, yes bool) error {
-	if !yes {
+func (c *console) newSeed(flags seedFlags) (preflight.Seed, *config.Config, error) {
+	cfg, err := c.loadConfiguration(config.ToCallTerraform, flags.config)
+	if err != nil {
+		return preflight.Seed{}, nil, err
+	}
+	terraform, err := c.terraform(cfg.Terraform, clients.Transport(cfg.Config))
+	if err != nil {
+		return preflight.Seed{}, nil, err
+	}
+	return preflight.Seed{Terraform: terraform, Reader: clients.Reader(terraform), Limits: flags.limits(cfg.Terraform), Progress: c.progress}, cfg.Config, nil
+}
+
+// createAgreed shows what is about to be created, and fails unless a person or --yes lets it go ahead.
+func (c *console) createAgreed(ctx context.Context, seed preflight.Seed, seedings []*preflight.Seeding, flags seedFlags) error {
+	unfinished := preflight.Unfinished(seedings)
+	if len(unfinished) == 0 {
+		return nil
+	}
+	if !flags.yes {
 		// Show the variables that were refused before asking, since they may change the answer, and a "no" prints no
 		// result.
-		printVariables(c.err, newSeedResult(seeding).Variables)
+		c.err.seedTable(newSeedAllResult(seedings).Workspaces, flags.all)
 	}
-	c.err.printf("Plan-only runs show that these variables change nothing in %s, and that their counters are wired:\n\n", seeding.Workspace.Name)
-	for _, n := range seeding.Ready() {
-		for line := range strings.SplitSeq(n.Name+" = "+n.Variable.Value, "\n") {
-			c.err.printf("  %s\n", line)
+	where := unfinished[0].Name
+	if len(unfinished) > 1 {
+		where = plural(len(unfinished), "workspace")
+	}
+	c.err.printf("These variables change nothing in %s, and plan-only runs show that their counters are wired:\n\n", where)
+	var variables int
+	for _, seeding := range unfinished {
+		for _, n := range seeding.Ready() {
+			variables++
+			assignment := n.Name + " = " + n.Variable.Value
+			if flags.all {
+				assignment = seeding.Name + ": " + assignment
+			}
+			for line := range strings.SplitSeq(assignment, "\n") {
+				c.err.printf("  %s\n", line)
+			}
 		}
 	}
 	c.err.printf("\n")
 	c.err.paragraph("", "The workspace's copy replaces the code's value whole. From then on, add a new key in the workspace.")
-	if yes {
-		return nil
-	}
-	agreed, err := c.confirm(ctx, "Create "+plural(len(seeding.Ready()), "variable")+"?")
-	if err == nil && !agreed {
-		return errors.New("nothing was created")
-	}
-	return err
-}
-
-func newSeedResult(seeding *preflight.Seeding) seedResult {
-	result := seedResult{Workspace: seeding.Workspace.Name, RunURLs: append([]string{}, seeding.RunURLs...)}
-	for _, n := range seeding.Needs {
-		result.Variables = append(result.Variables, seededVariable{n.Name, n.Outcome, n.Variable.Value, n.Variable.HCL, findingResults(n.Findings)})
-	}
-	result.Passed = lists.All(seeding.Needs, func(n *preflight.Need) bool { return n.Findings.Pass() })
-	return result
-}
-
-func (c *console) printSeed(result seedResult) {
-	printVariables(c.out, result.Variables)
-	n := map[preflight.Outcome]int{}
-	for _, v := range result.Variables {
-		n[v.Outcome]++
-	}
-	c.out.printf("%s in %s: %d created, %d there already, %d not created.\n",
-		plural(len(result.Variables), "variable"), result.Workspace, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
-}
-
-func printVariables(out *printer, variables []seededVariable) {
-	colours := map[preflight.Outcome]colour{preflight.Created: good, preflight.NotCreated: bad}
-	t := out.table("outcome", "variable")
-	for _, v := range variables {
-		t.row(out.styled(colours[v.Outcome], string(v.Outcome)), v.Name)
-		for _, f := range v.Findings {
-			t.note(string(f.Severity) + "/" + f.Reason + ": " + f.Message)
-			t.note(f.RunURL)
+	if !flags.yes {
+		if agreed, err := c.confirm(ctx, "Create "+plural(variables, "variable")+"?"); !agreed {
+			return cmp.Or(err, errors.New("nothing was created"))
 		}
 	}
-	t.print()
-	out.printf("\n")
+	seed.Create(ctx, seedings)
+	return nil
 }

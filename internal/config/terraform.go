@@ -16,6 +16,8 @@ type Terraform struct {
 	Address      string // https://host, with nothing after it but a port
 	Organization string
 	Token        auth.Credential
+	// TokenFound is set if Token is the one that a person keeps for Terraform, which the server would not use.
+	TokenFound   bool
 	PollInterval time.Duration
 	RateLimit    float64 // requests a second
 	MaxRuns      int
@@ -49,7 +51,8 @@ func (l *loader) terraform(t terraformSection, at place) Terraform {
 	terraform.Address = address(l.override(t.Address, at.child("address"), "TFE_ADDRESS", ToCallTerraform))
 	terraform.Organization = l.organization(l.override(t.Organization, at.child("organization"), "TFE_ORGANIZATION", ToCallTerraform))
 	mayFindToken := l.flags.findToken != nil && l.purpose >= ToCallTerraform && terraform.Address != ""
-	if mayFindToken && t.Token == nil && l.getenv("TFE_TOKEN") == "" {
+	terraform.TokenFound = mayFindToken && t.Token == nil && l.getenv("TFE_TOKEN") == ""
+	if terraform.TokenFound {
 		terraform.Token = foundToken(l.flags.findToken, terraform.Address, at.child("token"))
 	} else {
 		terraform.Token = l.token(*cmp.Or(t.Token, &credentialSource{Env: new("TFE_TOKEN")}), at.child("token"), ToCallTerraform)

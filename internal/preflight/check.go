@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/wobump/wobump/internal/binding"
@@ -52,12 +51,9 @@ type Result struct {
 // Run returns a report even if the context ends. It fails only if an entry of Workspaces matches no binding.
 func (c Check) Run(ctx context.Context, bindings []binding.Settings) (*Report, error) {
 	org := newOrganization(c.Terraform, c.Limits)
-	results := candidates(bindings, c.Workspaces)
-	bySpelling := groupBy(results, func(r *Result) string { return r.Binding.Workspace.Key() })
-	runStage(c.Progress, "Finding workspaces", bySpelling, callsAtOnce, func(group []*Result) { org.locate(ctx, group) })
-	results, unmatched := selected(results, c.Workspaces)
-	if unmatched != "" {
-		return nil, fmt.Errorf("no binding has the workspace %s", unmatched)
+	results, err := org.find(ctx, c.Progress, bindings, c.Workspaces)
+	if err != nil {
+		return nil, err
 	}
 
 	vaults := map[string]*service{}

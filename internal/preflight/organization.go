@@ -13,10 +13,11 @@ type organization struct {
 	api     Terraform
 	service *service
 	limits  Limits
+	runs    *runLimit
 }
 
 func newOrganization(api Terraform, limits Limits) organization {
-	return organization{api, newService(limits), limits}
+	return organization{api, newService(limits), limits, newRunLimit(limits.MaxRuns)}
 }
 
 func (o organization) workspace(ctx context.Context, ref ref.Workspace) (*remote.Workspace, Findings) {

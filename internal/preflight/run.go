@@ -27,8 +27,10 @@ type runResult struct {
 	findings Findings
 }
 
-// plan makes a plan-only run and reads its plan. A run that does not end by itself is stopped.
+// plan makes a plan-only run in its turn, and reads its plan. A run that does not end by itself is stopped.
 func (o organization) plan(ctx context.Context, w *remote.Workspace, message string, values []remote.RunValue, read func(plan.Source) proof.Reading) runResult {
+	turn := o.runs.wait(ctx, w.Pool)
+	defer turn.end()
 	// An interrupt does not cancel this call, because a run can be stopped only once its id is known. If a lost reply leads to a
 	// second run, that one ends by itself.
 	state, f := retry(ctx, o.service, func() (remote.PlanOnlyRun, error) {
@@ -46,7 +48,7 @@ func (o organization) plan(ctx context.Context, w *remote.Workspace, message str
 		run.findings = append(run.findings, o.stop(ctx, state.ID, run.url, true)...)
 		return run
 	}
-	if state, run.findings = o.follow(ctx, state); run.findings == nil {
+	if state, run.findings = o.follow(ctx, state, turn); run.findings == nil {
 		o.readOutcome(ctx, state, &run, func(src plan.Source) proof.Reading {
 			src.OwnKey = w.OwnKey
 			return read(src)
@@ -61,7 +63,7 @@ func (o organization) plan(ctx context.Context, w *remote.Workspace, message str
 func runURL(w *remote.Workspace, id string) string { return w.URL + "/runs/" + id }
 
 // follow polls a run until it has ended or waits for a person. It keeps polling through an outage, because the run goes on.
-func (o organization) follow(ctx context.Context, state remote.PlanOnlyRun) (remote.PlanOnlyRun, Findings) {
+func (o organization) follow(ctx context.Context, state remote.PlanOnlyRun, turn *turn) (remote.PlanOnlyRun, Findings) {
 	began := time.Now()
 	runCtx, cancel := context.WithTimeout(ctx, o.limits.RunTimeout)
 	defer cancel()
@@ -71,6 +73,7 @@ func (o organization) follow(ctx context.Context, state remote.PlanOnlyRun) (rem
 		switch f := asFailure(err); {
 		case f == nil:
 			o.service.answered()
+			turn.saw(next.Run)
 			if state, outage = next, nil; state.Phase.Final() || state.Phase == remote.PhaseDecision {
 				return state, nil
 			}

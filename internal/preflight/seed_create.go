@@ -12,23 +12,25 @@ import (
 
 const description = "Raised by wobump when a secret rotates. It outranks the default in the code."
 
-// Create creates the variables that are ready, and reads each back. A person may have taken a while to agree, so it first
-// makes sure that no other run has started since the plans were made.
-func (s Seed) Create(ctx context.Context, seeding *Seeding) {
+// Create creates the variables that are ready, and reads each back. The plans and the person may have taken a while, so it
+// first makes sure that the workspace has had no other run, and no other code, since it was read.
+func (s Seed) Create(ctx context.Context, seedings []*Seeding) {
 	org := newOrganization(s.Terraform, s.Limits)
-	w, problems := org.workspace(ctx, ref.Workspace(seeding.Workspace.ID))
-	if problems == nil && seeding.outdatedBy(w) {
-		problems = findingf(Fault, WorkspaceChanged, "A run has started in the workspace since the plans were made, so they may be out of date. Seed it again.")
-	}
-	for _, n := range seeding.Ready() {
-		if n.note(problems); n.Outcome == Ready {
+	runStage(s.Progress, "Creating variables", Unfinished(seedings), callsAtOnce, func(seeding *Seeding) {
+		w, problems := org.workspace(ctx, ref.Workspace(seeding.workspace.ID))
+		if problems == nil && seeding.outdatedBy(w) {
+			problems = findingf(Fault, WorkspaceChanged, "The workspace has had a run or new code since it was read, so the plans may be out of date. Seed it again.")
+		}
+		seeding.noteOnReady(problems)
+		for _, n := range seeding.Ready() {
 			s.create(ctx, org, w, n)
 		}
-	}
+	})
 }
 
 func (s *Seeding) outdatedBy(w *remote.Workspace) bool {
-	return w.CurrentRun != s.Workspace.CurrentRun && !slices.Contains(s.RunURLs, runURL(w, w.CurrentRun))
+	hadRun := w.CurrentRun != s.workspace.CurrentRun && !slices.Contains(s.RunURLs, runURL(w, w.CurrentRun))
+	return hadRun || w.Configuration != s.workspace.Configuration || w.Directory != s.workspace.Directory
 }
 
 func (s Seed) create(ctx context.Context, org organization, w *remote.Workspace, n *Need) {

@@ -4,41 +4,78 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/remote"
 )
 
-// verifyValues makes three plan-only runs. Comparing one without the values to one with them shows that they change nothing,
-// even in a workspace whose plans are never empty. An unused variable would pass that too, so the third run raises the
-// counters.
-func (s Seed) verifyValues(ctx context.Context, org organization, seeding *Seeding) {
-	w, needs := seeding.Workspace, seeding.Ready()
-	var variables remote.Variables
-	var values []remote.RunValue
-	var results []*Result
-	for _, n := range needs {
-		variables, values = append(variables, n.Variable), append(values, asRunValue(n.Variable, n.bindings[0].Counter))
+// prove makes the plan-only runs of all the seedings side by side, as far as the limit on runs allows.
+func (s Seed) prove(ctx context.Context, org organization, seedings []*Seeding) {
+	var trials []*trial
+	var runs []func()
+	for _, seeding := range seedings {
+		t := newTrial(seeding)
+		trials, runs = append(trials, t), append(runs, t.runs(ctx, org)...)
+	}
+	runStage(s.Progress, "Making plan-only runs", runs, len(runs), func(run func()) { run() })
+	for _, t := range trials {
+		t.conclude()
+	}
+}
+
+// A trial is the plan-only runs of one workspace. One raises the counters, and shows that they are wired and not below
+// what state holds. Unless the values are known to change nothing, two more show that: one without them and one with them,
+// which can be compared even in a workspace whose plans are never empty.
+type trial struct {
+	*Seeding
+	variables remote.Variables
+	values    []remote.RunValue
+	compares  bool
+
+	results       []*Result
+	without, with runResult
+}
+
+func newTrial(s *Seeding) *trial {
+	t := &trial{Seeding: s}
+	for _, n := range s.Ready() {
+		t.variables, t.values = append(t.variables, n.Variable), append(t.values, asRunValue(n.Variable, n.bindings[0].Counter))
+		t.compares = t.compares || !n.changesNothing
 		for _, b := range n.bindings {
-			results = append(results, &Result{Binding: b, Workspace: w})
+			t.results = append(t.results, &Result{Binding: b, Workspace: s.workspace})
 		}
 	}
-	read := newWiringCheck(bindingsOf(results), variables).Read
-	var without, with runResult
-	runStage(s.Progress, "Planning", []func(){
-		func() { without = org.plan(ctx, w, "wobump seed: plan only, as the workspace stands", nil, read) },
-		func() { with = org.plan(ctx, w, "wobump seed: plan only, with the values to be created", values, read) },
-		func() {
-			org.checkWiring(ctx, "wobump seed: plan only, with the counters raised", results, remote.WorkspaceSnapshot{Variables: variables})
-		},
-	}, s.Limits.MaxRuns, func(run func()) { run() })
-	seeding.RunURLs = slices.DeleteFunc([]string{without.url, with.url, results[0].RunURL}, func(url string) bool { return url == "" })
+	return t
+}
 
-	change := effectOfValues(without, with)
-	for _, n := range needs {
-		n.note(change)
-		for _, r := range results {
-			if change == nil && r.Binding.Counter.Variable == n.Name {
+func (t *trial) runs(ctx context.Context, org organization) []func() {
+	raised := func() {
+		org.checkWiring(ctx, "wobump seed: plan only, with the counters raised", t.results, remote.WorkspaceSnapshot{Variables: t.variables})
+	}
+	if !t.compares {
+		return []func(){raised}
+	}
+	read := newWiringCheck(bindingsOf(t.results), t.variables).Read
+	return []func(){
+		func() {
+			t.without = org.plan(ctx, t.workspace, "wobump seed: plan only, as the workspace stands", nil, read)
+		},
+		func() {
+			t.with = org.plan(ctx, t.workspace, "wobump seed: plan only, with the values to be created", t.values, read)
+		},
+		raised,
+	}
+}
+
+func (t *trial) conclude() {
+	t.RunURLs = lists.Keep([]string{t.without.url, t.with.url, t.results[0].RunURL}, func(url string) bool { return url != "" })
+	if t.compares {
+		t.noteOnReady(effectOfValues(t.without, t.with))
+	}
+	for _, n := range t.Ready() {
+		for _, r := range t.results {
+			if r.Binding.Counter.Variable == n.Name {
 				n.note(holdsAsWarnings(r))
 			}
 		}
@@ -66,7 +103,7 @@ func effectOfValues(without, with runResult) Findings {
 }
 
 func comparePlans(without, with runResult) Findings {
-	const remedy = "The folder may differ from the configuration that the workspace runs. Use the commit that it runs, or pass the present values by --var."
+	const remedy = "Its runs may have other code, or get the value elsewhere. Run wobump seed DIR on the commit that the workspace runs, with the present values by --var or --var-file."
 	switch differing := with.plan.DifferingAddresses(without.plan); {
 	case len(differing) > 0 && len(with.plan.DifferingAddresses(without.plan.WithoutLowering())) == 0:
 		// The values only keep the default from lowering a number that people have been passing. That hides no waiting bump, because

@@ -52,7 +52,7 @@ func (p *plot) seed(meanwhile func()) []*preflight.Need {
 		p.Fatal(err)
 	}
 	meanwhile()
-	seed.Create(p.Context(), seeding)
+	seed.Create(p.Context(), []*preflight.Seeding{seeding})
 	return seeding.Needs
 }
 
@@ -104,7 +104,7 @@ func TestWhatSeedRefuses(t *testing.T) {
 		want, says string
 	}{
 		"undeclared":        {"3", func(p *plot) { p.Counter.Variable = "vv" }, "fault/variable_not_declared", ""},
-		"no value":          {"3", declare("type = number", "var.v"), "fault/variable_without_value", "main.tf:1"},
+		"no value":          {"3", declare("type = number", "var.v"), "fault/variable_without_value", "main.tf:1: the code gives v no value that wobump can be sure of. Give it a default"},
 		"sensitive":         {"3", declare("default = \"planted-\"\nsensitive = true", "var.v"), "fault/counter_sensitive", ""},
 		"ephemeral":         {"3", declare("default = 3\nephemeral = true", "var.v"), "fault/not_only_counters", ""},
 		"no number":         {"3", declare(`default = "planted-text"`, "var.v"), "fault/variable_not_integer", ""},

@@ -2,12 +2,26 @@ package preflight
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
 )
+
+// find returns a result for each binding in a wanted workspace, or for all if none is wanted. It fails only if a wanted
+// workspace has no binding.
+func (o organization) find(ctx context.Context, progress Progress, bindings []binding.Settings, wanted []ref.Workspace) ([]*Result, error) {
+	results := candidates(bindings, wanted)
+	bySpelling := groupBy(results, func(r *Result) string { return r.Binding.Workspace.Key() })
+	runStage(progress, "Finding workspaces", bySpelling, callsAtOnce, func(group []*Result) { o.locate(ctx, group) })
+	results, unmatched := selected(results, wanted)
+	if unmatched != "" {
+		return nil, fmt.Errorf("no binding has the workspace %s", unmatched)
+	}
+	return results, nil
+}
 
 // candidates returns a result for each binding that may be in a wanted workspace. That includes a binding with a name when
 // an id is wanted, and the reverse, because only a lookup can compare the two.

@@ -22,6 +22,7 @@ const (
 	ValueChangesPlan reason.Code = "value_changes_plan"
 	WorkspaceChanged reason.Code = "workspace_changed"
 	CreatedMeanwhile reason.Code = "created_meanwhile"
+	CodeUnread       reason.Code = "unread"
 )
 
 // presentValue returns a workspace variable with the value that the code gives it, or the reason why none may be created.
@@ -36,7 +37,8 @@ func presentValue(name string, bound []ref.Counter, code *scan.Report) (remote.V
 	case in.Ephemeral:
 		refusal = findingf(Fault, NotOnlyCounters, "%s: %s is ephemeral, so it cannot feed a version attribute. Give the counter a variable of its own.", in.Where, name)
 	case in.Value == cty.NilVal || in.Value.IsNull() || !in.Value.IsWhollyKnown():
-		refusal = findingf(Fault, NoValue, "%s: the code gives %s no value. Pass the one that the workspace was last applied with, by --var or --var-file.", in.Where, name)
+		refusal = findingf(Fault, NoValue, "%s: the code gives %s no value that wobump can be sure of. Give it a default, which is the number that the workspace was last applied with, "+
+			"or 1 for a new counter; commit and apply that, and seed again. Or pass that number to wobump seed DIR, by --var or --var-file.", in.Where, name)
 	default:
 		refusal = onlyCounters(name, bound, code)
 	}
@@ -48,6 +50,10 @@ func presentValue(name string, bound []ref.Counter, code *scan.Report) (remote.V
 	}
 	return remote.Variable{Name: name, Value: counter.Spell(in.Value), HCL: counter.IsMap(in.Value)}, nil
 }
+
+// keepsItsType reports whether the workspace's copy of a value gives Terraform the same type. A number is created as plain
+// text, so without a declared type it becomes a string, which an expression or a trigger can tell from it.
+func keepsItsType(in scan.Variable) bool { return in.Typed || in.Value.Type() != cty.Number }
 
 // onlyCounters refuses a value with more than counters, because the workspace's copy would override later edits of it.
 func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings {
@@ -68,7 +74,7 @@ func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings 
 		return nil
 	case len(others) == 0:
 		return append(findingf(Fault, NotOnlyCounters, "%s: %s has numbers that are not seen to feed a version attribute (%s), and a copy in the workspace would outrank every later edit of the code. "+
-			"If they are counters, bind them, or let scan see their use: install the modules, and pass the workspace's values by --var or --var-file. "+
+			"If they are counters, bind them, or let scan see their use: run wobump seed DIR with the modules installed, and the workspace's values by --var or --var-file. "+
 			"If not, move the counters to a variable of their own.", in.Where, name, phrase.List(unbound, 5)), scanGaps(code)...)
 	case others[0] == name:
 		return findingf(Fault, reason.VariableNotInteger, "%s: %s is neither a whole number nor a map of them. Give the counter a variable of its own, of type number.", in.Where, name)

@@ -161,16 +161,20 @@ func TestRotationThatLandsMeanwhileIsNoLoweredCounter(t *testing.T) {
 	})
 }
 
+func (s *scene) unfinishedRuns() (n int) {
+	for _, b := range s.bindings {
+		n += len(slices.DeleteFunc(b.ws.Runs(), func(r sim.Run) bool { return r.Finished }))
+	}
+	return n
+}
+
 func TestNoMoreThanMaxRunsAtOnce(t *testing.T) {
 	play(t, func(s *scene) {
 		s.fleet(7, 7)
 		most := 0
 		s.world.Inject(sim.Fault{Op: sim.OpCreateRun, Hook: func(_ context.Context, act func() sim.Reply) (sim.Reply, error) {
-			reply, open := act(), 0
-			for _, b := range s.bindings {
-				open += len(slices.DeleteFunc(b.ws.Runs(), func(r sim.Run) bool { return r.Finished }))
-			}
-			most = max(most, open)
+			reply := act()
+			most = max(most, s.unfinishedRuns())
 			return reply, nil
 		}})
 		s.want(s.wiring(), slices.Repeat([]string{"pass"}, 7)...)
