@@ -2,13 +2,9 @@ package bench
 
 import (
 	"crypto/rand"
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -17,9 +13,8 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
+	"github.com/wobump/wobump/internal/sim/sandbox"
 )
-
-var commandBinary = flag.String("cli", "../../bin/wobump", "the `binary` of the command to measure")
 
 // A surveyor runs probes against a scene in which one rotation has landed.
 type surveyor struct {
@@ -53,9 +48,7 @@ func newSurveyor(b *testing.B, shape shape) *surveyor {
 		"yesterday": daysAgo(1), "long ago": daysAgo(300), "a day later": daysAgo(299), "config": s.ConfigFile, "code": b.TempDir(),
 	}}
 	b.Cleanup(v.client.CloseIdleConnections)
-	for name, text := range s.World.Workspace(first.Workspace).Files() {
-		must(b, os.WriteFile(filepath.Join(v.words["code"], name), []byte(text), 0o600))
-	}
+	must(b, sandbox.WriteFiles(v.words["code"], s.World.Workspace(first.Workspace).Files()))
 	if shape.history > 0 {
 		v.addHistory(shape.history)
 	}
@@ -134,19 +127,12 @@ func (v *surveyor) run(p probe) (reply string) {
 	return string(body)
 }
 
-// command returns the standard output of wobump, which has the server's environment and so reaches only the stand-ins.
+// command returns the standard output of wobump as the server's admin.
 func (v *surveyor) command(args string, exit int) string {
 	v.b.Helper()
-	var stderr strings.Builder
-	cmd := exec.CommandContext(session, *commandBinary, strings.Fields(args)...)
-	cmd.Env = append([]string{"WOBUMP_SERVER=" + v.server.URL}, v.Env...)
-	cmd.Env, cmd.Stderr = append(cmd.Env, "WOBUMP_API_TOKEN="+v.AdminToken), &stderr
-	out, err := cmd.Output()
-	if cmd.ProcessState.ExitCode() != exit {
-		v.b.Fatalf("wobump %s: %v\n%.1000s\n%.1000s", args, err, out, &stderr)
-	}
-	v.commandCPU += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	return string(out)
+	ran := v.wobump(args, exit, "WOBUMP_SERVER="+v.server.URL, "WOBUMP_API_TOKEN="+v.AdminToken)
+	v.commandCPU += ran.cpu
+	return ran.output
 }
 
 // settle waits until the server uses the processor no more.
