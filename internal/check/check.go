@@ -29,7 +29,7 @@ type Workspace struct {
 
 // NewWorkspace takes a workspace, and the snapshot that has its variables.
 func NewWorkspace(w *remote.Workspace, snapshot remote.WorkspaceSnapshot) *Workspace {
-	return &Workspace{w, NewCounters(snapshot), snapshot, tooOld(w.TerraformVersion)}
+	return &Workspace{w, NewCounters(snapshot), snapshot, TooOld(w.TerraformVersion)}
 }
 
 // Binding returns every reason for which a binding could not rotate in the workspace, the most basic first.
@@ -58,7 +58,7 @@ func (w *Workspace) Binding(s binding.Settings) []*reason.Fault {
 
 // CanPlan reports whether a run in the workspace could show a write-only argument.
 func CanPlan(w *remote.Workspace) bool {
-	return !w.MayNotQueue && !w.Local && !w.NoConfiguration && !tooOld(w.TerraformVersion)
+	return !w.MayNotQueue && !w.Local && !w.NoConfiguration && !TooOld(w.TerraformVersion)
 }
 
 // NotFound returns the fault of a workspace that HCP Terraform would not show.
@@ -88,8 +88,8 @@ var (
 	farFuture      = version.Must(version.NewVersion("999.0.0"))
 )
 
-// tooOld reports whether a version, or a constraint on it, provably lies below Terraform 1.11.
-func tooOld(setting string) bool {
+// TooOld reports whether a version, or a constraint on it, provably lies below Terraform 1.11.
+func TooOld(setting string) bool {
 	clauses, _ := version.NewConstraint(setting) // A setting such as "latest" is no constraint, and proves nothing.
 	return slices.ContainsFunc(clauses, func(c *version.Constraint) bool {
 		bound, err := version.NewVersion(strings.Trim(c.String(), "<>=!~ "))

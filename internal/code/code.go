@@ -79,6 +79,11 @@ type Ignore struct {
 	Address plan.Pattern
 }
 
+// Covers reports whether the entry names an address in a workspace.
+func (i Ignore) Covers(w ref.ResolvedWorkspace, address string) bool {
+	return i.Workspace.Covers(w) && (i.Address == "" || i.Address.CoversAny([]string{address}))
+}
+
 // A ModuleCall is the source and the version constraint of a module block, as the code writes them.
 type ModuleCall struct {
 	Source     string `json:"source"`

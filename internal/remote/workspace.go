@@ -19,6 +19,8 @@ type Workspace struct {
 	OwnKey bool
 	// Configuration is the id of the version that a new run would use, and Directory is where its root module lies.
 	Configuration, Directory string
+	// Repository is the one that is connected, such as acme/infra. Branch is empty for its default branch.
+	Repository, Branch string
 
 	MayNotEditVariables, MayNotQueue, MayNotApply bool
 
@@ -39,6 +41,16 @@ func (w *Workspace) Is(name ref.Workspace) bool {
 
 // Holder returns the run that holds the workspace, or may do so.
 func (w *Workspace) Holder() string { return cmp.Or(w.LockedByRun, w.CurrentRun) }
+
+// A Project is a group of workspaces.
+type Project struct{ ID, Name string }
+
+// A Filter narrows a list of workspaces. The zero value lets all pass.
+type Filter struct {
+	ProjectID string
+	// Tag is a name, or key=value.
+	Tag string
+}
 
 // A VariableSet applies to a workspace. One with priority outranks the workspace's own variables.
 type VariableSet struct {

@@ -37,6 +37,7 @@ const (
 	OpReadUser         Op = "read user"
 	OpReadWorkspace    Op = "read workspace"
 	OpListWorkspaces   Op = "list workspaces"
+	OpListProjects     Op = "list projects"
 	OpListAllVariables Op = "list all variables" // with those of sets
 	OpListVariables    Op = "list variables"
 	OpCreateVariable   Op = "create variable" // a violation, before [World.ExpectNewVariables]
@@ -120,6 +121,7 @@ var terraformService = service{
 		{"GET", "/api/v2/account/details", OpReadAccount, authenticated((*World).readAccount)},
 		{"GET", "/api/v2/authentication-tokens/{token}", OpReadToken, authenticated((*World).readToken)},
 		{"GET", "/api/v2/users/{user}", OpReadUser, authenticated((*World).readUser)},
+		{"GET", "/api/v2/organizations/{organization}/projects", OpListProjects, authenticated((*World).listProjects)},
 		{"GET", "/api/v2/organizations/{organization}/workspaces", OpListWorkspaces, authenticated((*World).listWorkspaces)},
 		{"GET", "/api/v2/organizations/{organization}/workspaces/{name}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},
 		{"GET", "/api/v2/workspaces/{workspace}", OpReadWorkspace, inWorkspace(0, (*Workspace).read)},

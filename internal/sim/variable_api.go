@@ -138,13 +138,13 @@ func (ws *Workspace) setObject(s *variableSet) object[variableSetAttributes] {
 		"vars":       relationToMany("vars", variables...),
 	}
 	if s.scope == ProjectsOnWorkspace || s.scope == ProjectsOnProject {
-		relations["parent"] = relationTo("projects", projectID)
+		relations["parent"] = relationTo("projects", projectID(ws.project()))
 	}
 	switch s.scope {
 	case ProjectsOnWorkspace, OnWorkspace:
 		relations["workspaces"] = relationToMany("workspaces", ws.id)
 	case ProjectsOnProject, OnProject:
-		relations["projects"] = relationToMany("projects", projectID)
+		relations["projects"] = relationToMany("projects", projectID(ws.project()))
 	case Global:
 	}
 	return object[variableSetAttributes]{

@@ -43,6 +43,10 @@ type Settings struct {
 	AutoApply        bool
 	NoConfiguration  bool
 
+	Repository, Branch string   // as HCP Terraform names what is connected, such as "acme/infra"
+	Project            string   // "Default Project"
+	Tags               []string // names, and key=value
+
 	Hidden bool       // the token may not see the workspace at all
 	Denied Permission // what else it may not do
 	Admin  bool       // it may read full plans and schemas

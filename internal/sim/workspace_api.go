@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 )
@@ -16,22 +17,25 @@ type workspaceAttributes struct {
 	Locked           bool            `json:"locked"`
 	TerraformVersion string          `json:"terraform-version"`
 	WorkingDirectory *string         `json:"working-directory"`
+	Repository       *repository     `json:"vcs-repo"`
 	Permissions      map[string]bool `json:"permissions"`
 }
 
-// projectID is that of the one project, which holds every workspace.
-const projectID = "prj-Qn6dT3wYc8uKf2Ra"
+type repository struct {
+	Identifier string `json:"identifier"`
+	Branch     string `json:"branch"`
+}
 
 func (ws *Workspace) read(r *request) Reply {
 	return document[object[workspaceAttributes]]{Data: ws.object(), Included: ws.included(r)}.reply(http.StatusOK)
 }
 
-// listWorkspaces ignores searches and filters. Unless it is asked to sort by name, its order is arbitrary but stable.
+// listWorkspaces ignores searches by name. Unless it is asked to sort by name, its order is arbitrary but stable.
 func (w *World) listWorkspaces(r *request) Reply {
 	if !strings.EqualFold(r.PathValue("organization"), Organization) {
 		return terraformError(http.StatusNotFound)
 	}
-	visible := slices.DeleteFunc(slices.Clone(w.workspaces), func(ws *Workspace) bool { return ws.deleted || ws.settings.Hidden })
+	visible := slices.DeleteFunc(slices.Clone(w.workspaces), func(ws *Workspace) bool { return !ws.isListed() || !ws.passes(r.URL.Query()) })
 	order := func(a, b *Workspace) int { return strings.Compare(a.id, b.id) }
 	if r.URL.Query().Get("sort") == "name" {
 		order = func(a, b *Workspace) int { return strings.Compare(a.name, b.name) }
@@ -43,6 +47,19 @@ func (w *World) listWorkspaces(r *request) Reply {
 		list.Included = append(list.Included, ws.included(r)...)
 	}
 	return list.reply(http.StatusOK)
+}
+
+func (ws *Workspace) isListed() bool { return !ws.deleted && !ws.settings.Hidden }
+
+// passes knows the filters by project, by the names of tags, and by one tag with a value.
+func (ws *Workspace) passes(query url.Values) bool {
+	tags := strings.FieldsFunc(query.Get("search[tags]"), func(r rune) bool { return r == ',' })
+	if key := query.Get("filter[tagged][0][key]"); key != "" {
+		tags = append(tags, key+"="+query.Get("filter[tagged][0][value]"))
+	}
+	lacks := func(tag string) bool { return !slices.Contains(ws.settings.Tags, tag) }
+	project := query.Get("filter[project][id]")
+	return (project == "" || project == projectID(ws.project())) && !slices.ContainsFunc(tags, lacks)
 }
 
 func (ws *Workspace) included(r *request) (objects []json.RawMessage) {
@@ -71,7 +88,7 @@ func (ws *Workspace) shownCurrentRun() *run {
 func (ws *Workspace) object() object[workspaceAttributes] {
 	relations := map[string]relation{
 		"organization":                  relationTo("organizations", Organization),
-		"project":                       relationTo("projects", projectID),
+		"project":                       relationTo("projects", projectID(ws.project())),
 		"current-run":                   {},
 		"current-configuration-version": {},
 	}
@@ -93,6 +110,10 @@ func (ws *Workspace) object() object[workspaceAttributes] {
 	if ws.settings.WorkingDirectory != "" {
 		directory = &ws.settings.WorkingDirectory
 	}
+	var connected *repository
+	if ws.settings.Repository != "" {
+		connected = &repository{ws.settings.Repository, ws.settings.Branch}
+	}
 	return object[workspaceAttributes]{
 		ID: ws.id, Type: "workspaces", Relationships: relations,
 		Attributes: workspaceAttributes{
@@ -103,6 +124,7 @@ func (ws *Workspace) object() object[workspaceAttributes] {
 			Locked:           relations["locked-by"].Data != nil,
 			TerraformVersion: cmp.Or(ws.settings.TerraformVersion, "1.11.4"),
 			WorkingDirectory: directory,
+			Repository:       connected,
 			Permissions:      ws.permissionFlags(),
 		},
 	}

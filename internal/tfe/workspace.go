@@ -20,7 +20,11 @@ type workspaceObject struct {
 		Directory        string `json:"working-directory"`
 		Locked           bool   `json:"locked"`
 		OwnKey           bool   `json:"hyok-enabled"`
-		Permissions      struct {
+		Repository       struct {
+			Identifier string `json:"identifier"`
+			Branch     string `json:"branch"`
+		} `json:"vcs-repo"`
+		Permissions struct {
 			ReadVariable   *bool `json:"can-read-variable"`
 			UpdateVariable *bool `json:"can-update-variable"`
 			QueueRun       *bool `json:"can-queue-run"`
@@ -62,10 +66,24 @@ func (c *Client) Workspace(ctx context.Context, name ref.Workspace) (*remote.Wor
 
 // Workspaces implements engine.Terraform.
 func (c *Client) Workspaces(ctx context.Context, number int) (workspaces []*remote.Workspace, more bool, err error) {
+	return c.FilteredWorkspaces(ctx, remote.Filter{}, number)
+}
+
+// FilteredWorkspaces returns one page of the workspaces that pass a filter.
+func (c *Client) FilteredWorkspaces(ctx context.Context, filter remote.Filter, number int) (workspaces []*remote.Workspace, more bool, err error) {
 	if number > maxPages {
 		return nil, false, &remote.Failure{Cause: "listing the workspaces: the list does not end"}
 	}
 	query := url.Values{"include": {"current_run"}, "sort": {"name"}}
+	if filter.ProjectID != "" {
+		query.Set("filter[project][id]", filter.ProjectID)
+	}
+	if key, value, isPair := strings.Cut(filter.Tag, "="); isPair {
+		query.Set("filter[tagged][0][key]", key)
+		query.Set("filter[tagged][0][value]", value)
+	} else if key != "" {
+		query.Set("search[tags]", strings.ToLower(key)) // HCP Terraform keeps such names in lower case.
+	}
 	listed, err := getPage[workspaceObject, runObject](ctx, c, "listing the workspaces", c.inOrganization("workspaces"), query, number)
 	if err != nil {
 		return nil, false, err
@@ -95,6 +113,8 @@ func (c *Client) workspace(object workspaceObject, runs []runObject) *remote.Wor
 		OwnKey:              attributes.OwnKey,
 		Configuration:       relations.Configuration.id,
 		Directory:           attributes.Directory,
+		Repository:          attributes.Repository.Identifier,
+		Branch:              attributes.Repository.Branch,
 		MayNotEditVariables: denied(attributes.Permissions.ReadVariable) || denied(attributes.Permissions.UpdateVariable),
 		MayNotQueue:         denied(attributes.Permissions.QueueRun),
 		MayNotApply:         denied(attributes.Permissions.QueueApply),

@@ -23,9 +23,7 @@ func Uses(r *code.Reading, w ref.ResolvedWorkspace, bindings []binding.Settings,
 
 	ignores = lists.Keep(ignores, func(ignore code.Ignore) bool { return ignore.Workspace.Covers(w) })
 	for i, use := range uses {
-		names := func(ignore code.Ignore) bool {
-			return ignore.Address == "" || ignore.Address.CoversAny([]string{use.Address})
-		}
+		names := func(ignore code.Ignore) bool { return ignore.Covers(w, use.Address) }
 		if use.Status != code.UseBound && slices.ContainsFunc(ignores, names) {
 			uses[i].Status, uses[i].Message = code.UseIgnored, ""
 		}
