@@ -36,7 +36,7 @@ linters:
     depguard:
       rules:
         no-io-from-engine-down:
-          files: ["**/internal/{engine,leader,rotation,declare,record,agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,reread,verify,binding,code,counter,diagnostic,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
+          files: ["**/internal/{engine,history,discover,leader,rotation,declare,record,agenda,bump,check,evidence,follow,guard,listing,manual,notice,proof,renewal,start,status,reread,verify,binding,code,counter,diagnostic,lists,phrase,plan,reason,ref,remote,schedule}/**", "!$test"]
           deny:
             - {pkg: os, desc: files and processes belong in an adapter}
             - {pkg: syscall, desc: files and processes belong in an adapter}
@@ -110,7 +110,7 @@ linters:
             - github.com/wobump/wobump/internal/verify
         steps:
           list-mode: strict
-          files: ["**/internal/{rotation,declare,engine}/**", "!$test"]
+          files: ["**/internal/{rotation,declare,history,engine}/**", "!$test"]
           allow:
             - $gostd
             - go.uber.org/zap
@@ -141,6 +141,7 @@ linters:
             - github.com/wobump/wobump/internal/reread
             - github.com/wobump/wobump/internal/verify
             - github.com/wobump/wobump/internal/declare
+            - github.com/wobump/wobump/internal/history
             - github.com/wobump/wobump/internal/rotation
         leader:
           list-mode: strict

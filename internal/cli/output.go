@@ -20,6 +20,7 @@ const (
 	asTable format = "table"
 	asJSON  format = "json"
 	asCSV   format = "csv"
+	asHTML  format = "html"
 	asYAML  format = "yaml"
 )
 

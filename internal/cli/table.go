@@ -47,9 +47,17 @@ func (t *table) note(message string) {
 	}
 }
 
+// lines returns one for each row, without the notes.
+func (t *table) lines() (lines []styledText) {
+	for _, line := range strings.Split(t.writer.Render(), "\n")[:len(t.notes)] {
+		lines = append(lines, styledText(strings.TrimRight(line, " ")))
+	}
+	return lines
+}
+
 func (t *table) print() {
-	for i, line := range strings.Split(t.writer.Render(), "\n")[:len(t.notes)] {
-		fmt.Fprintln(t.printer, strings.TrimRight(line, " "))
+	for i, line := range t.lines() {
+		fmt.Fprintln(t.printer, line)
 		for _, note := range t.notes[i] {
 			t.printer.paragraph("    ", note)
 		}

@@ -44,14 +44,31 @@ func (c Command) WithoutFile() (*Config, error) {
 	}
 	cfg.Terraform.Organization = l.organization(text, at)
 
+	if err := l.faults(); err != nil {
+		return nil, err
+	}
+	return cfg, nil
+}
+
+// CheckAzure returns the [Faults] that keep a credential from being used. source names where it was chosen.
+func (c Command) CheckAzure(azure Azure, source string) error {
+	l := &loader{purpose: ToCallBoth, lookupEnv: c.LookupEnv}
+	if azure.Credential == "environment" {
+		l.checkAzureVariables(l.newDocument(source))
+	}
+	return l.faults()
+}
+
+// faults returns those of the flags and the variables, or nil.
+func (l *loader) faults() error {
 	var faults Faults
 	for _, doc := range l.documents {
 		faults = append(faults, doc.faults...)
 	}
-	if len(faults) > 0 {
-		return nil, faults
+	if len(faults) == 0 {
+		return nil
 	}
-	return cfg, nil
+	return faults
 }
 
 // firstSet returns the flag's value, or else that of the first variable that is set.

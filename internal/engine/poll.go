@@ -6,6 +6,7 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/guard"
+	"github.com/wobump/wobump/internal/history"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/ref"
@@ -15,7 +16,7 @@ import (
 
 // find searches for a run whose creation had no clear answer.
 func (step *workspaceStep) find(ctx context.Context) error {
-	runs, _, err := step.listRuns(ctx, func(runs []remote.Run) bool { return follow.SearchedEnough(step.rows.Run, runs) })
+	runs, _, err := history.List(ctx, step.terraform, step.key, func(runs []remote.Run) bool { return follow.SearchedEnough(step.rows.Run, runs) })
 	if err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (step *workspaceStep) findApplied(ctx context.Context, ours remote.Run) err
 	if !guard.WantsRuns(step.rows, ours) {
 		return nil
 	}
-	runs, cut, err := step.listRuns(ctx, func(runs []remote.Run) bool { return guard.ReachesCode(ours, runs) })
+	runs, cut, err := history.List(ctx, step.terraform, step.key, func(runs []remote.Run) bool { return guard.ReachesCode(ours, runs) })
 	refusal, err := splitRefusal(err)
 	if err != nil {
 		return err

@@ -56,7 +56,7 @@ func (cc *codeCheck) verify(ctx context.Context, w *remote.Workspace, s remote.W
 			results[i].Findings = append(results[i].Findings, findingsOf(Warning, &warning)...)
 		}
 	}
-	cc.gather(w.Name, verify.Uses(reading, resolved(w), bindings, cc.IgnoreUses))
+	cc.gather(w.Name, verify.Uses(reading, w.Resolved(), bindings, cc.IgnoreUses))
 	return problems == nil
 }
 
@@ -100,12 +100,12 @@ func (cc *codeCheck) gather(workspace string, uses []code.Use) {
 
 // readOthers reads the workspaces that match Others, and have code but no binding.
 func (cc *codeCheck) readOthers(ctx context.Context, results []*Result) {
-	listed, problems := cc.org.workspaces(ctx)
-	if problems != nil {
-		cc.gather("", []code.Use{{Status: code.UseUnread, Message: problems[0].Message}})
+	listed, f := cc.org.list(ctx, cc.Terraform.Workspaces)
+	if f != nil {
+		cc.gather("", []code.Use{{Status: code.UseUnread, Message: terraformFailed(f, "list the workspaces")[0].Message}})
 	}
 	others := slices.DeleteFunc(listed, func(w *remote.Workspace) bool {
-		matches := slices.ContainsFunc(cc.Others, func(pattern ref.Workspace) bool { return pattern.Covers(resolved(w)) })
+		matches := slices.ContainsFunc(cc.Others, func(pattern ref.Workspace) bool { return pattern.Covers(w.Resolved()) })
 		return !matches || w.NoConfiguration || slices.ContainsFunc(results, func(r *Result) bool { return w.Is(r.Binding.Workspace) })
 	})
 	runStage(cc.Progress, "Reading other workspaces", others, callsAtOnce, func(w *remote.Workspace) {
@@ -117,8 +117,4 @@ func (cc *codeCheck) readOthers(ctx context.Context, results []*Result) {
 // sortedUses keeps the order within each workspace.
 func (cc *codeCheck) sortedUses() []Use {
 	return slices.SortedStableFunc(slices.Values(cc.uses), func(a, b Use) int { return cmp.Compare(a.Workspace, b.Workspace) })
-}
-
-func resolved(w *remote.Workspace) ref.ResolvedWorkspace {
-	return ref.ResolvedWorkspace{Key: w.ID, Name: w.Name}
 }

@@ -31,17 +31,17 @@ func (o organization) workspace(ctx context.Context, ref ref.Workspace) (*remote
 	return nil, findingsOf(Fault, check.NotFound(ref, f))
 }
 
-// workspaces returns each one once, although a change may shift it from one page to the next. If a page fails, it returns
+// list returns each workspace once, although a change may shift it from one page to the next. If a page fails, it returns
 // those before it.
-func (o organization) workspaces(ctx context.Context) (all []*remote.Workspace, problems Findings) {
+func (o organization) list(ctx context.Context, read func(context.Context, int) ([]*remote.Workspace, bool, error)) (all []*remote.Workspace, _ *remote.Failure) {
 	seen := map[string]bool{}
 	for page, more := 1, true; more; page++ {
 		listed, f := retry(ctx, o.service, func() (listed []*remote.Workspace, err error) {
-			listed, more, err = o.api.Workspaces(ctx, page)
+			listed, more, err = read(ctx, page)
 			return listed, err
 		})
 		if f != nil {
-			return all, terraformFailed(f, "list the workspaces")
+			return all, f
 		}
 		for _, w := range listed {
 			if !seen[w.ID] {

@@ -69,5 +69,5 @@ func (r *Result) in(name ref.Workspace) bool {
 	if r.Workspace == nil {
 		return name.Covers(r.Binding.Workspace.Unresolved())
 	}
-	return name.Covers(resolved(r.Workspace))
+	return name.Covers(r.Workspace.Resolved())
 }

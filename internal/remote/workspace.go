@@ -39,6 +39,11 @@ func (w *Workspace) Is(name ref.Workspace) bool {
 	return name.Key() == w.ID || name.Key() == ref.Workspace(w.Name).Key()
 }
 
+// Resolved returns its id and its name.
+func (w *Workspace) Resolved() ref.ResolvedWorkspace {
+	return ref.ResolvedWorkspace{Key: w.ID, Name: w.Name}
+}
+
 // Holder returns the run that holds the workspace, or may do so.
 func (w *Workspace) Holder() string { return cmp.Or(w.LockedByRun, w.CurrentRun) }
 

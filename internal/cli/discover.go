@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wobump/wobump/internal/clients"
+	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/discover"
+	"github.com/wobump/wobump/internal/preflight"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+type discoverFlags struct {
+	*organizationFlags
+	config, azureCredential    string
+	workspaces, projects, tags []string
+}
+
+var azureCredentials = []string{"environment", "managed-identity", "azure-cli"}
+
+func (c *console) discoverCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "discover",
+		Short: "Report what an organization does with its Key Vault secrets, and change nothing",
+		Long: `Reads the code and the variables of each workspace in HCP Terraform, and reports the secrets that
+are in state, and the next step for each use of a secret. It only reads, and never reads state.
+
+It needs no server and no configuration file. The token is the first of TFE_TOKEN, the host's
+TF_TOKEN_ variable, and the one from terraform login. With an Azure credential, from the AZURE_*
+variables or --azure-credential, it also says which uses lack their secret's newest version.
+
+The exit status is 0 if nothing needs doing, and 1 if something does or could not be read.`,
+		Example: `  wobump discover --organization acme
+  wobump discover --organization acme --project payments --tag env=prod
+  wobump discover --organization acme --azure-credential azure-cli --output html > secrets.html`,
+		Args: cobra.NoArgs,
+	}
+	flags := discoverFlags{organizationFlags: addOrganizationFlags(cmd)}
+	cmd.Flags().StringVar(&flags.config, "config", "", "take the settings, the bindings and ignore_uses from the server's configuration `file`")
+	cmd.Flags().StringVar(&flags.azureCredential, "azure-credential", "", "also check who is behind, with this `kind` of credential: "+strings.Join(azureCredentials, ", "))
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "only this `workspace`: a name, in which * stands for any text, or an id; may be repeated")
+	cmd.Flags().StringArrayVar(&flags.projects, "project", nil, "only the workspaces in this `project`; may be repeated")
+	cmd.Flags().StringArrayVar(&flags.tags, "tag", nil, "only the workspaces with this `tag`, a name or key=value; if repeated, with all of them")
+	registerCompletion(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
+	registerCompletion(cmd, "azure-credential", cobra.FixedCompletions(azureCredentials, cobra.ShellCompDirectiveNoFileComp))
+	// The file's token and bindings are those of its own address and organization.
+	cmd.MarkFlagsMutuallyExclusive("config", "address")
+	cmd.MarkFlagsMutuallyExclusive("config", "organization")
+	output := outputFlag(cmd, asTable, asJSON, asCSV, asHTML)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		report, err := c.runDiscover(cmd.Context(), flags)
+		if err != nil {
+			return err
+		}
+		c.foundFault = !report.Passed()
+		return c.printDiscovery(output.format, report)
+	}
+	return cmd
+}
+
+func (c *console) runDiscover(ctx context.Context, flags discoverFlags) (*discover.Report, error) {
+	cfg, err := flags.load()
+	if err != nil {
+		return nil, err
+	}
+	scope := discover.Scope{Organization: cfg.Terraform.Organization, Address: cfg.Terraform.Address, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	if scope.Selection, err = flags.selection(scope.Organization); err != nil {
+		return nil, err
+	}
+	vault, err := flags.vault(cfg)
+	if err != nil {
+		return nil, err
+	}
+	scope.CheckedBehind = vault != nil
+	terraform, err := c.fullRateTerraform(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return preflight.Discovery{
+		Terraform: terraform, Reader: clients.Reader(terraform), Vault: vault, Scope: scope,
+		Configured: discover.Configured{Bindings: cfg.Bindings, IgnoreUses: cfg.IgnoreUses},
+		Limits:     preflight.Limits{PollInterval: cfg.Terraform.PollInterval}, Progress: c.progress,
+	}.Run(ctx)
+}
+
+func (f discoverFlags) load() (*config.Config, error) {
+	if f.config == "" {
+		return f.configuration()
+	}
+	cfg, err := f.Load(config.ToCallTerraform, f.config)
+	return cfg.Config, err
+}
+
+// selection refuses an empty value, as from an unset shell variable, which would widen the report to everything.
+func (f discoverFlags) selection(organization string) (discover.Selection, error) {
+	s := discover.Selection{Projects: f.projects, Tags: f.tags}
+	for _, text := range f.workspaces {
+		pattern, err := ref.ParseWorkspacePattern(text, organization)
+		if err != nil {
+			return s, usagef("--workspace: %w", err)
+		}
+		s.Workspaces = append(s.Workspaces, pattern)
+	}
+	if slices.Contains(f.projects, "") {
+		return s, usagef("--project is empty; give a project's name or its prj- id")
+	}
+	for _, tag := range f.tags {
+		if key, value, isPair := strings.Cut(tag, "="); strings.Trim(key, ", ") == "" || isPair && value == "" {
+			return s, usagef("--tag %q is incomplete; give a tag's name, or key=value", tag)
+		}
+	}
+	return s, nil
+}
+
+// vault returns nil unless somebody has chosen an Azure credential, so that no identity is used by accident.
+func (f discoverFlags) vault(cfg *config.Config) (preflight.Vault, error) {
+	azure := cfg.Azure
+	if f.azureCredential != "" {
+		if azure.Credential = f.azureCredential; !slices.Contains(azureCredentials, azure.Credential) {
+			return nil, usagef("--azure-credential: choose one of %s", strings.Join(azureCredentials, ", "))
+		}
+	}
+	switch err := f.CheckAzure(azure, "--azure-credential"); {
+	case err == nil:
+		return clients.Vault(azure, clients.Transport(cfg), os.LookupEnv)
+	case f.azureCredential != "":
+		return nil, usageError{err}
+	}
+	return nil, nil
+}

@@ -1,0 +1,208 @@
+package discover
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/migrate"
+	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/scan"
+	"github.com/wobump/wobump/internal/verify"
+)
+
+const bindStep = "Write the bindings with wobump discover --bindings bindings.d, and then run wobump seed --all and wobump check."
+
+// A survey works out the uses of one workspace and their steps, as they are before ignore_uses.
+type survey struct {
+	Evidence
+	workspace  ref.ResolvedWorkspace
+	ignoreUses []code.Ignore
+	bindings   []binding.Settings
+	bound      map[bindingKey]binding.Settings
+	drafts     map[bindingKey]scan.Binding
+	// reads has what goes into each resource instance, and sources has the data sources among all reads.
+	reads   map[string][]code.Read
+	sources map[source]bool
+}
+
+// A source is a secret, and the place of a block that reads it. The secret is empty if it is not known.
+type source struct {
+	secret ref.Secret
+	at     code.Place
+}
+
+func sourceOf(s scan.InState) source { return source{s.Secret, code.Place{File: s.File, Line: s.Line}} }
+
+func newSurvey(w *remote.Workspace, e Evidence, c Configured) *survey {
+	s := &survey{
+		Evidence: e, workspace: w.Resolved(), ignoreUses: c.IgnoreUses, bindings: c.Bindings,
+		bound: map[bindingKey]binding.Settings{}, drafts: map[bindingKey]scan.Binding{}, reads: map[string][]code.Read{}, sources: map[source]bool{},
+	}
+	for _, b := range c.Bindings {
+		s.bound[bindingKey{b.Secret, b.Counter.String()}] = b
+	}
+	for _, b := range e.Report.Bindings {
+		s.drafts[draftKey(b)] = b
+	}
+	for _, arg := range e.Reading.Arguments {
+		s.reads[arg.Address] = append(s.reads[arg.Address], arg.Reads...)
+	}
+	for _, stored := range e.Report.InState {
+		s.sources[sourceOf(stored)] = true
+	}
+	return s
+}
+
+func (s *survey) ignores(u *Use) bool {
+	return slices.ContainsFunc(s.ignoreUses, func(ignore code.Ignore) bool { return ignore.Covers(s.workspace, u.Address) })
+}
+
+func (s *survey) uses() (uses []*Use) {
+	readers := map[source][]*Use{}
+	for _, found := range verify.Uses(s.Reading, s.workspace, s.bindings, nil) {
+		u := s.judge(found)
+		for _, read := range s.readsOf(u) {
+			if from := (source{read.Secret(), read.At}); s.sources[from] {
+				u.InState, readers[from] = true, append(readers[from], u)
+			}
+		}
+		uses = append(uses, u)
+	}
+	uses = slices.Concat(uses, s.writes(), s.dataSources(readers))
+	uses = append(uses, s.otherFindings(uses)...)
+	slices.SortStableFunc(uses, func(a, b *Use) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Address, b.Address))
+	})
+	return uses
+}
+
+// readsOf returns the reads that a use stands for. An unread use has no secret, and stands for all of its resource's.
+func (s *survey) readsOf(u *Use) []code.Read {
+	return slices.DeleteFunc(slices.Clone(s.reads[u.Address]), func(read code.Read) bool { return u.Secret != "" && read.Secret() != u.Secret })
+}
+
+func (s *survey) newUse(found code.Use) *Use {
+	return &Use{
+		Workspace: s.workspace.Name, Secret: found.Secret, Address: found.Address, File: found.File, Line: found.Line,
+		Status: found.Status, Variable: found.Counter.Variable, Key: found.Counter.Key,
+	}
+}
+
+func (s *survey) judge(found code.Use) *Use {
+	u := s.newUse(found)
+	_, drafted := s.drafts[u.key()]
+	finding, migrates := s.Migration.Of(found)
+	switch {
+	case found.Status == code.UseBound:
+		u.Step = None
+	case found.Status == code.UseUnread:
+		u.Step, u.NextStep = Unread, found.Message
+	case found.Status == code.UseUnbound && drafted:
+		u.Step, u.NextStep = Bind, bindStep
+	case migrates && (mends(finding) || found.Status != code.UseUnbound):
+		u.follow(finding)
+	case found.Status == code.UseUnbound:
+		u.Step, u.NextStep = Manual, s.whyNotDrafted(u)
+	default:
+		u.Step, u.NextStep = Manual, found.Message
+	}
+	return u
+}
+
+func mends(f migrate.Finding) bool {
+	return f.Outcome == migrate.Moved || f.Reason == migrate.ModuleShared
+}
+
+// follow gives a use the step that migrate's finding calls for. The sentence for [Migrate] is the whole workspace's.
+func (u *Use) follow(f migrate.Finding) {
+	if mends(f) {
+		u.Step, u.with = Migrate, f.With
+	} else {
+		u.Step, u.NextStep = Manual, sentences("wobump migrate leaves it", f.Message, f.Remedy)
+	}
+}
+
+func (s *survey) whyNotDrafted(u *Use) string {
+	for _, f := range s.Report.Findings {
+		if f.Severity == scan.Fault && slices.Contains(f.Addresses, u.Address) {
+			return sentences("No binding is drafted", f.Message, f.Remedy)
+		}
+	}
+	return "No binding is drafted for it. Run wobump scan on a checkout to learn why."
+}
+
+// writes returns a use for each write of a secret that would be its producer's. Without it a workspace could have a binding
+// to draft and nothing to report.
+func (s *survey) writes() (uses []*Use) {
+	for _, arg := range s.Reading.Arguments {
+		if arg.Writes == nil {
+			continue
+		}
+		u := s.newUse(code.Use{Secret: arg.Writes.Secret(), Address: arg.Address, File: arg.At.File, Line: arg.At.Line, Counter: arg.Counter})
+		if _, isBound := s.bound[u.key()]; !isBound && s.drafts[u.key()].Renew != nil {
+			u.Status, u.Step, u.NextStep = code.UseUnbound, Bind, bindStep
+			uses = append(uses, u)
+		}
+	}
+	return uses
+}
+
+// dataSources returns a use for each data source that would stay in state although every other step were taken.
+func (s *survey) dataSources(readers map[source][]*Use) (uses []*Use) {
+	for _, stored := range s.Report.InState {
+		takers := readers[sourceOf(stored)]
+		if slices.ContainsFunc(takers, func(u *Use) bool { return u.Step != Bind && u.Step != None }) {
+			continue
+		}
+		found := code.Use{Secret: stored.Secret, Address: stored.Address, File: stored.File, Line: stored.Line, Status: code.UseInState}
+		u := s.newUse(found)
+		u.InState = true
+		finding, migrates := s.Migration.Of(found)
+		if !migrates && len(takers) > 0 {
+			finding, migrates = s.Migration.Of(code.Use{Address: takers[0].Address, File: takers[0].File, Line: takers[0].Line})
+		}
+		if migrates {
+			u.follow(finding)
+		} else {
+			u.Step, u.NextStep = Manual, "The data source keeps the secret in state. Remove it, or replace it with the ephemeral resource."
+		}
+		uses = append(uses, u)
+	}
+	return uses
+}
+
+// otherFindings returns a use for each finding of migrate's that none of the uses stands for. A data source that is moved
+// goes with the uses that read it.
+func (s *survey) otherFindings(uses []*Use) (others []*Use) {
+	type block struct {
+		address plan.Pattern
+		at      code.Place
+	}
+	listed, movedAlong := map[block]bool{}, map[code.Place]bool{}
+	for _, u := range uses {
+		listed[block{plan.BlockOf(u.Address), code.Place{File: u.File, Line: u.Line}}] = true
+	}
+	for from := range s.sources {
+		movedAlong[from.at] = true
+	}
+	for _, f := range s.Migration {
+		at := code.Place{File: f.File, Line: f.Line}
+		if f.Outcome == migrate.Note || listed[block{plan.Pattern(f.Address), at}] || mends(f) && movedAlong[at] {
+			continue
+		}
+		u := s.newUse(code.Use{Address: f.Address, File: f.File, Line: f.Line})
+		u.InState = movedAlong[at]
+		u.follow(f)
+		others = append(others, u)
+	}
+	return others
+}
+
+// sentences puts words before a finding's clauses, since these may start with a name whose case must stay.
+func sentences(outcome, message, remedy string) string {
+	return outcome + ": " + message + ". To mend it: " + remedy + "."
+}
