@@ -7,7 +7,6 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
-	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/ref"
 )
 
@@ -21,9 +20,8 @@ func Uses(r *code.Reading, w ref.ResolvedWorkspace, bindings []binding.Settings,
 	})
 	uses = slices.CompactFunc(uses, func(a, b code.Use) bool { return a.Secret == b.Secret && a.Address == b.Address })
 
-	ignores = lists.Keep(ignores, func(ignore code.Ignore) bool { return ignore.Workspace.Covers(w) })
 	for i, use := range uses {
-		names := func(ignore code.Ignore) bool { return ignore.Covers(w, use.Address) }
+		names := func(ignore code.Ignore) bool { return ignore.Names(w, use.Address) }
 		if use.Status != code.UseBound && slices.ContainsFunc(ignores, names) {
 			uses[i].Status, uses[i].Message = code.UseIgnored, ""
 		}
