@@ -73,12 +73,18 @@ func (l *loader) readBindings(main *mainFile) []bindingsFile {
 		if faults += len(before.faults); faults > maxFaults {
 			break
 		}
-		f := bindingsFile{root: l.newDocument(path)}
-		f.root.doc.aliased = before.aliased
-		decodeFile(read(path), f.root, schemas().included, &f, "make it readable, or take it out of include")
-		files = append(files, f)
+		f := parseIncluded(read(path), before.aliased)
+		l.documents, files = append(l.documents, f.root.doc), append(files, f)
 	}
 	return files
+}
+
+// parseIncluded goes on from the count of aliased values in the files before it.
+func parseIncluded(raw rawFile, aliased int) bindingsFile {
+	f := bindingsFile{root: newDocument(raw.path)}
+	f.root.doc.aliased = aliased
+	decodeFile(raw, f.root, schemas().included, &f, "make it readable, or take it out of include")
+	return f
 }
 
 // decodeFile reports whether it found a value in the file. It rejects a file that it cannot read or parse.

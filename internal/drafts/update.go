@@ -1,0 +1,137 @@
+package drafts
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/ref"
+	"github.com/wobump/wobump/internal/scan"
+)
+
+// An update goes through the workspaces, one after another.
+type update struct {
+	Folder
+	files *config.Folder
+	// byWorkspace has the bindings by [ref.Workspace.Key], and listed the keys of the workspaces so far.
+	byWorkspace map[string][]binding.Settings
+	listed      map[string]bool
+	producers   map[ref.Secret]ref.Workspace
+	changes     []Change
+}
+
+func newUpdate(f Folder, files *config.Folder) *update {
+	u := &update{Folder: f, files: files, byWorkspace: map[string][]binding.Settings{}, listed: map[string]bool{}, producers: map[ref.Secret]ref.Workspace{}}
+	for _, b := range files.Bindings {
+		u.byWorkspace[b.Workspace.Key()] = append(u.byWorkspace[b.Workspace.Key()], b)
+		if b.Produces() {
+			u.producers[b.Secret] = b.Workspace
+		}
+	}
+	return u
+}
+
+func (u *update) workspace(w Workspace) {
+	spelling := u.spelling(w)
+	var bindings []binding.Settings
+	for _, key := range lists.Union([]string{w.ID, spelling.Key()}) {
+		bindings, u.listed[key] = append(bindings, u.byWorkspace[key]...), true
+	}
+	if w.Report == nil {
+		return
+	}
+	missing, differences := compare(w, bindings, u.files.IgnoreUses)
+	u.add(w, spelling, missing)
+	for _, d := range differences {
+		u.note(w.Name, d)
+	}
+}
+
+// spelling returns a workspace's id in place of a name that a binding cannot have, or that would stand for another workspace.
+func (u *update) spelling(w Workspace) ref.Workspace {
+	name, err := ref.ParseWorkspace(w.Name, u.Organization)
+	if err != nil || string(name) != w.Name || name.IsID() || u.listed[name.Key()] {
+		return ref.Workspace(w.ID)
+	}
+	return name
+}
+
+func (u *update) note(workspace string, d difference) {
+	file, line := u.files.Place(d.binding)
+	u.changes = append(u.changes, Change{d.kind, workspace, d.binding.Secret, d.binding.Counter, file, line, d.message})
+}
+
+func (u *update) noteUnlisted() {
+	for _, b := range u.files.Bindings {
+		if !u.listed[b.Workspace.Key()] {
+			u.note(string(b.Workspace), difference{b, Unlisted, "The workspace is gone, or the token cannot see it. Remove the binding, correct its workspace, or grant the access."})
+		}
+	}
+}
+
+// add writes a workspace's missing drafts to one file, and withholds each that it cannot.
+func (u *update) add(w Workspace, spelling ref.Workspace, missing []scan.Binding) {
+	var entries strings.Builder
+	var added []binding.Settings
+	first := len(u.changes)
+	for _, draft := range missing {
+		draft.Workspace = string(spelling)
+		change := Change{Kind: New, Workspace: w.Name, Secret: draft.Secret, Counter: counterOf(draft)}
+		if text, b, err := u.admit(w, draft); err != nil {
+			change.Kind, change.Message = Withheld, "It was not added, since "+err.Error()+"."
+		} else {
+			entries.WriteString(text)
+			if added = append(added, b); b.Produces() {
+				change.Message, u.producers[b.Secret] = producerNote, spelling
+			}
+		}
+		u.changes = append(u.changes, change)
+	}
+	if added == nil {
+		return
+	}
+	path, err := u.write(entries.String(), added)
+	for i := first; i < len(u.changes); i++ {
+		switch change := &u.changes[i]; {
+		case change.Kind != New:
+		case err != nil:
+			change.Kind, change.Message = Withheld, "It was not added: "+err.Error()+"."
+		default:
+			change.File = path
+		}
+	}
+}
+
+// admit returns a draft's entry and what the server would make of it, or why it may not be added.
+func (u *update) admit(w Workspace, draft scan.Binding) (string, binding.Settings, error) {
+	for _, file := range u.files.Files {
+		if len(file.Faults) > 0 && mayBind(file, w) {
+			return "", binding.Settings{}, fmt.Errorf("%s has faults, and may hold it already; mend that file", file.Path)
+		}
+	}
+	if other, taken := u.producers[draft.Secret]; taken && draft.Renew != nil {
+		return "", binding.Settings{}, fmt.Errorf("it writes the secret, which %s produces already; let only one workspace write it, or list this one under ignore_uses", other)
+	}
+	text, err := entry(draft)
+	if err == nil {
+		if read, err := u.files.Scope().ParseFile(extend(nil, text)); err == nil && len(read) == 1 && isFor(draft, read[0]) {
+			return text, read[0], nil
+		}
+	}
+	return "", binding.Settings{}, errors.New("the server would not read it as it is meant; write it by hand, or list it under ignore_uses")
+}
+
+var word = regexp.MustCompile(`[\w-]+`)
+
+// mayBind reports whether a file with faults names a workspace anywhere, or cannot be read at all.
+func mayBind(file config.File, w Workspace) bool {
+	// Without its zero bytes, a name in UTF-16 is found too.
+	text := filepath.Base(file.Path) + " " + strings.ReplaceAll(string(file.Content), "\x00", "")
+	return file.Content == nil || slices.ContainsFunc(word.FindAllString(text, -1), func(word string) bool { return word == w.ID || strings.EqualFold(word, w.Name) })
+}
