@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,9 +36,6 @@ func inputIn(value cty.Value) (found input) {
 	}
 	return found
 }
-
-// beyondTheModel are arguments and blocks that change what Terraform sends, and which the model would otherwise ignore.
-var beyondTheModel = []string{"count", "for_each", "lifecycle", "version"}
 
 // A codeModel is what the model makes of plain code: variables, Key Vault reads, local modules and resources, without
 // locals, functions or instances. It refuses the mistakes with write-only arguments that Terraform refuses, and whatever
@@ -155,22 +153,23 @@ func (m *codeModel) readVariable(mod *module, block *hclsyntax.Block) error {
 
 // readVault has a vault's name stand for its id.
 func readVault(mod *module, block *hclsyntax.Block) error {
-	names, err := mod.texts(block, "name")
+	name, err := mod.text(block, "name")
 	if err != nil {
 		return err
 	}
-	return mod.declare(addressOf(block)+".id", cty.StringVal(names[0]))
+	return mod.declare(addressOf(block)+".id", cty.StringVal(name))
 }
 
 func readSecret(mod *module, block *hclsyntax.Block) error {
 	if block.Type == "resource" {
 		return nil
 	}
-	names, err := mod.texts(block, "key_vault_id", "name")
-	if err != nil {
+	vault, vaultErr := mod.text(block, "key_vault_id")
+	name, nameErr := mod.text(block, "name")
+	if err := cmp.Or(understand(block), vaultErr, nameErr); err != nil {
 		return err
 	}
-	return mod.declare(addressOf(block)+".value", input{secret: strings.Join(names, "/"), ephemeral: block.Type == "ephemeral"}.value())
+	return mod.declare(addressOf(block)+".value", input{secret: vault + "/" + name, ephemeral: block.Type == "ephemeral"}.value())
 }
 
 func readGenerator(mod *module, block *hclsyntax.Block) error {
@@ -179,12 +178,12 @@ func readGenerator(mod *module, block *hclsyntax.Block) error {
 
 // readCall leaves out a module that is not below the caller's folder, so the model has none of its resources.
 func (m *codeModel) readCall(mod *module, block *hclsyntax.Block) error {
-	source, err := mod.texts(block, "source")
+	source, err := mod.text(block, "source")
 	if err != nil {
 		return err
 	}
-	dir := path.Join(mod.dir, source[0])
-	if !strings.HasPrefix(source[0], "./") || strings.Contains(source[0], "..") || dir == mod.dir {
+	dir := path.Join(mod.dir, source)
+	if !strings.HasPrefix(source, "./") || strings.Contains(source, "..") || dir == mod.dir {
 		return nil
 	}
 	given, err := mod.arguments(block)
@@ -251,35 +250,41 @@ func (mod *module) declare(address string, value cty.Value) error {
 	return nil
 }
 
-func (mod *module) arguments(block *hclsyntax.Block) (map[string]cty.Value, error) {
-	for _, name := range beyondTheModel {
+// understand refuses a block with something that changes what Terraform sends, and which the model would ignore.
+func understand(block *hclsyntax.Block) error {
+	for _, name := range []string{"count", "for_each", "lifecycle", "version"} {
 		if block.Body.Attributes[name] != nil || slices.ContainsFunc(block.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == name }) {
-			return nil, fmt.Errorf("the model of Terraform does not understand %s", name)
+			return fmt.Errorf("the model of Terraform does not understand %s", name)
 		}
 	}
-	values, scope := map[string]cty.Value{}, &hcl.EvalContext{Variables: nest(mod.named)}
-	for name, attribute := range block.Body.Attributes {
-		var diags hcl.Diagnostics
-		if values[name], diags = attribute.Expr.Value(scope); diags.HasErrors() {
-			return nil, fmt.Errorf("the model of Terraform cannot work out %s: %s", name, diags[0].Detail)
-		}
-	}
-	return values, nil
+	return nil
 }
 
-// texts returns the values of some arguments, which must be strings.
-func (mod *module) texts(block *hclsyntax.Block, names ...string) (texts []string, _ error) {
-	arguments, err := mod.arguments(block)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range names {
-		if arguments[name].Type() != cty.String {
-			return nil, fmt.Errorf("%s is missing, or is no string", name)
+func (mod *module) arguments(block *hclsyntax.Block) (_ map[string]cty.Value, err error) {
+	values := map[string]cty.Value{}
+	for name, attribute := range block.Body.Attributes {
+		if values[name], err = mod.evaluate(attribute); err != nil {
+			return nil, err
 		}
-		texts = append(texts, arguments[name].AsString())
 	}
-	return texts, nil
+	return values, understand(block)
+}
+
+func (mod *module) text(block *hclsyntax.Block, name string) (string, error) {
+	if attribute := block.Body.Attributes[name]; attribute != nil {
+		if value, err := mod.evaluate(attribute); err == nil && value.Type() == cty.String && !value.IsNull() {
+			return value.AsString(), nil
+		}
+	}
+	return "", fmt.Errorf("%s is missing, or is no string that the model of Terraform can work out", name)
+}
+
+func (mod *module) evaluate(attribute *hclsyntax.Attribute) (cty.Value, error) {
+	value, diags := attribute.Expr.Value(&hcl.EvalContext{Variables: nest(mod.named)})
+	if diags.HasErrors() {
+		return cty.NilVal, fmt.Errorf("the model of Terraform cannot work out %s: %s", attribute.Name, strings.TrimSuffix(diags[0].Detail, "."))
+	}
+	return value, nil
 }
 
 // nest turns values by dotted address into objects.

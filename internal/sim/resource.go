@@ -116,6 +116,9 @@ func (ws *Workspace) LastSend(address string) Send {
 	return Send{}
 }
 
+// Type returns the resource's type, such as postgresql_role.
+func (r Resource) Type() string { return parseAddress(r.Address).kind }
+
 func (r Resource) clone() Resource {
 	r.Key, r.DependsOn = slices.Clone(r.Key), slices.Clone(r.DependsOn)
 	return r

@@ -43,7 +43,7 @@ func WriteFiles(dir string, files sim.Files) error {
 	return os.CopyFS(dir, tree)
 }
 
-// writeCommand writes ./wobump, which runs the command line that lies beside the server's binary against the sandbox.
+// writeCommand writes bin/wobump, which runs the command line that lies beside the server's binary against the sandbox.
 func (s *Sandbox) writeCommand(server *Server) error {
 	program, err := filepath.Abs(filepath.Join(filepath.Dir(s.binary), "wobump"))
 	if err != nil {
@@ -54,7 +54,7 @@ func (s *Sandbox) writeCommand(server *Server) error {
 		words[i] = shellWord(word)
 	}
 	script := fmt.Appendf(nil, commandScript, strings.Join(words, " \\\n  "))
-	return os.WriteFile(filepath.Join(s.dir, "wobump"), script, 0o700) //nolint:gosec // It is a program.
+	return os.CopyFS(s.dir, fstest.MapFS{"bin/wobump": {Data: script, Mode: 0o700}})
 }
 
 // CommandEnv is the whole environment for a command that has no configuration file to name the organization and the proxy's CA.

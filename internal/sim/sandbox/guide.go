@@ -61,22 +61,23 @@ func (g guide) printCalls() {
 
 func (g guide) printCommands() {
 	g.out.heading("Use the command line")
-	g.out.command("First go to the sandbox's folder. Its ./wobump has the sandbox's tokens, and none of yours", "cd "+shellWord(g.box.dir))
-	g.out.command("Who is behind or broken, and what to do", "./wobump status")
-	g.out.command("Renew a password, and follow it to every consumer", "./wobump rotate "+producer.Secret()+" --reason 'trying it out' --wait")
-	g.out.command("What the auditor asks", "./wobump audit --secret "+producer.Secret())
-	g.out.command("Every fault of every binding", "./wobump check")
+	g.out.command("First go to the sandbox's folder. Its wobump has the sandbox's tokens, and none of yours",
+		"cd "+shellWord(g.box.dir)+` && PATH="$PWD/bin:$PATH"`)
+	g.out.command("Who is behind or broken, and what to do", "wobump status")
+	g.out.command("Renew a password, and follow it to every consumer", "wobump rotate "+producer.Secret()+" --reason 'trying it out' --wait")
+	g.out.command("What the auditor asks", "wobump audit --secret "+producer.Secret())
+	g.out.command("Every fault of every binding", "wobump check")
 }
 
 func (g guide) printAdoption() {
 	const project = " --project " + newcomersProject
 	g.out.heading("In that folder, take a team from secrets in state to its first rotation")
-	g.out.command("1. What its workspaces do with their secrets. Leave out the project to see everybody's", "./wobump discover"+project)
-	g.out.command("2. Mend one of them. Each workspace's code is in "+repositories, "./wobump migrate "+repositories+"/"+guidedWorkspace+" --write")
+	g.out.command("1. What its workspaces do with their secrets. Without the project it reads all; try --tag postgresql too", "wobump discover"+project)
+	g.out.command("2. Mend one of them. Each workspace's code is in "+repositories, "wobump migrate "+repositories+"/"+guidedWorkspace+" --write")
 	g.out.command("Commit that folder, and apply it", post+g.controls+"/workspaces/"+guidedWorkspace+"/commit")
-	g.out.command("3. Draft the bindings, which the server takes up", "./wobump discover"+project+" --bindings bindings.d")
-	g.out.command("4. Create the missing counters", "./wobump seed --all")
-	g.out.command("5. Check the workspace", "./wobump check --workspace "+guidedWorkspace)
+	g.out.command("3. Draft the bindings, which the server takes up", "wobump discover"+project+" --bindings bindings.d")
+	g.out.command("4. Create the missing counters", "wobump seed --all")
+	g.out.command("5. Check the workspace", "wobump check --workspace "+guidedWorkspace)
 	g.out.command("Earlier states still hold the password, so change it", post+g.controls+"/secrets/"+guidedSecret)
-	g.out.command("In a few seconds it has landed", "./wobump audit --secret "+guidedSecret)
+	g.out.command("In a few seconds it has landed", "wobump audit --secret "+guidedSecret)
 }

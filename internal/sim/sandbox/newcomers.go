@@ -43,7 +43,8 @@ func addNewcomers(world *sim.World) error {
 		if err != nil {
 			return err
 		}
-		FollowCode(world, world.AddWorkspace(sim.WorkspaceSpec{Name: folder.Name(), Code: sim.Files(files)}))
+		spec := sim.WorkspaceSpec{Name: folder.Name(), Code: sim.Files(files), Settings: sim.Settings{Project: newcomersProject}}
+		FollowCode(world, world.AddWorkspace(spec))
 	}
 	world.Vault(newcomersVault).SetWith("customs-db-password", sim.VersionSpec{Age: 11 * 24 * time.Hour})
 	return nil

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,6 +31,9 @@ func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 	if err := addNewcomers(world); err != nil {
 		return nil, err
 	}
+	for _, ws := range world.Workspaces() {
+		label(ws)
+	}
 	var entries strings.Builder
 	for _, s := range samples {
 		ws := world.Workspace(s.Workspace)
@@ -48,6 +52,21 @@ func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 		entries.WriteString(s.Entry("max_rotations_per_day: 1000", "retries: 0"))
 	}
 	return NewWith(ctx, binary, world, TerraformSettings+sampleLimits+"\n"+sampleIncludes+sampleIgnores+demoSettings+"\n"+entries.String())
+}
+
+// label gives a workspace a repository of its own name, a project unless it has one, and a tag for each provider that is
+// sent a secret.
+func label(ws *sim.Workspace) {
+	name, tags := ws.Name(), []string{}
+	for _, r := range ws.Resources() {
+		provider, _, _ := strings.Cut(r.Type(), "_")
+		if !slices.Contains(tags, provider) {
+			tags = append(tags, provider)
+		}
+	}
+	ws.Configure(func(s *sim.Settings) {
+		s.Repository, s.Project, s.Tags = sim.Organization+"/"+name, cmp.Or(s.Project, "shop"), tags
+	})
 }
 
 // startFrozenRotation waits until the server has checked every binding, then freezes some workspaces and changes one
