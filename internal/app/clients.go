@@ -8,6 +8,7 @@ import (
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/metrics"
 	"github.com/wobump/wobump/internal/notify"
+	"github.com/wobump/wobump/internal/reader"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 )
@@ -31,7 +32,7 @@ func (a *App) engineOptions(network http.RoundTripper) (o engine.Options, err er
 	if err != nil {
 		return o, err
 	}
-	o.Vault, o.Terraform, o.Reader = a.vault, terraform, clients.Reader(terraform)
+	o.Vault, o.Terraform, o.Reader = a.vault, terraform, reader.New(terraform)
 	for _, c := range cfg.Notifications {
 		channel, err := notify.New(notify.Options{
 			Name: c.Name, Type: c.Type, URL: c.URL, Secret: c.Secret, Organization: cfg.Terraform.Organization,

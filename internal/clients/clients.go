@@ -32,8 +32,8 @@ func Terraform(cfg config.Terraform, transport http.RoundTripper, userAgent stri
 	})
 }
 
-// Reader returns a reader of code that calls through the client, and so shares its rate limit.
-func Reader(terraform *tfe.Client) *reader.Reader { return reader.New(terraform) }
+// Reader returns a command's reader of code, which calls through the client and so shares its rate limit.
+func Reader(terraform *tfe.Client) *reader.Reader { return reader.NewForCommand(terraform) }
 
 // Vault returns a client of Key Vault. It calls nothing yet.
 func Vault(cfg config.Azure, transport http.RoundTripper, lookupEnv func(string) (string, bool)) (*keyvault.Client, error) {

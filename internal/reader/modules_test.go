@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/reader"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/sim"
 )
@@ -68,6 +69,19 @@ func TestAModuleIsDownloadedOnce(t *testing.T) {
 			equal(s, "the downloads", len(s.world.Calls(sim.OpDownloadModule)), 1)
 		})
 	}
+}
+
+func TestACommandListsAModulesVersionsOnce(t *testing.T) {
+	play(t, func(s *scene) {
+		s.reader = reader.NewForCommand(s.terraform)
+		s.publish("1.0.0", sending("one"))
+		s.publish("2.0.0", sending("two"))
+		s.world.Inject(sim.Fault{Op: sim.OpListModuleVersions, Times: 1, Hook: sim.Status(http.StatusNotFound)})
+		s.shows(s.read(s.upload(calling(role, ""))), "no version of")
+		s.shows(s.read(s.upload(calling(role, ""))), "kv-prod/two")
+		s.shows(s.read(s.upload(calling(role, "~> 1.0"))), "kv-prod/one")
+		equal(s, "the listings, with the one that failed", len(s.world.Calls(sim.OpListModuleVersions)), 2)
+	})
 }
 
 func TestTroubleWithTheRegistry(t *testing.T) {

@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 type scene struct {
 	*testing.T
 	world      *sim.World
+	terraform  *tfe.Client
 	reader     *reader.Reader
 	workspaces int
 }
@@ -37,9 +38,10 @@ func play(t *testing.T, test func(*scene)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		s := &scene{T: t, world: sim.New(sim.Options{})}
-		s.reader = reader.New(must(tfe.New(tfe.Options{
+		s.terraform = must(tfe.New(tfe.Options{
 			Address: sim.TerraformAddress, Organization: sim.Organization, Token: auth.FromEnv("TFE_TOKEN", sim.TerraformToken), RateLimit: 28, Transport: s.world,
-		})))
+		}))
+		s.reader = reader.New(s.terraform)
 		test(s)
 		equal(s, "the violations", s.world.Violations(), nil)
 	})
