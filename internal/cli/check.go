@@ -72,7 +72,7 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 	if err := flags.validate(); err != nil {
 		return nil, err
 	}
-	result := &checkResult{Mode: online, Configuration: []fileFinding{}, Bindings: []checkedBinding{}, Uses: []api.Use{}}
+	result := &checkResult{Mode: online, Bindings: []checkedBinding{}, Uses: []api.Use{}}
 	purpose := config.ToCallBoth
 	if flags.offline {
 		result.Mode, purpose = offline, config.ToRead
@@ -81,12 +81,12 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 	}
 	cfg, err := c.loadConfiguration(purpose, flags.config)
 	if faults, ok := errors.AsType[config.Faults](err); ok {
-		result.addConfiguration(preflight.Fault, faults)
+		result.Configuration = fileFindings(preflight.Fault, faults)
 		return result, nil
 	} else if err != nil {
 		return nil, err
 	}
-	result.addConfiguration(preflight.Warning, cfg.Warnings)
+	result.Configuration = fileFindings(preflight.Warning, cfg.Warnings)
 	if flags.offline {
 		result.Passed, result.Counts.Bindings = true, len(cfg.Bindings)
 		return result, nil

@@ -66,10 +66,12 @@ type checkedBinding struct {
 	CodeMessage string          `json:"code_message"`
 }
 
-func (r *checkResult) addConfiguration(severity preflight.Severity, faults []config.Fault) {
+func fileFindings(severity preflight.Severity, faults []config.Fault) []fileFinding {
+	findings := []fileFinding{}
 	for _, f := range faults {
-		r.Configuration = append(r.Configuration, fileFinding{severity, f.File, f.Line, f.Key, f.Cause, f.Remedy, f.String()})
+		findings = append(findings, fileFinding{severity, f.File, f.Line, f.Key, f.Cause, f.Remedy, f.String()})
 	}
+	return findings
 }
 
 func (r *checkResult) addBindings(cfg config.Located, results []*preflight.Result) {

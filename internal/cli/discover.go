@@ -13,13 +13,12 @@ import (
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/discover"
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/ref"
 )
 
 type discoverFlags struct {
 	*organizationFlags
-	config, azureCredential    string
-	workspaces, projects, tags []string
+	config, bindings, azureCredential string
+	workspaces, projects, tags        []string
 }
 
 var azureCredentials = []string{"environment", "managed-identity", "azure-cli"}
@@ -35,8 +34,13 @@ It needs no server and no configuration file. The token is the first of TFE_TOKE
 TF_TOKEN_ variable, and the one from terraform login. With an Azure credential, from the AZURE_*
 variables or --azure-credential, it also says which uses lack their secret's newest version.
 
-The exit status is 0 if nothing needs doing, and 1 if something does or could not be read.`,
+--bindings adds the bindings that are missing to a folder, keeps what people have edited, and writes
+a wobump.yaml if there is none.
+
+The exit status is 0 if nothing needs doing, and 1 if something does or could not be read. With
+--bindings it is 0 if no binding is new, changed or gone, nobody is behind and every workspace was read.`,
 		Example: `  wobump discover --organization acme
+  wobump discover --organization acme --bindings bindings.d
   wobump discover --organization acme --project payments --tag env=prod
   wobump discover --organization acme --azure-credential azure-cli --output html > secrets.html`,
 		Args: cobra.NoArgs,
@@ -52,9 +56,17 @@ The exit status is 0 if nothing needs doing, and 1 if something does or could no
 	// The file's token and bindings are those of its own address and organization.
 	cmd.MarkFlagsMutuallyExclusive("config", "address")
 	cmd.MarkFlagsMutuallyExclusive("config", "organization")
+	addBindingsFlag(cmd, &flags.bindings)
 	output := outputFlag(cmd, asTable, asJSON, asCSV, asHTML)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		report, err := c.runDiscover(cmd.Context(), flags)
+		if cmd.Flags().Changed("bindings") {
+			return c.discoverBindings(cmd.Context(), flags, output.format)
+		}
+		cfg, err := flags.load(flags.Load)
+		if err != nil {
+			return err
+		}
+		report, err := c.runDiscover(cmd.Context(), flags, cfg)
 		if err != nil {
 			return err
 		}
@@ -64,11 +76,7 @@ The exit status is 0 if nothing needs doing, and 1 if something does or could no
 	return cmd
 }
 
-func (c *console) runDiscover(ctx context.Context, flags discoverFlags) (*discover.Report, error) {
-	cfg, err := flags.load()
-	if err != nil {
-		return nil, err
-	}
+func (c *console) runDiscover(ctx context.Context, flags discoverFlags, cfg *config.Config) (_ *discover.Report, err error) {
 	scope := discover.Scope{Organization: cfg.Terraform.Organization, Address: cfg.Terraform.Address, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	if scope.Selection, err = flags.selection(scope.Organization); err != nil {
 		return nil, err
@@ -89,23 +97,20 @@ func (c *console) runDiscover(ctx context.Context, flags discoverFlags) (*discov
 	}.Run(ctx)
 }
 
-func (f discoverFlags) load() (*config.Config, error) {
+func (f discoverFlags) load(loadFile func(config.Purpose, string) (config.Located, error)) (*config.Config, error) {
 	if f.config == "" {
 		return f.configuration()
 	}
-	cfg, err := f.Load(config.ToCallTerraform, f.config)
+	cfg, err := loadFile(config.ToCallTerraform, f.config)
 	return cfg.Config, err
 }
 
 // selection refuses an empty value, as from an unset shell variable, which would widen the report to everything.
 func (f discoverFlags) selection(organization string) (discover.Selection, error) {
-	s := discover.Selection{Projects: f.projects, Tags: f.tags}
-	for _, text := range f.workspaces {
-		pattern, err := ref.ParseWorkspacePattern(text, organization)
-		if err != nil {
-			return s, usagef("--workspace: %w", err)
-		}
-		s.Workspaces = append(s.Workspaces, pattern)
+	workspaces, err := workspacePatterns(f.workspaces, organization)
+	s := discover.Selection{Workspaces: workspaces, Projects: f.projects, Tags: f.tags}
+	if err != nil {
+		return s, err
 	}
 	if slices.Contains(f.projects, "") {
 		return s, usagef("--project is empty; give a project's name or its prj- id")

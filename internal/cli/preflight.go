@@ -13,6 +13,8 @@ import (
 	"github.com/wobump/wobump/internal/tfe"
 )
 
+const defaultConfig = "wobump.yaml"
+
 // preflightFlags are those that check and seed share.
 type preflightFlags struct {
 	config  string
@@ -21,7 +23,7 @@ type preflightFlags struct {
 
 func addPreflightFlags(cmd *cobra.Command) *preflightFlags {
 	f := &preflightFlags{}
-	cmd.Flags().StringVar(&f.config, "config", "wobump.yaml", "the server's configuration `file`")
+	cmd.Flags().StringVar(&f.config, "config", defaultConfig, "the server's configuration `file`")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 20*time.Minute, "how long each plan-only run may take")
 	registerCompletion(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
 	return f

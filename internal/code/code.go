@@ -84,11 +84,6 @@ func (i Ignore) Covers(w ref.ResolvedWorkspace, address string) bool {
 	return i.Workspace.Covers(w) && (i.Address == "" || i.Address.CoversAny([]string{address}))
 }
 
-// Names reports whether the entry names the uses at an address of a workspace.
-func (i Ignore) Names(w ref.ResolvedWorkspace, address string) bool {
-	return i.Workspace.Covers(w) && (i.Address == "" || i.Address.CoversAny([]string{address}))
-}
-
 // A ModuleCall is the source and the version constraint of a module block, as the code writes them.
 type ModuleCall struct {
 	Source     string `json:"source"`

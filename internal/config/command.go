@@ -22,6 +22,13 @@ func (c Command) Load(purpose Purpose, path string) (Located, error) {
 	return load(parseMain(read(path)), purpose, Flags{findToken: c.FindToken}, c.LookupEnv)
 }
 
+// LoadSettings is [Command.Load] without the bindings, for a command that goes on although some of their files have faults.
+func (c Command) LoadSettings(purpose Purpose, path string) (Located, error) {
+	main := parseMain(read(path))
+	main.Include, main.Bindings = nil, nil
+	return load(main, purpose, Flags{findToken: c.FindToken}, c.LookupEnv)
+}
+
 // WithoutFile returns the defaults of the sections terraform and azure, with the address, the organization and the token
 // that the flags and the environment give. The error is a [Faults].
 func (c Command) WithoutFile() (*Config, error) {

@@ -35,6 +35,8 @@ type Workspace struct {
 	Uses []*Use `json:"-"`
 	// Drafts are the bindings that scan drafts, whether or not they are configured, less those whose uses are all ignored.
 	Drafts []scan.Binding `json:"-"`
+	// Reading shows whether the code bears out a binding that has no draft.
+	Reading *code.Reading `json:"-"`
 
 	inState []scan.InState
 }
@@ -72,7 +74,7 @@ func NewWorkspace(scope Scope, w *remote.Workspace, e Evidence, c Configured) *W
 	found := &Workspace{
 		Name: w.Name, ID: w.ID, URL: w.URL, Repository: w.Repository, Branch: w.Branch, Directory: w.Directory,
 		TooOld: check.TooOld(w.TerraformVersion), NoCode: w.NoConfiguration && !w.Local,
-		Uses: s.uses(), inState: e.Report.InState,
+		Uses: s.uses(), Reading: e.Reading, inState: e.Report.InState,
 	}
 	found.Complete = !slices.ContainsFunc(found.Uses, func(u *Use) bool { return u.Step == Unread })
 	if migrating := lists.Keep(found.Uses, func(u *Use) bool { return u.Step == Migrate && !s.ignores(u) }); len(migrating) > 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/discover"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
@@ -27,23 +28,20 @@ type difference struct {
 const few = 5
 
 // compare returns the drafts that a workspace's bindings lack, and the bindings that differ from its code.
-func compare(w Workspace, bindings []binding.Settings, ignores []code.Ignore) (missing []scan.Binding, differences []difference) {
+func compare(w *discover.Workspace, bindings []binding.Settings, ignores []code.Ignore) (missing []scan.Binding, differences []difference) {
+	missing = lists.Keep(w.Drafts, func(draft scan.Binding) bool {
+		return !slices.ContainsFunc(bindings, func(b binding.Settings) bool { return isFor(draft, b) })
+	})
 	ignored := func(address string) bool {
-		return slices.ContainsFunc(ignores, func(i code.Ignore) bool { return i.Names(w.resolved(), address) })
+		return slices.ContainsFunc(ignores, func(i code.Ignore) bool { return i.Covers(ref.ResolvedWorkspace{Key: w.ID, Name: w.Name}, address) })
 	}
-	for _, draft := range w.Report.Bindings {
-		isBound := slices.ContainsFunc(bindings, func(b binding.Settings) bool { return isFor(draft, b) })
-		if !isBound && !lists.All(takers(w.Reading, draft), ignored) {
-			missing = append(missing, draft)
-		}
-	}
-	whole, verdicts := readWhole(w), verify.Bindings(w.Reading, bindings)
+	verdicts := verify.Bindings(w.Reading, bindings)
 	for i, b := range bindings {
 		d := difference{binding: b}
-		switch drafted := slices.IndexFunc(w.Report.Bindings, func(draft scan.Binding) bool { return isFor(draft, b) }); {
+		switch drafted := slices.IndexFunc(w.Drafts, func(draft scan.Binding) bool { return isFor(draft, b) }); {
 		case drafted >= 0:
-			d.kind, d.message = Changed, howChanged(b, w.Report.Bindings[drafted], whole, ignored)
-		case whole && (b.Own.VerifyCode == nil || *b.Own.VerifyCode):
+			d.kind, d.message = Changed, howChanged(b, w.Drafts[drafted], w.Complete, ignored)
+		case w.Complete && !w.NoCode && (b.Own.VerifyCode == nil || *b.Own.VerifyCode):
 			d.kind, d.message = Gone, whyGone(b, w.Reading, verdicts[i])
 		}
 		if d.message != "" {
@@ -61,42 +59,21 @@ func isFor(draft scan.Binding, b binding.Settings) bool {
 	return b.Secret == draft.Secret && b.Counter.Is(counterOf(draft))
 }
 
-// takers returns the resources that read or write a draft's secret. Its others get another secret of the same counter.
-func takers(r *code.Reading, draft scan.Binding) (addresses []string) {
-	for _, arg := range r.Arguments {
-		reads := slices.ContainsFunc(arg.Reads, func(read code.Read) bool { return read.Secret() == draft.Secret })
-		if writes := arg.Writes != nil && arg.Writes.Secret() == draft.Secret; (reads || writes) && arg.Counter.Is(counterOf(draft)) {
-			addresses = append(addresses, arg.Address)
-		}
-	}
-	if addresses == nil {
-		return draft.Resources
-	}
-	return addresses
-}
-
-// readWhole reports whether what the drafts lack is certainly not in the code.
-func readWhole(w Workspace) bool {
-	unknown := []scan.Reason{scan.ModuleMissing, scan.UnknownInstances, scan.UnknownSecret, scan.UnknownValue, scan.UnknownVault, scan.UnknownVersion, scan.ValueNotFollowed}
-	return !slices.ContainsFunc(w.Report.Findings, func(f scan.Finding) bool { return slices.Contains(unknown, f.Reason) }) &&
-		!slices.ContainsFunc(verify.Uses(w.Reading, w.resolved(), nil, nil), func(u code.Use) bool { return u.Status == code.UseUnread })
-}
-
 // howChanged goes by what a binding means, so that patterns, an order and a missing list are a person's to choose.
-func howChanged(b binding.Settings, draft scan.Binding, whole bool, ignored func(string) bool) string {
+func howChanged(b binding.Settings, draft scan.Binding, complete bool, ignored func(string) bool) string {
 	var sentences []string
 	listed := lists.Set(plan.Covered(draft.Resources, slices.Concat(b.Resources, b.AllowChanges, b.AllowReplace)))
 	unlisted := lists.Keep(draft.Resources, func(address string) bool { return !listed[address] && !ignored(address) })
 	if len(b.Resources) > 0 && len(unlisted) > 0 {
 		sentences = append(sentences, fmt.Sprintf("The counter also reaches %s. Add that to resources, or the guard will hold each rotation.", phrase.List(unlisted, few)))
 	}
-	if missed := b.Missed(draft.Resources); whole && len(missed) > 0 {
+	if missed := b.Missed(draft.Resources); complete && len(missed) > 0 {
 		sentences = append(sentences, fmt.Sprintf("The counter does not reach %s. Remove that from resources.", phrase.List(missed, few)))
 	}
 	switch produces := draft.Renew != nil; {
 	case produces && !b.Produces():
 		sentences = append(sentences, "The workspace writes this secret. Give the binding renew.")
-	case !produces && b.Produces() && whole:
+	case !produces && b.Produces() && complete:
 		sentences = append(sentences, "The workspace does not write this secret. Remove renew.")
 	}
 	return strings.Join(sentences, " ")

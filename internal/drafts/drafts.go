@@ -4,23 +4,7 @@
 // each file as the server does, before and after, so that it writes nothing that the server would refuse.
 package drafts
 
-import (
-	"github.com/wobump/wobump/internal/code"
-	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/scan"
-)
-
-// A Workspace is one that HCP Terraform listed.
-type Workspace struct {
-	ID, Name string
-	// Reading and Report are nil if its code was not read.
-	Reading *code.Reading
-	Report  *scan.Report
-}
-
-func (w Workspace) resolved() ref.ResolvedWorkspace {
-	return ref.ResolvedWorkspace{Key: w.ID, Name: w.Name}
-}
+import "github.com/wobump/wobump/internal/ref"
 
 // A Change is a difference between the files and the code.
 type Change struct {

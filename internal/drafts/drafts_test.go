@@ -16,7 +16,9 @@ import (
 
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/discover"
 	"github.com/wobump/wobump/internal/drafts"
+	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/scan"
 )
 
@@ -51,18 +53,28 @@ resource "postgresql_role" %[1]q {
 
 var app = role("app", "db", "v")
 
-// workspace has no reading if its code is empty.
-func workspace(t *testing.T, name, text string) drafts.Workspace {
+// A listed workspace is not read if its code is empty.
+type listed struct{ id, name, code string }
+
+func workspace(name, code string) listed { return listed{id, name, code} }
+
+// discoverWith makes a report as the command does.
+func discoverWith(t *testing.T, f drafts.Folder, workspaces ...listed) *discover.Report {
 	t.Helper()
-	w := drafts.Workspace{ID: id, Name: name}
-	if text != "" {
-		files, in := fstest.MapFS{"main.tf": {Data: []byte(counters + text)}}, code.Inputs{Workspace: name}
-		w.Reading, _ = scan.Workspace(files, in, nil)
-		var err error
-		w.Report, err = scan.Archive(files, in, nil).Report()
-		must(t, err)
+	configured, err := f.Configured()
+	must(t, err)
+	var found []*discover.Workspace
+	for _, w := range workspaces {
+		evidence := discover.NotRead("It is not served.")
+		if w.code != "" {
+			files, in := fstest.MapFS{"main.tf": {Data: []byte(counters + w.code)}}, code.Inputs{Workspace: w.name}
+			evidence.Reading, _ = scan.Workspace(files, in, nil)
+			evidence.Report, err = scan.Archive(files, in, nil).Report()
+			must(t, err)
+		}
+		found = append(found, discover.NewWorkspace(discover.Scope{}, &remote.Workspace{ID: w.id, Name: w.name}, evidence, configured))
 	}
-	return w
+	return discover.NewReport(discover.Scope{}, found)
 }
 
 // files are contents by path. The folder of bindings is d.
@@ -93,17 +105,19 @@ func contents(t *testing.T, f drafts.Folder) files {
 }
 
 // update also makes sure that the server takes the result, if it took the files before, and that a second run adds nothing.
-func update(t *testing.T, f drafts.Folder, workspaces ...drafts.Workspace) *drafts.Result {
+func update(t *testing.T, f drafts.Folder, workspaces ...listed) *drafts.Result {
 	t.Helper()
-	result, err := f.Update(workspaces, true)
+	result, err := f.Update(discoverWith(t, f, workspaces...))
 	must(t, err)
 	if len(result.Faults) == 0 && result.Include == "" {
 		cfg, err := config.LoadFor(config.ToRead, f.Main, os.LookupEnv)
 		must(t, err)
-		equal(t, "the server's bindings", len(cfg.Bindings), len(result.Bindings))
+		configured, err := f.Configured()
+		must(t, err)
+		equal(t, "the server's bindings", len(cfg.Bindings), len(configured.Bindings))
 	}
 	before := contents(t, f)
-	_, err = f.Update(workspaces, true)
+	_, err = f.Update(discoverWith(t, f, workspaces...))
 	must(t, err)
 	equal(t, "the files after a second run", contents(t, f), before)
 	return result
@@ -172,7 +186,7 @@ func TestWhatDiffers(t *testing.T) {
 			t.Parallel()
 			theirs := "bindings: [" + tc.binding + "]\n"
 			f := folderWith(t, files{"wobump.yaml": mainFile + "ignore_uses: [" + tc.ignore + "]\n", "d/team.yaml": theirs})
-			result := update(t, f, workspace(t, "db", tc.code))
+			result := update(t, f, workspace("db", tc.code))
 			equal(t, "the changes", outline(result), tc.want)
 			if !strings.Contains(fmt.Sprint(result.Changes), tc.says) {
 				t.Errorf("no change says %q: %v", tc.says, result.Changes)
@@ -183,7 +197,8 @@ func TestWhatDiffers(t *testing.T) {
 }
 
 func TestWorkspaceOutsideTheFiltersHasNothingGone(t *testing.T) {
-	result, err := folderWith(t, files{"d/db.yaml": "bindings: [{secret: kv-a/db, workspace: db, variable: v}]"}).Update(nil, false)
+	narrowed := discover.NewReport(discover.Scope{Selection: discover.Selection{Tags: []string{"prod"}}}, nil)
+	result, err := folderWith(t, files{"d/db.yaml": "bindings: [{secret: kv-a/db, workspace: db, variable: v}]"}).Update(narrowed)
 	must(t, err)
 	equal(t, "the changes", outline(result), "")
 }
@@ -211,7 +226,7 @@ func TestHowAFileIsExtended(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := folderWith(t, files{"wobump.yaml": mainFile, "d/DB.yaml": tc.before})
-			result := update(t, f, workspace(t, "db", app))
+			result := update(t, f, workspace("db", app))
 			equal(t, "the changes", outline(result), "new kv-a/db v")
 			equal(t, "the file", contents(t, f)["d/DB.yaml"], tc.before+tc.added)
 			equal(t, "whether a second file took it", filepath.Base(result.Changes[0].File) == "db.2.yaml", tc.added == "")
@@ -221,7 +236,7 @@ func TestHowAFileIsExtended(t *testing.T) {
 
 func TestEmptyListTakesEntries(t *testing.T) {
 	f := folderWith(t, files{"wobump.yaml": mainFile, "d/db.yaml": "bindings: [] # none yet\n"})
-	update(t, f, workspace(t, "db", app))
+	update(t, f, workspace("db", app))
 	if text := contents(t, f)["d/db.yaml"]; !strings.HasPrefix(text, "bindings: # none yet\n  - secret: kv-a/db\n") {
 		t.Errorf("the file is\n%s", text)
 	}
@@ -233,15 +248,15 @@ func TestNamesOfFiles(t *testing.T) {
 		"DB-Prod": "d/db-prod.yaml", "../../out": byID, "acme/db": byID, "a.b": byID, "ws-BBBBbbbb11112222": byID, "NUL": "d/nul+.yaml", "010": "d/010.yaml", "null": "d/null.yaml",
 	} {
 		f := folderWith(t, nil)
-		equal(t, "the changes in "+name, outline(update(t, f, workspace(t, name, app))), "new kv-a/db v")
+		equal(t, "the changes in "+name, outline(update(t, f, workspace(name, app))), "new kv-a/db v")
 		equal(t, "the files of "+name, slices.Sorted(maps.Keys(contents(t, f))), []string{want, "wobump.yaml"})
 	}
 }
 
 func TestNamesThatDifferByCaseAloneDoNotCollide(t *testing.T) {
-	f, other := folderWith(t, nil), workspace(t, "DB", app)
-	other.ID = "ws-BBBBbbbb11112222"
-	equal(t, "the bindings", len(update(t, f, workspace(t, "db", app), other).Bindings), 2)
+	f, other := folderWith(t, nil), workspace("DB", app)
+	other.id = "ws-BBBBbbbb11112222"
+	equal(t, "the changes", len(update(t, f, workspace("db", app), other).Changes), 2)
 	equal(t, "the files", len(contents(t, f)), 3)
 }
 
@@ -254,7 +269,7 @@ func TestFileWithFaultsIsLeftAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := folderWith(t, files{tc.path: tc.text})
-			result := update(t, f, workspace(t, "db", app))
+			result := update(t, f, workspace("db", app))
 			equal(t, "the changes", outline(result), tc.want+" kv-a/db v")
 			equal(t, "the file at fault", result.Faults[0].File, filepath.Join(f.Dir, filepath.Base(tc.path)))
 			equal(t, "its text", contents(t, f)[tc.path], tc.text)
@@ -263,9 +278,9 @@ func TestFileWithFaultsIsLeftAlone(t *testing.T) {
 }
 
 func TestSecondProducerIsWithheld(t *testing.T) {
-	other := workspace(t, "other", producer)
-	other.ID = "ws-BBBBbbbb11112222"
-	equal(t, "the changes", outline(update(t, folderWith(t, nil), workspace(t, "db", producer), other)), "new kv-a/db v, withheld kv-a/db v")
+	other := workspace("other", producer)
+	other.id = "ws-BBBBbbbb11112222"
+	equal(t, "the changes", outline(update(t, folderWith(t, nil), workspace("db", producer), other)), "new kv-a/db v, withheld kv-a/db v")
 }
 
 func TestMainFile(t *testing.T) {
@@ -282,7 +297,7 @@ func TestMainFile(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := folderWith(t, tc.start)
-			result := update(t, f, workspace(t, "db", app))
+			result := update(t, f, workspace("db", app))
 			equal(t, "the changes", outline(result), tc.want)
 			equal(t, "what to include", result.Include, tc.include)
 			if equal(t, "whether it was written", result.WroteMain, tc.start == nil); !result.WroteMain {
@@ -296,8 +311,8 @@ func TestAnyFolderCanBeIncluded(t *testing.T) {
 	for _, dir := range []string{".", "a [1]/b*", "~d"} {
 		f := folderWith(t, nil)
 		f.Dir = filepath.Join(filepath.Dir(f.Main), dir)
-		result := update(t, f, workspace(t, "wobump", app))
-		equal(t, "the bindings in "+dir, len(result.Bindings), 1)
+		result := update(t, f, workspace("wobump", app))
+		equal(t, "the changes in "+dir, outline(result), "new kv-a/db v")
 		equal(t, "what to include for "+dir, result.Include, "")
 	}
 }
@@ -309,8 +324,8 @@ func TestWhatStopsAnUpdate(t *testing.T) {
 		"cannot be read: not a directory":          {"d": ""},
 	} {
 		f := folderWith(t, start)
-		_, err := f.Update([]drafts.Workspace{workspace(t, "db", app)}, true)
-		if !strings.Contains(fmt.Sprint(err), want) || f.Check() == nil {
+		_, err := f.Update(&discover.Report{})
+		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("the error is %v, want %s", err, want)
 		}
 		equal(t, "the files", contents(t, f), start)
@@ -325,17 +340,17 @@ func TestFileIsReplacedOnlyIfItChanges(t *testing.T) {
 		return info
 	}
 	empty := stat()
-	update(t, f, workspace(t, "db", app))
+	update(t, f, workspace("db", app))
 	extended := stat()
 	equal(t, "whether it was written in place", os.SameFile(empty, extended), false)
 	equal(t, "its mode", extended.Mode(), empty.Mode())
-	update(t, f, workspace(t, "db", app))
+	update(t, f, workspace("db", app))
 	equal(t, "whether it was kept", os.SameFile(extended, stat()) && extended.ModTime().Equal(stat().ModTime()), true)
 }
 
 func TestLinkIsNotWrittenThrough(t *testing.T) {
 	f := folderWith(t, files{"outside.txt": "bindings:\n", "d/.keep": ""})
 	must(t, os.Symlink("../outside.txt", filepath.Join(f.Dir, "db.yaml")))
-	equal(t, "the file", filepath.Base(update(t, f, workspace(t, "db", app)).Changes[0].File), "db.2.yaml")
+	equal(t, "the file", filepath.Base(update(t, f, workspace("db", app)).Changes[0].File), "db.2.yaml")
 	equal(t, "the link's target", contents(t, f)["outside.txt"], "bindings:\n")
 }

@@ -1,15 +1,12 @@
 package drafts
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/wobump/wobump/internal/binding"
-	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/discover"
 )
 
 // A Folder is where an organization's bindings are kept.
@@ -29,24 +26,23 @@ type Result struct {
 	WroteMain bool
 	// Include is the entry that the main file's include lacks, if it misses some of the folder's files.
 	Include string
-	// Bindings are all that the files hold by now.
-	Bindings   []binding.Settings
-	IgnoreUses []code.Ignore
 }
 
-// Check fails where [Folder.Update] would for the files as they are, so that nobody waits for the workspaces in vain.
-func (f Folder) Check() error {
-	_, err := f.read()
-	return err
+// Configured returns what the files say of uses. It fails where [Folder.Update] would for the files as they are.
+func (f Folder) Configured() (discover.Configured, error) {
+	files, err := f.read()
+	if err != nil {
+		return discover.Configured{}, err
+	}
+	return discover.Configured{Bindings: files.Bindings, IgnoreUses: files.IgnoreUses}, nil
 }
 
 func (f Folder) read() (*config.Folder, error) {
 	return config.ReadFolder(f.Main, f.Dir, f.Organization)
 }
 
-// Update adds the bindings that the workspaces' code calls for, and a main file if there is none. everyWorkspace says that
-// the workspaces are all that the token can list.
-func (f Folder) Update(workspaces []Workspace, everyWorkspace bool) (*Result, error) {
+// Update adds the drafts of a report, and a main file if there is none. It reads the files anew, since a discovery takes minutes.
+func (f Folder) Update(report *discover.Report) (*Result, error) {
 	files, err := f.read()
 	if err != nil {
 		return nil, err
@@ -61,18 +57,17 @@ func (f Folder) Update(workspaces []Workspace, everyWorkspace bool) (*Result, er
 		}
 	}
 	u := newUpdate(f, files)
-	byName := func(a, b Workspace) int { return cmp.Compare(a.Name, b.Name) }
-	for _, w := range slices.SortedFunc(slices.Values(workspaces), byName) {
+	for _, w := range report.Workspaces {
 		u.workspace(w)
 	}
-	if everyWorkspace {
+	if report.Selection.String() == "" {
 		u.noteUnlisted()
 	}
 
 	if files, err = f.read(); err != nil {
 		return nil, err
 	}
-	result.Changes, result.Bindings, result.IgnoreUses = u.changes, files.Bindings, files.IgnoreUses
+	result.Changes = u.changes
 	for _, file := range files.Files {
 		if result.Faults = append(result.Faults, file.Faults...); !file.Included && filepath.Ext(file.Path) == ".yaml" {
 			result.Include = include

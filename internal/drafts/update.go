@@ -10,6 +10,7 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/config"
+	"github.com/wobump/wobump/internal/discover"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/scan"
@@ -37,14 +38,11 @@ func newUpdate(f Folder, files *config.Folder) *update {
 	return u
 }
 
-func (u *update) workspace(w Workspace) {
+func (u *update) workspace(w *discover.Workspace) {
 	spelling := u.spelling(w)
 	var bindings []binding.Settings
 	for _, key := range lists.Union([]string{w.ID, spelling.Key()}) {
 		bindings, u.listed[key] = append(bindings, u.byWorkspace[key]...), true
-	}
-	if w.Report == nil {
-		return
 	}
 	missing, differences := compare(w, bindings, u.files.IgnoreUses)
 	u.add(w, spelling, missing)
@@ -54,7 +52,7 @@ func (u *update) workspace(w Workspace) {
 }
 
 // spelling returns a workspace's id in place of a name that a binding cannot have, or that would stand for another workspace.
-func (u *update) spelling(w Workspace) ref.Workspace {
+func (u *update) spelling(w *discover.Workspace) ref.Workspace {
 	name, err := ref.ParseWorkspace(w.Name, u.Organization)
 	if err != nil || string(name) != w.Name || name.IsID() || u.listed[name.Key()] {
 		return ref.Workspace(w.ID)
@@ -76,7 +74,7 @@ func (u *update) noteUnlisted() {
 }
 
 // add writes a workspace's missing drafts to one file, and withholds each that it cannot.
-func (u *update) add(w Workspace, spelling ref.Workspace, missing []scan.Binding) {
+func (u *update) add(w *discover.Workspace, spelling ref.Workspace, missing []scan.Binding) {
 	var entries strings.Builder
 	var added []binding.Settings
 	first := len(u.changes)
@@ -109,7 +107,7 @@ func (u *update) add(w Workspace, spelling ref.Workspace, missing []scan.Binding
 }
 
 // admit returns a draft's entry and what the server would make of it, or why it may not be added.
-func (u *update) admit(w Workspace, draft scan.Binding) (string, binding.Settings, error) {
+func (u *update) admit(w *discover.Workspace, draft scan.Binding) (string, binding.Settings, error) {
 	for _, file := range u.files.Files {
 		if len(file.Faults) > 0 && mayBind(file, w) {
 			return "", binding.Settings{}, fmt.Errorf("%s has faults, and may hold it already; mend that file", file.Path)
@@ -130,7 +128,7 @@ func (u *update) admit(w Workspace, draft scan.Binding) (string, binding.Setting
 var word = regexp.MustCompile(`[\w-]+`)
 
 // mayBind reports whether a file with faults names a workspace anywhere, or cannot be read at all.
-func mayBind(file config.File, w Workspace) bool {
+func mayBind(file config.File, w *discover.Workspace) bool {
 	// Without its zero bytes, a name in UTF-16 is found too.
 	text := filepath.Base(file.Path) + " " + strings.ReplaceAll(string(file.Content), "\x00", "")
 	return file.Content == nil || slices.ContainsFunc(word.FindAllString(text, -1), func(word string) bool { return word == w.ID || strings.EqualFold(word, w.Name) })

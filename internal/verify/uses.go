@@ -21,7 +21,7 @@ func Uses(r *code.Reading, w ref.ResolvedWorkspace, bindings []binding.Settings,
 	uses = slices.CompactFunc(uses, func(a, b code.Use) bool { return a.Secret == b.Secret && a.Address == b.Address })
 
 	for i, use := range uses {
-		names := func(ignore code.Ignore) bool { return ignore.Names(w, use.Address) }
+		names := func(ignore code.Ignore) bool { return ignore.Covers(w, use.Address) }
 		if use.Status != code.UseBound && slices.ContainsFunc(ignores, names) {
 			uses[i].Status, uses[i].Message = code.UseIgnored, ""
 		}
