@@ -80,18 +80,20 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 		result.Mode = wiring
 	}
 	cfg, err := c.loadConfiguration(purpose, flags.config)
-	if faults, ok := errors.AsType[config.Faults](err); ok {
-		result.Configuration = fileFindings(preflight.Fault, faults)
-		return result, nil
-	} else if err != nil {
-		return nil, err
+	faults, _ := errors.AsType[config.Faults](err)
+	if faults != nil && !flags.offline {
+		// If only the Azure credential is at fault, all but the secrets can still be checked.
+		cfg, err = c.loadConfiguration(config.ToCallTerraform, flags.config)
 	}
-	result.Configuration = fileFindings(preflight.Warning, cfg.Warnings)
+	if result.Configuration = fileFindings(preflight.Fault, faults); err != nil {
+		return result, nil //nolint:nilerr // The result shows the faults.
+	}
+	result.Configuration = append(result.Configuration, fileFindings(preflight.Warning, cfg.Warnings)...)
 	if flags.offline {
 		result.Passed, result.Counts.Bindings = true, len(cfg.Bindings)
 		return result, nil
 	}
-	check, err := c.newCheck(cfg.Config, flags)
+	check, err := c.newCheck(cfg.Config, flags, faults == nil)
 	if err != nil {
 		return nil, err
 	}
@@ -102,11 +104,11 @@ func (c *console) runCheck(ctx context.Context, flags checkFlags) (*checkResult,
 	result.addBindings(cfg, report.Results)
 	result.addUses(report.Uses)
 	// An interrupt may come after the last binding, and cut the list of uses short.
-	result.Passed = result.Counts.Passed == result.Counts.Bindings && ctx.Err() == nil
+	result.Passed = faults == nil && result.Counts.Passed == result.Counts.Bindings && ctx.Err() == nil
 	return result, nil
 }
 
-func (c *console) newCheck(cfg *config.Config, flags checkFlags) (check preflight.Check, err error) {
+func (c *console) newCheck(cfg *config.Config, flags checkFlags, withAzure bool) (check preflight.Check, err error) {
 	check = preflight.Check{
 		Limits: flags.limits(cfg.Terraform), Others: cfg.Terraform.Workspaces, IgnoreUses: cfg.IgnoreUses, Wiring: flags.wiring, Progress: c.progress,
 	}
@@ -119,6 +121,8 @@ func (c *console) newCheck(cfg *config.Config, flags checkFlags) (check prefligh
 		return check, err
 	}
 	check.Terraform, check.Reader = terraform, clients.Reader(terraform)
-	check.Vault, err = clients.Vault(cfg.Azure, transport, os.LookupEnv)
+	if withAzure {
+		check.Vault, err = clients.Vault(cfg.Azure, transport, os.LookupEnv)
+	}
 	return check, err
 }

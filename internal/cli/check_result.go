@@ -132,7 +132,7 @@ func (c *console) printCheck(r *checkResult, file string) {
 	}
 	c.printFindings(r.Bindings)
 	switch n := r.Counts; {
-	case slices.ContainsFunc(r.Configuration, func(f fileFinding) bool { return f.Severity == preflight.Fault }):
+	case n.Bindings == 0 && slices.ContainsFunc(r.Configuration, func(f fileFinding) bool { return f.Severity == preflight.Fault }):
 		c.out.printf("The configuration is not valid, so no binding was checked further.\n")
 	case r.Mode == offline:
 		c.out.printf("%s is valid, with %s. No workspace or secret was looked at.\n", file, plural(n.Bindings, "binding"))

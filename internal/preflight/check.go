@@ -14,9 +14,10 @@ import (
 // A Check runs the server's checks on bindings, and changes nothing.
 type Check struct {
 	Terraform Terraform
-	Vault     Vault
-	Reader    Reader
-	Limits    Limits
+	// Vault is nil if there is no Azure credential, and every secret is then unchecked.
+	Vault  Vault
+	Reader Reader
+	Limits Limits
 	// Workspaces limits the check to these names, patterns or ids. If it is empty, every binding is checked.
 	Workspaces []ref.Workspace
 	// Others are patterns for the workspaces without a binding whose uses matter. They are read only if Workspaces is empty.
@@ -88,6 +89,10 @@ func addFindings(results []*Result, findings Findings) {
 }
 
 func (c Check) checkSecret(ctx context.Context, vault *service, id ref.Secret) Findings {
+	if c.Vault == nil {
+		return findingf(Unchecked, NoAzureCredential, "There is no Azure credential, so the secret was not looked for; all else was checked. "+
+			"Set the AZURE_* variables or, after az login, set azure.credential to azure-cli.")
+	}
 	versions, f := retry(ctx, vault, func() ([]remote.Version, error) { return c.Vault.Versions(ctx, id) })
 	if f != nil {
 		return vaultFailed(f, id.Vault())

@@ -30,9 +30,10 @@ const (
 
 // The reasons that only a check has.
 const (
-	Interrupted    reason.Code = "interrupted"
-	RunTimedOut    reason.Code = "run_timed_out"
-	RunNotCanceled reason.Code = "run_not_canceled"
+	Interrupted       reason.Code = "interrupted"
+	NoAzureCredential reason.Code = "no_azure_credential"
+	RunTimedOut       reason.Code = "run_timed_out"
+	RunNotCanceled    reason.Code = "run_not_canceled"
 )
 
 // Findings are the problems of one binding or variable.
