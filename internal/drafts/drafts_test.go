@@ -277,6 +277,26 @@ func TestFileWithFaultsIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestFileThatCannotBeReadMayHoldAnyBinding(t *testing.T) {
+	f := folderWith(t, files{"d/.keep": ""})
+	must(t, os.Symlink("nowhere", filepath.Join(f.Dir, "team.yaml")))
+	result, err := f.Update(discoverWith(t, f, workspace("db", app)))
+	must(t, err)
+	equal(t, "the changes", outline(result), "withheld kv-a/db v")
+}
+
+func TestOddKeysSurvive(t *testing.T) {
+	const keys = `variable "m" { default = {"? a" = 1, "010" = 1, "a: #b" = 1, "true" = 1} }
+resource "postgresql_role" "each" {
+  for_each = var.m
+  password_wo = ephemeral.azurerm_key_vault_secret.app.value
+  password_wo_version = each.value
+}`
+	f := folderWith(t, nil)
+	equal(t, "the new bindings", strings.Count(outline(update(t, f, workspace("db", app+keys))), "new "), 5)
+	equal(t, "the changes of the next run", outline(update(t, f, workspace("db", app+keys))), "")
+}
+
 func TestSecondProducerIsWithheld(t *testing.T) {
 	other := workspace("other", producer)
 	other.id = "ws-BBBBbbbb11112222"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/wobump/wobump/internal/binding"
@@ -14,12 +13,14 @@ import (
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/scan"
+	"github.com/wobump/wobump/internal/smallfile"
 )
 
 // An update goes through the workspaces, one after another.
 type update struct {
 	Folder
-	files *config.Folder
+	files  *config.Folder
+	faulty []faultyFile
 	// byWorkspace has the bindings by [ref.Workspace.Key], and listed the keys of the workspaces so far.
 	byWorkspace map[string][]binding.Settings
 	listed      map[string]bool
@@ -33,6 +34,11 @@ func newUpdate(f Folder, files *config.Folder) *update {
 		u.byWorkspace[b.Workspace.Key()] = append(u.byWorkspace[b.Workspace.Key()], b)
 		if b.Produces() {
 			u.producers[b.Secret] = b.Workspace
+		}
+	}
+	for _, file := range files.Files {
+		if len(file.Faults) > 0 {
+			u.faulty = append(u.faulty, newFaultyFile(file))
 		}
 	}
 	return u
@@ -108,9 +114,9 @@ func (u *update) add(w *discover.Workspace, spelling ref.Workspace, missing []sc
 
 // admit returns a draft's entry and what the server would make of it, or why it may not be added.
 func (u *update) admit(w *discover.Workspace, draft scan.Binding) (string, binding.Settings, error) {
-	for _, file := range u.files.Files {
-		if len(file.Faults) > 0 && mayBind(file, w) {
-			return "", binding.Settings{}, fmt.Errorf("%s has faults, and may hold it already; mend that file", file.Path)
+	for _, file := range u.faulty {
+		if file.mayBind(w) {
+			return "", binding.Settings{}, fmt.Errorf("%s has faults, and may hold it already; mend that file", file.path)
 		}
 	}
 	if other, taken := u.producers[draft.Secret]; taken && draft.Renew != nil {
@@ -125,11 +131,23 @@ func (u *update) admit(w *discover.Workspace, draft scan.Binding) (string, bindi
 	return "", binding.Settings{}, errors.New("the server would not read it as it is meant; write it by hand, or list it under ignore_uses")
 }
 
+// A faultyFile has bindings that cannot be told, so it is known only by its words.
+type faultyFile struct {
+	path string
+	// words are in lower case, and nil if the file cannot be read at all.
+	words map[string]bool
+}
+
 var word = regexp.MustCompile(`[\w-]+`)
 
-// mayBind reports whether a file with faults names a workspace anywhere, or cannot be read at all.
-func mayBind(file config.File, w *discover.Workspace) bool {
-	// Without its zero bytes, a name in UTF-16 is found too.
-	text := filepath.Base(file.Path) + " " + strings.ReplaceAll(string(file.Content), "\x00", "")
-	return file.Content == nil || slices.ContainsFunc(word.FindAllString(text, -1), func(word string) bool { return word == w.ID || strings.EqualFold(word, w.Name) })
+func newFaultyFile(file config.File) faultyFile {
+	if file.Content == nil {
+		return faultyFile{path: file.Path}
+	}
+	text := strings.ToLower(filepath.Base(file.Path) + " " + string(smallfile.Text(file.Content)))
+	return faultyFile{file.Path, lists.Set(word.FindAllString(text, -1))}
+}
+
+func (f faultyFile) mayBind(w *discover.Workspace) bool {
+	return f.words == nil || f.words[strings.ToLower(w.Name)] || f.words[strings.ToLower(w.ID)]
 }

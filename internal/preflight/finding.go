@@ -31,7 +31,7 @@ const (
 // The reasons that only a check has.
 const (
 	Interrupted       reason.Code = "interrupted"
-	NoAzureCredential reason.Code = "no_azure_credential"
+	NoAzureCredential reason.Code = "no_azure_credential" //nolint:gosec // A name, not a credential.
 	RunTimedOut       reason.Code = "run_timed_out"
 	RunNotCanceled    reason.Code = "run_not_canceled"
 )

@@ -36,12 +36,12 @@ func (s *scene) seedAll(ctx context.Context, maxRuns int, meanwhile func()) (lin
 	meanwhile()
 	seed.Create(ctx, seedings)
 	for _, seeding := range seedings {
-		line := seeding.Name + " " + outline(seeding.Findings)
+		words := []string{seeding.Name, outline(seeding.Findings)}
 		for _, n := range seeding.Needs {
 			s.wantNoLeak(n.Findings)
-			line += string(n.Outcome) + " " + outline(n.Findings)
+			words = append(words, string(n.Outcome), outline(n.Findings))
 		}
-		lines = append(lines, strings.TrimSpace(line))
+		lines = append(lines, strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " "))
 	}
 	return lines
 }
