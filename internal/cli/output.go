@@ -22,6 +22,7 @@ const (
 	asCSV   format = "csv"
 	asHTML  format = "html"
 	asYAML  format = "yaml"
+	asDiff  format = "diff"
 )
 
 // A formatFlag is the flag --output.

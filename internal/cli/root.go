@@ -86,6 +86,7 @@ The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usa
 	root.SetVersionTemplate("wobump {{.Version}}\n")
 	addGroup(root, "Set up, with no server:",
 		c.discoverCommand(),
+		c.migrateCommand(),
 		c.scanCommand(),
 		c.checkCommand(),
 		c.seedCommand(),

@@ -36,7 +36,7 @@ is then 1, unless there are only warnings.`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	code := codeFlags(cmd)
-	vaults := cmd.Flags().StringArray("vault", nil, "the name of a vault that the code leaves open, as `ADDRESS=NAME`; may be repeated")
+	vaults := vaultFlag(cmd)
 	output := outputFlag(cmd, asYAML, asJSON)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := code.options()
@@ -59,18 +59,22 @@ is then 1, unless there are only warnings.`,
 	return cmd
 }
 
-// readCode runs the scan, and returns at once on an interrupt. The scan writes nothing, so it is safe to abandon.
 func readCode(ctx context.Context, dir string, options scan.Options) (*scan.Report, error) {
-	var report *scan.Report
+	return untilInterrupted(ctx, func() (*scan.Report, error) { return scan.Read(dir, options) })
+}
+
+// untilInterrupted returns at once on an interrupt. The work must write nothing, so that it is safe to abandon.
+func untilInterrupted[T any](ctx context.Context, work func() (*T, error)) (*T, error) {
+	var result *T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		report, err = scan.Read(dir, options)
+		result, err = work()
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return report, err
+		return result, err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -84,18 +88,27 @@ type codeOptions struct {
 
 // codeFlags gives a command --workspace, --var and --var-file.
 func codeFlags(cmd *cobra.Command) *codeOptions {
-	o := &codeOptions{cmd: cmd}
 	cmd.Flags().String("workspace", "", "the `workspace` that runs the code (default: the one in its cloud block)")
+	registerCompletion(cmd, "workspace", cobra.NoFileCompletions)
+	return variableFlags(cmd)
+}
+
+// variableFlags gives a command --var and --var-file.
+func variableFlags(cmd *cobra.Command) *codeOptions {
+	o := &codeOptions{cmd: cmd}
 	cmd.Flags().StringArrayVar(&o.vars, "var", nil, "a value for a root variable, as `NAME=VALUE`; may be repeated, and beats --var-file")
 	cmd.Flags().StringArrayVar(&o.varFiles, "var-file", nil, "a .tfvars `file` with values for root variables; may be repeated")
-	registerCompletion(cmd, "workspace", cobra.NoFileCompletions)
 	return o
 }
 
-// options checks the flags. Its errors never quote a --var, which may hold a secret.
 func (o *codeOptions) options() (scan.Options, error) {
+	return o.optionsFor(optionalFlag(o.cmd, "workspace"))
+}
+
+// optionsFor checks the flags, and a workspace if there is one. Its errors never quote a --var, which may hold a secret.
+func (o *codeOptions) optionsFor(workspace *string) (scan.Options, error) {
 	options := scan.Options{Vars: map[string]string{}, VarFiles: o.varFiles}
-	if workspace := optionalFlag(o.cmd, "workspace"); workspace != nil {
+	if workspace != nil {
 		if _, err := ref.ParseWorkspace(*workspace, ""); err != nil {
 			return options, usagef("--workspace: %w", err)
 		}
@@ -109,6 +122,10 @@ func (o *codeOptions) options() (scan.Options, error) {
 		options.Vars[name] = value
 	}
 	return options, nil
+}
+
+func vaultFlag(cmd *cobra.Command) *[]string {
+	return cmd.Flags().StringArray("vault", nil, "the name of a vault that the code leaves open, as `ADDRESS=NAME`; may be repeated")
 }
 
 func vaultNames(flags []string) (map[string]string, error) {

@@ -1,9 +1,15 @@
 package migrate
 
 import (
-	"regexp"
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/plan"
 )
 
 // A Finding says what becomes of one place in the code.
@@ -35,24 +41,79 @@ const (
 // A Reason is the stable name of what was found. docs/migrating.md describes each.
 type Reason string
 
-// The reasons.
+// The reasons. Where scan would draft no binding after the rewrite, the reason is one of scan's instead.
 const (
-	ModuleShared Reason = "module_shared"
+	WriteOnly Reason = "write_only"
+	Ephemeral Reason = "ephemeral"
+	Counter   Reason = "counter"
+
+	NoTwin           Reason = "no_twin"
+	TwinUnsafe       Reason = "twin_unsafe"
+	TooOld           Reason = "too_old"
+	ArgumentIgnored  Reason = "argument_ignored"
+	ArgumentRead     Reason = "argument_read"
+	SourceUnsuited   Reason = "source_unsuited"
+	NotAlwaysSecret  Reason = "not_always_secret"
+	OtherSource      Reason = "other_source"
+	ValueShared      Reason = "value_shared"
+	ModuleShared     Reason = "module_shared"
+	OtherCaller      Reason = "other_caller"
+	ModuleNotLocal   Reason = "module_not_local"
+	FileNotEditable  Reason = "file_not_editable"
+	GeneratedInState Reason = "generated_in_state"
+	NotFollowed      Reason = "not_followed"
+	StaysInState     Reason = "stays_in_state"
+
+	AfterSwitch Reason = "after_switch"
 )
+
+// A refusal is why something is left.
+type refusal struct {
+	reason Reason
+	advice
+	with []string
+}
+
+func refuse(reason Reason, message, remedy string) *refusal {
+	return &refusal{reason: reason, advice: advice{message, remedy}}
+}
+
+// Where returns file:line.
+func (f Finding) Where() string { return f.File + ":" + strconv.Itoa(f.Line) }
+
+func where(r hcl.Range) string { return Finding{File: r.Filename, Line: r.Start.Line}.Where() }
 
 // Findings are in the order of their files and lines.
 type Findings []Finding
 
 // Of returns what becomes of a use, if it is moved or left.
-func (fs Findings) Of(use code.Use) (Finding, bool) {
+func (fs Findings) Of(use code.Use) (found Finding, ok bool) {
+	address := withoutKeys(use.Address)
 	for _, f := range fs {
-		if f.Outcome != Note && f.File == use.File && f.Line == use.Line && f.Address == withoutKeys(use.Address) {
+		switch {
+		case f.Outcome == Note || f.Address != address:
+		case f.File == use.File && f.Line == use.Line:
 			return f, true
+		// The finding for a version lies where that is written, and not where the secret is given.
+		case use.Status == code.UseNoCounter && (!ok || f.Reason == Counter):
+			found, ok = f, true
 		}
 	}
-	return Finding{}, false
+	return found, ok
 }
 
-var instanceKey = regexp.MustCompile(`\[("(\\.|[^"\\])*"|\d+)\]`)
+// With returns the findings that have an outcome.
+func (fs Findings) With(outcome Outcome) Findings {
+	return lists.Keep(fs, func(f Finding) bool { return f.Outcome == outcome })
+}
 
-func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }
+// sorted also drops the repeats that instances and roots give.
+func (fs Findings) sorted() Findings {
+	compare := func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Message, b.Message))
+	}
+	slices.SortFunc(fs, compare)
+	return slices.CompactFunc(fs, func(a, b Finding) bool { return compare(a, b) == 0 })
+}
+
+func withoutKeys(address string) string { return string(plan.BlockOf(address)) }

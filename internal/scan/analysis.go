@@ -145,7 +145,7 @@ func (a *analysis) finish(root *scope, r *Report) {
 		}
 	}
 	if r.Workspace == "" && len(counters) > 0 {
-		r.Bindings, r.Assumed = []Binding{}, nil
+		r.Bindings, r.WithoutWorkspace, r.Assumed = []Binding{}, r.Bindings, nil
 		a.findings.add(unknownWorkspace(root.code))
 	}
 	r.InState = a.secretsInState()

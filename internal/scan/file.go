@@ -19,23 +19,28 @@ func parseFile(from location) (hcl.Body, error) {
 		return nil, err
 	}
 	path := from.String()
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if whole := (hcl.Range{Filename: path, Start: hcl.InitialPos}); strings.HasSuffix(path, ".json") {
-		if _, err := checkJSON(content, whole); err != nil {
-			return nil, err
-		}
-		file, diags = hcljson.Parse(content, path)
-	} else {
-		if err := checkSyntax(hclsyntax.LexConfig, content, whole); err != nil {
-			return nil, err
-		}
-		file, diags = hclsyntax.ParseConfig(content, path, hcl.InitialPos)
+	if !strings.HasSuffix(path, ".json") {
+		return parseNative(content, path)
 	}
+	if _, err := checkJSON(content, hcl.Range{Filename: path, Start: hcl.InitialPos}); err != nil {
+		return nil, err
+	}
+	file, diags := hcljson.Parse(content, path)
 	if diags.HasErrors() {
 		return nil, invalid(diags, hcl.Range{Filename: path})
 	}
 	return file.Body, nil
+}
+
+func parseNative(content []byte, path string) (*hclsyntax.Body, error) {
+	if err := checkSyntax(hclsyntax.LexConfig, content, hcl.Range{Filename: path, Start: hcl.InitialPos}); err != nil {
+		return nil, err
+	}
+	file, diags := hclsyntax.ParseConfig(content, path, hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, invalid(diags, hcl.Range{Filename: path})
+	}
+	return file.Body.(*hclsyntax.Body), nil
 }
 
 func parseExpression(text string, at hcl.Range) (hclsyntax.Expression, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/wobump/wobump/internal/code"
@@ -69,7 +70,7 @@ func (r Root) load() (*scope, *Report, error) {
 	if err := root.assignVariables(given); err != nil {
 		return nil, nil, err
 	}
-	if r.fetched != nil {
+	if r.IsArchive() {
 		root.modules.loadAsARun(r.fetched)
 	}
 	report := &Report{Variables: root.variables}
@@ -119,4 +120,19 @@ func (r Root) nameWorkspace(root *scope, report *Report) error {
 		root.workspace = cty.StringVal(report.Workspace)
 	}
 	return nil
+}
+
+// IsArchive reports whether the files are a workspace's archive, and not the disk.
+func (r Root) IsArchive() bool { return r.fetched != nil }
+
+// Read returns a file as UTF-8 without a byte order mark, under scan's limits.
+func (r Root) Read(name string) ([]byte, error) { return location{r.dir.tree, name}.read() }
+
+// Parse reads a file in HCL's native syntax. The body's ranges refer to text.
+func (r Root) Parse(name string) (text []byte, body *hclsyntax.Body, err error) {
+	if text, err = r.Read(name); err != nil {
+		return nil, nil, err
+	}
+	body, err = parseNative(text, name)
+	return text, body, err
 }

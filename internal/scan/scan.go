@@ -40,7 +40,9 @@ type Report struct {
 	Counters []ref.Counter
 	// Bindings are those that the code shows beyond doubt. Findings say why others are missing.
 	Bindings []Binding
-	Findings []Finding
+	// WithoutWorkspace are those that are withheld only because nothing names the workspace.
+	WithoutWorkspace []Binding
+	Findings         []Finding
 	// InState are the data sources that keep a secret in state, whether or not a resource takes it.
 	InState []InState
 	// Assumed are the root variables whose values in the code influenced the bindings. The workspace may set other

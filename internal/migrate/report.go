@@ -1,0 +1,131 @@
+package migrate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/ref"
+)
+
+// findings says what becomes of each move, and of each secret in state or version without a counter that has none.
+func (p *planner) findings(w *rewrite) Findings {
+	var all Findings
+	for _, m := range p.moves {
+		switch {
+		case m.isForProvider():
+		case m.refusal != nil:
+			all = append(all, m.refusal.at(m.at.Filename, m.at.Start.Line, m.address))
+		default:
+			all = slices.Concat(all, Findings{m.moved(w.counters[m.counter])}, m.notes(w))
+		}
+	}
+	for _, root := range p.roots {
+		all = append(all, p.unmoved(root)...)
+	}
+	return all.sorted()
+}
+
+func (r *refusal) at(file string, line int, address string) Finding {
+	return Finding{file, line, address, Left, r.reason, r.message, r.remedy, r.with}
+}
+
+func note(at hcl.Range, address string, a advice) Finding {
+	return Finding{at.Filename, at.Start.Line, address, Note, AfterSwitch, a.message, a.remedy, nil}
+}
+
+func (m *move) moved(counter string) Finding {
+	f := Finding{File: m.at.Filename, Line: m.at.Start.Line, Address: m.address, Outcome: Moved}
+	switch {
+	case m.twin != nil:
+		f.Reason, f.Message = WriteOnly, fmt.Sprintf("%s gives way to its write-only twin, with the counter %s", m.name, counter)
+	case m.trace != nil:
+		f.Reason, f.Message = Ephemeral, m.name+" takes the ephemeral resource in place of the data source"
+	default:
+		f.Reason, f.Message = Counter, fmt.Sprintf("%s takes the counter %s, which starts at %d", m.name, counter, m.counter.start)
+	}
+	return f
+}
+
+// notes returns what a person should know of a move that is made.
+func (m *move) notes(w *rewrite) (notes Findings) {
+	if m.trace == nil {
+		return w.unusedLocal(m.site)
+	}
+	if m.twin != nil && m.twin.note.message != "" {
+		notes = append(notes, note(m.at, m.address, m.twin.note))
+	}
+	if m.twin != nil && m.trace.mixed {
+		notes = append(notes, note(m.at, m.address, advice{"the rest of " + m.name + " moves too, and is sent only when the counter rises", "after an edit of it, run wobump rotate --workspace"}))
+	}
+	for _, o := range m.offers {
+		notes = append(notes, note(o.variable.at(), o.variable.name, advice{
+			fmt.Sprintf("the module's other callers keep %s, and this one uses %s beside it", o.variable.label(), o.inputs.name),
+			fmt.Sprintf("make sure that they run Terraform %s and %s %s, or later", terraformWithTwins.since, o.twin.source, o.twin.since),
+		}))
+	}
+	for _, source := range m.trace.sources {
+		if waits := source.argument("depends_on"); waits != nil {
+			notes = append(notes, note(waits.SrcRange, source.name, advice{
+				"an ephemeral resource is read in the plan once its arguments are known, even if what it depends on has yet to be made", "in a new workspace, apply those resources first",
+			}))
+		}
+	}
+	return notes
+}
+
+// unusedLocal warns of a local that held a version, since raising it now does nothing.
+func (w *rewrite) unusedLocal(version slot) Findings {
+	r := version.scope.references[unwrapped(version.expr)]
+	if r == nil || r.target().Type != "locals" || version.scope.constant(version.expr).byCaller {
+		return nil
+	}
+	isReplaced := func(other *reference) bool {
+		return !slices.ContainsFunc(other.selected, r.selected[0].overlaps) || w.fed[slot{nil, other.in.of, other.in.Name, other.in.Expr}] != ""
+	}
+	if !lists.All(version.scope.readers[r.name], isReplaced) {
+		return nil
+	}
+	return Findings{note(r.target().at(), r.name, advice{strings.Join(keysOf(r.Traversal), ".") + " is no longer used, so raising it would do nothing", "remove it"})}
+}
+
+// movedSecrets names the secrets of the data sources that the live moves take out of their arguments.
+func (p *planner) movedSecrets() (secrets []ref.Secret) {
+	sources := p.movedSources()
+	for _, root := range p.roots {
+		for _, read := range root.report.InState {
+			if read.Secret != "" && sources[root.blockAt(read.Address)] {
+				secrets = append(secrets, read.Secret)
+			}
+		}
+	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}
+
+func (p *planner) movedSources() map[*block]bool {
+	sources := map[*block]bool{}
+	for _, m := range p.live() {
+		if m.trace != nil {
+			maps.Copy(sources, lists.Set(m.trace.sources))
+		}
+	}
+	return sources
+}
+
+// blockAt returns the block that an instance is of, or nil if it is in a module that is not local.
+func (root *rootModule) blockAt(address string) *block {
+	s, rest := root.scopes[0], withoutKeys(address)
+	for s != nil && strings.HasPrefix(rest, "module.") {
+		label, inner, _ := strings.Cut(strings.TrimPrefix(rest, "module."), ".")
+		s, rest = s.inner[s.declared["module."+label]], inner
+	}
+	if s == nil {
+		return nil
+	}
+	return s.declared[rest]
+}

@@ -1,0 +1,139 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/scan"
+)
+
+// This file reports what scan sees, and no move was proposed for.
+
+func (p *planner) unmoved(root *namedRoot) (all Findings) {
+	type argumentName struct{ address, name string }
+	proposed := map[argumentName]*move{}
+	for _, m := range lists.Keep(p.moves, func(m *move) bool { return m.root == root }) {
+		if m.trace == nil {
+			proposed[argumentName{m.address, ""}] = m // A version attribute is not always named after its argument.
+		} else {
+			proposed[argumentName{m.address, m.name}] = m
+		}
+	}
+	// reported has the data sources that a finding has shown to stay in state.
+	reported := map[code.Place]bool{}
+	for _, a := range root.reading.Arguments {
+		address := withoutKeys(a.Address)
+		if a.NoCounter != "" && len(a.Reads) > 0 && proposed[argumentName{address, ""}] == nil {
+			message, remedy, _ := strings.Cut(a.NoCounter, ". To mend it, ")
+			all = append(all, refuse(NotFollowed, message, cmp.Or(remedy, "mend it by hand")).at(a.At.File, a.At.Line, address))
+		}
+		m := proposed[argumentName{address, a.Name}]
+		if a.InState && m == nil {
+			all = append(all, root.whyInState(a).at(a.At.File, a.At.Line, address))
+		}
+		for _, read := range a.Reads {
+			reported[read.At] = reported[read.At] || a.InState && m == nil || m != nil && m.refusal != nil
+		}
+	}
+	return slices.Concat(all, p.remainingSources(root, reported), p.generalNotes(root))
+}
+
+// whyInState says why an argument that takes a data source has no move.
+func (root *namedRoot) whyInState(a code.Argument) *refusal {
+	resource := root.blockAt(a.Address)
+	if resource == nil {
+		return refuse(ModuleNotLocal, a.Name+" is in code that migrate does not edit: another's module, or a JSON file", "make the switch in that code's own source, or use a version of it that has a write-only input")
+	}
+	name, _, _ := strings.Cut(a.Name, ".")
+	switch t, known := twins[resource.resourceType()+"."+name]; {
+	case !known:
+		return refuse(NoTwin, a.Name+" has no write-only twin that migrate knows, so the secret stays in state",
+			"if the service can read Key Vault itself, give it a reference to the secret; else keep the state private, and list this under ignore_uses")
+	case t.name == "":
+		return &refusal{reason: TwinUnsafe, advice: t.trap}
+	}
+	return refuse(NotFollowed, "the secret reaches "+a.Name+" in a way that migrate does not follow, such as each.value", "refer to the data source's value here directly, and migrate again")
+}
+
+// remainingSources reports each data source that stays, unless the finding for an argument has said so.
+func (p *planner) remainingSources(root *namedRoot, reported map[code.Place]bool) (all Findings) {
+	traced, moved, seen := p.traced(), p.movedSources(), map[string]bool{}
+	for _, read := range root.report.InState {
+		address := withoutKeys(read.Address)
+		if seen[address] {
+			continue
+		}
+		seen[address] = true
+		source, r := root.blockAt(address), refuse(ModuleNotLocal, "this data source keeps the secret in state, and is in code that migrate does not edit", "change it in that code's own source")
+		isReported := reported[code.Place{File: read.File, Line: read.Line}]
+		if source != nil {
+			readers := p.otherReaders(source, traced)
+			if moved[source] && len(readers) == 0 {
+				continue
+			}
+			r = whyItStays(readers, moved[source])
+			// The place of a pinned read is that of its version.
+			if version := source.argument("version"); version != nil {
+				isReported = isReported || reported[code.Place{File: read.File, Line: version.SrcRange.Start.Line}]
+			}
+		}
+		if moved[source] || !isReported {
+			all = append(all, r.at(read.File, read.Line, address))
+		}
+	}
+	return all
+}
+
+func whyItStays(readers []*reference, copied bool) *refusal {
+	if len(readers) == 0 {
+		return refuse(StaysInState, "nothing uses this data source, and it keeps the secret in state", "remove it")
+	}
+	r := readers[0]
+	message := fmt.Sprintf("the secret stays in state, since %s (%s) needs the data source", r.in.of.name, where(r.SrcRange))
+	_, isLocal := localSource(r.in.of.text("source"))
+	switch {
+	case copied:
+		return refuse(StaysInState, message+"; if a new version changes that too, the guard holds the rotation", "move that use too, or list its resource under the binding's allow_changes")
+	case r.in.of.Type == "module" && !isLocal:
+		return refuse(ModuleNotLocal, message+", and migrate does not edit that module", "use a version of the module that has a write-only input, and give that the ephemeral resource")
+	case r.in.of.Type == "provider":
+		return refuse(StaysInState, message, "a provider can log in with an ephemeral value, so make the data source an ephemeral resource by hand; it needs no counter")
+	case !slices.Contains(r.attributes(r.target()), "value") && !slices.Contains(r.attributes(r.target()), anyKey):
+		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "build that from the vault's vault_uri and the secret's name, and remove the data source")
+	}
+	return refuse(StaysInState, message, "give the secret only to write-only arguments, and migrate again")
+}
+
+// generalNotes returns what scan could not see, and advice on the provider's version.
+func (p *planner) generalNotes(root *namedRoot) (notes Findings) {
+	for _, f := range root.report.Findings {
+		if f.Reason == scan.NoInstances || f.Reason == scan.ModuleMissing && root.passesWriteOnly(f.Addresses[0]) {
+			notes = append(notes, Finding{f.File, f.Line, withoutKeys(f.Addresses[0]), Note, Reason(f.Reason), f.Message, f.Remedy, nil})
+		}
+	}
+	if !slices.ContainsFunc(p.live(), func(m *move) bool { return m.root == root }) {
+		return notes
+	}
+	if r := azurermAfterRetirement.forbiddenBy(p.requirementsOf(root.scopes[0].realPath)); r != nil {
+		notes = append(notes, Finding{
+			r.at.Filename, r.at.Start.Line, "provider.azurerm", Note, TooOld,
+			"before 4.81.0, azurerm cannot read Key Vault from 27 February 2027 on, with or without this rewrite", r.remedy(), nil,
+		})
+	}
+	return notes
+}
+
+// passesWriteOnly reports whether a module's call has an input that is named as a write-only argument or its version is.
+func (root *namedRoot) passesWriteOnly(address string) bool {
+	address = withoutKeys(address)
+	for _, s := range root.scopes {
+		if call := s.declared[address[max(0, strings.LastIndex(address, "module.")):]]; call != nil && s.address(call) == address {
+			return slices.ContainsFunc(call.arguments, func(a *argument) bool { return strings.HasSuffix(a.Name, "_wo") || isVersion(a.Name) })
+		}
+	}
+	return false
+}
