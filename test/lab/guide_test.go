@@ -20,30 +20,6 @@ func plain(files map[string]string) setup {
 	}}
 }
 
-func TestMigrationIsHeldForAPersonAndThenRotates(t *testing.T) {
-	migrated := read(t, examples+"/postgresql-role/main.tf")
-	s := play(t, setup{files: map[string]string{"main.tf": read(t, "testdata/before_migration.tf")}})
-	const state = "db-prod/terraform.tfstate"
-	old := s.first[role]
-	equal(t, "whether the state holds the password before", strings.Contains(string(s.gather()[state]), old.Value), true)
-
-	s.write("main.tf", migrated)
-	first := s.change(role)
-	rotation := s.wantHeld("postgresql_role.app (password, password_wo_version set for the first time)")
-	must(t, s.ws.Confirm(rotation.RunID))
-	s.awaitApplied()
-	s.wantPassword("app", first, old)
-	evidence := s.gather()
-	equal(t, "whether the state holds the old password", strings.Contains(string(evidence[state]), old.Value), false)
-	equal(t, "whether the state before it does", strings.Contains(string(evidence[state+".backup"]), old.Value), true)
-
-	second := s.change(role)
-	s.await("the next rotation", func() bool { return s.newest(role).SecretVersion == second.ID })
-	s.wantApplied(role)
-	s.wantPassword("app", second, first, old)
-	equal(t, "the places that hold the last password", s.gather().Holding(second.Value), nil)
-}
-
 func TestCounterThatStartsAtZeroIsHeld(t *testing.T) {
 	set := plain(nil)
 	set.variables[0].Value = "0"

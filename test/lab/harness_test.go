@@ -227,7 +227,9 @@ func (s *scene) explainFailure() {
 	for _, run := range s.ws.Runs() {
 		s.t.Logf("%s is %s (error %v):\n%s", run.ID, run.Status, run.Err, run.Log)
 	}
-	s.t.Logf("the server's log:\n%s", s.server.Log())
+	if s.server != nil {
+		s.t.Logf("the server's log:\n%s", s.server.Log())
+	}
 }
 
 // write changes the configuration, as a push to its repository would.

@@ -23,9 +23,14 @@ func (s *scene) wobump(status int, args ...string) string {
 
 func (s *scene) command(status int, args ...string) string {
 	s.t.Helper()
+	return s.commandIn(".", status, args...)
+}
+
+func (s *scene) commandIn(folder string, status int, args ...string) string {
+	s.t.Helper()
 	cmd := exec.CommandContext(inTime(s.t), built.Binary(s.t, "wobump"), args...)
 	var stderr strings.Builder
-	cmd.Env, cmd.Stderr = s.Env, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = folder, s.CommandEnv(), &stderr
 	out, err := cmd.Output()
 	if cmd.ProcessState.ExitCode() != status {
 		s.t.Fatalf("wobump %s: %v, want the status %d\n%s%s", args[0], err, status, out, &stderr)

@@ -1,4 +1,4 @@
-# The example postgresql-role, as it was before its password was write-only.
+# A role whose password is in state, as most are before they meet wobump.
 
 terraform {
   required_version = ">= 1.11"
@@ -8,10 +8,6 @@ terraform {
       source  = "hashicorp/azurerm"
       version = "~> 4.74"
     }
-    postgresql = {
-      source  = "cyrilgdn/postgresql"
-      version = "~> 1.26"
-    }
   }
 }
 
@@ -19,15 +15,19 @@ provider "azurerm" {
   features {}
 }
 
-variable "key_vault_id" {}
+data "azurerm_key_vault" "prod" {
+  name                = "kv-prod"
+  resource_group_name = "secrets"
+}
 
 data "azurerm_key_vault_secret" "db_password" {
   name         = "db-password"
-  key_vault_id = var.key_vault_id
+  key_vault_id = data.azurerm_key_vault.prod.id
 }
 
-resource "postgresql_role" "app" {
+module "app" {
+  source = "./modules/role"
+
   name     = "app"
-  login    = true
   password = data.azurerm_key_vault_secret.db_password.value
 }
