@@ -70,14 +70,15 @@ func (g guide) printCommands() {
 }
 
 func (g guide) printAdoption() {
-	const project = " --project " + newcomersProject
+	// Without the configuration, discover would not trust the stand-ins on macOS, and would not know what is bound.
+	const discover = "wobump discover --config wobump.yaml --project " + newcomersProject
 	g.out.heading("In that folder, take a team from secrets in state to its first rotation")
-	g.out.command("1. What its workspaces do with their secrets. Without the project it reads all; try --tag postgresql too", "wobump discover"+project)
-	g.out.command("2. Mend one of them. Each workspace's code is in "+repositories, "wobump migrate "+repositories+"/"+guidedWorkspace+" --write")
+	g.out.command("1. See what it does with its secrets. Try it without the project too, or with --tag postgresql", discover)
+	g.out.command("2. Mend a workspace. Each one's code is in "+repositories, "wobump migrate "+repositories+"/"+guidedWorkspace+" --write")
 	g.out.command("Commit that folder, and apply it", post+g.controls+"/workspaces/"+guidedWorkspace+"/commit")
-	g.out.command("3. Draft the bindings, which the server takes up", "wobump discover"+project+" --bindings bindings.d")
-	g.out.command("4. Create the missing counters", "wobump seed --all")
+	g.out.command("3. Write the bindings, which the server takes up", discover+" --bindings bindings.d")
+	g.out.command("4. Create the missing counters. It also finds fault with another team's", "wobump seed --all")
 	g.out.command("5. Check the workspace", "wobump check --workspace "+guidedWorkspace)
 	g.out.command("Earlier states still hold the password, so change it", post+g.controls+"/secrets/"+guidedSecret)
-	g.out.command("In a few seconds it has landed", "wobump audit --secret "+guidedSecret)
+	g.out.command("Within seconds it has landed", "wobump audit --secret "+guidedSecret)
 }

@@ -10,6 +10,14 @@ import (
 // sampleIgnores spare the uses of the playground a binding.
 const sampleIgnores = "ignore_uses: [{workspace: playground}]\n"
 
+// sampleProviders say whose postgresql_role it is, without which migrate knows no write-only argument for it.
+const sampleProviders = `terraform {
+  required_providers {
+    postgresql = { source = "cyrilgdn/postgresql" }
+  }
+}
+`
+
 // sampleUses are places in the samples' code that no binding covers, a few for each status. Those of a bound secret are
 // missed by its rotations.
 var sampleUses = []struct {
@@ -53,6 +61,9 @@ func addSamples(world *sim.World) {
 	}
 	for _, use := range sampleUses {
 		code.write(use.Binding, use.code(use.Binding))
+	}
+	for _, files := range code {
+		files["providers.tf"] = sampleProviders
 	}
 	code.addTo(world, samples.bindings())
 	for _, use := range sampleUses {
