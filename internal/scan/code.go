@@ -114,7 +114,7 @@ func (c *moduleCode) add(block *hclsyntax.Block, override bool) error {
 		}
 		// Unlike other blocks, a provider may be declared in an override file alone.
 		if other := c.providers[name]; other != nil {
-			applyOverride(other.Body, block.Body)
+			other.Body = overridden(other.Body, block.Body)
 		} else {
 			c.providers[name] = block
 		}
@@ -139,7 +139,7 @@ func declare(blocks map[string]*hclsyntax.Block, name string, block *hclsyntax.B
 	case other == nil:
 		blocks[name] = block
 	case override:
-		applyOverride(other.Body, block.Body)
+		other.Body = overridden(other.Body, block.Body)
 	default:
 		return declaredTwice(name, block.TypeRange, other.TypeRange)
 	}
@@ -150,20 +150,26 @@ func declaredTwice(name string, at, other hcl.Range) error {
 	return errorAt(at, "%s is also declared at %s; remove one of the two", name, placeOf(other))
 }
 
-// applyOverride merges an override as Terraform does. An argument replaces the one of the same name, and a block
-// replaces all blocks of its type, except that lifecycle blocks are merged.
-func applyOverride(base, over *hclsyntax.Body) {
-	maps.Copy(base.Attributes, over.Attributes)
+// overridden merges an override as Terraform does. An argument replaces the one of the same name, and a block
+// replaces all blocks of its type, except that lifecycle blocks are merged. It returns a copy, since evaluations share
+// what has been parsed.
+func overridden(base, over *hclsyntax.Body) *hclsyntax.Body {
+	merged := *base
+	merged.Attributes, merged.Blocks = maps.Clone(base.Attributes), slices.Clone(base.Blocks)
+	maps.Copy(merged.Attributes, over.Attributes)
 	var added hclsyntax.Blocks
 	for _, block := range over.Blocks {
-		if lifecycle := innerBlock(base, "lifecycle"); lifecycle != nil && block.Type == "lifecycle" {
-			applyOverride(lifecycle.Body, block.Body)
+		if lifecycle := innerBlock(&merged, "lifecycle"); lifecycle != nil && block.Type == "lifecycle" {
+			both := *lifecycle
+			both.Body = overridden(lifecycle.Body, block.Body)
+			merged.Blocks[slices.Index(merged.Blocks, lifecycle)] = &both
 			continue
 		}
-		base.Blocks = slices.DeleteFunc(base.Blocks, func(b *hclsyntax.Block) bool { return effectiveType(b) == effectiveType(block) })
+		merged.Blocks = slices.DeleteFunc(merged.Blocks, func(b *hclsyntax.Block) bool { return effectiveType(b) == effectiveType(block) })
 		added = append(added, block)
 	}
-	base.Blocks = append(base.Blocks, added...)
+	merged.Blocks = append(merged.Blocks, added...)
+	return &merged
 }
 
 // effectiveType returns a block's type or, for a dynamic block, the type of the blocks that it generates.

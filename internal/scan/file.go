@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strings"
@@ -20,7 +21,7 @@ func parseFile(from location) (hcl.Body, error) {
 	}
 	path := from.String()
 	if !strings.HasSuffix(path, ".json") {
-		return parseNative(content, path)
+		return from.parseNative(content, path)
 	}
 	if _, err := checkJSON(content, hcl.Range{Filename: path, Start: hcl.InitialPos}); err != nil {
 		return nil, err
@@ -32,7 +33,18 @@ func parseFile(from location) (hcl.Body, error) {
 	return file.Body, nil
 }
 
-func parseNative(content []byte, path string) (*hclsyntax.Body, error) {
+// A parsedFile is a path, and the digest of what it held.
+type parsedFile struct {
+	path   string
+	digest [sha256.Size]byte
+}
+
+// parseNative parses each file once, since a migration evaluates its root several times. Nobody may change the result.
+func (t *tree) parseNative(content []byte, path string) (*hclsyntax.Body, error) {
+	key := parsedFile{path, sha256.Sum256(content)}
+	if body := t.parsed[key]; body != nil {
+		return body, nil
+	}
 	if err := checkSyntax(hclsyntax.LexConfig, content, hcl.Range{Filename: path, Start: hcl.InitialPos}); err != nil {
 		return nil, err
 	}
@@ -40,7 +52,8 @@ func parseNative(content []byte, path string) (*hclsyntax.Body, error) {
 	if diags.HasErrors() {
 		return nil, invalid(diags, hcl.Range{Filename: path})
 	}
-	return file.Body.(*hclsyntax.Body), nil
+	t.parsed[key] = file.Body.(*hclsyntax.Body)
+	return t.parsed[key], nil
 }
 
 func parseExpression(text string, at hcl.Range) (hclsyntax.Expression, error) {

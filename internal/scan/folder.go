@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/wobump/wobump/internal/smallfile"
 )
 
@@ -19,6 +21,12 @@ type tree struct {
 	name string
 	// edited has the contents that stand in for those of some files, by their real paths.
 	edited map[string][]byte
+	// parsed is shared with the tree's edited copies.
+	parsed map[parsedFile]*hclsyntax.Body
+}
+
+func newTree(files fs.FS, name string) *tree {
+	return &tree{files: files, name: name, parsed: map[parsedFile]*hclsyntax.Body{}}
 }
 
 // realPath follows links only on disk. It leaves a path that does not exist as it is.
@@ -58,10 +66,10 @@ type location struct {
 	path string
 }
 
-func onDisk(name string) location { return location{&tree{files: disk{}}, filepath.ToSlash(name)} }
+func onDisk(name string) location { return location{newTree(disk{}, ""), filepath.ToSlash(name)} }
 
 func inArchive(files fs.FS, name, dir string) location {
-	return location{&tree{files: archive{files}, name: name}, path.Join(".", dir)}
+	return location{newTree(archive{files}, name), path.Join(".", dir)}
 }
 
 // join follows a path from a folder. Terraform takes either kind of slash.

@@ -133,6 +133,6 @@ func (r Root) Parse(name string) (text []byte, body *hclsyntax.Body, err error) 
 	if text, err = r.Read(name); err != nil {
 		return nil, nil, err
 	}
-	body, err = parseNative(text, name)
+	body, err = r.dir.parseNative(text, name)
 	return text, body, err
 }
