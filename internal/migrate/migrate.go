@@ -47,7 +47,7 @@ type planner struct {
 // A namedRoot is a root module that is to be migrated, with what scan sees in it before the rewrite.
 type namedRoot struct {
 	*rootModule
-	evaluation
+	*evaluation
 }
 
 // Plan works out the rewrite of some root modules, which are all on disk or all in one archive. It fails only on code or options

@@ -129,14 +129,12 @@ func isVersion(name string) bool {
 
 // proposeVersions finds the version attributes in an argument: itself, or entries of the objects that it writes out.
 func (root *namedRoot) proposeVersions(s *scope, a *argument) (moves []*move) {
-	uses := lists.Keep(root.arguments[s.address(a.of)], func(use *code.Argument) bool { return use.NoCounter != "" })
-	if len(uses) == 0 {
+	if !slices.ContainsFunc(root.arguments[s.address(a.of)], lacksCounter) {
 		return nil
 	}
 	add := func(name string, expr hclsyntax.Expression) {
 		if start, ok := s.constant(expr).number(); ok {
-			m := root.newMove(s, a, name, expr)
-			m.counter, moves = counterKey{root, ownerOf(m.address, uses), start}, append(moves, m)
+			moves = append(moves, root.newMove(s, a, name, expr).startingAt(start))
 		}
 	}
 	if isVersion(a.Name) {
@@ -170,21 +168,28 @@ func (root *namedRoot) proposeInput(s *scope, a *argument) []*move {
 		for _, instance := range f.Addresses {
 			if address := withoutKeys(instance); strings.HasPrefix(address, s.address(a.of)+".") {
 				m := root.newMove(s, a, a.Name, a.Expr)
-				m.address, m.counter = address, counterKey{root, ownerOf(address, root.arguments[address]), start}
-				return []*move{m}
+				m.address = address
+				return []*move{m.startingAt(start)}
 			}
 		}
 	}
 	return nil
 }
 
-func ownerOf(address string, uses []*code.Argument) string {
-	for _, use := range uses {
-		if len(use.Origins) > 0 && len(use.Reads) == 0 {
-			return withoutKeys(use.Origins[0])
+func lacksCounter(a *code.Argument) bool { return a.NoCounter != "" }
+
+// startingAt gives the move of a version attribute its counter.
+func (m *move) startingAt(start int64) *move {
+	m.counter = counterKey{m.root, m.address, start}
+	for _, a := range lists.Keep(m.root.arguments[m.address], lacksCounter) {
+		if len(a.Origins) > 0 && len(a.Reads) == 0 {
+			m.counter.owner = withoutKeys(a.Origins[0])
 		}
 	}
-	return address
+	if f := m.root.obstacles[m.address]; mustNotBeSentAgain(f) {
+		m.refusal = refuse(Reason(f.Reason), f.Message, f.Remedy)
+	}
+	return m
 }
 
 // number refuses a text such as "01", which a variable of type number would change.

@@ -122,6 +122,9 @@ func (r Root) nameWorkspace(root *scope, report *Report) error {
 	return nil
 }
 
+// HasRunInputs reports whether the variables are a workspace's, and not only the code's and the options'.
+func (r Root) HasRunInputs() bool { return r.options.Run != nil }
+
 // IsArchive reports whether the files are a workspace's archive, and not the disk.
 func (r Root) IsArchive() bool { return r.fetched != nil }
 

@@ -1,0 +1,163 @@
+package migrate
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/wobump/wobump/internal/code"
+)
+
+var update = flag.Bool("update", false, "write the .want files of testdata")
+
+// An example is a file of testdata. Each line of its comment that starts with "roots:" is one run of migrate.
+type example struct {
+	name  string
+	files files
+	runs  [][]string
+}
+
+func examples(t *testing.T) (all []example) {
+	t.Helper()
+	names, err := filepath.Glob("testdata/*.txtar")
+	must(t, err)
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		must(t, err)
+		e := example{name: strings.TrimSuffix(filepath.Base(name), ".txtar"), files: files{}}
+		for _, f := range archive.Files {
+			e.files[f.Name] = string(f.Data)
+		}
+		if e.name == "copy" {
+			e.files["main.tf"] = strings.TrimSuffix(e.files["main.tf"], "\n") // An archive cannot hold that.
+		}
+		for line := range strings.Lines(string(archive.Comment)) {
+			if roots, ok := strings.CutPrefix(line, "roots:"); ok {
+				e.runs = append(e.runs, strings.Fields(roots))
+			}
+		}
+		all = append(all, e)
+	}
+	return all
+}
+
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	for _, e := range examples(t) {
+		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
+			var got strings.Builder
+			for _, roots := range e.runs {
+				var m *Migration
+				e.files, m = e.files.migrated(t, roots...)
+				fmt.Fprintf(&got, "== migrate %s: rotate %v\n", strings.Join(roots, " "), m.Secrets)
+				for _, f := range m.Findings {
+					fmt.Fprintf(&got, "%s: %s: %s in %s: %s\n", f.Where(), f.Outcome, f.Reason, f.Address, strings.TrimSuffix(f.Message+"; "+f.Remedy, "; "))
+				}
+				for _, f := range m.Files {
+					fmt.Fprintf(&got, "-- %s --\n%s", f.Name, f.After)
+				}
+				_, again := e.files.migrated(t, roots...)
+				wantEqual(t, "the files of a second run", 0, len(again.Files))
+			}
+			name := "testdata/" + e.name + ".want"
+			if *update {
+				must(t, os.WriteFile(name, []byte(got.String()), 0o600))
+			}
+			want, err := os.ReadFile(name)
+			must(t, err)
+			wantEqual(t, name, string(want), got.String())
+		})
+	}
+}
+
+func TestFilesKeepTheirLineEndsAndTheirByteOrderMark(t *testing.T) {
+	t.Parallel()
+	asOnWindows := func(all files) files {
+		saved := files{}
+		for name, text := range all {
+			saved[name] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
+		}
+		return saved
+	}
+	for _, e := range examples(t) {
+		want, _ := e.files.migrated(t, e.runs[0]...)
+		got, _ := asOnWindows(e.files).migrated(t, e.runs[0]...)
+		wantEqual(t, e.name, asOnWindows(want), got)
+	}
+}
+
+func TestVersionsInsideArguments(t *testing.T) {
+	t.Parallel()
+	const value = "ephemeral.azurerm_key_vault_secret.s.value"
+	for before, want := range map[string]string{
+		hclBlock(`resource "other" "r"`, hclBlock("login", "token_wo = "+value, "token_wo_version = 3")):                            "token_wo_version = var.r_secret_version",
+		hclBlock(`resource "other" "r"`, "login = { token_wo = "+value+", token_wo_version = 3 }"):                                  "token_wo_version = var.r_secret_version }",
+		hclBlock(`resource "azapi_resource" "r"`, "sensitive_body = { key = "+value+" }", `sensitive_body_version = { key = "3" }`): "{ key = var.r_secret_version }",
+	} {
+		after, _ := files{"main.tf": strings.Replace(read("s"), "data", "ephemeral", 1) + before}.migrated(t, ".")
+		if !strings.Contains(after["main.tf"], want) || !strings.Contains(after["main.tf"], "default     = 3") {
+			t.Errorf("want %q and a counter that starts at 3 in:\n%s", want, after["main.tf"])
+		}
+	}
+}
+
+func TestALiteralThatIsGivenToAnInstalledModule(t *testing.T) {
+	t.Parallel()
+	const module = ".terraform/modules/db/main.tf"
+	before := files{
+		"main.tf": strings.Replace(read("s"), "data", "ephemeral", 1) + call("db", "acme/db/postgresql", "size = 3", "n = 3", "password = ephemeral.azurerm_key_vault_secret.s.value"),
+		module:    "variable \"size\" {}\nvariable \"n\" {}\nvariable \"password\" { ephemeral = true }\n" + role("password_wo = var.password", "password_wo_version = var.n"),
+
+		".terraform/modules/modules.json": `{"Modules": [{"Key": "db", "Source": "acme/db/postgresql", "Dir": ".terraform/modules/db"}]}`,
+	}
+	after, m := before.migrated(t, ".")
+	wantEqual(t, "findings", []string{"moved counter module.db.postgresql_role.r"}, summary(m.Findings))
+	wantEqual(t, "the module", before[module], after[module])
+	if !strings.Contains(after["main.tf"], "size = 3\nn = var.db_n\n") {
+		t.Errorf("only n should have become a counter:\n%s", after["main.tf"])
+	}
+}
+
+func TestTheFindingOfAUse(t *testing.T) {
+	t.Parallel()
+	findings := Findings{
+		{File: "a.tf", Line: 1, Address: "t.r", Outcome: Note},
+		{File: "a.tf", Line: 1, Address: "t.r", Outcome: Left, Reason: NoTwin},
+		{File: "a.tf", Line: 3, Address: "t.r", Outcome: Moved, Reason: Counter},
+	}
+	for _, c := range []struct {
+		use  code.Use
+		want Reason
+	}{
+		{code.Use{File: "a.tf", Line: 1, Address: `t.r["x"]`, Status: code.UseInState}, NoTwin},
+		{code.Use{File: "a.tf", Line: 2, Address: "t.r", Status: code.UseNoCounter}, Counter},
+		{code.Use{File: "a.tf", Line: 2, Address: "t.r", Status: code.UseInState}, ""},
+		{code.Use{File: "a.tf", Line: 1, Address: "t.other", Status: code.UseInState}, ""},
+	} {
+		got, found := findings.Of(c.use)
+		if got.Reason != c.want || found != (c.want != "") {
+			t.Errorf("%+v has %q, want %q", c.use, got.Reason, c.want)
+		}
+	}
+}
+
+func TestEveryReasonIsInTheDocs(t *testing.T) {
+	t.Parallel()
+	source, err := os.ReadFile("finding.go")
+	must(t, err)
+	docs, err := os.ReadFile("../../docs/migrating.md")
+	must(t, err)
+	for _, found := range regexp.MustCompile(`Reason = "(\w+)"`).FindAllSubmatch(source, -1) {
+		if !bytes.Contains(docs, []byte("`"+string(found[1])+"`")) {
+			t.Errorf("docs/migrating.md lacks %s", found[1])
+		}
+	}
+}

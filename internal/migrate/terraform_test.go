@@ -1,0 +1,42 @@
+//go:build full
+
+package migrate
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"testing"
+
+	"github.com/wobump/wobump/internal/sim/terraform"
+)
+
+// One run validates them all: the examples, and random repositories. Each root, migrated or not, is a module of it.
+func TestTheRealTerraformAcceptsEachRewrite(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	var calls string
+	add := func(name string, all files, roots ...string) {
+		all.writeTo(t, filepath.Join(dir, name))
+		for i, root := range roots {
+			if all[path.Join(root, "main.tf")] != "" {
+				calls += call(fmt.Sprintf("%s_%d", name, i), "./"+path.Join(name, root))
+			}
+		}
+	}
+	for _, e := range examples(t) {
+		for i, roots := range e.runs {
+			e.files, _ = e.files.migrated(t, roots...)
+			add(fmt.Sprint(e.name, i), e.files, ".", "dev", "prod", "envs/dev", "envs/prod")
+		}
+	}
+	for seed := range 60 {
+		if after, m := repositories.Example(seed).migrated(t, "prod"); len(m.Files) > 0 {
+			add(fmt.Sprint("random", seed), after, "dev", "prod")
+		}
+	}
+	files{"main.tf": calls}.writeTo(t, dir)
+	work, err := terraform.Init(t.Context(), terraform.Spec{Program: "../../.tools/real/terraform", Providers: "../../.tools/real/providers", Source: dir, Dir: t.TempDir()})
+	must(t, err)
+	must(t, work.Validate(t.Context()))
+}
