@@ -120,11 +120,11 @@ var layouts = []layout{
 	},
 	{Kind(Bind), "Ready to bind", bindStep, hasStep(Bind), counterOrState, nothing},
 	{
-		Kind(Migrate), "Mended by wobump migrate", "Run each command at the top of the repository, commit and apply. " +
+		Kind(Migrate), "To mend with wobump migrate", "Run each command at the top of the repository, commit and apply. " +
 			"Earlier state versions still hold a secret that was in state, so rotate it once.",
 		hasStep(Migrate), counterOrState, nothing,
 	},
-	{Kind(Manual), "Mended only by hand", "", hasStep(Manual), counterOrState, nextStep},
+	{Kind(Manual), "To mend by hand", "", hasStep(Manual), counterOrState, nextStep},
 	{Kind(Unread), "Not read", "These may hide more secrets and uses.", hasStep(Unread), nothing, nextStep},
 	{
 		Kind(Unknown), "May or may not be behind", "",
@@ -159,11 +159,19 @@ func (r *Report) Sections() (sections []Section) {
 			}
 		}
 		if uses > 0 {
-			section.Title = fmt.Sprintf("%s: %d in %s", l.title, uses, counted(len(section.Groups), "workspace"))
+			section.Title = fmt.Sprintf("%s: %s in %s", l.title, counted(uses, l.noun()), counted(len(section.Groups), "workspace"))
 			sections = append(sections, section)
 		}
 	}
 	return sections
+}
+
+// noun calls what is unread a place, since nobody knows how many uses it has.
+func (l layout) noun() string {
+	if l.kind == Kind(Unread) {
+		return "place"
+	}
+	return "use"
 }
 
 // group adds the notes that are new to numbers, which has the number of each note by its text.

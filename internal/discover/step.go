@@ -151,20 +151,21 @@ func (s *survey) writes() (uses []*Use) {
 	return uses
 }
 
-// dataSources returns a use for each data source that would stay in state although every other step were taken.
+// dataSources returns a use for each data source that would stay in state although the steps of its readers were taken.
 func (s *survey) dataSources(readers map[source][]*Use) (uses []*Use) {
 	for _, stored := range s.Report.InState {
-		takers := readers[sourceOf(stored)]
-		if slices.ContainsFunc(takers, func(u *Use) bool { return u.Step != Bind && u.Step != None }) {
+		found := code.Use{Secret: stored.Secret, Address: stored.Address, File: stored.File, Line: stored.Line, Status: code.UseInState}
+		own := readers[sourceOf(stored)]
+		finding, migrates := s.Migration.Of(found)
+		stays := migrates && !mends(finding)
+		if slices.ContainsFunc(own, func(u *Use) bool { return u.Step == Manual || u.Step == Unread || u.Step == Migrate && !stays }) {
 			continue
 		}
-		found := code.Use{Secret: stored.Secret, Address: stored.Address, File: stored.File, Line: stored.Line, Status: code.UseInState}
+		if !migrates && len(own) > 0 {
+			finding, migrates = s.Migration.Of(code.Use{Address: own[0].Address, File: own[0].File, Line: own[0].Line})
+		}
 		u := s.newUse(found)
 		u.InState = true
-		finding, migrates := s.Migration.Of(found)
-		if !migrates && len(takers) > 0 {
-			finding, migrates = s.Migration.Of(code.Use{Address: takers[0].Address, File: takers[0].File, Line: takers[0].Line})
-		}
 		if migrates {
 			u.follow(finding)
 		} else {
@@ -175,29 +176,26 @@ func (s *survey) dataSources(readers map[source][]*Use) (uses []*Use) {
 	return uses
 }
 
-// otherFindings returns a use for each finding of migrate's that none of the uses stands for. A data source that is moved
-// goes with the uses that read it.
+// otherFindings returns a use for each finding of migrate's that is about neither one of the uses nor a data source.
 func (s *survey) otherFindings(uses []*Use) (others []*Use) {
 	type block struct {
 		address plan.Pattern
-		at      code.Place
+		file    string
+		line    int
 	}
-	listed, movedAlong := map[block]bool{}, map[code.Place]bool{}
+	judged := map[block]bool{}
 	for _, u := range uses {
-		listed[block{plan.BlockOf(u.Address), code.Place{File: u.File, Line: u.Line}}] = true
+		judged[block{plan.BlockOf(u.Address), u.File, u.Line}] = true
 	}
-	for from := range s.sources {
-		movedAlong[from.at] = true
+	for _, stored := range s.Report.InState {
+		judged[block{plan.BlockOf(stored.Address), stored.File, stored.Line}] = true
 	}
 	for _, f := range s.Migration {
-		at := code.Place{File: f.File, Line: f.Line}
-		if f.Outcome == migrate.Note || listed[block{plan.Pattern(f.Address), at}] || mends(f) && movedAlong[at] {
-			continue
+		if f.Outcome != migrate.Note && !judged[block{plan.Pattern(f.Address), f.File, f.Line}] {
+			u := s.newUse(code.Use{Address: f.Address, File: f.File, Line: f.Line})
+			u.follow(f)
+			others = append(others, u)
 		}
-		u := s.newUse(code.Use{Address: f.Address, File: f.File, Line: f.Line})
-		u.InState = movedAlong[at]
-		u.follow(f)
-		others = append(others, u)
 	}
 	return others
 }

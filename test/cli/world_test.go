@@ -22,6 +22,7 @@ var worlds = map[string]func(*sim.World) string{
 	"shop":      shop,
 	"code":      withCode,
 	"first-day": firstDay,
+	"newcomer":  newcomer,
 }
 
 // A stage is what one script has started.
