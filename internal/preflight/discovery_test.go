@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/discover"
 	"github.com/wobump/wobump/internal/preflight"
-	"github.com/wobump/wobump/internal/reader"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/sim"
 )
@@ -34,7 +34,7 @@ func (s *scene) consumer(name string, settings sim.Settings) *sim.Workspace {
 func (s *scene) newDiscovery() preflight.Discovery {
 	terraform := s.terraform()
 	return preflight.Discovery{
-		Terraform: terraform, Reader: reader.NewForCommand(terraform), Vault: s.newCheck().Vault, Limits: limits, Progress: quietly,
+		Terraform: terraform, Reader: clients.Reader(terraform), Vault: s.newCheck().Vault, Limits: limits, Progress: quietly,
 		Scope: discover.Scope{Organization: sim.Organization, Address: sim.TerraformAddress, CreatedAt: time.Now()},
 	}
 }

@@ -51,3 +51,10 @@ func TestSnapshotWorkspace(t *testing.T) {
 		}
 	}
 }
+
+func TestAResolvedWorkspaceHasItsIDAsItsKey(t *testing.T) {
+	w := remote.Workspace{ID: "ws-0123456789abcdef", Name: "Orders"}
+	if got := w.Resolved(); got.ID() != w.ID || got.Name != w.Name {
+		t.Errorf("got %+v", got)
+	}
+}
