@@ -109,8 +109,8 @@ c-compiler:
 	@command -v "$$(go env CC)" >/dev/null || { apt-get update && apt-get install -y gcc libc6-dev; } || \
 		{ echo 'the race detector needs a C compiler; install gcc or clang' >&2; exit 1; }
 
-# ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle, takeover, audit and survey. SERVER names a
-# binary to measure in place of a new build. SHRINK divides every size, for a quick try.
+# ONLY is a pattern over ingest, react, calls, storm, slots, scale, idle, takeover, audit, survey, discover,
+# seed and migrate. SERVER names a binary to measure in place of a new build. SHRINK divides every size, for a quick try.
 bench: build ## Measure the server against its targets
 	@scripts/real-tools webhook postgresql chromium
 	@go test -tags full ./test/bench -run '^$$' -bench '(?i)($(ONLY))' -benchtime 1x -timeout 0 \

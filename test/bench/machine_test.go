@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,13 +36,43 @@ const (
 
 func (s *scene) memory(field string) size {
 	s.b.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.server.PID()))
+	memory, err := memoryOf(strconv.Itoa(s.server.PID()), field)
 	must(s.b, err)
+	return memory
+}
+
+func memoryOf(pid, field string) (size, error) {
+	status, err := os.ReadFile("/proc/" + pid + "/status")
+	if err != nil {
+		return 0, err
+	}
 	_, value, _ := strings.Cut(string(status), field+":")
 	var kib int
 	_, err = fmt.Sscan(value, &kib)
-	must(s.b, err)
-	return size(kib) / 1024
+	return size(kib) / 1024, err
+}
+
+// peakOfFamily follows a process until it has gone, and returns the most memory that it and its children had together.
+// Each counts with its own peak so far, and with the pages that it shares with the others, so the figure errs upwards.
+func peakOfFamily(pid int) (peak size) {
+	for range time.Tick(5 * time.Millisecond) {
+		if _, err := procfs.NewProc(pid); err != nil {
+			break
+		}
+		family := []string{strconv.Itoa(pid)}
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+		for _, thread := range threads {
+			children, _ := os.ReadFile(thread) // A thread or a process may end at any time, and then counts for nothing.
+			family = append(family, strings.Fields(string(children))...)
+		}
+		var sum size
+		for _, member := range family {
+			memory, _ := memoryOf(member, peakResident)
+			sum += memory
+		}
+		peak = max(peak, sum)
+	}
+	return peak
 }
 
 // cpu returns the processor time that the server has used, without that of its child processes.
