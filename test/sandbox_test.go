@@ -81,6 +81,55 @@ func TestSandboxHasSomethingOfEveryKindForTheCommandLine(t *testing.T) {
 	wantExit(t, check, 1, "variable_sensitive", "terraform_too_old")
 }
 
+func TestSandboxLeadsFromSecretsInStateToARotation(t *testing.T) {
+	t.Parallel()
+	s := runSandbox(t)
+	report := s.shell("1. See")
+	wantExit(t, report, 1)
+	wantInREADME(t, report.Log())
+
+	wantExit(t, s.shell("2. Mend"), 0)
+	if run := s.paste("Commit that folder", http.StatusOK); !strings.Contains(run, "module.drivers.postgresql_role.this") {
+		t.Errorf("the commit's run does not change the role: %s", run)
+	}
+	wantExit(t, s.shell("3. Write"), 1, "4 new")
+	wantExit(t, s.shell("4. Create", "--yes"), 1, "4 created", "0 not created", "variable_sensitive")
+	wantExit(t, s.shell("5. Check"), 0, "2 passed")
+
+	var changed struct{ Secret, Version string }
+	must(t, json.Unmarshal([]byte(s.paste("Earlier states", http.StatusOK)), &changed))
+	must(t, s.process.Await(t.Context(), "the new version to be applied", func() (bool, error) {
+		var page api.RotationPage
+		err := json.Unmarshal([]byte(s.paste("The rotations", http.StatusOK)), &page)
+		return slices.ContainsFunc(page.Rotations, func(r api.Rotation) bool {
+			return r.SecretVersion == changed.Version && r.State == api.StateApplied
+		}), err
+	}))
+	wantExit(t, s.shell("Within seconds"), 0, "applied")
+}
+
+// wantInREADME checks that the README's report has only lines of the real one, in their order. It may leave some out, wrap
+// them, and give another time.
+func wantInREADME(t *testing.T, report string) {
+	t.Helper()
+	readme, err := os.ReadFile("../README.md")
+	must(t, err)
+	shown := regexp.MustCompile("(?s)```text\n(.*?)```").FindSubmatch(readme)
+	if shown == nil {
+		t.Fatal("the README shows no report")
+	}
+	plain := func(text string) string {
+		return strings.Join(strings.Fields(regexp.MustCompile(`\d{4}-\S+Z`).ReplaceAllString(text, "TIME")), " ")
+	}
+	rest := plain(report)
+	for line := range strings.Lines(string(shown[1])) {
+		var found bool
+		if _, rest, found = strings.Cut(rest, plain(line)); !found {
+			t.Fatalf("the README has the line\n%swhich does not follow in the report:\n%s", line, report)
+		}
+	}
+}
+
 func TestSandboxDiscardsOnlyAHeldRun(t *testing.T) {
 	t.Parallel()
 	s := runSandbox(t)
@@ -182,10 +231,11 @@ func (s runningSandbox) paste(purpose string, want int) string {
 }
 
 // shell starts one of the lines that call wobump, after the one that leads to the sandbox's folder.
-func (s runningSandbox) shell(purpose string) *sandbox.Process {
+func (s runningSandbox) shell(purpose string, flags ...string) *sandbox.Process {
 	s.t.Helper()
 	env := []string{"PATH=" + os.Getenv("PATH")}
-	p, err := sandbox.Spawn(s.t.Context(), s.t.TempDir(), env, "sh", "-c", s.command("First go")+" && "+s.command(purpose))
+	line := strings.Join(append([]string{s.command("First go"), "&&", s.command(purpose)}, flags...), " ")
+	p, err := sandbox.Spawn(s.t.Context(), s.t.TempDir(), env, "sh", "-c", line)
 	must(s.t, err)
 	return p
 }
