@@ -3,28 +3,69 @@ package discover
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wobump/wobump/internal/lists"
-	"github.com/wobump/wobump/internal/remote"
 )
 
 const defaultAddress = "https://app.terraform.io"
 
-// migrateCommand names the workspace, so that migrate goes by the same variables as the report.
-func migrateCommand(scope Scope, w *remote.Workspace, uses []*Use) string {
-	words := []string{"wobump", "migrate", folder(w.Directory)}
-	var others []string
-	for _, u := range uses {
-		others = lists.Union(others, u.with)
+// A rootModule is a folder in a branch of a repository.
+type rootModule struct{ checkout, dir string }
+
+// giveCommands gives a command to each workspace that migrate can mend. That takes all the workspaces, since root modules
+// that share a module are migrated together.
+func giveCommands(scope Scope, workspaces []*Workspace) {
+	runs := map[rootModule]*Workspace{}
+	for _, w := range slices.Backward(workspaces) {
+		if w.Repository != "" {
+			runs[rootModule{w.Checkout(), folder(w.Directory)}] = w
+		}
 	}
-	for _, other := range others {
-		words = append(words, folder(other))
+	for _, w := range workspaces {
+		for _, u := range lists.Keep(w.Uses, hasStep(Migrate)) {
+			if w.Command == "" {
+				w.Command = migrateCommand(scope, w, runs)
+			}
+			u.NextStep = w.migrateStep()
+		}
 	}
+}
+
+// migrateCommand names the workspace of each folder that has a known one, so that migrate goes by the same variables as the
+// report. migrate pairs them in their order, so the other folders come last.
+func migrateCommand(scope Scope, w *Workspace, runs map[rootModule]*Workspace) string {
+	var folders, otherFolders, workspaceFlags []string
+	seen := map[string]bool{folder(w.Directory): true}
+	for queue := []*Workspace{w}; len(queue) > 0; queue = queue[1:] {
+		folders, workspaceFlags = append(folders, folder(queue[0].Directory)), append(workspaceFlags, "--workspace", quoted(queue[0].Name))
+		for _, dir := range queue[0].sharers() {
+			switch other := runs[rootModule{w.Checkout(), dir}]; {
+			case seen[dir]:
+			case other != nil:
+				queue = append(queue, other)
+			default:
+				otherFolders = append(otherFolders, dir)
+			}
+			seen[dir] = true
+		}
+	}
+	words := slices.Concat([]string{"wobump", "migrate"}, folders, otherFolders)
 	if scope.Address != defaultAddress {
 		words = append(words, "--address", quoted(scope.Address))
 	}
-	return strings.Join(append(words, "--organization", quoted(scope.Organization), "--workspace", quoted(w.Name), "--write"), " ")
+	return strings.Join(slices.Concat(words, []string{"--organization", quoted(scope.Organization)}, workspaceFlags, []string{"--write"}), " ")
+}
+
+// sharers returns the folders of the other root modules that must be migrated at the same time.
+func (w *Workspace) sharers() (folders []string) {
+	for _, u := range lists.Keep(w.Uses, hasStep(Migrate)) {
+		for _, dir := range u.with {
+			folders = append(folders, folder(dir))
+		}
+	}
+	return folders
 }
 
 // folder starts a path with a dot, so that it is taken neither for a flag nor for one from the top of the disk.

@@ -69,6 +69,7 @@ func NewReport(scope Scope, workspaces []*Workspace) *Report {
 	r.Workspaces = slices.SortedFunc(slices.Values(workspaces), func(a, b *Workspace) int {
 		return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
 	})
+	giveCommands(scope, r.Workspaces)
 	steps, deliveries := map[Step]int{}, map[Delivery]int{}
 	for _, w := range r.Workspaces {
 		r.Uses = append(r.Uses, w.Uses...)

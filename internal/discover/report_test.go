@@ -19,7 +19,7 @@ func organization() []*discover.Workspace {
 		scene{Workspace: named("bound"), source: ephemeral, use: ready, Configured: boundIn("bound")}.judged(),
 		scene{Workspace: named("ready"), source: ephemeral, use: ready}.judged(),
 		scene{Workspace: remote.Workspace{Name: "new", NoConfiguration: true}}.judged(),
-		discover.NewWorkspace(scope, new(named("down")), discover.NotRead("It is down."), discover.Configured{}),
+		discover.NewWorkspace(new(named("down")), discover.NotRead("It is down."), discover.Configured{}),
 	}
 }
 

@@ -48,12 +48,17 @@ type scene struct {
 	discover.Configured
 }
 
+// reported returns the workspace as a report on it alone has it.
+func (s scene) reported() *discover.Workspace {
+	return discover.NewReport(scope, []*discover.Workspace{s.judged()}).Workspaces[0]
+}
+
 func (s scene) judged() *discover.Workspace {
 	if s.Name == "" {
 		s.Name = "orders"
 	}
 	if evidence, ok := discover.WithoutDownload(&s.Workspace); ok {
-		return discover.NewWorkspace(scope, &s.Workspace, evidence, s.Configured)
+		return discover.NewWorkspace(&s.Workspace, evidence, s.Configured)
 	}
 	files := fstest.MapFS{"counter.tf": {Data: []byte(counter)}, "source.tf": {Data: []byte(s.source)}, "use.tf": {Data: []byte(s.use)}}
 	root := scan.Archive(files, code.Inputs{Workspace: s.Name}, nil)
@@ -65,7 +70,7 @@ func (s scene) judged() *discover.Workspace {
 	if err != nil {
 		panic(err)
 	}
-	return discover.NewWorkspace(scope, &s.Workspace, discover.Evidence{Reading: reading, Report: report, Migration: s.migration}, s.Configured)
+	return discover.NewWorkspace(&s.Workspace, discover.Evidence{Reading: reading, Report: report, Migration: s.migration}, s.Configured)
 }
 
 func finding(outcome migrate.Outcome, address, file string, line int) migrate.Finding {

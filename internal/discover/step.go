@@ -183,15 +183,19 @@ func (s *survey) otherFindings(uses []*Use) (others []*Use) {
 		file    string
 		line    int
 	}
-	judged := map[block]bool{}
+	judged, lacksCounter := map[block]bool{}, map[plan.Pattern]bool{}
 	for _, u := range uses {
-		judged[block{plan.BlockOf(u.Address), u.File, u.Line}] = true
+		address := plan.BlockOf(u.Address)
+		judged[block{address, u.File, u.Line}] = true
+		// The finding for a version lies where that is written, which is another line than its use's.
+		lacksCounter[address] = lacksCounter[address] || u.Status == code.UseNoCounter
 	}
 	for _, stored := range s.Report.InState {
 		judged[block{plan.BlockOf(stored.Address), stored.File, stored.Line}] = true
 	}
 	for _, f := range s.Migration {
-		if f.Outcome != migrate.Note && !judged[block{plan.Pattern(f.Address), f.File, f.Line}] {
+		address := plan.Pattern(f.Address)
+		if f.Outcome != migrate.Note && !f.Reason.IsMeant() && !lacksCounter[address] && !judged[block{address, f.File, f.Line}] {
 			u := s.newUse(code.Use{Address: f.Address, File: f.File, Line: f.Line})
 			u.follow(f)
 			others = append(others, u)

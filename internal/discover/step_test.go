@@ -10,6 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/migrate"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/scan"
 )
 
 func boundIn(workspace ref.Workspace) discover.Configured {
@@ -22,6 +23,8 @@ func TestSteps(t *testing.T) {
 	const app, source = "postgresql_role.app", "data.azurerm_key_vault_secret.db"
 	shared := finding(migrate.Left, app, "use.tf", 1)
 	shared.Reason, shared.With = migrate.ModuleShared, []string{"envs/dev"}
+	placeholder := finding(migrate.Left, app, "use.tf", 1)
+	placeholder.Reason = migrate.Reason(scan.SecretPlaceholder)
 	ready := role("ephemeral", "var.v")
 	for name, tt := range map[string]struct {
 		scene
@@ -66,13 +69,18 @@ func TestSteps(t *testing.T) {
 			scene: scene{migration: migrate.Findings{finding(migrate.Left, app, "use.tf", 1), finding(migrate.Note, app, "use.tf", 2)}},
 			want:  "manual " + app, says: "it is odd",
 		},
+		"a literal on another line than its secret": {
+			scene: scene{source: ephemeral, use: role("ephemeral", "3"), migration: migrate.Findings{finding(migrate.Moved, app, "use.tf", 3)}},
+			want:  "migrate no_counter kv-a/db " + app,
+		},
+		"a literal that must stay": {scene: scene{migration: migrate.Findings{placeholder}}},
 
 		"ignored, and so not drafted":  {scene: scene{source: ephemeral, use: ready, Configured: ignored}, want: "none ignored kv-a/db " + app},
 		"ignored, and still in state":  {scene: scene{source: data, use: plainRole, migration: movedRole, Configured: ignored}, want: "none ignored kv-a/db " + app + " (state)"},
 		"ignored, and still not whole": {scene: scene{use: gitModule, Configured: ignored}, want: "none ignored module.m", incomplete: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := tt.judged()
+			w := tt.reported()
 			equal(t, outline(w.Uses), tt.want)
 			equal(t, len(w.Drafts), tt.drafts)
 			equal(t, w.Complete, !tt.incomplete)

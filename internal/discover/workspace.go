@@ -66,8 +66,8 @@ type Configured struct {
 	IgnoreUses []code.Ignore
 }
 
-// NewWorkspace gives each use in a workspace its next step.
-func NewWorkspace(scope Scope, w *remote.Workspace, e Evidence, c Configured) *Workspace {
+// NewWorkspace gives each use in a workspace its next step. [NewReport] adds the commands for migrate.
+func NewWorkspace(w *remote.Workspace, e Evidence, c Configured) *Workspace {
 	e.Report = cmp.Or(e.Report, &scan.Report{})
 	c.Bindings = lists.Keep(c.Bindings, func(b binding.Settings) bool { return w.Is(b.Workspace) })
 	s := newSurvey(w, e, c)
@@ -77,15 +77,9 @@ func NewWorkspace(scope Scope, w *remote.Workspace, e Evidence, c Configured) *W
 		Uses: s.uses(), Reading: e.Reading, inState: e.Report.InState,
 	}
 	found.Complete = !slices.ContainsFunc(found.Uses, func(u *Use) bool { return u.Step == Unread })
-	if migrating := lists.Keep(found.Uses, func(u *Use) bool { return u.Step == Migrate && !s.ignores(u) }); len(migrating) > 0 {
-		found.Command = migrateCommand(scope, w, migrating)
-	}
 	for _, u := range found.Uses {
-		switch {
-		case u.Status != code.UseBound && s.ignores(u):
+		if u.Status != code.UseBound && s.ignores(u) {
 			u.Status, u.Step, u.NextStep = code.UseIgnored, None, ""
-		case u.Step == Migrate:
-			u.NextStep = found.migrateStep()
 		}
 	}
 	found.Drafts = wantedDrafts(e.Report.Bindings, found.Uses)

@@ -72,7 +72,7 @@ func discoverWith(t *testing.T, f drafts.Folder, workspaces ...listed) *discover
 			evidence.Report, err = scan.Archive(files, in, nil).Report()
 			must(t, err)
 		}
-		found = append(found, discover.NewWorkspace(discover.Scope{}, &remote.Workspace{ID: w.id, Name: w.name}, evidence, configured))
+		found = append(found, discover.NewWorkspace(&remote.Workspace{ID: w.id, Name: w.name}, evidence, configured))
 	}
 	return discover.NewReport(discover.Scope{}, found)
 }

@@ -52,10 +52,5 @@ func evaluate(root scan.Root) (_ *evaluation, err error) {
 }
 
 func isObstacle(f scan.Finding) bool {
-	return f.Severity == scan.Fault || f.Reason == scan.MayNotRotate || mustNotBeSentAgain(f)
-}
-
-// mustNotBeSentAgain reports whether a finding says that a literal version is no oversight.
-func mustNotBeSentAgain(f scan.Finding) bool {
-	return f.Reason == scan.SecretPlaceholder || f.Reason == scan.GeneratedKey
+	return f.Severity == scan.Fault || f.Reason == scan.MayNotRotate || Reason(f.Reason).IsMeant()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/plan"
+	"github.com/wobump/wobump/internal/scan"
 )
 
 // A Finding says what becomes of one place in the code.
@@ -66,6 +67,11 @@ const (
 
 	AfterSwitch Reason = "after_switch"
 )
+
+// IsMeant reports whether the reason says that a literal version is no oversight, since its value must not be sent again.
+func (r Reason) IsMeant() bool {
+	return r == Reason(scan.SecretPlaceholder) || r == Reason(scan.GeneratedKey)
+}
 
 // A refusal is why something is left.
 type refusal struct {

@@ -186,7 +186,7 @@ func (m *move) startingAt(start int64) *move {
 			m.counter.owner = withoutKeys(a.Origins[0])
 		}
 	}
-	if f := m.root.obstacles[m.address]; mustNotBeSentAgain(f) {
+	if f := m.root.obstacles[m.address]; Reason(f.Reason).IsMeant() {
 		m.refusal = refuse(Reason(f.Reason), f.Message, f.Remedy)
 	}
 	return m

@@ -28,12 +28,8 @@ const anyKey = "*"
 
 // overlaps reports whether one of two parts may hold the other.
 func (k keys) overlaps(other keys) bool {
-	for i := range min(len(k), len(other)) {
-		if k[i] != other[i] && k[i] != anyKey && other[i] != anyKey {
-			return false
-		}
-	}
-	return true
+	shared := min(len(k), len(other))
+	return slices.EqualFunc(k[:shared], other[:shared], func(a, b string) bool { return a == b || a == anyKey || b == anyKey })
 }
 
 // syntax lets expressions be walked in both directions.

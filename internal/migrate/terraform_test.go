@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/wobump/wobump/internal/sim/terraform"
@@ -15,12 +16,12 @@ import (
 func TestTheRealTerraformAcceptsEachRewrite(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	var calls string
+	var calls strings.Builder
 	add := func(name string, all files, roots ...string) {
 		all.writeTo(t, filepath.Join(dir, name))
 		for i, root := range roots {
 			if all[path.Join(root, "main.tf")] != "" {
-				calls += call(fmt.Sprintf("%s_%d", name, i), "./"+path.Join(name, root))
+				calls.WriteString(call(fmt.Sprintf("%s_%d", name, i), "./"+path.Join(name, root)))
 			}
 		}
 	}
@@ -35,7 +36,7 @@ func TestTheRealTerraformAcceptsEachRewrite(t *testing.T) {
 			add(fmt.Sprint("random", seed), after, "dev", "prod")
 		}
 	}
-	files{"main.tf": calls}.writeTo(t, dir)
+	files{"main.tf": calls.String()}.writeTo(t, dir)
 	work, err := terraform.Init(t.Context(), terraform.Spec{Program: "../../.tools/real/terraform", Providers: "../../.tools/real/providers", Source: dir, Dir: t.TempDir()})
 	must(t, err)
 	must(t, work.Validate(t.Context()))

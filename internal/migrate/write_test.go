@@ -41,7 +41,7 @@ func TestAllFilesAreWrittenOrNone(t *testing.T) {
 			dir := t.TempDir()
 			files{"a.tf": "old", "b.tf": "old"}.writeTo(t, dir)
 			first, second := filepath.Join(dir, "a.tf"), filepath.Join(dir, "b.tf")
-			must(t, os.Chmod(first, 0o640)) //nolint:gosec // The mode must differ from a temporary file's.
+			must(t, os.Chmod(first, 0o640)) // The mode must differ from a temporary file's.
 			if c.spoil != nil {
 				must(t, c.spoil(second))
 			}

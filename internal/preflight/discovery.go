@@ -51,7 +51,7 @@ func (d Discovery) Run(ctx context.Context) (*discover.Report, error) {
 		all = append(all, &discovered{listed: w})
 	}
 	runStage(d.Progress, "Reading workspaces", all, callsAtOnce, func(w *discovered) {
-		w.Workspace = discover.NewWorkspace(d.Scope, w.listed, d.read(ctx, org, store, w.listed), d.Configured)
+		w.Workspace = discover.NewWorkspace(w.listed, d.read(ctx, org, store, w.listed), d.Configured)
 	})
 	if d.Scope.CheckedBehind {
 		d.listSecrets(ctx, all)
