@@ -96,6 +96,10 @@ func TestSandboxLeadsFromSecretsInStateToARotation(t *testing.T) {
 	wantExit(t, s.shell("4. Create", "--yes"), 1, "4 created", "0 not created", "variable_sensitive")
 	wantExit(t, s.shell("5. Check"), 0, "2 passed")
 
+	// A version from before the server has the binding is adopted, and starts no run.
+	must(t, s.process.Await(t.Context(), "the server to take the binding up", func() (bool, error) {
+		return strings.Contains(s.paste("The status of each", http.StatusOK), "kv-logistics/drivers-db-password"), nil
+	}))
 	var changed struct{ Secret, Version string }
 	must(t, json.Unmarshal([]byte(s.paste("Earlier states", http.StatusOK)), &changed))
 	must(t, s.process.Await(t.Context(), "the new version to be applied", func() (bool, error) {

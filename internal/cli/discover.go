@@ -38,7 +38,8 @@ variables or --azure-credential, it also says which uses lack their secret's new
 a wobump.yaml if there is none.
 
 The exit status is 0 if nothing needs doing, and 1 if something does or could not be read. With
---bindings it is 0 if no binding is new, changed or gone, nobody is behind and every workspace was read.`,
+--bindings it is 0 if no binding is new, changed or gone, nobody is behind, and every workspace and
+vault was read.`,
 		Example: `  wobump discover --organization acme
   wobump discover --organization acme --bindings bindings.d
   wobump discover --organization acme --project payments --tag env=prod

@@ -88,7 +88,7 @@ func newBindingsResult(report *discover.Report, updated *drafts.Result) bindings
 			result.NotRead = append(result.NotRead, w.Name)
 		}
 	}
-	result.Passed = len(result.Changes)+len(result.Faults)+len(result.NotRead)+report.Counts.Behind == 0
+	result.Passed = len(result.Changes)+len(result.Faults)+len(result.NotRead)+report.Counts.Behind+report.Counts.Unchecked == 0
 	return result
 }
 

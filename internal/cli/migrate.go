@@ -22,6 +22,7 @@ type migrateResult struct {
 	Written  bool             `json:"written"`
 	Files    []string         `json:"files"`
 	Secrets  []ref.Secret     `json:"secrets_to_rotate"`
+	Staying  []ref.Secret     `json:"secrets_still_in_state"`
 	Findings migrate.Findings `json:"findings"`
 }
 
@@ -77,7 +78,10 @@ The exit status is 0 if all was moved, and 1 if something was left.`,
 			return err
 		}
 		c.foundFault = len(migration.Findings.With(migrate.Left)) > 0
-		result := migrateResult{*write && len(migration.Files) > 0, []string{}, append([]ref.Secret{}, migration.Secrets...), append(migrate.Findings{}, migration.Findings...)}
+		result := migrateResult{
+			Written: *write && len(migration.Files) > 0, Files: []string{}, Findings: append(migrate.Findings{}, migration.Findings...),
+			Secrets: append([]ref.Secret{}, migration.Secrets...), Staying: append([]ref.Secret{}, migration.StillInState...),
+		}
 		for _, f := range migration.Files {
 			result.Files = append(result.Files, f.Name)
 		}
@@ -173,10 +177,10 @@ func (c *console) printMigration(result migrateResult) {
 		c.err.paragraph("", "Next: commit and apply this with Terraform 1.11 or later. The plan must replace nothing. Then run wobump discover --bindings bindings.d, and wobump seed --all.")
 	}
 	if len(result.Secrets) > 0 {
-		var names []string
-		for _, secret := range result.Secrets {
-			names = append(names, string(secret))
-		}
-		c.err.paragraph("", "Earlier versions of the state will still hold "+phrase.List(names, 10)+". Once bound, rotate each once, by writing a new version to the vault.")
+		c.err.paragraph("", "Earlier versions of the state will still hold "+phrase.List(result.Secrets, 10)+". Once bound, rotate each once, by writing a new version to the vault.")
+	}
+	if len(result.Staying) > 0 {
+		c.err.paragraph("", "The state will still hold "+phrase.List(result.Staying, 10)+", for the uses that were left. Mend those before you rotate, "+
+			"since a new version changes them too, and replaces a virtual machine that has it as its password.")
 	}
 }

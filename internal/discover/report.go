@@ -65,7 +65,7 @@ type Counts struct {
 
 // NewReport sums the workspaces up, once all is known of them.
 func NewReport(scope Scope, workspaces []*Workspace) *Report {
-	r := &Report{Scope: scope, Uses: []*Use{}}
+	r := &Report{Scope: scope, InState: []StoredSecret{}, Uses: []*Use{}}
 	r.Workspaces = slices.SortedFunc(slices.Values(workspaces), func(a, b *Workspace) int {
 		return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
 	})
@@ -78,18 +78,18 @@ func NewReport(scope Scope, workspaces []*Workspace) *Report {
 		steps[u.Step]++
 		deliveries[u.Delivery]++
 	}
-	named, unnamed := storedSecrets(r.Workspaces)
-	r.InState = append(named, unnamed...)
+	r.InState = append(r.InState, storedSecrets(r.Workspaces)...)
 	r.Counts = Counts{
 		Workspaces: len(workspaces), WithoutCode: len(lists.Keep(workspaces, func(w *Workspace) bool { return w.NoCode })),
-		SecretsInState: len(r.InState), UnnamedInState: len(unnamed),
+		SecretsInState: len(r.InState), UnnamedInState: len(lists.Keep(r.InState, func(s StoredSecret) bool { return s.Secret == "" })),
 		Bind: steps[Bind], Migrate: steps[Migrate], Manual: steps[Manual], Unread: steps[Unread], None: steps[None],
 		Behind: deliveries[Behind], Unknown: deliveries[Unknown], Unchecked: deliveries[Unchecked],
 	}
 	return r
 }
 
-func storedSecrets(workspaces []*Workspace) (named, unnamed []StoredSecret) {
+func storedSecrets(workspaces []*Workspace) []StoredSecret {
+	var named, unnamed []StoredSecret
 	holders := map[ref.Secret][]string{}
 	for _, w := range workspaces {
 		for _, source := range w.inState {
@@ -100,11 +100,10 @@ func storedSecrets(workspaces []*Workspace) (named, unnamed []StoredSecret) {
 			}
 		}
 	}
-	named = []StoredSecret{}
 	for _, secret := range slices.Sorted(maps.Keys(holders)) {
 		named = append(named, StoredSecret{Secret: secret, Workspaces: slices.Compact(holders[secret])})
 	}
-	return named, unnamed
+	return slices.Concat(named, unnamed)
 }
 
 // Passed reports whether nothing needs doing. Past runs that cannot tell do not count against it, since nobody can mend that.

@@ -36,8 +36,12 @@ func TestPassed(t *testing.T) {
 	for want, uses := range map[bool][]discover.Use{
 		true: {{Step: discover.None}, {Step: discover.None, Delivery: discover.Current}, {Step: discover.None, Delivery: discover.Unknown}},
 		false: {
-			{Step: discover.Bind}, {Step: discover.Migrate}, {Step: discover.Manual}, {Step: discover.Unread},
-			{Step: discover.None, Delivery: discover.Behind}, {Step: discover.None, Delivery: discover.Unchecked},
+			{Step: discover.Bind},
+			{Step: discover.Migrate},
+			{Step: discover.Manual},
+			{Step: discover.Unread},
+			{Step: discover.None, Delivery: discover.Behind},
+			{Step: discover.None, Delivery: discover.Unchecked},
 		},
 	} {
 		for _, u := range uses {

@@ -7,6 +7,7 @@ package migrate
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -22,8 +23,9 @@ type Migration struct {
 	// Files are those that change, in the order of their names.
 	Files    []File
 	Findings Findings
-	// Secrets are those that an argument no longer takes from a data source. Earlier versions of the state still hold them.
-	Secrets []ref.Secret
+	// Secrets are those that leave the state, whose earlier versions still hold them. StillInState are those that one argument no
+	// longer takes from a data source, while something else does.
+	Secrets, StillInState []ref.Secret
 }
 
 // A File is the content of a file before and after the rewrite.
@@ -48,6 +50,10 @@ type planner struct {
 type namedRoot struct {
 	*rootModule
 	*evaluation
+	// writtenBy has the address of the resource that writes each data source's secret, where the root has one.
+	writtenBy map[*block]string
+	// after is what scan sees in the last rewrite that changed a file.
+	after *evaluation
 }
 
 // Plan works out the rewrite of some root modules, which are all on disk or all in one archive. It fails only on code or options
@@ -88,7 +94,11 @@ func (p *planner) add(files scan.Root) error {
 	if err != nil {
 		return err
 	}
-	root, before := &namedRoot{loaded, seen}, len(p.moves)
+	root, before := &namedRoot{rootModule: loaded, evaluation: seen, writtenBy: map[*block]string{}}, len(p.moves)
+	for _, read := range seen.report.InState {
+		source := root.blockAt(read.Address)
+		root.writtenBy[source] = cmp.Or(root.writtenBy[source], read.WrittenBy)
+	}
 	p.roots = append(p.roots, root)
 	for _, s := range root.scopes {
 		p.scopes[s.module] = append(p.scopes[s.module], s)
@@ -131,6 +141,7 @@ func (p *planner) result(w *rewrite) (*Migration, error) {
 		migration.Files = append(migration.Files, File{f.name, before, slices.Concat(mark, text)})
 	}
 	slices.SortFunc(migration.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	migration.Findings, migration.Secrets = p.findings(w), p.movedSecrets()
+	migration.Findings = p.findings(w)
+	migration.Secrets, migration.StillInState = p.movedSecrets()
 	return migration, nil
 }

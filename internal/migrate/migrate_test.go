@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,7 +58,7 @@ func TestExamples(t *testing.T) {
 			for _, roots := range e.runs {
 				var m *Migration
 				e.files, m = e.files.migrated(t, roots...)
-				fmt.Fprintf(&got, "== migrate %s: rotate %v\n", strings.Join(roots, " "), m.Secrets)
+				fmt.Fprintf(&got, "== migrate %s: rotate %v, still in state %v\n", strings.Join(roots, " "), m.Secrets, m.StillInState)
 				for _, f := range m.Findings {
 					fmt.Fprintf(&got, "%s: %s: %s in %s: %s\n", f.Where(), f.Outcome, f.Reason, f.Address, strings.TrimSuffix(f.Message+"; "+f.Remedy, "; "))
 				}
@@ -124,6 +125,31 @@ func TestALiteralThatIsGivenToAnInstalledModule(t *testing.T) {
 	if !strings.Contains(after["main.tf"], "size = 3\nn = var.db_n\n") {
 		t.Errorf("only n should have become a counter:\n%s", after["main.tf"])
 	}
+}
+
+func TestWhatAPersonIsTold(t *testing.T) {
+	t.Parallel()
+	const password = "password = " + secret
+	for want, all := range map[string]files{
+		"even if what it depends on has yet to be made": {
+			"main.tf": call("m", "./m", "depends_on = [terraform_data.access]") + `resource "terraform_data" "access" {}`, "m/main.tf": providers + read("s") + role(password),
+		},
+		"even if only its id or its name is used": {"main.tf": providers + read("s") + role(password, "roles = [data.azurerm_key_vault_secret.s.name]")},
+		"wiki has no write-only twin that migrate knows, and may take a secret": {
+			"main.tf": read("s") + "variable \"b\" {}\n" + hclBlock(`resource "t" "r"`, "for_each = { for k, v in { a = { key = "+secret+", wiki = true } } : k => v if var.b }", "wiki = each.value.wiki"),
+		},
+	} {
+		if _, m := all.migrated(t, "."); !slices.ContainsFunc(m.Findings, func(f Finding) bool { return strings.Contains(f.Message, want) }) {
+			t.Errorf("want %q in %+v", want, m.Findings)
+		}
+	}
+}
+
+func TestASecretThatAnotherDataSourceReadsIsNotToBeRotatedYet(t *testing.T) {
+	t.Parallel()
+	again := strings.Replace(read("s"), `"s" {`, `"again" {`, 1) + hclBlock(`resource "azurerm_linux_virtual_machine" "r"`, "admin_password = data.azurerm_key_vault_secret.again.value")
+	_, m := files{"main.tf": providers + read("s") + role("password = "+secret) + again}.migrated(t, ".")
+	wantEqual(t, "how many leave, and how many stay", []int{0, 1}, []int{len(m.Secrets), len(m.StillInState)})
 }
 
 func TestTheFindingOfAUse(t *testing.T) {

@@ -111,9 +111,9 @@ func (root *namedRoot) proposeValue(s *scope, a *argument) []*move {
 		return nil
 	case isPlain:
 		m.twin, m.counter = &twin, counterKey{root, m.address, 1}
-		m.refusal = cmp.Or(switchRefusal(s, a, twin), m.trace.valueRefusal(a.Name), m.trace.sourceRefusal())
+		m.refusal = cmp.Or(switchRefusal(s, a, twin), m.trace.valueRefusal(a.Name), root.sourceRefusal(m.trace))
 	default:
-		m.refusal = m.trace.sourceRefusal()
+		m.refusal = root.sourceRefusal(m.trace)
 	}
 	return []*move{m}
 }

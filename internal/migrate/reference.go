@@ -251,9 +251,10 @@ func partsAt(expr hclsyntax.Expression, wanted keys) (parts []part) {
 	if !ok || len(wanted) == 0 {
 		return []part{{nil, expr}}
 	}
+	rest := wanted[1:]
 	for _, item := range object.Items {
 		if key := cmp.Or(literalText(item.KeyExpr), anyKey); wanted.overlaps(keys{key}) {
-			for _, inner := range partsAt(item.ValueExpr, wanted[1:]) {
+			for _, inner := range partsAt(item.ValueExpr, rest) {
 				parts = append(parts, part{append(keys{key}, inner.keys...), inner.expr})
 			}
 		}

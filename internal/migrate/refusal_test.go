@@ -92,17 +92,22 @@ func TestWhatIsLeft(t *testing.T) {
 		"a link to the file":    {main: role(password), more: files{"other/main.tf": "->../main.tf"}, want: FileNotEditable},
 		"a file that is a link": {more: files{"role.tf": "->other/role.tf", "other/role.tf": role(password)}, want: FileNotEditable},
 
-		"a registry module": {main: call("m", "acme/db/azurerm", password), want: ModuleNotLocal},
-		"only a login":      {main: hclBlock(`provider "postgresql"`, password), want: StaysInState},
-		"only the id":       {main: `output "o" { value = data.azurerm_key_vault_secret.s.versionless_id }`, want: StaysInState},
-		"no use":            {want: StaysInState},
-		"no instance":       {main: "variable \"n\" { default = 0 }\n" + role(password, "count = var.n"), want: Reason(scan.NoInstances)},
-		"unknown instances": {main: "variable \"n\" {}\n" + role(password, "count = var.n"), want: Reason(scan.UnknownInstances)},
+		"a registry module":       {main: call("m", "acme/db/azurerm", password), want: ModuleNotLocal},
+		"a download, by its path": {main: call("m", "./.terraform/modules/all/m", password), more: files{".terraform/modules/all/m/main.tf": module("")}, want: ModuleNotLocal},
+		"only a login":            {main: hclBlock(`provider "postgresql"`, password), want: StaysInState},
+		"only the id":             {main: `output "o" { value = data.azurerm_key_vault_secret.s.versionless_id }`, want: StaysInState},
+		"no use":                  {want: StaysInState},
+		"no instance":             {main: "variable \"n\" { default = 0 }\n" + role(password, "count = var.n"), want: Reason(scan.NoInstances)},
+		"unknown instances":       {main: "variable \"n\" {}\n" + role(password, "count = var.n"), want: Reason(scan.UnknownInstances)},
 
 		"pinned":     {main: read("p", `version = "abc"`) + role("password = data.azurerm_key_vault_secret.p.value"), want: Reason(scan.SecretPinned)},
 		"conditions": {main: read("p", hclBlock("lifecycle", hclBlock("postcondition", "condition = self.id != null"))) + role("password = data.azurerm_key_vault_secret.p.value"), want: SourceUnsuited},
 		"read back": {
 			main: "resource \"azurerm_key_vault_secret\" \"w\" {}\n" + read("p", "depends_on = [azurerm_key_vault_secret.w]") + role("password = data.azurerm_key_vault_secret.p.value"), want: SourceUnsuited,
+		},
+		"written by another module": {
+			main: call("w", "./w") + role(password), want: SourceUnsuited,
+			more: files{"w/main.tf": hclBlock(`resource "azurerm_key_vault_secret" "w"`, `name = "s"`, `value = "x"`, "key_vault_id = "+vaultID)},
 		},
 		"an unknown vault": {
 			main: "variable \"v\" {}\n" + strings.Replace(read("p"), vaultID, "var.v", 1) + role("password = data.azurerm_key_vault_secret.p.value"), want: Reason(scan.UnknownVault),

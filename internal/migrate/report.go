@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,12 +69,10 @@ func (m *move) notes(w *rewrite) (notes Findings) {
 			fmt.Sprintf("make sure that they run Terraform %s and %s %s, or later", terraformWithTwins.since, o.twin.source, o.twin.since),
 		}))
 	}
-	for _, source := range m.trace.sources {
-		if waits := source.argument("depends_on"); waits != nil {
-			notes = append(notes, note(waits.SrcRange, source.name, advice{
-				"an ephemeral resource is read in the plan once its arguments are known, even if what it depends on has yet to be made", "in a new workspace, apply those resources first",
-			}))
-		}
+	for _, waiter := range m.trace.waiters {
+		notes = append(notes, note(waiter.SrcRange, waiter.of.name, advice{
+			"an ephemeral resource is read in the plan once its arguments are known, even if what it depends on has yet to be made", "in a new workspace, apply those resources first",
+		}))
 	}
 	return notes
 }
@@ -93,18 +92,28 @@ func (w *rewrite) unusedLocal(version slot) Findings {
 	return Findings{note(r.target().at(), r.name, advice{strings.Join(keysOf(r.Traversal), ".") + " is no longer used, so raising it would do nothing", "remove it"})}
 }
 
-// movedSecrets names the secrets of the data sources that the live moves take out of their arguments.
-func (p *planner) movedSecrets() (secrets []ref.Secret) {
-	sources := p.movedSources()
+// movedSecrets names the secrets of the data sources that the live moves take out of their arguments. It sets apart those that a
+// data source still reads afterwards.
+func (p *planner) movedSecrets() (leaving, staying []ref.Secret) {
+	sources, moved, stays := p.movedSources(), map[ref.Secret]bool{}, map[ref.Secret]bool{}
 	for _, root := range p.roots {
 		for _, read := range root.report.InState {
 			if read.Secret != "" && sources[root.blockAt(read.Address)] {
-				secrets = append(secrets, read.Secret)
+				moved[read.Secret] = true
 			}
 		}
+		for _, read := range cmp.Or(root.after, root.evaluation).report.InState {
+			stays[read.Secret] = true
+		}
 	}
-	slices.Sort(secrets)
-	return slices.Compact(secrets)
+	for _, secret := range slices.Sorted(maps.Keys(moved)) {
+		if stays[secret] {
+			staying = append(staying, secret)
+		} else {
+			leaving = append(leaving, secret)
+		}
+	}
+	return leaving, staying
 }
 
 func (p *planner) movedSources() map[*block]bool {

@@ -75,10 +75,12 @@ func (all modules) enter(s *scope, dir string, depth int) (err error) {
 	return nil
 }
 
-// localSource returns a module's source with forward slashes, and whether it is a folder.
+// localSource returns a module's source with forward slashes, and whether it is a folder of the user's. What lies in .terraform
+// is a download, which the next init would replace.
 func localSource(source string) (_ string, isLocal bool) {
 	source = strings.ReplaceAll(source, `\`, "/")
-	return source, strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+	steps := strings.Split(source, "/")
+	return source, len(steps) > 1 && (steps[0] == "." || steps[0] == "..") && !slices.Contains(steps, ".terraform")
 }
 
 // address returns a block's address, without instance keys.

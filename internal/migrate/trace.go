@@ -16,6 +16,8 @@ type trace struct {
 	carriers []carrier
 	// references are those to the sources and the carriers.
 	references []*reference
+	// waiters are the depends_on of the sources, and of the calls of the modules that hold them.
+	waiters []*argument
 
 	// choice is an expression that gives a secret under some conditions, and something else under others.
 	choice hclsyntax.Expression
@@ -115,7 +117,7 @@ func (t *trace) followReference(s *scope, r *reference) (givesSecret bool) {
 	switch b.Type {
 	case "data":
 		if givesSecret = secretSources[b.resourceType()].canGive(r.attributes(b)); givesSecret && !slices.Contains(t.sources, b) {
-			t.sources = append(t.sources, b)
+			t.addSource(s, b)
 		}
 	case "locals":
 		givesSecret = t.followLocal(s, b, r)
@@ -132,6 +134,15 @@ func (t *trace) followReference(s *scope, r *reference) (givesSecret bool) {
 		t.references = append(t.references, r)
 	}
 	return givesSecret
+}
+
+func (t *trace) addSource(s *scope, source *block) {
+	t.sources = append(t.sources, source)
+	for b := source; b != nil; b, s = s.call, s.parent {
+		if waits := b.argument("depends_on"); waits != nil {
+			t.waiters = append(t.waiters, waits)
+		}
+	}
 }
 
 // followLocal follows only the parts that the reference takes, since one secret in an object leaves its other entries plain.

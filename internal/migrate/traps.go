@@ -109,8 +109,9 @@ func otherSource(name, source string) *refusal {
 }
 
 // sourceRefusal says why a data source cannot become an ephemeral resource, or returns nil.
-func (t *trace) sourceRefusal() *refusal {
+func (root *namedRoot) sourceRefusal(t *trace) *refusal {
 	for _, source := range t.sources {
+		writer := root.writtenBy[source]
 		for _, a := range source.arguments {
 			switch {
 			case a.Name == "version":
@@ -118,22 +119,23 @@ func (t *trace) sourceRefusal() *refusal {
 			case a.within == "lifecycle":
 				return refuse(SourceUnsuited, fmt.Sprintf("%s has conditions (%s), which may use what an ephemeral resource lacks", source.name, where(a.SrcRange)), "remove them, migrate again, and put back those that still fit")
 			}
-			if writer := a.writerOfSecret(); writer != nil {
-				return refuse(SourceUnsuited,
-					fmt.Sprintf("%s reads the secret back from %s (%s), and an ephemeral resource does not wait for that write", source.name, writer.name, where(writer.at())),
-					`make this workspace the secret's producer; see "Terraform generates it" in docs/patterns.md`)
-			}
+			writer = cmp.Or(writer, a.writerOfSecret())
+		}
+		if writer != "" {
+			return refuse(SourceUnsuited,
+				fmt.Sprintf("%s reads the secret back from %s, and an ephemeral resource does not wait for that write", source.name, writer),
+				`make this workspace the secret's producer; see "Terraform generates it" in docs/patterns.md`)
 		}
 	}
 	return nil
 }
 
-// writerOfSecret returns a resource that writes a secret and that the argument refers to, or nil.
-func (a *argument) writerOfSecret() *block {
+// writerOfSecret names a resource that writes a secret and that the argument refers to, or returns "".
+func (a *argument) writerOfSecret() string {
 	for _, r := range a.references {
 		if b := r.target(); b != nil && b.Type == "resource" && slices.Contains([]string{"azurerm_key_vault_secret", "azurerm_key_vault_certificate"}, b.resourceType()) {
-			return b
+			return b.name
 		}
 	}
-	return nil
+	return ""
 }

@@ -56,7 +56,7 @@ var (
 		"helm drops the values of set_wo in any upgrade that does not raise their revision",
 		"put the secret in a kubernetes_secret_v1 that the chart names, and migrate again",
 	}}
-	movedByHand = twin{trap: advice{"migrate does not move a part of an argument", "move the secret to the provider's write-only argument by hand, and migrate again for its counter"}}
+	movedByHand = twin{trap: advice{"only a part of body is secret, and migrate moves only whole arguments", "move that part to sensitive_body by hand, and migrate again for its counter"}}
 )
 
 // twins are keyed by a resource's type and its plain argument.

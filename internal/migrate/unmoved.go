@@ -51,8 +51,12 @@ func (root *namedRoot) whyInState(a code.Argument) *refusal {
 	name, _, _ := strings.Cut(a.Name, ".")
 	switch t, known := twins[resource.resourceType()+"."+name]; {
 	case !known:
-		return refuse(NoTwin, a.Name+" has no write-only twin that migrate knows, so the secret stays in state",
-			"if the service can read Key Vault itself, give it a reference to the secret; else keep the state private, and list this under ignore_uses")
+		message := a.Name + " has no write-only twin that migrate knows, so the secret stays in state"
+		if a.Doubt != "" {
+			message = a.Name + " has no write-only twin that migrate knows, and may take a secret; " + a.Doubt
+		}
+		return refuse(NoTwin, message, "if the value is no secret, write it out; if the service can read Key Vault itself, give it a reference to the secret; "+
+			"else keep the state private, and list this under ignore_uses")
 	case t.name == "":
 		return &refusal{reason: TwinUnsafe, advice: t.trap}
 	}
@@ -92,18 +96,21 @@ func whyItStays(readers []*reference, copied bool) *refusal {
 	if len(readers) == 0 {
 		return refuse(StaysInState, "nothing uses this data source, and it keeps the secret in state", "remove it")
 	}
-	r := readers[0]
+	takesValue := func(r *reference) bool {
+		return r.mayTake(r.target(), "value") || r.target().resourceType() != "azurerm_key_vault_secret"
+	}
+	r := readers[max(0, slices.IndexFunc(readers, takesValue))]
 	message := fmt.Sprintf("the secret stays in state, since %s (%s) needs the data source", r.in.of.name, where(r.SrcRange))
 	_, isLocal := localSource(r.in.of.text("source"))
 	switch {
+	case !takesValue(r):
+		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "build that from the vault's vault_uri and the secret's name, and remove the data source")
 	case copied:
 		return refuse(StaysInState, message+"; if a new version changes that too, the guard holds the rotation", "move that use too, or list its resource under the binding's allow_changes")
 	case r.in.of.Type == "module" && !isLocal:
 		return refuse(ModuleNotLocal, message+", and migrate does not edit that module", "use a version of the module that has a write-only input, and give that the ephemeral resource")
 	case r.in.of.Type == "provider":
 		return refuse(StaysInState, message, "a provider can log in with an ephemeral value, so make the data source an ephemeral resource by hand; it needs no counter")
-	case !slices.Contains(r.attributes(r.target()), "value") && !slices.Contains(r.attributes(r.target()), anyKey):
-		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "build that from the vault's vault_uri and the secret's name, and remove the data source")
 	}
 	return refuse(StaysInState, message, "give the secret only to write-only arguments, and migrate again")
 }

@@ -16,14 +16,13 @@ func (p *planner) verify(w *rewrite) error {
 	if len(edited) == 0 {
 		return nil
 	}
-	after := map[*namedRoot]*evaluation{}
 	for _, root := range p.roots {
 		var err error
-		if after[root], err = evaluate(root.Edited(edited)); err != nil {
+		if root.after, err = evaluate(root.Edited(edited)); err != nil {
 			return fmt.Errorf("the rewritten code cannot be read, so nothing is changed: %w", err)
 		}
 	}
-	p.refuseEach(func(m *move) *refusal { return after[m.root].refusal(m, w.counters[m.counter]) })
+	p.refuseEach(func(m *move) *refusal { return m.root.after.refusal(m, w.counters[m.counter]) })
 	return nil
 }
 

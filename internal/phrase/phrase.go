@@ -9,11 +9,15 @@ import (
 )
 
 // List names the first few items, and counts the rest.
-func List(items []string, few int) string {
-	if len(items) <= few {
-		return strings.Join(items, ", ")
+func List[S ~string](items []S, few int) string {
+	var shown []string
+	for _, item := range items[:min(few, len(items))] {
+		shown = append(shown, string(item))
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
+	if len(items) <= few {
+		return strings.Join(shown, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-few)
 }
 
 // Time writes a time in UTC, as RFC 3339.

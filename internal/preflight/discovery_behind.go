@@ -3,7 +3,6 @@ package preflight
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/wobump/wobump/internal/discover"
 	"github.com/wobump/wobump/internal/history"
@@ -41,7 +40,7 @@ func (d Discovery) listSecrets(ctx context.Context, all []*discovered) {
 }
 
 func (d Discovery) readRuns(ctx context.Context, org organization, all []*discovered) {
-	past := &pastRuns{api: d.Terraform, service: org.service}
+	past := &pastRuns{api: d.Terraform, service: org.service, listing: make(chan struct{}, 1)}
 	open := lists.Keep(all, func(w *discovered) bool { return len(w.Open()) > 0 })
 	runStage(d.Progress, "Reading past runs", open, inquiriesAtOnce, func(w *discovered) {
 		inquiry, last := w.Inquiry(), w.listed.Current
@@ -63,12 +62,12 @@ type pastRuns struct {
 	api     history.Terraform
 	service *service
 	// listing lets one list at a time wait for its rate limit, since several would use up each other's retries.
-	listing sync.Mutex
+	listing chan struct{}
 }
 
 func (p *pastRuns) Runs(ctx context.Context, workspaceID string, page int) (runs []remote.Run, more bool, err error) {
-	p.listing.Lock()
-	defer p.listing.Unlock()
+	p.listing <- struct{}{}
+	defer func() { <-p.listing }()
 	err = p.retry(ctx, func() (err error) {
 		runs, more, err = p.api.Runs(ctx, workspaceID, page)
 		return err

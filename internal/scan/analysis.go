@@ -19,8 +19,8 @@ type analysis struct {
 	faulty []*use
 	// missingModules are the calls of modules whose code is not installed.
 	missingModules []*instance
-	// inState are the data sources that read a secret.
-	inState []*instance
+	// inState are the data sources that read a secret, and managedSecrets the resources that write one, by any argument.
+	inState, managedSecrets []*instance
 	// writers has the use that writes each secret.
 	writers map[ref.Secret]*use
 	ties    map[*use][]tie
@@ -83,6 +83,9 @@ func (a *analysis) visit(i *instance) {
 		}
 		a.unpaired = append(a.unpaired, finder.unpairedUses()...)
 		a.noteTriggers(i)
+		if i.resourceType() == secretType {
+			a.managedSecrets = append(a.managedSecrets, i)
+		}
 		a.checkGeneratedInState(i)
 	}
 }

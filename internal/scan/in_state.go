@@ -13,6 +13,8 @@ type InState struct {
 	Secret        ref.Secret
 	Address, File string
 	Line          int
+	// WrittenBy is the address of a resource in the same code that writes the secret, if there is one.
+	WrittenBy string
 }
 
 // checkReadInState warns of a data source that gives a secret's value. That of azurerm_key_vault_certificate gives only
@@ -49,8 +51,17 @@ var passwordType = regexp.MustCompile(`^random_(password|string)$`)
 
 // secretsInState names the secret of each data source that was warned of.
 func (a *analysis) secretsInState() (all []InState) {
+	if len(a.inState) == 0 {
+		return nil
+	}
+	writtenBy := map[ref.Secret]string{}
+	for _, i := range a.managedSecrets {
+		writtenBy[a.secretOf(i).id] = i.address
+	}
+	delete(writtenBy, "")
 	for _, i := range a.inState {
-		all = append(all, InState{a.secretOf(i).id, i.address, i.TypeRange.Filename, i.TypeRange.Start.Line})
+		id := a.secretOf(i).id
+		all = append(all, InState{id, i.address, i.TypeRange.Filename, i.TypeRange.Start.Line, writtenBy[id]})
 	}
 	return all
 }

@@ -16,6 +16,8 @@ func newcomer(world *sim.World) string {
 		Name: "orders", Variables: []sim.Variable{{Key: "comment", Value: "planted-variable"}},
 		Settings: sim.Settings{Repository: "acme/shop", Project: "Shop", Tags: []string{"env=prod"}, TerraformVersion: "1.9.8"},
 	})
-	world.AddWorkspace(sim.WorkspaceSpec{Name: "odd", Settings: sim.Settings{Repository: "=<script>\x1b[2J"}})
+	world.AddWorkspace(sim.WorkspaceSpec{
+		Name: "odd", Variables: []sim.Variable{{Key: "vault", Value: "kv-odd"}}, Settings: sim.Settings{Repository: "=<script>\x1b[2J"},
+	})
 	return "bindings: []\n"
 }
