@@ -192,7 +192,7 @@ linters:
             - github.com/wobump/wobump/internal/reader
             - github.com/wobump/wobump/internal/sim/sandbox
         cli:
-          files: ["**/internal/{cli,scan,preflight,reader}/**", "!$test"]
+          files: ["**/internal/{cli,scan,migrate,preflight,discover,drafts,login,reader}/**", "!$test"]
           deny:
             - {pkg: github.com/wobump/wobump/internal/store, desc: the command line has no database}
             - {pkg: github.com/wobump/wobump/internal/metrics, desc: the command line serves nothing}
