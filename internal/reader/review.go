@@ -24,9 +24,10 @@ func review(root scan.Root, reading *code.Reading) Review {
 	if err != nil {
 		return notRead("The code could not be read: " + err.Error() + ".")
 	}
-	migration, err := migrate.Plan(root)
-	if err != nil {
-		return notRead("The code could not be read: " + err.Error() + ".")
+	found := Review{Reading: reading, Report: report}
+	// Code that migrate cannot rewrite at all has been read all the same, and its uses are left to a person.
+	if migration, err := migrate.Plan(root); err == nil {
+		found.Migration = migration.Findings
 	}
-	return Review{reading, report, migration.Findings}
+	return found
 }
