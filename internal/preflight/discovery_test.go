@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/wobump/wobump/internal/clients"
 	"github.com/wobump/wobump/internal/discover"
 	"github.com/wobump/wobump/internal/preflight"
@@ -118,6 +120,16 @@ func TestADiscoveryGoesOnAfterABadWorkspace(t *testing.T) {
 		equal(s, "the uses", s.discovered(s.Context(), s.newDiscovery()), []string{
 			"download-down unread", "good bind", "local unread", "no-syntax unread", "throttled bind", "variables-down unread",
 		})
+	})
+}
+
+func TestCodeThatMigrateCannotRewriteIsStillReported(t *testing.T) {
+	play(t, func(s *scene) {
+		literal := strings.Replace(sending(`"db"`)["main.tf"], "var.v", "3", 1)
+		asUTF16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(literal))
+		s.consumer("utf-8", sim.Settings{}).Upload(sim.Files{"main.tf": literal})
+		s.consumer("utf-16", sim.Settings{}).Upload(sim.Files{"main.tf": asUTF16})
+		equal(s, "the uses", s.discovered(s.Context(), s.newDiscovery()), []string{"utf-16 manual", "utf-8 migrate"})
 	})
 }
 
