@@ -138,7 +138,7 @@ func (c *console) runInputs(ctx context.Context, flags *organizationFlags, name 
 	return preflight.InputsToMigrate(ctx, terraform, preflight.Limits{PollInterval: cfg.Terraform.PollInterval}, workspace)
 }
 
-// printDiff keeps tabs and the line ends, so that the output is a patch. It escapes whatever else a terminal would act on.
+// printDiff keeps tabs and the line ends, so that the lines are those of the files. It escapes whatever else a terminal would act on.
 func (c *console) printDiff(files []migrate.File) {
 	colours := map[byte]colour{'+': good, '-': bad, '@': faint}
 	for _, f := range files {

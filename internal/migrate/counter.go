@@ -15,8 +15,8 @@ type feed struct {
 	slot
 	// after is the argument that it follows if it is new, or nil for the block's last.
 	after *argument
-	// byDefault is the default of a module's variable for it, which keeps the module's other callers as they are. It is empty
-	// if all callers are given the counter.
+	// byDefault is the code for the default of a module's variable for it, which keeps the module's other callers as they are: the
+	// old number, or null where each has its own. It is empty if all callers are given the counter.
 	byDefault string
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/wobump/wobump/internal/lists"
@@ -40,8 +41,20 @@ func (e editor) splice(f *file, s splice) {
 	}
 }
 
-func (e editor) replace(f *file, r hcl.Range, text string) {
-	e.splice(f, splice{r.Start.Byte, r.End.Byte, text})
+func (e editor) replace(f *file, r hcl.Range, text string) { e.splice(f, replacement(r, text)) }
+
+func replacement(r hcl.Range, text string) splice { return splice{r.Start.Byte, r.End.Byte, text} }
+
+// removal takes out a nested block, with the empty lines before it. Its comments stay, each on a line of its own.
+func removal(text []byte, block hcl.Range) splice {
+	s := splice{start: len(bytes.TrimRight(text[:block.Start.Byte], " \t\r\n")), end: nextLine(text, block.End.Byte), text: "\n"}
+	tokens, _ := hclsyntax.LexConfig(text[s.start:s.end], "", hcl.InitialPos) // The file has been parsed.
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenComment {
+			s.text += indentAt(text, block.Start.Byte) + strings.TrimSpace(string(token.Bytes)) + "\n"
+		}
+	}
+	return s
 }
 
 // insertLines takes the offset at which a line starts, or the file ends.

@@ -127,6 +127,43 @@ func TestALiteralThatIsGivenToAnInstalledModule(t *testing.T) {
 	}
 }
 
+// alwaysSecret are values that give a secret whatever the variables are, each with whether it holds more than that.
+var alwaysSecret = map[string]bool{
+	"trimspace(" + secret + ")":                              false,
+	"jsondecode(" + secret + ").password":                    false,
+	`var.k == "a" ? ` + secret + " : local.all.a":            false,
+	"local.all[var.k]":                                       false,
+	"lookup(local.all, var.k)":                               false,
+	"local.mixed.secret":                                     false,
+	"element(data.azurerm_key_vault_secret.one[*].value, 0)": false,
+	`"${var.k}:${` + secret + `}"`:                           true,
+	`join(":", [var.k, ` + secret + "])":                     true,
+	"jsonencode(local.mixed)":                                true,
+}
+
+func passing(value string) files {
+	return files{"main.tf": providers + read("s") + read("one", "count = 1") + strings.Replace(read("all", `for_each = toset(["a"])`), `= "all"`, "= each.key", 1) + `variable "k" { default = "a" }` + "\n" +
+		hclBlock("locals", "all = { for k, s in data.azurerm_key_vault_secret.all : k => s.value }", "mixed = { plain = 1, secret = "+secret+" }") + role("password = "+value)}
+}
+
+func TestValuesThatAlwaysGiveASecret(t *testing.T) {
+	t.Parallel()
+	for value, holdsMore := range alwaysSecret {
+		_, m := passing(value).migrated(t, ".")
+		wantEqual(t, value, []string{"moved write_only postgresql_role.r"}, summary(m.Findings.With(Moved)))
+		wantEqual(t, "whether it warns that more moves in "+value, holdsMore, len(m.Findings.With(Note)) > 0)
+	}
+}
+
+func TestCommentsInADataSourceStay(t *testing.T) {
+	t.Parallel()
+	source := strings.Replace(read("s", "# 2", "", "timeouts { # 3", `read = "5m" /* 4 */`, "} // 5"), `"s" {`, `/* 1 */ "s" {`, 1)
+	after, _ := files{"main.tf": providers + source + role("password = "+secret)}.migrated(t, ".")
+	if want := strings.Replace(read("s", "# 2", "# 3", "/* 4 */", "// 5"), `data "azurerm_key_vault_secret"`, `ephemeral "azurerm_key_vault_secret" /* 1 */`, 1); !strings.Contains(after["main.tf"], want) {
+		t.Errorf("want:\n%s\nin:\n%s", want, after["main.tf"])
+	}
+}
+
 func TestWhatAPersonIsTold(t *testing.T) {
 	t.Parallel()
 	const password = "password = " + secret
@@ -135,6 +172,9 @@ func TestWhatAPersonIsTold(t *testing.T) {
 			"main.tf": call("m", "./m", "depends_on = [terraform_data.access]") + `resource "terraform_data" "access" {}`, "m/main.tf": providers + read("s") + role(password),
 		},
 		"even if only its id or its name is used": {"main.tf": providers + read("s") + role(password, "roles = [data.azurerm_key_vault_secret.s.name]")},
+		"migrate edits no test":                   {"main.tf": providers + read("s") + role(password), "tests/a.tftest.hcl": ""},
+		"the counter starts at 0":                 {"main.tf": providers + read("s") + role("password_wo = "+secret, "password_wo_version = 0")},
+		"needs the data source by its address":    {"main.tf": providers + read("s") + role(password) + hclBlock("moved", "from = data.azurerm_key_vault_secret.old", "to = data.azurerm_key_vault_secret.s")},
 		"wiki has no write-only twin that migrate knows, and may take a secret": {
 			"main.tf": read("s") + "variable \"b\" {}\n" + hclBlock(`resource "t" "r"`, "for_each = { for k, v in { a = { key = "+secret+", wiki = true } } : k => v if var.b }", "wiki = each.value.wiki"),
 		},

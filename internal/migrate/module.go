@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/scan"
 )
 
@@ -23,6 +24,8 @@ type module struct {
 	files         []*file
 	// unparsed are the JSON, override and OpenTofu files. They are only searched for names.
 	unparsed []*file
+	// tests are the names of the files for terraform test.
+	tests []string
 	// declared is keyed as a reference spells each name, and as output.x for an output. A local counts as a block of its own.
 	declared map[string]*block
 	blocks   []*block
@@ -64,7 +67,12 @@ func readModule(root scan.Root, dir string) (*module, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.tests = testsAmong(dir, entries)
 	for _, entry := range entries {
+		if entry.Name() == "tests" {
+			tests, _ := fs.ReadDir(root.Files(), path.Join(dir, "tests")) // A file of that name holds none.
+			m.tests = append(m.tests, testsAmong(path.Join(dir, "tests"), tests)...)
+		}
 		if entry.IsDir() || !isCode(entry.Name()) {
 			continue
 		}
@@ -97,6 +105,15 @@ var (
 func isCode(name string) bool   { return codeName.MatchString(name) }
 func isParsed(name string) bool { return path.Ext(name) == ".tf" && !overrideName.MatchString(name) }
 
+func testsAmong(dir string, entries []fs.DirEntry) (names []string) {
+	for _, entry := range entries {
+		if strings.Contains(entry.Name(), ".tftest.") {
+			names = append(names, path.Join(dir, entry.Name()))
+		}
+	}
+	return names
+}
+
 func (m *module) add(f *file, found *hclsyntax.Block) {
 	name := strings.Join(append([]string{found.Type}, found.Labels...), ".")
 	switch found.Type {
@@ -106,6 +123,10 @@ func (m *module) add(f *file, found *hclsyntax.Block) {
 			b.addArgument(local, "")
 		}
 		return
+	case "check":
+		for _, source := range lists.Keep(found.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "data" }) {
+			m.add(f, source)
+		}
 	case "variable":
 		name = "var" + strings.TrimPrefix(name, "variable")
 		f.variables++

@@ -31,6 +31,8 @@ type move struct {
 	site slot
 	// trace is the way of the secrets to the site. It is nil for a version attribute.
 	trace *trace
+	// literal is the number of a version attribute, and its way there.
+	literal constant
 	// twin is set for a plain argument. Its names are those at the site.
 	twin *twin
 	// offers are the arguments between the resource and the site, which get their twins beside them.
@@ -133,8 +135,11 @@ func (root *namedRoot) proposeVersions(s *scope, a *argument) (moves []*move) {
 		return nil
 	}
 	add := func(name string, expr hclsyntax.Expression) {
-		if start, ok := s.constant(expr).number(); ok {
-			moves = append(moves, root.newMove(s, a, name, expr).startingAt(start))
+		literal := s.constant(expr)
+		if start, ok := literal.number(); ok {
+			m := root.newMove(s, a, name, expr)
+			m.literal = literal
+			moves = append(moves, m.startingAt(start))
 		}
 	}
 	if isVersion(a.Name) {

@@ -7,8 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // A reference is a name in an expression, such as var.x or data.t.x.
@@ -16,15 +14,18 @@ type reference struct {
 	*hclsyntax.ScopeTraversalExpr
 	name string
 	in   *argument
-	// selected are the parts of the named value that the expression takes.
+	// selected are the parts of the named value that the expression takes. There is at least one.
 	selected []keys
 }
 
 // keys lead to a part of a value. None stands for the whole.
 type keys []string
 
-// anyKey is a key that the code computes. No attribute has this name.
-const anyKey = "*"
+// No attribute has either of these names.
+const (
+	anyKey = "*" // The code computes the key.
+	noKey  = "-" // A loop takes nothing of its elements. It still reads whatever holds them.
+)
 
 // overlaps reports whether one of two parts may hold the other.
 func (k keys) overlaps(other keys) bool {
@@ -116,14 +117,16 @@ func (w *syntaxWalker) selected(expr hclsyntax.Expression) []keys {
 // selectedInLoop returns the parts that a loop takes of each element.
 func (w *syntaxWalker) selectedInLoop(loop *hclsyntax.ForExpr) (parts []keys) {
 	for _, t := range w.traversals {
-		inBody := loop.SrcRange.ContainsOffset(t.SrcRange.Start.Byte) && t.SrcRange.Start.Byte >= loop.CollExpr.Range().End.Byte
-		if inBody && t.Traversal.RootName() == loop.ValVar {
+		if t.Traversal.RootName() == loop.ValVar && w.loopOf(t) == loop {
 			parts = append(parts, under(keysOf(t.Traversal[1:]), w.selected(t))...)
 		}
 		// Loops inside loops could multiply the parts without bound.
 		if len(parts) > maxParts {
 			return []keys{nil}
 		}
+	}
+	if len(parts) == 0 {
+		return []keys{{noKey}}
 	}
 	return parts
 }
@@ -154,9 +157,9 @@ func keysOf(t hcl.Traversal) (steps keys) {
 // target returns the block that the reference names, or nil.
 func (r *reference) target() *block { return r.in.of.module.declared[r.name] }
 
-// attributes returns those that the reference takes of a resource, a data source or a module. It has [anyKey] if it takes an
-// instance whole.
-func (r *reference) attributes(of *block) (names []string) {
+// selectedOfInstance returns the parts that the reference takes of each instance of a resource, a data source or a module. Each
+// starts with an attribute, or with [anyKey] if the instance is taken whole.
+func (r *reference) selectedOfInstance(of *block) (parts []keys) {
 	selected := r.selected
 	if whole := slices.EqualFunc(selected, []keys{nil}, slices.Equal); whole && r.in == r.in.of.argument("for_each") && r.in.Expr == r.ScopeTraversalExpr {
 		selected = under(keys{anyKey}, r.in.of.selected("each.value"))
@@ -165,7 +168,18 @@ func (r *reference) attributes(of *block) (names []string) {
 		if of.isRepeated() && len(part) > 0 {
 			part = part[1:]
 		}
-		names = append(names, append(slices.Clip(part), anyKey)[0])
+		if len(part) == 0 {
+			part = keys{anyKey}
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// attributes returns the first key of each part that the reference takes of an instance.
+func (r *reference) attributes(of *block) (names []string) {
+	for _, part := range r.selectedOfInstance(of) {
+		names = append(names, part[0])
 	}
 	return names
 }
@@ -199,65 +213,4 @@ func (m *module) bareVariable(expr hclsyntax.Expression) *block {
 		return m.declared[r.name]
 	}
 	return nil
-}
-
-// unwrapped takes off parentheses, and the quotes of "${x}".
-func unwrapped(expr hclsyntax.Expression) hclsyntax.Expression {
-	switch e := expr.(type) {
-	case *hclsyntax.ParenthesesExpr:
-		return unwrapped(e.Expression)
-	case *hclsyntax.TemplateWrapExpr:
-		return unwrapped(e.Wrapped)
-	}
-	return expr
-}
-
-// literalText returns a number, a bool or a string that is written out, and "" for any other expression. It evaluates
-// nothing, since the code may be anybody's.
-func literalText(expr hclsyntax.Expression) string {
-	switch e := unwrapped(expr).(type) {
-	case *hclsyntax.LiteralValueExpr:
-		return textOf(e.Val)
-	case *hclsyntax.TemplateExpr:
-		if e.IsStringLiteral() {
-			return literalText(e.Parts[0])
-		}
-	case *hclsyntax.ObjectConsKeyExpr:
-		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
-			return name
-		}
-		return literalText(e.Wrapped)
-	}
-	return ""
-}
-
-func textOf(value cty.Value) string {
-	text, err := convert.Convert(value, cty.String)
-	if err != nil || text.IsNull() {
-		return ""
-	}
-	return text.AsString()
-}
-
-// A part is the expression that gives a part of a value.
-type part struct {
-	keys
-	expr hclsyntax.Expression
-}
-
-// partsAt follows keys into an object that is written out, as far as it can.
-func partsAt(expr hclsyntax.Expression, wanted keys) (parts []part) {
-	object, ok := unwrapped(expr).(*hclsyntax.ObjectConsExpr)
-	if !ok || len(wanted) == 0 {
-		return []part{{nil, expr}}
-	}
-	rest := wanted[1:]
-	for _, item := range object.Items {
-		if key := cmp.Or(literalText(item.KeyExpr), anyKey); wanted.overlaps(keys{key}) {
-			for _, inner := range partsAt(item.ValueExpr, rest) {
-				parts = append(parts, part{append(keys{key}, inner.keys...), inner.expr})
-			}
-		}
-	}
-	return parts
 }

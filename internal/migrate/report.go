@@ -55,7 +55,19 @@ func (m *move) moved(counter string) Finding {
 // notes returns what a person should know of a move that is made.
 func (m *move) notes(w *rewrite) (notes Findings) {
 	if m.trace == nil {
-		return w.unusedLocal(m.site)
+		if m.counter.start == 0 {
+			notes = append(notes, note(m.at, m.address, advice{
+				"the counter starts at 0, so its first rotation is held, as one that sets the version for the first time", "confirm that run in HCP Terraform",
+			}))
+		}
+		return append(notes, w.unusedLocal(m)...)
+	}
+	for _, b := range m.blocks() {
+		for _, test := range b.module.tests {
+			notes = append(notes, note(hcl.Range{Filename: test, Start: hcl.InitialPos}, "terraform test", advice{
+				"migrate edits no test, and this one may lack a new variable, or mock a data source that is gone", "run terraform test, and mend what fails",
+			}))
+		}
 	}
 	if m.twin != nil && m.twin.note.message != "" {
 		notes = append(notes, note(m.at, m.address, m.twin.note))
@@ -78,15 +90,15 @@ func (m *move) notes(w *rewrite) (notes Findings) {
 }
 
 // unusedLocal warns of a local that held a version, since raising it now does nothing.
-func (w *rewrite) unusedLocal(version slot) Findings {
-	r := version.scope.references[unwrapped(version.expr)]
-	if r == nil || r.target().Type != "locals" || version.scope.constant(version.expr).byCaller {
+func (w *rewrite) unusedLocal(m *move) Findings {
+	if len(m.literal.references) == 0 || m.literal.byCaller {
 		return nil
 	}
+	r := m.literal.references[0]
 	isReplaced := func(other *reference) bool {
 		return !slices.ContainsFunc(other.selected, r.selected[0].overlaps) || w.fed[slot{nil, other.in.of, other.in.Name, other.in.Expr}] != ""
 	}
-	if !lists.All(version.scope.readers[r.name], isReplaced) {
+	if !lists.All(m.site.scope.readers[r.name], isReplaced) {
 		return nil
 	}
 	return Findings{note(r.target().at(), r.name, advice{strings.Join(keysOf(r.Traversal), ".") + " is no longer used, so raising it would do nothing", "remove it"})}

@@ -1,8 +1,6 @@
 package migrate
 
 import (
-	"bytes"
-	"fmt"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -72,11 +70,10 @@ func (p *planner) otherReaders(source *block, traced map[*reference]bool) []*ref
 func (w *rewrite) convert(source *block, traced map[*reference]bool, stays bool) {
 	kind, text := secretSources[source.resourceType()].ephemeralType, source.file.text
 	label := w.newName(source.module, "ephemeral."+kind+".", source.label())
-	splices := []splice{{source.TypeRange.Start.Byte, source.LabelRanges[1].End.Byte, fmt.Sprintf("ephemeral %q %q", kind, label)}}
+	splices := []splice{replacement(source.TypeRange, "ephemeral"), replacement(source.LabelRanges[0], strconv.Quote(kind)), replacement(source.LabelRanges[1], strconv.Quote(label))}
 	for _, timeouts := range source.Body.Blocks {
 		if timeouts.Type == "timeouts" { // An ephemeral resource has none.
-			before := len(bytes.TrimRight(text[:timeouts.TypeRange.Start.Byte], " \t\r\n"))
-			splices = append(splices, splice{before, timeouts.CloseBraceRange.End.Byte, ""})
+			splices = append(splices, removal(text, timeouts.Range()))
 		}
 	}
 	if end := source.CloseBraceRange.End.Byte; stays {

@@ -99,12 +99,22 @@ func (s *scope) input(variable *block) *argument {
 	return s.call.argument(variable.label())
 }
 
+// output returns nil if the module has none of that name, or is not local and so has no scope.
+func (s *scope) output(name string) *block {
+	if s == nil {
+		return nil
+	}
+	return s.declared["output."+name]
+}
+
 // A constant is a literal that an expression passes on unchanged.
 type constant struct {
 	// text is empty if the expression is anything else.
 	text string
 	// byCaller is set if it comes through a variable, for which another caller may have another value.
 	byCaller bool
+	// references are those that it passes, to locals and to variables.
+	references []*reference
 }
 
 // constant follows locals and modules' variables to a literal.
@@ -117,12 +127,13 @@ func (s *scope) constant(expr hclsyntax.Expression) constant {
 			found.text = literalText(expr)
 			break
 		}
+		found.references = append(found.references, r)
 		variable, local := s.bareVariable(expr), s.declared[r.name]
 		switch {
 		case variable != nil && s.input(variable) != nil:
 			found.byCaller, expr, s = true, s.input(variable).Expr, s.parent
 		case variable != nil && s.call != nil:
-			return constant{variable.text("default"), true}
+			return constant{variable.text("default"), true, found.references}
 		case local != nil && local.Type == "locals":
 			parts := partsAt(local.arguments[0].Expr, r.selected[0])
 			if len(parts) != 1 || !slices.Equal(parts[0].keys, r.selected[0]) {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/wobump/wobump/internal/lists"
 )
 
@@ -12,6 +14,7 @@ import (
 
 // settle refuses moves until those that are left are valid together.
 func (p *planner) settle() {
+	p.refuseEach(p.literalRefusal())
 	for {
 		before := len(p.live())
 		p.shareModules()
@@ -85,7 +88,28 @@ func (p *planner) providerOnlyRefusal() func(*move) *refusal {
 	}
 	return func(m *move) *refusal {
 		if m.isForProvider() && !lists.All(m.trace.sources, func(source *block) bool { return moving[source] }) {
-			return &refusal{} // It is not reported, since its data source is.
+			return refuse(StaysInState, "only a login takes the data source", "make it an ephemeral resource by hand")
+		}
+		return nil
+	}
+}
+
+// literalRefusal returns the rule that a version keeps its literal if something else follows the same number, as a restart's
+// trigger does. With a counter in one of the two, they would no longer change together.
+func (p *planner) literalRefusal() func(*move) *refusal {
+	toVersions := map[*reference]bool{}
+	for _, m := range p.moves {
+		maps.Copy(toVersions, lists.Set(m.literal.references))
+	}
+	return func(m *move) *refusal {
+		for _, passed := range m.literal.references {
+			for _, r := range p.readersOf(carrier{passed.target(), passed.selected[0]}) {
+				if !toVersions[r] && !isVersion(r.in.Name) && r.in.of != passed.target() {
+					return refuse(ValueShared,
+						fmt.Sprintf("%s comes from %s, which also goes into %s (%s), and that would no longer change with it", m.name, passed.name, r.in.of.name, where(r.SrcRange)),
+						"if it must, put a root variable of type number in the literal's place by hand; else give it a number of its own, and migrate again")
+				}
+			}
 		}
 		return nil
 	}
@@ -114,6 +138,11 @@ func (p *planner) carrierRefusal(m *move, traced map[*reference]bool) *refusal {
 		if c.Type == "output" && p.isNamed(c.module.realPath) {
 			return refuse(ValueShared, fmt.Sprintf("%s (%s) is also a root module's output, which cannot be ephemeral", c.name, where(c.at())), "read the secret where it is used, and migrate again")
 		}
+		if c.Type == "output" && !c.module.isEphemeralAsWhole(c.argument("value").Expr, traced) {
+			return refuse(NotFollowed,
+				fmt.Sprintf("the secret comes through %s (%s), whose value may hold more than that, which Terraform 1.11 refuses in an ephemeral output", c.name, where(c.at())),
+				"let the output be the data source's value itself, and migrate again")
+		}
 		for _, r := range p.readersOf(c) {
 			// A variable's own validation may look at an ephemeral value.
 			if !traced[r] && !r.onlyNames() && r.in.of != c.block {
@@ -124,6 +153,19 @@ func (p *planner) carrierRefusal(m *move, traced map[*reference]bool) *refusal {
 		}
 	}
 	return nil
+}
+
+// isEphemeralAsWhole reports whether a value is sure to be ephemeral after the rewrite. A map of ephemeral entries is not.
+func (m *module) isEphemeralAsWhole(expr hclsyntax.Expression, traced map[*reference]bool) bool {
+	if text, ok := unwrapped(expr).(*hclsyntax.TemplateExpr); ok {
+		return slices.ContainsFunc(text.Parts, func(part hclsyntax.Expression) bool { return m.isEphemeralAsWhole(part, traced) })
+	}
+	r := m.references[nameIn(expr)]
+	if !traced[r] {
+		return false
+	}
+	b := r.target()
+	return b.Type == "variable" || b.Type != "locals" && !slices.Contains(r.attributes(b), anyKey)
 }
 
 // readersOf returns the references that may give a carrier's value.

@@ -4,8 +4,10 @@ package migrate
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +32,10 @@ func TestTheRealTerraformAcceptsEachRewrite(t *testing.T) {
 			e.files, _ = e.files.migrated(t, roots...)
 			add(fmt.Sprint(e.name, i), e.files, ".", "dev", "prod", "envs/dev", "envs/prod")
 		}
+	}
+	for i, value := range slices.Sorted(maps.Keys(alwaysSecret)) {
+		after, _ := passing(value).migrated(t, ".")
+		add(fmt.Sprint("value", i), after, ".")
 	}
 	for seed := range 60 {
 		if after, m := repositories.Example(seed).migrated(t, "prod"); len(m.Files) > 0 {

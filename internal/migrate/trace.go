@@ -19,7 +19,7 @@ type trace struct {
 	// waiters are the depends_on of the sources, and of the calls of the modules that hold them.
 	waiters []*argument
 
-	// choice is an expression that gives a secret under some conditions, and something else under others.
+	// choice is an expression that gives a secret under some conditions, and may give something else under others.
 	choice hclsyntax.Expression
 	// mixed is set if the value holds more than the secrets.
 	mixed bool
@@ -27,7 +27,7 @@ type trace struct {
 	generator, sensitiveVariable *block
 
 	// followed says whether each expression gives a secret.
-	followed map[scopedExpression]bool
+	followed map[step]bool
 }
 
 // A carrier is the part of a local, or the whole variable or output, that would become ephemeral.
@@ -36,83 +36,63 @@ type carrier struct {
 	keys
 }
 
-type scopedExpression struct {
+// A step is an expression on the way from an argument back to its secrets.
+type step struct {
 	*scope
 	expr hclsyntax.Expression
+	// picked is set if the argument gets only a part of the value. Each part must then be a secret, or another could be picked.
+	picked bool
 }
 
 func traceOf(s *scope, expr hclsyntax.Expression) *trace {
-	t := &trace{followed: map[scopedExpression]bool{}}
-	t.follow(s, expr)
+	t := &trace{followed: map[step]bool{}}
+	t.follow(step{s, expr, false})
 	t.followed = nil
 	return t
 }
 
 // follow reports whether a secret goes into an expression. Each is followed once, which also ends a circle.
-func (t *trace) follow(s *scope, expr hclsyntax.Expression) bool {
-	key := scopedExpression{s, expr}
-	if _, ok := t.followed[key]; !ok {
-		t.followed[key] = false
-		if r := s.references[expr]; r != nil {
-			t.followed[key] = t.followReference(s, r)
-		} else {
-			t.followed[key] = t.followOperands(s, expr)
+func (t *trace) follow(at step) bool {
+	if _, ok := t.followed[at]; !ok {
+		t.followed[at] = false
+		switch r, loop := at.references[at.expr], at.loopOf(at.expr); {
+		case loop != nil:
+			t.followed[at] = t.follow(step{at.scope, loop.CollExpr, at.picked || nameIn(loop.CollExpr) == nil})
+		case r != nil:
+			t.followed[at] = t.followReference(at, r)
+		default:
+			t.followed[at] = t.followOperands(at)
 		}
 	}
-	return t.followed[key]
+	return t.followed[at]
 }
 
-func (t *trace) followOperands(s *scope, expr hclsyntax.Expression) bool {
-	givesSecret := func(operand hclsyntax.Expression) bool { return operand != nil && t.follow(s, operand) }
-	if len(lists.Keep(s.operands[expr], givesSecret)) == 0 {
+func (t *trace) followOperands(at step) bool {
+	values, keepsAll := at.valuesOf(at.expr)
+	picked := at.picked || !keepsAll
+	givesSecret := func(operand hclsyntax.Expression) bool {
+		return operand != nil && t.follow(step{at.scope, operand, picked})
+	}
+	if len(lists.Keep(at.operands[at.expr], givesSecret)) == 0 {
 		return false
 	}
-	if !lists.All(alternativesOf(expr), givesSecret) {
-		t.choice = cmp.Or(t.choice, expr)
+	switch secrets := len(lists.Keep(values, givesSecret)); {
+	case secrets == len(values):
+	case picked || secrets == 0:
+		t.choice = cmp.Or(t.choice, at.expr)
+	default:
+		t.mixed = true
 	}
-	t.mixed = t.mixed || !lists.All(ingredientsOf(expr), givesSecret)
 	return true
 }
 
-// alternativesOf returns the operands of which an expression gives only one. nil stands for null.
-func alternativesOf(expr hclsyntax.Expression) []hclsyntax.Expression {
-	switch e := expr.(type) {
-	case *hclsyntax.ConditionalExpr:
-		return []hclsyntax.Expression{e.TrueResult, e.FalseResult}
-	case *hclsyntax.FunctionCallExpr:
-		switch {
-		case e.Name == "try", e.Name == "coalesce", e.Name == "coalescelist":
-			return e.Args
-		case e.Name == "lookup" && len(e.Args) == 3:
-			return []hclsyntax.Expression{e.Args[0], e.Args[2]}
-		case e.Name == "one":
-			return []hclsyntax.Expression{nil}
-		}
-	}
-	return nil
-}
-
-// ingredientsOf returns the operands that a text or a map is put together from.
-func ingredientsOf(expr hclsyntax.Expression) (operands []hclsyntax.Expression) {
-	switch e := expr.(type) {
-	case *hclsyntax.TemplateExpr:
-		return e.Parts
-	case *hclsyntax.ObjectConsExpr:
-		for _, item := range e.Items {
-			operands = append(operands, item.ValueExpr)
-		}
-	case *hclsyntax.FunctionCallExpr:
-		if slices.Contains([]string{"format", "join", "merge", "templatefile"}, e.Name) {
-			return e.Args
-		}
-	}
-	return operands
-}
-
-func (t *trace) followReference(s *scope, r *reference) (givesSecret bool) {
-	b := s.declared[r.name]
+func (t *trace) followReference(at step, r *reference) (givesSecret bool) {
+	s, b := at.scope, at.declared[r.name]
 	if b == nil {
 		return false
+	}
+	followParts := func(holder *block, in *scope, value *argument, wanted keys) {
+		givesSecret = value != nil && t.followParts(r, holder, step{in, value.Expr, at.picked}, wanted) || givesSecret
 	}
 	switch b.Type {
 	case "data":
@@ -120,11 +100,22 @@ func (t *trace) followReference(s *scope, r *reference) (givesSecret bool) {
 			t.addSource(s, b)
 		}
 	case "locals":
-		givesSecret = t.followLocal(s, b, r)
+		for _, wanted := range r.selected {
+			followParts(b, s, b.arguments[0], wanted)
+		}
 	case "variable":
-		givesSecret = t.followVariable(s, b)
+		if s.call == nil && b.text("sensitive") == "true" {
+			t.sensitiveVariable = cmp.Or(t.sensitiveVariable, b)
+		}
+		for _, wanted := range r.selected {
+			followParts(b, s.parent, s.input(b), wanted)
+		}
 	case "module":
-		givesSecret = s.inner[b] != nil && t.followOutputs(s.inner[b], r.attributes(b))
+		for _, wanted := range r.selectedOfInstance(b) {
+			if output := s.inner[b].output(wanted[0]); output != nil {
+				followParts(output, s.inner[b], output.argument("value"), wanted[1:])
+			}
+		}
 	case "resource":
 		if b.resourceType() == "random_password" {
 			t.generator = cmp.Or(t.generator, b)
@@ -145,42 +136,24 @@ func (t *trace) addSource(s *scope, source *block) {
 	}
 }
 
-// followLocal follows only the parts that the reference takes, since one secret in an object leaves its other entries plain.
-func (t *trace) followLocal(s *scope, local *block, r *reference) (givesSecret bool) {
-	for _, wanted := range r.selected {
-		parts := partsAt(local.arguments[0].Expr, wanted)
-		secret := lists.Keep(parts, func(p part) bool { return t.carries(carrier{local, p.keys}, s, p.expr) })
-		if len(secret) > 0 && len(secret) < len(parts) {
-			t.choice = cmp.Or[hclsyntax.Expression](t.choice, r.ScopeTraversalExpr)
+// followParts follows only what a reference takes of a local, a variable or an output, since one secret in an object leaves its
+// other entries plain.
+func (t *trace) followParts(r *reference, holder *block, value step, wanted keys) (givesSecret bool) {
+	var givesOther bool
+	for _, p := range partsAt(value.expr, wanted) {
+		at := step{value.scope, p.expr, value.picked || len(p.keys) < len(wanted)}
+		_, seen := t.followed[at]
+		isSecret := t.follow(at)
+		givesSecret, givesOther = givesSecret || isSecret, givesOther || !isSecret
+		if holder.Type != "locals" {
+			p.keys = nil // A variable or an output is ephemeral as a whole.
 		}
-		givesSecret = givesSecret || len(secret) > 0
-	}
-	return givesSecret
-}
-
-func (t *trace) followVariable(s *scope, variable *block) bool {
-	if s.call == nil && variable.text("sensitive") == "true" {
-		t.sensitiveVariable = cmp.Or(t.sensitiveVariable, variable)
-	}
-	input := s.input(variable)
-	return input != nil && t.carries(carrier{block: variable}, s.parent, input.Expr)
-}
-
-func (t *trace) followOutputs(inner *scope, names []string) (givesSecret bool) {
-	for _, name := range names {
-		if output := inner.declared["output."+name]; output != nil && output.argument("value") != nil {
-			givesSecret = t.carries(carrier{block: output}, inner, output.argument("value").Expr) || givesSecret
+		if isSecret && !seen {
+			t.carriers = append(t.carriers, carrier{holder, p.keys})
 		}
 	}
-	return givesSecret
-}
-
-// carries follows the expression that gives a carrier its value.
-func (t *trace) carries(c carrier, s *scope, expr hclsyntax.Expression) bool {
-	_, seen := t.followed[scopedExpression{s, expr}]
-	givesSecret := t.follow(s, expr)
-	if givesSecret && !seen {
-		t.carriers = append(t.carriers, c)
+	if givesSecret && givesOther {
+		t.choice = cmp.Or[hclsyntax.Expression](t.choice, r.ScopeTraversalExpr)
 	}
 	return givesSecret
 }

@@ -94,8 +94,8 @@ func (t *trace) valueRefusal(name string) *refusal {
 	switch other := cmp.Or(t.generator, t.sensitiveVariable); {
 	case t.choice != nil:
 		return refuse(NotAlwaysSecret,
-			fmt.Sprintf("the choice at %s may give %s something other than a secret, and no rotation would send that", where(t.choice.Range()), name),
-			"take the secret in every case, and migrate again")
+			fmt.Sprintf("as far as migrate can tell, the expression at %s may give %s something other than a secret, and no rotation would send that", where(t.choice.Range()), name),
+			"pass the secret on by itself, with no condition or fallback, and migrate again")
 	case other != nil:
 		return otherSource(name, other.name)
 	}

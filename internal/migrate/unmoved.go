@@ -103,6 +103,8 @@ func whyItStays(readers []*reference, copied bool) *refusal {
 	message := fmt.Sprintf("the secret stays in state, since %s (%s) needs the data source", r.in.of.name, where(r.SrcRange))
 	_, isLocal := localSource(r.in.of.text("source"))
 	switch {
+	case r.onlyNames():
+		return refuse(StaysInState, message+" by its address", "take it out of there, and migrate again")
 	case !takesValue(r):
 		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "build that from the vault's vault_uri and the secret's name, and remove the data source")
 	case copied:
@@ -112,7 +114,7 @@ func whyItStays(readers []*reference, copied bool) *refusal {
 	case r.in.of.Type == "provider":
 		return refuse(StaysInState, message, "a provider can log in with an ephemeral value, so make the data source an ephemeral resource by hand; it needs no counter")
 	}
-	return refuse(StaysInState, message, "give the secret only to write-only arguments, and migrate again")
+	return refuse(StaysInState, message, "remove that use, or give it the ephemeral resource if it can take one, and migrate again")
 }
 
 // generalNotes returns what scan could not see, and advice on the provider's version.

@@ -32,6 +32,7 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "variable", LabelNames: nameOnly},
 	{Type: "output", LabelNames: nameOnly},
 	{Type: "provider", LabelNames: nameOnly},
+	{Type: "check", LabelNames: nameOnly},
 	{Type: "locals"},
 	{Type: "terraform"},
 }}
@@ -98,6 +99,12 @@ func (c *moduleCode) add(block *hclsyntax.Block, override bool) error {
 			if inner.Type == "cloud" || inner.Type == "backend" {
 				c.backend = inner
 			}
+		}
+		return nil
+	case "check":
+		// Its data source is stored in state like any other.
+		if source := innerBlock(block.Body, "data"); source != nil && len(source.Labels) == len(typeAndName) {
+			return c.add(source, override)
 		}
 		return nil
 	case "locals":

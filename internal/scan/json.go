@@ -19,6 +19,7 @@ var (
 	// provider's blocks look like objects, and reading them as such does no harm.
 	innerBlocks = map[string][]hcl.BlockHeaderSchema{
 		"resource": inResource, "data": inResource, "ephemeral": inResource, "content": inResource,
+		"check":     {{Type: "data", LabelNames: typeAndName}, {Type: "assert"}},
 		"dynamic":   {{Type: "content"}},
 		"terraform": {{Type: "cloud"}, {Type: "backend", LabelNames: nameOnly}},
 		"cloud":     {{Type: "workspaces"}},
