@@ -93,7 +93,7 @@ func TestSandboxLeadsFromSecretsInStateToARotation(t *testing.T) {
 		t.Errorf("the commit's run does not change the role: %s", run)
 	}
 	wantExit(t, s.shell("3. Write"), 1, "4 new")
-	wantExit(t, s.shell("4. Create", "--yes"), 1, "4 created", "0 not created", "variable_sensitive")
+	wantExit(t, s.shell("4. Create", "--yes"), 1, "4 created", "0 not created. 1 of those that exist cannot be used.", "variable_sensitive")
 	wantExit(t, s.shell("5. Check"), 0, "2 passed")
 
 	// A version from before the server has the binding is adopted, and starts no run.

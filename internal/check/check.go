@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	tokenRefused = "HCP Terraform does not accept the token. It may have expired; replace terraform.token." //nolint:gosec // A message.
+	tokenRefused = "HCP Terraform does not accept the token. It may have expired; replace terraform.token, which by default is TFE_TOKEN." //nolint:gosec // A message.
 	grantAccess  = "Use a team token, and grant the team \"read and write\" on the workspace's variables and \"apply\" on its runs."
 )
 

@@ -35,7 +35,7 @@ TF_TOKEN_ variable, and the one from terraform login. With an Azure credential, 
 variables or --azure-credential, it also says which uses lack their secret's newest version.
 
 --bindings adds the bindings that are missing to a folder, keeps what people have edited, and writes
-a wobump.yaml if there is none.
+a wobump.yaml if there is none. If there is one, it goes by that.
 
 The exit status is 0 if nothing needs doing, and 1 if something does or could not be read. With
 --bindings it is 0 if no binding is new, changed or gone, nobody is behind, and every workspace and
@@ -54,12 +54,12 @@ vault was read.`,
 	cmd.Flags().StringArrayVar(&flags.tags, "tag", nil, "only the workspaces with this `tag`, a name or key=value; if repeated, with all of them")
 	registerCompletion(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
 	registerCompletion(cmd, "azure-credential", cobra.FixedCompletions(azureCredentials, cobra.ShellCompDirectiveNoFileComp))
-	// The file's token and bindings are those of its own address and organization.
-	cmd.MarkFlagsMutuallyExclusive("config", "address")
-	cmd.MarkFlagsMutuallyExclusive("config", "organization")
 	addBindingsFlag(cmd, &flags.bindings)
 	output := outputFlag(cmd, asTable, asJSON, asCSV, asHTML)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("config") && flags.config == "" {
+			return usagef("--config is empty; name the server's configuration file")
+		}
 		if cmd.Flags().Changed("bindings") {
 			return c.discoverBindings(cmd.Context(), flags, output.format)
 		}
@@ -78,7 +78,7 @@ vault was read.`,
 }
 
 func (c *console) runDiscover(ctx context.Context, flags discoverFlags, cfg *config.Config) (_ *discover.Report, err error) {
-	scope := discover.Scope{Organization: cfg.Terraform.Organization, Address: cfg.Terraform.Address, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	scope := discover.Scope{Organization: cfg.Terraform.Organization, Address: cfg.Terraform.Address, Config: flags.config, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	if scope.Selection, err = flags.selection(scope.Organization); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (c *console) runDiscover(ctx context.Context, flags discoverFlags, cfg *con
 		return nil, err
 	}
 	return preflight.Discovery{
-		Terraform: terraform, Reader: clients.Reader(terraform), Vault: vault, Scope: scope,
+		Terraform: terraform, TokenSource: cfg.Terraform.Token.String(), Reader: clients.Reader(terraform), Vault: vault, Scope: scope,
 		Configured: discover.Configured{Bindings: cfg.Bindings, IgnoreUses: cfg.IgnoreUses},
 		Limits:     preflight.Limits{PollInterval: cfg.Terraform.PollInterval}, Progress: c.progress,
 	}.Run(ctx)
@@ -103,7 +103,16 @@ func (f discoverFlags) load(loadFile func(config.Purpose, string) (config.Locate
 		return f.configuration()
 	}
 	cfg, err := loadFile(config.ToCallTerraform, f.config)
-	return cfg.Config, err
+	if err != nil {
+		return nil, err
+	}
+	differs := func(flag, setting string) bool {
+		return flag != "" && !strings.EqualFold(strings.Trim(flag, " /"), setting)
+	}
+	if t := cfg.Terraform; differs(f.Address, t.Address) || differs(f.Organization, t.Organization) {
+		return nil, usagef("%s is for the organization %s at %s; leave out --address and --organization, or work in another folder", f.config, t.Organization, t.Address)
+	}
+	return cfg.Config, nil
 }
 
 // selection refuses an empty value, as from an unset shell variable, which would widen the report to everything.

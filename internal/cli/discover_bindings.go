@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,10 @@ func (c *console) discoverBindings(ctx context.Context, flags discoverFlags, as 
 	if strings.TrimSpace(flags.bindings) == "" {
 		return usagef("--bindings is empty; name a folder, such as bindings.d")
 	}
+	// The bindings are those of the main file's address and organization, which seed and check will use too.
+	if _, err := os.Stat(defaultConfig); err == nil {
+		flags.config = cmp.Or(flags.config, defaultConfig)
+	}
 	cfg, err := flags.load(flags.LoadSettings)
 	if err != nil {
 		return err
@@ -70,9 +75,6 @@ func (c *console) discoverBindings(ctx context.Context, flags discoverFlags, as 
 	}
 	if updated.WroteMain {
 		c.err.printf("Wrote %s, which includes %s. Next: wobump seed --all, and then wobump check.\n", folder.Main, folder.Dir)
-	}
-	if updated.Include != "" {
-		c.err.warn(folder.Main + " does not include all of " + folder.Dir + ". Add " + strconv.Quote(updated.Include) + " to its list include, or seed, check and the server will miss those bindings.")
 	}
 	return nil
 }

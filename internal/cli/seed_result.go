@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/preflight"
@@ -59,14 +60,21 @@ func (p *printer) seedings(result seedAllResult) {
 }
 
 func seedCounts(where string, workspaces ...seedResult) string {
-	total, n := 0, map[preflight.Outcome]int{}
+	total, faulty, n := 0, 0, map[preflight.Outcome]int{}
 	for _, w := range workspaces {
 		for _, v := range w.Variables {
 			total++
 			n[v.Outcome]++
+			if v.Outcome != preflight.NotCreated && slices.ContainsFunc(v.Findings, func(f findingResult) bool { return f.Severity == preflight.Fault }) {
+				faulty++
+			}
 		}
 	}
-	return fmt.Sprintf("%s in %s: %d created, %d there already, %d not created.", plural(total, "variable"), where, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
+	counts := fmt.Sprintf("%s in %s: %d created, %d there already, %d not created.", plural(total, "variable"), where, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
+	if faulty > 0 {
+		counts += fmt.Sprintf(" %d of those that exist cannot be used.", faulty)
+	}
+	return counts
 }
 
 // seedTable lists the variables. For all workspaces it names each one's workspace, and leaves out those that were sound already.

@@ -279,7 +279,7 @@ include: [more/*.yaml, gone.yaml]
 
 func TestMissingMainFile(t *testing.T) {
 	t.Parallel()
-	wantFaults(t, t.TempDir(), nil, " the file cannot be read…; create it, or give --config")
+	wantFaults(t, t.TempDir(), nil, " the file cannot be read…; create it, as wobump discover --bindings does, or give --config")
 }
 
 func FuzzLoadGivesConfigOrFaults(f *testing.F) {

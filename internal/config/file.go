@@ -51,7 +51,7 @@ func defaultMain(path string) *mainFile {
 // parseMain rejects the file's root if the file gives nothing to go on with.
 func parseMain(raw rawFile) *mainFile {
 	f := defaultMain(raw.path)
-	if !decodeFile(raw, f.root, schemas().main, f, "create it, or give --config the path of a readable YAML file") {
+	if !decodeFile(raw, f.root, schemas().main, f, "create it, as wobump discover --bindings does, or give --config the path of a readable YAML file") {
 		// A file is empty for a moment while it is saved, and a reload must not drop every binding.
 		f.root.onLine(1).reject("the file is empty", `write the configuration; for no bindings, write "bindings: []"`)
 	}

@@ -89,14 +89,14 @@ func yamlFiles(dir string, except []string) (paths []string, _ error) {
 	return paths, nil
 }
 
-// IncludeOf returns the entry of include with which a main file names the *.yaml files of a folder.
-func IncludeOf(mainPath, dir string) string {
+// IncludeOf returns the entry of include with which a main file names those of a folder's files that have an extension.
+func IncludeOf(mainPath, dir, extension string) string {
 	from, _ := filepath.Abs(filepath.Dir(mainPath)) // Only a deleted working directory fails, and then so does Rel.
 	to, _ := filepath.Abs(dir)
 	if relative, err := filepath.Rel(from, to); err == nil {
 		dir = relative
 	}
-	entry := filepath.ToSlash(filepath.Join(escapeWildcards.Replace(dir), "*.yaml"))
+	entry := filepath.ToSlash(filepath.Join(escapeWildcards.Replace(dir), "*"+extension))
 	if rest, found := strings.CutPrefix(entry, "~"); found {
 		return "[~]" + rest // A leading ~ is refused as a mistake.
 	}

@@ -14,8 +14,8 @@ const defaultAddress = "https://app.terraform.io"
 // A rootModule is a folder in a branch of a repository.
 type rootModule struct{ checkout, dir string }
 
-// giveCommands gives a command to each workspace that migrate can mend. That takes all the workspaces, since root modules
-// that share a module are migrated together.
+// giveCommands gives each use that a command mends its command. That takes all the workspaces, since root modules that share a
+// module are migrated together.
 func giveCommands(scope Scope, workspaces []*Workspace) {
 	runs := map[rootModule]*Workspace{}
 	for _, w := range slices.Backward(workspaces) {
@@ -24,6 +24,9 @@ func giveCommands(scope Scope, workspaces []*Workspace) {
 		}
 	}
 	for _, w := range workspaces {
+		for _, u := range lists.Keep(w.Uses, hasStep(Bind)) {
+			u.NextStep = scope.bindStep()
+		}
 		for _, u := range lists.Keep(w.Uses, hasStep(Migrate)) {
 			if w.Command == "" {
 				w.Command = migrateCommand(scope, w, runs)
@@ -51,11 +54,26 @@ func migrateCommand(scope Scope, w *Workspace, runs map[rootModule]*Workspace) s
 			seen[dir] = true
 		}
 	}
-	words := slices.Concat([]string{"wobump", "migrate"}, folders, otherFolders)
-	if scope.Address != defaultAddress {
-		words = append(words, "--address", quoted(scope.Address))
+	return strings.Join(slices.Concat([]string{"wobump", "migrate"}, folders, otherFolders, scope.organizationFlags(), workspaceFlags, []string{"--write"}), " ")
+}
+
+// bindStep has a command that covers the same workspaces as the report.
+func (s Scope) bindStep() string {
+	flags := s.organizationFlags()
+	if s.Config != "" {
+		flags = []string{"--config", quoted(s.Config)}
 	}
-	return strings.Join(slices.Concat(words, []string{"--organization", quoted(scope.Organization)}, workspaceFlags, []string{"--write"}), " ")
+	if narrowed := s.Selection.String(); narrowed != "" {
+		flags = append(flags, narrowed)
+	}
+	return "Write the bindings with wobump discover " + strings.Join(flags, " ") + " --bindings bindings.d, and then run wobump seed --all and wobump check."
+}
+
+func (s Scope) organizationFlags() (flags []string) {
+	if s.Address != defaultAddress {
+		flags = []string{"--address", quoted(s.Address)}
+	}
+	return append(flags, "--organization", quoted(s.Organization))
 }
 
 // sharers returns the folders of the other root modules that must be migrated at the same time.

@@ -118,7 +118,7 @@ var layouts = []layout{
 			"Raise the counter and apply, or bind them and run wobump rotate --behind.",
 		func(u *Use) bool { return u.Delivery == Behind }, func(u *Use) string { return "since " + phrase.Time(u.ChangedAt) }, nothing,
 	},
-	{Kind(Bind), "Ready to bind", bindStep, hasStep(Bind), counterOrState, nothing},
+	{Kind(Bind), "Ready to bind", "", hasStep(Bind), counterOrState, nothing},
 	{
 		Kind(Migrate), "To mend with wobump migrate", "Run each command at the top of the repository, commit and apply. " +
 			"Earlier state versions still hold a secret that was in state, so rotate it once.",
@@ -152,6 +152,9 @@ func (r *Report) Sections() (sections []Section) {
 	numbers := map[string]int{}
 	for _, l := range layouts {
 		section, uses := Section{Kind: l.kind, Advice: l.advice}, 0
+		if l.kind == Kind(Bind) {
+			section.Advice = r.bindStep()
+		}
 		for _, w := range r.Workspaces {
 			if slices.ContainsFunc(w.Uses, l.has) {
 				group := l.group(w, numbers)

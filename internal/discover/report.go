@@ -21,6 +21,8 @@ type Scope struct {
 	Address      string    `json:"address"`
 	CreatedAt    time.Time `json:"created_at"`
 	Selection    Selection `json:"selection"`
+	// Config is the file that gave the address and the organization, if one did.
+	Config string `json:"-"`
 	// CheckedBehind is set if the vaults and the past runs were looked at.
 	CheckedBehind bool `json:"checked_behind"`
 }
@@ -29,7 +31,7 @@ type Scope struct {
 type Report struct {
 	Scope
 	Counts Counts `json:"counts"`
-	// InState has each secret once, and one entry for each data source whose secret is not known.
+	// InState has each secret once, and one entry for each data source or resource whose secret is not known.
 	InState []StoredSecret `json:"secrets_in_state"`
 	// Workspaces are in the order of their names, and Uses has all of theirs in that order.
 	Workspaces []*Workspace `json:"workspaces"`
@@ -38,7 +40,7 @@ type Report struct {
 
 // A StoredSecret is a secret whose value is in the state of some workspaces.
 type StoredSecret struct {
-	// Secret is empty if it could not be worked out. Address then names the data source.
+	// Secret is empty if it could not be worked out. Address then names the data source or the resource.
 	Secret     ref.Secret `json:"secret"`
 	Address    string     `json:"address,omitempty"`
 	Workspaces []string   `json:"workspaces"`

@@ -31,7 +31,8 @@ const (
 	producer  = `ephemeral "random_password" "db" { length = 9 }` + "\n" +
 		`resource "azurerm_key_vault_secret" "db" {` + "\nname = \"db\"\nvalue_wo = ephemeral.random_password.db.result\nvalue_wo_version = var.v\n" + vault + "\n}"
 
-	plainRole = `resource "postgresql_role" "app" { password = data.azurerm_key_vault_secret.db.value }`
+	plainWrite = `resource "azurerm_key_vault_secret" "db" {` + "\nvalue = \"x\"\nname = \"db\"\n" + vault + "\n}"
+	plainRole  = `resource "postgresql_role" "app" { password = data.azurerm_key_vault_secret.db.value }`
 )
 
 // role is a write-only use of ephemeral or data, on the second line.

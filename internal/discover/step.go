@@ -14,8 +14,6 @@ import (
 	"github.com/wobump/wobump/internal/verify"
 )
 
-const bindStep = "Write the bindings with wobump discover --bindings bindings.d, and then run wobump seed --all and wobump check."
-
 // A survey works out the uses of one workspace and their steps, as they are before ignore_uses.
 type survey struct {
 	Evidence
@@ -24,6 +22,8 @@ type survey struct {
 	bindings   []binding.Settings
 	bound      map[bindingKey]binding.Settings
 	drafts     map[bindingKey]scan.Binding
+	// blocked says why the code keeps each of some bindings from rotating.
+	blocked map[bindingKey]string
 	// reads has what goes into each resource instance, and sources has the data sources among all reads.
 	reads   map[string][]code.Read
 	sources map[source]bool
@@ -35,15 +35,20 @@ type source struct {
 	at     code.Place
 }
 
-func sourceOf(s scan.InState) source { return source{s.Secret, code.Place{File: s.File, Line: s.Line}} }
+func sourceOf(s scan.InState) source { return source{s.Secret, s.Read} }
 
 func newSurvey(w *remote.Workspace, e Evidence, c Configured) *survey {
 	s := &survey{
 		Evidence: e, workspace: w.Resolved(), ignoreUses: c.IgnoreUses, bindings: c.Bindings,
-		bound: map[bindingKey]binding.Settings{}, drafts: map[bindingKey]scan.Binding{}, reads: map[string][]code.Read{}, sources: map[source]bool{},
+		bound: map[bindingKey]binding.Settings{}, drafts: map[bindingKey]scan.Binding{}, blocked: map[bindingKey]string{},
+		reads: map[string][]code.Read{}, sources: map[source]bool{},
 	}
-	for _, b := range c.Bindings {
-		s.bound[bindingKey{b.Secret, b.Counter.String()}] = b
+	for i, verdict := range verify.Bindings(e.Reading, c.Bindings) {
+		b := c.Bindings[i]
+		key := bindingKey{b.Secret, b.Counter.String()}
+		if s.bound[key] = b; verdict.Result == code.Differs && !b.DisregardsCode {
+			s.blocked[key] = verdict.Message
+		}
 	}
 	for _, b := range e.Report.Bindings {
 		s.drafts[draftKey(b)] = b
@@ -74,6 +79,7 @@ func (s *survey) uses() (uses []*Use) {
 	}
 	uses = slices.Concat(uses, s.writes(), s.dataSources(readers))
 	uses = append(uses, s.otherFindings(uses)...)
+	uses = append(uses, s.plainWrites(uses)...)
 	slices.SortStableFunc(uses, func(a, b *Use) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Address, b.Address))
 	})
@@ -97,12 +103,14 @@ func (s *survey) judge(found code.Use) *Use {
 	_, drafted := s.drafts[u.key()]
 	finding, migrates := s.Migration.Of(found)
 	switch {
+	case found.Status == code.UseBound && s.blocked[u.key()] != "":
+		u.Step, u.NextStep = Manual, "Its binding cannot rotate. "+s.blocked[u.key()]
 	case found.Status == code.UseBound:
 		u.Step = None
 	case found.Status == code.UseUnread:
 		u.Step, u.NextStep = Unread, found.Message
 	case found.Status == code.UseUnbound && drafted:
-		u.Step, u.NextStep = Bind, bindStep
+		u.Step = Bind
 	case migrates && (mends(finding) || found.Status != code.UseUnbound):
 		u.follow(finding)
 	case found.Status == code.UseUnbound:
@@ -144,7 +152,7 @@ func (s *survey) writes() (uses []*Use) {
 		}
 		u := s.newUse(code.Use{Secret: arg.Writes.Secret(), Address: arg.Address, File: arg.At.File, Line: arg.At.Line, Counter: arg.Counter})
 		if _, isBound := s.bound[u.key()]; !isBound && s.drafts[u.key()].Renew != nil {
-			u.Status, u.Step, u.NextStep = code.UseUnbound, Bind, bindStep
+			u.Status, u.Step = code.UseUnbound, Bind
 			uses = append(uses, u)
 		}
 	}
@@ -198,6 +206,30 @@ func (s *survey) otherFindings(uses []*Use) (others []*Use) {
 		if f.Outcome != migrate.Note && !f.Reason.IsMeant() && !lacksCounter[address] && !judged[block{address, f.File, f.Line}] {
 			u := s.newUse(code.Use{Address: f.Address, File: f.File, Line: f.Line})
 			u.follow(f)
+			others = append(others, u)
+		}
+	}
+	return others
+}
+
+// plainWrites returns a use for each secret that is written with an ordinary argument. Where that argument has a use already,
+// it marks that one as in state.
+func (s *survey) plainWrites(uses []*Use) (others []*Use) {
+	byAddress := map[string][]*Use{}
+	for _, u := range uses {
+		byAddress[u.Address] = append(byAddress[u.Address], u)
+	}
+	for _, written := range s.Report.PlainWrites {
+		// One of migrate's findings stands for all instances.
+		own := slices.Concat(byAddress[written.Address], byAddress[string(plan.BlockOf(written.Address))])
+		for _, u := range own {
+			u.InState = true
+		}
+		if len(own) == 0 {
+			u := s.newUse(code.Use{Secret: written.Secret, Address: written.Address, File: written.File, Line: written.Line})
+			u.InState, u.Step = true, Manual
+			u.NextStep = "The resource writes the secret with value, which state holds. Give it to value_wo, from an ephemeral source; see docs/patterns.md. " +
+				"If the value is no secret, or has no such source, list it under ignore_uses."
 			others = append(others, u)
 		}
 	}

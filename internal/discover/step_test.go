@@ -20,7 +20,7 @@ func boundIn(workspace ref.Workspace) discover.Configured {
 var ignored = discover.Configured{IgnoreUses: []code.Ignore{{Workspace: "ord*"}}}
 
 func TestSteps(t *testing.T) {
-	const app, source = "postgresql_role.app", "data.azurerm_key_vault_secret.db"
+	const app, source, written = "postgresql_role.app", "data.azurerm_key_vault_secret.db", "azurerm_key_vault_secret.db"
 	shared := finding(migrate.Left, app, "use.tf", 1)
 	shared.Reason, shared.With = migrate.ModuleShared, []string{"envs/dev"}
 	placeholder := finding(migrate.Left, app, "use.tf", 1)
@@ -39,10 +39,11 @@ func TestSteps(t *testing.T) {
 		"an unread module": {scene: scene{use: gitModule}, want: "unread unread module.m", says: "may use a secret", incomplete: true},
 		"an unknown name":  {scene: scene{source: unnamed, use: plainRole}, want: "unread unread " + app + " (state)", incomplete: true},
 
-		"ready":               {scene: scene{source: ephemeral, use: ready}, want: "bind unbound kv-a/db " + app, says: "--bindings", drafts: 1},
+		"ready":               {scene: scene{source: ephemeral, use: ready}, want: "bind unbound kv-a/db " + app, says: "discover --organization acme --bindings", drafts: 1},
 		"bound":               {scene: scene{source: ephemeral, use: ready, Configured: boundIn("Orders")}, want: "none bound kv-a/db " + app, drafts: 1},
 		"bound elsewhere":     {scene: scene{source: ephemeral, use: ready, Configured: boundIn("other")}, want: "bind unbound kv-a/db " + app, drafts: 1},
 		"a counter, no draft": {scene: scene{source: pinned, use: ready}, want: "manual unbound kv-a/db " + app, says: "No binding is drafted: "},
+		"bound, and pinned":   {scene: scene{source: pinned, use: ready, Configured: boundIn("orders")}, want: "manual bound kv-a/db " + app, says: "cannot rotate"},
 		"a producer":          {scene: scene{source: producer}, want: "bind unbound kv-a/db azurerm_key_vault_secret.db", drafts: 1},
 		"a bound producer":    {scene: scene{source: producer, Configured: boundIn("orders")}, drafts: 1},
 
@@ -65,6 +66,12 @@ func TestSteps(t *testing.T) {
 			scene: scene{source: data, use: plainRole, migration: append(migrate.Findings{finding(migrate.Left, source, "source.tf", 1)}, movedRole...)},
 			want:  "manual in_state kv-a/db " + source + " (state); migrate in_state kv-a/db " + app + " (state)", says: "it is odd",
 		},
+		"a pinned data source":     {scene: scene{source: strings.Replace(pinned, "ephemeral", "data", 1), use: plainRole}, want: "manual in_state kv-a/db " + app + " (state)"},
+		"a data source in a check": {scene: scene{source: "check \"c\" {\n" + data + "\n}"}, want: "manual in_state kv-a/db " + source + " (state)"},
+		"a plain write":            {scene: scene{use: plainWrite}, want: "manual kv-a/db " + written + " (state)", says: "value_wo"},
+		"a plain write that migrate speaks of": {
+			scene: scene{use: plainWrite, migration: migrate.Findings{finding(migrate.Left, written, "use.tf", 2)}}, want: "manual " + written + " (state)", says: "it is odd",
+		},
 		"what is no use": {
 			scene: scene{migration: migrate.Findings{finding(migrate.Left, app, "use.tf", 1), finding(migrate.Note, app, "use.tf", 2)}},
 			want:  "manual " + app, says: "it is odd",
@@ -82,6 +89,7 @@ func TestSteps(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := tt.reported()
 			equal(t, outline(w.Uses), tt.want)
+			equal(t, discover.NewReport(scope, []*discover.Workspace{w}).Counts.SecretsInState, min(strings.Count(tt.want, "(state)"), 1))
 			equal(t, len(w.Drafts), tt.drafts)
 			equal(t, w.Complete, !tt.incomplete)
 			equal(t, w.Command != "", strings.Contains(tt.want, "migrate"))

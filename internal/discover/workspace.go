@@ -66,7 +66,7 @@ type Configured struct {
 	IgnoreUses []code.Ignore
 }
 
-// NewWorkspace gives each use in a workspace its next step. [NewReport] adds the commands for migrate.
+// NewWorkspace gives each use in a workspace its next step. [NewReport] adds the commands.
 func NewWorkspace(w *remote.Workspace, e Evidence, c Configured) *Workspace {
 	e.Report = cmp.Or(e.Report, &scan.Report{})
 	c.Bindings = lists.Keep(c.Bindings, func(b binding.Settings) bool { return w.Is(b.Workspace) })
@@ -74,7 +74,7 @@ func NewWorkspace(w *remote.Workspace, e Evidence, c Configured) *Workspace {
 	found := &Workspace{
 		Name: w.Name, ID: w.ID, URL: w.URL, Repository: w.Repository, Branch: w.Branch, Directory: w.Directory,
 		TooOld: check.TooOld(w.TerraformVersion), NoCode: w.NoConfiguration && !w.Local,
-		Uses: s.uses(), Reading: e.Reading, inState: e.Report.InState,
+		Uses: s.uses(), Reading: e.Reading, inState: slices.Concat(e.Report.InState, e.Report.PlainWrites),
 	}
 	found.Complete = !slices.ContainsFunc(found.Uses, func(u *Use) bool { return u.Step == Unread })
 	for _, u := range found.Uses {

@@ -41,8 +41,11 @@ func compare(w *discover.Workspace, bindings []binding.Settings, ignores []code.
 		switch drafted := slices.IndexFunc(w.Drafts, func(draft scan.Binding) bool { return isFor(draft, b) }); {
 		case drafted >= 0:
 			d.kind, d.message = Changed, howChanged(b, w.Drafts[drafted], w.Complete, ignored)
-		case w.Complete && !w.NoCode && (b.Own.VerifyCode == nil || *b.Own.VerifyCode):
+		case w.Complete && !w.NoCode && !b.DisregardsCode:
 			d.kind, d.message = Gone, whyGone(b, w.Reading, verdicts[i])
+		}
+		if d.message == "" && verdicts[i].Result == code.Differs && !b.DisregardsCode {
+			d.kind, d.message = Changed, verdicts[i].Message
 		}
 		if d.message != "" {
 			differences = append(differences, d)

@@ -109,7 +109,7 @@ func update(t *testing.T, f drafts.Folder, workspaces ...listed) *drafts.Result 
 	t.Helper()
 	result, err := f.Update(discoverWith(t, f, workspaces...))
 	must(t, err)
-	if len(result.Faults) == 0 && result.Include == "" {
+	if len(result.Faults) == 0 {
 		cfg, err := config.LoadFor(config.ToRead, f.Main, os.LookupEnv)
 		must(t, err)
 		configured, err := f.Configured()
@@ -164,6 +164,9 @@ func TestWhatDiffers(t *testing.T) {
 		"a resource less":        {app, bound(", resources: [postgresql_role.app, a.b]"), "", "changed kv-a/db v", "does not reach a.b"},
 		"less, and read in part": {app + missingModule, bound(", resources: [postgresql_role.app, module.m]"), "", "", ""},
 
+		"now pinned":          {strings.Replace(app, vault, vault+"\nversion = \"01\"", 1), bound(""), "", "changed kv-a/db v", "version"},
+		"an input is missing": {app + `variable "in" {}`, bound(""), "", "changed kv-a/db v", "has no value"},
+
 		"a new producer":       {producer, "", "", "new kv-a/db v", "writes the secret"},
 		"with a schedule":      {producer, bound(", renew: {every: 30d}"), "", "", ""},
 		"now a producer":       {producer, bound(""), "", "changed kv-a/db v", "Give the binding renew"},
@@ -194,6 +197,11 @@ func TestWhatDiffers(t *testing.T) {
 			equal(t, "the person's file", contents(t, f)["d/team.yaml"], theirs)
 		})
 	}
+}
+
+func TestTheDefaultsMayDistrustTheCode(t *testing.T) {
+	f := folderWith(t, files{"wobump.yaml": mainFile + "defaults: {verify_code: false}", "d/db.yaml": "bindings: [{secret: kv-a/db, workspace: db, variable: v}]"})
+	equal(t, "the changes", outline(update(t, f, workspace("db", "\n"))), "")
 }
 
 func TestWorkspaceOutsideTheFiltersHasNothingGone(t *testing.T) {
@@ -310,7 +318,8 @@ func TestMainFile(t *testing.T) {
 		want, include string
 	}{
 		"none":                 {nil, "new kv-a/db v", ""},
-		"no include":           {files{"wobump.yaml": "bindings: []"}, "new kv-a/db v", "d/*.yaml"},
+		"no include":           {files{"wobump.yaml": "bindings: []"}, "new kv-a/db v", `add "d/*.yaml"`},
+		"another ending":       {files{"wobump.yaml": mainFile, "d/db.yml": bound}, "", `add "d/*.yml"`},
 		"it has the binding":   {files{"wobump.yaml": mainFile + bound}, "", ""},
 		"another file has it":  {files{"wobump.yaml": "include: [other.yaml]", "other.yaml": bound}, "", ""},
 		"a hidden file has it": {files{"wobump.yaml": mainFile, "d/.db.yaml": bound}, "new kv-a/db v", ""},
@@ -319,7 +328,11 @@ func TestMainFile(t *testing.T) {
 			f := folderWith(t, tc.start)
 			result := update(t, f, workspace("db", app))
 			equal(t, "the changes", outline(result), tc.want)
-			equal(t, "what to include", result.Include, tc.include)
+			var remedies []string
+			for _, fault := range result.Faults {
+				remedies = append(remedies, fault.Remedy)
+			}
+			equal(t, "what to include", strings.Join(remedies, "; "), tc.include)
 			if equal(t, "whether it was written", result.WroteMain, tc.start == nil); !result.WroteMain {
 				equal(t, "its text", contents(t, f)["wobump.yaml"], tc.start["wobump.yaml"])
 			}
@@ -333,7 +346,7 @@ func TestAnyFolderCanBeIncluded(t *testing.T) {
 		f.Dir = filepath.Join(filepath.Dir(f.Main), dir)
 		result := update(t, f, workspace("wobump", app))
 		equal(t, "the changes in "+dir, outline(result), "new kv-a/db v")
-		equal(t, "what to include for "+dir, result.Include, "")
+		equal(t, "the faults in "+dir, result.Faults, nil)
 	}
 }
 

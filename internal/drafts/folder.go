@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/wobump/wobump/internal/config"
 	"github.com/wobump/wobump/internal/discover"
+	"github.com/wobump/wobump/internal/lists"
 )
 
 // A Folder is where an organization's bindings are kept.
@@ -20,12 +23,10 @@ type Folder struct {
 // A Result is what [Folder.Update] found and did.
 type Result struct {
 	Changes []Change
-	// Faults are those of the files that were left alone.
+	// Faults are those of the files that were left alone. The main file has one if it does not include the whole folder.
 	Faults config.Faults
 	// WroteMain is set if there was no main file.
 	WroteMain bool
-	// Include is the entry that the main file's include lacks, if it misses some of the folder's files.
-	Include string
 }
 
 // Configured returns what the files say of uses. It fails where [Folder.Update] would for the files as they are.
@@ -50,9 +51,9 @@ func (f Folder) Update(report *discover.Report) (*Result, error) {
 	if err := os.MkdirAll(f.Dir, 0o777); err != nil { //nolint:gosec // The umask decides, and bindings hold no secret.
 		return nil, fmt.Errorf("creating the folder: %w", err)
 	}
-	result, include := &Result{WroteMain: !files.HasMain}, config.IncludeOf(f.Main, f.Dir)
+	result := &Result{WroteMain: !files.HasMain}
 	if result.WroteMain {
-		if err := replaceFile(f.Main, mainText(f.Address, f.Organization, include)); err != nil {
+		if err := replaceFile(f.Main, mainText(f.Address, f.Organization, config.IncludeOf(f.Main, f.Dir, ".yaml"))); err != nil {
 			return nil, err
 		}
 	}
@@ -68,10 +69,17 @@ func (f Folder) Update(report *discover.Report) (*Result, error) {
 		return nil, err
 	}
 	result.Changes = u.changes
+	var missing []string
 	for _, file := range files.Files {
-		if result.Faults = append(result.Faults, file.Faults...); !file.Included && filepath.Ext(file.Path) == ".yaml" {
-			result.Include = include
+		if result.Faults = append(result.Faults, file.Faults...); !file.Included {
+			missing = append(missing, strconv.Quote(config.IncludeOf(f.Main, f.Dir, filepath.Ext(file.Path))))
 		}
+	}
+	if len(missing) > 0 {
+		result.Faults = append(result.Faults, config.Fault{
+			File: f.Main, Key: "include", Cause: "it leaves out files of " + f.Dir + ", so seed, check and the server miss their bindings",
+			Remedy: "add " + strings.Join(lists.Union(missing), " and "),
+		})
 	}
 	return result, nil
 }

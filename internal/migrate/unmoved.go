@@ -73,19 +73,14 @@ func (p *planner) remainingSources(root *namedRoot, reported map[code.Place]bool
 		}
 		seen[address] = true
 		source, r := root.blockAt(address), refuse(ModuleNotLocal, "this data source keeps the secret in state, and is in code that migrate does not edit", "change it in that code's own source")
-		isReported := reported[code.Place{File: read.File, Line: read.Line}]
 		if source != nil {
 			readers := p.otherReaders(source, traced)
 			if moved[source] && len(readers) == 0 {
 				continue
 			}
 			r = whyItStays(readers, moved[source])
-			// The place of a pinned read is that of its version.
-			if version := source.argument("version"); version != nil {
-				isReported = isReported || reported[code.Place{File: read.File, Line: version.SrcRange.Start.Line}]
-			}
 		}
-		if moved[source] || !isReported {
+		if moved[source] || !reported[read.Read] {
 			all = append(all, r.at(read.File, read.Line, address))
 		}
 	}

@@ -23,7 +23,9 @@ type Directory interface {
 // A Discovery reads what an organization's workspaces do with their secrets. It changes nothing, and never reads state.
 type Discovery struct {
 	Terraform Directory
-	Reader    Reviewer
+	// TokenSource says where the token was found.
+	TokenSource string
+	Reader      Reviewer
 	// Vault is needed only if the scope has CheckedBehind.
 	Vault      Vault
 	Scope      discover.Scope
@@ -96,7 +98,7 @@ func (d Discovery) listingFailed(f *remote.Failure) error {
 	case f.Temporary():
 		return fmt.Errorf("a call to %s failed (%w); check the address and the network, and try again", d.Scope.Address, f)
 	case f.Kind == remote.Denied:
-		return fmt.Errorf("%s does not accept the token (%w); it may have expired, so replace it", d.Scope.Address, f)
+		return fmt.Errorf("%s does not accept the token in the %s (%w); it may have expired, so replace it", d.Scope.Address, d.TokenSource, f)
 	}
 	return fmt.Errorf("%s refused a call (%w); check that the organization is named %s, and that the token belongs to it", d.Scope.Address, f, d.Scope.Organization)
 }

@@ -151,7 +151,7 @@ func (a *analysis) finish(root *scope, r *Report) {
 		r.Bindings, r.WithoutWorkspace, r.Assumed = []Binding{}, r.Bindings, nil
 		a.findings.add(unknownWorkspace(root.code))
 	}
-	r.InState = a.secretsInState()
+	r.InState, r.PlainWrites = a.secretsInState(), a.plainWrites()
 	for _, pattern := range a.unusedVaults() {
 		a.findings.add(fault{
 			place{file: "--vault " + pattern},

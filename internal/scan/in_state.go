@@ -4,16 +4,19 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// An InState is one instance of a data source that keeps a secret in state.
+// An InState is one instance of a data source, or of a resource, that keeps a Key Vault secret in state.
 type InState struct {
 	// Secret is empty if it could not be worked out.
 	Secret        ref.Secret
 	Address, File string
 	Line          int
-	// WrittenBy is the address of a resource in the same code that writes the secret, if there is one.
+	// Read is the place that a data source's reads have in a [code.Reading].
+	Read code.Place
+	// WrittenBy is the address of a resource in the same code that writes a data source's secret, if there is one.
 	WrittenBy string
 }
 
@@ -61,7 +64,18 @@ func (a *analysis) secretsInState() (all []InState) {
 	delete(writtenBy, "")
 	for _, i := range a.inState {
 		id := a.secretOf(i).id
-		all = append(all, InState{id, i.address, i.TypeRange.Filename, i.TypeRange.Start.Line, writtenBy[id]})
+		all = append(all, InState{id, i.address, i.TypeRange.Filename, i.TypeRange.Start.Line, a.placeOfRead(i), writtenBy[id]})
+	}
+	return all
+}
+
+// plainWrites names the secret of each resource that writes it with value, and not with value_wo.
+func (a *analysis) plainWrites() (all []InState) {
+	for _, i := range a.managedSecrets {
+		if !i.argument("value").IsNull() {
+			at := i.placeOf("value").stored()
+			all = append(all, InState{Secret: a.secretOf(i).id, Address: i.address, File: at.File, Line: at.Line})
+		}
 	}
 	return all
 }

@@ -28,6 +28,14 @@ func (r *secretResolver) pinned(read *instance) code.Answer {
 	return code.Maybe
 }
 
+// placeOfRead returns the place of a read's version if that may pin it, since a message then points there.
+func (r *secretResolver) placeOfRead(read *instance) code.Place {
+	if r.pinned(read) != code.No {
+		return read.placeOf("version").stored()
+	}
+	return placeOf(read.TypeRange).stored()
+}
+
 // isVersionOf reports whether a source is the version of a block that has the same secret as a read.
 func (r *secretResolver) isVersionOf(from source, read *instance) bool {
 	return from.of != nil && from.of.namesSecret() && from.path == separator+"version" && r.secretOf(from.of).id == r.secretOf(read).id

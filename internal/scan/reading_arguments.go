@@ -127,12 +127,7 @@ func (r *recorder) argumentOf(u *use) code.Argument {
 	for _, read := range slices.Compact(slices.Clone(u.reads)) {
 		secret := r.secretOf(read)
 		r.noteChoice(cty.NewValueMarks(secret.marks, derivedMarks(read.argument("version"))), placeOf(read.TypeRange))
-		pinned := r.pinned(read)
-		at := placeOf(read.TypeRange)
-		if pinned != code.No {
-			at = read.placeOf("version")
-		}
-		arg.Reads = append(arg.Reads, code.Read{SecretName: secret.name, At: at.stored(), Pinned: pinned, Early: r.early(read, r.writers[secret.id])})
+		arg.Reads = append(arg.Reads, code.Read{SecretName: secret.name, At: r.placeOfRead(read), Pinned: r.pinned(read), Early: r.early(read, r.writers[secret.id])})
 		fromState = fromState && read.Type == "data"
 	}
 	for _, b := range u.possibleReads() {

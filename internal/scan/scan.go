@@ -45,6 +45,8 @@ type Report struct {
 	Findings         []Finding
 	// InState are the data sources that keep a secret in state, whether or not a resource takes it.
 	InState []InState
+	// PlainWrites are the resources that write a secret with an ordinary argument, and so keep it in state too.
+	PlainWrites []InState
 	// Assumed are the root variables whose values in the code influenced the bindings. The workspace may set other
 	// values.
 	Assumed []string

@@ -44,7 +44,7 @@ func (c *Client) whyNotServed(ctx context.Context, path string, refusal error) e
 	case gotfe.ConfigurationErrored:
 		return &remote.Failure{Kind: remote.Forbidden, Cause: "its upload failed"}
 	case gotfe.ConfigurationArchived, "backing_data_soft_deleted", "backing_data_permanently_deleted":
-		return &remote.Failure{Kind: remote.Forbidden, Cause: "it was archived, and its files are gone"}
+		return &remote.Failure{Kind: remote.Forbidden, Cause: "it was archived, and has no files until somebody uploads it again"}
 	default:
 		return refusal
 	}
