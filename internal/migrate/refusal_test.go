@@ -131,6 +131,9 @@ func TestWhatIsLeft(t *testing.T) {
 			main: call("w", "./w") + role(password), want: SourceUnsuited,
 			more: files{"w/main.tf": hclBlock(`resource "azurerm_key_vault_secret" "w"`, `name = "s"`, `value = "x"`, "key_vault_id = "+vaultID)},
 		},
+		"written to a vault that is not known": {
+			main: "variable \"v\" {}\n" + hclBlock(`resource "azurerm_key_vault_secret" "w"`, `name = "S"`, `value = "x"`, "key_vault_id = var.v") + role(password), want: SourceUnsuited,
+		},
 		"an unknown vault": {
 			main: "variable \"v\" {}\n" + strings.Replace(read("p"), vaultID, "var.v", 1) + role("password = data.azurerm_key_vault_secret.p.value"), want: Reason(scan.UnknownVault),
 		},
@@ -173,6 +176,14 @@ func TestWhatIsLeft(t *testing.T) {
 	}
 }
 
+func TestADataSourceWithoutAnInstanceIsNoted(t *testing.T) {
+	t.Parallel()
+	machine := hclBlock(`resource "azurerm_linux_virtual_machine" "vm"`, "count = var.n", "admin_password = data.azurerm_key_vault_secret.s[0].value")
+	m, err := Plan(files{"main.tf": providers + "variable \"n\" { default = 0 }\n" + read("s", "count = var.n") + machine}.root("."))
+	must(t, err)
+	wantEqual(t, "findings", []string{"note no_instances data.azurerm_key_vault_secret.s"}, summary(m.Findings))
+}
+
 func TestWhichConstraintsForbidARelease(t *testing.T) {
 	t.Parallel()
 	for constraint, forbids := range map[string]bool{
@@ -187,11 +198,13 @@ func TestWhichConstraintsForbidARelease(t *testing.T) {
 // Without a repository, only the folder that holds the root and its modules is searched.
 func TestOtherCallersAreFoundUpToTheTopOfTheRepository(t *testing.T) {
 	t.Parallel()
-	for more, want := range map[string][]string{"README": nil, ".git/HEAD": {"elsewhere"}} {
+	for more, want := range map[string][]string{"README": nil, ".git/HEAD": {"elsewhere", "unfinished"}} {
 		dir := t.TempDir()
 		files{
 			more: "", "infra/prod/main.tf": call("m", "../m"), "infra/m/main.tf": providers + read("s") + role("password = "+secret),
-			"elsewhere/main.tf": call("m", "../infra/m"), "commented/main.tf": "# source = \"../infra/m\"\n// source = \"../infra/m\"", ".terraform/main.tf": call("m", "../infra/m"),
+			"elsewhere/main.tf": call("m", "../infra/m"), ".terraform/main.tf": call("m", "../infra/m"),
+			"commented/main.tf":  "# source = \"../infra/m\"\n// source = \"../infra/m\"\n/*\n" + call("m", "../infra/m") + "*/\n" + call("n", "./n", `/* source = "../infra/m" */`),
+			"unfinished/main.tf": call("m", "../infra/m") + "locals {",
 		}.writeTo(t, dir)
 		m, err := Plan(scan.Folder(filepath.Join(dir, "infra/prod"), scan.Options{}))
 		must(t, err)

@@ -1,13 +1,14 @@
 package migrate
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/wobump/wobump/internal/lists"
 )
@@ -25,9 +26,6 @@ type repository struct {
 	// links has the name of a link to each file that has one.
 	links map[string]string
 }
-
-// sourceArgument finds the calls of local modules without parsing each file. One inside /* */ is found too, which is safe.
-var sourceArgument = regexp.MustCompile(`(?m)^[^#\n]*?\bsource"?\s*[=:]\s*"(\.[^"\n]*)"`)
 
 func newRepository() *repository {
 	return &repository{map[string][]string{}, map[string]string{}, map[string]string{}}
@@ -69,19 +67,37 @@ func (r *repository) addFile(root *rootModule, name string, entry fs.DirEntry) {
 	if entry.Type() == fs.ModeSymlink {
 		r.links[root.RealPath(name)] = name
 	}
-	text, _ := root.Read(name) // Terraform could not read it either.
 	caller := root.RealPath(dir)
 	if !isParsed(name) {
 		// No rewrite reaches a call in such a file, so it counts as another root's.
 		caller = path.Join(caller, entry.Name())
 		r.names[caller] = name
 	}
-	for _, found := range sourceArgument.FindAllSubmatch(text, -1) {
-		if source, isLocal := localSource(string(found[1])); isLocal && !bytes.HasPrefix(bytes.TrimSpace(found[0]), []byte("//")) {
+	for _, source := range sourcesIn(root, name) {
+		if source, isLocal := localSource(source); isLocal {
 			called := root.RealPath(path.Join(dir, source))
 			r.callers[called] = append(r.callers[called], caller)
 		}
 	}
+}
+
+// sourceArgument finds the calls of local modules in either syntax, and in a file that does not parse.
+var sourceArgument = regexp.MustCompile(`\bsource"?\s*[=:]\s*"(\.[^"\n]*)"`)
+
+// sourcesIn returns the sources that a file names outside its comments. Where comments cannot be told, theirs count too, which is safe.
+func sourcesIn(root *rootModule, name string) (sources []string) {
+	text, _ := root.Read(name) // Terraform could not read it either.
+	matches := sourceArgument.FindAllSubmatchIndex(text, -1)
+	if len(matches) == 0 {
+		return nil
+	}
+	_, body, err := root.Parse(name)
+	for _, at := range matches {
+		if err != nil || body.AttributeAtPos(hcl.Pos{Byte: at[0]}) != nil {
+			sources = append(sources, string(text[at[2]:at[3]]))
+		}
+	}
+	return sources
 }
 
 // topOf returns the top of the Git repository that holds a root module. Without one, it is the nearest folder that holds the

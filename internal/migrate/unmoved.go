@@ -39,7 +39,7 @@ func (p *planner) unmoved(root *namedRoot) (all Findings) {
 			reported[read.At] = reported[read.At] || a.InState && m == nil || m != nil && m.refusal != nil
 		}
 	}
-	return slices.Concat(all, p.remainingSources(root, reported), p.generalNotes(root))
+	return slices.Concat(all, p.remainingSources(root, reported), p.sourcesWithoutInstance(root), p.generalNotes(root))
 }
 
 // whyInState says why an argument that takes a data source has no move.
@@ -87,6 +87,30 @@ func (p *planner) remainingSources(root *namedRoot, reported map[code.Place]bool
 	return all
 }
 
+// sourcesWithoutInstance notes each data source that scan did not see and no move needs, since the workspace's values may give it an instance.
+func (p *planner) sourcesWithoutInstance(root *namedRoot) (notes Findings) {
+	known := map[*block]bool{}
+	for _, read := range root.report.InState {
+		known[root.blockAt(read.Address)] = true
+	}
+	for _, m := range lists.Keep(p.moves, func(m *move) bool { return m.root == root && m.trace != nil }) {
+		for _, source := range m.trace.sources {
+			known[source] = true
+		}
+	}
+	for _, s := range root.scopes {
+		for _, b := range s.blocks {
+			if _, readsSecret := secretSources[b.resourceType()]; readsSecret && b.Type == "data" && !known[b] {
+				notes = append(notes, Finding{
+					b.file.name, b.TypeRange.Start.Line, s.address(b), Note, Reason(scan.NoInstances),
+					"this data source has no instance with the code's values, and keeps the secret in state wherever it has one", "give the workspace's values with --var or --var-file", nil,
+				})
+			}
+		}
+	}
+	return notes
+}
+
 func whyItStays(readers []*reference, copied bool) *refusal {
 	if len(readers) == 0 {
 		return refuse(StaysInState, "nothing uses this data source, and it keeps the secret in state", "remove it")
@@ -101,8 +125,8 @@ func whyItStays(readers []*reference, copied bool) *refusal {
 	case r.onlyNames():
 		return refuse(StaysInState, message+" by its address", "take it out of there, and migrate again")
 	case !takesValue(r):
-		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "build that from the vault's vault_uri and the secret's name, and remove the data source")
-	case copied:
+		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "write the name out, or build the id from the vault's vault_uri and the name, and remove the data source")
+	case copied && r.in.of.Type != "output":
 		return refuse(StaysInState, message+"; if a new version changes that too, the guard holds the rotation", "move that use too, or list its resource under the binding's allow_changes")
 	case r.in.of.Type == "module" && !isLocal:
 		return refuse(ModuleNotLocal, message+", and migrate does not edit that module", "use a version of the module that has a write-only input, and give that the ephemeral resource")

@@ -48,7 +48,7 @@ func optionAssignments(root *moduleCode, o Options) (assignments, error) {
 	for _, name := range slices.Sorted(maps.Keys(o.Vars)) {
 		at, d := hcl.Range{Filename: "--var " + name}, root.variables[name]
 		if d == nil {
-			return nil, errorAt(at, "the root module declares no such variable; check its spelling")
+			return nil, errorAt(at, "the root module declares no such variable in %s; check its spelling, or use --var-file, which may also hold other roots' variables", root.dir)
 		}
 		var ok bool
 		if given[name], ok = parseValue(root.budget, o.Vars[name], d.takesHCL(), at); !ok {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -16,7 +17,7 @@ type InState struct {
 	Line          int
 	// Read is the place that a data source's reads have in a [code.Reading].
 	Read code.Place
-	// WrittenBy is the address of a resource in the same code that writes a data source's secret, if there is one.
+	// WrittenBy is the address of a resource in the same code that may write a data source's secret, if there is one.
 	WrittenBy string
 }
 
@@ -57,14 +58,20 @@ func (a *analysis) secretsInState() (all []InState) {
 	if len(a.inState) == 0 {
 		return nil
 	}
-	writtenBy := map[ref.Secret]string{}
+	// A write to an unknown vault is kept under the empty vault, since it may be to any.
+	type key struct{ vault, name string }
+	writers := map[key]string{}
 	for _, i := range a.managedSecrets {
-		writtenBy[a.secretOf(i).id] = i.address
+		name := a.secretOf(i).name
+		writers[key{name.Vault, name.Name}] = i.address
 	}
-	delete(writtenBy, "")
 	for _, i := range a.inState {
-		id := a.secretOf(i).id
-		all = append(all, InState{id, i.address, i.TypeRange.Filename, i.TypeRange.Start.Line, a.placeOfRead(i), writtenBy[id]})
+		s := a.secretOf(i)
+		read := InState{Secret: s.id, Address: i.address, File: i.TypeRange.Filename, Line: i.TypeRange.Start.Line, Read: a.placeOfRead(i)}
+		if s.id != "" {
+			read.WrittenBy = cmp.Or(writers[key{s.name.Vault, s.name.Name}], writers[key{"", s.name.Name}])
+		}
+		all = append(all, read)
 	}
 	return all
 }

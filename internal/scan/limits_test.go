@@ -36,7 +36,7 @@ func TestWhatCannotBeRead(t *testing.T) {
 		"a reference in tfvars":   {files: files{"terraform.tfvars": "v = " + canary}, want: "terraform.tfvars:1: Variables not allowed"},
 		"--var of another type":   {options: scan.Options{Vars: map[string]string{"v": canary}}, want: "--var v: the value does not fit"},
 		"--var that is no HCL":    {files: files{"main.tf": typed}, options: scan.Options{Vars: map[string]string{"m": "{" + canary}}, want: "--var m: its type asks for"},
-		"--var misspelt":          {options: scan.Options{Vars: map[string]string{"x": canary}}, want: "--var x: the root module declares no such variable"},
+		"--var misspelt":          {options: scan.Options{Vars: map[string]string{"x": canary}}, want: "--var x: the root module declares no such variable in "},
 		"a missing --var-file":    {options: scan.Options{VarFiles: []string{"none.tfvars"}}, want: "none.tfvars cannot be read"},
 
 		"a large file":            {files: files{"main.tf": strings.Repeat(" ", 4<<20+1)}, want: "larger than 4 MiB"},
