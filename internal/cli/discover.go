@@ -109,8 +109,9 @@ func (f discoverFlags) load(loadFile func(config.Purpose, string) (config.Locate
 	differs := func(flag, setting string) bool {
 		return flag != "" && !strings.EqualFold(strings.Trim(flag, " /"), setting)
 	}
-	if t := cfg.Terraform; differs(f.Address, t.Address) || differs(f.Organization, t.Organization) {
-		return nil, usagef("%s is for the organization %s at %s; leave out --address and --organization, or work in another folder", f.config, t.Organization, t.Address)
+	// A token that the shell keeps for one host must not reach the file's other one.
+	if t := cfg.Terraform; differs(f.NamedAddress(), t.Address) || differs(f.Organization, t.Organization) {
+		return nil, usagef("%s is for the organization %s at %s; leave out --address, --organization, TFE_HOSTNAME and TF_CLOUD_HOSTNAME, or work in another folder", f.config, t.Organization, t.Address)
 	}
 	return cfg.Config, nil
 }

@@ -36,10 +36,7 @@ func (c Command) WithoutFile() (*Config, error) {
 	defaults := defaultMain("")
 	cfg := &Config{Azure: defaults.Azure, Terraform: defaults.Terraform.limits(defaults.root)}
 
-	text, at := l.firstSet("--address", c.Address, "TFE_ADDRESS", "TFE_HOSTNAME", "TF_CLOUD_HOSTNAME")
-	if strings.HasSuffix(at.doc.name, "_HOSTNAME") && !strings.Contains(text, "://") {
-		text = "https://" + text
-	}
+	text, at := l.namedAddress(c.Address)
 	cfg.Terraform.Address = address(cmp.Or(text, defaults.Terraform.Address), at)
 	if !at.rejected() {
 		cfg.Terraform.Token = foundToken(c.FindToken, cfg.Terraform.Address, l.newDocument("token"))
@@ -55,6 +52,20 @@ func (c Command) WithoutFile() (*Config, error) {
 		return nil, err
 	}
 	return cfg, nil
+}
+
+// NamedAddress returns the address that the flag or the environment gives, or "".
+func (c Command) NamedAddress() string {
+	text, _ := (&loader{lookupEnv: c.LookupEnv}).namedAddress(c.Address)
+	return text
+}
+
+func (l *loader) namedAddress(flag string) (string, place) {
+	text, at := l.firstSet("--address", flag, "TFE_ADDRESS", "TFE_HOSTNAME", "TF_CLOUD_HOSTNAME")
+	if strings.HasSuffix(at.doc.name, "_HOSTNAME") && !strings.Contains(text, "://") {
+		text = "https://" + text
+	}
+	return text, at
 }
 
 // CheckAzure returns the [Faults] that keep a credential from being used. source names where it was chosen.

@@ -143,18 +143,24 @@ func (s *survey) whyNotDrafted(u *Use) string {
 	return "No binding is drafted for it. Run wobump scan on a checkout to learn why."
 }
 
-// writes returns a use for each write of a secret that would be its producer's. Without it a workspace could have a binding
-// to draft and nothing to report.
+// writes returns a use for each write of a secret whose producer is missing or blocked. Without it a workspace could have a
+// binding to draft or to mend, and nothing to report.
 func (s *survey) writes() (uses []*Use) {
 	for _, arg := range s.Reading.Arguments {
 		if arg.Writes == nil {
 			continue
 		}
-		u := s.newUse(code.Use{Secret: arg.Writes.Secret(), Address: arg.Address, File: arg.At.File, Line: arg.At.Line, Counter: arg.Counter})
-		if _, isBound := s.bound[u.key()]; !isBound && s.drafts[u.key()].Renew != nil {
-			u.Status, u.Step = code.UseUnbound, Bind
-			uses = append(uses, u)
+		found := code.Use{Secret: arg.Writes.Secret(), Address: arg.Address, File: arg.At.File, Line: arg.At.Line, Counter: arg.Counter}
+		key := s.newUse(found).key()
+		switch _, isBound := s.bound[key]; {
+		case s.blocked[key] != "":
+			found.Status = code.UseBound
+		case !isBound && s.drafts[key].Renew != nil:
+			found.Status = code.UseUnbound
+		default:
+			continue
 		}
+		uses = append(uses, s.judge(found))
 	}
 	return uses
 }

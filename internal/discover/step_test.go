@@ -46,6 +46,9 @@ func TestSteps(t *testing.T) {
 		"bound, and pinned":   {scene: scene{source: pinned, use: ready, Configured: boundIn("orders")}, want: "manual bound kv-a/db " + app, says: "cannot rotate"},
 		"a producer":          {scene: scene{source: producer}, want: "bind unbound kv-a/db azurerm_key_vault_secret.db", drafts: 1},
 		"a bound producer":    {scene: scene{source: producer, Configured: boundIn("orders")}, drafts: 1},
+		"a blocked producer": {
+			scene: scene{source: producer, use: `variable "in" {}`, Configured: boundIn("orders")}, want: "manual bound kv-a/db azurerm_key_vault_secret.db", says: "cannot rotate", drafts: 1,
+		},
 
 		"in state, and moved": {
 			scene: scene{source: data, use: plainRole, migration: append(migrate.Findings{finding(migrate.Moved, source, "source.tf", 1)}, movedRole...)},

@@ -16,8 +16,10 @@ import (
 // are known to give all of each, so that any other is taken for a choice between them.
 func (s syntax) valuesOf(expr hclsyntax.Expression) (values []hclsyntax.Expression, keepsAll bool) {
 	switch e := expr.(type) {
-	case *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr, *hclsyntax.TemplateExpr, *hclsyntax.TemplateJoinExpr, *hclsyntax.TupleConsExpr:
+	case *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr, *hclsyntax.TemplateExpr, *hclsyntax.TupleConsExpr:
 		return s.operands[e], true
+	case *hclsyntax.TemplateJoinExpr:
+		return []hclsyntax.Expression{nil}, false // A loop in a template gives no text if its list is empty.
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
 			values = append(values, item.ValueExpr)

@@ -62,10 +62,15 @@ func TestWhatIsLeft(t *testing.T) {
 		"a fallback in a loop": {
 			main: read("p", "for_each = { a = 1 }") + "locals { p = { for k, p in data.azurerm_key_vault_secret.p : k => try(p.value, \"x\") } }\n" + role("password = local.p.a"), want: NotAlwaysSecret,
 		},
-		"an entry looked up":    {main: "locals { p = { a = " + secret + ", b = \"x\" } }\n" + role(`password = lookup(local.p, "a")`), want: NotAlwaysSecret},
-		"an entry overridden":   {main: "variable \"o\" { default = {} }\n" + role("password = merge({ p = "+secret+" }, var.o).p"), want: NotAlwaysSecret},
-		"an entry of an input":  {main: call("m", "./m", "p = { a = "+secret+`, b = "x" }`), more: files{"m/main.tf": providers + "variable \"p\" {}\nvariable \"k\" { default = \"a\" }\n" + role("password = var.p[var.k]")}, want: NotAlwaysSecret},
-		"perhaps no secret":     {main: read("p", "count = 1") + role(`password = join("", data.azurerm_key_vault_secret.p[*].value)`), want: NotAlwaysSecret},
+		"an entry looked up":   {main: "locals { p = { a = " + secret + ", b = \"x\" } }\n" + role(`password = lookup(local.p, "a")`), want: NotAlwaysSecret},
+		"an entry overridden":  {main: "variable \"o\" { default = {} }\n" + role("password = merge({ p = "+secret+" }, var.o).p"), want: NotAlwaysSecret},
+		"an entry of an input": {main: call("m", "./m", "p = { a = "+secret+`, b = "x" }`), more: files{"m/main.tf": providers + "variable \"p\" {}\nvariable \"k\" { default = \"a\" }\n" + role("password = var.p[var.k]")}, want: NotAlwaysSecret},
+		"perhaps no secret":    {main: read("p", "count = 1") + role(`password = join("", data.azurerm_key_vault_secret.p[*].value)`), want: NotAlwaysSecret},
+		"a choice in a loop": {
+			main: "variable \"o\" { default = \"\" }\n" + hclBlock("locals", "m = { a = { own = var.o, vault = "+secret+" } }", "p = { for k, v in local.m : k => coalesce(v.own, v.vault) }") + role("password = local.p.a"),
+			want: NotAlwaysSecret,
+		},
+		"a loop in a template":  {main: read("p", "count = 1") + role(`password = "%{for p in data.azurerm_key_vault_secret.p}${p.value}%{endfor}"`), want: NotAlwaysSecret},
 		"only in the condition": {main: role("password = " + secret + ` == "" ? "x" : "y"`), want: NotAlwaysSecret},
 		"another resource too":  {main: "resource \"t\" \"o\" {}\n" + kubernetes("data = { a = "+secret+", b = t.o.key }"), want: OtherSource},
 		"a file too":            {main: kubernetes("data = { a = " + secret + `, b = file("f") }`), want: OtherSource},
@@ -150,6 +155,10 @@ func TestWhatIsLeft(t *testing.T) {
 			main: call("m", "./m", "n = 3"),
 			more: files{"m/main.tf": ephemeral + "variable \"n\" {}\n" + role(writeOnly, "password_wo_version = var.n") + `resource "terraform_data" "t" { triggers_replace = var.n }`}, want: ValueShared,
 		},
+		"a trigger that is named as a version": {
+			main: ephemeral + "locals { n = 3 }\n" + role(writeOnly, "password_wo_version = local.n") + call("m", "./m", "password_wo_version = local.n"),
+			more: files{"m/main.tf": "variable \"password_wo_version\" {}\n" + `resource "terraform_data" "t" { triggers_replace = var.password_wo_version }`}, want: ValueShared,
+		},
 		"a computed version":   {main: ephemeral + role(writeOnly, "password_wo_version = 1 + 1"), want: NotFollowed},
 		"a padded version":     {main: ephemeral + role(writeOnly, `password_wo_version = "01"`), want: NotFollowed},
 		"a circle of locals":   {main: ephemeral + "locals {\na = local.b\nb = local.a\n}\n" + role(writeOnly, "password_wo_version = local.a", "password = local.a"), want: StaysInState},
@@ -178,10 +187,15 @@ func TestWhatIsLeft(t *testing.T) {
 
 func TestADataSourceWithoutAnInstanceIsNoted(t *testing.T) {
 	t.Parallel()
-	machine := hclBlock(`resource "azurerm_linux_virtual_machine" "vm"`, "count = var.n", "admin_password = data.azurerm_key_vault_secret.s[0].value")
-	m, err := Plan(files{"main.tf": providers + "variable \"n\" { default = 0 }\n" + read("s", "count = var.n") + machine}.root("."))
-	must(t, err)
-	wantEqual(t, "findings", []string{"note no_instances data.azurerm_key_vault_secret.s"}, summary(m.Findings))
+	const value = "data.azurerm_key_vault_secret.s[0].value"
+	for _, reader := range []string{
+		hclBlock(`resource "azurerm_linux_virtual_machine" "vm"`, "count = var.n", "admin_password = "+value),
+		hclBlock(`provider "postgresql"`, "password = "+value),
+	} {
+		m, err := Plan(files{"main.tf": providers + "variable \"n\" { default = 0 }\n" + read("s", "count = var.n") + reader}.root("."))
+		must(t, err)
+		wantEqual(t, reader, []string{"note no_instances data.azurerm_key_vault_secret.s"}, summary(m.Findings))
+	}
 }
 
 func TestWhichConstraintsForbidARelease(t *testing.T) {

@@ -104,7 +104,8 @@ func (p *planner) literalRefusal() func(*move) *refusal {
 	return func(m *move) *refusal {
 		for _, passed := range m.literal.references {
 			for _, r := range p.readersOf(carrier{passed.target(), passed.selected[0]}) {
-				if !toVersions[r] && !isVersion(r.in.Name) && r.in.of != passed.target() {
+				isVersionAttribute := r.in.of.Type == "resource" && isVersion(r.in.Name)
+				if !toVersions[r] && !isVersionAttribute && r.in.of != passed.target() {
 					return refuse(ValueShared,
 						fmt.Sprintf("%s comes from %s, which also goes into %s (%s), and that would no longer change with it", m.name, passed.name, r.in.of.name, where(r.SrcRange)),
 						"if it must, put a root variable of type number in the literal's place by hand; else give it a number of its own, and migrate again")

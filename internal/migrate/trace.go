@@ -91,8 +91,13 @@ func (t *trace) followReference(at step, r *reference) (givesSecret bool) {
 	if b == nil {
 		return false
 	}
+	// A loop may take several parts of each element, and choose among them.
+	var givesOther bool
 	followParts := func(holder *block, in *scope, value *argument, wanted keys) {
-		givesSecret = value != nil && t.followParts(r, holder, step{in, value.Expr, at.picked}, wanted) || givesSecret
+		if value != nil {
+			secret, other := t.followParts(holder, step{in, value.Expr, at.picked}, wanted)
+			givesSecret, givesOther = givesSecret || secret, givesOther || other || !secret
+		}
 	}
 	switch b.Type {
 	case "data":
@@ -124,6 +129,9 @@ func (t *trace) followReference(at step, r *reference) (givesSecret bool) {
 	if givesSecret {
 		t.references = append(t.references, r)
 	}
+	if givesSecret && givesOther {
+		t.choice = cmp.Or[hclsyntax.Expression](t.choice, r.ScopeTraversalExpr)
+	}
 	return givesSecret
 }
 
@@ -138,8 +146,7 @@ func (t *trace) addSource(s *scope, source *block) {
 
 // followParts follows only what a reference takes of a local, a variable or an output, since one secret in an object leaves its
 // other entries plain.
-func (t *trace) followParts(r *reference, holder *block, value step, wanted keys) (givesSecret bool) {
-	var givesOther bool
+func (t *trace) followParts(holder *block, value step, wanted keys) (givesSecret, givesOther bool) {
 	for _, p := range partsAt(value.expr, wanted) {
 		at := step{value.scope, p.expr, value.picked || len(p.keys) < len(wanted)}
 		_, seen := t.followed[at]
@@ -152,8 +159,5 @@ func (t *trace) followParts(r *reference, holder *block, value step, wanted keys
 			t.carriers = append(t.carriers, carrier{holder, p.keys})
 		}
 	}
-	if givesSecret && givesOther {
-		t.choice = cmp.Or[hclsyntax.Expression](t.choice, r.ScopeTraversalExpr)
-	}
-	return givesSecret
+	return givesSecret, givesOther
 }

@@ -93,7 +93,7 @@ func (p *planner) sourcesWithoutInstance(root *namedRoot) (notes Findings) {
 	for _, read := range root.report.InState {
 		known[root.blockAt(read.Address)] = true
 	}
-	for _, m := range lists.Keep(p.moves, func(m *move) bool { return m.root == root && m.trace != nil }) {
+	for _, m := range lists.Keep(p.moves, func(m *move) bool { return m.root == root && m.trace != nil && !m.isForProvider() }) {
 		for _, source := range m.trace.sources {
 			known[source] = true
 		}
