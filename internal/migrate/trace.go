@@ -86,13 +86,24 @@ func (t *trace) followOperands(at step) bool {
 	return true
 }
 
-func (t *trace) followReference(at step, r *reference) (givesSecret bool) {
-	s, b := at.scope, at.declared[r.name]
-	if b == nil {
+func (t *trace) followReference(at step, r *reference) bool {
+	givesSecret, givesOther := t.followTarget(at, r)
+	if !givesSecret {
 		return false
 	}
-	// A loop may take several parts of each element, and choose among them.
-	var givesOther bool
+	t.references = append(t.references, r)
+	if givesOther {
+		t.choice = cmp.Or[hclsyntax.Expression](t.choice, r.ScopeTraversalExpr)
+	}
+	return true
+}
+
+// followTarget follows the block that a reference names. Both results can be true, since a loop may take several parts of each element.
+func (t *trace) followTarget(at step, r *reference) (givesSecret, givesOther bool) {
+	s, b := at.scope, at.declared[r.name]
+	if b == nil {
+		return false, false
+	}
 	followParts := func(holder *block, in *scope, value *argument, wanted keys) {
 		if value != nil {
 			secret, other := t.followParts(holder, step{in, value.Expr, at.picked}, wanted)
@@ -126,13 +137,7 @@ func (t *trace) followReference(at step, r *reference) (givesSecret bool) {
 			t.generator = cmp.Or(t.generator, b)
 		}
 	}
-	if givesSecret {
-		t.references = append(t.references, r)
-	}
-	if givesSecret && givesOther {
-		t.choice = cmp.Or[hclsyntax.Expression](t.choice, r.ScopeTraversalExpr)
-	}
-	return givesSecret
+	return givesSecret, givesOther
 }
 
 func (t *trace) addSource(s *scope, source *block) {
