@@ -215,7 +215,7 @@ type Apply string
 
 // AuditEntry defines model for AuditEntry.
 type AuditEntry struct {
-	// Action Such as `rotation.opened`, `counter.bumped` or `binding.added`. docs/http.md lists them.
+	// Action Such as `rotation.opened`, `counter.bumped` or `binding.added`. docs/reference/http.md lists them.
 	Action    string    `json:"action"`
 	Actor     string    `json:"actor"`
 	At        time.Time `json:"at"`

@@ -1005,7 +1005,7 @@ components:
         id: {type: string}
         at: {type: string, format: date-time}
         actor: {type: string}
-        action: {type: string, description: "Such as `rotation.opened`, `counter.bumped` or `binding.added`. docs/http.md lists them."}
+        action: {type: string, description: "Such as `rotation.opened`, `counter.bumped` or `binding.added`. docs/reference/http.md lists them."}
         rotation_id: {type: string}
         binding_id: {type: string}
         secret: {type: string}

@@ -73,7 +73,7 @@ jobs:
           cosign login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
           skopeo copy --all --preserve-digests oci:image "docker://${image%@*}"
           cosign sign --yes --recursive "$image"
-      - name: Verify both as docs/releases.md says
+      - name: Verify both as docs/reference/releases.md says
         run: |
           signer=(--certificate-identity "https://github.com/$GITHUB_REPOSITORY/.github/workflows/release.yml@refs/tags/$GITHUB_REF_NAME"
             --certificate-oidc-issuer https://token.actions.githubusercontent.com)
@@ -88,4 +88,4 @@ jobs:
         run: |
           source=https://github.com/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME
           gh release create "$GITHUB_REF_NAME" release/* --repo "$GITHUB_REPOSITORY" --verify-tag --prerelease="$PRERELEASE" \
-            --notes "Read [the changelog]($source/CHANGELOG.md), and [verify what you download]($source/docs/releases.md). The image is \`$(<release/image.txt)\`."
+            --notes "Read [the changelog]($source/CHANGELOG.md), and [verify what you download]($source/docs/reference/releases.md). The image is \`$(<release/image.txt)\`."

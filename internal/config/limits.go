@@ -8,7 +8,7 @@ import (
 )
 
 // The YAML library and the schema's validator have no limits of their own, so each limit is checked before the work
-// that it bounds. docs/configuration.md states them, so change it with them.
+// that it bounds. docs/reference/configuration.md states them, so change it with them.
 const (
 	maxFileSize = 8 << 20
 	// The lexer and the parser take hundreds of bytes for each token.

@@ -29,7 +29,7 @@ type Scope struct {
 	CheckedBehind bool `json:"checked_behind"`
 }
 
-// A Report is what was found in the workspaces of its scope. docs/discover.md describes its JSON.
+// A Report is what was found in the workspaces of its scope. docs/reference/discover.md describes its JSON.
 type Report struct {
 	Scope
 	Counts Counts `json:"counts"`

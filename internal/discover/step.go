@@ -234,7 +234,7 @@ func (s *survey) plainWrites(uses []*Use) (others []*Use) {
 		if len(own) == 0 {
 			u := s.newUse(code.Use{Secret: written.Secret, Address: written.Address, File: written.File, Line: written.Line})
 			u.InState, u.Step = true, Manual
-			u.NextStep = "The resource writes the secret with value, which state holds. Give it to value_wo, from an ephemeral source; see docs/patterns.md. " +
+			u.NextStep = "The resource writes the secret with value, which state holds. Give it to value_wo, from an ephemeral source; see docs/reference/patterns.md. " +
 				"If the value is no secret, or has no such source, list it under ignore_uses."
 			others = append(others, u)
 		}

@@ -9,7 +9,7 @@
 //   - It counts the lease from before it asked for it, and stops calling out with time to spare.
 //     [Candidate.Leads] reads the clock, so that holds even in the instant after a stalled process wakes.
 //
-// A request that was sent just before the term ended can still arrive late. docs/reliability.md says what comes of that.
+// A request that was sent just before the term ended can still arrive late. docs/reference/reliability.md says what comes of that.
 package leader
 
 import (

@@ -39,7 +39,7 @@ const (
 	Note  Outcome = "note"  // The rewrite has a consequence that a person should know.
 )
 
-// A Reason is the stable name of what was found. docs/migrating.md describes each.
+// A Reason is the stable name of what was found. docs/reference/migrating.md describes each.
 type Reason string
 
 // The reasons. Where scan would draft no binding after the rewrite, the reason is one of scan's instead.

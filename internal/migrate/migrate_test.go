@@ -219,11 +219,11 @@ func TestEveryReasonIsInTheDocs(t *testing.T) {
 	t.Parallel()
 	source, err := os.ReadFile("finding.go")
 	must(t, err)
-	docs, err := os.ReadFile("../../docs/migrating.md")
+	docs, err := os.ReadFile("../../docs/reference/migrating.md")
 	must(t, err)
 	for _, found := range regexp.MustCompile(`Reason = "(\w+)"`).FindAllSubmatch(source, -1) {
 		if !bytes.Contains(docs, []byte("`"+string(found[1])+"`")) {
-			t.Errorf("docs/migrating.md lacks %s", found[1])
+			t.Errorf("docs/reference/migrating.md lacks %s", found[1])
 		}
 	}
 }

@@ -108,7 +108,7 @@ func (root *namedRoot) proposeValue(s *scope, a *argument) []*move {
 	case len(m.trace.sources) == 0 && isPlain && generator != nil:
 		m.refusal = refuse(GeneratedInState,
 			fmt.Sprintf("%s comes from %s (%s), which keeps it in state, and an ephemeral one would be another password", a.Name, generator.name, where(generator.at())),
-			`make this workspace the producer of a Key Vault secret, which is a rotation; see "Terraform generates it" in docs/patterns.md`)
+			`make this workspace the producer of a Key Vault secret, which is a rotation; see "Terraform generates it" in docs/reference/patterns.md`)
 	case len(m.trace.sources) == 0:
 		return nil
 	case isPlain:

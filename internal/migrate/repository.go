@@ -13,7 +13,7 @@ import (
 	"github.com/wobump/wobump/internal/lists"
 )
 
-// maxEntries is how many files and folders are searched for other callers. docs/migrating.md states it.
+// maxEntries is how many files and folders are searched for other callers. docs/reference/migrating.md states it.
 const maxEntries = 200_000
 
 // A repository is the Terraform code around the named root modules, which a rewrite of a shared module affects too. All of its

@@ -13,7 +13,7 @@ import (
 	"github.com/wobump/wobump/internal/scan"
 )
 
-// docs/migrating.md states these limits, so change it with them.
+// docs/reference/migrating.md states these limits, so change it with them.
 const (
 	maxModuleDepth = 32
 	maxScopes      = 20_000

@@ -124,7 +124,7 @@ func (root *namedRoot) sourceRefusal(t *trace) *refusal {
 		if writer != "" {
 			return refuse(SourceUnsuited,
 				fmt.Sprintf("%s may read the secret back from %s, and an ephemeral resource does not wait for that write", source.name, writer),
-				`make this workspace the secret's producer; see "Terraform generates it" in docs/patterns.md; if that resource writes to another vault, name the vault with --vault`)
+				`make this workspace the secret's producer; see "Terraform generates it" in docs/reference/patterns.md; if that resource writes to another vault, name the vault with --vault`)
 		}
 	}
 	return nil

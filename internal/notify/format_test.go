@@ -142,7 +142,7 @@ func TestEveryKindIsWordedAndDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := os.ReadFile("../../docs/notifications.md")
+	page, err := os.ReadFile("../../docs/reference/notifications.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -150,7 +150,7 @@ func TestEveryKindIsWordedAndDocumented(t *testing.T) {
 	equal(t, "kinds", len(kinds), len(wordings))
 	for _, kind := range kinds {
 		if rank(&record.Notice{Kind: record.NoticeKind(kind[1])}) < 0 || !bytes.Contains(page, fmt.Appendf(nil, "| `%s` |", kind[1])) {
-			t.Errorf("%s lacks its wording, or its row in docs/notifications.md", kind[1])
+			t.Errorf("%s lacks its wording, or its row in docs/reference/notifications.md", kind[1])
 		}
 	}
 }

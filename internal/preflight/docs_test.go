@@ -29,10 +29,10 @@ func TestEveryReasonIsDocumented(t *testing.T) {
 	if len(reasons) == 0 {
 		t.Fatal("the package declares no reasons")
 	}
-	page := read("../../docs/check.md")
+	page := read("../../docs/reference/check.md")
 	for _, reason := range reasons {
 		if !strings.Contains(page, "`"+reason[1]+"`") {
-			t.Errorf("docs/check.md does not explain %s", reason[1])
+			t.Errorf("docs/reference/check.md does not explain %s", reason[1])
 		}
 	}
 }

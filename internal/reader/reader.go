@@ -21,7 +21,7 @@ import (
 	"github.com/wobump/wobump/internal/scan"
 )
 
-// docs/security.md states these limits, so change it with them.
+// docs/reference/security.md states these limits, so change it with them.
 const (
 	downloadTime = 25 * time.Second
 	maxPacked    = 256 << 20 // An upload may carry providers' programs.

@@ -1,5 +1,5 @@
 // Package reason has the stable codes that say why a rotation or a binding is as it is.
-// docs/reasons.md has a row for each, with its remedy.
+// docs/reference/reasons.md has a row for each, with its remedy.
 package reason
 
 // A Code is one reason. Codes are stored, and shown by the API, the metrics and the notifications.

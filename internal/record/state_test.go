@@ -26,7 +26,7 @@ func TestOpenAndLive(t *testing.T) {
 
 // The page on reasons has a section for each live state, with a row for each of its reasons.
 func TestConditionsHasThoseOfTheDocs(t *testing.T) {
-	page, err := os.ReadFile("../../docs/reasons.md")
+	page, err := os.ReadFile("../../docs/reference/reasons.md")
 	if err != nil {
 		t.Fatal(err)
 	}

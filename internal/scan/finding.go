@@ -33,7 +33,7 @@ const (
 	Warning Severity = "warning" // The bindings are complete all the same.
 )
 
-// A Reason is the stable name of what was found. docs/scan.md describes each.
+// A Reason is the stable name of what was found. docs/reference/scan.md describes each.
 type Reason string
 
 // The reasons.

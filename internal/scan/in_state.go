@@ -45,7 +45,7 @@ func (a *analysis) checkGeneratedInState(i *instance) {
 		if from.of != nil && passwordType.MatchString(from.of.resourceType()) && !u.suggestsKey(from, marks) {
 			a.findings.add(fault{
 				u.value.at, SecretInState, from.of.name + " keeps the secret's value in state, and nothing renews it",
-				`make this workspace the secret's producer, with ephemeral "random_password" and value_wo; see "Terraform generates it" in docs/patterns.md`,
+				`make this workspace the secret's producer, with ephemeral "random_password" and value_wo; see "Terraform generates it" in docs/reference/patterns.md`,
 			}, i.address)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// docs/scan.md states these limits, so change it with them.
+// docs/reference/scan.md states these limits, so change it with them.
 const (
 	maxFileSize    = 4 << 20
 	maxTokens      = 800_000 // in one file

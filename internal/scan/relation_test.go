@@ -108,7 +108,7 @@ func TestWhatTheWorkspaceMaySwitchOn(t *testing.T) {
 	})
 }
 
-// The rows are those of docs/patterns.md.
+// The rows are those of docs/reference/patterns.md.
 func TestReadingBack(t *testing.T) {
 	const vault, name = "key_vault_id = local.vault", `name = "s"`
 	producer := writer("s", made, "var.v")

@@ -179,7 +179,7 @@ func TestEveryReasonIsDocumented(t *testing.T) {
 	t.Parallel()
 	source, err := os.ReadFile("finding.go")
 	must(t, err)
-	page, err := os.ReadFile("../../docs/scan.md")
+	page, err := os.ReadFile("../../docs/reference/scan.md")
 	must(t, err)
 	var reasons, rows []string
 	for _, match := range regexp.MustCompile(`Reason = "(\w+)"`).FindAllStringSubmatch(string(source), -1) {

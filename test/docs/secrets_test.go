@@ -40,7 +40,7 @@ var exposures = []struct {
 
 func TestNoGuidePutsASecretOnACommandLine(t *testing.T) {
 	pages := markdown(t)
-	if pages["README.md"] == "" || pages["docs/cli.md"] == "" {
+	if pages["README.md"] == "" || pages["docs/reference/cli.md"] == "" {
 		t.Fatal("the project's Markdown was not found")
 	}
 	for _, exposure := range exposures {

@@ -10,7 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// These are the claims that docs/migrating.md makes of Terraform.
+// These are the claims that docs/reference/migrating.md makes of Terraform.
 
 // plain is a scene without azurerm, in which the password does not follow the vault.
 func plain(files map[string]string) setup {

@@ -10,7 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// These are the claims that docs/patterns.md makes of reading a secret back.
+// These are the claims that docs/reference/patterns.md makes of reading a secret back.
 func TestReadingBackSendsTheNewPasswordOnlyAfterTheWrite(t *testing.T) {
 	const file, earlyFile = "writer/known_name.tf", "writer/early.tf"
 	knownName, early := read(t, "testdata/read_back_known_name.tf"), read(t, "testdata/read_back_early.tf")
