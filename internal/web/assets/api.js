@@ -15,10 +15,12 @@ export class CallError extends Error {
   /**
    * @param {number} status
    * @param {string} message
+   * @param {Record<string, any>} [problem] The whole problem document, if wobump sent one.
    */
-  constructor(status, message) {
+  constructor(status, message, problem) {
     super(message);
     this.status = status;
+    this.problem = problem;
   }
 }
 
@@ -40,7 +42,8 @@ async function call(path, { signal, body, headers }) {
   });
   const reply = await response.json().catch(() => null);
   if (response.ok && reply) return reply;
-  throw new CallError(response.status, reply?.detail ?? `The answer (HTTP ${response.status}) is not wobump's. A proxy may have sent it.`);
+  if (reply?.detail) throw new CallError(response.status, reply.detail, reply);
+  throw new CallError(response.status, `The answer (HTTP ${response.status}) is not wobump's. A proxy may have sent it.`);
 }
 
 /**
