@@ -46,6 +46,12 @@ func Main(info build.Info, args []string, stdin io.Reader, stdout, stderr io.Wri
 	return c.execute(ctx, root)
 }
 
+// Commands returns the root of the command tree, for generating the reference. The commands are not meant to be run.
+func Commands() *cobra.Command {
+	c := &console{out: newPrinter(io.Discard), err: newPrinter(io.Discard)}
+	return c.rootCommand()
+}
+
 // addBuiltIns adds cobra's help and completion commands, changed so that a wrong argument gives status 2 instead of
 // help and status 0. Call it after SetOut, because the completion command captures the writer.
 func addBuiltIns(root *cobra.Command) {
