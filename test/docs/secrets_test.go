@@ -1,10 +1,6 @@
-// Package docs checks all of the project's Markdown.
 package docs
 
 import (
-	"io/fs"
-	"os"
-	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -40,9 +36,6 @@ var exposures = []struct {
 
 func TestNoGuidePutsASecretOnACommandLine(t *testing.T) {
 	pages := markdown(t)
-	if pages["README.md"] == "" || pages["docs/reference/cli.md"] == "" {
-		t.Fatal("the project's Markdown was not found")
-	}
 	for _, exposure := range exposures {
 		if !exposure.pattern.MatchString(exposure.example) {
 			t.Errorf("%s does not find its own example", exposure.pattern)
@@ -55,27 +48,4 @@ func TestNoGuidePutsASecretOnACommandLine(t *testing.T) {
 			}
 		}
 	}
-}
-
-// markdown returns each page by its path. Hidden folders are left out, since they hold other projects' tools.
-func markdown(t *testing.T) map[string]string {
-	t.Helper()
-	project, pages := os.DirFS("../.."), map[string]string{}
-	err := fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case path.Ext(name) != ".md":
-			return nil
-		}
-		page, err := fs.ReadFile(project, name)
-		pages[name] = string(page)
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return pages
 }

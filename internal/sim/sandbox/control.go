@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,39 +10,11 @@ import (
 	"github.com/wobump/wobump/internal/sim"
 )
 
-// control does over HTTP what a person would do in the Azure portal and in HCP Terraform.
+// control does over HTTP what a person would do in the Azure portal and in HCP Terraform. It answers in plain text.
 type control struct {
 	box    *Sandbox
 	server *Server
 }
-
-// The replies have types of their own, because those of package sim hold secrets' values, which must not be served.
-type (
-	versionReply struct {
-		Secret  string `json:"secret"`
-		Version string `json:"version"`
-	}
-	workspaceReply struct {
-		Workspace string            `json:"workspace"`
-		Variables map[string]string `json:"variables"`
-		Runs      []runReply        `json:"runs"`
-		Sent      []sendReply       `json:"sent"`
-	}
-	runReply struct {
-		ID      string        `json:"id"`
-		Status  sim.RunStatus `json:"status"`
-		Changes []string      `json:"changes,omitempty"`
-	}
-	sendReply struct {
-		Address       string `json:"address"`
-		SecretVersion string `json:"secret_version"`
-		RunID         string `json:"run_id"`
-	}
-	decisionReply struct {
-		RunID    string `json:"run_id"`
-		Decision string `json:"decision"`
-	}
-)
 
 // A workspaceHandler serves a request about one of the sandbox's workspaces.
 type workspaceHandler func(http.ResponseWriter, *http.Request, *sim.Workspace)
@@ -99,7 +71,7 @@ func (c control) changeSecret(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("The secret has changed, but wobump was not told: %v.", err), http.StatusBadGateway)
 		return
 	}
-	reply(w, versionReply{Secret: secret, Version: version.ID})
+	reply(w, "%s has a new version, %s, and Event Grid has told wobump.", secret, version.ID)
 }
 
 // commit makes the workspace's folder its configuration, and answers once a person's run has applied that.
@@ -122,22 +94,25 @@ func (c control) commit(w http.ResponseWriter, r *http.Request, ws *sim.Workspac
 		http.Error(w, fmt.Sprintf("The code is committed, and its run has errored: %v.", run.Err), http.StatusUnprocessableEntity)
 		return
 	}
-	reply(w, runReply{ID: run.ID, Status: run.Status, Changes: run.Changed})
+	reply(w, "The code is committed, and %s has applied it. Changed: %s.", run.ID, changes(run))
 }
 
+// showWorkspace names the version that each resource was sent, and never its value.
 func showWorkspace(w http.ResponseWriter, _ *http.Request, ws *sim.Workspace) {
-	shown := workspaceReply{Workspace: ws.Name(), Variables: map[string]string{}, Runs: []runReply{}, Sent: []sendReply{}}
+	var lines []string
 	for _, v := range ws.Variables() {
-		shown.Variables[v.Key] = v.Value
+		lines = append(lines, fmt.Sprintf("variable  %s = %s", v.Key, v.Value))
 	}
 	for _, run := range ws.Runs() {
-		shown.Runs = append(shown.Runs, runReply{ID: run.ID, Status: run.Status, Changes: run.Changed})
+		lines = append(lines, fmt.Sprintf("run       %s, %s: %s", run.ID, run.Status, changes(run)))
 	}
 	for _, send := range ws.Sends() {
-		shown.Sent = append(shown.Sent, sendReply{Address: send.Address, SecretVersion: send.SecretVersion, RunID: send.RunID})
+		lines = append(lines, fmt.Sprintf("sent      version %s to %s", send.SecretVersion, send.Address))
 	}
-	reply(w, shown)
+	reply(w, "%s", cmp.Or(strings.Join(lines, "\n"), ws.Name()+" has no variable and no run."))
 }
+
+func changes(run sim.Run) string { return cmp.Or(strings.Join(run.Changed, ", "), "nothing") }
 
 // decide acts on the run that waits for confirmation. A workspace has at most one.
 func decide(decision string, act func(ws *sim.Workspace, runID string) error) workspaceHandler {
@@ -152,13 +127,11 @@ func decide(decision string, act func(ws *sim.Workspace, runID string) error) wo
 			http.Error(w, err.Error(), http.StatusConflict)
 			return
 		}
-		reply(w, decisionReply{RunID: runs[i].ID, Decision: decision})
+		reply(w, "You have %s %s in %s.", decision, runs[i].ID, ws.Name())
 	}
 }
 
-func reply[T versionReply | workspaceReply | runReply | decisionReply](w http.ResponseWriter, body T) {
-	w.Header().Set("Content-Type", "application/json")
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(body) // Fails only if the client has gone.
+func reply(w http.ResponseWriter, format string, args ...any) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	fmt.Fprintf(w, format+"\n", args...)
 }

@@ -16,9 +16,17 @@ import (
 // repositories is the part of the sandbox's folder that has each workspace's code, under the workspace's name.
 const repositories = "repos"
 
-// commandScript runs the command line with the given environment and no other, so that it finds none of the user's tokens.
+// commandScript runs a program with the given environment and no other, so that it finds none of the user's tokens.
 const commandScript = `#!/bin/sh
-exec env -i TERM="$TERM" NO_COLOR="$NO_COLOR" %s "$@"
+case "${SANDBOX_ROLE:-operator}" in
+  operator) token=%s ;;
+  viewer) token=%s ;;
+  admin) token=%s ;;
+  team) token=%s ;;
+  *) echo 'SANDBOX_ROLE must be operator, viewer, admin or team.' >&2; exit 2 ;;
+esac
+exec env -i TERM="$TERM" NO_COLOR="$NO_COLOR" %s \
+  WOBUMP_API_TOKEN="$token" %s "$@"
 `
 
 // writeRepositories gives a person each workspace's code to edit.
@@ -43,18 +51,26 @@ func WriteFiles(dir string, files sim.Files) error {
 	return os.CopyFS(dir, tree)
 }
 
-// writeCommand writes bin/wobump, which runs the command line that lies beside the server's binary against the sandbox.
-func (s *Sandbox) writeCommand(server *Server) error {
-	program, err := filepath.Abs(filepath.Join(filepath.Dir(s.binary), "wobump"))
+// writeCommands writes bin/wobump, which runs the command line that lies beside the server's binary against the
+// sandbox, and bin/sandbox, which works the controls.
+func (s *Sandbox) writeCommands(server *Server, controls string) error {
+	wobump, err := filepath.Abs(filepath.Join(filepath.Dir(s.binary), "wobump"))
 	if err != nil {
 		return err
 	}
-	words := slices.Concat(s.CommandEnv(), []string{"WOBUMP_SERVER=" + server.URL, program})
-	for i, word := range words {
-		words[i] = shellWord(word)
+	self, err := os.Executable()
+	if err != nil {
+		return err
 	}
-	script := fmt.Appendf(nil, commandScript, strings.Join(words, " \\\n  "))
-	return os.CopyFS(s.dir, fstest.MapFS{"bin/wobump": {Data: script, Mode: 0o700}})
+	env := append(s.CommandEnv(), "WOBUMP_SERVER="+server.URL, controlsVariable+"="+controls)
+	for i, setting := range env {
+		env[i] = shellWord(setting)
+	}
+	script := func(program string) *fstest.MapFile {
+		text := fmt.Appendf(nil, commandScript, s.APIToken, s.ViewerToken, s.AdminToken, s.TeamToken, strings.Join(env, " \\\n  "), program)
+		return &fstest.MapFile{Data: text, Mode: 0o700}
+	}
+	return os.CopyFS(s.dir, fstest.MapFS{"bin/wobump": script(shellWord(wobump)), "bin/sandbox": script(shellWord(self) + " control")})
 }
 
 // CommandEnv is the whole environment for a command that has no configuration file to name the organization and the proxy's CA.

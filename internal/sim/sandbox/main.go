@@ -16,7 +16,7 @@ const usage = `Usage: wobump-sandbox demo|run|demo-real [--server PATH]
 Runs wobump-server against stand-ins for Azure and HCP Terraform, on loopback only.
 
   demo            show three rotations, and fail if one does not go as it should
-  run             keep a busy organization running until Ctrl-C, and print its page and commands to try
+  run             keep an organization running until Ctrl-C, to try the page and the commands on
   demo-real       rotate the password of a real PostgreSQL role with the real Terraform
 
   --server PATH   the server's binary (default ` + defaultBinary + `)
@@ -42,6 +42,9 @@ type command func(context.Context, Paths, *printer) error
 // Main is the whole of wobump-sandbox. It returns the exit status: 0 for success, 1 after a
 // failure, 2 for wrong usage.
 func Main(args []string, stdout, stderr io.Writer) int {
+	if len(args) > 0 && args[0] == "control" {
+		return workControls(args[1:], stdout, stderr)
+	}
 	flags := flag.NewFlagSet("wobump-sandbox", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.Usage = func() { fmt.Fprint(stderr, usage) }

@@ -21,12 +21,9 @@ import (
 //go:embed repos
 var newcomersCode embed.FS
 
-// The guide leads through the newcomers' project, by way of one workspace and one of its secrets.
 const (
 	newcomersProject = "logistics"
 	newcomersVault   = "kv-logistics"
-	guidedWorkspace  = "fleet"
-	guidedSecret     = newcomersVault + "/drivers-db-password"
 )
 
 func addNewcomers(world *sim.World) error {

@@ -3,12 +3,10 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -50,9 +48,8 @@ func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 			s.setUp(ws, s.Binding)
 		}
 		ws.CreatedAgo(workspaceAge)
-		// The periodic changes must not trip the loop breaker, and a failed apply should wait for a person to retry
-		// it.
-		entries.WriteString(s.Entry("max_rotations_per_day: 1000", "retries: 0"))
+		// A failed apply should wait for a person to retry it.
+		entries.WriteString(s.Entry("retries: 0"))
 	}
 	return NewWith(ctx, binary, world, TeamSettings("operator", teamWorkspaces)+TerraformSettings+sampleLimits+"\n"+sampleIncludes+sampleIgnores+demoSettings+"\n"+entries.String())
 }
@@ -72,29 +69,6 @@ func label(ws *sim.Workspace) {
 	})
 }
 
-// startFrozenRotation waits until the server has checked every binding, then freezes some workspaces and changes one
-// of their secrets.
-func startFrozenRotation(ctx context.Context, box *Sandbox, server *Server) error {
-	unseen := func(b api.Binding) bool { return b.Status == api.StatusUnknown || b.WorkspaceID == "" }
-	if err := server.Await(ctx, "the bindings to be checked", func() (bool, error) {
-		bindings, err := server.Bindings(ctx)
-		return len(bindings) > 0 && !slices.ContainsFunc(bindings, unseen), err
-	}); err != nil {
-		return err
-	}
-	reply, err := server.Admin.CreateFreezeWithResponse(ctx, api.FreezeRequest{
-		Workspace: new("payments-*"), Until: new(time.Now().Add(48 * time.Hour).Truncate(time.Hour)),
-		Reason: "No changes to payments until the books are closed.",
-	})
-	if err == nil && reply.JSON201 == nil {
-		err = statusError(reply.Status(), reply.Body)
-	}
-	if err != nil {
-		return fmt.Errorf("freezing: %w", err)
-	}
-	return server.Announce(ctx, box.ChangeSecret(frozen))
-}
-
 const kubernetesPrefix = "kubernetes_secret_v1."
 
 // A sample is one of the bindings that wobump-sandbox run adds to the demo's.
@@ -102,9 +76,7 @@ type sample struct {
 	Binding
 	// changed is how long before the server's start its secret got a new version; 0 if it did not.
 	changed time.Duration
-	// keepsChanging is set if its secret changes periodically while the sandbox runs.
-	keepsChanging bool
-	setUp         workspaceSetup
+	setUp   workspaceSetup
 	// code is set if the code is not wired as the binding says.
 	code func(Binding) string
 }
@@ -121,22 +93,22 @@ var (
 
 // samples are the bindings of an imaginary shop. They are varied enough to fill every part of the status page.
 var samples = sampleList{
-	{Binding: sampleBinding("accounts", "kv-shop/accounts-db-password"), changed: 12 * time.Second, keepsChanging: true},
-	{Binding: sampleBinding("catalog", "kv-shop/catalog-db-password"), changed: 25 * time.Second, keepsChanging: true, setUp: plansFor(3 * time.Second)},
-	{Binding: sampleBinding("checkout", "kv-shop/checkout-db-password"), changed: 40 * time.Second, keepsChanging: true, setUp: plansFor(5 * time.Second)},
-	{Binding: sampleBinding("ingress", "kv-platform/dns-api-token"), changed: 4 * time.Minute, keepsChanging: true, setUp: plansFor(2 * time.Second)},
-	{Binding: sampleBinding("monitoring", "kv-platform/grafana-db-password"), changed: 18 * time.Second, keepsChanging: true, setUp: plansFor(7 * time.Second)},
-	{Binding: sampleBinding("inventory", "kv-shop/inventory-db-password"), changed: 9 * time.Second, keepsChanging: true, setUp: plansFor(4 * time.Second)},
-	{Binding: sampleBinding("accounts", "kv-shop/session-signing-key"), changed: 35 * time.Minute, keepsChanging: true},
-	{Binding: sampleBinding("catalog", "kv-shop/images-storage-key"), changed: 6 * time.Second, keepsChanging: true},
-	{Binding: sampleBinding("monitoring", "kv-platform/pager-routing-key"), changed: 70 * time.Second, keepsChanging: true},
+	{Binding: sampleBinding("accounts", "kv-shop/accounts-db-password"), changed: 12 * time.Second},
+	{Binding: sampleBinding("catalog", "kv-shop/catalog-db-password"), changed: 25 * time.Second},
+	{Binding: sampleBinding("checkout", "kv-shop/checkout-db-password"), changed: 40 * time.Second},
+	{Binding: sampleBinding("ingress", "kv-platform/dns-api-token"), changed: 4 * time.Minute},
+	{Binding: sampleBinding("monitoring", "kv-platform/grafana-db-password"), changed: 18 * time.Second},
+	{Binding: sampleBinding("inventory", "kv-shop/inventory-db-password"), changed: 9 * time.Second},
+	{Binding: sampleBinding("accounts", "kv-shop/session-signing-key"), changed: 35 * time.Minute},
+	{Binding: sampleBinding("catalog", "kv-shop/images-storage-key"), changed: 6 * time.Second},
+	{Binding: sampleBinding("monitoring", "kv-platform/pager-routing-key"), changed: 70 * time.Second},
 	{Binding: sampleBinding("accounts", "kv-shop/oauth-client-secret")},
 	{Binding: sampleBinding("checkout", "kv-shop/tax-api-key")},
 	{Binding: sampleBinding("ingress", "kv-platform/waf-api-token")},
 	{Binding: sampleBinding("inventory", "kv-shop/supplier-sftp-key")},
 
 	// One secret with several consumers.
-	{Binding: sampleBinding("accounts", "kv-platform/registry-token"), changed: 30 * time.Second, keepsChanging: true},
+	{Binding: sampleBinding("accounts", "kv-platform/registry-token"), changed: 30 * time.Second},
 	{Binding: sampleBinding("catalog", "kv-platform/registry-token")},
 	{Binding: sampleBinding("checkout", "kv-platform/registry-token")},
 	{Binding: sampleBinding("ingress", "kv-platform/registry-token")},
@@ -175,10 +147,6 @@ func sampleBinding(workspace, secret string) Binding {
 	return b
 }
 
-func plansFor(d time.Duration) workspaceSetup {
-	return func(ws *sim.Workspace, _ Binding) { ws.Configure(func(s *sim.Settings) { s.PlanDuration = d }) }
-}
-
 func drifts(ws *sim.Workspace, _ Binding) {
 	ws.AddResource(sim.Resource{Address: "azurerm_search_service.main", Drift: "replica_count"})
 }
@@ -200,14 +168,4 @@ func (list sampleList) bindings() (all []Binding) {
 		all = append(all, s.Binding)
 	}
 	return all
-}
-
-// changingBindings returns the bindings whose secrets go on changing.
-func (list sampleList) changingBindings() (some []Binding) {
-	for _, s := range list {
-		if s.keepsChanging {
-			some = append(some, s.Binding)
-		}
-	}
-	return some
 }
