@@ -88,7 +88,7 @@ func (a *Archive) add(header *tar.Header, content io.Reader, room int64, wanted 
 	}
 	switch {
 	case name == ".." || strings.HasPrefix(name, "../"):
-		return ContentError("has a path that leads out of it")
+		return ContentError("has a path that points outside the archive")
 	case !isLink && (!header.FileInfo().Mode().IsRegular() || !wanted(name)):
 		return nil
 	case strings.Contains(name, `\`) || !utf8.ValidString(name):
@@ -96,7 +96,7 @@ func (a *Archive) add(header *tar.Header, content io.Reader, room int64, wanted 
 	}
 	size := max(0, min(header.Size, room))
 	if a.Size += size + int64(len(name)+len(target)+entrySize); a.Size > room {
-		return tooLarge("has code and links of more than", room)
+		return tooLarge("has code and links that add up to more than", room)
 	}
 	name = strings.Clone(name) // It may be a part of a much larger header.
 	delete(a.Files, name)

@@ -76,10 +76,10 @@ func TestAnArchiveThatCannotBeRead(t *testing.T) {
 		{"a page", []byte("<html>planted</html>"), "not a .tar.gz"},
 		{"half an archive", sound[:len(sound)/2], "damaged"},
 		{"a wrong checksum", bytes.Replace(sound, []byte("planted"), []byte("changed"), 1), "damaged"},
-		{"a path above the top", pack(file("a/../../planted.txt", "")), "leads out"},
+		{"a path above the top", pack(file("a/../../planted.txt", "")), "points outside"},
 		{"a backslash", pack(file(`planted\main.tf`, "")), "backslash"},
-		{"too much code", pack(file("a.tf", half), file("b.tf", half)), "code and links of more than 1 MiB"},
-		{"too long links", pack(link("a", half), link("b", half)), "code and links of more than 1 MiB"},
+		{"too much code", pack(file("a.tf", half), file("b.tf", half)), "code and links that add up to more than 1 MiB"},
+		{"too long links", pack(link("a", half), link("b", half)), "code and links that add up to more than 1 MiB"},
 		{"too much of anything", pack(slices.Repeat([]entry{file("a.bin", half)}, 4)...), "unpacks to more than 2 MiB"},
 		{"too many entries", pack(slices.Repeat([]entry{file("a", "")}, 21)...), "more than 20 entries"},
 		{"a stream that unpacks to nothing", bytes.Repeat([]byte("\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00"), mib/4), "larger than 4 MiB"},
@@ -113,7 +113,7 @@ func TestLinks(t *testing.T) {
 	)), limits, isCode)).FS())
 	for name, want := range map[string]string{
 		"envs/prod/shared.tf": "a", "deep/a.tf": "a", "parent.tf": "b", "chain.tf": "b", "envs/hard.tf": "b",
-		"up.tf": "leads out", "around.tf": "leads out", "absolute.tf": "leads out", "loop.tf": "circle", "notes.tf": "not named as Terraform code",
+		"up.tf": "points outside", "around.tf": "points outside", "absolute.tf": "points outside", "loop.tf": "loop of links", "notes.tf": "not Terraform code",
 		"../lib/b.tf": "invalid", "deep/none.tf": "does not exist",
 	} {
 		content, err := fs.ReadFile(files, name)

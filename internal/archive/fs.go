@@ -14,9 +14,9 @@ const maxLinks = 40
 
 // These do not match fs.ErrNotExist, since Terraform may well find a file where they are returned.
 var (
-	errLinkLeaves = errors.New("it is a link that leads out of the archive")
-	errLinkLoops  = errors.New("it is a link that leads in a circle")
-	errLinkBroken = errors.New("it is a link to something that is missing, or is not named as Terraform code")
+	errLinkLeaves = errors.New("it is a link that points outside the archive")
+	errLinkLoops  = errors.New("it is a link that is part of a loop of links")
+	errLinkBroken = errors.New("it is a link to a file that is missing or is not Terraform code")
 )
 
 // FS returns the archive as a file system that follows links. It has only the folders that lead to a file or a link.

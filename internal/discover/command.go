@@ -115,7 +115,7 @@ func (w *Workspace) Checkout() string {
 	return w.Repository + ", branch " + w.Branch
 }
 
-const raiseFirst = "First raise the workspace's Terraform version to 1.11 or later, which has write-only arguments."
+const raiseFirst = "First set the workspace's Terraform version to 1.11 or later. Write-only arguments need it."
 
 func (w *Workspace) migrateStep() string {
 	step := "At the top of the workspace's code, run: " + w.Command

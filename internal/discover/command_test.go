@@ -20,7 +20,7 @@ func TestTheStepOfAMendableUse(t *testing.T) {
 		{remote.Workspace{Directory: "it's $HOME"}, anywhere + `'./it'\''s $HOME'` + flags},
 		{remote.Workspace{Repository: "acme/shop"}, "In acme/shop, run: wobump migrate ." + flags},
 		{remote.Workspace{Repository: "acme/shop", Branch: "prod"}, "In acme/shop, branch prod, run: wobump migrate ." + flags},
-		{remote.Workspace{TerraformVersion: "~> 1.9.0"}, "First raise the workspace's Terraform version to 1.11 or later, which has write-only arguments. " + anywhere + "." + flags},
+		{remote.Workspace{TerraformVersion: "~> 1.9.0"}, "First set the workspace's Terraform version to 1.11 or later. Write-only arguments need it. " + anywhere + "." + flags},
 	} {
 		equal(t, scene{Workspace: tt.Workspace, source: data, use: plainRole, migration: movedRole}.reported().Uses[0].NextStep, tt.want)
 	}

@@ -49,9 +49,9 @@ func (s *survey) noteCounters(uses []*Use) {
 		number, err := values[u.Variable].Read(u.Key)
 		u.question = &question{number: number, attribute: s.bound[u.key()].Attribute}
 		if slices.ContainsFunc(reads, func(read code.Read) bool { return read.Pinned != code.No }) {
-			u.question.doubt = "The code may ask for a fixed version of the secret, so a run need not have sent the newest."
+			u.question.doubt = "The code may read a fixed version of the secret, so a run may have sent an older version."
 		} else if err != nil {
-			u.question.doubt = "The counter's number is not known, so the runs cannot show what was sent."
+			u.question.doubt = "wobump does not know the counter's number, so it cannot tell from past runs what was sent."
 		}
 	}
 }
@@ -111,7 +111,7 @@ func (w *Workspace) TakeAnswers(inquiry *evidence.Inquiry) {
 		case days[i].Fault != nil:
 			u.Delivery = Behind
 		case days[i].Inconclusive:
-			u.Delivery, u.DeliveryMessage = Unknown, "The runs cannot tell: there are too many, a plan is unreadable, or an apply began as the secret changed."
+			u.Delivery, u.DeliveryMessage = Unknown, "wobump cannot tell from past runs: there are too many runs, a plan is unreadable, or an apply started just as the secret changed."
 		default:
 			u.Delivery = Current
 		}

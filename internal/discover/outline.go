@@ -47,8 +47,8 @@ func (r *Report) Totals() []Total {
 	totals := []Total{
 		total(c.SecretsInState, InState, "secret is in Terraform state", "secrets are in Terraform state"),
 		total(c.Bind, Kind(Bind), "use is ready to bind", "uses are ready to bind"),
-		total(c.Migrate, Kind(Migrate), "use can be mended by wobump migrate", "uses can be mended by wobump migrate"),
-		total(c.Manual, Kind(Manual), "use can be mended only by hand", "uses can be mended only by hand"),
+		total(c.Migrate, Kind(Migrate), "use can be fixed by wobump migrate", "uses can be fixed by wobump migrate"),
+		total(c.Manual, Kind(Manual), "use can be fixed only by hand", "uses can be fixed only by hand"),
 		total(c.Unread, Kind(Unread), "place could not be read", "places could not be read"),
 	}
 	if c.UnnamedInState > 0 {
@@ -69,7 +69,7 @@ func (r *Report) Caveat() string {
 	if r.CheckedBehind {
 		return ""
 	}
-	return "Who is behind today was not checked. For that, give --azure-credential azure-cli, or set the AZURE_* variables."
+	return "wobump did not check which uses are behind their secret's newest version. To check, add --azure-credential azure-cli, or set the AZURE_* variables."
 }
 
 // A Section has the uses that need the same kind of thing.
@@ -114,18 +114,18 @@ type layout struct {
 
 var layouts = []layout{
 	{
-		Kind(Behind), "Behind today", "No run has sent these the newest version of their secret, so the vault and the resource may disagree. " +
-			"Raise the counter and apply, or bind them and run wobump rotate --behind.",
+		Kind(Behind), "Behind today", "No run has sent the secret's newest version to these resources, so they may still have an old value. " +
+			"Raise the counter and apply, or bind them and run: wobump rotate --behind --reason TEXT",
 		func(u *Use) bool { return u.Delivery == Behind }, func(u *Use) string { return "since " + phrase.Time(u.ChangedAt) }, nothing,
 	},
 	{Kind(Bind), "Ready to bind", "", hasStep(Bind), counterOrState, nothing},
 	{
-		Kind(Migrate), "To mend with wobump migrate", "Run each command at the top of the repository, commit and apply. " +
-			"Earlier state versions still hold a secret that was in state, so rotate it once.",
+		Kind(Migrate), "To fix with wobump migrate", "Run each command at the top of its repository, then commit and apply. " +
+			"Earlier state versions still hold any secret that was in state, so rotate each such secret once.",
 		hasStep(Migrate), counterOrState, nothing,
 	},
-	{Kind(Manual), "To mend by hand", "", hasStep(Manual), counterOrState, nextStep},
-	{Kind(Unread), "Not read", "These may hide more secrets and uses.", hasStep(Unread), nothing, nextStep},
+	{Kind(Manual), "To fix by hand", "", hasStep(Manual), counterOrState, nextStep},
+	{Kind(Unread), "Not read", "These places may have more secrets and uses.", hasStep(Unread), nothing, nextStep},
 	{
 		Kind(Unknown), "May or may not be behind", "",
 		func(u *Use) bool { return u.Delivery == Unknown || u.Delivery == Unchecked }, nothing, func(u *Use) string { return u.DeliveryMessage },

@@ -23,15 +23,15 @@ func TestOutline(t *testing.T) {
 	for _, section := range report.Sections() {
 		lines = append(lines, section.Title)
 		for _, g := range section.Groups {
-			line := fmt.Sprintf("%s %s %s [%d] %d new %.11s %.14s", g.Name, g.Rows[0].Where(), g.Rows[0].Detail, g.Rows[0].Note.Number, len(g.Notes), g.Before, g.Run)
+			line := fmt.Sprintf("%s %s %s [%d] %d new %.9s %.14s", g.Name, g.Rows[0].Where(), g.Rows[0].Detail, g.Rows[0].Note.Number, len(g.Notes), g.Before, g.Run)
 			lines = append(lines, "  "+strings.Join(strings.Fields(line), " "))
 		}
 	}
 	equal(t, strings.Join(lines, "\n"), `7 workspaces in acme (--tag prod), 1 of them with no code yet
 2 secrets are in Terraform state (1 of unknown name)
 1 use is ready to bind
-1 use can be mended by wobump migrate
-2 uses can be mended only by hand
+1 use can be fixed by wobump migrate
+2 uses can be fixed only by hand
 1 place could not be read
 1 use is behind today
 1 use may or may not be behind
@@ -40,9 +40,9 @@ Behind today: 1 use in 1 workspace
   bound use.tf:2 since 2026-03-01T12:00:00Z [0] 0 new
 Ready to bind: 1 use in 1 workspace
   ready use.tf:2 var.v [0] 0 new
-To mend with wobump migrate: 1 use in 1 workspace
-  Old use.tf:1 in state [0] 0 new First raise wobump migrate
-To mend by hand: 2 uses in 2 workspaces
+To fix with wobump migrate: 1 use in 1 workspace
+  Old use.tf:1 in state [0] 0 new First set wobump migrate
+To fix by hand: 2 uses in 2 workspaces
   unnamed source.tf:1 in state [1] 1 new
   unused source.tf:1 in state [1] 0 new
 Not read: 1 place in 1 workspace
@@ -56,5 +56,5 @@ Nothing to do: 1 use in 1 workspace
 func TestAReportWithoutTheVaultsDoesNotSayThatNobodyIsBehind(t *testing.T) {
 	report := discover.NewReport(scope, nil)
 	equal(t, len(report.Totals()), 5)
-	equal(t, strings.Contains(report.Caveat(), "was not checked"), true)
+	equal(t, strings.Contains(report.Caveat(), "did not check"), true)
 }

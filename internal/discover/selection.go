@@ -38,7 +38,7 @@ func (s Selection) Filters(known []remote.Project) (filters []remote.Filter, _ e
 	for _, name := range s.Projects {
 		i := slices.IndexFunc(known, func(p remote.Project) bool { return p.ID == name || strings.EqualFold(p.Name, name) })
 		if i < 0 {
-			return nil, fmt.Errorf("--project %s matches no project that the token sees; correct it, or grant the access", quoted(name))
+			return nil, fmt.Errorf("--project %s matches no project that the token can see; correct the flag, or give the token's team access", quoted(name))
 		}
 		filters = append(filters, remote.Filter{ProjectID: known[i].ID})
 	}
@@ -53,7 +53,7 @@ func (s Selection) Filters(known []remote.Project) (filters []remote.Filter, _ e
 // An entry that matches nothing is an error, because a report that a typo has left empty would look like good news.
 func (s Selection) Select(all []*remote.Workspace, filtered [][]*remote.Workspace) ([]*remote.Workspace, error) {
 	if len(all) == 0 {
-		return nil, errors.New("the token sees no workspace in the organization; grant its team access to some")
+		return nil, errors.New("the token cannot see any workspace in the organization; give its team access to the workspaces")
 	}
 	var matched [][]*remote.Workspace
 	for _, pattern := range s.Workspaces {
@@ -75,7 +75,7 @@ func (s Selection) Select(all []*remote.Workspace, filtered [][]*remote.Workspac
 		selected = within(selected, withTag)
 	}
 	if len(selected) == 0 {
-		return nil, fmt.Errorf("no workspace matches all of %s; leave some out", s)
+		return nil, fmt.Errorf("no workspace matches all of %s; remove some of these flags", s)
 	}
 	return selected, nil
 }
@@ -83,7 +83,7 @@ func (s Selection) Select(all []*remote.Workspace, filtered [][]*remote.Workspac
 func isEmpty(workspaces []*remote.Workspace) bool { return len(workspaces) == 0 }
 
 func matchesNothing(flag, value string) error {
-	return fmt.Errorf("%s %s matches no workspace that the token sees; correct it, or grant the access", flag, quoted(value))
+	return fmt.Errorf("%s %s matches no workspace that the token can see; correct the flag, or give the token's team access", flag, quoted(value))
 }
 
 // within keeps the workspaces that are in one of the groups, or all of them if there is no group.

@@ -38,7 +38,7 @@ func selected(s discover.Selection, names ...string) string {
 
 func TestSelect(t *testing.T) {
 	type selection = discover.Selection
-	const nothing = " that the token sees; correct it, or grant the access"
+	const nothing = " that the token can see; correct the flag, or give the token's team access"
 	for _, tt := range []struct {
 		selection
 		want string
@@ -52,9 +52,9 @@ func TestSelect(t *testing.T) {
 		{selection{Projects: []string{"Payments", "Typo"}}, "--project Typo matches no project" + nothing},
 		{selection{Projects: []string{"Payments", "Empty"}}, "--project Empty matches no workspace" + nothing},
 		{selection{Tags: []string{"prod", "a=b"}}, "--tag a=b matches no workspace" + nothing},
-		{selection{Workspaces: []ref.Workspace{"ops"}, Projects: []string{"The Shop"}, Tags: []string{"dev"}}, "no workspace matches all of --workspace ops --project 'The Shop' --tag dev; leave some out"},
+		{selection{Workspaces: []ref.Workspace{"ops"}, Projects: []string{"The Shop"}, Tags: []string{"dev"}}, "no workspace matches all of --workspace ops --project 'The Shop' --tag dev; remove some of these flags"},
 	} {
 		equal(t, selected(tt.selection, "pay-prod-eu", "pay-dev", "shop-prod", "ops"), tt.want)
 	}
-	equal(t, selected(selection{}), "the token sees no workspace in the organization; grant its team access to some")
+	equal(t, selected(selection{}), "the token cannot see any workspace in the organization; give its team access to the workspaces")
 }

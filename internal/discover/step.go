@@ -111,7 +111,7 @@ func (s *survey) judge(found code.Use) *Use {
 		u.Step, u.NextStep = Unread, found.Message
 	case found.Status == code.UseUnbound && drafted:
 		u.Step = Bind
-	case migrates && (mends(finding) || found.Status != code.UseUnbound):
+	case migrates && (fixes(finding) || found.Status != code.UseUnbound):
 		u.follow(finding)
 	case found.Status == code.UseUnbound:
 		u.Step, u.NextStep = Manual, s.whyNotDrafted(u)
@@ -121,30 +121,30 @@ func (s *survey) judge(found code.Use) *Use {
 	return u
 }
 
-func mends(f migrate.Finding) bool {
+func fixes(f migrate.Finding) bool {
 	return f.Outcome == migrate.Moved || f.Reason == migrate.ModuleShared
 }
 
 // follow gives a use the step that migrate's finding calls for. The sentence for [Migrate] is the whole workspace's.
 func (u *Use) follow(f migrate.Finding) {
-	if mends(f) {
+	if fixes(f) {
 		u.Step, u.with = Migrate, f.With
 	} else {
-		u.Step, u.NextStep = Manual, sentences("wobump migrate leaves it", f.Message, f.Remedy)
+		u.Step, u.NextStep = Manual, sentences("wobump migrate cannot fix this", f.Message, f.Remedy)
 	}
 }
 
 func (s *survey) whyNotDrafted(u *Use) string {
 	for _, f := range s.Report.Findings {
 		if f.Severity == scan.Fault && slices.Contains(f.Addresses, u.Address) {
-			return sentences("No binding is drafted", f.Message, f.Remedy)
+			return sentences("wobump cannot draft a binding", f.Message, f.Remedy)
 		}
 	}
-	return "No binding is drafted for it. Run wobump scan on a checkout to learn why."
+	return "wobump cannot draft a binding. To see why, check out the code and run: wobump scan DIR"
 }
 
 // writes returns a use for each write of a secret whose producer is missing or blocked. Without it a workspace could have a
-// binding to draft or to mend, and nothing to report.
+// binding to draft or to fix, and nothing to report.
 func (s *survey) writes() (uses []*Use) {
 	for _, arg := range s.Reading.Arguments {
 		if arg.Writes == nil {
@@ -171,7 +171,7 @@ func (s *survey) dataSources(readers map[source][]*Use) (uses []*Use) {
 		found := code.Use{Secret: stored.Secret, Address: stored.Address, File: stored.File, Line: stored.Line, Status: code.UseInState}
 		own := readers[sourceOf(stored)]
 		finding, migrates := s.Migration.Of(found)
-		stays := migrates && !mends(finding)
+		stays := migrates && !fixes(finding)
 		if slices.ContainsFunc(own, func(u *Use) bool { return u.Step == Manual || u.Step == Unread || u.Step == Migrate && !stays }) {
 			continue
 		}
@@ -183,7 +183,7 @@ func (s *survey) dataSources(readers map[source][]*Use) (uses []*Use) {
 		if migrates {
 			u.follow(finding)
 		} else {
-			u.Step, u.NextStep = Manual, "The data source keeps the secret in state. Remove it, or replace it with the ephemeral resource."
+			u.Step, u.NextStep = Manual, "The data source keeps the secret in state. Remove it, or replace it with an ephemeral resource."
 		}
 		uses = append(uses, u)
 	}
@@ -234,8 +234,8 @@ func (s *survey) plainWrites(uses []*Use) (others []*Use) {
 		if len(own) == 0 {
 			u := s.newUse(code.Use{Secret: written.Secret, Address: written.Address, File: written.File, Line: written.Line})
 			u.InState, u.Step = true, Manual
-			u.NextStep = "The resource writes the secret with value, which state holds. Give it to value_wo, from an ephemeral source; see docs/reference/patterns.md. " +
-				"If the value is no secret, or has no such source, list it under ignore_uses."
+			u.NextStep = "The resource writes the secret with the value argument, so the secret is in state. Use value_wo with an ephemeral source instead; see docs/reference/patterns.md. " +
+				"If the value is not secret, or has no ephemeral source, list this use under ignore_uses."
 			others = append(others, u)
 		}
 	}
@@ -244,5 +244,5 @@ func (s *survey) plainWrites(uses []*Use) (others []*Use) {
 
 // sentences puts words before a finding's clauses, since these may start with a name whose case must stay.
 func sentences(outcome, message, remedy string) string {
-	return outcome + ": " + message + ". To mend it: " + remedy + "."
+	return outcome + ": " + message + ". To fix it: " + remedy + "."
 }

@@ -42,7 +42,7 @@ func TestSteps(t *testing.T) {
 		"ready":               {scene: scene{source: ephemeral, use: ready}, want: "bind unbound kv-a/db " + app, says: "discover --organization acme --bindings", drafts: 1},
 		"bound":               {scene: scene{source: ephemeral, use: ready, Configured: boundIn("Orders")}, want: "none bound kv-a/db " + app, drafts: 1},
 		"bound elsewhere":     {scene: scene{source: ephemeral, use: ready, Configured: boundIn("other")}, want: "bind unbound kv-a/db " + app, drafts: 1},
-		"a counter, no draft": {scene: scene{source: pinned, use: ready}, want: "manual unbound kv-a/db " + app, says: "No binding is drafted: "},
+		"a counter, no draft": {scene: scene{source: pinned, use: ready}, want: "manual unbound kv-a/db " + app, says: "wobump cannot draft a binding: "},
 		"bound, and pinned":   {scene: scene{source: pinned, use: ready, Configured: boundIn("orders")}, want: "manual bound kv-a/db " + app, says: "cannot rotate"},
 		"a producer":          {scene: scene{source: producer}, want: "bind unbound kv-a/db azurerm_key_vault_secret.db", drafts: 1},
 		"a bound producer":    {scene: scene{source: producer, Configured: boundIn("orders")}, drafts: 1},
@@ -57,7 +57,7 @@ func TestSteps(t *testing.T) {
 		"in a shared module": {scene: scene{source: data, use: plainRole, migration: migrate.Findings{shared}}, want: "migrate in_state kv-a/db " + app + " (state)", says: "migrate . ./envs/dev "},
 		"in state, and left": {
 			scene: scene{source: data, use: plainRole, migration: migrate.Findings{finding(migrate.Left, app, "use.tf", 1)}},
-			want:  "manual in_state kv-a/db " + app + " (state)", says: "it is odd. To mend it: make it even.",
+			want:  "manual in_state kv-a/db " + app + " (state)", says: "it is odd. To fix it: make it even.",
 		},
 		"a literal that migrate does not speak of": {scene: scene{source: ephemeral, use: role("ephemeral", "3")}, want: "manual no_counter kv-a/db " + app, says: "hard-coded"},
 		"a data source that nothing uses":          {scene: scene{source: data}, want: "manual in_state kv-a/db " + source + " (state)", says: "Remove it"},

@@ -55,7 +55,7 @@ func NotRead(why string) Evidence { return Evidence{Reading: &code.Reading{Unrea
 func WithoutDownload(w *remote.Workspace) (Evidence, bool) {
 	if w.Local {
 		// Whatever was uploaded before is not what runs today.
-		return NotRead("It uses local execution, so HCP Terraform has its state and not its code. Run wobump scan on a checkout."), true
+		return NotRead("The workspace uses local execution, so HCP Terraform has its state but not its code. Check out the code and run: wobump scan DIR"), true
 	}
 	return Evidence{Reading: &code.Reading{}}, w.NoConfiguration
 }

@@ -68,30 +68,30 @@ func howChanged(b binding.Settings, draft scan.Binding, complete bool, ignored f
 	listed := lists.Set(plan.Covered(draft.Resources, slices.Concat(b.Resources, b.AllowChanges, b.AllowReplace)))
 	unlisted := lists.Keep(draft.Resources, func(address string) bool { return !listed[address] && !ignored(address) })
 	if len(b.Resources) > 0 && len(unlisted) > 0 {
-		sentences = append(sentences, fmt.Sprintf("The counter also reaches %s. Add that to resources, or the guard will hold each rotation.", phrase.List(unlisted, few)))
+		sentences = append(sentences, fmt.Sprintf("The counter also reaches %s. Add each address to the binding's resources. Otherwise wobump holds every rotation instead of applying it.", phrase.List(unlisted, few)))
 	}
 	if missed := b.Missed(draft.Resources); complete && len(missed) > 0 {
-		sentences = append(sentences, fmt.Sprintf("The counter does not reach %s. Remove that from resources.", phrase.List(missed, few)))
+		sentences = append(sentences, fmt.Sprintf("The counter does not reach %s. Remove each address from the binding's resources.", phrase.List(missed, few)))
 	}
 	switch produces := draft.Renew != nil; {
 	case produces && !b.Produces():
-		sentences = append(sentences, "The workspace writes this secret. Give the binding renew.")
+		sentences = append(sentences, "The workspace writes this secret. Add renew: {} to the binding.")
 	case !produces && b.Produces() && complete:
-		sentences = append(sentences, "The workspace does not write this secret. Remove renew.")
+		sentences = append(sentences, "The workspace does not write this secret. Remove renew from the binding.")
 	}
 	return strings.Join(sentences, " ")
 }
 
 // whyGone returns "" unless the code is against a binding, since people also write those that scan cannot draft.
 func whyGone(b binding.Settings, r *code.Reading, verdict code.Verdict) string {
-	const remedy = " Remove the binding or, if it is right all the same, give it verify_code: false."
+	const remedy = " Remove the binding. If you are sure that it is correct, add verify_code: false to it instead."
 	var addresses []string
 	for _, arg := range r.Arguments {
 		addresses = append(addresses, arg.Address)
 	}
 	switch {
 	case len(verify.StillFed(r, b, lists.Union(addresses))) == 0:
-		return "The counter feeds no version attribute." + remedy
+		return "No *_wo_version argument uses the counter." + remedy
 	case verdict.Reason == reason.WrongSecret || verdict.Reason == reason.ValueNotFromVault:
 		return "The counter does not send this secret." + remedy
 	}

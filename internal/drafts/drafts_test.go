@@ -154,7 +154,7 @@ func TestWhatDiffers(t *testing.T) {
 		"with settings":          {app, bound(", apply: manual"), "", "", ""},
 		"by a URL and an id":     {app, "{secret: 'https://KV-A.vault.azure.net/secrets/DB/1f', workspace: " + id + ", variable: v}", "", "", ""},
 		"in another case":        {app, "{secret: KV-A/Db, workspace: ACME/DB, variable: v}", "", "", ""},
-		"under another counter":  {role("app", "db", "w"), bound(""), "", "new kv-a/db w, gone kv-a/db v", "feeds no version attribute"},
+		"under another counter":  {role("app", "db", "w"), bound(""), "", "new kv-a/db w, gone kv-a/db v", "No *_wo_version argument uses"},
 		"with another secret":    {role("app", "other", "v"), bound(""), "", "new kv-a/other v, gone kv-a/db v", "does not send this secret"},
 		"a resource more":        {two, bound(", resources: [postgresql_role.app]"), "", "changed kv-a/db v", "also reaches postgresql_role.report"},
 		"under a pattern":        {two, bound(", resources: ['postgresql_role.*']"), "", "", ""},
@@ -169,7 +169,7 @@ func TestWhatDiffers(t *testing.T) {
 
 		"a new producer":       {producer, "", "", "new kv-a/db v", "writes the secret"},
 		"with a schedule":      {producer, bound(", renew: {every: 30d}"), "", "", ""},
-		"now a producer":       {producer, bound(""), "", "changed kv-a/db v", "Give the binding renew"},
+		"now a producer":       {producer, bound(""), "", "changed kv-a/db v", "Add renew: {}"},
 		"no longer a producer": {app, bound(", renew: {}"), "", "changed kv-a/db v", "Remove renew"},
 
 		"the resource has gone":    {"\n", bound(""), "", "gone kv-a/db v", ""},

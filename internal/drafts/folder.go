@@ -78,7 +78,7 @@ func (f Folder) Update(report *discover.Report) (*Result, error) {
 	}
 	if len(missing) > 0 {
 		result.Faults = append(result.Faults, config.Fault{
-			File: f.Main, Key: "include", Cause: "it leaves out files of " + f.Dir + ", so seed, check and the server miss their bindings",
+			File: f.Main, Key: "include", Cause: "it leaves out files in " + f.Dir + ", so wobump seed, wobump check and the server do not see the bindings in them",
 			Remedy: "add " + strings.Join(lists.Union(missing), " and "),
 		})
 	}

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	header = "# wobump discover adds new bindings at the end, and changes nothing else, so edit as you like.\n" +
-		"# To do without a binding, remove it and list its use under ignore_uses in the main file.\n"
-	producerNote = "This workspace writes the secret, so a rotation makes a new one. renew: {} does that only by hand; add a schedule if you want one."
+	header = "# You can edit this file. wobump discover only adds new bindings at the end.\n" +
+		"# If you do not want a binding, remove it and list its use under ignore_uses in the main configuration file.\n"
+	producerNote = "This workspace writes the secret, so a rotation generates a new value. With renew: {} that happens only on request. Add a schedule to renew automatically."
 )
 
 var (
@@ -68,12 +68,12 @@ func holdsJust(scope config.Scope, content []byte, want []binding.Settings) bool
 
 // mainText returns the least main file with which seed, check and the server work.
 func mainText(address, organization, include string) []byte {
-	const format = `# wobump discover wrote this, and will not change it. Add the server's other settings here.
+	const format = `# wobump discover wrote this file, and will not change it. Add the server's other settings here.
 terraform:
   address: %q
   organization: %q
 include: [%q]
-# Name the uses that need no binding, and discover drafts none for them:
+# List the uses that need no binding here, so that wobump discover does not draft one:
 # ignore_uses:
 #   - {workspace: "sandbox-*", address: "module.demo.*"}
 `

@@ -74,7 +74,7 @@ func (u *update) note(workspace string, d difference) {
 func (u *update) noteUnlisted(in ref.Qualifier) {
 	for _, b := range u.files.Bindings {
 		if b.Workspace.Qualifier() == in && !u.listed[b.Workspace.Key()] {
-			u.note(string(b.Workspace), difference{b, Unlisted, "The workspace is gone, or the token cannot see it. Remove the binding, correct its workspace, or grant the access."})
+			u.note(string(b.Workspace), difference{b, Unlisted, "The workspace does not exist, or the token cannot see it. Remove the binding, correct its workspace, or give the token's team access."})
 		}
 	}
 }
@@ -88,7 +88,7 @@ func (u *update) add(w *discover.Workspace, spelling ref.Workspace, missing []sc
 		draft.Workspace = string(spelling)
 		change := Change{Kind: New, Workspace: w.Name, Secret: draft.Secret, Counter: counterOf(draft)}
 		if text, b, err := u.admit(w, draft); err != nil {
-			change.Kind, change.Message = Withheld, "It was not added, since "+err.Error()+"."
+			change.Kind, change.Message = Withheld, "The binding was not added, because "+err.Error()+"."
 		} else {
 			entries.WriteString(text)
 			if added = append(added, b); b.Produces() {
@@ -105,7 +105,7 @@ func (u *update) add(w *discover.Workspace, spelling ref.Workspace, missing []sc
 		switch change := &u.changes[i]; {
 		case change.Kind != New:
 		case err != nil:
-			change.Kind, change.Message = Withheld, "It was not added: "+err.Error()+"."
+			change.Kind, change.Message = Withheld, "The binding was not added: "+err.Error()+"."
 		default:
 			change.File = path
 		}
@@ -116,11 +116,11 @@ func (u *update) add(w *discover.Workspace, spelling ref.Workspace, missing []sc
 func (u *update) admit(w *discover.Workspace, draft scan.Binding) (string, binding.Settings, error) {
 	for _, file := range u.faulty {
 		if file.mayBind(w) {
-			return "", binding.Settings{}, fmt.Errorf("%s has faults, and may hold it already; mend that file", file.path)
+			return "", binding.Settings{}, fmt.Errorf("%s has faults and may already contain it; fix that file, and run wobump discover again", file.path)
 		}
 	}
 	if other, taken := u.producers[draft.Secret]; taken && draft.Renew != nil {
-		return "", binding.Settings{}, fmt.Errorf("it writes the secret, which %s produces already; let only one workspace write it, or list this one under ignore_uses", other)
+		return "", binding.Settings{}, fmt.Errorf("this workspace writes the secret, and %s is already its producer; let only one workspace write the secret, or list this use under ignore_uses", other)
 	}
 	text, err := entry(draft)
 	if err == nil {
@@ -128,7 +128,7 @@ func (u *update) admit(w *discover.Workspace, draft scan.Binding) (string, bindi
 			return text, read[0], nil
 		}
 	}
-	return "", binding.Settings{}, errors.New("the server would not read it as it is meant; write it by hand, or list it under ignore_uses")
+	return "", binding.Settings{}, errors.New("the server would not read the draft correctly; write the binding by hand, or list the use under ignore_uses")
 }
 
 // A faultyFile has bindings that cannot be told, so it is known only by its words.

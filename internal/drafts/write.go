@@ -48,7 +48,7 @@ func (u *update) write(entries string, added []binding.Settings) (string, error)
 			return path, replaceFile(path, content)
 		}
 	}
-	return "", errors.New("no file could take the workspace's bindings; write them by hand")
+	return "", errors.New("wobump found no file that it can safely add the workspace's bindings to; write them by hand")
 }
 
 // present reads a file anew, so that an edit of the last seconds is not lost. It fails for one that must be left alone.
@@ -56,7 +56,7 @@ func (u *update) present(path string, e fs.DirEntry) ([]byte, []binding.Settings
 	// The main file is not among the files, though it may lie in the folder.
 	isKnown := slices.ContainsFunc(u.files.Files, func(f config.File) bool { return len(f.Faults) == 0 && sameFile(f.Path, path) })
 	if !isKnown || !e.Type().IsRegular() {
-		return nil, nil, errors.New("it is no plain file of bindings")
+		return nil, nil, errors.New("it is not a regular file of bindings")
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {

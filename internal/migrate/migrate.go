@@ -136,7 +136,7 @@ func (p *planner) result(w *rewrite) (*Migration, error) {
 		}
 		mark, unchanged := bytes.CutSuffix(before, f.text)
 		if !unchanged {
-			return nil, fmt.Errorf("%s is not in UTF-8, or has just changed; save it as UTF-8, and migrate again", f.name)
+			return nil, fmt.Errorf("%s is not UTF-8, or changed while it was being read; save it as UTF-8, and run wobump migrate again", f.name)
 		}
 		migration.Files = append(migration.Files, File{f.name, before, slices.Concat(mark, text)})
 	}

@@ -168,14 +168,14 @@ func TestWhatAPersonIsTold(t *testing.T) {
 	t.Parallel()
 	const password = "password = " + secret
 	for want, all := range map[string]files{
-		"even if what it depends on has yet to be made": {
+		"do not exist yet": {
 			"main.tf": call("m", "./m", "depends_on = [terraform_data.access]") + `resource "terraform_data" "access" {}`, "m/main.tf": providers + read("s") + role(password),
 		},
 		"even if only its id or its name is used": {"main.tf": providers + read("s") + role(password, "roles = [data.azurerm_key_vault_secret.s.name]")},
-		"migrate edits no test":                   {"main.tf": providers + read("s") + role(password), "tests/a.tftest.hcl": ""},
+		"migrate does not edit tests":             {"main.tf": providers + read("s") + role(password), "tests/a.tftest.hcl": ""},
 		"the counter starts at 0":                 {"main.tf": providers + read("s") + role("password_wo = "+secret, "password_wo_version = 0")},
 		"needs the data source by its address":    {"main.tf": providers + read("s") + role(password) + hclBlock("moved", "from = data.azurerm_key_vault_secret.old", "to = data.azurerm_key_vault_secret.s")},
-		"wiki has no write-only twin that migrate knows, and may take a secret": {
+		"wiki has no write-only form that migrate knows, and may get a secret": {
 			"main.tf": read("s") + "variable \"b\" {}\n" + hclBlock(`resource "t" "r"`, "for_each = { for k, v in { a = { key = "+secret+", wiki = true } } : k => v if var.b }", "wiki = each.value.wiki"),
 		},
 	} {

@@ -107,8 +107,8 @@ func (root *namedRoot) proposeValue(s *scope, a *argument) []*move {
 	switch generator := m.trace.generator; {
 	case len(m.trace.sources) == 0 && isPlain && generator != nil:
 		m.refusal = refuse(GeneratedInState,
-			fmt.Sprintf("%s comes from %s (%s), which keeps it in state, and an ephemeral one would be another password", a.Name, generator.name, where(generator.at())),
-			`make this workspace the producer of a Key Vault secret, which is a rotation; see "Terraform generates it" in docs/reference/patterns.md`)
+			fmt.Sprintf("%s comes from %s (%s), which keeps it in state, and an ephemeral resource would generate a different password", a.Name, generator.name, where(generator.at())),
+			`make this workspace the producer of a Key Vault secret, which changes the password once; see "Terraform generates it" in docs/reference/patterns.md`)
 	case len(m.trace.sources) == 0:
 		return nil
 	case isPlain:

@@ -236,7 +236,7 @@ func TestCodeThatCannotBeMigratedAtAll(t *testing.T) {
 	must(t, err)
 	for want, main := range map[string]string{
 		"save it as UTF-8":  asUTF16,
-		"does one call":     call("m", "./", "count = 0"),
+		"calls itself":      call("m", "./", "count = 0"),
 		"main.tf:1: Unclos": "locals {",
 	} {
 		if _, err := Plan(files{"main.tf": main}.root(".")); err == nil || !strings.Contains(err.Error(), want) {

@@ -43,11 +43,11 @@ func (m *move) moved(counter string) Finding {
 	f := Finding{File: m.at.Filename, Line: m.at.Start.Line, Address: m.address, Outcome: Moved}
 	switch {
 	case m.twin != nil:
-		f.Reason, f.Message = WriteOnly, fmt.Sprintf("%s gives way to its write-only twin, with the counter %s", m.name, counter)
+		f.Reason, f.Message = WriteOnly, fmt.Sprintf("%s becomes a write-only argument, with the counter %s", m.name, counter)
 	case m.trace != nil:
-		f.Reason, f.Message = Ephemeral, m.name+" takes the ephemeral resource in place of the data source"
+		f.Reason, f.Message = Ephemeral, m.name+" uses the ephemeral resource instead of the data source"
 	default:
-		f.Reason, f.Message = Counter, fmt.Sprintf("%s takes the counter %s, which starts at %d", m.name, counter, m.counter.start)
+		f.Reason, f.Message = Counter, fmt.Sprintf("%s uses the counter %s, which starts at %d", m.name, counter, m.counter.start)
 	}
 	return f
 }
@@ -57,7 +57,7 @@ func (m *move) notes(w *rewrite) (notes Findings) {
 	if m.trace == nil {
 		if m.counter.start == 0 {
 			notes = append(notes, note(m.at, m.address, advice{
-				"the counter starts at 0, so its first rotation is held, as one that sets the version for the first time", "confirm that run in HCP Terraform",
+				"the counter starts at 0, which counts as not set, so wobump holds its first rotation", "confirm that run in HCP Terraform",
 			}))
 		}
 		return append(notes, w.unusedLocal(m)...)
@@ -65,7 +65,7 @@ func (m *move) notes(w *rewrite) (notes Findings) {
 	for _, b := range m.blocks() {
 		for _, test := range b.module.tests {
 			notes = append(notes, note(hcl.Range{Filename: test, Start: hcl.InitialPos}, "terraform test", advice{
-				"migrate edits no test, and this one may lack a new variable, or mock a data source that is gone", "run terraform test, and mend what fails",
+				"migrate does not edit tests, and this test may lack a new variable or mock a data source that was removed", "run terraform test, and fix what fails",
 			}))
 		}
 	}
@@ -73,17 +73,20 @@ func (m *move) notes(w *rewrite) (notes Findings) {
 		notes = append(notes, note(m.at, m.address, m.twin.note))
 	}
 	if m.twin != nil && m.trace.mixed {
-		notes = append(notes, note(m.at, m.address, advice{"the rest of " + m.name + " moves too, and is sent only when the counter rises", "after an edit of it, run wobump rotate --workspace"}))
+		notes = append(notes, note(m.at, m.address, advice{
+			"the other values in " + m.name + " become write-only too, so Terraform sends them only when the counter rises",
+			"after you edit one of them, run wobump rotate SECRET --workspace NAME --reason TEXT",
+		}))
 	}
 	for _, o := range m.offers {
 		notes = append(notes, note(o.variable.at(), o.variable.name, advice{
-			fmt.Sprintf("the module's other callers keep %s, and this one uses %s beside it", o.variable.label(), o.inputs.name),
-			fmt.Sprintf("make sure that they run Terraform %s and %s %s, or later", terraformWithTwins.since, o.twin.source, o.twin.since),
+			fmt.Sprintf("the module's other callers keep using %s, and this caller uses the new variable %s", o.variable.label(), o.inputs.name),
+			fmt.Sprintf("make sure that the other callers run Terraform %s and %s %s, or later", terraformWithTwins.since, o.twin.source, o.twin.since),
 		}))
 	}
 	for _, waiter := range m.trace.waiters {
 		notes = append(notes, note(waiter.SrcRange, waiter.of.name, advice{
-			"an ephemeral resource is read in the plan once its arguments are known, even if what it depends on has yet to be made", "in a new workspace, apply those resources first",
+			"Terraform reads an ephemeral resource during the plan as soon as its arguments are known, even if the resources that it depends on do not exist yet", "in a new workspace, apply those resources first",
 		}))
 	}
 	return notes

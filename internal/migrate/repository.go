@@ -48,7 +48,7 @@ func (r *repository) walk(root *rootModule, top string) error {
 	return fs.WalkDir(root.Files(), top, func(name string, entry fs.DirEntry, unreadable error) error {
 		switch entries++; {
 		case entries > maxEntries:
-			return fmt.Errorf("%s has more than %d files and folders, which are too many to search for other callers of the modules; work in a fresh clone", top, maxEntries)
+			return fmt.Errorf("%s has more than %d files and folders, which is too many to search for other callers of the modules; run wobump migrate in a fresh clone", top, maxEntries)
 		case unreadable != nil:
 			return fs.SkipDir // It is no part of the user's checkout.
 		case entry.IsDir() && name != top && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):

@@ -124,5 +124,5 @@ func (r *requirement) remedy() string {
 	if path.Base(r.at.Filename) == lockFile {
 		return `run "terraform init -upgrade" in ` + path.Dir(r.at.Filename)
 	}
-	return "raise that version"
+	return "raise that version constraint"
 }

@@ -106,8 +106,8 @@ func (w *rewrite) switchToTwin(m *move) {
 		if declared := o.variable.argument("type"); declared != nil {
 			kind = string(declared.Expr.Range().SliceBytes(o.variable.file.text))
 		}
-		w.addVariable(b, variable{o.inputs.name, "Takes the place of " + o.variable.label() + ", and stays out of state.", kind, "null", true})
-		w.addVariable(b, variable{o.inputs.version, "Set this with " + o.inputs.name + ", and raise it to send that again.", "number", "null", false})
+		w.addVariable(b, variable{o.inputs.name, "Use this instead of " + o.variable.label() + " to keep the secret out of state.", kind, "null", true})
+		w.addVariable(b, variable{o.inputs.version, "Set this together with " + o.inputs.name + ". Raise it to send the secret again.", "number", "null", false})
 	}
 }
 

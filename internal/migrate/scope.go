@@ -48,7 +48,7 @@ func (all modules) load(files scan.Root, dir string) (*rootModule, error) {
 
 func (all modules) enter(s *scope, dir string, depth int) (err error) {
 	if depth > maxModuleDepth || len(s.root.scopes) == maxScopes {
-		return fmt.Errorf("%s: the code has more than %d calls of modules, or nests them more than %d deep; does one call itself?", dir, maxScopes, maxModuleDepth)
+		return fmt.Errorf("%s: the code has more than %d calls of modules, or nests them more than %d deep; check whether a module calls itself", dir, maxScopes, maxModuleDepth)
 	}
 	realPath := s.root.RealPath(dir)
 	if all[realPath] == nil {

@@ -33,11 +33,11 @@ func (p *planner) settle() {
 func (p *planner) fileRefusal(m *move) *refusal {
 	for _, b := range m.blocks() {
 		if link := p.repository.links[b.file.realPath]; link != "" {
-			return refuse(FileNotEditable, fmt.Sprintf("%s is in a file that several folders may share, by the link %s", b.name, link), "give this folder a copy of the file, and migrate again")
+			return refuse(FileNotEditable, fmt.Sprintf("%s is in a file that other folders may share through the link %s", b.name, link), "give this folder its own copy of the file, and run wobump migrate again")
 		}
 		for _, word := range []string{b.label(), "required_providers", "required_version"} {
 			if f := b.module.unparsedWith(word); f != nil {
-				return refuse(FileNotEditable, fmt.Sprintf("%s mentions %s, and migrate does not follow JSON, override or OpenTofu files", f.name, word), "move that code to an ordinary .tf file, and migrate again")
+				return refuse(FileNotEditable, fmt.Sprintf("%s mentions %s, and migrate does not follow JSON, override or OpenTofu files", f.name, word), "move that code to an ordinary .tf file, and run wobump migrate again")
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (p *planner) requirementRefusal(m *move) *refusal {
 	for _, root := range roots {
 		for _, release := range needed {
 			if r := release.forbiddenBy(p.requirementsOf(root)); r != nil {
-				return refuse(TooOld, fmt.Sprintf("the rewrite needs %s %s or later, which %s does not allow", release.name(), release.since, where(r.at)), r.remedy()+", apply that, and migrate again")
+				return refuse(TooOld, fmt.Sprintf("the rewrite needs %s %s or later, which %s does not allow", release.name(), release.since, where(r.at)), r.remedy()+", apply the change, and run wobump migrate again")
 			}
 		}
 	}
@@ -88,7 +88,7 @@ func (p *planner) providerOnlyRefusal() func(*move) *refusal {
 	}
 	return func(m *move) *refusal {
 		if m.isForProvider() && !lists.All(m.trace.sources, func(source *block) bool { return moving[source] }) {
-			return refuse(StaysInState, "only a login takes the data source", "make it an ephemeral resource by hand")
+			return refuse(StaysInState, "only a provider's login uses the data source", "change it to an ephemeral resource by hand")
 		}
 		return nil
 	}
@@ -107,8 +107,8 @@ func (p *planner) literalRefusal() func(*move) *refusal {
 				isVersionAttribute := r.in.of.Type == "resource" && isVersion(r.in.Name)
 				if !toVersions[r] && !isVersionAttribute && r.in.of != passed.target() {
 					return refuse(ValueShared,
-						fmt.Sprintf("%s comes from %s, which also goes into %s (%s), and that would no longer change with it", m.name, passed.name, r.in.of.name, where(r.SrcRange)),
-						"if it must, put a root variable of type number in the literal's place by hand; else give it a number of its own, and migrate again")
+						fmt.Sprintf("%s comes from %s, which is also used by %s (%s), and the two would no longer change together", m.name, passed.name, r.in.of.name, where(r.SrcRange)),
+						"if they must change together, replace the literal with a root variable of type number by hand; if not, give each its own number, and run wobump migrate again")
 				}
 			}
 		}
@@ -137,19 +137,19 @@ func (p *planner) carrierRefusal(m *move, traced map[*reference]bool) *refusal {
 			continue
 		}
 		if c.Type == "output" && p.isNamed(c.module.realPath) {
-			return refuse(ValueShared, fmt.Sprintf("%s (%s) is also a root module's output, which cannot be ephemeral", c.name, where(c.at())), "read the secret where it is used, and migrate again")
+			return refuse(ValueShared, fmt.Sprintf("%s (%s) is also a root module's output, which cannot be ephemeral", c.name, where(c.at())), "read the secret where it is used, and run wobump migrate again")
 		}
 		if c.Type == "output" && !c.module.isEphemeralAsWhole(c.argument("value").Expr, traced) {
 			return refuse(NotFollowed,
-				fmt.Sprintf("the secret comes through %s (%s), whose value may hold more than that, which Terraform 1.11 refuses in an ephemeral output", c.name, where(c.at())),
-				"let the output be the data source's value itself, and migrate again")
+				fmt.Sprintf("the secret comes through %s (%s), which may also hold other values, and Terraform 1.11 does not allow that in an ephemeral output", c.name, where(c.at())),
+				"make the output return only the data source's value, and run wobump migrate again")
 		}
 		for _, r := range p.readersOf(c) {
 			// A variable's own validation may look at an ephemeral value.
 			if !traced[r] && !r.onlyNames() && r.in.of != c.block {
 				return refuse(ValueShared,
-					fmt.Sprintf("the secret comes through %s, which also goes into %s (%s), and that cannot take an ephemeral value", c.name, r.in.of.name, where(r.SrcRange)),
-					"mend or remove that use, or give it a value of its own, and migrate again")
+					fmt.Sprintf("the secret comes through %s, which is also used by %s (%s), where an ephemeral value is not allowed", c.name, r.in.of.name, where(r.SrcRange)),
+					"fix or remove that other use, or give it a separate value, and run wobump migrate again")
 			}
 		}
 	}

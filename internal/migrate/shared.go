@@ -50,7 +50,7 @@ func (p *planner) shareModules() {
 // obstacle says why the twin cannot simply take the plain argument's place at the site, or returns nil.
 func (p *planner) obstacle(m *move, moving map[slot]bool) *refusal {
 	if a := cmp.Or(m.site.block.argument(m.twin.name), m.site.block.argument(m.twin.version)); a != nil {
-		return refuse(NotFollowed, fmt.Sprintf("%s is set too (%s)", a.Name, where(a.SrcRange)), "give the secret to "+m.twin.name+" by hand, and migrate again for its counter")
+		return refuse(NotFollowed, fmt.Sprintf("%s is already set (%s)", a.Name, where(a.SrcRange)), "pass the secret to "+m.twin.name+" by hand, and run wobump migrate again to add the counter")
 	}
 	for _, s := range p.scopes[m.site.block.module] {
 		other := m.site
@@ -60,8 +60,8 @@ func (p *planner) obstacle(m *move, moving map[slot]bool) *refusal {
 				caller = fmt.Sprintf("%s (%s)", s.call.name, where(s.call.at()))
 			}
 			return refuse(OtherCaller,
-				fmt.Sprintf("the same code also runs as %s, where it cannot be moved, and a change of that one's value would no longer be sent", caller),
-				"mend that first, or give it a copy of the module, and migrate again")
+				fmt.Sprintf("the same code also runs as %s, which cannot be migrated, so Terraform would stop sending changes to that caller's value", caller),
+				"fix that caller first, or give it its own copy of the module, and run wobump migrate again")
 		}
 	}
 	return nil
@@ -124,6 +124,6 @@ func (p *planner) otherRootsRefusal(m *move) *refusal {
 	}
 	return &refusal{ModuleShared, advice{
 		"the rewrite would also change the code for " + phrase.List(roots, 5) + ", which would get no counter",
-		"name those folders too, in the same command",
+		"add those folders to the same wobump migrate command",
 	}, roots}
 }

@@ -18,20 +18,20 @@ import (
 func switchRefusal(s *scope, plain *argument, t twin) *refusal {
 	resource := plain.of
 	if source := resource.providerSource(); source != t.source {
-		return refuse(NoTwin, fmt.Sprintf("only %s is known to have %s, and this resource is from %s", t.source, t.name, source), "use that provider, or make the switch by hand")
+		return refuse(NoTwin, fmt.Sprintf("only %s is known to have %s, and this resource is from %s", t.source, t.name, source), "use that provider, or switch to a write-only argument by hand")
 	}
 	if ignored := resource.ignoring(plain.Name, t.name, t.version); ignored != nil {
 		return refuse(ArgumentIgnored,
-			fmt.Sprintf("ignore_changes (%s) covers %s, so the resource may have had another value for years, and the switch would send the vault's", where(ignored.SrcRange), plain.Name),
-			"make sure that the vault has the right value, take it out of ignore_changes, and migrate again")
+			fmt.Sprintf("ignore_changes (%s) covers %s, so the resource may have a different value than the vault, and the rewrite would overwrite it", where(ignored.SrcRange), plain.Name),
+			"make sure that the vault has the right value, remove the argument from ignore_changes, and run wobump migrate again")
 	}
 	if reader := resource.readerOf(plain.Name); reader != nil {
 		if reader.in.Name == "replace_triggered_by" {
-			return refuse(ArgumentRead, fmt.Sprintf("the switch would replace %s (%s)", reader.in.of.name, where(reader.SrcRange)), "name another attribute in its replace_triggered_by, and migrate again")
+			return refuse(ArgumentRead, fmt.Sprintf("the rewrite would make Terraform replace %s (%s)", reader.in.of.name, where(reader.SrcRange)), "name another attribute in its replace_triggered_by, and run wobump migrate again")
 		}
 		return refuse(ArgumentRead,
-			fmt.Sprintf("%s (%s) may read %s, and would get null after the switch, with no error", reader.in.of.name, where(reader.SrcRange), plain.Name),
-			"let it take only the other attributes that it needs, and migrate again")
+			fmt.Sprintf("%s (%s) may read %s, and would get null after the rewrite, with no error", reader.in.of.name, where(reader.SrcRange), plain.Name),
+			"change it to read only the other attributes that it needs, and run wobump migrate again")
 	}
 	return providerRefusal(s, plain)
 }
@@ -74,12 +74,12 @@ func providerRefusal(s *scope, plain *argument) *refusal {
 		switch {
 		case a.Name == "azuread_authentication_only" && s.constant(a.Expr).text != "false":
 			return refuse(TwinUnsafe,
-				fmt.Sprintf("with azuread_authentication_only (%s), any change of %s fails the plan, and so would the switch", where(a.SrcRange), plain.Name),
-				"write it as false if it is; if it is true, the server needs no password")
+				fmt.Sprintf("with azuread_authentication_only (%s), any change to %s makes the plan fail, and the rewrite is such a change", where(a.SrcRange), plain.Name),
+				"if azuread_authentication_only is false, write it as a literal false; if it is true, the server needs no password")
 		case a.within == "" && otherMap[plain.Name] != "" && strings.TrimSuffix(a.Name, "_wo") == otherMap[plain.Name]:
 			return refuse(TwinUnsafe,
-				fmt.Sprintf("the secret also has %s (%s), an edit of which would write the old %s to the cluster again", a.Name, where(a.SrcRange), plain.Name),
-				"keep everything in one of the two maps, and migrate again")
+				fmt.Sprintf("the Kubernetes secret also has %s (%s), and editing that would write the old %s to the cluster again", a.Name, where(a.SrcRange), plain.Name),
+				"keep everything in one of the two maps, and run wobump migrate again")
 		}
 	}
 	return nil
@@ -94,8 +94,8 @@ func (t *trace) valueRefusal(name string) *refusal {
 	switch other := cmp.Or(t.generator, t.sensitiveVariable); {
 	case t.choice != nil:
 		return refuse(NotAlwaysSecret,
-			fmt.Sprintf("as far as migrate can tell, the expression at %s may give %s something other than a secret, and no rotation would send that", where(t.choice.Range()), name),
-			"pass the secret on by itself, with no condition or fallback, and migrate again")
+			fmt.Sprintf("the expression at %s may give %s a value that is not a secret, and no rotation would send that value", where(t.choice.Range()), name),
+			"pass the secret directly, with no condition or fallback, and run wobump migrate again")
 	case other != nil:
 		return otherSource(name, other.name)
 	}
@@ -104,8 +104,8 @@ func (t *trace) valueRefusal(name string) *refusal {
 
 func otherSource(name, source string) *refusal {
 	return refuse(OtherSource,
-		fmt.Sprintf("%s also takes %s, and after the switch a change of that would no longer be sent", name, source),
-		"give that part an argument or a resource of its own, or store it in Key Vault, and migrate again")
+		fmt.Sprintf("%s also uses %s, and after the rewrite Terraform would stop sending changes to that value", name, source),
+		"move that value to a separate argument or resource, or store it in Key Vault, and run wobump migrate again")
 }
 
 // sourceRefusal says why a data source cannot become an ephemeral resource, or returns nil.
@@ -115,16 +115,16 @@ func (root *namedRoot) sourceRefusal(t *trace) *refusal {
 		for _, a := range source.arguments {
 			switch {
 			case a.Name == "version":
-				return refuse(Reason(scan.SecretPinned), fmt.Sprintf("the secret is read with a version (%s), so a bump may send the old value again", where(a.SrcRange)), "remove version, and migrate again")
+				return refuse(Reason(scan.SecretPinned), fmt.Sprintf("the secret is read at a fixed version (%s), so a rotation may send the old value again", where(a.SrcRange)), "remove the version argument, and run wobump migrate again")
 			case a.within == "lifecycle":
-				return refuse(SourceUnsuited, fmt.Sprintf("%s has conditions (%s), which may use what an ephemeral resource lacks", source.name, where(a.SrcRange)), "remove them, migrate again, and put back those that still fit")
+				return refuse(SourceUnsuited, fmt.Sprintf("%s has a precondition or postcondition (%s), which may use attributes that an ephemeral resource does not have", source.name, where(a.SrcRange)), "remove the conditions, run wobump migrate again, and put back the conditions that still work")
 			}
 			writer = cmp.Or(writer, a.writerOfSecret())
 		}
 		if writer != "" {
 			return refuse(SourceUnsuited,
 				fmt.Sprintf("%s may read the secret back from %s, and an ephemeral resource does not wait for that write", source.name, writer),
-				`make this workspace the secret's producer; see "Terraform generates it" in docs/reference/patterns.md; if that resource writes to another vault, name the vault with --vault`)
+				`make this workspace the secret's producer (see "Terraform generates it" in docs/reference/patterns.md); if that resource writes to another vault, name the vault with --vault`)
 		}
 	}
 	return nil

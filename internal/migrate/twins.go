@@ -46,17 +46,17 @@ func usual(plain, source, since string) twin {
 
 func kubernetesMap(plain string) twin {
 	return twin{name: plain + "_wo", version: plain + "_wo_revision", provider: provider{"hashicorp/kubernetes", "2.36.0"}, note: advice{
-		"the kubernetes provider keeps the old " + plain + " in state, also after the switch", "rotate the secret once, which makes that copy worthless",
+		"the kubernetes provider keeps the old " + plain + " in state, even after the rewrite", "rotate the secret once, so that the copy in state no longer works",
 	}}
 }
 
 var (
-	replacedBySwitch = twin{trap: advice{"the switch to its write-only twin replaces the resource", "make the switch by hand, when a replacement does no harm"}}
+	replacedBySwitch = twin{trap: advice{"switching to the write-only argument replaces the resource", "switch by hand, at a time when it is safe to replace the resource"}}
 	droppedByHelm    = twin{trap: advice{
-		"helm drops the values of set_wo in any upgrade that does not raise their revision",
-		"put the secret in a kubernetes_secret_v1 that the chart names, and migrate again",
+		"Helm drops the values of set_wo in any upgrade that does not raise set_wo_revision",
+		"put the secret in a kubernetes_secret_v1, give the chart its name, and run wobump migrate again",
 	}}
-	movedByHand = twin{trap: advice{"only a part of body is secret, and migrate moves only whole arguments", "move that part to sensitive_body by hand, and migrate again for its counter"}}
+	movedByHand = twin{trap: advice{"only a part of body is secret, and migrate moves only whole arguments", "move that part to sensitive_body by hand, and run wobump migrate again to add the counter"}}
 )
 
 // twins are keyed by a resource's type and its plain argument.
@@ -67,7 +67,7 @@ var twins = map[string]twin{
 	"azurerm_postgresql_flexible_server.administrator_password": usual("administrator_password", azurerm, "4.21.0"),
 	"azurerm_postgresql_server.administrator_login_password":    usual("administrator_login_password", azurerm, "4.21.0"),
 	"azurerm_key_vault_secret.value": {name: "value_wo", version: "value_wo_version", provider: provider{azurerm, "4.23.0"}, note: advice{
-		"the switch writes a new version of this secret, with the same value", "expect a rotation of whatever is bound to it",
+		"applying the rewrite writes a new version of this secret, with the same value", "expect one rotation for each binding of this secret",
 	}},
 
 	"kubernetes_secret.data":           kubernetesMap("data"),
@@ -100,7 +100,7 @@ var twins = map[string]twin{
 	"vault_kv_secret_v2.data_json":         usual("data_json", vault, "5.0.0"),
 	"vault_gcp_secret_backend.credentials": usual("credentials", vault, "5.0.0"),
 
-	"aws_db_instance.password":                         {trap: advice{"the switch to password_wo has left instances with an empty password", "make the switch by hand, and log in afterwards"}},
+	"aws_db_instance.password":                         {trap: advice{"switching to password_wo is known to have left some instances with an empty password", "switch by hand, then log in to check the password"}},
 	"aws_secretsmanager_secret_version.secret_string":  replacedBySwitch,
 	"google_secret_manager_secret_version.secret_data": replacedBySwitch,
 	"tfe_ssh_key.key":                                  replacedBySwitch,

@@ -28,8 +28,8 @@ func (p *planner) unmoved(root *namedRoot) (all Findings) {
 	for _, a := range root.reading.Arguments {
 		address := withoutKeys(a.Address)
 		if a.NoCounter != "" && len(a.Reads) > 0 && proposed[argumentName{address, ""}] == nil {
-			message, remedy, _ := strings.Cut(a.NoCounter, ". To mend it, ")
-			all = append(all, refuse(NotFollowed, message, cmp.Or(remedy, "mend it by hand")).at(a.At.File, a.At.Line, address))
+			message, remedy, _ := strings.Cut(a.NoCounter, ". To fix it, ")
+			all = append(all, refuse(NotFollowed, message, cmp.Or(remedy, "fix it by hand")).at(a.At.File, a.At.Line, address))
 		}
 		m := proposed[argumentName{address, a.Name}]
 		if a.InState && m == nil {
@@ -46,21 +46,21 @@ func (p *planner) unmoved(root *namedRoot) (all Findings) {
 func (root *namedRoot) whyInState(a code.Argument) *refusal {
 	resource := root.blockAt(a.Address)
 	if resource == nil {
-		return refuse(ModuleNotLocal, a.Name+" is in code that migrate does not edit: another's module, or a JSON file", "make the switch in that code's own source, or use a version of it that has a write-only input")
+		return refuse(ModuleNotLocal, a.Name+" is in code that migrate does not edit: a module that is not local, or a JSON file", "switch to a write-only argument in the source of that code, or use a version that has a write-only input")
 	}
 	name, _, _ := strings.Cut(a.Name, ".")
 	switch t, known := twins[resource.resourceType()+"."+name]; {
 	case !known:
-		message := a.Name + " has no write-only twin that migrate knows, so the secret stays in state"
+		message := a.Name + " has no write-only form that migrate knows, so the secret stays in state"
 		if a.Doubt != "" {
-			message = a.Name + " has no write-only twin that migrate knows, and may take a secret; " + a.Doubt
+			message = a.Name + " has no write-only form that migrate knows, and may get a secret; " + a.Doubt
 		}
-		return refuse(NoTwin, message, "if the value is no secret, write it out; if the service can read Key Vault itself, give it a reference to the secret; "+
-			"else keep the state private, and list this under ignore_uses")
+		return refuse(NoTwin, message, "if the value is not secret, write it in the code; if the service can read Key Vault itself, give it a reference to the secret; "+
+			"otherwise keep the state private, and list this use under ignore_uses")
 	case t.name == "":
 		return &refusal{reason: TwinUnsafe, advice: t.trap}
 	}
-	return refuse(NotFollowed, "the secret reaches "+a.Name+" in a way that migrate does not follow, such as each.value", "refer to the data source's value here directly, and migrate again")
+	return refuse(NotFollowed, "the secret reaches "+a.Name+" in a way that migrate does not follow, such as each.value", "refer to the data source's value here directly, and run wobump migrate again")
 }
 
 // remainingSources reports each data source that stays, unless the finding for an argument has said so.
@@ -72,7 +72,7 @@ func (p *planner) remainingSources(root *namedRoot, reported map[code.Place]bool
 			continue
 		}
 		seen[address] = true
-		source, r := root.blockAt(address), refuse(ModuleNotLocal, "this data source keeps the secret in state, and is in code that migrate does not edit", "change it in that code's own source")
+		source, r := root.blockAt(address), refuse(ModuleNotLocal, "this data source keeps the secret in state, and is in code that migrate does not edit", "change it to an ephemeral resource in the source of that code")
 		if source != nil {
 			readers := p.otherReaders(source, traced)
 			if moved[source] && len(readers) == 0 {
@@ -103,7 +103,7 @@ func (p *planner) sourcesWithoutInstance(root *namedRoot) (notes Findings) {
 			if _, readsSecret := secretSources[b.resourceType()]; readsSecret && b.Type == "data" && !known[b] {
 				notes = append(notes, Finding{
 					b.file.name, b.TypeRange.Start.Line, s.address(b), Note, Reason(scan.NoInstances),
-					"this data source has no instance with the code's values, and keeps the secret in state wherever it has one", "give the workspace's values with --var or --var-file", nil,
+					"this data source has no instances with the code's values, but it keeps the secret in state in any workspace where it has one", "pass the workspace's values with --var or --var-file", nil,
 				})
 			}
 		}
@@ -119,21 +119,21 @@ func whyItStays(readers []*reference, copied bool) *refusal {
 		return r.mayTake(r.target(), "value") || r.target().resourceType() != "azurerm_key_vault_secret"
 	}
 	r := readers[max(0, slices.IndexFunc(readers, takesValue))]
-	message := fmt.Sprintf("the secret stays in state, since %s (%s) needs the data source", r.in.of.name, where(r.SrcRange))
+	message := fmt.Sprintf("the secret stays in state, because %s (%s) needs the data source", r.in.of.name, where(r.SrcRange))
 	_, isLocal := localSource(r.in.of.text("source"))
 	switch {
 	case r.onlyNames():
-		return refuse(StaysInState, message+" by its address", "take it out of there, and migrate again")
+		return refuse(StaysInState, message+" by its address", "remove that reference, and run wobump migrate again")
 	case !takesValue(r):
-		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "write the name out, or build the id from the vault's vault_uri and the name, and remove the data source")
+		return refuse(StaysInState, message+", which stores the value even if only its id or its name is used", "write the name in the code, or build the id from the vault's vault_uri and the name, and remove the data source")
 	case copied && r.in.of.Type != "output":
-		return refuse(StaysInState, message+"; if a new version changes that too, the guard holds the rotation", "move that use too, or list its resource under the binding's allow_changes")
+		return refuse(StaysInState, message+"; if a new version of the secret also changes that use, wobump holds the rotation", "migrate that use too, or list its resource under the binding's allow_changes")
 	case r.in.of.Type == "module" && !isLocal:
-		return refuse(ModuleNotLocal, message+", and migrate does not edit that module", "use a version of the module that has a write-only input, and give that the ephemeral resource")
+		return refuse(ModuleNotLocal, message+", and migrate does not edit that module", "use a version of the module that has a write-only input, and pass the ephemeral resource to that input")
 	case r.in.of.Type == "provider":
-		return refuse(StaysInState, message, "a provider can log in with an ephemeral value, so make the data source an ephemeral resource by hand; it needs no counter")
+		return refuse(StaysInState, message, "a provider can log in with an ephemeral value, so change the data source to an ephemeral resource by hand; it needs no counter")
 	}
-	return refuse(StaysInState, message, "remove that use, or give it the ephemeral resource if it can take one, and migrate again")
+	return refuse(StaysInState, message, "remove that use, or give it the ephemeral resource if it accepts one, and run wobump migrate again")
 }
 
 // generalNotes returns what scan could not see, and advice on the provider's version.
@@ -149,7 +149,7 @@ func (p *planner) generalNotes(root *namedRoot) (notes Findings) {
 	if r := azurermAfterRetirement.forbiddenBy(p.requirementsOf(root.scopes[0].realPath)); r != nil {
 		notes = append(notes, Finding{
 			r.at.Filename, r.at.Start.Line, "provider.azurerm", Note, TooOld,
-			"before 4.81.0, azurerm cannot read Key Vault from 27 February 2027 on, with or without this rewrite", r.remedy(), nil,
+			"azurerm versions before 4.81.0 stop reading Key Vault on 27 February 2027, with or without this rewrite", r.remedy(), nil,
 		})
 	}
 	return notes

@@ -19,7 +19,7 @@ func (p *planner) verify(w *rewrite) error {
 	for _, root := range p.roots {
 		var err error
 		if root.after, err = evaluate(root.Edited(edited)); err != nil {
-			return fmt.Errorf("the rewritten code cannot be read, so nothing is changed: %w", err)
+			return fmt.Errorf("no file was changed, because wobump cannot read the rewritten code: %w", err)
 		}
 	}
 	p.refuseEach(func(m *move) *refusal { return m.root.after.refusal(m, w.counters[m.counter]) })
@@ -35,11 +35,11 @@ func (e *evaluation) refusal(m *move, counter string) *refusal {
 	isBound := e.bound[m.address] && (counter == "" || e.counters[counter])
 	switch {
 	case found && strings.HasPrefix(string(f.Reason), "unknown_") && !isBound && !m.root.HasRunInputs():
-		return refuse(Reason(f.Reason), "scan could not bind it, since "+f.Message, "give --organization and --workspace, to read the workspace's variables; or "+f.Remedy)
+		return refuse(Reason(f.Reason), "it would get no binding, because "+f.Message, "add --organization NAME --workspace NAME to read the workspace's variables; or "+f.Remedy)
 	case found && (!isBound || m.twin != nil):
-		return refuse(Reason(f.Reason), "scan would not bind it after a rewrite, since "+f.Message, f.Remedy)
+		return refuse(Reason(f.Reason), "it would get no binding after the rewrite, because "+f.Message, f.Remedy)
 	case !isBound:
-		return refuse(Reason(scan.NoInstances), "scan would draft no binding, since it has no instance that takes a secret with these values", "give the workspace's values with --var or --var-file")
+		return refuse(Reason(scan.NoInstances), "it would get no binding, because none of its instances gets a secret with these variable values", "pass the workspace's values with --var or --var-file")
 	}
 	for _, a := range e.arguments[m.address] {
 		if m.twin != nil && a.Counter.Variable == counter && a.Foreign != "" {

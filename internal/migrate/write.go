@@ -34,7 +34,7 @@ func (m *Migration) write(rename func(from, to string) error) error {
 			before, err = storeBeside(before, f.Name, f.Before, mode)
 		}
 		if err != nil {
-			return fmt.Errorf("no file was changed, since %s cannot be replaced: %w", f.Name, smallfile.WithoutPath(err))
+			return fmt.Errorf("no file was changed, because %s cannot be replaced: %w", f.Name, smallfile.WithoutPath(err))
 		}
 	}
 	for i, f := range m.Files {
@@ -54,9 +54,9 @@ func (m *Migration) restore(before []string, cause error, rename func(from, to s
 		}
 	}
 	if len(changed) > 0 {
-		return fmt.Errorf("%w; restore %s from version control, since they could not be put back", cause, strings.Join(changed, ", "))
+		return fmt.Errorf("%w; wobump could not undo its edits, so restore %s from version control", cause, strings.Join(changed, ", "))
 	}
-	return fmt.Errorf("no file was changed, since %w", cause)
+	return fmt.Errorf("no file was changed, because %w", cause)
 }
 
 // writableMode fails for a file that somebody has protected, or has edited since it was read.
@@ -69,7 +69,7 @@ func (f File) writableMode() (fs.FileMode, error) {
 		return 0, errors.New("it is read-only; make it writable")
 	}
 	if now, err := os.ReadFile(f.Name); err != nil || !bytes.Equal(now, f.Before) {
-		return 0, errors.New("it has changed meanwhile; migrate again")
+		return 0, errors.New("it changed after wobump read it; run wobump migrate again")
 	}
 	return info.Mode().Perm(), nil
 }

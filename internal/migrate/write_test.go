@@ -31,7 +31,7 @@ func TestAllFilesAreWrittenOrNone(t *testing.T) {
 		"both":             {want: files{"a.tf": "new", "b.tf": "new"}},
 		"one is read-only": {spoil: func(name string) error { return os.Chmod(name, 0o400) }, want: files{"a.tf": "old", "b.tf": "old"}, wantErr: "make it writable"},
 		"one was edited": {
-			spoil: func(name string) error { return os.WriteFile(name, []byte("edited"), 0o600) }, want: files{"a.tf": "old", "b.tf": "edited"}, wantErr: "changed meanwhile",
+			spoil: func(name string) error { return os.WriteFile(name, []byte("edited"), 0o600) }, want: files{"a.tf": "old", "b.tf": "edited"}, wantErr: "changed after wobump read it",
 		},
 		"the second fails":     {rename: failing(2), want: files{"a.tf": "old", "b.tf": "old"}, wantErr: "no file was changed"},
 		"so does putting back": {rename: failing(2, 3), want: files{"a.tf": "new", "b.tf": "old"}, wantErr: "a.tf from version control"},

@@ -92,8 +92,8 @@ func addFindings(results []*Result, findings Findings) {
 
 func (c Check) checkSecret(ctx context.Context, vault *service, id ref.Secret) Findings {
 	if c.Vault == nil {
-		return findingf(Unchecked, NoAzureCredential, "There is no Azure credential, so the secret was not looked for; all else was checked. "+
-			"Set the AZURE_* variables or, after az login, set azure.credential to azure-cli.")
+		return findingf(Unchecked, NoAzureCredential, "wobump has no Azure credential, so it checked everything except the secret. "+
+			"Set the AZURE_* environment variables, or run az login and set azure.credential to azure-cli.")
 	}
 	versions, f := retry(ctx, vault, func() ([]remote.Version, error) { return c.Vault.Versions(ctx, id) })
 	if f != nil {

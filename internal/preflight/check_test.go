@@ -155,7 +155,7 @@ func TestChoosingWorkspaces(t *testing.T) {
 		equal(s, "by an id", must(choose(ref.Workspace(app.ws.ID()))), []ref.Secret{"kv-prod/app-prod"})
 		equal(s, "by two names", must(choose("db-test", "gone")), []ref.Secret{"kv-prod/db-test", "kv-prod/gone"})
 		_, err := choose("db-test", "db-tset")
-		equal(s, "the error of a typo", fmt.Sprint(err), "no binding has the workspace db-tset")
+		equal(s, "the error of a typo", fmt.Sprint(err), "no binding has the workspace db-tset; check the spelling of --workspace")
 
 		s.world.Inject(sim.Fault{Op: sim.OpReadWorkspace, Subject: "db-prod", Hook: sim.Status(http.StatusBadGateway)})
 		equal(s, "with an id that cannot be told", must(choose("db-test")), []ref.Secret{"kv-prod/db-prod", "kv-prod/db-test"})

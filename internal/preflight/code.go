@@ -3,6 +3,7 @@ package preflight
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -67,7 +68,7 @@ func contradiction(b binding.Settings, v code.Verdict) Finding {
 	}
 	// A server that never saw the wrong code cannot know that the binding is behind.
 	if v.Reason.SendsWrongValue() {
-		f.Message += " Mending sends nothing, so rotate the binding by hand afterwards."
+		f.Message += fmt.Sprintf(` Fixing the code does not send the secret, so afterwards run: wobump rotate %s --workspace %s --reason "fixed the code"`, b.Secret, b.Workspace)
 	}
 	return f
 }

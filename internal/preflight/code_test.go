@@ -54,7 +54,7 @@ func TestEachBindingIsVerified(t *testing.T) {
 		}
 		equal(s, "the verdicts", verdicts, []code.Result{code.Matches, code.Differs, code.Differs, code.Matches, code.Unread, code.Unread})
 		s.says(results[1].Findings, "kv-prod/other")
-		s.says(results[1].Findings, "Mending sends nothing, so rotate the binding by hand")
+		s.says(results[1].Findings, "afterwards run: wobump rotate kv-prod/wrong --workspace wrong --reason")
 		equal(s, "whether the cause is told", strings.Contains(results[5].Code.Message, "was archived"), true)
 	})
 }
@@ -143,7 +143,7 @@ func TestHazardsAreReported(t *testing.T) {
 		results := s.check()
 		s.want(results, "fault/cannot_rotate", "fault/cannot_rotate", "warning/set_wo_dropped")
 		s.says(results[0].Findings, "(more.tf:4), the Kubernetes secret is immutable")
-		s.says(results[1].Findings, "give both revisions one counter")
+		s.says(results[1].Findings, "use one counter for both revisions")
 		s.says(results[2].Findings, "In helm_release.r (more.tf:2)")
 	})
 }

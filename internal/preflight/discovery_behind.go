@@ -48,7 +48,7 @@ func (d Discovery) readRuns(ctx context.Context, org organization, all []*discov
 		if last.Phase != remote.PhaseApplied || !inquiry.Reaches([]remote.Run{last}) {
 			if err := history.Inquire(ctx, past, w.ID, inquiry); err != nil {
 				for _, u := range w.Open() {
-					u.NotChecked(fmt.Sprintf("The workspace's past runs could not be read (%v).", err))
+					u.NotChecked(fmt.Sprintf("wobump could not read the workspace's past runs (%v). Run wobump discover again; if that fails too, check that the token may read runs.", err))
 				}
 				return
 			}

@@ -74,7 +74,7 @@ func findingsOf(severity Severity, faults ...*reason.Fault) Findings {
 var errInterrupted = &remote.Failure{Cause: "interrupted"}
 
 func interrupted() Findings {
-	return findingf(Unchecked, Interrupted, "The command was interrupted before this was checked.")
+	return findingf(Unchecked, Interrupted, "The command was interrupted before this was checked. Run it again.")
 }
 
 // terraformFailed reports a temporary failure as unchecked, and any other as a permission that the token lacks.
@@ -83,7 +83,7 @@ func terraformFailed(f *remote.Failure, doing string) Findings {
 	case f == errInterrupted:
 		return interrupted()
 	case f.Temporary():
-		return findingf(Unchecked, reason.TerraformUnavailable, "A call to HCP Terraform failed (%s). If this lasts, check terraform.address and the network.", f.Cause)
+		return findingf(Unchecked, reason.TerraformUnavailable, "A call to HCP Terraform failed (%s). Run the command again. If it keeps failing, check terraform.address and the network.", f.Cause)
 	}
 	return findingsOf(Fault, check.Denial(f, doing))
 }
@@ -94,7 +94,7 @@ func vaultFailed(f *remote.Failure, vault string) Findings {
 	case f == errInterrupted:
 		return interrupted()
 	case f.Temporary():
-		return findingf(Unchecked, reason.VaultUnavailable, "A call to the vault %s failed (%s). If this lasts, check its name, azure.cloud and the network.", vault, f.Cause)
+		return findingf(Unchecked, reason.VaultUnavailable, "A call to the vault %s failed (%s). Run the command again. If it keeps failing, check the vault's name, azure.cloud and the network.", vault, f.Cause)
 	}
 	return findingsOf(Fault, check.ListingRefused("a secret in "+vault, f))
 }

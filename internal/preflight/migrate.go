@@ -19,7 +19,7 @@ func InputsToMigrate(ctx context.Context, api Terraform, limits Limits, workspac
 		return nil, errors.New(problems[0].Message)
 	}
 	if check.TooOld(w.TerraformVersion) {
-		return nil, fmt.Errorf("the workspace %s runs Terraform %s, which has no write-only arguments; raise that to 1.11 or later first", w.Name, w.TerraformVersion)
+		return nil, fmt.Errorf("the workspace %s runs Terraform %s, which has no write-only arguments; first set its Terraform version to 1.11 or later", w.Name, w.TerraformVersion)
 	}
 	snapshot, problems := org.snapshot(ctx, w)
 	if problems != nil {

@@ -38,13 +38,13 @@ func (o organization) plan(ctx context.Context, w *remote.Workspace, message str
 	})
 	switch {
 	case f != nil && (f.Kind == remote.Refused || f.Kind == remote.Conflict || f.Kind == remote.NotReady):
-		return runResult{findings: findingf(Unchecked, reason.RunRefused, "HCP Terraform refused to create a plan-only run in %s (%s). Start one there to see why.", w.Name, f.Cause)}
+		return runResult{findings: findingf(Unchecked, reason.RunRefused, "HCP Terraform refused to create a plan-only run in %s (%s). To see why, start a plan-only run in that workspace yourself.", w.Name, f.Cause)}
 	case f != nil:
 		return runResult{findings: terraformFailed(f, "queue a run")}
 	}
 	run := runResult{url: runURL(w, state.ID)}
 	if !state.PlanOnly {
-		run.findings = findingf(Unchecked, reason.RunRefused, "The server made an ordinary run of a plan-only one, so wobump did not let it go on.")
+		run.findings = findingf(Unchecked, reason.RunRefused, "wobump asked for a plan-only run, but HCP Terraform created an ordinary run, so wobump did not let it continue.")
 		run.findings = append(run.findings, o.stop(ctx, state.ID, run.url, true)...)
 		return run
 	}
@@ -89,7 +89,7 @@ func (o organization) follow(ctx context.Context, state remote.PlanOnlyRun, turn
 	case outage != nil:
 		return state, terraformFailed(outage, "follow its run")
 	}
-	return state, findingf(Unchecked, RunTimedOut, "The plan-only run did not end within %s. The organization's run slots may be taken; try again, or raise --timeout.", o.limits.RunTimeout)
+	return state, findingf(Unchecked, RunTimedOut, "The plan-only run did not finish within %s. All of the organization's run slots may be in use. Try again, or raise --timeout.", o.limits.RunTimeout)
 }
 
 // readOutcome fills in the result of a run that has ended or waits for a person.
@@ -100,11 +100,11 @@ func (o organization) readOutcome(ctx context.Context, state remote.PlanOnlyRun,
 		return
 	case state.Phase == remote.PhaseErrored && !state.Planned:
 		run.errored = true
-		run.findings = findingf(Fault, reason.RunErrored, "The plan fails, so expect a rotation's to fail too. Read the run's log. "+
-			"A common cause is a required input that no workspace variable supplies, such as one that people pass with -var.")
+		run.findings = findingf(Fault, reason.RunErrored, "The plan failed, so a rotation would probably fail too. Read the run's log. "+
+			"A common cause is a required variable that the workspace does not set, because people pass it with -var.")
 		return
 	case state.Phase == remote.PhaseErrored || state.Phase == remote.PhaseDecision:
-		run.findings = findingf(Fault, reason.Policy, "A policy or a run task stops the run, and wobump never overrides one. Read its result in the run.")
+		run.findings = findingf(Fault, reason.Policy, "A policy or a run task stopped the run, and wobump never overrides either. Open the run to see what failed.")
 		if !state.Planned {
 			return
 		}
@@ -127,7 +127,7 @@ func (o organization) readPlan(ctx context.Context, state remote.Run, read func(
 		case reading.Plan != nil:
 			return reading.Plan, nil
 		case !reading.Absent || absences == guard.PlanPatience:
-			return nil, findingf(Unchecked, reason.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. The guard would hold such a rotation.%s", reading.Why, reading.Remedy)
+			return nil, findingf(Unchecked, reason.PlanUnreadable, "The plan %s, so wobump cannot tell what it does. wobump would hold a rotation with such a plan.%s", reading.Why, reading.Remedy)
 		}
 		sleep(ctx, o.limits.PollInterval)
 	}
@@ -153,9 +153,9 @@ func (o organization) stop(ctx context.Context, id, url string, ordinary bool) F
 		case !ordinary && err == nil:
 			return nil
 		case !ordinary:
-			return findingf(Warning, RunNotCanceled, "The plan-only run could not be stopped. It blocks no other run, and applies nothing.")
+			return findingf(Warning, RunNotCanceled, "wobump could not stop the plan-only run. You do not need to do anything: it blocks no other run, applies nothing, and ends by itself.")
 		case !sleep(ctx, o.limits.PollInterval):
-			return findingf(Unchecked, RunNotCanceled, "That run could not be stopped, and blocks the workspace. Discard it, and do not confirm it: %s", url)
+			return findingf(Unchecked, RunNotCanceled, "wobump could not stop that run, and it blocks the workspace. Do not confirm it. Discard it in HCP Terraform: %s", url)
 		}
 	}
 }

@@ -120,7 +120,7 @@ func (s Seed) Prepare(ctx context.Context, ref ref.Workspace, bindings []binding
 	}
 	bindings = lists.Keep(bindings, func(b binding.Settings) bool { return w.Is(b.Workspace) })
 	if len(bindings) == 0 {
-		return nil, fmt.Errorf("no binding has the workspace %s; wobump scan drafts them", w.Name)
+		return nil, fmt.Errorf("no binding has the workspace %s; draft its bindings with wobump scan, and add them to the configuration", w.Name)
 	}
 	seeding := &Seeding{Name: w.Name, workspace: w, bindings: bindings}
 	s.prepare(ctx, org, []*Seeding{seeding}, func(context.Context, code.Inputs) source { return source{report: folder} })
@@ -196,7 +196,7 @@ func (n *Need) propose(w *remote.Workspace, sets []remote.VariableSet, from sour
 	n.Outcome = Ready
 	for _, set := range sets {
 		if set.Variables.Feeding()[n.Name] != nil {
-			n.note(findingf(Fault, SuppliedBySet, "The variable set %q supplies %s, so its present value is not the code's, and wobump raises only a workspace's own variables. "+
+			n.note(findingf(Fault, SuppliedBySet, "The variable set %q supplies %s, so its value does not come from the code. wobump can raise only a workspace's own variables. "+
 				"Move the variable from the set to each workspace that uses it.", set.Name, n.Name))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/remote"
 )
 
-const description = "Raised by wobump when a secret rotates. It outranks the default in the code."
+const description = "Raised by wobump when a secret rotates. It overrides the default in the code."
 
 // Create creates the variables that are ready in its organization, and reads each back. The plans and the person may have taken
 // a while, so it first makes sure that the workspace has had no other run, and no other code, since it was read.
@@ -21,7 +21,7 @@ func (s Seed) Create(ctx context.Context, seedings []*Seeding) {
 	runStage(s.Progress, "Creating variables", own, callsAtOnce, func(seeding *Seeding) {
 		w, problems := org.workspace(ctx, ref.Workspace(seeding.workspace.ID))
 		if problems == nil && seeding.outdatedBy(w) {
-			problems = findingf(Fault, WorkspaceChanged, "The workspace has had a run or new code since it was read, so the plans may be out of date. Seed it again.")
+			problems = findingf(Fault, WorkspaceChanged, "The workspace had a run or got new code after wobump read it, so the plans may be out of date. Run wobump seed again.")
 		}
 		seeding.noteOnReady(problems)
 		for _, n := range seeding.Ready() {
@@ -49,10 +49,10 @@ func (s Seed) create(ctx context.Context, org organization, w *remote.Workspace,
 	variables, problems = org.variables(context.WithoutCancel(ctx), w)
 	switch {
 	case problems != nil:
-		n.note(append(problems, findingf(Unchecked, problems[0].Reason, "The variable %s may have been created all the same. Seed again to see.", n.Name)...))
+		n.note(append(problems, findingf(Unchecked, problems[0].Reason, "The variable %s may have been created anyway. Run wobump seed again to check.", n.Name)...))
 	case n.noteIfExists(variables, true):
 	case f == nil:
-		n.note(findingf(Unchecked, reason.TerraformUnavailable, "HCP Terraform accepted %s, but does not list it. Seed again to see.", n.Name))
+		n.note(findingf(Unchecked, reason.TerraformUnavailable, "HCP Terraform accepted %s, but does not list it. Run wobump seed again to check.", n.Name))
 	default:
 		n.note(terraformFailed(f, "create the variable "+n.Name))
 	}
@@ -68,7 +68,7 @@ func (n *Need) noteIfExists(variables remote.Variables, sent bool) bool {
 		n.Outcome = Created
 	} else {
 		n.Outcome, n.Variable = Exists, remote.Variable{}
-		n.note(findingf(Warning, CreatedMeanwhile, "Somebody else created %s meanwhile. It is left as it is.", v.Name))
+		n.note(findingf(Warning, CreatedMeanwhile, "Somebody else created %s while wobump seed was running, so wobump did not change it.", v.Name))
 		n.checkCounters(check.NewCounters(remote.WorkspaceSnapshot{Variables: variables}))
 	}
 	return true

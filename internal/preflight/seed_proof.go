@@ -59,7 +59,7 @@ func (t *trial) runs(ctx context.Context, org organization) []func() {
 	read := newWiringCheck(bindingsOf(t.results), t.variables).Read
 	return []func(){
 		func() {
-			t.without = org.plan(ctx, t.workspace, "wobump seed: plan only, as the workspace stands", nil, read)
+			t.without = org.plan(ctx, t.workspace, "wobump seed: plan only, with the workspace's current variables", nil, read)
 		},
 		func() {
 			t.with = org.plan(ctx, t.workspace, "wobump seed: plan only, with the values to be created", t.values, read)
@@ -90,8 +90,8 @@ func effectOfValues(without, with runResult) Findings {
 	case with.plan == nil:
 		findings = with.findings
 	case without.errored && with.hasChanges:
-		findings = findingf(Fault, ValueChangesPlan, "The plan fails without these values and has changes with them, so there is nothing to compare it with. "+
-			"Pass the values that the workspace was last applied with, or apply its changes first.")
+		findings = findingf(Fault, ValueChangesPlan, "The plan fails without these values and has changes with them, so wobump cannot tell whether the values cause the changes. "+
+			"Run wobump seed DIR with --var set to the values of the workspace's last apply, or apply the pending changes first.")
 	case without.errored:
 		// The variable has no default, so people have been passing it. The empty plan shows that they passed these values.
 	case without.plan == nil:
@@ -103,7 +103,8 @@ func effectOfValues(without, with runResult) Findings {
 }
 
 func comparePlans(without, with runResult) Findings {
-	const remedy = "Its runs may have other code, or get the value elsewhere. Run wobump seed DIR on the commit that the workspace runs, with the present values by --var or --var-file."
+	const remedy = "The workspace may run other code, or get the values from somewhere else. " +
+		"Check out the commit that the workspace runs, and run wobump seed DIR with the current values in --var or --var-file."
 	switch differing := with.plan.DifferingAddresses(without.plan); {
 	case len(differing) > 0 && len(with.plan.DifferingAddresses(without.plan.WithoutLowering())) == 0:
 		// The values only keep the default from lowering a number that people have been passing. That hides no waiting bump, because

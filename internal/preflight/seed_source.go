@@ -40,7 +40,7 @@ func (c ownCode) read(ctx context.Context, in code.Inputs) source {
 	assumed.HiddenSets = false
 	assumed.Variables = lists.Keep(in.Variables, func(v remote.Variable) bool { return !v.Env || !strings.HasPrefix(v.Name, "TF_CLI_ARGS") })
 
-	const remedy = " Seed again, or run wobump seed DIR on a checkout."
+	const remedy = " Run wobump seed again, or check out the code and run wobump seed DIR."
 	review, f := retry(ctx, c.store, func() (*reader.Review, error) { return c.reader.Review(ctx, assumed) })
 	switch {
 	case f == errInterrupted:

@@ -104,19 +104,19 @@ func TestWhatSeedRefuses(t *testing.T) {
 		want, says string
 	}{
 		"undeclared":        {"3", func(p *plot) { p.Counter.Variable = "vv" }, "fault/variable_not_declared", ""},
-		"no value":          {"3", declare("type = number", "var.v"), "fault/variable_without_value", "main.tf:1: the code gives v no value that wobump can be sure of. Give it a default"},
+		"no value":          {"3", declare("type = number", "var.v"), "fault/variable_without_value", "main.tf:1: wobump cannot tell the value of v from the code. Give it a default"},
 		"sensitive":         {"3", declare("default = \"planted-\"\nsensitive = true", "var.v"), "fault/counter_sensitive", ""},
 		"ephemeral":         {"3", declare("default = 3\nephemeral = true", "var.v"), "fault/not_only_counters", ""},
 		"no number":         {"3", declare(`default = "planted-text"`, "var.v"), "fault/variable_not_integer", ""},
 		"beside text":       {"3", declare(`default = {n = 3, pw = "planted-text"}`, "var.v.n", "n"), "fault/not_only_counters", `(v["pw"])`},
-		"beside a port":     {"3", declare(`default = {n = 3, port = 5432}`, "var.v.n", "n"), "fault/not_only_counters", "If not, move the counters"},
+		"beside a port":     {"3", declare(`default = {n = 3, port = 5432}`, "var.v.n", "n"), "fault/not_only_counters", "If they are not, move the counters"},
 		"beside a list":     {"3", declare(`default = {n = 3, zones = [1], tags = {}}`, "var.v.n", "n"), "fault/not_only_counters", `v["tags"], v["zones"]`},
 		"lacking the key":   {"3", declare(`default = {n = 3}`, "var.v.n", "m"), "fault/variable_missing", `v["m"]`},
 		"supplied by a set": {"3", set(sim.VariableSet{Name: "shared", Variables: []sim.Variable{{Key: "TF_VAR_v", Value: "3", Env: true}}}), "fault/variable_in_set", `"shared"`},
 		"an unreadable set": {"3", set(sim.VariableSet{Name: "shared", Unreadable: true, Variables: []sim.Variable{{Key: "v", Value: "4"}}}), "fault/value_changes_plan", role},
 		"no leave to write": {"3", func(p *plot) { p.ws.Configure(func(s *sim.Settings) { s.Denied = sim.WriteVariables }) }, "fault/permission_denied", ""},
 
-		"a module that is missing": {"3", hidden(`module "m" { source = "acme/db/azurerm" }`), "fault/not_only_counters warning/module_missing", `not seen to feed a version attribute (v["m"])`},
+		"a module that is missing": {"3", hidden(`module "m" { source = "acme/db/azurerm" }`), "fault/not_only_counters warning/module_missing", `does not see in any *_wo_version argument (v["m"])`},
 		"a resource that is off":   {"3", hidden("resource \"a\" \"b\" {\ncount = var.v.n - 3\nkey_wo_version = var.v.m\n}"), "fault/not_only_counters warning/no_instances", "in a.b"},
 		"a key that is not known":  {"3", hidden("variable \"k\" {}\nresource \"a\" \"b\" {\nkey_wo = \"\"\nkey_wo_version = var.v[var.k]\n}"), "fault/not_only_counters warning/unknown_version", "--var k=VALUE"},
 
@@ -127,7 +127,7 @@ func TestWhatSeedRefuses(t *testing.T) {
 		"an older folder, with drift":  {"3", func(p *plot) { drift(p); declare("default = 2", "var.v")(p) }, "fault/value_changes_plan", "to " + role + "."},
 		"it would undo a waiting bump": {"4", func(*plot) {}, "fault/value_changes_plan", role},
 		"both would bump":              {"4", declare("default = 5", "var.v"), "fault/value_changes_plan", role},
-		"required there, with drift":   {"", drift, "fault/value_changes_plan", "nothing to compare"},
+		"required there, with drift":   {"", drift, "fault/value_changes_plan", "cannot tell whether the values cause"},
 		"ignored by the plan":          {"3", func(p *plot) { p.ws.EditResource(role, func(r *sim.Resource) { r.Variable = "" }) }, "fault/no_effect", ""},
 		"plans fail":                   {"3", func(p *plot) { p.ws.FailPlans(3) }, "fault/run_errored", ""},
 		"no plan is served":            {"3", func(p *plot) { p.ws.Configure(func(s *sim.Settings) { s.RedactedPlan = sim.NeverServed }) }, "unchecked/plan_unreadable", ""},
@@ -237,6 +237,6 @@ func TestSeedStopsShort(t *testing.T) {
 		p := s.plot("3")
 		p.Workspace = ref.Workspace("other")
 		_, _, err := p.prepare()
-		equal(s, "the error", fmt.Sprint(err), "no binding has the workspace db; wobump scan drafts them")
+		equal(s, "the error", fmt.Sprint(err), "no binding has the workspace db; draft its bindings with wobump scan, and add them to the configuration")
 	})
 }

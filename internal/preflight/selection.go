@@ -26,7 +26,7 @@ func (o organization) find(ctx context.Context, progress Progress, in ref.Qualif
 	runStage(progress, "Finding workspaces", bySpelling, callsAtOnce, func(group []*Result) { o.locate(ctx, group) })
 	results, unmatched := selected(results, here)
 	if unmatched != "" {
-		return nil, fmt.Errorf("no binding has the workspace %s", unmatched)
+		return nil, fmt.Errorf("no binding has the workspace %s; check the spelling of --workspace", unmatched)
 	}
 	return results, nil
 }

@@ -31,14 +31,14 @@ func presentValue(name string, bound []ref.Counter, code *scan.Report) (remote.V
 	var refusal Findings
 	switch {
 	case !declared:
-		refusal = findingf(Fault, NotDeclared, "The code declares no variable %s. Correct the binding, or name the workspace's root module.", name)
+		refusal = findingf(Fault, NotDeclared, "The code declares no variable %s. Correct the binding, or check that this code is the workspace's root module.", name)
 	case in.Sensitive:
-		refusal = findingf(Fault, reason.Code(scan.CounterSensitive), "%s: %s is sensitive, so plans would hide its counters. Keep them in a variable without that mark; a counter is no secret.", in.Where, name)
+		refusal = findingf(Fault, reason.Code(scan.CounterSensitive), "%s: %s is sensitive, so plans would hide its counters. Keep the counters in a variable that is not sensitive. A counter is not a secret.", in.Where, name)
 	case in.Ephemeral:
-		refusal = findingf(Fault, NotOnlyCounters, "%s: %s is ephemeral, so it cannot feed a version attribute. Give the counter a variable of its own.", in.Where, name)
+		refusal = findingf(Fault, NotOnlyCounters, "%s: %s is ephemeral, so a *_wo_version argument cannot use it. Move the counter to its own variable that is not ephemeral.", in.Where, name)
 	case in.Value == cty.NilVal || in.Value.IsNull() || !in.Value.IsWhollyKnown():
-		refusal = findingf(Fault, NoValue, "%s: the code gives %s no value that wobump can be sure of. Give it a default, which is the number that the workspace was last applied with, "+
-			"or 1 for a new counter; commit and apply that, and seed again. Or pass that number to wobump seed DIR, by --var or --var-file.", in.Where, name)
+		refusal = findingf(Fault, NoValue, "%s: wobump cannot tell the value of %s from the code. Give it a default: the number of the workspace's last apply, "+
+			"or 1 for a new counter. Commit and apply the change, then run wobump seed again. Or pass the number to wobump seed DIR with --var or --var-file.", in.Where, name)
 	default:
 		refusal = onlyCounters(name, bound, code)
 	}
@@ -73,14 +73,14 @@ func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings 
 	case len(others)+len(unbound) == 0:
 		return nil
 	case len(others) == 0:
-		return append(findingf(Fault, NotOnlyCounters, "%s: %s has numbers that are not seen to feed a version attribute (%s), and a copy in the workspace would outrank every later edit of the code. "+
-			"If they are counters, bind them, or let scan see their use: run wobump seed DIR with the modules installed, and the workspace's values by --var or --var-file. "+
-			"If not, move the counters to a variable of their own.", in.Where, name, phrase.List(unbound, 5)), scanGaps(code)...)
+		return append(findingf(Fault, NotOnlyCounters, "%s: %s has numbers that wobump does not see in any *_wo_version argument (%s). A copy in the workspace would override every later edit of the code. "+
+			"If they are counters, bind them, or run terraform get and then wobump seed DIR with the workspace's values in --var or --var-file. "+
+			"If they are not, move the counters to their own variable.", in.Where, name, phrase.List(unbound, 5)), scanGaps(code)...)
 	case others[0] == name:
-		return findingf(Fault, reason.VariableNotInteger, "%s: %s is neither a whole number nor a map of them. Give the counter a variable of its own, of type number.", in.Where, name)
+		return findingf(Fault, reason.VariableNotInteger, "%s: %s is not a whole number or a map of whole numbers. Move the counter to its own variable of type number.", in.Where, name)
 	}
-	return findingf(Fault, NotOnlyCounters, "%s: %s holds more than counters (%s), and a copy in the workspace would outrank every later edit of the code. "+
-		"Split it: move the counters to a variable of their own, such as %[2]s_versions of type map(number), feed the version attributes from that, and bind it.",
+	return findingf(Fault, NotOnlyCounters, "%s: %s holds more than counters (%s). A copy in the workspace would override every later edit of the code. "+
+		"Move the counters to their own variable, such as %[2]s_versions of type map(number). Set the *_wo_version arguments from that variable, and bind it.",
 		in.Where, name, phrase.List(others, 5))
 }
 
@@ -88,7 +88,7 @@ func onlyCounters(name string, bound []ref.Counter, code *scan.Report) Findings 
 func scanGaps(code *scan.Report) (findings Findings) {
 	for _, f := range code.Findings {
 		if slices.Contains([]scan.Reason{scan.ModuleMissing, scan.UnknownVersion, scan.UnknownInstances, scan.NoInstances}, f.Reason) {
-			findings = append(findings, findingf(Warning, reason.Code(f.Reason), "%s: in %s, %s. To mend it: %s.", f.Where(), phrase.List(f.Addresses, 1), f.Message, f.Remedy)...)
+			findings = append(findings, findingf(Warning, reason.Code(f.Reason), "%s: in %s, %s. To fix it: %s.", f.Where(), phrase.List(f.Addresses, 1), f.Message, f.Remedy)...)
 		}
 	}
 	return findings

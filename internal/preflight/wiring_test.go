@@ -65,7 +65,7 @@ func TestWiring(t *testing.T) {
 			b.ws.SetVariable(sim.Variable{Key: "v", Value: "2"})
 			b.ws.SetVariable(sim.Variable{Key: "vv", Value: "1"})
 			b.Counter.Variable = "vv"
-		}, "fault/no_effect", "vv reaches no version attribute"},
+		}, "fault/no_effect", "vv reaches no *_wo_version argument"},
 		"a resource is missed": {func(b *fixture) { b.Resources = []plan.Pattern{role, "helm_release.x"} }, "fault/no_effect", "but not helm_release.x"},
 		"another attribute":    {edit(func(r *sim.Resource) { r.Attribute = "secure_version" }), "fault/no_effect", ""},
 		"a named attribute": {func(b *fixture) {
@@ -87,7 +87,7 @@ func TestWiring(t *testing.T) {
 			edit(func(r *sim.Resource) { r.Key = []string{"a"} })(b)
 			b.Counter.Key = []string{"a"}
 		}, "fault/variable_not_integer", "HCL"},
-		"a required input":    {func(b *fixture) { b.ws.AddResource(sim.Resource{Address: "a.b", Variable: "unset"}) }, "fault/run_errored", "required input"},
+		"a required input":    {func(b *fixture) { b.ws.AddResource(sim.Resource{Address: "a.b", Variable: "unset"}) }, "fault/run_errored", "required variable"},
 		"no room to raise it": {func(b *fixture) { b.ws.SetVariable(sim.Variable{Key: "v", Value: "9007199254740991"}) }, "fault/variable_not_integer", ""},
 
 		"it writes its own secret": {func(b *fixture) { b.ws.AddResource(writer) }, "fault/writes_own_secret", writer.Address},
@@ -98,7 +98,7 @@ func TestWiring(t *testing.T) {
 		"drift, allowed":  {drift(func(b *fixture) { b.AllowChanges = []plan.Pattern{"azurerm_subnet.*"} }), "pass", ""},
 		"drift, targeted": {drift(func(b *fixture) { b.Targeted = binding.TargetedOnDrift }), "warning/unrelated_changes", "targeted run"},
 		"drift, manual":   {drift(func(b *fixture) { b.Apply = binding.ApplyManual }), "warning/unrelated_changes", "Whoever confirms"},
-		"drift, always":   {drift(func(b *fixture) { b.Apply = binding.ApplyAlways }), "warning/unrelated_changes", "would apply that too"},
+		"drift, always":   {drift(func(b *fixture) { b.Apply = binding.ApplyAlways }), "warning/unrelated_changes", "would apply those changes too"},
 		"drift on the role, targeted": {func(b *fixture) {
 			edit(func(r *sim.Resource) { r.Drift = "login" })(b)
 			b.Targeted = binding.TargetedOnDrift

@@ -52,13 +52,13 @@ func unwired(r *record.Rotation, reaches []string) *reason.Fault {
 	c := r.Settings.Counter
 	switch missed := phrase.List(r.Settings.Missed(reaches), 5); {
 	case len(reaches) > 0:
-		return reason.Faultf(reason.NoEffect, "The counter %s reaches %s, but not %s. Wire those to it, or correct the binding's resources.", c, phrase.List(reaches, 5), missed)
+		return reason.Faultf(reason.NoEffect, "The counter %s reaches %s, but not %s. Use the counter in the *_wo_version argument of each missing resource, or correct the binding's resources.", c, phrase.List(reaches, 5), missed)
 	case missed != "":
-		return reason.Faultf(reason.NoEffect, "The counter %s reaches no version attribute on %s, so a rotation would send nothing. "+
-			"Check its spelling and the binding's resources, and that it feeds a *_wo_version argument unchanged.", c, missed)
+		return reason.Faultf(reason.NoEffect, "The counter %s reaches no *_wo_version argument on %s, so a rotation would send nothing. "+
+			"Check the counter's spelling and the binding's resources. The code must pass the counter unchanged to a *_wo_version argument.", c, missed)
 	}
-	return reason.Faultf(reason.NoEffect, "The counter %s reaches no version attribute, so a rotation would send nothing. "+
-		"Check its spelling, and that it feeds a *_wo_version argument unchanged.", c)
+	return reason.Faultf(reason.NoEffect, "The counter %s reaches no *_wo_version argument, so a rotation would send nothing. "+
+		"Check the counter's spelling. The code must pass the counter unchanged to a *_wo_version argument.", c)
 }
 
 // checkState reports a state whose number is above the counter. The check's high target is a rise all the same, but the next
@@ -67,8 +67,8 @@ func (v *wiringVerdict) checkState(r *record.Rotation, p *plan.Plan, after remot
 	c := r.Settings.Counter
 	value, _ := after.Counter(c)
 	if ahead := p.DeliveredFromAbove(plan.Bump{Target: r.Bump.To, Attribute: r.Settings.Attribute}, max(value, r.Bump.From)); len(ahead) > 0 {
-		v.Faults = append(v.Faults, reason.Faultf(reason.CounterLowered, "The state of %s holds a higher number than %s, so the next bump may be no rise. "+
-			"Raise the counter to that number.", phrase.List(ahead, 5), c))
+		v.Faults = append(v.Faults, reason.Faultf(reason.CounterLowered, "The state of %s holds a higher number than %s, so the next rotation may not raise the version. "+
+			"In the workspace, set the counter to the number that is in state.", phrase.List(ahead, 5), c))
 	}
 }
 
@@ -80,13 +80,13 @@ func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Feeding, sets 
 	}
 	for _, set := range sets.Visible {
 		if override := set.Variables.Feeding()[c.Variable]; override != nil && !override.Env {
-			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %q gives %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
-				"Make the workspace's a Terraform variable too.", set.Name, c.Variable))
+			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %q sets %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
+				"In the workspace, change the counter from an environment variable to a Terraform variable.", set.Name, c.Variable))
 			return
 		}
 	}
-	v.Warnings = append(v.Warnings, reason.Faultf(reason.VariableInEnvironment, "A tfvars file in the configuration would override TF_VAR_%s, and this run cannot show that. "+
-		"Make it a Terraform variable to be sure.", c.Variable))
+	v.Warnings = append(v.Warnings, reason.Faultf(reason.VariableInEnvironment, "A tfvars file in the configuration would override TF_VAR_%s, and a plan-only run cannot detect that. "+
+		"To be safe, change the counter from an environment variable to a Terraform variable.", c.Variable))
 }
 
 func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrelated) {
@@ -99,13 +99,13 @@ func (v *wiringVerdict) checkUnrelated(s binding.Settings, changes []plan.Unrela
 	var outcome string
 	switch {
 	case s.Apply == binding.ApplyAlways:
-		outcome = "Under apply: always, a rotation would apply that too."
+		outcome = "The binding has apply: always, so a rotation would apply those changes too."
 	case s.Apply == binding.ApplyManual:
-		outcome = "Whoever confirms a rotation would apply that too."
+		outcome = "Whoever confirms a rotation would apply those changes too."
 	case s.Targeted != binding.TargetedNever && guard.TargetingLands(changes):
-		outcome = "A targeted run leaves that out, unless the rotated resources depend on it."
+		outcome = "A targeted run leaves those changes out, unless the rotated resources depend on them."
 	default:
-		list, outcome = &v.Faults, "The guard would hold a rotation. Apply those changes first or, if the rotation causes an update, list it in allow_changes."+guard.Advice(changes, nil)
+		list, outcome = &v.Faults, "wobump would hold a rotation instead of applying it. Apply those changes first. If the rotation itself causes an update, list that resource in the binding's allow_changes."+guard.Advice(changes, nil)
 	}
 	*list = append(*list, reason.Faultf(reason.UnrelatedChanges, "With the workspace's counters raised, the plan also changes %s. %s", guard.Describe(changes), outcome))
 }

@@ -50,7 +50,7 @@ func evaluate(r request) answer {
 		}
 	}
 	if err != nil {
-		return unreadf("The code was not read, since a path in it is too long. List that file in .terraformignore.")
+		return unreadf("wobump did not read the code, because a path in it is too long. List that file in .terraformignore.")
 	}
 	modules := map[code.ModuleCall]scan.Installed{}
 	for call, m := range r.Calls {
@@ -64,7 +64,7 @@ func evaluate(r request) answer {
 }
 
 func (r *Reader) evaluateInChild(ctx context.Context, budget *child.Budget, asked request) (answer, error) {
-	const remedy = " Run wobump scan on it to learn more, or split the workspace."
+	const remedy = " For details, check out the code and run wobump scan DIR. Or split the workspace."
 	if r.evaluating.Acquire(ctx, 1) != nil {
 		return answer{}, &remote.Failure{Cause: "waiting to evaluate the code: the call was canceled"}
 	}
@@ -80,7 +80,7 @@ func (r *Reader) evaluateInChild(ctx context.Context, budget *child.Budget, aske
 	case errors.Is(err, child.ErrReply):
 		return unreadf("The list of the code's uses is larger than %d MiB."+remedy, maxReading>>20), nil
 	case errors.Is(err, child.ErrCrashed):
-		return unreadf("The evaluation of the code crashed, most likely for want of memory." + remedy), nil
+		return unreadf("The evaluation of the code crashed, probably because it ran out of memory." + remedy), nil
 	case err != nil:
 		return a, &remote.Failure{Cause: "evaluating the code: " + err.Error()}
 	}

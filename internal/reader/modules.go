@@ -61,7 +61,7 @@ func newInstaller(r *Reader, t *turn) *installer {
 func (in *installer) install(call code.ModuleCall) (err error) {
 	s, unread := in.parseSource(call)
 	if unread == "" && len(in.versions) == maxModules {
-		unread = fmt.Sprintf("The code calls more than %d different modules of the registry. Split the workspace.", maxModules)
+		unread = fmt.Sprintf("The code calls more than %d different modules from the registry. Split the workspace.", maxModules)
 	}
 	if unread != "" {
 		in.calls[call] = installed{Unread: unread}
@@ -73,7 +73,7 @@ func (in *installer) install(call code.ModuleCall) (err error) {
 	}
 	name := s.module + "@" + m.Version
 	if m.Version == "" {
-		unread = fmt.Sprintf("The registry shows no version of %s that fits. Correct the call, or let the token read the module.", s.module)
+		unread = fmt.Sprintf("The registry has no version of %s that fits. Correct the module block, or let the token read the module.", s.module)
 	} else if unread, err = in.load(name, s.module, m.Version); isRefusal(err) {
 		// Without a version the reading counts as outdated, so the download is tried again.
 		m.Version, unread = "", fmt.Sprintf("The registry did not serve %s (%v). Publish that version again.", name, err)
@@ -94,7 +94,7 @@ func (in *installer) load(name, module, version string) (unread string, err erro
 	})
 	switch fault, lasting := errors.AsType[archive.ContentError](err); {
 	case lasting:
-		return fmt.Sprintf("The module %s was not read, since %v. Publish a version without that fault.", name, fault), nil
+		return fmt.Sprintf("wobump did not read the module %s, because %v. Fix that and publish a new version.", name, fault), nil
 	case err != nil:
 		return "", err
 	case in.size+a.Size > maxKept:

@@ -38,7 +38,7 @@ func TestTheNewestVersionThatFitsIsRead(t *testing.T) {
 }
 
 func TestSources(t *testing.T) {
-	const elsewhere = "neither the configuration nor the private registry"
+	const elsewhere = "not in the uploaded code or in the private registry"
 	for _, tt := range []struct{ source, version, want string }{
 		{"localterraform.com/acme/role/postgresql", "", "kv-prod/top"},
 		{"App.Terraform.io:443/acme/role/postgresql", "", "kv-prod/top"},
@@ -46,7 +46,7 @@ func TestSources(t *testing.T) {
 		{"app.terraform.io/acme/outer/postgresql", "", "kv-prod/inner"},
 		{"app.terraform.io/acme/absent/postgresql", "", "let the token read the module"},
 		{role + "//../planted", "", "outside the module"},
-		{role, "planted", "no version constraint"},
+		{role, "planted", "not a valid version constraint"},
 		{"registry.example/acme/role/postgresql", "", elsewhere},
 		{"acme/role/postgresql", "", elsewhere},
 		{"git::https://user:planted@git.example/role.git", "", elsewhere},

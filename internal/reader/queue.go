@@ -37,7 +37,7 @@ type turn struct {
 }
 
 var (
-	errGaveWay  = &remote.Failure{Kind: remote.Throttled, Cause: "downloading the code: it was slow, and gave way to a rotation"}
+	errGaveWay  = &remote.Failure{Kind: remote.Throttled, Cause: "downloading the code: it was slow, so wobump stopped it to let a rotation go first"}
 	errNoAnswer = &remote.Failure{Cause: "downloading the code: no answer in time"}
 )
 

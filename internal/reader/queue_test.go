@@ -135,7 +135,7 @@ func TestASlowStreamGivesWayToAnUrgentCaller(t *testing.T) {
 	play(t, func(s *scene) {
 		s.streamsTake(10 * time.Second)
 		attempts := s.readInTurn(false, true)
-		s.fails(attempts[0].err, remote.Throttled, "gave way")
+		s.fails(attempts[0].err, remote.Throttled, "let a rotation go first")
 		equal(s, "the urgent caller's error", attempts[1].err, nil)
 		equal(s, "its time", attempts[1].took, 15*time.Second)
 	})

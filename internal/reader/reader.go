@@ -89,7 +89,7 @@ func (r *Reader) Review(ctx context.Context, in code.Inputs) (*Review, error) {
 func (r *Reader) read(ctx context.Context, asked request, urgent bool) (Review, error) {
 	in := asked.Inputs
 	if in.Configuration == "" {
-		return notRead("HCP Terraform names no configuration for the workspace. Upload one, or connect a repository."), nil
+		return notRead("The workspace has no code in HCP Terraform. Upload a configuration, or connect a repository."), nil
 	}
 	requested, err := requestAhead(ctx, func(ctx context.Context) (io.ReadCloser, error) {
 		return r.terraform.Configuration(ctx, in.Configuration)
@@ -106,7 +106,7 @@ func (r *Reader) read(ctx context.Context, asked request, urgent bool) (Review, 
 
 	asked.Root, err = fetch(turn, requested.opener(turn))
 	if fault, ok := errors.AsType[archive.ContentError](err); ok {
-		return notRead(fmt.Sprintf("The code was not read, since %v. Upload it again, and list what Terraform does not need in .terraformignore.", fault)), nil
+		return notRead(fmt.Sprintf("wobump did not read the code, because %v. List the files that Terraform does not need in .terraformignore, and upload the code again.", fault)), nil
 	}
 	if err != nil {
 		return Review{}, err
@@ -144,7 +144,7 @@ func fetch(t *turn, open opener) (*archive.Archive, error) {
 		defer stream.Close()
 		a, err := archive.Read(stream, archive.Limits{Packed: maxPacked, Unpacked: maxUnpacked, Kept: maxKept, Entries: maxEntries}, wanted)
 		if _, lasting := errors.AsType[archive.ContentError](err); err != nil && !lasting {
-			return nil, &remote.Failure{Cause: "downloading the code: the archive did not arrive whole"}
+			return nil, &remote.Failure{Cause: "downloading the code: the archive was incomplete"}
 		}
 		return a, err
 	})

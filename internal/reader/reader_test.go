@@ -32,8 +32,8 @@ func TestWhatAReadingShows(t *testing.T) {
 			"linked variables", "", sim.Files{"main.tf": byVariable, "vars/all.tfvars": `name = "linked"`}.WithLinks(map[string]string{"a.auto.tfvars": "vars/all.tfvars"}),
 			"kv-prod/linked",
 		},
-		{"a link that leads out", "", sending("db").WithLinks(map[string]string{"more.tf": "/etc/planted"}), "leads out of the archive"},
-		{"a path that leads out", "", sending("db").With("../planted/main.tf", ""), "has a path that leads out"},
+		{"a link that leads out", "", sending("db").WithLinks(map[string]string{"more.tf": "/etc/planted"}), "link that points outside the archive"},
+		{"a path that leads out", "", sending("db").With("../planted/main.tf", ""), "has a path that points outside"},
 		{"a path that is too long", "", sending("db").With(strings.Repeat("planted/", 9000)+"a.tf", ""), "is too long"},
 		{"no archive", "", sim.Archive("planted"), "is not a .tar.gz file"},
 		{"no code", "", sim.Files{}, "no .tf"},
@@ -46,7 +46,7 @@ func TestWhatAReadingShows(t *testing.T) {
 			s.shows(s.read(in), tt.want)
 		})
 	}
-	playAs(t, "no configuration", func(s *scene) { s.shows(s.read(code.Inputs{}), "no configuration") })
+	playAs(t, "no configuration", func(s *scene) { s.shows(s.read(code.Inputs{}), "has no code") })
 	playAs(t, "an archive in place of a redirect", func(s *scene) {
 		s.world.Inject(sim.Fault{Op: sim.OpDownloadConfiguration, Hook: sim.Answer(http.StatusOK, string(sending("direct").Pack()))})
 		s.shows(s.read(s.upload(sending("db"))), "kv-prod/direct")
@@ -98,6 +98,6 @@ func (brokenStream) Configuration(context.Context, string) (io.ReadCloser, error
 
 func TestAStreamThatBreaksIsTemporary(t *testing.T) {
 	play(t, func(s *scene) {
-		s.fails(errOf(reader.New(brokenStream{}).Read(s.Context(), code.Inputs{Configuration: "cv-1"}, false)), remote.Unclear, "did not arrive whole")
+		s.fails(errOf(reader.New(brokenStream{}).Read(s.Context(), code.Inputs{Configuration: "cv-1"}, false)), remote.Unclear, "was incomplete")
 	})
 }

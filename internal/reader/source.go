@@ -25,7 +25,7 @@ var registrySource = regexp.MustCompile(`^([\w.:-]+)/([\w-]+/[\w-]+/[\w-]+)(?://
 func (r *Reader) parseSource(call code.ModuleCall) (s source, unread string) {
 	parts := registrySource.FindStringSubmatch(call.Source)
 	if parts == nil || !r.terraform.IsRegistry(parts[1]) {
-		return s, "The module comes from neither the configuration nor the private registry. Publish it there, or copy it into the configuration."
+		return s, "The module is not in the uploaded code or in the private registry. Publish it in the private registry, or copy it into the workspace's code."
 	}
 	if s.module, s.dir = parts[2], path.Clean(parts[3]); !fs.ValidPath(s.dir) {
 		return s, "The module's source names a folder outside the module. Correct the source."
@@ -33,7 +33,7 @@ func (r *Reader) parseSource(call code.ModuleCall) (s source, unread string) {
 	if call.Constraint != "" {
 		var err error
 		if s.constraints, err = version.NewConstraint(call.Constraint); err != nil {
-			return s, "The module's version is no version constraint. Correct it."
+			return s, "The module's version is not a valid version constraint. Correct it."
 		}
 	}
 	return s, ""

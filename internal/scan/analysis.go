@@ -63,11 +63,11 @@ func (a *analysis) visit(i *instance) {
 	switch {
 	case i.module != nil: // Its blocks follow.
 	case i.Type == "module":
-		f := fault{i.placeOf("source"), ModuleMissing, "the module is not installed, so its write-only arguments are not seen", `run "terraform get" in the root module's folder`}
+		f := fault{i.placeOf("source"), ModuleMissing, "the module is not installed, so wobump cannot see its write-only arguments", `run "terraform get" in the root module's folder`}
 		if source := i.argument("source"); !source.IsKnown() {
-			f = *unknownFault(f.at, ModuleMissing, "the module's source", derivedMarks(source), "write it as text, or build it from root variables")
+			f = *unknownFault(f.at, ModuleMissing, "the module's source", derivedMarks(source), "write it as a literal string, or build it from root variables")
 		} else if isLocal(i.moduleCall().Source) {
-			f.message, f.remedy = "the module's folder is missing, or has no code", "mend source"
+			f.message, f.remedy = "the module's folder is missing, or has no code", "correct the module's source"
 		}
 		a.findings.add(f, i.address)
 		a.missingModules = append(a.missingModules, i)
@@ -95,7 +95,7 @@ func (a *analysis) checkSkippedFiles(root *scope) {
 	for _, dir := range append(slices.Collect(maps.Keys(root.modules.folders)), root.code.dir) {
 		files, _ := dir.list(isOpenTofuCode) // The folder has been listed before.
 		for _, file := range files {
-			a.findings.add(fault{place{file: file.String()}, FileSkipped, "scan skips this file, as Terraform does", "if a run is meant to read it, give it the ending .tf"})
+			a.findings.add(fault{place{file: file.String()}, FileSkipped, "scan skips this file, as Terraform does", "if Terraform should read the file, rename it to end in .tf"})
 		}
 	}
 }
@@ -155,15 +155,15 @@ func (a *analysis) finish(root *scope, r *Report) {
 	for _, pattern := range a.unusedVaults() {
 		a.findings.add(fault{
 			place{file: "--vault " + pattern},
-			VaultUnused, "it stands for no vault whose name the code leaves open",
-			"use an address that a finding names, or remove it; to change a name that comes from a variable, give --var",
+			VaultUnused, "this address matches no vault whose name is missing from the code",
+			"use the address from an unknown_vault finding, or remove this --vault; to change a name that comes from a variable, use --var",
 		})
 	}
 	r.Assumed, r.Findings = distinct(r.Assumed), a.findings.sorted()
 }
 
 func unknownWorkspace(root *moduleCode) fault {
-	f := fault{place{file: root.dir.String()}, UnknownWorkspace, "the code names no single workspace", "give --workspace NAME"}
+	f := fault{place{file: root.dir.String()}, UnknownWorkspace, "the code does not name exactly one workspace", "add --workspace NAME"}
 	if root.backend != nil {
 		f.at = placeOf(root.backend.TypeRange)
 	}

@@ -48,17 +48,17 @@ func optionAssignments(root *moduleCode, o Options) (assignments, error) {
 	for _, name := range slices.Sorted(maps.Keys(o.Vars)) {
 		at, d := hcl.Range{Filename: "--var " + name}, root.variables[name]
 		if d == nil {
-			return nil, errorAt(at, "the root module declares no such variable in %s; check its spelling, or use --var-file, which may also hold other roots' variables", root.dir)
+			return nil, errorAt(at, "the root module in %s declares no such variable; check the spelling, or use --var-file, which ignores variables that are not declared", root.dir)
 		}
 		var ok bool
 		if given[name], ok = parseValue(root.budget, o.Vars[name], d.takesHCL(), at); !ok {
-			return nil, errorAt(at, `its type asks for a value in HCL, such as {api = 1} or ["a"]; check the shell's quoting, or use --var-file`)
+			return nil, errorAt(at, `the variable's type needs a value in HCL, such as {api = 1} or ["a"]; check the shell's quoting, or use --var-file`)
 		}
 	}
 	return given, nil
 }
 
-// runAssignments returns the values that a run of ours gives the root variables.
+// runAssignments returns the values that wobump's run gives the root variables.
 func runAssignments(root *moduleCode, in code.Inputs) (assignments, error) {
 	standard, automatic, err := root.fileAssignments()
 	if err != nil {
@@ -137,7 +137,7 @@ func workspaceValue(b *budget, name string, v *remote.Variable, isHCL bool) (ass
 	}
 	a, ok := parseValue(b, v.Value, isHCL, hcl.Range{Filename: "the workspace's variable " + v.Name})
 	if !ok {
-		return a, fmt.Errorf("the workspace's variable %s is not a value in HCL; mend it", v.Name)
+		return a, fmt.Errorf("the workspace's variable %s is not valid HCL; correct its value in the workspace", v.Name)
 	}
 	return a, nil
 }

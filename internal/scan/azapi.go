@@ -78,7 +78,7 @@ func (finder *useFinder) findUnversioned(f field, covered [][]string, count *unk
 // addVersionRemedy says how to give a write-only argument a version attribute.
 func addVersionRemedy(value field) string {
 	if value.path[0] == azapiValues {
-		return "add its path to " + azapiVersions + ", with a root variable as its version"
+		return "add the value's path to " + azapiVersions + ", with a root variable as the version"
 	}
-	return "add " + value.path[len(value.path)-1] + "_version, from a root variable; if the provider names it otherwise, write the binding by hand, with attribute"
+	return "add " + value.path[len(value.path)-1] + "_version and set it from a root variable; if the provider has another name for that argument, write the binding by hand and put the name in its attribute setting"
 }

@@ -48,5 +48,5 @@ func (r *Report) YAML() ([]byte, error) {
 	if err != nil || len(r.Assumed) == 0 {
 		return text, err
 	}
-	return fmt.Appendf(nil, "# These go by the code's values for var.%s.\n# If the workspace sets others, scan again with --var or --var-file.\n%s", strings.Join(r.Assumed, ", var."), text), nil
+	return fmt.Appendf(nil, "# These bindings assume the code's values for var.%s.\n# If the workspace sets other values, scan again with --var or --var-file.\n%s", strings.Join(r.Assumed, ", var."), text), nil
 }

@@ -142,7 +142,7 @@ func declare(blocks map[string]*hclsyntax.Block, name string, block *hclsyntax.B
 	case slices.ContainsFunc(block.Labels, func(label string) bool { return !hclsyntax.ValidIdentifier(label) }):
 		return errorAt(block.TypeRange, "the block's name is not valid; use letters, digits, _ and -, and start with a letter")
 	case other == nil && override:
-		return errorAt(block.TypeRange, "%s overrides nothing; declare it in an ordinary file, or remove it", name)
+		return errorAt(block.TypeRange, "%s is in an override file, but there is nothing to override; declare it in an ordinary file, or remove it", name)
 	case other == nil:
 		blocks[name] = block
 	case override:

@@ -60,7 +60,7 @@ ephemeral "azurerm_key_vault_secret" "each" {
 		"an unknown count": {main: role("r", secretA, "var.v", "count = var.w"), want: []string{"main.tf:4 unknown_instances"}, says: "--var w=VALUE"},
 		"an unknown for_each still shows faults": {
 			main: role("r", secretA, "1", "for_each = data.x.y.names") + `data "x" "y" {}`,
-			want: []string{"main.tf:3 version_hard_coded", "main.tf:4 unknown_instances"}, says: "only a run knows data.x.y.names",
+			want: []string{"main.tf:3 version_hard_coded", "main.tf:4 unknown_instances"}, says: "data.x.y.names is known only during a run",
 		},
 		"one finding for many": {main: role("r", secretA, "1", "count = 3"), want: []string{"main.tf:3 version_hard_coded"}, says: "[role.r[0] role.r[1] role.r[2]]"},
 	})
@@ -80,7 +80,7 @@ func TestModules(t *testing.T) {
 		"null for a default": {main: call("./m", password, "n = null"), more: local, want: []string{"main.tf:1 version_hard_coded"}, says: "pass it as n"},
 		"installed":          {main: call("acme/db/azurerm", "o = { p = "+secretB+", n = var.w }"), more: installed, want: []string{"b -> w module.m.module.m.role.r"}},
 		"not installed":      {main: call("acme/db/azurerm"), want: []string{"main.tf:2 module_missing"}, says: "terraform get"},
-		"no such folder":     {main: call("./nowhere"), want: []string{"main.tf:2 module_missing"}, says: "mend source"},
+		"no such folder":     {main: call("./nowhere"), want: []string{"main.tf:2 module_missing"}, says: "correct the module's source"},
 		"a source from a variable and a local": {
 			main: call("${local.dir}/m", password, "n = var.v") + `variable "dir" { default = "." }` + "\nlocals { dir = var.dir }", more: local,
 			want: []string{"a -> v module.m.role.r"},

@@ -85,7 +85,7 @@ func invalid(diags hcl.Diagnostics, at hcl.Range) error {
 	if diags[0].Subject != nil {
 		at = *diags[0].Subject
 	}
-	return errorAt(at, `%s; mend it, or run "terraform validate" to learn more`, quoted.ReplaceAllString(diags[0].Summary, ""))
+	return errorAt(at, `%s; run "terraform validate" for details, and fix the file`, quoted.ReplaceAllString(diags[0].Summary, ""))
 }
 
 func errorAt(at hcl.Range, format string, args ...any) error {

@@ -27,8 +27,8 @@ func (u *use) droppedOnUpgrade() *fault {
 		return nil
 	}
 	return &fault{
-		u.value.at, SetWODropped, "any upgrade of the release that does not raise set_wo_revision drops the values of set_wo, and succeeds",
-		"put the values in a kubernetes_secret_v1 that the chart names; or set reuse_values = true without reset_values, which also keeps values that you remove, and the old chart's defaults",
+		u.value.at, SetWODropped, "any upgrade of the release that does not raise set_wo_revision drops the values of set_wo, with no error",
+		"put the values in a kubernetes_secret_v1 and give the chart its name; or set reuse_values = true without reset_values, but then Helm also keeps values that you remove and the old chart's defaults",
 	}
 }
 
@@ -67,14 +67,14 @@ func (finder *useFinder) replacedByBump(u *use) code.Answer {
 
 // immutable finds a secret that refuses an update. updated is set if a bump is certain to try one.
 func (u *use) immutable(updated bool) *fault {
-	at, remedy := u.of.placeOf("immutable"), "remove immutable and apply that, which replaces the secret once"
+	at, remedy := u.of.placeOf("immutable"), "remove immutable and apply the change, which replaces the Kubernetes secret once"
 	switch immutable := u.flag("immutable"); {
 	case immutable == code.No:
 		return nil
 	case immutable == code.Yes && updated:
-		return &fault{at, CannotRotate, "the Kubernetes secret is immutable, so the apply of every bump fails", remedy}
+		return &fault{at, CannotRotate, "the Kubernetes secret is immutable, so every rotation fails to apply", remedy}
 	}
-	return &fault{at, MayNotRotate, "the apply of a bump fails if the Kubernetes secret is immutable and is not replaced", remedy}
+	return &fault{at, MayNotRotate, "a rotation fails to apply if the Kubernetes secret is immutable and is not replaced", remedy}
 }
 
 // splitMaps finds a secret with a second write-only map that a bump would not send. An update puts what it sends in
@@ -90,12 +90,12 @@ func (finder *useFinder) splitMaps(u *use, updated bool) *fault {
 	}
 	stays := other.ignoredFault() != nil || (other.hasCounter() || other.version.IsKnown()) && !u.bumpMayChange(derivedMarks(other.version.Value))
 	hasKeys := other.doubt() == "" && (other.value.IsKnown() || other.takesSecret())
-	// If the mend changed only the other revision, its apply would delete this map's keys.
-	remedy := "give both revisions one counter, and start it above both present numbers, so that the next apply sends both maps"
+	// If the fix changed only the other revision, its apply would delete this map's keys.
+	remedy := "use one counter for both revisions, and start it above both current numbers, so that the next apply sends both maps"
 	if updated && stays && hasKeys {
-		return &fault{u.version.at, CannotRotate, "a bump raises " + u.version.name() + " and not " + other.version.name() + ", which deletes the keys of " + other.value.name(), remedy}
+		return &fault{u.version.at, CannotRotate, "a rotation raises " + u.version.name() + " but not " + other.version.name() + ", which deletes the keys of " + other.value.name(), remedy}
 	}
-	return &fault{u.version.at, MayNotRotate, "a bump deletes any keys of " + other.value.name() + ", unless it also changes " + other.version.name() + " or replaces the secret", remedy}
+	return &fault{u.version.at, MayNotRotate, "a rotation deletes any keys of " + other.value.name() + ", unless it also changes " + other.version.name() + " or replaces the secret", remedy}
 }
 
 // flag says whether an argument of the use's resource is true, before and after a bump.

@@ -27,7 +27,7 @@ func (a *analysis) checkReadInState(i *instance) {
 	if i.resourceType() == secretType || i.resourceType() == "azurerm_key_vault_certificate_data" {
 		a.findings.add(fault{
 			placeOf(i.TypeRange), SecretInState, "a data source keeps the secret's value in state",
-			`replace it with ephemeral "` + strings.TrimSuffix(i.resourceType(), "_data") + `", and give the value to write-only arguments`,
+			`replace it with ephemeral "` + strings.TrimSuffix(i.resourceType(), "_data") + `", and pass the value only to write-only arguments`,
 		}, i.address)
 		a.inState = append(a.inState, i)
 	}

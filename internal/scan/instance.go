@@ -175,7 +175,7 @@ func (b *block) add(key string, ctx *hcl.EvalContext) *instance {
 func (i *instance) loadModule() {
 	names := append(i.scope.callPath(), i.Labels[0])
 	if len(names) > maxModuleDepth {
-		i.scope.exceed(i.TypeRange, "modules are nested more than %d deep; does one call itself?", maxModuleDepth)
+		i.scope.exceed(i.TypeRange, "modules are nested more than %d deep; check whether a module calls itself", maxModuleDepth)
 	}
 	if i.scope.err != nil {
 		return

@@ -165,9 +165,9 @@ func (a *analysis) versionFault(u *use) *fault {
 	f := u.versionFault()
 	for _, w := range marksOf[literalAt](u.version.Marks()) {
 		if other := a.fixedVersions[w]; f != nil && other != nil {
-			remedy := "leave that constant as it is, and give this a counter of its own: " + makeCounter + "use it here alone"
+			remedy := "do not change that constant, and give this resource its own counter: " + makeCounter + "use it only here"
 			if other.version.at == u.version.at {
-				remedy = "this line serves both, so leave it as it is, and give this a block of its own, with a moved block; then " + makeCounter + "use it there"
+				remedy = "do not change this line, because both use it; move this instance to its own resource block, with a moved block; then " + makeCounter + "use it there"
 			}
 			return &fault{u.version.at, f.reason, u.version.name() + " shares a constant with " + other.of.address + ", whose version must not rise", remedy}
 		}

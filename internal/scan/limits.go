@@ -51,7 +51,7 @@ func (b *budget) fail(err error) { b.err = cmp.Or(b.err, err) }
 // spend reports whether work that takes this many steps may be done.
 func (b *budget) spend(steps int, at hcl.Range) bool {
 	if b.steps += steps; b.steps > maxSteps && b.err == nil {
-		b.exceed(at, "the code takes more than %d steps to evaluate; look here for a large value that is computed or used many times, or split the configuration", maxSteps)
+		b.exceed(at, "the code takes more than %d steps to evaluate; check this line for a large value that is computed or used many times, or split the configuration", maxSteps)
 	}
 	return b.err == nil
 }

@@ -31,8 +31,8 @@ func (a *analysis) noteEmptyBlock(b *block) {
 		return
 	}
 	f := fault{
-		placeOf(attribute.SrcRange), NoInstances, "it may take a secret, but has no instance with the code's values for var." + strings.Join(names, ", var."),
-		"give the workspace's values with --var or --var-file, even if they are the same",
+		placeOf(attribute.SrcRange), NoInstances, "this block may use a secret, but it has no instances with the code's values for var." + strings.Join(names, ", var."),
+		"pass the workspace's values with --var or --var-file, even if they are the same as the code's",
 	}
 	a.emptyBlocks = append(a.emptyBlocks, emptyBlock{b, f})
 	if b.scope.modules.hasWriteOnly(b.scope.code, b.Block, b.scope.callPath(), map[*moduleCode]bool{}) {
@@ -116,8 +116,8 @@ func (a *analysis) checkUnpaired(missed *use, producers []*use) {
 		if shared, found := a.sharedWith(missed.origin, u); found {
 			a.reject(missed, &fault{
 				missed.value.at, ValueNotFollowed,
-				fmt.Sprintf("%s also gets %s, and scan knows no version attribute for it, so a renewal may leave it with the old value", missed.value.name(), shared),
-				"give whatever resends it the secret's counter, and write the binding by hand, with attribute; or give it a value of its own",
+				fmt.Sprintf("%s also gets %s, but has no *_wo_version argument that wobump knows, so it may keep the old value after a renewal", missed.value.name(), shared),
+				"set the argument that makes Terraform resend it from the secret's counter, then write the binding by hand and name that argument in its attribute setting; or give the resource a separate value",
 			})
 			a.tie(missed, u, shared)
 		}

@@ -98,12 +98,12 @@ func compareCounters(a, b source) int {
 }
 
 func (r *recorder) addModule(call *instance) {
-	why := "The module is neither in the archive nor in the organization's registry."
+	why := "The module is not in the uploaded code or in the organization's private registry."
 	switch named := call.moduleCall(); {
 	case named.Source == "":
-		why = "The module's source or version cannot be worked out."
+		why = "wobump cannot work out the module's source or version."
 	case isLocal(named.Source):
-		why = "The module's folder is not in the archive, or has no code."
+		why = "The module's folder is not in the uploaded code, or has no Terraform files."
 	default:
 		why = cmp.Or(call.scope.modules.unfetched[named], why)
 	}

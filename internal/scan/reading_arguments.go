@@ -24,7 +24,7 @@ func (r *recorder) addResource(i *instance) {
 	}
 	if block := innerBlock(i.Body, "provisioner"); block != nil {
 		r.reading.Gaps = append(r.reading.Gaps, code.Gap{
-			Address: i.address, At: placeOf(block.TypeRange).stored(), Why: "What a provisioner sends cannot be seen.", Inputs: counterSetOf(triggers, i.hasReplaceTrigger()),
+			Address: i.address, At: placeOf(block.TypeRange).stored(), Why: "wobump cannot see what a provisioner sends.", Inputs: counterSetOf(triggers, i.hasReplaceTrigger()),
 		})
 	}
 	// An argument with no version attribute may be sent in any update.
@@ -148,7 +148,7 @@ func (r *recorder) writtenBy(u *use) *code.SecretName {
 		return nil
 	}
 	if kind, _ := textOf(u.of.argument("type")); strings.HasPrefix(strings.ToLower(kind), "microsoft.keyvault/vaults/secrets@") {
-		return &code.SecretName{Unread: "a secret that AzAPI writes is not followed"}
+		return &code.SecretName{Unread: "wobump does not follow secrets that AzAPI writes"}
 	}
 	return nil
 }
@@ -214,11 +214,11 @@ func (r *recorder) addVersion(arg *code.Argument, u *use, triggers cty.ValueMark
 	switch f := cmp.Or(u.ignoredFault(), u.versionFault()); {
 	case f == nil || arg.InState:
 	case u.ordinary:
-		arg.NoCounter = arg.Name + " has no version attribute of a known name. Give whatever resends it a counter, and name that as a binding's attribute"
+		arg.NoCounter = arg.Name + " has no *_wo_version argument that wobump knows. Set the argument that makes Terraform resend it from a counter, and name that argument in the binding's attribute setting"
 	case f.reason == UnknownVersion:
 		arg.UnknownVersion = f.message
 	default:
-		arg.NoCounter = f.message + " (" + f.at.String() + "). To mend it, " + f.remedy
+		arg.NoCounter = f.message + " (" + f.at.String() + "). To fix it, " + f.remedy
 	}
 }
 

@@ -58,8 +58,8 @@ func (u *use) notStoredFault(valueSource string) *fault {
 		return u.notFromVault()
 	}
 	return &fault{
-		u.value.at, ValueNotStored, fmt.Sprintf("%s comes from %s, which no Key Vault secret stores, so wobump has nothing to bind", u.value.name(), valueSource),
-		"also write it to the value_wo of an " + secretType + ", under the same counter",
+		u.value.at, ValueNotStored, fmt.Sprintf("%s comes from %s, and no Key Vault secret stores that value, so wobump has nothing to bind", u.value.name(), valueSource),
+		"also write the value to the value_wo of an " + secretType + ", with the same counter",
 	}
 }
 
@@ -67,8 +67,8 @@ func (a *analysis) checkSplit(u, writer *use, valueSource string) {
 	if u.hasCounter() && writer.hasCounter() && u.counter != writer.counter {
 		a.reject(u, &fault{
 			u.version.at, CounterSplit,
-			fmt.Sprintf("%s and %s both get %s, but under two counters, so a bump would leave them with different values", u.value.name(), writer.of.address, valueSource),
-			"give both " + writer.counter.String(),
+			fmt.Sprintf("%s and %s both get %s, but use different counters, so a rotation would leave them with different values", u.value.name(), writer.of.address, valueSource),
+			"use " + writer.counter.String() + " as the counter of both",
 		})
 	}
 }
@@ -77,8 +77,8 @@ func (a *analysis) checkSplit(u, writer *use, valueSource string) {
 func (a *analysis) checkWriters() {
 	for _, u := range a.uses {
 		if other := a.writers[u.written]; other != nil {
-			a.reject(u, &fault{placeOf(u.of.TypeRange), SecretWrittenTwice, fmt.Sprintf("%s also writes %s", other.of.address, u.written), "keep one of the two"})
-			a.tie(u, other, "its secret")
+			a.reject(u, &fault{placeOf(u.of.TypeRange), SecretWrittenTwice, fmt.Sprintf("%s also writes %s", other.of.address, u.written), "let only one of the two resources write the secret"})
+			a.tie(u, other, "the secret that it writes")
 		} else if u.written != "" {
 			a.writers[u.written] = u
 		}
@@ -99,7 +99,7 @@ func (a *analysis) tieUnknownSecret(u *use, read *instance) {
 	name, known := textOf(read.argument("name"))
 	for _, id := range slices.Sorted(maps.Keys(a.writers)) {
 		if _, written := id.Split(); !known || strings.EqualFold(name, written) {
-			a.tie(u, a.writers[id], "what may be the secret "+string(id))
+			a.tie(u, a.writers[id], "a secret that may be "+string(id))
 		}
 	}
 }
@@ -114,7 +114,7 @@ func (a *analysis) checkMissingModule(call *instance) {
 		writes := func(read *instance) bool { return u.written != "" && a.secretOf(read).id == u.written }
 		getsNewValue := slices.ContainsFunc(module.generators, makes) || slices.ContainsFunc(module.ephemeralVariables, makes)
 		if getsNewValue || slices.ContainsFunc(module.others, holdsCounter) || slices.ContainsFunc(module.reads, writes) {
-			a.tie(module, u, "its counter or its value")
+			a.tie(module, u, "its counter or value")
 		}
 	}
 	a.faulty = append(a.faulty, module)
@@ -124,11 +124,11 @@ func (a *analysis) checkReadBack(u *use, read *instance, writer *use) {
 	a.tie(u, writer, "the secret "+string(writer.written))
 	switch {
 	case u == writer:
-		a.reject(u, &fault{u.value.at, WritesOwnSecret, "value_wo is read from the secret that it writes, so each bump would cause another", "give it a value from elsewhere"})
+		a.reject(u, &fault{u.value.at, WritesOwnSecret, "value_wo comes from the same secret that it writes, so each rotation would start another one", "take the value from another source"})
 	case u.hasCounter() && u.counter == writer.counter && !read.waitsFor(writer.of):
 		a.reject(u, &fault{
 			placeOf(read.TypeRange), SecretReadEarly,
-			fmt.Sprintf("nothing makes this read wait until %s has written the secret, so a bump may send the old value", writer.of.address),
+			fmt.Sprintf("this block may read the secret before %s has written it, so a rotation may send the old value", writer.of.address),
 			"set name = basename(" + writer.of.Labels[0] + "." + writer.of.Labels[1] + ".versionless_id), or use the written value itself",
 		})
 	}
@@ -149,8 +149,8 @@ func (a *analysis) checkCounter(uses []*use) {
 		if renewsAnother || len(a.consumedSecrets(u)) > 0 {
 			a.reject(u, &fault{
 				u.version.at, CounterShared,
-				fmt.Sprintf("%s also renews %s, so a rotation of either secret would set off the other", u.counter, producer.of.address),
-				"give each secret a counter of its own",
+				fmt.Sprintf("%s also renews %s, so a rotation of either secret would also rotate the other", u.counter, producer.of.address),
+				"give each secret its own counter",
 			})
 		}
 	}
@@ -190,8 +190,8 @@ func (a *analysis) withholdTied() {
 				if !t.to.faulty {
 					a.reject(t.to, &fault{
 						t.to.version.at, BindingWithheld,
-						fmt.Sprintf("it is tied by %s to %s, which has a finding, so a bump is not known to be safe", t.by, cause.of.address),
-						"mend that finding, or separate the two",
+						fmt.Sprintf("this resource shares %s with %s, which has a finding, so a rotation may not be safe", t.by, cause.of.address),
+						"fix that finding first, or change the code so that the two share nothing",
 					})
 					queue = append(queue, t.to)
 				}

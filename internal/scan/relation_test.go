@@ -26,7 +26,7 @@ func TestProducers(t *testing.T) {
 		"never stored": {main: role("r", made, "var.v"), want: []string{"main.tf:2 value_not_stored"}},
 		"the server has another counter": {
 			main: producer + role("r", made, "var.w"),
-			want: []string{"main.tf:3 binding_withheld", "main.tf:9 counter_split"}, says: "give both var.v",
+			want: []string{"main.tf:3 binding_withheld", "main.tf:9 counter_split"}, says: "use var.v as the counter of both",
 		},
 		"the server's version is a constant": {main: producer + role("r", made, "1"), want: []string{"main.tf:3 binding_withheld", "main.tf:9 version_hard_coded"}},
 		"the secret's version is a constant": {main: writer("s", made, "1") + role("r", made, "var.v"), want: []string{"main.tf:3 version_hard_coded", "main.tf:9 binding_withheld"}},
@@ -86,7 +86,7 @@ func TestWhatTheWorkspaceMaySwitchOn(t *testing.T) {
 	off := func(header string, lines ...string) string { return block(header, append([]string{on}, lines...)...) }
 	server := off(`resource "role" "r"`, "password_wo = "+made, "password_wo_version = 1")
 	run(t, map[string]scenario{
-		"gets the generated value": {main: producer + server, want: withheld, says: "the value of ephemeral.random_password.made to role.r"},
+		"gets the generated value": {main: producer + server, want: withheld, says: "the value of ephemeral.random_password.made with role.r"},
 		"is said to be off":        {main: producer + server, options: scan.Options{Vars: map[string]string{"on": "false"}}, want: []string{stored}},
 		"reads the secret back":    {main: producer + off(`resource "app" "a"`, "login { token = "+secretA+" }"), want: withheld},
 		"is a module": {
@@ -250,7 +250,7 @@ ephemeral "random_password" "this" {}
 }
 
 func TestAVersionThatMustStay(t *testing.T) {
-	const shared, own = "locals { n = 1 }\n", "a counter of its own"
+	const shared, own = "locals { n = 1 }\n", "its own counter"
 	run(t, map[string]scenario{
 		"a key's constant": {
 			main: shared + writer("signing-key", made, "local.n") + role("r", secretA, "local.n"),
@@ -266,7 +266,7 @@ func TestAVersionThatMustStay(t *testing.T) {
 		},
 		"a key's own line": {
 			main: block(`resource "role" "r"`, "for_each = { signing_key = "+made+", login = "+secretA+" }", "password_wo = each.value", "password_wo_version = 1"),
-			want: []string{"main.tf:3 generated_key", "main.tf:4 version_hard_coded"}, says: "a block of its own",
+			want: []string{"main.tf:3 generated_key", "main.tf:4 version_hard_coded"}, says: "its own resource block",
 		},
 		"another constant": {
 			main: shared + writer("signing-key", made, "1") + role("r", secretA, "local.n"),

@@ -27,12 +27,12 @@ func Folder(dir string, o Options) Root {
 	return Root{dir: onDisk(dir), options: o, remedy: "name the folder that holds the root module"}
 }
 
-// Archive returns the root module in a workspace's archive, as a run of ours would evaluate it.
+// Archive returns the root module in a workspace's archive, as wobump's run would evaluate it.
 func Archive(files fs.FS, in code.Inputs, modules map[code.ModuleCall]Installed) Root {
 	if modules == nil {
 		modules = map[code.ModuleCall]Installed{}
 	}
-	return Root{dir: inArchive(files, "", in.Directory), options: Options{Run: &in}, remedy: "mend the workspace's working directory", fetched: modules}
+	return Root{dir: inArchive(files, "", in.Directory), options: Options{Run: &in}, remedy: "correct the workspace's working directory", fetched: modules}
 }
 
 // Dir returns the root module's folder, with forward slashes. Findings spell each file's path from it.
@@ -94,7 +94,7 @@ func (r Root) loadCode() (*scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &evaluation{budget: b, workspace: cty.DynamicVal.Mark(ambiguous{unknownCause: unknownCause{"terraform.workspace is not known", "give --workspace NAME"}})}
+	e := &evaluation{budget: b, workspace: cty.DynamicVal.Mark(ambiguous{unknownCause: unknownCause{"terraform.workspace is not known", "add --workspace NAME"}})}
 	if e.modules, err = newModuleLoader(b, r.dir); err != nil {
 		return nil, err
 	}

@@ -135,7 +135,7 @@ func TestItSaysWhichValuesItWentBy(t *testing.T) {
 	report := read(t, dir, scan.Options{})
 	text, err := report.YAML()
 	must(t, err)
-	wantEqual(t, true, strings.HasPrefix(string(text), "# These go by the code's values for var.env.\n"))
+	wantEqual(t, true, strings.HasPrefix(string(text), "# These bindings assume the code's values for var.env.\n"))
 
 	report = read(t, dir, scan.Options{Vars: map[string]string{"env": "prod"}})
 	wantEqual(t, []string{"prod-db -> v role.r"}, summary(report))

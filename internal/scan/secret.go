@@ -69,13 +69,13 @@ func (r *secretResolver) resolve(i *instance) resolvedSecret {
 	s := resolvedSecret{fault: f, marks: cty.NewValueMarks(vaultMarks, derivedMarks(name))}
 	text, ok := textOf(name)
 	if !ok {
-		s.fault = unknownFault(i.placeOf("name"), UnknownSecret, "the secret's name", derivedMarks(name), "write it as text, or build it from root variables")
+		s.fault = unknownFault(i.placeOf("name"), UnknownSecret, "the secret's name", derivedMarks(name), "write it as a literal string, or build it from root variables")
 	}
 	if s.fault == nil {
 		var err error
 		if s.id, err = ref.NewSecret(vault, text); err != nil {
 			what, remedy, _ := strings.Cut(err.Error(), "; ")
-			s.fault = &fault{placeOf(i.TypeRange), UnknownSecret, what, remedy + "; if the workspace has other values than the code, give them with --var"}
+			s.fault = &fault{placeOf(i.TypeRange), UnknownSecret, what, remedy + "; if the workspace sets other values than the code, pass them with --var"}
 		}
 	}
 	if s.fault != nil {
@@ -122,10 +122,10 @@ func (r *secretResolver) vaultOf(i *instance) (string, cty.ValueMarks, *fault) {
 		return names[0], marksWithoutIdentity(id), nil
 	case 0:
 		f := unknownFault(i.placeOf("key_vault_id"), UnknownVault, "the vault's name", marks, "")
-		f.remedy = "give --vault " + shellWord(address+"=NAME")
+		f.remedy = "add --vault " + shellWord(address+"=NAME")
 		return "", nil, f
 	default:
-		return "", nil, &fault{i.placeOf("key_vault_id"), UnknownVault, fmt.Sprintf("--vault gives %s the names %s", address, strings.Join(names, " and ")), "keep one"}
+		return "", nil, &fault{i.placeOf("key_vault_id"), UnknownVault, fmt.Sprintf("--vault gives %s the names %s", address, strings.Join(names, " and ")), "keep only one of these --vault flags"}
 	}
 }
 
@@ -161,11 +161,11 @@ func shellWord(word string) string {
 
 // pinnedFault returns a fault unless a read is certain to ask for its secret's newest version.
 func (r *secretResolver) pinnedFault(read *instance) *fault {
-	what := map[code.Answer]string{code.Yes: "a hard-coded version", code.Maybe: "a version that need not be the newest"}[r.pinned(read)]
+	what := map[code.Answer]string{code.Yes: "a hard-coded version", code.Maybe: "a version that may not be the newest"}[r.pinned(read)]
 	if what == "" {
 		return nil
 	}
-	return &fault{read.placeOf("version"), SecretPinned, "the secret is read at " + what + ", so a bump would send the old value again", "remove version"}
+	return &fault{read.placeOf("version"), SecretPinned, "the secret is read at " + what + ", so a rotation would send the old value again", "remove the version argument"}
 }
 
 // placeOf returns where an argument is set, or where the block begins if it is not set.

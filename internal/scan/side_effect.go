@@ -39,8 +39,8 @@ func (a *analysis) checkSideEffects(uses []*use) (replaced []string) {
 	for _, arg := range arguments {
 		if _, found := slices.BinarySearch(replaced, arg.of.address); !found {
 			a.findings.add(fault{
-				arg.at, CounterSideEffect, "a bump of var." + counter.variable + " may also change " + arg.name() + ", and the guard would then hold the run",
-				"if that is meant, name the resource in the binding's allow_changes or allow_replace",
+				arg.at, CounterSideEffect, "raising var." + counter.variable + " may also change " + arg.name() + ", and wobump would then hold the run instead of applying it",
+				"if you want that change, list the resource in the binding's allow_changes or allow_replace",
 			}, arg.of.address)
 		}
 		a.warnOfTriggers(counter, arg.of, "", warned)
@@ -64,8 +64,8 @@ func (a *analysis) warnOfTriggers(counter source, changed *instance, only string
 			warned[t.of] = true
 			a.findings.add(fault{
 				t.at, CounterSideEffect,
-				"a bump of var." + counter.variable + " may replace it, since replace_triggered_by names " + changed.Labels[0] + "." + changed.Labels[1] + ", and the guard would then hold the run",
-				"if that is meant, name the resource in the binding's allow_replace; if not, take that out of replace_triggered_by",
+				"raising var." + counter.variable + " may replace this resource, because its replace_triggered_by names " + changed.Labels[0] + "." + changed.Labels[1] + ", and wobump would then hold the run instead of applying it",
+				"if you want the replacement, list the resource in the binding's allow_replace; if not, remove that entry from replace_triggered_by",
 			}, t.of.address)
 			a.warnOfTriggers(counter, t.of, "", warned)
 		}

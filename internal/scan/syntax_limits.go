@@ -49,7 +49,7 @@ func checkLength(text []byte, at hcl.Range) error {
 		before = c
 	}
 	if tokens > maxTokens {
-		return errorAt(at, "it has more than %d words, numbers, signs and line ends; split it", maxTokens)
+		return errorAt(at, "the file has more than %d words, numbers, signs and line ends; split it", maxTokens)
 	}
 	return nil
 }
@@ -64,7 +64,7 @@ func checkStrings(tokens hclsyntax.Tokens) error {
 			length = 0
 		}
 		if copied += length; copied > maxCopied {
-			return errorAt(token.Range, "a string has too many thousands of lines, or of $ and %% signs; move it to a file of its own")
+			return errorAt(token.Range, "a string has too many lines, or too many $ and %% signs; move it to a separate file")
 		}
 	}
 	return nil
@@ -124,7 +124,7 @@ func checkJSON(text []byte, at hcl.Range) (deepest int, err error) {
 		case errors.Is(err, io.EOF):
 			return deepest, nil
 		case err != nil:
-			return deepest, fmt.Errorf(`%s: %w; mend it, or run "terraform validate" to learn more`, placeOf(here()), errNotJSON)
+			return deepest, fmt.Errorf(`%s: %w; run "terraform validate" for details, and fix the file`, placeOf(here()), errNotJSON)
 		case isHugeNumber(string(number)):
 			return deepest, errHugeNumber(here())
 		case token == json.Delim('[') || token == json.Delim('{'):
@@ -142,5 +142,5 @@ func errTooDeep(at hcl.Range) error {
 }
 
 func errHugeNumber(at hcl.Range) error {
-	return errorAt(at, "a number has more than %d digits, or an exponent beyond that; make it shorter", maxDigits)
+	return errorAt(at, "a number has more than %d digits, or an exponent above %[1]d; make it shorter", maxDigits)
 }

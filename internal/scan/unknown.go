@@ -35,7 +35,7 @@ func unknownCauseOf(marks cty.ValueMarks) unknownCause {
 		first := slices.MinFunc(errors, func(a, b evalError) int {
 			return cmp.Or(cmp.Compare(a.at.file, b.at.file), cmp.Compare(a.at.line, b.at.line), cmp.Compare(a.summary, b.summary))
 		})
-		return unknownCause{fmt.Sprintf("%s gives the error %q", first.at, first.summary), "mend that, or give the workspace's values with --var or --var-file"}
+		return unknownCause{fmt.Sprintf("%s gives the error %q", first.at, first.summary), "correct that error, or pass the workspace's values with --var or --var-file"}
 	}
 	for _, from := range sourcesOf(marks) {
 		switch {
@@ -43,7 +43,7 @@ func unknownCauseOf(marks cty.ValueMarks) unknownCause {
 		case from.of.Type == "module" && from.of.module == nil:
 			return unknownCause{"the code of " + from.of.name + " is missing", `run "terraform get"`}
 		default:
-			return unknownCause{what: "only a run knows " + from.String()}
+			return unknownCause{what: from.String() + " is known only during a run"}
 		}
 	}
 	if causes := distinct(marksOf[hiddenVariable](marks)); len(causes) > 0 {
@@ -54,7 +54,7 @@ func unknownCauseOf(marks cty.ValueMarks) unknownCause {
 		for _, name := range names {
 			variables, flags = append(variables, "var."+string(name)), append(flags, "--var "+string(name)+"=VALUE")
 		}
-		return unknownCause{"the code has no value for " + strings.Join(variables, ", "), "give " + strings.Join(flags, " ") + ", or --var-file"}
+		return unknownCause{"the code has no value for " + strings.Join(variables, ", "), "add " + strings.Join(flags, " ") + ", or use --var-file"}
 	}
 	if names := distinct(marksOf[notEvaluated](marks)); len(names) > 0 {
 		return unknownCause{what: "scan does not evaluate " + string(names[0])}
@@ -77,7 +77,7 @@ func whyUnknown(subject string, marks cty.ValueMarks) fault {
 			return cmp.Or(cmp.Compare(b.remedy, a.remedy), cmp.Compare(a.why, b.why), cmp.Compare(a.what, b.what))
 		})
 	}
-	parts := slices.DeleteFunc([]string{subject + " cannot be worked out", cause.why, cause.what}, func(part string) bool { return part == "" })
+	parts := slices.DeleteFunc([]string{"wobump cannot work out " + subject, cause.why, cause.what}, func(part string) bool { return part == "" })
 	return fault{message: strings.Join(parts, ": "), remedy: cause.remedy}
 }
 

@@ -61,16 +61,16 @@ func newUse(of *instance, value, version field, count *unknownCount) *use {
 func (a *analysis) checkUse(u *use) {
 	if origin, found := a.generatedKey(u); found {
 		a.reject(u, &fault{
-			u.value.at, GeneratedKey, u.value.name() + " looks like a key that " + origin + ", and what depends on a key breaks when it is replaced, so it gets no binding",
-			"leave its version as it is, and share no counter with it",
+			u.value.at, GeneratedKey, u.value.name() + " looks like a key that " + origin + ", so it gets no binding: replacing a key breaks whatever depends on it",
+			"do not change its version, and do not let it share a counter with another argument",
 		})
 		u.skipValueChecks = true
 		return
 	}
 	if u.isPlaceholder() {
 		a.reject(u, &fault{
-			u.value.at, SecretPlaceholder, "value_wo does not come from Key Vault but is a constant, so a new version would overwrite whatever was stored since",
-			"leave its version as it is, and bind the workspaces that read the secret",
+			u.value.at, SecretPlaceholder, "value_wo is a constant placeholder, so raising its version would overwrite the real secret in the vault",
+			"do not change its version, and bind only the workspaces that read the secret",
 		})
 		return
 	}
@@ -118,8 +118,8 @@ func (a *analysis) resolveSecrets(u *use) {
 	changesWrite := u.writesSecret() && u.bumpMayChange(a.secretOf(u.of).marks)
 	if changesRead || changesWrite {
 		a.reject(u, &fault{
-			u.value.at, CounterUnusable, u.counter.String() + " also goes into the choice of the secret or into its value, so a bump may send another one",
-			"use the counter for the version attribute alone",
+			u.value.at, CounterUnusable, u.counter.String() + " also decides which secret or value is sent, so a rotation may send the wrong one",
+			"use the counter only in the *_wo_version argument",
 		})
 	}
 }
@@ -200,9 +200,9 @@ func (b *block) isGenerator() bool {
 
 // notFromVault returns the fault of a value that no secret feeds, so that a bump would only send it again.
 func (u *use) notFromVault() *fault {
-	what, remedy := "", `read it with ephemeral "`+secretType+`"`
+	what, remedy := "", `read the value with ephemeral "`+secretType+`"`
 	if u.writesSecret() {
-		remedy = `make it with ephemeral "random_password", or take it from a variable with ephemeral = true`
+		remedy = `generate the value with ephemeral "random_password", or take it from a variable with ephemeral = true`
 	}
 	// Name a resource if there is one, since that tells the reader more than a variable does.
 	switch i := slices.IndexFunc(u.others, func(from source) bool { return from.of != nil }); {
@@ -211,7 +211,7 @@ func (u *use) notFromVault() *fault {
 	case len(u.others) > 0:
 		what = " but from " + u.others[max(i, 0)].String()
 	}
-	return &fault{u.value.at, ValueNotFromVault, u.value.name() + " does not come from Key Vault" + what + ", so a bump would only send the old value again", remedy}
+	return &fault{u.value.at, ValueNotFromVault, u.value.name() + " does not come from Key Vault" + what + ", so a rotation would only send the old value again", remedy}
 }
 
 // isPlaceholder reports whether the use creates a secret with a constant value, which somebody is meant to replace.

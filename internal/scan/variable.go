@@ -118,7 +118,7 @@ func (s *scope) assignVariables(given assignments) error {
 		if a.value != cty.NilVal {
 			var fits bool
 			if a.value, fits = d.convert(a.value); !fits {
-				return cmp.Or(s.err, errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; mend one of the two", name, placeOf(d.at)))
+				return cmp.Or(s.err, errorAt(a.at, "the value does not fit var.%s, whose type is declared at %s; correct the value or the type", name, placeOf(d.at)))
 			}
 			if _, ok := s.measure(a.value, a.at); !ok {
 				return s.err

@@ -11,7 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/lists"
 )
 
-const makeCounter = "declare a root variable of type number, set it to the present number in the workspace, and "
+const makeCounter = "declare a root variable of type number, set it to the current version number in the workspace, and "
 
 // nameableCounter returns the source that a version is, unchanged, if a binding could name it.
 func nameableCounter(version cty.Value) (source, bool) {
@@ -29,7 +29,7 @@ func (u *use) ignoredFault() *fault {
 	if ignored == nil || u.version.path == nil {
 		return nil
 	}
-	return &fault{placeOf(ignored.SrcRange), VersionIgnored, u.version.name() + " is under ignore_changes, so a bump would change nothing", "take it out of ignore_changes"}
+	return &fault{placeOf(ignored.SrcRange), VersionIgnored, u.version.name() + " is under ignore_changes, so raising the counter would change nothing", "remove it from ignore_changes"}
 }
 
 // versionFault returns nil if the version attribute is a usable counter, unchanged.
@@ -38,7 +38,7 @@ func (u *use) versionFault() *fault {
 	from, isSource := sourceOf(v.Value)
 	switch {
 	case v.path == nil:
-		return &fault{v.at, VersionMissing, u.value.name() + " has no version attribute beside it", addVersionRemedy(u.value)}
+		return &fault{v.at, VersionMissing, u.value.name() + " has no *_wo_version argument", addVersionRemedy(u.value)}
 	case isSource && from.of == nil:
 		return u.counterFault(from)
 	case v.IsNull():
@@ -46,7 +46,7 @@ func (u *use) versionFault() *fault {
 	case v.IsKnown() && (hasMark[literalAt](v.Marks()) || !hasMark[computedBy](marks)):
 		return u.constantFault(VersionHardCoded, "is hard-coded")
 	case !v.IsKnown() && hasUnknownOrigin(marks):
-		return unknownFault(v.at, UnknownVersion, v.name(), marks, "give it a root variable directly")
+		return unknownFault(v.at, UnknownVersion, v.name(), marks, "set it directly from a root variable")
 	}
 	return &fault{v.at, VersionComputed, v.name() + " comes from " + describeComputation(marks) + ", so wobump cannot set it", makeCounter + "use it here unchanged"}
 }
@@ -62,8 +62,8 @@ func (u *use) constantFault(reason Reason, what string) *fault {
 		}
 	}
 	if counters := distinct(marksOf[fallbackFor](u.version.Marks())); len(counters) > 0 {
-		f.message = fmt.Sprintf("%s falls back to a constant, since %s has no value", u.version.name(), counters[0])
-		f.remedy = fmt.Sprintf("set %s to the present number; if the workspace does, wobump scan takes its value from --var or --var-file", counters[0])
+		f.message = fmt.Sprintf("%s falls back to a constant, because %s has no value", u.version.name(), counters[0])
+		f.remedy = fmt.Sprintf("set %s to the current version number; if the workspace already sets it, pass the value to wobump scan with --var or --var-file", counters[0])
 	}
 	return f
 }
@@ -95,21 +95,21 @@ func (u *use) counterFault(from source) *fault {
 	if hidden := marksOf[sensitiveAt](v.Marks()); len(hidden) > 0 {
 		first := slices.MinFunc(hidden, func(a, b sensitiveAt) int { return strings.Compare(a.at.String(), b.at.String()) })
 		return &fault{
-			first.at, CounterSensitive, fmt.Sprintf("this makes %s sensitive, so a plan would not show that it rose", v.name()),
-			fmt.Sprintf("keep %s out of anything sensitive; it is no secret", from),
+			first.at, CounterSensitive, fmt.Sprintf("this makes %s sensitive, so a plan would hide its new number", v.name()),
+			fmt.Sprintf("keep %s out of sensitive variables and values; a counter is not a secret", from),
 		}
 	}
 	switch _, nameable := nameableCounter(u.version.Value); {
 	case from.inList:
-		return unusable("lies in a list or a set", "make that a map, since a binding names its counter by key")
+		return unusable("is in a list or a set", "use a map instead, because a binding names its counter by key")
 	case !nameable:
 		return unusable("has a key that a binding cannot name", "use a key that is not empty, and has no control characters or spaces at its ends")
 	case u.of.scope.variables[from.variable].Ephemeral:
-		return unusable("is ephemeral", "give the counter a variable of its own")
+		return unusable("is ephemeral", "move the counter to its own variable that is not ephemeral")
 	case !mayBeCounter(v.Value):
-		return unusable("is not a whole number", "make it one; the change sends the value once")
+		return unusable("is not a whole number", "change it to a whole number; applying that change sends the value once")
 	case u.bumpMayChange(v.Marks()):
-		return unusable("also decides whether it is used", "use it whatever its number is")
+		return unusable("also decides whether the counter is used", "use the counter with no condition on its number")
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/wobump/wobump/internal/code"
 )
 
-// Workspace reads a workspace's archive as a run of ours would evaluate it.
+// Workspace reads a workspace's archive as wobump's run would evaluate it.
 //
 // wanted are the calls whose modules are neither local, installed in the archive nor among modules. The reading counts
 // them as unread, so the caller fetches those that it can, and calls again. A source may hold a credential.
