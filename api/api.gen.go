@@ -285,6 +285,9 @@ type Binding struct {
 	// MissedCount How many such uses there are. `listUses` with `missed` and `secret` has them all.
 	MissedCount int `json:"missed_count"`
 
+	// NeedsPerson `true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits for others (`workspace_locked`, `behind_run`). Left out otherwise.
+	NeedsPerson bool `json:"needs_person,omitempty,omitzero"`
+
 	// OutOfScope How many bindings and missed uses of its secret the caller may not see. Left out if there are none.
 	OutOfScope int `json:"out_of_scope,omitempty,omitzero"`
 
@@ -338,8 +341,14 @@ type Binding struct {
 type BindingPage struct {
 	Bindings []Binding `json:"bindings"`
 
+	// Count How many items match, on all pages together. A reply has it only if the request has `count=true`.
+	Count *Count `json:"count,omitempty"`
+
 	// NextCursor Null on the last page.
 	NextCursor *string `json:"next_cursor"`
+
+	// PreviousCursor The `cursor` of the page before. Left out on the first page and on an empty page.
+	PreviousCursor string `json:"previous_cursor,omitempty,omitzero"`
 }
 
 // BindingSettings An entry of `bindings` in the configuration, under the same rules. What it leaves out follows `defaults`.
@@ -419,6 +428,13 @@ type CancelRequest struct {
 // Code Whether the workspace's code bears a binding out. Whatever is not certain is `unread`.
 type Code string
 
+// Count How many items match, on all pages together. A reply has it only if the request has `count=true`.
+type Count struct {
+	// Capped `true` if more items match than `matches` says. The server may stop counting at 10,000.
+	Capped  bool `json:"capped"`
+	Matches int  `json:"matches"`
+}
+
 // Delivery The latest run that is known to have sent a binding its secret, or in which a producer wrote it. It outlasts `retention`.
 // A binding has none while code that was wrong may have sent another value since.
 type Delivery struct {
@@ -462,7 +478,7 @@ type Fault struct {
 	// Detail The cause and the remedy.
 	Detail string `json:"detail"`
 
-	// Field A path, such as `renew.windows[0]`; empty for the body as a whole.
+	// Field A query parameter, or a path in the body such as `renew.windows[0]`. Empty for the body as a whole.
 	Field string `json:"field"`
 }
 
@@ -515,7 +531,7 @@ type Health struct {
 type Problem struct {
 	Detail string `json:"detail"`
 
-	// Faults For a binding's settings, what `detail` sums up.
+	// Faults The fields or query parameters that were refused, where the server can name them.
 	Faults    []Fault `json:"faults,omitempty,omitzero"`
 	RequestID string  `json:"request_id"`
 	Status    int     `json:"status"`
@@ -641,6 +657,9 @@ type Rotation struct {
 
 	// WorkspaceID Empty until the workspace has been found.
 	WorkspaceID string `json:"workspace_id"`
+
+	// WorkspaceName The workspace's name, also if the binding gives an id. Left out until wobump has found that workspace.
+	WorkspaceName string `json:"workspace_name,omitempty,omitzero"`
 }
 
 // RotationList defines model for RotationList.
@@ -653,9 +672,15 @@ type RotationList struct {
 
 // RotationPage defines model for RotationPage.
 type RotationPage struct {
+	// Count How many items match, on all pages together. A reply has it only if the request has `count=true`.
+	Count *Count `json:"count,omitempty"`
+
 	// NextCursor Null on the last page.
-	NextCursor *string    `json:"next_cursor"`
-	Rotations  []Rotation `json:"rotations"`
+	NextCursor *string `json:"next_cursor"`
+
+	// PreviousCursor The `cursor` of the page before. Left out on the first page, on an empty page, and with `since` or `until`.
+	PreviousCursor string     `json:"previous_cursor,omitempty,omitzero"`
+	Rotations      []Rotation `json:"rotations"`
 }
 
 // Source Where a binding is declared. One from a file is read-only here.
@@ -708,6 +733,9 @@ type Use struct {
 	Secret string    `json:"secret"`
 	Status UseStatus `json:"status"`
 
+	// SuggestedBinding The binding to add for an `unbound` use. Only `listUses` has it. Left out if a binding with this secret and counter exists, and you must change that binding.
+	SuggestedBinding *BindingSettings `json:"suggested_binding,omitempty"`
+
 	// Variable With `key`, the counter that feeds its version attribute. Empty if it has no usable one.
 	Variable string `json:"variable"`
 
@@ -728,9 +756,15 @@ type UseCounts struct {
 
 // UsePage defines model for UsePage.
 type UsePage struct {
+	// Count How many items match, on all pages together. A reply has it only if the request has `count=true`.
+	Count *Count `json:"count,omitempty"`
+
 	// NextCursor Null on the last page.
 	NextCursor *string `json:"next_cursor"`
-	Uses       []Use   `json:"uses"`
+
+	// PreviousCursor The `cursor` of the page before. Left out on the first page and on an empty page.
+	PreviousCursor string `json:"previous_cursor,omitempty,omitzero"`
+	Uses           []Use  `json:"uses"`
 }
 
 // UseStatus defines model for UseStatus.
@@ -754,6 +788,9 @@ type WebhookReply struct {
 
 // BindingIDParam defines model for BindingIDParam.
 type BindingIDParam = string
+
+// CountParam defines model for CountParam.
+type CountParam = bool
 
 // CursorParam defines model for CursorParam.
 type CursorParam = string
@@ -811,7 +848,7 @@ type ListAuditParams struct {
 	// Limit The most that a page holds; 100 if left out.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
-	// Cursor The `next_cursor` of the page before.
+	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
 	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
@@ -826,7 +863,7 @@ type ListBindingsParams struct {
 	// Findings `true` leaves out each binding that is `current` or `adopted`, has no `reason` or `message`, whose `code` is `matches`, and whose `missed_count` is 0.
 	Findings *bool `form:"findings,omitempty" json:"findings,omitempty"`
 
-	// NeedsPerson `true` keeps only those that are `broken`, or `behind` with a `rotation_state` that is neither `pending` nor `running`.
+	// NeedsPerson `true` keeps only the bindings that have `needs_person`.
 	NeedsPerson *bool `form:"needs_person,omitempty" json:"needs_person,omitempty"`
 
 	// Produced `true` keeps only the producers and their consumers.
@@ -838,10 +875,13 @@ type ListBindingsParams struct {
 	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace *WorkspaceParam `form:"workspace,omitempty" json:"workspace,omitempty"`
 
+	// Count `true` adds `count` to the reply. You cannot combine it with `since` or `until`.
+	Count *CountParam `form:"count,omitempty" json:"count,omitempty"`
+
 	// Limit The most that a page holds; 100 if left out.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
-	// Cursor The `next_cursor` of the page before.
+	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
 	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
@@ -856,6 +896,9 @@ type ListRotationsParams struct {
 	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace *WorkspaceParam `form:"workspace,omitempty" json:"workspace,omitempty"`
 
+	// Count `true` adds `count` to the reply. You cannot combine it with `since` or `until`.
+	Count *CountParam `form:"count,omitempty" json:"count,omitempty"`
+
 	// Since From this time on.
 	Since *SinceParam `form:"since,omitempty" json:"since,omitempty"`
 
@@ -865,7 +908,7 @@ type ListRotationsParams struct {
 	// Limit The most that a page holds; 100 if left out.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
-	// Cursor The `next_cursor` of the page before.
+	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
 	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
@@ -898,10 +941,13 @@ type ListUsesParams struct {
 	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace *WorkspaceParam `form:"workspace,omitempty" json:"workspace,omitempty"`
 
+	// Count `true` adds `count` to the reply. You cannot combine it with `since` or `until`.
+	Count *CountParam `form:"count,omitempty" json:"count,omitempty"`
+
 	// Limit The most that a page holds; 100 if left out.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
-	// Cursor The `next_cursor` of the page before.
+	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
 	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
@@ -2113,6 +2159,18 @@ func NewListBindingsRequest(server string, params *ListBindingsParams) (*http.Re
 
 		}
 
+		if params.Count != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "count", *params.Count, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Limit != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
@@ -2585,6 +2643,18 @@ func NewListRotationsRequest(server string, params *ListRotationsParams) (*http.
 
 		}
 
+		if params.Count != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "count", *params.Count, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Since != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
@@ -2991,6 +3061,18 @@ func NewListUsesRequest(server string, params *ListUsesParams) (*http.Request, e
 		if params.Workspace != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "workspace", *params.Workspace, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Count != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "count", *params.Count, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {

@@ -39,6 +39,7 @@ paths:
           schema: {type: array, minItems: 1, items: {$ref: "#/components/schemas/State"}}
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/WorkspaceParam"
+        - $ref: "#/components/parameters/CountParam"
         - $ref: "#/components/parameters/SinceParam"
         - $ref: "#/components/parameters/UntilParam"
         - $ref: "#/components/parameters/LimitParam"
@@ -213,7 +214,7 @@ paths:
         - name: needs_person
           in: query
           x-go-type-skip-optional-pointer: false
-          description: "`true` keeps only those that are `broken`, or `behind` with a `rotation_state` that is neither `pending` nor `running`."
+          description: "`true` keeps only the bindings that have `needs_person`."
           schema: {type: boolean}
         - name: produced
           in: query
@@ -222,6 +223,7 @@ paths:
           schema: {type: boolean}
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/WorkspaceParam"
+        - $ref: "#/components/parameters/CountParam"
         - $ref: "#/components/parameters/LimitParam"
         - $ref: "#/components/parameters/CursorParam"
       responses:
@@ -367,6 +369,7 @@ paths:
           schema: {type: string, minLength: 1, maxLength: 500}
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/WorkspaceParam"
+        - $ref: "#/components/parameters/CountParam"
         - $ref: "#/components/parameters/LimitParam"
         - $ref: "#/components/parameters/CursorParam"
       responses:
@@ -600,7 +603,8 @@ components:
     SinceParam: {name: since, in: query, x-go-type-skip-optional-pointer: false, description: From this time on., schema: {type: string, format: date-time}}
     UntilParam: {name: until, in: query, x-go-type-skip-optional-pointer: false, description: Before this time., schema: {type: string, format: date-time}}
     LimitParam: {name: limit, in: query, x-go-type-skip-optional-pointer: false, description: The most that a page holds; 100 if left out., schema: {type: integer, minimum: 1, maximum: 500}}
-    CursorParam: {name: cursor, in: query, x-go-type-skip-optional-pointer: false, description: The `next_cursor` of the page before., schema: {type: string}}
+    CursorParam: {name: cursor, in: query, x-go-type-skip-optional-pointer: false, description: The `next_cursor` or the `previous_cursor` of another page of the list., schema: {type: string}}
+    CountParam: {name: count, in: query, x-go-type-skip-optional-pointer: false, description: "`true` adds `count` to the reply. You cannot combine it with `since` or `until`.", schema: {type: boolean}}
 
   responses:
     ProblemReply:
@@ -737,6 +741,7 @@ components:
         secret: {type: string}
         secret_version: {type: string, description: "The newest version that it was opened or joined for; empty if none was listed. Once a producer's is applied, the version that it wrote."}
         workspace: {type: string, description: "The workspace's name or `ws-` id, as the binding gives it."}
+        workspace_name: {type: string, description: "The workspace's name, also if the binding gives an id. Left out until wobump has found that workspace."}
         workspace_id: {type: string, description: Empty until the workspace has been found.}
         variable: {type: string}
         key: {type: array, items: {type: string}}
@@ -775,12 +780,23 @@ components:
             How many consumers the caller cannot follow to the new version: the bindings of a secret named alone that it may not
             rotate, and the consumers of a renewal and the missed uses that it may not see. Left out if there are none.
 
+    Count:
+      type: object
+      description: How many items match, on all pages together. A reply has it only if the request has `count=true`.
+      x-go-type-skip-optional-pointer: false
+      required: [matches, capped]
+      properties:
+        matches: {type: integer}
+        capped: {type: boolean, description: "`true` if more items match than `matches` says. The server may stop counting at 10,000."}
+
     RotationPage:
       type: object
       required: [rotations, next_cursor]
       properties:
         rotations: {type: array, items: {$ref: "#/components/schemas/Rotation"}}
         next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+        previous_cursor: {type: string, description: "The `cursor` of the page before. Left out on the first page, on an empty page, and with `since` or `until`."}
+        count: {$ref: "#/components/schemas/Count"}
 
     RotateRequest:
       type: object
@@ -840,6 +856,7 @@ components:
         secret_version_expires_at: {type: string, format: date-time, description: Left out if that version never expires.}
         listed_at: {type: string, format: date-time, description: When the vault last listed the secret's versions. Left out if it never has.}
         status: {$ref: "#/components/schemas/Status"}
+        needs_person: {type: boolean, description: "`true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits for others (`workspace_locked`, `behind_run`). Left out otherwise."}
         rotation_id: {type: string, description: "With `rotation_state`, the rotation that `reason` speaks of, if it is behind on one."}
         rotation_state: {$ref: "#/components/schemas/State"}
         since:
@@ -938,6 +955,8 @@ components:
       properties:
         bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
         next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+        previous_cursor: {type: string, description: "The `cursor` of the page before. Left out on the first page and on an empty page."}
+        count: {$ref: "#/components/schemas/Count"}
 
     Use:
       type: object
@@ -955,6 +974,10 @@ components:
         variable: {type: string, description: "With `key`, the counter that feeds its version attribute. Empty if it has no usable one."}
         key: {type: array, items: {type: string}}
         message: {type: string, description: "What to do, in words that may change; or empty."}
+        suggested_binding:
+          description: "The binding to add for an `unbound` use. Only `listUses` has it. Left out if a binding with this secret and counter exists, and you must change that binding."
+          x-go-type-skip-optional-pointer: false
+          allOf: [{$ref: "#/components/schemas/BindingSettings"}]
 
     UsePage:
       type: object
@@ -962,6 +985,8 @@ components:
       properties:
         uses: {type: array, items: {$ref: "#/components/schemas/Use"}}
         next_cursor: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null on the last page.}
+        previous_cursor: {type: string, description: "The `cursor` of the page before. Left out on the first page and on an empty page."}
+        count: {$ref: "#/components/schemas/Count"}
 
     Freeze:
       type: object
@@ -1049,11 +1074,11 @@ components:
         status: {type: integer}
         detail: {type: string}
         request_id: {type: string}
-        faults: {type: array, items: {$ref: "#/components/schemas/Fault"}, description: "For a binding's settings, what `detail` sums up."}
+        faults: {type: array, items: {$ref: "#/components/schemas/Fault"}, description: "The fields or query parameters that were refused, where the server can name them."}
 
     Fault:
       type: object
       required: [field, detail]
       properties:
-        field: {type: string, description: "A path, such as `renew.windows[0]`; empty for the body as a whole."}
+        field: {type: string, description: "A query parameter, or a path in the body such as `renew.windows[0]`. Empty for the body as a whole."}
         detail: {type: string, description: The cause and the remedy.}

@@ -22,7 +22,7 @@ const (
 )
 
 func (a *access) listRotations(w http.ResponseWriter, r *http.Request) error {
-	sel, page, err := a.readList(r, "state", "secret", "workspace", "since", "until")
+	sel, page, err := a.readList(r, "state", "secret", "workspace", "since", "until", "count")
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (a *access) listRotations(w http.ResponseWriter, r *http.Request) error {
 	if q.States, err = readChoices[record.State](r, "state", api.State.Valid, "pending, blocked, running, held, applied, failed, superseded or canceled"); err != nil {
 		return err
 	}
-	if q.Period, err = readPeriod(r); err != nil {
+	if q.Period, err = readPeriod(r, page); err != nil {
 		return err
 	}
 	found, err := a.sees.Rotations(r.Context(), q, page)
@@ -41,7 +41,11 @@ func (a *access) listRotations(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, api.RotationPage{Rotations: shown, NextCursor: nextCursor(found.Next)})
+	listed := api.RotationPage{Rotations: shown, NextCursor: nextCursor(found.Next), Count: showCount(found.Count)}
+	if q.Period.IsOpen() {
+		listed.PreviousCursor = previousCursor(found.Previous)
+	}
+	return reply(w, http.StatusOK, listed)
 }
 
 func (a *access) listAudit(w http.ResponseWriter, r *http.Request) error {
@@ -49,7 +53,7 @@ func (a *access) listAudit(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	period, err := readPeriod(r)
+	period, err := readPeriod(r, page)
 	if err != nil {
 		return err
 	}
@@ -61,7 +65,7 @@ func (a *access) listAudit(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *access) listBindings(w http.ResponseWriter, r *http.Request) error {
-	sel, page, err := a.readList(r, "status", "search", "findings", "needs_person", "produced", "secret", "workspace")
+	sel, page, err := a.readList(r, "status", "search", "findings", "needs_person", "produced", "secret", "workspace", "count")
 	if err != nil {
 		return err
 	}
@@ -89,7 +93,9 @@ func (a *access) listBindings(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, api.BindingPage{Bindings: shown, NextCursor: nextCursor(found.Next)})
+	return reply(w, http.StatusOK, api.BindingPage{
+		Bindings: shown, PreviousCursor: previousCursor(found.Previous), NextCursor: nextCursor(found.Next), Count: showCount(found.Count),
+	})
 }
 
 // readChoices reads a filter that takes several of an enum's values. The text of choices is for the refusal.
@@ -100,7 +106,7 @@ func readChoices[To, Enum ~string](r *http.Request, name string, valid func(Enum
 	}
 	for word := range strings.SplitSeq(text, ",") {
 		if !valid(Enum(word)) {
-			return nil, badRequest(name + " must be " + choices + ", or several of those with commas between.")
+			return nil, badField(name, name+" must be "+choices+". To choose several, write them with commas between them.")
 		}
 		chosen = append(chosen, To(word))
 	}
@@ -110,12 +116,12 @@ func readChoices[To, Enum ~string](r *http.Request, name string, valid func(Enum
 func readFlag(r *http.Request, name string) (bool, error) {
 	text := cmp.Or(r.URL.Query().Get(name), "false")
 	if text != "true" && text != "false" {
-		return false, badRequest(name + " must be true or false.")
+		return false, badField(name, name+" must be true or false.")
 	}
 	return text == "true", nil
 }
 
-func readPeriod(r *http.Request) (period store.Period, err error) {
+func readPeriod(r *http.Request, page store.Page) (period store.Period, err error) {
 	if period.Since, err = readTime(r, "since"); err != nil {
 		return period, err
 	}
@@ -123,7 +129,10 @@ func readPeriod(r *http.Request) (period store.Period, err error) {
 		return period, err
 	}
 	if !period.Since.IsZero() && !period.Until.IsZero() && !period.Since.Before(period.Until) {
-		return period, badRequest("since must lie before until.")
+		return period, badField("since", "since must be before until.")
+	}
+	if !period.IsOpen() && (page.Count || page.Backward) {
+		return period, badRequest("A list with since or until has no count and no previous page. Leave out count, and use only next_cursor.")
 	}
 	return period, nil
 }
@@ -133,7 +142,7 @@ func readTime(r *http.Request, name string) (at time.Time, err error) {
 	switch text := r.URL.Query().Get(name); {
 	case text == "":
 	case at.UnmarshalText([]byte(text)) != nil:
-		return at, badRequest(name + " must be a time as RFC 3339 has it, such as 2030-01-02T06:00:00Z. Write the + of an offset as %2B.")
+		return at, badField(name, name+" must be a time in RFC 3339 format, such as 2030-01-02T06:00:00Z. Write the + of an offset as %2B.")
 	case at.IsZero():
 		return at.Add(time.Nanosecond), nil
 	}
@@ -144,14 +153,14 @@ func readSearch(text string) ([]string, error) {
 	words := strings.Fields(text)
 	if !utf8.ValidString(text) || strings.ContainsFunc(strings.Join(words, ""), unicode.IsControl) ||
 		utf8.RuneCountInString(text) > maxSearchSize || len(words) > maxSearchWords {
-		return nil, badRequest(fmt.Sprintf("search must be text of at most %d words and %d characters.", maxSearchWords, maxSearchSize))
+		return nil, badField("search", fmt.Sprintf("search must be text of at most %d words and %d characters. Shorten it, and remove any control characters.", maxSearchWords, maxSearchSize))
 	}
 	return words, nil
 }
 
 func (a *access) getSummary(w http.ResponseWriter, r *http.Request) error {
 	if r.URL.RawQuery != "" {
-		return badRequest("The summary takes no query, and counts every binding and use.")
+		return badRequest("The summary takes no query parameters, because it counts every binding and use. Remove the query.")
 	}
 	n, err := a.sees.Statuses(r.Context(), a.sweepInterval)
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+
+	"github.com/wobump/wobump/internal/store"
 )
 
 func TestAnExtremeTimeStillEndsAPeriod(t *testing.T) {
@@ -13,7 +15,7 @@ func TestAnExtremeTimeStillEndsAPeriod(t *testing.T) {
 		"since=0000-01-01T00:00:00Z&until=0001-01-01T00:00:00Z",
 		"until=9999-12-31T23:59:59-12:00",
 	} {
-		period, err := readPeriod(httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/?"+query, nil))
+		period, err := readPeriod(httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/?"+query, nil), store.Page{})
 		if err != nil || period.Until.IsZero() {
 			t.Errorf("%s: got %v, %v", query, period, err)
 		}

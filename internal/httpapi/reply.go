@@ -32,6 +32,11 @@ func refuse(status int, detail string) *problemError {
 
 func badRequest(detail string) *problemError { return refuse(http.StatusBadRequest, detail) }
 
+// badField refuses the value of one field or query parameter. It names the field, so that a form can show the detail there.
+func badField(field, detail string) *problemError {
+	return &problemError{status: http.StatusBadRequest, detail: detail, faults: []api.Fault{{Field: field, Detail: detail}}}
+}
+
 // problemFor is the one place that gives an error its status. One that it does not know is taken
 // as temporary, since Event Grid tries a 503 again.
 func problemFor(err error) *problemError {
@@ -52,11 +57,11 @@ func problemFor(err error) *problemError {
 	}
 	switch {
 	case errors.Is(err, record.ErrNotFound):
-		return refuse(http.StatusNotFound, "There is no rotation with this id. GET /v1/rotations and wobump audit list them.")
+		return refuse(http.StatusNotFound, "There is no rotation with this id. List the rotations with GET /v1/rotations, or run: wobump audit")
 	case errors.Is(err, engine.ErrKeyReused):
-		return refuse(http.StatusUnprocessableEntity, "This Idempotency-Key was used for another request. Use a new key for each.")
+		return refuse(http.StatusUnprocessableEntity, "This Idempotency-Key was used for another request. Use a new key for each request.")
 	}
-	return refuse(http.StatusServiceUnavailable, "The server could not do this now. Try again; its log has the cause under the request id.")
+	return refuse(http.StatusServiceUnavailable, "The server could not do this now. Try again. To find the cause, search the server's log for the request id.")
 }
 
 type handlerFunc func(http.ResponseWriter, *http.Request) error

@@ -51,7 +51,7 @@ func readBodyUpTo[T any](w http.ResponseWriter, r *http.Request, fields string, 
 		return body, err
 	}
 	if !json.Valid(text) {
-		return body, badRequest("The body is not JSON. Send one object, which may have " + fields + ".")
+		return body, badRequest("The body is not JSON. Send one JSON object. It may have these fields: " + fields + ".")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
@@ -60,7 +60,7 @@ func readBodyUpTo[T any](w http.ResponseWriter, r *http.Request, fields string, 
 		return body, badRequest(fmt.Sprintf("%s must be a %s.", mismatch.Field, strings.Replace(mismatch.Type.String(), "[]string", "list of strings", 1)))
 	}
 	if _, ok := errors.AsType[*time.ParseError](err); ok {
-		return body, badRequest("A time must be as RFC 3339 has it, with an offset, such as 2030-01-02T06:00:00Z.")
+		return body, badRequest("Write each time in RFC 3339 format, with an offset, such as 2030-01-02T06:00:00Z.")
 	}
 	if err != nil {
 		return body, badRequest("The body must be an object with no other fields than " + fields + ".")
@@ -84,7 +84,7 @@ func refuseEmptyFields(object []byte) error {
 
 // empty refuses an empty value, which usually comes from an unset shell variable. Treating it as left
 // out would make the request match more than was meant.
-func empty(name string) error { return badRequest(name + " is present but empty. Give it a value.") }
+func empty(name string) error { return badField(name, name+" is present but empty. Give it a value.") }
 
 func readReason(text string) (string, error) {
 	if utf8.RuneCountInString(text) > maxReasonSize {
@@ -97,12 +97,12 @@ func readReason(text string) (string, error) {
 func (a *access) selector(secret, workspace *string) (sel engine.Selector, err error) {
 	if secret != nil {
 		if sel.Secret, err = ref.ParseSecret(*secret, a.settings.Cloud); err != nil {
-			return sel, badRequest("secret: " + err.Error() + ".")
+			return sel, badField("secret", "secret: "+err.Error()+".")
 		}
 	}
 	if workspace != nil {
 		if sel.Workspace, err = a.settings.Organizations.ParseWorkspace(*workspace); err != nil {
-			return sel, badRequest("workspace: " + err.Error() + ".")
+			return sel, badField("workspace", "workspace: "+err.Error()+".")
 		}
 	}
 	return sel, nil
@@ -114,7 +114,7 @@ func (a *access) readList(r *http.Request, filters ...string) (engine.Selector, 
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	unknownOrRepeated := func(name string) bool { return !slices.Contains(known, name) || len(query[name]) > 1 }
 	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(query)), unknownOrRepeated) {
-		return engine.Selector{}, page, badRequest("The query may have, once each, only: " + strings.Join(known, ", ") + ".")
+		return engine.Selector{}, page, badRequest("The query has an unknown or a repeated parameter. Use only these parameters, once each: " + strings.Join(known, ", ") + ".")
 	}
 	for _, name := range filters {
 		if query.Has(name) && query.Get(name) == "" {
@@ -123,12 +123,15 @@ func (a *access) readList(r *http.Request, filters ...string) (engine.Selector, 
 	}
 	if query.Has("limit") {
 		if page.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || page.Limit < 1 || page.Limit > maxLimit {
-			return engine.Selector{}, page, badRequest(fmt.Sprintf("limit must be a whole number from 1 to %d.", maxLimit))
+			return engine.Selector{}, page, badField("limit", fmt.Sprintf("limit must be a whole number from 1 to %d.", maxLimit))
 		}
 	}
 	cursor, err := base64.RawURLEncoding.DecodeString(query.Get("cursor"))
-	if page.Cursor = string(cursor); err != nil || !printable.Match(cursor) {
-		return engine.Selector{}, page, badRequest("cursor must be the next_cursor of the page before.")
+	if page.Cursor, page.Backward = strings.CutPrefix(string(cursor), backward); err != nil || !printable.MatchString(page.Cursor) {
+		return engine.Selector{}, page, badField("cursor", "cursor is not valid. Use the next_cursor or the previous_cursor of a page of this list.")
+	}
+	if page.Count, err = readFlag(r, "count"); err != nil {
+		return engine.Selector{}, page, err
 	}
 	sel, err := a.selector(optional(query, "secret"), optional(query, "workspace"))
 	return sel, page, err
@@ -139,6 +142,16 @@ func optional(query url.Values, name string) *string {
 		return nil
 	}
 	return new(query.Get(name))
+}
+
+// backward begins a cursor that leads to the previous page.
+const backward = "<"
+
+func previousCursor(previous string) string {
+	if previous == "" {
+		return ""
+	}
+	return base64.RawURLEncoding.EncodeToString([]byte(backward + previous))
 }
 
 func nextCursor(next string) *string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/status"
 	"github.com/wobump/wobump/internal/store"
 )
@@ -26,7 +27,7 @@ func showRotation(r *record.Rotation, missed store.MissedUses) api.Rotation {
 		State: api.State(r.State), Reason: string(r.Reason), Message: r.Message,
 		Trigger: string(r.Trigger), Actor: r.Actor, ManualReason: r.ManualReason,
 		Secret: string(r.Settings.Secret), SecretVersion: r.SecretVersion,
-		Workspace: string(r.Settings.Workspace), WorkspaceID: r.Workspace.ID(),
+		Workspace: string(r.Settings.Workspace), WorkspaceName: r.Workspace.Name, WorkspaceID: r.Workspace.ID(),
 		Variable: r.Settings.Counter.Variable, Key: list(r.Settings.Counter.Key),
 		RunID: r.RunID, RunURL: r.RunURL, Resources: list(r.Resources),
 		Missed: each(missed.First, showUse), MissedCount: missed.Count,
@@ -50,7 +51,7 @@ func showBinding(v *status.View, missed store.MissedUses) api.Binding {
 		Settings: showSettings(v.Settings), Effective: showEffective(v.Settings),
 		Producer: v.Settings.Produces(), FollowsProducer: v.Consumes(), RenewalDueAt: v.DueAt,
 		SecretVersion: v.Vault.Newest, SecretVersionCreatedAt: v.Vault.Created, SecretVersionExpiresAt: v.Vault.Expires, ListedAt: v.Vault.ListedAt,
-		Status: api.Status(v.Status), RotationID: v.RotationID, RotationState: api.State(v.State),
+		Status: api.Status(v.Status), NeedsPerson: v.NeedsPerson(), RotationID: v.RotationID, RotationState: api.State(v.State),
 		Code: api.Code(verdict.Result), CodeMessage: verdict.Message,
 		Missed: each(missed.First, showUse), MissedCount: missed.Count,
 	}
@@ -72,6 +73,22 @@ func showUse(u *record.Use) api.Use {
 		Address: u.Address, File: u.File, Line: u.Line, Status: api.UseStatus(u.Status),
 		Variable: u.Counter.Variable, Key: list(u.Counter.Key), Message: u.Message,
 	}
+}
+
+func suggestBinding(u *record.Use) *api.BindingSettings {
+	workspace := u.Workspace.Name
+	// The configuration would take a name that looks like an id for an id.
+	if workspace == "" || ref.Workspace(workspace).IsID() {
+		workspace = u.Workspace.Key
+	}
+	return &api.BindingSettings{Secret: string(u.Secret), Workspace: workspace, Variable: u.Counter.Variable, Key: u.Counter.Key}
+}
+
+func showCount(count *store.Count) *api.Count {
+	if count == nil {
+		return nil
+	}
+	return &api.Count{Matches: count.N, Capped: count.Capped}
 }
 
 func (a *access) showEntry(e *record.Entry) api.AuditEntry {

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *access) listUses(w http.ResponseWriter, r *http.Request) error {
-	sel, page, err := a.readList(r, "status", "missed", "search", "secret", "workspace")
+	sel, page, err := a.readList(r, "status", "missed", "search", "secret", "workspace", "count")
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,19 @@ func (a *access) listUses(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, api.UsePage{Uses: each(found.Items, showUse), NextCursor: nextCursor(found.Next)})
+	lacking, err := a.sees.LackingBindings(r.Context(), found.Items)
+	if err != nil {
+		return err
+	}
+	shown := each(found.Items, showUse)
+	for i, use := range found.Items {
+		if lacking[use.ID] {
+			shown[i].SuggestedBinding = suggestBinding(use)
+		}
+	}
+	return reply(w, http.StatusOK, api.UsePage{
+		Uses: shown, PreviousCursor: previousCursor(found.Previous), NextCursor: nextCursor(found.Next), Count: showCount(found.Count),
+	})
 }
 
 // consumers has what some secrets' rotations do not reach, and what the caller does not see of them.

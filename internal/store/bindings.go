@@ -47,9 +47,9 @@ const (
 	statusMayDiffer = `(` + hasLiveRotation + ` OR ` + vaultInDoubt + `)`
 )
 
-// mayNeedPerson leaves out the bindings whose rotations all go on by themselves, which in a storm are nearly all.
+// mayNeedPerson leaves out the bindings whose rotations are all pending, which in a storm are nearly all.
 // Its argument is [tx.staleBefore].
-var mayNeedPerson = `(id IN (SELECT binding_id FROM rotations WHERE live AND state || '' NOT IN ` + literals(status.UnderWay()) + `)
+var mayNeedPerson = `(id IN (SELECT binding_id FROM rotations WHERE live AND state || '' <> 'pending')
 	OR NOT ` + hasLiveRotation + ` AND (own_status IN ('behind', 'broken') OR ` + vaultInDoubt + `))`
 
 func (t tx) staleBefore(sweepInterval time.Duration) string {
@@ -72,34 +72,65 @@ func (q BindingQuery) candidates(visible filter, staleBefore string) filter {
 	return match
 }
 
+func (q BindingQuery) hasStatus(s status.Status) bool {
+	return len(q.Statuses) == 0 || slices.Contains(q.Statuses, s)
+}
+
 // picks decides on a candidate. missed are the secrets that have a missed use.
 func (q BindingQuery) picks(v *status.View, missed []ref.Secret) bool {
 	_, isMissed := slices.BinarySearch(missed, v.Settings.Secret)
-	return (len(q.Statuses) == 0 || slices.Contains(q.Statuses, v.Status)) &&
+	return q.hasStatus(v.Status) &&
 		(!q.Findings || v.HasFindings() || isMissed) &&
-		(!q.NeedsPerson || status.NeedsPerson(v.Status, v.State))
+		(!q.NeedsPerson || v.NeedsPerson())
 }
 
 // Bindings lists the configured bindings by secret.
-func (v View) Bindings(ctx context.Context, q BindingQuery, sweepInterval time.Duration, page Page) (List[status.View], error) {
-	var views []*status.View
-	err := v.store.read(ctx, func(t tx) (err error) {
-		var missed []ref.Secret
-		if q.Findings {
-			if missed, err = column[ref.Secret](t, secretsMissed); err != nil {
-				return err
-			}
-			slices.Sort(missed)
+func (v View) Bindings(ctx context.Context, q BindingQuery, sweepInterval time.Duration, page Page) (found List[status.View], err error) {
+	err = v.store.read(ctx, func(t tx) error {
+		views, err := v.picked(t, q, sweepInterval, page)
+		found = pageOf(views, page, viewCursor)
+		if err == nil && page.Count {
+			found.Count, err = v.countPicked(t, q, sweepInterval)
 		}
-		batch := Page{Cursor: page.Cursor, Limit: page.Limit + 1}
-		return t.eachView(q.candidates(v.visible(), t.staleBefore(sweepInterval)), sweepInterval, batch, func(b *status.View) bool {
-			if q.picks(b, missed) {
-				views = append(views, b)
-			}
-			return len(views) <= page.Limit
-		})
+		return err
 	})
-	return pageOf(views, page, viewCursor), err
+	return found, err
+}
+
+// picked returns the bindings that a query picks beyond a page's cursor, up to one more than the page holds.
+func (v View) picked(t tx, q BindingQuery, sweepInterval time.Duration, page Page) (views []*status.View, err error) {
+	var missed []ref.Secret
+	if q.Findings {
+		if missed, err = column[ref.Secret](t, secretsMissed); err != nil {
+			return nil, err
+		}
+		slices.Sort(missed)
+	}
+	batch := page
+	batch.Limit = min(page.Limit, bindingsPage)
+	err = t.eachView(q.candidates(v.visible(), t.staleBefore(sweepInterval)), sweepInterval, batch, func(b *status.View) bool {
+		if q.picks(b, missed) {
+			views = append(views, b)
+		}
+		return len(views) <= page.Limit
+	})
+	return views, err
+}
+
+// countPicked leaves the counting to the database, unless the query needs each candidate to be loaded.
+func (v View) countPicked(t tx, q BindingQuery, sweepInterval time.Duration) (*Count, error) {
+	if q.Findings || q.NeedsPerson {
+		views, err := v.picked(t, q, sweepInterval, Page{Limit: MaxCount})
+		return cappedCount(len(views)), err
+	}
+	counts, err := t.statuses(q.filter(v.visible()), sweepInterval)
+	var count Count
+	for each, n := range counts {
+		if q.hasStatus(each) {
+			count.N += n
+		}
+	}
+	return &count, err
 }
 
 // Binding returns a configured binding, or record.ErrNotFound.
@@ -122,33 +153,39 @@ func (v View) Binding(ctx context.Context, id string, sweepInterval time.Duratio
 }
 
 // Statuses counts the configured bindings.
-func (v View) Statuses(ctx context.Context, sweepInterval time.Duration) (map[status.Status]int, error) {
-	counts := map[status.Status]int{}
-	return counts, v.store.read(ctx, func(t tx) error {
-		staleBefore := t.staleBefore(sweepInterval)
-		// A binding with a live rotation is behind, whatever else holds.
-		plain := BindingQuery{}.filter(v.visible()).and("("+hasLiveRotation+" OR NOT "+vaultInDoubt+")", staleBefore)
-		t.queue(func(row scanner) error {
-			var each status.Status
-			var n int
-			err := row.Scan(&each, &n)
-			counts[each] += n
-			return err
-		}, `SELECT CASE WHEN `+hasLiveRotation+` THEN 'behind' ELSE own_status END, COUNT(*) FROM bindings WHERE `+plain.clause+` GROUP BY 1`, plain.args...)
-		inDoubt := BindingQuery{}.filter(v.visible()).and("NOT "+hasLiveRotation+" AND sound_at <= ?", staleBefore)
-		// With CROSS, SQLite looks only at the bindings of the secrets in doubt.
-		return t.each(func(row scanner) error {
-			var own status.Status
-			var doc string
-			var secret record.SecretStatus
-			if err := row.Scan(&own, &doc); err != nil {
-				return err
-			}
-			err := decode(doc, &secret)
-			counts[status.WithSecret(own, secret, t.now, sweepInterval)]++
-			return err
-		}, `SELECT own_status, standing FROM secrets CROSS JOIN bindings WHERE bindings.secret = secrets.secret AND `+inDoubt.clause, inDoubt.args...)
+func (v View) Statuses(ctx context.Context, sweepInterval time.Duration) (counts map[status.Status]int, err error) {
+	err = v.store.read(ctx, func(t tx) error {
+		counts, err = t.statuses(BindingQuery{}.filter(v.visible()), sweepInterval)
+		return err
 	})
+	return counts, err
+}
+
+// statuses counts the bindings that match, without loading them.
+func (t tx) statuses(match filter, sweepInterval time.Duration) (map[status.Status]int, error) {
+	counts, staleBefore := map[status.Status]int{}, t.staleBefore(sweepInterval)
+	// A binding with a live rotation is behind, whatever else holds.
+	plain := match.and("("+hasLiveRotation+" OR NOT "+vaultInDoubt+")", staleBefore)
+	t.queue(func(row scanner) error {
+		var each status.Status
+		var n int
+		err := row.Scan(&each, &n)
+		counts[each] += n
+		return err
+	}, `SELECT CASE WHEN `+hasLiveRotation+` THEN 'behind' ELSE own_status END, COUNT(*) FROM bindings WHERE `+plain.clause+` GROUP BY 1`, plain.args...)
+	inDoubt := match.and("NOT "+hasLiveRotation+" AND sound_at <= ?", staleBefore)
+	// With CROSS, SQLite reads only the bindings of the secrets in doubt.
+	return counts, t.each(func(row scanner) error {
+		var own status.Status
+		var doc string
+		var secret record.SecretStatus
+		if err := row.Scan(&own, &doc); err != nil {
+			return err
+		}
+		err := decode(doc, &secret)
+		counts[status.WithSecret(own, secret, t.now, sweepInterval)]++
+		return err
+	}, `SELECT own_status, standing FROM (SELECT secret AS name, standing, sound_at FROM secrets) AS vault CROSS JOIN bindings WHERE secret = name AND `+inDoubt.clause, inDoubt.args...)
 }
 
 // eachView calls take for each binding that matches, starting with batch, until take returns false.
@@ -160,23 +197,19 @@ func (t tx) eachView(match filter, sweepInterval time.Duration, batch Page, take
 				return nil
 			}
 		}
-		if err != nil || len(views) < batch.Limit {
+		if err != nil || len(views) <= batch.Limit {
 			return err
 		}
-		batch = Page{Cursor: viewCursor(views[len(views)-1]), Limit: bindingsPage}
+		batch.Cursor, batch.Limit = viewCursor(views[len(views)-1]), bindingsPage
 	}
 }
 
 func viewCursor(v *status.View) string { return string(v.Settings.Secret) + " " + v.ID }
 
-// views returns the next bindings that match, in the database's order.
+// views returns the bindings that [filter.beyond] reads.
 func (t tx) views(match filter, sweepInterval time.Duration, batch Page) ([]*status.View, error) {
-	if batch.Cursor != "" {
-		secret, id, _ := strings.Cut(batch.Cursor, " ")
-		match = match.and("(secret, id) > (?, ?)", secret, id)
-	}
 	// With a join in place of the subquery, the planner could begin with the secrets.
-	query, args := match.first("doc, (SELECT standing FROM secrets WHERE secrets.secret = bindings.secret)", "bindings", "secret, id", batch.Limit)
+	query, args := match.beyond(batch, "doc, (SELECT standing FROM secrets WHERE secrets.secret = bindings.secret)", "bindings", bySecret)
 	txn := t.begin()
 	var ids []string
 	err := t.each(func(row scanner) error {

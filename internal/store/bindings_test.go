@@ -104,7 +104,7 @@ func findingsLeaveOutOnlyWhatIsInOrder(f *fixture) {
 func onlyWhatDoesNotGoOnNeedsAPerson(f *fixture) {
 	states := map[ref.Secret][]record.State{
 		"kv/failed": {record.Failed}, "kv/held": {record.Pending, record.Held}, "kv/pending": {record.Pending}, "kv/retried": {record.Failed, record.Running},
-		"kv/broken": nil, "kv/forbidden": nil, "kv/unknown": nil,
+		"kv/locked": {record.Running}, "kv/broken": nil, "kv/forbidden": nil, "kv/unknown": nil,
 	}
 	var settings []binding.Settings
 	for secret := range states {
@@ -116,14 +116,18 @@ func onlyWhatDoesNotGoOnNeedsAPerson(f *fixture) {
 		l.Bindings[settingsOf("kv/broken", "app").BindingID()].Fault = &reason.Fault{}
 		for _, b := range l.Bindings {
 			for _, state := range states[b.Settings.Secret] {
-				l.Rotations = append(l.Rotations, &record.Rotation{ID: newID(), BindingID: b.ID, Settings: b.Settings, Workspace: b.Workspace, State: state})
+				r := &record.Rotation{ID: newID(), BindingID: b.ID, Settings: b.Settings, Workspace: b.Workspace, State: state}
+				if b.Settings.Secret == "kv/locked" {
+					r.Reason = reason.WorkspaceLocked
+				}
+				l.Rotations = append(l.Rotations, r)
 			}
 		}
 	}))
-	equal(f.t, "in need of a person", f.secretsOf(BindingQuery{NeedsPerson: true}), []string{"kv/broken", "kv/failed", "kv/forbidden", "kv/held"})
+	equal(f.t, "in need of a person", f.secretsOf(BindingQuery{NeedsPerson: true}), []string{"kv/broken", "kv/failed", "kv/forbidden", "kv/held", "kv/locked"})
 	counts, err := f.Statuses(f.ctx, time.Minute)
 	check(f.t, err)
-	equal(f.t, "counts", counts, map[status.Status]int{status.Behind: 4, status.Broken: 2, status.Unknown: 1})
+	equal(f.t, "counts", counts, map[status.Status]int{status.Behind: 5, status.Broken: 2, status.Unknown: 1})
 }
 
 func (f *fixture) secretsOf(q BindingQuery) (found []string) {

@@ -44,6 +44,8 @@ func testContract(t *testing.T, create func(*testing.T) string, open opener) {
 		"a repeated key opens nothing":              repeatedKeyOpensNothing,
 		"lists filter and page":                     listsFilterAndPage,
 		"rotations are listed by several states":    rotationsAreListedBySeveralStates,
+		"counts keep to the scope":                  countsKeepToTheScope,
+		"a long history is not counted to its end":  aLongHistoryIsNotCountedToItsEnd,
 		"periods drop nothing":                      periodsDropNothing,
 		"findings leave out only what is in order":  findingsLeaveOutOnlyWhatIsInOrder,
 		"only what does not go on needs a person":   onlyWhatDoesNotGoOnNeedsAPerson,

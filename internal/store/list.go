@@ -12,59 +12,40 @@ import (
 	"github.com/wobump/wobump/internal/ref"
 )
 
-// A Page asks for part of a list.
-type Page struct {
-	// Cursor is the Next of the page before, or empty.
-	Cursor string
-	Limit  int
-}
-
-// A List is one page of records.
-type List[T any] struct {
-	Items []*T
-	// Next is empty on the last page.
-	Next string
-}
-
-const newestFirst = "id DESC"
-
-// list returns a page of the rows that match any of some filters, which no row matches twice. It reads one record more than
-// the page holds, to know whether another page follows.
+// list returns a page of the rows that match any of some filters, which no row matches twice.
 func list[T any](t tx, h history, matches []filter, period Period, page Page, id func(*T) string) (List[T], error) {
-	if len(matches) == 1 && period.isOpen() {
-		query, args := matches[0].andIf("id < ?", page.Cursor).first("doc", h.table, newestFirst, page.Limit+1)
+	if len(matches) == 1 && period.IsOpen() {
+		query, args := matches[0].beyond(page, "doc", h.table, newestFirst)
 		items, err := documents[T](t, query, args...)
 		return pageOf(items, page, id), err
 	}
 	var ids []string
 	for _, match := range matches {
-		newest, err := t.newest(h, match, period, page)
+		nearest, err := t.nearest(h, match, period, page)
 		if err != nil {
 			return List[T]{}, err
 		}
-		ids = append(ids, newest...)
+		ids = append(ids, nearest...)
 	}
-	slices.Sort(ids)
+	nearestFirst := func(a, b string) int { return strings.Compare(b, a) }
+	if page.Backward {
+		nearestFirst = strings.Compare
+	}
+	slices.SortFunc(ids, nearestFirst)
 	var items []*T
-	t.queueAll(intoDocuments(&items), `SELECT doc FROM `+h.table+` WHERE id IN (%s)`, keyRows(ids[max(0, len(ids)-page.Limit-1):]))
+	t.queueAll(intoDocuments(&items), `SELECT doc FROM `+h.table+` WHERE id IN (%s)`, keyRows(ids[:min(len(ids), page.Limit+1)]))
 	err := t.flush()
-	slices.SortFunc(items, func(a, b *T) int { return strings.Compare(id(b), id(a)) })
+	slices.SortFunc(items, func(a, b *T) int { return nearestFirst(id(a), id(b)) })
 	return pageOf(items, page, id), err
 }
 
-func (t tx) newest(h history, match filter, period Period, page Page) (ids []string, err error) {
-	if !period.isOpen() {
+// nearest returns the ids of the matches that lie nearest beyond a page's cursor.
+func (t tx) nearest(h history, match filter, period Period, page Page) (ids []string, err error) {
+	if !period.IsOpen() {
 		return t.newestIn(h, match, period, page)
 	}
-	query, args := match.andIf("id < ?", page.Cursor).first("id", h.table, newestFirst, page.Limit+1)
+	query, args := match.beyond(page, "id", h.table, newestFirst)
 	return column[string](t, query, args...)
-}
-
-func pageOf[T any](items []*T, page Page, cursor func(*T) string) List[T] {
-	if len(items) <= page.Limit {
-		return List[T]{Items: items}
-	}
-	return List[T]{Items: items[:page.Limit], Next: cursor(items[page.Limit-1])}
 }
 
 // A RotationQuery picks rotations. An empty field matches all.
@@ -108,6 +89,9 @@ func (v View) Rotations(ctx context.Context, q RotationQuery, page Page) (found 
 			return err
 		}
 		found, err = list(t, rotationHistory, matches, q.Period, page, rotationCursor)
+		if err == nil && page.Count {
+			found.Count, err = t.count(rotationHistory.table, matches...)
+		}
 		return err
 	})
 	// A row that an earlier release has written says only in its document when it was created.

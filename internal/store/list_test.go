@@ -66,7 +66,11 @@ func (f *fixture) rotations(sel engine.Selector, states ...record.State) []strin
 }
 
 func (f *fixture) rotationsOf(q RotationQuery) []string {
-	return pages(f.t, rotationCursor, func(p Page) (List[record.Rotation], error) { return f.Rotations(f.ctx, q, p) })
+	read := func(p Page) (List[record.Rotation], error) { return f.Rotations(f.ctx, q, p) }
+	if q.Period.IsOpen() {
+		return bothWays(f.t, rotationCursor, read)
+	}
+	return pages(f.t, rotationCursor, read)
 }
 
 func rotationsAreListedBySeveralStates(f *fixture) {
@@ -97,7 +101,7 @@ func rotationsAreListedBySeveralStates(f *fixture) {
 }
 
 func (f *fixture) bindings(q BindingQuery) []string {
-	return pages(f.t, viewCursor, func(p Page) (List[status.View], error) { return f.Bindings(f.ctx, q, time.Minute, p) })
+	return bothWays(f.t, viewCursor, func(p Page) (List[status.View], error) { return f.Bindings(f.ctx, q, time.Minute, p) })
 }
 
 func bindingsAreSearchedAndFilteredByStatus(f *fixture) {

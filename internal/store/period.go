@@ -12,7 +12,8 @@ import (
 // A Period includes Since and excludes Until. A zero time leaves that end open.
 type Period struct{ Since, Until time.Time }
 
-func (p Period) isOpen() bool { return p.Since.IsZero() && p.Until.IsZero() }
+// IsOpen reports whether both ends are open, so that the period keeps everything.
+func (p Period) IsOpen() bool { return p.Since.IsZero() && p.Until.IsZero() }
 
 func (p Period) endsBy(t time.Time) bool { return !p.Until.IsZero() && !t.Before(p.Until) }
 

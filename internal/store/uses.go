@@ -38,7 +38,7 @@ func (v View) visibleUses() filter {
 
 // Uses lists uses by workspace.
 func (v View) Uses(ctx context.Context, q UseQuery, page Page) (found List[record.Use], err error) {
-	match := v.visibleUses().andSelected(q.Selector).andHas("LOWER(secret || ' ' || workspace_name)", q.Words).andIf("id > ?", page.Cursor)
+	match := v.visibleUses().andSelected(q.Selector).andHas("LOWER(secret || ' ' || workspace_name)", q.Words)
 	if len(q.Statuses) > 0 {
 		in, values := oneOf(q.Statuses)
 		match = match.and("status IN "+in, values...)
@@ -47,12 +47,43 @@ func (v View) Uses(ctx context.Context, q UseQuery, page Page) (found List[recor
 		match = match.and(isMissed)
 	}
 	err = v.store.read(ctx, func(t tx) error {
-		query, args := match.first("doc", "uses", "id", page.Limit+1)
+		query, args := match.beyond(page, "doc", "uses", byID)
 		items, err := documents[record.Use](t, query, args...)
 		found = pageOf(items, page, func(u *record.Use) string { return u.ID })
+		if err == nil && page.Count {
+			found.Count, err = t.count("uses", match)
+		}
 		return err
 	})
 	return found, err
+}
+
+// LackingBindings returns the ids of those among some uses that need a new binding. A use can also be unbound because the
+// binding of its secret and counter leaves it out, and then a second binding would be refused.
+func (v View) LackingBindings(ctx context.Context, uses []*record.Use) (map[string]bool, error) {
+	lacking := map[string]bool{}
+	return lacking, v.store.read(ctx, func(t tx) error {
+		for _, use := range uses {
+			if use.Status != code.UseUnbound {
+				continue
+			}
+			lacking[use.ID] = true
+			match := BindingQuery{}.filter(v.visible()).and("secret = ? AND workspace_key = ?", string(use.Secret), use.Workspace.Key)
+			t.queue(func(row scanner) error {
+				var doc string
+				var b record.Binding
+				if err := row.Scan(&doc); err != nil {
+					return err
+				}
+				err := decode(doc, &b)
+				if b.Settings.Counter.Is(use.Counter) {
+					delete(lacking, use.ID)
+				}
+				return err
+			}, `SELECT doc FROM bindings WHERE `+match.clause, match.args...)
+		}
+		return nil
+	})
 }
 
 // MissedUses are the uses of one secret that a rotation does not reach.

@@ -13,8 +13,8 @@ func (v View) inHistory(t tx, h history) ([]filter, error) {
 	if v.scope.Unlimited() {
 		return []filter{everything}, nil
 	}
-	// These rows may be visible for their key, whatever their name.
 	var all []string
+	// Rows with these names may be visible for their key, whatever the scope says of the name.
 	byKey := []string{""}
 	t.queue(intoValues(&all), `
 		WITH RECURSIVE steps (name) AS (
