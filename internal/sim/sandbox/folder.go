@@ -51,10 +51,10 @@ func WriteFiles(dir string, files sim.Files) error {
 	return os.CopyFS(dir, tree)
 }
 
-// writeCommands writes bin/wobump, which runs the command line that lies beside the server's binary against the
-// sandbox, and bin/sandbox, which works the controls.
+// writeCommands writes bin/wobump and bin/wobump-server, which run the real programs against the sandbox, and
+// bin/sandbox, which works the controls. The command line must lie beside the server's binary.
 func (s *Sandbox) writeCommands(server *Server, controls string) error {
-	wobump, err := filepath.Abs(filepath.Join(filepath.Dir(s.binary), "wobump"))
+	binary, err := filepath.Abs(s.binary)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,11 @@ func (s *Sandbox) writeCommands(server *Server, controls string) error {
 		text := fmt.Appendf(nil, commandScript, s.APIToken, s.ViewerToken, s.AdminToken, s.TeamToken, strings.Join(env, " \\\n  "), program)
 		return &fstest.MapFile{Data: text, Mode: 0o700}
 	}
-	return os.CopyFS(s.dir, fstest.MapFS{"bin/wobump": script(shellWord(wobump)), "bin/sandbox": script(shellWord(self) + " control")})
+	return os.CopyFS(s.dir, fstest.MapFS{
+		"bin/wobump":        script(shellWord(filepath.Join(filepath.Dir(binary), "wobump"))),
+		"bin/wobump-server": script(shellWord(binary)),
+		"bin/sandbox":       script(shellWord(self) + " control"),
+	})
 }
 
 // CommandEnv is the whole environment for a command that has no configuration file to name the organization and the proxy's CA.
