@@ -158,7 +158,7 @@ func TestPutReplacesTheSettingsOfARotationUnderWay(t *testing.T) {
 			messages = append(messages, e.Message)
 		}
 		equal(s.t, "the audit trail", messages, []string{
-			"Counter db_version. Now apply: always; retries: 1.", "Its settings changed. Now apply: manual; hold_timeout: none; retries: 4.",
+			"The binding's counter is db_version. Now apply: always; retries: 1.", "The binding's settings changed. Now apply: manual; hold_timeout: none; retries: 4.",
 		})
 		for _, other := range []string{b.body(`"key": "a"`), strings.Replace(b.body(), "kv-prod/db", "kv-prod/api", 1)} {
 			contains(s.t, "the refusal", s.asAdmin(http.MethodPut, path, other, 409).problem.Detail, "cannot change")
@@ -172,8 +172,8 @@ func TestBindingFromAFileIsReadOnly(t *testing.T) {
 		s.start()
 		path := "/v1/bindings/" + b.shown().ID
 		contains(s.t, "the refusal", s.asAdmin(http.MethodPost, "/v1/bindings", b.body(), 409).problem.Detail, "comes from a file")
-		contains(s.t, "the refusal", s.asAdmin(http.MethodPut, path, b.body(), 409).problem.Detail, "read-only")
-		contains(s.t, "the refusal", s.asAdmin(http.MethodDelete, path, "", 409).problem.Detail, "read-only")
+		contains(s.t, "the refusal", s.asAdmin(http.MethodPut, path, b.body(), 409).problem.Detail, "the API cannot change it")
+		contains(s.t, "the refusal", s.asAdmin(http.MethodDelete, path, "", 409).problem.Detail, "the API cannot change it")
 		contains(s.t, "the binding", s.asAdmin(http.MethodGet, path, "", 200).body, `"retries":2`, `"source":"file"`)
 	})
 }
@@ -237,7 +237,7 @@ func TestBindingMovesBetweenAFileAndTheAPIWithoutLoss(t *testing.T) {
 			equal(s.t, "source", b.shown().Source, api.SourceAPI)
 			equal(s.t, "retries", b.shown().Effective.Retries, 3)
 		}
-		contains(s.t, "the log", s.logged("binding.overruled"), `"level":"warn"`, "A file declares it too")
+		contains(s.t, "the log", s.logged("binding.overruled"), `"level":"warn"`, "A file also declares this binding")
 
 		s.deliver(b.change())
 		s.pass(time.Second)
@@ -277,7 +277,7 @@ func TestSecretHasOneProducerAcrossSources(t *testing.T) {
 		second.settings = nil
 		s.reload()
 		s.asAdmin(http.MethodPut, path, first.body(`"renew": {}`), 200)
-		equal(s.t, "the audit trail", s.audit("binding.changed")[1].Message, "Its settings changed. Now renew: {}.")
+		equal(s.t, "the audit trail", s.audit("binding.changed")[1].Message, "The binding's settings changed. Now renew: {}.")
 		second.settings = []string{"renew: {}"}
 		s.reload()
 		second.wantStatus("broken/second_producer")

@@ -58,7 +58,7 @@ func TestKnownKeysOutlastAnOutageForADay(t *testing.T) {
 			equal(s.t, "a known key", s.deliverSignedBy(0), 200)
 		}
 		equal(s.t, "the wait of ten deliveries", time.Since(began), 5*time.Second)
-		contains(s.t, "the log", s.output.tail("could not be renewed", 1), `"level":"warn"`, "deadline exceeded")
+		contains(s.t, "the log", s.output.tail("could not be refreshed", 1), `"level":"warn"`, "deadline exceeded")
 		equal(s.t, "a new key", s.deliverSignedBy(s.world.RollKey()), 503)
 
 		s.pass(2 * time.Minute)

@@ -72,10 +72,10 @@ func TestAFreezeSaysAtOnceWhoDisagreesAndUntilWhen(t *testing.T) {
 		s.deliver(b.change())
 		s.pass(time.Second)
 		until := func(f api.Freeze) string { return "until " + f.Until.UTC().Format(time.RFC3339) }
-		contains(s.t, "the status", b.shown().Message, "disagree", until(first), `oncall: "year end"`)
+		contains(s.t, "the status", b.shown().Message, "still has the old one", until(first), `oncall: "year end"`)
 		s.pass(5 * time.Second)
 		hook.wantNotices("rotation.frozen/frozen")
-		contains(s.t, "the notice", hook.notices()[0].Message, "disagree", until(first))
+		contains(s.t, "the notice", hook.notices()[0].Message, "still has the old one", until(first))
 
 		// Only a freeze that moves the end is news.
 		s.freeze("db-prod", time.Minute)
@@ -122,7 +122,7 @@ func TestAFreezeDiscardsAnUnconfirmedRun(t *testing.T) {
 				b.wantRuns(8, sim.RunDiscarded)
 				s.pass(2 * time.Hour)
 				b.want("pending/frozen 8")
-				contains(s.t, "the message", b.last().Message, "already written")
+				contains(s.t, "the message", b.last().Message, "already raised")
 				b.post("cancel", "", http.StatusConflict)
 
 				b.ws.Unlock()

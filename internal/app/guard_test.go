@@ -82,7 +82,7 @@ func TestGuardHolds(t *testing.T) {
 		"drift elsewhere":  {drifted, nil, "unrelated_changes", []string{bystander + " (connection_limit)", "targeted: on_drift"}, "applied"},
 		"manual":           {func(*binding) {}, []string{"apply: manual"}, "manual_apply", nil, "applied"},
 		"a digest":         {resource(func(r *sim.Resource) { r.Sensitive = true }), nil, "plan_unreadable", []string{"sensitive"}, "failed/unverified"},
-		"no plan":          {workspace(func(c *sim.Settings) { c.RedactedPlan = sim.NeverServed }), nil, "plan_unreadable", []string{"not served"}, "failed/unverified"},
+		"no plan":          {workspace(func(c *sim.Settings) { c.RedactedPlan = sim.NeverServed }), nil, "plan_unreadable", []string{"not available"}, "failed/unverified"},
 		"a plan too short": {servePlan(`{"plan_format_version":"1.2"}`), nil, "plan_unreadable", []string{"counts"}, "failed/unverified"},
 	}
 	for name, tt := range tests {

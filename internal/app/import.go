@@ -31,6 +31,6 @@ func importSQLite(ctx context.Context, options Options, path string, out io.Writ
 	for _, table := range tables {
 		fmt.Fprintf(out, "%9d %s\n", table.Rows, table.Name)
 	}
-	fmt.Fprintln(out, "Imported. Start the replicas, and no server on the file again: it would work beside them.")
+	fmt.Fprintln(out, "Imported. Now start the replicas. Never start a server on the SQLite file again, because it would rotate the same secrets as they do.")
 	return nil
 }

@@ -56,5 +56,5 @@ func (w whileLeading) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
 		_ = req.Body.Close() // A RoundTripper must close the body, even when it fails.
 	}
-	return nil, errors.New("the replica that was to call no longer led")
+	return nil, errors.New("the call was not made, because this replica is no longer the leader")
 }

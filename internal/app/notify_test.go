@@ -243,7 +243,7 @@ func TestAChannelThatHangsDelaysNothingAndIsGivenUpOn(t *testing.T) {
 		s.wantMetrics(scrape{`notices_waiting{channel="slack"}`: 1, `notices_waiting{channel="teams"}`: 0})
 		s.pass(3 * time.Hour)
 		s.wantMetrics(scrape{`notices_waiting{channel="slack"}`: 0})
-		contains(t, "warning", s.logged("gave up on notices that no channel took"), `"notices":1`)
+		contains(t, "warning", s.logged("dropped old notices that could not be sent; check the channels in notifications"), `"notices":1`)
 	})
 }
 
@@ -259,7 +259,7 @@ func TestAStormGivesAFewDigests(t *testing.T) {
 		s.pass(aWhile)
 		for _, chat := range []*channel{slack, teams} {
 			atMost(t, chat.kind+" messages", len(chat.taken()), 2)
-			contains(t, chat.kind+" message", chat.taken()[0].body, "bindings are broken (permission_denied)", "replace terraform.token")
+			contains(t, chat.kind+" message", chat.taken()[0].body, "bindings are broken (permission_denied)", "Replace terraform.token")
 		}
 		atMost(t, "notifications of the webhook", len(hook.taken()), 4)
 		equal(t, "their notices", len(slices.DeleteFunc(hook.notices(), func(n notice) bool { return !strings.HasSuffix(n.Kind, "broken") })), workspaces*each)

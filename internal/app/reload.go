@@ -105,7 +105,7 @@ func (r *reloader) reload(ctx context.Context) {
 func (r *reloader) check(cfg *config.Config) error {
 	switch {
 	case !slices.EqualFunc(cfg.Terraform.Names(), r.app.config.Terraform.Names(), strings.EqualFold):
-		return fmt.Errorf("%s: terraform.organization or terraform.organizations names others, and the bindings depend on them; restart the server", r.files.Path)
+		return fmt.Errorf("%s: the organizations in terraform.organization or terraform.organizations have changed, and a reload cannot change them; restart the server", r.files.Path)
 	case r.bindings > 0 && len(cfg.Bindings) == 0 && !cfg.MayBeEmpty:
 		return fmt.Errorf(`%s: no bindings are left; restore them or their included files, or write "bindings: []" here to remove them all`, r.files.Path)
 	}

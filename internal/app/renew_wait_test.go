@@ -105,7 +105,7 @@ func TestARenewalWaitsForAConsumerThatItWouldLockOut(t *testing.T) {
 				mend := trouble(consumer)
 				s.pass(2 * time.Hour)
 				p.want("pending/awaiting_consumer")
-				contains(s.t, "the message", p.last().Message, "out: app-prod "+want)
+				contains(s.t, "the message", p.last().Message, "a consumer: app-prod "+want)
 				equal(s.t, "people were told", slices.ContainsFunc(hook.notices(), func(n notice) bool {
 					return n.Kind == "rotation.stuck" && n.Reason == "awaiting_consumer"
 				}), true)
@@ -197,7 +197,7 @@ func TestARenewalWithoutARunHasNotBegun(t *testing.T) {
 				s.pass(2 * aSweep)
 				p.want("pending/outside_window 8")
 				contains(s.t, "the message", p.last().Message, map[sim.Op]string{
-					sim.OpUpdateVariable: "8 may have been written", sim.OpCreateRun: "8 is already written",
+					sim.OpUpdateVariable: "may already be raised to 8", sim.OpCreateRun: "is already raised to 8",
 				}[fault.Op])
 				equal(s.t, "runs", len(p.ourRuns()), 0)
 			})

@@ -43,7 +43,7 @@ func TestRunsThatStandStillGiveUpTheirSlots(t *testing.T) {
 		hook.wantNotices()
 		s.pass(4 * time.Minute)
 		hook.wantNotices("rotation.stuck/planning", "rotation.stuck/planning")
-		contains(s.t, "the notice", hook.notices()[0].Message, "not landed after 15m", "may wait for an agent")
+		contains(s.t, "the notice", hook.notices()[0].Message, "not landed after 15m", "may be waiting for an agent")
 
 		agents(false)
 		s.pass(aWhile)
@@ -142,7 +142,7 @@ func TestAnErroredRunSaysWhereAtOnce(t *testing.T) {
 				b.rotate()
 				b.want("running/retrying 8")
 				hook.wantNotices("rotation.errored/run_errored")
-				place := fmt.Sprintf("in its %s: at %s in %s line %d.", phase, sim.ErrorAddress, sim.ErrorFile, sim.ErrorLine)
+				place := fmt.Sprintf("during the %s: at %s in %s line %d.", phase, sim.ErrorAddress, sim.ErrorFile, sim.ErrorLine)
 				contains(s.t, "the message", b.last().Message, place)
 				contains(s.t, "the notice", hook.notices()[0].Message, place)
 			})
@@ -221,7 +221,7 @@ func TestOurLastPlanIsNoGuideOnceThereMayBeMoreResources(t *testing.T) {
 				s.pass(time.Minute)
 				b.rotate()
 				b.wantRuns(9, sim.RunApplied, sim.RunErrored)
-				contains(s.t, "the message", b.last().Message, "list the binding's resources")
+				contains(s.t, "the message", b.last().Message, "list the rotated resources in the binding's resources")
 			})
 		})
 	}
@@ -341,7 +341,7 @@ func TestThePlainTwinLandsAndAnOwnKeyHolds(t *testing.T) {
 		b.edit(func(r *sim.Resource) { r.Drift = sim.SensitiveAttribute })
 		b.rotate()
 		b.want("applied 8", "held/unrelated_changes 9")
-		contains(s.t, "the message", b.last().Message, sim.SensitiveAttribute, "holds its own key")
+		contains(s.t, "the message", b.last().Message, sim.SensitiveAttribute, "uses its own encryption key")
 	})
 }
 

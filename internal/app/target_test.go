@@ -70,7 +70,7 @@ func TestPendingMoveIsHeldAndNotTargeted(t *testing.T) {
 				b.rotate()
 				b.want("held/unrelated_changes 8")
 				b.wantRuns(8, sim.RunPlanned)
-				contains(s.t, "the message", b.last().Message, "Targeting cannot leave a move out")
+				contains(s.t, "the message", b.last().Message, "cannot leave out a moved resource")
 				equal(s.t, "whether it recommends ignore_changes", strings.Contains(b.last().Message, "ignore_changes"), false)
 				b.post("retry", `{"targeted": true}`, http.StatusConflict)
 			})

@@ -19,7 +19,7 @@ func TestEventThatCannotBeLookedUpLeavesItsBindingUnknown(t *testing.T) {
 	}{
 		"the listing hangs":                {sim.NeverAnswer, 0, "no answer in time"},
 		"it fails":                         {sim.Status(http.StatusServiceUnavailable), 0, "HTTP 503"},
-		"it waits behind others that hang": {sim.NeverAnswer, 33, "waits for its turn"},
+		"it waits behind others that hang": {sim.NeverAnswer, 33, "waits behind other requests"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(s *scene) {

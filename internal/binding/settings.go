@@ -86,6 +86,11 @@ func (s Settings) Terms() []string {
 	}
 }
 
+// RotateCommand returns the command with which a person rotates the binding by hand.
+func (s Settings) RotateCommand(reason string) string {
+	return phrase.Rotate(s.Secret, s.Workspace, reason)
+}
+
 // DescribeChanges returns a sentence for the audit trail with the settings that differ from those before, or "".
 func (s Settings) DescribeChanges(before Settings) string {
 	old := before.Terms()

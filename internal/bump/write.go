@@ -81,7 +81,7 @@ func Restores(ws *record.WorkspaceRows, variables remote.Feeding) Writes {
 func NotKept(rotations []*record.Rotation, readBack remote.Feeding) *remote.Failure {
 	for _, r := range rotations {
 		if value, ok := readBack.Counter(r.Settings.Counter); !ok || value != r.Bump.To {
-			return &remote.Failure{Cause: fmt.Sprintf("%s did not keep the number written to it", r.Settings.Counter)}
+			return &remote.Failure{Cause: fmt.Sprintf("%s did not keep the number that wobump wrote", r.Settings.Counter)}
 		}
 	}
 	return nil
@@ -105,5 +105,5 @@ func Contested(ws *record.WorkspaceRows, r *record.Rotation, readBack remote.Fee
 		return history, nil
 	}
 	return history, reason.Faultf(reason.CounterContested, "Something undid wobump's write to %s %d times in a row, so wobump has stopped writing. "+
-		"Look for what else manages the variable, such as the HCP Terraform operator or a tfe_variable, have it leave the value alone, and retry.", c, maxUndone)
+		"Find what else manages the variable, such as the HCP Terraform operator or a tfe_variable resource, and make it ignore the value.", c, maxUndone)
 }

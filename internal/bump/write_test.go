@@ -84,7 +84,7 @@ func TestNotKept(t *testing.T) {
 		}
 		return ""
 	}
-	const undone = " did not keep the number written to it"
+	const undone = " did not keep the number that wobump wrote"
 	recordtest.Answers(t, newScene, notKept, []row[string]{
 		{"each counter holds its target", func(s *scene) { s.bumped(); s.other(4) }, ""},
 		{"one write was undone", func(s *scene) { s.bumped(); s.other(5) }, "api_version" + undone},

@@ -9,13 +9,14 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 )
 
 const (
-	tokenRefused = "HCP Terraform does not accept the token. It may have expired; replace terraform.token, which by default is TFE_TOKEN, or a further organization's own." //nolint:gosec // A message.
+	tokenRefused = "HCP Terraform does not accept the token, which may have expired. Replace terraform.token (by default TFE_TOKEN), or the organization's own token in terraform.organizations." //nolint:gosec // A message.
 	grantAccess  = "Use a team token, and grant the team \"read and write\" on the workspace's variables and \"apply\" on its runs."
 )
 
@@ -40,16 +41,20 @@ func (w *Workspace) Binding(s binding.Settings) []*reason.Fault {
 			faults = append(faults, reason.Faultf(code, format, w.Name))
 		}
 	}
-	add(w.MayNotEditVariables, reason.PermissionDenied, "The token may not write the variables of %s. "+grantAccess)
-	add(w.MayNotQueue, reason.PermissionDenied, "The token may not queue runs in %s. "+grantAccess)
-	add(w.MayNotApply && s.Apply != binding.ApplyManual, reason.PermissionDenied, "The token may not apply runs in %s. "+grantAccess)
-	add(w.Local, reason.LocalExecution, "The workspace %s uses local execution, so HCP Terraform runs nothing for it. Set its execution mode to remote or agent.")
-	add(w.NoConfiguration, reason.NoConfiguration, "The workspace %s has no configuration. Upload one, or connect a repository.")
-	add(w.tooOld, reason.TerraformTooOld, "The workspace %s uses a Terraform before 1.11, which has no write-only arguments. Raise its Terraform version.")
+	add(w.MayNotEditVariables, reason.PermissionDenied, "wobump's token is not allowed to write the variables of %s. "+grantAccess)
+	add(w.MayNotQueue, reason.PermissionDenied, "wobump's token is not allowed to queue runs in %s. "+grantAccess)
+	add(w.MayNotApply && s.Apply != binding.ApplyManual, reason.PermissionDenied, "wobump's token is not allowed to apply runs in %s. "+grantAccess)
+	add(w.Local, reason.LocalExecution, "The workspace %s uses local execution, so HCP Terraform cannot run it. Set its execution mode to remote or agent.")
+	add(w.NoConfiguration, reason.NoConfiguration, "The workspace %s has no Terraform code. Upload a configuration, or connect a repository.")
+	add(w.tooOld, reason.TerraformTooOld, "The workspace %s uses a Terraform version before 1.11, which has no write-only arguments. Set its Terraform version to 1.11 or later.")
 	switch {
 	case !w.snapshot.Checked:
 	case w.snapshot.Refusal == nil:
-		faults = append(faults, w.Counter(s.Counter)...)
+		found := w.Counter(s.Counter)
+		if w.own[s.Counter.Variable] == nil {
+			found[0].Message += " For a binding from a configuration file, this command creates it: " + phrase.Seed(s.Workspace)
+		}
+		faults = append(faults, found...)
 	case !w.MayNotEditVariables:
 		faults = append(faults, Denial(w.snapshot.Refusal, "read the variables"))
 	}
@@ -68,10 +73,10 @@ func NotFound(name ref.Workspace, f *remote.Failure) *reason.Fault {
 	}
 	if name.Qualifier() != "" {
 		return reason.Faultf(reason.WorkspaceNotFound,
-			"The workspace %s was not found (%s). Correct the binding or terraform.organizations, or give that token's team access.", name, f.Cause)
+			"The workspace %s was not found (%s). Correct the binding or terraform.organizations, or give the team of that organization's token access to the workspace.", name, f.Cause)
 	}
 	return reason.Faultf(reason.WorkspaceNotFound,
-		"The workspace %s does not exist, or the token's team has no access to it. Correct the binding or terraform.organization, or grant the access.", name)
+		"The workspace %s does not exist, or the token's team has no access to it. Correct the binding or terraform.organization, or give the team access.", name)
 }
 
 // Denial returns the fault of a call that HCP Terraform refused although the token needs to make it.
@@ -84,7 +89,7 @@ func Denial(f *remote.Failure, doing string) *reason.Fault {
 
 // Unanswered returns why a check that is due could not be made.
 func Unanswered(f *remote.Failure) *reason.Fault {
-	return reason.Faultf(reason.TerraformUnavailable, "The workspace could not be checked (%s). If this lasts, check terraform.address and the network.", f.Cause)
+	return reason.Faultf(reason.TerraformUnavailable, "wobump could not check the workspace (%s), and keeps trying. If this continues, check terraform.address and the network.", f.Cause)
 }
 
 var (

@@ -54,18 +54,18 @@ func TestBinding(t *testing.T) {
 	}{
 		{"a healthy workspace passes", func(*scene) {}, "", ""},
 		{"only a definite no fails", func(s *scene) { s.ws = remote.Workspace{} }, "", ""},
-		{"the token must write variables", func(s *scene) { s.ws.MayNotEditVariables = true }, "permission_denied", "may not write the variables of db-prod"},
-		{"the token must queue runs", func(s *scene) { s.ws.MayNotQueue = true }, "permission_denied", "may not queue"},
-		{"the token must apply runs", func(s *scene) { s.ws.MayNotApply = true }, "permission_denied", "may not apply"},
-		{"it must under always too", func(s *scene) { s.ws.MayNotApply, s.Apply = true, binding.ApplyAlways }, "permission_denied", "may not apply"},
+		{"the token must write variables", func(s *scene) { s.ws.MayNotEditVariables = true }, "permission_denied", "not allowed to write the variables of db-prod"},
+		{"the token must queue runs", func(s *scene) { s.ws.MayNotQueue = true }, "permission_denied", "not allowed to queue"},
+		{"the token must apply runs", func(s *scene) { s.ws.MayNotApply = true }, "permission_denied", "not allowed to apply"},
+		{"it must under always too", func(s *scene) { s.ws.MayNotApply, s.Apply = true, binding.ApplyAlways }, "permission_denied", "not allowed to apply"},
 		{"it need not under manual", func(s *scene) { s.ws.MayNotApply, s.Apply = true, binding.ApplyManual }, "", ""},
 		{"the workspace must run remotely", func(s *scene) { s.ws.Local = true }, "local_execution", "remote or agent"},
-		{"it must have a configuration", func(s *scene) { s.ws.NoConfiguration = true }, "no_configuration", "Upload one"},
+		{"it must have a configuration", func(s *scene) { s.ws.NoConfiguration = true }, "no_configuration", "Upload a configuration"},
 		{"its Terraform must have write-only arguments", func(s *scene) { s.ws.TerraformVersion = "1.10.5" }, "terraform_too_old", "before 1.11"},
 		{"the counter must be usable", func(s *scene) { s.Variables = nil }, "variable_missing", ""},
 		{"variables that were not looked at fail nothing", func(s *scene) { s.Variables, s.Checked = nil, false }, "", ""},
 		{"variables that were refused are not missing", func(s *scene) { s.Variables, s.Refusal = nil, forbidden }, "permission_denied", "read the variables"},
-		{"that refusal is not named twice", func(s *scene) { s.Refusal, s.ws.MayNotEditVariables = forbidden, true }, "permission_denied", "may not write"},
+		{"that refusal is not named twice", func(s *scene) { s.Refusal, s.ws.MayNotEditVariables = forbidden, true }, "permission_denied", "not allowed to write"},
 		{"every fault is named, the most basic first", func(s *scene) {
 			s.Variables, s.ws = nil, remote.Workspace{MayNotQueue: true, Local: true, NoConfiguration: true, TerraformVersion: "1.5.7"}
 		}, "permission_denied local_execution no_configuration terraform_too_old variable_missing", ""},
@@ -118,9 +118,9 @@ func TestFaultsOfFailedCalls(t *testing.T) {
 		want, says string
 	}{
 		{"NotFound names the workspace", check.NotFound("db-prod", forbidden), "workspace_not_found", "db-prod does not exist, or"},
-		{"NotFound blames the token for a 401", check.NotFound("db-prod", denied), "permission_denied", "replace terraform.token"},
+		{"NotFound blames the token for a 401", check.NotFound("db-prod", denied), "permission_denied", "Replace terraform.token"},
 		{"Denial names the call", check.Denial(forbidden, "queue a run"), "permission_denied", "queue a run (HTTP 404). Use a team token"},
-		{"Denial blames the token for a 401", check.Denial(denied, "queue a run"), "permission_denied", "replace terraform.token"},
+		{"Denial blames the token for a 401", check.Denial(denied, "queue a run"), "permission_denied", "Replace terraform.token"},
 		{"Unanswered names the cause", check.Unanswered(&remote.Failure{Cause: "timeout"}), "terraform_unavailable", "(timeout)"},
 	} {
 		t.Run(tt.name, func(t *testing.T) { wantFaults(t, tt.want, tt.says, tt.fault) })

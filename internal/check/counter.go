@@ -5,6 +5,7 @@ import (
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/counter"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
@@ -38,15 +39,16 @@ func (counters Counters) Counter(c ref.Counter) []*reason.Fault {
 	v := counters.own[c.Variable]
 	switch {
 	case v == nil:
-		faults = append(faults, reason.Faultf(reason.VariableMissing, "The workspace has no variable %s. "+
-			"Create it there with the value that the code has now, as wobump seed does, or correct the binding; the server creates no variables.", c.Variable))
+		faults = append(faults, reason.Faultf(reason.VariableMissing, "The workspace has no variable %s, and the server never creates one. "+
+			"Correct the binding, or create the variable with the value that the code uses now.", c.Variable))
 	case v.Sensitive:
 		faults = append(faults, reason.Faultf(reason.VariableSensitive,
-			"The variable %s is sensitive, so it cannot be read. Create it again without that mark; a counter is no secret.", v.Name))
+			"The variable %s is marked as sensitive, so wobump cannot read it. A counter is not a secret: delete the variable, and create it again without that mark.", v.Name))
 	}
 	for _, set := range counters.prioritySets {
 		if overrides(set.feeding[c.Variable], v) {
-			faults = append(faults, reason.Faultf(reason.VariableShadowed, "The priority variable set %q overrides %s. Take the variable out of the set.", set.name, c.Variable))
+			faults = append(faults, reason.Faultf(reason.VariableShadowed,
+				"The priority variable set %s overrides %s. Remove the variable from the set.", phrase.Quote(set.name), c.Variable))
 		}
 	}
 	if v != nil && !v.Sensitive {
@@ -54,7 +56,7 @@ func (counters Counters) Counter(c ref.Counter) []*reason.Fault {
 			faults = append(faults, Unusable(c, err))
 		} else if len(c.Key) > 0 && !v.Env && !v.HCL {
 			faults = append(faults, reason.Faultf(reason.VariableNotInteger,
-				"The variable %s is not marked as HCL, so Terraform gets a string and not a map. Tick its HCL box.", v.Name))
+				"The variable %s is not marked as HCL, so Terraform gets a string and not a map. Edit the variable in HCP Terraform, and select HCL.", v.Name))
 		}
 	}
 	return faults
@@ -72,7 +74,7 @@ func overrides(inSet, own *remote.Variable) bool {
 // Unusable returns the fault of a counter that package counter could not read or write.
 func Unusable(c ref.Counter, err error) *reason.Fault {
 	if errors.Is(err, counter.ErrMissing) {
-		return reason.Faultf(reason.VariableMissing, "The counter %s does not exist. Add the key to the variable, or correct the binding; wobump creates no keys.", c)
+		return reason.Faultf(reason.VariableMissing, "The counter %s does not exist, and wobump never creates a key. Add the key to the variable, or correct the binding.", c)
 	}
 	return reason.Faultf(reason.VariableNotInteger, "The counter %s cannot be used: %v. Make it a whole number, or correct the binding's key.", c, err)
 }
@@ -82,10 +84,10 @@ func Lowered(s binding.Settings, floor, value int64) *reason.Fault {
 	if value >= floor {
 		return nil
 	}
-	remedy := "wobump raises it with its next run here; rotate by hand to do so now."
+	remedy := "wobump raises the counter again with its next run in this workspace. To raise it now: "
 	if s.Produces() {
-		remedy = "Any apply would now make a new password. Put the number back, or rotate by hand."
+		remedy = "Any apply would now make a new password. Put the number back, or renew the secret now: "
 	}
-	return reason.Faultf(reason.CounterLowered, "Somebody lowered %s from %d to %d. If tfe_variable manages it, add ignore_changes = [value]. %s",
-		s.Counter, floor, value, remedy)
+	return reason.Faultf(reason.CounterLowered, "Somebody lowered %s from %d to %d. If a tfe_variable resource manages the variable, add ignore_changes = [value] to that resource. %s",
+		s.Counter, floor, value, remedy+s.RotateCommand("the counter was lowered"))
 }

@@ -32,7 +32,7 @@ func TestCounter(t *testing.T) {
 		{"so is a nested key", func(s *scene) { s.holds(`{"db": {"version": "7"}}`, "db", "version") }, "", ""},
 		{"the variable must exist", func(s *scene) { s.Variables[0].Name = "other" }, "variable_missing", "no variable db_version"},
 		{"the key must exist", func(s *scene) { s.holds(`{api = "planted"}`, "db") }, "variable_missing", `db_version["db"] does not exist`},
-		{"a sensitive variable is not read", func(s *scene) { s.Variables[0].Value, s.Variables[0].Sensitive = "", true }, "variable_sensitive", "db_version is sensitive"},
+		{"a sensitive variable is not read", func(s *scene) { s.Variables[0].Value, s.Variables[0].Sensitive = "", true }, "variable_sensitive", "db_version is marked as sensitive"},
 		{"the value must be a whole number", func(s *scene) { s.Variables[0].Value = "planted" }, "variable_not_integer", "Make it a whole number"},
 		{"a map must be marked as HCL", func(s *scene) { s.holds(`{db = 7}`, "db"); s.Variables[0].HCL = false }, "variable_not_integer", "not marked as HCL"},
 		{"unless it is in the environment", func(s *scene) { s.Variables[0] = env; s.holds(`{db = 7}`, "db"); s.Variables[0].HCL = false }, "", ""},
@@ -79,7 +79,7 @@ func TestLowered(t *testing.T) {
 		{"a counter at its floor is sound", 8, nil, "", ""},
 		{"a counter above it is sound", 9, nil, "", ""},
 		{"a counter below it was lowered", 7, nil, "counter_lowered", "db_version from 8 to 7"},
-		{"a consumer's joins the next run", 7, nil, "counter_lowered", "raises it with its next run"},
+		{"a consumer's joins the next run", 7, nil, "counter_lowered", "raises the counter again with its next run"},
 		{"a producer's waits for a person", 7, &schedule.Schedule{}, "counter_lowered", "Put the number back"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

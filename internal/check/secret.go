@@ -18,14 +18,14 @@ func Secret(id ref.Secret, listed []remote.Version) *reason.Fault {
 	if slices.ContainsFunc(listed, func(v remote.Version) bool { return v.Enabled && v.Created.Equal(newest.Created) }) {
 		return nil
 	}
-	return reason.Faultf(reason.SecretDisabled, "The newest version of %s is disabled, so Terraform cannot read it. Enable it, or write another.", id)
+	return reason.Faultf(reason.SecretDisabled, "The newest version of %s is disabled, so Terraform cannot read it. Enable that version, or write a new one.", id)
 }
 
 // ListingRefused returns the fault of a listing that the vault, or Entra, refused for good.
 func ListingRefused(secret string, f *remote.Failure) *reason.Fault {
-	remedy := "Give its Azure identity the Key Vault Reader role, and let it through the vault's firewall."
+	remedy := "Give wobump's Azure identity the Key Vault Reader role, and allow wobump through the vault's firewall."
 	if f.Kind == remote.Denied {
-		remedy = "Azure does not accept its credential: check AZURE_TENANT_ID, AZURE_CLIENT_ID and the secret, certificate or federation, which may have expired."
+		remedy = "Azure does not accept wobump's credential, which may have expired. Check AZURE_TENANT_ID, AZURE_CLIENT_ID and the client secret, certificate or federated credential."
 	}
-	return reason.Faultf(reason.PermissionDenied, "wobump may not list the versions of %s (%s). %s", secret, f.Cause, remedy)
+	return reason.Faultf(reason.PermissionDenied, "wobump is not allowed to list the versions of %s (%s). %s", secret, f.Cause, remedy)
 }

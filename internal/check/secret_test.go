@@ -32,8 +32,8 @@ func TestListingRefused(t *testing.T) {
 		failure *remote.Failure
 		says    string
 	}{
-		{"a permission is missing", forbidden, "kv-prod/db (HTTP 404). Give its Azure identity the Key Vault Reader role"},
-		{"the credential is not accepted", denied, "check AZURE_TENANT_ID"},
+		{"a permission is missing", forbidden, "kv-prod/db (HTTP 404). Give wobump's Azure identity the Key Vault Reader role"},
+		{"the credential is not accepted", denied, "Check AZURE_TENANT_ID"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			wantFaults(t, "permission_denied", tt.says, check.ListingRefused("kv-prod/db", tt.failure))

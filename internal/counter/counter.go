@@ -34,7 +34,7 @@ var (
 
 	errTooLarge   = notInteger("the value is larger than %d KiB", maxSize>>10)
 	errTooDeep    = notInteger("the value is nested more than %d levels deep", maxDepth)
-	errOutOfRange = notInteger("it must lie between 0 and %d", int64(Max))
+	errOutOfRange = notInteger("it must be between 0 and %d", int64(Max))
 )
 
 func notInteger(format string, args ...any) error {

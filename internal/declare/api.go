@@ -16,9 +16,9 @@ func Bind(tx *rotation.Transaction, s binding.Settings, actor string) error {
 	case b == nil:
 		return put(tx, s, actor)
 	case b.Source == binding.FromFile:
-		return record.StateError(fmt.Sprintf("The binding exists, as %s, and comes from a file. Remove it there first.", b.ID))
+		return record.StateError(fmt.Sprintf("The binding already exists as %s, and comes from a file. Remove it from the file first.", b.ID))
 	default:
-		return record.StateError(fmt.Sprintf("The binding exists, as %s. Change that one, or delete it first.", b.ID))
+		return record.StateError(fmt.Sprintf("The binding already exists as %s. Change that binding, or delete it first.", b.ID))
 	}
 }
 
@@ -44,7 +44,7 @@ func editable(b *record.Binding) error {
 	case b == nil:
 		return record.ErrNotFound
 	case b.Source == binding.FromFile:
-		return record.StateError("The binding comes from a file, and is read-only here. Edit the file.")
+		return record.StateError("The binding comes from a file, so the API cannot change it. Edit the file.")
 	}
 	return nil
 }

@@ -34,9 +34,9 @@ func TestUnbind(t *testing.T) {
 }
 
 func TestRefusalSaysWhereTheBindingIs(t *testing.T) {
-	exists := "The binding exists, as " + db.BindingID()
+	exists := "The binding already exists as " + db.BindingID()
 	table(t, func(s *scene) string { return s.err.Error() }, []row{
-		{"in a file", asIs, bind(db), exists + ", and comes from a file. Remove it there first."},
-		{"in the API", fromAPI, bind(db), exists + ". Change that one, or delete it first."},
+		{"in a file", asIs, bind(db), exists + ", and comes from a file. Remove it from the file first."},
+		{"in the API", fromAPI, bind(db), exists + ". Change that binding, or delete it first."},
 	})
 }

@@ -64,7 +64,7 @@ func (e edit) add(d binding.Declaration, unfinishedRenewalAt time.Time) *record.
 	b.Source, b.StoredAt, b.UnfinishedRenewalAt = d.Source, e.Now, schedule.Later(b.UnfinishedRenewalAt, unfinishedRenewalAt)
 	e.Bindings[b.ID] = b
 	e.ListSoon(s.Secret, record.Routine, e.Now)
-	message := "Counter " + s.Counter.String() + "."
+	message := "The binding's counter is " + s.Counter.String() + "."
 	// A file has a history of its own, so only the API's settings are spelled out.
 	if d.Source == binding.FromAPI {
 		message += s.DescribeChanges(binding.Settings{}.Under(e.Defaults))
@@ -80,7 +80,7 @@ func (e edit) add(d binding.Declaration, unfinishedRenewalAt time.Time) *record.
 func (e edit) change(b *record.Binding, s binding.Settings) {
 	if before := b.Settings; !before.Equal(s) {
 		e.setSettings(b, s)
-		e.RecordBinding(b, e.actor, record.BindingChanged, "", "Its settings changed."+s.DescribeChanges(before))
+		e.RecordBinding(b, e.actor, record.BindingChanged, "", "The binding's settings changed."+s.DescribeChanges(before))
 		e.reschedule(b, before.Renew)
 	}
 	// A restart or a reload often follows the mending of a fault.
@@ -100,7 +100,7 @@ func (e edit) setSettings(b *record.Binding, s binding.Settings) {
 
 func (e edit) remove(b *record.Binding) {
 	b.RemovedAt = e.Now
-	e.RecordBinding(b, e.actor, record.BindingRemoved, "", "Counter "+b.Settings.Counter.String()+".")
+	e.RecordBinding(b, e.actor, record.BindingRemoved, "", "The binding's counter was "+b.Settings.Counter.String()+".")
 	e.Tell(notice.OfRemoval(&e.Rows, b), &b.Notified)
 	for _, r := range lists.Keep(e.LiveOf(b.ID), (*record.Rotation).Unbumped) {
 		e.Drop(r, start.Orphaned, manual.Request{Actor: e.actor})
@@ -112,11 +112,11 @@ func (e edit) setSource(b *record.Binding, d binding.Declaration) {
 	var clash *reason.Fault
 	switch {
 	case d.Source == binding.FromFile && d.Overruled != nil:
-		clash = reason.Faultf(reason.SecondProducer, "Its file gives it renew, but the binding %s, from the API, already produces this secret. "+oneProducer, b.ProducerID)
+		clash = reason.Faultf(reason.SecondProducer, "This binding has renew in its file, but the binding %s, from the API, already produces this secret. "+oneProducer, b.ProducerID)
 	case d.Overruled != nil && b.Overruled == nil:
-		e.RecordBinding(b, e.actor, record.BindingOverruled, "", "A file declares it too. The API's settings stay in force; once it is deleted there, the file's are.")
+		e.RecordBinding(b, e.actor, record.BindingOverruled, "", "A file also declares this binding. The settings from the API still apply. To use the file's settings, delete the binding through the API.")
 	case b.Source == binding.FromAPI && d.Source == binding.FromFile:
-		e.RecordBinding(b, e.actor, record.BindingChanged, "", "It was deleted from the API, and goes on as a file declares it.")
+		e.RecordBinding(b, e.actor, record.BindingChanged, "", "The binding was deleted through the API. A file also declares it, so it continues with the file's settings.")
 	}
 	e.RecordFault(b, b.Clash, clash)
 	b.Source, b.Overruled, b.Clash = d.Source, d.Overruled, clash.Replacing(b.Clash, e.Now)

@@ -81,9 +81,9 @@ func TestEditMakesAVerdictOnTheCodeDue(t *testing.T) {
 
 func TestAuditNamesTheSettings(t *testing.T) {
 	table(t, func(s *scene) string { return s.tx.Audit[0].Message }, []row{
-		{"of a binding from the API", asIs, bind(manual(app)), "Counter app. Now apply: manual; hold_timeout: none."},
-		{"not of one from a file", asIs, files(db, manual(app)), "Counter app."},
-		{"that have changed", asIs, files(manual(db)), "Its settings changed. Now apply: manual; hold_timeout: none."},
+		{"of a binding from the API", asIs, bind(manual(app)), "The binding's counter is app. Now apply: manual; hold_timeout: none."},
+		{"not of one from a file", asIs, files(db, manual(app)), "The binding's counter is app."},
+		{"that have changed", asIs, files(manual(db)), "The binding's settings changed. Now apply: manual; hold_timeout: none."},
 	})
 }
 

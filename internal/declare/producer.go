@@ -39,7 +39,7 @@ func (e edit) stopProducing(b *record.Binding) {
 	if memory != nil && !memory.ForeignVersionAt.IsZero() {
 		e.Open(b, record.Cause{
 			Trigger: record.BySweep, Actor: e.actor, Version: e.Secrets[b.Settings.Secret].Newest, At: memory.ForeignVersionAt,
-			Message: "The binding is no longer a producer, and has not had the secret's newest version.",
+			Message: "The binding is no longer a producer, and its workspace has not received the secret's newest version.",
 		})
 	}
 }

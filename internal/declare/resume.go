@@ -18,7 +18,7 @@ func (e edit) resume(b *record.Binding, s binding.Settings) {
 	for _, r := range e.LiveOf(b.ID) {
 		if r.State == record.Failed && r.Reason == reason.BindingRemoved {
 			r.Bump.NeedsNewTarget = true
-			e.Move(r, record.Progress{State: record.Running, Reason: reason.Retrying, Message: "Its binding is back."}, manual.Request{Actor: e.actor}, record.RotationRetried)
+			e.Move(r, record.Progress{State: record.Running, Reason: reason.Retrying, Message: "The binding was added back, so the rotation continues."}, manual.Request{Actor: e.actor}, record.RotationRetried)
 		}
 	}
 	change := b.Canceled
@@ -27,7 +27,7 @@ func (e edit) resume(b *record.Binding, s binding.Settings) {
 	}
 	cause := record.Cause{
 		Trigger: change.Trigger, Actor: e.actor, Version: e.Secrets[s.Secret].Newest, At: change.Since,
-		Message: "The binding is back, and its removal had canceled a rotation.",
+		Message: "The binding was added back. Its removal had canceled a rotation, so wobump starts a new one.",
 	}
 	// Whoever rotated a consumer asked for no new password. As a mere change, it waits for a person.
 	if wasConsumer && s.Produces() {

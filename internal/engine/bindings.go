@@ -51,7 +51,7 @@ func (t *Term) storeBindings(ctx context.Context) error {
 // RefuseConfig notes in the audit trail that a reload was refused, and why.
 func (e *Engine) RefuseConfig(ctx context.Context, faults string) error {
 	_, err := e.transact(ctx, e.store.Record, func(tx *rotation.Transaction) error {
-		tx.Record(record.Entry{Actor: ref.ActorConfig, Action: record.ConfigRefused, Message: "The last good bindings and tokens stay in force. " + faults})
+		tx.Record(record.Entry{Actor: ref.ActorConfig, Action: record.ConfigRefused, Message: "wobump refused the new configuration, and keeps the last good bindings and tokens. Fix these faults: " + faults})
 		return nil
 	})
 	if err != nil {

@@ -15,7 +15,7 @@ func (e *Engine) CredentialsChanged(ctx context.Context) error {
 		return nil
 	}
 	if err := e.term.store.WakeTroubled(ctx); err != nil {
-		return fmt.Errorf("making what has failed due: %w", err)
+		return fmt.Errorf("scheduling another try of failed calls: %w", err)
 	}
 	e.term.LookForWork()
 	for _, o := range e.term.inOrganizations {

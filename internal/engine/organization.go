@@ -33,7 +33,7 @@ func (e *Engine) KeepOrganizations(ctx context.Context) error {
 			name, first := strings.ToLower(o.Name), o.Qualifier == ""
 			if was, known := isFirst[name]; known && was != first {
 				return fmt.Errorf("the organization %s has moved between terraform.organization and terraform.organizations, "+
-					"so the names in this database would stand for other workspaces; move it back, or start with a new database", o.Name)
+					"so the names in this database would refer to other workspaces; move it back, or start with a new database", o.Name)
 			}
 			isFirst[name] = first
 		}

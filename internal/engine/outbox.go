@@ -91,7 +91,7 @@ func (s *sender) failed(err error) {
 func (t *Term) dropOldNotices(ctx context.Context) error {
 	dropped, err := t.store.DropNotices(ctx, time.Now().Add(-noticeLifetime))
 	if dropped > 0 {
-		t.log.Warn("gave up on notices that no channel took", zap.Int64("notices", dropped), zap.Float64("after_seconds", noticeLifetime.Seconds()))
+		t.log.Warn("dropped old notices that could not be sent; check the channels in notifications", zap.Int64("notices", dropped), zap.Float64("after_seconds", noticeLifetime.Seconds()))
 	}
 	return err
 }

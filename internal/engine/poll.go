@@ -85,7 +85,7 @@ func (step *workspaceStep) findApplied(ctx context.Context, ours remote.Run) err
 
 func (step *workspaceStep) readPlan(ctx context.Context, seen remote.Run) (*proof.Reading, error) {
 	if !seen.Planned {
-		return &proof.Reading{Why: "has not been made"}, nil
+		return &proof.Reading{Why: "was never made"}, nil
 	}
 	var reading *proof.Reading
 	err := step.Terraform.Plan(ctx, seen, func(source plan.Source) {

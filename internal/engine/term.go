@@ -38,7 +38,7 @@ func (e *Engine) Lead(ctx context.Context, store LeaderStore) (*Term, error) {
 	// Events may have been missed, and the stored times may have been set under other settings or credentials.
 	e.credentialsSince.Store(new(time.Now()))
 	if err := store.WakeAll(ctx); err != nil {
-		return nil, fmt.Errorf("making everything due: %w", err)
+		return nil, fmt.Errorf("scheduling the first checks: %w", err)
 	}
 	t := &Term{Engine: e, store: store}
 	if err := t.storeBindings(ctx); err != nil {
@@ -93,7 +93,7 @@ func (t *Term) loop(ctx context.Context, wake signal, round func(context.Context
 	for ctx.Err() == nil {
 		next, err := round(ctx)
 		if err != nil && ctx.Err() == nil {
-			t.log.Error("the database failed, and will be tried again", zap.Error(err))
+			t.log.Error("the database failed; wobump tries again by itself", zap.Error(err))
 			pause(ctx, storePause)
 			continue
 		}

@@ -72,9 +72,9 @@ func (t *Term) sweepVault(ctx context.Context, vault string, c listing.Candidate
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case list.Failure != nil:
-		t.log.Warn("listing the vault failed, so the sweep goes secret by secret", zap.String("vault", vault), zap.Error(list.Failure))
+		t.log.Warn("listing the vault failed, so wobump checks its secrets one by one", zap.String("vault", vault), zap.Error(list.Failure))
 	case list.TooLong:
-		t.log.Info("the vault's list saves no calls, so the sweep goes secret by secret", zap.String("vault", vault))
+		t.log.Info("listing the whole vault saves no calls, so wobump checks its secrets one by one", zap.String("vault", vault))
 	}
 	var next time.Time
 	*tried, next = listing.Tried(vault, list, time.Now(), t.limits.SweepInterval)

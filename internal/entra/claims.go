@@ -37,11 +37,11 @@ func (c *claims) check(trust *Trust, now time.Time) error {
 	case discoveryPaths[c.Version] == "":
 		return RefusalError("The token's version is neither 1.0 nor 2.0. Send an Entra access token.")
 	case !strings.EqualFold(c.TenantID, trust.TenantID):
-		return RefusalError("The token is of another tenant. Sign in to the one in entra.tenant_id.")
+		return RefusalError("The token is from another tenant. Sign in to the tenant in entra.tenant_id.")
 	case !strings.Contains(c.Issuer, trust.TenantID):
 		return errIssuer
 	case !slices.ContainsFunc(c.Audience, trust.isAudience):
-		return RefusalError("The token is for another audience. Ask for one for entra.audience, which for a v2 token must list the application (client) id.")
+		return RefusalError("The token is for another audience. Get a token for entra.audience. For a v2 token, that setting must list the application (client) id.")
 	case c.Expiry == nil:
 		return RefusalError("The token has no expiry. Send an Entra access token.")
 	case now.After(c.Expiry.Time().Add(clockSkew)):

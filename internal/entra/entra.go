@@ -35,7 +35,7 @@ type RefusalError string
 func (e RefusalError) Error() string { return string(e) }
 
 const (
-	errUnreadable RefusalError = "The token is not a JWT signed with RS256. Send an Entra access token, whole."
+	errUnreadable RefusalError = "The token is not a JWT signed with RS256. Send a complete Entra access token."
 	errUnknownKey RefusalError = "The token's signing key is not one that the tenant publishes. Get a new token."
 	errSignature  RefusalError = "The token's signature is wrong. Send it as Entra issued it."
 	errIssuer     RefusalError = "The token's issuer is not the tenant's. Check entra.tenant_id and azure.cloud."

@@ -89,7 +89,7 @@ func (s *keySet) fetch(ctx context.Context) bool {
 	kept.failure, kept.failedAt = err, time.Now()
 	s.known.Store(&kept)
 	if kept.usable() {
-		s.log.Warn("Entra's signing keys could not be renewed, so the known ones stay in use",
+		s.log.Warn("Entra's signing keys could not be refreshed, so wobump keeps using the keys that it has",
 			zap.Time("until", kept.fetchedAt.Add(usableFor)), zap.Error(err))
 	}
 	return false

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/plan"
@@ -61,7 +62,7 @@ func (q *question) firstDay(next time.Time) record.FirstDay {
 	case day.Fault != nil:
 	case mended && (q.sentWrong || q.doubtful):
 		// Runs that cannot tell count against the binding, since its code is known to have been wrong.
-		day.Fault = holdsWrongValue(day.MendedAt)
+		day.Fault = holdsWrongValue(q.Settings, day.MendedAt)
 	case mended && q.maySendWrong:
 		return day
 	case mended:
@@ -69,8 +70,8 @@ func (q *question) firstDay(next time.Time) record.FirstDay {
 	case q.doubtful:
 		return record.FirstDay{Inconclusive: true}
 	default:
-		day.Fault = reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the vault and the workspace may disagree."+byHand,
-			phrase.List(q.owed(), 3), phrase.Time(q.since))
+		day.Fault = reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the workspace may still have an old value. %s",
+			phrase.List(q.owed(), 3), phrase.Time(q.since), byHand(q.Settings))
 		day.Fault.Since = q.since
 	}
 	if len(q.sentTo) > 0 {
@@ -80,4 +81,7 @@ func (q *question) firstDay(next time.Time) record.FirstDay {
 	return record.FirstDay{RunsSince: next, MendedAt: day.MendedAt, Fault: day.Fault}
 }
 
-const byHand = " Rotate by hand to send it; wobump rotate --behind does so for all such bindings."
+// byHand says how to send a secret that no run has sent.
+func byHand(s binding.Settings) string {
+	return "You can fix all such bindings at once with wobump rotate --behind. To send only this secret: " + s.RotateCommand("never sent")
+}

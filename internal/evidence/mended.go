@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
@@ -25,15 +26,15 @@ func AfterMending(ws *record.WorkspaceRows, b *record.Binding, v code.Verdict) *
 	case !Mends(ws, b, v) || b.Settings.Produces() || b.Settings.DisregardsCode:
 		return nil
 	case b.Code.RightUntil.IsZero() || b.FirstDay == nil || !b.FirstDay.RunsSince.IsZero():
-		return &record.FirstDay{RunsSince: ws.Now, MendedAt: ws.Now, Fault: holdsWrongValue(ws.Now)}
+		return &record.FirstDay{RunsSince: ws.Now, MendedAt: ws.Now, Fault: holdsWrongValue(b.Settings, ws.Now)}
 	}
 	return &record.FirstDay{RunsSince: b.Code.RightUntil, MendedAt: ws.Now, DeliveredAt: b.FirstDay.DeliveredAt, Inconclusive: b.FirstDay.Inconclusive}
 }
 
-func holdsWrongValue(mendedAt time.Time) *reason.Fault {
+func holdsWrongValue(s binding.Settings, mendedAt time.Time) *reason.Fault {
 	return &reason.Fault{
 		Reason: reason.NeverDelivered, Since: mendedAt,
-		Message: "The code used to send another value, which the workspace may still hold. No run is known to have sent the secret since." + byHand,
+		Message: "The code used to send a wrong value, which the workspace may still have. wobump knows of no later run that sent the secret. " + byHand(s),
 	}
 }
 

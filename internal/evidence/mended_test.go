@@ -56,7 +56,7 @@ func TestWhatWrongCodeHasSent(t *testing.T) {
 		{"nothing", func(s *scene) { s.ran(time.Hour, drifted, change{Address: "role.api", Version: 3}) }, "1 read", ""},
 		{"something at the counter's number, under another name", func(s *scene) { s.ran(time.Hour, change{Address: "role.old", Version: 7}) }, behind, ""},
 		{"what was known before stands", func(s *scene) { s.db.FirstDay.DeliveredAt = s.Now.Add(-2 * day) }, "0 read, delivered -48h0m0s", ""},
-		{"a bump to any number", func(s *scene) { s.ran(time.Hour, change{Address: "role.db", Version: 3}) }, behind, "used to send another value"},
+		{"a bump to any number", func(s *scene) { s.ran(time.Hour, change{Address: "role.db", Version: 3}) }, behind, "used to send a wrong value"},
 		{"a replacement", func(s *scene) { s.ran(time.Hour, replaced) }, behind, ""},
 		{"perhaps something", func(s *scene) { s.plans[s.ran(time.Hour).ID] = plan.Source{} }, behind, ""},
 		{"a run from before the code was wrong", func(s *scene) { s.ran(2*day, bumped) }, "0 read", ""},

@@ -38,8 +38,9 @@ func (q *question) recreatedFault(ws *record.WorkspaceRows) *reason.Fault {
 	if len(q.recreated) == 0 {
 		return nil
 	}
-	fault := reason.Faultf(reason.ResourceRecreated, "A run made %s anew without writing the secret, so it has a password that the vault lacks. "+
-		"Rotate by hand to give both a new one. The run: %s", phrase.List(q.recreated, 3), ws.RunURL(q.recreatedBy))
+	fault := reason.Faultf(reason.ResourceRecreated, "A run created or replaced %s without writing the secret, so the resource has a password that is not in the vault. "+
+		"See %s for that run. To give the resource and the vault the same new password: %s",
+		phrase.List(q.recreated, 3), ws.RunURL(q.recreatedBy), q.Settings.RotateCommand("a resource was recreated"))
 	fault.Since = ws.Now
 	return fault
 }

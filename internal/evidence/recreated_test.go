@@ -14,7 +14,7 @@ func TestRecreated(t *testing.T) {
 	stranger := change{Address: "role.other", Version: 7, Replaced: true}
 	producer := func() *scene { s := newScene(); s.produces(); return s }
 	recordtest.Decides(t, producer, inquire, []decision{
-		{"a resource at the counter's number is replaced", func(s *scene) { s.ran(time.Hour, replaced) }, recreated, "role.db anew"},
+		{"a resource at the counter's number is replaced", func(s *scene) { s.ran(time.Hour, replaced) }, recreated, "role.db without"},
 		{"the message links to the run", func(s *scene) { s.ran(time.Hour, replaced) }, recreated, "/runs/run-0"},
 		{"along with the secret", func(s *scene) { s.ran(time.Hour, replaced, written) }, sound, ""},
 		{"along with another secret", func(s *scene) { s.ran(time.Hour, replaced, change{Address: "secret.api", Version: 2, Secret: "api"}) }, recreated, ""},
@@ -41,6 +41,6 @@ func TestRecreated(t *testing.T) {
 		{"resources tell them too", func(s *scene) {
 			s.db.Settings.Resources = []plan.Pattern{"role.db"}
 			s.ran(time.Hour, stranger, replaced)
-		}, recreated, "made role.db anew"},
+		}, recreated, "created or replaced role.db without"},
 	})
 }

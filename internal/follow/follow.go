@@ -41,7 +41,7 @@ type Queue struct {
 }
 
 // Queued is what a rotation shows from its bump until its run plans.
-var Queued = running(reason.Queued, "The run is on its way.")
+var Queued = running(reason.Queued, "wobump is starting the run.")
 
 var applying = running(reason.Applying, "The run is being applied.")
 
@@ -88,7 +88,7 @@ func Decide(ws *record.WorkspaceRows, seen remote.Run, ahead Queue) (Act, record
 	run.HeldAt = cmp.Or(run.HeldAt, ws.Now)
 	if expiry := guard.HoldExpiry(ws, run.HeldAt); !expiry.IsZero() {
 		run.PollAt = schedule.Sooner(run.PollAt, expiry)
-		run.Progress.Message += " wobump discards the run at " + phrase.Time(expiry) + "."
+		run.Progress.Message += " If nobody acts, wobump discards the run at " + phrase.Time(expiry) + "."
 	}
 	return act, run
 }
@@ -116,7 +116,7 @@ func next(ws *record.WorkspaceRows, run record.Run, ahead Queue, judged bool, ho
 // working returns what a run shows that HCP Terraform is working on.
 func working(ws *record.WorkspaceRows, run record.Run, p record.Progress) record.Progress {
 	if run.StandsStill(ws.Now) {
-		p.Message += " It has stood there since " + phrase.Time(run.PhaseSince) + ". Open it in HCP Terraform: it may wait for an agent, a run slot or a run task."
+		p.Message += " It has been at this step since " + phrase.Time(run.PhaseSince) + ". Open the run in HCP Terraform: it may be waiting for an agent, a run slot or a run task."
 	}
 	return p
 }
@@ -125,7 +125,7 @@ func working(ws *record.WorkspaceRows, run record.Run, p record.Progress) record
 func holdOf(ws *record.WorkspaceRows, phase remote.Phase, judged bool) *reason.Fault {
 	switch {
 	case phase == remote.PhaseDecision:
-		return reason.Faultf(reason.Policy, "A policy or a run task waits for a decision, which wobump never makes. Override it or discard the run in HCP Terraform.")
+		return reason.Faultf(reason.Policy, "A policy or a run task stopped the run, and wobump never overrides one. In HCP Terraform, override it or discard the run.")
 	case judged:
 		return guard.Hold(ws)
 	}
@@ -155,9 +155,10 @@ func discardReason(ws *record.WorkspaceRows, phase remote.Phase, held bool) reas
 func inQueue(ws *record.WorkspaceRows, ahead Queue) record.Progress {
 	switch {
 	case ahead.Run != "":
-		return running(reason.BehindRun, "The run waits behind another, which wobump does not touch: "+ws.RunURL(ahead.Run))
+		return running(reason.BehindRun, "wobump's run waits behind another run, and starts by itself when that run ends. "+
+			"If the other run is waiting for someone, confirm or discard it in HCP Terraform: "+ws.RunURL(ahead.Run))
 	case ahead.Locked:
-		return running(reason.WorkspaceLocked, "The workspace is locked, and wobump never unlocks one. The run starts once it is unlocked.")
+		return running(reason.WorkspaceLocked, "The workspace is locked, and wobump never unlocks a workspace. The run starts by itself when somebody unlocks it in HCP Terraform.")
 	}
 	return Queued
 }
@@ -175,7 +176,7 @@ func Failed(ws *record.WorkspaceRows, f *remote.Failure) *record.Run {
 	if f.Kind == remote.Forbidden && !slices.ContainsFunc(ws.Members(), isBound) {
 		return nil
 	}
-	fault := check.Denial(f, "follow its run")
+	fault := check.Denial(f, "follow its own run")
 	for _, b := range ws.Configured() {
 		if b.Fault != nil && b.Fault.Reason == reason.WorkspaceNotFound {
 			fault = b.Fault

@@ -59,7 +59,7 @@ func TestDecide(t *testing.T) {
 		{"not before it can be confirmed", seenAs(remote.PhasePlanning), planning, ""},
 		{"and not twice", seenAs(remote.PhaseApplying), "wait running applying", ""},
 		{"a plan that stands still says so", func(s *scene) { standsIn(s, remote.PhasePlanning) }, planning, "since 2030-01-07T11:50:00Z"},
-		{"so does an apply", func(s *scene) { standsIn(s, remote.PhaseApplying) }, "wait running applying", "wait for an agent"},
+		{"so does an apply", func(s *scene) { standsIn(s, remote.PhaseApplying) }, "wait running applying", "waiting for an agent"},
 
 		{"a hold says when it ends", (*scene).drifts, "wait held unrelated_changes", "discards the run at 2030-01-07T13:00:00Z"},
 		{"a hold begins only once the run can be confirmed", func(s *scene) { s.drifts(); s.seen.Phase = remote.PhasePlanning }, planning, ""},
@@ -201,7 +201,7 @@ func TestFailed(t *testing.T) {
 		{"a temporary fault is tried again", func(s *scene) { s.failure.Cause = "503" }, "temporary, again in 1s", "(503)"},
 		{"with backoff", func(s *scene) { s.failsFor(time.Second) }, "temporary, again in 2s", ""},
 		{"it ends an earlier block", func(s *scene) { s.Run.Blocked = reason.PermissionDenied }, "temporary, again in 1s", ""},
-		{"a refusal blocks", forbidden, denied, "follow its run"},
+		{"a refusal blocks", forbidden, denied, "follow its own run"},
 		{"it is tried again at each sweep at least", func(s *scene) { forbidden(s); s.failure.RetryAfter, s.Limits.SweepInterval = time.Minute, time.Second }, denied, ""},
 		{"a check may know that the workspace is gone", func(s *scene) {
 			forbidden(s)

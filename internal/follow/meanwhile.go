@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
@@ -33,6 +34,10 @@ func MemberDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	if d.Reason.WaitsForOthers() {
 		d.StuckAt = ws.Run.PhaseSince.Add(ws.Limits.StuckAfter)
 	}
+	// A retry does not pass a freeze, even if the rotation did.
+	if d.Reason == reason.UnrelatedChanges && ws.Run.TargetingLands() && ws.FreezeOn(r.Workspace, record.Override{}) == nil {
+		d.Message += " To apply only the rotation now: " + phrase.RetryTargeted(r.ID)
+	}
 	return d
 }
 
@@ -45,7 +50,7 @@ func stoppable(run *record.Run) bool {
 
 // FollowerDelay returns what a rotation shows that is ready, and waits for our run to end.
 func FollowerDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
-	d := r.Waiting(reason.EarlierRun, "An earlier run of wobump's in this workspace has not ended. This rotation follows it.", time.Time{})
+	d := r.Waiting(reason.EarlierRun, "wobump's earlier run in this workspace has not ended. This rotation starts by itself after that run.", time.Time{})
 	shown := progress(ws.Run)
 	waitsForPerson := shown.State == record.Held && !replacesHolds(r)
 	if ws.Run.Unwanted == "" && (waitsForPerson || shown.Reason.WaitsForOthers()) {

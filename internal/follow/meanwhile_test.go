@@ -54,7 +54,7 @@ func TestMemberDelay(t *testing.T) {
 		{"a hold comes before an outage", func(s *scene) { s.held(); s.failsFor(0) }, "held unrelated_changes", ""},
 		{"a block comes before a hold", func(s *scene) { s.held(); s.blocked() }, "blocked permission_denied", "It is down."},
 
-		{"a freeze shows at once", frozenIn(remote.PhasePlanning), frozen, "bump to 8 is already written"},
+		{"a freeze shows at once", frozenIn(remote.PhasePlanning), frozen, "already raised to 8"},
 		{"and once it has discarded the run", frozenIn(remote.PhaseDiscarded), frozen, ""},
 		{"it is too late for a run that applies", frozenIn(remote.PhaseApplying), queued, ""},
 		{"or has ended otherwise", frozenIn(remote.PhaseApplied), queued, ""},
@@ -69,7 +69,7 @@ func TestFollowerDelay(t *testing.T) {
 	recordtest.Decides(t, newScene, func(_ *scene, ws *record.WorkspaceRows) (string, string) {
 		return shown(follow.FollowerDelay(ws, ws.Rotations[1]))
 	}, []decision{
-		{"a change during a run gets its own", func(s *scene) { s.follower() }, follows, "follows it"},
+		{"a change during a run gets its own", func(s *scene) { s.follower() }, follows, "starts by itself after that run"},
 		{"one with a target counts as running", func(s *scene) { s.follower().Bump = &record.Bump{} }, "running earlier_run", ""},
 		{"a wait behind a hold is announced", func(s *scene) { s.follower(); s.held() }, follows + ", stuck in 15m0s", ""},
 		{"so is one behind a lock", func(s *scene) { s.manualFollower(); s.locked() }, follows + ", stuck in 14m0s", ""},

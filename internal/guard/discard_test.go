@@ -30,7 +30,7 @@ func (s *scene) requested() { s.rotation.Request.At = s.Now }
 func (s *scene) changed() { s.rotation.NewVersionAt = s.Now }
 
 func TestJudgeAfterADiscard(t *testing.T) {
-	const held, says = "hold manual_apply", "a person discarded"
+	const held, says = "hold manual_apply", "Somebody discarded an earlier run"
 	repeated := func(s *scene) { s.rotation.Discarded = true }
 	recordtest.Decides(t, newScene, judge, []decision{
 		{"a run for the discarded rotation is held", repeated, held, says},

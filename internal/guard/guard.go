@@ -84,37 +84,39 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	case !slices.ContainsFunc(counted, deliveries.MayDeliver):
 		v.Discard = reason.NoEffect
 	case !v.Unreadable && slices.ContainsFunc(counted, halfApplies):
-		v.Hold, v.Message = reason.ManualApply, "The run may send only a part of an earlier renewal, and leave the vault and the server with different passwords. "+
-			"Discard it in HCP Terraform, and rotate the producer first."
+		v.Hold, v.Message = reason.ManualApply, "The run may send only a part of an earlier renewal, which would leave the vault and the server with different passwords. "+
+			"Discard the run in HCP Terraform, and rotate that renewal's producer by hand first."
 	case repeatsDiscard(ws, reading, counted):
-		v.Hold, v.Message = reason.ManualApply, "The run carries an earlier bump whose run a person discarded."+confirmOrDiscard
+		v.Hold, v.Message = reason.ManualApply, "Somebody discarded an earlier run, and this run would send the same change, so wobump did not apply it."+confirmOrDiscard
 	case len(stopped) > 0:
-		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The counter %s sends %s, whose change a person stopped.%s",
+		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The counter %s sends %s, and somebody canceled that secret's rotation, so wobump did not apply the plan.%s",
 			stopped[0].Settings.Counter, stopped[0].Settings.Secret, confirmOrDiscard)
 	case strictest.Apply == binding.ApplyManual:
-		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("The binding of %s to %s had apply: manual when the plan was judged.%s", strictest.Secret, strictest.Counter, confirmOrDiscard)
+		v.Hold, v.Message = reason.ManualApply, fmt.Sprintf("wobump did not apply the plan, because the binding of %s to %s had apply: manual when wobump checked the plan.%s",
+			strictest.Secret, strictest.Counter, confirmOrDiscard)
 	case strictest.Apply == binding.ApplyAlways:
-		v.Message = "Applied under apply: always, whatever else the plan holds."
+		v.Message = "The binding has apply: always, so wobump applies the plan whatever else it changes."
 	case len(findings.Unrelated) == 0 && HasUnappliedCode(ws):
-		v.Hold, v.Message = reason.UnappliedCode, fmt.Sprintf("The plan shows only the rotation, but the run has code that nobody has applied (configuration %s), "+
-			"and a plan does not show all that code does. Confirm the run in HCP Terraform if that code is meant. If not, discard it, upload the right code, apply that, and retry.", ws.Run.Configuration)
+		v.Hold, v.Message = reason.UnappliedCode, fmt.Sprintf("The run uses code that nobody has applied yet (configuration %s), so wobump did not apply it. "+
+			"The plan shows only the rotation, but code can do things that a plan does not show. "+
+			"If the code is right, confirm the run in HCP Terraform. If not, discard the run, upload and apply the right code, and retry the rotation.", ws.Run.Configuration)
 	case len(findings.Unrelated) == 0:
-		v.Message = "The plan holds only the rotation."
+		v.Message = "The plan contains only the rotation."
 	default:
 		holdUnrelated(ws, v, findings.Unrelated)
 	}
 	if held := ws.Run.Verdict; held != nil && held.Hold != "" && held.Settings != v.Settings {
 		if v.Settings = held.Settings; v.Hold == "" && v.Discard == "" {
-			v.Hold, v.Message = reason.ManualApply, "The settings have changed since the run was held, and a reload never lifts a hold."+confirmOrDiscard
+			v.Hold, v.Message = reason.ManualApply, "The settings changed after the run was held, but new settings never release a held run."+confirmOrDiscard
 		}
 	}
 	return v
 }
 
 func unreadable(reading proof.Reading) string {
-	message := "The plan " + reading.Why + ", so wobump cannot tell what it does. Read it in HCP Terraform, and confirm or discard it there."
+	message := "The plan " + reading.Why + ", so wobump cannot tell what it does. Read the plan in HCP Terraform, and confirm or discard the run there."
 	if reading.MayCome {
-		message += " wobump asks again at each sweep, and judges the plan if it comes."
+		message += " wobump keeps asking for the plan, and checks it if it arrives."
 	}
 	return message + reading.Remedy
 }

@@ -64,10 +64,10 @@ func TestJudge(t *testing.T) {
 	halfRenewal := func(s *scene) { s.renews(); s.targeted(); s.plans(ownSecret) }
 	recordtest.Decides(t, newScene, judge, []decision{
 		{"an absent plan gets five more polls", func(s *scene) { absent(s, 4) }, "wait", ""},
-		{"after those it is unreadable", func(s *scene) { absent(s, 5) }, "hold plan_unreadable", "not served"},
-		{"it gets no more polls when it is asked for again", func(s *scene) { s.judgedWithoutPlan(); absent(s, 0) }, "hold plan_unreadable", "at each sweep"},
-		{"a reload does not lift that hold", func(s *scene) { s.judgedWithoutPlan(); s.always(); absent(s, 5) }, "hold manual_apply", "never lifts"},
-		{"nor let a plan pass that comes after it", func(s *scene) { s.manual(); s.judgedWithoutPlan(); s.always(); s.judgedWithoutPlan() }, "hold manual_apply", "never lifts"},
+		{"after those it is unreadable", func(s *scene) { absent(s, 5) }, "hold plan_unreadable", "not available"},
+		{"it gets no more polls when it is asked for again", func(s *scene) { s.judgedWithoutPlan(); absent(s, 0) }, "hold plan_unreadable", "keeps asking"},
+		{"a reload does not lift that hold", func(s *scene) { s.judgedWithoutPlan(); s.always(); absent(s, 5) }, "hold manual_apply", "never release"},
+		{"nor let a plan pass that comes after it", func(s *scene) { s.manual(); s.judgedWithoutPlan(); s.always(); s.judgedWithoutPlan() }, "hold manual_apply", "never release"},
 		{"a new reading of the code is no reload", func(s *scene) { s.judgedWithoutPlan(); s.Verified(s.db, "") }, "apply", ""},
 		{"without a reload, the plan is judged when it comes", (*scene).judgedWithoutPlan, "apply", "only the rotation"},
 		{"a plan that is not understood is held at once", (*scene).unreadable, "hold plan_unreadable", "understands"},

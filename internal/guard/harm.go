@@ -18,11 +18,11 @@ import (
 func Harm(r *record.Rotation, effect plan.Effect, targeted bool) *reason.Fault {
 	switch {
 	case len(effect.OwnSecret) > 0 && !r.Settings.Produces():
-		return reason.Faultf(reason.WritesOwnSecret, "The counter also feeds %s, which writes the bound secret, so each rotation would start the next. "+
-			"Give that resource a counter of its own or, if this workspace makes the secret, give the binding renew; then retry.", phrase.List(effect.OwnSecret, 3))
+		return reason.Faultf(reason.WritesOwnSecret, "The counter also feeds %s, which writes the bound secret, so each rotation would start another. "+
+			"Give that resource its own counter. Or, if this workspace makes the secret, add renew to the binding.", phrase.List(effect.OwnSecret, 3))
 	case len(effect.OtherSecrets) > 0:
 		return reason.Faultf(reason.WritesOtherSecret, "The counter also feeds %s, which writes another Key Vault secret. "+
-			"Give that resource a counter of its own or, if that is meant, name it in allow_changes; then retry.", phrase.List(effect.OtherSecrets, 3))
+			"Give that resource its own counter. Or, if it should write that secret, add it to the binding's allow_changes.", phrase.List(effect.OtherSecrets, 3))
 	}
 	return renewal.Harm(r, effect, targeted)
 }

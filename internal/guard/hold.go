@@ -13,11 +13,12 @@ import (
 func Hold(ws *record.WorkspaceRows) *reason.Fault {
 	switch v, why := ws.Run.Verdict, withheldInRun(ws); {
 	case v.Hold != "" && why != "":
-		return reason.Faultf(v.Hold, "%s The run also carries a bump that %s.", v.Message, why)
+		return reason.Faultf(v.Hold, "%s The run also includes a rotation that %s.", v.Message, why)
 	case v.Hold != "":
 		return &reason.Fault{Reason: v.Hold, Message: v.Message}
 	case why != "":
-		return reason.Faultf(reason.ManualApply, "The run carries a bump that %s. It goes on once that has passed; or confirm or discard it in HCP Terraform.", why)
+		return reason.Faultf(reason.ManualApply, "The run includes a rotation that %s. "+
+			"wobump applies the run by itself when that is no longer true. You can also confirm or discard the run in HCP Terraform.", why)
 	}
 	return nil
 }
@@ -40,11 +41,11 @@ func countedInRun(ws *record.WorkspaceRows) []*record.Rotation {
 }
 
 // Withheld says why no run of ours may deliver a bump for now, or returns "". The text completes the
-// sentence "The run carries a bump that ...".
+// sentence "The run includes a rotation that ...".
 func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
 	switch {
 	case ws.Frozen(r):
-		return "a freeze holds"
+		return "is frozen"
 	case start.NotYetValid(ws, r) != nil:
 		return "would send a version that is not valid yet"
 	}

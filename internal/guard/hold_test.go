@@ -37,15 +37,15 @@ func TestHold(t *testing.T) {
 		{"a bump that is withheld since the verdict holds the run", func(s *scene) { s.judged(); s.notYetValid(s.db) }, "manual_apply", "not valid yet"},
 		{"under always too", func(s *scene) { s.always(); s.judged(); s.halfRenewed(s.db) }, "manual_apply", "before its renewal has landed"},
 		{"one withheld bump of several is enough", func(s *scene) { s.member(); s.judged(); s.notYetValid(s.db) }, "manual_apply", ""},
-		{"an override does not deliver another's frozen bump", func(s *scene) { s.delivered(); s.overridden(); s.judged() }, "manual_apply", "a freeze holds"},
+		{"an override does not deliver another's frozen bump", func(s *scene) { s.delivered(); s.overridden(); s.judged() }, "manual_apply", "is frozen"},
 		{"a frozen bump that the plan leaves out holds nothing", func(s *scene) { s.earlier(); s.overridden(); s.judged() }, "confirm", ""},
-		{"the verdict comes first, and warns of a withheld bump", func(s *scene) { s.drifts(); s.judged(); s.freeze() }, "unrelated_changes", "also carries a bump that a freeze holds"},
+		{"the verdict comes first, and warns of a withheld bump", func(s *scene) { s.drifts(); s.judged(); s.freeze() }, "unrelated_changes", "also includes a rotation that is frozen"},
 		{"an unreadable plan comes first", func(s *scene) { s.unreadable(); s.judged(); s.freeze() }, "plan_unreadable", ""},
 	})
 }
 
 func TestWithheld(t *testing.T) {
-	const frozen, invalid = "a freeze holds", "would send a version that is not valid yet"
+	const frozen, invalid = "is frozen", "would send a version that is not valid yet"
 	const unrenewed = "would send kv-prod/smtp before its renewal has landed"
 	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) string { return guard.Withheld(ws, s.rotation) }, []row[string]{
 		{"nothing is in the way", asItIs, ""},

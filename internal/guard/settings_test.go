@@ -54,9 +54,9 @@ func TestJudgeAfterACancellation(t *testing.T) {
 	canceled := func(s *scene) *record.Binding { b := s.neighbour(); s.cancel(b); return b }
 	recordtest.Decides(t, newScene, judge, []decision{
 		{"the bump would send a neighbour's canceled change", func(s *scene) { canceled(s) }, "hold manual_apply", "db_version sends kv-prod/smtp"},
-		{"or a later one of its own binding", func(s *scene) { s.cancel(s.db) }, "hold manual_apply", "a person stopped"},
-		{"it comes before always", func(s *scene) { s.always(); s.cancel(s.db) }, "hold manual_apply", "a person stopped"},
-		{"it comes before manual", func(s *scene) { s.manual(); canceled(s) }, "hold manual_apply", "a person stopped"},
+		{"or a later one of its own binding", func(s *scene) { s.cancel(s.db) }, "hold manual_apply", "somebody canceled"},
+		{"it comes before always", func(s *scene) { s.always(); s.cancel(s.db) }, "hold manual_apply", "somebody canceled"},
+		{"it comes before manual", func(s *scene) { s.manual(); canceled(s) }, "hold manual_apply", "somebody canceled"},
 		{"no delivery comes first", func(s *scene) { canceled(s); s.plans(drift) }, "discard no_effect", ""},
 		{"a later version takes it back", func(s *scene) { s.Open(canceled(s)).NewVersionAt = s.Now }, "apply", ""},
 		{"so does a later request, as for an earlier rotation", func(s *scene) { s.cancel(s.db); s.requested() }, "apply", ""},

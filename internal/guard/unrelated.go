@@ -22,7 +22,8 @@ func holdUnrelated(ws *record.WorkspaceRows, v *record.Verdict, changes []plan.U
 		dependencies, v.Dependencies = elsewhere, elsewhere[:min(len(elsewhere), keptDependencies)]
 	}
 	v.Hold, v.Elsewhere = reason.UnrelatedChanges, len(elsewhere) > 0 && !moves(changes)
-	v.Message = "The plan changes more than the rotation: " + Describe(changes) + "." + confirmOrDiscard + Advice(changes, dependencies)
+	v.Separable = separable(changes, dependencies)
+	v.Message = "The plan also changes " + Describe(changes) + ", so wobump did not apply it." + confirmOrDiscard + Advice(changes, dependencies)
 }
 
 // knownDependencies returns those of some addresses that the code, or an earlier targeted plan, shows the deliveries to depend on.
@@ -53,20 +54,26 @@ func Advice(changes []plan.Unrelated, dependencies []string) (advice string) {
 		_, found := slices.BinarySearch(dependencies, c.Address)
 		return found
 	}
-	add(" The rotation depends on %s, so no run can leave that out.", isDependency)
-	add(" If %s differs like this on every plan, add the attribute to its ignore_changes.", func(c plan.Unrelated) bool {
+	add(" The rotation depends on %s, so a targeted run would include that change too.", isDependency)
+	add(" If every plan shows this change of %s, add the attribute to the resource's ignore_changes.", func(c plan.Unrelated) bool {
 		return c.Kind == plan.Drifted && (c.OnDelivered || isDependency(c))
 	})
-	add(" If each rotation is meant to replace %s, name it in the binding's allow_replace.", func(c plan.Unrelated) bool { return c.Kind == plan.Replaced })
-	add(" The workspace holds its own key, so its plans may hide a change of a sensitive value. To accept that, and with it any other update of %s, name it in the binding's allow_changes.",
+	add(" If every rotation should replace %s, add it to the binding's allow_replace.", func(c plan.Unrelated) bool { return c.Kind == plan.Replaced })
+	add(" The workspace uses its own encryption key (HYOK), so its plans may hide a change of a sensitive value. "+
+		"To accept every update of %s, hidden or not, add it to the binding's allow_changes.",
 		func(c plan.Unrelated) bool { return c.Kind == plan.Redacted })
 	switch {
 	case moves(changes):
-		advice += " Targeting cannot leave a move out."
-	case TargetingLands(changes) && len(dependencies) == 0:
-		advice += " To leave the other resources out, set targeted: on_drift, or give each rotation of the run a targeted retry."
+		advice += " A targeted run cannot leave out a moved resource."
+	case separable(changes, dependencies):
+		advice += " To leave such changes out of every rotation, set targeted: on_drift on the binding."
 	}
 	return advice
+}
+
+// separable reports whether a targeted run would be free of some changes, as far as their dependencies are known.
+func separable(changes []plan.Unrelated, dependencies []string) bool {
+	return TargetingLands(changes) && len(dependencies) == 0
 }
 
 // TargetingLands reports whether a targeted run would be free of some changes, unless its targets depend on them.

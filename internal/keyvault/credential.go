@@ -73,7 +73,7 @@ func fromEnvironment(options Options, tenant string, client azcore.ClientOptions
 	file := &certificateFile{path: env(certificateVariable), parse: func(text []byte) (azcore.TokenCredential, error) {
 		certificates, key, err := azidentity.ParseCertificates(text, []byte(options.Getenv("AZURE_CLIENT_CERTIFICATE_PASSWORD")))
 		if err != nil {
-			return nil, fmt.Errorf("reading %s, which must hold a certificate and its key as PEM or PKCS #12: %w", certificateVariable, err)
+			return nil, fmt.Errorf("reading %s, which must contain a certificate and its key as PEM or PKCS #12: %w", certificateVariable, err)
 		}
 		chain := env("AZURE_CLIENT_SEND_CERTIFICATE_CHAIN")
 		return azidentity.NewClientCertificateCredential(tenant, id, certificates, key, &azidentity.ClientCertificateCredentialOptions{

@@ -164,7 +164,7 @@ func TestACertificateFollowsItsFile(t *testing.T) {
 	play(t, func(s *scene) {
 		const variable = "AZURE_CLIENT_CERTIFICATE_PATH"
 		s.useFile(variable, []byte("planted-text"))
-		s.failsToStart("must hold a certificate and its key")
+		s.failsToStart("must contain a certificate and its key")
 
 		key, file := newCertificate()
 		registered := &registration{key: key, entra: s.world}

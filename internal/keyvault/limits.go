@@ -40,7 +40,7 @@ type throttle []*rate.Limiter
 func (t throttle) Do(req *policy.Request) (*http.Response, error) {
 	for _, limit := range t {
 		if limit.Wait(req.Raw().Context()) != nil {
-			return nil, &remote.Failure{Kind: remote.Throttled, Cause: "Key Vault's limits leave no room for it"}
+			return nil, &remote.Failure{Kind: remote.Throttled, Cause: "Key Vault's rate limits allow no more calls for now"}
 		}
 	}
 	return req.Next()

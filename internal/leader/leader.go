@@ -87,7 +87,7 @@ func (c *Candidate) Run(ctx context.Context, lease Lease, log *zap.Logger, lead 
 			wait = pauseAfterTerm
 		case !errors.Is(err, ErrNotLeading) && !time.Now().Before(reportAt):
 			reportAt = time.Now().Add(reportInterval)
-			log.Error("the lease could not be claimed, and will be tried for again", zap.Error(err))
+			log.Error("the leader's lease could not be claimed; this replica tries again by itself", zap.Error(err))
 		}
 		sleep(ctx, wait)
 	}
@@ -110,7 +110,7 @@ func (c *Candidate) runTerm(ctx context.Context, lease Lease, term Term, log *za
 	}()
 	err := lead(termCtx, term)
 	if err != nil && termCtx.Err() == nil {
-		log.Error("the term could not begin, and will be tried for again", zap.Error(err))
+		log.Error("this replica could not start leading, and tries again by itself", zap.Error(err))
 	}
 	end(err)
 	<-renewalStopped

@@ -230,7 +230,7 @@ func TestReplicaThatCannotLeadLetsAnother(t *testing.T) {
 		if e.first.epoch.Load() == 0 || e.second.Leads() {
 			e.Fatal("the replica that can lead does not")
 		}
-		if e.errors.FilterMessageSnippet("could not begin").Len() == 0 {
+		if e.errors.FilterMessageSnippet("could not start leading").Len() == 0 {
 			e.Error("the other has not said why it does not")
 		}
 	})

@@ -125,7 +125,7 @@ func (l Listing) Cause(changes []remote.Version, hints []remote.Hint) record.Cau
 		Version: changes[len(changes)-1].ID, At: l.changedAt(changes[0]),
 	}
 	if _, restored := l.Known.RestoredAt[c.Version]; restored {
-		c.Message = "A version that the secret had before is its newest again, as after a restore from a backup."
+		c.Message = "An older version of the secret is the newest again. This happens after a restore from a backup."
 		return c
 	}
 	announces := func(h remote.Hint) bool {
@@ -161,8 +161,8 @@ func Failed(id ref.Secret, s record.Secret, f *remote.Failure, now time.Time, sw
 	}
 	remedy := "wobump keeps trying."
 	if status.ListedAt.IsZero() {
-		remedy = "It has never been listed, so check the vault's name, azure.cloud and the network. " + remedy
+		remedy = "wobump has never been able to list this secret, so check the vault's name, azure.cloud and the network. " + remedy
 	}
-	status.Outage = reason.Faultf(reason.VaultUnavailable, "The versions of %s could not be listed (%s). %s", id, f.Cause, remedy).Replacing(status.Outage, now)
+	status.Outage = reason.Faultf(reason.VaultUnavailable, "wobump could not list the versions of %s (%s). %s", id, f.Cause, remedy).Replacing(status.Outage, now)
 	return status, retryAt
 }

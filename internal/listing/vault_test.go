@@ -66,7 +66,7 @@ func TestWorthListing(t *testing.T) {
 	}{
 		{"not for a few calls", nil, 0, 4, false},
 		{"for more", nil, 0, 5, true},
-		{"at each sweep", whole, sweep, 81, true},
+		{"keeps asking", whole, sweep, 81, true},
 		{"not between two", whole, sweep - 1, 2000, false},
 		{"not for as many calls as it took", whole, sweep, 80, false},
 		{"not soon after it was too long", tooLong, day - 1, 60, false},

@@ -48,7 +48,7 @@ func OfRotation(r *record.Rotation, now time.Time) *News {
 	case r.Stuck:
 		trouble.Kind = record.NoticeStuck
 	case schedule.Reached(overdueAt(r), now):
-		trouble.Kind, message = record.NoticeStuck, "It has not landed after "+phrase.Duration(patience)+". "+message
+		trouble.Kind, message = record.NoticeStuck, "The rotation has not landed after "+phrase.Duration(patience)+". "+message
 	}
 	var news *News
 	switch ending, ended := endedStates[r.State]; {
@@ -124,7 +124,7 @@ func OfRemoval(rows *record.Rows, b *record.Binding) *News {
 	if b.Notified == (record.Trouble{}) && !toldOfRotation {
 		return nil
 	}
-	return newsOf(b.ID, b.Settings, b.Workspace, record.NoticeRemoved, "", "It was removed.")
+	return newsOf(b.ID, b.Settings, b.Workspace, record.NoticeRemoved, "", "The binding was removed.")
 }
 
 // MayHaveRecovered reports whether people were told of a binding's trouble, and its own rows show
@@ -158,7 +158,7 @@ func OfRecovery(ws *record.WorkspaceRows, b *record.Binding) *News {
 func OfMissed(u *record.Use) record.Notice {
 	return record.Notice{
 		Kind: record.NoticeMissed, Secret: u.Secret, Workspace: ref.Workspace(u.Workspace.Name), Resolved: u.Workspace, Counter: u.Counter, Reason: reason.Code(u.Status),
-		Message: fmt.Sprintf("%s (%s:%d) uses the secret, and a rotation will miss it. %s", u.Address, u.File, u.Line, u.Message),
+		Message: fmt.Sprintf("%s (%s:%d) uses the secret, but rotations do not update it. %s", u.Address, u.File, u.Line, u.Message),
 	}
 }
 

@@ -328,7 +328,7 @@ func TestOfMissed(t *testing.T) {
 	use := code.Use{Secret: "kv-prod/db", Address: "role.db", File: "main.tf", Line: 7, Status: code.UseUnbound, Message: "Bind it."}
 	want := record.Notice{
 		Kind: record.NoticeMissed, Secret: "kv-prod/db", Workspace: "db-prod", Resolved: recordtest.Home, Reason: "unbound",
-		Message: "role.db (main.tf:7) uses the secret, and a rotation will miss it. Bind it.",
+		Message: "role.db (main.tf:7) uses the secret, but rotations do not update it. Bind it.",
 	}
 	if got := notice.OfMissed(&record.Use{Use: use, Workspace: recordtest.Home}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)

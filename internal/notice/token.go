@@ -33,7 +33,8 @@ func OfToken(organization string, token record.Token, now time.Time) (*record.No
 		return nil, token.Warned
 	case !warning.ExpiresAt.IsZero():
 		n.Kind, n.Message = record.NoticeTokenExpiring, fmt.Sprintf(
-			"The token for HCP Terraform expires at %s, and then nothing rotates. Create another token of the same team, and put it in terraform.token, or in a further organization's own token.",
+			"The token for HCP Terraform expires at %s. After that, wobump cannot rotate anything. "+
+				"Create another token for the same team, and put it in terraform.token, or in the organization's own token in terraform.organizations.",
 			phrase.Time(token.ExpiresAt))
 	case token.Warned.ExpiresAt.IsZero():
 		return nil, token.Warned

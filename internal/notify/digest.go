@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/record"
@@ -63,10 +62,10 @@ var wordings = []wording{
 	{record.NoticeBroken, "binding is broken", "bindings are broken", bad},
 	{record.NoticeBehind, "binding is still behind", "bindings are still behind", bad},
 	{record.NoticeNeverDelivered, "binding has not been sent its secret", "bindings have not been sent their secrets", bad},
-	{record.NoticeRecreated, "producer's resource has a password that the vault lacks", "producers' resources have a password that the vault lacks", bad},
+	{record.NoticeRecreated, "resource has a password that is not in the vault", "resources have a password that is not in the vault", bad},
 	{record.NoticeCounterLowered, "counter was lowered", "counters were lowered", bad},
 	{record.NoticeChangedOutside, "secret was changed outside its producer", "secrets were changed outside their producers", bad},
-	{record.NoticeDue, "secret is due for renewal by hand", "secrets are due for renewal by hand", bad},
+	{record.NoticeDue, "secret needs a manual renewal", "secrets need a manual renewal", bad},
 	{record.NoticeMissed, "use is missed by rotations", "uses are missed by rotations", bad},
 	{record.NoticeTokenExpiring, "token expires soon", "tokens expire soon", bad},
 	{record.NoticeCanceled, "rotation was canceled", "rotations were canceled", neutral},
@@ -107,7 +106,7 @@ func newDigest(organization string, notices []*record.Notice) digest {
 		return len(notices) > maxUngrouped && a.Kind == b.Kind && a.Reason == b.Reason
 	}) {
 		if len(d.sections) == maxSections {
-			d.rest = fmt.Sprintf("And %d more. wobump status shows how things stand.", left)
+			d.rest = fmt.Sprintf("This message leaves out %d more. To see everything that needs attention: wobump status", left)
 			break
 		}
 		d.sections, left = append(d.sections, newSection(group)), left-len(group)
@@ -152,7 +151,7 @@ func newSection(group []*record.Notice) section {
 		names = append(names, fmt.Sprintf("and %d more", len(group)-maxNames))
 	}
 	if s.names = strings.Join(names, ", "); len(group) > 1 {
-		s.message = "The first: " + s.message
+		s.message = "For the first of them: " + s.message
 	}
 	return s
 }
@@ -168,12 +167,4 @@ func nameOf(n *record.Notice) string {
 	return fmt.Sprintf("%s in %s (%s)", n.Secret, n.Workspace, n.Counter)
 }
 
-// oneLine keeps outside text from breaking a line, or reordering the text around it.
-func oneLine(text string, size int) string {
-	return phrase.Shorten(strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
-			return ' '
-		}
-		return r
-	}, text), size)
-}
+func oneLine(text string, size int) string { return phrase.Shorten(phrase.OneLine(text), size) }

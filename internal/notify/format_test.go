@@ -80,7 +80,7 @@ func TestAStormIsGrouped(t *testing.T) {
 		title: "wobump in acme: 1 rotation has failed, 1999 bindings are broken",
 		sections: []section{
 			{"1 rotation has failed (no_effect)", "kv/s9999 in app (v)", "Do this.", "https://tf.example/runs/9999", bad},
-			{"1999 bindings are broken (permission_denied)", "kv/s0 in app (v), kv/s1 in app (v), kv/s2 in app (v), and 1996 more", "The first: Do this.", "", bad},
+			{"1999 bindings are broken (permission_denied)", "kv/s0 in app (v), kv/s1 in app (v), kv/s2 in app (v), and 1996 more", "For the first of them: Do this.", "", bad},
 		},
 	})
 }
@@ -97,7 +97,7 @@ func TestTheLargestDigestFitsATeamsCard(t *testing.T) {
 	if size := 2 * len(utf16.Encode([]rune(body))); size > 28<<10 {
 		t.Errorf("the card has %d bytes as UTF-16", size)
 	}
-	for _, part := range []string{"Start <<", "<< remedy.", " more. wobump status shows"} {
+	for _, part := range []string{"Start <<", "<< remedy.", " more. To see everything that needs attention: wobump status"} {
 		if !strings.Contains(body, part) {
 			t.Errorf("the card lacks %q", part)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/engine"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -57,7 +58,7 @@ type Channel struct {
 func New(options Options) (*Channel, error) {
 	f, ok := formats[options.Type]
 	if !ok {
-		return nil, fmt.Errorf("unknown type of notification %q", options.Type)
+		return nil, fmt.Errorf("unknown type of notification %s", phrase.Quote(string(options.Type)))
 	}
 	return &Channel{options, f}, nil
 }
@@ -103,7 +104,7 @@ func (c *Channel) request(ctx context.Context, n engine.Notification) (*http.Req
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	// The URL is checked again, because its file may have changed since the configuration was loaded.
 	if err != nil || !c.format.allows(req.URL.Scheme) {
-		return nil, fmt.Errorf("%s does not hold an https URL", c.options.URL)
+		return nil, fmt.Errorf("%s does not contain an https URL", c.options.URL)
 	}
 	if user := req.URL.User; user != nil {
 		password, _ := user.Password()

@@ -130,8 +130,8 @@ func TestFailuresSayWhyAndHideTheURL(t *testing.T) {
 		"redirected to what is no URL": {
 			"slack", secretURL, "", answer(301, "Location", "https://hooks.example:x/planted-path"), remote.Failure{Kind: remote.Refused, Cause: "HTTP 301" + remedy},
 		},
-		"not a URL":  {"slack", "https://hooks.example:x/planted", "", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable URL does not hold an https URL"}},
-		"plain HTTP": {"teams", "http://hooks.example/planted", "", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable URL does not hold an https URL"}},
+		"not a URL":  {"slack", "https://hooks.example:x/planted", "", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable URL does not contain an https URL"}},
+		"plain HTTP": {"teams", "http://hooks.example/planted", "", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable URL does not contain an https URL"}},
 		"bad secret": {"webhook", secretURL, "whsec_planted!", nil, remote.Failure{Kind: remote.Refused, Cause: "environment variable KEY has no base64 after whsec_"}},
 	} {
 		t.Run(name, func(t *testing.T) {

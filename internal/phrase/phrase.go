@@ -1,4 +1,4 @@
-// Package phrase writes lists, times and durations for messages.
+// Package phrase writes lists, times, durations, people's text and commands for messages.
 package phrase
 
 import (

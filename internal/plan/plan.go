@@ -11,11 +11,11 @@ import (
 
 // The ways in which a plan can be unreadable. Each completes the sentence "The plan ...".
 var (
-	ErrAbsent        = errors.New("was not served")
+	ErrAbsent        = errors.New("was not available from HCP Terraform")
 	ErrTooLarge      = errors.New("is larger than 64 MiB")
 	ErrNotUnderstood = errors.New("is not in a form that wobump understands")
-	ErrCounts        = errors.New("disagrees with the run's own counts of changes")
-	ErrDigest        = errors.New("hides a changed version attribute, because it is sensitive")
+	ErrCounts        = errors.New("does not match the run's own counts of changes")
+	ErrDigest        = errors.New("hides a changed *_wo_version argument that is marked as sensitive")
 )
 
 // A Source is a plan as HCP Terraform serves it.

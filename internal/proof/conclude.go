@@ -25,7 +25,10 @@ type Conclusion struct {
 	Errored, PlanErrored bool
 }
 
-const stillCarried = " The counter stays raised, so the next run in the workspace carries it; or retry."
+// stillCarried ends the message of a rotation whose run was stopped.
+func stillCarried(r *record.Rotation) string {
+	return " The counter stays raised, so the next run in the workspace sends the secret. To send it now: " + phrase.Retry(r.ID)
+}
 
 // Conclude decides on a member of our ended run that has not landed.
 func Conclude(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conclusion {
@@ -33,20 +36,21 @@ func Conclude(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conclu
 	case phase == remote.PhaseErrored:
 		return afterError(ws, r, ours)
 	case phase == remote.PhaseCanceled:
-		return failed(reason.RunCanceled, "Somebody canceled the run."+stillCarried)
+		return failed(reason.RunCanceled, "Somebody canceled the run."+stillCarried(r))
 	case phase == remote.PhaseDiscarded && ws.Run.DiscardReason != reason.NoEffect:
 		return afterDiscard(ws, r)
 	case ws.SendsWrongValue(r):
-		return queued("The run's code sent another value than the secret. A new run follows once that is mended.")
+		return queued("The run's code sent a value that is not the secret. Fix the code, and wobump starts a new run by itself.")
 	case r.HalfApplied && r.Bump.NeedsNewTarget:
-		return tryAgain(r, ws.Now.Add(retryDelay(r)), "No one run has sent the new password to the vault and to all else that the counter feeds.")
+		return tryAgain(r, ws.Now.Add(retryDelay(r)), "No single run has sent the new password to the vault and to every other resource that the counter feeds.", "")
 	case len(r.Bump.InDoubt) > 0 || r.Bump.Unprovable:
-		return tryAgain(r, ws.Now.Add(retryDelay(r)), "The run is no proof: another run had this number and failed or had unverified code, or another counter was set to it.")
+		return tryAgain(r, ws.Now.Add(retryDelay(r)), "The run does not prove that the secret was sent. "+
+			"Either another run with this number failed or had unverified code, or another counter was set to this number.", "")
 	case ours.Unreadable:
-		return failed(reason.Unverified, "The run was applied, but wobump could not read its plan, so it cannot say that the secret was sent. "+
-			"Look at the run; mend what kept the plan unreadable, and retry.")
+		return failed(reason.Unverified, "The run was applied, but wobump could not read its plan, so wobump does not know whether the secret was sent. "+
+			"Check the run in HCP Terraform, and fix what made the plan unreadable."+phrase.ThenRetry(r.ID))
 	}
-	return failed(reason.NoEffect, noEffect(r.Settings, ours.To[r.ID]))
+	return failed(reason.NoEffect, noEffect(r.Settings, ours.To[r.ID])+phrase.ThenRetry(r.ID))
 }
 
 // DiscardedByPerson reports whether somebody other than wobump has discarded our run.
@@ -57,23 +61,26 @@ func DiscardedByPerson(ours *record.Run, run remote.Run) bool {
 func afterDiscard(ws *record.WorkspaceRows, r *record.Rotation) (c Conclusion) {
 	switch why := ws.Run.DiscardReason; why {
 	case "":
-		c = failed(reason.RunDiscarded, "Somebody discarded the run. The counter stays raised, and wobump holds any run that would deliver it. Retry to deliver it.")
+		c = failed(reason.RunDiscarded, "Somebody discarded the run in HCP Terraform. "+
+			"The counter stays raised, but wobump holds any of its own runs that would send the secret. To send the secret: "+phrase.Retry(r.ID))
 	case reason.Frozen:
-		c = queued("A freeze stopped the run, and has ended. A new run follows.")
+		c = queued("The freeze that stopped the run has ended. A new run starts by itself.")
 		if c.StoppedByFreeze = true; ws.Frozen(r) {
 			c.Progress = r.Progress()
 		}
 	case reason.UnrelatedChanges:
-		c = queued("The plan held other changes, so a run that targets only the rotation follows.")
+		c = queued("The plan had other changes, so wobump discarded the run. A targeted run with only the rotation starts by itself.")
 		c.Replan = ws.Run.Verdict.Addresses()
 	case reason.HoldExpired:
-		c = failed(why, "Nobody confirmed the held run within hold_timeout, so wobump discarded it."+stillCarried)
+		c = failed(why, "Nobody confirmed the held run within hold_timeout, so wobump discarded it."+stillCarried(r))
 	case reason.RunReplaced:
-		c = failed(why, "A manual rotation took the place of the held run. The next run in the workspace carries this bump; if none is on its way, retry.")
+		c = failed(why, "A manual rotation replaced the held run. "+
+			"The counter stays raised, so the next run in the workspace sends this secret too. If no run starts, retry: "+phrase.Retry(r.ID))
 	case reason.RunRefused:
-		c = failed(why, "The server created the run with auto-apply on, against wobump's request, so wobump discarded it. Turn auto-apply off in the workspace, then retry.")
+		c = failed(why, "wobump asked for a run with auto-apply off, but the run was created with auto-apply on, so wobump discarded it. "+
+			"Turn auto-apply off in the workspace."+phrase.ThenRetry(r.ID))
 	default:
-		c = queued("The run would have done harm (" + string(why) + "). A new run follows.")
+		c = queued("wobump discarded the run, because it was not safe to apply (" + string(why) + "). A new run starts by itself.")
 	}
 	return c
 }
@@ -95,25 +102,30 @@ func retryDelay(r *record.Rotation) time.Duration {
 	return delay
 }
 
-// tryAgain has another run follow at a time, unless the retries are used up.
-func tryAgain(r *record.Rotation, at time.Time, why string) Conclusion {
+// tryAgain has another run follow at a time, unless the retries are used up. A shortcut, if there is one, is a sentence
+// that ends with a better command than a plain retry.
+func tryAgain(r *record.Rotation, at time.Time, why, shortcut string) Conclusion {
 	retries := r.Settings.Retries
 	if r.Errors >= retries {
-		return failed(reason.RunErrored, fmt.Sprintf("%s No retry is left (retries: %d). Open the run in HCP Terraform, mend the cause, and retry.", why, retries))
+		end := phrase.ThenRetry(r.ID)
+		if shortcut != "" {
+			end = " Then retry." + shortcut
+		}
+		return failed(reason.RunErrored, fmt.Sprintf("%s wobump has no retries left (retries: %d). Open the run in HCP Terraform, and fix the cause.%s", why, retries, end))
 	}
-	message := fmt.Sprintf("%s Retry %d of %d follows at %s, with a new target.", why, r.Errors+1, retries, phrase.Time(at))
+	message := fmt.Sprintf("%s Retry %d of %d starts by itself at %s, with a new number.%s", why, r.Errors+1, retries, phrase.Time(at), shortcut)
 	return Conclusion{Progress: record.Progress{State: record.Running, Reason: reason.Retrying, Message: message}, RetryAt: at}
 }
 
 func noEffect(s binding.Settings, delivered []string) string {
 	missed := phrase.List(s.Missed(delivered), 5)
 	if len(delivered) > 0 {
-		return fmt.Sprintf("The run delivered to %s, but not to %s. Wire those to %s, or correct the binding's resources; then retry.",
+		return fmt.Sprintf("The run sent the secret to %s, but not to %s. Use %s in the *_wo_version argument there too, or correct the binding's resources.",
 			phrase.List(delivered, 5), missed, s.Counter)
 	}
 	if missed != "" {
 		missed = " on " + missed
 	}
-	return fmt.Sprintf("No version attribute%s rose to the target, so nothing was sent. "+
-		"See that %s feeds a *_wo_version argument unchanged, that nothing sets it back, and that state does not hold a higher number; then retry.", missed, s.Counter)
+	return fmt.Sprintf("No *_wo_version argument%s rose to the new number, so the secret was not sent. "+
+		"Check that the code passes %s unchanged to a *_wo_version argument, that nothing sets the counter back, and that the state does not have a higher number.", missed, s.Counter)
 }

@@ -40,15 +40,15 @@ func TestConclude(t *testing.T) {
 	inDoubt := func(s *scene) { s.rotation.Bump.InDoubt = []string{replica} }
 	const retrying, noEffect = "running retrying in 30s", "failed no_effect"
 	recordtest.Decides(t, newScene, conclude, []decision{
-		{"an errored run is retried after retry_delay", errored(0), retrying, "Retry 1 of 4 follows at 2030-01-07T12:00:30Z"},
+		{"an errored run is retried after retry_delay", errored(0), retrying, "Retry 1 of 4 starts by itself at 2030-01-07T12:00:30Z"},
 		{"the next wait is four times as long", errored(1), "running retrying in 2m0s", "Retry 2 of 4"},
 		{"and so on to the last retry", errored(3), "running retrying in 32m0s", "Retry 4 of 4"},
-		{"then it has failed", errored(4), "failed run_errored", "No retry is left"},
+		{"then it has failed", errored(4), "failed run_errored", "no retries left"},
 		{"with retries: 0 at once", func(s *scene) { errored(0)(s); s.rotation.Settings.Retries = 0 }, "failed run_errored", "retries: 0"},
 		{"an error comes before a doubt", func(s *scene) { errored(0)(s); halfApplied(s) }, retrying, "The run errored"},
 		{"a canceled run is not retried", func(s *scene) { s.seen.Phase = remote.PhaseCanceled; halfApplied(s) }, "failed run_canceled", "stays raised"},
 
-		{"a person's discard stands", discarded(""), "failed run_discarded", "holds any run"},
+		{"a person's discard stands", discarded(""), "failed run_discarded", "holds any of its own runs that would send the secret. To send the secret: wobump retry id-001"},
 		{"it comes before any retry", func(s *scene) { s.discardedFor(""); halfApplied(s); inDoubt(s) }, "failed run_discarded", ""},
 		{"after a freeze that has ended, a new run follows", stoppedByFreeze, "running queued after a freeze", ""},
 		{"while it lasts, the rotation waits", func(s *scene) { stoppedByFreeze(s); s.Freeze(time.Time{}) }, "pending frozen after a freeze", ""},
@@ -59,17 +59,17 @@ func TestConclude(t *testing.T) {
 		{"beside a bump that was taken back, the others go on", discarded(reason.WritesOwnSecret), "running queued", "writes_own_secret"},
 		{"a discard that came too late explains nothing", func(s *scene) { s.Run.DiscardReason = reason.HoldExpired; s.unreadable() }, "failed unverified", ""},
 
-		{"half a renewal is made again", halfApplied, retrying, "No one run"},
-		{"half a renewal comes before a doubt", func(s *scene) { halfApplied(s); inDoubt(s) }, retrying, "No one run"},
+		{"half a renewal is made again", halfApplied, retrying, "No single run"},
+		{"half a renewal comes before a doubt", func(s *scene) { halfApplied(s); inDoubt(s) }, retrying, "No single run"},
 		{"unless its new target had no effect", func(s *scene) { s.rotation.HalfApplied = true }, noEffect, ""},
 		{"a spent target alone is no cause to retry", func(s *scene) { s.rotation.Bump.NeedsNewTarget = true }, noEffect, ""},
-		{"another's failed apply is", inDoubt, retrying, "no proof"},
-		{"also if our plan was then empty", func(s *scene) { inDoubt(s); s.discardedFor(reason.NoEffect) }, retrying, "no proof"},
-		{"a target that cannot be proven comes before an unreadable plan", func(s *scene) { s.rotation.Bump.Unprovable = true; s.unreadable() }, retrying, "no proof"},
+		{"another's failed apply is", inDoubt, retrying, "does not prove"},
+		{"also if our plan was then empty", func(s *scene) { inDoubt(s); s.discardedFor(reason.NoEffect) }, retrying, "does not prove"},
+		{"a target that cannot be proven comes before an unreadable plan", func(s *scene) { s.rotation.Bump.Unprovable = true; s.unreadable() }, retrying, "does not prove"},
 		{"an unreadable plan that was applied is not green", (*scene).unreadable, "failed unverified", "could not read"},
 
-		{"no changes is no success", func(s *scene) { s.delivers(); s.seen.Phase = remote.PhaseNoChanges }, noEffect, "No version attribute rose"},
-		{"nor is a plan without a delivery", func(s *scene) { s.delivers(); s.resources(replica); s.discardedFor(reason.NoEffect) }, noEffect, "attribute on " + replica + " rose"},
+		{"no changes is no success", func(s *scene) { s.delivers(); s.seen.Phase = remote.PhaseNoChanges }, noEffect, "No *_wo_version argument rose"},
+		{"nor is a plan without a delivery", func(s *scene) { s.delivers(); s.resources(replica); s.discardedFor(reason.NoEffect) }, noEffect, "argument on " + replica + " rose"},
 		{"nor a delivery to some of the resources", func(s *scene) { s.resources(role, replica) }, noEffect, role + ", but not to " + replica},
 	})
 }

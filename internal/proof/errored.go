@@ -3,7 +3,6 @@ package proof
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wobump/wobump/internal/phrase"
@@ -25,22 +24,22 @@ func afterError(ws *record.WorkspaceRows, r *record.Rotation, ours Outcome) Conc
 	canTarget := Addresses(ws, r) != nil
 	// An error with one of Terraform's own summaries is not a provider's.
 	mayBeLogin := len(ours.Log.Errors) == 0 || slices.ContainsFunc(ours.Log.Errors, func(e remote.Diagnostic) bool { return e.Summary == "" })
-	const elsewhere = " If the error lies outside the rotated resources, as when a provider logs in with this secret, "
-	retry := "`wobump retry --targeted " + r.ID + "` can land it."
+	const elsewhere = " If the error is not in the rotated resources, for example because a provider logs in with this secret, "
+	var shortcut string
 	switch {
 	case !planErrored || r.Settings.Produces() || targeted && (!mayBeLogin || len(ws.Run.Members) > 1):
 	case targeted:
-		what += " It was targeted. If a provider that the rotated resource needs logs in with this secret, no run can deliver it: " +
-			"give that provider another login, or set the new password on the server by hand."
+		what += " The run was targeted. If the rotated resource needs a provider that logs in with this secret, no run can send the secret. " +
+			"In that case, give the provider another login, or set the new password on the server by hand."
 	case canTarget && r.AllowsTargeting() && r.Errors < r.Settings.Retries:
 		// A plan that fails because of the new secret would only fail again, and its users are locked out meanwhile.
 		what, wait = what+" The next run targets only the rotation.", 0
 	case canTarget:
-		what += elsewhere + "then " + retry
+		shortcut = elsewhere + "apply only the rotation: " + phrase.RetryTargeted(r.ID)
 	default:
-		what += elsewhere + "list the binding's resources. Then " + retry
+		shortcut = elsewhere + "list the rotated resources in the binding's resources. Then apply only the rotation: " + phrase.RetryTargeted(r.ID)
 	}
-	c := tryAgain(r, ws.Now.Add(wait), what)
+	c := tryAgain(r, ws.Now.Add(wait), what, shortcut)
 	c.Errored, c.PlanErrored = true, r.PlanErrored || planErrored && !targeted
 	if planErrored && targeted && !mayBeLogin {
 		// Targeting itself may be at fault, as when it leaves a move out.
@@ -54,9 +53,9 @@ func describeError(stage remote.Stage, log Log) string {
 	what := "The run errored " + string(stage)
 	switch {
 	case stage == remote.StageOther:
-		return what + ": a policy or a run task may have failed, or its code could not be fetched."
+		return what + ". A policy or a run task may have failed, or HCP Terraform could not fetch the code."
 	case log.Failure != nil:
-		return what + ", and its log could not be read (" + log.Failure.Cause + ")."
+		return what + ", and wobump could not read its log (" + log.Failure.Cause + ")."
 	}
 	var places []string
 	for _, e := range log.Errors {
@@ -65,7 +64,7 @@ func describeError(stage remote.Stage, log Log) string {
 		}
 	}
 	if len(places) == 0 {
-		return what + ", and wobump found no place in its log."
+		return what + ", and wobump found no resource or file in its log."
 	}
 	return what + ": " + phrase.List(places, 3) + "."
 }
@@ -73,7 +72,7 @@ func describeError(stage remote.Stage, log Log) string {
 func describeDiagnostic(e remote.Diagnostic) string {
 	var parts []string
 	if e.Summary != "" {
-		parts = append(parts, strconv.Quote(e.Summary))
+		parts = append(parts, phrase.Quote(e.Summary))
 	}
 	if e.Address != "" {
 		parts = append(parts, "at "+e.Address)

@@ -40,15 +40,15 @@ func TestConcludeAfterAnError(t *testing.T) {
 	again := func(s *scene) { s.rotation.PlanErrored, s.Run.Targets = true, []string{role} }
 	const later, advised = "running in 30s", "running in 30s after a whole plan, with advice"
 	recordtest.Decides(t, newScene, conclude, []decision{
-		{"each error has its place", in(remote.StageApply, grant, index), later, `in its apply: at postgresql_grant.all in grants.tf line 12, "Invalid index" in main.tf line 3.`},
-		{"a log may name none", in(remote.StageApply), later, "found no place"},
-		{"or not be served", func(s *scene) { in(remote.StageApply)(s); log.Failure = &remote.Failure{Cause: "HTTP 500"} }, later, "could not be read (HTTP 500)"},
-		{"a policy leaves no log", in(remote.StageOther), later, "a policy or a run task"},
+		{"each error has its place", in(remote.StageApply, grant, index), later, `during the apply: at postgresql_grant.all in grants.tf line 12, "Invalid index" in main.tf line 3.`},
+		{"a log may name none", in(remote.StageApply), later, "found no resource or file"},
+		{"or not be served", func(s *scene) { in(remote.StageApply)(s); log.Failure = &remote.Failure{Cause: "HTTP 500"} }, later, "could not read its log (HTTP 500)"},
+		{"a policy leaves no log", in(remote.StageOther), later, "A policy or a run task"},
 
 		{"a targeted plan follows an errored one at once", onDrift, "running in 0s after a whole plan", "targets only the rotation. Retry 1 of 4"},
-		{"it counts as a retry", func(s *scene) { onDrift(s); s.rotation.Errors = 4 }, "failed after a whole plan, with advice", "wobump retry --targeted id-001"},
-		{"it must be allowed", known, advised, "secret, then `wobump retry --targeted id-001`"},
-		{"and have addresses", func(s *scene) { onDrift(s); s.resources() }, advised, "list the binding's resources"},
+		{"it counts as a retry", func(s *scene) { onDrift(s); s.rotation.Errors = 4 }, "failed after a whole plan, with advice", "wobump retry id-001 --targeted"},
+		{"it must be allowed", known, advised, "secret, apply only the rotation: wobump retry id-001 --targeted"},
+		{"and have addresses", func(s *scene) { onDrift(s); s.resources() }, advised, "in the binding's resources. Then apply only the rotation: wobump retry id-001 --targeted"},
 		{"a renewal needs a whole plan", func(s *scene) { onDrift(s); s.renews() }, "running in 30s after a whole plan", ""},
 		{"targeting mends no apply", func(s *scene) { onDrift(s); s.seen.ErroredIn = remote.StageApply }, later, ""},
 		{"a targeted plan may need the login too", func(s *scene) { onDrift(s); again(s) }, advised, "another login"},

@@ -28,7 +28,7 @@ type Reading struct {
 
 // NotFetched returns the reading of a plan whose download keeps failing.
 func NotFetched(err error) Reading {
-	return Reading{Why: fmt.Sprintf("could not be fetched (%v)", err), Remedy: " See that wobump can reach the host that stores plans.", MayCome: true}
+	return Reading{Why: fmt.Sprintf("could not be fetched (%v)", err), Remedy: " Check that wobump can reach the host that stores plans.", MayCome: true}
 }
 
 // Read reads a plan for the version attributes of some rotations.
@@ -51,7 +51,7 @@ func Read(src plan.Source, carried []*record.Rotation) Reading {
 	case src.AskedForFull:
 		reading.Remedy = " For terraform.full_plans, the token must be an admin of the workspace."
 	default:
-		reading.Remedy = " If this server has no redacted plans, as OTF has none, set terraform.full_plans and make the token an admin of the workspace."
+		reading.Remedy = " If your Terraform server has no redacted plans (OTF has none), set terraform.full_plans and make the token an admin of the workspace."
 	}
 	return reading
 }

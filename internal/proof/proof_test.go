@@ -26,7 +26,7 @@ func TestRead(t *testing.T) {
 	}
 	recordtest.Decides(t, newScene, read, []decision{
 		{"a plan is read", asItIs, "read", ""},
-		{"one that is not served may yet come", func(s *scene) { s.plan.JSON = nil }, "absent", "not served"},
+		{"one that is not served may yet come", func(s *scene) { s.plan.JSON = nil }, "absent", "not available"},
 		{"a server may have only the full one", func(s *scene) { s.plan.JSON = nil }, "absent", "set terraform.full_plans"},
 		{"which takes more rights", func(s *scene) { s.plan = plan.Source{AskedForFull: true} }, "absent", "must be an admin"},
 		{"one that is not understood will not", func(s *scene) { s.plan.JSON = []byte(`{}`) }, "unreadable", "understands"},

@@ -52,7 +52,7 @@ func (ws *WorkspaceRows) WrongValueFault(r *Rotation) *reason.Fault {
 	if len(others) == 0 {
 		return nil
 	}
-	return reason.Faultf(others[0].Code.Reason, "The bump would also send a wrong value to %s. %s", others[0].Code.Misdirected[0], others[0].Code.Message)
+	return reason.Faultf(others[0].Code.Reason, "Raising the counter would also send a wrong value to %s. %s", others[0].Code.Misdirected[0], others[0].Code.Message)
 }
 
 // AwaitsFirstDayLook reports whether the runs have yet to show if the binding's adopted version was sent.

@@ -20,7 +20,7 @@ func wantRows(t *testing.T, file, typeName, pageName string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := os.ReadFile("../../docs/" + pageName)
+	page, err := os.ReadFile("../../docs/reference/" + pageName)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +30,7 @@ func wantRows(t *testing.T, file, typeName, pageName string) {
 	}
 	for _, constant := range constants {
 		if row := "| `" + string(constant[1]) + "` |"; !strings.Contains(string(page), row) {
-			t.Errorf("docs/%s has no row for %s", pageName, constant[1])
+			t.Errorf("docs/reference/%s has no row for %s", pageName, constant[1])
 		}
 	}
 }

@@ -226,13 +226,14 @@ func (r *Rotation) Waiting(code reason.Code, message string, until time.Time) *D
 	return &Delay{Progress: Progress{state, code, message}, Until: until}
 }
 
-// Postponed returns the delay of a rotation that may wait for days. It warns of a bump that others' runs would carry.
-func (r *Rotation) Postponed(code reason.Code, message string, until time.Time) *Delay {
+// Postponed returns the delay of a rotation that may wait for days. Between the cause and the remedy, it warns
+// of a bump that others' runs would carry.
+func (r *Rotation) Postponed(code reason.Code, cause, remedy string, until time.Time) *Delay {
 	switch {
 	case r.Bump != nil && r.Bump.Written:
-		message += fmt.Sprintf(" Its bump to %d is already written, so anybody's run in the workspace carries it.", r.Bump.To)
+		cause += fmt.Sprintf(" The counter is already raised to %d, so anybody's run in the workspace sends the secret.", r.Bump.To)
 	case r.Bump != nil:
-		message += fmt.Sprintf(" Its bump to %d may have been written, and anybody's run in the workspace would then carry it.", r.Bump.To)
+		cause += fmt.Sprintf(" The counter may already be raised to %d. If it is, anybody's run in the workspace sends the secret.", r.Bump.To)
 	}
-	return &Delay{Progress: Progress{Pending, code, message}, Until: until}
+	return &Delay{Progress: Progress{Pending, code, cause + " " + remedy}, Until: until}
 }

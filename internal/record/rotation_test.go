@@ -144,17 +144,17 @@ func TestWaiting(t *testing.T) {
 }
 
 func TestPostponed(t *testing.T) {
-	ask(t, func(r *rotation) record.Delay { return *r.Postponed("why", "Wait.", now) }, []answer[*rotation, record.Delay]{
-		{"without a target there is no warning", &rotation{}, delay(record.Pending, "Wait.")},
+	ask(t, func(r *rotation) record.Delay { return *r.Postponed("why", "Why.", "Wait.", now) }, []answer[*rotation, record.Delay]{
+		{"without a target there is no warning", &rotation{}, delay(record.Pending, "Why. Wait.")},
 		{
 			"a written bump rides along",
 			&rotation{Bump: &record.Bump{To: 8, Written: true}},
-			delay(record.Pending, "Wait. Its bump to 8 is already written, so anybody's run in the workspace carries it."),
+			delay(record.Pending, "Why. The counter is already raised to 8, so anybody's run in the workspace sends the secret. Wait."),
 		},
 		{
 			"one that was not read back may do so",
 			&rotation{Bump: target},
-			delay(record.Pending, "Wait. Its bump to 8 may have been written, and anybody's run in the workspace would then carry it."),
+			delay(record.Pending, "Why. The counter may already be raised to 8. If it is, anybody's run in the workspace sends the secret. Wait."),
 		},
 	})
 }

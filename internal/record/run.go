@@ -70,6 +70,8 @@ type Verdict struct {
 	Message string      `json:"message,omitempty"`
 	// Elsewhere is set if some unrelated change lies on a resource that has no delivery.
 	Elsewhere bool `json:"elsewhere,omitempty"`
+	// Separable is set if every such change does, and no delivery is known to depend on one.
+	Separable bool `json:"separable,omitempty"`
 	// Dependencies are the first of those resources, if the plan was targeted.
 	Dependencies []string `json:"dependencies,omitempty"`
 	// RetryAt is when to ask again for a plan that was absent or could not be fetched.
@@ -121,6 +123,9 @@ func (run *Run) StandsStill(now time.Time) bool {
 func (run *Run) AwaitsPlan() bool {
 	return run != nil && run.Verdict != nil && !run.Verdict.RetryAt.IsZero()
 }
+
+// TargetingLands reports whether the run is held only for changes that a targeted one is expected to leave out.
+func (run *Run) TargetingLands() bool { return run.TargetingHelps() && run.Verdict.Separable }
 
 // TargetingHelps reports whether the run is held for changes that a targeted one might leave out.
 func (run *Run) TargetingHelps() bool {

@@ -49,6 +49,6 @@ func MessageWithin(scope ref.Scope, code reason.Code, message string) string {
 	if scope.Unlimited() || code != reason.AwaitingConsumer || message == "" {
 		return message
 	}
-	return "The renewal waits, since a consumer of the secret is frozen, broken or behind, and would be locked out. " +
-		"If wobump status and wobump freeze --list show none, ask somebody who sees every workspace."
+	return "The renewal waits, because a new password would lock out a consumer that is frozen, broken or behind. It starts by itself when every consumer is ready. " +
+		"If wobump status and wobump freeze --list show no such consumer, ask somebody who sees every workspace."
 }

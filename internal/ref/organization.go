@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wobump/wobump/internal/phrase"
@@ -82,7 +81,7 @@ func (o Organizations) parse(text string, form *regexp.Regexp) (Workspace, error
 	case served:
 		return q.Qualify(name), nil
 	case len(o) == 1:
-		return "", errors.New("it is not in the organization " + strconv.Quote(o[0]) + ", the only one that this server serves")
+		return "", errors.New("it is not in the organization " + phrase.Quote(o[0]) + ", the only one that this server serves")
 	}
 	return "", errors.New("it is in none of the organizations that this server serves: " + phrase.List(o, len(o)))
 }

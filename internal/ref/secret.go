@@ -62,7 +62,7 @@ func secretAt(u *url.URL, cloud string) (Secret, error) {
 	case match == nil || found == "":
 		return "", errors.New("the URL is not a secret's; it should look like https://VAULT.vault.azure.net/secrets/NAME")
 	case cloud != "" && found != cloud:
-		return "", errors.New("the URL is of the " + found + " cloud, but azure.cloud is " + cloud + "; one server serves one cloud, so mend whichever is wrong")
+		return "", errors.New("the URL is of the " + found + " cloud, but azure.cloud is " + cloud + "; one server serves one cloud, so correct whichever is wrong")
 	default:
 		return NewSecret(vault, match[1])
 	}

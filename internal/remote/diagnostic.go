@@ -5,10 +5,10 @@ type Stage string
 
 // The stages. Each completes the sentence "The run errored ...".
 const (
-	StagePlan  Stage = "in its plan"
-	StageApply Stage = "in its apply"
+	StagePlan  Stage = "during the plan"
+	StageApply Stage = "during the apply"
 	// StageOther is any other, such as fetching the code, a policy or a run task.
-	StageOther Stage = "outside its plan and its apply"
+	StageOther Stage = "outside the plan and the apply"
 )
 
 // A Diagnostic is what may be kept of an error in a run's log. Any field may be empty.

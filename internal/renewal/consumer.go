@@ -19,17 +19,17 @@ const sharedRecheck = 30 * time.Second
 // vault may hold a password that the server lacks. A bump sends the secret of every binding on its
 // counter, so it waits for the producer of each.
 func ProducerDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
-	if message := awaitsProducer(ws, ws.Bindings[r.BindingID]); message != "" {
-		return awaitBinding(ws, r, reason.AwaitingProducer, message, time.Time{})
+	if cause, remedy := awaitsProducer(ws, ws.Bindings[r.BindingID]); cause != "" {
+		return awaitBinding(ws, r, reason.AwaitingProducer, cause, remedy, time.Time{})
 	}
 	// Two renewals that are both under way could otherwise wait for each other for ever.
 	if r.Settings.Produces() && r.UnderWay() {
 		return nil
 	}
 	for _, b := range ws.SentBy(hasProducer, r) {
-		if message := awaitsProducer(ws, b); message != "" {
-			message = fmt.Sprintf("The counter also sends %s, whose binding awaits its producer. %s", b.Settings.Secret, message)
-			return awaitBinding(ws, r, reason.AwaitingProducer, message, ws.Now.Add(sharedRecheck))
+		if cause, remedy := awaitsProducer(ws, b); cause != "" {
+			cause = fmt.Sprintf("The counter also sends %s, which must wait for its producer. %s", b.Settings.Secret, cause)
+			return awaitBinding(ws, r, reason.AwaitingProducer, cause, remedy, ws.Now.Add(sharedRecheck))
 		}
 	}
 	return nil
@@ -40,25 +40,25 @@ func hasProducer(b *record.Binding) bool {
 	return b.Consumes() || b.HasUnfinishedRenewal() && !b.Settings.Produces()
 }
 
-// awaitsProducer says why no bump may send a consumer's secret yet, or returns "".
-func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding) string {
+// awaitsProducer says why no bump may send a consumer's secret yet, and what to do. Both are empty if one may.
+func awaitsProducer(ws *record.WorkspaceRows, consumer *record.Binding) (cause, remedy string) {
 	if !hasProducer(consumer) {
-		return ""
+		return "", ""
 	}
-	const disagree = "so the vault may hold a password that the server lacks."
-	byHand := fmt.Sprintf("If the vault's password is known to work, rotate %s in this workspace by hand.", consumer.Settings.Secret)
+	const disagree = "so the vault may have a password that the server does not have."
+	byHand := "If you know that the password in the vault works, send it now: " + consumer.Settings.RotateCommand("the password in the vault works")
 	if renewal := awaited(ws, consumer); renewal != nil {
-		message := fmt.Sprintf("The renewal of the secret (rotation %s) has not landed, %s", renewal.ID, disagree)
+		cause = fmt.Sprintf("The renewal of the secret (rotation %s) has not landed, %s", renewal.ID, disagree)
 		if renewal.Stopped() {
-			return fmt.Sprintf("%s It is %s (%s), and its message says what to do. %s", message, renewal.State, renewal.Reason, byHand)
+			return cause, fmt.Sprintf("The renewal's state is %s (%s), and its own message says what to do. %s", renewal.State, renewal.Reason, byHand)
 		}
-		return message + " This rotation follows it."
+		return cause, "This rotation starts by itself when the renewal has landed."
 	}
 	if awaitsNextRenewal(ws, consumer) {
-		return fmt.Sprintf("The secret's producer was removed at %s with a renewal half done, %s This rotation follows once a renewal lands: rotate the next producer by hand. %s",
-			phrase.Time(consumer.UnfinishedRenewalAt), disagree, byHand)
+		return fmt.Sprintf("The secret's producer was removed at %s in the middle of a renewal, %s", phrase.Time(consumer.UnfinishedRenewalAt), disagree),
+			"This rotation waits until a renewal lands, so rotate the secret's next producer by hand. " + byHand
 	}
-	return ""
+	return "", ""
 }
 
 // awaited returns the latest renewal of a consumer's secret that is under way, or nil. It leaves out
@@ -101,11 +101,11 @@ func rotatedByHandAt(ws *record.WorkspaceRows, b *record.Binding) (at time.Time)
 }
 
 // Withheld says why, for a renewal's sake, our run must not deliver a bump now, or returns "".
-// The text completes the sentence "The run carries a bump that ...".
+// The text completes the sentence "The run includes a rotation that ...".
 func Withheld(ws *record.WorkspaceRows, r *record.Rotation) string {
 	needsSchedule := KeepsSchedule(r, ws.Now) || scheduled(r) && r.Stopped()
 	if needsSchedule && ws.Binding(r.BindingID) != nil && offSchedule(ws, r) != nil {
-		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock a consumer out"
+		return "would renew " + string(r.Settings.Secret) + " outside its windows, or lock out a consumer"
 	}
 	for _, b := range ws.SentBy(hasProducer, r) {
 		if sendsEarly(ws, b, r) {

@@ -41,11 +41,11 @@ func TestProducerDelay(t *testing.T) {
 	}{
 		{"a secret without a producer waits for nobody", func(*scene) {}, "go", ""},
 		{"a renewal with a target holds its consumer", func(s *scene) { s.RenewElsewhere(s.db) }, awaitsProducer, "the secret (rotation id-002) has not landed"},
-		{"the consumer follows a renewal that is moving", func(s *scene) { s.RenewElsewhere(s.db) }, awaitsProducer, "This rotation follows it."},
+		{"the consumer follows a renewal that is moving", func(s *scene) { s.RenewElsewhere(s.db) }, awaitsProducer, "This rotation starts by itself when the renewal has landed."},
 		{"a renewal without a target holds nobody", func(s *scene) { s.RenewElsewhere(s.db).Bump = nil }, "go", ""},
 		{"a half applied renewal holds without a target", func(s *scene) { r := s.RenewElsewhere(s.db); r.Bump, r.HalfApplied = nil, true }, awaitsProducer, ""},
 		{"a renewal holds until its version is listed", func(s *scene) { s.RenewElsewhere(s.db).Bump.Apply = &record.RenewalApply{} }, awaitsProducer, ""},
-		{"a failed renewal holds, and its state is named", func(s *scene) { fail(s.RenewElsewhere(s.db)) }, awaitsProducer, "It is failed (run_errored)"},
+		{"a failed renewal holds, and its state is named", func(s *scene) { fail(s.RenewElsewhere(s.db)) }, awaitsProducer, "state is failed (run_errored)"},
 		{"another producer's renewal does not hold", func(s *scene) { s.RenewElsewhere(s.db).BindingID = "another" }, "go", ""},
 		{"a producer in the same workspace holds", func(s *scene) { s.renewHere(s.db) }, awaitsProducer, "(rotation id-002)"},
 		{"its rows here outrank the copy from the store", func(s *scene) {
@@ -55,12 +55,12 @@ func TestProducerDelay(t *testing.T) {
 		{"a producer does not wait for its own renewal", func(s *scene) { s.produces(); s.Bump(s.db, 8) }, "go", ""},
 		{"the latest of two renewals is named", func(s *scene) { fail(s.RenewElsewhere(s.db)); s.RenewElsewhere(s.db) }, awaitsProducer, "rotation id-003"},
 		{"the latest is named in any order", func(s *scene) { s.RenewElsewhere(s.db).ID = "id-009"; s.RenewElsewhere(s.db) }, awaitsProducer, "rotation id-009"},
-		{"a consumer with a target waits too, and warns of it", func(s *scene) { s.bumped(0); s.RenewElsewhere(s.db) }, awaitsProducer, "Its bump to 8 is already written"},
+		{"a consumer with a target waits too, and warns of it", func(s *scene) { s.bumped(0); s.RenewElsewhere(s.db) }, awaitsProducer, "already raised to 8"},
 
 		{"a person may rotate once the renewal has failed", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0) }, "go", ""},
 		{"a person may rotate once a freeze has stopped it", func(s *scene) { stop(s.RenewElsewhere(s.db), record.Pending, reason.Frozen); byHand(s.rotation, 0) }, "go", ""},
 		{"a person waits for a renewal that is moving", func(s *scene) { s.RenewElsewhere(s.db); byHand(s.rotation, 0) }, awaitsProducer, ""},
-		{"a request from before the failure does not count", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 2*time.Hour) }, awaitsProducer, "rotate kv-prod/db in this workspace by hand"},
+		{"a request from before the failure does not count", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 2*time.Hour) }, awaitsProducer, "now: wobump rotate kv-prod/db --workspace db-prod --reason"},
 		{"a request from the moment of the failure does not count", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, time.Hour) }, awaitsProducer, ""},
 		{"a retry does not count", func(s *scene) { fail(s.RenewElsewhere(s.db)); s.rotation.Request.At = now }, awaitsProducer, ""},
 		{"the latest request counts", func(s *scene) { fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0); byHand(s.Open(s.db), 2*time.Hour) }, "go", ""},
@@ -68,7 +68,7 @@ func TestProducerDelay(t *testing.T) {
 		{"a request counts until its rotation lands", func(s *scene) { fail(s.RenewElsewhere(s.db)); fail(byHand(s.Bump(s.db, 8), 0)) }, "go", ""},
 		{"a request does not pass a second renewal that is moving", func(s *scene) { s.RenewElsewhere(s.db); fail(s.RenewElsewhere(s.db)); byHand(s.rotation, 0) }, awaitsProducer, "rotation id-002"},
 
-		{"half a renewal holds for as long as it takes", func(s *scene) { s.db.UnfinishedRenewalAt = now.Add(-999 * day) }, awaitsProducer, "rotate kv-prod/db in this workspace by hand"},
+		{"half a renewal holds for as long as it takes", func(s *scene) { s.db.UnfinishedRenewalAt = now.Add(-999 * day) }, awaitsProducer, "now: wobump rotate kv-prod/db --workspace db-prod --reason"},
 		{"it does not hold the next producer", func(s *scene) { s.produces(); s.db.UnfinishedRenewalAt = now }, "go", ""},
 		{"a person need not wait for it", func(s *scene) { s.db.UnfinishedRenewalAt = now; byHand(s.rotation, 0) }, "go", ""},
 		{"unless they asked before the producer's removal", func(s *scene) { s.db.UnfinishedRenewalAt = now; byHand(s.rotation, time.Second) }, awaitsProducer, "was removed at 2030-01-07T12:00:00Z"},
@@ -96,9 +96,9 @@ func TestProducerDelayOnASharedCounter(t *testing.T) {
 		prepare    func(shared)
 		want, says string
 	}{
-		{"a bump waits for its neighbour's producer", func(shared) {}, waits, "The counter also sends kv-prod/smtp, whose binding awaits its producer. The renewal"},
-		{"it waits with a target too", func(s shared) { s.bumped(0) }, waits, "already written"},
-		{"it waits for a failed renewal", func(s shared) { fail(s.renewal) }, waits, "rotate kv-prod/smtp in this workspace by hand"},
+		{"a bump waits for its neighbour's producer", func(shared) {}, waits, "The counter also sends kv-prod/smtp, which must wait for its producer. The renewal"},
+		{"it waits with a target too", func(s shared) { s.bumped(0) }, waits, "already raised"},
+		{"it waits for a failed renewal", func(s shared) { fail(s.renewal) }, waits, "now: wobump rotate kv-prod/smtp --workspace db-prod --reason"},
 		{"it waits for a producer in the same workspace", func(s shared) { s.renewHere(s.smtp) }, waits, "(rotation id-003)"},
 		{"it waits for a producer that was removed", func(s shared) { s.Renewals, s.smtp.UnfinishedRenewalAt = nil, now }, waits, "was removed"},
 		{"it waits for a neighbour that has yet to be looked up", func(s shared) { delete(s.Bindings, s.smtp.ID); s.Unresolved = append(s.Unresolved, s.smtp) }, waits, ""},

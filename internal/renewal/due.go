@@ -42,7 +42,7 @@ func CanDecide(rows *record.Rows, producer *record.Binding) bool {
 
 // Due decides whether a producer renews its secret now. It does so once for each version.
 func Due(rows *record.Rows, producer *record.Binding) Decision {
-	const byHand = " Rotate by hand to renew it."
+	byHand := func(why string) string { return "To renew the secret now: " + producer.Settings.RotateCommand(why) }
 	vault, memory, due := rows.Secrets[producer.Settings.Secret], producer.Renewal, rows.DueAt(producer)
 	d := Decision{SeenNotDue: memory.SeenNotDue}
 	if !schedule.Reached(due, rows.Now) {
@@ -54,23 +54,26 @@ func Due(rows *record.Rows, producer *record.Binding) Decision {
 	wouldLoop := producer.Settings.Renew.DueWhenMade(vault.Created, vault.Expires) && (alwaysDue || memory.Written == vault.Newest)
 	switch {
 	case producer.HasUnfinishedRenewal():
-		d.Fault = reason.Faultf(reason.ChangedOutside, "A producer was removed at %s with a renewal half done, so the vault and the server may disagree, and the consumers wait."+byHand,
-			phrase.Time(producer.UnfinishedRenewalAt))
+		d.Fault = reason.Faultf(reason.ChangedOutside, "A producer was removed at %s in the middle of a renewal, so the vault and the server may have different passwords. "+
+			"The consumers wait until a renewal lands. %s", phrase.Time(producer.UnfinishedRenewalAt), byHand("a renewal was not finished"))
 	case producer.HasForeignVersion():
-		d.Fault = reason.Faultf(reason.ChangedOutside, "No renewal is known to have written the newest version of the secret, so the vault and the server may disagree."+byHand)
+		d.Fault = reason.Faultf(reason.ChangedOutside, "wobump knows of no renewal that wrote the newest version of the secret, "+
+			"so the vault and the server may have different passwords. %s", byHand("changed outside its producer"))
 	case due.IsZero() || handled || memory.Recreated != nil:
 	case wouldLoop:
-		d.Fault = reason.Faultf(reason.RenewalDue, "The newest version expires at %s, within before_expiry of its making, so each renewal might start the next. "+
-			"If Terraform set that, have each renewal move expiration_date by more than before_expiry."+byHand, phrase.Time(vault.Expires))
+		d.Fault = reason.Faultf(reason.RenewalDue, "The newest version expires at %s, which is less than before_expiry after it was created. "+
+			"wobump does not renew it by itself, because each renewal might start another. "+
+			"If Terraform sets the expiry, make each renewal move expiration_date forward by more than before_expiry. %s", phrase.Time(vault.Expires), byHand("renewal is due"))
 	case due.After(rows.Now):
 		d.ListAt = due
 	case alwaysDue && !due.After(memory.Since):
 		d.Fault = reason.Faultf(reason.RenewalDue,
-			"The secret has been due since %s, before this schedule took force, and an edit of the configuration starts no run."+byHand, phrase.Time(due))
+			"The secret has been due for renewal since %s, which is before this schedule was configured. "+
+				"wobump never starts a run only because its configuration changed. %s", phrase.Time(due), byHand("renewal is due"))
 	default:
 		d.Open = &record.Cause{
 			Trigger: record.ByRenewal, Actor: ref.ActorSelf, Version: vault.Newest, At: due,
-			Message: "The newest version of the secret fell due at " + phrase.Time(due) + ".",
+			Message: "The secret became due for renewal at " + phrase.Time(due) + ".",
 		}
 	}
 	return d
@@ -84,11 +87,11 @@ func Withdrawn(rows *record.Rows, b *record.Binding, r *record.Rotation) *record
 	case b.HasForeignVersion():
 		return &record.Progress{State: record.Canceled, Reason: reason.ChangedOutside, Message: "Somebody else wrote a new version before the renewal began."}
 	case b.HasUnfinishedRenewal():
-		return &record.Progress{State: record.Canceled, Reason: reason.ChangedOutside, Message: "Another producer left a renewal half done before this one began."}
+		return &record.Progress{State: record.Canceled, Reason: reason.ChangedOutside, Message: "Another producer left a renewal unfinished before this renewal began."}
 	case b.Renewal != nil && b.Renewal.Recreated != nil:
-		return &record.Progress{State: record.Canceled, Reason: reason.ResourceRecreated, Message: "A run made a resource on the counter anew before the renewal began."}
+		return &record.Progress{State: record.Canceled, Reason: reason.ResourceRecreated, Message: "A run created or replaced a resource that uses the counter before the renewal began."}
 	case !schedule.Reached(rows.DueAt(b), rows.Now):
-		return &record.Progress{State: record.Canceled, Reason: reason.NotDue, Message: "The secret is no longer due: its expiry or the binding's renew has changed."}
+		return &record.Progress{State: record.Canceled, Reason: reason.NotDue, Message: "The secret is no longer due for renewal, because its expiry or the binding's renew setting has changed."}
 	}
 	return nil
 }
@@ -101,6 +104,7 @@ func NeedsRequest(r *record.Rotation) *record.Delay {
 	}
 	return &record.Delay{Progress: record.Progress{
 		State: record.Blocked, Reason: reason.ChangedOutside,
-		Message: "The binding has become its secret's producer, which a new version never triggers. Retry to renew the secret, or cancel.",
+		Message: "A new version started this rotation, but the binding is now the secret's producer, so the rotation would make another password. " +
+			"If you do not want that, cancel the rotation. To renew the secret: " + phrase.Retry(r.ID),
 	}}
 }

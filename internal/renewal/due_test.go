@@ -68,7 +68,7 @@ func TestDue(t *testing.T) {
 		prepare    func(*scene)
 		want, says string
 	}{
-		{"a version that is every old is renewed", func(*scene) {}, "open", "fell due at 2030-01-07T12:00:00Z"},
+		{"a version that is every old is renewed", func(*scene) {}, "open", "due for renewal at 2030-01-07T12:00:00Z"},
 		{"a second before, the secret is listed again then", func(s *scene) { s.dueIn(time.Second) }, "list in 1s, v1 seen not due", ""},
 		{"a version within before_expiry is renewed", func(s *scene) { s.lives(day, 15*day) }, "open", ""},
 		{"an empty schedule is by hand only", func(s *scene) { s.Produce(s.db, schedule.Schedule{}) }, "v1 seen not due", ""},
@@ -76,7 +76,7 @@ func TestDue(t *testing.T) {
 		{"the version that a renewal wrote has its own turn", func(s *scene) { s.db.Renewal.OpenedFor, s.db.Renewal.Written = "v0", "v1" }, "open", ""},
 		{"a live rotation is enough", func(s *scene) { s.Open(s.db) }, "", ""},
 
-		{"a version that was due when adopted waits for a person", func(s *scene) { s.dueIn(-day) }, "renewal_due", "due since 2030-01-06T12:00:00Z, before this schedule"},
+		{"a version that was due when adopted waits for a person", func(s *scene) { s.dueIn(-day) }, "renewal_due", "since 2030-01-06T12:00:00Z, which is before this schedule"},
 		{"so does one that fell due at that moment", func(s *scene) { s.dueIn(-time.Hour) }, "renewal_due", ""},
 		{"one that fell due a second later is renewed", func(s *scene) { s.dueIn(time.Second - time.Hour) }, "open", ""},
 		{"an expiry that was brought forward later renews", func(s *scene) { s.lives(80*day, 87*day); s.db.Renewal.SeenNotDue = "v1" }, "open, v1 seen not due", ""},
@@ -87,15 +87,15 @@ func TestDue(t *testing.T) {
 		{"an adopted version that is cut that short later is renewed", func(s *scene) { s.copied(); s.db.Renewal.SeenNotDue = "v1" }, "open, v1 seen not due", ""},
 		{"a renewal's version that is cut that short would loop", func(s *scene) { s.copied(); s.db.Renewal.SeenNotDue, s.db.Renewal.Written = "v1", "v1" }, "renewal_due, v1 seen not due", ""},
 		{"a loop shows before the version is due", func(s *scene) { s.lives(0, 14*day+time.Minute); s.db.Renewal.Written = "v1" }, "renewal_due, v1 seen not due", ""},
-		{"a loop is named before the adoption", func(s *scene) { s.lives(day, 14*day) }, "renewal_due", "each renewal might start the next"},
+		{"a loop is named before the adoption", func(s *scene) { s.lives(day, 14*day) }, "renewal_due", "each renewal might start another"},
 		{"a loop is no news while a person rotates", func(s *scene) { s.copied(); s.Open(s.db) }, "", ""},
 
-		{"somebody else's version waits for a person", (*scene).foreign, "changed_outside", "Rotate by hand"},
+		{"somebody else's version waits for a person", (*scene).foreign, "changed_outside", "now: wobump rotate kv-prod/db --workspace db-prod --reason"},
 		{"it does so before it is due", func(s *scene) { s.foreign(); s.dueIn(day) }, "changed_outside, v1 seen not due", ""},
 		{"it does so without a schedule", func(s *scene) { s.Produce(s.db, schedule.Schedule{}); s.foreign() }, "changed_outside, v1 seen not due", ""},
 		{"it does so beside a live rotation", func(s *scene) { s.foreign(); s.Open(s.db) }, "changed_outside", ""},
 		{"it is named before a loop", func(s *scene) { s.foreign(); s.copied() }, "changed_outside", ""},
-		{"half a renewal of an earlier producer waits for a person", func(s *scene) { s.db.UnfinishedRenewalAt = now }, "changed_outside", "half done"},
+		{"half a renewal of an earlier producer waits for a person", func(s *scene) { s.db.UnfinishedRenewalAt = now }, "changed_outside", "in the middle of a renewal"},
 		{"a resource that was made anew leaves the renewal to a person", (*scene).recreated, "", ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -113,7 +113,7 @@ func TestDueGivesTheCause(t *testing.T) {
 	s.dueIn(-time.Minute)
 	want := record.Cause{
 		Trigger: record.ByRenewal, Actor: "wobump", Version: "v1", At: now.Add(-time.Minute),
-		Message: "The newest version of the secret fell due at 2030-01-07T11:59:00Z.",
+		Message: "The secret became due for renewal at 2030-01-07T11:59:00Z.",
 	}
 	if got := renewal.Due(s.ReadOnly(t).Rows, s.db).Open; got == nil || *got != want {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -159,7 +159,7 @@ func TestNeedsRequest(t *testing.T) {
 		prepare    func(*scene)
 		want, says string
 	}{
-		{"an event never triggers a producer", func(*scene) {}, "blocked changed_outside", "Retry to renew the secret, or cancel."},
+		{"an event never triggers a producer", func(*scene) {}, "blocked changed_outside", "cancel the rotation. To renew the secret: wobump retry id-001"},
 		{"a sweep never does", func(s *scene) { s.rotation.Trigger = record.BySweep }, "blocked changed_outside", ""},
 		{"its schedule does", func(s *scene) { s.rotation.Trigger = record.ByRenewal }, "go", ""},
 		{"a person's retry does", func(s *scene) { s.rotation.Request.At = now }, "go", ""},

@@ -16,11 +16,11 @@ func Harm(r *record.Rotation, effect plan.Effect, targeted bool) *reason.Fault {
 	case !r.Settings.Produces() || !showsWiring:
 		return nil
 	case len(effect.OwnSecret) == 0:
-		return reason.Faultf(reason.SecretNotWritten, "The counter feeds %s, but no azurerm_key_vault_secret that writes %s, so nobody would know the new password. "+
-			"Feed it to that resource's value_wo_version, or remove renew; then retry.", phrase.List(effect.Delivered, 3), r.Settings.Secret)
+		return reason.Faultf(reason.SecretNotWritten, "The counter feeds %s, but it feeds no azurerm_key_vault_secret that writes %s, so nobody would know the new password. "+
+			"Use the counter as the secret's value_wo_version, or remove renew from the binding.", phrase.List(effect.Delivered, 3), r.Settings.Secret)
 	case len(missed) > 0:
 		return reason.Faultf(reason.ResourceNotWritten, "The counter writes the secret, but does not feed %s, which would keep the old password. "+
-			"Wire it to %s, or correct the binding's resources; then retry.", phrase.List(missed, 3), r.Settings.Counter)
+			"Use %s in the *_wo_version argument there, or correct the binding's resources.", phrase.List(missed, 3), r.Settings.Counter)
 	}
 	return nil
 }

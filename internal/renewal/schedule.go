@@ -48,10 +48,12 @@ func offSchedule(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	// Consumers are named before the window, so that people have until it opens to mend them.
 	if unready, until := unreadyConsumers(ws, r); len(unready) > 0 {
 		return awaitBinding(ws, r, reason.AwaitingConsumer,
-			"Renewing now would lock a consumer out: "+phrase.List(unready, 5)+". The renewal follows once that has passed; a manual rotation does not wait."+expiry, until)
+			"The renewal waits, because a new password would lock out a consumer: "+phrase.List(unready, 5)+"."+expiry,
+			"The renewal starts by itself when every consumer is ready. A manual rotation does not wait. To check the consumers: "+phrase.Status(r.Settings.Secret), until)
 	}
 	if opens := r.Settings.Renew.Opens(ws.Now); opens.After(ws.Now) {
-		return r.Postponed(reason.OutsideWindow, "The secret is due. The renewal starts when its next window opens, at "+phrase.Time(opens)+"."+expiry, opens)
+		return r.Postponed(reason.OutsideWindow, "The secret is due for renewal."+expiry,
+			"The renewal starts by itself when its next window opens, at "+phrase.Time(opens)+". To renew now: "+r.Settings.RotateCommand("cannot wait for the window"), opens)
 	}
 	return nil
 }
@@ -80,12 +82,12 @@ func unreadyConsumers(ws *record.WorkspaceRows, renewal *record.Rotation) (unrea
 }
 
 // awaitBinding returns the delay of a rotation that waits for another binding. People are told if that lasts.
-func awaitBinding(ws *record.WorkspaceRows, r *record.Rotation, code reason.Code, message string, until time.Time) *record.Delay {
+func awaitBinding(ws *record.WorkspaceRows, r *record.Rotation, code reason.Code, cause, remedy string, until time.Time) *record.Delay {
 	since := ws.Now
 	if r.Reason == code {
 		since = r.MovedAt
 	}
-	d := r.Postponed(code, message, until)
+	d := r.Postponed(code, cause, remedy, until)
 	d.StuckAt = since.Add(ws.Limits.StuckAfter)
 	return d
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/internal/listing"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/remote"
@@ -70,16 +71,18 @@ func closest(apply *record.RenewalApply, l listing.Listing) (found []remote.Vers
 	return found, off
 }
 
-// NoVersion is how a renewal ends whose version was never found.
-var NoVersion = record.Progress{
-	State: record.Failed, Reason: reason.NoNewVersion,
-	Message: "The run was applied, but the vault lists no version from that time, so nobody may know the new password. " +
-		"See that the workspace writes to this very vault; then retry.",
+// NoVersion returns how a renewal ends whose version was never found.
+func NoVersion(r *record.Rotation) record.Progress {
+	return record.Progress{
+		State: record.Failed, Reason: reason.NoNewVersion,
+		Message: "The run was applied, but the vault lists no version from that time, so nobody may know the new password. " +
+			"Check that the workspace writes the secret to this vault and not to another." + phrase.ThenRetry(r.ID),
+	}
 }
 
 // AwaitingVersion returns what a renewal shows between its apply and the listing of its version.
 func AwaitingVersion(vault record.SecretStatus) record.Progress {
-	const message = "The run was applied. The renewal has landed once the vault lists its version."
+	const message = "The run was applied. wobump is waiting for the vault to list the new version."
 	switch {
 	case vault.Fault != nil:
 		return record.Progress{State: record.Blocked, Reason: vault.Fault.Reason, Message: message + " " + vault.Fault.Message}

@@ -69,7 +69,7 @@ func TestMatch(t *testing.T) {
 }
 
 func TestNoVersion(t *testing.T) {
-	if got := renewal.NoVersion; got.State != record.Failed || got.Reason != reason.NoNewVersion {
+	if got := renewal.NoVersion(&record.Rotation{}); got.State != record.Failed || got.Reason != reason.NoNewVersion {
 		t.Errorf("got %+v, want failed no_new_version", got)
 	}
 }
@@ -82,7 +82,7 @@ func TestAwaitingVersion(t *testing.T) {
 		vault      record.SecretStatus
 		want, ends string
 	}{
-		{"the vault answers", record.SecretStatus{}, "running awaiting_version", "once the vault lists its version."},
+		{"the vault answers", record.SecretStatus{}, "running awaiting_version", "for the vault to list the new version."},
 		{"the vault is down", record.SecretStatus{Outage: outage}, "running vault_unavailable", outage.Message},
 		{"the vault refuses", record.SecretStatus{Fault: fault}, "blocked permission_denied", fault.Message},
 		{"a fault is named before an outage", record.SecretStatus{Fault: fault, Outage: outage}, "blocked permission_denied", fault.Message},

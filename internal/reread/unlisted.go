@@ -19,7 +19,7 @@ func Unlisted(limits record.Limits, in ref.Qualifier, organization string, f *re
 	if f == nil || !isWanted {
 		return key, nil
 	}
-	message := fmt.Sprintf("The workspaces of %s could not be listed (%s), so their uses may be missing or out of date. If that lasts, check its name, its address and its token.",
-		organization, f.Cause)
+	message := fmt.Sprintf("wobump could not list the workspaces of %s (%s), so their uses may be missing or out of date. "+
+		"If this continues, check the organization's name, address and token.", organization, f.Cause)
 	return key, []*record.Use{{ID: key, Workspace: ref.ResolvedWorkspace{Key: key}, Use: code.Use{Status: code.UseUnread, Message: message}}}
 }

@@ -12,7 +12,7 @@ func (tx *Transaction) RotateBehind(ids []string, req manual.Request) (rotations
 	for _, b := range manual.Behind(&tx.Rows, ids, req) {
 		r := tx.Open(b, record.Cause{
 			Trigger: record.ByHand, Actor: req.Actor, Version: tx.Secrets[b.Settings.Secret].Newest,
-			Message: "A person asked for a rotation, since the binding was behind.",
+			Message: "A person asked for a rotation, because the binding was behind.",
 		})
 		r.ManualReason = req.Reason
 		r.Request = record.ManualRequest{At: tx.Now, Targeted: req.Targeted, Listed: true}

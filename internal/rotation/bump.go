@@ -7,6 +7,7 @@ import (
 	"github.com/wobump/wobump/internal/bump"
 	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/follow"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
@@ -27,7 +28,7 @@ func (u *WorkspaceUnit) Bump(s remote.WorkspaceSnapshot) (writes bump.Writes, du
 	u.Reviewed.CurrentRun = w.CurrentRun
 	for _, b := range bump.Lowered(ws) {
 		u.Tx.Open(b, record.Cause{
-			Trigger: record.BySweep, Actor: ref.ActorSelf, Version: u.Secrets[b.Settings.Secret].Newest, Message: "Somebody lowered the counter, so it is raised again.",
+			Trigger: record.BySweep, Actor: ref.ActorSelf, Version: u.Secrets[b.Settings.Secret].Newest, Message: "Somebody lowered the counter, so wobump raises it again.",
 		})
 	}
 	starters := start.Starters(ws)
@@ -95,10 +96,14 @@ func (u *WorkspaceUnit) takeBack() {
 		for _, r := range slices.DeleteFunc(u.RotationsOn(h.Counter), (*record.Rotation).AwaitsVersion) {
 			if r.Bump != nil {
 				u.Tx.recordRotation(r, record.CounterRestored, fmt.Sprintf(
-					"The target %d is withdrawn, and %s is back at %d unless somebody else has changed it.", h.Target, h.Counter, history.Base))
+					"wobump put %s back from %d to %d, unless somebody else had changed it.", h.Counter, h.Target, history.Base))
 			}
 			r.Bump, r.Request, r.Override, r.OtherOverrides = nil, record.ManualRequest{}, record.Override{}, nil
-			u.Tx.move(r, record.Progress{State: record.Blocked, Reason: h.Fault.Reason, Message: h.Fault.Message + " The bump was taken back."})
+			message := "wobump did not apply the plan, and put the counter back. " + h.Fault.Message
+			if h.Fault.Reason.NeedsPerson() {
+				message += phrase.ThenRetry(r.ID)
+			}
+			u.Tx.move(r, record.Progress{State: record.Blocked, Reason: h.Fault.Reason, Message: message})
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (u *WorkspaceUnit) resolve(b *record.Binding, w *remote.Workspace) {
 		if moved && r.Bump != nil {
 			r.Bump, r.RunID, r.RunURL = nil, "", ""
 			u.Tx.move(r, record.Progress{
-				State: record.Pending, Reason: reason.Checking, Message: "The binding's workspace name now belongs to another workspace, where the rotation starts again.",
+				State: record.Pending, Reason: reason.Checking, Message: "The binding's workspace name now belongs to another workspace. The rotation starts again there by itself.",
 			})
 		}
 	}
@@ -129,7 +129,7 @@ func (u *WorkspaceUnit) followRaised(r *record.Rotation, value int64) {
 	}
 	u.remember(r.Settings.Counter, history)
 	r.Bump.To, r.Bump.InDoubt, r.Bump.Unprovable = value, nil, false
-	u.Tx.recordRotation(r, record.CounterBumped, fmt.Sprintf("Somebody raised the counter to %d, which is now the target.", value))
+	u.Tx.recordRotation(r, record.CounterBumped, fmt.Sprintf("Somebody raised the counter to %d, so the rotation uses that as its new number.", value))
 }
 
 func (u *WorkspaceUnit) remember(c ref.Counter, history record.CounterHistory) {

@@ -68,7 +68,7 @@ func (u *SecretUnit) matchVersions(b *record.Binding, l listing.Listing) {
 			u.Tx.supersede(r, latest)
 		case renewal.NeverFound:
 			r.HalfApplied = true
-			u.Tx.move(r, renewal.NoVersion)
+			u.Tx.move(r, renewal.NoVersion(r))
 		}
 	}
 	if b.Renewal.Written != "" && b.Renewal.Written == u.Status.Newest {

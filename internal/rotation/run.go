@@ -11,6 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -69,7 +70,7 @@ func (u *WorkspaceUnit) blockContested(rotations []*record.Rotation, readBack re
 		if fault == nil {
 			others = append(others, r)
 		} else {
-			u.Tx.move(r, record.Progress{State: record.Blocked, Reason: fault.Reason, Message: fault.Message})
+			u.Tx.move(r, record.Progress{State: record.Blocked, Reason: fault.Reason, Message: fault.Message + phrase.ThenRetry(r.ID)})
 		}
 	}
 	return others
@@ -101,7 +102,8 @@ func (u *WorkspaceUnit) NotCreated(f *remote.Failure) {
 		case f.Kind == remote.Denied || f.Kind == remote.Forbidden:
 			u.block(r.Settings.Counter, check.Denial(f, "queue a run"))
 		case refused:
-			u.Tx.move(r, record.Progress{State: record.Failed, Reason: reason.RunRefused, Message: "HCP Terraform refused to create the run (" + f.Cause + "). Mend that, then retry."})
+			message := "HCP Terraform refused to create the run (" + f.Cause + "). Fix the cause." + phrase.ThenRetry(r.ID)
+			u.Tx.move(r, record.Progress{State: record.Failed, Reason: reason.RunRefused, Message: message})
 		}
 	}
 	u.Run = nil
@@ -132,7 +134,7 @@ func (u *WorkspaceUnit) DiscardedTwin(id string) {
 	w := u.Resolved()
 	u.Tx.Record(record.Entry{
 		Actor: ref.ActorSelf, Action: record.TwinDiscarded, Workspace: ref.Workspace(cmp.Or(w.Name, w.Key)), Resolved: w, RunID: id,
-		Message: "A request to create a run had landed twice, or late.",
+		Message: "wobump discarded an extra run of its own. Its request to create a run had reached HCP Terraform twice, or late.",
 	})
 }
 

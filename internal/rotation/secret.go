@@ -56,7 +56,7 @@ func (u *SecretUnit) Listed(versions []remote.Version, began time.Time, limits r
 	for _, b := range tx.Configured() {
 		changes, seen := l.Changes(b.Seen, u.Hints)
 		if b.Seen.Generation == 0 && seen.Listed() {
-			tx.RecordBinding(b, ref.ActorSelf, record.BindingAdopted, "", fmt.Sprintf("Versions taken as delivered: %d.", len(versions)-len(changes)))
+			tx.RecordBinding(b, ref.ActorSelf, record.BindingAdopted, "", fmt.Sprintf("wobump starts no rotation for the versions that the secret already has (%d).", len(versions)-len(changes)))
 		}
 		switch b.Seen = seen; {
 		case len(changes) == 0:
@@ -118,7 +118,8 @@ func (u *SecretUnit) answerHints(l listing.Listing) {
 	if len(dropped) > 0 {
 		u.Tx.Record(record.Entry{
 			Actor: ref.ActorSelf, Action: record.HintDropped, Secret: u.ID, SecretVersion: dropped[0].Version,
-			Message: fmt.Sprintf("The vault did not list, within two minutes, %d of the latest versions that events announced.", len(dropped)),
+			Message: fmt.Sprintf("Events announced versions that the vault still did not list after two minutes, so wobump dropped those events (%d). "+
+				"If such a version appears later, wobump finds it by itself.", len(dropped)),
 		})
 	}
 }

@@ -98,7 +98,7 @@ func TestListedStoresWhatTheVaultSaid(t *testing.T) {
 	equal(t, "versions", s.secret.Versions, record.Versions{Generation: 3, FirstSeen: map[string]int{"v1": 2, "v2": 3}, NewestCreated: minuteAgo})
 	equal(t, "seen", s.db.Seen, record.Seen{AdoptBefore: hourAgo, Generation: 3})
 	adopted, dropped := s.tx.Audit[0], s.tx.Audit[2]
-	equal(t, "adopted", adopted.Message, "Versions taken as delivered: 1.")
+	equal(t, "adopted", adopted.Message, "wobump starts no rotation for the versions that the secret already has (1).")
 	equal(t, "dropped", words(string(dropped.Secret), dropped.SecretVersion), "kv-prod/db v9")
 }
 

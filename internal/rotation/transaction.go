@@ -186,7 +186,7 @@ func (tx *Transaction) supersede(r, later *record.Rotation) {
 		later.Discarded = true
 		later.Discard = record.Discard{At: schedule.Later(later.Discard.At, r.Discard.At), Addresses: lists.Union(later.Discard.Addresses, r.Discard.Addresses)}
 	}
-	tx.move(r, record.Progress{State: record.Superseded, Message: "A later rotation of the binding took over."})
+	tx.move(r, record.Progress{State: record.Superseded, Message: "A later rotation of the binding replaced this one."})
 }
 
 func liftDiscard(r *record.Rotation) { r.Discarded, r.Discard = false, record.Discard{} }

@@ -92,7 +92,7 @@ func loadZone(name string) (*time.Location, error) {
 	}
 	switch strings.ToLower(name) {
 	case "", "local":
-		return nil, errors.New("it names no time zone, and the server's own is not assumed; add one, such as Europe/Berlin or UTC")
+		return nil, errors.New("it names no time zone, and wobump does not use the server's; add one, such as Europe/Berlin or UTC")
 	case "utc":
 		return time.UTC, nil
 	}

@@ -32,7 +32,7 @@ func Admit(ws *record.WorkspaceRows, ready []*record.Rotation) Admission {
 		// Rotations that were asked for together share a run.
 		return Admission{}
 	case quiet.After(ws.Now) && !hasSlot:
-		return Admission{Reason: reason.Debounce, Message: "Waiting for further changes in the workspace, so that they share one run.", Until: quiet}
+		return Admission{Reason: reason.Debounce, Message: "wobump waits a moment for more changes in the workspace, so that they can share one run.", Until: quiet}
 	case agenda.BackingOff(ws):
 		return Admission{Reason: reason.TerraformUnavailable, Message: ws.Outage.Message, Until: ws.Outage.Until}
 	}
@@ -48,14 +48,15 @@ func Admit(ws *record.WorkspaceRows, ready []*record.Rotation) Admission {
 
 // limitMessage says why a workspace waits. It must stay true, since it is not worded again whenever another limit takes over.
 func limitMessage(ws *record.WorkspaceRows) string {
-	limits := fmt.Sprintf("wobump keeps at most max_runs (%d) runs under way, and fewer while run slots or the rate limit are short. This one starts in its turn.", ws.Limits.MaxRuns)
+	limits := fmt.Sprintf("wobump has at most %d runs in progress at once (max_runs), and fewer when it is short of run slots or near the rate limit. "+
+		"This rotation starts by itself when its turn comes.", ws.Limits.MaxRuns)
 	switch pool := ws.Sighting.Pool; {
 	case ws.Slow() || !ws.Others.Crowded(pool) || ws.Others.RoomInQueue(pool, ws.Limits.MaxRuns) > 0:
 		return limits
 	case pool != "":
-		return "Earlier runs have had to wait for an agent of the workspace's pool (" + pool + "). " + limits
+		return "Earlier runs had to wait for an agent in the workspace's pool (" + pool + "). " + limits
 	}
-	return "Earlier runs have had to wait for one of the organization's run slots. " + limits
+	return "Earlier runs had to wait for one of the organization's run slots. " + limits
 }
 
 // Delay returns what one of the ready rotations shows.

@@ -66,7 +66,7 @@ func TestAdmit(t *testing.T) {
 		{"it comes before the limit", func(s *scene) { s.terraformDown(); s.full() }, down, ""},
 
 		{"the last slot is taken", func(s *scene) { s.Others = record.Places{working: 9} }, "taken", ""},
-		{"at max_runs the rest wait unbumped", (*scene).full, "wanted run_limit", "max_runs (10)"},
+		{"at max_runs the rest wait unbumped", (*scene).full, "wanted run_limit", "at most 10 runs"},
 		{"a person's retry too", func(s *scene) { s.full(); s.retried() }, "wanted run_limit", ""},
 		{"a manual rotation skips the limit for all", func(s *scene) { s.full(); s.manual(); s.other() }, "taken", ""},
 		{"a slot that is taken is kept", func(s *scene) { s.full(); s.hasSlot() }, "taken", ""},

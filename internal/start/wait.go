@@ -84,17 +84,17 @@ func Starters(ws *record.WorkspaceRows) []*record.Rotation {
 }
 
 // Orphaned is how a rotation ends whose binding is removed before it has a target.
-var Orphaned = record.Progress{State: record.Canceled, Reason: reason.BindingRemoved, Message: "Its binding was removed."}
+var Orphaned = record.Progress{State: record.Canceled, Reason: reason.BindingRemoved, Message: "The rotation's binding was removed."}
 
 func withoutBinding(ws *record.WorkspaceRows, r *record.Rotation) record.Progress {
-	message := "Its binding was removed after the bump. The next run in the workspace carries the bump."
+	message := "The binding was removed after wobump raised the counter. The counter stays raised, so the next run in the workspace sends the secret."
 	switch {
 	case r.Bump == nil:
 		return Orphaned
 	case r.AwaitsVersion() && ws.Now.Sub(r.Bump.Apply.ProvenAt) < orphanPatience:
 		return renewal.AwaitingVersion(ws.Secrets[r.Settings.Secret])
 	case r.AwaitsVersion():
-		message = "The run was applied, but its binding was removed before the vault listed the new version."
+		message = "The run was applied, but the binding was removed before the vault listed the new version."
 	}
 	return record.Progress{State: record.Failed, Reason: reason.BindingRemoved, Message: message}
 }
@@ -137,17 +137,19 @@ func FreezeDelay(rows *record.Rows, r *record.Rotation) *record.Delay {
 	if f == nil {
 		return nil
 	}
-	meaning := "The vault has a new version and the workspace still has the old one, so the two disagree."
+	meaning := "The vault has a new version of the secret, and the workspace still has the old one."
 	switch {
 	case r.HalfApplied:
-		meaning = "A run has sent only a part of the renewal, so the vault and the server may disagree."
+		meaning = "A run has sent only a part of the renewal, so the vault and the server may have different passwords."
 	case r.Settings.Produces():
 		meaning = "The secret is not being renewed."
 	case r.Trigger == record.ByHand:
-		meaning = "Nothing has been sent, so if the secret has changed, the vault and the workspace disagree."
+		meaning = "Nothing has been sent. If the secret has changed, the workspace still has the old version."
 	}
-	d := r.Postponed(reason.Frozen, fmt.Sprintf("%s The workspace is frozen %s (%s: %q). To go ahead, end the freeze, or have an admin rotate with override_freeze.",
-		meaning, f.Lasts(), f.Actor, f.Reason), f.Until)
+	cause := fmt.Sprintf("The workspace is frozen %s (%s: %s). %s", f.Lasts(), f.Actor, phrase.Quote(f.Reason), meaning)
+	remedy := fmt.Sprintf("The rotation continues by itself after the freeze. If it cannot wait, end the freeze (%s), or have an admin override it: %s",
+		phrase.Unfreeze(f.ID), phrase.OverrideFreeze(r.Settings.Secret, r.Settings.Workspace))
+	d := r.Postponed(reason.Frozen, cause, remedy, f.Until)
 	d.FreezeID = f.ID
 	return d
 }
@@ -171,12 +173,12 @@ func NotYetValid(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	}
 	id, secret := early[0].Settings.Secret, "the secret"
 	if id != r.Settings.Secret {
-		secret = string(id) + ", which the counter sends too,"
+		secret = string(id) + ", which the counter also sends,"
 	}
 	// Somebody may write a valid version sooner, and that wakes only the rotations of that secret.
 	notBefore := ws.Secrets[id].NotBefore
 	until := schedule.Sooner(notBefore, ws.Now.Add(ws.Limits.SweepInterval))
-	return r.Waiting(reason.NotYetValid, fmt.Sprintf("The newest version of %s is not valid before %s. The rotation starts then.", secret, phrase.Time(notBefore)), until)
+	return r.Waiting(reason.NotYetValid, fmt.Sprintf("The newest version of %s is not valid before %s. The rotation starts by itself at that time.", secret, phrase.Time(notBefore)), until)
 }
 
 func loopSuspected(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
@@ -184,8 +186,8 @@ func loopSuspected(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	if r.Bump != nil || r.Requested() || len(ws.Bindings[r.BindingID].StartsInADay(ws.Now)) < limit {
 		return nil
 	}
-	return blocked(reason.Faultf(reason.LoopSuspected, "The binding has rotated %d times in 24 hours, so a run may be writing the secret that starts the next. "+
-		"Look for the loop, or raise max_rotations_per_day; then retry.", limit))
+	return blocked(reason.Faultf(reason.LoopSuspected, "The binding has rotated %d times in 24 hours, so wobump stopped it. This may be a loop, in which each run writes the secret and so starts another rotation. "+
+		"Fix the loop, or raise max_rotations_per_day.%s", limit, phrase.ThenRetry(r.ID)))
 }
 
 func retryDelay(r *record.Rotation, now time.Time) *record.Delay {
@@ -195,7 +197,7 @@ func retryDelay(r *record.Rotation, now time.Time) *record.Delay {
 	// The message of the errored run says more, so it stays while it is shown.
 	message := r.Message
 	if r.Reason != reason.Retrying {
-		message = "Another run follows at " + phrase.Time(r.Bump.RetryAt) + ", with a new target."
+		message = "wobump tries again by itself at " + phrase.Time(r.Bump.RetryAt) + ", with a new number."
 	}
 	return r.Waiting(reason.Retrying, message, r.Bump.RetryAt)
 }

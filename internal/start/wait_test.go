@@ -93,7 +93,7 @@ func TestWait(t *testing.T) {
 		{"nothing is in the way", asItIs, "start", ""},
 
 		{"without a binding or a target it is canceled", (*scene).removed, "canceled binding_removed", ""},
-		{"with a target it has failed", func(s *scene) { s.bumped(); s.removed() }, "failed binding_removed", "carries the bump"},
+		{"with a target it has failed", func(s *scene) { s.bumped(); s.removed() }, "failed binding_removed", "The counter stays raised"},
 		{"an applied renewal awaits its version", (*scene).renewed, "running awaiting_version", ""},
 		{"also without its binding", func(s *scene) { s.renewed(); s.removed() }, "running awaiting_version", ""},
 		{"but only for an hour", func(s *scene) { s.renewed(); s.removed(); s.Now = s.Now.Add(time.Hour) }, "failed binding_removed", "was applied"},
@@ -133,7 +133,7 @@ func TestWait(t *testing.T) {
 		{"a person's request passes", func(s *scene) { s.started(20, time.Hour); s.retried() }, "start", ""},
 		{"so does a rotation that has a target", func(s *scene) { s.started(20, time.Hour); s.bumped() }, "start", ""},
 
-		{"a retry waits for its time", func(s *scene) { s.retriesIn(time.Second) }, "running retrying for 1s", "follows at 2030-01-07T12:00:01Z"},
+		{"a retry waits for its time", func(s *scene) { s.retriesIn(time.Second) }, "running retrying for 1s", "by itself at 2030-01-07T12:00:01Z"},
 		{"it keeps the errored run's message", func(s *scene) {
 			s.retriesIn(time.Second)
 			s.rotation.Reason, s.rotation.Message = reason.Retrying, "The run errored."
@@ -202,8 +202,8 @@ func TestFreezeDelay(t *testing.T) {
 		{"the one that ends last is named", func(s *scene) { s.Freeze(s.Now.Add(time.Minute)); s.Freeze(s.Now.Add(time.Hour)) }, "pending frozen for 1h0m0s by id-003", "until 2030-01-07T13:00:00Z"},
 		{"an override passes those in force", func(s *scene) { s.rotation.Override.UpTo = s.Freeze(time.Time{}).ID }, "start", ""},
 		{"and no later one", func(s *scene) { s.rotation.Override.UpTo = s.Freeze(time.Time{}).ID; s.freeze() }, "pending frozen by id-003", ""},
-		{"a change leaves the two sides apart", (*scene).freeze, frozen, "so the two disagree"},
-		{"a bump may be written already", func(s *scene) { s.freeze(); s.bumped() }, frozen, "bump to 8 is already written"},
+		{"a change leaves the two sides apart", (*scene).freeze, frozen, "still has the old one"},
+		{"a bump may be written already", func(s *scene) { s.freeze(); s.bumped() }, frozen, "already raised to 8"},
 		{"a manual rotation waits like any other", func(s *scene) { s.freeze(); s.manual() }, frozen, "Nothing has been sent"},
 		{"a renewal has changed nothing, by hand too", func(s *scene) { s.freeze(); s.renewal(); s.manual() }, frozen, "not being renewed"},
 		{"unless it is half applied", func(s *scene) { s.freeze(); s.renewal(); s.rotation.HalfApplied = true }, frozen, "only a part"},
@@ -225,7 +225,7 @@ func TestNotYetValid(t *testing.T) {
 		{"unless the vault is unreachable", func(s *scene) { early(s, s.db); s.manual(); s.vaultDown() }, "start", ""},
 		{"a producer replaces its version", func(s *scene) { early(s, s.db); s.renewal() }, "start", ""},
 
-		{"the counter would send a neighbour's version too", func(s *scene) { early(s, s.neighbour()) }, waits, "kv-prod/smtp, which the counter sends too"},
+		{"the counter would send a neighbour's version too", func(s *scene) { early(s, s.neighbour()) }, waits, "kv-prod/smtp, which the counter also sends"},
 		{"so would a producer's", func(s *scene) { early(s, s.neighbour()); s.renewal() }, waits, ""},
 		{"and a manual rotation's, whose own vault is down", func(s *scene) { early(s, s.neighbour()); s.manual(); s.vaultDown() }, waits, ""},
 		{"or has not answered yet", func(s *scene) { early(s, s.neighbour()); s.manual(); s.rotation.Request.Listed = false }, waits, ""},

@@ -80,13 +80,13 @@ func mostPressing(live []*record.Rotation) *record.Rotation {
 
 // unanswered explains a binding whose secret has an event that could not be looked up.
 func unanswered(vault record.SecretStatus) *reason.Fault {
-	cause := "The listing is under way, or waits for its turn behind others. If that lasts, check the vault and the network."
+	cause := "The request is in progress, or waits behind other requests. If this continues, check the vault and the network."
 	if vault.Outage != nil {
 		cause = vault.Outage.Message
 	}
 	return &reason.Fault{
 		Reason: reason.VaultUnavailable, Since: vault.UnansweredSince,
-		Message: "An event says that the secret may have changed, and the vault has not listed its versions since. " + cause,
+		Message: "An event says that the secret may have changed, but wobump has not been able to list its versions yet. " + cause,
 	}
 }
 
@@ -95,16 +95,17 @@ func unsettled(b *record.Binding) *reason.Fault {
 	if !b.Seen.AwaitsListing {
 		return nil
 	}
-	return &reason.Fault{Message: "The vault lists an older version as the newest, or the binding has just returned. The next listing decides."}
+	return &reason.Fault{Message: "The vault lists an older version as the newest, or the binding was just added back. wobump checks the vault again by itself."}
 }
 
 // unproven explains an adopted binding whose secret has changed before, and that no run is known to have sent.
 func unproven(b *record.Binding) *reason.Fault {
 	switch {
 	case b.AwaitsFirstDayLook():
-		return &reason.Fault{Message: "wobump has yet to read whether a run has sent the secret's newest version."}
+		return &reason.Fault{Message: "wobump has not yet checked whether a run sent the secret's newest version. It checks by itself."}
 	case b.FirstDay != nil && b.FirstDay.Inconclusive:
-		return &reason.Fault{Message: "The workspace's runs do not show whether the secret's newest version was sent. Rotate by hand to be sure."}
+		return &reason.Fault{Message: "The workspace's runs do not show whether the secret's newest version was sent. To be sure, send it now: " +
+			b.Settings.RotateCommand("not known to be sent")}
 	}
 	return nil
 }
@@ -115,7 +116,7 @@ func neverDue(rows *record.Rows, b *record.Binding) *reason.Fault {
 	if !byExpiry || !rows.DueAt(b).IsZero() {
 		return nil
 	}
-	return reason.Faultf(reason.NoExpiry, "The newest version has no expiry, so it never falls due. Set the secret's expiration_date, or add every to renew.")
+	return reason.Faultf(reason.NoExpiry, "The newest version has no expiry, so it never becomes due for renewal. Set the secret's expiration_date, or set renew.every on the binding.")
 }
 
 // A View is a binding as people are shown it.

@@ -158,7 +158,7 @@ func TestWhatIsNotKnownIsExplained(t *testing.T) {
 	}
 	recordtest.Decides(t, newScene, of, []recordtest.Decision[*scene]{
 		{Name: "a restore that is in doubt", Prepare: func(s *scene) { s.db.Seen.AwaitsListing = true }, Want: "unknown", Says: "older version"},
-		{Name: "a first-day look to come", Prepare: func(s *scene) { s.db.FirstDay = &record.FirstDay{RunsSince: now} }, Want: "adopted", Says: "yet to read"},
+		{Name: "a first-day look to come", Prepare: func(s *scene) { s.db.FirstDay = &record.FirstDay{RunsSince: now} }, Want: "adopted", Says: "not yet checked"},
 		{Name: "one that could not tell", Prepare: func(s *scene) { s.db.FirstDay = &record.FirstDay{Inconclusive: true} }, Want: "adopted", Says: "do not show"},
 	})
 }

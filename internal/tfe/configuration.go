@@ -34,7 +34,7 @@ func (c *Client) whyNotServed(ctx context.Context, path string, refusal error) e
 	}](ctx, c, "reading its status", path, nil)
 	switch {
 	case isKind(err, remote.Forbidden, remote.Refused):
-		return &remote.Failure{Kind: remote.Forbidden, Cause: "the token may not read it"}
+		return &remote.Failure{Kind: remote.Forbidden, Cause: "the token is not allowed to read it"}
 	case err != nil:
 		return err
 	}

@@ -81,13 +81,13 @@ func (l *limits) wait(req *http.Request) error {
 		}
 	case <-ctx.Done():
 	}
-	return &remote.Failure{Kind: remote.Throttled, Cause: "rotations leave no room for it under the rate limits"}
+	return &remote.Failure{Kind: remote.Throttled, Cause: "rotations are using all the calls that the rate limits allow"}
 }
 
 // take joins the queue of each limit that a call counts against.
 func (l *limits) take(ctx context.Context, listsRuns bool) error {
 	if l.calls.Wait(ctx) != nil {
-		return &remote.Failure{Kind: remote.Throttled, Cause: "terraform.rate_limit leaves no room for it"}
+		return &remote.Failure{Kind: remote.Throttled, Cause: "terraform.rate_limit allows no more calls for now"}
 	}
 	if !listsRuns {
 		return nil

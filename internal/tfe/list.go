@@ -35,7 +35,7 @@ func getPage[Item, Related any](ctx context.Context, c *Client, doing, path stri
 	reply, err := get[page[Item, Related]](ctx, c, doing, path, paged)
 	if err == nil && reply.Data == nil {
 		// Taken for an empty list, this would say that a variable or a run does not exist.
-		return nil, &remote.Failure{Cause: doing + ": the reply holds no list"}
+		return nil, &remote.Failure{Cause: doing + ": the reply contains no list"}
 	}
 	return reply, err
 }

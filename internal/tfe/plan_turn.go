@@ -17,7 +17,7 @@ const (
 	largePlans = 2
 )
 
-var errNoTurn = errors.New("no turn is free for a large plan")
+var errNoTurn = errors.New("other large plans are being read")
 
 // A planTurn is one plan's claim to be among the large ones in memory.
 type planTurn struct {

@@ -27,7 +27,7 @@ func (c *Client) CreatePlanOnlyRun(ctx context.Context, workspaceID, message str
 		case err != nil:
 			return remote.PlanOnlyRun{}, err
 		case run.ID == "":
-			return remote.PlanOnlyRun{}, &remote.Failure{Cause: "the reply does not hold it"}
+			return remote.PlanOnlyRun{}, &remote.Failure{Cause: "the reply contains no run"}
 		}
 		return remote.PlanOnlyRun{Run: remote.Run{ID: run.ID, Phase: remote.PhaseWaiting}, PlanOnly: run.PlanOnly}, nil
 	})

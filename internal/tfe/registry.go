@@ -43,7 +43,7 @@ func (c *Client) ModuleVersions(ctx context.Context, module string) ([]string, e
 			return nil, err
 		}
 		if len(reply.Modules) == 0 {
-			return nil, &remote.Failure{Cause: "the reply holds no list"}
+			return nil, &remote.Failure{Cause: "the reply contains no list"}
 		}
 		for _, v := range reply.Modules[0].Versions {
 			versions = append(versions, v.Version)

@@ -172,7 +172,7 @@ func (c *Client) PlanOnlyRun(ctx context.Context, id string) (remote.PlanOnlyRun
 		return remote.PlanOnlyRun{}, err
 	}
 	if reply.Data.ID != id {
-		return remote.PlanOnlyRun{}, &remote.Failure{Cause: "reading the run: the reply does not hold it"}
+		return remote.PlanOnlyRun{}, &remote.Failure{Cause: "reading the run: the reply contains no run"}
 	}
 	run := reply.Data.status(reply.Included)
 	return remote.PlanOnlyRun{Run: run, PlanOnly: reply.Data.Attributes.PlanOnly, HasChanges: reply.Data.Attributes.HasChanges}, nil
@@ -202,7 +202,7 @@ func (c *Client) CreateRun(ctx context.Context, workspaceID string, req remote.R
 			return remote.Run{}, err
 		}
 		if run.ID == "" {
-			return remote.Run{}, &remote.Failure{Cause: "the reply does not hold it"}
+			return remote.Run{}, &remote.Failure{Cause: "the reply contains no run"}
 		}
 		return remote.Run{ID: run.ID, Phase: remote.PhaseWaiting, AutoApply: run.AutoApply}, nil
 	})

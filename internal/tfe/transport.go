@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/remote"
 )
 
@@ -127,5 +128,5 @@ func detail(body io.Reader) string {
 	if json.NewDecoder(io.LimitReader(body, maxErrorSize)).Decode(&reply) != nil || len(reply.Errors) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" %.*q", maxDetailSize, strings.Trim(reply.Errors[0].Title+": "+reply.Errors[0].Detail, ": "))
+	return " " + phrase.Quote(fmt.Sprintf("%.*s", maxDetailSize, strings.Trim(reply.Errors[0].Title+": "+reply.Errors[0].Detail, ": ")))
 }

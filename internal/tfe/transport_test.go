@@ -114,7 +114,7 @@ func TestOnlyARefusedRunKeepsTheServersText(t *testing.T) {
 		op           sim.Op
 		detail, want string
 	}{
-		{"a run", sim.OpCreateRun, `no\nway`, `creating the run: HTTP 422 "invalid: no\nway"`},
+		{"a run", sim.OpCreateRun, `no\nway`, `creating the run: HTTP 422 "invalid: no way"`},
 		{"at length", sim.OpCreateRun, strings.Repeat("x", 999), `creating the run: HTTP 422 "invalid: ` + strings.Repeat("x", 291) + `"`},
 		{"a variable", sim.OpUpdateVariable, "planted-value", "writing the variable: HTTP 422"},
 	}

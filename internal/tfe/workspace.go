@@ -55,7 +55,7 @@ func (c *Client) Workspace(ctx context.Context, name ref.Workspace) (*remote.Wor
 		return nil, err
 	}
 	if !ref.Workspace(reply.Data.ID).IsID() {
-		return nil, &remote.Failure{Cause: doing + ": the reply holds no workspace"}
+		return nil, &remote.Failure{Cause: doing + ": the reply contains no workspace"}
 	}
 	// An id reaches whatever the token does, and a user's token reaches many organizations.
 	if owner := reply.Data.Relationships.Organization.id; owner != "" && !strings.EqualFold(owner, c.options.Organization) {

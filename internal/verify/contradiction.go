@@ -17,16 +17,16 @@ func (w *workspace) withoutSecret(b binding.Settings, s *sent) code.Verdict {
 		return verdict
 	}
 	if len(s.arguments) == 0 {
-		return unread("%s feeds no version attribute unchanged, as far as the code shows, so only a plan can tell what it sends. Check the binding's variable, key and attribute.", subject(b))
+		return unread("%s does not seem to reach any *_wo_version argument unchanged, so only a plan can show what it sends. Check the binding's variable, key and attribute.", subject(b))
 	}
 	first := s.likelyMistake
 	switch {
 	case b.Attribute != "" && !slices.ContainsFunc(s.arguments, func(arg *code.Argument) bool { return len(arg.Attributes) > 0 }):
-		return unread("%s is not seen to feed %s beside a secret, so only a plan can tell what it sends there. Check the binding's attribute.", subject(b), b.Attribute)
+		return unread("%s does not seem to feed %s in a resource that takes a secret, so only a plan can show what it sends there. Check the binding's attribute.", subject(b), b.Attribute)
 	case b.Produces() && len(s.writes) == 0:
-		return unread("%s is not seen to write %s: it goes to %s. Give the secret's value_wo_version this counter, or remove renew.", subject(b), b.Secret, where(first))
+		return unread("%s does not seem to write %s: it goes to %s. "+writeOrNotRenew, subject(b), b.Secret, where(first))
 	case b.Produces() || len(s.reads) > 0:
-		return differs(reason.WrongSecret, "%s sends %s, and not %s: see %s. Mend the binding's secret, or the code, or the variable that names the secret.",
+		return differs(reason.WrongSecret, "%s sends %s, and not %s: see %s. Correct the binding's secret, the code, or the variable that names the secret.",
 			subject(b), phrase.List(s.secrets, few), b.Secret, where(first))
 	}
 	what := "a constant or an input variable"
@@ -37,26 +37,28 @@ func (w *workspace) withoutSecret(b binding.Settings, s *sent) code.Verdict {
 		subject(b), where(first), what, b.Secret)
 }
 
+const writeOrNotRenew = "Use this counter as the secret's value_wo_version, or remove renew from the binding."
+
 // otherWay looks for a way by which a bump might send or write the secret, though the code does not show it for certain.
 func (w *workspace) otherWay(b binding.Settings, s *sent) (_ code.Verdict, found bool) {
 	if written := exactly(s.writes, b.Secret); len(written) > 0 {
 		return writesOwnSecret(b, written[0].Argument), true
 	}
 	if read := exactly(s.reads, b.Secret); len(read) > 0 {
-		return unread("%s sends %s to %s, but is not seen to write it. Give the secret's value_wo_version this counter, or remove renew.", subject(b), b.Secret, where(read[0].Argument)), true
+		return unread("%s sends %s to %s, but does not seem to write the secret. "+writeOrNotRenew, subject(b), b.Secret, where(read[0].Argument)), true
 	}
 	if m, found := s.suspect(b); found {
 		return notCertain(b, m), true
 	}
 	for _, key := range keysOf(b.Counter) {
 		if gaps := w.gaps[key]; len(gaps) > 0 {
-			return unread("%s may go into %s (%s), which is not read. %s", subject(b), gaps[0].Address, gaps[0].At, gaps[0].Why), true
+			return unread("%s may go into %s (%s), which wobump could not read. %s", subject(b), gaps[0].Address, gaps[0].At, gaps[0].Why), true
 		}
 		if w.suspects[key] == nil {
 			w.suspects[key] = newSecretIndex(w.triggered[key])
 		}
 		if m, found := w.suspects[key].suspect(b); found {
-			why := cmp.Or(m.UnknownVersion, m.Doubt, m.NoCounter, "the counter does not feed its version attribute")
+			why := cmp.Or(m.UnknownVersion, m.Doubt, m.NoCounter, "the counter does not feed its *_wo_version argument")
 			return unread("%s may send %s to %s, but that is not certain: %s.", subject(b), b.Secret, where(m.Argument), why), true
 		}
 	}
@@ -78,7 +80,7 @@ func (index *secretIndex) suspect(b binding.Settings) (mention, bool) {
 
 // writesOwnSecret leaves the binding to the guard, which has a reason of its own for it.
 func writesOwnSecret(b binding.Settings, writer *code.Argument) code.Verdict {
-	return unread("%s writes %s itself, with %s. If this workspace makes the secret, give the binding renew.", subject(b), b.Secret, where(writer))
+	return unread("%s writes %s itself, with %s. If this workspace makes the secret, add renew to the binding.", subject(b), b.Secret, where(writer))
 }
 
 // notCertain says why it is not certain what an argument gets.
@@ -90,11 +92,11 @@ func notCertain(b binding.Settings, m mention) code.Verdict {
 	case m.Unread != "":
 		why = m.Unread
 	case m.Pinned != code.No:
-		why = "the version at " + m.Read.At.String() + " need not be the newest"
+		why = "the version at " + m.Read.At.String() + " may not be the newest"
 	case m.Early != code.No:
-		why = "the read at " + m.Read.At.String() + " may not wait until the secret has been written"
+		why = "the read at " + m.Read.At.String() + " might not wait until the secret has been written"
 	default:
 		why = "its value comes from " + m.Foreign + ", which may hold anything"
 	}
-	return unread("%s goes to %s, but it is not certain that this gets %s: %s.", subject(b), where(m.Argument), b.Secret, why)
+	return unread("%s goes to %s, but it is not certain that this argument gets %s: %s.", subject(b), where(m.Argument), b.Secret, why)
 }

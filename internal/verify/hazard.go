@@ -38,5 +38,5 @@ func hazardsOf(arguments []*code.Argument) (stuck *code.Argument, warnings []rea
 }
 
 func describeHazard(arg *code.Argument) string {
-	return fmt.Sprintf("In %s (%s), %s. To mend it, %s.", arg.Address, arg.Hazard.At, arg.Hazard.Cause, arg.Hazard.Remedy)
+	return fmt.Sprintf("In %s (%s), %s. To fix this, %s.", arg.Address, arg.Hazard.At, arg.Hazard.Cause, arg.Hazard.Remedy)
 }

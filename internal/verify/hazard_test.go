@@ -20,7 +20,7 @@ func hazard(why reason.Code, line int) edit {
 func TestAnArgumentThatCannotRotate(t *testing.T) {
 	stuck, right := hazard(reason.CannotRotate, 4), role("a", reads("kv/a"))
 	ask(t, nil, map[string]question{
-		"its own":             {arguments: arguments{role("a", reads("kv/a"), stuck)}, want: "cannot_rotate", says: "In role.a (k.tf:4), it breaks. To mend it, change it."},
+		"its own":             {arguments: arguments{role("a", reads("kv/a"), stuck)}, want: "cannot_rotate", says: "In role.a (k.tf:4), it breaks. To fix this, change it."},
 		"another secret's":    {arguments: arguments{right, role("b", reads("kv/b"), stuck)}, want: "cannot_rotate", says: "role.b"},
 		"in an open vault":    {arguments: arguments{role("a", reads("/a"), stuck)}, want: "cannot_rotate"},
 		"on another counter":  {arguments: arguments{right, role("b", reads("kv/a"), stuck, under(other))}, want: "matches role.a"},

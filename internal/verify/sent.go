@@ -145,7 +145,7 @@ func (s *sent) producer(b binding.Settings) (_ code.Verdict, named bool) {
 	// A pinned read cannot get the new value, however long it waits.
 	if i := slices.IndexFunc(reads, func(m mention) bool { return m.Early == code.Yes && m.Pinned != code.Yes && m.Doubt == "" }); i >= 0 {
 		return differs(reason.SecretReadEarly,
-			"The read of %s at %s does not wait until %s has written it, so %s may get the old value. Give it the written value itself, or read the secret with name = basename(...) of the writer's versionless_id, and no version.",
+			"The read of %s at %s does not wait until %s has written it, so %s may get the old value. Give that argument the written value itself, or read the secret with name = basename(...) of the writer's versionless_id, and no version.",
 			b.Secret, reads[i].Read.At, writer.Address, where(reads[i].Argument)), true
 	}
 	newest := lists.Keep(reads, func(m mention) bool { return m.Pinned == code.No && m.Doubt == "" })
@@ -159,7 +159,7 @@ func (s *sent) producer(b binding.Settings) (_ code.Verdict, named bool) {
 		return notCertain(b, m), true
 	}
 	if s.unstored != nil {
-		return unread("%s sends %s to %s, and no secret stores that value. Give it the value that %s gets.", subject(b), s.unstored.Origins[0], where(s.unstored), writer.Address), true
+		return unread("%s sends %s to %s, and no secret stores that value. Give that argument the value that %s gets.", subject(b), s.unstored.Origins[0], where(s.unstored), writer.Address), true
 	}
 	readBack := addressesOf(newest)
 	addresses := append(slices.Clone(readBack), writer.Address)
@@ -195,7 +195,7 @@ func pinned(b binding.Settings, reads, newest []mention) (verdict code.Verdict, 
 			continue
 		}
 		if m.Pinned == code.Yes && m.Doubt == "" && !slices.ContainsFunc(m.Reads, func(r code.Read) bool { return r.Secret() == "" }) {
-			return differs(reason.SecretPinned, "%s is read at a fixed version (%s), so a bump would send the old value to %s again. Remove version.", b.Secret, m.Read.At, where(m.Argument)), true
+			return differs(reason.SecretPinned, "%s is read at a fixed version (%s), so a rotation would send the old value to %s again. Remove the version argument.", b.Secret, m.Read.At, where(m.Argument)), true
 		}
 		verdict, found = notCertain(b, m), true
 	}
@@ -206,11 +206,11 @@ func pinned(b binding.Settings, reads, newest []mention) (verdict code.Verdict, 
 // another secret of the same counter instead, since the guard wants every resource that a bump changes to be listed.
 func (s *sent) lands(b binding.Settings, arg *code.Argument, addresses []string) code.Verdict {
 	if !b.Produces() && !landsOn(b, addresses...) {
-		return unread("%s sends %s to %s, which is not among the binding's resources. Mend resources.", subject(b), b.Secret, where(arg))
+		return unread("%s sends %s to %s, which is not in the binding's resources. Correct that list.", subject(b), b.Secret, where(arg))
 	}
 	for _, entry := range b.Resources {
 		if !s.serves(entry, addresses) {
-			return unread("%s sends %s to %s, but is not seen to send it to %s, which the binding's resources list. Mend resources, or that resource.", subject(b), b.Secret, where(arg), entry)
+			return unread("%s sends %s to %s, but does not seem to send it to %s, which is in the binding's resources. Correct that list, or the resource's code.", subject(b), b.Secret, where(arg), entry)
 		}
 	}
 	verb := "sends " + string(b.Secret) + " to"

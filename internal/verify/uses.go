@@ -35,7 +35,7 @@ func allUses(r *code.Reading, bindings []binding.Settings) (uses []code.Use) {
 	}
 	for _, gap := range r.Gaps {
 		if gap.Module {
-			message := "It is not read, and may use a secret. " + gap.Why
+			message := "wobump could not read this code, and it may use a secret. " + gap.Why
 			uses = append(uses, code.Use{Address: gap.Address, File: gap.At.File, Line: gap.At.Line, Status: code.UseUnread, Message: message})
 		}
 	}
@@ -96,21 +96,23 @@ func (bound boundSecrets) useOf(arg *code.Argument, read code.Read) code.Use {
 		use.Status, use.Counter = code.UseBound, counter
 	case why != "":
 		use.Secret, use.Status = "", code.UseUnread
-		use.Message = fmt.Sprintf("It may take %s, but %s.", describe(read.SecretName), why)
+		use.Message = fmt.Sprintf("The resource may use %s, but %s.", describe(read.SecretName), why)
 	case arg.InState:
 		use.Status = code.UseInState
-		use.Message = fmt.Sprintf("The secret comes from a data source into %s, so state holds it, and no counter sends it. Read it with an ephemeral resource into a write-only argument, and bind that.", arg.Name)
+		use.Message = fmt.Sprintf("A data source passes the secret to %s, so the secret is stored in state, and no counter sends it. "+
+			"Read the secret with an ephemeral resource, pass it to a write-only argument, and add a binding.", arg.Name)
 	case arg.NoCounter != "":
 		use.Status, use.Message = code.UseNoCounter, "No counter can send the secret: "+arg.NoCounter+"."
 	case read.Pinned == code.Yes:
 		use.Status, use.Counter = code.UseUnbound, arg.Counter
-		use.Message = fmt.Sprintf("The secret is read at a fixed version (%s). Remove version and bind it to %s, or list it under ignore_uses.", read.At, arg.Counter)
+		use.Message = fmt.Sprintf("The secret is read at a fixed version (%s). Remove the version argument and bind the secret to %s, or list this use under ignore_uses.", read.At, arg.Counter)
 	case counter.Variable != "":
 		use.Status, use.Counter = code.UseUnbound, counter
-		use.Message = fmt.Sprintf("The binding of %s leaves it out of resources, so a rotation can land without it. Add it there, or list it under ignore_uses.", counter)
+		use.Message = fmt.Sprintf("The binding of %s does not have this resource in its resources, so a rotation can land without updating it. "+
+			"Add the resource to that list, or list this use under ignore_uses.", counter)
 	default:
 		use.Status, use.Counter = code.UseUnbound, arg.Counter
-		use.Message = fmt.Sprintf("No binding raises %s when the secret changes. Add one, or list this under ignore_uses.", arg.Counter)
+		use.Message = fmt.Sprintf("No binding raises %s when the secret changes. Add a binding, or list this use under ignore_uses.", arg.Counter)
 	}
 	if arg.Hazard != nil && !covered {
 		use.Message += " " + describeHazard(arg)
@@ -131,7 +133,7 @@ func missedByRenewal(arg *code.Argument, writers map[string][]*code.Argument) (u
 		if all := writers[origin]; len(all) > 0 && all[0].Counter.Variable != "" && !slices.ContainsFunc(all, shares) {
 			uses = append(uses, code.Use{
 				Secret: all[0].Writes.Secret(), Address: arg.Address, File: arg.At.File, Line: arg.At.Line, Status: code.UseNoCounter,
-				Message: fmt.Sprintf("It takes the secret's value from %s, but a renewal does not send it here. Give %s the counter %s.", origin, arg.Name, all[0].Counter),
+				Message: fmt.Sprintf("The resource takes the secret's value from %s, but a renewal does not send it here. Give %s the counter %s.", origin, arg.Name, all[0].Counter),
 			})
 		}
 	}

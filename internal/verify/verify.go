@@ -48,7 +48,7 @@ func (w *workspace) verdict(b binding.Settings) code.Verdict {
 		return inputMissing(w.Missing)
 	}
 	if at, decides := w.choices[b.Counter.String()]; decides {
-		return unread("The number in %s also decides what is sent (%s), so the next bump may send something else. Use the counter for version attributes alone.", b.Counter, at)
+		return unread("The number in %s also decides what is sent (%s), so the next rotation may send something else. Use the counter only in *_wo_version arguments.", b.Counter, at)
 	}
 	sent := w.sentBy(b)
 	judge := sent.consumer
@@ -85,9 +85,9 @@ func inputMissing(missing []code.MissingInput) code.Verdict {
 	}
 	var habit string
 	if len(passed) > 0 {
-		habit = " People pass " + phrase.List(passed, few) + " with each run, which a run of wobump's does not inherit."
+		habit = " People pass " + phrase.List(passed, few) + " with each of their runs, but wobump's runs do not get those values."
 	}
-	return differs(reason.InputMissing, "The plan would fail, since a required variable has no value: %s.%s Set it in the workspace, or give it a default.", phrase.List(names, few), habit)
+	return differs(reason.InputMissing, "The plan would fail, because a required variable has no value: %s.%s Set the variable in the workspace, or give it a default.", phrase.List(names, few), habit)
 }
 
 func differs(why reason.Code, format string, args ...any) code.Verdict {

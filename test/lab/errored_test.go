@@ -44,7 +44,7 @@ func TestTargetedRunLandsWhereAnotherProviderLogsInWithThePassword(t *testing.T)
 		"never": func(s *scene) {
 			s.await("the advice", func() bool {
 				rotations, err := s.server.Rotations(s.t.Context(), role)
-				return err == nil && len(rotations) > 0 && strings.Contains(rotations[0].Message, "wobump retry --targeted")
+				return err == nil && len(rotations) > 0 && strings.Contains(rotations[0].Message, "wobump retry "+rotations[0].ID+" --targeted")
 			})
 			s.client(0, "retry", "--targeted", s.newest(role).ID)
 		},
@@ -112,7 +112,7 @@ func TestSecretThatAnErrorQuotesGoesNoFurther(t *testing.T) {
 			equal(t, "whether the log that was served holds the secret", strings.Contains(served.text(), version.Value), true)
 
 			rotation, notices := s.newest(role), hook.notices(t)
-			where := "errored in its " + stage + ": at postgresql_role.app in role.tf line 1."
+			where := "errored during the " + stage + ": at postgresql_role.app in role.tf line 1."
 			s.wantMessage(rotation.Message, where)
 			equal(t, "the notices", notices, []notice{{"rotation.errored", rotation.Message}})
 
