@@ -17,26 +17,40 @@ func (c *console) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit",
 		Short: "List who rotated what, when, and whether it landed",
-		Long: `Lists the rotations that were open at some time in a period, oldest first, as far back as
-the server's retention reaches. Times are in UTC. A change is dated by its version's creation, so a
-rotation that sends an old version again shows that version's date as "changed".
+		Long: `Lists the rotations that were open at any time in a period, oldest first. The
+list goes back as far as the server's "retention" setting. Use it when an
+auditor asks what happened. To prove that all secrets are up to date today, use
+"wobump report".
 
-The table shortens versions; CSV and JSON have everything. A cell of the CSV that a spreadsheet
-would take for a formula gets an apostrophe before it.`,
+Times are in UTC. CHANGED is when the secret's version was created, so it is an
+old date if a rotation sent an old version again. The table shortens the
+versions. CSV and JSON have every field in full.
+
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the viewer
+role.
+
+Exit status:
+  0  The rotations were listed, even if there are none.
+  1  The command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump audit --secret kv-prod/db-password
+
+  # Export a quarter for a spreadsheet.
   wobump audit --since 2026-07-01 --until 2026-09-30 --output csv > q3.csv
+
+  # List the last 24 hours, for a script.
   wobump audit --since 24h --output json`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
-	c.secretFlag(cmd, "only the rotations of this `secret`")
-	c.workspaceFlag(cmd, "only the rotations in this `workspace`")
+	c.secretFlag(cmd, "list only the rotations of this `secret`")
+	c.workspaceFlag(cmd, "list only the rotations in this `workspace`")
 	since, until := timeFlag{}, timeFlag{endOfDay: true}
-	cmd.Flags().Var(&since, "since", "from this time, this day, or so long ago (90d)")
-	cmd.Flags().Var(&until, "until", "up to this time, the end of this day, or so long ago")
+	cmd.Flags().Var(&since, "since", "the start of the period: a day in UTC (2026-07-01), a time with its offset (2026-07-01T09:00:00+02:00), or how long ago (90d)")
+	cmd.Flags().Var(&until, "until", "the end of the period, written like --since; a day is included in full")
 	output := outputFlag(cmd, asTable, asJSON, asCSV)
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
 		if !since.IsZero() && !until.IsZero() && !since.Before(until.Time) {
-			return usagef("--since must lie before --until")
+			return usagef("--since must be earlier than --until")
 		}
 		params := api.ListRotationsParams{
 			Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace"), Since: since.optional(), Until: until.optional(), Limit: new(maxPage),
@@ -68,9 +82,9 @@ func (c *console) printAudit(rotations []api.Rotation) {
 	if len(rotations) == 0 {
 		return
 	}
-	t := c.out.table("opened", "secret", "version", "changed", "workspace", "state", "bump", "took")
+	t := c.out.table("opened", "secret", "version", "changed", "workspace", "state", "number", "took")
 	for _, r := range rotations {
-		t.row(phrase.Time(r.CreatedAt), r.Secret, shortVersion(r.SecretVersion), phrase.Time(r.ChangedAt), r.Workspace,
+		t.row(phrase.Time(r.CreatedAt), r.Secret, shortVersion(r.SecretVersion), phrase.Time(r.ChangedAt), workspaceOfRotation(r),
 			c.out.state(r.State, r.Reason), formatBump(r.From, r.To), formatTimeToLand(r))
 		t.note(strings.TrimSuffix(r.ID+", "+r.Trigger+" by "+r.Actor+": "+r.ManualReason, ": "))
 		switch {

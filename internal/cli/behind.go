@@ -51,7 +51,7 @@ func chooseBehind(matching, all []api.Binding) (c behindChoice) {
 		}
 	}
 	slices.SortStableFunc(c.rotate, func(a, b api.Binding) int {
-		return cmp.Or(strings.Compare(roleOf(b), roleOf(a)), strings.Compare(a.Workspace, b.Workspace))
+		return cmp.Or(strings.Compare(roleOf(b), roleOf(a)), strings.Compare(workspaceOf(a), workspaceOf(b)))
 	})
 	return c
 }

@@ -23,26 +23,38 @@ type checkFlags struct {
 func (c *console) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Find every fault of every binding, and change nothing",
-		Long: `Makes the server's own checks of each binding's workspace, variable, code and secret, with the
-server's credentials for HCP Terraform and Azure. It also lists the uses of bound secrets that
-rotations would miss. It needs no server. If TFE_TOKEN is not set, it uses Terraform's own token.
+		Short: "Find the faults of every binding, and change nothing",
+		Long: `Checks each binding's workspace, variable, code and secret, as the server would
+before a rotation. It also lists the uses that rotations would miss. Run it
+before you deploy a change to the bindings. A missed use or unread code does not
+change the exit status.
 
---offline checks only the files, with no credential and no call. --wiring adds a plan-only run in
-each workspace, with the counters raised for that run alone. It shows what each counter reaches,
-and what else the guard would meet. No stored variable changes, and nothing is applied.
+With --wiring, it also starts a plan-only run in each workspace, with the
+counters raised for that run only. The plan shows which resources each counter
+reaches, and whether wobump would hold the run. No stored variable changes, and
+nothing is applied.
 
-The exit status is 1 if anything has a fault, or could not be checked. Unread code and missed uses
-are shown, and do not change it.`,
-		Example: `  wobump check --config wobump.yaml
+It needs no server, only the server's configuration file, a token for HCP
+Terraform and the Azure credential. If TFE_TOKEN is not set, it uses the token
+that Terraform itself would use. With --offline it needs only the files.
+
+Exit status:
+  0  Every binding passes.
+  1  Something has a fault or could not be checked, or the command failed.
+  2  An argument, a flag or a setting is wrong.`,
+		Example: `  wobump check
+
+  # In a pull request: check only the files.
   wobump check --config wobump.yaml --offline
-  wobump check --config wobump.yaml --wiring --workspace 'db-*'`,
-		Args: cobra.NoArgs,
+
+  # Try the counters of some workspaces in plan-only runs.
+  wobump check --wiring --workspace 'db-*'`,
+		Args: noArguments,
 	}
 	flags := checkFlags{preflightFlags: addPreflightFlags(cmd)}
-	cmd.Flags().BoolVar(&flags.offline, "offline", false, "check only the files")
-	cmd.Flags().BoolVar(&flags.wiring, "wiring", false, "also try the counters in a plan-only run")
-	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "only this `workspace`: a name, in which * stands for any text, or an id; may be repeated")
+	cmd.Flags().BoolVar(&flags.offline, "offline", false, "check only the configuration files, and call no service")
+	cmd.Flags().BoolVar(&flags.wiring, "wiring", false, "also raise the counters in a plan-only run, to see what they reach")
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "check only this `workspace`: a name, a pattern with *, or a ws- id (repeatable)")
 	registerCompletion(cmd, "workspace", flags.configuredWorkspaces)
 	cmd.MarkFlagsMutuallyExclusive("offline", "wiring")
 	cmd.MarkFlagsMutuallyExclusive("offline", "workspace")

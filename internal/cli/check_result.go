@@ -133,9 +133,9 @@ func (c *console) printCheck(r *checkResult, file string) {
 	c.printFindings(r.Bindings)
 	switch n := r.Counts; {
 	case n.Bindings == 0 && slices.ContainsFunc(r.Configuration, func(f fileFinding) bool { return f.Severity == preflight.Fault }):
-		c.out.printf("The configuration is not valid, so no binding was checked further.\n")
+		c.out.paragraph("", "The configuration is not valid, so the bindings were not checked. Fix the faults above, and run the command again.")
 	case r.Mode == offline:
-		c.out.printf("%s is valid, with %s. No workspace or secret was looked at.\n", file, plural(n.Bindings, "binding"))
+		c.out.printf("%s is valid, with %s. No workspace or secret was checked.\n", file, plural(n.Bindings, "binding"))
 	default:
 		c.out.printf("%s: %d passed, %d failed, %d could not be checked.\n", plural(n.Bindings, "binding"), n.Passed, n.Failed, n.Unchecked)
 	}
@@ -143,10 +143,10 @@ func (c *console) printCheck(r *checkResult, file string) {
 		c.out.printf("Rotations would miss %s.\n", plural(len(missed), "use"))
 	}
 	if unread := len(r.Uses) - len(missed); unread > 0 {
-		c.out.printf("Code is unread in %s, which may hide uses; --output json says where and why.\n", plural(unread, "place"))
+		c.out.paragraph("", unreadCodeText(unread)+" Add --output json to see where and why.")
 	}
 	if r.Mode == online && slices.ContainsFunc(r.Bindings, func(b checkedBinding) bool { return b.Outcome == "passed" && b.Code == code.Unread }) {
-		c.out.printf("Only --wiring shows that a counter in unread code reaches a write-only argument.\n")
+		c.out.paragraph("", "To check that a counter in unread code reaches a *_wo_version argument, add --wiring.")
 	}
 }
 
@@ -188,7 +188,7 @@ func (c *console) printFindings(bindings []checkedBinding) {
 			t.row(c.out.severity(f.Severity), f.Reason, b.Secret, b.Workspace, counterName(b.Variable, b.Key), fmt.Sprintf("%s:%d", b.File, b.Line))
 		}
 		if more := len(all) - len(shown); more > 0 {
-			t.note(fmt.Sprintf("And %s, which --output json lists.", plural(more, "more binding")))
+			t.note(fmt.Sprintf("The same applies to %s. Add --output json to list them.", plural(more, "more binding")))
 		}
 		t.note(f.Message)
 		t.note(f.RunURL)
@@ -200,9 +200,8 @@ func (c *console) printFindings(bindings []checkedBinding) {
 // rowsToShow shortens the list of bindings when one credential or one outage is the cause, since none of those
 // bindings needs an edit.
 func rowsToShow(f findingResult, bindings int) int {
-	const few = 5
 	if f.Severity == preflight.Unchecked || f.Reason == string(reason.PermissionDenied) || f.Reason == string(code.Unread) {
-		return min(bindings, few)
+		return min(bindings, maxPerCause)
 	}
 	return bindings
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -31,7 +32,7 @@ type serverClient struct{ *api.Client }
 
 // withServer gives a command the flag --server, and makes it call run with a client for that server.
 func (c *console) withServer(cmd *cobra.Command, run func(ctx context.Context, server serverClient, args []string) error) *cobra.Command {
-	cmd.Flags().String("server", "", "the server's `URL`, in place of "+serverVariable)
+	cmd.Flags().String("server", "", "the server's `URL` (default $"+serverVariable+")")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		server, err := c.connect(cmd)
 		if err != nil {
@@ -52,15 +53,15 @@ func (c *console) connect(cmd *cobra.Command) (serverClient, error) {
 	// The address is not quoted, since it may hold a password by mistake.
 	switch {
 	case address == "":
-		faults = append(faults, fmt.Errorf("name the server with --server or %s", serverVariable))
+		faults = append(faults, fmt.Errorf("no server is named; put its URL in %s, or give --server", serverVariable))
 	case !isServerURL(address):
 		faults = append(faults, errors.New("the server's address must be a URL such as https://wobump.example.com, with no password or query"))
 	}
 	switch {
 	case token == "":
-		faults = append(faults, fmt.Errorf("put an API token in %s", tokenVariable))
+		faults = append(faults, fmt.Errorf("no token is set; put an API token in %s", tokenVariable))
 	case escapeControls(token) != token:
-		faults = append(faults, fmt.Errorf("%s must hold the token alone, on one line", tokenVariable))
+		faults = append(faults, fmt.Errorf("%s must hold only the token, on one line", tokenVariable))
 	}
 	if len(faults) > 0 {
 		return serverClient{}, usageError{errors.Join(faults...)}
@@ -96,6 +97,26 @@ func isTemporary(err error) bool {
 	return ok
 }
 
+// explainLostAnswer adds advice to the error of a request that changes something, if the server may have carried it out.
+func explainLostAnswer(err error, advice string) error {
+	failed, ok := errors.AsType[*net.OpError](err)
+	if neverSent := ok && failed.Op == "dial"; neverSent || !isTemporary(err) {
+		return err
+	}
+	return mayHaveArrived(err, advice)
+}
+
+// mayHaveArrived does not wrap err, because an error that wraps an interrupt is printed as only "interrupted".
+func mayHaveArrived(err error, advice string) error {
+	cause := "no answer came from the server"
+	if errors.Is(err, context.Canceled) {
+		cause = "interrupted"
+	} else if err != nil {
+		cause = err.Error()
+	}
+	return fmt.Errorf("%s\nThe request may have arrived. %s", cause, advice)
+}
+
 // decodeReply is [api.Answer], with errors that say which flag or variable to check.
 func decodeReply[T any](res *http.Response, err error) (T, error) {
 	value, err := api.Answer[T](res, err)
@@ -106,7 +127,7 @@ func decodeReply[T any](res *http.Response, err error) (T, error) {
 		err = failed.Err
 	}
 	if err != nil {
-		return value, temporaryError{fmt.Errorf("the server could not be reached: %w; check --server or %s, and the network", err, serverVariable)}
+		return value, temporaryError{fmt.Errorf("no answer came from the server (%w); check the network, and the address in --server or %s", err, serverVariable)}
 	}
 	return value, nil
 }
@@ -114,7 +135,7 @@ func decodeReply[T any](res *http.Response, err error) (T, error) {
 // unknownFilter is how every release begins its refusal of a filter that it lacks.
 const unknownFilter = "The query may have"
 
-var errOlderServer = errors.New("the server, or one of its replicas, is older than this command; finish upgrading it, or use the command of its release")
+var errOlderServer = errors.New("the server, or one of its replicas, is older than this command; finish upgrading the server, or use the wobump command of the same release")
 
 func refusalError(reply *api.ReplyError) error {
 	switch detail, status := escapeControls(reply.Error()), reply.Status; {
@@ -125,7 +146,7 @@ func refusalError(reply *api.ReplyError) error {
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("the server refused the token in %s. %s", tokenVariable, detail)
 	case status >= http.StatusInternalServerError && reply.Problem.RequestID != "":
-		return temporaryError{fmt.Errorf("%s (%s)", detail, escapeControls(reply.Problem.RequestID))}
+		return temporaryError{fmt.Errorf("%s (request id %s)", detail, escapeControls(reply.Problem.RequestID))}
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
 		return temporaryError{errors.New(detail)}
 	default:

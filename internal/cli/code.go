@@ -55,11 +55,11 @@ func (c *console) printMissed(m missedUses) {
 	if m.count == 0 {
 		return
 	}
-	c.out.printf("\n%s\n", c.out.styled(bad, "Rotations miss "+plural(m.count, "use")+", where the old value stays:"))
+	c.out.printf("\n%s\n", c.out.styled(bad, "Rotations miss "+plural(m.count, "use")+". A missed use keeps the old value when its secret changes."))
 	shown := m.first[:min(len(m.first), maxMissedShown)]
 	c.printUses(shown)
 	if more := m.count - len(shown); more > 0 {
-		c.out.printf("And %d more: wobump uses --missed\n", more)
+		c.out.printf("And %d more. To list them all: wobump uses --missed\n", more)
 	}
 }
 
@@ -72,34 +72,38 @@ func (p *printer) code(result api.Code) styledText {
 func codeNote(b api.Binding) string {
 	switch b.Code {
 	case api.CodeDiffers:
-		return "The code differs: " + b.CodeMessage
+		return "The code differs from the binding. " + b.CodeMessage
 	case api.CodeUnread:
-		return "The code is unread, so which secret the counter sends is not verified: " + b.CodeMessage
+		return "wobump could not verify in the code which secret the counter sends. " + b.CodeMessage
 	default:
 		return ""
 	}
 }
 
+func unreadCodeText(places int) string {
+	return "wobump could not read the code in " + plural(places, "place") + ", so there may be more uses."
+}
+
 // printUnverified sums up what could not be verified of bindings that may well be up to date.
 func (c *console) printUnverified(bindings []api.Binding) {
 	unread := lists.Keep(bindings, func(b api.Binding) bool { return b.Code == api.CodeUnread })
-	c.printCauses("The code is unread for "+plural(len(unread), "binding")+", so which secret is sent there is not verified:",
+	c.printCauses("For "+plural(len(unread), "binding")+", wobump could not verify in the code which secret is sent:",
 		unread, func(b api.Binding) string { return b.CodeMessage })
 	// One that has a reason has a row of its own.
 	unproven := lists.Keep(bindings, func(b api.Binding) bool { return b.Status == api.StatusAdopted && b.Reason == "" && b.Message != "" })
-	c.printCauses("No run is known to have sent the secret for "+plural(len(unproven), "adopted binding")+":",
+	c.printCauses("For "+plural(len(unproven), "adopted binding")+", wobump knows of no run that sent the secret:",
 		unproven, func(b api.Binding) string { return b.Message })
 }
 
 // printCauses names the commonest causes with a few of their workspaces, since one cause often holds for hundreds.
 // It prints a blank line first, and nothing at all if there is no binding.
-func (c *console) printCauses(heading string, bindings []api.Binding, causeOf func(api.Binding) string) {
+func (c *console) printCauses(heading string, bindings []api.Binding, messageOf func(api.Binding) string) {
 	if len(bindings) == 0 {
 		return
 	}
 	workspaces := map[string][]string{}
 	for _, b := range bindings {
-		workspaces[causeOf(b)] = append(workspaces[causeOf(b)], b.Workspace)
+		workspaces[messageOf(b)] = append(workspaces[messageOf(b)], workspaceOf(b))
 	}
 	causes := slices.SortedFunc(maps.Keys(workspaces), func(a, b string) int {
 		return cmp.Or(len(workspaces[b])-len(workspaces[a]), cmp.Compare(a, b))
@@ -109,6 +113,6 @@ func (c *console) printCauses(heading string, bindings []api.Binding, causeOf fu
 		c.out.paragraph("    ", phrase.List(lists.Union(workspaces[cause]), 3)+": "+cause)
 	}
 	if more := len(causes) - maxCausesShown; more > 0 {
-		c.out.printf("    And %s: wobump status --all\n", plural(more, "other cause"))
+		c.out.printf("    And %s. To list them all: wobump status --all\n", plural(more, "other cause"))
 	}
 }

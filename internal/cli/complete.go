@@ -96,7 +96,7 @@ func rotationsIn(states ...api.State) suggester {
 	return func(ctx context.Context, server serverClient, _ string) (ids []cobra.Completion, err error) {
 		page, err := decodeReply[api.RotationPage](server.ListRotations(ctx, &api.ListRotationsParams{State: states, Limit: new(maxPage)}))
 		for _, r := range page.Rotations {
-			ids = append(ids, describedCompletion(r.ID, r.Secret+" in "+r.Workspace+", "+withReason(r.State, r.Reason)))
+			ids = append(ids, describedCompletion(r.ID, r.Secret+" in "+workspaceOfRotation(r)+", "+withReason(r.State, r.Reason)))
 		}
 		return ids, err
 	}

@@ -27,32 +27,45 @@ var azureCredentials = []string{"environment", "managed-identity", "azure-cli"}
 func (c *console) discoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "discover",
-		Short: "Report what an organization does with its Key Vault secrets, and change nothing",
-		Long: `Reads the code and the variables of each workspace in HCP Terraform, and reports the secrets that
-are in state, and the next step for each use of a secret. It only reads, and never reads state.
+		Short: "Find an organization's secrets, and write their bindings",
+		Long: `Reads the code and the variables of each workspace in HCP Terraform. It reports
+which Key Vault secrets are in Terraform's state, and the next step for each use
+of a secret. Run it first when you set up wobump. It changes nothing in HCP
+Terraform, and never reads state.
 
-It needs no server and no configuration file. The token is the first of TFE_TOKEN, the host's
-TF_TOKEN_ variable, and the one from terraform login. With an Azure credential, from the AZURE_*
-variables or --azure-credential, it also says which uses lack their secret's newest version.
+With --bindings, it also writes the missing bindings to a folder, and keeps your
+edits to the files there. If the current folder has a wobump.yaml, it uses the
+settings in that file. Otherwise it writes a new wobump.yaml.
 
---bindings adds the bindings that are missing to a folder, keeps what people have edited, and writes
-a wobump.yaml if there is none. If there is one, it goes by that.
+It needs no server and no configuration file, only a token for HCP Terraform. It
+looks for the token in TFE_TOKEN, then in the host's TF_TOKEN_ variable, then in
+the file that "terraform login" writes. With an Azure credential (the AZURE_*
+variables, or --azure-credential), it also reports which uses do not have the
+newest version of their secret.
 
-The exit status is 0 if nothing needs doing, and 1 if something does or could not be read. With
---bindings it is 0 if no binding is new, changed or gone, nobody is behind, and every workspace and
-vault was read.`,
+Exit status:
+  0  Nothing needs doing. With --bindings: no binding is new, changed or gone,
+     no use is behind, and every workspace and vault was read.
+  1  Something needs doing or could not be read, or the command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump discover --organization acme
+
+  # Write the bindings.
   wobump discover --organization acme --bindings bindings.d
+
+  # Read only one team's production workspaces.
   wobump discover --organization acme --project payments --tag env=prod
+
+  # Also check what is behind, and write a page to share.
   wobump discover --organization acme --azure-credential azure-cli --output html > secrets.html`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
 	flags := discoverFlags{organizationFlags: addOrganizationFlags(cmd)}
 	cmd.Flags().StringVar(&flags.config, "config", "", "take the settings, the bindings and ignore_uses from the server's configuration `file`")
-	cmd.Flags().StringVar(&flags.azureCredential, "azure-credential", "", "also check who is behind, with this `kind` of credential: "+strings.Join(azureCredentials, ", "))
-	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "only this `workspace`: a name, in which * stands for any text, or an id; may be repeated")
-	cmd.Flags().StringArrayVar(&flags.projects, "project", nil, "only the workspaces in this `project`; may be repeated")
-	cmd.Flags().StringArrayVar(&flags.tags, "tag", nil, "only the workspaces with this `tag`, a name or key=value; if repeated, with all of them")
+	cmd.Flags().StringVar(&flags.azureCredential, "azure-credential", "", "also check which uses are behind, with this `kind` of credential: "+strings.Join(azureCredentials, ", "))
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "read only this `workspace`: a name, a pattern with *, or a ws- id (repeatable)")
+	cmd.Flags().StringArrayVar(&flags.projects, "project", nil, "read only the workspaces in this `project` (repeatable)")
+	cmd.Flags().StringArrayVar(&flags.tags, "tag", nil, "read only the workspaces with this `tag`: a name or key=value (repeatable; a workspace must have every tag)")
 	registerCompletion(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
 	registerCompletion(cmd, "azure-credential", cobra.FixedCompletions(azureCredentials, cobra.ShellCompDirectiveNoFileComp))
 	addBindingsFlag(cmd, &flags.bindings)
@@ -80,7 +93,7 @@ vault was read.`,
 
 func (c *console) runDiscover(ctx context.Context, flags discoverFlags, cfg *config.Config, org config.Organization) (_ *discover.Report, err error) {
 	if names := cfg.Terraform.Names(); len(names) > 1 && flags.Organization == "" {
-		c.err.warn("This covers " + org.Name + " alone. Run it again with --organization for each of: " + strings.Join(names[1:], ", ") + ".")
+		c.err.warn("This covers only the organization " + org.Name + ". Run the command again with --organization for each of the others: " + strings.Join(names[1:], ", ") + ".")
 	}
 	scope := discover.Scope{Organization: org.Name, Qualifier: org.Qualifier, Address: org.Address, Config: flags.config, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	if scope.Selection, err = flags.selection(org); err != nil {

@@ -75,12 +75,12 @@ func (c *console) discoverBindings(ctx context.Context, flags discoverFlags, as 
 		return err
 	}
 	if updated.WroteMain {
-		c.err.printf("Wrote %s, which includes %s. Next: wobump seed --all, and then wobump check.\n", folder.Main, folder.Dir)
+		c.err.printf("Wrote %s, which includes %s. Next:\n  1. Create the counters: wobump seed --all\n  2. Check the bindings: wobump check\n", folder.Main, folder.Dir)
 	}
 	return nil
 }
 
-// newBindingsResult passes over what a pipeline could never get rid of: uses that need mending, and modules that are not read.
+// newBindingsResult passes over what a pipeline could never get rid of: uses that need a fix, and modules that are not read.
 func newBindingsResult(report *discover.Report, updated *drafts.Result) bindingsResult {
 	result := bindingsResult{Changes: []bindingChange{}, Faults: fileFindings(preflight.Fault, updated.Faults), NotRead: []string{}}
 	for _, c := range updated.Changes {
@@ -135,10 +135,11 @@ func (p *printer) bindingChanges(result bindingsResult) {
 		p.printf("%s: %s\n", p.severity(f.Severity), f.text)
 	}
 	if len(result.Faults) > 0 {
-		p.printf("A file with a fault is left as it is.\n")
+		p.printf("A file with a fault was not changed. Fix it, and run the command again.\n")
 	}
 	if len(result.NotRead) > 0 {
-		p.paragraph("", "Not read, so not compared: "+phrase.List(result.NotRead, 10)+". List a workspace that never can be under ignore_uses.")
+		p.paragraph("", "The code of "+phrase.List(result.NotRead, 10)+" could not be read, so the bindings there were not compared. "+
+			"If a workspace can never be read, list it under ignore_uses.")
 	}
 	var words []string
 	for _, kind := range []drafts.Kind{drafts.New, drafts.Changed, drafts.Gone, drafts.Withheld, drafts.Unlisted} {

@@ -81,7 +81,7 @@ func (p *printer) printSection(section discover.Section) {
 		}
 		// A command is never wrapped, so that it can be copied.
 		if group.Run != "" {
-			p.printf("    $ %s\n", p.styled(strong, group.Run))
+			p.printf("      %s\n", p.styled(strong, group.Run))
 		}
 	}
 }

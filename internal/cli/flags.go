@@ -13,6 +13,25 @@ import (
 	"github.com/wobump/wobump/internal/phrase"
 )
 
+// noArguments does not quote the argument, which may be a pasted secret.
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s takes only flags, and no argument", cmd.CommandPath())
+	}
+	return nil
+}
+
+// exclusiveFlags matches the end of cobra's error for two flags that exclude each other.
+var exclusiveFlags = regexp.MustCompile(`; \[(\S+) (\S+)\] were all set$`)
+
+// inPlainWords rewords that error, which speaks of groups of flags that no user knows.
+func inPlainWords(err error) error {
+	if names := exclusiveFlags.FindStringSubmatch(err.Error()); names != nil {
+		return fmt.Errorf("--%s and --%s cannot be used together", names[1], names[2])
+	}
+	return err
+}
+
 // oneArgument requires exactly one argument, and trims it. what describes it in the error.
 func oneArgument(what string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
@@ -27,7 +46,9 @@ func oneArgument(what string) cobra.PositionalArgs {
 // idPattern refuses characters such as "/", which would send the request to another route.
 var idPattern = regexp.MustCompile(`^[\w-]+$`)
 
-func oneIDArgument(what string) cobra.PositionalArgs {
+// oneIDArgument requires exactly one id. Its errors end with listCommand, which shows the ids.
+func oneIDArgument(what, listCommand string) cobra.PositionalArgs {
+	what += ". To list the ids: " + listCommand
 	return cobra.MatchAll(oneArgument(what), func(_ *cobra.Command, args []string) error {
 		if args[0] = strings.ToLower(args[0]); !idPattern.MatchString(args[0]) {
 			return fmt.Errorf("%q is not %s", args[0], what)
@@ -105,7 +126,7 @@ func (f *timeFlag) parse(text string) (err error) {
 	// Units stay case-sensitive, so that 3M, which its writer means as months, is not read as minutes.
 	distance, err := str2duration.ParseDuration(text)
 	if err != nil || distance <= 0 {
-		return errors.New("give a day (2026-03-31), a time with its offset (2026-03-31T18:00:00+02:00), or a distance from now (90d, 4h)")
+		return errors.New("give a day (2026-03-31), a time with its offset (2026-03-31T18:00:00+02:00), or a duration (90d, 4h)")
 	}
 	if !f.future {
 		distance = -distance

@@ -104,8 +104,14 @@ func ifSet[T any](value *T, show func(T) string) string {
 	return show(*value)
 }
 
+// workspaceOf gives the workspace's name, also where the binding gives its ws- id.
+func workspaceOf(b api.Binding) string { return cmp.Or(b.WorkspaceName, b.Workspace) }
+
+// workspaceOfRotation is [workspaceOf] for a rotation.
+func workspaceOfRotation(r api.Rotation) string { return cmp.Or(r.WorkspaceName, r.Workspace) }
+
 func needsPerson(b api.Binding) bool {
-	return status.NeedsPerson(status.Status(b.Status), record.State(b.RotationState))
+	return waitsInTerraform(b.RotationState, b.Reason) || status.NeedsPerson(status.Status(b.Status), record.State(b.RotationState))
 }
 
 // shortVersion gives enough of a version's 32 digits to find it in the portal.

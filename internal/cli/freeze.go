@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,24 +13,38 @@ import (
 func (c *console) freezeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "freeze --reason TEXT",
-		Short: "Keep wobump from changing some workspaces",
-		Long: `Holds bumps and runs in the workspaces that match, or in all. Their rotations wait, and leave as
-one run for each workspace when the freeze ends. A bare name or pattern means the server's first
-organization; write organization/name for another. A token that is limited to some workspaces must
-give --workspace.
+		Short: "Stop wobump from changing some workspaces",
+		Long: `Stops wobump from raising counters and starting runs in the workspaces that
+match, or in all workspaces. Use it during a release, an incident or a holiday.
+Rotations wait. When the freeze ends, each workspace gets one run for all its
+waiting rotations.
 
-The exit status is 1 if the freeze covers no bound workspace, though it is in force.`,
-		Example: `  wobump freeze --workspace 'prod-*' --until 2027-01-04 --reason "year-end"
-  wobump freeze --until 4h --reason "incident 4711"
+A name or a pattern means workspaces of the server's first organization. For
+another organization, write organization/name. If your token is limited to some
+workspaces, you must give --workspace.
+
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the
+operator role. The viewer role is enough for --list.
+
+Exit status:
+  0  The freeze is in force, or the freezes were listed.
+  1  The request failed. Or the freeze is in force but covers no workspace that
+     has a binding, which usually means a misspelled name.
+  2  An argument, a flag or a setting is wrong.`,
+		Example: `  wobump freeze --workspace 'prod-*' --until 4h --reason "release 2.4"
+
+  # Freeze every workspace until somebody ends the freeze.
+  wobump freeze --reason "incident 4711"
+
+  # List the freezes in force.
   wobump freeze --list`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
-	c.workspaceFlag(cmd, "a workspace, or a `pattern` in which * stands for any text (default all)")
+	c.workspaceFlag(cmd, "freeze only this `workspace`: a name, or a pattern with * (default: all workspaces)")
 	until := timeFlag{future: true, endOfDay: true}
-	cmd.Flags().Var(&until, "until", "when it ends by itself: a time, the last day in UTC, or a distance such as 4h")
-	reason := cmd.Flags().String("reason", "", "why, for the audit trail and for whoever it holds up")
-	list := cmd.Flags().Bool("list", false, "list the freezes in force, and start none")
-	cmd.MarkFlagsOneRequired("reason", "list")
+	cmd.Flags().Var(&until, "until", "when the freeze ends: after a duration (4h), at the end of a day in UTC (2027-01-04), or at a time with its offset (default: when somebody ends it)")
+	reason := cmd.Flags().String("reason", "", "why you freeze, shown in the audit trail and to people whose rotations wait (required)")
+	list := cmd.Flags().Bool("list", false, "list the freezes in force instead of starting one")
 	for _, flag := range []string{"workspace", "until", "reason"} {
 		cmd.MarkFlagsMutuallyExclusive("list", flag)
 	}
@@ -39,23 +53,23 @@ The exit status is 1 if the freeze covers no bound workspace, though it is in fo
 		if *list {
 			return c.listFreezes(ctx, server, output.format)
 		}
+		if strings.TrimSpace(*reason) == "" {
+			return usagef("say why with --reason. To list the freezes instead: wobump freeze --list")
+		}
 		request := api.FreezeRequest{Workspace: optionalFlag(cmd, "workspace"), Reason: *reason}
 		if cmd.Flags().Changed("until") {
 			request.Until = &until.Time
 		}
 		f, err := decodeReply[api.Freeze](server.CreateFreeze(ctx, request))
-		switch {
-		case isTemporary(err):
-			return fmt.Errorf("%w\nThe freeze may have begun all the same; wobump freeze --list shows it", err)
-		case err != nil:
-			return err
+		if err != nil {
+			return explainLostAnswer(err, "Before you repeat it, check whether the freeze has started: wobump freeze --list")
 		}
 		err = c.printResult(output.format, f, func() {
 			c.printFreezes([]api.Freeze{f})
-			c.out.printf("\nTo end it: wobump unfreeze %s\n", f.ID)
+			c.out.printf("\nTo end the freeze: wobump unfreeze %s\n", f.ID)
 		})
 		if f.WorkspaceCount == 0 {
-			c.err.warn("The freeze is in force, but covers no bound workspace. If the name is misspelt, end it and freeze again.")
+			c.err.warn("The freeze is in force, but it covers no workspace that has a binding. If you misspelled the name, end this freeze and start another.")
 			c.foundFault = true
 		}
 		return err
@@ -84,12 +98,12 @@ func (c *console) printFreezes(freezes []api.Freeze) {
 		if f.Until != nil {
 			until = phrase.Time(*f.Until)
 		}
-		t.row(f.ID, f.Workspace, f.WorkspaceCount, until, f.Actor)
-		t.note(f.Reason)
+		t.row(f.ID, f.Workspace, plural(f.WorkspaceCount, "workspace"), until, f.Actor)
+		t.note("Reason: " + f.Reason)
 		if f.ByAdmin {
-			t.note("Only an admin can end it.")
+			t.note("Only an admin can end this freeze.")
 		} else if f.ViewOnly {
-			t.note("This token cannot end it.")
+			t.note("Your token cannot end this freeze.")
 		}
 	}
 	t.print()
@@ -99,20 +113,31 @@ func (c *console) unfreezeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unfreeze ID [--reason TEXT]",
 		Short: "End a freeze",
-		Long: `Ends a freeze, and lists those that remain. What it held leaves as one run for each workspace.
-Only an admin ends an admin's freeze, and a token that is limited to some workspaces ends only a
-freeze that lies within them.`,
-		Example: `  wobump freeze --list
-  wobump unfreeze 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7 --reason "the release is out"`,
-		Args:              oneIDArgument("the freeze's id, which wobump freeze --list shows"),
+		Long: `Ends a freeze, and lists the freezes that remain. Each workspace then gets one
+run for all its waiting rotations. To find a freeze's id, run "wobump freeze
+--list".
+
+Only an admin can end an admin's freeze. If your token is limited to some
+workspaces, it can end only a freeze that stays within those workspaces.
+
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the
+operator role.
+
+Exit status:
+  0  The freeze has ended.
+  1  No freeze with this id is in force, you may not end it, or the request
+     failed.
+  2  An argument, a flag or a setting is wrong.`,
+		Example:           `  wobump unfreeze 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7 --reason "released"`,
+		Args:              oneIDArgument("a freeze's id", "wobump freeze --list"),
 		ValidArgsFunction: c.completeFromServer(freezesInForce),
 	}
 	var request api.EndFreezeRequest
-	cmd.Flags().StringVar(&request.Reason, "reason", "", "why, for the audit trail")
+	cmd.Flags().StringVar(&request.Reason, "reason", "", "why you end the freeze, for the audit trail")
 	output := outputFlag(cmd, asTable, asJSON)
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, args []string) error {
 		if _, err := decodeReply[struct{}](server.EndFreeze(ctx, args[0], request)); err != nil {
-			return err
+			return explainLostAnswer(err, "It is safe to repeat the command. To check whether the freeze has ended: wobump freeze --list")
 		}
 		c.err.printf("The freeze has ended.\n")
 		return c.listFreezes(ctx, server, output.format)

@@ -83,9 +83,9 @@ func (c *console) progressBar(label string, total int) (step, done func()) {
 // points at --yes, so the calling command must have that flag.
 func (c *console) confirm(ctx context.Context, question string) (bool, error) {
 	if file, ok := c.in.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		return false, usagef("there is no terminal to ask on; pass --yes to go ahead")
+		return false, usagef("there is no terminal to ask for confirmation; pass --yes to continue without asking")
 	}
-	c.err.printf("%s Only yes goes ahead: ", question)
+	c.err.printf("%s Type yes to continue: ", question)
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(c.in).ReadString('\n') // The end of the input is a no.

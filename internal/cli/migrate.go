@@ -36,18 +36,31 @@ type migrateFlags struct {
 func (c *console) migrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "migrate DIR...",
-		Short: "Rewrite Terraform code so that its secrets leave state, and can be rotated",
-		Long: `Turns each Key Vault data source that feeds a plain argument into the ephemeral resource, the
-argument's write-only twin and a counter, and each literal version into a counter. It prints a diff,
-and edits the files only with --write. Name root modules that share a module together.
+		Short: "Rewrite Terraform code to take secrets out of state",
+		Long: `Rewrites Terraform code so that its Key Vault secrets leave the state and can be
+rotated. A data source that feeds an ordinary argument becomes an ephemeral
+resource, a write-only argument and a counter. A hard-coded *_wo_version
+argument becomes a counter. It rewrites only code that "wobump scan" can then
+bind.
 
-It rewrites only what wobump scan can then bind. Whatever it leaves goes to standard error, with the
-reason and what to do. It runs no code and calls nobody, unless --organization asks it to read the
-workspace's variables.
+It prints a diff, and edits the files only with --write. For each use that it
+leaves unchanged, it says why and what to do. Each DIR is a root module. If
+several root modules share a module, give them all in one command.
 
-The exit status is 0 if all was moved, and 1 if something was left.`,
+It needs only a checkout, and runs no code. With --organization it also reads
+the workspace's variables, and needs the same token for HCP Terraform as "wobump
+discover".
+
+Exit status:
+  0  No use is left unchanged.
+  1  A use is left unchanged, or the command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump migrate ./infra
+
+  # Use the workspace's variables, and edit the files.
   wobump migrate ./infra --organization acme --workspace db-prod --write
+
+  # Migrate two root modules that share a module.
   wobump migrate envs/dev envs/prod --var-file example.tfvars --write`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 || slices.Contains(args, "") {
@@ -58,12 +71,12 @@ The exit status is 0 if all was moved, and 1 if something was left.`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	flags := migrateFlags{organizationFlags: addOrganizationFlags(cmd), code: variableFlags(cmd), vaults: vaultFlag(cmd)}
-	cmd.Flag("organization").Usage = "read each workspace's variables from the organization of this `name`, with the token that discover would use"
-	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "the `workspace` that runs the code; with several folders, repeat it in their order")
+	cmd.Flag("organization").Usage = "read the workspace's variables from the organization with this `name`; needs --workspace"
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "the `workspace` that runs the code; with several folders, give it once for each, in the same order")
 	registerCompletion(cmd, "workspace", cobra.NoFileCompletions)
 	cmd.MarkFlagsMutuallyExclusive("organization", "var")
 	cmd.MarkFlagsMutuallyExclusive("organization", "var-file")
-	write := cmd.Flags().Bool("write", false, "edit the files")
+	write := cmd.Flags().Bool("write", false, "edit the files, instead of only printing the diff")
 	output := outputFlag(cmd, asDiff, asJSON)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		roots, err := c.rootsToMigrate(cmd.Context(), args, flags)
@@ -171,16 +184,19 @@ func (c *console) printMigration(result migrateResult) {
 	case moved == 0:
 		c.err.printf("\n0 moved, %d left. No file needs a change.\n", left)
 	case !result.Written:
-		c.err.printf("\n%d to move, %d left. Nothing was written; add --write to edit %s.\n", moved, left, files)
+		c.err.printf("\n%d to move, %d left. Nothing was written. To edit %s, run the command again with --write.\n", moved, left, files)
 	default:
 		c.err.printf("\n%d moved, %d left. Edited %s.\n", moved, left, files)
-		c.err.paragraph("", "Next: commit and apply this with Terraform 1.11 or later. The plan must replace nothing. Then run wobump discover --bindings bindings.d, and wobump seed --all.")
+		c.err.printf("Next:\n")
+		c.err.paragraph("  ", "1. Commit the change, and apply it with Terraform 1.11 or later. Check that the plan replaces no resource.")
+		c.err.paragraph("  ", "2. Write the bindings: wobump discover --bindings bindings.d")
+		c.err.paragraph("  ", "3. Create the counters: wobump seed --all")
 	}
 	if len(result.Secrets) > 0 {
-		c.err.paragraph("", "Earlier versions of the state will still hold "+phrase.List(result.Secrets, 10)+". Once bound, rotate each once, by writing a new version to the vault.")
+		c.err.paragraph("", "Earlier versions of the state will still hold "+phrase.List(result.Secrets, 10)+". When the bindings are in place, write a new version of each secret to the vault.")
 	}
 	if len(result.Staying) > 0 {
-		c.err.paragraph("", "The state will still hold "+phrase.List(result.Staying, 10)+", for the uses that were left. Mend those before you rotate, "+
-			"since a new version changes them too, and replaces a virtual machine that has it as its password.")
+		c.err.paragraph("", "The state will still hold "+phrase.List(result.Staying, 10)+", because some uses were left unchanged. Fix those uses before you rotate. "+
+			"A new version changes their resources too, and Terraform replaces a virtual machine whose password changes.")
 	}
 }

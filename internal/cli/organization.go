@@ -25,8 +25,8 @@ type organizationFlags struct{ config.Command }
 
 func addOrganizationFlags(cmd *cobra.Command) *organizationFlags {
 	f := &organizationFlags{shell()}
-	cmd.Flags().StringVar(&f.Organization, "organization", "", "the organization's `name` (default TFE_ORGANIZATION, or TF_CLOUD_ORGANIZATION)")
-	cmd.Flags().StringVar(&f.Address, "address", "", "the `URL` of Terraform Enterprise (default TFE_ADDRESS, TF_CLOUD_HOSTNAME, or https://app.terraform.io)")
+	cmd.Flags().StringVar(&f.Organization, "organization", "", "the organization's `name` (default $TFE_ORGANIZATION, or $TF_CLOUD_ORGANIZATION)")
+	cmd.Flags().StringVar(&f.Address, "address", "", "the `URL` of Terraform Enterprise (default $TFE_ADDRESS, $TF_CLOUD_HOSTNAME, or https://app.terraform.io)")
 	return f
 }
 

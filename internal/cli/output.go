@@ -39,13 +39,13 @@ func outputFlag(cmd *cobra.Command, choices ...format) *formatFlag {
 	for _, choice := range choices {
 		o.choices = append(o.choices, string(choice))
 	}
-	cmd.Flags().VarP(o, "output", "o", "the form of the result")
+	cmd.Flags().VarP(o, "output", "o", "the `format` of the result: "+strings.Join(o.choices, ", "))
 	registerCompletion(cmd, "output", cobra.FixedCompletions(o.choices, cobra.ShellCompDirectiveNoFileComp))
 	return o
 }
 
 func (o *formatFlag) String() string { return string(o.format) }
-func (o *formatFlag) Type() string   { return strings.Join(o.choices, "|") }
+func (o *formatFlag) Type() string   { return "format" }
 
 func (o *formatFlag) Set(text string) error {
 	text = strings.ToLower(strings.TrimSpace(text))

@@ -31,7 +31,7 @@ func addPreflightFlags(cmd *cobra.Command) *preflightFlags {
 
 func (f *preflightFlags) validate() error {
 	if f.timeout <= 0 {
-		return usagef("--timeout must be above zero")
+		return usagef("--timeout must be greater than zero")
 	}
 	return nil
 }
@@ -55,7 +55,7 @@ func workspacePatterns(flags []string, organizations ref.Organizations) (pattern
 func (c *console) loadConfiguration(purpose config.Purpose, path string) (config.Located, error) {
 	cfg, err := shell().Load(purpose, path)
 	if err == nil && cfg.Terraform.TokenFound {
-		c.err.warn("TFE_TOKEN is not set, so this uses the token in the " + cfg.Terraform.First().Token.String() + ". The server will not, and its token may have other permissions.")
+		c.err.warn("TFE_TOKEN is not set, so this command uses the token in the " + cfg.Terraform.First().Token.String() + ". The server uses its own token, which may have other permissions.")
 	}
 	return cfg, err
 }

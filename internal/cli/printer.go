@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -71,15 +72,35 @@ func (p *printer) printLines(document string, escape func(string) string) {
 
 // paragraph prints prose under an indent. On a terminal it is wrapped; elsewhere it is one line, for grep.
 func (p *printer) paragraph(indent, message string) {
-	message = escapeControls(message)
-	if p.width > 0 {
-		message = wordwrap.WrapString(message, uint(max(min(p.width, maxTextWidth)-len(indent), 20)))
-	}
-	fmt.Fprintln(p, indent+strings.ReplaceAll(message, "\n", "\n"+indent))
+	fmt.Fprintln(p, indent+strings.ReplaceAll(p.wrap(message, len(indent)), "\n", "\n"+indent))
+}
+
+// labelled prints a paragraph that starts with one word in colour.
+func (p *printer) labelled(c colour, label, message string) {
+	fmt.Fprintln(p, string(p.styled(c, label))+strings.TrimPrefix(p.wrap(label+" "+message, 0), label))
 }
 
 // warn prints what a person should know, though the command goes on.
-func (p *printer) warn(message string) { p.printf("%s %s\n", p.styled(caution, "Warning:"), message) }
+func (p *printer) warn(message string) { p.labelled(caution, "Warning:", message) }
+
+// finalCommand matches a message that ends with a command to paste. A sentence about wobump ends with a full stop instead.
+var finalCommand = regexp.MustCompile(`^(.*:) (wobump [a-z]+(?: .*[^.])?)$`)
+
+// wrap escapes a message, and on a terminal breaks it into lines. A final command stays whole, so that it can be pasted.
+func (p *printer) wrap(message string, indent int) string {
+	message = escapeControls(onOneLine(message))
+	width := max(min(p.width, maxTextWidth)-indent, 20)
+	if p.width == 0 || len(message) <= width {
+		return message
+	}
+	if parts := finalCommand.FindStringSubmatch(message); parts != nil {
+		return wordwrap.WrapString(parts[1], uint(width)) + "\n  " + parts[2]
+	}
+	return wordwrap.WrapString(message, uint(width))
+}
+
+// onOneLine turns the line breaks and tabs that people type into spaces, which read better than escapes.
+var onOneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ").Replace
 
 // A colour is named for what it means. The text always says the same, for those who see no colour.
 type colour = text.Color
@@ -97,7 +118,7 @@ const (
 type styledText string
 
 func (p *printer) styled(c colour, content string) styledText {
-	if !p.useColour || c == plain {
+	if !p.useColour || c == plain || content == "" {
 		return styledText(escapeControls(content))
 	}
 	return styledText(c.EscapeSeq() + escapeControls(content) + text.EscapeReset)
@@ -111,7 +132,7 @@ func escapeControls(raw string) string {
 	}
 	var shown strings.Builder
 	for _, r := range raw {
-		if strconv.IsGraphic(r) {
+		if strconv.IsGraphic(r) || isJoiner(r) {
 			shown.WriteRune(r)
 		} else {
 			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
@@ -119,6 +140,9 @@ func escapeControls(raw string) string {
 	}
 	return shown.String()
 }
+
+// isJoiner reports whether a character only joins or parts its neighbours, as in Persian words and in emoji.
+func isJoiner(r rune) bool { return r == '\u200c' || r == '\u200d' }
 
 // isPlain reports whether a text is all printable ASCII, as nearly all of a long result is.
 func isPlain(raw string) bool {

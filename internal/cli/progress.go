@@ -51,6 +51,8 @@ type requestProgress struct {
 	bindings []*bindingProgress
 	// since is a time at which none of the rotations had ended.
 	since time.Time
+	// explained counts the messages that have been printed as progress.
+	explained causeCounts
 }
 
 // newRequestProgress follows the rotations that a request has opened. For each renewal among them it also follows the
@@ -63,7 +65,7 @@ func newRequestProgress(opened []api.Rotation, bindings []api.Binding) *requestP
 	followed := map[string]*bindingProgress{}
 	for _, r := range opened {
 		p.since = schedule.Sooner(p.since, r.CreatedAt.Add(-clockSlack))
-		followed[r.BindingID] = &bindingProgress{workspace: r.Workspace, counter: counterName(r.Variable, r.Key), rotation: r}
+		followed[r.BindingID] = &bindingProgress{workspace: workspaceOfRotation(r), counter: counterName(r.Variable, r.Key), rotation: r}
 		p.bindings = append(p.bindings, followed[r.BindingID])
 	}
 	producers := map[string]*bindingProgress{}
@@ -73,7 +75,7 @@ func newRequestProgress(opened []api.Rotation, bindings []api.Binding) *requestP
 	for _, b := range bindings {
 		if producer := producers[b.Secret]; producer != nil && followed[b.ID] == nil {
 			placeholder := api.Rotation{BindingID: b.ID, Secret: b.Secret, State: api.StatePending, Reason: string(reason.AwaitingProducer)}
-			p.bindings = append(p.bindings, &bindingProgress{workspace: b.Workspace, counter: counterName(b.Variable, b.Key), rotation: placeholder, producer: producer})
+			p.bindings = append(p.bindings, &bindingProgress{workspace: workspaceOf(b), counter: counterName(b.Variable, b.Key), rotation: placeholder, producer: producer})
 		}
 	}
 	return p

@@ -22,23 +22,36 @@ type reportFlags struct {
 func (c *console) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report --max-age AGE",
-		Short: "Show that every secret was rotated in time, and that every consumer got it",
-		Long: `Gives each secret's age and expiry; for each consumer when it got the newest version, by which run,
-and whether its code is verified; and the uses that no binding covers. Times are in UTC.
+		Short: "Prove that each secret was rotated in time and sent",
+		Long: `Answers an auditor's question: was every secret rotated in time, and did every
+consumer get the new version? It shows each secret's age and expiry, the run
+that sent the newest version to each consumer, and the uses that no binding
+covers. Times are in UTC.
 
---secret and --workspace choose secrets. Every consumer of a chosen secret is judged, in whatever
-workspace it is.
+--secret and --workspace choose the secrets. The report then checks every
+consumer of those secrets, including consumers in other workspaces.
 
-The exit status is 1 if anything falls short or is not proven, or if a pattern matches nothing.`,
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the viewer
+role.
+
+Exit status:
+  0  Everything passes.
+  1  Something does not pass or cannot be proven, a pattern matches nothing, or
+     the command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump report --max-age 90d
+
+  # Write one page that you can hand to the auditor.
   wobump report --max-age 90d --secret 'kv-prod/*' --output html > report.html
+
+  # Export the secrets of the production workspaces for a spreadsheet.
   wobump report --max-age 90d --workspace '*-prod' --output csv > report.csv`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
 	var flags reportFlags
-	cmd.Flags().StringVar(&flags.maxAge, "max-age", "", "the greatest `age` that a secret's newest version may have, such as 90d")
-	cmd.Flags().StringArrayVar(&flags.secrets, "secret", nil, "only this `secret`: vault/name, in which * stands for any text; may be repeated")
-	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "only the secrets that are bound or used in this `workspace`, in whose name * stands for any text; may be repeated")
+	cmd.Flags().StringVar(&flags.maxAge, "max-age", "", "the maximum `age` that your policy allows for a secret, such as 90d (required)")
+	cmd.Flags().StringArrayVar(&flags.secrets, "secret", nil, "report only on this `secret`: vault/name, or a pattern with * (repeatable)")
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "report only on the secrets that are bound or used in this `workspace`: a name, or a pattern with * (repeatable)")
 	registerCompletion(cmd, "secret", c.completeFromServer(boundSecrets))
 	registerCompletion(cmd, "workspace", c.completeFromServer(boundWorkspaces))
 	output := outputFlag(cmd, asTable, asJSON, asCSV, asHTML)
@@ -59,7 +72,7 @@ The exit status is 1 if anything falls short or is not proven, or if a pattern m
 // request refuses an empty pattern, as from an unset shell variable.
 func (f reportFlags) request() (req report.Request, err error) {
 	if req.MaxAge, err = str2duration.ParseDuration(strings.TrimSpace(f.maxAge)); err != nil || req.MaxAge <= 0 {
-		return req, usagef("give --max-age the age that your policy allows, such as 90d")
+		return req, usagef("give the maximum age that your policy allows for a secret, such as --max-age 90d")
 	}
 	for _, text := range f.secrets {
 		pattern := strings.ToLower(strings.TrimSpace(text))

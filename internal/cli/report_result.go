@@ -24,26 +24,33 @@ func (c *console) printReport(as format, r *report.Report) error {
 func (p *printer) printReportTable(r *report.Report) {
 	p.printf("%s\n", p.styled(strong, r.Question()))
 	p.paragraph("", "Covers: "+r.Covers.String())
-	p.printf("Made at %s by %s, from %s.\n\n", phrase.Time(r.CreatedAt), r.CreatedBy, r.Server)
+	p.printf("Created at %s by %s, from %s.\n\n", phrase.Time(r.CreatedAt), r.CreatedBy, r.Server)
 
-	t := p.table("result", "secret", "age", "expires", "workspace", "status", "delivered", "run", "code")
+	t := p.table("result", "secret", "age", "expires", "workspace", "status", "sent", "run", "code")
 	var explained *report.Secret
 	for _, row := range r.Rows() {
 		s, delivery := row.Secret, row.DeliveryOfNewest()
 		t.row(p.result(row.Result()), s.Name, ifSet(s.AgeDays, formatDays), formatTime(s.ExpiresAt), row.Workspace, row.Status,
 			formatTime(delivery.At), delivery.RunID, row.Code)
 		if s != explained {
-			t.note(s.Shortfalls.Messages())
+			noteEach(t, s.Shortfalls)
 			explained = s
 		}
 		t.note(strings.TrimSpace(row.Address + " " + row.Where))
-		t.note(row.Own.Messages())
+		noteEach(t, row.Own)
 	}
 	t.print()
 
 	p.printf("\n")
 	p.paragraph("", r.Limits())
 	p.printf("\n%s\n", p.styled(map[bool]colour{true: good, false: bad}[r.Passed], r.Answer()))
+}
+
+// noteEach keeps the messages apart, because each may end with a command.
+func noteEach(t *table, shortfalls report.Shortfalls) {
+	for _, s := range shortfalls {
+		t.note(s.Message)
+	}
 }
 
 func (p *printer) result(result string) styledText {

@@ -20,6 +20,9 @@ import (
 	"github.com/wobump/wobump/internal/build"
 )
 
+// The help lists each group's commands in the order in which people need them.
+func init() { cobra.EnableCommandSorting = false }
+
 // A console holds the input, the output and the build information that every command shares.
 type console struct {
 	build    build.Info
@@ -78,38 +81,39 @@ func (c *console) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "wobump",
 		Short: "Rotate Terraform's write-only secrets, and see that they landed",
-		Long: `wobump raises the *_wo_version counter in an HCP Terraform workspace when its Azure Key Vault
-secret changes. This command sets bindings up, and operates the server.
+		Long: `Terraform sends a write-only secret again only when the *_wo_version argument
+beside it changes. The wobump server does that for you: when a secret changes in
+Azure Key Vault, it raises a counter in the HCP Terraform workspace and applies
+a run. A binding says which secret raises which counter.
 
-The exit status is 0 for good, 1 for a finding or a failure, and 2 for wrong usage.`,
-		Example: `  wobump scan ./infra > draft.yaml && mv draft.yaml bindings.d/infra.yaml
+Use this command to set up the bindings, and to work with the server. Put the
+server's URL in WOBUMP_SERVER and your token in WOBUMP_API_TOKEN. The commands
+that set up bindings need no server.
+
+Exit status:
+  0  All is well.
+  1  The command found a problem, or it failed.
+  2  An argument, a flag or a setting is wrong.`,
+		Example: `  # Is anything wrong?
+  wobump status
+
+  # A password has leaked, and you have written a new one to the vault.
   wobump rotate kv-prod/db-password --reason "pasted into a ticket" --wait
-  wobump audit --since 90d --output csv`,
+
+  # You are new here. What does the organization do with its secrets?
+  wobump discover --organization acme`,
 		Version:       c.build.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("wobump {{.Version}}\n")
-	addGroup(root, "Set up, with no server:",
-		c.discoverCommand(),
-		c.migrateCommand(),
-		c.scanCommand(),
-		c.checkCommand(),
-		c.seedCommand(),
-	)
-
-	addGroup(root, "Operate a server, which --server or WOBUMP_SERVER names, with the token in WOBUMP_API_TOKEN:",
-		c.statusCommand(),
-		c.usesCommand(),
-		c.rotateCommand(),
-		c.showCommand(),
-		c.retryCommand(),
-		c.cancelCommand(),
-		c.freezeCommand(),
-		c.unfreezeCommand(),
-		c.auditCommand(),
-		c.reportCommand(),
-	)
+	// Cobra does not wrap the descriptions of flags unless its template asks for that.
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	addGroup(root, "See what is happening:", c.statusCommand(), c.showCommand(), c.usesCommand())
+	addGroup(root, "Rotate a secret, or fix a rotation:", c.rotateCommand(), c.retryCommand(), c.cancelCommand())
+	addGroup(root, "Pause rotations:", c.freezeCommand(), c.unfreezeCommand())
+	addGroup(root, "Answer an auditor:", c.reportCommand(), c.auditCommand())
+	addGroup(root, "Set up bindings (needs no server):", c.discoverCommand(), c.migrateCommand(), c.scanCommand(), c.seedCommand(), c.checkCommand())
 	return root
 }
 
@@ -140,7 +144,7 @@ func (c *console) execute(ctx context.Context, root *cobra.Command) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case c.out.failure != nil:
-		begun, err = true, fmt.Errorf("writing the result: %w", c.out.failure)
+		begun, err = true, fmt.Errorf("the result could not be written: %w", c.out.failure)
 	case err == nil && c.foundFault:
 		return 1
 	case err == nil:
@@ -148,12 +152,13 @@ func (c *console) execute(ctx context.Context, root *cobra.Command) int {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
-	c.err.printf("%s ", c.err.styled(bad, "Error:"))
-	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		c.err.printf("%s\n", strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  "))
+	lines := strings.Split(strings.ReplaceAll(strings.TrimSpace(inPlainWords(err).Error()), "\t", "  "), "\n")
+	c.err.labelled(bad, "Error:", lines[0])
+	for _, line := range lines[1:] {
+		c.err.paragraph("", line)
 	}
 	if _, wrong := errors.AsType[usageError](err); wrong || !begun {
-		c.err.printf("See %s --help.\n", cmd.CommandPath())
+		c.err.printf("For help: %s --help\n", cmd.CommandPath())
 		return 2
 	}
 	return 1

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +18,7 @@ const (
 	// requestTimeout is how long the request is retried. It is long enough for the server to restart.
 	requestTimeout = time.Minute
 
-	targetedUsage = "if a plan holds changes elsewhere, plan again with only the rotation's addresses"
+	targetedUsage = "if the plan also changes other resources, plan again with only the rotated resources (Terraform's -target)"
 )
 
 // A rotateRequest holds the flags and the state of one wobump rotate.
@@ -44,34 +43,56 @@ type rotateRequest struct {
 func (c *console) rotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rotate {SECRET | --behind [SECRET]} --reason TEXT",
-		Short: "Send a secret to all its consumers now, or rotate all that are behind",
-		Long: `Raises the counter of each of the secret's bindings, whether or not the secret has changed.
+		Short: "Send a secret to all its consumers now",
+		Long: `Raises the counter of each binding of a secret and starts the runs, even if the
+secret has not changed. Give the secret as vault/name, or as its URL.
 
-A secret that has a producer is renewed there, and its consumers follow. Any other secret wobump
-neither makes nor revokes: after a leak, write a new version to the vault first.
+After a leak, write a new version to the vault first. wobump does not create or
+revoke secrets: Terraform sends what the vault holds. The exception is a secret
+with a producer, which is a binding with "renew". There the producer's run
+creates a new password, and then the consumers are rotated.
 
-With --behind it lists the bindings that are behind with no rotation under way, asks, and rotates
-only those, max_runs workspaces at a time. A producer among them makes a new password.
+With --behind, it lists the bindings that are behind and have no rotation, asks
+you, and rotates only those. Use that on the first day, or after a cancel. A
+producer in the list creates a new password.
 
-With --wait it follows each rotation, through a hold or a freeze too, and prints a receipt. The exit
-status is then 0 only if all have applied, no use of the secret is missed, no consumer that is meant
-lies outside the token's workspaces and, with --behind, none is left behind. Without --wait, 0 says
-only that the request is stored.`,
+With --wait, it prints each step and then a receipt. It keeps waiting while a
+run is held or a workspace is frozen. Ctrl-C ends only the waiting.
+
+If the server's answer is lost, the command sends the request again for up to a
+minute. That never starts a second rotation.
+
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the
+operator role. The viewer role is enough for --dry-run.
+
+Exit status:
+  0  With --wait: the secret has reached every consumer. Without --wait: the
+     server has stored the request, and nothing more is known yet.
+  1  The request failed. With --wait, also: a rotation has not landed, a use is
+     missed, a consumer is outside the token's workspaces, or --behind has left
+     a binding behind.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump rotate kv-prod/db-password --reason "pasted into a ticket" --wait
-  wobump rotate kv-prod/db-password --reason "drill" --dry-run
-  wobump rotate kv-prod/db-password --workspace db-prod --targeted --reason "drift elsewhere"
+
+  # See what would be rotated, and change nothing.
+  wobump rotate kv-prod/db-password --dry-run
+
+  # Rotate in one workspace, and leave other changes out of its run.
+  wobump rotate kv-prod/api-key --workspace app-prod --targeted --reason "leak"
+
+  # Catch up every binding that is behind.
   wobump rotate --behind --reason "first day" --wait`,
 		ValidArgsFunction: c.completeFromServer(boundSecrets),
 	}
 	m, flags := &rotateRequest{console: c, wait: waitFlags(cmd), output: outputFlag(cmd, asTable, asJSON)}, cmd.Flags()
-	flags.StringVar(&m.request.Reason, "reason", "", "why, for the audit trail")
-	c.workspaceFlag(cmd, "only in this `workspace`")
+	flags.StringVar(&m.request.Reason, "reason", "", "why you rotate, for the audit trail (required, except with --dry-run)")
+	c.workspaceFlag(cmd, "rotate only in this `workspace`; if it is the producer, the consumers are still rotated")
 	flags.BoolVar(&m.request.Targeted, "targeted", false, targetedUsage)
-	flags.BoolVar(&m.request.OverrideFreeze, "override-freeze", false, "pass the freezes in force; needs the admin role")
-	flags.BoolVar(&m.dryRun, "dry-run", false, "list what would be rotated, and change nothing")
-	flags.StringVar(&m.key, "idempotency-key", "", "with the `key` of an earlier request, get its rotations in place of new ones")
-	flags.BoolVar(&m.behind, "behind", false, "only the bindings that are behind with no rotation under way, of any secret unless one is given")
-	flags.BoolVar(&m.yes, "yes", false, "with --behind, do not ask")
+	flags.BoolVar(&m.request.OverrideFreeze, "override-freeze", false, "rotate even in frozen workspaces; needs the admin role")
+	flags.BoolVar(&m.dryRun, "dry-run", false, "list what would be rotated, with the warnings, and change nothing")
+	flags.StringVar(&m.key, "idempotency-key", "", "a `key` of your choice that makes the command safe to repeat: the same key returns the same rotations, and starts no new ones")
+	flags.BoolVar(&m.behind, "behind", false, "rotate only the bindings that are behind and have no rotation; SECRET is then optional")
+	flags.BoolVar(&m.yes, "yes", false, "with --behind, do not ask for confirmation; required without a terminal")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
 	cmd.MarkFlagsMutuallyExclusive("behind", "override-freeze")
 	cmd.MarkFlagsMutuallyExclusive("behind", "idempotency-key")
@@ -83,7 +104,7 @@ only that the request is stored.`,
 	}
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, args []string) error {
 		if strings.TrimSpace(m.request.Reason) == "" && !m.dryRun {
-			return usagef("say why with --reason, for the audit trail")
+			return usagef("say why with --reason; the audit trail records it")
 		}
 		if m.keyIsNew = !flags.Changed("idempotency-key"); m.keyIsNew {
 			m.key = rand.Text()
@@ -112,7 +133,7 @@ func (m *rotateRequest) run(ctx context.Context) (err error) {
 		m.printBindings(m.affected)
 	}
 	if !isProduced(m.all[0]) {
-		m.err.paragraph("", "wobump neither makes nor revokes secrets. It has Terraform send what the vault holds now.")
+		m.err.paragraph("", "wobump does not create or revoke secrets. Terraform will send what the vault holds now.")
 	}
 	if err := m.warnOfDelayedBindings(ctx); err != nil {
 		return err
@@ -126,7 +147,7 @@ func (m *rotateRequest) run(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	case repeated:
-		m.warn("An earlier request had this --idempotency-key. These are its rotations, and nothing new is rotated.")
+		m.warn("An earlier request had this --idempotency-key. These are the rotations of that request. No new rotation was started.")
 	case !m.renews():
 		m.warnAfterListing(ctx)
 	}
@@ -154,10 +175,10 @@ func (m *rotateRequest) loadBindings(ctx context.Context) (all, affected []api.B
 	case slices.ContainsFunc(affected, isProducer):
 		affected = all
 	case m.request.Workspace == nil && isProduced(all[0]):
-		return nil, nil, errors.New("a workspace outside the token's makes this secret; ask its owners to rotate it, or send the present version again with --workspace")
+		return nil, nil, errors.New("this secret is created by a workspace that your token cannot see; ask that workspace's owners to rotate it, or add --workspace to send the current version again")
 	}
 	slices.SortFunc(affected, func(a, b api.Binding) int {
-		return cmp.Or(strings.Compare(roleOf(b), roleOf(a)), strings.Compare(a.Workspace, b.Workspace))
+		return cmp.Or(strings.Compare(roleOf(b), roleOf(a)), strings.Compare(workspaceOf(a), workspaceOf(b)))
 	})
 	return all, affected, nil
 }
@@ -170,14 +191,16 @@ func roleOf(b api.Binding) string {
 }
 
 func (m *rotateRequest) printBindings(bindings []api.Binding) {
-	t := m.out.table("workspace", "counter", "part", "status", "why", "code")
+	t := m.out.table("workspace", "counter", "role", "status", "why", "code")
+	var causes causeCounts
 	for _, b := range bindings {
-		t.row(b.Workspace, counterName(b.Variable, b.Key), roleOf(b), m.out.status(b.Status), m.out.state(b.RotationState, b.Reason), m.out.code(b.Code))
-		if needsPerson(b) {
-			t.note(b.Message)
+		t.row(workspaceOf(b), counterName(b.Variable, b.Key), roleOf(b), m.out.status(b.Status), m.out.state(b.RotationState, b.Reason), m.out.code(b.Code))
+		if needsPerson(b) && causes.admit(causeOf(b)) {
+			t.explain(b.Message)
 		}
 	}
 	t.print()
+	causes.printLeftOut(m.out, toSeeEachMessage)
 	m.out.printf("\n")
 }
 
@@ -185,7 +208,7 @@ func (m *rotateRequest) printDryRun() error {
 	m.warnOfRole()
 	if hidden := m.affected[0].OutOfScope; hidden > 0 && (m.request.Workspace == nil || m.renews()) {
 		m.result.OutOfScope = hidden
-		m.warn("The secret has %s outside the token's workspaces, so --wait would exit 1.", plural(m.result.OutOfScope, "consumer"))
+		m.warn("The secret has %s outside your token's workspaces, so --wait would exit with status 1.", plural(m.result.OutOfScope, "consumer"))
 	}
 	if !m.renews() {
 		m.warnIfNoNewVersion(m.affected[0])
@@ -194,6 +217,11 @@ func (m *rotateRequest) printDryRun() error {
 		m.out.printf("This would rotate %s of %s. Nothing has changed.\n", plural(len(m.affected), "binding"), m.result.Secret)
 		m.printMissed(missedByBindings(m.all))
 	})
+}
+
+// answerWasLost reports whether a request that was retried has failed after a try that the server may have carried out.
+func answerWasLost(timedOut bool, tries int, err error) bool {
+	return timedOut || errors.Is(err, context.Canceled) || err != nil && tries > 1
 }
 
 // send retries the request with one idempotency key, so that a lost reply cannot cause a second rotation. repeated is
@@ -209,12 +237,12 @@ func (m *rotateRequest) send(ctx context.Context) (opened []api.Rotation, repeat
 		return true, err
 	})
 	switch {
-	case timedOut, errors.Is(err, context.Canceled):
-		err = fmt.Errorf("the request may have been stored, or not; to be safe, repeat it with --idempotency-key %s", m.key)
+	case answerWasLost(timedOut, tries, err):
+		err = mayHaveArrived(err, "To repeat the command without a second rotation, add --idempotency-key "+m.key)
 	case err == nil && len(opened) == 0:
 		err = errNoBinding
 	case replayed && tries > 1 && !m.keyIsNew:
-		m.warn("The server knew this --idempotency-key, perhaps from the try that got no answer. If it was an earlier use of the command, nothing new is rotated. The rotation was opened %s.",
+		m.warn("The server already knew this --idempotency-key, perhaps from the try that got no answer. If you used the key in an earlier command, no new rotation was started. The rotation was opened %s.",
 			ago(opened[0].CreatedAt))
 	}
 	return opened, replayed && tries == 1, err

@@ -52,7 +52,7 @@ func (m *rotateRequest) rotateChosen(ctx context.Context) error {
 	case len(m.affected) == 0:
 		return m.printResult(m.output.format, m.result, func() { m.out.printf("There is nothing to rotate.\n") })
 	case len(m.affected) > api.MaxBindingIDs:
-		return fmt.Errorf("one request rotates at most %d bindings; name a secret or a --workspace", api.MaxBindingIDs)
+		return fmt.Errorf("one request can rotate at most %d bindings; name a secret, or give --workspace", api.MaxBindingIDs)
 	case m.dryRun:
 		m.warnOfRole()
 		return m.printResult(m.output.format, m.result, func() {
@@ -67,7 +67,7 @@ func (m *rotateRequest) rotateChosen(ctx context.Context) error {
 		return err
 	}
 	if passed := len(m.affected) - len(opened); passed > 0 {
-		m.warn("The server passed over %s that had caught up, got a rotation or been removed meanwhile.", plural(passed, "binding"))
+		m.warn("The server skipped %s that caught up, got a rotation or got removed after the list was shown.", plural(passed, "binding"))
 	}
 	if len(opened) == 0 {
 		return m.printResult(m.output.format, m.result, func() {})
@@ -84,7 +84,7 @@ func (m *rotateRequest) requireCaughtUp(ctx context.Context, before []api.Bindin
 	}
 	behind, err := m.server.bindings(ctx, api.ListBindingsParams{Status: []api.Status{api.StatusBehind, api.StatusUnknown}})
 	if still := lists.Keep(behind, func(b api.Binding) bool { return mayBeBehind[b.ID] }); len(still) > 0 {
-		return fmt.Errorf("still behind or unknown: %s; wobump status says why", namesOf(still))
+		return fmt.Errorf("some bindings are still behind or unknown: %s. To see why: wobump status", namesOf(still))
 	}
 	if m.result.OutOfScope > 0 {
 		return errors.New(outOfScopeText(m.result.OutOfScope, m.request.Secret))
@@ -108,14 +108,14 @@ func (m *rotateRequest) printChoice(choice behindChoice) {
 	}
 	t := out.table("secret", "workspace", "counter", "since", "why", "code", "what happens")
 	row := func(b api.Binding, c colour, happens string) {
-		t.row(b.Secret, b.Workspace, counterName(b.Variable, b.Key), ago(b.Since), b.Reason, out.code(b.Code), out.styled(c, happens))
+		t.row(b.Secret, workspaceOf(b), counterName(b.Variable, b.Key), ago(b.Since), b.Reason, out.code(b.Code), out.styled(c, happens))
 		if b.Code == api.CodeDiffers {
 			t.note(codeNote(b))
 		}
 	}
 	for _, b := range choice.rotate {
 		if b.Producer {
-			row(b, caution, "makes a new password")
+			row(b, caution, "creates a new password")
 		} else {
 			row(b, plain, "gets the vault's value")
 		}
@@ -130,22 +130,22 @@ func (m *rotateRequest) printChoice(choice behindChoice) {
 // warnOfChoice tells of what goes beyond sending the vault's value, and of what stays behind.
 func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding) {
 	if producers := lists.Keep(choice.rotate, isProducer); len(producers) > 0 {
-		m.warn("This makes a new password for %s. Every consumer follows.", namesOf(producers))
+		m.warn("This creates a new password for %s. Every consumer then gets the new password.", namesOf(producers))
 	}
 	if len(choice.leave) > 0 {
-		m.warn("Left behind, since raising the counter would also renew a producer that is not in the list: %s. wobump rotate SECRET --workspace NAME does both.",
-			namesOf(choice.leave))
+		m.warn("This skips %s, because the counter is shared with a producer, and raising it would create a new password. To do both for the first binding: wobump rotate %s --workspace %s --reason \"catching up\"",
+			namesOf(choice.leave), choice.leave[0].Secret, choice.leave[0].Workspace)
 	}
 	if unknown := lists.Keep(matching, isUnknown); len(unknown) > 0 {
-		m.warn("Not rotated, and perhaps behind, since the vault has not been listed lately: %s. wobump status says why.", namesOf(unknown))
+		m.warn("This skips %s, which may be behind, because wobump has not been able to list the vault lately. To see why: wobump status", namesOf(unknown))
 	}
 	withRotation := lists.Keep(matching, func(b api.Binding) bool { return b.Status == api.StatusBehind && !isBehindWithNoRotation(b) })
 	stuck := lists.Keep(withRotation, needsPerson)
 	if underWay := len(withRotation) - len(stuck); underWay > 0 {
-		m.warn("An earlier rotation is under way for %s, and is not waited for. wobump status shows how far it is.", plural(underWay, "binding"))
+		m.warn("An earlier rotation is in progress for %s, and this command does not wait for it. To follow it: wobump status", plural(underWay, "binding"))
 	}
 	if len(stuck) > 0 {
-		m.warn("Left behind, with a rotation that is failed, blocked or held: %s. wobump status says what to do.", namesOf(stuck))
+		m.warn("This skips %s, where an earlier rotation needs a person. To see what to do: wobump status", namesOf(stuck))
 	}
 }
 
@@ -160,7 +160,7 @@ func (m *rotateRequest) warnOfWaiting(ctx context.Context) error {
 		return slices.ContainsFunc(freezes, func(f api.Freeze) bool { return m.freezeCovers(f, b) })
 	}
 	if frozen := lists.Keep(m.affected, isFrozen); len(frozen) > 0 {
-		m.warn("Frozen, and rotated only once the freeze ends: %s.", namesOf(frozen))
+		m.warn("These bindings are frozen, and will be rotated when the freeze ends: %s.", namesOf(frozen))
 	}
 	renewed := map[string]bool{}
 	for _, b := range lists.Keep(m.affected, isProducer) {
@@ -171,7 +171,7 @@ func (m *rotateRequest) warnOfWaiting(ctx context.Context) error {
 		return renewed[b.Secret] && !b.Producer && (inTrouble || isFrozen(b))
 	})
 	if len(lockedOut) > 0 {
-		m.warn("Frozen or in need of a person, and so left with the old password after the renewal: %s.", namesOf(lockedOut))
+		m.warn("These consumers are frozen or need a person, so they will keep the old password after the renewal: %s.", namesOf(lockedOut))
 	}
 	return nil
 }
@@ -180,7 +180,7 @@ func (m *rotateRequest) warnOfWaiting(ctx context.Context) error {
 func namesOf(bindings []api.Binding) string {
 	var names []string
 	for _, b := range bindings {
-		names = append(names, b.Secret+" in "+b.Workspace)
+		names = append(names, b.Secret+" in "+workspaceOf(b))
 	}
 	return phrase.List(names, 5)
 }
@@ -192,7 +192,7 @@ func (m *rotateRequest) confirmBehind(ctx context.Context) error {
 	}
 	question := "Rotate " + plural(len(m.affected), "binding")
 	if renewals := len(lists.Keep(m.affected, isProducer)); renewals > 0 {
-		question += ", and make " + plural(renewals, "new password")
+		question += ", and create " + plural(renewals, "new password")
 	}
 	agreed, err := m.confirm(ctx, question+"?")
 	if err == nil && !agreed {
@@ -207,13 +207,15 @@ func (m *rotateRequest) sendBehind(ctx context.Context) (opened []api.Rotation, 
 	for _, b := range m.affected {
 		request.BindingIDs = append(request.BindingIDs, b.ID)
 	}
+	tries := 0
 	timedOut, err := m.poll(ctx, requestTimeout, func(ctx context.Context) (bool, error) {
 		list, err := decodeReply[api.RotationList](m.server.RotateBehind(ctx, &api.RotateBehindParams{IdempotencyKey: &m.key}, request))
+		tries++
 		opened = list.Rotations
 		return true, err
 	})
-	if timedOut || errors.Is(err, context.Canceled) {
-		return nil, errors.New("the request may have been stored, or not; it is safe to repeat the command")
+	if answerWasLost(timedOut, tries, err) {
+		return nil, mayHaveArrived(err, "It is safe to repeat the command, because it skips each binding that has a rotation.")
 	}
 	return opened, err
 }

@@ -26,19 +26,22 @@ type rotateResult struct {
 // printOutcome prints how each rotation stood when --wait ended.
 func (c *console) printOutcome(result rotateResult, p *requestProgress, codeNotes map[string]string) {
 	c.out.printf("\n")
-	t := c.out.table(withSecret(p, "secret", "workspace", "counter", "state", "bump", "run", "confirmed by", "took")...)
+	t := c.out.table(withSecret(p, "secret", "workspace", "counter", "state", "number", "run", "confirmed by", "took")...)
+	var causes causeCounts
 	for _, binding := range p.bindings {
 		r := binding.rotation
 		t.row(withSecret[any](p, r.Secret, binding.workspace, binding.counter, c.out.state(r.State, r.Reason), formatBump(r.From, r.To), r.RunID, r.ConfirmedBy, formatTimeToLand(r))...)
 		if r.State == api.StateApplied {
 			t.note("Sent to " + strings.Join(r.Resources, ", ") + ".")
 			t.note(codeNotes[r.BindingID])
-		} else {
-			t.note(r.Message)
-			t.note(nextCommand(r.ID, r.State))
+		} else if causes.admit(withReason(r.State, r.Reason)) {
+			t.explain(r.Message)
+			t.note(runLink(r))
+			t.note(nextCommand(r.ID, r.State, r.Message))
 		}
 	}
 	t.print()
+	causes.printLeftOut(c.out, toSeeEachMessage)
 	c.out.printf("\n")
 
 	facts := c.out.table()
@@ -89,13 +92,17 @@ func secretVersions(rotations []api.Rotation) (ids []string) {
 
 func (c *console) printRequested(p *requestProgress) {
 	t := c.out.table(withSecret(p, "secret", "workspace", "counter", "state", "rotation")...)
+	var causes causeCounts
 	for _, binding := range p.bindings {
 		r := binding.rotation
 		t.row(withSecret[any](p, r.Secret, binding.workspace, binding.counter, c.out.state(r.State, r.Reason), r.ID)...)
-		for _, message := range explanation(r) {
-			t.note(message)
+		if needsExplaining(r) && causes.admit(withReason(r.State, r.Reason)) {
+			t.explain(r.Message)
+			t.note(runLink(r))
 		}
 	}
 	t.print()
-	c.out.printf("\nThe request is stored. To see whether it has landed: wobump status%s\n", ifSet(p.secret, func(secret string) string { return " --secret " + secret }))
+	causes.printLeftOut(c.out, toSeeEachMessage)
+	c.out.printf("\n")
+	c.out.paragraph("", "The server has stored the request. To see whether the secret has landed: "+statusOf(p.secret))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/ref"
 )
 
@@ -30,9 +31,9 @@ func (m *rotateRequest) warnOfRole() {
 	role, _ := auth.ParseRole(string(m.caller.Role))
 	switch patterns := limitedTo(m.caller, needed); {
 	case !role.Allows(needed):
-		m.warn("The token's role, %s, does not allow this request.", m.caller.Role)
+		m.warn("Your token has the %s role, but this request needs the %s role.", m.caller.Role, needed)
 	case !slices.Equal(patterns, m.caller.Workspaces):
-		m.warn("The token is %s only in %s, so the bindings elsewhere would be left as they are.", needed, strings.Join(patterns, ", "))
+		m.warn("Your token has the %s role only in %s, so the bindings in other workspaces would not be rotated.", needed, strings.Join(patterns, ", "))
 	}
 }
 
@@ -44,21 +45,30 @@ func (m *rotateRequest) warnOfDelayedBindings(ctx context.Context) error {
 		return err
 	}
 	renews := m.renews()
+	frozen := make([][]string, len(freezes))
+	var lockedOut []string
 	for _, b := range m.affected {
 		follows := renews && !b.Producer
-		lockedOut := ""
-		if follows {
-			lockedOut = " The renewal goes ahead, so it keeps the old password until then."
-		}
 		// An override reaches a producer's consumers only if the whole secret is rotated.
 		overridden := m.request.OverrideFreeze && (!follows || m.request.Workspace == nil)
-		switch i := slices.IndexFunc(freezes, func(f api.Freeze) bool { return m.freezeCovers(f, b) }); {
-		case i >= 0 && !overridden:
-			m.warn("%s waits for the end of the freeze of %s (%s).%s An admin can pass that by rotating the whole secret with --override-freeze.",
-				b.Workspace, freezes[i].Workspace, freezes[i].Reason, lockedOut)
-		case follows && needsPerson(b):
-			m.warn("%s is already %s. The renewal goes ahead, so it keeps the old password unless its own rotation lands.", b.Workspace, withReason(b.Status, b.Reason))
+		i := slices.IndexFunc(freezes, func(f api.Freeze) bool { return m.freezeCovers(f, b) })
+		waits := i >= 0 && !overridden
+		if waits {
+			frozen[i] = append(frozen[i], workspaceOf(b))
 		}
+		if follows && (waits || needsPerson(b)) {
+			lockedOut = append(lockedOut, workspaceOf(b))
+		}
+	}
+	for i, f := range freezes {
+		if len(frozen[i]) > 0 {
+			m.warn("The rotation in %s waits until the freeze of %s ends (reason: %s). To skip the freeze, an admin can rotate the whole secret with --override-freeze.",
+				phrase.List(lists.Union(frozen[i]), maxPerCause), f.Workspace, f.Reason)
+		}
+	}
+	if len(lockedOut) > 0 {
+		m.warn("The renewal does not wait for consumers that are frozen or need a person. These consumers keep the old password until their own rotation lands: %s.",
+			phrase.List(lists.Union(lockedOut), maxPerCause))
 	}
 	return nil
 }
@@ -80,7 +90,7 @@ func (m *rotateRequest) warnAfterListing(ctx context.Context) {
 		return latest.ListedAt.After(m.affected[0].ListedAt), err
 	})
 	if timedOut || err != nil {
-		m.warn("The vault has not been listed anew, so it is not known whether it has a newer version.")
+		m.warn("wobump has not been able to list the vault again yet, so it cannot tell whether the secret has a new version. The rotation continues.")
 		return
 	}
 	m.warnIfNoNewVersion(latest)
@@ -90,21 +100,21 @@ func (m *rotateRequest) warnAfterListing(ctx context.Context) {
 // that again does not replace a leaked value. latest is a binding as of the newest listing.
 func (m *rotateRequest) warnIfNoNewVersion(latest api.Binding) {
 	if latest.SecretVersion == "" {
-		m.warn("The server knows no version of the secret.")
+		m.warn("wobump has not seen any version of this secret. Check that the vault has it.")
 		return
 	}
 	have := len(lists.Keep(m.affected, func(b api.Binding) bool {
 		awaitsIt := b.Status == api.StatusBehind && !latest.SecretVersionCreatedAt.Before(b.Since)
 		return b.SecretVersion == latest.SecretVersion && !awaitsIt
 	}))
-	remedy := "write a new version first"
+	remedy := "write a new version to the vault"
 	if slices.ContainsFunc(m.all, isProducer) {
-		remedy = "rotate without --workspace, so that the producer renews it"
+		remedy = "rotate without --workspace, so that the producer creates a new password"
 	} else if isProduced(latest) {
-		remedy = "ask the owners of the workspace that makes it to rotate it"
+		remedy = "ask the owners of the workspace that creates the secret to rotate it"
 	}
 	if have > 0 {
-		m.warn("The vault had no newer version when it was listed %s. The newest, %s, was made %s, and is sent again to %d of %s. If that one has leaked, %s.",
-			ago(latest.ListedAt), latest.SecretVersion, ago(latest.SecretVersionCreatedAt), have, plural(len(m.affected), "binding"), remedy)
+		m.warn("The vault has no new version (checked %s). Version %s, created %s, is sent again to %d of %s. If that version has leaked, %s.",
+			ago(latest.ListedAt), shortVersion(latest.SecretVersion), ago(latest.SecretVersionCreatedAt), have, plural(len(m.affected), "binding"), remedy)
 	}
 }

@@ -22,16 +22,29 @@ type scanResult struct {
 func (c *console) scanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan DIR",
-		Short: "Read Terraform code, and print its bindings",
-		Long: `Follows each version attribute in a root module back to its variable, and the write-only argument
-beside it back to its Key Vault secret. It prints the bindings as YAML that the server can include.
-It runs no code, and needs no credential. Run "terraform get" first if modules come from elsewhere.
+		Short: "Print the bindings for one folder of Terraform code",
+		Long: `Reads a root module, and prints its bindings as YAML that the server can
+include. For each *_wo_version argument it finds the variable that sets it, and
+the Key Vault secret that it sends. For a whole organization, use "wobump
+discover --bindings" instead.
 
-What it cannot work out goes to standard error, with the edit that would mend it. The exit status
-is then 1, unless there are only warnings.`,
+If it cannot work out a binding, it says why on standard error, with the edit
+that would fix it.
+
+It needs only a checkout: no server and no token. It runs no code. If the code
+uses modules from a registry or from Git, run "terraform get" first.
+
+Exit status:
+  0  Every binding was worked out. There may be warnings.
+  1  A binding could not be worked out, or the command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump scan ./infra > draft.yaml && mv draft.yaml bindings.d/infra.yaml
+
+  # Name a vault that the code gets from a variable.
   wobump scan ./infra --vault var.key_vault_id=kv-prod
-  wobump scan ./infra --workspace db-prod --var-file prod.tfvars --output json`,
+
+  # Read the code with the values of one workspace.
+  wobump scan ./infra --workspace db-prod --var-file prod.tfvars`,
 		Args:              oneArgument("the folder of a root module"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
@@ -88,7 +101,7 @@ type codeOptions struct {
 
 // codeFlags gives a command --workspace, --var and --var-file.
 func codeFlags(cmd *cobra.Command) *codeOptions {
-	cmd.Flags().String("workspace", "", "the `workspace` that runs the code (default: the one in its cloud block)")
+	cmd.Flags().String("workspace", "", "the `workspace` that runs the code (default: the workspace in the code's cloud block)")
 	registerCompletion(cmd, "workspace", cobra.NoFileCompletions)
 	return variableFlags(cmd)
 }
@@ -96,8 +109,8 @@ func codeFlags(cmd *cobra.Command) *codeOptions {
 // variableFlags gives a command --var and --var-file.
 func variableFlags(cmd *cobra.Command) *codeOptions {
 	o := &codeOptions{cmd: cmd}
-	cmd.Flags().StringArrayVar(&o.vars, "var", nil, "a value for a root variable, as `NAME=VALUE`; may be repeated, and beats --var-file")
-	cmd.Flags().StringArrayVar(&o.varFiles, "var-file", nil, "a .tfvars `file` with values for root variables; may be repeated")
+	cmd.Flags().StringArrayVar(&o.vars, "var", nil, "a value for a root variable, as `NAME=VALUE`; overrides --var-file (repeatable)")
+	cmd.Flags().StringArrayVar(&o.varFiles, "var-file", nil, "a .tfvars `file` with values for root variables (repeatable)")
 	return o
 }
 
@@ -125,7 +138,7 @@ func (o *codeOptions) optionsFor(workspace *string) (scan.Options, error) {
 }
 
 func vaultFlag(cmd *cobra.Command) *[]string {
-	return cmd.Flags().StringArray("vault", nil, "the name of a vault that the code leaves open, as `ADDRESS=NAME`; may be repeated")
+	return cmd.Flags().StringArray("vault", nil, "a vault's name, if the code does not show it, as `ADDRESS=NAME` (repeatable)")
 }
 
 func vaultNames(flags []string) (map[string]string, error) {
@@ -161,7 +174,7 @@ func (c *console) printScan(report *scan.Report) error {
 		c.printScanFindings(report)
 	}
 	if len(report.Bindings) == 0 && report.Complete() {
-		c.err.warn("there is nothing to bind here. Is this the root module, and are its variables as in the workspace?")
+		c.err.warn("There is nothing to bind here. Check that this folder is the root module. If the workspace sets variables, give their values with --var or --var-file.")
 	}
 	return nil
 }
@@ -183,14 +196,14 @@ func (c *console) printScanFindings(report *scan.Report) {
 	}
 	for i, f := range findings {
 		if i == maxFindings || room < 0 {
-			c.err.printf("%s not shown; --output json lists them all.\n", plural(len(findings)-i, "more finding"))
+			c.err.printf("%s not shown. Add --output json to list them all.\n", plural(len(findings)-i, "more finding"))
 			break
 		}
 		addresses, message, remedy := phrase.Shorten(inAddresses(f.Addresses), maxFindingText), phrase.Shorten(f.Message, maxFindingText), phrase.Shorten(f.Remedy, maxFindingText)
 		severity := c.err.styled(map[scan.Severity]colour{scan.Fault: bad, scan.Warning: caution}[f.Severity], string(f.Severity))
 		c.err.printf("%s: %s: %s%s\n", f.Where(), severity, f.Reason, addresses)
 		c.err.paragraph("    ", message)
-		c.err.paragraph("    ", "To mend it: "+remedy)
+		c.err.paragraph("    ", "What to do: "+remedy)
 		room -= len(f.Where()) + len(f.Reason) + len(addresses) + len(message) + len(remedy)
 	}
 	c.err.printf("%s, %s, %s.\n", plural(len(report.Bindings), "binding"), plural(len(faults), "fault"), plural(len(warnings), "warning"))

@@ -16,9 +16,9 @@ func TestScanPrintsNoMoreThanAPersonCanRead(t *testing.T) {
 		wantFaults int
 		wantEnd    string
 	}{
-		"a hundred":              {slices.Repeat([]scan.Finding{fault}, 100), 100, "To mend it: \n0 bindings, 100 faults, 0 warnings.\n"},
-		"a fault after warnings": {append(slices.Repeat([]scan.Finding{warning}, 100), fault), 1, "1 more finding not shown; --output json lists them all.\n0 bindings, 1 fault, 100 warnings.\n"},
-		"long texts":             {slices.Repeat([]scan.Finding{long}, 100), 29, "71 more findings not shown; --output json lists them all.\n0 bindings, 100 faults, 0 warnings.\n"},
+		"a hundred":              {slices.Repeat([]scan.Finding{fault}, 100), 100, "What to do: \n0 bindings, 100 faults, 0 warnings.\n"},
+		"a fault after warnings": {append(slices.Repeat([]scan.Finding{warning}, 100), fault), 1, "1 more finding not shown. Add --output json to list them all.\n0 bindings, 1 fault, 100 warnings.\n"},
+		"long texts":             {slices.Repeat([]scan.Finding{long}, 100), 29, "71 more findings not shown. Add --output json to list them all.\n0 bindings, 100 faults, 0 warnings.\n"},
 	} {
 		var out strings.Builder
 		(&console{err: newPrinter(&out)}).printScanFindings(&scan.Report{Findings: tt.findings})

@@ -33,12 +33,17 @@ func limitedTo(caller api.Caller, needed auth.Role) (patterns []string) {
 func (c *console) warnOfScope(ctx context.Context, server serverClient) (api.Caller, error) {
 	caller, err := server.caller(ctx)
 	if len(caller.Workspaces) > 0 {
-		c.err.warn("The token sees only " + strings.Join(caller.Workspaces, ", ") + ", so this leaves the other workspaces out.")
+		c.err.warn("Your token sees only " + strings.Join(caller.Workspaces, ", ") + ", so the result leaves out all other workspaces.")
 	}
 	return caller, err
 }
 
 func outOfScopeText(n int, secret *string) string {
-	return fmt.Sprintf("%s outside the token's workspaces may still have the old value; ask somebody who sees them to run wobump status%s",
-		plural(n, "consumer"), ifSet(secret, func(secret string) string { return " --secret " + secret }))
+	return fmt.Sprintf("%s outside your token's workspaces may still have the old value. Ask somebody who sees every workspace to run: %s",
+		plural(n, "consumer"), statusOf(secret))
+}
+
+// statusOf returns the command that shows a secret's bindings, or all bindings if secret is nil.
+func statusOf(secret *string) string {
+	return "wobump status" + ifSet(secret, func(secret string) string { return " --secret " + secret })
 }

@@ -31,36 +31,48 @@ func (f *repeatedFlag) Type() string          { return "string" }
 func (c *console) seedCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "seed {DIR | --all}",
-		Short: "Create the missing counters, with the values that the code has",
-		Long: `Creates each variable that a workspace's bindings need and the workspace lacks, with the whole
-value that the code gives it now. Plan-only runs first show that the value changes nothing, and
-that its counters reach their write-only arguments.
+		Short: "Create the missing counters in the workspaces",
+		Long: `Creates each counter variable that a binding needs and its workspace does not
+have. Run it after you add bindings, because the server never creates a
+variable. With --all it reads the code of every bound workspace from HCP
+Terraform. With DIR it reads one workspace's code from a checkout.
 
---all does every bound workspace, from the code that each runs. DIR does one, from a checkout.
+Each variable gets the value that the code gives it now. Plan-only runs first
+check that this value changes nothing, and that each counter reaches a
+*_wo_version argument. The command then shows the variables and asks you once.
+It never overwrites a variable, and never creates a variable that holds anything
+other than counters.
 
-It shows what it will do and asks first, once. It never overwrites a variable, and refuses one that
-holds anything but counters. It needs no server, and uses the server's token for HCP Terraform or,
-if TFE_TOKEN is not set, Terraform's own.
+It needs no server, only the server's configuration file and a token for HCP
+Terraform. If TFE_TOKEN is not set, it uses the token that Terraform itself
+would use.
 
-The exit status is 1 unless each workspace ends up with every counter.`,
+Exit status:
+  0  Every workspace has all its counters.
+  1  A counter is still missing or cannot be used, or the command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump seed --all
+
+  # In a pipeline: seed some workspaces without asking.
   wobump seed --all --workspace 'db-*' --yes --output json
-  wobump seed ./infra --config wobump.yaml --workspace db-prod --var-file prod.tfvars --yes`,
+
+  # Seed one workspace from a checkout.
+  wobump seed ./infra --workspace db-prod --var-file prod.tfvars`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	flags := seedFlags{preflightFlags: addPreflightFlags(cmd), code: codeFlags(cmd)}
-	cmd.Flags().BoolVar(&flags.all, "all", false, "seed every bound workspace, from its own code")
-	cmd.Flags().BoolVar(&flags.yes, "yes", false, "do not ask")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "seed every bound workspace, from its code in HCP Terraform")
+	cmd.Flags().BoolVar(&flags.yes, "yes", false, "do not ask for confirmation; required without a terminal")
 	var workspaces repeatedFlag
 	workspace := cmd.Flag("workspace")
 	workspace.Value = &workspaces
-	workspace.Usage += "; with --all, only this one, where * stands for any text and the flag may be repeated"
+	workspace.Usage += "; with --all, seed only this workspace or pattern with * (repeatable)"
 	cmd.MarkFlagsMutuallyExclusive("all", "var")
 	cmd.MarkFlagsMutuallyExclusive("all", "var-file")
 	output := outputFlag(cmd, asTable, asJSON)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if flags.all && len(args) > 0 {
-			return errors.New("--all reads each workspace's own code, so it takes no folder; narrow it with --workspace")
+			return errors.New("--all reads each workspace's own code, so it takes no folder; to choose workspaces, give --workspace")
 		} else if flags.all {
 			return nil
 		}
@@ -175,7 +187,8 @@ func (c *console) createAgreed(ctx context.Context, seeds []preflight.Seed, seed
 	if len(unfinished) > 1 {
 		where = plural(len(unfinished), "workspace")
 	}
-	c.err.printf("These variables change nothing in %s, and plan-only runs show that their counters are wired:\n\n", where)
+	c.err.paragraph("", "Plan-only runs show that these variables change nothing in "+where+", and that each counter reaches a *_wo_version argument:")
+	c.err.printf("\n")
 	var variables int
 	for _, seeding := range unfinished {
 		for _, n := range seeding.Ready() {
@@ -190,7 +203,7 @@ func (c *console) createAgreed(ctx context.Context, seeds []preflight.Seed, seed
 		}
 	}
 	c.err.printf("\n")
-	c.err.paragraph("", "The workspace's copy replaces the code's value whole. From then on, add a new key in the workspace.")
+	c.err.paragraph("", "A workspace's variable overrides the whole value in the code. If you add a key to a map later, add it to the workspace's variable.")
 	if !flags.yes {
 		if agreed, err := c.confirm(ctx, "Create "+plural(variables, "variable")+"?"); !agreed {
 			return cmp.Or(err, errors.New("nothing was created"))

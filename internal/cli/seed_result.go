@@ -70,9 +70,9 @@ func seedCounts(where string, workspaces ...seedResult) string {
 			}
 		}
 	}
-	counts := fmt.Sprintf("%s in %s: %d created, %d there already, %d not created.", plural(total, "variable"), where, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
+	counts := fmt.Sprintf("%s in %s: %d created, %d already there, %d not created.", plural(total, "variable"), where, n[preflight.Created], n[preflight.Exists], n[preflight.NotCreated])
 	if faulty > 0 {
-		counts += fmt.Sprintf(" %d of those that exist cannot be used.", faulty)
+		counts += fmt.Sprintf(" %d of the existing variables cannot be used.", faulty)
 	}
 	return counts
 }

@@ -58,7 +58,7 @@ func TestWaitingAtAnOlderServerSaysThatTheRotationGoesOn(t *testing.T) {
 		"GET /v1/freezes":    `{"freezes": []}`,
 		"POST /v1/rotations": `{"rotations": [{"id": "r", "binding_id": "b", "secret": "kv/db", "workspace": "app", "state": "pending"}]}`,
 	}, "rotate kv/db --reason test --yes --wait --timeout 5s")
-	if exit != 1 || !strings.Contains(errs, "older than this command") || !strings.Contains(errs, "the server goes on") {
+	if exit != 1 || !strings.Contains(errs, "older than this command") || !strings.Contains(errs, "the server continues") {
 		t.Errorf("exit %d with:\n%s", exit, errs)
 	}
 }

@@ -10,14 +10,28 @@ import (
 	"github.com/wobump/wobump/internal/phrase"
 )
 
-var rotationIDArgument = oneIDArgument("the rotation's id, which wobump status and wobump audit show")
+var rotationIDArgument = oneIDArgument("a rotation's id", "wobump audit --since 7d")
 
 func (c *console) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
-		Short: "Show a rotation with its history",
-		Long:  "Shows a rotation with its history. The exit status is 0 whatever its state.",
+		Short: "Show one rotation and its history",
+		Long: `Shows one rotation: its state, its run, what to do next, and each step so far.
+It also lists the uses that the rotation misses, and says if the workspace's
+code is unread or differs from the binding.
+
+To find a rotation's id, run "wobump status" or "wobump audit".
+
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the viewer
+role.
+
+Exit status:
+  0  The rotation was shown, whatever its state.
+  1  No rotation has this id, or the command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump show 019b6c0e-5a71-7c3e-9d41-2f6b8a90c1d7
+
+  # Print the link to its run.
   wobump show "$id" --output json | jq -r .run_url`,
 		Args:              rotationIDArgument,
 		ValidArgsFunction: c.completeFromServer(rotationsIn(api.StateHeld, api.StateFailed, api.StateBlocked, api.StatePending, api.StateRunning)),
@@ -57,9 +71,9 @@ func (c *console) printRotation(r api.Rotation, as format) error {
 	for _, fact := range [][2]string{
 		{"secret", r.Secret},
 		{"version", r.SecretVersion},
-		{"workspace", r.Workspace},
+		{"workspace", workspaceOfRotation(r)},
 		{"counter", counterName(r.Variable, r.Key)},
-		{"bump", formatBump(r.From, r.To)},
+		{"number", formatBump(r.From, r.To)},
 		{"trigger", r.Trigger},
 		{"actor", r.Actor},
 		{"reason", r.ManualReason},
@@ -87,7 +101,7 @@ func (c *console) printHistory(entries []api.AuditEntry) {
 		return
 	}
 	c.out.printf("\n")
-	history := c.out.table("at", "action", "state", "bump", "actor")
+	history := c.out.table("at", "action", "state", "number", "actor")
 	for _, e := range entries {
 		history.row(phrase.Time(e.At), e.Action, c.out.state(e.State, e.Reason), formatBump(e.From, e.To), e.Actor)
 		if e.ManualReason != "" {

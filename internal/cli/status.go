@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,25 +28,48 @@ type statusResult struct {
 	MissedCount int       `json:"missed_count"`
 }
 
-var errNoBinding = errors.New("no binding matches; wobump status --all lists them")
+var errNoBinding = errors.New("no binding matches. Check the spelling against this list: wobump status --all")
 
 func (c *console) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show who is behind or broken, and what to do",
-		Long: `Shows each binding that is behind, broken or unknown: since when, why, and what to do. Those that
-need a person come first. It also shows where the code differs from a binding or is unread, and
-the uses that rotations miss.
+		Short: "Show what is behind or broken, and what to do",
+		Long: `Shows each binding that has a problem, with the cause and what to do. Start here
+when an alert fires. The bindings that need a person come first.
 
-The exit status is 1 if any binding is behind, broken or unknown.`,
+  behind   The secret has changed, and the change has not landed.
+  broken   A check fails, so the next rotation would be blocked.
+  unknown  wobump has not been able to list the secret in the vault lately.
+  current  The last rotation has landed.
+  adopted  The secret has not changed since it was bound.
+
+Below the bindings it shows the freezes, the counts, the uses that rotations
+miss, and the code that wobump could not read. A missed use or unread code does
+not change the exit status.
+
+A new binding is unknown until the server has listed its secret. A script that
+has just added a binding should repeat the command for a while.
+
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the viewer
+role.
+
+Exit status:
+  0  No binding is behind, broken or unknown.
+  1  A binding is behind, broken or unknown, no binding matches the flags, or
+     the command failed.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump status
+
+  # Show every binding of one secret, including the healthy ones.
   wobump status --secret kv-prod/db-password --all
+
+  # List the workspaces that have a problem, for a script.
   wobump status --output json | jq -r '.bindings[].workspace'`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
-	c.secretFlag(cmd, "only the bindings of this `secret`")
-	c.workspaceFlag(cmd, "only the bindings of this `workspace`")
-	all := cmd.Flags().Bool("all", false, "also show those that are current or adopted")
+	c.secretFlag(cmd, "show only the bindings of this `secret`")
+	c.workspaceFlag(cmd, "show only the bindings of this `workspace`")
+	all := cmd.Flags().Bool("all", false, "show every binding, including the healthy ones; without it, at most 5 bindings are shown for each cause")
 	output := outputFlag(cmd, asTable, asJSON)
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
 		filter := api.ListBindingsParams{Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace")}
@@ -66,8 +91,8 @@ The exit status is 1 if any binding is behind, broken or unknown.`,
 		if output.format == asJSON {
 			return printJSON(c.out, result)
 		}
-		runURLs, err := heldRunURLs(ctx, server, filter, result.Bindings)
-		c.printStatus(result, runURLs, *all)
+		links, err := runLinks(ctx, server, filter, result.Bindings)
+		c.printStatus(result, links, *all)
 		c.printMissed(missedByBindings(bindings))
 		if !*all {
 			c.printUnverified(bindings)
@@ -110,20 +135,20 @@ func hasFault(n api.StatusCounts) bool { return n.Behind+n.Broken+n.Unknown > 0 
 
 func total(n api.StatusCounts) int { return n.Behind + n.Broken + n.Unknown + n.Current + n.Adopted }
 
-// heldRunURLs returns the URL of each held rotation's run, by the rotation's id.
-func heldRunURLs(ctx context.Context, server serverClient, filter api.ListBindingsParams, shown []api.Binding) (map[string]string, error) {
-	urls := map[string]string{}
-	if !slices.ContainsFunc(shown, func(b api.Binding) bool { return b.RotationState == api.StateHeld }) {
-		return urls, nil
+// runLinks returns the [runLink] of each rotation that has one, by the rotation's id.
+func runLinks(ctx context.Context, server serverClient, filter api.ListBindingsParams, shown []api.Binding) (map[string]string, error) {
+	links := map[string]string{}
+	if !slices.ContainsFunc(shown, func(b api.Binding) bool { return waitsInTerraform(b.RotationState, b.Reason) }) {
+		return links, nil
 	}
-	params := api.ListRotationsParams{State: []api.State{api.StateHeld}, Secret: filter.Secret, Workspace: filter.Workspace, Limit: new(maxPage)}
+	params := api.ListRotationsParams{State: []api.State{api.StateHeld, api.StateRunning}, Secret: filter.Secret, Workspace: filter.Workspace, Limit: new(maxPage)}
 	for r, err := range server.rotations(ctx, params) {
 		if err != nil {
-			return urls, err
+			return links, err
 		}
-		urls[r.ID] = r.RunURL
+		links[r.ID] = runLink(r)
 	}
-	return urls, nil
+	return links, nil
 }
 
 func summarize(bindings []api.Binding, counts api.StatusCounts, all bool) statusResult {
@@ -160,20 +185,9 @@ func urgency(b api.Binding) int {
 	}, true)
 }
 
-func (c *console) printStatus(result statusResult, runURLs map[string]string, all bool) {
+func (c *console) printStatus(result statusResult, links map[string]string, all bool) {
 	if len(result.Bindings) > 0 {
-		t := c.out.table("status", "since", "secret", "workspace", "counter", "why")
-		for _, b := range result.Bindings {
-			t.row(c.out.status(b.Status), ago(b.Since), b.Secret, b.Workspace, counterName(b.Variable, b.Key), c.out.state(b.RotationState, b.Reason))
-			t.note(b.Message)
-			// The message of a binding that its code blocks says the same, and without --all the unread ones are summed up.
-			if b.Message != b.CodeMessage && (all || b.Code == api.CodeDiffers) {
-				t.note(codeNote(b))
-			}
-			t.note(runURLs[b.RotationID])
-			t.note(nextCommand(b.RotationID, b.RotationState))
-		}
-		t.print()
+		c.printStatusTable(result.Bindings, links, all)
 		c.out.printf("\n")
 	}
 	if len(result.Freezes) > 0 {
@@ -183,18 +197,33 @@ func (c *console) printStatus(result statusResult, runURLs map[string]string, al
 	n := result.Counts
 	c.out.printf("%s: %d behind, %d broken, %d unknown, %d current, %d adopted.\n",
 		plural(total(n), "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
-	if rotatable := lists.Keep(result.Bindings, isBehindWithNoRotation); len(rotatable) > 0 {
-		c.out.printf("No rotation is under way for %d of those behind: wobump rotate --behind\n", len(rotatable))
+	if stuck := lists.Keep(result.Bindings, needsPerson); len(stuck) > 0 {
+		c.out.printf("A person must act on %s, listed first above.\n", plural(len(stuck), "binding"))
+	}
+	// Most messages of such bindings give this command themselves.
+	const catchUp = "wobump rotate --behind"
+	rotatable := lists.Keep(result.Bindings, isBehindWithNoRotation)
+	if slices.ContainsFunc(rotatable, func(b api.Binding) bool { return !strings.Contains(b.Message, catchUp) }) {
+		c.out.paragraph("", fmt.Sprintf(`No rotation is in progress for %d of the bindings that are behind. To start: %s --reason "catching up"`, len(rotatable), catchUp))
 	}
 }
 
-// nextCommand suggests the command that a person is likely to want next for a rotation.
-func nextCommand(id string, state api.State) string {
-	switch {
-	case id == "":
-		return ""
-	case state == api.StateFailed, state == api.StateBlocked:
-		return "$ wobump retry " + id
+func (c *console) printStatusTable(bindings []api.Binding, links map[string]string, all bool) {
+	t := c.out.table("status", "since", "secret", "workspace", "counter", "why")
+	var causes causeCounts
+	for _, b := range bindings {
+		if !all && !causes.admit(causeOf(b)) {
+			continue
+		}
+		t.row(c.out.status(b.Status), ago(b.Since), b.Secret, workspaceOf(b), counterName(b.Variable, b.Key), c.out.state(b.RotationState, b.Reason))
+		t.explain(b.Message)
+		// The message of a binding that its code blocks says the same, and without --all the unread ones are summed up.
+		if b.Message != b.CodeMessage && (all || b.Code == api.CodeDiffers) {
+			t.note(codeNote(b))
+		}
+		t.note(links[b.RotationID])
+		t.note(nextCommand(b.RotationID, b.RotationState, b.Message))
 	}
-	return "$ wobump show " + id
+	t.print()
+	causes.printLeftOut(c.out, "Add --all to list every binding.")
 }

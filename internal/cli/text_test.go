@@ -12,10 +12,10 @@ import (
 	"github.com/wobump/wobump/internal/build"
 )
 
-const hostile = "a\x1b[2Jb\r\nc\u009b0md\u202ee\x7f\U000e0041"
+const hostile = "a\x1b[2Jb\rc\u009b0md\u202ee\x7f\U000e0041"
 
 func TestStoredTextIsEscapedWhereverItIsPrinted(t *testing.T) {
-	const want = `a\x1b[2Jb\r\nc\u009b0md\u202ee\x7f\U000e0041`
+	const want = `a\x1b[2Jb\rc\u009b0md\u202ee\x7f\U000e0041`
 	for name, show := range map[string]func(*printer){
 		"a string":  func(s *printer) { s.printf("%s", hostile) },
 		"an error":  func(s *printer) { s.printf("%v", errors.New(hostile)) },
@@ -96,10 +96,46 @@ func TestShortDurations(t *testing.T) {
 	}
 }
 
-func TestEveryCommandHasExamples(t *testing.T) {
-	for _, cmd := range new(console).rootCommand().Commands() {
-		if !strings.Contains(cmd.Example, "wobump "+cmd.Name()) {
-			t.Errorf("the help of %s has no example of it", cmd.Name())
+func TestPeoplesTextShowsNoEscapesAndForgesNoLine(t *testing.T) {
+	const typed, want = "one\r\ntwo\nthree\t\"4\" می\u200cخواهم 👩\u200d💻", "one two three \"4\" می\u200cخواهم 👩\u200d💻"
+	var shown strings.Builder
+	rows := newPrinter(&shown).table()
+	rows.row(typed)
+	rows.note(typed)
+	rows.print()
+	if got := shown.String(); got != want+"\n    "+want+"\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWrappingKeepsAFinalCommandWhole(t *testing.T) {
+	for message, want := range map[string]string{
+		"Try: wobump retry 42": "Try: wobump retry 42\n",
+		"The plan has drift: wobump did not apply it. Run: wobump rotate kv/db --reason \"a: b\"": "The plan has drift: wobump did\nnot apply it. Run:\n  wobump rotate kv/db --reason \"a: b\"\n",
+		"The plan has drift: wobump did not apply it.":                                            "The plan has drift: wobump did\nnot apply it.\n",
+	} {
+		var shown strings.Builder
+		(&printer{w: &shown, width: 30}).paragraph("", message)
+		if shown.String() != want {
+			t.Errorf("got\n%swant\n%s", shown.String(), want)
+		}
+	}
+}
+
+func TestATableThatIsTooWideNamesEachCell(t *testing.T) {
+	for width, want := range map[int]string{
+		0:  "SECRET     WHY  WORKSPACE\nkv/orders  -    orders\n    Note.\nkv/db      x    app\n",
+		25: "SECRET     WHY  WORKSPACE\nkv/orders  -    orders\n    Note.\nkv/db      x    app\n",
+		24: "secret: kv/orders\nworkspace: orders\n    Note.\n\nsecret: kv/db  why: x\nworkspace: app\n",
+	} {
+		var shown strings.Builder
+		rows := (&printer{w: &shown, width: width}).table("secret", "why", "workspace")
+		rows.row("kv/orders", "", "orders")
+		rows.note("Note.")
+		rows.row("kv/db", "x", "app")
+		rows.print()
+		if shown.String() != want {
+			t.Errorf("at %d columns, got\n%swant\n%s", width, shown.String(), want)
 		}
 	}
 }

@@ -21,29 +21,46 @@ type usesResult struct {
 func (c *console) usesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uses",
-		Short: "List where the workspaces' code takes a Key Vault secret",
-		Long: `Lists each place where a workspace's code sends a Key Vault secret into a resource, and its status:
+		Short: "List where Terraform code uses each secret",
+		Long: `Lists each place where a workspace's code sends a Key Vault secret to a
+resource. Use it before you change a secret, to see what a rotation will reach
+and what it will miss. Each use has a status:
 
-  bound       a binding covers it
-  unbound     it has a usable counter, and no binding
-  no_counter  it is write-only, and its version is a constant, computed or ignored
-  in_state    it goes from the data source into an ordinary argument, so state holds the secret
-  ignored     ignore_uses names it
-  unread      a workspace, a module or a secret's name could not be worked out
+  bound       A binding covers the use, so rotations reach it.
+  unbound     The use has a counter, but no binding.
+  no_counter  The argument is write-only, but its *_wo_version argument is a
+              constant, is computed, or is under ignore_changes.
+  in_state    The secret goes from a data source to an ordinary argument, so
+              Terraform's state holds the secret.
+  ignored     The configuration lists the use under ignore_uses.
+  unread      wobump could not read a workspace, a module or a secret's name.
 
-An unbound, no_counter or in_state use of a bound secret is missed: it keeps the old value when the
-secret rotates. With --missed, the exit status is 1 if there is one, or if --secret and --workspace
-match no use at all.`,
+A use is missed if its secret has a binding elsewhere, and the use is unbound,
+no_counter or in_state. A missed use keeps the old value when the secret
+rotates. Give it a counter and a binding, or list it under ignore_uses.
+
+It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the viewer
+role.
+
+Exit status:
+  0  The uses were listed. With --missed: no use is missed.
+  1  The command failed. With --missed: a use is missed, or --secret and
+     --workspace match no use at all.
+  2  An argument, a flag or a setting is wrong.`,
 		Example: `  wobump uses --secret kv-prod/db-password
+
+  # Show what rotations do not reach.
   wobump uses --missed
+
+  # Make a work list of the code that must change.
   wobump uses --status in_state,no_counter --output csv > to-migrate.csv`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
 	flags := cmd.Flags()
-	flags.String("secret", "", "only the uses of this `secret`")
-	flags.String("workspace", "", "only the uses in this `workspace`")
-	flags.String("status", "", "only those with this `status`, or with one of several that commas separate")
-	missed := flags.Bool("missed", false, "only those that a rotation of their secret does not reach")
+	flags.String("secret", "", "list only the uses of this `secret`")
+	flags.String("workspace", "", "list only the uses in this `workspace`")
+	flags.String("status", "", "list only the uses with this `status`; separate several with commas")
+	missed := flags.Bool("missed", false, "list only the uses that a rotation of their secret does not reach")
 	var statuses []string
 	for _, status := range code.UseStatuses() {
 		statuses = append(statuses, string(status))
@@ -87,7 +104,7 @@ func (c *console) warnOfUnknownUses(ctx context.Context, server serverClient, as
 			return err
 		}
 		if len(unread) > 0 {
-			c.err.warn("Code is unread in " + plural(len(unread), "place") + ", which may hide uses: wobump uses --status unread")
+			c.err.warn(unreadCodeText(len(unread)) + " To see where: wobump uses --status unread")
 		}
 	}
 	if found > 0 {
@@ -96,7 +113,7 @@ func (c *console) warnOfUnknownUses(ctx context.Context, server serverClient, as
 	if *asked.Missed && (asked.Secret != nil || asked.Workspace != nil) {
 		known, err := server.uses(ctx, api.ListUsesParams{Secret: asked.Secret, Workspace: asked.Workspace})
 		if len(known) == 0 {
-			return cmp.Or(err, errors.New("no use is known there, missed or not; check the spelling against wobump uses"))
+			return cmp.Or(err, errors.New("no use matches --secret and --workspace, missed or not. Check the spelling against this list: wobump uses"))
 		}
 	}
 	c.err.printf("No use matches.\n")
@@ -108,10 +125,10 @@ func (c *console) printUses(uses []api.Use) {
 		return
 	}
 	colours := map[api.UseStatus]colour{api.UseStatusBound: good, api.UseStatusUnbound: caution, api.UseStatusNoCounter: caution, api.UseStatusInState: caution}
-	t := c.out.table("use", "secret", "workspace", "address", "counter", "where")
+	t := c.out.table("status", "secret", "workspace", "address", "counter", "where")
 	for _, u := range uses {
 		t.row(c.out.styled(colours[u.Status], string(u.Status)), u.Secret, u.Workspace, u.Address, counterName(u.Variable, u.Key), placeOf(u))
-		t.note(u.Message)
+		t.explain(u.Message)
 	}
 	t.print()
 }

@@ -27,12 +27,12 @@ type waitOptions struct {
 
 func waitFlags(cmd *cobra.Command) *waitOptions {
 	w := &waitOptions{}
-	cmd.Flags().BoolVar(&w.enabled, "wait", false, "follow until all has landed, and print a receipt")
-	cmd.Flags().DurationVar(&w.timeout, "timeout", 30*time.Minute, "how long --wait waits")
+	cmd.Flags().BoolVar(&w.enabled, "wait", false, "wait until every rotation has landed or needs a fix, and print a receipt")
+	cmd.Flags().DurationVar(&w.timeout, "timeout", 30*time.Minute, "with --wait, how long to wait; the server continues after that")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		timeoutIsUsable := w.enabled && w.timeout > 0
 		if cmd.Flags().Changed("timeout") && !timeoutIsUsable {
-			return errors.New("--timeout goes with --wait, and must be above zero")
+			return errors.New("--timeout needs --wait, and must be greater than zero")
 		}
 		return nil
 	}
@@ -54,7 +54,7 @@ func (c *console) poll(ctx context.Context, timeout time.Duration, ask func(cont
 		case !isTemporary(err):
 			return false, err
 		case !inOutage:
-			c.err.warn("Trying again, since " + err.Error())
+			c.err.warn("Trying again after this error: " + err.Error())
 		}
 		inOutage = err != nil
 		select {
@@ -73,14 +73,14 @@ func (c *console) waitAndPrint(ctx context.Context, server serverClient, p *requ
 	result.Rotations, result.Applied = p.rotations(), p.appliedCount() == len(p.bindings)
 	missed := missedByRotations(result.Rotations...)
 	if wait.enabled && err == nil && missed.count > 0 {
-		err = fmt.Errorf("every rotation landed, but missed %s; give each a counter and a binding, or name it under ignore_uses", plural(missed.count, "use"))
+		err = fmt.Errorf("every rotation landed, but the old value remains in %s; give each missed use a counter and a binding, or list it under ignore_uses", plural(missed.count, "use"))
 	}
 	if result.OutOfScope = max(result.OutOfScope, api.OutOfScope(result.Rotations)); result.OutOfScope > 0 {
 		text := outOfScopeText(result.OutOfScope, p.secret)
 		if wait.enabled {
 			err = errors.Join(err, errors.New(text))
 		} else {
-			c.err.warn(text + ".")
+			c.err.warn(text)
 		}
 	}
 	return cmp.Or(c.printResult(as, result, func() {
@@ -101,7 +101,7 @@ func (c *console) codeNotes(ctx context.Context, server serverClient, p *request
 	}
 	bindings, err := server.bindings(ctx, api.ListBindingsParams{Secret: p.secret, Findings: new(true)})
 	if err != nil {
-		c.err.warn("It is not known whether the code bears the bindings out; wobump status shows that.")
+		c.err.warn("The command could not check whether the code matches the bindings. To check: " + statusOf(p.secret))
 	}
 	notes := map[string]string{}
 	for _, b := range bindings {
@@ -119,14 +119,14 @@ func (c *console) waitForRotations(ctx context.Context, server serverClient, p *
 		return p.isFinal(), err
 	})
 	missing := fmt.Sprintf("%d of %s did not land", len(p.bindings)-p.appliedCount(), plural(len(p.bindings), "rotation"))
-	const goesOn = "the server goes on, and wobump status shows how far it is"
+	goesOn := "Only the waiting has ended, and the server continues. To follow it: " + statusOf(p.secret)
 	switch {
 	case timedOut:
-		return fmt.Errorf("%s within %s; %s", missing, shortDuration(timeout), goesOn)
+		return fmt.Errorf("%s within %s. %s", missing, shortDuration(timeout), goesOn)
 	case errors.Is(err, context.Canceled):
-		return fmt.Errorf("interrupted; %s", goesOn)
+		return fmt.Errorf("interrupted. %s", goesOn)
 	case err != nil:
-		return fmt.Errorf("%w\nOnly the waiting has ended: %s", err, goesOn)
+		return fmt.Errorf("%w\n%s", err, goesOn)
 	case p.appliedCount() < len(p.bindings):
 		return errors.New(missing)
 	}
@@ -148,8 +148,12 @@ func (c *console) printProgress(p *requestProgress) {
 		b.lastPrinted = now
 		c.err.printf("%s  %s  %s\n", c.err.styled(faint, time.Now().UTC().Format("15:04:05Z")),
 			fmt.Sprintf("%-*s  %-*s", workspaces, b.workspace, counters, b.counter), c.err.state(r.State, r.Reason))
-		for _, message := range explanation(r) {
-			c.err.paragraph("           ", message)
+		if needsExplaining(r) && p.explained.admit(withReason(r.State, r.Reason)) {
+			const underWorkspace = "           "
+			c.err.paragraph(underWorkspace, r.Message)
+			if link := runLink(r); link != "" {
+				c.err.paragraph(underWorkspace, link)
+			}
 		}
 	}
 }
@@ -159,13 +163,7 @@ var routineReasons = []reason.Code{
 	reason.Checking, reason.Debounce, reason.Queued, reason.Planning, reason.Applying, reason.AwaitingVersion, reason.AwaitingProducer,
 }
 
-// explanation returns the lines that say why a rotation is not taking its usual course, if it is not.
-func explanation(r api.Rotation) []string {
-	switch {
-	case r.State == api.StateApplied, slices.Contains(routineReasons, reason.Code(r.Reason)):
-		return nil
-	case r.State == api.StateHeld:
-		return []string{r.Message, r.RunURL}
-	}
-	return []string{r.Message}
+// needsExplaining reports whether a rotation is not taking its usual course.
+func needsExplaining(r api.Rotation) bool {
+	return r.State != api.StateApplied && !slices.Contains(routineReasons, reason.Code(r.Reason))
 }

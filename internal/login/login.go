@@ -48,7 +48,7 @@ func find(host string, variables map[string]string) (auth.Credential, error) {
 	path := credentialsFile(variables, runtime.GOOS)
 	entries, err := readEntries(path)
 	if err != nil {
-		return auth.Credential{}, fmt.Errorf("%s cannot be read: %w; mend or remove it, and run terraform login %s", path, err, host)
+		return auth.Credential{}, fmt.Errorf("%s cannot be read: %w; fix or remove the file, and run terraform login %s", path, err, host)
 	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if sameHost(name, host) {

@@ -135,7 +135,7 @@ func (p place) isIn(pattern ref.Workspace) bool { return pattern.Covers(p.worksp
 
 // requireMatches fails if any one pattern has picked nothing, so that a typo cannot leave secrets out of a report that passes.
 func (f Filter) requireMatches(organizations ref.Organizations, picked []place) error {
-	const remedy = "; write it as wobump status --all and wobump uses show the names"
+	const remedy = "; check the spelling against this list: wobump status --all"
 	var faults []error
 	for _, pattern := range f.Secrets {
 		if !slices.ContainsFunc(picked, func(p place) bool { return p.isOf(pattern) }) {
@@ -148,7 +148,7 @@ func (f Filter) requireMatches(organizations ref.Organizations, picked []place) 
 		}
 	}
 	if len(faults) == 0 && len(picked) == 0 {
-		return errors.New("the server shows this token no secret that is bound or used, so there is nothing to report; check --server and the token's workspaces")
+		return errors.New("your token sees no secret that is bound or used, so there is nothing to report; check --server and the token's workspaces")
 	}
 	return errors.Join(faults...)
 }

@@ -45,6 +45,6 @@ func TestFilter(t *testing.T) {
 		{"or a misspelt organization", workspaces("life/*"), `the workspace "life/*": it is in none of the organizations that this server serves: acme, live`},
 		{"both kinds must match the same secret", inProd(func(s *scene) { s.Filter.Secrets = []string{"kv/*", "dev/*"} }), `no secret of the report matches "dev/*"`},
 		{"an ignored use is no match", func(s *scene) { secrets("kv/demo")(s); s.use("kv/demo", "app", api.UseStatusIgnored) }, `no secret of the report matches "kv/demo"`},
-		{"a server without secrets does not pass", func(s *scene) { s.bindings = nil }, "the server shows this token no secret that is bound or used, so there is nothing to report"},
+		{"a server without secrets does not pass", func(s *scene) { s.bindings = nil }, "your token sees no secret that is bound or used, so there is nothing to report"},
 	})
 }

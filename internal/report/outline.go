@@ -11,9 +11,9 @@ import (
 
 // Limits says what no report shows.
 func (*Report) Limits() string {
-	return "A secret's age is that of its newest version when Key Vault was last listed. wobump reads no values, so it cannot tell whether that version's " +
-		"value is new, or works. The code that is verified is today's. A secret or a consumer is left out if it is neither bound nor " +
-		"in the code of a workspace that the server has read."
+	return "A secret's age is the age of the newest version that wobump has seen in Key Vault. wobump never reads a secret's value, so it cannot " +
+		"tell whether the value is new, or whether it works. wobump verifies today's code, not earlier code. The report includes a secret or a " +
+		"consumer only if it has a binding, or appears in code that the server has read."
 }
 
 // Question is what the report answers.
@@ -33,12 +33,12 @@ func (r *Report) Answer() string {
 	for _, u := range uses {
 		byStatus[u.Status]++
 	}
-	answer := "Falls short."
+	answer := "Failed."
 	if r.Passed {
 		answer = "Passed."
 	}
 	return answer + fmt.Sprintf(" Secrets that pass: %d of %d.", passed, len(r.Secrets)) +
-		counted("Places of unread code that may hide a consumer", byStatus[api.UseStatusUnread]) +
+		counted("Places where the code could not be read, which may hide a consumer", byStatus[api.UseStatusUnread]) +
 		counted("Uses that ignore_uses exempts", byStatus[api.UseStatusIgnored])
 }
 
@@ -60,11 +60,11 @@ func (c Coverage) String() string {
 		text += " and matches " + either(c.Secrets)
 	}
 	if len(c.CallerWorkspaces) > 0 {
-		text += ", but only within the workspaces that the caller may see: " + phrase.List(c.CallerWorkspaces, len(c.CallerWorkspaces)) + "."
+		text += ", but only within the workspaces that the token can see: " + phrase.List(c.CallerWorkspaces, len(c.CallerWorkspaces)) + "."
 	} else {
 		text += ", with its consumers in any workspace."
 	}
-	return text + counted("Places of unread code in other workspaces, which are not counted", c.UnreadElsewhere)
+	return text + counted("Places in other workspaces where the code could not be read, which do not affect the result", c.UnreadElsewhere)
 }
 
 func either[S ~string](patterns []S) string {
@@ -76,7 +76,7 @@ func (all Shortfalls) Reasons() string {
 	return all.join(",", func(s Shortfall) string { return string(s.Reason) })
 }
 
-// Messages returns the shortfalls' messages as one text.
+// Messages returns the shortfalls' messages as one text, for a cell of the CSV.
 func (all Shortfalls) Messages() string {
 	return all.join(" ", func(s Shortfall) string { return s.Message })
 }
@@ -96,7 +96,7 @@ func (s *Secret) Dates() string {
 	}
 	expiry := "no expiry"
 	if !s.ExpiresAt.IsZero() {
-		expiry = "expiry " + phrase.Time(s.ExpiresAt)
+		expiry = "expires " + phrase.Time(s.ExpiresAt)
 	}
-	return fmt.Sprintf("%dd old: version %.8s of %s, %s", *s.AgeDays, s.Version, phrase.Time(s.CreatedAt), expiry)
+	return fmt.Sprintf("%dd old: version %.8s, created %s, %s", *s.AgeDays, s.Version, phrase.Time(s.CreatedAt), expiry)
 }

@@ -21,10 +21,10 @@ func TestWhatAReportSaysOfItself(t *testing.T) {
 	}{
 		{asIs, (*report.Report).Question, "Was every secret rotated in the last 90d, and did every consumer get it?"},
 		{asIs, (*report.Report).Answer, "Passed. Secrets that pass: 1 of 1."},
-		{func(s *scene) { s.bind("kv/api", "app").OutOfScope = 2 }, (*report.Report).Answer, "Falls short. Secrets that pass: 1 of 2."},
+		{func(s *scene) { s.bind("kv/api", "app").OutOfScope = 2 }, (*report.Report).Answer, "Failed. Secrets that pass: 1 of 2."},
 		{
 			func(s *scene) { s.use("", "app", api.UseStatusUnread); s.use("", "demo", api.UseStatusIgnored) }, (*report.Report).Answer,
-			"Falls short. Secrets that pass: 1 of 1. Places of unread code that may hide a consumer: 1. Uses that ignore_uses exempts: 1.",
+			"Failed. Secrets that pass: 1 of 1. Places where the code could not be read, which may hide a consumer: 1. Uses that ignore_uses exempts: 1.",
 		},
 		{func(s *scene) { s.use("kv/db", "demo", api.UseStatusIgnored) }, (*report.Report).Answer, "Passed. Secrets that pass: 1 of 1. Uses that ignore_uses exempts: 1."},
 		{asIs, covers, "Every secret that is bound or used, with its consumers in any workspace."},
@@ -34,20 +34,21 @@ func TestWhatAReportSaysOfItself(t *testing.T) {
 				s.use("", "app", api.UseStatusUnread)
 			}, covers,
 			"Every secret that is bound or used in *-prod and matches kv/* or */db, with its consumers in any workspace. " +
-				"Places of unread code in other workspaces, which are not counted: 1.",
+				"Places in other workspaces where the code could not be read, which do not affect the result: 1.",
 		},
 		{
 			func(s *scene) { s.Caller.Workspaces = []string{"db-*", "live/db-*"} }, covers,
-			"Every secret that is bound or used, but only within the workspaces that the caller may see: db-*, live/db-*.",
+			"Every secret that is bound or used, but only within the workspaces that the token can see: db-*, live/db-*.",
 		},
 		{asIs, run, "run-1"},
 		{func(s *scene) { s.db.SecretVersion = "v3" }, run, ""},
-		{asIs, dates, "10d old: version v2 of 2029-12-28T12:00:00Z, no expiry"},
-		{func(s *scene) { s.db.SecretVersionExpiresAt = now }, dates, "10d old: version v2 of 2029-12-28T12:00:00Z, expiry 2030-01-07T12:00:00Z"},
+		{asIs, dates, "10d old: version v2, created 2029-12-28T12:00:00Z, no expiry"},
+		{func(s *scene) { s.db.SecretVersionExpiresAt = now }, dates, "10d old: version v2, created 2029-12-28T12:00:00Z, expires 2030-01-07T12:00:00Z"},
 		{func(s *scene) { s.use("kv/api", "app", api.UseStatusInState) }, dates, "Its age is not known."},
 		{
 			func(s *scene) { s.db.Producer, s.db.LastDelivery = true, nil }, advice,
-			"No run is known to have sent it the newest version. It is the producer, so wobump rotate makes a new password.",
+			"wobump knows of no run that sent the newest version to this consumer. " +
+				"This is the producer, so a rotation creates a new password: wobump rotate kv/db --workspace db-prod --reason audit",
 		},
 	} {
 		s := newScene()

@@ -51,21 +51,21 @@ func found(checks ...*Shortfall) Shortfalls {
 // secretShortfalls judges a secret by what one of its bindings shows of it. b is nil if it has none.
 func secretShortfalls(req Request, b *api.Binding) Shortfalls {
 	if b == nil {
-		return found(&Shortfall{NotBound, "No binding names it, so wobump knows neither its age nor who got it. Bind its uses, or name them under ignore_uses."})
+		return found(&Shortfall{NotBound, "The secret has no binding, so wobump does not know its age or who got it. Add a binding for each use, or list the uses under ignore_uses."})
 	}
 	dates := status.Dates{Created: b.SecretVersionCreatedAt, Expires: b.SecretVersionExpiresAt}
 	var age, expiry, scope *Shortfall
 	switch {
 	case dates.Created.IsZero():
-		age = &Shortfall{NoVersion, "The vault has listed no version of it, so its age is not known."}
+		age = &Shortfall{NoVersion, "wobump has not seen any version of the secret, so its age is not known. Check that the vault has the secret."}
 	case dates.OlderThan(req.MaxAge, req.Now):
-		age = &Shortfall{TooOld, "Its newest version was made at " + phrase.Time(dates.Created) + ". Write a new one; sending that one again does not count."}
+		age = &Shortfall{TooOld, "The newest version was created at " + phrase.Time(dates.Created) + ". Create a new version. Sending the same version again does not count."}
 	}
 	if dates.Expired(req.Now) {
-		expiry = &Shortfall{Expired, "Its newest version expired at " + phrase.Time(dates.Expires) + "."}
+		expiry = &Shortfall{Expired, "The newest version expired at " + phrase.Time(dates.Expires) + ". Create a new version."}
 	}
 	if b.OutOfScope > 0 {
-		scope = &Shortfall{OutOfScope, fmt.Sprintf("Consumers or uses that this caller may not see: %d. Ask somebody who sees every workspace.", b.OutOfScope)}
+		scope = &Shortfall{OutOfScope, fmt.Sprintf("The token cannot see %d of the consumers and uses. Ask somebody who sees every workspace to run the report.", b.OutOfScope)}
 	}
 	return found(age, expiry, scope)
 }
@@ -74,20 +74,21 @@ func secretShortfalls(req Request, b *api.Binding) Shortfalls {
 func deliveryShortfall(b *api.Binding, newest string) *Shortfall {
 	switch d := b.LastDelivery; {
 	case b.Status != api.StatusCurrent && b.Status != api.StatusAdopted:
-		return &Shortfall{Reason(b.Status), cmp.Or(b.Message, "The vault has not listed the secret lately, so it may have changed.")}
+		return &Shortfall{Reason(b.Status), cmp.Or(b.Message, "wobump has not been able to list the secret lately, so the secret may have changed.")}
 	case d == nil:
-		return &Shortfall{Unproven, "No run is known to have sent it the newest version. " + remedy(b)}
+		return &Shortfall{Unproven, "wobump knows of no run that sent the newest version to this consumer. " + remedy(b)}
 	case d.SecretVersion == "" || d.SecretVersion != newest:
-		return &Shortfall{OtherVersion, "Its last delivery was not for the version that is now the newest. " + remedy(b)}
+		return &Shortfall{OtherVersion, "The last run sent this consumer a version that is not the newest. " + remedy(b)}
 	}
 	return nil
 }
 
 func remedy(b *api.Binding) string {
+	command := "wobump rotate " + b.Secret + " --workspace " + b.Workspace + " --reason audit"
 	if b.Producer {
-		return "It is the producer, so wobump rotate makes a new password."
+		return "This is the producer, so a rotation creates a new password: " + command
 	}
-	return "wobump rotate sends it."
+	return "To send the newest version: " + command
 }
 
 // codeShortfall does not heed verify_code, which lets a rotation go ahead and proves nothing.
@@ -95,7 +96,7 @@ func codeShortfall(b *api.Binding) *Shortfall {
 	if b.Code == api.CodeMatches {
 		return nil
 	}
-	return &Shortfall{Unverified, "Its code does not show that the counter sends this secret. " + b.CodeMessage}
+	return &Shortfall{Unverified, "The code does not show that the counter sends this secret. " + b.CodeMessage}
 }
 
 func useShortfall(u api.Use) *Shortfall {
@@ -105,6 +106,6 @@ func useShortfall(u api.Use) *Shortfall {
 	case api.UseStatusUnread:
 		return &Shortfall{Unread, u.Message}
 	default:
-		return &Shortfall{NotCovered, "A rotation does not reach it. " + u.Message}
+		return &Shortfall{NotCovered, "Rotations do not reach this use. " + u.Message}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // gateway KIND puts a faulty proxy before the server, at $GATEWAY:
 //
-//	lossy     passes each request on, but answers the first two POSTs with 502
+//	lossy     passes each request on, but answers the first two that are not a GET with 502
 //	sign-in   redirects to a page of its own
 //	other     is another service, which answers {} to all
 func openGateway(ts *testscript.TestScript, args []string) {
@@ -21,7 +21,7 @@ func openGateway(ts *testscript.TestScript, args []string) {
 	handlers := map[string]http.HandlerFunc{
 		"lossy": func(w http.ResponseWriter, r *http.Request) {
 			behind, _ := url.Parse(stageOf(ts).server.URL)
-			if r.Method == http.MethodPost && posts.Add(1) <= 2 {
+			if r.Method != http.MethodGet && posts.Add(1) <= 2 {
 				defer http.Error(w, "bad gateway", http.StatusBadGateway)
 				w = httptest.NewRecorder()
 			}
