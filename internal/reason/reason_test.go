@@ -6,17 +6,25 @@ import (
 
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/reason"
-	"github.com/wobump/wobump/internal/record"
 )
 
-// Each question is asked of every reason that a rotation can have.
+func TestEachReasonIsDefinedOnceAndInFull(t *testing.T) {
+	seen := map[reason.Code]bool{}
+	for _, d := range reason.Definitions() {
+		if seen[d.Code] || d.Meaning == "" || d.Remedy == "" {
+			t.Errorf("%s is defined twice, or lacks its meaning or its remedy", d.Code)
+		}
+		seen[d.Code] = true
+	}
+}
+
+// Each question is asked of every reason.
 func TestKindsOfReason(t *testing.T) {
 	var all []reason.Code
-	for _, c := range record.Conditions() {
-		all = append(all, c.Reason)
+	for _, d := range reason.Definitions() {
+		all = append(all, d.Code)
 	}
 	slices.Sort(all)
-	all = slices.Compact(all)
 	for _, tt := range []struct {
 		name     string
 		question func(reason.Code) bool

@@ -9,16 +9,31 @@ import (
 // A State is how far a rotation has come.
 type State string
 
-// The states of a rotation.
+// The states of a rotation. make generate copies their comments to docs/reference/reasons.md.
 const (
-	Pending    State = "pending"    // It will start by itself.
-	Blocked    State = "blocked"    // A person must mend something.
-	Running    State = "running"    // It has a target, and a run is on its way.
-	Held       State = "held"       // Our run waits for a person.
-	Applied    State = "applied"    // It has landed.
-	Failed     State = "failed"     // It is bumped, and not known to have landed.
-	Superseded State = "superseded" // It failed, and a later rotation of the binding took over.
-	Canceled   State = "canceled"   // It was stopped before it raised the counter.
+	// Pending means that the rotation will start by itself. You can cancel it, unless its message says that the
+	// counter is already raised.
+	Pending State = "pending"
+	// Blocked means that you must fix something before the rotation can start. A binding that has such a fault and no
+	// rotation is broken.
+	Blocked State = "blocked"
+	// Running means that wobump has raised the counter, and a run is on its way.
+	Running State = "running"
+	// Held means that wobump's run waits for you to confirm or discard it in HCP Terraform. Until then, no other run
+	// in the workspace can start. The rotation's run_url links to the run.
+	Held State = "held"
+	// Failed means that the counter is raised, but wobump cannot show that the secret was sent. A retry raises the
+	// counter again. The rotation also becomes applied if a later run, by anybody, sends the secret.
+	Failed State = "failed"
+	// Applied means that the rotation has landed: a run sent the secret to the addresses in the rotation's resources.
+	// There is no reason if the run was wobump's own.
+	Applied State = "applied"
+	// Superseded means that a later rotation of the binding took over. This one had failed, or was a renewal whose new
+	// version the vault had not listed. It has no reason.
+	Superseded State = "superseded"
+	// Canceled means that the rotation was stopped before it raised the counter. There is no reason if somebody
+	// canceled it by hand.
+	Canceled State = "canceled"
 )
 
 // Open reports whether wobump is still working on a rotation in this state.
@@ -52,30 +67,11 @@ type Condition struct {
 }
 
 // Conditions lists those that a rotation can be in.
-func Conditions() (all []Condition) {
-	for state, codes := range map[State][]reason.Code{
-		Pending: {
-			reason.Checking, reason.Debounce, reason.EarlierRun, reason.RunLimit, reason.NotYetValid, reason.TerraformUnavailable, reason.VaultUnavailable,
-			reason.Frozen, reason.AwaitingProducer, reason.AwaitingConsumer, reason.OutsideWindow,
-		},
-		Blocked: {
-			reason.WorkspaceNotFound, reason.PermissionDenied, reason.LocalExecution, reason.NoConfiguration, reason.TerraformTooOld, reason.VariableMissing, reason.VariableSensitive,
-			reason.VariableShadowed, reason.VariableNotInteger, reason.SecretNotFound, reason.SecretDisabled, reason.SecondProducer, reason.WritesOwnSecret, reason.WritesOtherSecret,
-			reason.SecretNotWritten, reason.ResourceNotWritten, reason.LoopSuspected, reason.CounterContested, reason.ChangedOutside,
-			reason.WrongSecret, reason.ValueNotFromVault, reason.SecretPinned, reason.SecretReadEarly, reason.CannotRotate, reason.InputMissing,
-		},
-		Running: {
-			reason.Queued, reason.WorkspaceLocked, reason.BehindRun, reason.Planning, reason.Applying, reason.AwaitingVersion, reason.Discarding, reason.Retrying,
-			reason.Checking, reason.Debounce, reason.EarlierRun, reason.RunLimit, reason.NotYetValid, reason.TerraformUnavailable, reason.VaultUnavailable,
-		},
-		Held:       {reason.UnrelatedChanges, reason.UnappliedCode, reason.PlanUnreadable, reason.ManualApply, reason.Policy},
-		Applied:    {"", reason.OtherRun},
-		Failed:     {reason.NoEffect, reason.RunRefused, reason.RunErrored, reason.RunDiscarded, reason.RunCanceled, reason.RunReplaced, reason.HoldExpired, reason.Unverified, reason.NoNewVersion, reason.BindingRemoved},
-		Superseded: {""},
-		Canceled:   {"", reason.BindingRemoved, reason.NotDue, reason.ChangedOutside, reason.ResourceRecreated},
-	} {
-		for _, code := range codes {
-			all = append(all, Condition{state, code})
+func Conditions() []Condition {
+	all := []Condition{{State: Applied}, {State: Superseded}, {State: Canceled}}
+	for _, d := range reason.Definitions() {
+		for _, state := range d.States {
+			all = append(all, Condition{State(state), d.Code})
 		}
 	}
 	return all

@@ -1,13 +1,10 @@
 package record_test
 
 import (
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/wobump/wobump/internal/reason"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/record"
 )
 
@@ -24,36 +21,15 @@ func TestOpenAndLive(t *testing.T) {
 	}
 }
 
-// The page on reasons has a section for each live state, with a row for each of its reasons.
-func TestConditionsHasThoseOfTheDocs(t *testing.T) {
-	page, err := os.ReadFile("../../docs/reference/reasons.md")
-	if err != nil {
-		t.Fatal(err)
+// Package reason names the states as text, so the compiler cannot check them.
+func TestConditionsHaveEveryStateAndNoOther(t *testing.T) {
+	var got []record.State
+	for _, c := range record.Conditions() {
+		got = append(got, c.State)
 	}
-	var want []record.Condition
-	for state, codes := range map[record.State][]reason.Code{
-		record.Applied: {"", "other_run"}, record.Superseded: {""}, record.Canceled: {"", "binding_removed", "not_due", "changed_outside"},
-	} {
-		for _, code := range codes {
-			want = append(want, record.Condition{State: state, Reason: code})
-		}
-	}
-	row := regexp.MustCompile("(?m)^\\| `(\\w+)`")
-	for section := range strings.SplitSeq(string(page), "\n## ") {
-		heading, text, _ := strings.Cut(section, "\n")
-		for _, match := range row.FindAllStringSubmatch(text, -1) {
-			c := record.Condition{State: record.State(strings.ToLower(heading)), Reason: reason.Code(match[1])}
-			// A counter in the environment is only a warning of wobump check.
-			if c.State.Live() && c.Reason != reason.VariableInEnvironment {
-				want = append(want, c)
-			}
-		}
-	}
-	all := record.Conditions()
-	for _, c := range want {
-		if !slices.Contains(all, c) {
-			t.Errorf("Conditions lacks %v", c)
-		}
+	want := []record.State{record.Applied, record.Blocked, record.Canceled, record.Failed, record.Held, record.Pending, record.Running, record.Superseded}
+	if got := lists.Union(got); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
