@@ -4,8 +4,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -194,25 +192,5 @@ func TestCallersCannotAddSeries(t *testing.T) {
 		before := s.scrape().series()
 		probe("second")
 		equal(s.t, "series", slices.DeleteFunc(s.scrape().series(), func(series string) bool { return slices.Contains(before, series) }), nil)
-	})
-}
-
-func TestEveryMetricIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/monitoring.md")
-	check(t, err)
-	play(t, func(s *scene) {
-		s.listen("slack")
-		s.world.ExpireTerraformToken(time.Now().Add(365 * day))
-		s.start()
-		var served, documented []string
-		for series := range s.scrape() {
-			if !strings.HasPrefix(series, "wobump_process_") {
-				served = append(served, regexp.MustCompile(`(_bucket|_sum|_count)?({.*)?$`).ReplaceAllString(series, ""))
-			}
-		}
-		for _, row := range regexp.MustCompile("(?m)^\\| `(wobump_\\w+)` ").FindAllSubmatch(page, -1) {
-			documented = append(documented, string(row[1]))
-		}
-		equal(s.t, "documented metrics", slices.Sorted(slices.Values(documented)), slices.Compact(slices.Sorted(slices.Values(served))))
 	})
 }

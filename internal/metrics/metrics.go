@@ -50,40 +50,27 @@ func New(o Options) *Metrics {
 	m := &Metrics{registry: prometheus.NewRegistry(), log: o.Log}
 	m.registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{Namespace: "wobump"}))
 	with := promauto.With(m.registry)
-	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
-	}
-	histogram := func(name, help, label string, buckets ...float64) *prometheus.HistogramVec {
-		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, []string{label})
-	}
 
-	with.NewGauge(prometheus.GaugeOpts{
-		Name: "wobump_build_info", Help: "Always 1, with the server's version and commit.",
-		ConstLabels: prometheus.Labels{"version": o.Version, "commit": o.Commit},
-	}).Set(1)
-	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "wobump_leader", Help: "1 if this replica leads, and so does the work."},
-		func() float64 { return oneIf(o.Leads()) })
-	m.reloadOK = with.NewGauge(prometheus.GaugeOpts{Name: "wobump_config_last_reload_successful", Help: "1 if the files are in force as they were last read."})
-	m.reloadedAt = with.NewGauge(prometheus.GaugeOpts{Name: "wobump_config_last_reload_success_timestamp_seconds", Help: "When the configuration was last taken."})
+	with.NewGaugeVec(buildInfo.options(), buildInfo.Labels).WithLabelValues(o.Version, o.Commit).Set(1)
+	with.NewGaugeFunc(leader.options(), func() float64 { return oneIf(o.Leads()) })
+	m.reloadOK, m.reloadedAt = with.NewGauge(reloadOK.options()), with.NewGauge(reloadedAt.options())
+	m.workErrors = workErrors.register(with).WithLabelValues()
 
-	m.workErrors = with.NewCounter(prometheus.CounterOpts{Name: "wobump_work_errors_total", Help: "Errors that were logged in trying to lead, or to store a step."})
+	byResult := events.register(with)
+	m.stored, m.ignored, m.unreadable = byResult.WithLabelValues("stored"), byResult.WithLabelValues("ignored"), byResult.WithLabelValues("unreadable")
+	m.requests = requests.register(with)
 
-	events := counter("wobump_events_total", "Events that were acknowledged, by what became of them.", "result")
-	m.stored, m.ignored, m.unreadable = events.WithLabelValues("stored"), events.WithLabelValues("ignored"), events.WithLabelValues("unreadable")
-	m.requests = counter("wobump_http_requests_total", "Requests that were answered.", "route", "code")
-
-	m.transitions = counter("wobump_rotation_transitions_total", "Times that a rotation took a state and a reason.", "state", "reason")
+	m.transitions = transitions.register(with)
 	for _, c := range record.Conditions() {
 		m.transitions.WithLabelValues(string(c.State), string(c.Reason))
 	}
-	m.toApplied = histogram("wobump_change_to_applied_seconds", "Time from a change, or a person's request, until its rotation was applied.", "trigger",
-		15, 30, 60, 120, 300, 600, 1800, 3600, 4*3600, 24*3600)
+	m.toApplied = toApplied.register(with, 15, 30, 60, 120, 300, 600, 1800, 3600, 4*3600, 24*3600)
 	for _, trigger := range record.Triggers() {
 		m.toApplied.WithLabelValues(string(trigger))
 	}
 
-	m.calls = counter("wobump_outgoing_calls_total", "Calls to other services, by how they ended.", "destination", "result")
-	m.callTimes = histogram("wobump_outgoing_call_duration_seconds", "Time until another service began its answer.", "destination", 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
+	m.calls = calls.register(with)
+	m.callTimes = callTimes.register(with, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
 	for _, destination := range destinations {
 		m.callTimes.WithLabelValues(string(destination))
 		for _, result := range results {

@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/wobump/wobump/internal/status"
 )
 
@@ -18,15 +16,8 @@ var (
 	expiryDays = []int{2, 7, 14, 30}
 )
 
-var (
-	secretsOlder    = describe("wobump_secrets_older_than", "Bound secrets whose newest version is older than some days.", "days", "renewal")
-	secretsExpiring = describe("wobump_secrets_expiring_within", "Bound secrets whose newest version has yet to expire, and will within some days.", "days", "renewal")
-	secretsExpired  = describe("wobump_secrets_expired", "Bound secrets whose newest version has expired.")
-	oldestSecret    = describe("wobump_oldest_secret_age_seconds", "The greatest age of any bound secret's newest version, or 0.")
-)
-
 // A gaugeFunc reports one series.
-type gaugeFunc func(d *prometheus.Desc, value float64, labels ...string)
+type gaugeFunc func(d gaugeDefinition, value float64, labels ...string)
 
 func collectSecrets(gauge gaugeFunc, secrets status.SecretDates, now time.Time) {
 	byRenewal := map[bool][]status.Dates{}

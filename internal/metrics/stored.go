@@ -33,28 +33,6 @@ type Store interface {
 	Token(ctx context.Context, organization string) (record.Token, error)
 }
 
-func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc(name, help, labels, nil)
-}
-
-var (
-	databaseUp     = describe("wobump_database_up", "1 if the database could be read. Otherwise the metrics that come from it are missing.")
-	bindings       = describe("wobump_bindings", "Configured bindings.", "status")
-	bindingsByCode = describe("wobump_bindings_by_code", "Configured bindings, by whether their workspace's code bears them out.", "code")
-	uses           = describe("wobump_uses", "Places where a workspace's code takes a Key Vault secret.", "status")
-	missedUses     = describe("wobump_missed_uses", "Uses of bound secrets that a rotation does not reach.")
-	rotations      = describe("wobump_rotations", "Rotations of configured bindings that have not landed.", "state", "reason")
-	oldestBehind   = describe("wobump_oldest_behind_age_seconds", "The longest that any binding has been behind with a change, or 0.")
-	oldestDue      = describe("wobump_oldest_renewal_due_age_seconds", "The longest that any producer's secret has been due for renewal, or 0.")
-	freezes        = describe("wobump_freezes", "Freezes in force.")
-	lastSweep      = describe("wobump_last_sweep_success_timestamp_seconds", "The time up to which every bound secret has been listed.")
-	sweepInterval  = describe("wobump_sweep_interval_seconds", "The configured sweep_interval.")
-	workspacesDue  = describe("wobump_workspaces_due", "Workspaces whose next step is due or under way. They queue here for terraform.rate_limit.")
-	notices        = describe("wobump_notices_waiting", "Notices that a channel has not taken.", "channel")
-	oldestNotice   = describe("wobump_oldest_notice_age_seconds", "The longest that any notice has waited for a channel, or 0.", "channel")
-	tokenExpiry    = describe("wobump_terraform_token_expiry_timestamp_seconds", "When the token for HCP Terraform expires, if that is known.", "organization")
-)
-
 // Watch adds the figures that are read from the database at each scrape.
 func (m *Metrics) Watch(store Store, sweepInterval time.Duration, organizations, channels []string) {
 	m.registry.MustRegister(&storeCollector{store: store, sweepInterval: sweepInterval, organizations: organizations, channels: channels, log: m.log})
@@ -82,17 +60,18 @@ type reading struct {
 }
 
 func (*storeCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{
-		databaseUp, bindings, bindingsByCode, uses, missedUses, rotations, oldestBehind, oldestDue, freezes, lastSweep, sweepInterval, workspacesDue, notices, oldestNotice,
-		tokenExpiry, secretsOlder, secretsExpiring, secretsExpired, oldestSecret,
-	} {
-		out <- d
+	out <- databaseUp.desc()
+	out <- sweepInterval.desc()
+	for _, d := range definitions {
+		if d.Stored {
+			out <- gaugeDefinition(d).desc()
+		}
 	}
 }
 
 func (sc *storeCollector) Collect(out chan<- prometheus.Metric) {
-	gauge := func(d *prometheus.Desc, value float64, labels ...string) {
-		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
+	gauge := func(d gaugeDefinition, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(d.desc(), prometheus.GaugeValue, value, labels...)
 	}
 	r, now := sc.cachedReading(), time.Now()
 	age := func(since time.Time) float64 { return max(0, now.Sub(cmp.Or(since, now)).Seconds()) }
