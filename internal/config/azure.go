@@ -6,11 +6,6 @@ import (
 	"strings"
 )
 
-const (
-	tenantVariable = "AZURE_TENANT_ID"
-	secretVariable = "AZURE_CLIENT_SECRET" //nolint:gosec // A name, not a credential.
-)
-
 // tenantID matches a GUID or a domain's name.
 var tenantID = regexp.MustCompile(`(?i)^(?:` + guidForm + `|[a-z0-9-]+(?:\.[a-z0-9-]+)+)$`)
 
@@ -32,13 +27,13 @@ func (l *loader) azure(azure Azure, at place) Azure {
 
 func (l *loader) checkAzureVariables(at place) {
 	isSet := func(name string) bool { return l.getenv(name) != "" }
-	missing := slices.DeleteFunc([]string{tenantVariable, "AZURE_CLIENT_ID"}, isSet)
+	missing := slices.DeleteFunc([]string{tenantVariable, clientVariable}, isSet)
 	if isSet(tenantVariable) && !tenantID.MatchString(l.getenv(tenantVariable)) {
 		l.newDocument(tenantVariable).reject("it is not a tenant's id", "set it to the directory's GUID, or a domain such as acme.onmicrosoft.com")
 	}
 
 	// Only the first of these that is set is used to sign in.
-	credentials := []string{"AZURE_FEDERATED_TOKEN_FILE", secretVariable, "AZURE_CLIENT_CERTIFICATE_PATH"}
+	credentials := []string{federatedTokenVariable, secretVariable, certificateVariable}
 	if i := slices.IndexFunc(credentials, isSet); i < 0 {
 		missing = append(missing, "one of "+strings.Join(credentials, ", "))
 	} else if name := credentials[i]; name != secretVariable {

@@ -43,7 +43,7 @@ func (c Command) WithoutFile() (*Config, error) {
 		only.Token = foundToken(c.FindToken, only.Address, l.newDocument("token"))
 	}
 
-	text, at = l.firstSet("--organization", c.Organization, "TFE_ORGANIZATION", "TF_CLOUD_ORGANIZATION")
+	text, at = l.firstSet("--organization", c.Organization, organizationVariable, "TF_CLOUD_ORGANIZATION")
 	if text == "" {
 		at.reject("it is missing", "give the organization's name, or set TFE_ORGANIZATION")
 	}
@@ -62,7 +62,7 @@ func (c Command) NamedAddress() string {
 }
 
 func (l *loader) namedAddress(flag string) (string, place) {
-	text, at := l.firstSet("--address", flag, "TFE_ADDRESS", "TFE_HOSTNAME", "TF_CLOUD_HOSTNAME")
+	text, at := l.firstSet("--address", flag, addressVariable, "TFE_HOSTNAME", "TF_CLOUD_HOSTNAME")
 	if strings.HasSuffix(at.doc.name, "_HOSTNAME") && !strings.Contains(text, "://") {
 		text = "https://" + text
 	}

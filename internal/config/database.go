@@ -16,7 +16,7 @@ var (
 // database returns a PostgreSQL URL, or the path of a SQLite file, which need not exist yet.
 func (l *loader) database(text string, at place) (database string, postgres bool) {
 	const remedy = "write the path of a file, such as wobump.db, or a postgres:// URL"
-	text, at = l.overrideWithFlag(text, at, "WOBUMP_DATABASE", "--database", l.flags.Database)
+	text, at = l.overrideWithFlag(text, at, databaseVariable, "--database", l.flags.Database)
 	if scheme := postgresURL.FindString(text); scheme != "" {
 		return strings.ToLower(scheme) + text[len(scheme):], true
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func (l *loader) listen(address string, at place) string {
-	address, at = l.overrideWithFlag(address, at, "WOBUMP_LISTEN", "--listen", l.flags.Listen)
+	address, at = l.overrideWithFlag(address, at, listenVariable, "--listen", l.flags.Listen)
 	if _, ok := parseSocket(address); !ok {
 		at.reject("it is not a host and a port", `write one such as ":8080" or "127.0.0.1:8080"`)
 	}

@@ -67,7 +67,7 @@ func (l *loader) serverSettings(f *mainFile) *Config {
 		MayBeEmpty:    f.saysNoBindings(),
 	}
 	api := listener{"listen", cfg.Listen}
-	webhook, webhookAt := l.override(f.WebhookListen, at("webhook_listen"), "WOBUMP_WEBHOOK_LISTEN", ToServe)
+	webhook, webhookAt := l.override(f.WebhookListen, at("webhook_listen"), webhookListenVariable, ToServe)
 	cfg.WebhookListen = furtherListen(webhook, webhookAt, ":8081", "give the webhook a port of its own, or remove the key to share that one", api)
 	cfg.MetricsListen = furtherListen(f.MetricsListen, at("metrics_listen"), ":9090", "give metrics a port of their own, since they take no credential",
 		api, listener{"webhook_listen", cfg.WebhookListen})

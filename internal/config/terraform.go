@@ -95,14 +95,14 @@ func (t terraformSection) limitsOf(entry organizationEntry) Organization {
 func (l *loader) terraform(t terraformSection, at place) Terraform {
 	terraform := t.limits(at)
 	first := &terraform.Organizations[0]
-	first.Address = address(l.override(t.Address, at.child("address"), "TFE_ADDRESS", ToCallTerraform))
-	first.Name = l.firstOrganization(l.override(t.Organization, at.child("organization"), "TFE_ORGANIZATION", ToCallTerraform))
+	first.Address = address(l.override(t.Address, at.child("address"), addressVariable, ToCallTerraform))
+	first.Name = l.firstOrganization(l.override(t.Organization, at.child("organization"), organizationVariable, ToCallTerraform))
 	mayFindToken := l.flags.findToken != nil && l.purpose >= ToCallTerraform && first.Address != ""
-	terraform.TokenFound = mayFindToken && t.Token == nil && l.getenv("TFE_TOKEN") == ""
+	terraform.TokenFound = mayFindToken && t.Token == nil && l.getenv(tokenVariable) == ""
 	if terraform.TokenFound {
 		first.Token = foundToken(l.flags.findToken, first.Address, at.child("token"))
 	} else {
-		first.Token = l.token(*cmp.Or(t.Token, &credentialSource{Env: new("TFE_TOKEN")}), at.child("token"), ToCallTerraform)
+		first.Token = l.token(*cmp.Or(t.Token, &credentialSource{Env: new(tokenVariable)}), at.child("token"), ToCallTerraform)
 	}
 	for i, entry := range t.Organizations {
 		terraform.Organizations = append(terraform.Organizations, l.furtherOrganization(t, entry, at.child("organizations").item(i), terraform))
