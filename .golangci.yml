@@ -179,7 +179,7 @@ linters:
           files: ["**/internal/{archive,auth,child,smallfile}/**", "!$test"]
           allow: [$gostd, golang.org/x/sys, golang.org/x/text, github.com/wobump/wobump/internal/ref, github.com/wobump/wobump/internal/smallfile]
         only-the-server-imports-app:
-          files: ["!**/cmd/server/**", "!$test"]
+          files: ["!**/cmd/server/**", "!**/scripts/reference/**", "!$test"]
           deny:
             - {pkg: github.com/wobump/wobump/internal/app, desc: "app wires the adapters, not the other way round"}
         thin-mains:

@@ -154,8 +154,9 @@ vulncheck: ## Look for known vulnerabilities in the code that the binaries call
 	go run golang.org/x/vuln/cmd/govulncheck@v$(VULNCHECK_VERSION) ./cmd/...
 	go -C provider run golang.org/x/vuln/cmd/govulncheck@v$(VULNCHECK_VERSION) .
 
-generate: ## Write the API's types and client, the chart's reference, the kustomize base and the provider's docs
+generate: ## Write the API's types and client, the generated parts of docs/reference, the chart's reference, the kustomize base and the provider's docs
 	go generate ./api
+	go run ./scripts/reference
 	scripts/generate-deploy
 	scripts/generate-provider-docs
 
