@@ -36,7 +36,7 @@ func checkAddress(pattern plan.Pattern, at place) {
 		form = wildAddress
 	}
 	if !form.MatchString(string(pattern)) {
-		at.reject("it is not the address of a resource or module",
-			`write it as "terraform state list" does, such as module.app.helm_release.api, and quote it if it has brackets`)
+		at.reject("the value is not the address of a resource or module",
+			`write the address as "terraform state list" prints it, such as module.app.helm_release.api, in quotes if it has brackets`)
 	}
 }

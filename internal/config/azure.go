@@ -29,7 +29,7 @@ func (l *loader) checkAzureVariables(at place) {
 	isSet := func(name string) bool { return l.getenv(name) != "" }
 	missing := slices.DeleteFunc([]string{tenantVariable, clientVariable}, isSet)
 	if isSet(tenantVariable) && !tenantID.MatchString(l.getenv(tenantVariable)) {
-		l.newDocument(tenantVariable).reject("it is not a tenant's id", "set it to the directory's GUID, or a domain such as acme.onmicrosoft.com")
+		l.newDocument(tenantVariable).reject("the value is not a tenant id", "set it to the directory's GUID, or a domain such as acme.onmicrosoft.com")
 	}
 
 	// Only the first of these that is set is used to sign in.
@@ -43,7 +43,7 @@ func (l *loader) checkAzureVariables(at place) {
 	}
 
 	if len(missing) > 0 {
-		at.reject("the environment lacks "+strings.Join(missing, " and "),
+		at.reject("wobump cannot sign in to Azure, because the environment lacks "+strings.Join(missing, " and "),
 			"choose environment (and set those variables), managed-identity (on an Azure host) or azure-cli (after az login)")
 	}
 }

@@ -42,7 +42,7 @@ func bindings(files []bindingsFile, scope Scope) (all []binding.Settings, places
 			}
 			places[id] = at
 			if other, taken := producers[s.Secret]; taken && s.Produces() {
-				at.child("renew").reject("the binding at "+other.String()+" already produces this secret", "keep renew only on the binding whose workspace writes the secret")
+				at.child("renew").reject("the binding at "+other.String()+" already has renew for this secret, and a secret can have only one producer", "keep renew only on the binding whose workspace writes the secret")
 			} else if s.Produces() {
 				producers[s.Secret] = at
 			}
@@ -128,7 +128,7 @@ func (b bindingEntry) settings(at place, scope Scope) binding.Settings {
 	}
 	if b.Attribute != nil {
 		if s.Attribute = *b.Attribute; !attributePath.MatchString(s.Attribute) {
-			at.child("attribute").reject("it is not the name of an attribute", "write one such as secure_version, without wildcards")
+			at.child("attribute").reject("the value is not the name of an argument", "write a name such as secure_version, without wildcards")
 		}
 	}
 	if b.Renew != nil {
@@ -142,13 +142,13 @@ func (b bindingEntry) settings(at place, scope Scope) binding.Settings {
 
 func (b bindingEntry) counter(at place) ref.Counter {
 	if match := prefixedVariable.FindStringSubmatch(b.Variable); match != nil {
-		at.child("variable").reject("a variable is named without a prefix, even where it is set as TF_VAR_", "write "+match[1])
+		at.child("variable").reject("the variable's name must not start with TF_VAR_ or var., even for an environment variable", "write "+match[1])
 	} else if !variableName.MatchString(b.Variable) {
-		at.child("variable").reject("it is not the name of a Terraform variable", "use only letters, digits, _ and -, and put a map's key under key")
+		at.child("variable").reject("the value is not the name of a Terraform variable", "use only letters, digits, _ and -, and if the counter is in a map, write its key under key")
 	}
 	for i, key := range b.Key.items {
 		if key == "" {
-			b.Key.itemPlace(at.child("key"), i).reject("it is empty", "write the counter's key in the map, or remove it")
+			b.Key.itemPlace(at.child("key"), i).reject("the value is empty", "write the counter's key in the map, or remove it")
 		}
 	}
 	return ref.Counter{Variable: b.Variable, Key: b.Key.items}

@@ -57,13 +57,13 @@ func (l *loader) apiTokens(section callersSection, at place, organizations ref.O
 func checkTokenName(name string, at place, taken map[string]place) {
 	switch first, seen := taken[name]; {
 	case name == "":
-		at.reject("it is empty", "name the caller, for the audit trail")
+		at.reject("the value is empty", "write the caller's name, which the audit trail will show")
 	case slices.Contains([]string{ref.ActorSelf, ref.ActorConfig, ref.ActorEventGrid, ref.ActorAutoApply}, name):
-		at.reject("the audit trail keeps the name "+name+" for what is done without a token", "choose another")
+		at.reject("the name "+name+" is reserved for actions that need no token", "choose another name")
 	case strings.Contains(name, ":"):
-		at.reject("the audit trail keeps names with a colon for people and applications that Entra or HCP Terraform names", "choose one without")
+		at.reject("names with a colon are reserved for users and applications from Entra or HCP Terraform", "choose a name without a colon")
 	case seen:
-		at.reject("the token at "+first.String()+" has the same name", "give each its own, so that the audit trail tells them apart")
+		at.reject("the token at "+first.String()+" has the same name", "give each token its own name, so that the audit trail can tell them apart")
 	default:
 		taken[name] = at
 	}

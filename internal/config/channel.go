@@ -55,9 +55,9 @@ func (l *loader) channels(entries []channelEntry, list place, organizations ref.
 		}
 		switch first, seen := names[name]; {
 		case !channelName.MatchString(name):
-			at.child("name").reject("it is not a channel's name", "use 1 to 40 lower-case letters, digits and hyphens")
+			at.child("name").reject("the value is not a valid channel name", "use 1 to 40 lower-case letters, digits and hyphens")
 		case seen:
-			at.child("name").reject("the channel at "+first.String()+" has the same name", "give each a name of its own")
+			at.child("name").reject("the channel at "+first.String()+" has the same name", "give each channel its own name")
 		default:
 			names[name] = at
 		}
@@ -69,7 +69,7 @@ func (l *loader) channels(entries []channelEntry, list place, organizations ref.
 		})
 	}
 	if len(channels) > 0 && !slices.ContainsFunc(channels, func(c Channel) bool { return c.Workspaces.Unlimited() }) {
-		list.warn("each channel has workspaces, so nobody hears of the others, or of a token that expires", "add a channel without workspaces")
+		list.warn("every channel is limited to some workspaces, so nobody is told about the other workspaces, or about a token that expires", "add a channel that has no workspaces key")
 	}
 	return channels
 }
@@ -81,9 +81,9 @@ func (l *loader) channelURL(entry channelEntry, at place) auth.Credential {
 	switch {
 	case value == "":
 	case !isWebURL:
-		at.reject("its value is not an https URL", "store the whole URL, from https:// on, without quotes")
+		at.reject("the stored value is not an https URL", "store the whole URL, starting with https://, without quotes")
 	case u.Scheme == "http" && entry.Type != signedChannel:
-		at.reject("its value is a plain http URL, which only type webhook may have", "store the https URL")
+		at.reject("the stored URL is plain http, which only a channel of type webhook may use", "store the https URL")
 	}
 	return credential
 }
@@ -91,21 +91,21 @@ func (l *loader) channelURL(entry channelEntry, at place) auth.Credential {
 func (l *loader) signingSecret(entry channelEntry, at place) auth.Credential {
 	if entry.Secret == nil {
 		if entry.Type == signedChannel {
-			at.reject("it is missing, and a webhook's messages are signed", "add it, as {env: NAME} or {file: PATH}")
+			at.reject("the key is missing, and a channel of type webhook needs a secret to sign its messages", "add it, as {env: NAME} or {file: PATH}")
 		}
 		return auth.Credential{}
 	}
 	if entry.Type != signedChannel {
-		at.reject("only type webhook signs its messages", "remove it")
+		at.reject("only a channel of type webhook signs its messages", "remove the key")
 	}
 	credential, value := l.credential(*entry.Secret, at, "secret", ToServe)
 	l.rejectIfTokenHas(value, at, "secret")
 	if value != "" && utf8.RuneCountInString(value) < minSecretLength {
-		at.reject("its value is shorter than "+strconv.Itoa(minSecretLength)+" characters", `store what "openssl rand -hex 32" prints`)
+		at.reject("the stored secret is shorter than "+strconv.Itoa(minSecretLength)+" characters", `store a longer secret, such as the output of "openssl rand -hex 32"`)
 	}
 	if key, encoded := strings.CutPrefix(value, "whsec_"); encoded {
 		if _, err := base64.StdEncoding.DecodeString(key); err != nil {
-			at.reject("its value starts with whsec_, but the rest is not base64", "copy the whole secret, with any = at its end")
+			at.reject("the stored secret starts with whsec_, but the rest is not base64", "copy the whole secret, with any = at its end")
 		}
 	}
 	return credential

@@ -42,23 +42,23 @@ func TestChannelFaults(t *testing.T) {
 		first   = "2: notifications[0]"
 	)
 	for text, want := range map[string]string{
-		"https://chat.example/hunter2":                       first + ": it has the wrong type",
+		"https://chat.example/hunter2":                       first + ": the value has the wrong type",
 		"{type: mail, url: {env: CHAT_URL}}":                 first + ".type: …slack, teams or webhook",
-		"{type: slack}":                                      first + ".url: it is missing; add it, as {env: NAME}",
-		"{type: slack, url: 'https://chat.example/hunter2'}": first + ".url: a credential is never written",
+		"{type: slack}":                                      first + ".url: the key is missing; add it, as {env: NAME}",
+		"{type: slack, url: 'https://chat.example/hunter2'}": first + ".url: a credential must not be written",
 		"{type: slack, url: {env: NO_URL}}":                  first + ".url: …NO_URL is not set; set it to the URL",
-		"{type: slack, url: {env: BARE_URL}}":                first + ".url: its value is not an https URL",
-		"{type: teams, url: {env: PLAIN_URL}}":               first + ".url: its value is a plain http URL",
-		slack + ", secret: {env: TEXT_KEY}}":                 first + ".secret: only type webhook",
-		webhook + "}":                                        first + ".secret: it is missing",
-		webhook + ", secret: hunter2}":                       first + ".secret: a credential is never written",
-		webhook + ", secret: {env: SHORT_KEY}}":              first + ".secret: its value is shorter than 24",
+		"{type: slack, url: {env: BARE_URL}}":                first + ".url: the stored value is not an https URL",
+		"{type: teams, url: {env: PLAIN_URL}}":               first + ".url: the stored URL is plain http",
+		slack + ", secret: {env: TEXT_KEY}}":                 first + ".secret: only a channel of type webhook",
+		webhook + "}":                                        first + ".secret: the key is missing",
+		webhook + ", secret: hunter2}":                       first + ".secret: a credential must not be written",
+		webhook + ", secret: {env: SHORT_KEY}}":              first + ".secret: the stored secret is shorter than 24",
 		webhook + ", secret: {env: TORN_KEY}}":               first + ".secret: …the rest is not base64",
 		webhook + ", secret: {env: TFE_TOKEN}}":              first + ".secret: the secret has the same value as terraform.token",
-		slack + ", name: Hunter2}":                           first + ".name: it is not a channel's name",
-		slack + ", name: " + strings.Repeat("a", 41) + "}":   first + ".name: it is not a channel's name",
+		slack + ", name: Hunter2}":                           first + ".name: the value is not a valid channel name",
+		slack + ", name: " + strings.Repeat("a", 41) + "}":   first + ".name: the value is not a valid channel name",
 		slack + ", name: slack}\n- " + slack + "}":           "3: notifications[1].name: the channel at wobump.yaml:2 has the same name",
-		slack + strings.Repeat("}\n- "+slack, 16) + "}":      "1: notifications: the list is too long; keep to 16",
+		slack + strings.Repeat("}\n- "+slack, 16) + "}":      "1: notifications: the list is too long; use at most 16",
 	} {
 		wantFaults(t, folder(t, files{mainFile: "notifications:\n- " + text}), channelEnv, want)
 	}

@@ -45,7 +45,7 @@ func (c Command) WithoutFile() (*Config, error) {
 
 	text, at = l.firstSet("--organization", c.Organization, organizationVariable, "TF_CLOUD_ORGANIZATION")
 	if text == "" {
-		at.reject("it is missing", "give the organization's name, or set TFE_ORGANIZATION")
+		at.reject("no organization is named", "give the organization's name, or set TFE_ORGANIZATION")
 	}
 	only.Name = l.firstOrganization(text, at)
 

@@ -49,9 +49,9 @@ func TestWithoutFile(t *testing.T) {
 		{config.Command{}, cloud + "TFE_HOSTNAME=h.example:8443", "https://h.example:8443 c, for h.example:8443, 28 a second"},
 		{config.Command{}, cloud + "TFE_ADDRESS=https://B.example/ TFE_ORGANIZATION=b", "https://b.example b, for b.example, 28 a second"},
 		{config.Command{Address: "https://a.example", Organization: "a"}, "TFE_ADDRESS=https://b.example TFE_ORGANIZATION=b", "https://a.example a, for a.example, 28 a second"},
-		{config.Command{Address: "https://stranger.example"}, "", "token: there is none; log in\n--organization: it is missing; give the organization's name, or set TFE_ORGANIZATION"},
-		{config.Command{Organization: "a"}, "TFE_ADDRESS=http://stranger.example", "TFE_ADDRESS: it is not an https URL; write only the scheme and host, such as https://app.terraform.io"},
-		{config.Command{}, "TF_CLOUD_ORGANIZATION=a/b", "TF_CLOUD_ORGANIZATION: it is not an organization's name; use only letters, digits, - and _"},
+		{config.Command{Address: "https://stranger.example"}, "", "token: there is none; log in\n--organization: no organization is named; give the organization's name, or set TFE_ORGANIZATION"},
+		{config.Command{Organization: "a"}, "TFE_ADDRESS=http://stranger.example", "TFE_ADDRESS: the value is not an https URL; write only the scheme and host, such as https://app.terraform.io"},
+		{config.Command{}, "TF_CLOUD_ORGANIZATION=a/b", "TF_CLOUD_ORGANIZATION: the value is not an organization's name; use only letters, digits, - and _"},
 	} {
 		if got := describeTerraform(inShell(tt.flags, tt.variables).WithoutFile()); got != tt.want {
 			t.Errorf("%s:\n got %s\nwant %s", tt.variables, got, tt.want)

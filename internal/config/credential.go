@@ -25,7 +25,7 @@ func (l *loader) credential(s credentialSource, at place, what string, neededFor
 	switch {
 	case s.Env != nil && s.File == nil:
 		if !envName.MatchString(*s.Env) {
-			at.child("env").reject("it is not the name of an environment variable", "write the name alone, without $ and without its value")
+			at.child("env").reject("the value is not the name of an environment variable", "write only the variable's name, without $ and without its value")
 		}
 		if at.child("env").rejected() || l.purpose < neededFor {
 			return credential, ""
@@ -42,7 +42,7 @@ func (l *loader) credential(s credentialSource, at place, what string, neededFor
 	case s.File != nil && s.Env == nil:
 		path := l.path(*s.File, at.child("file"))
 		if path == "" {
-			at.child("file").reject("it is empty", "write the path of the file that holds the credential")
+			at.child("file").reject("the value is empty", "write the path of the file that holds the credential")
 		}
 		if at.child("file").rejected() || l.purpose < neededFor {
 			return credential, ""
@@ -70,6 +70,6 @@ func (l *loader) token(s credentialSource, at place, neededFor Purpose) auth.Cre
 
 func (l *loader) rejectIfTokenHas(value string, at place, what string) {
 	if first, seen := l.tokenPlaces[value]; seen {
-		at.reject("the "+what+" has the same value as "+first.key()+" at "+first.String(), "give each its own, or whoever holds one has the rights of both")
+		at.reject("the "+what+" has the same value as "+first.key()+" at "+first.String(), "use a different value for each, because otherwise one gives the rights of both")
 	}
 }

@@ -23,15 +23,15 @@ func (l *loader) database(text string, at place) (database string, postgres bool
 	path := l.path(text, at)
 	switch {
 	case text == "":
-		at.reject("it is empty", "write the path of a SQLite file or a postgres:// URL, or remove the key")
+		at.reject("the value is empty", "write the path of a SQLite file or a postgres:// URL, or remove the key")
 	case connectionString.MatchString(text):
-		at.reject("it is neither a file nor a postgres:// URL", remedy)
+		at.reject("the value is neither a file nor a postgres:// URL", remedy)
 	case strings.Contains(text, ":memory:"):
-		at.reject("a database in memory would forget each counter's highest value", remedy)
+		at.reject("a database in memory would forget each counter's highest value at a restart", remedy)
 	case l.purpose == ToServe && isFolder(path), os.IsPathSeparator(text[len(text)-1]):
-		at.reject("it is a folder", remedy)
+		at.reject("the path is a folder", remedy)
 	case l.purpose == ToServe && !isFolder(filepath.Dir(path)):
-		at.reject("its folder does not exist", "create the folder, or mend the path")
+		at.reject("the file's folder does not exist", "create the folder, or fix the path")
 	}
 	return path, false
 }

@@ -55,7 +55,7 @@ func toJSON(root place, syntax ast.Node, keepSpelling bool) any {
 func (c *converter) alias(node *ast.AliasNode, at place) any {
 	target, found := c.anchors[textOf(node.Value)]
 	if !found {
-		at.reject("a leading * makes this a YAML alias, and no anchor above has its name", quoteAddresses)
+		at.reject("a leading * makes this a YAML alias, but no anchor above has that name", quoteAddresses)
 	}
 	if at.doc.aliased += target.size; at.doc.aliased > maxAliased {
 		c.root.onLine(at.knownLine).reject(fmt.Sprintf("the aliases of all files stand for more than %d values", maxAliased), "use fewer aliases, and put what bindings share under defaults")
@@ -79,7 +79,7 @@ func (c *converter) value(node ast.Node, at place) any {
 		return c.mapping(node, at)
 	case *ast.SequenceNode:
 		if len(node.Values) > maxEntries && !slices.Equal(at.path, []string{"bindings"}) {
-			at.reject(fmt.Sprintf("the list has more than %d entries", maxEntries), "shorten it, with patterns where it takes them")
+			at.reject(fmt.Sprintf("the list has more than %d entries", maxEntries), "shorten the list, with patterns if the key accepts them")
 			return nil
 		}
 		items := make([]any, len(node.Values))
@@ -131,7 +131,7 @@ func (c *converter) mapping(node *ast.MappingNode, parent place) map[string]any 
 		at := parent.child(key).onLine(lineOf(pair.Key))
 		value := c.value(pair.Value, at)
 		if _, repeated := fields[key]; repeated {
-			at.report("the key is set twice", `remove one, or start a new list entry with "- "`)
+			at.report("the key is set twice", `remove one of the two, or start a new list entry with "- "`)
 		} else {
 			fields[key] = value
 		}
@@ -154,7 +154,7 @@ func (c *converter) mergeSources(node ast.Node, at place) []any {
 		sources = []any{value}
 	}
 	if slices.ContainsFunc(sources, func(source any) bool { return fieldsOf(source) == nil }) {
-		at.reject("<< merges only mappings", "give it an alias of a mapping")
+		at.reject("<< merges only mappings", "write an alias of a mapping after it, as in <<: *name")
 	}
 	return sources
 }

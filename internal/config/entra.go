@@ -54,7 +54,7 @@ func (e *entraEntry) forAPI(at place, organizations ref.Organizations) *Entra {
 		if _, taken := entra.Roles[entry.Name]; taken {
 			at.child("name").reject("the app role is named twice", "list all its workspaces in one entry, or make a second app role")
 		} else if entry.Name == "" || strings.ContainsFunc(entry.Name, unicode.IsSpace) {
-			at.child("name").reject("it is not the value of an app role", "write the role's value, which has no spaces, and not its display name")
+			at.child("name").reject("this is not the value of an app role", "write the role's value, which has no spaces, and not its display name")
 		}
 		entra.Roles[entry.Name] = entry.grant(at, organizations)
 	}
@@ -83,7 +83,7 @@ func (e *entraEntry) forWebhook(at place, cloud string) *Entra {
 	case eventGridIDs[cloud] != "":
 		entra.CallerIDs = []string{eventGridIDs[cloud]}
 	case cloud != "":
-		at.child("caller_ids").reject("it is missing, and has no default in the "+cloud+" cloud", remedy+", as a list")
+		at.child("caller_ids").reject("the key is missing, and has no default in the "+cloud+" cloud", remedy+", as a list")
 	}
 	return entra
 }
@@ -91,7 +91,7 @@ func (e *entraEntry) forWebhook(at place, cloud string) *Entra {
 // checkGUID returns the text in lower case.
 func checkGUID(text string, at place, remedy string) string {
 	if text = strings.ToLower(text); !guid.MatchString(text) {
-		at.reject("it is not a GUID", remedy)
+		at.reject("the value is not a GUID", remedy)
 	}
 	return text
 }
@@ -99,28 +99,28 @@ func checkGUID(text string, at place, remedy string) string {
 // audiences spares people from knowing which version of token their app registration gets: v2
 // names it by its client id, and v1 by that or by a URI, which is api://GUID unless changed.
 func (e *entraEntry) audiences(list place, tenant string) []string {
-	const remedy = "write the application (client) id of the app registration that stands for wobump"
+	const remedy = "write the application (client) id of wobump's app registration"
 	var audiences []string
 	for i, text := range e.Audience.items {
 		at := e.Audience.itemPlace(list, i)
 		text = strings.TrimSuffix(strings.ToLower(text), "/")
 		switch id := strings.TrimPrefix(text, "api://"); {
 		case strings.HasSuffix(text, "/.default"):
-			at.reject("it is a scope", "remove /.default")
+			at.reject("the value is a scope, not an audience", "remove /.default")
 		case id == tenant && tenant != "":
-			at.reject("it is the tenant's id", remedy)
+			at.reject("the value is the tenant id", remedy)
 		case slices.Contains(slices.Collect(maps.Values(eventGridIDs)), id):
-			at.reject("it is Event Grid's id, and Event Grid is the caller", remedy)
+			at.reject("the value is Event Grid's id, but Event Grid is the caller, not the audience", remedy)
 		case guid.MatchString(id):
 			audiences = append(audiences, id, "api://"+id)
 		case appIDURI.MatchString(text):
 			audiences = append(audiences, text)
 		default:
-			at.reject("it is neither a GUID nor a URI", remedy)
+			at.reject("the value is neither a GUID nor a URI", remedy)
 		}
 	}
 	if !slices.ContainsFunc(audiences, guid.MatchString) {
-		list.warn("it has no application (client) id, so every v2 token is refused", "write a list of the URI and that id")
+		list.warn("the audience has no application (client) id, so every v2 token will be refused", "write a list with both the URI and the application (client) id")
 	}
 	slices.Sort(audiences)
 	return slices.Compact(audiences)

@@ -53,25 +53,25 @@ func TestCallerIsEventGridOfTheCloudUnlessNamed(t *testing.T) {
 func TestEntraFaults(t *testing.T) {
 	t.Parallel()
 	wantOneFaultEach(t, "api:\n  entra:\n    audience: "+client+"\n", map[string]string{
-		"":                               "2: api.entra.tenant_id: it is missing",
-		"    tenant_id: common":          "4: api.entra.tenant_id: it is not a GUID…not a domain or common",
-		"    tenant_id: hunter2.example": "4: api.entra.tenant_id: it is not a GUID",
+		"":                               "2: api.entra.tenant_id: the key is missing",
+		"    tenant_id: common":          "4: api.entra.tenant_id: the value is not a GUID…not a domain or common",
+		"    tenant_id: hunter2.example": "4: api.entra.tenant_id: the value is not a GUID",
 		"    tenant_id: " + tenant + "\n    caller_ids: []": "5: api.entra.caller_ids: unknown key",
 	})
 	const good = client + "\n    "
 	wantOneFaultEach(t, "webhook:\n  entra:\n    tenant_id: "+tenant+"\n    audience: ", map[string]string{
-		"hunter2":                          "4: webhook.entra.audience: it is neither a GUID nor a URI",
-		"''":                               "4: webhook.entra.audience: it is neither a GUID nor a URI",
+		"hunter2":                          "4: webhook.entra.audience: the value is neither a GUID nor a URI",
+		"''":                               "4: webhook.entra.audience: the value is neither a GUID nor a URI",
 		"[]":                               "4: webhook.entra.audience: the list is empty",
-		"[" + client + ", 7]":              "4: webhook.entra.audience[1]: it has the wrong type",
-		"api://" + client + "/.default":    "4: webhook.entra.audience: it is a scope",
-		tenant:                             "4: webhook.entra.audience: it is the tenant's id",
-		eventGrid:                          "4: webhook.entra.audience: it is Event Grid's id",
+		"[" + client + ", 7]":              "4: webhook.entra.audience[1]: the value has the wrong type",
+		"api://" + client + "/.default":    "4: webhook.entra.audience: the value is a scope, not an audience",
+		tenant:                             "4: webhook.entra.audience: the value is the tenant id",
+		eventGrid:                          "4: webhook.entra.audience: the value is Event Grid's id",
 		good + "caller_ids: []":            "5: webhook.entra.caller_ids: the list is empty",
-		good + "caller_ids: [hunter2]":     "5: webhook.entra.caller_ids[0]: it is not a GUID",
+		good + "caller_ids: [hunter2]":     "5: webhook.entra.caller_ids[0]: the value is not a GUID",
 		good + "caller_ids: " + eventGrid:  "5: webhook.entra.caller_ids: …write a list",
-		client + "\nazure: {cloud: china}": "2: webhook.entra.caller_ids: it is missing, and has no default in the china cloud",
-		client + "\nazure: {cloud: mars}":  "5: azure.cloud: it is not one of the choices",
+		client + "\nazure: {cloud: china}": "2: webhook.entra.caller_ids: the key is missing, and has no default in the china cloud",
+		client + "\nazure: {cloud: mars}":  "5: azure.cloud: the value is not one of the choices",
 	})
-	wantOneFaultEach(t, "", map[string]string{"api:\n  entra:": "2: api.entra: it has no value…audience, roles, tenant_id"})
+	wantOneFaultEach(t, "", map[string]string{"api:\n  entra:": "2: api.entra: the value is missing…audience, roles, tenant_id"})
 }

@@ -63,7 +63,7 @@ func (fs Faults) shortened(main, kind string) Faults {
 	if !fs.overflow() {
 		return fs
 	}
-	return append(fs[:maxFaults-1], Fault{File: main, Cause: "there are more " + kind + " than are shown", Remedy: "mend these first"})
+	return append(fs[:maxFaults-1], Fault{File: main, Cause: "there are more " + kind + " than are shown", Remedy: "fix these first"})
 }
 
 func (fs Faults) overflow() bool { return len(fs) > maxFaults }

@@ -55,65 +55,65 @@ func TestServerFaults(t *testing.T) {
 		"terraform: {org: acme}":                         "1: terraform.org: unknown key; did you mean organization?",
 		"server:\n  port: 1":                             "1: server: unknown key…the keys here are api, azure,",
 		"hunter2: 1":                                     "1: (key): unknown key",
-		"log: debug":                                     "1: log: it has the wrong type…format, level",
+		"log: debug":                                     "1: log: the value has the wrong type…format, level",
 		"log: {level: hunter2}":                          "1: log.level: …debug, info, warn or error",
-		"listen: 8080":                                   `1: listen: it has the wrong type; write text, such as ":8080"`,
-		"listen: hunter2":                                "1: listen: it is not a host and a port",
-		"listen: a:70000":                                "1: listen: it is not a host and a port",
-		"listen:":                                        "1: listen: it has no value",
-		"database: ''":                                   "1: database: it is empty",
-		"database: mysql://me:hunter2@db/wobump":         "1: database: it is neither a file nor a postgres:// URL",
-		"database: host=db password=hunter2":             "1: database: it is neither a file nor a postgres:// URL",
-		"database: .":                                    "1: database: it is a folder",
-		"database: hunter2/":                             "1: database: it is a folder",
-		"database: hunter2/a.db":                         "1: database: its folder does not exist",
-		"database: key/a.db":                             "1: database: its folder does not exist",
+		"listen: 8080":                                   `1: listen: the value has the wrong type; write text, such as ":8080"`,
+		"listen: hunter2":                                "1: listen: the value is not a host and a port",
+		"listen: a:70000":                                "1: listen: the value is not a host and a port",
+		"listen:":                                        "1: listen: the value is missing",
+		"database: ''":                                   "1: database: the value is empty",
+		"database: mysql://me:hunter2@db/wobump":         "1: database: the value is neither a file nor a postgres:// URL",
+		"database: host=db password=hunter2":             "1: database: the value is neither a file nor a postgres:// URL",
+		"database: .":                                    "1: database: the path is a folder",
+		"database: hunter2/":                             "1: database: the path is a folder",
+		"database: hunter2/a.db":                         "1: database: the file's folder does not exist",
+		"database: key/a.db":                             "1: database: the file's folder does not exist",
 		"database: ':memory:'":                           "1: database: a database in memory",
 		"database: ~/hunter2.db":                         "1: database: ~ is not expanded",
 		"ca_file: ~/hunter2":                             "1: ca_file: ~ is not expanded",
 		"ca_file: hunter2":                               "1: ca_file: the file cannot be read",
 		"ca_file: empty":                                 "1: ca_file: the file holds no PEM certificate",
-		"sweep_interval: 0":                              "1: sweep_interval: it must be above zero",
-		"check_interval: 0s":                             "1: check_interval: it must be above zero",
-		"retention: 0d":                                  "1: retention: it must be above zero",
-		"retention: 400":                                 "1: retention: it is not a duration",
-		"retention: 999999d":                             "1: retention: it is not a duration",
-		"retention: hunter2":                             "1: retention: it is not a duration",
-		"terraform: {poll_interval: 0}":                  "1: terraform.poll_interval: it must be above zero",
+		"sweep_interval: 0":                              "1: sweep_interval: the duration must be above zero",
+		"check_interval: 0s":                             "1: check_interval: the duration must be above zero",
+		"retention: 0d":                                  "1: retention: the duration must be above zero",
+		"retention: 400":                                 "1: retention: the value is not a duration",
+		"retention: 999999d":                             "1: retention: the value is not a duration",
+		"retention: hunter2":                             "1: retention: the value is not a duration",
+		"terraform: {poll_interval: 0}":                  "1: terraform.poll_interval: the duration must be above zero",
 		"terraform: {rate_limit: 0}":                     "1: terraform.rate_limit: …above 0",
 		"terraform: {rate_limit: .inf}":                  "1: terraform.rate_limit: …write a number",
 		"terraform: {max_runs: 1.5}":                     "1: terraform.max_runs: …a whole number",
 		"terraform: {max_runs: 0}":                       "1: terraform.max_runs: …1 or more",
 		"terraform: {full_plans: yes}":                   "1: terraform.full_plans: …true or false",
-		"terraform: {address: 'http://tfe.example'}":     "1: terraform.address: it is not an https URL",
-		"terraform: {address: tfe.example}":              "1: terraform.address: it is not an https URL",
+		"terraform: {address: 'http://tfe.example'}":     "1: terraform.address: the value is not an https URL",
+		"terraform: {address: tfe.example}":              "1: terraform.address: the value is not an https URL",
 		"terraform: {address: 'https://a/api/v2'}":       "1: terraform.address: the URL has a path",
 		"terraform: {address: 'https://me:hunter2@tfe'}": "1: terraform.address: …a user",
 		"azure: {credential: default}":                   "1: azure.credential: …environment, managed-identity or azure-cli",
-		"defaults: {debounce: -1s}":                      "1: defaults.debounce: it is negative",
+		"defaults: {debounce: -1s}":                      "1: defaults.debounce: the duration is negative",
 		"defaults: {retries: -1}":                        "1: defaults.retries: …0 or more",
 		"defaults: {verify_code: no}":                    "1: defaults.verify_code: …true or false",
-		"terraform: {workspaces: }":                      `1: terraform.workspaces: it has no value…such as ["*"]`,
+		"terraform: {workspaces: }":                      `1: terraform.workspaces: the value is missing…such as ["*"]`,
 		"terraform: {workspaces: prod}":                  "1: terraform.workspaces: …write a list",
 		"terraform: {workspaces: [a, hunter2.*]}":        "1: terraform.workspaces[1]: it is not a workspace",
 		"terraform: {workspaces: [hunter2/*]}":           "1: terraform.workspaces[0]: it is not in the organization",
-		"ignore_uses: [sandbox]":                         "1: ignore_uses[0]: it has the wrong type…address, workspace",
-		"ignore_uses: [{address: a.b}]":                  "1: ignore_uses[0].workspace: it is missing",
+		"ignore_uses: [sandbox]":                         "1: ignore_uses[0]: the value has the wrong type…address, workspace",
+		"ignore_uses: [{address: a.b}]":                  "1: ignore_uses[0].workspace: the key is missing",
 		"ignore_uses: [{workspace: 'a?'}]":               "1: ignore_uses[0].workspace: it is not a workspace",
-		"ignore_uses: [{workspace: a, address: ''}]":     "1: ignore_uses[0].address: it is not the address",
+		"ignore_uses: [{workspace: a, address: ''}]":     "1: ignore_uses[0].address: the value is not the address",
 	})
 }
 
 func TestCredentialFaults(t *testing.T) {
 	t.Parallel()
 	const (
-		inline = "…never written in the configuration; use {env: NAME} or {file: PATH}"
+		inline = "…must not be written in the configuration; use {env: NAME} or {file: PATH}"
 		board  = "api:\n  tokens:\n    - {name: board, role: viewer, env: TOKEN_A}\n"
 	)
 	wantOneFaultEach(t, "", map[string]string{
 		"terraform: {token: hunter2}":                             "1: terraform.token: " + inline,
 		"webhook: {tokens: [hunter2]}":                            "1: webhook.tokens[0]: " + inline,
-		"api: {tokens: [hunter2]}":                                "1: api.tokens[0]: …never written…put env or file directly on the entry",
+		"api: {tokens: [hunter2]}":                                "1: api.tokens[0]: …must not be written…put env or file directly on the entry",
 		"webhook: {tokens: hunter2}":                              `1: webhook.tokens: …a list, such as [{"env":`,
 		"terraform: {token: {env: TFE_TOKEN, value: hunter2}}":    "1: terraform.token.(key): " + inline,
 		"terraform: {token: {}}":                                  "1: terraform.token: …exactly one of env and file",
@@ -123,14 +123,14 @@ func TestCredentialFaults(t *testing.T) {
 		"terraform: {token: {env: OTHER_TOKEN}}":                  "1: terraform.token: the environment variable OTHER_TOKEN is not set",
 		"terraform: {token: {file: hunter2}}":                     "1: terraform.token: the credential's file cannot be used",
 		"terraform: {token: {file: empty}}":                       "1: terraform.token: …it is empty",
-		"terraform: {token: {file: ''}}":                          "1: terraform.token.file: it is empty",
+		"terraform: {token: {file: ''}}":                          "1: terraform.token.file: the value is empty",
 		"webhook: {tokens: [{env: TFE_TOKEN}]}":                   "1: webhook.tokens[0]: …same value as terraform.token",
 		"webhook: {tokens: [{env: TOKEN_A}, {file: key}]}":        "1: webhook.tokens[1]: …same value as webhook.tokens[0]",
 		board + "webhook: {tokens: [{file: key}]}":                "3: api.tokens[0]: …same value as webhook.tokens[0] at wobump.yaml:4",
 		board + "    - {name: lead, role: admin, file: key}":      "4: api.tokens[1]: …same value as api.tokens[0]",
 		board + "    - {name: Board, role: admin, env: TOKEN_B}":  "4: api.tokens[1].name: the token at wobump.yaml:3 has the same name",
-		"api: {tokens: [{name: '', role: viewer, env: TOKEN_A}]}": "1: api.tokens[0].name: it is empty",
-		"api: {tokens: [{name: board, env: TOKEN_A}]}":            "1: api.tokens[0].role: it is missing…viewer, operator or admin",
+		"api: {tokens: [{name: '', role: viewer, env: TOKEN_A}]}": "1: api.tokens[0].name: the value is empty",
+		"api: {tokens: [{name: board, env: TOKEN_A}]}":            "1: api.tokens[0].role: the key is missing…viewer, operator or admin",
 	})
 	const nested = "…one level too deep; put env or file directly on the entry"
 	wantOneFaultEach(t, "", map[string]string{
@@ -140,12 +140,12 @@ func TestCredentialFaults(t *testing.T) {
 		"terraform: {token: {file: ~/hunter2}}":                     "1: terraform.token.file: ~ is not expanded",
 	})
 	wantOneFaultEach(t, "api: {tokens: [{role: viewer, env: TOKEN_A, name: ", map[string]string{
-		"wobump}]}":     "1: api.tokens[0].name: the audit trail keeps the name wobump",
-		"Config}]}":     "1: api.tokens[0].name: the audit trail keeps the name config",
-		"'Entra:me'}]}": "1: api.tokens[0].name: the audit trail keeps names with a colon",
-		"'ci:prod'}]}":  "1: api.tokens[0].name: the audit trail keeps names with a colon",
-		"Auto-Apply}]}": "1: api.tokens[0].name: the audit trail keeps the name auto-apply",
-		"eventgrid}]}":  "1: api.tokens[0].name: the audit trail keeps the name eventgrid",
+		"wobump}]}":     "1: api.tokens[0].name: the name wobump is reserved",
+		"Config}]}":     "1: api.tokens[0].name: the name config is reserved",
+		"'Entra:me'}]}": "1: api.tokens[0].name: names with a colon are reserved",
+		"'ci:prod'}]}":  "1: api.tokens[0].name: names with a colon are reserved",
+		"Auto-Apply}]}": "1: api.tokens[0].name: the name auto-apply is reserved",
+		"eventgrid}]}":  "1: api.tokens[0].name: the name eventgrid is reserved",
 	})
 }
 
@@ -153,17 +153,17 @@ func TestEnvironmentFaults(t *testing.T) {
 	t.Parallel()
 	const choices = "…choose environment…managed-identity…azure-cli"
 	for want, changes := range map[string]env{
-		"1: terraform.token: …TFE_TOKEN is not set":                             {"TFE_TOKEN": unset},
-		"1: terraform.token: …TFE_TOKEN…it is empty":                            {"TFE_TOKEN": " "},
-		"1: terraform.organization: it is missing…TFE_ORGANIZATION":             {"TFE_ORGANIZATION": unset},
-		"1: azure.credential: the environment lacks AZURE_CLIENT_ID;" + choices: {"AZURE_CLIENT_ID": ""},
-		"1: azure.credential: the environment lacks one of" + choices:           {"AZURE_CLIENT_SECRET": unset},
-		"TFE_ORGANIZATION: it is not an organization's name":                    {"TFE_ORGANIZATION": "a.hunter2"},
-		"TFE_ADDRESS: it is not an https URL":                                   {"TFE_ADDRESS": planted},
-		"WOBUMP_DATABASE: it is neither a file nor a postgres:// URL":           {"WOBUMP_DATABASE": "jdbc:postgresql://me:hunter2@db"},
+		"1: terraform.token: …TFE_TOKEN is not set":                              {"TFE_TOKEN": unset},
+		"1: terraform.token: …TFE_TOKEN…it is empty":                             {"TFE_TOKEN": " "},
+		"1: terraform.organization: the key is missing…TFE_ORGANIZATION":         {"TFE_ORGANIZATION": unset},
+		"1: azure.credential: …the environment lacks AZURE_CLIENT_ID;" + choices: {"AZURE_CLIENT_ID": ""},
+		"1: azure.credential: …the environment lacks one of" + choices:           {"AZURE_CLIENT_SECRET": unset},
+		"TFE_ORGANIZATION: the value is not an organization's name":              {"TFE_ORGANIZATION": "a.hunter2"},
+		"TFE_ADDRESS: the value is not an https URL":                             {"TFE_ADDRESS": planted},
+		"WOBUMP_DATABASE: the value is neither a file nor a postgres:// URL":     {"WOBUMP_DATABASE": "jdbc:postgresql://me:hunter2@db"},
 
-		"WOBUMP_DATABASE: its folder does not exist":             {"WOBUMP_DATABASE": "hunter2/a.db"},
-		"AZURE_TENANT_ID: it is not a tenant's id":               {"AZURE_TENANT_ID": planted},
+		"WOBUMP_DATABASE: the file's folder does not exist":      {"WOBUMP_DATABASE": "hunter2/a.db"},
+		"AZURE_TENANT_ID: the value is not a tenant id":          {"AZURE_TENANT_ID": planted},
 		"AZURE_FEDERATED_TOKEN_FILE: the file cannot be read":    {"AZURE_FEDERATED_TOKEN_FILE": planted},
 		"AZURE_CLIENT_CERTIFICATE_PATH: the file cannot be read": {"AZURE_CLIENT_CERTIFICATE_PATH": planted, "AZURE_CLIENT_SECRET": unset},
 	} {
@@ -174,8 +174,8 @@ func TestEnvironmentFaults(t *testing.T) {
 func TestBindingFaults(t *testing.T) {
 	t.Parallel()
 	wantOneFaultEach(t, "bindings:\n  - ", map[string]string{
-		"hunter2":                     "2: bindings[0]: it has the wrong type",
-		"{workspace: w, variable: v}": "2: bindings[0].secret: it is missing",
+		"hunter2":                     "2: bindings[0]: the value has the wrong type",
+		"{workspace: w, variable: v}": "2: bindings[0].secret: the key is missing",
 		"{secret: hunter2, workspace: w, variable: v}":             "2: bindings[0].secret: it names no vault; write vault/name",
 		"{workspace: hunter2/w, secret: kv1/s, variable: v}":       `2: bindings[0].workspace: it is not in the organization "acme"`,
 		"{workspace: hunter2.x, secret: kv1/s, variable: v}":       "2: bindings[0].workspace: it is not a workspace",
@@ -184,21 +184,21 @@ func TestBindingFaults(t *testing.T) {
 		"{variable: hunter2.mail, secret: kv1/s, workspace: 2024}": "2: bindings[0].variable: …under key",
 
 		"{secret: 'https://kv1.vault.azure.cn/secrets/s', workspace: w, variable: v}":                     "2: bindings[0].secret: the URL is of the china cloud, but azure.cloud is public",
-		"{secret: 'https://kv1.vault.azure.cn/secrets/s', workspace: w, variable: v}\nazure: {cloud: cn}": "3: azure.cloud: it is not one of the choices",
+		"{secret: 'https://kv1.vault.azure.cn/secrets/s', workspace: w, variable: v}\nazure: {cloud: cn}": "3: azure.cloud: the value is not one of the choices",
 	})
 	wantOneFaultEach(t, oneBinding, map[string]string{
-		"    key:":                                   "5: bindings[0].key: it has no value",
+		"    key:":                                   "5: bindings[0].key: the value is missing",
 		"    key: []":                                "5: bindings[0].key: the list is empty",
-		"    key: [a, '']":                           "5: bindings[0].key[1]: it is empty",
-		"    key: [a, [b]]":                          "5: bindings[0].key[1]: it has the wrong type",
-		"    attribute: '*_version'":                 "5: bindings[0].attribute: it is not the name",
+		"    key: [a, '']":                           "5: bindings[0].key[1]: the value is empty",
+		"    key: [a, [b]]":                          "5: bindings[0].key[1]: the value has the wrong type",
+		"    attribute: '*_version'":                 "5: bindings[0].attribute: the value is not the name",
 		"    allow_change: [a.b]":                    "5: bindings[0].allow_change: unknown key; did you mean allow_changes?",
-		"    hold_timeout: 1 hour":                   "5: bindings[0].hold_timeout: it is not a duration",
+		"    hold_timeout: 1 hour":                   "5: bindings[0].hold_timeout: the value is not a duration",
 		"    resources: a.b":                         "5: bindings[0].resources: …write a list",
-		"    resources:\n      - a.b\n      - a":     "7: bindings[0].resources[1]: it is not the address",
-		"    allow_changes: [a.b.hunter2]":           "5: bindings[0].allow_changes[0]: it is not the address",
-		"    allow_replace: ['a.b[eu]']":             "5: bindings[0].allow_replace[0]: it is not the address",
-		"    allow_replace: [a.* b.c]":               "5: bindings[0].allow_replace[0]: it is not the address",
+		"    resources:\n      - a.b\n      - a":     "7: bindings[0].resources[1]: the value is not the address",
+		"    allow_changes: [a.b.hunter2]":           "5: bindings[0].allow_changes[0]: the value is not the address",
+		"    allow_replace: ['a.b[eu]']":             "5: bindings[0].allow_replace[0]: the value is not the address",
+		"    allow_replace: [a.* b.c]":               "5: bindings[0].allow_replace[0]: the value is not the address",
 		"    targeted: always":                       "5: bindings[0].targeted: targeted: always needs resources",
 		"defaults: {targeted: always}":               "2: bindings[0].targeted: targeted: always needs resources",
 		"    targeted: always\n    resources: [a.*]": "6: bindings[0].resources[0]: …wildcard",
@@ -235,7 +235,7 @@ func TestYAMLFaults(t *testing.T) {
 		"":                 "1: the file is empty",
 		"# soon\n\n":       "1: the file is empty",
 		"---\n":            "1: the file is empty",
-		"hunter2":          "1: it has the wrong type",
+		"hunter2":          "1: the value has the wrong type",
 		"a\x00:\x00 \x001": "1: the file is not text",
 	})
 }
@@ -243,8 +243,8 @@ func TestYAMLFaults(t *testing.T) {
 func TestAFaultInAnAnchorShowsAtEachUse(t *testing.T) {
 	t.Parallel()
 	wantFaults(t, folder(t, files{mainFile: oneBinding + "    resources: &same\n      - a\n    allow_changes: *same"}), nil,
-		"6: bindings[0].resources[0]: it is not the address",
-		"7: bindings[0].allow_changes[0]: it is not the address")
+		"6: bindings[0].resources[0]: the value is not the address",
+		"7: bindings[0].allow_changes[0]: the value is not the address")
 }
 
 func TestAllFaultsAreReportedTogether(t *testing.T) {
@@ -264,7 +264,7 @@ include: [more/*.yaml, gone.yaml]
 	}), env{"AZURE_TENANT_ID": unset},
 		"1: azure.credential: ",
 		"5: bindings[0].apply: ",
-		"6: bindings[0].debounce: it is not a duration",
+		"6: bindings[0].debounce: the value is not a duration",
 		"7: bindings[0].debounce: the key is set twice",
 		"8: retension: ",
 		"10: terraform.token: ",
@@ -273,13 +273,13 @@ include: [more/*.yaml, gone.yaml]
 		"more/a.yaml:3: bindings[0]: the binding at wobump.yaml:2 ",
 		"more/b.yaml:1: ",
 		"more/c.yaml:2: bindings[0].secret: ",
-		"more/c.yaml:2: bindings[0].workspace: it is missing",
+		"more/c.yaml:2: bindings[0].workspace: the key is missing",
 	)
 }
 
 func TestMissingMainFile(t *testing.T) {
 	t.Parallel()
-	wantFaults(t, t.TempDir(), nil, " the file cannot be read…; create it, as wobump discover --bindings does, or give --config")
+	wantFaults(t, t.TempDir(), nil, " the file cannot be read…; give --config the path…wobump discover --bindings")
 }
 
 func FuzzLoadGivesConfigOrFaults(f *testing.F) {

@@ -52,7 +52,7 @@ func defaultMain(path string) *mainFile {
 // parseMain rejects the file's root if the file gives nothing to go on with.
 func parseMain(raw rawFile) *mainFile {
 	f := defaultMain(raw.path)
-	if !decodeFile(raw, f.root, schemas().main, f, "create it, as wobump discover --bindings does, or give --config the path of a readable YAML file") {
+	if !decodeFile(raw, f.root, schemas().main, f, "give --config the path of a readable YAML file, or create one with wobump discover --bindings bindings.d") {
 		// A file is empty for a moment while it is saved, and a reload must not drop every binding.
 		f.root.onLine(1).reject("the file is empty", `write the configuration; for no bindings, write "bindings: []"`)
 	}
@@ -84,7 +84,7 @@ func (l *loader) readBindings(main *mainFile) []bindingsFile {
 func parseIncluded(raw rawFile, aliased int) bindingsFile {
 	f := bindingsFile{root: newDocument(raw.path)}
 	f.root.doc.aliased = aliased
-	decodeFile(raw, f.root, schemas().included, &f, "make it readable, or take it out of include")
+	decodeFile(raw, f.root, schemas().included, &f, "make the file readable, or remove it from include")
 	return f
 }
 

@@ -42,7 +42,7 @@ func ReadFolder(mainPath, dir, organization string) (*Folder, error) {
 		main = parseMain(read(mainPath))
 	}
 	if named := main.Terraform.Organization; named != "" && !strings.EqualFold(named, organization) {
-		main.root.child("terraform", "organization").reject("it is not "+strconv.Quote(organization), "use that organization's configuration, or another folder")
+		main.root.child("terraform", "organization").reject("this configuration is not for the organization "+strconv.Quote(organization), "use that organization's configuration, or another folder")
 	}
 	main.Terraform.Organization = organization
 	l := &loader{dir: filepath.Dir(mainPath), purpose: ToRead, lookupEnv: func(string) (string, bool) { return "", false }}

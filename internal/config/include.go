@@ -34,7 +34,7 @@ func (l *loader) includedPaths(include []string, main place) []string {
 			matched, seen[id] = true, true
 		}
 		if !matched {
-			at.warn("it matches no file", "check its spelling; it starts at this file's folder")
+			at.warn("the entry matches no file", "check the spelling; a relative path starts at this file's folder")
 		}
 	}
 	return paths
@@ -59,10 +59,10 @@ func (l *loader) expand(entry string, at place) []string {
 	case strings.ContainsAny(entry, wildcards):
 		return l.glob(entry, at)
 	case isFolder(path):
-		at.reject("it is a folder", "add a pattern, as in bindings.d/*.yaml")
+		at.reject("the path is a folder", "add a pattern, as in bindings.d/*.yaml")
 	default:
 		if _, err := os.Stat(path); err != nil {
-			at.reject("the file cannot be read: "+smallfile.WithoutPath(err).Error(), "create it or mend the path, which starts at this file's folder")
+			at.reject("the file cannot be read: "+smallfile.WithoutPath(err).Error(), "create the file, or fix the path; a relative path starts at this file's folder")
 			return nil
 		}
 		return []string{path}
@@ -75,7 +75,7 @@ func (l *loader) glob(entry string, at place) []string {
 	// Glob takes a folder that it may not read for an empty one, which would drop its bindings.
 	folder := filepath.Dir(entry[:strings.IndexAny(entry, wildcards)])
 	if _, err := os.ReadDir(l.path(folder, at)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		at.reject("the folder cannot be read: "+smallfile.WithoutPath(err).Error(), "make it readable, or mend the path")
+		at.reject("the folder cannot be read: "+smallfile.WithoutPath(err).Error(), "make it readable, or fix the path")
 		return nil
 	}
 

@@ -41,22 +41,22 @@ func TestIncludeFaults(t *testing.T) {
 		"a.yaml":        "1: include: …write a list",
 		"[hunter2]":     "1: include[0]: the file cannot be read",
 		"[~/*.yaml]":    "1: include[0]: ~ is not expanded",
-		"[.]":           "1: include[0]: it is a folder",
+		"[.]":           "1: include[0]: the path is a folder",
 		"[d/**/a.yaml]": "1: include[0]: ** is not supported",
 		"['a[.yaml']":   "1: include[0]: the pattern is malformed",
 		"[key/*.yaml]":  "1: include[0]: the folder cannot be read",
-		"[key]":         "key:1: it has the wrong type",
+		"[key]":         "key:1: the value has the wrong type",
 	})
 }
 
 func TestWarnings(t *testing.T) {
 	t.Parallel()
-	const none = "bindings: the files have none"
+	const none = "bindings: the configuration files have no bindings"
 	for text, want := range map[string][]string{
 		minimal:                              nil,
-		"include: [d/*.yml]":                 {"include[0]: it matches no file", none},
+		"include: [d/*.yml]":                 {"include[0]: the entry matches no file", none},
 		"include: [d/*.yaml, d/a.*]":         nil,
-		"include: [d/*.yaml, e/*, '*.yaml']": {"include[1]: it matches no file", "include[2]: it matches no file"},
+		"include: [d/*.yaml, e/*, '*.yaml']": {"include[1]: the entry matches no file", "include[2]: the entry matches no file"},
 	} {
 		cfg := mustLoad(t, folder(t, files{mainFile: text, "d/a.yaml": oneBinding}), nil)
 		var got []string

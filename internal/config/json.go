@@ -14,7 +14,7 @@ func (s Scope) ParseBinding(text []byte) (binding.Settings, error) {
 	// JSON is YAML, once the tabs between its values are gone.
 	var compact bytes.Buffer
 	if json.Compact(&compact, text) != nil {
-		root.reject("it is not JSON", "send one object, with secret, workspace and variable")
+		root.reject("the text is not JSON", "send one object, with secret, workspace and variable")
 		return binding.Settings{}, root.doc.faults
 	}
 	var entry bindingEntry

@@ -55,10 +55,10 @@ func TestJSONIsJudgedAsAFileIs(t *testing.T) {
 func TestFaultsOfJSONAlone(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"secret: kv-shop/db":             ": it is not JSON",
-		jsonStart + "} {}":               ": it is not JSON",
-		"[" + jsonStart + "}]":           ": it has the wrong type",
-		"null":                           ": it has no value",
+		"secret: kv-shop/db":             ": the text is not JSON",
+		jsonStart + "} {}":               ": the text is not JSON",
+		"[" + jsonStart + "}]":           ": the value has the wrong type",
+		"null":                           ": the value is missing",
 		jsonStart + `, "variable": "w"}`: "variable: the key is set twice",
 		strings.Repeat("[", 11) + strings.Repeat("]", 11): ": values are nested more than 10 levels deep",
 	} {

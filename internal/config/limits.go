@@ -32,7 +32,7 @@ const (
 	maxPhraseLength = 300
 )
 
-const spreadBindings = "spread its bindings over included files"
+const spreadBindings = "move some bindings into separate files, and list those under include"
 
 func rejectTokens(at place) {
 	at.reject(fmt.Sprintf("the file has more than %d keys, values and punctuation marks", maxTokens), spreadBindings)
@@ -76,7 +76,7 @@ func checkTokens(root place, tokens token.Tokens) {
 		case i >= maxTokens:
 			rejectTokens(at)
 		case len(s.blocks)-1+len(s.brackets) > maxDepth:
-			at.reject(fmt.Sprintf("values are nested more than %d levels deep", maxDepth), "look for brackets that are not closed")
+			at.reject(fmt.Sprintf("values are nested more than %d levels deep", maxDepth), "check that every bracket is closed")
 		case isKey(t) && len(t.Value) > maxKeyLength:
 			at.reject(fmt.Sprintf("a key is longer than %d characters", maxKeyLength), "remove it or, if it is part of a value, put the value in quotes")
 		case s.blocks[len(s.blocks)-1].keys > maxKeys:

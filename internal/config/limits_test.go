@@ -28,9 +28,9 @@ func TestLimits(t *testing.T) {
 	}
 	const omitted = "…too many keys and list entries have no value"
 	wantOneFaultEach(t, "", map[string]string{
-		strings.Repeat("#", 8<<20+1):                      " the file cannot be read: it is larger than 8 MiB; spread its bindings",
-		"a: [" + strings.Repeat("1,", 1_000_000):          "1: the file has more than 840000 keys, values and punctuation marks; spread",
-		"b: [" + strings.Repeat("1,", 450_000):            "1: the file has more than 840000 keys, values and punctuation marks; spread",
+		strings.Repeat("#", 8<<20+1):                      " the file cannot be read: it is larger than 8 MiB; move some bindings",
+		"a: [" + strings.Repeat("1,", 1_000_000):          "1: the file has more than 840000 keys, values and punctuation marks; move some bindings",
+		"b: [" + strings.Repeat("1,", 450_000):            "1: the file has more than 840000 keys, values and punctuation marks; move some bindings",
 		"a:\n  'b" + strings.Repeat("\t", 201) + "'":      "2: the line has more than 200 tabs and < signs",
 		"a: " + strings.Repeat("[", 11):                   "1: values are nested more than 10 levels",
 		strings.Repeat("- ", 11) + "a":                    "1: values are nested more than 10 levels",
@@ -76,7 +76,7 @@ func TestAtMostAHundredFaultsAreShown(t *testing.T) {
 		files    files
 		wantLast string
 	}{
-		"a hundred":      {files{mainFile: unnamed(100)}, "it is missing"},
+		"a hundred":      {files{mainFile: unnamed(100)}, "the key is missing"},
 		"one more":       {files{mainFile: unnamed(101)}, more},
 		"a long list":    {files{mainFile: unnamed(10_001)}, more},
 		"unknown keys":   {files{mainFile: oneBinding + numbered("    k#: 1\n", 70) + "log:\n" + numbered("  k#: 1\n", 70) + "tls:\n" + numbered("  k#: 1\n", 70)}, more},

@@ -9,7 +9,7 @@ import (
 func (l *loader) listen(address string, at place) string {
 	address, at = l.overrideWithFlag(address, at, listenVariable, "--listen", l.flags.Listen)
 	if _, ok := parseSocket(address); !ok {
-		at.reject("it is not a host and a port", `write one such as ":8080" or "127.0.0.1:8080"`)
+		at.reject("the value is not a host and a port", `write an address such as ":8080" or "127.0.0.1:8080"`)
 	}
 	return address
 }
@@ -21,7 +21,7 @@ func furtherListen(address string, at place, example, why string, others ...list
 	}
 	own, ok := parseSocket(address)
 	if !ok {
-		at.reject("it is not a host and a port", `write one such as "`+example+`" or "127.0.0.1`+example+`"`)
+		at.reject("the value is not a host and a port", `write an address such as "`+example+`" or "127.0.0.1`+example+`"`)
 	}
 	for _, other := range others {
 		if taken, _ := parseSocket(other.address); ok && own.overlaps(taken) {

@@ -29,7 +29,7 @@ func load(f *mainFile, purpose Purpose, flags Flags, lookupEnv func(string) (str
 
 	cfg.Bindings, cfg.places = bindings(l.readBindings(f), cfg.Scope())
 	if len(cfg.Bindings) == 0 && !cfg.MayBeEmpty {
-		root.child("bindings").warn("the files have none", `add some or, if they all come through the API, write "bindings: []"`)
+		root.child("bindings").warn("the configuration files have no bindings", `add bindings or, if they all come through the API, write "bindings: []"`)
 	}
 	cfg.Warnings = root.doc.warnings.shortened(path, "warnings")
 
@@ -68,8 +68,8 @@ func (l *loader) serverSettings(f *mainFile) *Config {
 	}
 	api := listener{"listen", cfg.Listen}
 	webhook, webhookAt := l.override(f.WebhookListen, at("webhook_listen"), webhookListenVariable, ToServe)
-	cfg.WebhookListen = furtherListen(webhook, webhookAt, ":8081", "give the webhook a port of its own, or remove the key to share that one", api)
-	cfg.MetricsListen = furtherListen(f.MetricsListen, at("metrics_listen"), ":9090", "give metrics a port of their own, since they take no credential",
+	cfg.WebhookListen = furtherListen(webhook, webhookAt, ":8081", "give the webhook a port of its own, or remove the key to share the port of listen", api)
+	cfg.MetricsListen = furtherListen(f.MetricsListen, at("metrics_listen"), ":9090", "give metrics a port of their own, because they are served without a credential",
 		api, listener{"webhook_listen", cfg.WebhookListen})
 	cfg.WebhookEntra = f.Webhook.Entra.forWebhook(at("webhook", "entra"), cfg.Azure.Cloud)
 	cfg.IgnoreUses = ignoredUses(f.IgnoreUses, at("ignore_uses"), organizations)

@@ -24,7 +24,7 @@ func (r *renewEntry) schedule(at place) *schedule.Schedule {
 		s.Windows = append(s.Windows, window)
 	}
 	if scheduled := r.Every != nil || r.BeforeExpiry != nil; r.Windows != nil && !scheduled {
-		at.child("windows").reject("windows bind only a scheduled renewal, and there is no schedule", "add every or before_expiry, or remove windows")
+		at.child("windows").reject("windows apply only to a scheduled renewal, and this binding has no schedule", "add every or before_expiry, or remove windows")
 	}
 	return &s
 }

@@ -26,19 +26,19 @@ func TestRenewFaults(t *testing.T) {
 	t.Parallel()
 	const windows = "    renew:\n      every: 1d\n      windows:\n        - Mon 09:00-16:00 UTC\n        - "
 	wantOneFaultEach(t, oneBinding, map[string]string{
-		"    renew:":                                             "5: bindings[0].renew: it has no value…every",
-		"    renew: 90d":                                         `5: bindings[0].renew: it has the wrong type…"every":"90d"`,
-		"    renew: {every: 0}":                                  "5: bindings[0].renew.every: it must be above zero",
-		"    renew: {before_expiry: 2 weeks}":                    "5: bindings[0].renew.before_expiry: it is not a duration",
+		"    renew:":                                             "5: bindings[0].renew: the value is missing…every",
+		"    renew: 90d":                                         `5: bindings[0].renew: the value has the wrong type…"every":"90d"`,
+		"    renew: {every: 0}":                                  "5: bindings[0].renew.every: the duration must be above zero",
+		"    renew: {before_expiry: 2 weeks}":                    "5: bindings[0].renew.before_expiry: the value is not a duration",
 		"    renew: {every: 1d, window: [a]}":                    "5: bindings[0].renew.window: unknown key; did you mean windows?",
 		"    renew: {every: 1d, windows: []}":                    "5: bindings[0].renew.windows: the list is empty",
 		"    renew: {every: 1d, windows: a}":                     "5: bindings[0].renew.windows: …write a list",
-		"    renew: {windows: ['09:00-16:00 UTC']}":              "5: bindings[0].renew.windows: …there is no schedule; add every",
+		"    renew: {windows: ['09:00-16:00 UTC']}":              "5: bindings[0].renew.windows: …has no schedule; add every",
 		windows + "hunter2":                                      "9: bindings[0].renew.windows[1]: it is not a window; write days, times and a zone",
 		windows + "Mon 09:00-16:00":                              "9: bindings[0].renew.windows[1]: it names no time zone",
 		windows + "Mon 09:00-16:00 hunter2":                      "9: bindings[0].renew.windows[1]: its time zone is not known",
 		"defaults: {renew: {}}":                                  "5: defaults.renew: unknown key",
-		"    renew: {every: 1d, windows: [Sun 09:00-16:00 UTC]}": "5: bindings[0].renew.windows[0]: it is read as keys and values…in quotes",
+		"    renew: {every: 1d, windows: [Sun 09:00-16:00 UTC]}": "5: bindings[0].renew.windows[0]: YAML reads the value as keys and values…in quotes",
 	})
 	// YAML cuts an unquoted list at its commas.
 	wantFaults(t, folder(t, files{mainFile: oneBinding + "    renew:\n      every: 1d\n      windows: [Sat,Sun 09:00-16:00 UTC]"}), nil,
@@ -51,5 +51,5 @@ func TestASecondProducerIsAFault(t *testing.T) {
 		mainFile:    oneBinding + "    renew: {}\ninclude: [more.yaml]",
 		"more.yaml": "bindings:\n  - {secret: kv-shop/db, workspace: app, variable: v}\n  - secret: KV-Shop/DB\n    workspace: other\n    variable: v\n    renew: {every: 1d}",
 	})
-	wantFaults(t, dir, nil, "more.yaml:6: bindings[1].renew: the binding at wobump.yaml:2 already produces this secret; keep renew only on")
+	wantFaults(t, dir, nil, "more.yaml:6: bindings[1].renew: the binding at wobump.yaml:2 already has renew for this secret, and a secret can have only one producer; keep renew only on")
 }

@@ -75,7 +75,7 @@ func explain(root schemaValue, failure *jsonschema.ValidationError) {
 		}
 	case *kind.Required:
 		for _, key := range k.Missing {
-			v.child(key).reject("it is missing", "add it"+suggestion(followRefs(v.schema.Properties[key])))
+			v.child(key).reject("the key is missing", "add it"+suggestion(followRefs(v.schema.Properties[key])))
 		}
 	case *kind.OneOf:
 		// An unknown key is likely meant as the source, and has a fault of its own.
@@ -85,17 +85,17 @@ func explain(root schemaValue, failure *jsonschema.ValidationError) {
 	case *kind.Type:
 		v.wrongType(k)
 	case *kind.Enum:
-		v.reject("it is not one of the choices", "write "+choices(k.Want))
+		v.reject("the value is not one of the choices", "write "+choices(k.Want))
 	case *kind.Minimum:
-		v.reject("it is too small", "write "+k.Want.RatString()+" or more")
+		v.reject("the number is too small", "write "+k.Want.RatString()+" or more")
 	case *kind.ExclusiveMinimum:
-		v.reject("it is too small", "write a number above "+k.Want.RatString())
+		v.reject("the number is too small", "write a number above "+k.Want.RatString())
 	case *kind.MinItems:
-		v.reject("the list is empty", "fill it, or remove the key")
+		v.reject("the list is empty", "add an entry, or remove the key")
 	case *kind.MaxItems:
-		v.reject("the list is too long", "keep to "+strconv.Itoa(k.Want)+" entries")
+		v.reject("the list is too long", "use at most "+strconv.Itoa(k.Want)+" entries")
 	default:
-		v.reject("it does not fit the schema", "see api/config.schema.json")
+		v.reject("the value does not fit the schema", "see api/config.schema.json")
 	}
 }
 
@@ -158,13 +158,13 @@ func (v schemaValue) wrongType(mismatch *kind.Type) {
 	}
 	switch {
 	case holdsCredential(v.schema):
-		v.reject("a credential is never written in the configuration", sourceRemedy(v.schema))
+		v.reject("a credential must not be written in the configuration", sourceRemedy(v.schema))
 	case mismatch.Got == "null":
-		v.reject("it has no value", "remove it, or write "+wanted+suggestion(v.schema))
+		v.reject("the value is missing", "remove the key or entry, or write "+wanted+suggestion(v.schema))
 	case mismatch.Got == "object" && takesText:
-		v.reject("it is read as keys and values, as text with a colon can be", "write text, in quotes"+suggestion(v.schema))
+		v.reject("YAML reads the value as keys and values, which can happen to text with a colon", "put the text in quotes"+suggestion(v.schema))
 	default:
-		v.reject("it has the wrong type", "write "+wanted+suggestion(v.schema))
+		v.reject("the value has the wrong type", "write "+wanted+suggestion(v.schema))
 	}
 }
 
@@ -217,7 +217,7 @@ func (v schemaValue) hasUnknownKey() bool {
 func (v schemaValue) unknownKey(key string) {
 	at, value, known := v.child(key), fieldsOf(v.value)[key], knownKeys(v.schema)
 	if holdsCredential(v.schema) && namesSource(value) {
-		at.report("the credential's source is one level too deep", "put env or file directly on the entry, in place of this key")
+		at.report("env or file is nested one level too deep", "put env or file directly on the entry, instead of this key")
 		return
 	}
 	nearest := nearestKey(key, known)
@@ -229,7 +229,7 @@ func (v schemaValue) unknownKey(key string) {
 	case nearest != "":
 		at.report("unknown key", "did you mean "+nearest+"?")
 	case holdsCredential(v.schema):
-		at.report("unknown key, and a credential is never written in the configuration", sourceRemedy(v.schema))
+		at.report("unknown key, and a credential must not be written in the configuration", sourceRemedy(v.schema))
 	case v.schema == schemas().included:
 		at.report("an included file holds only bindings", "move the key to the main file, or remove it")
 	default:

@@ -81,7 +81,7 @@ func rejectSyntax(root place, lines []string, err error) {
 	case bareAddress.MatchString(lines[line-1]):
 		at.reject("this is not valid YAML", quoteAddresses)
 	case strings.ContainsAny(message, "]}"), strings.Contains(message, "flow"):
-		at.reject("a [list] or {mapping} is not well formed", "look for a missing comma or bracket, here or above")
+		at.reject("a [list] or {mapping} is not well formed", "check for a missing comma or bracket, on this line or above")
 	default:
 		at.reject("this is not valid YAML", `check the indentation here and above, and that each key is followed by ": "`)
 	}
@@ -103,7 +103,7 @@ func firstDocument(root place, tokens token.Tokens) token.Tokens {
 			}
 			started = true
 		case dividerLine > 0:
-			root.onLine(dividerLine).report("a second YAML document starts here", "join the two, or move this one to an included file")
+			root.onLine(dividerLine).report("a second YAML document starts here", "join the two documents, or move this one to an included file")
 			return first
 		default:
 			started = true

@@ -12,11 +12,11 @@ func TestFaultsOfFurtherOrganizations(t *testing.T) {
 	t.Parallel()
 	const at = "1: terraform.organizations[0]."
 	wantOneFaultEach(t, "terraform: ", map[string]string{
-		"{organizations: [{name: dev}]}":                                               at + "token: it is missing",
+		"{organizations: [{name: dev}]}":                                               at + "token: the key is missing",
 		"{organizations: [{name: ACME, token: {env: TOKEN_A}}]}":                       at + "name: the organization is named twice",
-		"{organizations: [{name: a/b, token: {env: TOKEN_A}}]}":                        at + "name: it is not an organization's name",
+		"{organizations: [{name: a/b, token: {env: TOKEN_A}}]}":                        at + "name: the value is not an organization's name",
 		"{organizations: [{name: dev, token: {env: TFE_TOKEN}}]}":                      at + "token: the token has the same value",
-		"{organizations: [{name: dev, token: {env: TOKEN_A}, address: 'http://tfe'}]}": at + "address: it is not an https URL",
+		"{organizations: [{name: dev, token: {env: TOKEN_A}, address: 'http://tfe'}]}": at + "address: the value is not an https URL",
 	})
 }
 
@@ -47,7 +47,7 @@ func TestAppRoles(t *testing.T) {
 	}, cfg.APIEntra.Roles)
 	wantOneFaultEach(t, api, map[string]string{
 		"[{name: a, role: viewer}, {name: a, role: admin}]}}": "1: api.entra.roles[1].name: the app role is named twice",
-		"[{name: Payments on call, role: viewer}]}}":          "1: api.entra.roles[0].name: it is not the value of an app role",
+		"[{name: Payments on call, role: viewer}]}}":          "1: api.entra.roles[0].name: this is not the value of an app role",
 	})
 }
 

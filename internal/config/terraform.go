@@ -115,7 +115,7 @@ func (l *loader) furtherOrganization(t terraformSection, entry organizationEntry
 	o := t.limitsOf(entry)
 	o.Name = organizationName(entry.Name, at.child("name"))
 	if slices.ContainsFunc(before.Names(), func(name string) bool { return name != "" && strings.EqualFold(name, o.Name) }) {
-		at.child("name").reject("the organization is named twice", "list each once, and leave out that of terraform.organization")
+		at.child("name").reject("the organization is named twice", "list each organization once, and do not repeat terraform.organization here")
 	}
 	o.Qualifier, o.Address = ref.Qualifier(strings.ToLower(o.Name)), before.First().Address
 	if entry.Address != nil {
@@ -146,7 +146,7 @@ func address(text string, at place) string {
 	const remedy = "write only the scheme and host, such as https://app.terraform.io"
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "https" || u.Hostname() == "" {
-		at.reject("it is not an https URL", remedy)
+		at.reject("the value is not an https URL", remedy)
 		return ""
 	}
 	if afterHost := strings.Trim(u.Path, "/") + u.RawQuery + u.Fragment; afterHost != "" || u.User != nil {
@@ -159,9 +159,9 @@ func address(text string, at place) string {
 func (l *loader) firstOrganization(name string, at place) string {
 	switch {
 	case name == "" && l.purpose == ToRead:
-		at.warn("it is missing", "write the organization's name here, unless the server has TFE_ORGANIZATION")
+		at.warn("the key is missing", "write the organization's name here, unless the server has TFE_ORGANIZATION")
 	case name == "":
-		at.reject("it is missing", "write the organization's name here, or set TFE_ORGANIZATION")
+		at.reject("the key is missing", "write the organization's name here, or set TFE_ORGANIZATION")
 	default:
 		return organizationName(name, at)
 	}
@@ -173,7 +173,7 @@ var organizationForm = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 // organizationName returns "" after a fault.
 func organizationName(name string, at place) string {
 	if !organizationForm.MatchString(name) {
-		at.reject("it is not an organization's name", "use only letters, digits, - and _")
+		at.reject("the value is not an organization's name", "use only letters, digits, - and _")
 		return ""
 	}
 	return name

@@ -24,14 +24,14 @@ func (l *loader) tls(files TLS, at place) TLS {
 	}
 	if _, err := tls.X509KeyPair(cert, key); err != nil {
 		at.reject("the files are not a certificate and its key: "+strings.TrimPrefix(err.Error(), "tls: "),
-			"give both as PEM, the server's own certificate first and the key without a password")
+			"use PEM for both files, put the server's own certificate first, and use a key without a password")
 	}
 	return files
 }
 
 func (l *loader) readPEM(path string, at place) []byte {
 	if path == "" {
-		at.reject("it is missing", "set both cert_file and key_file, or neither")
+		at.reject("the key is missing", "set both cert_file and key_file, or neither")
 	}
 	if l.purpose < ToServe {
 		return nil
@@ -51,7 +51,7 @@ func (l *loader) roots(path string, at place) *x509.CertPool {
 	}
 	roots, err := x509.SystemCertPool()
 	if err != nil {
-		at.reject("the system's roots cannot be read: "+err.Error(), "make them readable")
+		at.reject("the system's root certificates cannot be read: "+err.Error(), "make them readable")
 	} else if content, err := readFile(path); err != nil {
 		at.reject("the file cannot be read: "+err.Error(), remedy)
 	} else if !roots.AppendCertsFromPEM(content) {

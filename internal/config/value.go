@@ -56,9 +56,9 @@ func (o oneOrMore) itemPlace(at place, i int) place {
 func duration(text string, at place) time.Duration {
 	d, err := str2duration.ParseDuration(text)
 	if err != nil {
-		at.reject("it is not a duration", "write a number and a unit (ms, s, m, h or d) with no space, such as 90s, 1.5h or 7d")
+		at.reject("the value is not a duration", "write a number and a unit (ms, s, m, h or d) with no space, such as 90s, 1.5h or 7d")
 	} else if d < 0 {
-		at.reject("it is negative", "remove the minus sign")
+		at.reject("the duration is negative", "remove the minus sign")
 	}
 	return d
 }
@@ -66,7 +66,7 @@ func duration(text string, at place) time.Duration {
 func positiveDuration(text string, at place) time.Duration {
 	d := duration(text, at)
 	if d == 0 {
-		at.reject("it must be above zero", "write a longer time, or remove the key")
+		at.reject("the duration must be above zero", "write a longer time, or remove the key")
 	}
 	return d
 }

@@ -86,11 +86,11 @@ type content struct {
 func (p *Pair) read() content {
 	cert, err := smallfile.Read(p.certFile, maxFileSize)
 	if err != nil {
-		return content{err: fmt.Errorf("reading tls.cert_file: %w; make it readable", err)}
+		return content{err: fmt.Errorf("reading tls.cert_file: %w; make the file readable", err)}
 	}
 	key, err := smallfile.Read(p.keyFile, maxFileSize)
 	if err != nil {
-		return content{err: fmt.Errorf("reading tls.key_file: %w; make it readable", err)}
+		return content{err: fmt.Errorf("reading tls.key_file: %w; make the file readable", err)}
 	}
 	return content{cert: cert, key: key}
 }
