@@ -33,7 +33,7 @@ func TestAudienceWithoutAClientIDIsWarnedOf(t *testing.T) {
 	t.Parallel()
 	cfg := mustLoad(t, folder(t, files{mainFile: oneBinding + "api: {entra: {tenant_id: " + tenant + ", audience: 'api://wobump'}}"}), nil)
 	wantEqual(t, []string{"api://wobump"}, cfg.APIEntra.Audiences)
-	if len(cfg.Warnings) != 1 || !strings.Contains(cfg.Warnings[0].String(), ":5: api.entra.audience: it has no application (client) id") {
+	if len(cfg.Warnings) != 1 || !strings.Contains(cfg.Warnings[0].String(), ":5: api.entra.audience: the audience has no application (client) id") {
 		t.Errorf("warnings: %v", cfg.Warnings)
 	}
 }
