@@ -55,7 +55,8 @@ func (c *console) printMissed(m missedUses) {
 	if m.count == 0 {
 		return
 	}
-	c.out.printf("\n%s\n", c.out.styled(bad, "Rotations miss "+plural(m.count, "use")+". A missed use keeps the old value when its secret changes."))
+	c.out.printf("\n")
+	c.out.heading(bad, "Rotations miss "+plural(m.count, "use")+". A missed use keeps the old value when its secret changes.")
 	shown := m.first[:min(len(m.first), maxMissedShown)]
 	c.printUses(shown)
 	if more := m.count - len(shown); more > 0 {
@@ -108,7 +109,8 @@ func (c *console) printCauses(heading string, bindings []api.Binding, messageOf 
 	causes := slices.SortedFunc(maps.Keys(workspaces), func(a, b string) int {
 		return cmp.Or(len(workspaces[b])-len(workspaces[a]), cmp.Compare(a, b))
 	})
-	c.out.printf("\n%s\n", c.out.styled(caution, heading))
+	c.out.printf("\n")
+	c.out.heading(caution, heading)
 	for _, cause := range causes[:min(len(causes), maxCausesShown)] {
 		c.out.paragraph("    ", phrase.List(lists.Union(workspaces[cause]), 3)+": "+cause)
 	}

@@ -184,7 +184,7 @@ func (c *console) printMigration(result migrateResult) {
 	case moved == 0:
 		c.err.printf("\n0 moved, %d left. No file needs a change.\n", left)
 	case !result.Written:
-		c.err.printf("\n%d to move, %d left. Nothing was written. To edit %s, run the command again with --write.\n", moved, left, files)
+		c.err.printf("\n%d to move, %d left. Nothing was written. To edit %s, add --write.\n", moved, left, files)
 	default:
 		c.err.printf("\n%d moved, %d left. Edited %s.\n", moved, left, files)
 		c.err.printf("Next:\n")

@@ -75,6 +75,13 @@ func (p *printer) paragraph(indent, message string) {
 	fmt.Fprintln(p, indent+strings.ReplaceAll(p.wrap(message, len(indent)), "\n", "\n"+indent))
 }
 
+// heading prints a paragraph in colour.
+func (p *printer) heading(c colour, message string) {
+	for line := range strings.SplitSeq(p.wrap(message, 0), "\n") {
+		fmt.Fprintln(p, p.styled(c, line))
+	}
+}
+
 // labelled prints a paragraph that starts with one word in colour.
 func (p *printer) labelled(c colour, label, message string) {
 	fmt.Fprintln(p, string(p.styled(c, label))+strings.TrimPrefix(p.wrap(label+" "+message, 0), label))

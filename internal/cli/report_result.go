@@ -43,7 +43,8 @@ func (p *printer) printReportTable(r *report.Report) {
 
 	p.printf("\n")
 	p.paragraph("", r.Limits())
-	p.printf("\n%s\n", p.styled(map[bool]colour{true: good, false: bad}[r.Passed], r.Answer()))
+	p.printf("\n")
+	p.heading(map[bool]colour{true: good, false: bad}[r.Passed], r.Answer())
 }
 
 // noteEach keeps the messages apart, because each may end with a command.
