@@ -59,7 +59,6 @@ func TestAChangeThatASweepFindsIsDatedByTheVault(t *testing.T) {
 }
 
 func TestWhoConfirmed(t *testing.T) {
-	const person = "terraform:" + sim.PersonUserName + " (" + sim.PersonUserID + ")"
 	confirmOurs := func(db *binding) { check(db.t, db.ws.Confirm(db.lastRun().ID)) }
 	for name, tc := range map[string]struct {
 		apply string
@@ -67,7 +66,7 @@ func TestWhoConfirmed(t *testing.T) {
 		want  string
 	}{
 		"wobump":   {"guarded", func(*binding) {}, "wobump"},
-		"a person": {"manual", confirmOurs, person},
+		"a person": {"manual", confirmOurs, confirmingPerson},
 		"a person whose name cannot be read": {"manual", func(db *binding) {
 			db.world.Inject(sim.Fault{Op: sim.OpReadUser, Hook: sim.Status(http.StatusBadGateway)})
 			confirmOurs(db)
@@ -77,7 +76,7 @@ func TestWhoConfirmed(t *testing.T) {
 			theirs := db.ws.QueueRun(sim.RunSpec{})
 			db.pass(aWhile)
 			check(db.t, db.ws.Confirm(theirs))
-		}, person},
+		}, confirmingPerson},
 		"nobody": {"manual", func(db *binding) {
 			check(db.t, db.ws.Discard(db.lastRun().ID))
 			db.ws.QueueRun(sim.RunSpec{AutoApply: true})

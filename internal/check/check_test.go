@@ -26,7 +26,7 @@ type scene struct {
 
 func newScene() *scene {
 	return &scene{
-		Settings:          binding.Settings{Counter: ref.Counter{Variable: "db_version"}, Apply: binding.ApplyGuarded},
+		Settings:          binding.Settings{Secret: "kv-prod/db", Workspace: "db-prod", Counter: ref.Counter{Variable: "db_version"}, Apply: binding.ApplyGuarded},
 		WorkspaceSnapshot: remote.WorkspaceSnapshot{Checked: true, Variables: remote.Variables{{Name: "db_version", Value: "7"}}},
 		ws:                remote.Workspace{Name: "db-prod", TerraformVersion: "1.11.0"},
 	}
@@ -62,7 +62,7 @@ func TestBinding(t *testing.T) {
 		{"the workspace must run remotely", func(s *scene) { s.ws.Local = true }, "local_execution", "remote or agent"},
 		{"it must have a configuration", func(s *scene) { s.ws.NoConfiguration = true }, "no_configuration", "Upload a configuration"},
 		{"its Terraform must have write-only arguments", func(s *scene) { s.ws.TerraformVersion = "1.10.5" }, "terraform_too_old", "before 1.11"},
-		{"the counter must be usable", func(s *scene) { s.Variables = nil }, "variable_missing", ""},
+		{"the counter must be usable", func(s *scene) { s.Variables = nil }, "variable_missing", ": wobump seed --all --workspace db-prod"},
 		{"variables that were not looked at fail nothing", func(s *scene) { s.Variables, s.Checked = nil, false }, "", ""},
 		{"variables that were refused are not missing", func(s *scene) { s.Variables, s.Refusal = nil, forbidden }, "permission_denied", "read the variables"},
 		{"that refusal is not named twice", func(s *scene) { s.Refusal, s.ws.MayNotEditVariables = forbidden, true }, "permission_denied", "not allowed to write"},

@@ -80,7 +80,7 @@ func TestLowered(t *testing.T) {
 		{"a counter above it is sound", 9, nil, "", ""},
 		{"a counter below it was lowered", 7, nil, "counter_lowered", "db_version from 8 to 7"},
 		{"a consumer's joins the next run", 7, nil, "counter_lowered", "raises the counter again with its next run"},
-		{"a producer's waits for a person", 7, &schedule.Schedule{}, "counter_lowered", "Put the number back"},
+		{"a producer's waits for a person", 7, &schedule.Schedule{}, "counter_lowered", "Put the number back, or renew the secret now: wobump rotate kv-prod/db --workspace db-prod --reason"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			s := newScene()

@@ -47,6 +47,7 @@ func (step *workspaceStep) poll(ctx context.Context) error {
 			return err
 		}
 	}
+	seen.Confirmer = step.confirmer(ctx, seen)
 	var act follow.Act
 	err = step.commit(ctx, func(u *rotation.WorkspaceUnit) {
 		u.Polled(seen)
@@ -158,7 +159,6 @@ func (step *workspaceStep) finish(ctx context.Context, seen remote.Run) (err err
 			return err
 		}
 	}
-	seen.Confirmer = step.confirmer(ctx, seen)
 	log := step.readLog(ctx, seen)
 	return step.commit(ctx, func(u *rotation.WorkspaceUnit) { u.Finish(seen, history, log) })
 }

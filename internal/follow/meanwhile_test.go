@@ -2,10 +2,12 @@ package follow_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/wobump/wobump/internal/follow"
+	"github.com/wobump/wobump/internal/plan"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/record/recordtest"
@@ -51,6 +53,7 @@ func TestMemberDelay(t *testing.T) {
 		{"a member shows what the run does", asItIs, queued, ""},
 		{"a wait for others is announced after 15 minutes", (*scene).locked, "running workspace_locked, stuck in 14m0s", ""},
 		{"an outage shows", func(s *scene) { s.failsFor(0) }, "running terraform_unavailable", "It is down."},
+		{"a hold for drift offers a targeted retry", func(s *scene) { s.drifts(); s.held() }, "held unrelated_changes", ": wobump retry id-001 --targeted"},
 		{"a hold comes before an outage", func(s *scene) { s.held(); s.failsFor(0) }, "held unrelated_changes", ""},
 		{"a block comes before a hold", func(s *scene) { s.held(); s.blocked() }, "blocked permission_denied", "It is down."},
 
@@ -61,6 +64,22 @@ func TestMemberDelay(t *testing.T) {
 		{"or is being confirmed", func(s *scene) { s.freeze(); s.Run.Approved = true }, queued, ""},
 		{"unless that failed, and it is discarded after all", func(s *scene) { s.freeze(); s.Run.Approved, s.Run.DiscardReason = true, reason.Frozen }, frozen, ""},
 		{"it promises nothing of a run that cannot be read", func(s *scene) { s.freeze(); s.failsFor(0) }, "running terraform_unavailable", ""},
+	})
+}
+
+func TestAHoldOffersATargetedRetryOnlyIfThatWorks(t *testing.T) {
+	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool {
+		return strings.Contains(follow.MemberDelay(ws, s.rotation).Message, "wobump retry")
+	}, []row[bool]{
+		{"the drift is elsewhere", func(s *scene) { s.drifts(); s.held() }, true},
+		{"the rotation depends on it", func(s *scene) {
+			s.db.Code.DependsOn = []plan.Pattern{plan.Pattern(drift.Address)}
+			s.drifts()
+			s.held()
+		}, false},
+		{"the run is targeted already", func(s *scene) { s.Run.Targets = []string{delivery.Address}; s.drifts(); s.held() }, false},
+		{"a policy holds it", func(s *scene) { s.drifts(); s.shows(record.Held, reason.Policy) }, false},
+		{"a retry would not pass the freeze", func(s *scene) { s.drifts(); s.held(); s.rotation.Override.UpTo = s.Freeze(time.Time{}).ID }, false},
 	})
 }
 

@@ -160,9 +160,21 @@ func confirmedByUs(ours *record.Run, run remote.Run) bool {
 	return run.Confirmer.ID == "" || ours.Marker.Creator == "" || run.Confirmer.ID == ours.Marker.Creator
 }
 
+// NewlyConfirmedByOther reports whether somebody else has confirmed our run, and the audit trail does not say so yet.
+// HCP Terraform is only known to name the user once the run is applied, so an entry without a name waits for the run's end.
+func NewlyConfirmedByOther(ours *record.Run, run remote.Run) bool {
+	if ours == nil || ours.ID != run.ID || ours.ConfirmedByOther {
+		return false
+	}
+	awaitsName := run.Confirmer.ID == "" && !run.Phase.Final()
+	return run.Confirmed && !awaitsName && !confirmedByUs(ours, run)
+}
+
 // WantsConfirmer reports whether the audit trail needs the name of whoever confirmed a run.
 func WantsConfirmer(ours *record.Run, run remote.Run) bool {
-	return run.Phase == remote.PhaseApplied && run.Confirmer.ID != "" && !confirmedByUs(ours, run)
+	lacksName := run.Confirmer.ID != "" && run.Confirmer.Name == ""
+	mayLand := run.Phase == remote.PhaseApplied && !confirmedByUs(ours, run)
+	return lacksName && (mayLand || NewlyConfirmedByOther(ours, run))
 }
 
 // Confirmer returns who confirmed a run, as an actor, or "" if that is not known.

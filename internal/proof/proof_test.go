@@ -156,12 +156,19 @@ func TestSpoils(t *testing.T) {
 // confirmed has wobump approve the run, and HCP Terraform name a user as its confirmer.
 func (s *scene) confirmed(by string) { s.Run.Approved, s.seen.Confirmer.ID = true, by }
 
+func (s *scene) applyingForAnn() {
+	s.seen.Phase, s.seen.Confirmed, s.seen.Confirmer.ID = remote.PhaseApplying, true, "user-ann"
+}
+
 func TestWantsConfirmer(t *testing.T) {
 	recordtest.Answers(t, newScene, func(s *scene, ws *record.WorkspaceRows) bool { return proof.WantsConfirmer(ws.Run, s.seen) }, []row[bool]{
 		{"a person's name is looked up", func(s *scene) { s.confirmed("user-ann") }, true},
 		{"our own is not", func(s *scene) { s.confirmed("user-wobump") }, false},
 		{"nobody is named", asItIs, false},
-		{"the run was not applied", func(s *scene) { s.confirmed("user-ann"); s.seen.Phase = remote.PhaseErrored }, false},
+		{"the name is known", func(s *scene) { s.confirmed("user-ann"); s.seen.Confirmer.Name = "ann" }, false},
+		{"our run's history needs it before the apply ends", (*scene).applyingForAnn, true},
+		{"but only once", func(s *scene) { s.applyingForAnn(); s.Run.ConfirmedByOther = true }, false},
+		{"another's run was not applied", func(s *scene) { s.applyingForAnn(); s.seen.ID, s.seen.Phase = "run-2", remote.PhaseErrored }, false},
 	})
 }
 

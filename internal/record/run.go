@@ -48,6 +48,8 @@ type Run struct {
 	// that ends discarded without a DiscardReason was discarded by a person.
 	Approved      bool        `json:"approved,omitempty"`
 	DiscardReason reason.Code `json:"ending,omitempty"`
+	// ConfirmedByOther is set once the audit trail says that somebody else has confirmed the run.
+	ConfirmedByOther bool `json:"confirmed_by_other,omitempty"`
 
 	// Outage is set while calls about the run fail, and Blocked if a person must mend that.
 	Outage  *Outage     `json:"outage,omitempty"`

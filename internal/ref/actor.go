@@ -7,4 +7,6 @@ const (
 	ActorConfig    = "config"
 	// ActorAutoApply confirms the runs that HCP Terraform applies by itself.
 	ActorAutoApply = "auto-apply"
+	// ActorUnnamedUser confirms a run of ours for which HCP Terraform names no user.
+	ActorUnnamedUser = "terraform:unknown"
 )

@@ -11,6 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/follow"
 	"github.com/wobump/wobump/internal/guard"
 	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/manual"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
@@ -183,6 +184,13 @@ func (u *WorkspaceUnit) Follow(seen remote.Run, ahead follow.Queue) follow.Act {
 	if run.Approved && !u.Run.Approved {
 		for _, r := range u.Members() {
 			u.Tx.recordRotation(r, record.RunConfirmed, run.Verdict.Message)
+		}
+	}
+	if proof.NewlyConfirmedByOther(u.Run, seen) {
+		run.ConfirmedByOther = true
+		by := manual.Request{Actor: cmp.Or(proof.Confirmer(u.Run, seen), ref.ActorUnnamedUser)}
+		for _, r := range u.Members() {
+			u.Tx.Record(entryOf(r, by, record.RunConfirmed, "The run was confirmed in HCP Terraform."))
 		}
 	}
 	*u.Run = run

@@ -169,6 +169,42 @@ func TestJudgeWaitsFivePollsForAnAbsentPlan(t *testing.T) {
 	equal(t, "hold", s.Run.Verdict.Hold, reason.PlanUnreadable)
 }
 
+func TestFollowRecordsSomebodyElsesConfirmation(t *testing.T) {
+	ann := remote.User{ID: "user-ann", Name: "ann"}
+	const byAnn = "run.confirmed by terraform:ann (user-ann)"
+	confirms := func(by remote.User, phase remote.Phase) func(*scene) {
+		return func(s *scene) { s.seen.Phase, s.seen.Confirmed, s.seen.Confirmer = phase, true, by }
+	}
+	afterOurs := func(by remote.User) func(*scene) {
+		return func(s *scene) {
+			s.Run.Approved, s.Run.Marker.Creator = true, "user-wobump"
+			confirms(by, remote.PhaseApplying)(s)
+		}
+	}
+	held := func(s *scene) {
+		judged(s)
+		s.judge(delivery, drift)
+		s.seen.Phase, s.seen.Confirmed = remote.PhaseConfirmable, false
+	}
+	table(t, held, func(s *scene) string {
+		// The second poll must add nothing.
+		s.unit.Follow(s.seen, follow.Queue{})
+		s.unit.Follow(s.seen, follow.Queue{})
+		return s.audit()
+	}, []row{
+		{"nobody has confirmed", asIs, ""},
+		{"a person has, and the run applies", confirms(ann, remote.PhaseApplying), byAnn},
+		{"the run is applied already", confirms(ann, remote.PhaseApplied), byAnn},
+		{"its apply has failed", confirms(ann, remote.PhaseErrored), byAnn},
+		{"HCP Terraform may still name the person", confirms(remote.User{}, remote.PhaseApplying), ""},
+		{"HCP Terraform names nobody", confirms(remote.User{}, remote.PhaseApplied), "run.confirmed by terraform:unknown"},
+		{"a person was quicker than wobump", afterOurs(ann), byAnn},
+		{"wobump's own is recorded before the call, and not again", afterOurs(remote.User{ID: "user-wobump"}), ""},
+		{"nor if HCP Terraform names nobody", afterOurs(remote.User{}), ""},
+		{"a discard is no confirmation", func(s *scene) { s.seen.Phase = remote.PhaseDiscarded }, ""},
+	})
+}
+
 func TestFollow(t *testing.T) {
 	acts := map[follow.Act]string{follow.Wait: "wait", follow.Apply: "apply", follow.Discard: "discard", follow.Finish: "finish"}
 	table(t, judged, func(s *scene) string {

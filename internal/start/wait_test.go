@@ -199,6 +199,8 @@ func TestFreezeDelay(t *testing.T) {
 		{"there is no freeze", asItIs, "start", ""},
 		{"another workspace is frozen", func(s *scene) { s.Freeze(time.Time{}).Workspace = "app-*" }, "start", ""},
 		{"a freeze says whose it is, and why", (*scene).freeze, frozen, `until somebody ends the freeze (lead: "year end")`},
+		{"its reason is as typed", func(s *scene) { s.Freeze(time.Time{}).Reason = `the "big" C:\move` }, frozen, `(lead: "the "big" C:\move")`},
+		{"it gives both ways to go ahead", (*scene).freeze, frozen, `(wobump unfreeze id-002), or have an admin override it: wobump rotate kv-prod/db --workspace db-prod --reason`},
 		{"the one that ends last is named", func(s *scene) { s.Freeze(s.Now.Add(time.Minute)); s.Freeze(s.Now.Add(time.Hour)) }, "pending frozen for 1h0m0s by id-003", "until 2030-01-07T13:00:00Z"},
 		{"an override passes those in force", func(s *scene) { s.rotation.Override.UpTo = s.Freeze(time.Time{}).ID }, "start", ""},
 		{"and no later one", func(s *scene) { s.rotation.Override.UpTo = s.Freeze(time.Time{}).ID; s.freeze() }, "pending frozen by id-003", ""},
