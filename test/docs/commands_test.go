@@ -20,17 +20,16 @@ import (
 
 var update = flag.Bool("update", false, "write the real output into each console block that differs")
 
-// TestCommandsPrintWhatThePagesShow runs the commands of every console block. Each page of the manual gets a new sandbox, as
-// its reader may. The reference's pages change nothing, and share one.
+// TestCommandsPrintWhatThePagesShow runs the commands of every console block. A page that changes something
+// gets a new sandbox, as its reader does. The other pages share one.
 func TestCommandsPrintWhatThePagesShow(t *testing.T) {
 	pages, groups := markdown(t), map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(pages)) {
-		group := filepath.Base(name)
-		if strings.HasPrefix(name, "docs/reference/") {
-			group = "reference"
-		}
-		if len(examples(pages[name])) > 0 {
-			groups[group] = append(groups[group], name)
+		switch shown := examples(pages[name]); {
+		case slices.ContainsFunc(shown, example.changesSomething):
+			groups[name] = []string{name}
+		case len(shown) > 0:
+			groups["read only"] = append(groups["read only"], name)
 		}
 	}
 	if len(groups) == 0 {
@@ -102,9 +101,6 @@ func (r *reader) follow(name, page string) {
 	}
 }
 
-// onlyReads matches the commands that are safe to repeat.
-var onlyReads = regexp.MustCompile(`^(\w+=\w+ )?(wobump (status|show|uses|audit|report|check)|sandbox (show|api))\b`)
-
 // await returns a command's output. The server works in the background, so a command that only reads is repeated until it
 // prints what the page shows, or the time is up.
 func (r *reader) await(e example) (got string) {
@@ -118,7 +114,7 @@ func (r *reader) await(e example) (got string) {
 	err := r.visit.Await(ctx, "the output of "+e.command, func() (bool, error) {
 		got = r.run(e.command)
 		_, ok := e.match(got)
-		return ok || !onlyReads.MatchString(e.command), nil
+		return ok || e.changesSomething() || strings.Contains(e.command, "$?"), nil
 	})
 	if err != nil {
 		r.t.Log(err)
@@ -134,5 +130,8 @@ func (r *reader) run(command string) string {
 	must(r.t, err)
 	r.status, err = p.Wait(r.t.Context())
 	must(r.t, err)
-	return p.Log()
+	return progress.ReplaceAllString(p.Log(), "")
 }
+
+// progress matches the lines that a command prints only if it takes a while.
+var progress = regexp.MustCompile(`(?m)^.*: \d+ of \d+ after \S+\n`)

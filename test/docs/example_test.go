@@ -21,6 +21,15 @@ var (
 	prompt       = regexp.MustCompile(`(?m)^\$ (.*)\n`)
 )
 
+var (
+	changingCommand = regexp.MustCompile(`sandbox (change|confirm|discard|commit)|wobump (rotate|retry|cancel|freeze|unfreeze|seed)|--write|--bindings`)
+	readingFlag     = regexp.MustCompile(`--dry-run|--list|--help`)
+)
+
+func (e example) changesSomething() bool {
+	return changingCommand.MatchString(e.command) && !readingFlag.MatchString(e.command)
+}
+
 func examples(page string) (all []example) {
 	for _, block := range consoleBlock.FindAllStringSubmatchIndex(page, -1) {
 		offset, text := block[2], page[block[2]:block[3]]

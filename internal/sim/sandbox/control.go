@@ -71,7 +71,7 @@ func (c control) changeSecret(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("The secret has changed, but wobump was not told: %v.", err), http.StatusBadGateway)
 		return
 	}
-	reply(w, "%s has a new version, %s, and Event Grid has told wobump.", secret, version.ID)
+	reply(w, "%s has a new version: %s", secret, version.ID)
 }
 
 // commit makes the workspace's folder its configuration, and answers once a person's run has applied that.
@@ -94,7 +94,7 @@ func (c control) commit(w http.ResponseWriter, r *http.Request, ws *sim.Workspac
 		http.Error(w, fmt.Sprintf("The code is committed, and its run has errored: %v.", run.Err), http.StatusUnprocessableEntity)
 		return
 	}
-	reply(w, "The code is committed, and %s has applied it. Changed: %s.", run.ID, changes(run))
+	reply(w, "The code is committed, and %s has applied it.\nChanged: %s", run.ID, changes(run))
 }
 
 // showWorkspace names the version that each resource was sent, and never its value.

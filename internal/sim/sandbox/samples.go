@@ -13,6 +13,9 @@ import (
 // sampleHistory is how far back the server counts a change from before its start.
 const sampleHistory = 24 * time.Hour
 
+// samplePatience is long, because a busy machine needs a while to read the code of every sample.
+const samplePatience = 2 * time.Minute
+
 // sampleLimits are above HCP Terraform's real limits, under which the sandbox's first minute would be spent waiting.
 const sampleLimits = "  rate_limit: 200\n  max_runs: 30\n"
 
@@ -51,7 +54,13 @@ func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 		// A failed apply should wait for a person to retry it.
 		entries.WriteString(s.Entry("retries: 0"))
 	}
-	return NewWith(ctx, binary, world, TeamSettings("operator", teamWorkspaces)+TerraformSettings+sampleLimits+"\n"+sampleIncludes+sampleIgnores+demoSettings+"\n"+entries.String())
+	settings := TeamSettings("operator", teamWorkspaces) + TerraformSettings + sampleLimits + "\n" + sampleIncludes + sampleIgnores + demoSettings + "\n" + entries.String()
+	box, err := NewWith(ctx, binary, world, settings)
+	if err != nil {
+		return nil, err
+	}
+	box.Patience = samplePatience
+	return box, nil
 }
 
 // label gives a workspace a repository of its own name, a project unless it has one, and a tag for each provider that is
@@ -102,6 +111,8 @@ var samples = sampleList{
 	{Binding: sampleBinding("accounts", "kv-shop/session-signing-key"), changed: 35 * time.Minute},
 	{Binding: sampleBinding("catalog", "kv-shop/images-storage-key"), changed: 6 * time.Second},
 	{Binding: sampleBinding("monitoring", "kv-platform/pager-routing-key"), changed: 70 * time.Second},
+	// This one has its workspace to itself, so its rotation is the same in every sandbox, and the manual can show it.
+	{Binding: sampleBinding("wishlist", "kv-shop/wishlist-db-password"), changed: 15 * time.Second},
 	{Binding: sampleBinding("accounts", "kv-shop/oauth-client-secret")},
 	{Binding: sampleBinding("checkout", "kv-shop/tax-api-key")},
 	{Binding: sampleBinding("ingress", "kv-platform/waf-api-token")},

@@ -14,12 +14,10 @@ type Visit struct {
 
 // Enter returns once a process of wobump-sandbox run has printed its guide.
 func Enter(ctx context.Context, p *Process) (Visit, error) {
-	// The sandbox has several waits of its own, and says more than a timeout here could.
-	p.timeout = 4 * waitTimeout
+	p.timeout = samplePatience
 	if _, err := p.AwaitLine(ctx, "Ctrl-C"); err != nil {
 		return Visit{}, p.withLogTail(err)
 	}
-	p.timeout = waitTimeout
 	return Visit{p}, nil
 }
 
