@@ -51,41 +51,59 @@ func CanRetry(ws *record.WorkspaceRows, r *record.Rotation, req Request) error {
 	case r.State == record.Held && r.Reason == reason.UnrelatedChanges && req.Targeted:
 		return canReplan(ws, r)
 	case r.State == record.Held:
-		return record.StateError("A held run waits for a person: confirm or discard it in HCP Terraform. Only one held for unrelated_changes can be retried, and only as targeted.")
+		return heldRefusal(ws, r)
 	// Nobody should have to wait for the retries of a plan that can only error again.
 	case r.State != record.Failed && r.State != record.Blocked && (!afterErroredPlan || !r.AwaitsRetry(ws.Now)):
-		return record.StateError(fmt.Sprintf("The rotation is %s. Only a failed or blocked one can be retried.", r.State))
+		return record.StateError(fmt.Sprintf("The rotation is %s. Only a failed or blocked rotation can be retried.", r.State))
 	case ws.Binding(r.BindingID) == nil && !ws.IsMember(r):
-		return record.StateError("The rotation's binding has been removed. Add it again, or rotate another binding of the secret.")
+		return record.StateError("The rotation's binding has been removed, so it cannot be retried. Add the binding again, or rotate another binding of the secret.")
 	case afterErroredPlan && r.Settings.Produces():
-		return record.StateError("A renewal needs a whole plan, since only that shows all who must get its password. Mend what made the plan error, and retry without targeting.")
+		return record.StateError("A renewal needs a whole plan, because only a whole plan shows every resource that must get the new value. " +
+			"Fix the error in the plan, then retry without targeting: wobump retry " + r.ID)
 	case afterErroredPlan && proof.Addresses(ws, r) == nil:
-		return record.StateError("wobump does not know which addresses to target, since the plan errored and the code does not show them. " +
-			"List them in the binding's resources, without wildcards, and retry again.")
+		return record.StateError("wobump does not know which addresses to target, because the plan failed and the code does not show them. " +
+			"List them under resources in the binding, without wildcards. Then run: wobump retry " + r.ID + " --targeted")
 	}
 	return nil
 }
 
+// heldRefusal offers a targeted retry only if that would be accepted.
+func heldRefusal(ws *record.WorkspaceRows, r *record.Rotation) error {
+	const held = "The rotation's run is held, so it cannot simply be retried. Confirm or discard the run in HCP Terraform"
+	if r.Reason == reason.UnrelatedChanges && canReplan(ws, r) == nil {
+		return record.StateError(held + ", or apply only the rotation: wobump retry " + r.ID + " --targeted")
+	}
+	return record.StateError(held + ".")
+}
+
 func canReplan(ws *record.WorkspaceRows, r *record.Rotation) error {
 	if !ws.Run.TargetingHelps() {
-		return record.StateError("Targeting cannot help: the other changes lie on the rotated resources or on what those depend on, or one is a move. " +
+		return record.StateError("Targeting cannot help: the other changes are on the rotated resources or their dependencies, or the plan moves a resource. " +
 			"Confirm or discard the run in HCP Terraform.")
 	}
 	if ws.FreezeOn(r.Workspace, record.Override{}) != nil {
-		return record.StateError("The workspace is frozen, and a retry does not inherit an override. Have an admin rotate with override_freeze and targeted.")
+		return record.StateError("The workspace is frozen, and an earlier override does not apply to a retry. Wait until the freeze ends, or ask an admin to run: " +
+			RotateCommand(r) + " --targeted --override-freeze")
 	}
 	return nil
+}
+
+// RotateCommand returns the command that rotates a rotation's binding again.
+func RotateCommand(r *record.Rotation) string {
+	return fmt.Sprintf("wobump rotate %s --workspace %s --reason TEXT", r.Settings.Secret, r.Settings.Workspace)
 }
 
 // CanCancel returns a [record.StateError] unless the rotation has changed nothing so far.
 func CanCancel(r *record.Rotation) error {
 	switch {
 	case !r.State.Open():
-		return record.StateError(fmt.Sprintf("The rotation is already %s.", r.State))
+		return record.StateError(fmt.Sprintf("The rotation is already %s, so it cannot be canceled.", r.State))
 	case r.Bump != nil:
-		return record.StateError("The counter has been raised, and any later run would carry it. Discard or cancel the run in HCP Terraform.")
+		return record.StateError("The counter has been raised, so the rotation cannot be canceled: any later run would send the secret. " +
+			"To stop its run, discard or cancel the run in HCP Terraform.")
 	case r.HalfApplied && r.Settings.Produces():
-		return record.StateError("A run has sent only a part of this renewal, so the vault and the server may disagree until one lands. Mend the cause, and retry.")
+		return record.StateError("A run has applied only a part of this renewal, so the vault and the server may have different passwords. " +
+			"The renewal must finish, and cannot be canceled. If it is blocked, fix the cause and run: wobump retry " + r.ID)
 	}
 	return nil
 }

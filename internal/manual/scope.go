@@ -22,7 +22,7 @@ func MayChange(r *record.Rotation, req Request) error {
 // MayFreeze returns a [record.ScopeError] unless all that a freeze could hold lies within the person's scope.
 func MayFreeze(workspace ref.Workspace, req Request) error {
 	if !req.Scope.Includes(workspace) {
-		return record.ScopeError(fmt.Sprintf("The freeze would reach beyond the token's workspaces. As its workspace, give one of %q, or a name that they match.", req.Scope))
+		return record.ScopeError(fmt.Sprintf("The freeze would reach beyond the token's workspaces. Set the freeze's workspace to one of %q, or to a name that matches one of them.", req.Scope))
 	}
 	return nil
 }
@@ -31,9 +31,9 @@ func MayFreeze(workspace ref.Workspace, req Request) error {
 func MayEnd(f *record.Freeze, req Request) error {
 	switch {
 	case !req.Scope.Includes(f.Workspace):
-		return record.ScopeError("The freeze reaches beyond the token's workspaces. Have somebody end it whose workspaces it lies within.")
+		return record.ScopeError("The freeze reaches beyond the token's workspaces. Ask somebody whose token covers all the frozen workspaces to end it.")
 	case f.ByAdmin && !req.AdminOf.Includes(f.Workspace):
-		return record.ScopeError("An admin started this freeze, or --frozen did. Have an admin end it.")
+		return record.ScopeError("An admin or the server's --frozen flag started this freeze. Have an admin end it.")
 	}
 	return nil
 }
@@ -44,10 +44,11 @@ func MayBind(rows *record.Rows, s binding.Settings, req Request) error {
 	isOutside := func(b *record.Binding) bool { return !req.Scope.Covers(b.Workspace) }
 	switch becomesProducer := s.Produces() && (present == nil || !present.Settings.Produces()); {
 	case present == nil && !req.Scope.Includes(s.Workspace), present != nil && isOutside(present):
-		return record.ScopeError("The workspace is not among those in which the token is an admin. Give it by a name that they match, not by its id." + outside)
+		return record.ScopeError("The token is not an admin of this workspace. If you gave the workspace's id, give its name instead." + outside)
 	// The other bindings would wait for this one, and a rotation of the secret would go to it alone.
 	case becomesProducer && slices.ContainsFunc(rows.Configured(), isOutside):
-		return record.ScopeError("The secret is also bound outside the token's workspaces, and a producer would decide when it rotates there. Have an admin of all its workspaces add renew.")
+		return record.ScopeError("The secret is also bound outside the token's workspaces, and a producer would decide when the secret rotates there. " +
+			"Ask an admin of all the secret's workspaces to add renew.")
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Rotate opens a manual rotation of the loaded bindings, whether or not their secrets have changed.
-// It takes over a rotation that has no target yet, so that the two share a bump.
+// It takes over a rotation that has not raised the counter yet, so that the two share a bump.
 func (tx *Transaction) Rotate(req manual.Request) ([]*record.Rotation, error) {
 	var rotations []*record.Rotation
 	bindings, leftOut := manual.Bindings(&tx.Rows, req)
@@ -55,10 +55,12 @@ func (u *WorkspaceUnit) Retry(r *record.Rotation, req manual.Request) error {
 		return err
 	}
 	if u.IsMember(r) {
-		r.Request.Targeted = r.Request.Targeted || req.Targeted
 		// The cause may have been mended, which a poll will show.
 		u.Run.PollAt, u.Run.Outage, u.Run.Blocked = u.Now, nil, ""
 		u.Tx.Record(entryOf(r, req, record.RotationRetried, ""))
+		if req.Targeted {
+			u.targetRun(r, req)
+		}
 		return nil
 	}
 	if r.State == record.Failed || r.State == record.Running {
@@ -66,6 +68,30 @@ func (u *WorkspaceUnit) Retry(r *record.Rotation, req manual.Request) error {
 	}
 	u.Tx.release(r, req, record.RotationRetried)
 	return nil
+}
+
+// targetRun lets our run be replaced with a targeted one, which takes the consent of all its rotations. They share a
+// workspace, so whoever may retry one of them may retry them all.
+func (u *WorkspaceUnit) targetRun(asked *record.Rotation, req manual.Request) {
+	if !asked.Request.Targeted {
+		asked.Request.Targeted = true
+		limitReach(asked, req)
+	}
+	for _, r := range u.Members() {
+		if r.AllowsTargeting() {
+			continue
+		}
+		// The person has not asked about this secret, so the targeting must not pass on to its consumers.
+		r.Request.Targeted, r.Request.Reach = true, record.Reach{}
+		u.Tx.Record(entryOf(r, req, record.RotationRetried, fmt.Sprintf("The targeted retry of rotation %s covers this rotation too, because they share a run.", asked.ID)))
+	}
+}
+
+// limitReach keeps an earlier request's reach from carrying a person's targeting beyond their workspaces.
+func limitReach(r *record.Rotation, req manual.Request) {
+	if req.Targeted && !req.Scope.Unlimited() && r.Request.Reach != (record.Reach{}) {
+		r.Request.Reach = record.ReachOf(req.Scope)
+	}
 }
 
 // release frees a rotation from whatever waited for a person, and makes fresh checks due. It frees the
@@ -80,10 +106,7 @@ func (tx *Transaction) release(asked *record.Rotation, req manual.Request, actio
 		r.Request = record.ManualRequest{
 			At: tx.Now, Targeted: req.Targeted, Urgent: r.Request.Urgent && r.Unbumped(), Reach: r.Request.Reach, LeftOut: r.Request.LeftOut,
 		}
-		// An earlier request's reach must not carry this person's targeting beyond their workspaces.
-		if req.Targeted && !req.Scope.Unlimited() && r.Request.Reach != (record.Reach{}) {
-			r.Request.Reach = record.ReachOf(req.Scope)
-		}
+		limitReach(r, req)
 		r.PlanErrored = r.PlanErrored && req.Targeted
 		liftDiscard(r)
 		next := record.Progress{State: record.Pending, Reason: reason.Checking, Message: start.Checking}
@@ -100,7 +123,8 @@ func (tx *Transaction) Cancel(r *record.Rotation, req manual.Request) error {
 	if err := manual.CanCancel(r); err != nil {
 		return err
 	}
-	tx.Drop(r, record.Progress{State: record.Canceled, Message: "Canceled by " + req.Actor + ". The change has not landed; rotate by hand to deliver it."}, req)
+	message := fmt.Sprintf("Canceled by %s. The secret was not sent to the workspace. To send it: %s", req.Actor, manual.RotateCommand(r))
+	tx.Drop(r, record.Progress{State: record.Canceled, Message: message}, req)
 	return nil
 }
 
@@ -110,7 +134,7 @@ func (tx *Transaction) Freeze(workspace ref.Workspace, until time.Time, req manu
 		return nil, err
 	}
 	if len(tx.Freezes) >= record.MaxFreezes {
-		return nil, record.StateError(fmt.Sprintf("There are %d freezes, which is the limit. End some; one with a * can stand for many.", record.MaxFreezes))
+		return nil, record.StateError(fmt.Sprintf("There are already %d freezes, which is the limit. End some with wobump unfreeze. One freeze with a * in its workspace can replace many.", record.MaxFreezes))
 	}
 	return tx.freeze(workspace, until, req), nil
 }

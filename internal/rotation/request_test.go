@@ -10,6 +10,7 @@ import (
 	"github.com/wobump/wobump/internal/manual"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
+	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 )
@@ -148,6 +149,37 @@ func TestRetryOfAMemberReadsOurRunAgain(t *testing.T) {
 	})
 }
 
+// Each row starts from a run that is held for drift, and that was made for db and smtp.
+func TestATargetedRetryCoversTheWholeRun(t *testing.T) {
+	const (
+		db, smtp = "db held/unrelated_changes 7→8", ", smtp held/unrelated_changes 3→4"
+		once     = "; rotation.retried by ann"
+		twice    = once + ", rotation.retried by ann"
+	)
+	held := func(s *scene) {
+		bumped(s)
+		s.StartRun(s.rotation, s.bump(s.smtp(), 4))
+		s.judge(delivery, recordtest.Change{Address: "role.smtp", Version: 4}, drift)
+		for _, r := range s.Rotations {
+			r.State, r.Reason = record.Held, reason.UnrelatedChanges
+		}
+		s.request.Targeted = true
+	}
+	wholeSecret := func(s *scene) {
+		for _, r := range s.Rotations {
+			r.Request.WholeSecret = true
+		}
+	}
+	table(t, held, func(s *scene) string { return clauses(s.retry(), s.stored()) }, []row{
+		{"each rotation allows it, and has an entry", asIs, db + " targeted" + smtp + " targeted" + twice},
+		{"one that allows it already is left alone", func(s *scene) { s.Rotations[1].Request.Targeted = true }, db + " targeted" + smtp + " targeted" + once},
+		{"so is one outside the run", func(s *scene) { s.Open(s.db) }, db + " targeted" + smtp + " targeted, db pending/debounce" + twice},
+		{"it does not pass on to the other secret's consumers", wholeSecret, db + " targeted whole-secret" + smtp + " targeted" + twice},
+		{"a team's does not pass on beyond its workspaces", func(s *scene) { wholeSecret(s); s.request.Scope = ref.Scope{"db-*"} }, db + " targeted" + smtp + " targeted" + twice},
+		{"a refusal changes none", func(s *scene) { s.Freeze(time.Time{}) }, "refused; " + db + smtp},
+	})
+}
+
 func TestCancel(t *testing.T) {
 	table(t, asIs, func(s *scene) string {
 		return clauses(refusal(s.tx.Cancel(s.rotation, ann)), s.stored(), when(s.db.Canceled != nil, "behind"))
@@ -198,7 +230,7 @@ func TestOnlyAnAdminEndsAnAdminsFreeze(t *testing.T) {
 	for _, tt := range []struct {
 		starts, ends manual.Request
 		want         error
-	}{{admin, ann, record.ScopeError("An admin started this freeze, or --frozen did. Have an admin end it.")}, {admin, admin, nil}, {ann, admin, nil}} {
+	}{{admin, ann, record.ScopeError("An admin or the server's --frozen flag started this freeze. Have an admin end it.")}, {admin, admin, nil}, {ann, admin, nil}} {
 		s := newScene()
 		f, _ := s.tx.Freeze("*", time.Time{}, tt.starts)
 		equal(t, tt.ends.Actor+" ends the freeze of "+tt.starts.Actor, s.tx.Unfreeze(f.ID, tt.ends), tt.want)
