@@ -3,14 +3,13 @@
 package browser
 
 import (
-	"errors"
-	"net/http"
 	"slices"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/sim"
 	"github.com/wobump/wobump/internal/sim/sandbox"
 )
 
@@ -33,7 +32,7 @@ func TestRetryingAFailedRotationByKeyboardAlone(t *testing.T) {
 	page.press("the database is back")
 	page.tabTo("Retry")
 	page.press(kb.Enter)
-	page.see("#notice", "has not landed yet")
+	page.see("#notice", "wobump accepted the retry")
 	// The button is removed, and the keyboard focus must stay in the page.
 	page.see("h1:focus", "Nothing needs a person")
 	page.see(".plot")
@@ -63,35 +62,49 @@ func TestRetryingAHeldRotationLeavesTheDrift(t *testing.T) {
 	}
 }
 
-func TestRotatingListsEveryConsumerNeedsAReasonAndSurvivesALostAnswer(t *testing.T) {
+func TestOneTargetedRetryCoversEveryRotationOfTheHeldRun(t *testing.T) {
+	t.Parallel()
+	second := sandbox.Binding{Vault: "kv-shop", Name: "dkim", Workspace: "mail", Variable: "dkim_version", Address: "postgresql_role.dkim"}
+	s := newScene(t, second)
+	s.World.Workspace(mail.Workspace).AddResource(sim.Resource{Address: "azurerm_subnet.main", Drift: "address_prefixes"})
+	// The rotations start together when the freeze ends, and so share a run.
+	s.freeze("mail", "a migration")
+	s.change(mail, api.StatePending)
+	first := s.change(second, api.StatePending)
+	freezes, err := s.server.Client.ListFreezesWithResponse(t.Context())
+	must(t, err)
+	_, err = s.server.Client.EndFreezeWithResponse(t.Context(), freezes.JSON200.Freezes[0].ID, api.EndFreezeRequest{})
+	must(t, err)
+
+	page := s.operator()
+	page.visit("#/rotations/" + first.ID)
+	page.click("button", "Retry targeted…")
+	page.see("dialog", "The run includes 2 rotations", mail.Secret())
+	page.look("retry-targeted")
+	page.answer("")
+	page.see(".outcome", "applied")
+	s.wantSent(mail)
+	s.wantSent(second)
+	s.wantAudited("rotation.retried", 2)
+}
+
+func TestRotatingListsEveryConsumerAndNeedsAReason(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	proxy := s.behindProxy()
-	page := signedIn(t, proxy.page, s.APIToken)
-	page.watch.expect("status of 502")
+	page := s.operator()
 	page.watch.expect("status of 400")
 	page.visit("#/secrets/" + orders.Secret())
 	page.click("button", "Rotate…")
-	page.see("dialog", "2 bindings", "orders", "reports", "neither makes nor revokes")
+	page.see("dialog", "2 bindings", "orders", "reports", "does not create or revoke")
 
 	page.answer("")
 	page.see("textarea:user-invalid")
 	page.answer(" ")
-	page.see(".failure", "Give a reason")
+	page.see(".failure", "reason")
+	page.lacks("dialog", mayHaveArrived)
 
-	proxy.spoil.Store(&replyFault{func(reply *http.Response) error {
-		if reply.Request.Method == http.MethodPost {
-			return errors.New("lost")
-		}
-		return nil
-	}})
 	page.click("textarea")
 	page.answer("leaked")
-	page.see(".failure", "502")
-	// Until they have a target, a second request would join these rotations with or without the key.
-	page.await(`document.querySelectorAll('[aria-label=Consumers] .badge.good').length === 2`)
-	proxy.spoil.Store(nil)
-	page.click("dialog button.primary")
 	page.see("h1", "Rotations")
 	page.see("tbody tr", "applied", "reports", "manual, by oncall")
 
@@ -119,13 +132,48 @@ func TestRotatingASecretWithAProducerRenewsIt(t *testing.T) {
 	page.press(kb.Escape)
 	page.click("button", "Rotate…")
 	page.see("dialog", "1 binding ", "mail-server", "its consumers follow:")
-	page.lacks("dialog", "neither makes")
+	page.lacks("dialog", "does not create")
 	page.answer("leaked")
 
 	page.see("h1", "in mail-server")
 	page.click(".facts a", mail.Secret())
 	page.see("[aria-label=Consumers] .badge", "current")
 	s.wantSent(mail)
+}
+
+func TestARenewalIsNotGreenUntilItsConsumersHaveLanded(t *testing.T) {
+	t.Parallel()
+	producer := orders
+	producer.Workspace, producer.Renew = "db-server", "{}"
+	s := newScene(t, producer)
+	drifting := s.World.Workspace(reports.Workspace)
+	drifting.AddResource(sim.Resource{Address: "azurerm_subnet.main", Drift: "address_prefixes"})
+	page := s.operator()
+	page.visit("#/secrets/" + orders.Secret())
+	page.click("button", "Rotate…")
+	page.answer("leaked")
+
+	page.see("h1", "in db-server")
+	page.see(".callout.outcome", "applied", "1 of 2 consumers")
+	page.see("table tr", "reports", "held", "azurerm_subnet.main")
+	page.lacks(".outcome.good, .outcome .good, .timeline .good")
+	page.look("renewal")
+	renewal := eval[string](page, "location.hash")
+
+	held, err := s.server.AwaitOutcome(t.Context(), reports)
+	must(t, err)
+	must(t, drifting.Confirm(held.RunID))
+	page.see(".outcome.good", "applied", "2 of 2 consumers")
+
+	// A consumer that is held in the next renewal takes nothing away from this one.
+	drifting.AddResource(sim.Resource{Address: "azurerm_subnet.second", Drift: "address_prefixes"})
+	page.visit("#/secrets/" + orders.Secret())
+	page.click("button", "Rotate…")
+	page.answer("leaked again")
+	page.see("table tr", "reports", "held", "azurerm_subnet.second")
+	page.lacks(".outcome.good")
+	page.visit(renewal)
+	page.see(".outcome.good", "2 of 2 consumers")
 }
 
 func TestCancelingAndThenOverridingAFreeze(t *testing.T) {
@@ -143,7 +191,7 @@ func TestCancelingAndThenOverridingAFreeze(t *testing.T) {
 	page.click("#bar a", "Overview")
 	page.see(".troubles li", "behind", "canceled")
 	page.click("button", "Rotate…")
-	page.see("dialog", "Frozen now: mail")
+	page.see("dialog", "mail is frozen", "a migration")
 	page.lacks("dialog label", "Override")
 	if n := s.Writes(mail); n != 0 {
 		t.Errorf("the counter was written %d times", n)
@@ -151,6 +199,7 @@ func TestCancelingAndThenOverridingAFreeze(t *testing.T) {
 
 	admin := signedIn(t, s.page, s.AdminToken)
 	admin.click("button", "Rotate…")
+	admin.see("dialog textarea:focus")
 	admin.click("dialog label", "Override")
 	admin.click("textarea")
 	admin.answer("the right key after all")

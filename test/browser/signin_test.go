@@ -3,6 +3,8 @@
 package browser
 
 import (
+	"net/http"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -36,6 +38,27 @@ func TestSigningInAndOut(t *testing.T) {
 	page.see("h1", "Sign in")
 	page.lacks("body", mail.Secret())
 	page.await("sessionStorage.length === 0")
+}
+
+func TestTheSignInShowsThatItIsWaiting(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	proxy := s.behindProxy()
+	page := open(t, proxy.page)
+	page.watch.expect("status of 401")
+	slow := make(chan struct{})
+	release := sync.OnceFunc(func() { close(slow) })
+	defer release()
+	proxy.spoil.Store(&replyFault{func(*http.Response) error { <-slow; return nil }})
+
+	page.press("wrong" + kb.Enter + kb.Enter)
+	page.see("button[aria-disabled]", "Signing in…")
+	release()
+	page.see(".failure:not(:empty)")
+	page.see("button:not([aria-disabled])", "Sign in")
+	if n := page.watch.count("/v1/caller"); n != 1 {
+		t.Errorf("the token was sent %d times", n)
+	}
 }
 
 func TestATokenThatStopsWorkingLeadsBackToTheSignIn(t *testing.T) {
@@ -84,7 +107,7 @@ func TestATeamSeesItsOwnAndIsToldOfTheRest(t *testing.T) {
 	page.see(".callout", "1 consumer that you may not see")
 	page.lacks("main", reports.Workspace)
 	page.click("main button", "Rotate…")
-	page.see("dialog", "1 binding", "This leaves 1 consumer outside your workspaces")
+	page.see("dialog", "1 binding", "does not rotate 1 consumer outside your workspaces")
 	page.answer("leak")
 	page.see("#notice", "1 consumer outside your workspaces may keep the old value")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/wobump/wobump/api"
 )
@@ -87,6 +88,27 @@ func TestWithoutTheServerThePageSaysThatItIsOutOfDate(t *testing.T) {
 	s.fail(mail)
 	page.see("h1", "1 binding needs a person")
 	page.lacks("#stale p")
+}
+
+func TestTheBannerDoesNotHideTheFocusedControl(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.change(orders, api.StateApplied)
+	page, proxy := s.operatorBehindProxy()
+	page.do(chromedp.EmulateViewport(390, 400))
+	page.visit("#/secrets/" + orders.Secret())
+	const isInSight = `((box) => box.top >= document.getElementById('stale').getBoundingClientRect().bottom)(document.activeElement.getBoundingClientRect())`
+
+	eval[chromedp.Void](page, "%s.focus(); document.activeElement.scrollIntoView()", find("[aria-label=Consumers] button"))
+	proxy.spoil.Store(&replyFault{badGateway})
+	page.see("#stale", "Out of date")
+	page.await(isInSight)
+
+	eval[chromedp.Void](page, "[...document.querySelectorAll('main a')].at(-1).focus()")
+	for eval[bool](page, "Boolean(document.activeElement.closest('main'))") {
+		page.await(isInSight)
+		page.do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(kb.ModifierShift)))
+	}
 }
 
 func TestAHiddenTabAsksForNothing(t *testing.T) {

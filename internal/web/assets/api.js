@@ -10,6 +10,8 @@ const timeout = 25_000;
 /** The most that the API puts on a page. */
 export const largestPage = 500;
 
+/** @typedef {{signal?: AbortSignal, body?: object, headers?: Record<string, string>}} Options */
+
 /** A call that failed, with a message for a person. Its status is 0 if no answer came. */
 export class CallError extends Error {
   /**
@@ -22,15 +24,18 @@ export class CallError extends Error {
     this.status = status;
     this.problem = problem;
   }
+
+  /** Whether wobump itself said no. After any other failure, a change may have been made all the same. */
+  get isRefusal() {
+    return this.problem !== undefined && this.status < 500;
+  }
 }
 
 /**
- * @template T
  * @param {string} path
- * @param {{signal?: AbortSignal, body?: object, headers?: Record<string, string>}} options
- * @returns {Promise<T>}
+ * @param {Options} options
  */
-async function call(path, { signal, body, headers }) {
+async function exchange(path, { signal, body, headers }) {
   const deadline = AbortSignal.timeout(timeout);
   const response = await fetch(`v1/${path}`, {
     method: body ? 'POST' : 'GET',
@@ -41,10 +46,13 @@ async function call(path, { signal, body, headers }) {
     throw new CallError(0, deadline.aborted ? 'The server did not answer in time.' : 'The server cannot be reached.');
   });
   const reply = await response.json().catch(() => null);
-  if (response.ok && reply) return reply;
+  if (response.ok && reply) return { reply, headers: response.headers };
   if (reply?.detail) throw new CallError(response.status, reply.detail, reply);
-  throw new CallError(response.status, `The answer (HTTP ${response.status}) is not wobump's. A proxy may have sent it.`);
+  throw new CallError(response.status, `The answer (HTTP ${response.status}) was incomplete, or came from a proxy and not from wobump.`);
 }
+
+/** @type {<T>(path: string, options: Options) => Promise<T>} */
+const call = async (path, options) => (await exchange(path, options)).reply;
 
 /**
  * @param {AbortSignal} [signal]
@@ -113,7 +121,7 @@ export const listRotations = (query, signal) => call(withQuery('rotations', quer
 
 /**
  * @param {string} id
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Rotation>}
  */
 export const getRotation = (id, signal) => call(`rotations/${id}`, { signal });
@@ -127,9 +135,12 @@ export const listFreezes = (signal) => call('freezes', { signal });
 /**
  * @param {Selector & {reason?: string, targeted: boolean, override_freeze: boolean}} body
  * @param {string} key The idempotency key: a repeated request returns the same rotations.
- * @returns {Promise<{rotations: Rotation[], out_of_scope?: number}>}
+ * @returns {Promise<{rotations: Rotation[], out_of_scope?: number, repeated: boolean}>}
  */
-export const rotate = (body, key) => call('rotations', { body, headers: { 'Idempotency-Key': key } });
+export async function rotate(body, key) {
+  const { reply, headers } = await exchange('rotations', { body, headers: { 'Idempotency-Key': key } });
+  return { ...reply, repeated: headers.has('Idempotent-Replayed') };
+}
 
 /**
  * @param {string} id

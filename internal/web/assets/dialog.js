@@ -1,79 +1,136 @@
-// The dialog that confirms a change. It lies outside the view, so that an update cannot erase what is typed in it.
+// The dialog that confirms a request. It lies outside the view, so that an update cannot erase what is typed in it.
 
-/** @import {Child} from './dom.js' */
+/** @import {Outcome, Question} from './request.js' */
+/** @import {Attempt} from './session.js' */
 import { errorMessage } from './api.js';
-import { h, region } from './dom.js';
-import { refresh } from './poll.js';
+import { h } from './dom.js';
+import { fullTime } from './format.js';
+import { announce, dismiss } from './notice.js';
+import { patch } from './patch.js';
+import { alsoPoll, refresh } from './poll.js';
+import { ChangeRequest } from './request.js';
 
-/** @typedef {{reason: string|undefined, checked: (name: string) => boolean}} Answer */
+/** For this many milliseconds a new dialog takes no input, so that the second half of a double tap cannot answer it. */
+const doubleTap = 500;
 
-/**
- * @typedef {object} Question
- * @property {string} title
- * @property {Child} body
- * @property {Child} [options] Made by {@link checkbox}.
- * @property {boolean} [needsReason]
- * @property {string} verb
- * @property {(answer: Answer) => Promise<string>} act Makes the change, and returns the text to announce.
- */
+export const targetedLabel = 'Targeted: if the plan also changes other resources, plan again with only the rotated resources';
 
 /** @param {Question} question */
-export function ask({ title, body, options, needsReason = false, verb, act }) {
-  // A double click would otherwise open two dialogs.
-  if (document.querySelector('dialog[open]')) return;
-  const reason = h('textarea', { name: 'reason', rows: 2, maxlength: 1000, required: needsReason, autofocus: true });
-  const failure = h('p', { class: 'failure', role: 'alert' });
-  const submit = h('button', { class: 'primary' }, verb);
-  const dialog = h('dialog', { 'aria-labelledby': 'question' });
-  const form = h('form', { onsubmit },
-    h('h2', { id: 'question' }, title),
-    body,
-    h('label', {}, needsReason ? 'Reason, for the audit trail' : 'Reason, for the audit trail (optional)', reason),
-    options,
-    failure,
-    h('div', { class: 'actions' }, h('button', { type: 'button', onclick: () => dialog.close() }, 'Close'), submit));
+export function ask(question) {
+  const { id, title } = question;
+  const request = new ChangeRequest(question);
+  const status = { sending: false, failure: '', unreadable: '' };
+  const form = h('form', { inert: true, onsubmit });
+  const dialog = h('dialog', { 'aria-label': title, onclose }, form);
+  const render = () => patch(form, content(request, status));
+
+  /** @param {AbortSignal} signal */
+  async function update(signal) {
+    if (status.sending) return;
+    const problem = await request.check(signal).then(() => '', errorMessage);
+    if (signal.aborted) return;
+    status.unreadable = problem;
+    render();
+  }
 
   /** @param {Event} event */
   async function onsubmit(event) {
     event.preventDefault();
-    // Disabling the button would drop the focus.
-    if (submit.ariaDisabled) return;
-    submit.ariaDisabled = 'true';
-    failure.textContent = '';
+    if (status.sending || !request.offer) return;
     const fields = new FormData(form);
+    Object.assign(status, { sending: true, failure: '', unreadable: '' });
+    // This drops a check that is under way, whose result could be older than the one that the sending makes.
+    refresh();
+    render();
     try {
-      announce(await act({ reason: reason.value.trim() || undefined, checked: (name) => fields.has(name) }));
-      dialog.close();
+      const answer = { reason: String(fields.get('reason')).trim() || undefined, checked: (/** @type {string} */ name) => fields.has(name) };
+      // The form is submitted only once the box under the changes is checked.
+      succeed(await request.send(answer, request.changes().join('\n')));
     } catch (error) {
-      if (dialog.open) failure.textContent = errorMessage(error);
-      else announce(`${verb} failed. ${errorMessage(error)}`);
+      status.failure = errorMessage(error);
+      if (!dialog.open) announce(id, [h('strong', {}, `${title}: `), failureText(request, status.failure)], true);
     }
-    submit.ariaDisabled = null;
+    status.sending = false;
+    render();
     refresh();
   }
 
-  dialog.append(form);
-  dialog.onclose = () => dialog.remove();
+  /** @param {Outcome} outcome */
+  function succeed({ text, address, important = false }) {
+    if (!dialog.open) return announce(id, [h('strong', {}, `${title}: `), text, address && ' ', address && h('a', { href: address }, 'Follow it')], true);
+    dialog.close();
+    if (address) location.hash = address;
+    announce(id, text, important);
+  }
+
+  function onclose() {
+    stopUpdates();
+    dialog.remove();
+    if (status.sending) announce(id, [h('strong', {}, `${title}: `), 'Still sending. The result will show here.'], true);
+  }
+
+  dismiss(id);
+  render();
   document.body.append(dialog);
   dialog.showModal();
+  const stopUpdates = alsoPoll(update);
+  setTimeout(() => {
+    form.inert = false;
+    form.querySelector('textarea')?.focus({ preventScroll: true });
+  }, doubleTap);
 }
 
 export const closeDialog = () => document.querySelectorAll('dialog').forEach((dialog) => dialog.close());
 
 /**
+ * @param {ChangeRequest} request
+ * @param {{sending: boolean, failure: string, unreadable: string}} status
+ */
+function content(request, { sending, failure, unreadable }) {
+  const { question: { title, needsReason }, offer, stop, attempt } = request;
+  const isInDoubt = attempt && !sending && !stop;
+  const problem = failure || (unreadable && `The page cannot check the current state, and keeps trying. ${unreadable}`);
+  return [
+    h('h2', {}, title),
+    h('div', { class: 'stack', 'data-key': 'body' }, offer?.body ?? (!stop && h('p', { class: 'aside' }, 'Loading…'))),
+    h('label', { hidden: !!stop }, needsReason ? 'Reason, for the audit trail' : 'Reason, for the audit trail (optional)',
+      h('textarea', { name: 'reason', rows: 2, maxlength: 1000, required: needsReason })),
+    h('div', { class: 'stack', 'data-key': 'options' }, Object.entries(offer?.options ?? {}).map(([name, label]) => label && checkbox(name, label))),
+    h('div', { class: 'stack', 'data-key': 'news', role: 'alert' },
+      stop && h('p', { class: 'callout doubt' }, stop.obstacle),
+      changesNote(request.changes()),
+      !stop && problem && h('p', { class: 'failure' }, problem),
+      isInDoubt && h('p', { class: 'callout doubt' }, doubtText(attempt))),
+    h('div', { class: 'actions' },
+      h('button', { type: 'button', onclick: closeDialog }, 'Close'),
+      // Disabling the button would drop the focus.
+      offer && h('button', { class: 'primary', 'data-key': 'send', 'aria-disabled': sending && 'true' }, sending ? 'Sending…' : offer.verb)),
+  ];
+}
+
+/**
+ * The key makes a new, unchecked box whenever the changes differ.
+ * @param {string[]} changes
+ */
+const changesNote = (changes) =>
+  changes.length > 0 && h('div', { class: 'callout doubt changes stack', 'data-key': changes.join('\n') },
+    h('strong', {}, 'Something changed while this dialog was open.'),
+    h('ul', {}, changes.map((change) => h('li', { class: 'message' }, change))),
+    checkbox('read', 'I have read this, and want to continue', true));
+
+/**
  * @param {string} name
  * @param {string} label
  */
-export const checkbox = (name, label) => h('label', { class: 'check' }, h('input', { type: 'checkbox', name }), label);
+const checkbox = (name, label, required = false) => h('label', { class: 'check', 'data-key': name }, h('input', { type: 'checkbox', name, required }), label);
 
-export const targetedOption = () => checkbox('targeted', 'Targeted: if the plan holds changes elsewhere, plan again with only the rotation');
+/** @param {Attempt} attempt */
+const doubtText = ({ at }) =>
+  `Your request of ${fullTime(at)} got no clear answer, so it may have arrived. It is safe to send it again from this tab: nothing is done twice.`;
 
-let noticeTimer = 0;
-
-/** @param {string} text */
-export function announce(text) {
-  const notice = region('notice');
-  notice.replaceChildren(h('p', {}, text));
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notice.replaceChildren(), 10_000);
-}
+/**
+ * Says how a request failed, for a person who has closed its dialog.
+ * @param {ChangeRequest} request
+ * @param {string} failure
+ */
+const failureText = ({ stop, attempt }, failure) => stop?.obstacle ?? (attempt ? `${failure} ${doubtText(attempt)}` : failure);

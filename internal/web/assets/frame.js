@@ -28,6 +28,21 @@ export function showBar(session) {
 /** @param {{updated: number, cause: string}} [stale] Left out while the view is up to date. */
 export function showStale(stale) {
   patch(region('stale'), stale
-    ? [h('p', {}, h('strong', {}, 'Out of date. '), `This is how things stood at ${fullTime(stale.updated)}. ${stale.cause} The page keeps trying.`)]
+    ? [h('p', {}, h('strong', {}, 'Out of date. '), `The page shows the state at ${fullTime(stale.updated)}. ${stale.cause} The page keeps trying.`)]
     : []);
 }
+
+/** The banner and the notices float above the view, so the browser is told to keep the focused control clear of them. */
+function keepFocusInSight() {
+  const gap = 8;
+  const [banner, notices] = [region('stale'), region('notice')].map((part) => part.getBoundingClientRect());
+  document.documentElement.style.scrollPaddingBlock = `${banner.height + gap}px ${innerHeight - notices.top + gap}px`;
+  const focused = document.querySelector('main :focus');
+  if (!focused) return;
+  const { top, bottom } = focused.getBoundingClientRect();
+  if ([banner, notices].some((part) => part.height > 0 && top < part.bottom && bottom > part.top)) focused.scrollIntoView({ block: 'nearest' });
+}
+
+const sizes = new ResizeObserver(keepFocusInSight);
+sizes.observe(region('stale'));
+sizes.observe(region('notice'));

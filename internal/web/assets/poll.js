@@ -5,12 +5,16 @@ const longestPause = 30_000;
 /** The pause is this many times as long as the last update took, so that one tab uses at most about a fifth of a slow server's time. */
 const pausePerRound = 4;
 
-/** @type {((signal: AbortSignal) => Promise<void>)|undefined} */
+/** @typedef {(signal: AbortSignal) => Promise<void>} Work It must show nothing once the signal is aborted. */
+
+/** @type {Work|undefined} */
 let round;
+/** @type {Set<Work>} */
+const extras = new Set();
 let controller = new AbortController();
 let timer = 0;
 
-/** @param {(signal: AbortSignal) => Promise<void>} work It must show nothing once the signal is aborted. */
+/** @param {Work} work */
 export function startPolling(work) {
   round = work;
   refresh();
@@ -19,6 +23,16 @@ export function startPolling(work) {
 export function stopPolling() {
   round = undefined;
   refresh();
+}
+
+/**
+ * Adds work to each round, until the function that it returns is called.
+ * @param {Work} work
+ */
+export function alsoPoll(work) {
+  extras.add(work);
+  refresh();
+  return () => extras.delete(work);
 }
 
 /**
@@ -35,7 +49,7 @@ export function refresh(delay = 0) {
 /** @param {AbortSignal} signal */
 async function run(signal) {
   const began = performance.now();
-  await round?.(signal);
+  await Promise.all([round, ...extras].map((work) => work?.(signal)));
   if (!signal.aborted) refresh(Math.min(Math.max(pausePerRound * (performance.now() - began), shortestPause), longestPause));
 }
 

@@ -1,11 +1,14 @@
 // The button for a manual rotation. Its dialog first lists every binding that will be rotated.
 
 /** @import {Attributes} from './dom.js' */
-/** @import {Binding, Caller, Freeze, Selector} from './types.js' */
-import { allBindings, errorMessage, listFreezes, rotate } from './api.js';
-import { announce, ask, checkbox, targetedOption } from './dialog.js';
+/** @import {Answer, Obstacle, Offer, Outcome} from './request.js' */
+/** @import {Attempt} from './session.js' */
+/** @import {Binding, Caller, Selector} from './types.js' */
+import { allBindings, CallError, listFreezes, rotate } from './api.js';
+import { ask, targetedLabel } from './dialog.js';
 import { h } from './dom.js';
-import { count } from './format.js';
+import { freezeFact, freezeNote, versionFact } from './facts.js';
+import { count, counterName } from './format.js';
 import { ago, counter } from './parts.js';
 import { address } from './route.js';
 
@@ -16,7 +19,14 @@ import { address } from './route.js';
  * @param {Attributes} [attributes]
  */
 export function rotateButton(label, selector, caller, attributes) {
-  const onclick = () => confirmRotation(selector, caller).catch((error) => announce(errorMessage(error)));
+  const subject = [selector.secret ?? 'every secret', selector.workspace].filter(Boolean).join(' in ');
+  const onclick = () => ask({
+    // An idempotency key holds only for the caller who sent it.
+    id: `rotate ${subject} by ${caller.name}`,
+    title: `Rotate ${subject}`,
+    needsReason: true,
+    read: (earlier, signal) => readRotate(selector, caller, earlier, signal),
+  });
   return h('button', { ...attributes, 'data-key': 'rotate', onclick }, label);
 }
 
@@ -24,28 +34,60 @@ export function rotateButton(label, selector, caller, attributes) {
  * The view may show only some of the bindings that match, so they are read anew.
  * @param {Selector} selector
  * @param {Caller} caller
+ * @param {Attempt} [earlier]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Offer|Obstacle>}
  */
-async function confirmRotation(selector, caller) {
-  const [matching, { freezes }] = await Promise.all([allBindings(selector), listFreezes()]);
+async function readRotate(selector, caller, earlier, signal) {
+  const [matching, { freezes }] = await Promise.all([allBindings(selector, signal), listFreezes(signal)]);
   // A renewal reaches its consumers wherever they are. Otherwise only the caller's own are rotated.
   const bindings = matching.filter((b) => !b.view_only || (b.follows_producer && !selector.workspace));
+  if (bindings.length === 0) return { obstacle: 'No binding that you may rotate matches now, so there is nothing to rotate.' };
   const secrets = selector.secret ? [selector.secret] : bindings.filter((b) => b.producer).map((b) => b.secret);
-  const related = selector.workspace ? (await Promise.all(secrets.map((secret) => allBindings({ secret })))).flat() : bindings;
-  // One key for the dialog: sending it again after a lost answer rotates nothing twice.
+  const related = selector.workspace ? (await Promise.all(secrets.map((secret) => allBindings({ secret }, signal)))).flat() : bindings;
   // crypto.randomUUID is missing where the page is served over plain HTTP.
-  const key = `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
-  ask({
-    title: `Rotate ${[selector.secret ?? 'every secret', selector.workspace].filter(Boolean).join(' in ')}`,
+  const key = earlier?.mark ?? `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
+  return {
+    facts: [
+      ...[...bindings, ...related].map(bindingFact),
+      ...bindings.map(versionFact),
+      ...bindings.filter((b) => b.rotation_state === 'held').map((b) => `wobump has a held run in ${b.workspace}.`),
+      ...freezes.map(freezeFact),
+    ],
     body: [...effects(selector, bindings, related), missedNote(bindings), scopeNote(matching, bindings), freezeNote(freezes)],
-    options: [targetedOption(), caller.role === 'admin' && freezes.length > 0 && checkbox('override', 'Override the freezes that are in force')],
-    needsReason: true,
+    options: { targeted: targetedLabel, override: caller.role === 'admin' && freezes.length > 0 && 'Override these freezes' },
     verb: 'Rotate',
-    async act({ reason, checked }) {
-      const { rotations, out_of_scope: beyond = 0 } = await rotate({ ...selector, reason, targeted: checked('targeted'), override_freeze: checked('override') }, key);
-      location.hash = rotations.length === 1 ? address.rotation(rotations[0].id) : address.rotations(selector);
-      return `${count(rotations.length, 'rotation')} requested. Nothing has landed yet.${beyond > 0 ? ` ${count(beyond, 'consumer')} outside your workspaces may keep the old value.` : ''}`;
-    },
-  });
+    mark: key,
+    send: (answer) => send(selector, answer, key, earlier),
+  };
+}
+
+/** @param {Binding} b */
+const bindingFact = (b) => `${b.secret} is bound to ${counterName(b)} in ${b.workspace}${b.producer ? ', which is its producer' : ''}.`;
+
+/**
+ * @param {Selector} selector
+ * @param {Answer} answer
+ * @param {string} key
+ * @param {Attempt} [earlier]
+ * @returns {Promise<Outcome>}
+ */
+async function send(selector, { reason, checked }, key, earlier) {
+  const nothingNew = 'so this one rotated nothing. If you want a second rotation, choose Rotate again.';
+  try {
+    const { rotations, repeated, out_of_scope: beyond = 0 } = await rotate({ ...selector, reason, targeted: checked('targeted'), override_freeze: checked('override') }, key);
+    const isRepeat = repeated && earlier !== undefined;
+    const result = isRepeat ? `Your earlier request did arrive, ${nothingNew}` : `wobump accepted the request for ${count(rotations.length, 'rotation')}.`;
+    return {
+      text: beyond > 0 ? `${result} ${count(beyond, 'consumer')} outside your workspaces may keep the old value.` : result,
+      address: rotations.length === 1 ? address.rotation(rotations[0].id) : address.rotations(selector),
+      important: isRepeat || beyond > 0,
+    };
+  } catch (error) {
+    // The server answers 422 if it knows the key from a request with other options.
+    if (!(error instanceof CallError && error.isRefusal && error.status === 422)) throw error;
+    return { text: `Your earlier request did arrive, with other options, ${nothingNew}`, address: address.rotations(selector), important: true };
+  }
 }
 
 /**
@@ -61,10 +103,11 @@ function effects({ secret, workspace }, bindings, related) {
   const unrenewed = raised.find((b) => !raised.some((other) => other.producer && other.secret === b.secret));
   const written = secret && unrenewed?.secret_version_created_at;
   return [
-    h('p', {}, `This raises the counter of ${count(raised.length, 'binding')} and runs Terraform. It replaces any held run of wobump's there.`),
+    h('p', {}, `This raises the counter of ${count(raised.length, 'binding')} and runs Terraform. If wobump has a held run in the same workspace, it discards that run.`),
     list(raised, (b) => (secret ? b.workspace : b.secret)),
-    renews && h('p', {}, 'A producer makes a new value and writes it to the vault. Once that has landed, its consumers follow', following.length > 0 ? ':' : '.'),
+    renews && h('p', {}, 'The producer makes a new value and writes it to the vault. After the producer has landed, its consumers follow', following.length > 0 ? ':' : '.'),
     following.length > 0 && list(following, (b) => (secret ? b.workspace : `${b.secret} in ${b.workspace}`)),
+    renews && raised.length > 1 && h('p', {}, 'To see whether the consumers have landed, open the producer’s rotation.'),
     unrenewed && h('p', { class: 'callout doubt' },
       renews ? 'For the other secrets, this' : 'This', ' sends what the vault holds now', written && [', a version written ', ago(written)], '. ',
       afterLeak(secret, related)),
@@ -77,10 +120,10 @@ function effects({ secret, workspace }, bindings, related) {
  * @param {Binding[]} related
  */
 function afterLeak(secret, related) {
-  if (!secret) return 'wobump neither makes nor revokes secrets. After a leak, first write a new version of each, or rotate the whole secret where it has a producer.';
+  if (!secret) return 'wobump does not create or revoke secrets. After a leak, first write a new version of each secret. If a secret has a producer, rotate the whole secret instead.';
   if (related.some((b) => b.producer)) return 'After a leak, rotate the whole secret, so that its producer makes a new value.';
-  if (related.some((b) => b.follows_producer)) return 'A workspace outside yours makes this secret. After a leak, ask its owners to rotate it.';
-  return 'wobump neither makes nor revokes secrets. After a leak, write a new version first.';
+  if (related.some((b) => b.follows_producer)) return 'A workspace outside yours makes this secret. After a leak, ask the owners of that workspace to rotate the secret.';
+  return 'wobump does not create or revoke secrets. After a leak, first write a new version to the vault.';
 }
 
 /**
@@ -101,7 +144,7 @@ const sumBySecret = (bindings, numberOf) => [...new Map(bindings.map((b) => [b.s
 /** @param {Binding[]} bindings */
 function missedNote(bindings) {
   const missed = sumBySecret(bindings, (b) => b.missed_count);
-  return missed > 0 && h('p', { class: 'callout doubt' }, `This misses ${count(missed, 'use')} that no binding covers, where the old value stays.`);
+  return missed > 0 && h('p', { class: 'callout doubt' }, `This misses ${count(missed, 'use')} that no binding covers. The old value stays there.`);
 }
 
 /**
@@ -111,9 +154,5 @@ function missedNote(bindings) {
 function scopeNote(matching, reached) {
   const beyond = matching.length - reached.length + sumBySecret(matching, (b) => b.out_of_scope ?? 0);
   return beyond > 0 && h('p', { class: 'callout doubt' },
-    `This leaves ${count(beyond, 'consumer')} outside your workspaces to their owners, unless they follow a renewal.`);
+    `This does not rotate ${count(beyond, 'consumer')} outside your workspaces. Unless the secret has a producer that renews it, ask the owners to rotate there.`);
 }
-
-/** @param {Freeze[]} freezes */
-const freezeNote = (freezes) =>
-  freezes.length > 0 && h('p', {}, `If a workspace is frozen, its rotation will wait. Frozen now: ${freezes.map((f) => f.workspace).join(', ')}.`);

@@ -1,9 +1,10 @@
-// One rotation: how it stands, what to do, and its history.
+// One rotation: its state, what to do, and its history.
 
 /** @import {Binding, Rotation, View} from './types.js' */
 import { cancelButton, retryButton } from './actions.js';
 import { allBindings, getRotation } from './api.js';
 import { codeMessages, missedUses, outOfScope, stateBadge, toneOf } from './code.js';
+import { consumerSection, consumersOf, consumerSummary } from './consumers.js';
 import { h } from './dom.js';
 import { clockTime, date, duration } from './format.js';
 import { badge, counter, facts, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, workspaceLink } from './parts.js';
@@ -15,20 +16,25 @@ export async function rotationView({ id, signal }) {
   // The binding may have been removed, so it is looked for in a list.
   const bindings = await allBindings({ secret: r.secret }, signal);
   const binding = bindings.find((b) => b.id === r.binding_id);
+  const consumers = await consumersOf(r, bindings, signal);
+  const awaitsConsumers = r.state === 'applied' && consumers.some((c) => !c.landed);
+  const tone = awaitsConsumers ? 'doubt' : toneOf(r);
   return {
-    title: `${r.state}: ${r.secret} in ${r.workspace}`,
+    title: `${awaitsConsumers ? 'waiting for consumers' : r.state}: ${r.secret} in ${r.workspace}`,
     content: h('div', {},
       h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${r.workspace}`))),
-      h('div', { class: `callout outcome ${toneOf(r)}` },
-        h('p', {}, stateBadge(r)),
+      h('div', { class: `callout outcome ${tone}` },
+        h('p', {}, awaitsConsumers ? [badge(r.state, tone), h('span', { class: 'tag' }, 'waiting for consumers')] : stateBadge(r)),
         message(withRunLinks(r.message, r)),
+        consumerSummary(r, consumers),
         h('div', { class: 'actions' },
           r.state === 'held' ? runLink(r, 'Confirm or discard the run', 'button primary') : runLink(r, 'Open the run', 'button'),
-          !r.view_only && [retryButton(r), r.to === null && cancelButton(r)])),
+          !r.view_only && [retryButton(r), cancelButton(r)])),
+      consumerSection(r, consumers),
       binding && codeMessages([binding]),
       outOfScope(r.out_of_scope),
       missedUses(r.missed, r.missed_count),
-      h('div', { class: 'columns' }, section('Timeline', timeline(r)), section('Details', details(r, binding)))),
+      h('div', { class: 'columns' }, section('Timeline', timeline(r, tone)), section('Details', details(r, binding)))),
   };
 }
 
@@ -43,41 +49,45 @@ const details = (r, binding) =>
     ['Workspace', workspaceLink(r.workspace)],
     ['Counter', counter(r)],
     ['Code', binding && [badge(binding.code), binding.code === 'matches' && message(binding.code_message)]],
-    ['Bump', bump(r)],
+    ['Raised', bump(r)],
     ['Run', runLink(r, r.run_id) || r.run_id],
     ['Confirmed by', r.confirmed_by],
-    ['Delivered to', r.resources.length > 0 && r.resources.map((resource) => h('div', {}, h('code', {}, resource)))],
+    ['Sent to', r.resources.length > 0 && r.resources.map((resource) => h('div', {}, h('code', {}, resource)))],
     ['Trigger', `${r.trigger}, by ${r.actor}`],
     ['Changed', timeElement(r.changed_at)],
     ['Finished', r.finished_at && timeElement(r.finished_at)],
-    ['Change to applied', r.state === 'applied' && duration(timeToLand(r))],
+    ['Time to land', r.state === 'applied' && duration(timeToLand(r))],
     ['Id', h('code', {}, r.id)],
   ]);
 
 /** @type {Record<string, string|undefined>} */
 const actions = {
   'rotation.opened': 'Opened',
-  'rotation.joined': 'Joined by another change',
+  'rotation.joined': 'Another change was added',
   'rotation.requested': 'Requested',
   'rotation.retried': 'Retried',
   'rotation.canceled': 'Canceled',
   'counter.bumped': 'Counter raised',
-  'counter.restored': 'Bump taken back',
+  'counter.restored': 'Counter put back',
   'run.created': 'Run created',
   'run.confirmed': 'Run confirmed',
   'freeze.overridden': 'Freeze overridden',
 };
 
-/** @param {Rotation} r */
-const timeline = (r) =>
+/**
+ * @param {Rotation} r
+ * @param {ReturnType<typeof toneOf>} outcome The tone of the rotation as a whole, which its landing takes too.
+ */
+const timeline = (r, outcome) =>
   h('ol', { class: 'timeline' }, r.history?.map((entry, i, history) => {
     const state = entry.action === 'rotation.transitioned' ? entry.state : undefined;
+    const tone = state === 'applied' ? outcome : state && tones[state];
     const newDay = i === 0 || date(entry.at) !== date(history[i - 1].at);
-    return h('li', { 'data-key': entry.id, class: state && tones[state] },
+    return h('li', { 'data-key': entry.id, class: tone },
       h('div', { class: 'when' }, timeElement(entry.at, clockTime(entry.at)), newDay && h('div', {}, date(entry.at))),
       h('div', { class: 'what' },
         h('p', {},
-          state ? [badge(state), ' ', reasonCode(entry.reason)] : h('strong', {}, actions[entry.action] ?? entry.action),
+          state ? [badge(state, tone), ' ', reasonCode(entry.reason)] : h('strong', {}, actions[entry.action] ?? entry.action),
           entry.actor !== 'wobump' && h('span', { class: 'aside' }, ` by ${entry.actor}`)),
         entry.manual_reason && message([h('span', { class: 'aside' }, 'Reason: '), entry.manual_reason]),
         message(withRunLinks(entry.message, r))));
