@@ -53,9 +53,9 @@ func TestABindingShowsItsCodeAndWhenItWasDelivered(t *testing.T) {
 	orders.AddTo(world)
 	s := serve(t, world, sandbox.Fleet{orders, mail})
 	page := s.operator()
-	page.see(".callout.doubt", "Code is unread in 1 place")
+	page.see(".callout.doubt", "could not read the code in 1 place")
 	page.visit("#/bindings")
-	page.see("tr", mail.Workspace, "matches", "delivered")
+	page.see("tr", mail.Workspace, "matches", "sent")
 	page.see("tr", orders.Workspace, "unread")
 
 	page.visit("#/secrets/" + orders.Secret())

@@ -44,7 +44,7 @@ func TestEveryViewFitsItsScreenInLightAndDark(t *testing.T) {
 	page.click(".troubles a", "Timeline")
 	page.see(".timeline")
 	page.look("rotation")
-	for name, route := range map[string]string{"bindings": "#/bindings", "rotations": "#/rotations"} {
+	for name, route := range map[string]string{"bindings": "#/bindings", "rotations": "#/rotations", "uses": "#/uses"} {
 		page.visit(route)
 		page.look(name)
 	}

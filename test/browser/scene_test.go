@@ -55,7 +55,16 @@ func quickWorld() *sim.World {
 // serve starts a server that binds a fleet, which the world has already.
 func serve(t *testing.T, world *sim.World, fleet sandbox.Fleet) *scene {
 	t.Helper()
-	box, err := sandbox.NewWith(t.Context(), built.Binary(t, "server"), world, settings+fleet.YAML())
+	s := start(t, world, settings+fleet.YAML())
+	_, err := s.server.AwaitAdoption(t.Context())
+	must(t, err)
+	return s
+}
+
+// start starts a server with a configuration, and does not wait for its bindings to be healthy.
+func start(t *testing.T, world *sim.World, configuration string) *scene {
+	t.Helper()
+	box, err := sandbox.NewWith(t.Context(), built.Binary(t, "server"), world, configuration)
 	must(t, err)
 	t.Cleanup(func() {
 		for _, violation := range world.Violations() {
@@ -65,8 +74,6 @@ func serve(t *testing.T, world *sim.World, fleet sandbox.Fleet) *scene {
 	})
 	// Its context outlasts the test's, so that the tabs close before their server goes.
 	server, err := box.Start(chromium)
-	must(t, err)
-	_, err = server.AwaitAdoption(t.Context())
 	must(t, err)
 	return &scene{box, t, server, server.URL + "/"}
 }

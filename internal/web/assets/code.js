@@ -1,9 +1,13 @@
-// What the workspaces' code shows: whether it bears a binding out, and the uses that rotations miss.
+// What the workspaces' code shows: the uses that rotations miss, and the code that wobump could not read.
 
-/** @import {Binding, Rotation, Use} from './types.js' */
+/** @import {Query, Rotation, Use} from './types.js' */
 import { h } from './dom.js';
 import { count, number } from './format.js';
-import { badge, message, reasonCode, secretLink, section, tones } from './parts.js';
+import { badge, reasonCode, section, tones } from './parts.js';
+import { address } from './route.js';
+import { useItem } from './uses.js';
+
+export { codeMessages } from './causes.js';
 
 /**
  * An applied rotation is not shown as good while a use of its secret keeps the old value, or may do so unseen.
@@ -26,37 +30,18 @@ export const outOfScope = (consumers = 0) =>
 /**
  * @param {Use[]} first
  * @param {number} total
+ * @param {Query} [filter] What the uses have in common.
  */
-export const missedUses = (first, total) =>
+export const missedUses = (first, total, filter = { secret: first[0]?.secret }) =>
   total > 0 && section('Missed uses',
-    h('ul', { class: 'troubles', 'aria-label': 'Missed uses' }, first.map(missedUse)),
-    total > first.length && h('p', { class: 'more' }, `And ${number(total - first.length)} more. `, h('code', {}, 'wobump uses --missed'), ' lists them all.'));
+    h('p', { class: 'intro aside' }, 'No binding covers these places in the code, so they keep the old value when their secret rotates.'),
+    h('ul', { class: 'troubles', 'aria-label': 'Missed uses' }, first.map((u) => useItem(u))),
+    h('p', { class: 'more' },
+      total > first.length && `And ${number(total - first.length)} more. `,
+      h('a', { href: address.uses({ missed: 'true', ...filter }) }, 'See how to fix each missed use')));
 
 /** @param {number} places */
 export const unreadCode = (places) =>
   places > 0 && section('Unread code', h('p', { class: 'callout doubt' },
-    `Code is unread in ${count(places, 'place')}, which may hide missed uses or a wrong secret. `, h('code', {}, 'wobump uses --status unread'), ' says where and why.'));
-
-/** @param {Use} u */
-const missedUse = (u) =>
-  h('li', { 'data-key': u.id },
-    h('div', { class: 'outcome' }, badge('missed')),
-    h('div', {},
-      h('h3', {}, secretLink(u.secret), h('span', { class: 'aside' }, ' in '), u.workspace),
-      h('p', { class: 'aside' }, reasonCode(u.status), ' · ', h('code', {}, u.address), ' · ', h('code', {}, `${u.file}:${u.line}`)),
-      message(u.message)));
-
-/**
- * Says why the code does not bear some bindings out. Each distinct message is shown once, and none that a binding has
- * as its own message too.
- * @param {Binding[]} bindings
- */
-export const codeMessages = (bindings) =>
-  [...Map.groupBy(bindings.filter((b) => b.code !== 'matches' && b.code_message !== b.message), (b) => b.code_message)].map(([text, same]) =>
-    h('div', { class: `callout ${tones[same[0].code]}`, 'data-key': `code ${same[0].id}` },
-      h('strong', {}, namesOf(same)),
-      same[0].code === 'differs' ? ': the code differs.' : ': the code is unread, so which secret is sent is not verified.',
-      message(text)));
-
-/** @param {Binding[]} bindings */
-export const namesOf = (bindings) => (bindings.length > 3 ? count(bindings.length, 'binding') : bindings.map((b) => b.workspace).join(', '));
+    `wobump could not read the code in ${count(places, 'place')}. That code may hide a missed use, or send a wrong secret. `,
+    h('a', { href: address.uses({ status: 'unread' }) }, 'See where and why')));

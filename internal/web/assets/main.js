@@ -13,12 +13,14 @@ import { refresh, startPolling, stopPolling } from './poll.js';
 import { rotationView } from './rotation.js';
 import { rotationsView } from './rotations.js';
 import { currentRoute } from './route.js';
+import { keepingPlace } from './scroll.js';
 import { secretView } from './secret.js';
 import { forgetToken, token } from './session.js';
 import { signInForm } from './signin.js';
+import { usesView } from './uses.js';
 
 /** @type {Record<string, View|undefined>} */
-const views = { overview: overviewView, bindings: bindingsView, secret: secretView, rotations: rotationsView, rotation: rotationView };
+const views = { overview: overviewView, bindings: bindingsView, secret: secretView, rotations: rotationsView, rotation: rotationView, uses: usesView };
 
 const main = region('main');
 
@@ -48,7 +50,7 @@ async function update(signal) {
       showStale({ updated: shown.updated, cause: errorMessage(error) });
       document.title = 'Out of date · wobump';
     } else {
-      show(errorView('This cannot be shown', errorMessage(error)), viewKey);
+      show(errorView('This view cannot be shown', errorMessage(error)), viewKey);
     }
   }
   main.ariaBusy = null;
@@ -73,15 +75,10 @@ function show({ title, content }, viewKey, updated) {
   document.title = `${title} · wobump`;
   showBar({ caller, updated, signOut: () => signOut() });
   showStale();
-  if (isNewView) {
-    main.replaceChildren(content);
-    scrollTo(0, 0);
-  } else {
-    patch(main, [content]);
-  }
+  keepingPlace(() => (isNewView ? main.replaceChildren(content) : patch(main, [content])));
   // Move the focus to the heading of a new view, or if the focused element has gone, as a Retry button does once it is
   // used.
-  if (isNewView || !focused?.isConnected) main.querySelector('h1')?.focus({ preventScroll: !main.ariaBusy });
+  if (isNewView || !focused?.isConnected) main.querySelector('h1')?.focus({ preventScroll: true });
 }
 
 function begin() {

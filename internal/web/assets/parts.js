@@ -1,12 +1,13 @@
 // The small pieces that several views share.
 
 /** @import {Child} from './dom.js' */
-/** @import {Code, Rotation, State, Status} from './types.js' */
+/** @import {Code, Rotation, State, Status, UseStatus} from './types.js' */
 import { h, svg } from './dom.js';
 import { age, counterName, fullTime } from './format.js';
+import { prose } from './prose.js';
 import { address } from './route.js';
 
-/** @typedef {State|Status|Code|'missed'} Word */
+/** @typedef {State|Status|Code|UseStatus} Word */
 
 const icons = {
   good: 'M3 8.5l3.5 3.5L13 4.5',
@@ -21,7 +22,8 @@ const icons = {
 export const tones = {
   pending: 'moving', running: 'moving', held: 'waiting', blocked: 'bad', failed: 'bad', applied: 'good', superseded: 'quiet', canceled: 'quiet',
   behind: 'doubt', broken: 'bad', unknown: 'doubt', current: 'good', adopted: 'quiet',
-  matches: 'good', differs: 'bad', unread: 'doubt', missed: 'bad',
+  matches: 'good', differs: 'bad', unread: 'doubt',
+  bound: 'good', unbound: 'bad', no_counter: 'bad', in_state: 'bad', ignored: 'quiet',
 };
 
 /**
@@ -36,8 +38,16 @@ export const badge = (word, tone = tones[word]) =>
 /** @param {string} [reason] */
 export const reasonCode = (reason) => reason && h('code', { class: 'reason' }, reason);
 
-/** @param {Child} [text] What the server or a person wrote. */
-export const message = (text) => text && h('p', { class: 'message' }, text);
+/**
+ * Shows what the server wrote, with its commands ready to copy and its times in the reader's zone.
+ * @param {Child} [text]
+ * @param {Pick<Rotation, 'run_url'>} [rotation] If it is given, the runs of its workspace become links.
+ */
+export const message = (text, rotation) =>
+  text && h('p', { class: 'message' }, [text].flat().flatMap((part) => (typeof part === 'string' ? prose(part, rotation?.run_url) : part)));
+
+/** @param {Child} text What a person typed, which is shown exactly as it was typed. */
+export const typedText = (text) => h('p', { class: 'message' }, text);
 
 /** @param {string} text */
 export const heading = (text) => h('h1', { tabindex: -1 }, text);
@@ -55,13 +65,22 @@ export const empty = (...children) => h('p', { class: 'empty' }, ...children);
  * @param {string} time
  * @param {string} text
  */
-export const timeElement = (time, text = fullTime(time)) => h('time', { datetime: time, title: fullTime(time) }, text);
+export const timeElement = (time, text = fullTime(time)) => h('time', { datetime: time }, text);
 
 /** @param {string} time */
 export const ago = (time) => timeElement(time, `${age(time)} ago`);
 
+/**
+ * A time with its age beside it.
+ * @param {string} time
+ */
+export const timeAndAge = (time) => [timeElement(time), h('span', { class: 'aside' }, ` (${age(time)} ago)`)];
+
 /** @param {string} secret */
 export const secretLink = (secret) => h('a', { href: address.secret(secret) }, secret);
+
+/** @param {{workspace: string, workspace_name?: string}} subject A binding or a rotation, which may give its workspace by id. */
+export const workspaceName = ({ workspace, workspace_name: name }) => name || workspace;
 
 /** @param {string} workspace */
 export const workspaceLink = (workspace) => h('a', { href: address.bindings({ workspace }) }, workspace);
@@ -84,16 +103,22 @@ export const facts = (rows) =>
   h('dl', { class: 'facts' }, rows.map(([name, value]) => value ? h('div', { 'data-key': name }, h('dt', {}, name), h('dd', {}, value)) : null));
 
 /**
- * On a narrow screen each row becomes a block, in which a cell carries its column's name.
+ * On a narrow screen each row becomes a block, in which a cell shows its column's name.
  * @template {{id: string}} Row
  * @param {string} label
  * @param {Row[]} rows
  * @param {Record<string, ((row: Row) => Child)|false>} columns
+ * @param {(row: Row) => Child} [noteOf] What to show below a row, across the whole table.
  */
-export function table(label, rows, columns) {
+export function table(label, rows, columns, noteOf) {
   const shown = Object.entries(columns).flatMap(([name, cell]) => (cell ? [{ name, cell }] : []));
   return h('table', { 'aria-label': label },
     h('thead', {}, h('tr', {}, shown.map(({ name }) => h('th', { scope: 'col' }, name)))),
-    h('tbody', {}, rows.map((row) =>
-      h('tr', { 'data-key': row.id }, shown.map(({ name, cell }) => h('td', { 'data-label': name }, h('div', {}, cell(row))))))));
+    h('tbody', {}, rows.flatMap((row) => {
+      const note = noteOf?.(row);
+      return [
+        h('tr', { 'data-key': row.id }, shown.map(({ name, cell }) => h('td', { 'data-label': name }, h('div', {}, cell(row))))),
+        note && h('tr', { class: 'note', 'data-key': `note ${row.id}` }, h('td', { colspan: shown.length }, note)),
+      ];
+    })));
 }

@@ -23,8 +23,8 @@ export function plot(applied) {
   return h('figure', { class: 'plot' },
     facts([['Median', duration(median)], ['95th percentile', duration(p95)], ['Slowest', duration(longest)]]),
     chart(applied, longest, description),
-    h('figcaption', {}, `The last ${count(applied.length, 'applied rotation')}, by when each landed. The scale is logarithmic.`),
-    h('details', {}, h('summary', {}, 'The same as a table, slowest first'), rotationTable(slowestFirst)));
+    h('figcaption', {}, `Each dot is one of the last ${count(applied.length, 'applied rotation')}. A higher dot took longer. The scale is logarithmic.`),
+    h('details', {}, h('summary', {}, 'Show these rotations as a table, slowest first'), rotationTable(slowestFirst)));
 }
 
 /**

@@ -2,26 +2,19 @@
 
 /** @import {State, View} from './types.js' */
 import { listRotations } from './api.js';
-import { h } from './dom.js';
-import { activeFilterNotes, choices, pager } from './filters.js';
-import { empty, heading } from './parts.js';
-import { address } from './route.js';
+import { named } from './filters.js';
+import { listView } from './list.js';
 import { rotationTable } from './tables.js';
 
 /** @type {State[]} */
 const states = ['held', 'failed', 'blocked', 'pending', 'running', 'applied', 'superseded', 'canceled'];
 
 /** @type {View} */
-export async function rotationsView({ query, signal }) {
-  const { state, secret, workspace, cursor } = query;
-  const page = await listRotations({ state, secret, workspace, cursor, limit: 50 }, signal);
-  return {
-    title: 'Rotations',
-    content: h('div', {},
-      h('header', { class: 'title' }, heading('Rotations')),
-      h('div', { class: 'filters' }, choices(address.rotations, query, 'state', states)),
-      activeFilterNotes(address.rotations, query),
-      page.rotations.length > 0 ? rotationTable(page.rotations) : empty('No rotation matches.'),
-      pager(address.rotations, query, page.next_cursor)),
-  };
-}
+export const rotationsView = (context) => listView({
+  title: 'Rotations',
+  noun: 'rotation',
+  fields: ['secret', 'workspace'],
+  choices: { state: { all: '', ...named(states) } },
+  load: listRotations,
+  items: ({ rotations }) => rotationTable(rotations),
+}, context);

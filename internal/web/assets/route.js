@@ -10,6 +10,7 @@ const paths = {
   bindings: /^\/bindings\/?$/,
   secret: /^\/secrets\/([\w-]+\/[\w-]+)\/?$/,
   rotations: /^\/rotations\/?$/,
+  uses: /^\/uses\/?$/,
   rotation: /^\/rotations\/([\w-]+)\/?$/,
 };
 
@@ -34,10 +35,17 @@ export function withQuery(path, query) {
   return search.size ? `${path}?${search}` : path;
 }
 
+/**
+ * The present address with some parameters changed.
+ * @param {Query} change
+ */
+export const changedAddress = (change) => withQuery(location.hash.split('?')[0], { ...currentRoute().query, ...change });
+
 export const address = {
   overview: () => '#/',
   bindings: (/** @type {Query} */ query = {}) => withQuery('#/bindings', query),
   rotations: (/** @type {Query} */ query = {}) => withQuery('#/rotations', query),
+  uses: (/** @type {Query} */ query = {}) => withQuery('#/uses', query),
   secret: (/** @type {string} */ secret) => `#/secrets/${secret}`,
   rotation: (/** @type {string} */ id) => `#/rotations/${id}`,
 };

@@ -2,10 +2,11 @@
 
 /** @import {Binding, View} from './types.js' */
 import { allBindings, listRotations } from './api.js';
-import { codeMessages, missedUses, namesOf, outOfScope } from './code.js';
+import { bindingMessages, codeMessages } from './causes.js';
+import { missedUses, outOfScope } from './code.js';
 import { h } from './dom.js';
 import { count, number } from './format.js';
-import { ago, empty, facts, heading, message, section, timeElement } from './parts.js';
+import { empty, facts, heading, section, timeAndAge, timeElement, workspaceName } from './parts.js';
 import { rotateButton } from './rotate.js';
 import { address } from './route.js';
 import { bindingTable, rotationTable } from './tables.js';
@@ -15,15 +16,15 @@ export async function secretView({ id, caller, signal }) {
   const secret = id.toLowerCase();
   const [bindings, recent] = await Promise.all([allBindings({ secret }, signal), listRotations({ secret, limit: 20 }, signal)]);
   const producer = bindings.find((b) => b.producer);
-  const consumers = bindings.filter((b) => !b.producer).sort((a, b) => a.workspace.localeCompare(b.workspace));
+  const consumers = bindings.filter((b) => !b.producer).sort((a, b) => workspaceName(a).localeCompare(workspaceName(b)));
   const [any] = bindings;
   // A secret that has a producer is rotated there.
   const mayRotateAll = bindings.some((b) => !b.view_only && !b.follows_producer);
   const options = {
     ofOneSecret: true,
     action: bindings.some((b) => !b.view_only) && (bindings.length > 1 || !mayRotateAll) &&
-      ((/** @type {Binding} */ { workspace, view_only }) =>
-        !view_only && rotateButton('Rotate here…', { secret, workspace }, caller, { 'aria-label': `Rotate here: ${workspace}` })),
+      ((/** @type {Binding} */ b) =>
+        !b.view_only && rotateButton('Rotate here…', { secret, workspace: b.workspace }, caller, { 'aria-label': `Rotate here: ${workspaceName(b)}` })),
   };
   return {
     title: secret,
@@ -32,12 +33,12 @@ export async function secretView({ id, caller, signal }) {
         h('div', {}, h('p', { class: 'kind' }, 'Secret'), heading(secret)),
         mayRotateAll && rotateButton('Rotate…', { secret }, caller, { class: 'primary' })),
       any ? facts([
-        ['Newest version', any.secret_version ? h('code', {}, any.secret_version) : 'None listed'],
-        ['Written', any.secret_version_created_at && ago(any.secret_version_created_at)],
-        ['Vault last listed', any.listed_at ? ago(any.listed_at) : 'Never'],
+        ['Newest version', any.secret_version ? h('code', {}, any.secret_version) : 'None found'],
+        ['Written', any.secret_version_created_at && timeAndAge(any.secret_version_created_at)],
+        ['Last checked in the vault', any.listed_at ? timeAndAge(any.listed_at) : 'Never'],
         ['Behind', `${number(bindings.filter((b) => b.status === 'behind').length)} of ${count(bindings.length, 'binding')}`],
         ['Renewal due', producer?.renewal_due_at && timeElement(producer.renewal_due_at)],
-      ]) : empty('No binding has this secret.'),
+      ]) : empty('No binding has this secret. ', h('a', { href: address.uses({ secret }) }, 'See whether any code uses it')),
       outOfScope(any?.out_of_scope),
       bindingMessages(bindings),
       codeMessages(bindings),
@@ -45,16 +46,7 @@ export async function secretView({ id, caller, signal }) {
       producer && section('Producer', bindingTable('Producer', [producer], options)),
       consumers.length > 0 && section('Consumers', bindingTable('Consumers', consumers, options)),
       section('Rotations',
-        recent.rotations.length > 0 ? rotationTable(recent.rotations, { ofOneSecret: true }) : empty('It has not rotated yet.'),
-        recent.next_cursor && h('p', { class: 'more' }, h('a', { href: address.rotations({ secret }) }, 'All its rotations')))),
+        recent.rotations.length > 0 ? rotationTable(recent.rotations, { ofOneSecret: true }) : empty('This secret has not been rotated yet.'),
+        recent.next_cursor && h('p', { class: 'more' }, h('a', { href: address.rotations({ secret }) }, 'See all rotations of this secret')))),
   };
 }
-
-/**
- * Shows each distinct message once, with the bindings that have it.
- * @param {Binding[]} bindings
- */
-const bindingMessages = (bindings) =>
-  [...Map.groupBy(bindings.filter((b) => b.message), (b) => b.message)].map(([text, same]) =>
-    h('div', { class: 'callout', 'data-key': same[0].id },
-      h('strong', {}, namesOf(same)), message(text)));

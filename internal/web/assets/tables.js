@@ -4,11 +4,15 @@
 /** @import {Binding, Rotation} from './types.js' */
 import { stateBadge } from './code.js';
 import { h } from './dom.js';
-import { age, duration } from './format.js';
-import { ago, badge, counter, reasonCode, secretLink, table, timeElement, workspaceLink } from './parts.js';
+import { age, dayAndTime, duration } from './format.js';
+import { ago, badge, counter, message, reasonCode, secretLink, table, timeElement, workspaceLink, workspaceName } from './parts.js';
 import { address } from './route.js';
 
+/** A rotation in one of these states needs nothing more, so its row has no message. */
+const ended = ['applied', 'superseded', 'canceled'];
+
 /**
+ * The view of one secret groups the bindings' messages above its tables, so the rows leave them out there.
  * @param {string} label
  * @param {Binding[]} bindings
  * @param {{ofOneSecret?: boolean, action?: false|((binding: Binding) => Child)}} [options]
@@ -16,17 +20,17 @@ import { address } from './route.js';
 export const bindingTable = (label, bindings, { ofOneSecret = false, action = false } = {}) =>
   table(label, bindings, {
     Secret: !ofOneSecret && ((b) => [secretLink(b.secret), b.producer && h('span', { class: 'tag' }, 'producer')]),
-    Workspace: (b) => workspaceLink(b.workspace),
+    Workspace: (b) => workspaceLink(workspaceName(b)),
     Counter: counter,
     Status: (b) => [badge(b.status), b.since && timeElement(b.since, ` for ${age(b.since)}`)],
-    Code: (b) => h('span', { title: b.code_message }, badge(b.code)),
+    Code: (b) => h('details', {}, h('summary', {}, badge(b.code)), message(b.code_message)),
     Why: (b) => [
       b.rotation_id && h('a', { href: address.rotation(b.rotation_id) }, b.rotation_state), b.rotation_id && ' ',
-      b.reason && b.reason !== b.rotation_state && h('span', { title: b.message }, reasonCode(b.reason)),
-      b.status === 'adopted' && b.delivered_at && h('span', { class: 'aside' }, ' delivered ', ago(b.delivered_at)),
+      b.reason && b.reason !== b.rotation_state && reasonCode(b.reason),
+      b.status === 'adopted' && b.delivered_at && h('span', { class: 'aside' }, ' sent ', ago(b.delivered_at)),
     ],
     Action: action,
-  });
+  }, (b) => !ofOneSecret && message(b.message));
 
 /**
  * @param {Rotation[]} rotations
@@ -34,20 +38,20 @@ export const bindingTable = (label, bindings, { ofOneSecret = false, action = fa
  */
 export const rotationTable = (rotations, { ofOneSecret = false } = {}) =>
   table('Rotations', rotations, {
-    Opened: (r) => h('a', { href: address.rotation(r.id) }, ago(r.created_at)),
+    Opened: (r) => [h('a', { href: address.rotation(r.id) }, ago(r.created_at)), ' ', h('time', { class: 'aside' }, dayAndTime(r.created_at))],
     State: stateBadge,
     Secret: !ofOneSecret && ((r) => secretLink(r.secret)),
-    Workspace: (r) => workspaceLink(r.workspace),
+    Workspace: (r) => workspaceLink(workspaceName(r)),
     Trigger: (r) => (r.trigger === 'manual' ? `manual, by ${r.actor}` : r.trigger),
-    Bump: bump,
+    Counter: bump,
     Took: (r) => r.state === 'applied' && duration(timeToLand(r)),
-  });
+  }, (r) => !ofOneSecret && !ended.includes(r.state) && message(r.message, r));
 
 /** @param {Rotation} rotation */
 export const bump = ({ from, to }) => to !== null && `${from} → ${to}`;
 
 /**
- * The time from the oldest change that an applied rotation delivered until it landed, in milliseconds.
+ * The time from the oldest change that an applied rotation sent until it landed, in milliseconds.
  * @param {Rotation} rotation
  */
 export const timeToLand = (rotation) => Date.parse(rotation.finished_at ?? '') - Date.parse(rotation.behind_since ?? rotation.changed_at);

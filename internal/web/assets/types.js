@@ -3,6 +3,9 @@
 /** @typedef {'pending'|'blocked'|'running'|'held'|'applied'|'failed'|'superseded'|'canceled'} State */
 /** @typedef {'behind'|'broken'|'unknown'|'current'|'adopted'} Status */
 /** @typedef {'matches'|'differs'|'unread'} Code */
+/** @typedef {'bound'|'unbound'|'no_counter'|'in_state'|'ignored'|'unread'} UseStatus */
+/** @typedef {{secret: string, workspace: string, variable: string, key?: string[]}} BindingSettings */
+/** @typedef {{previous_cursor?: string, next_cursor: string|null, count: {matches: number, capped: boolean}}} Page */
 /** @typedef {{name: string, role: 'viewer'|'operator'|'admin', workspaces?: string[]}} Caller */
 
 /**
@@ -10,11 +13,13 @@
  * @property {string} id
  * @property {string} secret
  * @property {string} workspace
+ * @property {string} [workspace_name]
  * @property {string} variable
  * @property {string[]} key
  * @property {boolean} producer
  * @property {boolean} [follows_producer]
  * @property {Status} status
+ * @property {boolean} [needs_person]
  * @property {string} [renewal_due_at]
  * @property {string} [since]
  * @property {string} reason
@@ -41,8 +46,11 @@
  * @property {string} address
  * @property {string} file
  * @property {number} line
- * @property {string} status
+ * @property {UseStatus} status
+ * @property {string} variable
+ * @property {string[]} key
  * @property {string} message
+ * @property {BindingSettings} [suggested_binding]
  */
 
 /**
@@ -57,6 +65,7 @@
  * @property {string} secret
  * @property {string} secret_version
  * @property {string} workspace
+ * @property {string} [workspace_name]
  * @property {string} variable
  * @property {string[]} key
  * @property {number|null} from

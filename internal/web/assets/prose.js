@@ -1,0 +1,42 @@
+// The server writes its messages as plain text. This finds the commands, the times and the runs in them.
+
+/** @import {Leaf} from './dom.js' */
+import { command } from './copy.js';
+import { h } from './dom.js';
+import { fullTime } from './format.js';
+
+const verb = '(?:audit|cancel|check|discover|freeze|migrate|report|retry|rotate|scan|seed|show|status|unfreeze|uses)';
+/** A word or a quoted text. Punctuation after a word ends the command, and is not part of it. */
+const argument = String.raw`(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"']*[^\s"'.,;])`;
+
+/** Each is tried at each place in this order, so a time within a command stays as it is. */
+const special = new RegExp(`(${[
+  '`wobump [^`]+`',
+  String.raw`(?<=: )wobump ${verb}\b(?: ${argument})*`,
+  String.raw`https?://\S+/runs/run-\w+`,
+  String.raw`\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`,
+].join('|')})`);
+
+/**
+ * @param {string} text
+ * @param {string} [ownRun] The URL of the run that the message is about.
+ * @returns {Leaf[]}
+ */
+export const prose = (text, ownRun = '') => text.split(special).map((piece, i) => (i % 2 === 0 ? piece : marked(piece, ownRun)));
+
+/**
+ * @param {string} piece One that is special.
+ * @param {string} ownRun
+ */
+function marked(piece, ownRun) {
+  if (piece.startsWith('`')) return command(piece.slice(1, -1));
+  if (piece.startsWith('wobump')) return command(piece);
+  if (piece.startsWith('http')) {
+    // A message may quote what a person typed, so only a run of the same workspace becomes a link.
+    return folderOf(piece) === folderOf(ownRun) ? h('a', { href: piece, target: '_blank', rel: 'noopener noreferrer' }, piece.slice(folderOf(piece).length)) : piece;
+  }
+  return Number.isNaN(Date.parse(piece)) ? piece : h('time', { datetime: piece }, fullTime(piece));
+}
+
+/** @param {string} url */
+const folderOf = (url) => url.slice(0, url.lastIndexOf('/') + 1);
