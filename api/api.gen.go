@@ -210,7 +210,7 @@ func (e UseStatus) Valid() bool {
 	}
 }
 
-// Apply When a run is applied unattended.
+// Apply When wobump applies a run without a person.
 type Apply string
 
 // AuditEntry defines model for AuditEntry.
@@ -252,37 +252,37 @@ type AuditPage struct {
 
 // Binding When this secret changes, raise this counter in this workspace.
 type Binding struct {
-	// Code Whether the workspace's code bears a binding out. Whatever is not certain is `unread`.
+	// Code Whether the workspace's code does what the binding says. If wobump is not certain, this is `unread`.
 	Code Code `json:"code"`
 
-	// CodeMessage The file and line that `code` goes by, or why it is unread, in words that may change.
+	// CodeMessage The file and line that `code` is based on, or why the code is unread. The words may change.
 	CodeMessage string `json:"code_message"`
 
 	// DeliveredAt When a run sent the version that the binding adopted. Left out unless the workspace's runs show that one did.
 	DeliveredAt time.Time `json:"delivered_at,omitempty,omitzero"`
 
-	// Effective What is in force, with the defaults filled in.
+	// Effective The settings in force, with the defaults filled in.
 	Effective EffectiveSettings `json:"effective"`
 
-	// FollowsProducer Another binding produces its secret, even if the caller may not see that one. Left out if none does.
+	// FollowsProducer `true` if another binding produces this secret, even if the caller may not see that binding. Left out otherwise.
 	FollowsProducer bool     `json:"follows_producer,omitempty,omitzero"`
 	ID              string   `json:"id"`
 	Key             []string `json:"key"`
 
-	// LastDelivery The latest run that is known to have sent a binding its secret, or in which a producer wrote it. It outlasts `retention`.
-	// A binding has none while code that was wrong may have sent another value since.
+	// LastDelivery The latest run that is known to have sent a binding its secret, or in which a producer wrote it. wobump keeps this beyond `retention`.
+	// It is left out if wrong code may have sent another value after that run.
 	LastDelivery *Delivery `json:"last_delivery,omitempty"`
 
 	// ListedAt When the vault last listed the secret's versions. Left out if it never has.
 	ListedAt time.Time `json:"listed_at,omitempty,omitzero"`
 
-	// Message What is amiss and what to do, in words that may change; or empty.
+	// Message What is wrong and what to do, or empty. The words may change.
 	Message string `json:"message"`
 
 	// Missed The first uses of its secret that no rotation reaches.
 	Missed []Use `json:"missed"`
 
-	// MissedCount How many such uses there are. `listUses` with `missed` and `secret` has them all.
+	// MissedCount How many such uses there are. To list them all, call `listUses` with `missed` and `secret`.
 	MissedCount int `json:"missed_count"`
 
 	// NeedsPerson `true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits for others (`workspace_locked`, `behind_run`). Left out otherwise.
@@ -291,16 +291,16 @@ type Binding struct {
 	// OutOfScope How many bindings and missed uses of its secret the caller may not see. Left out if there are none.
 	OutOfScope int `json:"out_of_scope,omitempty,omitzero"`
 
-	// Producer It has `renew`: its workspace writes the secret.
+	// Producer `true` if the binding has `renew`, which means that its workspace writes the secret.
 	Producer bool `json:"producer"`
 
 	// Reason A stable code, or empty.
 	Reason string `json:"reason"`
 
-	// RenewalDueAt For a producer, when the secret's newest version falls or fell due. Left out if it never does.
+	// RenewalDueAt For a producer, when the secret's newest version is due for renewal. Left out if it is never due.
 	RenewalDueAt time.Time `json:"renewal_due_at,omitempty,omitzero"`
 
-	// RotationID With `rotation_state`, the rotation that `reason` speaks of, if it is behind on one.
+	// RotationID The rotation that `reason` and `rotation_state` describe. Left out if there is no such rotation.
 	RotationID    string `json:"rotation_id,omitempty,omitzero"`
 	RotationState State  `json:"rotation_state,omitempty,omitzero"`
 	Secret        string `json:"secret"`
@@ -312,19 +312,19 @@ type Binding struct {
 	// SecretVersionExpiresAt Left out if that version never expires.
 	SecretVersionExpiresAt time.Time `json:"secret_version_expires_at,omitempty,omitzero"`
 
-	// Settings An entry of `bindings` in the configuration, under the same rules. What it leaves out follows `defaults`.
-	// A duration is such as `90s` or `7d`. A reply has each value in one spelling, and can be sent again.
+	// Settings An entry of `bindings` in the configuration, with the same rules. A setting that is left out comes from `defaults`.
+	// Write a duration like `90s` or `7d`. A reply has each value in its standard form, and you can send it back as a request.
 	Settings BindingSettings `json:"settings"`
 
-	// Since With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails or an event has waited a minute for it. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made.
+	// Since When the trouble began. `since`, `reason` and `message` are set if the binding is behind or broken. They are set for an unknown binding if the vault fails, or if an event has waited a minute for the vault. With any other status, they are set while wobump cannot check the workspace. For `no_expiry`, only `reason` and `message` are set. For a binding that is behind, this is the time of the oldest change that has not landed.
 	Since time.Time `json:"since,omitempty,omitzero"`
 
-	// Source Where a binding is declared. One from a file is read-only here.
+	// Source Where a binding is declared. The API cannot change a binding that comes from a file.
 	Source   Source `json:"source"`
 	Status   Status `json:"status"`
 	Variable string `json:"variable"`
 
-	// ViewOnly The caller is no operator of its workspace. Left out if it is.
+	// ViewOnly `true` if the caller is not an operator of this workspace. Left out otherwise.
 	ViewOnly bool `json:"view_only,omitempty,omitzero"`
 
 	// Workspace The workspace's name or `ws-` id, as configured.
@@ -333,7 +333,7 @@ type Binding struct {
 	// WorkspaceID Empty until the workspace has been found.
 	WorkspaceID string `json:"workspace_id"`
 
-	// WorkspaceName Its name, also where the binding gives an id. Left out until that id has been found.
+	// WorkspaceName The workspace's name, also if the binding gives an id. Left out until wobump has found that workspace.
 	WorkspaceName string `json:"workspace_name,omitempty,omitzero"`
 }
 
@@ -351,31 +351,31 @@ type BindingPage struct {
 	PreviousCursor string `json:"previous_cursor,omitempty,omitzero"`
 }
 
-// BindingSettings An entry of `bindings` in the configuration, under the same rules. What it leaves out follows `defaults`.
-// A duration is such as `90s` or `7d`. A reply has each value in one spelling, and can be sent again.
+// BindingSettings An entry of `bindings` in the configuration, with the same rules. A setting that is left out comes from `defaults`.
+// Write a duration like `90s` or `7d`. A reply has each value in its standard form, and you can send it back as a request.
 type BindingSettings struct {
-	// AllowChanges What may be updated in place along with the rotation.
+	// AllowChanges The resources that the rotation's run may also update in place.
 	AllowChanges []string `json:"allow_changes,omitempty,omitzero"`
 
-	// AllowReplace What may be replaced along with it.
+	// AllowReplace The resources that the rotation's run may also replace.
 	AllowReplace []string `json:"allow_replace,omitempty,omitzero"`
 
-	// Apply When a run is applied unattended.
+	// Apply When wobump applies a run without a person.
 	Apply Apply `json:"apply,omitempty,omitzero"`
 
-	// Attribute The version attribute, where a provider names it otherwise.
+	// Attribute The name of the `*_wo_version` argument, if the provider calls it something else.
 	Attribute   *string `json:"attribute,omitempty"`
 	Debounce    *string `json:"debounce,omitempty"`
 	HoldTimeout *string `json:"hold_timeout,omitempty"`
 
-	// Key The keys that lead to the counter in a map or object. A request may give one as a string.
+	// Key The keys that lead to the counter in a map or object. A request may give a single key as a string.
 	Key                []string `json:"key,omitempty,omitzero"`
 	MaxRotationsPerDay *int     `json:"max_rotations_per_day,omitempty"`
 
-	// Renew Makes a binding its secret's producer. An empty one is by hand only.
+	// Renew Makes a binding its secret's producer. If it is empty, the secret is renewed only by hand.
 	Renew *Renew `json:"renew,omitempty"`
 
-	// Resources Where the counter must land.
+	// Resources The resources that must receive the new number.
 	Resources  []string `json:"resources,omitempty,omitzero"`
 	Retries    *int     `json:"retries,omitempty"`
 	RetryDelay *string  `json:"retry_delay,omitempty"`
@@ -383,13 +383,13 @@ type BindingSettings struct {
 	// Secret `vault/name`, or the secret's URL.
 	Secret string `json:"secret"`
 
-	// Targeted When a run is limited to the rotation's addresses.
+	// Targeted When wobump limits a run to the rotation's addresses, with Terraform's `-target`.
 	Targeted Targeted `json:"targeted,omitempty,omitzero"`
 
 	// Variable The Terraform variable that holds the counter.
 	Variable string `json:"variable"`
 
-	// VerifyCode If false, what the code seems to say never blocks the binding.
+	// VerifyCode If false, wobump never blocks the binding because of what it reads in the code.
 	VerifyCode *bool `json:"verify_code,omitempty"`
 
 	// Workspace A name, `organization/name`, `ws-` id or URL.
@@ -398,17 +398,17 @@ type BindingSettings struct {
 
 // Caller defines model for Caller.
 type Caller struct {
-	// Name What the audit trail has as the `actor`.
+	// Name The name that the audit trail records as the `actor`.
 	Name string `json:"name"`
 
-	// Organizations Those that the server serves. A workspace without an organization is in the first.
+	// Organizations The organizations that the server serves. A workspace without an organization is in the first of them.
 	Organizations []string `json:"organizations,omitempty,omitzero"`
 	Role          Role     `json:"role"`
 
-	// Roles Where it may do what. Several Entra roles add up, and `role` is the highest.
+	// Roles The caller's roles, each with its workspaces. Several Entra roles add up, and `role` is the highest.
 	Roles []CallerRole `json:"roles,omitempty,omitzero"`
 
-	// Workspaces The patterns of the workspaces that it may see. Left out if it sees all.
+	// Workspaces The patterns of the workspaces that the caller may see. Left out if the caller sees all workspaces.
 	Workspaces []string `json:"workspaces,omitempty,omitzero"`
 }
 
@@ -416,7 +416,7 @@ type Caller struct {
 type CallerRole struct {
 	Role Role `json:"role"`
 
-	// Workspaces Patterns, of which `*` alone means every workspace.
+	// Workspaces Patterns of workspaces. `*` alone means every workspace.
 	Workspaces []string `json:"workspaces"`
 }
 
@@ -425,7 +425,7 @@ type CancelRequest struct {
 	Reason string `json:"reason,omitempty,omitzero"`
 }
 
-// Code Whether the workspace's code bears a binding out. Whatever is not certain is `unread`.
+// Code Whether the workspace's code does what the binding says. If wobump is not certain, this is `unread`.
 type Code string
 
 // Count How many items match, on all pages together. A reply has it only if the request has `count=true`.
@@ -435,41 +435,41 @@ type Count struct {
 	Matches int  `json:"matches"`
 }
 
-// Delivery The latest run that is known to have sent a binding its secret, or in which a producer wrote it. It outlasts `retention`.
-// A binding has none while code that was wrong may have sent another value since.
+// Delivery The latest run that is known to have sent a binding its secret, or in which a producer wrote it. wobump keeps this beyond `retention`.
+// It is left out if wrong code may have sent another value after that run.
 type Delivery struct {
 	// At When the run's apply ended.
 	At time.Time `json:"at"`
 
-	// RotationID Left out if no rotation asked for the run, as with one from before the binding.
+	// RotationID Left out if no rotation asked for the run, for example because the run is older than the binding.
 	RotationID string `json:"rotation_id,omitempty,omitzero"`
 	RunID      string `json:"run_id"`
 	RunURL     string `json:"run_url"`
 
-	// SecretVersion The version that it was for, which may no longer be the newest; empty if none was listed.
+	// SecretVersion The version that the run sent or wrote, which may no longer be the newest. Empty if the vault listed no version.
 	SecretVersion string `json:"secret_version"`
 }
 
-// EffectiveSettings What is in force, with the defaults filled in.
+// EffectiveSettings The settings in force, with the defaults filled in.
 type EffectiveSettings struct {
-	// Apply When a run is applied unattended.
+	// Apply When wobump applies a run without a person.
 	Apply    Apply  `json:"apply"`
 	Debounce string `json:"debounce"`
 
-	// HoldTimeout Null if a held run waits for ever.
+	// HoldTimeout Null if a held run waits forever.
 	HoldTimeout        *string `json:"hold_timeout"`
 	MaxRotationsPerDay int     `json:"max_rotations_per_day"`
 	Retries            int     `json:"retries"`
 	RetryDelay         string  `json:"retry_delay"`
 
-	// Targeted When a run is limited to the rotation's addresses.
+	// Targeted When wobump limits a run to the rotation's addresses, with Terraform's `-target`.
 	Targeted   Targeted `json:"targeted"`
 	VerifyCode bool     `json:"verify_code"`
 }
 
 // EndFreezeRequest defines model for EndFreezeRequest.
 type EndFreezeRequest struct {
-	// Reason Why, for the audit trail.
+	// Reason Your reason, for the audit trail.
 	Reason string `json:"reason,omitempty,omitzero"`
 }
 
@@ -486,7 +486,7 @@ type Fault struct {
 type Freeze struct {
 	Actor string `json:"actor"`
 
-	// ByAdmin An admin started it, or `--frozen` did, so only an admin can end it.
+	// ByAdmin `true` if an admin or `--frozen` started the freeze. Only an admin can end such a freeze.
 	ByAdmin   bool      `json:"by_admin"`
 	CreatedAt time.Time `json:"created_at"`
 	ID        string    `json:"id"`
@@ -495,13 +495,13 @@ type Freeze struct {
 	// Until Null if it lasts until somebody ends it.
 	Until *time.Time `json:"until"`
 
-	// ViewOnly The caller may not end it, for its role or its `workspaces`. Left out if it may.
+	// ViewOnly `true` if the caller's role or `workspaces` do not allow it to end the freeze. Left out otherwise.
 	ViewOnly bool `json:"view_only,omitempty,omitzero"`
 
 	// Workspace A `ws-` id, or a name in which `*` stands for any text.
 	Workspace string `json:"workspace"`
 
-	// WorkspaceCount How many of the bound workspaces it covers now. 0 may mean a misspelt name.
+	// WorkspaceCount How many bound workspaces the freeze covers now. 0 may mean that the name is misspelled.
 	WorkspaceCount int `json:"workspace_count"`
 }
 
@@ -512,10 +512,10 @@ type FreezeList struct {
 
 // FreezeRequest defines model for FreezeRequest.
 type FreezeRequest struct {
-	// Reason Why, for the audit trail and for whoever it holds up.
+	// Reason Your reason, for the audit trail and for the people whose rotations must wait.
 	Reason string `json:"reason"`
 
-	// Until When it ends by itself, with an offset. If left out, it lasts until somebody ends it.
+	// Until When the freeze ends by itself. The time needs an offset. If left out, the freeze lasts until somebody ends it.
 	Until *time.Time `json:"until,omitempty"`
 
 	// Workspace A name, `organization/name`, `ws-` id or URL. In a name, `*` stands for any text. `*` if left out.
@@ -539,7 +539,7 @@ type Problem struct {
 	Type      string  `json:"type"`
 }
 
-// Renew Makes a binding its secret's producer. An empty one is by hand only.
+// Renew Makes a binding its secret's producer. If it is empty, the secret is renewed only by hand.
 type Renew struct {
 	BeforeExpiry *string  `json:"before_expiry,omitempty"`
 	Every        *string  `json:"every,omitempty"`
@@ -559,55 +559,55 @@ type Role string
 type RotateBehindRequest struct {
 	BindingIDs []string `json:"binding_ids"`
 
-	// Reason Why, for the audit trail.
+	// Reason Your reason, for the audit trail.
 	Reason string `json:"reason"`
 
-	// Targeted If a plan holds changes elsewhere, plan again with only the rotations' addresses.
+	// Targeted If a plan also changes other resources, plan again with only the rotations' addresses.
 	Targeted bool `json:"targeted,omitempty,omitzero"`
 }
 
-// RotateRequest Needs a secret, a workspace or both. One that is empty is refused, and not taken as left out.
+// RotateRequest Give a secret, a workspace or both. The server refuses an empty value, and does not treat it as left out.
 type RotateRequest struct {
-	// OverrideFreeze Pass the freezes that are in force now. Needs the admin role.
+	// OverrideFreeze Override the freezes that are in force now. Needs the admin role.
 	OverrideFreeze bool `json:"override_freeze,omitempty,omitzero"`
 
-	// Reason Why, for the audit trail.
+	// Reason Your reason, for the audit trail.
 	Reason string `json:"reason"`
 
 	// Secret `vault/name`, or the secret's URL.
 	Secret *string `json:"secret,omitempty"`
 
-	// Targeted If the plan holds changes elsewhere, plan again with only the rotation's addresses.
+	// Targeted If the plan also changes other resources, plan again with only the rotation's addresses.
 	Targeted bool `json:"targeted,omitempty,omitzero"`
 
 	// Workspace A name, `organization/name`, `ws-` id or URL.
 	Workspace *string `json:"workspace,omitempty"`
 }
 
-// Rotation Bringing one binding up to date once.
+// Rotation A rotation brings one binding up to date once.
 type Rotation struct {
 	// Actor The API token's name, `entra:user:NAME (OBJECT-ID)`, `entra:app:CLIENT-ID (OBJECT-ID)`, `eventgrid`, `config` or `wobump`.
 	Actor string `json:"actor"`
 
-	// BehindSince From when its time to land counts: the change, the restore, a person's request, or a scheduled renewal's bump.
+	// BehindSince The start of the rotation's time to land. This is the time of the change, the restore or the manual request, or when a scheduled renewal raised the counter.
 	BehindSince time.Time `json:"behind_since,omitempty,omitzero"`
 	BindingID   string    `json:"binding_id"`
 
-	// ChangedAt When the oldest change that it delivers was made. If it sends a known version again, by hand or after a restore, when that version was made. Without a version, when it was asked for.
+	// ChangedAt The time of the oldest change that the rotation includes. If the rotation sends a known version again (by hand or after a restore), this is when that version was created. If there is no version, this is when the rotation was requested.
 	ChangedAt time.Time `json:"changed_at"`
 
-	// ConfirmedBy Who let the run apply that delivered it: `wobump`, `auto-apply`, or a user of HCP Terraform as `terraform:NAME (USER-ID)` or, if the name could not be read, `terraform:USER-ID`. Left out until then, and where HCP Terraform does not say.
+	// ConfirmedBy Who confirmed the run that sent the secret: `wobump`, `auto-apply`, or a user of HCP Terraform as `terraform:NAME (USER-ID)` or, if the name could not be read, `terraform:USER-ID`. Left out before the confirmation, and if HCP Terraform does not say who confirmed.
 	ConfirmedBy string     `json:"confirmed_by,omitempty,omitzero"`
 	CreatedAt   time.Time  `json:"created_at"`
 	FinishedAt  *time.Time `json:"finished_at"`
 
-	// FreezeID While it is `frozen`: of the freezes that hold it, the one that ends last.
+	// FreezeID While the reason is `frozen`, the freeze that the rotation waits for. If there are several, this is the freeze that ends last.
 	FreezeID string `json:"freeze_id,omitempty,omitzero"`
 
-	// From The counter before the latest bump; null until there is a target.
+	// From The counter's number before wobump last raised it. Null until wobump has chosen the new number.
 	From *int64 `json:"from"`
 
-	// History Its audit entries, oldest first. Only `getRotation` has them.
+	// History The rotation's audit entries, oldest first. Only `getRotation` has them.
 	History []AuditEntry `json:"history,omitempty,omitzero"`
 	ID      string       `json:"id"`
 	Key     []string     `json:"key"`
@@ -615,41 +615,41 @@ type Rotation struct {
 	// ManualReason With the trigger `manual`, the reason that its actor gave.
 	ManualReason string `json:"manual_reason,omitempty,omitzero"`
 
-	// Message What is happening and what to do, in words that may change.
+	// Message What is happening and what to do. The words may change.
 	Message string `json:"message"`
 
-	// Missed The first uses of its secret that no rotation reaches. They are those of today's code, also in a rotation that has ended.
+	// Missed The first uses of its secret that no rotation reaches. They come from the current code, even if the rotation has ended.
 	Missed []Use `json:"missed"`
 
-	// MissedCount How many such uses there are. `listUses` with `missed` and `secret` has them all.
+	// MissedCount How many such uses there are. To list them all, call `listUses` with `missed` and `secret`.
 	MissedCount int `json:"missed_count"`
 
-	// OutOfScope How many of its secret's consumers may still have the old value unseen. It counts the bindings that the request skipped because they lay outside its scope, and the missed uses that this caller may not see. For a producer it also counts the bindings that this caller may not see. Left out if there are none.
+	// OutOfScope How many of its secret's consumers may still have the old value without this caller seeing it. It counts the bindings that the request skipped because they were outside its scope, and the missed uses that this caller may not see. For a producer it also counts the bindings that this caller may not see. Left out if there are none.
 	OutOfScope int `json:"out_of_scope,omitempty,omitzero"`
 
 	// Reason A stable code, or empty.
 	Reason string `json:"reason"`
 
-	// Resources The addresses delivered to.
+	// Resources The addresses of the resources that received the secret.
 	Resources []string `json:"resources"`
 
-	// RunID Its latest run, or the one that delivered it; empty if there is none.
+	// RunID The rotation's latest run, or the run that sent the secret. Empty if there is no run.
 	RunID  string `json:"run_id"`
 	RunURL string `json:"run_url"`
 	Secret string `json:"secret"`
 
-	// SecretVersion The newest version that it was opened or joined for; empty if none was listed. Once a producer's is applied, the version that it wrote.
+	// SecretVersion The newest version of the secret that the rotation includes. Empty if the vault listed no version. For a producer's applied rotation, this is the version that the run wrote.
 	SecretVersion string `json:"secret_version"`
 	State         State  `json:"state"`
 
-	// To The target; null until there is one.
+	// To The counter's new number. Null until wobump has chosen it.
 	To *int64 `json:"to"`
 
 	// Trigger `event`, `sweep`, `manual` or `renewal`.
 	Trigger  string `json:"trigger"`
 	Variable string `json:"variable"`
 
-	// ViewOnly The caller is no operator of its workspace. Left out if it is.
+	// ViewOnly `true` if the caller is not an operator of this workspace. Left out otherwise.
 	ViewOnly bool `json:"view_only,omitempty,omitzero"`
 
 	// Workspace The workspace's name or `ws-` id, as the binding gives it.
@@ -664,8 +664,8 @@ type Rotation struct {
 
 // RotationList defines model for RotationList.
 type RotationList struct {
-	// OutOfScope How many consumers the caller cannot follow to the new version: the bindings of a secret named alone that it may not
-	// rotate, and the consumers of a renewal and the missed uses that it may not see. Left out if there are none.
+	// OutOfScope How many consumers the caller cannot follow to the new version. If the request names only a secret, this counts its bindings
+	// that the caller may not rotate. It also counts a renewal's consumers and the missed uses that the caller may not see. Left out if there are none.
 	OutOfScope int        `json:"out_of_scope,omitempty,omitzero"`
 	Rotations  []Rotation `json:"rotations"`
 }
@@ -683,7 +683,7 @@ type RotationPage struct {
 	Rotations      []Rotation `json:"rotations"`
 }
 
-// Source Where a binding is declared. One from a file is read-only here.
+// Source Where a binding is declared. The API cannot change a binding that comes from a file.
 type Source string
 
 // State defines model for State.
@@ -705,12 +705,12 @@ type StatusCounts struct {
 type Summary struct {
 	Bindings StatusCounts `json:"bindings"`
 
-	// MissedCount How many of the uses a rotation of their bound secret does not reach.
+	// MissedCount The number of missed uses. A missed use has a bound secret but no rotation reaches it.
 	MissedCount int       `json:"missed_count"`
 	Uses        UseCounts `json:"uses"`
 }
 
-// Targeted When a run is limited to the rotation's addresses.
+// Targeted When wobump limits a run to the rotation's addresses, with Terraform's `-target`.
 type Targeted string
 
 // Use A place in a workspace's code where a Key Vault secret goes into a resource.
@@ -726,17 +726,17 @@ type Use struct {
 	// Line 0 if there is no file.
 	Line int `json:"line"`
 
-	// Message What to do, in words that may change; or empty.
+	// Message What to do, or empty. The words may change.
 	Message string `json:"message"`
 
-	// Secret Empty if it could not be worked out.
+	// Secret Empty if wobump could not determine the secret.
 	Secret string    `json:"secret"`
 	Status UseStatus `json:"status"`
 
 	// SuggestedBinding The binding to add for an `unbound` use. Only `listUses` has it. Left out if a binding with this secret and counter exists, and you must change that binding.
 	SuggestedBinding *BindingSettings `json:"suggested_binding,omitempty"`
 
-	// Variable With `key`, the counter that feeds its version attribute. Empty if it has no usable one.
+	// Variable With `key`, the counter that feeds the use's `*_wo_version` argument. Empty if there is no usable counter.
 	Variable string `json:"variable"`
 
 	// Workspace The workspace's name.
@@ -775,8 +775,8 @@ type ValidBinding struct {
 	// ID The id that the binding has or would have.
 	ID string `json:"id"`
 
-	// Settings An entry of `bindings` in the configuration, under the same rules. What it leaves out follows `defaults`.
-	// A duration is such as `90s` or `7d`. A reply has each value in one spelling, and can be sent again.
+	// Settings An entry of `bindings` in the configuration, with the same rules. A setting that is left out comes from `defaults`.
+	// Write a duration like `90s` or `7d`. A reply has each value in its standard form, and you can send it back as a request.
 	Settings BindingSettings `json:"settings"`
 }
 
@@ -831,7 +831,7 @@ type NoBindingReply = Problem
 // ProblemReply An RFC 9457 problem document.
 type ProblemReply = Problem
 
-// RotationReply Bringing one binding up to date once.
+// RotationReply A rotation brings one binding up to date once.
 type RotationReply = Rotation
 
 // ListAuditParams defines parameters for ListAudit.
@@ -839,13 +839,13 @@ type ListAuditParams struct {
 	// Secret `vault/name`, or the secret's URL.
 	Secret *SecretParam `form:"secret,omitempty" json:"secret,omitempty"`
 
-	// Since From this time on.
+	// Since The start of the period (included).
 	Since *SinceParam `form:"since,omitempty" json:"since,omitempty"`
 
-	// Until Before this time.
+	// Until The end of the period (not included).
 	Until *UntilParam `form:"until,omitempty" json:"until,omitempty"`
 
-	// Limit The most that a page holds; 100 if left out.
+	// Limit The largest number of items on a page. The default is 100.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
@@ -857,10 +857,10 @@ type ListBindingsParams struct {
 	// Status Any of these, separated by commas.
 	Status []Status `form:"status,omitempty" json:"status,omitempty,omitzero"`
 
-	// Search Up to ten words, each of which must occur, in any case, in the secret, the workspace or the counter.
+	// Search Up to ten words, in upper or lower case. Each word must occur in the secret, the workspace or the counter.
 	Search *string `form:"search,omitempty" json:"search,omitempty"`
 
-	// Findings `true` leaves out each binding that is `current` or `adopted`, has no `reason` or `message`, whose `code` is `matches`, and whose `missed_count` is 0.
+	// Findings `true` leaves out the healthy bindings. A healthy binding is `current` or `adopted`, has no `reason` or `message`, has the `code` `matches`, and has a `missed_count` of 0.
 	Findings *bool `form:"findings,omitempty" json:"findings,omitempty"`
 
 	// NeedsPerson `true` keeps only the bindings that have `needs_person`.
@@ -878,7 +878,7 @@ type ListBindingsParams struct {
 	// Count `true` adds `count` to the reply. You cannot combine it with `since` or `until`.
 	Count *CountParam `form:"count,omitempty" json:"count,omitempty"`
 
-	// Limit The most that a page holds; 100 if left out.
+	// Limit The largest number of items on a page. The default is 100.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
@@ -899,13 +899,13 @@ type ListRotationsParams struct {
 	// Count `true` adds `count` to the reply. You cannot combine it with `since` or `until`.
 	Count *CountParam `form:"count,omitempty" json:"count,omitempty"`
 
-	// Since From this time on.
+	// Since The start of the period (included).
 	Since *SinceParam `form:"since,omitempty" json:"since,omitempty"`
 
-	// Until Before this time.
+	// Until The end of the period (not included).
 	Until *UntilParam `form:"until,omitempty" json:"until,omitempty"`
 
-	// Limit The most that a page holds; 100 if left out.
+	// Limit The largest number of items on a page. The default is 100.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
@@ -914,13 +914,13 @@ type ListRotationsParams struct {
 
 // CreateRotationsParams defines parameters for CreateRotations.
 type CreateRotationsParams struct {
-	// IdempotencyKey The same caller gets the same rotations for the same key, for as long as `retention`.
+	// IdempotencyKey If the same caller repeats a key within `retention`, the reply has the first request's rotations.
 	IdempotencyKey *string `json:"Idempotency-Key,omitempty"`
 }
 
 // RotateBehindParams defines parameters for RotateBehind.
 type RotateBehindParams struct {
-	// IdempotencyKey The same caller gets the same rotations for the same key.
+	// IdempotencyKey If the same caller repeats a key, the reply has the first request's rotations.
 	IdempotencyKey *IdempotencyKeyParam `json:"Idempotency-Key,omitempty"`
 }
 
@@ -929,10 +929,10 @@ type ListUsesParams struct {
 	// Status Any of these, separated by commas.
 	Status []UseStatus `form:"status,omitempty" json:"status,omitempty,omitzero"`
 
-	// Missed `true` keeps only what rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets.
+	// Missed `true` keeps only the uses that rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets.
 	Missed *bool `form:"missed,omitempty" json:"missed,omitempty"`
 
-	// Search Up to ten words, each of which must occur, in any case, in the secret or the workspace.
+	// Search Up to ten words, in upper or lower case. Each word must occur in the secret or the workspace.
 	Search *string `form:"search,omitempty" json:"search,omitempty"`
 
 	// Secret `vault/name`, or the secret's URL.
@@ -944,7 +944,7 @@ type ListUsesParams struct {
 	// Count `true` adds `count` to the reply. You cannot combine it with `since` or `until`.
 	Count *CountParam `form:"count,omitempty" json:"count,omitempty"`
 
-	// Limit The most that a page holds; 100 if left out.
+	// Limit The largest number of items on a page. The default is 100.
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// Cursor The `next_cursor` or the `previous_cursor` of another page of the list.
@@ -1052,21 +1052,21 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 // The interface specification for the client above.
 type ClientInterface interface {
 
-	// GetHealth Say that the process is alive
+	// GetHealth Check that the process is alive
 	//
 	// Corresponds with GET /healthz (the `GetHealth` operationId).
 	GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// GetReadiness Say that the database works
+	// GetReadiness Check that the database works
 	//
-	// An outage of Azure or HCP Terraform does not fail it, since events can still be stored.
+	// An outage of Azure or HCP Terraform does not fail this check, because the server can still store events.
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListAudit List every change with its actor, newest first
 	//
-	// `since` and `until` go by `at`. Needs the viewer role.
+	// `since` and `until` are compared with `at`. Needs the viewer role.
 	//
 	// Corresponds with GET /v1/audit (the `ListAudit` operationId).
 	ListAudit(ctx context.Context, params *ListAuditParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1080,8 +1080,8 @@ type ClientInterface interface {
 
 	// CreateBindingWithBody Add a binding
 	//
-	// It adopts the secret's versions and starts no run.
-	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+	// wobump adopts the secret's existing versions, and starts no run.
+	// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1090,8 +1090,8 @@ type ClientInterface interface {
 
 	// CreateBinding Add a binding
 	//
-	// It adopts the secret's versions and starts no run.
-	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+	// wobump adopts the secret's existing versions, and starts no run.
+	// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1100,7 +1100,7 @@ type ClientInterface interface {
 
 	// ValidateBindingWithBody Check a binding's settings, and store nothing
 	//
-	// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+	// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1109,7 +1109,7 @@ type ClientInterface interface {
 
 	// ValidateBinding Check a binding's settings, and store nothing
 	//
-	// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+	// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1118,8 +1118,8 @@ type ClientInterface interface {
 
 	// DeleteBinding Remove a binding
 	//
-	// Its history stays, a run that is under way finishes, and a rotation without a target is canceled. If a file
-	// declares it too, it goes on with the file's settings. Needs the admin role.
+	// The binding's history stays, and a run in progress finishes. A rotation that has not raised the counter yet is canceled. If a file
+	// also declares the binding, it continues with the file's settings. Needs the admin role.
 	//
 	// Corresponds with DELETE /v1/bindings/{id} (the `DeleteBinding` operationId).
 	DeleteBinding(ctx context.Context, id BindingIDParam, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1133,7 +1133,7 @@ type ClientInterface interface {
 
 	// UpdateBindingWithBody Replace a binding's settings
 	//
-	// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+	// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1142,14 +1142,14 @@ type ClientInterface interface {
 
 	// UpdateBinding Replace a binding's settings
 	//
-	// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+	// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with PUT /v1/bindings/{id} (the `UpdateBinding` operationId).
 	UpdateBinding(ctx context.Context, id BindingIDParam, body UpdateBindingJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// GetCaller Say whose the token is
+	// GetCaller Show who the token belongs to
 	//
 	// Needs the viewer role.
 	//
@@ -1158,25 +1158,25 @@ type ClientInterface interface {
 
 	// ListFreezes List the freezes in force, oldest first
 	//
-	// A caller with `workspaces` sees those that cover one of its bound workspaces, or that it could have made. Needs the viewer role.
+	// A caller with `workspaces` sees the freezes that cover one of its bound workspaces, and the freezes that it could have started. Needs the viewer role.
 	//
 	// Corresponds with GET /v1/freezes (the `ListFreezes` operationId).
 	ListFreezes(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CreateFreezeWithBody Keep wobump from changing some workspaces
+	// CreateFreezeWithBody Stop wobump from changing some workspaces
 	//
-	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-	// `workspaces` may freeze one of its own patterns, or a name that they match.
+	// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+	// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /v1/freezes (the `CreateFreeze` operationId).
 	CreateFreezeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CreateFreeze Keep wobump from changing some workspaces
+	// CreateFreeze Stop wobump from changing some workspaces
 	//
-	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-	// `workspaces` may freeze one of its own patterns, or a name that they match.
+	// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+	// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1185,14 +1185,14 @@ type ClientInterface interface {
 
 	// DeleteFreeze End a freeze without giving a reason
 	//
-	// It is `endFreeze` in all else.
+	// In every other way, this is the same as `endFreeze`.
 	//
 	// Corresponds with DELETE /v1/freezes/{id} (the `DeleteFreeze` operationId).
 	DeleteFreeze(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// EndFreezeWithBody End a freeze
 	//
-	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1201,7 +1201,7 @@ type ClientInterface interface {
 
 	// EndFreeze End a freeze
 	//
-	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1210,7 +1210,7 @@ type ClientInterface interface {
 
 	// ListRotations List rotations, newest first
 	//
-	// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
+	// `since` and `until` keep the rotations that were open at any time in that period. Needs the viewer role.
 	//
 	// Corresponds with GET /v1/rotations (the `ListRotations` operationId).
 	ListRotations(ctx context.Context, params *ListRotationsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1218,8 +1218,8 @@ type ClientInterface interface {
 	// CreateRotationsWithBody Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+	// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+	// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1229,30 +1229,30 @@ type ClientInterface interface {
 	// CreateRotations Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+	// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+	// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with POST /v1/rotations (the `CreateRotations` operationId).
 	CreateRotations(ctx context.Context, params *CreateRotationsParams, body CreateRotationsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RotateBehindWithBody Rotate some bindings that are behind with no rotation
+	// RotateBehindWithBody Rotate bindings that are behind and have no rotation
 	//
-	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-	// the vault, since there may be thousands. Needs the operator role.
+	// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+	// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+	// the vault, because there may be thousands. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
 	RotateBehindWithBody(ctx context.Context, params *RotateBehindParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RotateBehind Rotate some bindings that are behind with no rotation
+	// RotateBehind Rotate bindings that are behind and have no rotation
 	//
-	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-	// the vault, since there may be thousands. Needs the operator role.
+	// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+	// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+	// the vault, because there may be thousands. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1266,18 +1266,18 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/rotations/{id} (the `GetRotation` operationId).
 	GetRotation(ctx context.Context, id RotationIDParam, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CancelRotationWithBody Stop a rotation that has no target yet
+	// CancelRotationWithBody Cancel a rotation before it has raised the counter
 	//
-	// Its binding stays behind until a later rotation lands. Needs the operator role.
+	// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /v1/rotations/{id}/cancel (the `CancelRotation` operationId).
 	CancelRotationWithBody(ctx context.Context, id RotationIDParam, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CancelRotation Stop a rotation that has no target yet
+	// CancelRotation Cancel a rotation before it has raised the counter
 	//
-	// Its binding stays behind until a later rotation lands. Needs the operator role.
+	// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1286,7 +1286,7 @@ type ClientInterface interface {
 
 	// RetryRotationWithBody Try a failed or blocked rotation again
 	//
-	// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+	// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1295,7 +1295,7 @@ type ClientInterface interface {
 
 	// RetryRotation Try a failed or blocked rotation again
 	//
-	// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+	// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1309,7 +1309,7 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/summary (the `GetSummary` operationId).
 	GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ListUses List the places where a workspace's code takes a Key Vault secret, by workspace
+	// ListUses List the places where a workspace's code uses a Key Vault secret, by workspace
 	//
 	// Needs the viewer role.
 	//
@@ -1317,7 +1317,7 @@ type ClientInterface interface {
 	ListUses(ctx context.Context, params *ListUsesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
-// GetHealth Say that the process is alive
+// GetHealth Check that the process is alive
 //
 // Corresponds with GET /healthz (the `GetHealth` operationId).
 func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1332,9 +1332,9 @@ func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (
 	return c.Client.Do(req)
 }
 
-// GetReadiness Say that the database works
+// GetReadiness Check that the database works
 //
-// An outage of Azure or HCP Terraform does not fail it, since events can still be stored.
+// An outage of Azure or HCP Terraform does not fail this check, because the server can still store events.
 //
 // Corresponds with GET /readyz (the `GetReadiness` operationId).
 func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1351,7 +1351,7 @@ func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn
 
 // ListAudit List every change with its actor, newest first
 //
-// `since` and `until` go by `at`. Needs the viewer role.
+// `since` and `until` are compared with `at`. Needs the viewer role.
 //
 // Corresponds with GET /v1/audit (the `ListAudit` operationId).
 func (c *Client) ListAudit(ctx context.Context, params *ListAuditParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1385,8 +1385,8 @@ func (c *Client) ListBindings(ctx context.Context, params *ListBindingsParams, r
 
 // CreateBindingWithBody Add a binding
 //
-// It adopts the secret's versions and starts no run.
-// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+// wobump adopts the secret's existing versions, and starts no run.
+// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1405,8 +1405,8 @@ func (c *Client) CreateBindingWithBody(ctx context.Context, contentType string, 
 
 // CreateBinding Add a binding
 //
-// It adopts the secret's versions and starts no run.
-// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+// wobump adopts the secret's existing versions, and starts no run.
+// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1425,7 +1425,7 @@ func (c *Client) CreateBinding(ctx context.Context, body CreateBindingJSONReques
 
 // ValidateBindingWithBody Check a binding's settings, and store nothing
 //
-// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1444,7 +1444,7 @@ func (c *Client) ValidateBindingWithBody(ctx context.Context, contentType string
 
 // ValidateBinding Check a binding's settings, and store nothing
 //
-// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1463,8 +1463,8 @@ func (c *Client) ValidateBinding(ctx context.Context, body ValidateBindingJSONRe
 
 // DeleteBinding Remove a binding
 //
-// Its history stays, a run that is under way finishes, and a rotation without a target is canceled. If a file
-// declares it too, it goes on with the file's settings. Needs the admin role.
+// The binding's history stays, and a run in progress finishes. A rotation that has not raised the counter yet is canceled. If a file
+// also declares the binding, it continues with the file's settings. Needs the admin role.
 //
 // Corresponds with DELETE /v1/bindings/{id} (the `DeleteBinding` operationId).
 func (c *Client) DeleteBinding(ctx context.Context, id BindingIDParam, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1498,7 +1498,7 @@ func (c *Client) GetBinding(ctx context.Context, id BindingIDParam, reqEditors .
 
 // UpdateBindingWithBody Replace a binding's settings
 //
-// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1517,7 +1517,7 @@ func (c *Client) UpdateBindingWithBody(ctx context.Context, id BindingIDParam, c
 
 // UpdateBinding Replace a binding's settings
 //
-// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1534,7 +1534,7 @@ func (c *Client) UpdateBinding(ctx context.Context, id BindingIDParam, body Upda
 	return c.Client.Do(req)
 }
 
-// GetCaller Say whose the token is
+// GetCaller Show who the token belongs to
 //
 // Needs the viewer role.
 //
@@ -1553,7 +1553,7 @@ func (c *Client) GetCaller(ctx context.Context, reqEditors ...RequestEditorFn) (
 
 // ListFreezes List the freezes in force, oldest first
 //
-// A caller with `workspaces` sees those that cover one of its bound workspaces, or that it could have made. Needs the viewer role.
+// A caller with `workspaces` sees the freezes that cover one of its bound workspaces, and the freezes that it could have started. Needs the viewer role.
 //
 // Corresponds with GET /v1/freezes (the `ListFreezes` operationId).
 func (c *Client) ListFreezes(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1568,10 +1568,10 @@ func (c *Client) ListFreezes(ctx context.Context, reqEditors ...RequestEditorFn)
 	return c.Client.Do(req)
 }
 
-// CreateFreezeWithBody Keep wobump from changing some workspaces
+// CreateFreezeWithBody Stop wobump from changing some workspaces
 //
-// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-// `workspaces` may freeze one of its own patterns, or a name that they match.
+// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1588,10 +1588,10 @@ func (c *Client) CreateFreezeWithBody(ctx context.Context, contentType string, b
 	return c.Client.Do(req)
 }
 
-// CreateFreeze Keep wobump from changing some workspaces
+// CreateFreeze Stop wobump from changing some workspaces
 //
-// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-// `workspaces` may freeze one of its own patterns, or a name that they match.
+// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1610,7 +1610,7 @@ func (c *Client) CreateFreeze(ctx context.Context, body CreateFreezeJSONRequestB
 
 // DeleteFreeze End a freeze without giving a reason
 //
-// It is `endFreeze` in all else.
+// In every other way, this is the same as `endFreeze`.
 //
 // Corresponds with DELETE /v1/freezes/{id} (the `DeleteFreeze` operationId).
 func (c *Client) DeleteFreeze(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1627,7 +1627,7 @@ func (c *Client) DeleteFreeze(ctx context.Context, id string, reqEditors ...Requ
 
 // EndFreezeWithBody End a freeze
 //
-// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1646,7 +1646,7 @@ func (c *Client) EndFreezeWithBody(ctx context.Context, id string, contentType s
 
 // EndFreeze End a freeze
 //
-// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1665,7 +1665,7 @@ func (c *Client) EndFreeze(ctx context.Context, id string, body EndFreezeJSONReq
 
 // ListRotations List rotations, newest first
 //
-// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
+// `since` and `until` keep the rotations that were open at any time in that period. Needs the viewer role.
 //
 // Corresponds with GET /v1/rotations (the `ListRotations` operationId).
 func (c *Client) ListRotations(ctx context.Context, params *ListRotationsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1683,8 +1683,8 @@ func (c *Client) ListRotations(ctx context.Context, params *ListRotationsParams,
 // CreateRotationsWithBody Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1704,8 +1704,8 @@ func (c *Client) CreateRotationsWithBody(ctx context.Context, params *CreateRota
 // CreateRotations Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1722,11 +1722,11 @@ func (c *Client) CreateRotations(ctx context.Context, params *CreateRotationsPar
 	return c.Client.Do(req)
 }
 
-// RotateBehindWithBody Rotate some bindings that are behind with no rotation
+// RotateBehindWithBody Rotate bindings that are behind and have no rotation
 //
-// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-// the vault, since there may be thousands. Needs the operator role.
+// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+// the vault, because there may be thousands. Needs the operator role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1743,11 +1743,11 @@ func (c *Client) RotateBehindWithBody(ctx context.Context, params *RotateBehindP
 	return c.Client.Do(req)
 }
 
-// RotateBehind Rotate some bindings that are behind with no rotation
+// RotateBehind Rotate bindings that are behind and have no rotation
 //
-// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-// the vault, since there may be thousands. Needs the operator role.
+// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+// the vault, because there may be thousands. Needs the operator role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1781,9 +1781,9 @@ func (c *Client) GetRotation(ctx context.Context, id RotationIDParam, reqEditors
 	return c.Client.Do(req)
 }
 
-// CancelRotationWithBody Stop a rotation that has no target yet
+// CancelRotationWithBody Cancel a rotation before it has raised the counter
 //
-// Its binding stays behind until a later rotation lands. Needs the operator role.
+// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1800,9 +1800,9 @@ func (c *Client) CancelRotationWithBody(ctx context.Context, id RotationIDParam,
 	return c.Client.Do(req)
 }
 
-// CancelRotation Stop a rotation that has no target yet
+// CancelRotation Cancel a rotation before it has raised the counter
 //
-// Its binding stays behind until a later rotation lands. Needs the operator role.
+// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1821,7 +1821,7 @@ func (c *Client) CancelRotation(ctx context.Context, id RotationIDParam, body Ca
 
 // RetryRotationWithBody Try a failed or blocked rotation again
 //
-// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1840,7 +1840,7 @@ func (c *Client) RetryRotationWithBody(ctx context.Context, id RotationIDParam, 
 
 // RetryRotation Try a failed or blocked rotation again
 //
-// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1874,7 +1874,7 @@ func (c *Client) GetSummary(ctx context.Context, reqEditors ...RequestEditorFn) 
 	return c.Client.Do(req)
 }
 
-// ListUses List the places where a workspace's code takes a Key Vault secret, by workspace
+// ListUses List the places where a workspace's code uses a Key Vault secret, by workspace
 //
 // Needs the viewer role.
 //
@@ -3164,16 +3164,16 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
-	// GetHealthWithResponse Say that the process is alive
+	// GetHealthWithResponse Check that the process is alive
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /healthz (the `GetHealth` operationId).
 	GetHealthWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetHealthResponse, error)
 
-	// GetReadinessWithResponse Say that the database works
+	// GetReadinessWithResponse Check that the database works
 	//
-	// An outage of Azure or HCP Terraform does not fail it, since events can still be stored.
+	// An outage of Azure or HCP Terraform does not fail this check, because the server can still store events.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3182,7 +3182,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListAuditWithResponse List every change with its actor, newest first
 	//
-	// `since` and `until` go by `at`. Needs the viewer role.
+	// `since` and `until` are compared with `at`. Needs the viewer role.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3200,8 +3200,8 @@ type ClientWithResponsesInterface interface {
 
 	// CreateBindingWithBodyWithResponse Add a binding
 	//
-	// It adopts the secret's versions and starts no run.
-	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+	// wobump adopts the secret's existing versions, and starts no run.
+	// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3210,8 +3210,8 @@ type ClientWithResponsesInterface interface {
 
 	// CreateBindingWithResponse Add a binding
 	//
-	// It adopts the secret's versions and starts no run.
-	// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+	// wobump adopts the secret's existing versions, and starts no run.
+	// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3220,7 +3220,7 @@ type ClientWithResponsesInterface interface {
 
 	// ValidateBindingWithBodyWithResponse Check a binding's settings, and store nothing
 	//
-	// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+	// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3229,7 +3229,7 @@ type ClientWithResponsesInterface interface {
 
 	// ValidateBindingWithResponse Check a binding's settings, and store nothing
 	//
-	// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+	// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3238,8 +3238,8 @@ type ClientWithResponsesInterface interface {
 
 	// DeleteBindingWithResponse Remove a binding
 	//
-	// Its history stays, a run that is under way finishes, and a rotation without a target is canceled. If a file
-	// declares it too, it goes on with the file's settings. Needs the admin role.
+	// The binding's history stays, and a run in progress finishes. A rotation that has not raised the counter yet is canceled. If a file
+	// also declares the binding, it continues with the file's settings. Needs the admin role.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3257,7 +3257,7 @@ type ClientWithResponsesInterface interface {
 
 	// UpdateBindingWithBodyWithResponse Replace a binding's settings
 	//
-	// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+	// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3266,14 +3266,14 @@ type ClientWithResponsesInterface interface {
 
 	// UpdateBindingWithResponse Replace a binding's settings
 	//
-	// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+	// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PUT /v1/bindings/{id} (the `UpdateBinding` operationId).
 	UpdateBindingWithResponse(ctx context.Context, id BindingIDParam, body UpdateBindingJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateBindingResponse, error)
 
-	// GetCallerWithResponse Say whose the token is
+	// GetCallerWithResponse Show who the token belongs to
 	//
 	// Needs the viewer role.
 	//
@@ -3284,27 +3284,27 @@ type ClientWithResponsesInterface interface {
 
 	// ListFreezesWithResponse List the freezes in force, oldest first
 	//
-	// A caller with `workspaces` sees those that cover one of its bound workspaces, or that it could have made. Needs the viewer role.
+	// A caller with `workspaces` sees the freezes that cover one of its bound workspaces, and the freezes that it could have started. Needs the viewer role.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/freezes (the `ListFreezes` operationId).
 	ListFreezesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListFreezesResponse, error)
 
-	// CreateFreezeWithBodyWithResponse Keep wobump from changing some workspaces
+	// CreateFreezeWithBodyWithResponse Stop wobump from changing some workspaces
 	//
-	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-	// `workspaces` may freeze one of its own patterns, or a name that they match.
+	// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+	// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/freezes (the `CreateFreeze` operationId).
 	CreateFreezeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateFreezeResponse, error)
 
-	// CreateFreezeWithResponse Keep wobump from changing some workspaces
+	// CreateFreezeWithResponse Stop wobump from changing some workspaces
 	//
-	// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-	// `workspaces` may freeze one of its own patterns, or a name that they match.
+	// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+	// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3313,7 +3313,7 @@ type ClientWithResponsesInterface interface {
 
 	// DeleteFreezeWithResponse End a freeze without giving a reason
 	//
-	// It is `endFreeze` in all else.
+	// In every other way, this is the same as `endFreeze`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3322,7 +3322,7 @@ type ClientWithResponsesInterface interface {
 
 	// EndFreezeWithBodyWithResponse End a freeze
 	//
-	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3331,7 +3331,7 @@ type ClientWithResponsesInterface interface {
 
 	// EndFreezeWithResponse End a freeze
 	//
-	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+	// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3340,7 +3340,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListRotationsWithResponse List rotations, newest first
 	//
-	// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
+	// `since` and `until` keep the rotations that were open at any time in that period. Needs the viewer role.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3350,8 +3350,8 @@ type ClientWithResponsesInterface interface {
 	// CreateRotationsWithBodyWithResponse Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+	// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+	// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3361,30 +3361,30 @@ type ClientWithResponsesInterface interface {
 	// CreateRotationsWithResponse Rotate by hand
 	//
 	// Raises the counter of each binding that matches, whether or not its secret has changed.
-	// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-	// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+	// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+	// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/rotations (the `CreateRotations` operationId).
 	CreateRotationsWithResponse(ctx context.Context, params *CreateRotationsParams, body CreateRotationsJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateRotationsResponse, error)
 
-	// RotateBehindWithBodyWithResponse Rotate some bindings that are behind with no rotation
+	// RotateBehindWithBodyWithResponse Rotate bindings that are behind and have no rotation
 	//
-	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-	// the vault, since there may be thousands. Needs the operator role.
+	// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+	// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+	// the vault, because there may be thousands. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/rotations/behind (the `RotateBehind` operationId).
 	RotateBehindWithBodyWithResponse(ctx context.Context, params *RotateBehindParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RotateBehindResponse, error)
 
-	// RotateBehindWithResponse Rotate some bindings that are behind with no rotation
+	// RotateBehindWithResponse Rotate bindings that are behind and have no rotation
 	//
-	// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-	// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-	// the vault, since there may be thousands. Needs the operator role.
+	// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+	// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+	// the vault, because there may be thousands. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3400,18 +3400,18 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/rotations/{id} (the `GetRotation` operationId).
 	GetRotationWithResponse(ctx context.Context, id RotationIDParam, reqEditors ...RequestEditorFn) (*GetRotationResponse, error)
 
-	// CancelRotationWithBodyWithResponse Stop a rotation that has no target yet
+	// CancelRotationWithBodyWithResponse Cancel a rotation before it has raised the counter
 	//
-	// Its binding stays behind until a later rotation lands. Needs the operator role.
+	// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/rotations/{id}/cancel (the `CancelRotation` operationId).
 	CancelRotationWithBodyWithResponse(ctx context.Context, id RotationIDParam, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CancelRotationResponse, error)
 
-	// CancelRotationWithResponse Stop a rotation that has no target yet
+	// CancelRotationWithResponse Cancel a rotation before it has raised the counter
 	//
-	// Its binding stays behind until a later rotation lands. Needs the operator role.
+	// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3420,7 +3420,7 @@ type ClientWithResponsesInterface interface {
 
 	// RetryRotationWithBodyWithResponse Try a failed or blocked rotation again
 	//
-	// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+	// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3429,7 +3429,7 @@ type ClientWithResponsesInterface interface {
 
 	// RetryRotationWithResponse Try a failed or blocked rotation again
 	//
-	// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+	// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3445,7 +3445,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/summary (the `GetSummary` operationId).
 	GetSummaryWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSummaryResponse, error)
 
-	// ListUsesWithResponse List the places where a workspace's code takes a Key Vault secret, by workspace
+	// ListUsesWithResponse List the places where a workspace's code uses a Key Vault secret, by workspace
 	//
 	// Needs the viewer role.
 	//
@@ -5071,7 +5071,7 @@ func (r ListUsesResponse) ContentType() string {
 	return ""
 }
 
-// GetHealthWithResponse Say that the process is alive
+// GetHealthWithResponse Check that the process is alive
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5084,9 +5084,9 @@ func (c *ClientWithResponses) GetHealthWithResponse(ctx context.Context, reqEdit
 	return ParseGetHealthResponse(rsp)
 }
 
-// GetReadinessWithResponse Say that the database works
+// GetReadinessWithResponse Check that the database works
 //
-// An outage of Azure or HCP Terraform does not fail it, since events can still be stored.
+// An outage of Azure or HCP Terraform does not fail this check, because the server can still store events.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5101,7 +5101,7 @@ func (c *ClientWithResponses) GetReadinessWithResponse(ctx context.Context, reqE
 
 // ListAuditWithResponse List every change with its actor, newest first
 //
-// `since` and `until` go by `at`. Needs the viewer role.
+// `since` and `until` are compared with `at`. Needs the viewer role.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5131,8 +5131,8 @@ func (c *ClientWithResponses) ListBindingsWithResponse(ctx context.Context, para
 
 // CreateBindingWithBodyWithResponse Add a binding
 //
-// It adopts the secret's versions and starts no run.
-// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+// wobump adopts the secret's existing versions, and starts no run.
+// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5147,8 +5147,8 @@ func (c *ClientWithResponses) CreateBindingWithBodyWithResponse(ctx context.Cont
 
 // CreateBindingWithResponse Add a binding
 //
-// It adopts the secret's versions and starts no run.
-// The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+// wobump adopts the secret's existing versions, and starts no run.
+// It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5163,7 +5163,7 @@ func (c *ClientWithResponses) CreateBindingWithResponse(ctx context.Context, bod
 
 // ValidateBindingWithBodyWithResponse Check a binding's settings, and store nothing
 //
-// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5178,7 +5178,7 @@ func (c *ClientWithResponses) ValidateBindingWithBodyWithResponse(ctx context.Co
 
 // ValidateBindingWithResponse Check a binding's settings, and store nothing
 //
-// It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+// This does not check other bindings, the secret or the workspace. Needs the viewer role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5193,8 +5193,8 @@ func (c *ClientWithResponses) ValidateBindingWithResponse(ctx context.Context, b
 
 // DeleteBindingWithResponse Remove a binding
 //
-// Its history stays, a run that is under way finishes, and a rotation without a target is canceled. If a file
-// declares it too, it goes on with the file's settings. Needs the admin role.
+// The binding's history stays, and a run in progress finishes. A rotation that has not raised the counter yet is canceled. If a file
+// also declares the binding, it continues with the file's settings. Needs the admin role.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5224,7 +5224,7 @@ func (c *ClientWithResponses) GetBindingWithResponse(ctx context.Context, id Bin
 
 // UpdateBindingWithBodyWithResponse Replace a binding's settings
 //
-// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5239,7 +5239,7 @@ func (c *ClientWithResponses) UpdateBindingWithBodyWithResponse(ctx context.Cont
 
 // UpdateBindingWithResponse Replace a binding's settings
 //
-// What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+// A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5252,7 +5252,7 @@ func (c *ClientWithResponses) UpdateBindingWithResponse(ctx context.Context, id 
 	return ParseUpdateBindingResponse(rsp)
 }
 
-// GetCallerWithResponse Say whose the token is
+// GetCallerWithResponse Show who the token belongs to
 //
 // Needs the viewer role.
 //
@@ -5269,7 +5269,7 @@ func (c *ClientWithResponses) GetCallerWithResponse(ctx context.Context, reqEdit
 
 // ListFreezesWithResponse List the freezes in force, oldest first
 //
-// A caller with `workspaces` sees those that cover one of its bound workspaces, or that it could have made. Needs the viewer role.
+// A caller with `workspaces` sees the freezes that cover one of its bound workspaces, and the freezes that it could have started. Needs the viewer role.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5282,10 +5282,10 @@ func (c *ClientWithResponses) ListFreezesWithResponse(ctx context.Context, reqEd
 	return ParseListFreezesResponse(rsp)
 }
 
-// CreateFreezeWithBodyWithResponse Keep wobump from changing some workspaces
+// CreateFreezeWithBodyWithResponse Stop wobump from changing some workspaces
 //
-// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-// `workspaces` may freeze one of its own patterns, or a name that they match.
+// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5298,10 +5298,10 @@ func (c *ClientWithResponses) CreateFreezeWithBodyWithResponse(ctx context.Conte
 	return ParseCreateFreezeResponse(rsp)
 }
 
-// CreateFreezeWithResponse Keep wobump from changing some workspaces
+// CreateFreezeWithResponse Stop wobump from changing some workspaces
 //
-// It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-// `workspaces` may freeze one of its own patterns, or a name that they match.
+// During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+// `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5316,7 +5316,7 @@ func (c *ClientWithResponses) CreateFreezeWithResponse(ctx context.Context, body
 
 // DeleteFreezeWithResponse End a freeze without giving a reason
 //
-// It is `endFreeze` in all else.
+// In every other way, this is the same as `endFreeze`.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5331,7 +5331,7 @@ func (c *ClientWithResponses) DeleteFreezeWithResponse(ctx context.Context, id s
 
 // EndFreezeWithBodyWithResponse End a freeze
 //
-// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5346,7 +5346,7 @@ func (c *ClientWithResponses) EndFreezeWithBodyWithResponse(ctx context.Context,
 
 // EndFreezeWithResponse End a freeze
 //
-// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+// Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5361,7 +5361,7 @@ func (c *ClientWithResponses) EndFreezeWithResponse(ctx context.Context, id stri
 
 // ListRotationsWithResponse List rotations, newest first
 //
-// `since` and `until` keep those that were open at any time between them. Needs the viewer role.
+// `since` and `until` keep the rotations that were open at any time in that period. Needs the viewer role.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5377,8 +5377,8 @@ func (c *ClientWithResponses) ListRotationsWithResponse(ctx context.Context, par
 // CreateRotationsWithBodyWithResponse Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5394,8 +5394,8 @@ func (c *ClientWithResponses) CreateRotationsWithBodyWithResponse(ctx context.Co
 // CreateRotationsWithResponse Rotate by hand
 //
 // Raises the counter of each binding that matches, whether or not its secret has changed.
-// It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-// and has a producer is renewed there, and its consumers follow. Needs the operator role.
+// It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+// has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5408,11 +5408,11 @@ func (c *ClientWithResponses) CreateRotationsWithResponse(ctx context.Context, p
 	return ParseCreateRotationsResponse(rsp)
 }
 
-// RotateBehindWithBodyWithResponse Rotate some bindings that are behind with no rotation
+// RotateBehindWithBodyWithResponse Rotate bindings that are behind and have no rotation
 //
-// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-// the vault, since there may be thousands. Needs the operator role.
+// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+// the vault, because there may be thousands. Needs the operator role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5425,11 +5425,11 @@ func (c *ClientWithResponses) RotateBehindWithBodyWithResponse(ctx context.Conte
 	return ParseRotateBehindResponse(rsp)
 }
 
-// RotateBehindWithResponse Rotate some bindings that are behind with no rotation
+// RotateBehindWithResponse Rotate bindings that are behind and have no rotation
 //
-// Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-// to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-// the vault, since there may be thousands. Needs the operator role.
+// Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+// request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+// the vault, because there may be thousands. Needs the operator role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5457,9 +5457,9 @@ func (c *ClientWithResponses) GetRotationWithResponse(ctx context.Context, id Ro
 	return ParseGetRotationResponse(rsp)
 }
 
-// CancelRotationWithBodyWithResponse Stop a rotation that has no target yet
+// CancelRotationWithBodyWithResponse Cancel a rotation before it has raised the counter
 //
-// Its binding stays behind until a later rotation lands. Needs the operator role.
+// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5472,9 +5472,9 @@ func (c *ClientWithResponses) CancelRotationWithBodyWithResponse(ctx context.Con
 	return ParseCancelRotationResponse(rsp)
 }
 
-// CancelRotationWithResponse Stop a rotation that has no target yet
+// CancelRotationWithResponse Cancel a rotation before it has raised the counter
 //
-// Its binding stays behind until a later rotation lands. Needs the operator role.
+// The rotation's binding stays behind until a later rotation lands. Needs the operator role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5489,7 +5489,7 @@ func (c *ClientWithResponses) CancelRotationWithResponse(ctx context.Context, id
 
 // RetryRotationWithBodyWithResponse Try a failed or blocked rotation again
 //
-// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5504,7 +5504,7 @@ func (c *ClientWithResponses) RetryRotationWithBodyWithResponse(ctx context.Cont
 
 // RetryRotationWithResponse Try a failed or blocked rotation again
 //
-// With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+// With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5532,7 +5532,7 @@ func (c *ClientWithResponses) GetSummaryWithResponse(ctx context.Context, reqEdi
 	return ParseGetSummaryResponse(rsp)
 }
 
-// ListUsesWithResponse List the places where a workspace's code takes a Key Vault secret, by workspace
+// ListUsesWithResponse List the places where a workspace's code uses a Key Vault secret, by workspace
 //
 // Needs the viewer role.
 //

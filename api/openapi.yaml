@@ -4,20 +4,20 @@ info:
   version: "1"
   description: |
     wobump raises the `*_wo_version` counter in an HCP Terraform workspace when an Azure Key Vault
-    secret has a new version, runs Terraform, and shows that the change landed.
+    secret has a new version, runs Terraform, and shows that the change reached its resources.
 
-    Errors are RFC 9457 problem documents, and a reply has an `X-Request-Id` header. The exception is
-    a request that cannot be read as HTTP, which gets plain text and no id: 431 for oversized headers.
-    The log repeats the id; for a GET or HEAD that succeeds, only at the level `debug`.
+    Errors are RFC 9457 problem documents, and every reply has an `X-Request-Id` header. The exception is
+    a request that cannot be read as HTTP, which gets plain text and no id, such as 431 for oversized headers.
+    The server's log has the same id. A successful GET or HEAD is logged only at the level `debug`.
 
-    A caller with `workspaces` sees and acts on only those: lists and counts leave the rest out, and an id from outside is a 404.
-    A workspace outside the server's first organization shows as `organization/name`, and a bare name or id means the first.
+    A caller with `workspaces` can see and change only those workspaces. Lists and counts leave the others out, and their ids give 404.
+    A workspace outside the server's first organization shows as `organization/name`, and a name or id without an organization is in the first organization.
 
-    Each GET route takes HEAD too, and a trailing slash is ignored.
+    Each GET route also accepts HEAD, and a trailing slash is ignored.
 
     Later releases may add fields, and values of `reason`, `trigger`, `action` and a problem's `type`.
     A rotation's `state`, a binding's `status`, `code` and `source`, a use's `status` and a caller's `role` are closed sets.
-    The words of a `message` or a `detail` are not promised, nor are the database's SQL and the
+    The words of a `message` or a `detail` may change in any release. So may the database's SQL and the
     documents stored in it.
   license:
     name: Apache-2.0
@@ -30,7 +30,7 @@ paths:
     get:
       operationId: listRotations
       summary: List rotations, newest first
-      description: "`since` and `until` keep those that were open at any time between them. Needs the viewer role."
+      description: "`since` and `until` keep the rotations that were open at any time in that period. Needs the viewer role."
       parameters:
         - name: state
           in: query
@@ -59,13 +59,13 @@ paths:
       summary: Rotate by hand
       description: |
         Raises the counter of each binding that matches, whether or not its secret has changed.
-        It skips the debounce and `max_runs`, and takes the place of a held run. A secret that is named alone
-        and has a producer is renewed there, and its consumers follow. Needs the operator role.
+        It skips the debounce and `max_runs`, and it replaces a held run. If you name only a secret, and that secret
+        has a producer, wobump renews the secret in the producer's workspace, and the consumers follow. Needs the operator role.
       parameters:
         - name: Idempotency-Key
           in: header
           x-go-type-skip-optional-pointer: false
-          description: The same caller gets the same rotations for the same key, for as long as `retention`.
+          description: If the same caller repeats a key within `retention`, the reply has the first request's rotations.
           schema: {type: string, minLength: 1, maxLength: 255}
       requestBody:
         required: true
@@ -77,7 +77,7 @@ paths:
           description: The rotations are stored, and have not landed yet.
           headers:
             Idempotent-Replayed:
-              description: "`true` if an earlier request had this key, so that these are its rotations."
+              description: "`true` if an earlier request had this key. The reply then has that request's rotations."
               schema: {type: boolean}
           content:
             application/json:
@@ -101,11 +101,11 @@ paths:
   /v1/rotations/behind:
     post:
       operationId: rotateBehind
-      summary: Rotate some bindings that are behind with no rotation
+      summary: Rotate bindings that are behind and have no rotation
       description: |
-        Rotates each of the bindings that is `behind` and has no rotation but a canceled one, and passes over the others, so it is safe
-        to repeat. A producer among them is renewed. Unlike other manual rotations these wait for `max_runs`, for a held run and for
-        the vault, since there may be thousands. Needs the operator role.
+        Rotates each named binding that is `behind` and has no rotation, or only a canceled rotation. It skips the other bindings, so the
+        request is safe to repeat. It renews a producer's secret. Unlike other manual rotations, these wait for `max_runs`, for a held run and for
+        the vault, because there may be thousands. Needs the operator role.
       parameters:
         - $ref: "#/components/parameters/IdempotencyKeyParam"
       requestBody:
@@ -118,7 +118,7 @@ paths:
           description: The rotations, if any, are stored, and have not landed yet.
           headers:
             Idempotent-Replayed:
-              description: "`true` if an earlier request had this key, so that these are its rotations."
+              description: "`true` if an earlier request had this key. The reply then has that request's rotations."
               schema: {type: boolean}
           content:
             application/json:
@@ -152,7 +152,7 @@ paths:
     post:
       operationId: retryRotation
       summary: Try a failed or blocked rotation again
-      description: With `targeted`, it also takes one that is held for `unrelated_changes`. Needs the operator role.
+      description: With `targeted`, you can also retry a rotation that is held for `unrelated_changes`. Needs the operator role.
       parameters:
         - $ref: "#/components/parameters/RotationIDParam"
       requestBody:
@@ -172,8 +172,8 @@ paths:
   /v1/rotations/{id}/cancel:
     post:
       operationId: cancelRotation
-      summary: Stop a rotation that has no target yet
-      description: Its binding stays behind until a later rotation lands. Needs the operator role.
+      summary: Cancel a rotation before it has raised the counter
+      description: The rotation's binding stays behind until a later rotation lands. Needs the operator role.
       parameters:
         - $ref: "#/components/parameters/RotationIDParam"
       requestBody:
@@ -204,12 +204,12 @@ paths:
         - name: search
           in: query
           x-go-type-skip-optional-pointer: false
-          description: Up to ten words, each of which must occur, in any case, in the secret, the workspace or the counter.
+          description: Up to ten words, in upper or lower case. Each word must occur in the secret, the workspace or the counter.
           schema: {type: string, minLength: 1, maxLength: 500}
         - name: findings
           in: query
           x-go-type-skip-optional-pointer: false
-          description: "`true` leaves out each binding that is `current` or `adopted`, has no `reason` or `message`, whose `code` is `matches`, and whose `missed_count` is 0."
+          description: "`true` leaves out the healthy bindings. A healthy binding is `current` or `adopted`, has no `reason` or `message`, has the `code` `matches`, and has a `missed_count` of 0."
           schema: {type: boolean}
         - name: needs_person
           in: query
@@ -240,8 +240,8 @@ paths:
       operationId: createBinding
       summary: Add a binding
       description: |
-        It adopts the secret's versions and starts no run.
-        The secret, the workspace and its code are checked afterwards, which its `status` shows. Needs the admin role.
+        wobump adopts the secret's existing versions, and starts no run.
+        It then checks the secret, the workspace and its code. The binding's `status` shows the result. Needs the admin role.
       requestBody:
         required: true
         content:
@@ -251,7 +251,7 @@ paths:
         "201":
           description: The binding is stored.
           headers:
-            Location: {required: true, description: Its path., schema: {type: string}}
+            Location: {required: true, description: The binding's path., schema: {type: string}}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Binding"}
@@ -259,7 +259,7 @@ paths:
         "401": {$ref: "#/components/responses/ProblemReply"}
         "403": {$ref: "#/components/responses/ProblemReply"}
         "409":
-          description: It exists, or it has `renew` and its secret has another producer.
+          description: The binding already exists, or it has `renew` and its secret already has a producer.
           content:
             application/problem+json:
               schema: {$ref: "#/components/schemas/Problem"}
@@ -270,7 +270,7 @@ paths:
     post:
       operationId: validateBinding
       summary: Check a binding's settings, and store nothing
-      description: It looks neither at other bindings, nor at the secret or the workspace. Needs the viewer role.
+      description: This does not check other bindings, the secret or the workspace. Needs the viewer role.
       requestBody:
         required: true
         content:
@@ -278,7 +278,7 @@ paths:
             schema: {$ref: "#/components/schemas/BindingSettings"}
       responses:
         "200":
-          description: The settings are sound.
+          description: The settings are valid.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/ValidBinding"}
@@ -304,7 +304,7 @@ paths:
     put:
       operationId: updateBinding
       summary: Replace a binding's settings
-      description: What is left out is unset. The new settings hold for rotations under way too. Needs the admin role.
+      description: A setting that you leave out is unset. The new settings also apply to rotations in progress. Needs the admin role.
       parameters:
         - $ref: "#/components/parameters/BindingIDParam"
       requestBody:
@@ -319,7 +319,7 @@ paths:
         "403": {$ref: "#/components/responses/ProblemReply"}
         "404": {$ref: "#/components/responses/NoBindingReply"}
         "409":
-          description: It comes from a file; or the secret, workspace or counter is another; or the secret has another producer.
+          description: The binding comes from a file, or the request changes its secret, workspace or counter, or the secret already has a producer.
           content:
             application/problem+json:
               schema: {$ref: "#/components/schemas/Problem"}
@@ -329,18 +329,18 @@ paths:
       operationId: deleteBinding
       summary: Remove a binding
       description: |
-        Its history stays, a run that is under way finishes, and a rotation without a target is canceled. If a file
-        declares it too, it goes on with the file's settings. Needs the admin role.
+        The binding's history stays, and a run in progress finishes. A rotation that has not raised the counter yet is canceled. If a file
+        also declares the binding, it continues with the file's settings. Needs the admin role.
       parameters:
         - $ref: "#/components/parameters/BindingIDParam"
       responses:
         "204":
-          description: It is removed.
+          description: The binding is removed.
         "401": {$ref: "#/components/responses/ProblemReply"}
         "403": {$ref: "#/components/responses/ProblemReply"}
         "404": {$ref: "#/components/responses/NoBindingReply"}
         "409":
-          description: It comes from a file.
+          description: The binding comes from a file.
           content:
             application/problem+json:
               schema: {$ref: "#/components/schemas/Problem"}
@@ -349,7 +349,7 @@ paths:
   /v1/uses:
     get:
       operationId: listUses
-      summary: List the places where a workspace's code takes a Key Vault secret, by workspace
+      summary: List the places where a workspace's code uses a Key Vault secret, by workspace
       description: Needs the viewer role.
       parameters:
         - name: status
@@ -360,12 +360,12 @@ paths:
         - name: missed
           in: query
           x-go-type-skip-optional-pointer: false
-          description: "`true` keeps only what rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets."
+          description: "`true` keeps only the uses that rotations miss: the `unbound`, `no_counter` and `in_state` uses of bound secrets."
           schema: {type: boolean}
         - name: search
           in: query
           x-go-type-skip-optional-pointer: false
-          description: Up to ten words, each of which must occur, in any case, in the secret or the workspace.
+          description: Up to ten words, in upper or lower case. Each word must occur in the secret or the workspace.
           schema: {type: string, minLength: 1, maxLength: 500}
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/WorkspaceParam"
@@ -402,7 +402,7 @@ paths:
   /v1/caller:
     get:
       operationId: getCaller
-      summary: Say whose the token is
+      summary: Show who the token belongs to
       description: Needs the viewer role.
       responses:
         "200":
@@ -418,10 +418,10 @@ paths:
     get:
       operationId: listFreezes
       summary: List the freezes in force, oldest first
-      description: A caller with `workspaces` sees those that cover one of its bound workspaces, or that it could have made. Needs the viewer role.
+      description: A caller with `workspaces` sees the freezes that cover one of its bound workspaces, and the freezes that it could have started. Needs the viewer role.
       responses:
         "200":
-          description: All of them.
+          description: The freezes.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/FreezeList"}
@@ -431,10 +431,10 @@ paths:
         "503": {$ref: "#/components/responses/ProblemReply"}
     post:
       operationId: createFreeze
-      summary: Keep wobump from changing some workspaces
+      summary: Stop wobump from changing some workspaces
       description: |
-        It holds bumps as well as runs, and discards a run that has not been confirmed. Needs the operator role. A caller with
-        `workspaces` may freeze one of its own patterns, or a name that they match.
+        During a freeze wobump raises no counter and starts no run, and it discards its runs that are not confirmed yet. Needs the operator role. A caller with
+        `workspaces` may freeze one of its own patterns, or a name that one of its patterns matches.
       requestBody:
         required: true
         content:
@@ -461,12 +461,12 @@ paths:
     delete:
       operationId: deleteFreeze
       summary: End a freeze without giving a reason
-      description: It is `endFreeze` in all else.
+      description: In every other way, this is the same as `endFreeze`.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
       responses:
         "204":
-          description: It has ended. What it held leaves as one run for each workspace.
+          description: The freeze has ended. The rotations that waited for it continue, with one run for each workspace.
         "401": {$ref: "#/components/responses/ProblemReply"}
         "403": {$ref: "#/components/responses/ProblemReply"}
         "404": {$ref: "#/components/responses/ProblemReply"}
@@ -476,7 +476,7 @@ paths:
     post:
       operationId: endFreeze
       summary: End a freeze
-      description: Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller ends only a freeze that it could have made.
+      description: Needs the operator role, and the admin role for a freeze that is `by_admin`. A caller can end only a freeze that it could have started.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
       requestBody:
@@ -485,7 +485,7 @@ paths:
             schema: {$ref: "#/components/schemas/EndFreezeRequest"}
       responses:
         "204":
-          description: It has ended. What it held leaves as one run for each workspace.
+          description: The freeze has ended. The rotations that waited for it continue, with one run for each workspace.
         "400": {$ref: "#/components/responses/ProblemReply"}
         "401": {$ref: "#/components/responses/ProblemReply"}
         "403": {$ref: "#/components/responses/ProblemReply"}
@@ -497,7 +497,7 @@ paths:
     get:
       operationId: listAudit
       summary: List every change with its actor, newest first
-      description: "`since` and `until` go by `at`. Needs the viewer role."
+      description: "`since` and `until` are compared with `at`. Needs the viewer role."
       parameters:
         - $ref: "#/components/parameters/SecretParam"
         - $ref: "#/components/parameters/SinceParam"
@@ -519,11 +519,11 @@ paths:
     post:
       operationId: deliverEvents
       tags: [webhook]
-      summary: Take an Event Grid delivery, or answer its validation handshake
+      summary: Receive events from Event Grid, or answer its validation handshake
       description: |
-        Both schemas are taken, single or batched, up to 2 MiB. Events are on disk before the 200.
-        Only the handshake is answered without a credential; a credential that is present must be right.
-        An Entra token is taken only from `Authorization`.
+        Accepts the Event Grid and CloudEvents schemas, single or batched, up to 2 MiB. The events are on disk before the server answers 200.
+        Only the handshake needs no credential. If a request has a credential, it must be valid.
+        An Entra token is accepted only in `Authorization`.
       security: [{bearer: []}, {webhookHeader: []}, {webhookQuery: []}, {}]
       requestBody:
         required: true
@@ -533,7 +533,7 @@ paths:
           application/cloudevents-batch+json: {}
       responses:
         "200":
-          description: Whatever was of interest is stored.
+          description: The relevant events are stored.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/WebhookReply"}
@@ -556,7 +556,7 @@ paths:
         - {name: WebHook-Request-Origin, in: header, schema: {type: string}}
       responses:
         "200":
-          description: Deliveries are welcome.
+          description: The server accepts events.
           headers:
             WebHook-Allowed-Origin: {required: true, schema: {type: string}}
             WebHook-Allowed-Rate: {required: true, schema: {type: string}}
@@ -567,7 +567,7 @@ paths:
   /healthz:
     get:
       operationId: getHealth
-      summary: Say that the process is alive
+      summary: Check that the process is alive
       security: []
       responses:
         "200": {$ref: "#/components/responses/HealthReply"}
@@ -575,8 +575,8 @@ paths:
   /readyz:
     get:
       operationId: getReadiness
-      summary: Say that the database works
-      description: An outage of Azure or HCP Terraform does not fail it, since events can still be stored.
+      summary: Check that the database works
+      description: An outage of Azure or HCP Terraform does not fail this check, because the server can still store events.
       security: []
       responses:
         "200": {$ref: "#/components/responses/HealthReply"}
@@ -588,21 +588,21 @@ components:
       type: http
       scheme: bearer
       description: |
-        A static token from the configuration, or a Microsoft Entra access token (v1 or v2). A good Entra token
-        without the app role, or on the webhook from another caller, gets 403. One whose signing key cannot
-        be fetched now gets 503.
+        A static token from the configuration, or a Microsoft Entra access token (v1 or v2). A valid Entra token
+        gets 403 if it lacks the app role, or if it reaches the webhook from a caller that is not allowed. A token gets 503 if
+        the server cannot fetch its signing key now.
     webhookHeader: {type: apiKey, in: header, name: X-Wobump-Token}
     webhookQuery: {type: apiKey, in: query, name: token}
 
   parameters:
     RotationIDParam: {name: id, in: path, required: true, schema: {type: string}}
     BindingIDParam: {name: id, in: path, required: true, schema: {type: string}}
-    IdempotencyKeyParam: {name: Idempotency-Key, in: header, x-go-type-skip-optional-pointer: false, description: The same caller gets the same rotations for the same key., schema: {type: string, minLength: 1, maxLength: 255}}
+    IdempotencyKeyParam: {name: Idempotency-Key, in: header, x-go-type-skip-optional-pointer: false, description: "If the same caller repeats a key, the reply has the first request's rotations.", schema: {type: string, minLength: 1, maxLength: 255}}
     SecretParam: {name: secret, in: query, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL.", schema: {type: string, minLength: 1}}
     WorkspaceParam: {name: workspace, in: query, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL.", schema: {type: string, minLength: 1}}
-    SinceParam: {name: since, in: query, x-go-type-skip-optional-pointer: false, description: From this time on., schema: {type: string, format: date-time}}
-    UntilParam: {name: until, in: query, x-go-type-skip-optional-pointer: false, description: Before this time., schema: {type: string, format: date-time}}
-    LimitParam: {name: limit, in: query, x-go-type-skip-optional-pointer: false, description: The most that a page holds; 100 if left out., schema: {type: integer, minimum: 1, maximum: 500}}
+    SinceParam: {name: since, in: query, x-go-type-skip-optional-pointer: false, description: The start of the period (included)., schema: {type: string, format: date-time}}
+    UntilParam: {name: until, in: query, x-go-type-skip-optional-pointer: false, description: The end of the period (not included)., schema: {type: string, format: date-time}}
+    LimitParam: {name: limit, in: query, x-go-type-skip-optional-pointer: false, description: The largest number of items on a page. The default is 100., schema: {type: integer, minimum: 1, maximum: 500}}
     CursorParam: {name: cursor, in: query, x-go-type-skip-optional-pointer: false, description: The `next_cursor` or the `previous_cursor` of another page of the list., schema: {type: string}}
     CountParam: {name: count, in: query, x-go-type-skip-optional-pointer: false, description: "`true` adds `count` to the reply. You cannot combine it with `since` or `until`.", schema: {type: boolean}}
 
@@ -623,17 +623,17 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Binding"}
     BadSettingsReply:
-      description: "`faults` has all that is wrong."
+      description: "The settings are not valid. `faults` lists what is wrong."
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
     NoBindingReply:
-      description: There is none with this id. The `type` is `urn:wobump:problem:no-binding`, which no other 404 has.
+      description: There is no binding with this id. The `type` is `urn:wobump:problem:no-binding`, which no other 404 has.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
     HealthReply:
-      description: All is well.
+      description: The check passed.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Health"}
@@ -649,7 +649,7 @@ components:
 
     Code:
       type: string
-      description: Whether the workspace's code bears a binding out. Whatever is not certain is `unread`.
+      description: Whether the workspace's code does what the binding says. If wobump is not certain, this is `unread`.
       enum: [matches, differs, unread]
 
     UseStatus:
@@ -662,30 +662,30 @@ components:
 
     Source:
       type: string
-      description: Where a binding is declared. One from a file is read-only here.
+      description: Where a binding is declared. The API cannot change a binding that comes from a file.
       enum: [file, api]
 
     Apply:
       type: string
-      description: When a run is applied unattended.
+      description: When wobump applies a run without a person.
       enum: [guarded, manual, always]
 
     Targeted:
       type: string
-      description: When a run is limited to the rotation's addresses.
+      description: When wobump limits a run to the rotation's addresses, with Terraform's `-target`.
       enum: [never, on_drift, always]
 
     Caller:
       type: object
       required: [name, role]
       properties:
-        name: {type: string, description: What the audit trail has as the `actor`.}
+        name: {type: string, description: The name that the audit trail records as the `actor`.}
         role: {$ref: "#/components/schemas/Role"}
-        workspaces: {type: array, items: {type: string}, description: "The patterns of the workspaces that it may see. Left out if it sees all."}
-        organizations: {type: array, items: {type: string}, description: "Those that the server serves. A workspace without an organization is in the first."}
+        workspaces: {type: array, items: {type: string}, description: "The patterns of the workspaces that the caller may see. Left out if the caller sees all workspaces."}
+        organizations: {type: array, items: {type: string}, description: "The organizations that the server serves. A workspace without an organization is in the first of them."}
         roles:
           type: array
-          description: "Where it may do what. Several Entra roles add up, and `role` is the highest."
+          description: "The caller's roles, each with its workspaces. Several Entra roles add up, and `role` is the highest."
           items: {$ref: "#/components/schemas/CallerRole"}
 
     CallerRole:
@@ -693,7 +693,7 @@ components:
       required: [role, workspaces]
       properties:
         role: {$ref: "#/components/schemas/Role"}
-        workspaces: {type: array, items: {type: string}, description: "Patterns, of which `*` alone means every workspace."}
+        workspaces: {type: array, items: {type: string}, description: "Patterns of workspaces. `*` alone means every workspace."}
 
     Summary:
       type: object
@@ -701,7 +701,7 @@ components:
       properties:
         bindings: {$ref: "#/components/schemas/StatusCounts"}
         uses: {$ref: "#/components/schemas/UseCounts"}
-        missed_count: {type: integer, description: How many of the uses a rotation of their bound secret does not reach.}
+        missed_count: {type: integer, description: The number of missed uses. A missed use has a bound secret but no rotation reaches it.}
 
     UseCounts:
       type: object
@@ -726,7 +726,7 @@ components:
 
     Rotation:
       type: object
-      description: Bringing one binding up to date once.
+      description: A rotation brings one binding up to date once.
       required: [id, binding_id, state, reason, message, trigger, actor, secret, secret_version, workspace, workspace_id,
         variable, key, from, to, run_id, run_url, resources, missed, missed_count, changed_at, created_at, finished_at]
       properties:
@@ -734,39 +734,39 @@ components:
         binding_id: {type: string}
         state: {$ref: "#/components/schemas/State"}
         reason: {type: string, description: "A stable code, or empty."}
-        message: {type: string, description: "What is happening and what to do, in words that may change."}
+        message: {type: string, description: "What is happening and what to do. The words may change."}
         trigger: {type: string, description: "`event`, `sweep`, `manual` or `renewal`."}
         actor: {type: string, description: "The API token's name, `entra:user:NAME (OBJECT-ID)`, `entra:app:CLIENT-ID (OBJECT-ID)`, `eventgrid`, `config` or `wobump`."}
         manual_reason: {type: string, description: "With the trigger `manual`, the reason that its actor gave."}
         secret: {type: string}
-        secret_version: {type: string, description: "The newest version that it was opened or joined for; empty if none was listed. Once a producer's is applied, the version that it wrote."}
+        secret_version: {type: string, description: "The newest version of the secret that the rotation includes. Empty if the vault listed no version. For a producer's applied rotation, this is the version that the run wrote."}
         workspace: {type: string, description: "The workspace's name or `ws-` id, as the binding gives it."}
         workspace_name: {type: string, description: "The workspace's name, also if the binding gives an id. Left out until wobump has found that workspace."}
         workspace_id: {type: string, description: Empty until the workspace has been found.}
         variable: {type: string}
         key: {type: array, items: {type: string}}
-        from: {type: integer, format: int64, nullable: true, x-go-type-skip-optional-pointer: false, description: The counter before the latest bump; null until there is a target.}
-        to: {type: integer, format: int64, nullable: true, x-go-type-skip-optional-pointer: false, description: The target; null until there is one.}
-        run_id: {type: string, description: "Its latest run, or the one that delivered it; empty if there is none."}
+        from: {type: integer, format: int64, nullable: true, x-go-type-skip-optional-pointer: false, description: The counter's number before wobump last raised it. Null until wobump has chosen the new number.}
+        to: {type: integer, format: int64, nullable: true, x-go-type-skip-optional-pointer: false, description: The counter's new number. Null until wobump has chosen it.}
+        run_id: {type: string, description: "The rotation's latest run, or the run that sent the secret. Empty if there is no run."}
         run_url: {type: string}
-        resources: {type: array, items: {type: string}, description: The addresses delivered to.}
+        resources: {type: array, items: {type: string}, description: The addresses of the resources that received the secret.}
         missed:
           type: array
           maxItems: 10
-          description: "The first uses of its secret that no rotation reaches. They are those of today's code, also in a rotation that has ended."
+          description: "The first uses of its secret that no rotation reaches. They come from the current code, even if the rotation has ended."
           items: {$ref: "#/components/schemas/Use"}
-        missed_count: {type: integer, description: "How many such uses there are. `listUses` with `missed` and `secret` has them all."}
-        out_of_scope: {type: integer, description: "How many of its secret's consumers may still have the old value unseen. It counts the bindings that the request skipped because they lay outside its scope, and the missed uses that this caller may not see. For a producer it also counts the bindings that this caller may not see. Left out if there are none."}
-        view_only: {type: boolean, description: "The caller is no operator of its workspace. Left out if it is."}
-        confirmed_by: {type: string, description: "Who let the run apply that delivered it: `wobump`, `auto-apply`, or a user of HCP Terraform as `terraform:NAME (USER-ID)` or, if the name could not be read, `terraform:USER-ID`. Left out until then, and where HCP Terraform does not say."}
-        freeze_id: {type: string, description: "While it is `frozen`: of the freezes that hold it, the one that ends last."}
-        changed_at: {type: string, format: date-time, description: "When the oldest change that it delivers was made. If it sends a known version again, by hand or after a restore, when that version was made. Without a version, when it was asked for."}
-        behind_since: {type: string, format: date-time, description: "From when its time to land counts: the change, the restore, a person's request, or a scheduled renewal's bump."}
+        missed_count: {type: integer, description: "How many such uses there are. To list them all, call `listUses` with `missed` and `secret`."}
+        out_of_scope: {type: integer, description: "How many of its secret's consumers may still have the old value without this caller seeing it. It counts the bindings that the request skipped because they were outside its scope, and the missed uses that this caller may not see. For a producer it also counts the bindings that this caller may not see. Left out if there are none."}
+        view_only: {type: boolean, description: "`true` if the caller is not an operator of this workspace. Left out otherwise."}
+        confirmed_by: {type: string, description: "Who confirmed the run that sent the secret: `wobump`, `auto-apply`, or a user of HCP Terraform as `terraform:NAME (USER-ID)` or, if the name could not be read, `terraform:USER-ID`. Left out before the confirmation, and if HCP Terraform does not say who confirmed."}
+        freeze_id: {type: string, description: "While the reason is `frozen`, the freeze that the rotation waits for. If there are several, this is the freeze that ends last."}
+        changed_at: {type: string, format: date-time, description: "The time of the oldest change that the rotation includes. If the rotation sends a known version again (by hand or after a restore), this is when that version was created. If there is no version, this is when the rotation was requested."}
+        behind_since: {type: string, format: date-time, description: "The start of the rotation's time to land. This is the time of the change, the restore or the manual request, or when a scheduled renewal raised the counter."}
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false}
         history:
           type: array
-          description: Its audit entries, oldest first. Only `getRotation` has them.
+          description: The rotation's audit entries, oldest first. Only `getRotation` has them.
           items: {$ref: "#/components/schemas/AuditEntry"}
 
     RotationList:
@@ -777,8 +777,8 @@ components:
         out_of_scope:
           type: integer
           description: |
-            How many consumers the caller cannot follow to the new version: the bindings of a secret named alone that it may not
-            rotate, and the consumers of a renewal and the missed uses that it may not see. Left out if there are none.
+            How many consumers the caller cannot follow to the new version. If the request names only a secret, this counts its bindings
+            that the caller may not rotate. It also counts a renewal's consumers and the missed uses that the caller may not see. Left out if there are none.
 
     Count:
       type: object
@@ -800,15 +800,15 @@ components:
 
     RotateRequest:
       type: object
-      description: Needs a secret, a workspace or both. One that is empty is refused, and not taken as left out.
+      description: Give a secret, a workspace or both. The server refuses an empty value, and does not treat it as left out.
       additionalProperties: false
       required: [reason]
       properties:
         secret: {type: string, minLength: 1, x-go-type-skip-optional-pointer: false, description: "`vault/name`, or the secret's URL."}
         workspace: {type: string, minLength: 1, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL."}
-        reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
-        targeted: {type: boolean, description: "If the plan holds changes elsewhere, plan again with only the rotation's addresses."}
-        override_freeze: {type: boolean, description: "Pass the freezes that are in force now. Needs the admin role."}
+        reason: {type: string, minLength: 1, maxLength: 1000, description: "Your reason, for the audit trail."}
+        targeted: {type: boolean, description: "If the plan also changes other resources, plan again with only the rotation's addresses."}
+        override_freeze: {type: boolean, description: "Override the freezes that are in force now. Needs the admin role."}
 
     RotateBehindRequest:
       type: object
@@ -816,8 +816,8 @@ components:
       required: [binding_ids, reason]
       properties:
         binding_ids: {type: array, minItems: 1, maxItems: 10000, items: {type: string}, x-go-name: BindingIDs}
-        reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
-        targeted: {type: boolean, description: "If a plan holds changes elsewhere, plan again with only the rotations' addresses."}
+        reason: {type: string, minLength: 1, maxLength: 1000, description: "Your reason, for the audit trail."}
+        targeted: {type: boolean, description: "If a plan also changes other resources, plan again with only the rotations' addresses."}
 
     RetryRequest:
       type: object
@@ -841,32 +841,32 @@ components:
         id: {type: string}
         secret: {type: string}
         workspace: {type: string, description: "The workspace's name or `ws-` id, as configured."}
-        workspace_name: {type: string, description: "Its name, also where the binding gives an id. Left out until that id has been found."}
+        workspace_name: {type: string, description: "The workspace's name, also if the binding gives an id. Left out until wobump has found that workspace."}
         workspace_id: {type: string, description: Empty until the workspace has been found.}
         variable: {type: string}
         key: {type: array, items: {type: string}}
         source: {$ref: "#/components/schemas/Source"}
         settings: {$ref: "#/components/schemas/BindingSettings"}
         effective: {$ref: "#/components/schemas/EffectiveSettings"}
-        producer: {type: boolean, description: "It has `renew`: its workspace writes the secret."}
-        follows_producer: {type: boolean, description: "Another binding produces its secret, even if the caller may not see that one. Left out if none does."}
-        renewal_due_at: {type: string, format: date-time, description: "For a producer, when the secret's newest version falls or fell due. Left out if it never does."}
+        producer: {type: boolean, description: "`true` if the binding has `renew`, which means that its workspace writes the secret."}
+        follows_producer: {type: boolean, description: "`true` if another binding produces this secret, even if the caller may not see that binding. Left out otherwise."}
+        renewal_due_at: {type: string, format: date-time, description: "For a producer, when the secret's newest version is due for renewal. Left out if it is never due."}
         secret_version: {type: string, description: "With `secret_version_created_at`, the secret's newest version at `listed_at`. Empty if there is none."}
         secret_version_created_at: {type: string, format: date-time}
         secret_version_expires_at: {type: string, format: date-time, description: Left out if that version never expires.}
         listed_at: {type: string, format: date-time, description: When the vault last listed the secret's versions. Left out if it never has.}
         status: {$ref: "#/components/schemas/Status"}
         needs_person: {type: boolean, description: "`true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits for others (`workspace_locked`, `behind_run`). Left out otherwise."}
-        rotation_id: {type: string, description: "With `rotation_state`, the rotation that `reason` speaks of, if it is behind on one."}
+        rotation_id: {type: string, description: "The rotation that `reason` and `rotation_state` describe. Left out if there is no such rotation."}
         rotation_state: {$ref: "#/components/schemas/State"}
         since:
           type: string
           format: date-time
-          description: "With `reason` and `message`, set if it is behind or broken, or unknown since the vault fails or an event has waited a minute for it. Under any other status they are set while its workspace cannot be checked; and `reason` and `message` alone for `no_expiry`. A binding is behind since the oldest change that has not landed was made."
+          description: "When the trouble began. `since`, `reason` and `message` are set if the binding is behind or broken. They are set for an unknown binding if the vault fails, or if an event has waited a minute for the vault. With any other status, they are set while wobump cannot check the workspace. For `no_expiry`, only `reason` and `message` are set. For a binding that is behind, this is the time of the oldest change that has not landed."
         reason: {type: string, description: "A stable code, or empty."}
-        message: {type: string, description: "What is amiss and what to do, in words that may change; or empty."}
+        message: {type: string, description: "What is wrong and what to do, or empty. The words may change."}
         code: {$ref: "#/components/schemas/Code"}
-        code_message: {type: string, description: "The file and line that `code` goes by, or why it is unread, in words that may change."}
+        code_message: {type: string, description: "The file and line that `code` is based on, or why the code is unread. The words may change."}
         delivered_at: {type: string, format: date-time, description: "When a run sent the version that the binding adopted. Left out unless the workspace's runs show that one did."}
         last_delivery: {$ref: "#/components/schemas/Delivery"}
         missed:
@@ -874,40 +874,40 @@ components:
           maxItems: 10
           description: "The first uses of its secret that no rotation reaches."
           items: {$ref: "#/components/schemas/Use"}
-        missed_count: {type: integer, description: "How many such uses there are. `listUses` with `missed` and `secret` has them all."}
+        missed_count: {type: integer, description: "How many such uses there are. To list them all, call `listUses` with `missed` and `secret`."}
         out_of_scope: {type: integer, description: "How many bindings and missed uses of its secret the caller may not see. Left out if there are none."}
-        view_only: {type: boolean, description: "The caller is no operator of its workspace. Left out if it is."}
+        view_only: {type: boolean, description: "`true` if the caller is not an operator of this workspace. Left out otherwise."}
 
     Delivery:
       type: object
       description: |
-        The latest run that is known to have sent a binding its secret, or in which a producer wrote it. It outlasts `retention`.
-        A binding has none while code that was wrong may have sent another value since.
+        The latest run that is known to have sent a binding its secret, or in which a producer wrote it. wobump keeps this beyond `retention`.
+        It is left out if wrong code may have sent another value after that run.
       x-go-type-skip-optional-pointer: false
       required: [at, run_id, run_url, secret_version]
       properties:
         at: {type: string, format: date-time, description: When the run's apply ended.}
         run_id: {type: string}
         run_url: {type: string}
-        secret_version: {type: string, description: "The version that it was for, which may no longer be the newest; empty if none was listed."}
-        rotation_id: {type: string, description: "Left out if no rotation asked for the run, as with one from before the binding."}
+        secret_version: {type: string, description: "The version that the run sent or wrote, which may no longer be the newest. Empty if the vault listed no version."}
+        rotation_id: {type: string, description: "Left out if no rotation asked for the run, for example because the run is older than the binding."}
 
     BindingSettings:
       type: object
       description: |
-        An entry of `bindings` in the configuration, under the same rules. What it leaves out follows `defaults`.
-        A duration is such as `90s` or `7d`. A reply has each value in one spelling, and can be sent again.
+        An entry of `bindings` in the configuration, with the same rules. A setting that is left out comes from `defaults`.
+        Write a duration like `90s` or `7d`. A reply has each value in its standard form, and you can send it back as a request.
       additionalProperties: false
       required: [secret, workspace, variable]
       properties:
         secret: {type: string, description: "`vault/name`, or the secret's URL."}
         workspace: {type: string, description: "A name, `organization/name`, `ws-` id or URL."}
         variable: {type: string, description: The Terraform variable that holds the counter.}
-        key: {type: array, minItems: 1, items: {type: string}, description: "The keys that lead to the counter in a map or object. A request may give one as a string."}
-        attribute: {type: string, x-go-type-skip-optional-pointer: false, description: "The version attribute, where a provider names it otherwise."}
-        resources: {type: array, items: {type: string}, description: Where the counter must land.}
-        allow_changes: {type: array, items: {type: string}, description: What may be updated in place along with the rotation.}
-        allow_replace: {type: array, items: {type: string}, description: What may be replaced along with it.}
+        key: {type: array, minItems: 1, items: {type: string}, description: "The keys that lead to the counter in a map or object. A request may give a single key as a string."}
+        attribute: {type: string, x-go-type-skip-optional-pointer: false, description: "The name of the `*_wo_version` argument, if the provider calls it something else."}
+        resources: {type: array, items: {type: string}, description: The resources that must receive the new number.}
+        allow_changes: {type: array, items: {type: string}, description: The resources that the rotation's run may also update in place.}
+        allow_replace: {type: array, items: {type: string}, description: The resources that the rotation's run may also replace.}
         renew: {$ref: "#/components/schemas/Renew"}
         apply: {$ref: "#/components/schemas/Apply"}
         targeted: {$ref: "#/components/schemas/Targeted"}
@@ -916,11 +916,11 @@ components:
         retries: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false}
         retry_delay: {type: string, x-go-type-skip-optional-pointer: false}
         max_rotations_per_day: {type: integer, minimum: 1, x-go-type-skip-optional-pointer: false}
-        verify_code: {type: boolean, x-go-type-skip-optional-pointer: false, description: "If false, what the code seems to say never blocks the binding."}
+        verify_code: {type: boolean, x-go-type-skip-optional-pointer: false, description: "If false, wobump never blocks the binding because of what it reads in the code."}
 
     Renew:
       type: object
-      description: Makes a binding its secret's producer. An empty one is by hand only.
+      description: Makes a binding its secret's producer. If it is empty, the secret is renewed only by hand.
       additionalProperties: false
       x-go-type-skip-optional-pointer: false
       properties:
@@ -930,13 +930,13 @@ components:
 
     EffectiveSettings:
       type: object
-      description: What is in force, with the defaults filled in.
+      description: The settings in force, with the defaults filled in.
       required: [apply, targeted, debounce, hold_timeout, retries, retry_delay, max_rotations_per_day, verify_code]
       properties:
         apply: {$ref: "#/components/schemas/Apply"}
         targeted: {$ref: "#/components/schemas/Targeted"}
         debounce: {type: string}
-        hold_timeout: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null if a held run waits for ever.}
+        hold_timeout: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: Null if a held run waits forever.}
         retries: {type: integer}
         retry_delay: {type: string}
         max_rotations_per_day: {type: integer}
@@ -964,16 +964,16 @@ components:
       required: [id, secret, workspace, workspace_id, address, file, line, status, variable, key, message]
       properties:
         id: {type: string}
-        secret: {type: string, description: Empty if it could not be worked out.}
+        secret: {type: string, description: Empty if wobump could not determine the secret.}
         workspace: {type: string, description: The workspace's name.}
         workspace_id: {type: string}
         address: {type: string, description: Empty if the workspace's code could not be read at all.}
         file: {type: string, description: "A path in the workspace's configuration, or empty."}
         line: {type: integer, description: 0 if there is no file.}
         status: {$ref: "#/components/schemas/UseStatus"}
-        variable: {type: string, description: "With `key`, the counter that feeds its version attribute. Empty if it has no usable one."}
+        variable: {type: string, description: "With `key`, the counter that feeds the use's `*_wo_version` argument. Empty if there is no usable counter."}
         key: {type: array, items: {type: string}}
-        message: {type: string, description: "What to do, in words that may change; or empty."}
+        message: {type: string, description: "What to do, or empty. The words may change."}
         suggested_binding:
           description: "The binding to add for an `unbound` use. Only `listUses` has it. Left out if a binding with this secret and counter exists, and you must change that binding."
           x-go-type-skip-optional-pointer: false
@@ -998,9 +998,9 @@ components:
         reason: {type: string}
         actor: {type: string}
         created_at: {type: string, format: date-time}
-        workspace_count: {type: integer, description: How many of the bound workspaces it covers now. 0 may mean a misspelt name.}
-        by_admin: {type: boolean, description: "An admin started it, or `--frozen` did, so only an admin can end it."}
-        view_only: {type: boolean, description: "The caller may not end it, for its role or its `workspaces`. Left out if it may."}
+        workspace_count: {type: integer, description: How many bound workspaces the freeze covers now. 0 may mean that the name is misspelled.}
+        by_admin: {type: boolean, description: "`true` if an admin or `--frozen` started the freeze. Only an admin can end such a freeze."}
+        view_only: {type: boolean, description: "`true` if the caller's role or `workspaces` do not allow it to end the freeze. Left out otherwise."}
 
     FreezeList:
       type: object
@@ -1014,14 +1014,14 @@ components:
       required: [reason]
       properties:
         workspace: {type: string, minLength: 1, x-go-type-skip-optional-pointer: false, description: "A name, `organization/name`, `ws-` id or URL. In a name, `*` stands for any text. `*` if left out."}
-        until: {type: string, format: date-time, x-go-type-skip-optional-pointer: false, description: "When it ends by itself, with an offset. If left out, it lasts until somebody ends it."}
-        reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail and for whoever it holds up."}
+        until: {type: string, format: date-time, x-go-type-skip-optional-pointer: false, description: "When the freeze ends by itself. The time needs an offset. If left out, the freeze lasts until somebody ends it."}
+        reason: {type: string, minLength: 1, maxLength: 1000, description: "Your reason, for the audit trail and for the people whose rotations must wait."}
 
     EndFreezeRequest:
       type: object
       additionalProperties: false
       properties:
-        reason: {type: string, minLength: 1, maxLength: 1000, description: "Why, for the audit trail."}
+        reason: {type: string, minLength: 1, maxLength: 1000, description: "Your reason, for the audit trail."}
 
     AuditEntry:
       type: object

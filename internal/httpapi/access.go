@@ -54,10 +54,10 @@ func (s *Service) as(needed auth.Role, handler func(*access, http.ResponseWriter
 func (a *access) require(needed auth.Role) error {
 	switch role := a.caller.Role(); {
 	case role == 0:
-		return refuse(http.StatusForbidden, fmt.Sprintf("The token has none of the app roles viewer, operator and admin, or of api.entra.roles, and this needs %s. "+
-			"Assign it in wobump's enterprise application in Entra, then get a new token.", needed))
+		return refuse(http.StatusForbidden, fmt.Sprintf("This request needs the %s role, but the token has none of the app roles viewer, operator and admin, "+
+			"and no role from api.entra.roles. Assign the role in wobump's enterprise application in Entra, then get a new token.", needed))
 	case !role.Allows(needed):
-		return refuse(http.StatusForbidden, fmt.Sprintf("This needs the %s role, and the token has %s.", needed, role))
+		return refuse(http.StatusForbidden, fmt.Sprintf("This request needs the %s role, but the token has the %s role. Use another token, or ask an admin.", needed, role))
 	}
 	a.role = needed
 	return nil

@@ -59,7 +59,7 @@ func (a *access) updateBinding(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if settings.BindingID() != found.ID {
-		return refuse(http.StatusConflict, "The id follows from secret, workspace, variable and key, so those cannot change. Delete this binding and create the other.")
+		return refuse(http.StatusConflict, "A binding's secret, workspace, variable and key cannot change, because they determine its id. Delete this binding and create a new one.")
 	}
 	updated, err := a.engine.Rebind(r.Context(), settings, a.request(""))
 	if err != nil {
@@ -99,7 +99,7 @@ func (a *access) findBinding(r *http.Request) (*status.View, error) {
 
 func asNoBinding(err error) error {
 	if errors.Is(err, record.ErrNotFound) {
-		return &problemError{status: http.StatusNotFound, kind: api.ProblemNoBinding, detail: "There is no binding with this id. GET /v1/bindings lists them."}
+		return &problemError{status: http.StatusNotFound, kind: api.ProblemNoBinding, detail: "There is no binding with this id. List the bindings with GET /v1/bindings."}
 	}
 	return err
 }

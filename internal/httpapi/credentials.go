@@ -49,13 +49,13 @@ func (c *callerSection) static(presented string) (auth.Caller, error) {
 	detail := "The token is not one of the server's " + c.section + ".tokens."
 	switch resembles := entra.Resembles(presented); {
 	case presented == "":
-		detail = "The token is empty. Send one that the server's " + c.section + " section admits."
+		detail = "The token is empty. Send a token that the " + c.section + " section of the server's configuration allows."
 	case resembles && c.Entra == nil:
-		detail += " To take Entra tokens, configure " + c.section + ".entra."
+		detail += " To accept Entra tokens, configure " + c.section + ".entra."
 	case resembles:
-		detail += " An Entra token is taken only as Authorization: Bearer."
+		detail += " Send an Entra token only in the header Authorization: Bearer."
 	case c.Entra != nil:
-		detail += " Nor is it an Entra token."
+		detail += " It is not an Entra token either."
 	}
 	return auth.Caller{}, refuse(http.StatusUnauthorized, detail)
 }
@@ -71,7 +71,7 @@ func (s *Service) apiCaller(r *http.Request) (auth.Caller, error) {
 		return auth.Caller{}, err
 	}
 	if len(presented) != 1 {
-		return auth.Caller{}, refuse(http.StatusUnauthorized, "Send one API token, as Authorization: Bearer.")
+		return auth.Caller{}, refuse(http.StatusUnauthorized, "Send exactly one API token, in the header Authorization: Bearer.")
 	}
 	c, token := s.apiCallers.Load(), presented[0]
 	if caller, err := c.static(token); err == nil || !c.forEntra(token) {
@@ -112,7 +112,7 @@ func (s *Service) admitEventGrid(r *http.Request, trust *entra.Trust, token stri
 	note(r, zap.String("actor", id.Name))
 	switch {
 	case !trust.HasCaller(id):
-		return refuse(http.StatusForbidden, "The token's caller is not one of webhook.entra.caller_ids, which by default is Event Grid. The server's log names it.")
+		return refuse(http.StatusForbidden, "The token's caller is not one of webhook.entra.caller_ids, which by default allows only Event Grid. The server's log names the caller.")
 	case !id.IsSubscriber():
 		return refuse(http.StatusForbidden, "The token lacks the app role "+entra.SubscriberRole+". Assign it to Microsoft.EventGrid in Entra.")
 	}

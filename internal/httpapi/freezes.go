@@ -28,7 +28,7 @@ func (a *access) createFreeze(w http.ResponseWriter, r *http.Request) error {
 	}
 	workspace, err := a.settings.Organizations.ParsePattern(*cmp.Or(body.Workspace, new("*")))
 	if err != nil {
-		return badRequest("workspace: " + err.Error() + ". In a name, * stands for any text, and is the only wildcard.")
+		return badField("workspace", "workspace: " + err.Error() + ". In a name, * stands for any text, and is the only wildcard.")
 	}
 	until, now := *cmp.Or(body.Until, &time.Time{}), time.Now()
 	reason, err := readReason(body.Reason)
@@ -38,7 +38,7 @@ func (a *access) createFreeze(w http.ResponseWriter, r *http.Request) error {
 	case reason == "":
 		return badRequest("Give a reason, for the audit trail.")
 	case body.Until != nil && (!until.After(now) || until.After(now.AddDate(maxFreezeYears, 0, 0))):
-		return badRequest("until must lie ahead, by ten years at most. Leave it out for a freeze that lasts until somebody ends it.")
+		return badField("until", "until must be in the future, and at most ten years from now. For a freeze that lasts until somebody ends it, leave until out.")
 	}
 	// The workspaces are read first, so that no error is returned for a freeze that has begun.
 	bound, err := a.sees.Workspaces(r.Context())
@@ -72,7 +72,7 @@ func (a *access) endFreeze(w http.ResponseWriter, r *http.Request) error {
 	}
 	switch {
 	case errors.Is(err, record.ErrNotFound):
-		return refuse(http.StatusNotFound, "No freeze with this id is in force. GET /v1/freezes and wobump freeze --list show those that are.")
+		return refuse(http.StatusNotFound, "No freeze with this id is in force. List the freezes with GET /v1/freezes, or run: wobump freeze --list")
 	case err != nil:
 		return err
 	}
@@ -82,7 +82,7 @@ func (a *access) endFreeze(w http.ResponseWriter, r *http.Request) error {
 
 func (a *access) listFreezes(w http.ResponseWriter, r *http.Request) error {
 	if r.URL.RawQuery != "" {
-		return badRequest("This list takes no query, and holds every freeze in force.")
+		return badRequest("This list takes no query parameters, because it has every freeze in force. Remove the query.")
 	}
 	freezes, err := a.sees.Freezes(r.Context())
 	if err != nil {

@@ -40,10 +40,10 @@ func (a *access) createRotations(w http.ResponseWriter, r *http.Request) error {
 	rotations, repeated, err := a.engine.Rotate(r.Context(), sel, key, req)
 	switch {
 	case errors.Is(err, record.ErrNotFound) && req.Scope.Unlimited():
-		return refuse(http.StatusNotFound, "No binding matches. GET /v1/bindings lists them.")
+		return refuse(http.StatusNotFound, "No binding matches. List the bindings with GET /v1/bindings, or run: wobump status --all")
 	case errors.Is(err, record.ErrNotFound):
-		return refuse(http.StatusNotFound, "No binding matches in the workspaces that the token may rotate, or the secret's producer lies outside them. "+
-			"GET /v1/bindings lists the bindings. To send the present version again, name the workspace too.")
+		return refuse(http.StatusNotFound, "No binding matches in the workspaces that the token may rotate, or the secret's producer is in another workspace. "+
+			"To send the secret's current version again, name the workspace too. List the bindings with GET /v1/bindings, or run: wobump status --all")
 	case err != nil:
 		return err
 	}
@@ -57,7 +57,7 @@ func (a *access) rotateBehind(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if len(body.BindingIDs) == 0 || len(body.BindingIDs) > api.MaxBindingIDs {
-		return badRequest(fmt.Sprintf("binding_ids must name from 1 to %d bindings. GET /v1/bindings?status=behind lists them.", api.MaxBindingIDs))
+		return badRequest(fmt.Sprintf("binding_ids must name from 1 to %d bindings. Find the ids with GET /v1/bindings?status=behind.", api.MaxBindingIDs))
 	}
 	reason, key, err := readReasonAndKey(r, body.Reason)
 	if err != nil {

@@ -92,7 +92,7 @@ func (s *Service) router(routes Routes) *chi.Mux {
 				w.Header().Add("Allow", strings.Join(methods, ", "))
 			}
 		}
-		return refuse(http.StatusMethodNotAllowed, "The route does not take this method. The Allow header lists those that it does.")
+		return refuse(http.StatusMethodNotAllowed, "This route does not accept this method. Use one of the methods in the Allow header.")
 	}))
 
 	page := web.Handler().ServeHTTP
@@ -131,13 +131,13 @@ func routePath(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "
 func (s *Service) whyOff(routes Routes, path string) string {
 	switch isAPI := path == "" || strings.HasPrefix(path, assetsPath) || strings.HasPrefix(path, "/v1/"); {
 	case path == webhookPath && !routes.Webhook:
-		return "The webhook has a port of its own. Send events to the address of webhook_listen."
+		return "The webhook has its own port. Send events to the address of webhook_listen."
 	case path == webhookPath && !s.webhookCallers.Load().Any():
 		return "The webhook is off. Configure webhook.tokens or webhook.entra to turn it on."
 	case path != webhookPath && path != "/healthz" && path != "/readyz" && !routes.API:
-		return "This port serves only the webhook. /v1 and the page are at the address of listen."
+		return "This port serves only the webhook. The API (/v1) and the page are at the address of listen."
 	case isAPI && !s.apiCallers.Load().Any():
-		return "/v1 and the page are off. Configure api.tokens or api.entra to turn them on."
+		return "The API (/v1) and the page are off. Configure api.tokens or api.entra to turn them on."
 	}
 	return ""
 }

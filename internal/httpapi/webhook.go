@@ -35,7 +35,7 @@ func (s *Service) deliverEvents(w http.ResponseWriter, r *http.Request) error {
 	}
 	delivery, err := eventgrid.Parse(body)
 	if err != nil {
-		return badRequest("The body is not events. Send one JSON event or an array of them, in the Event Grid or the CloudEvents schema.")
+		return badRequest("The body does not contain events. Send one JSON event or an array of them, in the Event Grid or the CloudEvents schema.")
 	}
 	note(r, zap.Int("hints", len(delivery.Hints)), zap.Strings("secrets", firstSecrets(delivery.Hints)),
 		zap.Int("ignored", delivery.Ignored), zap.Int("unreadable", delivery.Unreadable))
@@ -66,7 +66,7 @@ func handshake(w http.ResponseWriter, r *http.Request) error {
 	if delivery, err := eventgrid.Parse(body); err == nil && delivery.ValidationCode != "" {
 		return reply(w, http.StatusOK, api.WebhookReply{ValidationResponse: delivery.ValidationCode})
 	}
-	return refuse(http.StatusUnauthorized, "Send a token as Authorization: Bearer, or one of webhook.tokens as X-Wobump-Token or ?token=.")
+	return refuse(http.StatusUnauthorized, "The request has no token. Send a token in the header Authorization: Bearer. You can also send one of webhook.tokens in the header X-Wobump-Token, or as ?token= in the URL.")
 }
 
 // allowEvents answers the CloudEvents handshake. Anybody can claim an origin, so it is only echoed.

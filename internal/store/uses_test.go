@@ -48,6 +48,8 @@ func usesAreFilteredAndCounted(f *fixture) {
 	} {
 		got, _ := list(tt.query, Page{Limit: 10})
 		equal(f.t, fmt.Sprintf("%+v", tt.query), got, tt.want)
+		read := func(p Page) (List[record.Use], error) { return f.Uses(f.ctx, tt.query, p) }
+		equal(f.t, "those that are counted", bothWays(f.t, func(u *record.Use) string { return u.ID }, read), tt.want)
 	}
 	_, next := list(UseQuery{}, Page{Limit: 6})
 	rest, end := list(UseQuery{}, Page{Limit: 6, Cursor: next})

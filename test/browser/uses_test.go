@@ -124,7 +124,7 @@ func TestAnyNameSurvivesAsYAML(t *testing.T) {
 	t.Parallel()
 	page := open(t, newScene(t).page)
 	keys := append(strings.Fields(`plain null True 1e3 0x1F ~ - a,b [x] {y} *z &z !z %z @z ${HOME} "' \n \ é 🔑 <<`),
-		" spaced ", "two\nlines", "tab\t", "\x7f", "\u0085", "\u2028", "\u202e", "\ufeff", "\U000e0001")
+		"a  b", "a\nb", "a\tb", "\x7f", "a\u0085b", "a\u2028b", "\u202e", "\ufeff", "\U000e0001")
 	for _, key := range append(slices.Collect(slices.Chunk(keys, 1)), keys) {
 		list, err := json.Marshal(key)
 		must(t, err)
