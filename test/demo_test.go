@@ -20,9 +20,9 @@ func TestDemoPasses(t *testing.T) {
 	env := []string{"WOBUMP_LISTEN=nonsense", "TFE_ADDRESS=nonsense", "TFE_ORGANIZATION=other"}
 	demo := spawnSandbox(t, env, "demo", "--server", built.Binary(t, "server"))
 
-	wantExit(t, demo, 0, "stand-ins", "0 variable writes, 0 runs", "postgresql_role.orders was sent version",
+	wantExit(t, demo, 0, "stand-ins", "A binding says", "changed 0 variables and started 0 runs", "postgresql_role.orders got version",
 		"held (unrelated_changes)", "azurerm_network_security_rule.admin", "failed (no_effect)",
-		"blocked (wrong_secret)", "kv-shop/prod-billing-password", "All of that happened.")
+		"blocked (wrong_secret)", "kv-shop/prod-billing-password", "Every step passed its checks.")
 	for text, what := range map[string]string{"planted-": "a secret's value", "\x1b": "colour outside a terminal"} {
 		if strings.Contains(demo.Log(), text) {
 			t.Errorf("the demo prints %s", what)

@@ -26,7 +26,7 @@ func TestRealDemoPassesAndCleansUp(t *testing.T) {
 	rest := output
 	for _, text := range []string{
 		"No changes.", "refused the new password", "accepted the old password",
-		`"1" -> "2"`, "accepted the new password", "refused the old password", "All of that happened.",
+		`"1" -> "2"`, "accepted the new password", "refused the old password", "Every step passed its checks.",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, text); !found {

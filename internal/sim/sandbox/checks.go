@@ -24,7 +24,7 @@ func equal[T comparable](c *checks, what string, got, want T) {
 
 func (c *checks) noViolations(world *sim.World) {
 	for _, violation := range world.Violations() {
-		*c = append(*c, fmt.Errorf("the stand-ins saw a violation: %s", violation))
+		*c = append(*c, fmt.Errorf("a stand-in got a request that wobump must not make: %s", violation))
 	}
 }
 
@@ -42,7 +42,7 @@ type outcome struct {
 	sent    sim.Send
 }
 
-// expect checks that the event led to one bump and one run, and how they ended.
+// expect checks that the event raised the counter once and started one run, and how they ended.
 func (o outcome) expect(state api.State, reason string, status sim.RunStatus) checks {
 	var c checks
 	equal(&c, "the rotation's state", o.rotation.State, state)

@@ -20,23 +20,52 @@ type simulatedDemo struct {
 }
 
 func demo(ctx context.Context, box *Sandbox, server *Server, out *printer) error {
-	out.paragraph("Terraform cannot see a write-only secret change: it sends password_wo again only when you raise " +
-		"the counter beside it, password_wo_version. Forget to, and the database keeps the old password.")
-	out.paragraph("wobump raises it for you. This is the real server, but Azure and HCP Terraform are stand-ins on this " +
-		"machine. Each result below is read back from them or from wobump's API, and checked.")
+	out.paragraph("A write-only argument, such as password_wo, keeps a secret out of Terraform's state. But then Terraform " +
+		"cannot see the secret change. It sends the secret again only when you raise the number beside it, " +
+		"password_wo_version. If you forget, the database keeps the old password.")
+	out.paragraph("That number is called the counter, and wobump raises it for you. This demo changes four secrets. " +
+		"The first one reaches its database. The other three each have a problem, and wobump says what to do about it.")
+	out.paragraph("The wobump server is real. Azure and HCP Terraform are stand-ins: imitations that run on this machine. " +
+		"Each line below starts with the service that it comes from, and the demo checks each result.")
 
 	s := simulatedDemo{box, server, out}
 	if err := runSteps(ctx, out, []demoStep{
-		{"Installing wobump starts no run", s.install},
-		{"A secret rotates, and lands", s.land},
-		{"A second meets somebody's drift, and is held", s.holdOnDrift},
-		{"A third has a counter that is wired to nothing, and fails", s.failUnwired},
-		{"A fourth would send the wrong secret, and is blocked", s.blockWrongSecret},
-		{"The bindings show what has landed", s.showStatus},
+		{
+			title: "wobump starts, and changes nothing",
+			about: `It has four bindings. A binding says: "when this secret changes, raise this counter in this workspace".`,
+			run:   s.install,
+		},
+		{
+			title: "A password changes, and the database gets it",
+			about: "wobump raises the counter, starts a Terraform run, checks the plan and applies it. This is called a rotation.",
+			run:   s.land,
+		},
+		{
+			title: "A plan has an unrelated change, so wobump does not apply it",
+			about: "Someone has edited a firewall rule by hand, and the plan would undo that edit. wobump holds the run for you to decide.",
+			run:   s.holdOnDrift,
+		},
+		{
+			title: "A run succeeds without sending the secret, so wobump reports a failure",
+			about: "The Terraform code of this workspace does not use the counter, so raising the counter has no effect.",
+			run:   s.failUnwired,
+		},
+		{
+			title: "The code would send the wrong secret, so wobump starts no run",
+			about: "wobump reads the workspace's Terraform code before it raises a counter.",
+			run:   s.blockWrongSecret,
+		},
+		{
+			title: "wobump shows which secrets have arrived",
+			about: `"current" means that Terraform has sent the newest version. "behind" means that it has not.`,
+			run:   s.showStatus,
+		},
 	}); err != nil {
 		return err
 	}
-	out.paragraph("All of that happened. To try it by hand, run: make sandbox. To see it with the real Terraform, run: make demo-real")
+	out.heading(allPassed)
+	out.command("Try the commands and the web page yourself", "make sandbox")
+	out.command("Watch a password change with the real Terraform and PostgreSQL", "make demo-real")
 	return nil
 }
 
@@ -45,11 +74,9 @@ func (s simulatedDemo) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, b := range bindings {
-		s.out.fact(fromServer, "%s %s -> %s in %s", b.Status, b.Secret, b.Variable, b.Workspace)
-	}
+	s.out.printBindings(bindings)
 	writes, runs := len(s.box.World.Calls(sim.OpUpdateVariable)), len(s.box.World.Calls(sim.OpCreateRun))
-	s.out.fact(fromTerraform, "%s, %s", count(writes, "variable write"), count(runs, "run"))
+	s.out.fact(fromTerraform, "wobump has changed %s and started %s", count(writes, "variable"), count(runs, "run"))
 
 	var c checks
 	equal(&c, "the number of bindings", len(bindings), len(demoBindings))
@@ -65,7 +92,7 @@ func (s simulatedDemo) land(ctx context.Context) error {
 	}
 	c := o.expect(api.StateApplied, "", sim.RunApplied)
 	equal(&c, "the secret's version at "+Healthy.Address, o.sent.SecretVersion, o.version.ID)
-	equal(&c, "the resource that wobump says it reached", strings.Join(o.rotation.Resources, ", "), Healthy.Address)
+	equal(&c, "the list of resources that wobump says got the secret", strings.Join(o.rotation.Resources, ", "), Healthy.Address)
 	return c.err()
 }
 
@@ -93,7 +120,8 @@ func (s simulatedDemo) failUnwired(ctx context.Context) error {
 func (s simulatedDemo) blockWrongSecret(ctx context.Context) error {
 	const sent = vaultName + "/prod-billing-password"
 	s.box.World.Workspace(Misdirected.Workspace).SetVariable(sim.Variable{Key: "env", Value: "prod"})
-	s.out.fact(fromTerraform, `somebody set env = "prod" in %s, whose code reads "${var.env}-billing-password"`, Misdirected.Workspace)
+	s.out.fact(fromTerraform, `the code of workspace %s reads the secret "${var.env}-billing-password"`, Misdirected.Workspace)
+	s.out.fact("", `someone has set the variable env to "prod"`)
 	o, err := s.rotate(ctx, Misdirected, 1)
 	if err != nil {
 		return err
@@ -117,9 +145,9 @@ func (s simulatedDemo) rotate(ctx context.Context, b Binding, copies int) (outco
 		}
 	}
 	if copies == 1 {
-		s.out.fact(fromGrid, "delivered its event")
+		s.out.fact(fromGrid, "told wobump about the new version")
 	} else {
-		s.out.fact(fromGrid, "delivered its event %d times, as it is allowed to", copies)
+		s.out.fact(fromGrid, "told wobump about the new version %d times, because it can repeat an event", copies)
 	}
 	rotation, err := s.server.AwaitOutcome(ctx, b)
 	if err != nil {
@@ -139,14 +167,15 @@ func (s simulatedDemo) show(b Binding, o outcome) {
 	if o.writes == 0 {
 		change = "is still " + o.counter
 	}
-	s.out.fact(fromTerraform, "%s in %s %s: %s, %s", b.Variable, b.Workspace, change, count(o.writes, "write"), count(len(o.runs), "run"))
+	s.out.fact(fromTerraform, "the counter %s in workspace %s %s", b.Variable, b.Workspace, change)
+	s.out.fact("", "wobump started %s", count(len(o.runs), "run"))
 	for _, run := range o.runs {
 		s.out.fact("", "%s", describeRun(run))
 	}
 	if o.sent.SecretVersion == "" {
-		s.out.fact("", "%s was sent nothing", b.Address)
+		s.out.fact("", "%s did not get the new version", b.Address)
 	} else {
-		s.out.fact("", "%s was sent version %.8s", b.Address, o.sent.SecretVersion)
+		s.out.fact("", "%s got version %.8s", b.Address, o.sent.SecretVersion)
 	}
 	s.out.printRotation(o.rotation)
 }
@@ -154,11 +183,11 @@ func (s simulatedDemo) show(b Binding, o outcome) {
 func describeRun(run sim.Run) string {
 	switch {
 	case run.Confirmable:
-		return "the run is not applied, and would change " + strings.Join(run.Changed, " and ")
+		return "the run is waiting, and its plan would change " + strings.Join(run.Changed, " and ")
 	case run.Status == sim.RunPlannedAndFinished:
 		return `the run ended with "No changes", which looks like success`
 	default:
-		return "the run is " + string(run.Status)
+		return "the run was " + string(run.Status)
 	}
 }
 
@@ -182,7 +211,7 @@ func (s simulatedDemo) showStatus(ctx context.Context) error {
 		equal(&c, "the status of "+b.Secret(), status[b.Secret()], api.StatusBehind)
 	}
 
-	// A second bump or a wrong apply could have come after its own step was checked.
+	// A second write of a counter or a wrong apply could have come after its own step was checked.
 	world, bumped := s.box.World, len(demoBindings)-1
 	equal(&c, "the number of all variable writes", len(world.Calls(sim.OpUpdateVariable)), bumped)
 	equal(&c, "the number of all runs", len(world.Calls(sim.OpCreateRun)), bumped)

@@ -32,26 +32,45 @@ func demoReal(ctx context.Context, paths Paths, out *printer) (err error) {
 	s := &realDemo{example: filepath.Join(paths.Examples, "postgresql-role"), out: out}
 	bindings, err := os.ReadFile(filepath.Join(s.example, "bindings.yaml"))
 	if err != nil {
-		return fmt.Errorf("%w; run this in the project's folder, or name its examples with --examples", err)
+		return fmt.Errorf("%w. Run the demo at the top of your clone of wobump, or give the path of its examples folder with --examples", err)
 	}
 	if s.lab, err = NewLab(ctx, paths, string(bindings)); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.lab.Close()) }()
 
-	out.paragraph("Terraform, its azurerm and postgresql providers, PostgreSQL and wobump are real here. Azure and " +
-		"HCP Terraform's API are stand-ins on this machine. The configuration is " + s.example + ".")
+	out.paragraph("This demo changes the password of a PostgreSQL role. Terraform, its azurerm and postgresql providers, " +
+		"PostgreSQL and wobump are all real. Azure and HCP Terraform are stand-ins: imitations that run on this machine. " +
+		"The Terraform code is in " + s.example + ".")
 	err = runSteps(ctx, out, []demoStep{
-		{"Terraform gives a role its password from the vault", s.provision},
-		{"The problem: the secret changes, and Terraform cannot see it", s.changeWithoutBump},
-		{"wobump hears of it, and the new password lands", s.land},
-		{"Neither password was written down", s.searchForLeaks},
+		{
+			title: "Terraform creates the role, with a password from Key Vault",
+			about: "The password goes into the write-only argument password_wo. The number beside it, password_wo_version, comes from " +
+				"a variable that is called the counter. wobump is set up to raise the counter when the secret changes.",
+			run: s.provision,
+		},
+		{
+			title: "Without wobump: the secret changes, and Terraform does not notice",
+			about: "Terraform sends the password again only when the counter changes, so the database keeps the old password.",
+			run:   s.changeWithoutBump,
+		},
+		{
+			title: "With wobump: the database gets the new password",
+			about: "wobump raises the counter, starts a Terraform run, checks the plan and applies it. This is called a rotation.",
+			run:   s.land,
+		},
+		{
+			title: "Neither Terraform nor wobump has stored a password",
+			about: "The demo searches Terraform's state and its backup, the unzipped saved plans, and the plans' JSON and logs. " +
+				"It also searches wobump's log, database and API replies.",
+			run: s.searchForLeaks,
+		},
 	})
 	if err != nil && s.server != nil {
 		return s.server.withLogTail(err)
 	}
 	if err == nil {
-		out.paragraph("All of that happened.")
+		out.heading(allPassed)
 	}
 	return err
 }
@@ -73,7 +92,7 @@ func (s *realDemo) provision(ctx context.Context) (err error) {
 	if err := s.ws.Provision(ctx); err != nil {
 		return err
 	}
-	s.out.fact(fromCLI, "%s applied it, with %s = %d", version, Role.Variable, firstNumber)
+	s.out.fact(fromCLI, "%s applied the code, with %s = %d", version, Role.Variable, firstNumber)
 	if err := s.logIn(ctx, "the", s.old, true); err != nil {
 		return err
 	}
@@ -81,21 +100,19 @@ func (s *realDemo) provision(ctx context.Context) (err error) {
 		return err
 	}
 	bindings, err := s.server.AwaitAdoption(ctx)
-	for _, b := range bindings {
-		s.out.fact(fromServer, "%s %s -> %s in %s", b.Status, b.Secret, b.Variable, b.Workspace)
-	}
+	s.out.printBindings(bindings)
 	return err
 }
 
 func (s *realDemo) changeWithoutBump(ctx context.Context) error {
 	s.new = s.lab.ChangeSecret(Role)
 	s.out.fact(fromVault, "%s has a new version, %.8s", Role.Secret(), s.new.ID)
-	s.out.fact(fromGrid, "holds its event back, so that wobump knows nothing yet")
+	s.out.fact(fromGrid, "has not told wobump about the new version yet")
 	run, err := s.lab.RunByHand(ctx, s.ws)
 	if err != nil {
 		return err
 	}
-	s.out.fact(fromTerraform, "a person queued a run")
+	s.out.fact(fromTerraform, "someone started a run by hand")
 	var c checks
 	equal(&c, "the run's status", run.Status, sim.RunPlannedAndFinished)
 	s.printPlanLines(&c, run, "No changes.")
@@ -106,13 +123,13 @@ func (s *realDemo) land(ctx context.Context) error {
 	if err := s.server.Announce(ctx, s.new); err != nil {
 		return err
 	}
-	s.out.fact(fromGrid, "delivered the event")
+	s.out.fact(fromGrid, "told wobump about the new version")
 	rotation, err := s.server.AwaitOutcome(ctx, Role)
 	if err != nil {
 		return err
 	}
 	counter, runs := s.ws.Variable(Role.Variable).Value, s.ws.Runs()
-	s.out.fact(fromTerraform, "%s in %s went from %d to %s", Role.Variable, Role.Workspace, firstNumber, counter)
+	s.out.fact(fromTerraform, "the counter %s in workspace %s went from %d to %s", Role.Variable, Role.Workspace, firstNumber, counter)
 	var c checks
 	last := runs[len(runs)-1]
 	s.printPlanLines(&c, last, "password_wo_version", "Plan:")
@@ -121,7 +138,7 @@ func (s *realDemo) land(ctx context.Context) error {
 	equal(&c, "the rotation's state", rotation.State, api.StateApplied)
 	equal(&c, "the rotation's run", rotation.RunID, last.ID)
 	equal(&c, "the counter", counter, strconv.Itoa(firstNumber+1))
-	equal(&c, "the number of runs, with the person's", len(runs), 2)
+	equal(&c, "the number of runs, including the one started by hand", len(runs), 2)
 	return errors.Join(c.err(), last.Err, s.logIn(ctx, "the new", s.new, true), s.logIn(ctx, "the old", s.old, false))
 }
 
@@ -130,8 +147,7 @@ func (s *realDemo) searchForLeaks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.out.fact("searched", "%d places: Terraform's state, its backup, the saved plans unzipped, the plans' JSON and logs, "+
-		"and wobump's log, database and replies", len(evidence))
+	s.out.fact("searched", "%d files and replies", len(evidence))
 	var c checks
 	for _, item := range []struct {
 		what, text string
@@ -139,7 +155,7 @@ func (s *realDemo) searchForLeaks(ctx context.Context) error {
 	}{
 		{"the old password", s.old.Value, true},
 		{"the new password", s.new.Value, true},
-		{"the role's address, to show that the search works", Role.Address, false},
+		{"the role's address, which is not secret and shows that the search works", Role.Address, false},
 	} {
 		places := evidence.Holding(item.text)
 		s.out.fact("found in "+strconv.Itoa(len(places)), "%s", item.what)
