@@ -1,5 +1,5 @@
 # A SQL server through AzAPI, which has no *_wo arguments. Its write-only values go in sensitive_body,
-# and their versions in a map beside it. No test has validated or run this file.
+# and their counters go in sensitive_body_version. No test has validated or run this file.
 
 terraform {
   required_version = ">= 1.11"
@@ -7,7 +7,7 @@ terraform {
   required_providers {
     azapi = {
       source  = "Azure/azapi"
-      version = "~> 2.5" # the first with sensitive_body_version
+      version = "~> 2.5" # the first version with sensitive_body_version
     }
     azurerm = {
       source  = "hashicorp/azurerm"
@@ -25,7 +25,7 @@ terraform {
 }
 
 provider "azapi" {
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   skip_provider_registration = true
 }
 
@@ -41,12 +41,12 @@ variable "key_vault_id" {
 }
 
 variable "resource_group_id" {
-  description = "The resource id of the server's group."
+  description = "The resource id of the server's resource group."
   type        = string
 }
 
 variable "admin_password_version" {
-  description = "The counter. Set it to 1 in the workspace; wobump raises it from there."
+  description = "The counter. Set it to 1 in the workspace. wobump raises it for each rotation."
   type        = number
 }
 
@@ -74,8 +74,8 @@ resource "azapi_resource" "sql_server" {
     }
   }
 
-  # Each key is a path into sensitive_body, which is sent only when its version changes. Give it the
-  # bare counter: wobump does not know "v2" for its own 2.
+  # Each key is a path into sensitive_body. AzAPI sends that value only when its version changes.
+  # Use the counter with nothing added: wobump looks for 2 in the plan, and would not recognize "v2".
   sensitive_body_version = {
     "properties.administratorLoginPassword" = var.admin_password_version
   }

@@ -1,5 +1,5 @@
-# Terraform makes a SQL server's password, and writes it to Key Vault and the server under one counter.
-# wobump raises the counter when the password falls due. No person and no state ever holds it.
+# Terraform generates a SQL server's password, and sends it to both Key Vault and the server with one counter.
+# wobump raises the counter when it is time to renew. Nobody sees the password, and it is never in state.
 
 terraform {
   required_version = ">= 1.11"
@@ -27,39 +27,40 @@ terraform {
 provider "azurerm" {
   features {}
 
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   resource_provider_registrations = "none"
 }
 
 variable "key_vault_id" {
-  description = "The resource id of the vault that is to hold orders-admin-password."
+  description = "The resource id of the vault that will hold orders-admin-password."
   type        = string
 }
 
 variable "admin_password_version" {
-  description = "The counter. Set it to 1 in the workspace; wobump raises it from there."
+  description = "The counter. Set it to 1 in the workspace. wobump raises it for each rotation."
   type        = number
 }
 
 variable "lifetime_days" {
-  description = "How long a password is valid. It must exceed the binding's before_expiry."
+  description = "How long a password is valid. It must be longer than the binding's before_expiry."
   type        = number
   default     = 120
 }
 
-# Every run makes another. Only a run that raises the counter sends it anywhere.
+# Every run generates a new password. Terraform sends it only if the counter has been raised.
 ephemeral "random_password" "admin" {
   length = 32
 
-  # Azure SQL wants three kinds of character.
+  # Azure SQL requires three kinds of character.
   min_lower   = 1
   min_upper   = 1
   min_numeric = 1
   special     = false
 }
 
-# Remembers when the counter last rose. An expiry taken straight from the clock would move in every
-# plan, and a fixed one would be copied to each new version. The binding allows the replacement.
+# This records when the counter was last raised, so that the expiry date changes only at a renewal. A date
+# from the clock would change in every plan, and a fixed date would be copied to each new version.
+# Each renewal replaces this resource, so the binding lists it under allow_replace.
 resource "terraform_data" "renewed_at" {
   input            = plantimestamp()
   triggers_replace = var.admin_password_version
@@ -88,11 +89,11 @@ resource "azurerm_mssql_server" "main" {
   administrator_login_password_wo         = ephemeral.random_password.admin.result
   administrator_login_password_wo_version = var.admin_password_version
 
-  # If the vault refuses the password, the server must not get it: nobody would know it.
+  # Write to the vault first. If that failed after the server had changed, nobody would know the password.
   depends_on = [azurerm_key_vault_secret.admin_password]
 
   lifecycle {
-    # Defender for SQL turns this on. Every plan would then turn it off, and that would hold the rotation.
+    # Defender for SQL turns this on. Without this line, every plan would turn it off, and wobump would hold the run.
     ignore_changes = [express_vulnerability_assessment_enabled]
   }
 }

@@ -1,4 +1,4 @@
-# Many secrets through one map variable and a module. A bump of one key updates that key's role alone.
+# Many secrets, with one map variable and a module. When wobump raises one key, only that key's role is updated.
 
 terraform {
   required_version = ">= 1.11"
@@ -26,15 +26,15 @@ terraform {
 provider "azurerm" {
   features {}
 
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   resource_provider_registrations = "none"
 }
 
-# The workspace's environment variables PGHOST, PGUSER and PGPASSWORD say where and who.
+# Set PGHOST, PGUSER and PGPASSWORD as environment variables of the workspace.
 provider "postgresql" {}
 
 variable "key_vault_id" {
-  description = "The resource id of the vault that holds a ROLE-password for each role."
+  description = "The resource id of the vault that holds a secret named ROLE-password for each role."
   type        = string
 }
 
@@ -50,8 +50,8 @@ variable "password_versions" {
   type        = map(number)
 }
 
-# The roles are listed here, not taken from the map. A key that goes missing from the workspace then
-# fails the plan, where it would otherwise drop a role.
+# The roles are listed here, and not taken from the map. If someone deletes a key from the workspace's
+# variable, the plan then fails instead of dropping that role.
 module "role" {
   source   = "./modules/role"
   for_each = toset(["billing", "orders", "search"])

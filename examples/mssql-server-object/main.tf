@@ -1,4 +1,4 @@
-# A SQL server whose secret is described by one object variable, with the counter as one of its keys.
+# A SQL server with one object variable that names the secret. The counter is one of the object's keys.
 
 terraform {
   required_version = ">= 1.11"
@@ -22,11 +22,11 @@ terraform {
 provider "azurerm" {
   features {}
 
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   resource_provider_registrations = "none"
 }
 
-# In the workspace, set this as an HCL variable. wobump changes the digits of version and nothing else.
+# In the workspace, set this as an HCL variable. wobump changes only the number after "version =".
 #
 #   {
 #     name         = "reports-admin-password"
@@ -34,9 +34,9 @@ provider "azurerm" {
 #     version      = 1
 #   }
 #
-# It holds no secret, and must be neither sensitive nor ephemeral.
+# The variable holds no secret. Do not mark it as sensitive or ephemeral.
 variable "admin_password" {
-  description = "Where the password is, and its counter."
+  description = "The secret's name and vault, and the counter."
   type = object({
     name         = string
     key_vault_id = string
@@ -44,7 +44,7 @@ variable "admin_password" {
   })
 }
 
-# The counter is not a Key Vault version id. Do not pass it here.
+# Do not set this block's version argument to the counter. That argument takes a Key Vault version id.
 ephemeral "azurerm_key_vault_secret" "admin_password" {
   name         = var.admin_password.name
   key_vault_id = var.admin_password.key_vault_id
@@ -61,7 +61,7 @@ resource "azurerm_mssql_server" "main" {
   administrator_login_password_wo_version = var.admin_password.version
 
   lifecycle {
-    # Defender for SQL turns this on. Every plan would then turn it off, and that would hold the rotation.
+    # Defender for SQL turns this on. Without this line, every plan would turn it off, and wobump would hold the run.
     ignore_changes = [express_vulnerability_assessment_enabled]
   }
 }

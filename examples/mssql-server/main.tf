@@ -1,4 +1,4 @@
-# A SQL server whose administrator's password comes from Key Vault, and never reaches state.
+# A SQL server whose administrator password comes from Key Vault, and is never stored in state.
 
 terraform {
   required_version = ">= 1.11"
@@ -22,7 +22,7 @@ terraform {
 provider "azurerm" {
   features {}
 
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   resource_provider_registrations = "none"
 }
 
@@ -32,11 +32,11 @@ variable "key_vault_id" {
 }
 
 variable "admin_password_version" {
-  description = "The counter. Set it to 1 in the workspace; wobump raises it from there."
+  description = "The counter. Set it to 1 in the workspace. wobump raises it for each rotation."
   type        = number
 }
 
-# Without a version, this reads the newest one, at plan and again at apply.
+# This block names no version, so Terraform reads the newest version during the plan, and again during the apply.
 ephemeral "azurerm_key_vault_secret" "admin_password" {
   name         = "sql-admin-password"
   key_vault_id = var.key_vault_id
@@ -53,7 +53,7 @@ resource "azurerm_mssql_server" "main" {
   administrator_login_password_wo_version = var.admin_password_version
 
   lifecycle {
-    # Defender for SQL turns this on. Every plan would then turn it off, and that would hold the rotation.
+    # Defender for SQL turns this on. Without this line, every plan would turn it off, and wobump would hold the run.
     ignore_changes = [express_vulnerability_assessment_enabled]
   }
 }

@@ -26,11 +26,11 @@ terraform {
 provider "azurerm" {
   features {}
 
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   resource_provider_registrations = "none"
 }
 
-# The workspace's environment variables PGHOST, PGUSER and PGPASSWORD say where and who.
+# Set PGHOST, PGUSER and PGPASSWORD as environment variables of the workspace.
 provider "postgresql" {}
 
 variable "key_vault_id" {
@@ -39,7 +39,7 @@ variable "key_vault_id" {
 }
 
 variable "db_password_version" {
-  description = "The counter. Set it to 1 in the workspace; wobump raises it from there."
+  description = "The counter. Set it to 1 in the workspace. wobump raises it for each rotation."
   type        = number
 }
 

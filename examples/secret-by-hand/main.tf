@@ -1,5 +1,5 @@
-# A key that somebody else issues, stored in Key Vault without reaching state. To rotate it, put the new
-# key in the workspace's variable api_key, and then ask wobump to rotate kv-prod/payments-api-key.
+# A key that someone else issues. Terraform stores it in Key Vault, and never in state. To rotate it, put the new
+# key in the workspace's variable api_key, and run: wobump rotate kv-prod/payments-api-key --reason "new key"
 
 terraform {
   required_version = ">= 1.11"
@@ -23,16 +23,16 @@ terraform {
 provider "azurerm" {
   features {}
 
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   resource_provider_registrations = "none"
 }
 
 variable "key_vault_id" {
-  description = "The resource id of the vault that is to hold payments-api-key."
+  description = "The resource id of the vault that will hold payments-api-key."
   type        = string
 }
 
-# Being ephemeral keeps it out of saved plans, which being sensitive does not.
+# "ephemeral" keeps the key out of saved plans. "sensitive" alone would not.
 variable "api_key" {
   description = "The key. Mark it sensitive in the workspace too."
   type        = string
@@ -41,7 +41,7 @@ variable "api_key" {
 }
 
 variable "api_key_version" {
-  description = "The counter. Set it to 1 in the workspace; wobump raises it from there."
+  description = "The counter. Set it to 1 in the workspace. wobump raises it for each rotation."
   type        = number
 }
 

@@ -1,4 +1,4 @@
-# A PostgreSQL role, in a workspace that is itself managed with Terraform. admin/main.tf makes the
+# A PostgreSQL role, in a workspace that is itself managed with Terraform. admin/main.tf creates the
 # workspace and its counter.
 
 terraform {
@@ -27,11 +27,11 @@ terraform {
 provider "azurerm" {
   features {}
 
-  # Registering needs rights on the whole subscription.
+  # Registering resource providers would need permissions on the whole subscription.
   resource_provider_registrations = "none"
 }
 
-# The workspace's environment variables PGHOST, PGUSER and PGPASSWORD say where and who.
+# Set PGHOST, PGUSER and PGPASSWORD as environment variables of the workspace.
 provider "postgresql" {}
 
 variable "key_vault_id" {
@@ -40,7 +40,7 @@ variable "key_vault_id" {
 }
 
 variable "db_password_version" {
-  description = "The counter. admin/main.tf sets it to 1; wobump raises it from there."
+  description = "The counter. admin/main.tf sets it to 1. wobump raises it for each rotation."
   type        = number
 }
 

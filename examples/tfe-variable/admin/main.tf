@@ -1,4 +1,4 @@
-# The workspace that runs ../main.tf, and the counter in it.
+# This creates the workspace that runs ../main.tf, and the counter in that workspace.
 
 terraform {
   required_providers {
@@ -32,7 +32,7 @@ resource "tfe_variable" "db_password_version" {
   value        = "1"
   description  = "Raised by wobump. Do not lower it."
 
-  # Without this, the next apply here takes a bump for drift and writes 1 back.
+  # Without this, the next apply here would see the raised counter as drift, and set it back to 1.
   lifecycle {
     ignore_changes = [value]
   }
