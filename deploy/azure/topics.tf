@@ -36,12 +36,12 @@ data "azurerm_eventgrid_system_topic" "existing" {
   lifecycle {
     postcondition {
       condition     = lower(self.source_resource_id) == lower(data.azurerm_key_vault.this[each.key].id)
-      error_message = "The topic ${self.name} is not that of ${each.key}. Find the right one: az eventgrid system-topic list --resource-group ${self.resource_group_name}"
+      error_message = "The topic ${self.name} does not belong to the vault ${each.key}. Set system_topic_name to the vault's own topic. To find it, run: az eventgrid system-topic list --resource-group ${self.resource_group_name}"
     }
 
     postcondition {
       condition     = anytrue([for identity in self.identity : strcontains(identity.type, "SystemAssigned")])
-      error_message = "The topic ${self.name} needs a system-assigned identity to write dead letters: az eventgrid system-topic update --name ${self.name} --resource-group ${self.resource_group_name} --identity systemassigned"
+      error_message = "The topic ${self.name} needs a system-assigned identity to store undelivered events. To add one, run: az eventgrid system-topic update --name ${self.name} --resource-group ${self.resource_group_name} --identity systemassigned"
     }
   }
 }

@@ -11,20 +11,20 @@ variable "name" {
 }
 
 variable "resource_group_name" {
-  description = "An existing resource group. The identity and the dead-letter storage account are made in it, at its location."
+  description = "An existing resource group. The module creates the identity and the dead-letter storage account in this group, and in the group's location."
   type        = string
   nullable    = false
 }
 
 variable "tags" {
-  description = "Tags for everything that takes them."
+  description = "Tags for the identity, the topics and the storage account."
   type        = map(string)
   default     = {}
   nullable    = false
 }
 
 variable "vaults" {
-  description = "The existing vaults, by name. system_topic_name names the topic that a vault already has, since Azure allows only one. access_policy is for a vault that does not use Azure RBAC."
+  description = "The existing vaults, by name. Set system_topic_name if the vault already has a system topic, because Azure allows only one. Set access_policy to true if the vault does not use Azure RBAC."
   type = map(object({
     resource_group_name = string
     system_topic_name   = optional(string)
@@ -34,12 +34,12 @@ variable "vaults" {
 
   validation {
     condition     = length(var.vaults) > 0 && alltrue([for name in keys(var.vaults) : can(regex("^[a-zA-Z0-9-]{3,24}$", name))])
-    error_message = "Give at least one vault, with its name as the key (kv-prod), not its URL or id."
+    error_message = "List at least one vault. Each key must be a vault's name, such as kv-prod, and not its URL or id."
   }
 }
 
 variable "kubernetes" {
-  description = "The service account that may sign in as the identity. Null makes no federated credential, for a server outside Kubernetes."
+  description = "The Kubernetes service account that may sign in as the identity. Leave it out for a server outside Kubernetes, and the module creates no federated credential."
   type = object({
     oidc_issuer_url = string
     namespace       = optional(string, "wobump")
@@ -49,12 +49,12 @@ variable "kubernetes" {
 
   validation {
     condition     = var.kubernetes == null ? true : can(regex("^https://\\S+$", var.kubernetes.oidc_issuer_url))
-    error_message = "oidc_issuer_url must be the cluster's issuer, with its final slash if it has one: az aks show --query oidcIssuerProfile.issuerUrl. If that is empty, enable the cluster's OIDC issuer."
+    error_message = "oidc_issuer_url must be the cluster's issuer URL, including any slash at the end. If the cluster has none, enable its OIDC issuer. To get the URL, run: az aks show --name CLUSTER --resource-group GROUP --query oidcIssuerProfile.issuerUrl"
   }
 }
 
 variable "existing_identity" {
-  description = "An identity to use in place of a new one, such as the identity output of this module in another Azure subscription."
+  description = "An identity to use instead of a new one. For vaults in a second Azure subscription, pass the identity output of the first call of this module."
   type = object({
     client_id    = string
     principal_id = string
@@ -64,28 +64,28 @@ variable "existing_identity" {
 
   validation {
     condition     = var.existing_identity == null || var.kubernetes == null
-    error_message = "The module federates only an identity that it makes. Leave out kubernetes or existing_identity."
+    error_message = "Both kubernetes and existing_identity are set, but the module adds a federated credential only to an identity that it creates. Remove one of them."
   }
 }
 
 variable "webhook_url" {
-  description = "Where Event Grid delivers. Set it only once the server answers there. Null makes no subscription, and the sweep finds the changes."
+  description = "The URL that Event Grid sends events to. Set it only after the server answers there. Without it, the module creates no event subscription, and wobump finds changes by checking the vault regularly."
   type        = string
   default     = null
 
   validation {
     condition     = var.webhook_url == null || can(regex("^https://[^/?#@\\s]+(/[^?#\\s]*)?/webhooks/eventgrid$", var.webhook_url))
-    error_message = "webhook_url must look like https://wobump.example.com/webhooks/eventgrid. Leave out the query: a token there would be stored in state, and webhook_entra needs none."
+    error_message = "webhook_url must look like https://wobump.example.com/webhooks/eventgrid. Do not add a query such as ?token=, because it would be stored in state. Event Grid signs in with webhook_entra instead."
   }
 
   validation {
     condition     = var.webhook_url == null || var.webhook_entra != null
-    error_message = "With webhook_url, set webhook_entra, since the server refuses a delivery that has no credential. The entra submodule's webhook output fits."
+    error_message = "webhook_url is set but webhook_entra is not, so the server would refuse every event. Set webhook_entra to the webhook output of the entra submodule."
   }
 }
 
 variable "webhook_entra" {
-  description = "Deliver with an Entra token for this tenant and application (its client id or its URI). The entra submodule's webhook output fits."
+  description = "The Entra tenant and application that Event Grid gets its token for. audience is the application's client id or URI. You can pass the webhook output of the entra submodule."
   type = object({
     tenant_id = string
     audience  = string
@@ -94,7 +94,7 @@ variable "webhook_entra" {
 
   validation {
     condition     = var.webhook_entra == null || can(regex("^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$", var.webhook_entra.tenant_id))
-    error_message = "tenant_id must be the tenant's GUID, not its domain: az account show --query tenantId."
+    error_message = "tenant_id must be the tenant's GUID, and not its domain. To get the GUID, run: az account show --query tenantId"
   }
 
   validation {
@@ -104,7 +104,7 @@ variable "webhook_entra" {
 }
 
 variable "dead_letter" {
-  description = "The storage account that the module makes for undelivered events. Its default name is derived from the resource group and name."
+  description = "The storage account that the module creates for undelivered events. By default, its name is derived from the resource group and the name variable."
   type = object({
     storage_account_name = optional(string)
     retention_days       = optional(number, 30)
@@ -124,7 +124,7 @@ variable "dead_letter" {
 }
 
 variable "existing_dead_letter_container" {
-  description = "A container to use in place of a new storage account. Its lifecycle and network rules are yours to set."
+  description = "Your own container for undelivered events. The module then creates no storage account, and you set the lifecycle and network rules yourself."
   type = object({
     storage_account_id = string
     name               = string
@@ -133,6 +133,6 @@ variable "existing_dead_letter_container" {
 
   validation {
     condition     = var.existing_dead_letter_container == null || can(regex("(?i)^/subscriptions/.+/Microsoft\\.Storage/storageAccounts/[a-z0-9]+$", var.existing_dead_letter_container.storage_account_id))
-    error_message = "storage_account_id must be the account's resource id, not the container's: az storage account show --query id."
+    error_message = "storage_account_id must be the resource id of the storage account, and not of the container. To get the id, run: az storage account show --name ACCOUNT --query id"
   }
 }

@@ -8,7 +8,7 @@ data "azurerm_key_vault" "this" {
     # Azure accepts the wrong kind of grant, and then ignores it.
     postcondition {
       condition     = self.rbac_authorization_enabled != each.value.access_policy
-      error_message = "${each.key} uses ${each.value.access_policy ? "Azure RBAC" : "access policies"}. Set access_policy = ${!each.value.access_policy} for it."
+      error_message = "The vault ${each.key} uses ${each.value.access_policy ? "Azure RBAC" : "access policies"}. Set access_policy = ${!each.value.access_policy} in its entry under vaults."
     }
   }
 }

@@ -1,4 +1,4 @@
-# scripts/generate-deploy renders the base from the chart with these. An overlay replaces the stand-in names.
+# scripts/generate-deploy renders the base from the chart with these values. An overlay replaces the placeholder names.
 image:
   repository: wobump
 identity:

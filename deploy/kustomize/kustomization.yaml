@@ -11,7 +11,7 @@ configMapGenerator:
     options:
       disableNameSuffixHash: true
 patches:
-  # An overlay replaces wobump.yaml. These beat that file, so that none can put the API on the port that admits everybody.
+  # An overlay replaces wobump.yaml. These variables override that file, so that no overlay can put the API on the public port.
   - patch: |
       apiVersion: apps/v1
       kind: Deployment

@@ -77,7 +77,7 @@ func (r release) wantObjects(want ...string) {
 
 func (c cluster) keepsTheDisk(t *testing.T) {
 	r, values := c.newRelease(t, "keep"), example(t, "sqlite")
-	wantTexts(t, r.upgrade(values), "https://wobump.example.com/webhooks/eventgrid", "system:serviceaccount:keep:wobump", "Secrets of yours exist: wobump.")
+	wantTexts(t, r.upgrade(values), "https://wobump.example.com/webhooks/eventgrid", "system:serviceaccount:keep:wobump", "you have created these Secrets: wobump.")
 	claim := r.get("persistentvolumeclaim", "wobump").Metadata.UID
 
 	// The API server raises the generation whenever the Deployment's spec changes.

@@ -6,24 +6,24 @@ variable "name" {
 }
 
 variable "owners" {
-  description = "The object ids of the application's owners, who can give themselves any role. Null means whoever runs Terraform."
+  description = "The object ids of the application's owners, who can give themselves any role. The default is whoever runs Terraform."
   type        = set(string)
   default     = null
 }
 
 variable "subscribers" {
-  description = "The users or service principals that create or update the event subscriptions, as label = object id. Null means whoever runs Terraform."
+  description = "The users or service principals that create or update the event subscriptions, as label = object id. The default is whoever runs Terraform."
   type        = map(string)
   default     = null
 
   validation {
     condition     = var.subscribers == null ? true : alltrue([for id in values(var.subscribers) : can(regex(local.guid, id))])
-    error_message = "Each subscriber must be an object id, not a name: az ad user show --id NAME --query id."
+    error_message = "Each subscriber must be an object id, and not a name. To get a user's id, run: az ad user show --id NAME --query id"
   }
 }
 
 variable "team_roles" {
-  description = "Further app roles. Each needs an entry of the same name under the server's api.entra.roles, which says what it grants."
+  description = "More app roles, for teams. For each role, add an entry with the same name to the server's api.entra.roles. That entry says what the role may do."
   type        = set(string)
   default     = []
   nullable    = false
@@ -35,31 +35,31 @@ variable "team_roles" {
 }
 
 variable "api_roles" {
-  description = "Who may call the API: under viewer, operator, admin and each of team_roles, the users, groups or service principals as label = object id."
+  description = "Who may call the API. Each key is a role: viewer, operator, admin or one of team_roles. Under it, list users, groups or service principals as label = object id."
   type        = map(map(string))
   default     = {}
   nullable    = false
 
   validation {
     condition     = length(setsubtract(keys(var.api_roles), setunion(["viewer", "operator", "admin"], var.team_roles))) == 0
-    error_message = "The roles are viewer, operator, admin and those of team_roles."
+    error_message = "api_roles has an unknown role. Use viewer, operator or admin, or add the role to team_roles."
   }
 
   validation {
     condition     = alltrue([for id in flatten([for members in values(var.api_roles) : values(members)]) : can(regex(local.guid, id))])
-    error_message = "Each member must be an object id, not a name: az ad group show --group NAME --query id."
+    error_message = "Each member must be an object id, and not a name. To get a group's id, run: az ad group show --group NAME --query id"
   }
 }
 
 variable "event_grid_client_id" {
-  description = "The application id of Microsoft.EventGrid in your cloud. The default is the public cloud's."
+  description = "The application id of Microsoft.EventGrid in your cloud. The default is its id in the public cloud."
   type        = string
   default     = "4962773b-9cdb-44cf-a8bf-237846a00ab7"
   nullable    = false
 
   validation {
     condition     = can(regex(local.guid, var.event_grid_client_id))
-    error_message = "event_grid_client_id must be a GUID: az ad sp list --display-name Microsoft.EventGrid --query '[].appId'."
+    error_message = "event_grid_client_id must be a GUID. To get it, run: az ad sp list --display-name Microsoft.EventGrid --query '[].appId'"
   }
 }
 

@@ -1,24 +1,24 @@
-# README.md's reference is made from the comments here that start with two dashes; run make generate after an edit.
+# The comments that start with two dashes become the tables in README.md. After you edit one, run make generate.
 
 image:
-  # -- Where you pushed the image that the project's Dockerfile builds. Required.
+  # -- The repository that you pushed the image to. Build the image from the project's Dockerfile. Required.
   # @section -- Image
   repository: ""
   # -- The image's tag.
   # @default -- the chart's `appVersion`
   # @section -- Image
   tag: ""
-  # -- `sha256:...`, in place of the tag.
+  # -- The image's digest, as `sha256:...`. If you set it, the tag is not used.
   # @section -- Image
   digest: ""
-  # -- `Always` suits a tag that moves.
+  # -- When Kubernetes pulls the image. Use `Always` if you push new images under the same tag.
   # @section -- Image
   pullPolicy: IfNotPresent
 # -- Secrets for a private registry, as `[{name: NAME}]`.
 # @section -- Image
 imagePullSecrets: []
 
-# -- The Secret, made by you, in which a credential written `{key: KEY}` is found. Empty mounts none.
+# -- The Secret that holds each credential written as `{key: KEY}`. You create it. Set `""` if you do not need it.
 # @section -- Server
 existingSecret: wobump
 
@@ -27,80 +27,80 @@ config:
     # -- The organization in HCP Terraform or Terraform Enterprise. Required.
     # @section -- Server
     organization: ""
-    # -- The [credential](#credentials) for it.
+    # -- Where that organization's token is stored. See [Credentials](#credentials).
     # @section -- Server
     token:
       key: terraform-token
-    # -- [Further organizations](#teams-and-organizations), as `[{name, token}]`. Each may also set `address`, `rate_limit`, `max_runs` and `full_plans`.
+    # -- [More organizations](#teams-and-organizations), as `[{name, token}]`. Each may also set `address`, `rate_limit`, `max_runs` and `full_plans`.
     # @section -- Server
     organizations: []
-  # -- Who may deliver events: `entra: {tenant_id, audience}`, or `tokens`, a list of credentials. With neither, the sweep finds every change.
+  # -- How Event Grid signs in to the webhook: `entra: {tenant_id, audience}`, or `tokens`, a list of credentials. With neither, the webhook is off, and wobump finds each change by its regular check of the vault.
   # @section -- Server
   webhook: {}
-  # -- Who may call `/v1`: `entra: {tenant_id, audience, roles}`, or `tokens`, as `[{name, role, key}]`. With neither, it is off. `workspaces` limits a token or a role to those.
+  # -- Who may use the API and the web page: `entra: {tenant_id, audience, roles}`, or `tokens`, as `[{name, role, key}]`. With neither, both are off. Add `workspaces` to limit a token or a role to some workspaces.
   # @section -- Server
   api: {}
-  # -- Where people are told, as `[{type: slack, url: {key: slack-url}}]`. The type `webhook` also takes a credential as `secret`. `workspaces` limits a channel to those.
+  # -- The notification channels, as `[{type: slack, url: {key: slack-url}}]`. The type `webhook` also needs a signing `secret`, which is a credential. Add `workspaces` to limit a channel to some workspaces.
   # @section -- Server
   notifications: []
-  # -- Settings for every binding that does not set them itself.
+  # -- Default settings for all bindings. A binding's own settings override them.
   # @section -- Server
   defaults: {}
 
 # -- More flags for the server, such as `--adopt-before=2026-01-31T18:00:00Z`.
 # @section -- Server
 extraArgs: []
-# -- Leave out the Job in which the server [checks an upgrade](#the-check-before-an-upgrade). For `helm template | kubectl apply`, which knows no hooks.
+# -- Leave out the Job that [checks an upgrade](#the-check-before-an-upgrade). Set this if you apply the output of `helm template`, because kubectl does not understand Helm's hooks.
 # @section -- Server
 skipUpgradeCheck: false
 
-# -- (list) The [bindings](#bindings). Only an explicit `[]` removes the last one from a running server.
+# -- (list) The [bindings](#bindings). To remove the last binding from a running server, you must write `[]`.
 # @section -- Bindings
 bindings:
-# -- The texts of files that each hold a `bindings` list, by a name of your choice. Set one with `--set-file bindingFiles.NAME=PATH`.
+# -- Files that each hold a `bindings` list, as a map from a name of your choice to the file's text. Add a file with `--set-file bindingFiles.NAME=PATH`.
 # @section -- Bindings
 bindingFiles: {}
-# -- The names of your own ConfigMaps, in which every key is such a file.
+# -- The names of your own ConfigMaps. Each key in them must be a file with a `bindings` list.
 # @section -- Bindings
 bindingConfigMaps: []
 
 identity:
-  # -- How the server signs in to Azure. `workload`: AKS workload identity. `managed-identity`: the node's managed identity. `environment`: a client secret or certificate that `extraEnv` names.
+  # -- How the server signs in to Azure. `workload`: AKS workload identity. `managed-identity`: the node's managed identity. `environment`: a client secret or certificate that you set in `extraEnv`.
   # @section -- Azure
   type: workload
   # -- The identity's client id. Required for `workload`.
   # @section -- Azure
   clientId: ""
-  # -- The identity's tenant. `workload` takes the cluster's when this is empty.
+  # -- The identity's tenant id. If it is empty, `workload` uses the cluster's tenant.
   # @section -- Azure
   tenantId: ""
 serviceAccount:
-  # -- With `false`, you make the account that `name` gives.
+  # -- Create the service account. With `false`, create it yourself and set `serviceAccount.name`.
   # @section -- Azure
   create: true
-  # -- The name that the identity's federated credential must trust.
+  # -- The service account's name. The identity's federated credential must trust this name.
   # @default -- the release's full name
   # @section -- Azure
   name: ""
-  # -- More annotations for the account.
+  # -- More annotations for the service account.
   # @section -- Azure
   annotations: {}
 
-# -- 0 or 1 with SQLite. With PostgreSQL, more add availability and no speed.
+# -- The number of pods. With SQLite it must be 0 or 1. With PostgreSQL, more pods improve availability, but not speed.
 # @section -- Database
 replicas: 1
-# -- `sqlite` or `postgresql`: [where the release's history is](#changing-the-database). It counts only where Helm cannot ask the cluster, as under `helm template` and Argo CD.
+# -- [Which database has the release's history](#changing-the-database): `sqlite` or `postgresql`. The chart uses it only when Helm cannot ask the cluster, as with `helm template` and Argo CD.
 # @section -- Database
 currentDatabase: sqlite
 sqlite:
-  # -- A class of disks, such as `managed-csi`. SQLite does not work on Azure Files or any other shared file system.
+  # -- The disk's storage class, such as `managed-csi`. SQLite does not work on Azure Files or any other shared file system.
   # @default -- the cluster's default class
   # @section -- Database
   storageClass: ""
-  # -- The disk's size. It can grow later, if its class allows, and never shrink.
+  # -- The disk's size. You can increase it later if the storage class allows that. You cannot decrease it.
   # @section -- Database
   size: 4Gi
-  # -- Your own claim, such as one restored from a snapshot, in place of the chart's.
+  # -- Your own PersistentVolumeClaim to use instead of the chart's, for example a claim restored from a snapshot.
   # @section -- Database
   existingClaim: ""
 postgresql:
@@ -114,10 +114,10 @@ postgresql:
   # @section -- Database
   importSQLite: false
 podDisruptionBudget:
-  # -- With several replicas, let a drain take only `maxUnavailable` at a time.
+  # -- With several replicas, limit how many pods a node drain may stop at once.
   # @section -- Database
   enabled: true
-  # -- A number, or a percentage.
+  # -- How many pods a node drain may stop at once, as a number or a percentage.
   # @section -- Database
   maxUnavailable: 1
 
@@ -125,21 +125,21 @@ ingress:
   # -- Expose `/webhooks/eventgrid`, and no other path. Needs `config.webhook`.
   # @section -- Network
   enabled: false
-  # -- The public name that Event Grid calls. Required with an Ingress.
+  # -- The public DNS name that Event Grid calls. Required with an Ingress.
   # @section -- Network
   host: ""
-  # -- The controller's class.
+  # -- The ingress class.
   # @default -- the cluster's default class
   # @section -- Network
   className: ""
-  # -- The Secret with the host's certificate, from a public CA. Leave it empty where the controller has its own.
+  # -- The Secret with the host's certificate, which must come from a public CA. Leave it empty if the ingress controller has its own certificate.
   # @section -- Network
   tlsSecret: ""
-  # -- Annotations for the controller, or for cert-manager. They beat the chart's.
+  # -- Annotations for the ingress controller or for cert-manager. They override the chart's annotations.
   # @section -- Network
   annotations: {}
 service:
-  # -- The type of the Service `wobump`, which leads to the webhook alone.
+  # -- The type of the Service `wobump`, which serves only the webhook.
   # @section -- Network
   type: ClusterIP
   # -- (int) The Service's port.
@@ -150,81 +150,81 @@ service:
   # @section -- Network
   annotations: {}
 apiService:
-  # -- The type of the Service `wobump-api`, which leads to [the API and the page](#reaching-the-api).
+  # -- The type of the Service `wobump-api`, which serves [the API and the web page](#reaching-the-api).
   # @section -- Network
   type: ClusterIP
-  # -- (int) Its port.
+  # -- (int) The port of the Service `wobump-api`.
   # @default -- 80, or 443 with TLS
   # @section -- Network
   port:
-  # -- Its annotations, such as the one for an internal load balancer.
+  # -- Annotations for the Service `wobump-api`, for example to make its load balancer internal.
   # @section -- Network
   annotations: {}
 tls:
-  # -- A `kubernetes.io/tls` Secret. With it the pod itself serves HTTPS, and a renewal needs no restart.
+  # -- A `kubernetes.io/tls` Secret. If you set it, the pod itself serves HTTPS. A renewed certificate needs no restart.
   # @section -- Network
   existingSecret: ""
 ca:
   # -- More root certificates for outgoing calls, as PEM text. Set it with `--set-file ca.pem=PATH`.
   # @section -- Network
   pem: ""
-  # -- Your own ConfigMap with such certificates, in place of `pem`.
+  # -- Your own ConfigMap with root certificates, to use instead of `ca.pem`.
   # @section -- Network
   existingConfigMap: ""
-  # -- Their key in that ConfigMap.
+  # -- The key of the certificates in that ConfigMap.
   # @section -- Network
   key: ca.crt
 proxy:
-  # -- `HTTPS_PROXY`. Give one that holds a password through `extraEnv`, from a Secret.
+  # -- The proxy's URL, for `HTTPS_PROXY`. If the URL has a password, set `HTTPS_PROXY` in `extraEnv` from a Secret instead.
   # @section -- Network
   url: ""
-  # -- `NO_PROXY`: hosts to call directly, with commas between them.
+  # -- The hosts to call without the proxy, separated by commas, for `NO_PROXY`.
   # @section -- Network
   noProxy: ""
 networkPolicy:
-  # -- Close every port that is not in use, and narrow the others as below.
+  # -- Create a NetworkPolicy. It closes every unused port, and limits the other ports as the next values say.
   # @section -- Network
   enabled: true
-  # -- Peers that may reach the webhook. Empty admits all, since some ingress controllers are not pods.
+  # -- Who may reach the webhook, as NetworkPolicy peers. An empty list allows everyone, because some ingress controllers are not pods.
   # @section -- Network
   from: []
-  # -- Peers that may reach the API and the page. Empty admits none; `kubectl port-forward` needs no entry.
+  # -- Who may reach the API and the web page, as NetworkPolicy peers. An empty list allows nobody, but `kubectl port-forward` still works.
   # @section -- Network
   apiFrom: []
-  # -- Peers that may read the metrics.
+  # -- Who may read the metrics, as NetworkPolicy peers.
   # @default -- every pod of the cluster
   # @section -- Network
   metricsFrom:
     - namespaceSelector: {}
-  # -- Egress rules, to which the chart adds DNS. Empty leaves [outgoing calls](#network) alone.
+  # -- Egress rules for [outgoing calls](#outgoing-calls). The chart adds a rule for DNS. With an empty list, this policy does not limit outgoing calls.
   # @section -- Network
   egress: []
 
 metrics:
-  # -- Serve `/metrics` on port 9090, behind a Service of its own.
+  # -- Serve `/metrics` on port 9090, with its own Service.
   # @section -- Monitoring
   enabled: true
 serviceMonitor:
   # -- Have the Prometheus Operator scrape every replica. The `job` label is the release's name.
   # @section -- Monitoring
   enabled: false
-  # -- Labels by which your Prometheus selects it, often `release: kube-prometheus-stack`.
+  # -- The labels that make your Prometheus select the ServiceMonitor, often `release: kube-prometheus-stack`.
   # @section -- Monitoring
   labels: {}
   # -- The time between scrapes.
   # @section -- Monitoring
   interval: 30s
 prometheusRule:
-  # -- Install the alerts. With `serviceMonitor`, they look at this release alone.
+  # -- Install the alerts. If `serviceMonitor` is also enabled, they cover only this release.
   # @section -- Monitoring
   enabled: false
-  # -- Labels by which your Prometheus selects it.
+  # -- The labels that make your Prometheus select the PrometheusRule.
   # @section -- Monitoring
   labels: {}
-  # -- Labels for every alert, to route it by.
+  # -- Labels to add to every alert, for routing in Alertmanager.
   # @section -- Monitoring
   alertLabels: {}
-  # -- Where your copy of the project's `docs` folder is served. Each alert links to its remedy there.
+  # -- The URL of your copy of the project's `docs` folder. Each alert links to [its section](../../../docs/monitoring.md) there.
   # @section -- Monitoring
   runbookUrl: https://github.com/wobump/wobump/blob/main/docs
 dashboard:
@@ -239,7 +239,7 @@ dashboard:
   # @section -- Monitoring
   annotations: {}
 
-# -- The server idles at about 50 MiB. Reading a plan takes up to four times its size, and evaluating code up to 384 MiB. At most two plans of 8 to 64 MiB are read at once, so `1Gi` has room for all that.
+# -- The container's CPU and memory. An idle server uses about 50 MiB. Reading a plan takes up to four times the plan's size, and the server reads at most two large plans (8 to 64 MiB) at once. Evaluating code takes up to 384 MiB. `1Gi` is enough for all of this together.
 # @default -- requests `50m` and `128Mi`; a limit of `1Gi`
 # @section -- Pod
 resources:
@@ -248,28 +248,28 @@ resources:
     memory: 128Mi
   limits:
     memory: 1Gi
-# -- The timing of the probe of `/healthz` during a start, which may include a migration.
+# -- The timing of the startup probe, which calls `/healthz`. A start may include a database migration.
 # @default -- every 2 s, for at least 5 minutes
 # @section -- Pod
 startupProbe:
   periodSeconds: 2
   timeoutSeconds: 2
   failureThreshold: 150
-# -- The timing of the probe of `/healthz`, which does not depend on the database.
+# -- The timing of the liveness probe. It calls `/healthz`, which does not depend on the database.
 # @default -- every 10 s; 6 failures
 # @section -- Pod
 livenessProbe:
   periodSeconds: 10
   timeoutSeconds: 5
   failureThreshold: 6
-# -- The timing of the probe of `/readyz`, which writes to the database.
+# -- The timing of the readiness probe. It calls `/readyz`, which writes to the database.
 # @default -- every 5 s; 3 failures
 # @section -- Pod
 readinessProbe:
   periodSeconds: 5
   timeoutSeconds: 5
   failureThreshold: 3
-# -- With PostgreSQL, how long a stopping pod still serves while it is taken out of the Service. Raise it for a slow load balancer.
+# -- With PostgreSQL, how many seconds a stopping pod keeps serving while Kubernetes removes it from the Service. Raise it if your load balancer is slow.
 # @section -- Pod
 drainSeconds: 5
 # -- The pod's security context.
@@ -291,13 +291,13 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities:
     drop: [ALL]
-# -- More variables, as in a container's `env`.
+# -- More environment variables, as in a container's `env`.
 # @section -- Pod
 extraEnv: []
 # -- More volumes, as in a pod's `volumes`.
 # @section -- Pod
 extraVolumes: []
-# -- Where the server sees them.
+# -- Where to mount those volumes, as in a container's `volumeMounts`.
 # @section -- Pod
 extraVolumeMounts: []
 # -- More labels for the pods.
@@ -324,8 +324,8 @@ topologySpreadConstraints: []
 # @section -- Pod
 priorityClassName: ""
 
-# -- The name of the Deployment, the Service and the rest.
-# @default -- the release's name, with `-wobump` unless it has that in it
+# -- The name of the Deployment, the Service and the other objects.
+# @default -- the release's name, plus `-wobump` unless the name contains `wobump`
 # @section -- Names
 fullnameOverride: ""
 # -- More labels for every object and pod.

@@ -79,16 +79,16 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: w, state: held, reason: unrelated_changes}
             exp_annotations:
-              summary: A rotation will not land by itself.
-              description: "Rotations that are held with unrelated_changes: 2."
+              summary: A rotation has stopped, and needs a person.
+              description: "2 rotation(s) are held with the reason unrelated_changes. To see what to do, run: wobump status"
               runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumprotationneedsperson
       - alertname: WobumpBindingBehind
         eval_time: 32m
         exp_alerts:
           - exp_labels: {severity: critical, job: w}
             exp_annotations:
-              summary: A changed secret has not reached its resource.
-              description: A binding has been behind for 32m 0s, and its old secret is still in force.
+              summary: A secret has changed, but Terraform has not sent the new value.
+              description: "A binding has been behind for 32m 0s, so its resource still has the old value. To see which binding, and what to do, run: wobump status"
               runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpbindingbehind
 
   - name: a renewal waits a week for its window, and another for ever
@@ -103,8 +103,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: w}
             exp_annotations:
-              summary: A secret is not being renewed.
-              description: It has been due for 8d 0h 11m 0s, and may expire.
+              summary: A secret is overdue for renewal.
+              description: "The renewal has been due for 8d 0h 11m 0s, and the secret may expire. To see what the renewal is waiting for, run: wobump status"
               runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumprenewaloverdue
 
   - name: the Azure credential expires, and only the shorter sweep_interval has passed three times

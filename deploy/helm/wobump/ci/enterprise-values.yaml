@@ -1,4 +1,4 @@
-# Terraform Enterprise with a private CA, and a proxy for all that lies outside.
+# Terraform Enterprise with a private CA, and a proxy for calls to the internet.
 image:
   repository: acme.example.com/wobump
 identity:

@@ -1,4 +1,4 @@
-# The usual set-up: one replica on a disk, workload identity, and Event Grid signing in through Entra.
+# The usual setup: one replica on a disk, workload identity, and Event Grid signing in through Entra.
 image:
   repository: acme.example.com/wobump
 identity:

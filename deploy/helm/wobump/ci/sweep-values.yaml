@@ -1,4 +1,4 @@
-# Nothing reaches the pod from outside, and there is no Event Grid. The sweep finds each change.
+# Nothing reaches the pod from outside, and there is no Event Grid. wobump finds each change by its regular check of the vault.
 image:
   repository: acme.example.com/wobump
 identity:

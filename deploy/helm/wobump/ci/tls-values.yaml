@@ -1,4 +1,4 @@
-# Static tokens, and TLS all the way to the pod. A client secret stands in for workload identity.
+# Static tokens, and TLS all the way to the pod. The server signs in to Azure with a client secret instead of workload identity.
 image:
   repository: acme.example.com/wobump
 identity:

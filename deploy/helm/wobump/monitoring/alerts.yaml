@@ -1,7 +1,7 @@
-# Prometheus rules for wobump. docs/monitoring.md has each alert's remedy, and test/monitoring their tests.
+# Prometheus rules for wobump. docs/monitoring.md says what to do about each alert. The tests are in test/monitoring.
 #
-# Every replica reports the same figures from the database. Each rule drops the labels of the
-# replica, so that one fault gives one alert, which lasts through a change of leader.
+# Every replica reports the same figures from the database. Each rule drops the replica's labels,
+# so that one problem fires one alert, and the alert continues when the leader changes.
 groups:
   - name: wobump
     rules:
@@ -11,8 +11,8 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: No wobump server answers.
-          description: No secret is being rotated, and no other alert of wobump's can fire.
+          summary: Prometheus cannot reach any wobump server.
+          description: "If the server is down, no secret is being rotated. wobump's other alerts cannot fire. Check that the pods are running, and read their logs."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpdown
 
       - alert: WobumpNoLeader
@@ -21,8 +21,8 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: No wobump replica leads.
-          description: No secret is being rotated.
+          summary: No wobump replica is the leader.
+          description: "Only the leader rotates secrets, so no secret is being rotated. Read the server's log, and check the database."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpnoleader
 
       - alert: WobumpDatabaseUnavailable
@@ -32,7 +32,7 @@ groups:
           severity: critical
         annotations:
           summary: wobump cannot read its database.
-          description: The alerts on bindings and rotations may not fire until it can.
+          description: "The alerts about bindings and rotations may not fire until this is fixed. The server's log has the error."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpdatabaseunavailable
 
       - alert: WobumpWorkFailing
@@ -41,8 +41,8 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: A wobump replica cannot lead, or cannot store its work.
-          description: It may be ready and take events, and yet rotate nothing.
+          summary: A wobump replica cannot save its work, or cannot become the leader.
+          description: "The replica may look ready and accept events while it rotates nothing. Read the errors in its log."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpworkfailing
 
       - alert: WobumpBindingBehind
@@ -51,8 +51,8 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: A changed secret has not reached its resource.
-          description: A binding has been behind for {{ $value | humanizeDuration }}, and its old secret is still in force.
+          summary: A secret has changed, but Terraform has not sent the new value.
+          description: "A binding has been behind for {{ $value | humanizeDuration }}, so its resource still has the old value. To see which binding, and what to do, run: wobump status"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpbindingbehind
 
       - alert: WobumpRenewalOverdue
@@ -61,8 +61,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: A secret is not being renewed.
-          description: It has been due for {{ $value | humanizeDuration }}, and may expire.
+          summary: A secret is overdue for renewal.
+          description: "The renewal has been due for {{ $value | humanizeDuration }}, and the secret may expire. To see what the renewal is waiting for, run: wobump status"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumprenewaloverdue
 
       - alert: WobumpSecretAging
@@ -74,7 +74,7 @@ groups:
           severity: warning
         annotations:
           summary: A secret will be 90 days old within ten days, and wobump will not renew it.
-          description: "Secrets that are 80 to 90 days old: {{ $value }}."
+          description: "{{ $value }} secret(s) are 80 to 90 days old, and need a new value. To list them, run: wobump report --max-age 80d"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpsecretaging
 
       - alert: WobumpSecretTooOld
@@ -83,8 +83,8 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: A secret has not been rotated for 90 days.
-          description: "Secrets that are older, with the renewal {{ $labels.renewal }}: {{ $value }}."
+          summary: A secret is more than 90 days old.
+          description: "{{ $value }} secret(s) are too old, and need a new value (renewal by wobump: {{ $labels.renewal }}). To list them, run: wobump report --max-age 90d"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpsecrettooold
 
       - alert: WobumpSecretExpiring
@@ -96,7 +96,7 @@ groups:
           severity: warning
         annotations:
           summary: A secret is about to expire.
-          description: "Secrets that expire soon, with the renewal {{ $labels.renewal }}: {{ $value }}."
+          description: "{{ $value }} secret(s) expire soon, and need a new value (renewal by wobump: {{ $labels.renewal }}). To see the dates, run: wobump report --max-age 90d"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpsecretexpiring
 
       - alert: WobumpSecretExpired
@@ -106,7 +106,7 @@ groups:
           severity: warning
         annotations:
           summary: A secret has expired.
-          description: "Bound secrets whose newest version has expired: {{ $value }}."
+          description: "{{ $value }} secret(s) have expired, and need a new value. To list them, run: wobump report --max-age 90d"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpsecretexpired
 
       - alert: WobumpRotationNeedsPerson
@@ -115,8 +115,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: A rotation will not land by itself.
-          description: "Rotations that are {{ $labels.state }} with {{ $labels.reason }}: {{ $value }}."
+          summary: A rotation has stopped, and needs a person.
+          description: "{{ $value }} rotation(s) are {{ $labels.state }} with the reason {{ $labels.reason }}. To see what to do, run: wobump status"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumprotationneedsperson
 
       - alert: WobumpBindingBroken
@@ -125,8 +125,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: The next change of a secret would be blocked.
-          description: "Bindings that fail a check: {{ $value }}."
+          summary: A binding is broken, so wobump could not send its secret's next change.
+          description: "{{ $value }} binding(s) fail a check. To see what to fix, run: wobump status"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpbindingbroken
 
       - alert: WobumpTokenExpiring
@@ -136,7 +136,7 @@ groups:
           severity: warning
         annotations:
           summary: wobump's token for HCP Terraform expires within 30 days, or has expired.
-          description: Once it has expired, nothing rotates in {{ $labels.organization }}.
+          description: "Without the token, wobump can rotate nothing in the organization {{ $labels.organization }}. Create a new token, and give it to wobump."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumptokenexpiring
 
       - alert: WobumpUsesMissed
@@ -145,8 +145,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: A rotation would leave a consumer with the old secret.
-          description: "Uses of bound secrets that no binding covers: {{ $value }}."
+          summary: A resource uses a secret without a binding, so it will keep the old value when the secret changes.
+          description: "{{ $value }} use(s) of bound secrets have no binding. To see where, run: wobump uses --missed"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpusesmissed
 
       - alert: WobumpSweepStale
@@ -157,8 +157,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: wobump may be missing changes.
-          description: A bound secret has not been listed for {{ $value | humanizeDuration }}.
+          summary: wobump cannot check a secret in Key Vault, so it could miss a change.
+          description: "The last successful check of that secret was {{ $value | humanizeDuration }} ago. To see the cause, run: wobump status"
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpsweepstale
 
       - alert: WobumpReloadRefused
@@ -168,7 +168,7 @@ groups:
           severity: warning
         annotations:
           summary: wobump has refused its new configuration.
-          description: The last good bindings are in force, but only until a restart.
+          description: "The server still uses the last good configuration, but only until it restarts. Search its log for config.refused, and fix the mistake."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpreloadrefused
 
       - alert: WobumpEventsRefused
@@ -179,8 +179,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: wobump's webhook refuses what it is sent.
-          description: It has taken no event in an hour, so changes wait for the sweep.
+          summary: wobump's webhook is refusing requests.
+          description: "The webhook has accepted no event for an hour. wobump still finds each change by checking the vault, but later. The server's log has the cause of each refusal."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpeventsrefused
 
       - alert: WobumpCallsFailing
@@ -192,7 +192,7 @@ groups:
           severity: warning
         annotations:
           summary: wobump cannot reach a service.
-          description: "{{ $value | humanizePercentage }} of its calls to {{ $labels.destination }} fail."
+          description: "{{ $value | humanizePercentage }} of wobump's calls to {{ $labels.destination }} are failing. wobump keeps trying by itself. The server's log has the errors."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpcallsfailing
 
       - alert: WobumpThrottled
@@ -202,7 +202,7 @@ groups:
           severity: warning
         annotations:
           summary: A service keeps throttling wobump.
-          description: Calls to {{ $labels.destination }} have been answered with 429 for half an hour.
+          description: "Some of wobump's calls to {{ $labels.destination }} have got 429 (too many requests) for 30 minutes. For HCP Terraform, lower terraform.rate_limit. For Key Vault, raise sweep_interval."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpthrottled
 
       - alert: WobumpNotificationsStuck
@@ -211,6 +211,6 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: wobump's notifications do not arrive.
-          description: The channel {{ $labels.channel }} has taken none for {{ $value | humanizeDuration }}.
+          summary: wobump's notifications are not arriving.
+          description: "The channel {{ $labels.channel }} has accepted no notification for {{ $value | humanizeDuration }}. Read the server's log to see why, and check the channel's URL."
           runbook_url: https://github.com/wobump/wobump/blob/main/docs/monitoring.md#wobumpnotificationsstuck

@@ -8,7 +8,7 @@
 {{- else if $secret -}}
   /etc/wobump/secrets/{{ $secret }}/{{ $credential.key }}
 {{- else -}}
-  {{- fail (printf "the credential with the key %s is in no Secret; set existingSecret, or give it a secretName" $credential.key) -}}
+  {{- fail (printf "The credential with the key %s names no Secret. Set existingSecret, or add a secretName to the credential." $credential.key) -}}
 {{- end -}}
 {{- end -}}
 
@@ -96,7 +96,7 @@ as JSON. existingSecret is always among them, so that a further token in it chan
 {{- $files := include "wobump.files" . | fromJson -}}
 {{- $size := values $files | join "" | len -}}
 {{- if gt $size 1048576 -}}
-  {{- fail (printf "the configuration takes %d KiB, and a ConfigMap holds 1024; move bindings to ConfigMaps of your own, and list those in bindingConfigMaps" (div $size 1024)) -}}
+  {{- fail (printf "The configuration takes %d KiB, but a ConfigMap can hold only 1024 KiB. Move some bindings to your own ConfigMaps, and list those in bindingConfigMaps." (div $size 1024)) -}}
 {{- end -}}
 {{- range $name, $text := omit $files "wobump.yaml" -}}
 {{ $name }}: {{ toJson $text }}

@@ -14,12 +14,12 @@ tells helm template and Argo CD from a first install.
 {{- $namespace := .Release.Namespace -}}
 {{- $wanted := ternary "postgresql" "sqlite" (empty (include "wobump.hasDisk" .)) -}}
 {{- $current := .Values.currentDatabase | default "sqlite" -}}
-{{- $override := printf "if the history is there already, or you mean to start without it, set currentDatabase to %s" $wanted -}}
+{{- $override := printf "If the history is already in the new database, or you want to start without the history, set currentDatabase to %s." $wanted -}}
 {{- $import := dict -}}
 
 {{- if lookup "apps/v1" "Deployment" $namespace "" -}}
   {{- $current = $wanted -}}
-  {{- $override = printf "to start without the history, delete the Deployment %s first" $name -}}
+  {{- $override = printf "To start without the history, delete the Deployment %s first." $name -}}
   {{- $import = lookup "batch/v1" "Job" $namespace (print $name "-import") -}}
   {{- $deployment := lookup "apps/v1" "Deployment" $namespace $name -}}
   {{- /* After an import both databases hold the history, until a server starts on one. */ -}}
@@ -33,10 +33,10 @@ tells helm template and Argo CD from a first install.
 
 {{- if eq $current $wanted -}}
 {{- else if eq $current "postgresql" -}}
-  the release's history is in PostgreSQL, and these values would take an old or empty SQLite file in its place; set postgresql.existingSecret, without postgresql.importSQLite; {{ $override }}
+  The release's history is in PostgreSQL, but these values would use an old or empty SQLite file instead. Set postgresql.existingSecret, and do not set postgresql.importSQLite. {{ $override }}
 {{- else if $import -}}
-  the release's history is still in SQLite, since the Job {{ $name }}-import has not succeeded; wait for it, or read its log, delete it and import again; {{ $override }}
+  The release's history is still in SQLite, because the Job {{ $name }}-import has not succeeded. If the Job is running, wait for it. If it has failed, find out why with "kubectl --namespace {{ $namespace }} logs job/{{ $name }}-import". Then delete the Job, and import again. {{ $override }}
 {{- else -}}
-  postgresql.existingSecret is set, but the release's history is in SQLite; copy it first, by an upgrade with replicas=0 and postgresql.importSQLite=true; {{ $override }}
+  postgresql.existingSecret is set, but the release's history is in SQLite. Copy the history first: run helm upgrade with --set replicas=0,postgresql.importSQLite=true. {{ $override }}
 {{- end -}}
 {{- end -}}
