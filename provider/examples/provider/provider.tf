@@ -4,7 +4,7 @@ terraform {
   }
 }
 
-# Ephemeral, so that no saved plan holds it. Left unset, WOBUMP_API_TOKEN serves.
+# "ephemeral" keeps the token out of saved plans. If you do not set it, the provider uses WOBUMP_API_TOKEN.
 variable "wobump_token" {
   type      = string
   default   = null

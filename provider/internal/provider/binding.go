@@ -12,6 +12,9 @@ import (
 	"github.com/wobump/wobump/api"
 )
 
+// keepsItsHistory reassures someone who has to move a binding out of a file.
+const keepsItsHistory = "The binding keeps its id and its history."
+
 // A bindingResource is wobump_binding.
 type bindingResource struct{ server *client }
 
@@ -61,8 +64,8 @@ func (r *bindingResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	reportError(&res.Diagnostics, "create the binding", err)
 	if found, err := api.Answer[api.Binding](r.server.noRetry.GetBinding(ctx, plan.ID.ValueString())); err == nil && found.Source == api.SourceAPI {
-		res.Diagnostics.AddError("The binding exists", "If no resource manages it, import it with the id "+found.ID+". "+
-			"If this one is a resource under a new name, add a moved block. If it replaces itself, do without create_before_destroy.")
+		res.Diagnostics.AddError("The binding already exists", "If no other resource manages the binding, import it with the id "+found.ID+". "+
+			"If you have renamed this resource, add a moved block. If Terraform is replacing this resource, remove create_before_destroy.")
 	}
 }
 
@@ -111,7 +114,7 @@ func (r *bindingResource) Update(ctx context.Context, req resource.UpdateRequest
 	updated, err := api.Answer[api.Binding](r.server.UpdateBinding(ctx, plan.ID.ValueString(), plan.request()))
 	switch {
 	case isNoBinding(err):
-		res.Diagnostics.AddError("Could not update the binding", "It has been deleted. Plan again, with a refresh, to create it.")
+		res.Diagnostics.AddError("Could not update the binding", "The binding has been deleted from the server. To create it again, run terraform apply without -refresh=false.")
 	case err != nil:
 		reportError(&res.Diagnostics, "update the binding", err)
 	default:
@@ -135,14 +138,16 @@ func (r *bindingResource) ImportState(ctx context.Context, req resource.ImportSt
 	const action = "import the binding"
 	id := strings.TrimSpace(req.ID)
 	if !strings.HasPrefix(id, "bnd-") {
-		res.Diagnostics.AddError("Could not "+action, "A binding's id starts with bnd-. The data source wobump_bindings has each one's, and so has wobump status --all --output json.")
+		res.Diagnostics.AddError("Could not "+action, "This is not a binding's id, which starts with bnd-. "+
+			"To find the id, use the data source wobump_bindings, or run: wobump status --all --output json")
 		return
 	}
 	switch found, err := api.Answer[api.Binding](r.server.GetBinding(ctx, id)); {
 	case err != nil:
 		reportError(&res.Diagnostics, action, err)
 	case found.Source != api.SourceAPI:
-		res.Diagnostics.AddError("Could not "+action, "It comes from a file. Remove it there, and let Terraform create it; it has the same id, and goes on where that one was.")
+		res.Diagnostics.AddError("Could not "+action, "The binding comes from a file in the server's configuration, so Terraform cannot import it. "+
+			"Remove the binding from that file, and then let Terraform create it. "+keepsItsHistory)
 	default:
 		res.Diagnostics.Append(res.State.Set(ctx, stateOf(settingsOf(found.Settings), found))...)
 	}

@@ -46,7 +46,8 @@ func (r *bindingResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		// This is only a warning, since the file may change before the apply. An error of the call is ignored, because
 		// Create would meet it too.
 		if found, _ := api.Answer[api.Binding](r.server.GetBinding(ctx, valid.ID)); found.Source == api.SourceFile {
-			res.Diagnostics.AddWarning("A file declares this binding", "Remove it from the server's configuration before the apply. Terraform's has the same id, and goes on where that one was.")
+			res.Diagnostics.AddWarning("A file already declares this binding",
+				"The apply will fail while the binding is in the server's configuration files. Remove it from there first. "+keepsItsHistory)
 		}
 	case !before.IsNull() && !before.Equal(id):
 		// List them all: Terraform ignores those whose value has not changed.

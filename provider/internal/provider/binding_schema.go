@@ -16,14 +16,14 @@ import (
 
 // These descriptions are shared by the resource and the data source.
 const (
-	aboutID      = "The binding's id, which follows from its secret, workspace and counter."
-	aboutStatus  = "`behind`, `broken`, `unknown`, `current` or `adopted`."
-	aboutReason  = "A stable code for why it has that status, or empty."
-	aboutMessage = "What is happening and what to do, or empty."
+	aboutID      = "The binding's id. The server computes it from the secret, the workspace and the counter."
+	aboutStatus  = "The binding's status: `behind`, `broken`, `unknown`, `current` or `adopted`."
+	aboutReason  = "A stable code that says why the binding has this status. It can be empty."
+	aboutMessage = "What is happening, and what to do. It can be empty."
 
-	aboutCode        = "Whether the workspace's code bears the binding out: `matches`, `differs` or `unread`."
-	aboutCodeMessage = "The file and line that `code` goes by, or why it is unread."
-	aboutDeliveredAt = "When a run sent the version that the binding adopted, in RFC 3339; null unless the workspace's runs show that one did."
+	aboutCode        = "Whether the workspace's Terraform code sends this secret with this counter: `matches`, `differs` or `unread`."
+	aboutCodeMessage = "The file and line that decided `code`, or why wobump could not read the code."
+	aboutDeliveredAt = "When a run sent the secret version that was the newest when the binding was added, in RFC 3339. It is null if wobump found no such run."
 )
 
 // Schema checks only what terraform validate can without a server. ModifyPlan has the server check the rest.
@@ -44,47 +44,48 @@ func (*bindingResource) Schema(_ context.Context, _ resource.SchemaRequest, res 
 		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: []validator.Int64{int64validator.AtLeast(least)}}
 	}
 	res.Schema = schema.Schema{
-		MarkdownDescription: "When this secret changes, raise this counter in this workspace. " +
-			"What is left out follows the server's `defaults`, and a duration is such as `90s` or `7d`.\n\n" +
-			"Creating it starts no run. If no run has sent the secret's newest version, it is `behind` until somebody rotates it. " +
-			"Another secret, workspace or counter replaces it, and so does one that is unknown at plan time. The URL for the same secret or workspace does not.\n\n" +
-			"There is only one of each binding, and one producer for a secret. So rename a resource with a `moved` block, " +
-			"move `renew` between two resources in two applies, and do not use `create_before_destroy`.",
+		MarkdownDescription: "A binding tells wobump: when this secret changes, raise this counter in this workspace. " +
+			"A setting that you leave out comes from the server's `defaults`. Write a duration like `90s` or `7d`.\n\n" +
+			"Creating a binding starts no run. If no run has sent the secret's newest version, the binding is `behind` until you run `wobump rotate`.\n\n" +
+			"Terraform replaces the binding if you change its secret, workspace or counter, or if one of them is unknown at plan time. " +
+			"Writing the same secret or workspace as a URL does not replace it.\n\n" +
+			"The server refuses a second copy of a binding, and a second producer for a secret. So do not use `create_before_destroy`. " +
+			"To rename a resource, use a `moved` block. To move `renew` to another resource, remove it in one apply and add it in the next.",
 		Attributes: map[string]schema.Attribute{
 			"secret":        required("The Key Vault secret, as `vault/name` or as its URL, such as a `versionless_id`."),
 			"workspace":     required("The workspace: its name, `organization/name`, `ws-` id or URL."),
 			"variable":      required("The Terraform variable that holds the counter, without `TF_VAR_`."),
 			"key":           list("The keys that lead to the counter in a map or object variable, such as `[\"api\"]`.", listvalidator.SizeAtLeast(1)),
-			"attribute":     text("The version attribute, where a provider does not name it `*_wo_version` or `*_wo_revision`."),
-			"resources":     list("The addresses where the counter must land, all of them. With none, anywhere will do."),
-			"allow_changes": list("The addresses that may be updated in place along with the rotation."),
-			"allow_replace": list("The addresses that may be replaced along with the rotation."),
+			"attribute":     text("The name of the argument that takes the counter. Set it only if the name does not end in `_wo_version` or `_wo_revision`."),
+			"resources":     list("The addresses of the resources that must get the secret. The rotation succeeds only if all of them do. Without this list, any one resource is enough."),
+			"allow_changes": list("The addresses of resources that the rotation's run may also update in place."),
+			"allow_replace": list("The addresses of resources that the rotation's run may also replace."),
 			"renew": schema.SingleNestedAttribute{
 				Optional:            true,
-				MarkdownDescription: "Makes the binding its secret's producer: its workspace writes the secret. `{}` renews by hand only.",
+				MarkdownDescription: "Makes this binding the secret's producer, which means that its workspace writes the secret. With `{}`, the secret is renewed only when you run `wobump rotate`.",
 				Attributes: map[string]schema.Attribute{
 					"every":         text("Renew when the newest version is this old."),
 					"before_expiry": text("Renew this long before the newest version expires."),
 					"windows":       list("When a scheduled renewal may start, such as `Mon-Fri 09:00-16:00 Europe/Berlin`.", listvalidator.SizeAtLeast(1)),
 				},
 			},
-			"apply": text("When a run is applied unattended: `guarded` if its plan holds only the rotation, `manual` never, or `always`.",
+			"apply": text("When wobump applies a run by itself. `guarded`: only if the plan has nothing but the rotation. `manual`: never. `always`: even if the plan has other changes.",
 				stringvalidator.OneOf(string(api.ApplyGuarded), string(api.ApplyManual), string(api.ApplyAlways))),
-			"targeted": text("When a run is limited to the rotation's addresses: `never`, `on_drift`, or `always`, which needs `resources`.",
+			"targeted": text("When wobump limits a run to the rotation's resources with `-target`: `never`, `on_drift` (after a plan has shown other changes) or `always`. `always` needs `resources`.",
 				stringvalidator.OneOf(string(api.TargetedNever), string(api.TargetedOnDrift), string(api.TargetedAlways))),
-			"debounce":              text("Quiet time in the workspace before its run."),
-			"hold_timeout":          text("How long a held run waits for a person before it is discarded."),
-			"retries":               count("How many new runs follow one that errored.", 0),
-			"retry_delay":           text("The wait before the first retry. Each later one waits four times longer."),
-			"max_rotations_per_day": count("The loop breaker: how many rotations it may have in any 24 hours.", 1),
-			"verify_code":           schema.BoolAttribute{Optional: true, MarkdownDescription: "If `false`, what the workspace's code seems to say never blocks the binding."},
+			"debounce":              text("How long wobump waits for more changes in the workspace before it starts a run."),
+			"hold_timeout":          text("How long a held run waits for a person before wobump discards it."),
+			"retries":               count("How many more runs wobump starts after a run has errored.", 0),
+			"retry_delay":           text("The wait before the first retry. Each later retry waits four times longer."),
+			"max_rotations_per_day": count("The most rotations that the binding may have in any 24 hours. This limit stops a loop.", 1),
+			"verify_code":           schema.BoolAttribute{Optional: true, MarkdownDescription: "If `false`, wobump does not block the binding when the workspace's code seems to contradict it."},
 
 			"id":      computed(aboutID),
-			"status":  computed(aboutStatus + " A new binding is `unknown` until its secret has been listed, which the next plan shows."),
+			"status":  computed(aboutStatus + " A new binding is `unknown` until wobump has checked its secret in the vault. The next plan updates the status."),
 			"reason":  computed(aboutReason),
 			"message": computed(aboutMessage),
 
-			"code":         computed(aboutCode + " A new binding is `unread` until the code has been read."),
+			"code":         computed(aboutCode + " A new binding is `unread` until wobump has read the code."),
 			"code_message": computed(aboutCodeMessage),
 			"delivered_at": computed(aboutDeliveredAt),
 		},

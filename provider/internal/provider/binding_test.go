@@ -158,7 +158,7 @@ func TestBindingThatExistsMustBeImported(t *testing.T) {
 		resource.TestStep{Config: importing("bnd-0"), ExpectError: saying("There is no binding with this id")},
 		resource.TestStep{
 			Config:      importing(s.id(api.BindingSettings{Secret: filed.Secret(), Workspace: filed.Workspace, Variable: filed.Variable})),
-			ExpectError: saying("It comes from a file"),
+			ExpectError: saying("The binding comes from a file", "let Terraform create it"),
 		},
 		resource.TestStep{Config: importing(existing.ID), ConfigPlanChecks: plans(plancheck.ResourceActionNoop)},
 	)

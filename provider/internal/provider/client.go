@@ -73,14 +73,14 @@ func reportError(diags *diag.Diagnostics, action string, err error) {
 	switch summary := "Could not " + action; {
 	case len(problem.Faults) > 0:
 	case problem.Status == http.StatusUnauthorized, problem.Status == http.StatusForbidden:
-		diags.AddError(summary, fmt.Sprintf("The server refused the token from %s or %s. %s", token.attribute, token.variable, err))
+		diags.AddError(summary, fmt.Sprintf("The server refused the token. %s Check %s.", err, token.sources()))
 	case problem.Status == http.StatusNotFound && !isNoBinding(err):
-		diags.AddError(summary, fmt.Sprintf("%s See that %s or %s is the server's URL, without /v1.", err, endpoint.attribute, endpoint.variable))
+		diags.AddError(summary, fmt.Sprintf("%s Check %s. It must be the server's URL, without /v1.", err, endpoint.sources()))
 	case problem.Status >= http.StatusInternalServerError:
-		diags.AddError(summary, fmt.Sprintf("%s (%s)", err, problem.RequestID))
+		diags.AddError(summary, fmt.Sprintf("%s (request id: %s)", err, problem.RequestID))
 	case answered:
 		diags.AddError(summary, err.Error())
 	default:
-		diags.AddError(summary, fmt.Sprintf("The server did not answer: %s. Check %s or %s, and the network.", err, endpoint.attribute, endpoint.variable))
+		diags.AddError(summary, fmt.Sprintf("The server did not answer: %s. Check the network. Then check %s.", err, endpoint.sources()))
 	}
 }

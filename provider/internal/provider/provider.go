@@ -46,15 +46,16 @@ func (wobump) DataSources(context.Context) []func() datasource.DataSource {
 
 func (wobump) Schema(_ context.Context, _ provider.SchemaRequest, res *provider.SchemaResponse) {
 	res.Schema = schema.Schema{
-		MarkdownDescription: "Declares wobump's bindings beside the workspaces that need them, and reads whether they are behind.",
+		MarkdownDescription: "This provider lets you declare wobump's bindings in Terraform, next to the workspaces that need them, and read their status.",
 		Attributes: map[string]schema.Attribute{
 			endpoint.attribute: schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The server's URL, such as `https://wobump.example.com`. If left out, `" + endpoint.variable + "`.",
+				MarkdownDescription: "The server's URL, such as `https://wobump.example.com`. The default is the environment variable `" + endpoint.variable + "`.",
 			},
 			token.attribute: schema.StringAttribute{
 				Optional: true, Sensitive: true,
-				MarkdownDescription: "An API token or an Entra access token; it may be ephemeral. A plan needs the `viewer` role, and an apply `admin`. If left out, `" + token.variable + "`.",
+				MarkdownDescription: "An API token or an Entra access token. The value may be ephemeral. A plan needs the `viewer` role, and an apply needs `admin`. " +
+					"The default is the environment variable `" + token.variable + "`.",
 			},
 		},
 	}
@@ -86,7 +87,7 @@ type setting struct {
 
 var (
 	endpoint = setting{"endpoint", "WOBUMP_SERVER", validEndpoint, "a URL such as https://wobump.example.com, with no password or query"}
-	token    = setting{"token", "WOBUMP_API_TOKEN", validToken, "the token alone, on one line"}
+	token    = setting{"token", "WOBUMP_API_TOKEN", validToken, "only the token, on one line"}
 )
 
 func validEndpoint(text string) bool {
@@ -96,6 +97,11 @@ func validEndpoint(text string) bool {
 
 func validToken(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
+}
+
+// sources says where a user can have set it.
+func (s setting) sources() string {
+	return fmt.Sprintf("%q in the provider block, or the environment variable %s", s.attribute, s.variable)
 }
 
 // read never quotes the value, which may be a credential in the wrong place.
@@ -109,14 +115,15 @@ func (s setting) read(inBlock types.String, diags *diag.Diagnostics) string {
 	}
 	switch text = strings.TrimSpace(text); {
 	case inBlock.IsUnknown():
-		fault("Unknown", "%[1]s is not known until the apply, and the plan needs it. Apply what it comes from first, or leave it out and set %[2]s.")
+		fault("Unknown", "The plan needs %[1]q, but its value is not known until the apply. "+
+			"First apply the resource that the value comes from, or remove %[1]q from the provider block and set %[2]s.")
 	case s.valid(text):
 	case !inBlock.IsNull():
-		fault("Malformed", "%[1]s in the provider's block must be %[3]s. Mend it, or leave it out and set %[2]s.")
+		fault("Malformed", "%[1]q in the provider block must be %[3]s. Fix it, or remove it and set %[2]s.")
 	case text == "":
-		fault("Missing", "Set %[1]s in the provider's block, or %[2]s in the environment.")
+		fault("Missing", "Set %[1]q in the provider block, or set the environment variable %[2]s.")
 	default:
-		fault("Malformed", "%[2]s must be %[3]s. Mend it, or set %[1]s in the provider's block.")
+		fault("Malformed", "The environment variable %[2]s must be %[3]s. Fix it, or set %[1]q in the provider block.")
 	}
 	return text
 }

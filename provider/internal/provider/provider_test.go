@@ -13,7 +13,7 @@ func TestTokensAndRoles(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	s.run(
-		resource.TestStep{Config: s.as("wrong") + binding(), ExpectError: saying("refused the token from token or WOBUMP_API_TOKEN")},
+		resource.TestStep{Config: s.as("wrong") + binding(), ExpectError: saying("refused the token", `Check "token" in the provider block, or the environment variable WOBUMP_API_TOKEN`)},
 		resource.TestStep{Config: s.as(s.ViewerToken) + binding(), PlanOnly: true, ExpectNonEmptyPlan: true},
 		resource.TestStep{Config: s.as(s.APIToken) + binding(), ExpectError: saying("Could not create the binding", "admin")},
 		resource.TestStep{Config: s.config()},

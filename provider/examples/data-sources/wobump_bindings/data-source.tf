@@ -1,9 +1,9 @@
-# Inside the check block it would be read anew at each apply, and no plan would be empty.
+# Keep this outside the check block. Inside it, Terraform would read it again at each apply, and no plan would be empty.
 data "wobump_bindings" "db" {
   workspace = "db-prod"
 }
 
-# Each plan warns of a binding in the workspace that is not up to date.
+# Each plan warns you if a binding in the workspace is not up to date.
 check "rotations_have_landed" {
   assert {
     condition     = length(data.wobump_bindings.db.bindings) > 0

@@ -4,7 +4,7 @@ resource "wobump_binding" "db" {
   variable  = "db_password_version"
 }
 
-# One key of a map, with what may change along with it.
+# This counter is one key of a map. The rotation's run may also update the Deployment.
 resource "wobump_binding" "api" {
   secret        = "kv-prod/api-key"
   workspace     = "app-prod"
@@ -14,7 +14,7 @@ resource "wobump_binding" "api" {
   allow_changes = ["kubernetes_deployment_v1.api"]
 }
 
-# This workspace makes the password and writes it to the vault, and wobump says when.
+# This workspace generates the password and writes it to the vault. wobump renews it every 90 days.
 resource "wobump_binding" "sql" {
   secret    = "kv-prod/sql-admin"
   workspace = "sql-prod"
