@@ -155,7 +155,7 @@ func TestARenewalIsNotGreenUntilItsConsumersHaveLanded(t *testing.T) {
 
 	page.see("h1", "in db-server")
 	page.see(".callout.outcome", "applied", "1 of 2 consumers")
-	page.see("table tr", "reports", "held", "azurerm_subnet.main")
+	page.see("table", "reports", "held", "azurerm_subnet.main")
 	page.lacks(".outcome.good, .outcome .good, .timeline .good")
 	page.look("renewal")
 	renewal := eval[string](page, "location.hash")
@@ -170,7 +170,7 @@ func TestARenewalIsNotGreenUntilItsConsumersHaveLanded(t *testing.T) {
 	page.visit("#/secrets/" + orders.Secret())
 	page.click("button", "Rotate…")
 	page.answer("leaked again")
-	page.see("table tr", "reports", "held", "azurerm_subnet.second")
+	page.see("table", "reports", "held", "azurerm_subnet.second")
 	page.lacks(".outcome.good")
 	page.visit(renewal)
 	page.see(".outcome.good", "2 of 2 consumers")

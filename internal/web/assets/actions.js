@@ -8,8 +8,9 @@ import { ask, targetedLabel } from './dialog.js';
 import { h } from './dom.js';
 import { freezeFact, freezeNote, versionFact } from './facts.js';
 import { fullTime } from './format.js';
+import { workspaceName } from './parts.js';
 
-/** @typedef {{id: string, state: State, reason?: string, secret: string, workspace: string}} Subject */
+/** @typedef {{id: string, state: State, reason?: string, secret: string, workspace: string, workspace_name?: string}} Subject */
 
 /** @param {Subject} r */
 const isHeldForDrift = (r) => r.state === 'held' && r.reason === 'unrelated_changes';
@@ -24,14 +25,14 @@ const canCancel = (r) => ['pending', 'blocked'].includes(r.state) && r.to === nu
 export const retryButton = (r) =>
   canRetry(r) && h('button', {
     'data-key': 'retry',
-    onclick: () => ask({ id: `retry ${r.id}`, title: `Retry ${r.secret} in ${r.workspace}`, read: (earlier, signal) => readRetry(r.id, earlier, signal) }),
+    onclick: () => ask({ id: `retry ${r.id}`, title: `Retry ${r.secret} in ${workspaceName(r)}`, read: (earlier, signal) => readRetry(r.id, earlier, signal) }),
   }, isHeldForDrift(r) ? 'Retry targeted…' : 'Retry…');
 
 /** @param {Rotation} r */
 export const cancelButton = (r) =>
   canCancel(r) && h('button', {
     'data-key': 'cancel',
-    onclick: () => ask({ id: `cancel ${r.id}`, title: `Cancel ${r.secret} in ${r.workspace}`, read: (earlier, signal) => readCancel(r.id, earlier, signal) }),
+    onclick: () => ask({ id: `cancel ${r.id}`, title: `Cancel ${r.secret} in ${workspaceName(r)}`, read: (earlier, signal) => readCancel(r.id, earlier, signal) }),
   }, 'Cancel…');
 
 /**

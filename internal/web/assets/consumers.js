@@ -4,7 +4,7 @@
 import { allRotations } from './api.js';
 import { h } from './dom.js';
 import { count, hour, number } from './format.js';
-import { badge, counter, message, reasonCode, section, table, workspaceLink } from './parts.js';
+import { badge, counter, message, reasonCode, section, table, workspaceLink, workspaceName } from './parts.js';
 import { address } from './route.js';
 
 /** @typedef {{id: string, binding: Binding, rotation?: Rotation, landed: boolean}} Consumer */
@@ -67,22 +67,16 @@ export function consumerSummary(renewal, consumers) {
  * @param {Consumer[]} consumers
  */
 export function consumerSection(renewal, consumers) {
-  const sorted = consumers.toSorted((a, b) => Number(a.landed) - Number(b.landed) || a.binding.workspace.localeCompare(b.binding.workspace));
+  const sorted = consumers.toSorted((a, b) => Number(a.landed) - Number(b.landed) || workspaceName(a.binding).localeCompare(workspaceName(b.binding)));
   return consumers.length > 0 && section('Consumers',
     table('Consumers of the renewal', sorted.slice(0, maxRows), {
-      Workspace: (c) => workspaceLink(c.binding.workspace),
+      Workspace: (c) => workspaceLink(workspaceName(c.binding)),
       Counter: (c) => counter(c.binding),
       State: (c) => (renewal.state === 'applied' ? progress(c) : h('span', { class: 'aside' }, 'Waits for the producer')),
-    }),
+      Rotation: (c) => c.rotation && h('a', { href: address.rotation(c.rotation.id) }, 'Timeline'),
+    }, (c) => renewal.state === 'applied' && !c.landed && message((c.rotation ?? c.binding).message, c.rotation)),
     consumers.length > maxRows && h('p', { class: 'more' }, h('a', { href: address.secret(renewal.secret) }, `See all ${number(consumers.length)} consumers`)));
 }
 
 /** @param {Consumer} consumer */
-function progress({ binding, rotation, landed }) {
-  const { reason, message: text } = rotation ?? binding;
-  return [
-    rotation ? h('a', { href: address.rotation(rotation.id) }, badge(rotation.state)) : badge(binding.status), ' ',
-    !landed && reasonCode(reason),
-    !landed && message(text),
-  ];
-}
+const progress = ({ binding, rotation, landed }) => [badge(rotation?.state ?? binding.status), ' ', !landed && reasonCode((rotation ?? binding).reason)];

@@ -9,6 +9,7 @@ import { address, currentRoute } from './route.js';
 const tabs = [
   { label: 'Overview', href: address.overview(), views: ['overview'] },
   { label: 'Bindings', href: address.bindings(), views: ['bindings', 'secret'] },
+  { label: 'Uses', href: address.uses(), views: ['uses'] },
   { label: 'Rotations', href: address.rotations(), views: ['rotations', 'rotation'] },
 ];
 

@@ -9,7 +9,7 @@ import { ask, targetedLabel } from './dialog.js';
 import { h } from './dom.js';
 import { freezeFact, freezeNote, versionFact } from './facts.js';
 import { count, counterName } from './format.js';
-import { ago, counter } from './parts.js';
+import { ago, counter, workspaceName } from './parts.js';
 import { address } from './route.js';
 
 /**
@@ -51,7 +51,7 @@ async function readRotate(selector, caller, earlier, signal) {
     facts: [
       ...[...bindings, ...related].map(bindingFact),
       ...bindings.map(versionFact),
-      ...bindings.filter((b) => b.rotation_state === 'held').map((b) => `wobump has a held run in ${b.workspace}.`),
+      ...bindings.filter((b) => b.rotation_state === 'held').map((b) => `wobump has a held run in ${workspaceName(b)}.`),
       ...freezes.map(freezeFact),
     ],
     body: [...effects(selector, bindings, related), missedNote(bindings), scopeNote(matching, bindings), freezeNote(freezes)],
@@ -63,7 +63,7 @@ async function readRotate(selector, caller, earlier, signal) {
 }
 
 /** @param {Binding} b */
-const bindingFact = (b) => `${b.secret} is bound to ${counterName(b)} in ${b.workspace}${b.producer ? ', which is its producer' : ''}.`;
+const bindingFact = (b) => `${b.secret} is bound to ${counterName(b)} in ${workspaceName(b)}${b.producer ? ', which is its producer' : ''}.`;
 
 /**
  * @param {Selector} selector
@@ -104,9 +104,9 @@ function effects({ secret, workspace }, bindings, related) {
   const written = secret && unrenewed?.secret_version_created_at;
   return [
     h('p', {}, `This raises the counter of ${count(raised.length, 'binding')} and runs Terraform. If wobump has a held run in the same workspace, it discards that run.`),
-    list(raised, (b) => (secret ? b.workspace : b.secret)),
+    list(raised, (b) => (secret ? workspaceName(b) : b.secret)),
     renews && h('p', {}, 'The producer makes a new value and writes it to the vault. After the producer has landed, its consumers follow', following.length > 0 ? ':' : '.'),
-    following.length > 0 && list(following, (b) => (secret ? b.workspace : `${b.secret} in ${b.workspace}`)),
+    following.length > 0 && list(following, (b) => (secret ? workspaceName(b) : `${b.secret} in ${workspaceName(b)}`)),
     renews && raised.length > 1 && h('p', {}, 'To see whether the consumers have landed, open the producer’s rotation.'),
     unrenewed && h('p', { class: 'callout doubt' },
       renews ? 'For the other secrets, this' : 'This', ' sends what the vault holds now', written && [', a version written ', ago(written)], '. ',

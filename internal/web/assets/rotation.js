@@ -3,11 +3,14 @@
 /** @import {Binding, Rotation, View} from './types.js' */
 import { cancelButton, retryButton } from './actions.js';
 import { allBindings, getRotation } from './api.js';
-import { codeMessages, missedUses, outOfScope, stateBadge, toneOf } from './code.js';
+import { codeMessages } from './causes.js';
+import { missedUses, outOfScope, stateBadge, toneOf } from './code.js';
 import { consumerSection, consumersOf, consumerSummary } from './consumers.js';
 import { h } from './dom.js';
 import { clockTime, date, duration } from './format.js';
-import { badge, counter, facts, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, workspaceLink } from './parts.js';
+import {
+  badge, counter, facts, heading, message, reasonCode, runLink, secretLink, section, timeElement, tones, typedText, workspaceLink, workspaceName,
+} from './parts.js';
 import { bump, timeToLand } from './tables.js';
 
 /** @type {View} */
@@ -20,19 +23,19 @@ export async function rotationView({ id, signal }) {
   const awaitsConsumers = r.state === 'applied' && consumers.some((c) => !c.landed);
   const tone = awaitsConsumers ? 'doubt' : toneOf(r);
   return {
-    title: `${awaitsConsumers ? 'waiting for consumers' : r.state}: ${r.secret} in ${r.workspace}`,
+    title: `${awaitsConsumers ? 'waiting for consumers' : r.state}: ${r.secret} in ${workspaceName(r)}`,
     content: h('div', {},
-      h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${r.workspace}`))),
+      h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${workspaceName(r)}`))),
       h('div', { class: `callout outcome ${tone}` },
         h('p', {}, awaitsConsumers ? [badge(r.state, tone), h('span', { class: 'tag' }, 'waiting for consumers')] : stateBadge(r)),
-        message(withRunLinks(r.message, r)),
+        message(r.message, r),
         consumerSummary(r, consumers),
         h('div', { class: 'actions' },
           r.state === 'held' ? runLink(r, 'Confirm or discard the run', 'button primary') : runLink(r, 'Open the run', 'button'),
           !r.view_only && [retryButton(r), cancelButton(r)])),
-      consumerSection(r, consumers),
       binding && codeMessages([binding]),
       outOfScope(r.out_of_scope),
+      consumerSection(r, consumers),
       missedUses(r.missed, r.missed_count),
       h('div', { class: 'columns' }, section('Timeline', timeline(r, tone)), section('Details', details(r, binding)))),
   };
@@ -46,7 +49,7 @@ const details = (r, binding) =>
   facts([
     ['Secret', secretLink(r.secret)],
     ['Version', r.secret_version && h('code', {}, r.secret_version)],
-    ['Workspace', workspaceLink(r.workspace)],
+    ['Workspace', workspaceLink(workspaceName(r))],
     ['Counter', counter(r)],
     ['Code', binding && [badge(binding.code), binding.code === 'matches' && message(binding.code_message)]],
     ['Raised', bump(r)],
@@ -89,22 +92,6 @@ const timeline = (r, outcome) =>
         h('p', {},
           state ? [badge(state, tone), ' ', reasonCode(entry.reason)] : h('strong', {}, actions[entry.action] ?? entry.action),
           entry.actor !== 'wobump' && h('span', { class: 'aside' }, ` by ${entry.actor}`)),
-        entry.manual_reason && message([h('span', { class: 'aside' }, 'Reason: '), entry.manual_reason]),
-        message(withRunLinks(entry.message, r))));
+        entry.manual_reason && typedText([h('span', { class: 'aside' }, 'Reason: '), entry.manual_reason]),
+        message(entry.message, r)));
   }));
-
-/**
- * Turns the URLs of runs in a message into links. A message may also quote what a person typed, such
- * as a freeze's reason, so only a URL in the same workspace as the rotation's own run becomes a link.
- * @param {string|undefined} text
- * @param {Rotation} rotation
- */
-function withRunLinks(text, { run_url: own }) {
-  const folder = own.slice(0, own.lastIndexOf('/') + 1);
-  if (!text || !folder) return text;
-  const [before, ...pieces] = text.split(folder);
-  return [before, ...pieces.flatMap((piece) => {
-    const [run] = /^run-\w+/.exec(piece) ?? [''];
-    return [(run && runLink({ run_url: folder + run }, run)) || folder + run, piece.slice(run.length)];
-  })];
-}
