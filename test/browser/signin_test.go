@@ -78,17 +78,18 @@ func TestATokenThatStopsWorkingLeadsBackToTheSignIn(t *testing.T) {
 	page.see("h1", mail.Secret())
 }
 
-func TestAViewerHasNoButtons(t *testing.T) {
+// The label of each button that changes something ends in an ellipsis.
+func TestAViewerHasNoButtonsThatChangeAnything(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	failed := s.fail(mail)
 	operator, viewer := s.operator(), signedIn(t, s.page, s.ViewerToken)
 	for _, route := range []string{"#/", "#/rotations/" + failed.ID, "#/secrets/" + orders.Secret(), "#/bindings?workspace=mail"} {
 		operator.visit(route)
-		operator.see("main button")
+		operator.see("main button", "…")
 		viewer.visit(route)
 		viewer.see("h1", operator.text("h1"))
-		viewer.lacks("main button")
+		viewer.lacks("main button", "…")
 	}
 }
 
