@@ -43,7 +43,7 @@ func (counters Counters) Counter(c ref.Counter) []*reason.Fault {
 			"Correct the binding, or create the variable with the value that the code uses now.", c.Variable))
 	case v.Sensitive:
 		faults = append(faults, reason.Faultf(reason.VariableSensitive,
-			"The variable %s is marked as sensitive, so wobump cannot read it. A counter is not a secret: delete the variable, and create it again without that mark.", v.Name))
+			"The variable %s is marked as sensitive, so wobump cannot read it. A counter is not a secret: delete the variable, and create it again with the same number and without that mark.", v.Name))
 	}
 	for _, set := range counters.prioritySets {
 		if overrides(set.feeding[c.Variable], v) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -34,11 +35,18 @@ func MemberDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	if d.Reason.WaitsForOthers() {
 		d.StuckAt = ws.Run.PhaseSince.Add(ws.Limits.StuckAfter)
 	}
-	// A retry does not pass a freeze, even if the rotation did.
-	if d.Reason == reason.UnrelatedChanges && ws.Run.TargetingLands() && ws.FreezeOn(r.Workspace, record.Override{}) == nil {
+	if d.Reason == reason.UnrelatedChanges && needsTargetedRetry(ws, r) {
 		d.Message += " To apply only the rotation now: " + phrase.RetryTargeted(r.ID)
 	}
 	return d
+}
+
+// needsTargetedRetry reports whether a targeted retry would land a member of our held run, and nobody has asked for one yet.
+func needsTargetedRetry(ws *record.WorkspaceRows, r *record.Rotation) bool {
+	asked := lists.All(ws.Members(), (*record.Rotation).AllowsTargeting)
+	// A retry does not pass a freeze, even if the rotation did.
+	frozen := ws.FreezeOn(r.Workspace, record.Override{}) != nil
+	return ws.Run.TargetingLands() && !asked && !frozen
 }
 
 // stoppable reports whether a freeze can still keep our run from being applied, or has done so.

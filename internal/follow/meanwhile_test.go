@@ -78,6 +78,7 @@ func TestAHoldOffersATargetedRetryOnlyIfThatWorks(t *testing.T) {
 			s.held()
 		}, false},
 		{"the run is targeted already", func(s *scene) { s.Run.Targets = []string{delivery.Address}; s.drifts(); s.held() }, false},
+		{"somebody has asked for it", func(s *scene) { s.drifts(); s.held(); s.rotation.Request.Targeted = true }, false},
 		{"a policy holds it", func(s *scene) { s.drifts(); s.shows(record.Held, reason.Policy) }, false},
 		{"a retry would not pass the freeze", func(s *scene) { s.drifts(); s.held(); s.rotation.Override.UpTo = s.Freeze(time.Time{}).ID }, false},
 	})

@@ -147,7 +147,11 @@ func FreezeDelay(rows *record.Rows, r *record.Rotation) *record.Delay {
 		meaning = "Nothing has been sent. If the secret has changed, the workspace still has the old version."
 	}
 	cause := fmt.Sprintf("The workspace is frozen %s (%s: %s). %s", f.Lasts(), f.Actor, phrase.Quote(f.Reason), meaning)
-	remedy := fmt.Sprintf("The rotation continues by itself after the freeze. If it cannot wait, end the freeze (%s), or have an admin override it: %s",
+	ways := "end the freeze (%s), or ask an admin to override it: %s"
+	if f.ByAdmin {
+		ways = "ask an admin to end the freeze (%s) or to override it: %s"
+	}
+	remedy := fmt.Sprintf("The rotation continues by itself after the freeze. If it cannot wait, "+ways,
 		phrase.Unfreeze(f.ID), phrase.OverrideFreeze(r.Settings.Secret, r.Settings.Workspace))
 	d := r.Postponed(reason.Frozen, cause, remedy, f.Until)
 	d.FreezeID = f.ID

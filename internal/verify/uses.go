@@ -99,7 +99,7 @@ func (bound boundSecrets) useOf(arg *code.Argument, read code.Read) code.Use {
 		use.Message = fmt.Sprintf("The resource may use %s, but %s.", describe(read.SecretName), why)
 	case arg.InState:
 		use.Status = code.UseInState
-		use.Message = fmt.Sprintf("A data source passes the secret to %s, so the secret is stored in state, and no counter sends it. "+
+		use.Message = fmt.Sprintf("A data source passes the secret to the argument %s, so the secret is stored in state, and no counter sends it. "+
 			"Read the secret with an ephemeral resource, pass it to a write-only argument, and add a binding.", arg.Name)
 	case arg.NoCounter != "":
 		use.Status, use.Message = code.UseNoCounter, "No counter can send the secret: "+arg.NoCounter+"."
