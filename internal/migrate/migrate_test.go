@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/scan"
 )
 
 var update = flag.Bool("update", false, "write the .want files of testdata")
@@ -215,15 +215,29 @@ func TestTheFindingOfAUse(t *testing.T) {
 	}
 }
 
-func TestEveryReasonIsInTheDocs(t *testing.T) {
+func TestThePageHasEveryReasonAndNoOther(t *testing.T) {
 	t.Parallel()
 	source, err := os.ReadFile("finding.go")
 	must(t, err)
-	docs, err := os.ReadFile("../../docs/reference/migrating.md")
+	page, err := os.ReadFile("../../docs/reference/migrating.md")
 	must(t, err)
-	for _, found := range regexp.MustCompile(`Reason = "(\w+)"`).FindAllSubmatch(source, -1) {
-		if !bytes.Contains(docs, []byte("`"+string(found[1])+"`")) {
-			t.Errorf("docs/reference/migrating.md lacks %s", found[1])
+	// migrate gives one of scan's reasons by itself.
+	reasons := append(captures(`Reason = "(\w+)"`, string(source)), string(scan.SecretPinned))
+	var documented []string
+	for _, table := range captures("(?m)^\\| Reason \\|.*\n((?:\\|.*\n)+)", string(page)) {
+		for _, firstCell := range captures(`(?m)^\|([^|]+)`, table) {
+			documented = append(documented, captures("`(\\w+)`", firstCell)...)
 		}
 	}
+	slices.Sort(reasons)
+	slices.Sort(documented)
+	wantEqual(t, "the reasons in docs/reference/migrating.md", reasons, documented)
+}
+
+// captures returns the first group of each match.
+func captures(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
 }

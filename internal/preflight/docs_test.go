@@ -4,35 +4,46 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
+	"slices"
 	"testing"
 )
 
-func TestEveryReasonIsDocumented(t *testing.T) {
+func TestThePageHasEveryReasonAndNoOther(t *testing.T) {
 	t.Parallel()
-	read := func(name string) string {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
-	files, err := filepath.Glob("*.go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	declaration := regexp.MustCompile(`Code += "(\w+)"`)
-	var reasons [][]string
-	for _, name := range files {
-		reasons = append(reasons, declaration.FindAllStringSubmatch(read(name), -1)...)
-	}
-	if len(reasons) == 0 {
-		t.Fatal("the package declares no reasons")
-	}
-	page := read("../../docs/reference/check.md")
-	for _, reason := range reasons {
-		if !strings.Contains(page, "`"+reason[1]+"`") {
-			t.Errorf("docs/reference/check.md does not explain %s", reason[1])
+	page := string(must(os.ReadFile("../../docs/reference/check.md")))
+	var documented []string
+	for _, table := range captures("(?m)^\\| Reason \\|.*\n((?:\\|.*\n)+)", page) {
+		for _, firstCell := range captures(`(?m)^\|([^|]+)`, table) {
+			documented = append(documented, captures("`(\\w+)`", firstCell)...)
 		}
 	}
+	own := declaredReasons("*.go")
+	for _, reason := range own {
+		if !slices.Contains(documented, reason) {
+			t.Errorf("docs/reference/check.md has no row for %s", reason)
+		}
+	}
+	// The commands also pass on some of the server's reasons, and of scan's.
+	known := slices.Concat(own, declaredReasons("../reason/*.go"), declaredReasons("../scan/finding.go"))
+	for _, reason := range documented {
+		if !slices.Contains(known, reason) {
+			t.Errorf("docs/reference/check.md has a row for %s, which is not a reason", reason)
+		}
+	}
+	equal(t, "whether the package declares reasons", len(own) > 0, true)
+}
+
+func declaredReasons(glob string) (reasons []string) {
+	for _, name := range must(filepath.Glob(glob)) {
+		reasons = append(reasons, captures(`(?:(?:Code|Reason) += |define\()"(\w+)"`, string(must(os.ReadFile(name))))...)
+	}
+	return reasons
+}
+
+// captures returns the first group of each match.
+func captures(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
 }

@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/guard"
@@ -32,7 +31,7 @@ func (wc *wiringCheck) Judge(p *plan.Plan, after remote.Feeding, sets remote.Set
 		v := wiringVerdict{Reaches: deliveries.To[r.ID]}
 		harmful := guard.Harm(r, findings.Effects[i], false)
 		if harmful != nil {
-			v.Faults = append(v.Faults, &reason.Fault{Reason: harmful.Reason, Message: strings.Replace(harmful.Message, "; then retry.", ".", 1)})
+			v.Faults = append(v.Faults, harmful)
 		}
 		explained := harmful != nil && harmful.Reason.HalfRenewal()
 		if !proof.Proves(deliveries, r, false) && !explained {
