@@ -6,7 +6,7 @@ import (
 	"github.com/wobump/wobump/internal/plan"
 )
 
-// docs/reference/scan.md states these limits, so change it with them.
+// docs/reference/code.md states these limits, so change it with them.
 const (
 	// maxDependencies is how many are kept for one resource or binding.
 	maxDependencies = 50

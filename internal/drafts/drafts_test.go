@@ -352,9 +352,9 @@ func TestAnyFolderCanBeIncluded(t *testing.T) {
 
 func TestWhatStopsAnUpdate(t *testing.T) {
 	for want, start := range map[string]files{
-		`terraform.organization: it is not "acme"`: {"wobump.yaml": "terraform: {organization: other}"},
-		"wobump.yaml:1: a [list]":                  {"wobump.yaml": "bindings: ["},
-		"cannot be read: not a directory":          {"d": ""},
+		`terraform.organization: this configuration is not for the organization "acme"`: {"wobump.yaml": "terraform: {organization: other}"},
+		"wobump.yaml:1: a [list]":         {"wobump.yaml": "bindings: ["},
+		"cannot be read: not a directory": {"d": ""},
 	} {
 		f := folderWith(t, start)
 		_, err := f.Update(&discover.Report{})

@@ -64,7 +64,7 @@ func TestWrongCredentials(t *testing.T) {
 		s.world.Inject(sim.Fault{Op: sim.OpListVersions, Hook: sim.Status(http.StatusForbidden)})
 		results := s.check()
 		s.want(results, "fault/permission_denied fault/permission_denied")
-		s.says(results[0].Findings, "replace terraform.token")
+		s.says(results[0].Findings, "Replace terraform.token")
 		s.says(results[0].Findings, "Key Vault Reader")
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/wobump/wobump/internal/reason"
 )
 
 func TestThePageHasEveryReasonAndNoOther(t *testing.T) {
@@ -18,16 +20,19 @@ func TestThePageHasEveryReasonAndNoOther(t *testing.T) {
 		}
 	}
 	own := declaredReasons("*.go")
-	for _, reason := range own {
-		if !slices.Contains(documented, reason) {
-			t.Errorf("docs/reference/check.md has no row for %s", reason)
+	for _, name := range own {
+		if !slices.Contains(documented, name) {
+			t.Errorf("docs/reference/check.md has no row for %s", name)
 		}
 	}
 	// The commands also pass on some of the server's reasons, and of scan's.
-	known := slices.Concat(own, declaredReasons("../reason/*.go"), declaredReasons("../scan/finding.go"))
-	for _, reason := range documented {
-		if !slices.Contains(known, reason) {
-			t.Errorf("docs/reference/check.md has a row for %s, which is not a reason", reason)
+	known := slices.Concat(own, declaredReasons("../scan/finding.go"))
+	for _, d := range reason.Definitions() {
+		known = append(known, string(d.Code))
+	}
+	for _, name := range documented {
+		if !slices.Contains(known, name) {
+			t.Errorf("docs/reference/check.md has a row for %s, which is not a reason", name)
 		}
 	}
 	equal(t, "whether the package declares reasons", len(own) > 0, true)
@@ -35,7 +40,7 @@ func TestThePageHasEveryReasonAndNoOther(t *testing.T) {
 
 func declaredReasons(glob string) (reasons []string) {
 	for _, name := range must(filepath.Glob(glob)) {
-		reasons = append(reasons, captures(`(?:(?:Code|Reason) += |define\()"(\w+)"`, string(must(os.ReadFile(name))))...)
+		reasons = append(reasons, captures(`(?:Code|Reason) += "(\w+)"`, string(must(os.ReadFile(name))))...)
 	}
 	return reasons
 }

@@ -111,7 +111,7 @@ func TestWiring(t *testing.T) {
 		"a soft policy":       {configure(func(set *sim.Settings) { set.Policy = sim.PolicySoftFails }), "fault/policy", ""},
 		"a hard policy":       {configure(func(set *sim.Settings) { set.Policy = sim.PolicyHardFails }), "fault/policy", ""},
 		"stages that pass":    {configure(func(set *sim.Settings) { set.Policy, set.CostEstimation = sim.PolicyPasses, true }), "pass", ""},
-		"no plan is served":   {configure(func(set *sim.Settings) { set.RedactedPlan = sim.NeverServed }), "unchecked/plan_unreadable", "was not served"},
+		"no plan is served":   {configure(func(set *sim.Settings) { set.RedactedPlan = sim.NeverServed }), "unchecked/plan_unreadable", "was not available"},
 		"a sensitive version": {edit(func(r *sim.Resource) { r.Sensitive = true }), "unchecked/plan_unreadable", "sensitive"},
 		"no leave to plan":    {configure(func(set *sim.Settings) { set.Denied, set.Flags = sim.QueueRuns, sim.FlagsNull }), "fault/permission_denied", "queue a run"},
 		"a locked workspace":  {func(b *fixture) { _ = b.ws.Lock() }, "pass", ""},

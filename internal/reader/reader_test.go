@@ -64,7 +64,7 @@ func TestADownloadThatFails(t *testing.T) {
 		{"an outage", sim.OpDownloadConfiguration, sim.Status(http.StatusBadGateway), remote.Unclear, "HTTP 502"},
 		{"a wrong token", sim.OpDownloadConfiguration, sim.Status(http.StatusUnauthorized), remote.Denied, "HTTP 401"},
 		{"a 404 without a reason", sim.OpDownloadConfiguration, sim.Status(http.StatusNotFound), remote.Forbidden, "HTTP 404"},
-		{"no permission", "", sim.Status(http.StatusNotFound), remote.Forbidden, "the token may not read it"},
+		{"no permission", "", sim.Status(http.StatusNotFound), remote.Forbidden, "the token is not allowed to read it"},
 		{"a link without TLS", sim.OpDownloadConfiguration, sim.Answer(http.StatusFound, "", "Location", "http://localhost/planted"), remote.Unclear, "not an https URL"},
 		{"an outage of the store", sim.OpReadArchive, sim.Status(http.StatusInternalServerError), remote.Unclear, "which stores it"},
 		{"a store that hangs", sim.OpReadArchive, sim.NeverAnswer, remote.Unclear, "no answer in time"},

@@ -45,7 +45,7 @@ func TestWhatACounterSends(t *testing.T) {
 		"a managed secret's value": {
 			main: block(`resource "azurerm_key_vault_secret" "a"`, `value = "`+canary+`"`) + role("r", "azurerm_key_vault_secret.a.value", "var.v"), want: "unread", says: "azurerm_key_vault_secret.a",
 		},
-		"nothing": {main: role("r", secretA, "var.w"), want: "unread", says: "feeds no version attribute", uses: []string{"a role.r unbound"}},
+		"nothing": {main: role("r", secretA, "var.w"), want: "unread", says: "does not seem to reach any *_wo_version", uses: []string{"a role.r unbound"}},
 
 		"the name in an unknown vault":     {main: hasUnknown + reader(`name = "a"`, "key_vault_id = "+unknown), want: "unread", says: "vault's name", uses: []string{"role.r unread"}},
 		"another name in an unknown vault": {main: hasUnknown + reader(`name = "b"`, "key_vault_id = "+unknown), want: "wrong_secret", says: "a secret named b"},
@@ -123,7 +123,7 @@ func TestWhatAProducerSends(t *testing.T) {
 		"a constant":             {main: writer("a", `"`+canary+`"`, "var.v"), want: "matches"},
 		"another secret":         {main: writer("b", made, "var.v") + role("r", made, "var.v"), want: "wrong_secret", says: "kv-prod/b"},
 		"a variable to both":     {main: writer("a", "var.p", "var.v") + role("r", "var.p", "var.v") + `variable "p" {}`, variables: remote.Variables{sensitive(plain("p", ""))}, want: "matches"},
-		"no secret":              {main: role("r", made, "var.v"), want: "unread", says: "not seen to write"},
+		"no secret":              {main: role("r", made, "var.v"), want: "unread", says: "does not seem to write"},
 		"through AzAPI":          {main: writer("b", made, "var.v") + block(`resource "azapi_resource" "s"`, `type = "Microsoft.KeyVault/vaults/secrets@1"`, "sensitive_body = { v = "+made+" }", "sensitive_body_version = { v = var.v }"), want: "unread"},
 		"another password":       {main: writes + `ephemeral "random_password" "x" {}` + "\n" + role("r", "ephemeral.random_password.x.result", "var.v"), want: "unread", says: "no secret stores"},
 		"a user that is left":    {main: writes + role("r", made, "1"), want: "matches", uses: []string{"a role.r no_counter"}},
@@ -132,7 +132,7 @@ func TestWhatAProducerSends(t *testing.T) {
 		"read by its id":         {main: back("name = basename(" + written + ".versionless_id)"), want: "matches", uses: []string{"a role.r bound"}},
 		"read by its version":    {main: back(`name = "a"`, "version = "+written+".version"), want: "matches"},
 		"read with depends_on":   {main: back(`name = "a"`, "depends_on = ["+written+"]"), want: "matches"},
-		"read after a pause":     {main: back(`name = "a"`, "depends_on = [time_sleep.p]") + block(`resource "time_sleep" "p"`, "depends_on = ["+written+"]"), want: "unread", says: "may not wait"},
+		"read after a pause":     {main: back(`name = "a"`, "depends_on = [time_sleep.p]") + block(`resource "time_sleep" "p"`, "depends_on = ["+written+"]"), want: "unread", says: "might not wait"},
 		"after something else":   {main: back(`name = "a"`, "depends_on = [time_sleep.p]") + `resource "time_sleep" "p" {}`, want: "secret_read_early"},
 		"a copy of the version":  {main: back(`name = "a"`, "version = terraform_data.c.output") + copied, want: "secret_read_early"},
 		"the input of that copy": {main: back(`name = "a"`, "version = terraform_data.c.input") + copied, want: "secret_read_early"},
@@ -149,7 +149,7 @@ func TestWhatAProducerSends(t *testing.T) {
 		w.produces = true
 		workspaces[name] = w
 	}
-	workspaces["without renew"] = workspace{main: writes, want: "unread", says: "give the binding renew"}
+	workspaces["without renew"] = workspace{main: writes, want: "unread", says: "add renew to the binding"}
 	workspaces["a consumer under its own counter"] = workspace{main: writer("a", made, "var.w") + role("r", secretA, "var.v"), want: "matches"}
 	judge(t, workspaces)
 }
