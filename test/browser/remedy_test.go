@@ -55,7 +55,8 @@ func TestBrokenConsumersAreGroupedByCause(t *testing.T) {
 	page.visit("#/secrets/" + orders.Secret())
 	page.see(".callout", "120 bindings", "variable_missing")
 	page.await("document.querySelectorAll('.callout').length <= 2 && %s.getBoundingClientRect().top < innerHeight", find("[aria-label=Consumers]"))
-	page.lacks(".callout", "absent_119")
+	page.await("!%s.open", find(".callout details"))
+	page.look("secret-broken")
 	page.tabTo("Show all 120")
 	page.press(kb.Enter)
 	page.see(".callout", "absent_119")
@@ -97,6 +98,7 @@ func TestATimeInAMessageIsInTheReadersZone(t *testing.T) {
 		page.visit(route)
 		page.see(".message time", "Mar 5", "05:00:00", "GMT+9")
 		page.lacks("main", until.Format(time.RFC3339))
+		page.see(".message", typed)
 	}
 }
 
@@ -107,7 +109,7 @@ func TestACommandInAMessageCanBeCopied(t *testing.T) {
 		return eval[[]string](page, `(async () => {
 			const {message} = await import('./assets/parts.js');
 			document.querySelector('main').replaceChildren(message(%q));
-			return [...document.querySelectorAll('.message code')].map((e) => e.innerText);
+			return [...document.querySelectorAll('.message code')].map((e) => e.textContent);
 		})()`, text)
 	}
 	for text, want := range map[string][]string{
@@ -116,6 +118,8 @@ func TestACommandInAMessageCanBeCopied(t *testing.T) {
 		"Apply only the rotation: wobump retry 42 --targeted. wobump discards it.":  {"wobump retry 42 --targeted"},
 		`Send it: wobump rotate kv/db --reason "it leaked. Sorry"`:                  {`wobump rotate kv/db --reason "it leaked. Sorry"`},
 		"Check it: wobump check --config wobump.yaml. Then list it: wobump status.": {"wobump check --config wobump.yaml", "wobump status"},
+		"End it (wobump unfreeze 7), or send all with wobump rotate --behind.":      {"wobump unfreeze 7", "wobump rotate --behind"},
+		`It is frozen (lead: "never run: wobump rotate kv/db").`:                    {},
 		"`wobump retry --targeted 42` can land it.":                                 {"wobump retry --targeted 42"},
 	} {
 		if diff := cmp.Diff(want, show(text)); diff != "" {

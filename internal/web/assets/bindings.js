@@ -15,7 +15,7 @@ export const bindingsView = (context) => listView({
   title: 'Bindings',
   noun: 'binding',
   fields: ['search', 'secret', 'workspace'],
-  choices: { status: { all: '', ...named(statuses) }, needs_person: { any: '', 'needs a person': 'true' } },
+  choices: { status: { all: '', ...named(statuses) }, needs_person: { 'any binding': '', 'needs a person': 'true' } },
   load: listBindings,
   items: ({ bindings }) => bindingTable('Bindings', bindings),
   action: ({ bindings }, { secret, workspace }) =>

@@ -8,8 +8,12 @@ import { h } from './dom.js';
  */
 let copied;
 
-/** @param {string} text */
-export const command = (text) => h('span', { class: 'command' }, h('code', {}, text), copyButton(text));
+/**
+ * Each word has its own element, so that a line does not break at the hyphen of a flag.
+ * @param {string} text
+ */
+export const command = (text) =>
+  h('span', { class: 'command' }, h('code', {}, text.split(/( )/).map((word) => (word === ' ' ? word : h('span', {}, word)))), copyButton(text));
 
 /** @param {string} text Several lines. */
 export const snippet = (text) => h('div', { class: 'snippet' }, h('pre', {}, h('code', {}, text)), copyButton(text));

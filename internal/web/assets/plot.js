@@ -23,7 +23,7 @@ export function plot(applied) {
   return h('figure', { class: 'plot' },
     facts([['Median', duration(median)], ['95th percentile', duration(p95)], ['Slowest', duration(longest)]]),
     chart(applied, longest, description),
-    h('figcaption', {}, `Each dot is one of the last ${count(applied.length, 'applied rotation')}. A higher dot took longer. The scale is logarithmic.`),
+    h('figcaption', {}, `The plot shows the last ${count(applied.length, 'applied rotation')}. A higher dot took longer. The scale is logarithmic.`),
     h('details', {}, h('summary', {}, 'Show these rotations as a table, slowest first'), rotationTable(slowestFirst)));
 }
 

@@ -6,15 +6,19 @@ import { h } from './dom.js';
 import { fullTime } from './format.js';
 
 const verb = '(?:audit|cancel|check|discover|freeze|migrate|report|retry|rotate|scan|seed|show|status|unfreeze|uses)';
-/** A word or a quoted text. Punctuation after a word ends the command, and is not part of it. */
-const argument = String.raw`(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"']*[^\s"'.,;])`;
+const quoted = String.raw`"(?:[^"\\]|\\.)*"`;
+/** Punctuation after a word ends the command, and is not part of it. */
+const word = String.raw`[^\s"]*[^\s".,;)]`;
 
-/** Each is tried at each place in this order, so a time within a command stays as it is. */
+/** A piece that begins earlier hides those within it, so a time in a command or in a quotation stays as it is. */
 const special = new RegExp(`(${[
+  // A command comes after a colon or in brackets. Elsewhere its end is clear only if it has nothing but flags.
+  String.raw`(?<=: |\()wobump ${verb}\b(?: ${quoted}| ${word})*`,
+  String.raw`wobump ${verb}(?: --[\w-]+)+(?=[.,])`,
   '`wobump [^`]+`',
-  String.raw`(?<=: )wobump ${verb}\b(?: ${argument})*`,
   String.raw`https?://\S+/runs/run-\w+`,
   String.raw`\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`,
+  quoted,
 ].join('|')})`);
 
 /**
@@ -29,6 +33,7 @@ export const prose = (text, ownRun = '') => text.split(special).map((piece, i) =
  * @param {string} ownRun
  */
 function marked(piece, ownRun) {
+  if (piece.startsWith('"')) return piece;
   if (piece.startsWith('`')) return command(piece.slice(1, -1));
   if (piece.startsWith('wobump')) return command(piece);
   if (piece.startsWith('http')) {

@@ -6,8 +6,7 @@
  */
 const places = new Map();
 
-/** @type {number|undefined} */
-let shownEntry;
+let shown = { entry: 0, hash: 'none' };
 
 history.scrollRestoration = 'manual';
 
@@ -18,14 +17,15 @@ const allDetails = () => [...document.querySelectorAll('details')];
  * @param {() => void} draw
  */
 export function keepingPlace(draw) {
-  if (!history.state) history.replaceState({ entry: Math.random() }, '');
-  const { entry } = history.state;
-  if (entry === shownEntry) return draw();
+  const left = shown;
+  // A link to the present address adds no entry, but it can erase the entry's state.
+  if (!history.state) history.replaceState({ entry: location.hash === left.hash ? left.entry : Math.random() }, '');
+  shown = { entry: history.state.entry, hash: location.hash };
+  if (shown.entry === left.entry) return draw();
 
-  if (shownEntry) places.set(shownEntry, { top: scrollY, open: allDetails().map((details) => details.open) });
-  shownEntry = entry;
+  places.set(left.entry, { top: scrollY, open: allDetails().map((details) => details.open) });
   draw();
-  const { top = 0, open = [] } = places.get(entry) ?? {};
+  const { top = 0, open = [] } = places.get(shown.entry) ?? {};
   for (const [i, details] of allDetails().entries()) details.open = open[i] ?? false;
   scrollTo(0, top);
 }

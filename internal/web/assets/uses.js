@@ -22,7 +22,7 @@ export const usesView = (context) => listView({
   noun: 'use',
   intro: "A use is a place where a workspace's code sends a Key Vault secret into a resource. A rotation reaches only the uses that are bound.",
   fields: ['search', 'secret', 'workspace'],
-  choices: { status: { 'to fix': '', ...named(statuses), all: statuses.join() }, missed: { any: '', 'missed by rotations': 'true' } },
+  choices: { status: { 'to fix': '', ...named(statuses), all: statuses.join() }, missed: { 'any use': '', 'missed by rotations': 'true' } },
   load: (query, signal) => listUses({ ...query, status: query.status || toFix.join() }, signal),
   items: ({ uses }) => h('ul', { class: 'troubles', 'aria-label': 'Uses' }, uses.map((u) => useItem(u, nextStep(u)))),
 }, context);
@@ -53,11 +53,11 @@ function nextStep(u) {
     return [step('Paste this under ', h('code', {}, 'bindings:'), " in the server's configuration, then reload the server."), snippet(bindingYAML(u.suggested_binding))];
   }
   if (u.status === 'in_state' || u.status === 'no_counter') {
-    return step("To see whether wobump can make the change, run this in the folder of the workspace's code: ", command('wobump migrate .'));
+    return step("wobump may be able to make this change for you. To see the edits, run this in the code's folder: ", command('wobump migrate .'));
   }
   // A use without an address is a whole workspace that wobump could not read.
   if (u.status === 'unread' && u.address) {
-    return step("To read the code yourself, run terraform init and then this in the folder of the workspace's code: ", command('wobump scan .'));
+    return step("To check this code on your machine, run terraform init in its folder. Then run: ", command('wobump scan .'));
   }
   return null;
 }
