@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/proof"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -59,10 +60,10 @@ func CanRetry(ws *record.WorkspaceRows, r *record.Rotation, req Request) error {
 		return record.StateError("The rotation's binding has been removed, so it cannot be retried. Add the binding again, or rotate another binding of the secret.")
 	case afterErroredPlan && r.Settings.Produces():
 		return record.StateError("A renewal needs a whole plan, because only a whole plan shows every resource that must get the new value. " +
-			"Fix the error in the plan, then retry without targeting: wobump retry " + r.ID)
+			"Fix the error in the plan, then retry without targeting: " + phrase.Retry(r.ID))
 	case afterErroredPlan && proof.Addresses(ws, r) == nil:
 		return record.StateError("wobump does not know which addresses to target, because the plan failed and the code does not show them. " +
-			"List them under resources in the binding, without wildcards. Then run: wobump retry " + r.ID + " --targeted")
+			"List them under resources in the binding, without wildcards. Then run: " + phrase.RetryTargeted(r.ID))
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func CanRetry(ws *record.WorkspaceRows, r *record.Rotation, req Request) error {
 func heldRefusal(ws *record.WorkspaceRows, r *record.Rotation) error {
 	const held = "The rotation's run is held, so it cannot simply be retried. Confirm or discard the run in HCP Terraform"
 	if r.Reason == reason.UnrelatedChanges && canReplan(ws, r) == nil {
-		return record.StateError(held + ", or apply only the rotation: wobump retry " + r.ID + " --targeted")
+		return record.StateError(held + ", or apply only the rotation: " + phrase.RetryTargeted(r.ID))
 	}
 	return record.StateError(held + ".")
 }
@@ -83,14 +84,9 @@ func canReplan(ws *record.WorkspaceRows, r *record.Rotation) error {
 	}
 	if ws.FreezeOn(r.Workspace, record.Override{}) != nil {
 		return record.StateError("The workspace is frozen, and an earlier override does not apply to a retry. Wait until the freeze ends, or ask an admin to run: " +
-			RotateCommand(r) + " --targeted --override-freeze")
+			phrase.OverrideFreeze(r.Settings.Secret, r.Settings.Workspace) + " --targeted")
 	}
 	return nil
-}
-
-// RotateCommand returns the command that rotates a rotation's binding again.
-func RotateCommand(r *record.Rotation) string {
-	return fmt.Sprintf("wobump rotate %s --workspace %s --reason TEXT", r.Settings.Secret, r.Settings.Workspace)
 }
 
 // CanCancel returns a [record.StateError] unless the rotation has changed nothing so far.
@@ -103,7 +99,7 @@ func CanCancel(r *record.Rotation) error {
 			"To stop its run, discard or cancel the run in HCP Terraform.")
 	case r.HalfApplied && r.Settings.Produces():
 		return record.StateError("A run has applied only a part of this renewal, so the vault and the server may have different passwords. " +
-			"The renewal must finish, and cannot be canceled. If it is blocked, fix the cause and run: wobump retry " + r.ID)
+			"The renewal must finish, and cannot be canceled. If it is blocked, fix the cause and run: " + phrase.Retry(r.ID))
 	}
 	return nil
 }

@@ -123,7 +123,7 @@ func (tx *Transaction) Cancel(r *record.Rotation, req manual.Request) error {
 	if err := manual.CanCancel(r); err != nil {
 		return err
 	}
-	message := fmt.Sprintf("Canceled by %s. The secret was not sent to the workspace. To send it: %s", req.Actor, manual.RotateCommand(r))
+	message := fmt.Sprintf("Canceled by %s. The secret was not sent to the workspace. To send it: %s", req.Actor, r.Settings.RotateCommand("send the canceled change"))
 	tx.Drop(r, record.Progress{State: record.Canceled, Message: message}, req)
 	return nil
 }
