@@ -59,7 +59,7 @@ func TestATeamBindsAndListsOnlyInItsWorkspaces(t *testing.T) {
 	const list = `data "wobump_bindings" "own" { depends_on = [wobump_binding.it] }`
 	own := api.BindingSettings{Secret: filed.Secret(), Workspace: "acme-dev/db-prod", Variable: db.Variable}
 	s.run(
-		resource.TestStep{Config: s.as(s.TeamToken) + binding(), ExpectError: saying("not among those in which the token is an admin")},
+		resource.TestStep{Config: s.as(s.TeamToken) + binding(), ExpectError: saying("The token is not an admin of this workspace")},
 		resource.TestStep{
 			Config: s.as(s.TeamToken) + binding(`secret = "kv-prod/filed"`, `workspace = "ACME-DEV/db-prod"`) + list,
 			Check: resource.ComposeAggregateTestCheckFunc(
