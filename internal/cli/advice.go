@@ -15,6 +15,8 @@ func nextCommand(id string, state api.State, message string) string {
 	switch {
 	case id == "", strings.Contains(message, id):
 		return ""
+	case finalCommand.MatchString(message):
+		// A retry would compete with the message's own remedy.
 	case state == api.StateFailed, state == api.StateBlocked:
 		return "To try again: wobump retry " + id
 	}

@@ -84,9 +84,13 @@ func TestABindingByIDShowsItsWorkspacesName(t *testing.T) {
 }
 
 func TestAdviceIsNotGivenTwice(t *testing.T) {
-	for message, want := range map[string]string{"It failed.": "wobump retry r1\n", "Try this: wobump retry r1 --targeted": "wobump retry r1 --targeted\n"} {
+	for message, want := range map[string]string{
+		"It failed.":                           "    To try again: wobump retry r1\n",
+		"Try this: wobump retry r1 --targeted": "",
+		"Try this: wobump seed --all":          "    For details: wobump show r1\n",
+	} {
 		failed := api.Binding{Status: api.StatusBehind, RotationID: "r1", RotationState: api.StateFailed, Message: message}
-		if out, errs, _ := against(t, serving(t, []api.Binding{failed}), "status --all"); strings.Count(out, "wobump retry") != 1 || !strings.Contains(out, want) {
+		if out, errs, _ := against(t, serving(t, []api.Binding{failed}), "status --all"); !strings.Contains(out, message+"\n"+want+"\n") {
 			t.Errorf("got\n%s%s", out, errs)
 		}
 	}

@@ -101,9 +101,19 @@ func (p *printer) wrap(message string, indent int) string {
 		return message
 	}
 	if parts := finalCommand.FindStringSubmatch(message); parts != nil {
-		return wordwrap.WrapString(parts[1], uint(width)) + "\n  " + parts[2]
+		return wrapProse(parts[1], width) + "\n  " + parts[2]
 	}
-	return wordwrap.WrapString(message, uint(width))
+	return wrapProse(message, width)
+}
+
+// innerCommand matches a command with an id or flags in the middle of a sentence. It may take one word too many.
+var innerCommand = regexp.MustCompile(`wobump [a-z]+(?: [0-9a-f-]{36}| --[a-z-]+(?: [^- ]\S*)?)+`)
+
+// wrapProse breaks no line inside a command. The text must be escaped, so that it cannot hold the glue itself.
+func wrapProse(escaped string, width int) string {
+	const glue = "\x00"
+	glued := innerCommand.ReplaceAllStringFunc(escaped, func(command string) string { return strings.ReplaceAll(command, " ", glue) })
+	return strings.ReplaceAll(wordwrap.WrapString(glued, uint(width)), glue, " ")
 }
 
 // onOneLine turns the line breaks and tabs that people type into spaces, which read better than escapes.

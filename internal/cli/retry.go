@@ -19,7 +19,8 @@ shows the cause and the rotation's id.
 With --targeted, wobump plans only the rotated resources, as Terraform's -target
 does. That also works for a rotation that is held for unrelated_changes, and for
 a rotation that waits for its next try because its plan errored. For any other
-held run, confirm or discard the run in HCP Terraform.
+held run, confirm or discard the run in HCP Terraform. If a held run includes
+several rotations, one targeted retry covers them all.
 
 It needs a server (WOBUMP_SERVER) and a token (WOBUMP_API_TOKEN) with the
 operator role.

@@ -108,8 +108,9 @@ func TestPeoplesTextShowsNoEscapesAndForgesNoLine(t *testing.T) {
 	}
 }
 
-func TestWrappingKeepsAFinalCommandWhole(t *testing.T) {
+func TestWrappingKeepsACommandWhole(t *testing.T) {
 	for message, want := range map[string]string{
+		"First you can run wobump seed --all --workspace db, and wait.": "First you can run\nwobump seed --all --workspace db,\nand wait.\n",
 		"Try: wobump retry 42": "Try: wobump retry 42\n",
 		"The plan has drift: wobump did not apply it. Run: wobump rotate kv/db --reason \"a: b\"": "The plan has drift: wobump did\nnot apply it. Run:\n  wobump rotate kv/db --reason \"a: b\"\n",
 		"The plan has drift: wobump did not apply it.":                                            "The plan has drift: wobump did\nnot apply it.\n",
