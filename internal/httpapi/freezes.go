@@ -28,7 +28,7 @@ func (a *access) createFreeze(w http.ResponseWriter, r *http.Request) error {
 	}
 	workspace, err := a.settings.Organizations.ParsePattern(*cmp.Or(body.Workspace, new("*")))
 	if err != nil {
-		return badField("workspace", "workspace: " + err.Error() + ". In a name, * stands for any text, and is the only wildcard.")
+		return badField("workspace", "workspace: "+err.Error()+". In a name, * stands for any text, and is the only wildcard.")
 	}
 	until, now := *cmp.Or(body.Until, &time.Time{}), time.Now()
 	reason, err := readReason(body.Reason)

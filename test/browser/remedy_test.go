@@ -83,7 +83,7 @@ func TestATimeInAMessageIsInTheReadersZone(t *testing.T) {
 	s := newScene(t)
 	until := time.Date(time.Now().Year()+1, time.March, 4, 20, 0, 0, 0, time.UTC)
 	const typed = "as agreed at 2020-01-02T03:04:05Z"
-	_, err := api.Answer[api.Freeze](s.server.Client.CreateFreeze(t.Context(), api.FreezeRequest{Until: &until, Reason: typed}))
+	_, err := s.server.Client.CreateFreezeWithResponse(t.Context(), api.FreezeRequest{Until: &until, Reason: typed})
 	must(t, err)
 	frozen := s.change(mail, api.StatePending)
 

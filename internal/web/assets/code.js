@@ -7,8 +7,6 @@ import { badge, reasonCode, section, tones } from './parts.js';
 import { address } from './route.js';
 import { useItem } from './uses.js';
 
-export { codeMessages } from './causes.js';
-
 /**
  * An applied rotation is not shown as good while a use of its secret keeps the old value, or may do so unseen.
  * @param {Rotation} r

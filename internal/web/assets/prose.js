@@ -9,11 +9,13 @@ const verb = '(?:audit|cancel|check|discover|freeze|migrate|report|retry|rotate|
 const quoted = String.raw`"(?:[^"\\]|\\.)*"`;
 /** Punctuation after a word ends the command, and is not part of it. */
 const word = String.raw`[^\s"]*[^\s".,;)]`;
+const commandLine = String.raw`wobump ${verb}\b(?: ${quoted}| ${word})*`;
 
 /** A piece that begins earlier hides those within it, so a time in a command or in a quotation stays as it is. */
 const special = new RegExp(`(${[
   // A command comes after a colon or in brackets. Elsewhere its end is clear only if it has nothing but flags.
-  String.raw`(?<=: |\()wobump ${verb}\b(?: ${quoted}| ${word})*`,
+  `(?<=: )${commandLine}`,
+  String.raw`\(${commandLine}\)`,
   String.raw`wobump ${verb}(?: --[\w-]+)+(?=[.,])`,
   '`wobump [^`]+`',
   String.raw`https?://\S+/runs/run-\w+`,
@@ -34,7 +36,7 @@ export const prose = (text, ownRun = '') => text.split(special).map((piece, i) =
  */
 function marked(piece, ownRun) {
   if (piece.startsWith('"')) return piece;
-  if (piece.startsWith('`')) return command(piece.slice(1, -1));
+  if (piece.startsWith('`') || piece.startsWith('(')) return command(piece.slice(1, -1));
   if (piece.startsWith('wobump')) return command(piece);
   if (piece.startsWith('http')) {
     // A message may quote what a person typed, so only a run of the same workspace becomes a link.

@@ -5,7 +5,7 @@ import { allBindings, listRotations } from './api.js';
 import { bindingMessages, codeMessages } from './causes.js';
 import { missedUses, outOfScope } from './code.js';
 import { h } from './dom.js';
-import { count, number } from './format.js';
+import { count, counterName, number } from './format.js';
 import { empty, facts, heading, section, timeAndAge, timeElement, workspaceName } from './parts.js';
 import { rotateButton } from './rotate.js';
 import { address } from './route.js';
@@ -16,7 +16,7 @@ export async function secretView({ id, caller, signal }) {
   const secret = id.toLowerCase();
   const [bindings, recent] = await Promise.all([allBindings({ secret }, signal), listRotations({ secret, limit: 20 }, signal)]);
   const producer = bindings.find((b) => b.producer);
-  const consumers = bindings.filter((b) => !b.producer).sort((a, b) => workspaceName(a).localeCompare(workspaceName(b)));
+  const consumers = bindings.filter((b) => !b.producer).sort((a, b) => workspaceName(a).localeCompare(workspaceName(b)) || counterName(a).localeCompare(counterName(b)));
   const [any] = bindings;
   // A secret that has a producer is rotated there.
   const mayRotateAll = bindings.some((b) => !b.view_only && !b.follows_producer);
