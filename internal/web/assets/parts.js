@@ -40,10 +40,11 @@ export const reasonCode = (reason) => reason && h('code', { class: 'reason' }, r
 
 /**
  * Shows what the server wrote, with its commands ready to copy and its times in the reader's zone.
- * @param {string} [text]
+ * @param {Child} [text]
  * @param {Pick<Rotation, 'run_url'>} [rotation] If it is given, the runs of its workspace become links.
  */
-export const message = (text, rotation) => text && h('p', { class: 'message' }, prose(text, rotation?.run_url));
+export const message = (text, rotation) =>
+  text && h('p', { class: 'message' }, [text].flat().flatMap((part) => (typeof part === 'string' ? prose(part, rotation?.run_url) : part)));
 
 /** @param {Child} text What a person typed, which is shown exactly as it was typed. */
 export const typedText = (text) => h('p', { class: 'message' }, text);
