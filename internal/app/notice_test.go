@@ -24,7 +24,7 @@ func TestOneEventLands(t *testing.T) {
 		equal(s.t, "rotation", r, api.Rotation{
 			ID: r.ID, BindingID: b.shown().ID, State: api.StateApplied, Message: "Terraform sent the secret to postgresql_role.db.",
 			Trigger: "event", Actor: "eventgrid", Secret: "kv-prod/db", SecretVersion: event.Version,
-			Workspace: "db-prod", WorkspaceID: b.ws.ID(), Variable: "db_version", From: new(int64(7)), To: new(int64(8)),
+			Workspace: "db-prod", WorkspaceID: b.ws.ID(), WorkspaceName: "db-prod", Variable: "db_version", From: new(int64(7)), To: new(int64(8)),
 			RunID: run.ID, RunURL: "https://app.terraform.io/app/acme/workspaces/db-prod/runs/" + run.ID,
 			Resources: []string{b.address}, ConfirmedBy: "wobump", ChangedAt: event.Time, BehindSince: event.Time, CreatedAt: event.Time, FinishedAt: r.FinishedAt,
 		})

@@ -129,6 +129,6 @@ func TestReloadDropsAllBindingsOnlyWhenTold(t *testing.T) {
 		s.bindings, s.top = nil, []string{"include: [gone/*.yaml]"}
 		s.reload()
 		equal(s.t, "bindings", s.statuses(), nil)
-		contains(s.t, "the log", s.output.tail(incomplete, 2), "wobump.yaml:1: include[0]: it matches no file")
+		contains(s.t, "the log", s.output.tail(incomplete, 2), "wobump.yaml:1: include[0]: the entry matches no file")
 	})
 }

@@ -5,8 +5,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
-
-	"github.com/wobump/wobump/internal/phrase"
 )
 
 // EntraPrefix starts the name of every caller with an Entra token, and of no [Token].
@@ -35,7 +33,7 @@ func (ts Tokens) Identify(presented string) (caller Caller, found bool, err erro
 	for i, token := range ts {
 		value, err := token.Credential.Value()
 		if err != nil {
-			unreadable = errors.Join(unreadable, fmt.Errorf("token %s: %w", phrase.Quote(token.Name), err))
+			unreadable = errors.Join(unreadable, fmt.Errorf(`token "%s": %w`, token.Name, err))
 			continue
 		}
 		known := sha256.Sum256([]byte(value))

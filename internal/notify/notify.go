@@ -58,7 +58,7 @@ type Channel struct {
 func New(options Options) (*Channel, error) {
 	f, ok := formats[options.Type]
 	if !ok {
-		return nil, fmt.Errorf("unknown type of notification %s", phrase.Quote(string(options.Type)))
+		return nil, fmt.Errorf("unknown type of notification %s", phrase.Quote(options.Type))
 	}
 	return &Channel{options, f}, nil
 }
