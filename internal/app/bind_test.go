@@ -128,11 +128,11 @@ func TestBadSettingsNameEveryFaultAndStoreNothing(t *testing.T) {
 		s.start()
 		for _, path := range []string{"/v1/bindings", "/v1/bindings/validate"} {
 			equal(s.t, "faults", s.asAdmin(http.MethodPost, path, b.body(`"retrys": 1`, `"renew": {"every": "soon"}`), 400).problem.Faults, []api.Fault{
-				{Field: "renew.every", Detail: "it is not a duration; write a number and a unit (ms, s, m, h or d) with no space, such as 90s, 1.5h or 7d."},
+				{Field: "renew.every", Detail: "the value is not a duration; write a number and a unit (ms, s, m, h or d) with no space, such as 90s, 1.5h or 7d."},
 				{Field: "retrys", Detail: "unknown key; did you mean retries?"},
 				{Field: "targeted", Detail: "targeted: always needs resources; list the addresses to target under resources, or use on_drift."},
 			})
-			contains(s.t, "the refusal", s.asAdmin(http.MethodPost, path, "", 400).problem.Detail, "The body: it is not JSON")
+			contains(s.t, "the refusal", s.asAdmin(http.MethodPost, path, "", 400).problem.Detail, "The body: the text is not JSON")
 			equal(s.t, "faults of a long list", len(s.asAdmin(http.MethodPost, path, b.body(`"resources": [1`+strings.Repeat(",1", 9999)+`]`), 400).problem.Faults), 20)
 			s.asAdmin(http.MethodPost, path, b.body(`"attribute": "`+strings.Repeat("a", 64<<10)+`"`), 413)
 		}

@@ -20,7 +20,7 @@ func TestCheckConfig(t *testing.T) {
 	}{
 		"a sound file":      {"bindings: [{secret: kv-prod/db, workspace: db, variable: version_of_db}]", 0, "Bindings in its files: 1.", ""},
 		"an empty list":     {"bindings: []", 0, "Bindings in its files: 0.", ""},
-		"a warning":         {"bindings: []\ninclude: [teams/*.yaml]", 0, "is valid", "it matches no file"},
+		"a warning":         {"bindings: []\ninclude: [teams/*.yaml]", 0, "is valid", "the entry matches no file"},
 		"a faulty binding":  {"bindings: [{secret: db, workspace: db, variable: version_of_db}]", 1, "", "wobump.yaml:3"},
 		"a missing token":   {"bindings: []\nwebhook: {tokens: [{file: absent}]}", 1, "", "webhook.tokens[0]"},
 		"bindings left out": {"", 1, "", "no bindings are left"},

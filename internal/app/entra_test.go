@@ -186,7 +186,7 @@ func TestHighestAppRoleCounts(t *testing.T) {
 			}
 			equal(s.t, "read, rotate and override as "+roles, []int{s.readAs(token).status, rotate(false), rotate(true)}, want)
 		}
-		s.wantReply("no role", s.readAs(s.world.PersonToken(sim.V1, ada)), 403, "Assign it in wobump's enterprise application")
+		s.wantReply("no role", s.readAs(s.world.PersonToken(sim.V1, ada)), 403, "Assign the role in wobump's enterprise application")
 	})
 }
 
@@ -231,7 +231,7 @@ func TestStaticAndEntraTokensSideBySide(t *testing.T) {
 		s.startWithEntra()
 		s.deliver(s.vault.Set("unbound").Event())
 		s.wantReply("a static token in a JWT's shape", s.send(http.MethodGet, "/v1/audit", "", bearer("ey.planted.static")), 200, "")
-		s.wantReply("neither kind", s.send(http.MethodGet, "/v1/audit", "", bearer("guess")), 401, "Nor is it an Entra token")
+		s.wantReply("neither kind", s.send(http.MethodGet, "/v1/audit", "", bearer("guess")), 401, "It is not an Entra token either")
 		equal(s.t, "calls for static tokens", s.calls(sim.OpDiscoverTenant, sim.OpListKeys), 0)
 
 		good, bad := s.world.EventGridToken(sim.V2), s.world.EventGridToken(sim.V2)
@@ -239,7 +239,7 @@ func TestStaticAndEntraTokensSideBySide(t *testing.T) {
 		s.wantReply("both right", s.deliverAs(good, "X-Wobump-Token: "+webhookToken), 200, "")
 		s.wantReply("the static one wrong", s.deliverAs(good, "X-Wobump-Token: guess"), 401, "webhook.tokens")
 		s.wantReply("Entra's wrong", s.deliverAs(bad, "X-Wobump-Token: "+webhookToken), 401, "audience")
-		const onlyThere = "only as Authorization"
+		const onlyThere = "only in the header Authorization"
 		s.wantReply("in the header", s.send(http.MethodPost, webhookPath, "[]", "X-Wobump-Token: "+s.world.Sign(good)), 401, onlyThere)
 		s.wantReply("in the query", s.send(http.MethodPost, webhookPath+"?token="+s.world.Sign(good), "[]"), 401, onlyThere)
 

@@ -134,14 +134,11 @@ func TestTargetedOnRequest(t *testing.T) {
 		s.pass(aWhile)
 		b.wantLanded(8)
 
-		// It holds once, and a shared run is targeted when each of its rotations allows it.
+		// It holds once, and one targeted retry covers every rotation of a shared run.
 		s.deliver(b.change())
 		sibling.rotate()
 		b.post("retry", "", http.StatusConflict)
 		b.post("retry", `{"targeted": true}`, http.StatusOK)
-		s.pass(aWhile)
-		sibling.want("held/unrelated_changes 4")
-		sibling.post("retry", `{"targeted": true}`, http.StatusOK)
 		s.pass(20 * time.Second)
 		b.wantLanded(9)
 		sibling.wantLanded(4)

@@ -21,6 +21,8 @@ func TestEveryReplyAndTheMetricsHaveAMissedUse(t *testing.T) {
 		listed, err := api.Answer[api.UsePage](client.ListUses(ctx, &api.ListUsesParams{Missed: new(true)}))
 		check(s.t, err)
 		equal(s.t, "missed uses", len(listed.Uses), 1)
+		// Only the list of uses suggests a binding.
+		listed.Uses[0].SuggestedBinding = nil
 		opened := b.ask(false)
 		canceled, err := api.Answer[api.Rotation](client.CancelRotation(ctx, opened.ID, api.CancelRequest{}))
 		check(s.t, err)
