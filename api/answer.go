@@ -25,7 +25,7 @@ func (e *ReplyError) Error() string {
 	if e.Problem.Detail != "" {
 		return e.Problem.Detail
 	}
-	return fmt.Sprintf("%s answered %d %s, and not as wobump does. Check the server's address, and any proxy before it.", e.Host, e.Status, http.StatusText(e.Status))
+	return fmt.Sprintf("%s answered %d %s, but the answer is not from wobump. Check the server's address, and any proxy in front of it.", e.Host, e.Status, http.StatusText(e.Status))
 }
 
 // Answer takes the results of a call of [Client], and decodes and closes the reply. For a reply without a body, T is

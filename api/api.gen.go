@@ -265,9 +265,12 @@ type Binding struct {
 	Effective EffectiveSettings `json:"effective"`
 
 	// FollowsProducer `true` if another binding produces this secret, even if the caller may not see that binding. Left out otherwise.
-	FollowsProducer bool     `json:"follows_producer,omitempty,omitzero"`
-	ID              string   `json:"id"`
-	Key             []string `json:"key"`
+	FollowsProducer bool `json:"follows_producer,omitempty,omitzero"`
+
+	// FreezeIDs The freezes in force that cover its workspace. Left out if there are none.
+	FreezeIDs []string `json:"freeze_ids,omitempty,omitzero"`
+	ID        string   `json:"id"`
+	Key       []string `json:"key"`
 
 	// LastDelivery The latest run that is known to have sent a binding its secret, or in which a producer wrote it. wobump keeps this beyond `retention`.
 	// It is left out if wrong code may have sent another value after that run.
@@ -285,7 +288,7 @@ type Binding struct {
 	// MissedCount How many such uses there are. To list them all, call `listUses` with `missed` and `secret`.
 	MissedCount int `json:"missed_count"`
 
-	// NeedsPerson `true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits for others (`workspace_locked`, `behind_run`). Left out otherwise.
+	// NeedsPerson `true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits behind a lock, or behind another run that waits for a person. Left out otherwise.
 	NeedsPerson bool `json:"needs_person,omitempty,omitzero"`
 
 	// OutOfScope How many bindings and missed uses of its secret the caller may not see. Left out if there are none.

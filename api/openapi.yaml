@@ -856,7 +856,8 @@ components:
         secret_version_expires_at: {type: string, format: date-time, description: Left out if that version never expires.}
         listed_at: {type: string, format: date-time, description: When the vault last listed the secret's versions. Left out if it never has.}
         status: {$ref: "#/components/schemas/Status"}
-        needs_person: {type: boolean, description: "`true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits for others (`workspace_locked`, `behind_run`). Left out otherwise."}
+        needs_person: {type: boolean, description: "`true` if the binding is `broken`; or `behind` with no `pending` or `running` rotation; or its run waits behind a lock, or behind another run that waits for a person. Left out otherwise."}
+        freeze_ids: {type: array, items: {type: string}, x-go-name: FreezeIDs, description: The freezes in force that cover its workspace. Left out if there are none.}
         rotation_id: {type: string, description: "The rotation that `reason` and `rotation_state` describe. Left out if there is no such rotation."}
         rotation_state: {$ref: "#/components/schemas/State"}
         since:

@@ -306,6 +306,23 @@ func TestLockIsNamedBeforeARunThatWaitsForItToo(t *testing.T) {
 	})
 }
 
+func TestARunBehindAnotherNeedsAPersonOnlyOnceThatOneDoes(t *testing.T) {
+	play(t, func(s *scene) {
+		b := s.db()
+		s.start()
+		b.drift(true)
+		b.ws.Configure(func(settings *sim.Settings) { settings.AutoApply, settings.PlanDuration = false, 5*time.Minute })
+		b.ws.QueueRun(sim.RunSpec{})
+		s.deliver(b.change())
+		s.pass(time.Minute)
+		b.want("running/behind_run 8")
+		equal(t, "needs a person while the other run plans", b.shown().NeedsPerson, false)
+		s.pass(5 * time.Minute)
+		b.want("running/behind_run 8")
+		equal(t, "needs a person once the other run waits", b.shown().NeedsPerson, true)
+	})
+}
+
 func TestEmptyPlanThatAPolicyStopsIsNotHeld(t *testing.T) {
 	play(t, func(s *scene) {
 		b := s.db()

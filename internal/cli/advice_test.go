@@ -34,7 +34,7 @@ func TestStatusListsARotationThatWaitsForOthersFirstWithALink(t *testing.T) {
 	for why, message := range map[string]string{"workspace_locked": "Locked.", "behind_run": "It waits behind https://tf/theirs"} {
 		bindings := []api.Binding{
 			{Workspace: "busy", Status: api.StatusBehind, RotationID: "r1", RotationState: api.StateRunning, Reason: "planning"},
-			{Workspace: "stuck", Status: api.StatusBehind, RotationID: "r2", RotationState: api.StateRunning, Reason: why, Message: message},
+			{Workspace: "stuck", Status: api.StatusBehind, RotationID: "r2", RotationState: api.StateRunning, Reason: why, Message: message, NeedsPerson: true},
 		}
 		replies := serving(t, bindings, api.Rotation{ID: "r2", State: api.StateRunning, Reason: why, Message: message, RunURL: "https://tf/ours"})
 		out, errs, _ := against(t, replies, "status --secret kv/db")

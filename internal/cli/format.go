@@ -8,9 +8,7 @@ import (
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/phrase"
-	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
-	"github.com/wobump/wobump/internal/status"
 )
 
 // plural writes a number with its noun, whose plural must end in a plain "s".
@@ -110,9 +108,7 @@ func workspaceOf(b api.Binding) string { return cmp.Or(b.WorkspaceName, b.Worksp
 // workspaceOfRotation is [workspaceOf] for a rotation.
 func workspaceOfRotation(r api.Rotation) string { return cmp.Or(r.WorkspaceName, r.Workspace) }
 
-func needsPerson(b api.Binding) bool {
-	return waitsInTerraform(b.RotationState, b.Reason) || status.NeedsPerson(status.Status(b.Status), record.State(b.RotationState))
-}
+func needsPerson(b api.Binding) bool { return b.NeedsPerson }
 
 // shortVersion gives enough of a version's 32 digits to find it in the portal.
 func shortVersion(version string) string { return version[:min(len(version), 8)] }

@@ -152,13 +152,7 @@ func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding
 // warnOfWaiting names the bindings that the request will not reach at once. A renewal does not wait for its consumers, so
 // those among them are left with a password that no longer works.
 func (m *rotateRequest) warnOfWaiting(ctx context.Context) error {
-	freezes, err := m.server.freezes(ctx)
-	if err != nil {
-		return err
-	}
-	isFrozen := func(b api.Binding) bool {
-		return slices.ContainsFunc(freezes, func(f api.Freeze) bool { return m.freezeCovers(f, b) })
-	}
+	isFrozen := func(b api.Binding) bool { return len(b.FreezeIDs) > 0 }
 	if frozen := lists.Keep(m.affected, isFrozen); len(frozen) > 0 {
 		m.warn("These bindings are frozen, and will be rotated when the freeze ends: %s.", namesOf(frozen))
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
-	"github.com/wobump/wobump/internal/ref"
 )
 
 // listingTimeout is how long the command waits for the server to list the secret's versions again.
@@ -51,7 +50,7 @@ func (m *rotateRequest) warnOfDelayedBindings(ctx context.Context) error {
 		follows := renews && !b.Producer
 		// An override reaches a producer's consumers only if the whole secret is rotated.
 		overridden := m.request.OverrideFreeze && (!follows || m.request.Workspace == nil)
-		i := slices.IndexFunc(freezes, func(f api.Freeze) bool { return m.freezeCovers(f, b) })
+		i := slices.IndexFunc(freezes, func(f api.Freeze) bool { return slices.Contains(b.FreezeIDs, f.ID) })
 		waits := i >= 0 && !overridden
 		if waits {
 			frozen[i] = append(frozen[i], workspaceOf(b))
@@ -71,11 +70,6 @@ func (m *rotateRequest) warnOfDelayedBindings(ctx context.Context) error {
 			phrase.List(lists.Union(lockedOut), maxPerCause))
 	}
 	return nil
-}
-
-func (m *rotateRequest) freezeCovers(f api.Freeze, b api.Binding) bool {
-	pattern, err := ref.Organizations(m.caller.Organizations).ParsePattern(f.Workspace)
-	return err == nil && pattern.Covers(ref.Shown(b.Workspace, b.WorkspaceName, b.WorkspaceID))
 }
 
 // warnAfterListing waits until the server has listed the secret's versions again, and then warns if there is no new

@@ -86,6 +86,9 @@ Exit status:
 		if result.Freezes, err = server.freezes(ctx); err != nil {
 			return err
 		}
+		if filter.Secret != nil || filter.Workspace != nil {
+			result.Freezes = freezesOn(bindings, result.Freezes)
+		}
 		// The list may be newer than the counts.
 		c.foundFault = hasFault(counts) || hasFault(countStatuses(bindings))
 		if output.format == asJSON {
@@ -118,6 +121,13 @@ func loadStatus(ctx context.Context, server serverClient, filter api.ListBinding
 		err = errNoBinding
 	}
 	return bindings, countStatuses(bindings), err
+}
+
+// freezesOn keeps the freezes that cover one of the bindings.
+func freezesOn(bindings []api.Binding, freezes []api.Freeze) []api.Freeze {
+	return slices.DeleteFunc(freezes, func(f api.Freeze) bool {
+		return !slices.ContainsFunc(bindings, func(b api.Binding) bool { return slices.Contains(b.FreezeIDs, f.ID) })
+	})
 }
 
 func countStatuses(bindings []api.Binding) api.StatusCounts {

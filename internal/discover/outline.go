@@ -115,7 +115,7 @@ type layout struct {
 var layouts = []layout{
 	{
 		Kind(Behind), "Behind today", "No run has sent the secret's newest version to these resources, so they may still have an old value. " +
-			"Raise the counter and apply, or bind them and run: wobump rotate --behind --reason TEXT",
+			"Raise the counter and apply, or bind them and run: wobump rotate --behind --reason \"catching up\"",
 		func(u *Use) bool { return u.Delivery == Behind }, func(u *Use) string { return "since " + phrase.Time(u.ChangedAt) }, nothing,
 	},
 	{Kind(Bind), "Ready to bind", "", hasStep(Bind), counterOrState, nothing},

@@ -113,7 +113,7 @@ func (step *workspaceStep) queueAhead(ctx context.Context) (follow.Queue, error)
 		}
 		// Under a person's lock the current run may be waiting too, and then it is the lock that delays our run.
 		if waitsToo := ahead.Locked && phase == remote.PhaseWaiting; phase != "" && !waitsToo {
-			ahead.Run = other
+			ahead.Run, ahead.Busy = other, phase.Busy()
 		}
 	}
 	return ahead, nil

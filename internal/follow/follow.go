@@ -34,6 +34,8 @@ const (
 type Queue struct {
 	// Run is somebody else's run that is in the way, if any.
 	Run string
+	// Busy is set if that run goes on without anybody's help.
+	Busy bool
 	// Locked is set if a person has locked the workspace.
 	Locked bool
 	// Holder is the run that holds the workspace, or last did.
@@ -153,12 +155,17 @@ func discardReason(ws *record.WorkspaceRows, phase remote.Phase, held bool) reas
 }
 
 func inQueue(ws *record.WorkspaceRows, ahead Queue) record.Progress {
+	obstructed := func(code reason.Code, message string) record.Progress {
+		return record.Progress{State: record.Running, Reason: code, Message: message, Obstructed: true}
+	}
 	switch {
+	case ahead.Run != "" && ahead.Busy:
+		return running(reason.BehindRun, "wobump's run waits behind another run that is still working, and starts by itself when that run ends: "+ws.RunURL(ahead.Run))
 	case ahead.Run != "":
-		return running(reason.BehindRun, "wobump's run waits behind another run, and starts by itself when that run ends. "+
-			"If the other run is waiting for someone, confirm or discard it in HCP Terraform: "+ws.RunURL(ahead.Run))
+		return obstructed(reason.BehindRun, "wobump's run waits behind another run, which is waiting for a person. "+
+			"Confirm or discard that run in HCP Terraform: "+ws.RunURL(ahead.Run))
 	case ahead.Locked:
-		return running(reason.WorkspaceLocked, "The workspace is locked, and wobump never unlocks a workspace. The run starts by itself when somebody unlocks it in HCP Terraform.")
+		return obstructed(reason.WorkspaceLocked, "The workspace is locked, and wobump never unlocks a workspace. The run starts by itself when somebody unlocks it in HCP Terraform.")
 	}
 	return Queued
 }

@@ -69,6 +69,8 @@ func TestDecide(t *testing.T) {
 
 		{"a run waits its turn", (*scene).queued, "wait running queued", ""},
 		{"behind a lock", func(s *scene) { s.queued(); s.ahead.Locked = true }, "wait running workspace_locked", "never unlocks"},
+		{"behind a run that waits for a person", func(s *scene) { s.queued(); s.ahead.Run = "run-0" }, "wait running behind_run", "Confirm or discard"},
+		{"behind a run that works", func(s *scene) { s.queued(); s.ahead = follow.Queue{Run: "run-0", Busy: true} }, "wait running behind_run", "still working"},
 		{"another's run comes before a lock", func(s *scene) { s.queued(); s.ahead = follow.Queue{Run: "run-0", Locked: true} }, "wait running behind_run", "/runs/run-0"},
 
 		{"a run that has ended is finished", seenAs(remote.PhaseApplied), "finish", ""},

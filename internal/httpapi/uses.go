@@ -80,12 +80,16 @@ func (a *access) showRotations(ctx context.Context, rotations ...*record.Rotatio
 
 // showBindings looks up the consumers of all the bindings at once.
 func (a *access) showBindings(ctx context.Context, views ...*status.View) ([]api.Binding, error) {
+	freezesOn, err := a.sees.FreezesOn(ctx)
+	if err != nil {
+		return nil, err
+	}
 	c, err := a.consumersOf(ctx, each(views, func(v *status.View) ref.Secret { return v.Settings.Secret }))
 	operates := a.caller.Scope(auth.Operator)
 	return each(views, func(v *status.View) api.Binding {
 		shown, hidden := showBinding(v, c.missed[v.Settings.Secret]), c.hidden[v.Settings.Secret]
 		shown.Message, shown.OutOfScope = record.MessageWithin(a.sees.Scope(), reason.Code(shown.Reason), shown.Message), hidden.Bindings+hidden.MissedUses
-		shown.ViewOnly = !operates.Covers(v.Workspace)
+		shown.ViewOnly, shown.FreezeIDs = !operates.Covers(v.Workspace), freezesOn(v.Workspace)
 		return shown
 	}), err
 }

@@ -1,10 +1,10 @@
 package manual
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/wobump/wobump/internal/binding"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 )
@@ -22,7 +22,8 @@ func MayChange(r *record.Rotation, req Request) error {
 // MayFreeze returns a [record.ScopeError] unless all that a freeze could hold lies within the person's scope.
 func MayFreeze(workspace ref.Workspace, req Request) error {
 	if !req.Scope.Includes(workspace) {
-		return record.ScopeError(fmt.Sprintf("The freeze would reach beyond the token's workspaces. Set the freeze's workspace to one of %q, or to a name that matches one of them.", req.Scope))
+		return record.ScopeError("The freeze would reach beyond the token's workspaces, which are " + phrase.List(req.Scope, len(req.Scope)) +
+			". Freeze one of these patterns, or a workspace that matches one.")
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wobump/wobump/internal/check"
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/lists"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
 	"github.com/wobump/wobump/internal/scan"
@@ -196,8 +197,8 @@ func (n *Need) propose(w *remote.Workspace, sets []remote.VariableSet, from sour
 	n.Outcome = Ready
 	for _, set := range sets {
 		if set.Variables.Feeding()[n.Name] != nil {
-			n.note(findingf(Fault, SuppliedBySet, "The variable set %q supplies %s, so its value does not come from the code. wobump can raise only a workspace's own variables. "+
-				"Move the variable from the set to each workspace that uses it.", set.Name, n.Name))
+			n.note(findingf(Fault, SuppliedBySet, "The variable set %s supplies %s, so its value does not come from the code. wobump can raise only a workspace's own variables. "+
+				"Move the variable from the set to each workspace that uses it.", phrase.Quote(set.Name), n.Name))
 		}
 	}
 	if n.note(from.problems); n.Outcome == Ready {

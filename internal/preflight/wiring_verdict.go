@@ -79,8 +79,8 @@ func (v *wiringVerdict) checkEnvironment(c ref.Counter, vs remote.Feeding, sets 
 	}
 	for _, set := range sets.Visible {
 		if override := set.Variables.Feeding()[c.Variable]; override != nil && !override.Env {
-			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %q sets %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
-				"In the workspace, change the counter from an environment variable to a Terraform variable.", set.Name, c.Variable))
+			v.Faults = append(v.Faults, reason.Faultf(reason.VariableShadowed, "The variable set %s sets %s as a Terraform variable, which overrides TF_VAR_%[2]s. "+
+				"In the workspace, change the counter from an environment variable to a Terraform variable.", phrase.Quote(set.Name), c.Variable))
 			return
 		}
 	}

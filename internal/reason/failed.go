@@ -19,7 +19,7 @@ var (
 		"Fix the cause that the message quotes. "+thenRetry)
 
 	RunDiscarded = define("run_discarded", in{failed},
-		"Somebody discarded the run in HCP Terraform. wobump now [holds any run](rotation.md#a-discard-stands) that would send this "+
+		"Somebody discarded the run in HCP Terraform. wobump now [holds any run](rotation.md#after-you-discard-a-run) that would send this "+
 			"change.",
 		"Ask why the run was discarded. "+thenRetry)
 

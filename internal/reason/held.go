@@ -24,9 +24,9 @@ var (
 			"installation serves no redacted plans, or open the [network](permissions.md#network) for the download.")
 
 	ManualApply = define("manual_apply", in{held},
-		"A binding on [one of the run's counters](rotation.md#a-shared-counter-is-one-bump) had `apply: manual` when wobump checked "+
+		"A binding on [one of the run's counters](rotation.md#bindings-that-share-a-counter) had `apply: manual` when wobump checked "+
 			"the plan. Or the run includes a raised counter that is not safe to apply unattended:\n\n"+
-			"- Somebody [discarded the counter's earlier run](rotation.md#a-discard-stands), or canceled a rotation on the counter.\n"+
+			"- Somebody [discarded the counter's earlier run](rotation.md#after-you-discard-a-run), or canceled a rotation on the counter.\n"+
 			"- The counter's rotation is frozen.\n"+
 			"- The run would send a version before its activation time (`nbf`).\n"+
 			"- The run would send half of a renewal, or a secret whose renewal has not landed.\n"+

@@ -23,7 +23,7 @@ var (
 
 	NotYetValid = define("not_yet_valid", in{pending, running},
 		"The newest version of the secret has an activation time (`nbf`) in the future. The secret may also be another one that "+
-			"[shares the counter](rotation.md#a-shared-counter-is-one-bump).",
+			"[shares the counter](rotation.md#bindings-that-share-a-counter).",
 		"Nothing. The rotation starts at the activation time. To start sooner, write a version that is valid now.")
 
 	Frozen = define("frozen", in{pending},

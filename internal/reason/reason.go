@@ -59,7 +59,7 @@ const (
 	rotate      = "`wobump rotate SECRET --workspace NAME --reason TEXT`"
 	renew       = "`wobump rotate SECRET --reason TEXT`"
 	seeCode     = "The message has [the details from the code](code.md#verifying-a-binding)."
-	putBack     = "wobump discarded the run, and [put the counter back](rotation.md#taking-a-bump-back)."
+	putBack     = "wobump discarded the run, and [put the counter back](rotation.md#putting-the-counter-back)."
 )
 
 // NeedsPerson reports whether a rotation that is blocked for this reason stays so until a person retries or rotates.

@@ -12,7 +12,7 @@ var (
 
 	BehindRun = define("behind_run", in{running},
 		"Somebody else's run is ahead in the workspace's queue. That run may be waiting for a confirmation.",
-		"Open the link in the message, and have that run confirmed or discarded. wobump's run then starts by itself.")
+		"Open the link in the message. If that run waits for a person, have it confirmed or discarded. wobump's run then starts by itself.")
 
 	Planning = define("planning", in{running},
 		"The run is planning, or it waits for a run slot, an agent or a run task.",

@@ -23,6 +23,8 @@ type Rotation struct {
 	State   State       `json:"state"`
 	Reason  reason.Code `json:"reason,omitempty"`
 	Message string      `json:"message,omitempty"`
+	// Obstructed is that of its [Progress].
+	Obstructed bool `json:"obstructed,omitempty"`
 	// MovedAt is when it took that state and reason.
 	MovedAt time.Time `json:"moved_at,omitzero"`
 	// StoppedAt is when [Rotation.Stopped] last turned true.
@@ -215,7 +217,7 @@ func (r *Rotation) UnderWay() bool { return r.Bump != nil || r.HalfApplied }
 func (r *Rotation) NotBegun() bool { return r.Trigger == ByRenewal && !r.UnderWay() }
 
 // Progress returns the rotation's state, reason and message.
-func (r *Rotation) Progress() Progress { return Progress{r.State, r.Reason, r.Message} }
+func (r *Rotation) Progress() Progress { return Progress{r.State, r.Reason, r.Message, r.Obstructed} }
 
 // Waiting returns the delay of a rotation that will soon go on by itself.
 func (r *Rotation) Waiting(code reason.Code, message string, until time.Time) *Delay {
@@ -223,7 +225,7 @@ func (r *Rotation) Waiting(code reason.Code, message string, until time.Time) *D
 	if r.Bump != nil {
 		state = Running
 	}
-	return &Delay{Progress: Progress{state, code, message}, Until: until}
+	return &Delay{Progress: Progress{State: state, Reason: code, Message: message}, Until: until}
 }
 
 // Postponed returns the delay of a rotation that may wait for days. Between the cause and the remedy, it warns
@@ -235,5 +237,5 @@ func (r *Rotation) Postponed(code reason.Code, cause, remedy string, until time.
 	case r.Bump != nil:
 		cause += fmt.Sprintf(" The counter may already be raised to %d. If it is, anybody's run in the workspace sends the secret.", r.Bump.To)
 	}
-	return &Delay{Progress: Progress{Pending, code, cause + " " + remedy}, Until: until}
+	return &Delay{Progress: Progress{State: Pending, Reason: code, Message: cause + " " + remedy}, Until: until}
 }

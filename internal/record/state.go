@@ -47,6 +47,8 @@ type Progress struct {
 	State   State       `json:"state"`
 	Reason  reason.Code `json:"reason"`
 	Message string      `json:"message"`
+	// Obstructed is set while a run waits behind something that only a person can clear: a lock, or an unconfirmed run.
+	Obstructed bool `json:"obstructed,omitempty"`
 }
 
 // A Delay is why a rotation cannot go on now.

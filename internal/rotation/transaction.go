@@ -74,7 +74,7 @@ func (tx *Transaction) move(r *record.Rotation, to record.Progress) {
 func (tx *Transaction) Move(r *record.Rotation, to record.Progress, by manual.Request, action record.Action) {
 	isNews := action != record.RotationTransitioned || r.State != to.State || r.Reason != to.Reason
 	wasStopped, wasMoving := r.Stopped(), r.Moving()
-	r.State, r.Reason, r.Message = to.State, to.Reason, to.Message
+	r.State, r.Reason, r.Message, r.Obstructed = to.State, to.Reason, to.Message, to.Obstructed
 	if r.Stopped() && !wasStopped {
 		r.StoppedAt = tx.Now
 	}

@@ -16,9 +16,9 @@ func (v *View) HasFindings() bool {
 // UnderWay returns the states in which a rotation goes on by itself.
 func UnderWay() []record.State { return []record.State{record.Pending, record.Running} }
 
-// NeedsPerson reports whether a binding will stay broken or behind until somebody acts. state is that of its [View].
-func NeedsPerson(status Status, state record.State) bool {
-	return status == Broken || status == Behind && !slices.Contains(UnderWay(), state)
+// NeedsPerson reports whether the binding will stay broken or behind until somebody acts.
+func (v *View) NeedsPerson() bool {
+	return v.Status == Broken || v.Status == Behind && (v.Obstructed || !slices.Contains(UnderWay(), v.State))
 }
 
 // MayHaveFindings is false only if a binding has none while it has its [Own] status. The store keeps this too.

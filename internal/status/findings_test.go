@@ -37,14 +37,15 @@ func TestOnlyABindingWithNothingToSayHasNoFindings(t *testing.T) {
 
 func TestABindingNeedsAPersonUnlessItGoesOnByItself(t *testing.T) {
 	for view, want := range map[*status.View]bool{
-		{Status: status.Broken}:                        true,
-		{Status: status.Behind}:                        true,
-		{Status: status.Behind, State: record.Held}:    true,
-		{Status: status.Behind, State: record.Pending}: false,
-		{Status: status.Behind, State: record.Running}: false,
-		{Status: status.Unknown}:                       false,
+		{Status: status.Broken}:                                          true,
+		{Status: status.Behind}:                                          true,
+		{Status: status.Behind, State: record.Held}:                      true,
+		{Status: status.Behind, State: record.Pending}:                   false,
+		{Status: status.Behind, State: record.Running}:                   false,
+		{Status: status.Behind, State: record.Running, Obstructed: true}: true,
+		{Status: status.Unknown}:                                         false,
 	} {
-		if got := status.NeedsPerson(view.Status, view.State); got != want {
+		if got := view.NeedsPerson(); got != want {
 			t.Errorf("%s %s: got %t, want %t", view.Status, view.State, got, want)
 		}
 	}

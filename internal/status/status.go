@@ -128,6 +128,8 @@ type View struct {
 	// RotationID and State are those of the rotation that Why speaks of, if any.
 	RotationID string
 	State      record.State
+	// Obstructed is set if only a person can clear the way for that rotation's run.
+	Obstructed bool
 	Vault      record.SecretStatus
 	// DueAt is zero unless it is a producer whose secret falls due.
 	DueAt time.Time
@@ -139,7 +141,7 @@ func ViewOf(rows *record.Rows, b *record.Binding, sweepInterval time.Duration) *
 	v.Status, v.Why = Of(rows, b, sweepInterval)
 	if live := rows.LiveOf(b.ID); len(live) > 0 {
 		shown := mostPressing(live)
-		v.RotationID, v.State = shown.ID, shown.State
+		v.RotationID, v.State, v.Obstructed = shown.ID, shown.State, shown.Obstructed
 	} else if b.Canceled != nil {
 		v.RotationID, v.State = b.Canceled.RotationID, record.Canceled
 	}

@@ -118,7 +118,7 @@ func onlyWhatDoesNotGoOnNeedsAPerson(f *fixture) {
 			for _, state := range states[b.Settings.Secret] {
 				r := &record.Rotation{ID: newID(), BindingID: b.ID, Settings: b.Settings, Workspace: b.Workspace, State: state}
 				if b.Settings.Secret == "kv/locked" {
-					r.Reason = reason.WorkspaceLocked
+					r.Reason, r.Obstructed = reason.WorkspaceLocked, true
 				}
 				l.Rotations = append(l.Rotations, r)
 			}

@@ -23,11 +23,7 @@ type CoveringFreeze struct {
 
 // Freezes returns those in force that cover one of the view's bound workspaces or lie within its scope, oldest first.
 func (v View) Freezes(ctx context.Context) (visible []CoveringFreeze, err error) {
-	var freezes []*record.Freeze
-	err = v.store.read(ctx, func(t tx) error {
-		t.queueFreezes(&freezes)
-		return nil
-	})
+	freezes, err := v.store.freezesInForce(ctx)
 	// Usually there is no freeze, and the workspaces take a scan of all bindings.
 	if err != nil || len(freezes) == 0 {
 		return nil, err
@@ -39,6 +35,27 @@ func (v View) Freezes(ctx context.Context) (visible []CoveringFreeze, err error)
 		}
 	}
 	return visible, err
+}
+
+// FreezesOn returns a function that gives the ids of the freezes in force that cover one of the view's workspaces.
+func (v View) FreezesOn(ctx context.Context) (func(ref.ResolvedWorkspace) []string, error) {
+	freezes, err := v.store.freezesInForce(ctx)
+	return func(workspace ref.ResolvedWorkspace) (ids []string) {
+		for _, f := range freezes {
+			if f.Workspace.Covers(workspace) {
+				ids = append(ids, f.ID)
+			}
+		}
+		return ids
+	}, err
+}
+
+func (s *Store) freezesInForce(ctx context.Context) (freezes []*record.Freeze, err error) {
+	err = s.read(ctx, func(t tx) error {
+		t.queueFreezes(&freezes)
+		return nil
+	})
+	return freezes, err
 }
 
 // Workspaces returns each workspace that has a configured binding.

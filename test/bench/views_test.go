@@ -23,6 +23,7 @@ var views = []struct{ name, address, shows string }{
 	{"bindings", "#/bindings?search={last}", "{last}"},
 	{"secret", "#/secrets/{secret}", "{workspace}"},
 	{"rotations", "#/rotations", "{workspace}"},
+	{"uses", "#/uses", "match"},
 	{"rotation", "#/rotations/{rotation}", "{secret}"},
 }
 

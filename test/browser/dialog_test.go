@@ -96,8 +96,9 @@ func TestADialogChecksAgainJustBeforeItSends(t *testing.T) {
 	eval[chromedp.Void](page, "import('./assets/poll.js').then((poll) => poll.stopPolling())")
 
 	s.freeze("orders", "a migration")
+	s.freeze("mail", "of no concern here")
 	page.answer("leaked")
-	page.see("dialog .changes", "New: orders is frozen", "a migration")
+	page.see("dialog .changes li:only-child", "New: orders is frozen", "a migration")
 	page.see("dialog .failure", "not sent")
 
 	// Having read of one change does not cover the next.

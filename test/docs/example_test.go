@@ -113,14 +113,21 @@ func pair(shown, actual []string) map[string]string {
 // pageWidth is about what GitHub shows of a block without scrolling.
 const pageWidth = 110
 
-// wrapped breaks the long lines of prose, as a terminal would. Rows of tables stay whole.
+// finalCommand matches a message that ends with a command to paste.
+var finalCommand = regexp.MustCompile(`^(.*:) (wobump [a-z]+(?: .*[^.])?)$`)
+
+// wrapped breaks the long lines of prose as wobump does on a terminal, where a final command gets its own line. Rows of
+// tables stay whole.
 func wrapped(output string) string {
 	var page strings.Builder
 	for line := range strings.Lines(output) {
 		text := strings.TrimSpace(line)
 		if len(line) > pageWidth && !strings.Contains(text, "  ") {
-			indent := line[:strings.Index(line, text)]
-			line = indent + strings.ReplaceAll(wordwrap.WrapString(text, uint(pageWidth-len(indent))), "\n", "\n"+indent)
+			indent, command := line[:strings.Index(line, text)], ""
+			if parts := finalCommand.FindStringSubmatch(text); parts != nil {
+				text, command = parts[1], "\n  "+parts[2]
+			}
+			line = indent + strings.ReplaceAll(wordwrap.WrapString(text, uint(pageWidth-len(indent)))+command, "\n", "\n"+indent)
 		}
 		page.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}

@@ -133,5 +133,5 @@ func decide(decision string, act func(ws *sim.Workspace, runID string) error) wo
 
 func reply(w http.ResponseWriter, format string, args ...any) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	fmt.Fprintf(w, format+"\n", args...)
+	fmt.Fprintf(w, format+"\n", args...) //nolint:gosec // The reply is plain text, which no browser runs.
 }

@@ -3,10 +3,10 @@
 /** @import {Obstacle, Offer} from './request.js' */
 /** @import {Attempt} from './session.js' */
 /** @import {Rotation, State} from './types.js' */
-import { allRotations, cancel, getRotation, listFreezes, retry } from './api.js';
+import { allBindings, allRotations, cancel, getRotation, retry } from './api.js';
 import { ask, targetedLabel } from './dialog.js';
 import { h } from './dom.js';
-import { freezeFact, freezeNote, versionFact } from './facts.js';
+import { freezeFact, freezeNote, freezesOn, versionFact } from './facts.js';
 import { fullTime } from './format.js';
 import { workspaceName } from './parts.js';
 
@@ -43,13 +43,14 @@ export const cancelButton = (r) =>
  * @returns {Promise<Offer|Obstacle>}
  */
 async function readRetry(id, earlier, signal) {
-  const [r, { freezes }] = await Promise.all([getRotation(id, signal), listFreezes(signal)]);
+  const r = await getRotation(id, signal);
   const last = lastEntry(r, 'rotation.retried');
   if (earlier && last && last.id !== earlier.mark) {
     const next = canRetry(r) ? ' To retry once more, close this dialog and choose Retry again.' : '';
     return { done: true, obstacle: `${last.actor} already retried this rotation at ${fullTime(last.at)}, so nothing more is sent. It is now ${stateOf(r)}.${next}` };
   }
   if (!canRetry(r)) return { obstacle: `The rotation is now ${stateOf(r)}, so it cannot be retried.` };
+  const freezes = await freezesOn(await allBindings({ secret: r.secret, workspace: r.workspace }, signal), signal);
   const targeted = isHeldForDrift(r);
   const held = targeted ? await allRotations({ workspace: r.workspace, state: 'held' }, signal) : [];
   return {

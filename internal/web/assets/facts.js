@@ -1,7 +1,17 @@
 // The facts that several dialogs rest on, as sentences.
 
-/** @import {Freeze} from './types.js' */
+/** @import {Binding, Freeze} from './types.js' */
+import { listFreezes } from './api.js';
 import { h } from './dom.js';
+
+/**
+ * @param {Binding[]} bindings
+ * @param {AbortSignal} [signal]
+ */
+export async function freezesOn(bindings, signal) {
+  const ids = new Set(bindings.flatMap((b) => b.freeze_ids ?? []));
+  return ids.size > 0 ? (await listFreezes(signal)).freezes.filter((f) => ids.has(f.id)) : [];
+}
 
 /** @param {Freeze} f */
 export const freezeFact = (f) => `${f.workspace === '*' ? 'Every workspace' : f.workspace} is frozen by ${f.actor}: ${f.reason}`;

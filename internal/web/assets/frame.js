@@ -21,7 +21,7 @@ export function showBar(session) {
     session && [
       h('nav', { 'aria-label': 'Views' }, tabs.map(({ label, href, views }) => h('a', { href, 'aria-current': views.includes(name) && 'page' }, label))),
       h('span', { class: 'updated' }, session.updated !== undefined && `Updated ${clockTime(session.updated)}`),
-      h('span', { class: 'caller', title: session.caller?.name }, session.caller && [session.caller.name, session.caller.role, session.caller.workspaces?.join(', ')].filter(Boolean).join(' · ')),
+      h('span', { class: 'caller' }, session.caller && [session.caller.name, session.caller.role, session.caller.workspaces?.join(', ')].filter(Boolean).join(' · ')),
       h('button', { onclick: session.signOut }, 'Sign out'),
     ])]);
 }

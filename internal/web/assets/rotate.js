@@ -4,10 +4,10 @@
 /** @import {Answer, Obstacle, Offer, Outcome} from './request.js' */
 /** @import {Attempt} from './session.js' */
 /** @import {Binding, Caller, Selector} from './types.js' */
-import { allBindings, CallError, listFreezes, rotate } from './api.js';
+import { allBindings, CallError, rotate } from './api.js';
 import { ask, targetedLabel } from './dialog.js';
 import { h } from './dom.js';
-import { freezeFact, freezeNote, versionFact } from './facts.js';
+import { freezeFact, freezeNote, freezesOn, versionFact } from './facts.js';
 import { count, counterName } from './format.js';
 import { ago, counter, workspaceName } from './parts.js';
 import { address } from './route.js';
@@ -39,12 +39,13 @@ export function rotateButton(label, selector, caller, attributes) {
  * @returns {Promise<Offer|Obstacle>}
  */
 async function readRotate(selector, caller, earlier, signal) {
-  const [matching, { freezes }] = await Promise.all([allBindings(selector, signal), listFreezes(signal)]);
+  const matching = await allBindings(selector, signal);
   // A renewal reaches its consumers wherever they are. Otherwise only the caller's own are rotated.
   const bindings = matching.filter((b) => !b.view_only || (b.follows_producer && !selector.workspace));
   if (bindings.length === 0) return { obstacle: 'No binding that you may rotate matches now, so there is nothing to rotate.' };
   const secrets = selector.secret ? [selector.secret] : bindings.filter((b) => b.producer).map((b) => b.secret);
   const related = selector.workspace ? (await Promise.all(secrets.map((secret) => allBindings({ secret }, signal)))).flat() : bindings;
+  const freezes = await freezesOn(bindings.some((b) => b.producer) ? [...bindings, ...related] : bindings, signal);
   // crypto.randomUUID is missing where the page is served over plain HTTP.
   const key = earlier?.mark ?? `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   return {

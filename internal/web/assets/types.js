@@ -20,6 +20,7 @@
  * @property {boolean} [follows_producer]
  * @property {Status} status
  * @property {boolean} [needs_person]
+ * @property {string[]} [freeze_ids]
  * @property {string} [renewal_due_at]
  * @property {string} [since]
  * @property {string} reason

@@ -52,7 +52,7 @@ func TestCallsAreRepeatedAndEnd(t *testing.T) {
 		"silence":             {statuses: []int{0}, requests: 4, took: callTimeout, says: "did not answer"},
 		"silence on creating": {statuses: []int{0}, create: true, requests: 1, took: tryTimeout, says: "did not answer"},
 		"a redirect":          {statuses: []int{302, 200}, requests: 1, says: "answered 302"},
-		"a stranger's 404":    {statuses: []int{404}, requests: 1, says: "not as wobump does"},
+		"a stranger's 404":    {statuses: []int{404}, requests: 1, says: "not from wobump"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
