@@ -52,7 +52,7 @@ func TestOneCauseDoesNotBuryTheOthers(t *testing.T) {
 		if i == 120 {
 			why, message = "variable_missing", "Create it."
 		}
-		bindings = append(bindings, api.Binding{ID: id, Secret: "kv/db", Workspace: "w" + id, Status: api.StatusBroken, Reason: why, Message: message, Producer: i == 0})
+		bindings = append(bindings, api.Binding{ID: id, Secret: "kv/db", Workspace: "w" + id, Status: api.StatusBroken, NeedsPerson: true, Reason: why, Message: message, Producer: i == 0})
 		rotations = append(rotations, api.Rotation{ID: "r" + id, BindingID: id, Secret: "kv/db", Workspace: "w" + id, State: api.StateBlocked, Reason: why, Message: message})
 	}
 	for args, wantMessages := range map[string]int{

@@ -86,6 +86,7 @@ func (c *console) listFreezes(ctx context.Context, server serverClient, as forma
 	case len(freezes) == 0:
 		c.out.printf("No freeze is in force.\n")
 	default:
+		c.out.printf("These freezes are in force:\n")
 		c.printFreezes(freezes)
 	}
 	return nil

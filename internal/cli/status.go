@@ -207,7 +207,7 @@ func (c *console) printStatus(result statusResult, links map[string]string, all 
 	n := result.Counts
 	c.out.printf("%s: %d behind, %d broken, %d unknown, %d current, %d adopted.\n",
 		plural(total(n), "binding"), n.Behind, n.Broken, n.Unknown, n.Current, n.Adopted)
-	if stuck := lists.Keep(result.Bindings, needsPerson); len(stuck) > 0 {
+	if stuck := lists.Keep(result.Bindings, needsPerson); len(stuck) > 0 && len(stuck) < len(result.Bindings) {
 		c.out.printf("A person must act on %s, listed first above.\n", plural(len(stuck), "binding"))
 	}
 	// Most messages of such bindings give this command themselves.

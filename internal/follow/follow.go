@@ -146,12 +146,17 @@ func discardReason(ws *record.WorkspaceRows, phase remote.Phase, held bool) reas
 		return reason.Frozen
 	case run.Unwanted != "":
 		return run.Unwanted
-	case run.TargetingHelps() && lists.All(ws.Members(), (*record.Rotation).AllowsTargeting):
+	case givesWayToTargeted(ws):
 		return reason.UnrelatedChanges
 	case held && schedule.Reached(guard.HoldExpiry(ws, run.HeldAt), ws.Now):
 		return reason.HoldExpired
 	}
 	return ""
+}
+
+// givesWayToTargeted reports whether our run is to be replaced with a targeted one.
+func givesWayToTargeted(ws *record.WorkspaceRows) bool {
+	return ws.Run.TargetingHelps() && lists.All(ws.Members(), (*record.Rotation).AllowsTargeting)
 }
 
 func inQueue(ws *record.WorkspaceRows, ahead Queue) record.Progress {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 	"github.com/wobump/wobump/internal/record"
@@ -35,18 +34,23 @@ func MemberDelay(ws *record.WorkspaceRows, r *record.Rotation) *record.Delay {
 	if d.Reason.WaitsForOthers() {
 		d.StuckAt = ws.Run.PhaseSince.Add(ws.Limits.StuckAfter)
 	}
-	if d.Reason == reason.UnrelatedChanges && needsTargetedRetry(ws, r) {
-		d.Message += " To apply only the rotation now: " + phrase.RetryTargeted(r.ID)
+	if d.State == record.Held && d.Reason == reason.UnrelatedChanges {
+		d.Message = withTargeting(ws, r, d.Message)
 	}
 	return d
 }
 
-// needsTargetedRetry reports whether a targeted retry would land a member of our held run, and nobody has asked for one yet.
-func needsTargetedRetry(ws *record.WorkspaceRows, r *record.Rotation) bool {
-	asked := lists.All(ws.Members(), (*record.Rotation).AllowsTargeting)
+// withTargeting returns the message of a run that is held for other changes, with what a targeted run can do about them.
+func withTargeting(ws *record.WorkspaceRows, r *record.Rotation, message string) string {
 	// A retry does not pass a freeze, even if the rotation did.
 	frozen := ws.FreezeOn(r.Workspace, record.Override{}) != nil
-	return ws.Run.TargetingLands() && !asked && !frozen
+	switch {
+	case givesWayToTargeted(ws):
+		return "wobump is about to discard this run, and will then plan again with only the rotated resources."
+	case ws.Run.TargetingLands() && !frozen:
+		return message + " To apply only the rotation now: " + phrase.RetryTargeted(r.ID)
+	}
+	return message
 }
 
 // stoppable reports whether a freeze can still keep our run from being applied, or has done so.

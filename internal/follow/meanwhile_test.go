@@ -53,6 +53,7 @@ func TestMemberDelay(t *testing.T) {
 		{"a member shows what the run does", asItIs, queued, ""},
 		{"a wait for others is announced after 15 minutes", (*scene).locked, "running workspace_locked, stuck in 14m0s", ""},
 		{"an outage shows", func(s *scene) { s.failsFor(0) }, "running terraform_unavailable", "It is down."},
+		{"a hold says that a targeted run is coming", func(s *scene) { s.drifts(); s.held(); s.rotation.Request.Targeted = true }, "held unrelated_changes", "about to discard"},
 		{"a hold for drift offers a targeted retry", func(s *scene) { s.drifts(); s.held() }, "held unrelated_changes", ": wobump retry id-001 --targeted"},
 		{"a hold comes before an outage", func(s *scene) { s.held(); s.failsFor(0) }, "held unrelated_changes", ""},
 		{"a block comes before a hold", func(s *scene) { s.held(); s.blocked() }, "blocked permission_denied", "It is down."},

@@ -72,6 +72,8 @@ type reader struct {
 	ids map[string]string
 	// status is that of the last command, for a page that shows it with echo $?.
 	status int
+	// changed is set once the page has changed something in the sandbox.
+	changed bool
 }
 
 func (r *reader) follow(name, page string) {
@@ -101,24 +103,19 @@ func (r *reader) follow(name, page string) {
 	}
 }
 
-// await returns a command's output. The server works in the background, so a command that only reads is repeated until it
-// prints what the page shows, or the time is up.
+// await returns a command's output. After a change the server works in the background, so a command that only reads is
+// then repeated until it prints what the page shows, or the time is up.
 func (r *reader) await(e example) (got string) {
-	ctx := r.t.Context()
-	if *update {
-		// An outdated page never matches, so wait only for one of the sandbox's sweeps.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, 12*time.Second)
-		defer cancel()
-	}
-	err := r.visit.Await(ctx, "the output of "+e.command, func() (bool, error) {
+	r.changed = r.changed || e.changesSomething()
+	repeatable := r.changed && !e.changesSomething() && !strings.Contains(e.command, "$?")
+	ctx, cancel := context.WithTimeout(r.t.Context(), 40*time.Second)
+	defer cancel()
+	// The caller reports an output that never came.
+	_ = r.visit.Await(ctx, e.command, func() (bool, error) {
 		got = r.run(e.command)
 		_, ok := e.match(got)
-		return ok || e.changesSomething() || strings.Contains(e.command, "$?"), nil
+		return ok || !repeatable, nil
 	})
-	if err != nil {
-		r.t.Log(err)
-	}
 	return got
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -56,10 +57,11 @@ func run(ctx context.Context, box *Sandbox, server *Server, out *printer) error 
 	}
 }
 
-// awaitFirstWork returns once the server has checked every binding, read every workspace's code, and taken each
-// rotation as far as it goes without a person.
+// awaitFirstWork returns once the server has checked every binding, read every workspace's code, found the change
+// that was never sent, and taken each rotation as far as it goes without a person.
 func awaitFirstWork(ctx context.Context, box *Sandbox, server *Server) error {
 	unseen := func(b api.Binding) bool { return b.Status == api.StatusUnknown || b.WorkspaceID == "" }
+	neverSent := func(b api.Binding) bool { return b.Reason == "never_delivered" }
 	underWay := func(r api.Rotation) bool { return r.State == api.StatePending || r.State == api.StateRunning }
 	return server.Await(ctx, "the server to finish its first work", func() (bool, error) {
 		bindings, errBindings := server.Bindings(ctx)
@@ -70,7 +72,7 @@ func awaitFirstWork(ctx context.Context, box *Sandbox, server *Server) error {
 			return ws.Name() != producer.Workspace && !slices.ContainsFunc(uses, func(use api.Use) bool { return use.Workspace == ws.Name() })
 		}
 		busy := slices.ContainsFunc(bindings, unseen) || slices.ContainsFunc(rotations, underWay) || slices.ContainsFunc(box.World.Workspaces(), unread)
-		return !busy, errors.Join(errBindings, errRotations, errUses)
+		return !busy && slices.ContainsFunc(bindings, neverSent), errors.Join(errBindings, errRotations, errUses)
 	})
 }
 
@@ -86,5 +88,11 @@ func startFrozenRotation(ctx context.Context, box *Sandbox, server *Server) erro
 	if err != nil {
 		return fmt.Errorf("freezing: %w", err)
 	}
-	return server.Announce(ctx, box.ChangeSecret(frozen))
+	if err := server.Announce(ctx, box.ChangeSecret(frozen)); err != nil {
+		return err
+	}
+	return server.Await(ctx, "the change to wait for the freeze", func() (bool, error) {
+		rotations, err := server.Rotations(ctx, frozen)
+		return len(rotations) > 0 && lists.All(rotations, func(r api.Rotation) bool { return r.Reason == "frozen" }), err
+	})
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -60,6 +61,10 @@ func newWithSamples(ctx context.Context, binary string) (*Sandbox, error) {
 		return nil, err
 	}
 	box.Patience = samplePatience
+	// An include that matches no file draws a warning from every command.
+	if err := WriteFiles(box.dir, sim.Files{"bindings.d/empty.yaml": "bindings: []\n"}); err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
 	return box, nil
 }
 
