@@ -28,6 +28,10 @@ func (e *ReplyError) Error() string {
 	return fmt.Sprintf("%s answered %d %s, but the answer is not from wobump. Check the server's address, and any proxy in front of it.", e.Host, e.Status, http.StatusText(e.Status))
 }
 
+// UnknownFilter begins the detail with which every release of the server refuses a filter that it lacks. A client can tell
+// by it that the server is older than itself.
+const UnknownFilter = "The query may have"
+
 // Answer takes the results of a call of [Client], and decodes and closes the reply. For a reply without a body, T is
 // struct{}. The error is a [*ReplyError] if a complete reply arrived, and the transport's error otherwise.
 //

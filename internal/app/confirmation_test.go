@@ -29,7 +29,7 @@ func (b *binding) afterHold() string {
 }
 
 func TestTheHistoryShowsWhatAPersonDidWithAHeldRun(t *testing.T) {
-	const confirmed = "run.confirmed by " + confirmingPerson
+	const confirmed = "run.confirmed_by_person by " + confirmingPerson
 	confirm := func(db *binding) { check(db.t, db.ws.Confirm(db.lastRun().ID)) }
 	unseen := func(db *binding) {
 		db.stop()
@@ -53,11 +53,11 @@ func TestTheHistoryShowsWhatAPersonDidWithAHeldRun(t *testing.T) {
 		"a confirmation whose apply fails": {func(db *binding) {
 			db.ws.FailApplies(sim.ApplyFailure{Times: 1})
 			unseen(db)
-		}, "run.confirmed by terraform:unknown, failed/run_errored"},
+		}, "run.confirmed_by_person by terraform:unknown, failed/run_errored"},
 		"a confirmation by a person whose name cannot be read": {func(db *binding) {
 			db.world.Inject(sim.Fault{Op: sim.OpReadUser, Hook: sim.Status(http.StatusBadGateway)})
 			unseen(db)
-		}, "run.confirmed by terraform:" + sim.PersonUserID + ", applied"},
+		}, "run.confirmed_by_person by terraform:" + sim.PersonUserID + ", applied"},
 		"a discard": {func(db *binding) { check(db.t, db.ws.Discard(db.lastRun().ID)) }, "failed/run_discarded"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -84,6 +84,7 @@ func TestWobumpsOwnConfirmationIsNotAPersons(t *testing.T) {
 			actors = append(actors, e.Actor)
 		}
 		equal(t, "who confirmed", actors, []string{"wobump"})
+		equal(t, "confirmations by a person", len(s.audit("run.confirmed_by_person")), 0)
 		equal(t, "look-ups of a user", s.calls(sim.OpReadUser), 0)
 	})
 }

@@ -117,6 +117,8 @@ func TestBadRequestsSayWhatToDo(t *testing.T) {
 			{"GET /v1/rotations?state=held,", "", 400, "with commas between"},
 			{"GET /v1/rotations?state=held&state=failed", "", 400, "once each"},
 			{"GET /v1/rotations?status=held", "", 400, "state, secret"},
+			// The command line of every release knows an older server by these words.
+			{"GET /v1/bindings?newer=true", "", 400, "The query may have"},
 			{"GET /v1/rotations?limit=501", "", 400, "1 to 500"},
 			{"GET /v1/bindings?cursor=%00", "", 400, "next_cursor"},
 			{"GET /v1/audit?since=2030-01-02T06:00:00+01:00", "", 400, "%2B"},

@@ -91,6 +91,16 @@ func (s Settings) RotateCommand(reason string) string {
 	return phrase.Rotate(s.Secret, s.Workspace, reason)
 }
 
+// OverrideFreezeCommand returns the command with which an admin rotates the binding in a frozen workspace.
+func (s Settings) OverrideFreezeCommand() string {
+	const reason, flag = "cannot wait for the freeze", " --override-freeze"
+	if s.Produces() {
+		// Only an override for the whole secret reaches the consumers, which the new password would otherwise lock out.
+		return phrase.RotateEverywhere(s.Secret, reason) + flag
+	}
+	return s.RotateCommand(reason) + flag
+}
+
 // DescribeChanges returns a sentence for the audit trail with the settings that differ from those before, or "".
 func (s Settings) DescribeChanges(before Settings) string {
 	old := before.Terms()

@@ -153,3 +153,14 @@ func TestMissed(t *testing.T) {
 		}
 	}
 }
+
+func TestAProducersOverrideOfAFreezeReachesItsConsumers(t *testing.T) {
+	s := binding.Settings{Secret: "kv/db", Workspace: "prod"}
+	if got, want := s.OverrideFreezeCommand(), `wobump rotate kv/db --workspace prod --reason "cannot wait for the freeze" --override-freeze`; got != want {
+		t.Errorf("a consumer gets %s, want %s", got, want)
+	}
+	s.Renew = &schedule.Schedule{}
+	if got, want := s.OverrideFreezeCommand(), `wobump rotate kv/db --reason "cannot wait for the freeze" --override-freeze`; got != want {
+		t.Errorf("a producer gets %s, want %s", got, want)
+	}
+}

@@ -132,14 +132,11 @@ func decodeReply[T any](res *http.Response, err error) (T, error) {
 	return value, nil
 }
 
-// unknownFilter is how every release begins its refusal of a filter that it lacks.
-const unknownFilter = "The query may have"
-
 var errOlderServer = errors.New("the server, or one of its replicas, is older than this command; finish upgrading the server, or use the wobump command of the same release")
 
 func refusalError(reply *api.ReplyError) error {
 	switch detail, status := escapeControls(reply.Error()), reply.Status; {
-	case status == http.StatusBadRequest && strings.HasPrefix(reply.Problem.Detail, unknownFilter):
+	case status == http.StatusBadRequest && strings.HasPrefix(reply.Problem.Detail, api.UnknownFilter):
 		return errOlderServer
 	case status == http.StatusBadRequest && reply.Problem.Detail != "":
 		return usagef("%s", detail)

@@ -56,7 +56,7 @@ func (c *console) printMissed(m missedUses) {
 		return
 	}
 	c.out.printf("\n")
-	c.out.heading(bad, "Rotations miss "+plural(m.count, "use")+". A missed use keeps the old value when its secret changes.")
+	c.out.heading(bad, "No binding covers "+plural(m.count, "use")+". A use without a binding keeps the old value when its secret changes.")
 	shown := m.first[:min(len(m.first), maxMissedShown)]
 	c.printUses(shown)
 	if more := m.count - len(shown); more > 0 {

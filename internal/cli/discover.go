@@ -96,6 +96,7 @@ func (c *console) runDiscover(ctx context.Context, flags discoverFlags, cfg *con
 		c.err.warn("This covers only the organization " + org.Name + ". Run the command again with --organization for each of the others: " + strings.Join(names[1:], ", ") + ".")
 	}
 	scope := discover.Scope{Organization: org.Name, Qualifier: org.Qualifier, Address: org.Address, Config: flags.config, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	scope.WritesBindings = flags.bindings != ""
 	if scope.Selection, err = flags.selection(org); err != nil {
 		return nil, err
 	}

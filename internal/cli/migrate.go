@@ -168,9 +168,10 @@ func (c *console) printDiff(files []migrate.File) {
 
 func (c *console) printMigration(result migrateResult) {
 	colours := map[migrate.Outcome]colour{migrate.Moved: good, migrate.Left: bad, migrate.Note: caution}
+	labels := map[migrate.Outcome]string{migrate.Moved: "change", migrate.Left: "left for you", migrate.Note: "note"}
 	for _, outcome := range []migrate.Outcome{migrate.Moved, migrate.Note, migrate.Left} {
 		for _, f := range result.Findings.With(outcome) {
-			c.err.printf("%s: %s: %s in %s\n", f.Where(), c.err.styled(colours[outcome], string(outcome)), f.Reason, f.Address)
+			c.err.printf("%s: %s: %s (%s)\n", f.Where(), c.err.styled(colours[outcome], labels[outcome]), f.Address, f.Reason)
 			c.err.paragraph("    ", f.Message)
 			if f.Remedy != "" {
 				c.err.paragraph("    ", "What to do: "+f.Remedy)

@@ -59,10 +59,14 @@ func (m *rotateRequest) warnOfDelayedBindings(ctx context.Context) error {
 			lockedOut = append(lockedOut, workspaceOf(b))
 		}
 	}
+	var alsoDrop string
+	if renews && m.request.Workspace != nil {
+		alsoDrop = ", and without --workspace"
+	}
 	for i, f := range freezes {
 		if len(frozen[i]) > 0 {
-			m.warn("The rotation in %s waits until the freeze of %s ends (reason: %s). To skip the freeze, an admin can rotate the whole secret with --override-freeze.",
-				phrase.List(lists.Union(frozen[i]), maxPerCause), f.Workspace, f.Reason)
+			m.warn("The rotation in %s waits until the freeze of %s ends (reason: %s). To skip the freeze, an admin can run this command with --override-freeze%s.",
+				phrase.List(lists.Union(frozen[i]), maxPerCause), f.Workspace, f.Reason, alsoDrop)
 		}
 	}
 	if len(lockedOut) > 0 {
@@ -108,7 +112,7 @@ func (m *rotateRequest) warnIfNoNewVersion(latest api.Binding) {
 		remedy = "ask the owners of the workspace that creates the secret to rotate it"
 	}
 	if have > 0 {
-		m.warn("The vault has no new version (checked %s). Version %s, created %s, is sent again to %d of %s. If that version has leaked, %s.",
-			ago(latest.ListedAt), shortVersion(latest.SecretVersion), ago(latest.SecretVersionCreatedAt), have, plural(len(m.affected), "binding"), remedy)
+		m.warn("The vault's newest version is %s, created %s (checked %s). %d of %s already had it, and will get it again. If that version has leaked, %s.",
+			shortVersion(latest.SecretVersion), ago(latest.SecretVersionCreatedAt), ago(latest.ListedAt), have, plural(len(m.affected), "binding"), remedy)
 	}
 }

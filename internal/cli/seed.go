@@ -190,9 +190,11 @@ func (c *console) createAgreed(ctx context.Context, seeds []preflight.Seed, seed
 	c.err.paragraph("", "Plan-only runs show that these variables change nothing in "+where+", and that each counter reaches a *_wo_version argument:")
 	c.err.printf("\n")
 	var variables int
+	var hasMap bool
 	for _, seeding := range unfinished {
 		for _, n := range seeding.Ready() {
 			variables++
+			hasMap = hasMap || strings.HasPrefix(n.Variable.Value, "{")
 			assignment := n.Name + " = " + n.Variable.Value
 			if flags.all {
 				assignment = seeding.Name + ": " + assignment
@@ -203,7 +205,9 @@ func (c *console) createAgreed(ctx context.Context, seeds []preflight.Seed, seed
 		}
 	}
 	c.err.printf("\n")
-	c.err.paragraph("", "A workspace's variable overrides the whole value in the code. If you add a key to a map later, add it to the workspace's variable.")
+	if hasMap {
+		c.err.paragraph("", "A map in the workspace replaces the whole map in the code. If you add a key to the code later, add it to the workspace's variable too.")
+	}
 	if !flags.yes {
 		if agreed, err := c.confirm(ctx, "Create "+plural(variables, "variable")+"?"); !agreed {
 			return cmp.Or(err, errors.New("nothing was created"))

@@ -34,8 +34,9 @@ func (c *console) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show what is behind or broken, and what to do",
-		Long: `Shows each binding that has a problem, with the cause and what to do. Start here
-when an alert fires. The bindings that need a person come first.
+		Long: `Shows the bindings that have a problem, with the cause and what to do. Start here
+when an alert fires. The bindings that need a person come first. If more than 5
+have the same cause, the rest are only counted, and --all lists them.
 
   behind   The secret has changed, and the change has not landed.
   broken   A check fails, so the next rotation would be blocked.
@@ -86,13 +87,14 @@ Exit status:
 		if result.Freezes, err = server.freezes(ctx); err != nil {
 			return err
 		}
-		if filter.Secret != nil || filter.Workspace != nil {
-			result.Freezes = freezesOn(bindings, result.Freezes)
-		}
 		// The list may be newer than the counts.
 		c.foundFault = hasFault(counts) || hasFault(countStatuses(bindings))
 		if output.format == asJSON {
 			return printJSON(c.out, result)
+		}
+		if filter.Secret != nil || filter.Workspace != nil {
+			// A script gets every freeze, but a person would take another workspace's for the cause.
+			result.Freezes = freezesOn(bindings, result.Freezes)
 		}
 		links, err := runLinks(ctx, server, filter, result.Bindings)
 		c.printStatus(result, links, *all)

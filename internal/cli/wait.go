@@ -73,7 +73,7 @@ func (c *console) waitAndPrint(ctx context.Context, server serverClient, p *requ
 	result.Rotations, result.Applied = p.rotations(), p.appliedCount() == len(p.bindings)
 	missed := missedByRotations(result.Rotations...)
 	if wait.enabled && err == nil && missed.count > 0 {
-		err = fmt.Errorf("every rotation landed, but the old value remains in %s; give each missed use a counter and a binding, or list it under ignore_uses", plural(missed.count, "use"))
+		err = fmt.Errorf("every rotation landed, but the old value remains in %s; send the new value there by hand, and then add a binding so that the next rotation does it", plural(missed.count, "use"))
 	}
 	if result.OutOfScope = max(result.OutOfScope, api.OutOfScope(result.Rotations)); result.OutOfScope > 0 {
 		text := outOfScopeText(result.OutOfScope, p.secret)

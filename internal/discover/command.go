@@ -59,6 +59,9 @@ func migrateCommand(scope Scope, w *Workspace, runs map[rootModule]*Workspace) s
 
 // bindStep has a command that covers the same workspaces as the report.
 func (s Scope) bindStep() string {
+	if s.WritesBindings {
+		return "This command writes their bindings. Next, run wobump seed --all and wobump check."
+	}
 	flags := s.organizationFlags()
 	if s.Config != "" {
 		flags = []string{"--config", quoted(s.Config)}

@@ -25,6 +25,8 @@ type Scope struct {
 	Qualifier ref.Qualifier `json:"-"`
 	// Config is the file that gave the address and the organization, if one did.
 	Config string `json:"-"`
+	// WritesBindings is set if the command that makes the report also writes the missing bindings.
+	WritesBindings bool `json:"-"`
 	// CheckedBehind is set if the vaults and the past runs were looked at.
 	CheckedBehind bool `json:"checked_behind"`
 }

@@ -83,5 +83,5 @@ func (q *question) firstDay(next time.Time) record.FirstDay {
 
 // byHand says how to send a secret that no run has sent.
 func byHand(s binding.Settings) string {
-	return `To fix all such bindings at once, run wobump rotate --behind --reason "catching up". To send only this secret: ` + s.RotateCommand("never sent")
+	return `To fix all such bindings at once, run wobump rotate --behind --reason "catching up". To rotate this binding: ` + s.RotateCommand("never sent")
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/engine"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/smallfile"
@@ -114,7 +115,7 @@ func (a *access) readList(r *http.Request, filters ...string) (engine.Selector, 
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	unknownOrRepeated := func(name string) bool { return !slices.Contains(known, name) || len(query[name]) > 1 }
 	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(query)), unknownOrRepeated) {
-		return engine.Selector{}, page, badRequest("The query has an unknown or a repeated parameter. Use only these parameters, once each: " + strings.Join(known, ", ") + ".")
+		return engine.Selector{}, page, badRequest(api.UnknownFilter + " only these parameters, once each: " + strings.Join(known, ", ") + ". Remove any other.")
 	}
 	for _, name := range filters {
 		if query.Has(name) && query.Get(name) == "" {

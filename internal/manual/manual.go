@@ -84,7 +84,7 @@ func canReplan(ws *record.WorkspaceRows, r *record.Rotation) error {
 	}
 	if ws.FreezeOn(r.Workspace, record.Override{}) != nil {
 		return record.StateError("The workspace is frozen, and an earlier override does not apply to a retry. Wait until the freeze ends, or ask an admin to run: " +
-			phrase.OverrideFreeze(r.Settings.Secret, r.Settings.Workspace) + " --targeted")
+			r.Settings.OverrideFreezeCommand() + " --targeted")
 	}
 	return nil
 }

@@ -19,9 +19,9 @@ func Rotate[S, W ~string](secret S, workspace W, reason string) string {
 	return fmt.Sprintf(`wobump rotate %s --workspace %s --reason "%s"`, secret, workspace, reason)
 }
 
-// OverrideFreeze is the command with which an admin rotates a secret in a frozen workspace.
-func OverrideFreeze[S, W ~string](secret S, workspace W) string {
-	return Rotate(secret, workspace, "cannot wait for the freeze") + " --override-freeze"
+// RotateEverywhere is the command that rotates a secret in all its workspaces, or renews it for all its consumers.
+func RotateEverywhere[S ~string](secret S, reason string) string {
+	return fmt.Sprintf(`wobump rotate %s --reason "%s"`, secret, reason)
 }
 
 // Unfreeze is the command that ends a freeze.

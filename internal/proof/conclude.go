@@ -62,7 +62,7 @@ func afterDiscard(ws *record.WorkspaceRows, r *record.Rotation) (c Conclusion) {
 	switch why := ws.Run.DiscardReason; why {
 	case "":
 		c = failed(reason.RunDiscarded, "Somebody discarded the run in HCP Terraform. "+
-			"The counter stays raised, but wobump holds any of its own runs that would send the secret. To send the secret: "+phrase.Retry(r.ID))
+			"The counter stays raised, but wobump will not apply a run that sends this secret until you ask it to. To send the secret: "+phrase.Retry(r.ID))
 	case reason.Frozen:
 		c = queued("The freeze that stopped the run has ended. A new run starts by itself.")
 		if c.StoppedByFreeze = true; ws.Frozen(r) {

@@ -48,7 +48,7 @@ func TestConclude(t *testing.T) {
 		{"an error comes before a doubt", func(s *scene) { errored(0)(s); halfApplied(s) }, retrying, "The run errored"},
 		{"a canceled run is not retried", func(s *scene) { s.seen.Phase = remote.PhaseCanceled; halfApplied(s) }, "failed run_canceled", "stays raised"},
 
-		{"a person's discard stands", discarded(""), "failed run_discarded", "holds any of its own runs that would send the secret. To send the secret: wobump retry id-001"},
+		{"a person's discard stands", discarded(""), "failed run_discarded", "until you ask it to. To send the secret: wobump retry id-001"},
 		{"it comes before any retry", func(s *scene) { s.discardedFor(""); halfApplied(s); inDoubt(s) }, "failed run_discarded", ""},
 		{"after a freeze that has ended, a new run follows", stoppedByFreeze, "running queued after a freeze", ""},
 		{"while it lasts, the rotation waits", func(s *scene) { stoppedByFreeze(s); s.Freeze(time.Time{}) }, "pending frozen after a freeze", ""},

@@ -50,6 +50,7 @@ const (
 	CounterRestored       Action = "counter.restored"
 	RunCreated            Action = "run.created"
 	RunConfirmed          Action = "run.confirmed"
+	RunConfirmedByPerson  Action = "run.confirmed_by_person"
 	TwinDiscarded         Action = "run.twin_discarded"
 	BindingAdded          Action = "binding.added"
 	BindingChanged        Action = "binding.changed"

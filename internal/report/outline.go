@@ -64,7 +64,10 @@ func (c Coverage) String() string {
 	} else {
 		text += ", with its consumers in any workspace."
 	}
-	return text + counted("Places in other workspaces where the code could not be read, which do not affect the result", c.UnreadElsewhere)
+	if c.UnreadElsewhere > 0 {
+		text += fmt.Sprintf(" Other workspaces have unread code (places: %d), which does not affect this result.", c.UnreadElsewhere)
+	}
+	return text
 }
 
 func either[S ~string](patterns []S) string {

@@ -34,7 +34,7 @@ func TestWhatAReportSaysOfItself(t *testing.T) {
 				s.use("", "app", api.UseStatusUnread)
 			}, covers,
 			"Every secret that is bound or used in *-prod and matches kv/* or */db, with its consumers in any workspace. " +
-				"Places in other workspaces where the code could not be read, which do not affect the result: 1.",
+				"Other workspaces have unread code (places: 1), which does not affect this result.",
 		},
 		{
 			func(s *scene) { s.Caller.Workspaces = []string{"db-*", "live/db-*"} }, covers,

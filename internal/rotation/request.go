@@ -123,8 +123,11 @@ func (tx *Transaction) Cancel(r *record.Rotation, req manual.Request) error {
 	if err := manual.CanCancel(r); err != nil {
 		return err
 	}
-	message := fmt.Sprintf("Canceled by %s. The secret was not sent to the workspace. To send it: %s", req.Actor, r.Settings.RotateCommand("send the canceled change"))
-	tx.Drop(r, record.Progress{State: record.Canceled, Message: message}, req)
+	outcome := "The secret was not sent to the workspace. To send it: " + r.Settings.RotateCommand("send the canceled change")
+	if r.Settings.Produces() {
+		outcome = "The secret was not renewed. To create a new password: " + r.Settings.RotateCommand("renew after all")
+	}
+	tx.Drop(r, record.Progress{State: record.Canceled, Message: "Canceled by " + req.Actor + ". " + outcome}, req)
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/wobump/wobump/internal/record/recordtest"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // refusal describes the kind of an error. It returns "" for none.
@@ -247,4 +249,14 @@ func TestUnfreeze(t *testing.T) {
 	equal(t, "error for the oldest", s.tx.Unfreeze(first.ID, ann), nil)
 	e := s.tx.Audit[0]
 	equal(t, "entries", words(s.audit(), e.FreezeID, string(e.Workspace)), "freeze.ended by ann, freeze.ended by ann id-002 *")
+}
+
+func TestACanceledRenewalSaysThatItsCommandMakesANewPassword(t *testing.T) {
+	s := newScene()
+	pending(s)
+	s.rotation.Settings.Renew = &schedule.Schedule{}
+	equal(t, "error", s.tx.Cancel(s.rotation, ann), nil)
+	if !strings.Contains(s.rotation.Message, "To create a new password: wobump rotate") {
+		t.Errorf("got %q", s.rotation.Message)
+	}
 }

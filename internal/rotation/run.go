@@ -190,7 +190,7 @@ func (u *WorkspaceUnit) Follow(seen remote.Run, ahead follow.Queue) follow.Act {
 		run.ConfirmedByOther = true
 		by := manual.Request{Actor: cmp.Or(proof.Confirmer(u.Run, seen), ref.ActorUnnamedUser)}
 		for _, r := range u.Members() {
-			u.Tx.Record(entryOf(r, by, record.RunConfirmed, "The run was confirmed in HCP Terraform."))
+			u.Tx.Record(entryOf(r, by, record.RunConfirmedByPerson, "The run was confirmed in HCP Terraform."))
 		}
 	}
 	*u.Run = run

@@ -171,7 +171,7 @@ func TestJudgeWaitsFivePollsForAnAbsentPlan(t *testing.T) {
 
 func TestFollowRecordsSomebodyElsesConfirmation(t *testing.T) {
 	ann := remote.User{ID: "user-ann", Name: "ann"}
-	const byAnn = "run.confirmed by terraform:ann (user-ann)"
+	const byAnn = "run.confirmed_by_person by terraform:ann (user-ann)"
 	confirms := func(by remote.User, phase remote.Phase) func(*scene) {
 		return func(s *scene) { s.seen.Phase, s.seen.Confirmed, s.seen.Confirmer = phase, true, by }
 	}
@@ -197,7 +197,7 @@ func TestFollowRecordsSomebodyElsesConfirmation(t *testing.T) {
 		{"the run is applied already", confirms(ann, remote.PhaseApplied), byAnn},
 		{"its apply has failed", confirms(ann, remote.PhaseErrored), byAnn},
 		{"HCP Terraform may still name the person", confirms(remote.User{}, remote.PhaseApplying), ""},
-		{"HCP Terraform names nobody", confirms(remote.User{}, remote.PhaseApplied), "run.confirmed by terraform:unknown"},
+		{"HCP Terraform names nobody", confirms(remote.User{}, remote.PhaseApplied), "run.confirmed_by_person by terraform:unknown"},
 		{"a person was quicker than wobump", afterOurs(ann), byAnn},
 		{"wobump's own is recorded before the call, and not again", afterOurs(remote.User{ID: "user-wobump"}), ""},
 		{"nor if HCP Terraform names nobody", afterOurs(remote.User{}), ""},

@@ -45,7 +45,7 @@ func TestWhatACounterSends(t *testing.T) {
 		"a managed secret's value": {
 			main: block(`resource "azurerm_key_vault_secret" "a"`, `value = "`+canary+`"`) + role("r", "azurerm_key_vault_secret.a.value", "var.v"), want: "unread", says: "azurerm_key_vault_secret.a",
 		},
-		"nothing": {main: role("r", secretA, "var.w"), want: "unread", says: "does not seem to reach any *_wo_version", uses: []string{"a role.r unbound"}},
+		"nothing": {main: role("r", secretA, "var.w"), want: "unread", says: "does not seem to go directly into any *_wo_version", uses: []string{"a role.r unbound"}},
 
 		"the name in an unknown vault":     {main: hasUnknown + reader(`name = "a"`, "key_vault_id = "+unknown), want: "unread", says: "vault's name", uses: []string{"role.r unread"}},
 		"another name in an unknown vault": {main: hasUnknown + reader(`name = "b"`, "key_vault_id = "+unknown), want: "wrong_secret", says: "a secret named b"},

@@ -152,7 +152,7 @@ func FreezeDelay(rows *record.Rows, r *record.Rotation) *record.Delay {
 		ways = "ask an admin to end the freeze (%s) or to override it: %s"
 	}
 	remedy := fmt.Sprintf("The rotation continues by itself after the freeze. If it cannot wait, "+ways,
-		phrase.Unfreeze(f.ID), phrase.OverrideFreeze(r.Settings.Secret, r.Settings.Workspace))
+		phrase.Unfreeze(f.ID), r.Settings.OverrideFreezeCommand())
 	d := r.Postponed(reason.Frozen, cause, remedy, f.Until)
 	d.FreezeID = f.ID
 	return d

@@ -1,8 +1,6 @@
 package status
 
 import (
-	"slices"
-
 	"github.com/wobump/wobump/internal/code"
 	"github.com/wobump/wobump/internal/record"
 )
@@ -13,12 +11,10 @@ func (v *View) HasFindings() bool {
 	return !upToDate || v.Why != nil || CodeOf(v.Binding).Result != code.Matches
 }
 
-// UnderWay returns the states in which a rotation goes on by itself.
-func UnderWay() []record.State { return []record.State{record.Pending, record.Running} }
-
 // NeedsPerson reports whether the binding will stay broken or behind until somebody acts.
 func (v *View) NeedsPerson() bool {
-	return v.Status == Broken || v.Status == Behind && (v.Obstructed || !slices.Contains(UnderWay(), v.State))
+	goesOn := (v.State == record.Pending || v.State == record.Running) && !v.Obstructed
+	return v.Status == Broken || v.Status == Behind && !goesOn
 }
 
 // MayHaveFindings is false only if a binding has none while it has its [Own] status. The store keeps this too.

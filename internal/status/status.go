@@ -104,7 +104,7 @@ func unproven(b *record.Binding) *reason.Fault {
 	case b.AwaitsFirstDayLook():
 		return &reason.Fault{Message: "wobump has not yet checked whether a run sent the secret's newest version. It checks by itself."}
 	case b.FirstDay != nil && b.FirstDay.Inconclusive:
-		return &reason.Fault{Message: "The workspace's runs do not show whether the secret's newest version was sent. To be sure, send it now: " +
+		return &reason.Fault{Message: "The workspace's runs do not show whether the secret's newest version was sent. To be sure, rotate this binding: " +
 			b.Settings.RotateCommand("not known to be sent")}
 	}
 	return nil

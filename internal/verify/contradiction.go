@@ -17,7 +17,7 @@ func (w *workspace) withoutSecret(b binding.Settings, s *sent) code.Verdict {
 		return verdict
 	}
 	if len(s.arguments) == 0 {
-		return unread("%s does not seem to reach any *_wo_version argument unchanged, so only a plan can show what it sends. Check the binding's variable, key and attribute.", subject(b))
+		return unread("%s does not seem to go directly into any *_wo_version argument. Only a plan can show what it sends. Check the binding's variable, key and attribute.", subject(b))
 	}
 	first := s.likelyMistake
 	switch {

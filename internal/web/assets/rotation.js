@@ -74,6 +74,7 @@ const actions = {
   'counter.restored': 'Counter put back',
   'run.created': 'Run created',
   'run.confirmed': 'Run confirmed',
+  'run.confirmed_by_person': 'Run confirmed',
   'freeze.overridden': 'Freeze overridden',
 };
 
