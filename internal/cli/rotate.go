@@ -86,7 +86,7 @@ Exit status:
 	}
 	m, flags := &rotateRequest{console: c, wait: waitFlags(cmd), output: outputFlag(cmd, asTable, asJSON)}, cmd.Flags()
 	flags.StringVar(&m.request.Reason, "reason", "", "why you rotate, for the audit trail (required, except with --dry-run)")
-	c.workspaceFlag(cmd, "rotate only in this `workspace`; if it is the producer, the consumers are still rotated")
+	c.workspaceFlag(cmd, "rotate only in this `workspace`; if it produces the secret, the consumers are still rotated")
 	flags.BoolVar(&m.request.Targeted, "targeted", false, targetedUsage)
 	flags.BoolVar(&m.request.OverrideFreeze, "override-freeze", false, "rotate even in frozen workspaces; needs the admin role")
 	flags.BoolVar(&m.dryRun, "dry-run", false, "list what would be rotated, with the warnings, and change nothing")

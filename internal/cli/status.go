@@ -34,9 +34,9 @@ func (c *console) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show what is behind or broken, and what to do",
-		Long: `Shows the bindings that have a problem, with the cause and what to do. Start here
-when an alert fires. The bindings that need a person come first. If more than 5
-have the same cause, the rest are only counted, and --all lists them.
+		Long: `Shows the bindings that have a problem, with the cause and what to do. Start
+here when an alert fires. The bindings that need a person come first. If more
+than 5 have the same cause, the rest are only counted, and --all lists them.
 
   behind   The secret has changed, and the change has not landed.
   broken   A check fails, so the next rotation would be blocked.

@@ -84,7 +84,7 @@ func Judge(ws *record.WorkspaceRows, reading proof.Reading) *record.Verdict {
 	case !slices.ContainsFunc(counted, deliveries.MayDeliver):
 		v.Discard = reason.NoEffect
 	case !v.Unreadable && slices.ContainsFunc(counted, halfApplies):
-		v.Hold, v.Message = reason.ManualApply, "The run may send only a part of an earlier renewal, which would leave the vault and the server with different passwords. "+
+		v.Hold, v.Message = reason.ManualApply, "The run may send only a part of an earlier renewal, which would leave the vault and the resources with different passwords. "+
 			"Discard the run in HCP Terraform, and rotate that renewal's producer by hand first."
 	case repeatsDiscard(ws, reading, counted):
 		v.Hold, v.Message = reason.ManualApply, "Somebody discarded an earlier run, and this run would send the same change, so wobump did not apply it."+confirmOrDiscard

@@ -98,7 +98,7 @@ func CanCancel(r *record.Rotation) error {
 		return record.StateError("The counter has been raised, so the rotation cannot be canceled: any later run would send the secret. " +
 			"To stop its run, discard or cancel the run in HCP Terraform.")
 	case r.HalfApplied && r.Settings.Produces():
-		return record.StateError("A run has applied only a part of this renewal, so the vault and the server may have different passwords. " +
+		return record.StateError("A run has applied only a part of this renewal, so the vault and the resources may have different passwords. " +
 			"The renewal must finish, and cannot be canceled. If it is blocked, fix the cause and run: " + phrase.Retry(r.ID))
 	}
 	return nil

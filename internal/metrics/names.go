@@ -30,7 +30,7 @@ var (
 	oldestSecret   = defineStored("wobump_oldest_secret_age_seconds", "The greatest age of any bound secret's newest version, or 0.")
 	freezes        = defineStored("wobump_freezes", "Freezes in force.")
 	lastSweep      = defineStored("wobump_last_sweep_success_timestamp_seconds",
-		"wobump has listed the versions of every bound secret since this time. One secret that cannot be listed keeps the time from advancing.")
+		"The oldest time at which a bound secret was last checked successfully. One secret that cannot be checked keeps the time from advancing.")
 	workspacesDue = defineStored("wobump_workspaces_due",
 		"Workspaces whose next step is due or under way. This is the queue for `terraform.rate_limit`.")
 	notices      = defineStored("wobump_notices_waiting", "Notifications that wait to be sent to a channel.", "channel")

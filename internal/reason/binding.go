@@ -18,14 +18,14 @@ var (
 			"counter again, except for a producer. To raise it now: "+rotate)
 
 	RenewalDue = defineForBinding("renewal_due", in{},
-		"A producer's secret is due for renewal, and [was due from the start](renewal.md#when-a-secret-is-renewed): when you added "+
-			"the binding or changed its schedule, or when the version was written. wobump waits for you in these cases.",
+		"A producer's secret was already due for renewal when you added the binding or changed its schedule, or as soon as the version "+
+			"was written. In these cases [you must start the renewal yourself](renewal.md#when-you-must-start-it-yourself).",
 		"If the code copies the old expiry to each new version, first make `expiration_date` change with the counter. Then renew the "+
 			"secret: "+renew)
 
 	ChangedOutside = defineForBinding("changed_outside", in{blocked, canceled},
 		"The newest version of a producer's secret was not written by a renewal, as far as wobump knows. Or [a removed "+
-			"producer](renewal.md#removing-a-producer) left a renewal half done. So the vault and the server may have different "+
+			"producer](renewal.md#removing-a-producer) left a renewal half done. So the vault and the resources may have different "+
 			"passwords. A scheduled renewal that has not begun is `canceled`. A rotation is `blocked` if its binding got `renew` while "+
 			"the rotation waited to send a new version.",
 		"Find out who wrote the version. Then renew the secret: "+renew+

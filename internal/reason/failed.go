@@ -6,7 +6,7 @@ var (
 		"The run did not raise any `*_wo_version` argument to the new number, or it missed one of the binding's `resources`.",
 		"Check that the code declares the variable and passes it unchanged to the argument, that `resources` is right, and that the "+
 			"state holds no higher number. A `TF_VAR_` counter is overridden by a tfvars file, and by a Terraform variable in any "+
-			"variable set, even one without priority. `wobump check --wiring --workspace NAME` tests the wiring, and finds such a set. If "+
+			"variable set, even one without priority. `wobump check --wiring --workspace NAME` tests whether the counter reaches the argument, and finds such a variable set. If "+
 			"somebody lowered the counter just before the run, there is nothing to fix. "+thenRetry)
 
 	RunErrored = define("run_errored", in{failed},

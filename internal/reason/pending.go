@@ -22,7 +22,7 @@ var (
 		nothing+" A manual rotation skips the wait: "+rotate)
 
 	NotYetValid = define("not_yet_valid", in{pending, running},
-		"The newest version of the secret has an activation time (`nbf`) in the future. The secret may also be another one that "+
+		"The newest version of the secret has an activation time (`nbf`) in the future. Or this is true of another secret that "+
 			"[shares the counter](rotation.md#bindings-that-share-a-counter).",
 		"Nothing. The rotation starts at the activation time. To start sooner, write a version that is valid now.")
 

@@ -54,11 +54,11 @@ func Due(rows *record.Rows, producer *record.Binding) Decision {
 	wouldLoop := producer.Settings.Renew.DueWhenMade(vault.Created, vault.Expires) && (alwaysDue || memory.Written == vault.Newest)
 	switch {
 	case producer.HasUnfinishedRenewal():
-		d.Fault = reason.Faultf(reason.ChangedOutside, "A producer was removed at %s in the middle of a renewal, so the vault and the server may have different passwords. "+
+		d.Fault = reason.Faultf(reason.ChangedOutside, "A producer was removed at %s in the middle of a renewal, so the vault and the resources may have different passwords. "+
 			"The consumers wait until a renewal lands. %s", phrase.Time(producer.UnfinishedRenewalAt), byHand("a renewal was not finished"))
 	case producer.HasForeignVersion():
 		d.Fault = reason.Faultf(reason.ChangedOutside, "wobump knows of no renewal that wrote the newest version of the secret, "+
-			"so the vault and the server may have different passwords. %s", byHand("changed outside its producer"))
+			"so the vault and the resources may have different passwords. %s", byHand("changed outside its producer"))
 	case due.IsZero() || handled || memory.Recreated != nil:
 	case wouldLoop:
 		d.Fault = reason.Faultf(reason.RenewalDue, "The newest version expires at %s, which is less than before_expiry after it was created. "+

@@ -212,7 +212,7 @@ func (tx *Transaction) applied(r *record.Rotation, at time.Time, ourRun bool) {
 }
 
 // begin notes that a rotation is about to change something. A scheduled renewal counts as behind only
-// from then, since the vault and the server agreed while it waited.
+// from then, since the vault and the resources agreed while it waited.
 func (tx *Transaction) begin(r *record.Rotation) {
 	if r.NotBegun() {
 		r.ChangedAt = tx.Now

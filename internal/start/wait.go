@@ -140,7 +140,7 @@ func FreezeDelay(rows *record.Rows, r *record.Rotation) *record.Delay {
 	meaning := "The vault has a new version of the secret, and the workspace still has the old one."
 	switch {
 	case r.HalfApplied:
-		meaning = "A run has sent only a part of the renewal, so the vault and the server may have different passwords."
+		meaning = "A run has sent only a part of the renewal, so the vault and the resources may have different passwords."
 	case r.Settings.Produces():
 		meaning = "The secret is not being renewed."
 	case r.Trigger == record.ByHand:

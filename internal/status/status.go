@@ -17,7 +17,7 @@ type Status string
 const (
 	Behind  Status = "behind"  // A change has not landed.
 	Broken  Status = "broken"  // A check fails, so the next change would be blocked.
-	Unknown Status = "unknown" // Its secret was never listed, or not in the last three sweeps, or not within a minute of an event.
+	Unknown Status = "unknown" // wobump has never checked its secret, has failed to for three sweeps, or could not within a minute of an event.
 	Current Status = "current" // Its last rotation landed.
 	Adopted Status = "adopted" // Nothing has changed since it was bound, and nothing shows it to be behind.
 )

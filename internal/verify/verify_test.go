@@ -153,7 +153,7 @@ func TestAConsumer(t *testing.T) {
 		"under another counter":   {arguments: arguments{wrong, role("a", reads("kv/a"), under(other))}, want: "wrong_secret"},
 		"a constant":              {arguments: arguments{role("c")}, want: "value_not_from_vault", says: "a constant or an input variable"},
 		"a generated value":       {arguments: arguments{role("c", generated)}, want: "value_not_from_vault", says: "random_password.p"},
-		"nothing":                 {want: "unread", says: "only a plan can show"},
+		"nothing":                 {want: "unread", says: "Only a plan can show"},
 		"a doubt":                 {arguments: arguments{role("a", reads("kv/a"), doubted)}, want: "unread", says: "its count is not known"},
 		"another, and a doubt":    {arguments: arguments{wrong, role("x", doubted)}, want: "unread", says: "its count is not known"},
 		"another, and a stranger": {arguments: arguments{role("b", reads("kv/b"), foreign)}, want: "unread", says: "data.x.y.z"},
