@@ -20,6 +20,8 @@ func StartChromium(ctx context.Context, program string) (tab context.Context, st
 		chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-quic", true),
+		// Each window would otherwise start a renderer for its address bar, which costs more than a short test does.
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		// Chromium's own sandbox refuses root.

@@ -83,7 +83,7 @@ func (t *tab) await(format string, args ...any) {
 
 func (t *tab) until(what string, happened func() bool) {
 	t.tb.Helper()
-	for tick, deadline := time.Tick(20*time.Millisecond), time.After(patience); !happened(); {
+	for tick, deadline := time.Tick(50*time.Millisecond), time.After(patience); !happened(); {
 		select {
 		case <-tick:
 		case <-deadline:
