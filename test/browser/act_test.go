@@ -68,12 +68,10 @@ func TestOneTargetedRetryCoversEveryRotationOfTheHeldRun(t *testing.T) {
 	s := newScene(t, second)
 	s.World.Workspace(mail.Workspace).AddResource(sim.Resource{Address: "azurerm_subnet.main", Drift: "address_prefixes"})
 	// The rotations start together when the freeze ends, and so share a run.
-	s.freeze("mail", "a migration")
+	freezeID := s.freeze("mail", "a migration")
 	s.change(mail, api.StatePending)
 	first := s.change(second, api.StatePending)
-	freezes, err := s.server.Client.ListFreezesWithResponse(t.Context())
-	must(t, err)
-	_, err = s.server.Client.EndFreezeWithResponse(t.Context(), freezes.JSON200.Freezes[0].ID, api.EndFreezeRequest{})
+	_, err := s.server.Client.EndFreezeWithResponse(t.Context(), freezeID, api.EndFreezeRequest{})
 	must(t, err)
 
 	page := s.operator()
@@ -159,11 +157,28 @@ func TestARenewalIsNotGreenUntilItsConsumersHaveLanded(t *testing.T) {
 	page.lacks(".outcome.good, .outcome .good, .timeline .good")
 	page.look("renewal")
 	renewal := eval[string](page, "location.hash")
+	lists := []string{"#/rotations", "#/rotations?workspace=db-server", "#/bindings?search=db-server", "#/secrets/" + orders.Secret()}
+	for _, route := range lists {
+		page.visit(route)
+		page.see("tr", "db-server", "1 consumer behind")
+		page.lacks("tr:has(td[data-label^=Stat] .good)", "db-server")
+		page.lacks("tr:has(a[href$=orders])", "consumer behind")
+	}
+	page.look("secret-renewing")
+	page.visit("#/")
+	page.click(".plot summary")
+	page.see(".plot tr", "db-server")
+	page.lacks(".plot tr:has(.good)", "db-server")
+	page.visit(renewal)
 
 	held, err := s.server.AwaitOutcome(t.Context(), reports)
 	must(t, err)
 	must(t, drifting.Confirm(held.RunID))
 	page.see(".outcome.good", "applied", "2 of 2 consumers")
+	for _, route := range lists {
+		page.visit(route)
+		page.see("tr:has(td[data-label^=Stat] .good)", "db-server")
+	}
 
 	// A consumer that is held in the next renewal takes nothing away from this one.
 	drifting.AddResource(sim.Resource{Address: "azurerm_subnet.second", Drift: "address_prefixes"})
@@ -174,6 +189,9 @@ func TestARenewalIsNotGreenUntilItsConsumersHaveLanded(t *testing.T) {
 	page.lacks(".outcome.good")
 	page.visit(renewal)
 	page.see(".outcome.good", "2 of 2 consumers")
+	page.visit("#/rotations?workspace=db-server")
+	page.see("tbody tr:first-child", "1 consumer behind")
+	page.see("tbody tr:last-child .good")
 }
 
 func TestCancelingAndThenOverridingAFreeze(t *testing.T) {

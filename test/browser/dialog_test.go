@@ -139,3 +139,25 @@ func TestADialogWhoseRequestNoLongerAppliesCannotBeSent(t *testing.T) {
 	page.see("dialog", "The rotation is now canceled (binding_removed)")
 	page.lacks("dialog button.primary")
 }
+
+func TestADialogSaysThatSomebodyElseBeganARenewal(t *testing.T) {
+	t.Parallel()
+	producer := mail
+	producer.Workspace, producer.Renew = "mail-server", "{}"
+	s := newScene(t, producer)
+	must(t, s.World.Workspace(producer.Workspace).Lock())
+	first, second := s.operator(), signedIn(t, s.page, s.AdminToken)
+	for _, page := range []*tab{first, second} {
+		page.visit("#/secrets/" + mail.Secret())
+		page.click("main button", "Rotate…")
+		page.see("dialog button.primary")
+	}
+	first.answer("leaked")
+	first.see("#notice", "wobump accepted")
+
+	const underWay = "is already being renewed"
+	second.see("dialog .changes", "New:", underWay)
+	second.press(kb.Escape)
+	second.click("main button", "Rotate…")
+	second.see("dialog", underWay)
+}

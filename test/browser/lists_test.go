@@ -162,11 +162,21 @@ func TestABindingByIDShowsTheNameOfItsWorkspace(t *testing.T) {
 	byID.Workspace = world.Workspace(mail.Workspace).ID()
 	s := serve(t, world, sandbox.Fleet{byID})
 	world.Workspace(mail.Workspace).DeleteVariable(mail.Variable)
-	s.change(byID, api.StateBlocked)
+	blocked := s.change(byID, api.StateBlocked)
 	page := s.operator()
 	for _, route := range []string{"#/", "#/bindings", "#/rotations", "#/secrets/" + mail.Secret()} {
 		page.visit(route)
 		page.see(`a[href="#/bindings?workspace=mail"]`, "mail")
 		page.lacks("main :is(a, strong)", byID.Workspace)
 	}
+
+	// Without a rotation, the overview offers to rotate this one binding.
+	page.visit("#/rotations/" + blocked.ID)
+	page.click("main button", "Cancel…")
+	page.answer("")
+	page.see(".outcome", "canceled")
+	page.visit("#/")
+	page.click("main button", "Rotate…")
+	page.see("dialog .touched")
+	page.lacks("dialog", byID.Workspace)
 }

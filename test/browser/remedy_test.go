@@ -112,18 +112,22 @@ func TestACommandInAMessageCanBeCopied(t *testing.T) {
 			return [...document.querySelectorAll('.message code')].map((e) => e.textContent);
 		})()`, text)
 	}
-	for text, want := range map[string][]string{
-		"The run failed: wobump checks again by itself.":                            {},
-		"Apply only the rotation: wobump retry 42 --targeted":                       {"wobump retry 42 --targeted"},
-		"Apply only the rotation: wobump retry 42 --targeted. wobump discards it.":  {"wobump retry 42 --targeted"},
-		`Send it: wobump rotate kv/db --reason "it leaked. Sorry"`:                  {`wobump rotate kv/db --reason "it leaked. Sorry"`},
-		"Check it: wobump check --config wobump.yaml. Then list it: wobump status.": {"wobump check --config wobump.yaml", "wobump status"},
-		"End it (wobump unfreeze 7), or send all with wobump rotate --behind.":      {"wobump unfreeze 7", "wobump rotate --behind"},
-		`It is frozen (lead: "never run: wobump rotate kv/db").`:                    {},
-		"`wobump retry --targeted 42` can land it.":                                 {"wobump retry --targeted 42"},
+	// Each row has a message, and then its commands.
+	for _, row := range [][]string{
+		{"The run failed: wobump checks again by itself."},
+		{"Apply only the rotation: wobump retry 42 --targeted", "wobump retry 42 --targeted"},
+		{"Apply only the rotation: wobump retry 42 --targeted. wobump discards it.", "wobump retry 42 --targeted"},
+		{`Send it: wobump rotate kv/db --reason "it leaked. Sorry"`, `wobump rotate kv/db --reason "it leaked. Sorry"`},
+		{"Check it: wobump check --config wobump.yaml. Then list it: wobump status.", "wobump check --config wobump.yaml", "wobump status"},
+		{"End it (wobump unfreeze 7), or send all with wobump rotate --behind.", "wobump unfreeze 7", "wobump rotate --behind"},
+		{`It is frozen (lead: "never run: wobump rotate kv/db").`},
+		{`To fix all, run wobump rotate --behind --reason "catching up". Or: wobump rotate kv/db --reason "never sent"`, `wobump rotate --behind --reason "catching up"`, `wobump rotate kv/db --reason "never sent"`},
+		{`It changes a["\": wobump status"] (wobump show 42) and a["b"].`, "wobump show 42"},
+		{`The set "a": wobump rotate kv/db --reason "b" overrides it.`},
+		{"`wobump retry --targeted 42` can land it.", "wobump retry --targeted 42"},
 	} {
-		if diff := cmp.Diff(want, show(text)); diff != "" {
-			t.Errorf("the commands of %q (-want +got):\n%s", text, diff)
+		if diff := cmp.Diff(row[1:], show(row[0])); diff != "" {
+			t.Errorf("the commands of %q (-want +got):\n%s", row[0], diff)
 		}
 	}
 	show("Try again: wobump retry 42.")

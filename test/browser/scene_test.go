@@ -114,13 +114,14 @@ func (s *scene) fail(b sandbox.Binding) api.Rotation {
 	return s.change(b, api.StateFailed)
 }
 
-func (s *scene) freeze(workspace, reason string) {
+func (s *scene) freeze(workspace, reason string) (id string) {
 	s.tb.Helper()
 	reply, err := s.server.Client.CreateFreezeWithResponse(s.tb.Context(), api.FreezeRequest{Workspace: &workspace, Reason: reason})
 	must(s.tb, err)
 	if reply.JSON201 == nil {
 		s.tb.Fatalf("freezing: %s", reply.Body)
 	}
+	return reply.JSON201.ID
 }
 
 // reconfigure edits the configuration, and has the server read it.

@@ -22,7 +22,7 @@ import (
 // paste returns what a person would get by pasting.
 func (t *tab) paste() string {
 	t.tb.Helper()
-	eval[chromedp.Void](t, "document.body.appendChild(document.createElement('textarea')).focus()")
+	eval[chromedp.Void](t, "(document.querySelector('dialog') ?? document.body).appendChild(document.createElement('textarea')).focus()")
 	_, err := chromedp.Call(t.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}})
 	must(t.tb, err)
 	return eval[string](t, "((area) => (area.remove(), area.value))(document.activeElement)")

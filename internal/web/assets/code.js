@@ -1,24 +1,11 @@
 // What the workspaces' code shows: the uses that rotations miss, and the code that wobump could not read.
 
-/** @import {Query, Rotation, Use} from './types.js' */
+/** @import {Query, Use} from './types.js' */
 import { h } from './dom.js';
 import { count, number } from './format.js';
-import { badge, reasonCode, section, tones } from './parts.js';
+import { section } from './parts.js';
 import { address } from './route.js';
 import { useItem } from './uses.js';
-
-/**
- * An applied rotation is not shown as good while a use of its secret keeps the old value, or may do so unseen.
- * @param {Rotation} r
- */
-export const toneOf = (r) => (r.state === 'applied' && (r.missed_count > 0 || r.out_of_scope) ? 'doubt' : tones[r.state]);
-
-/** @param {Rotation} r */
-export const stateBadge = (r) => [
-  badge(r.state, toneOf(r)), ' ', reasonCode(r.reason),
-  r.missed_count > 0 && h('span', { class: 'tag' }, `misses ${count(r.missed_count, 'use')}`),
-  !!r.out_of_scope && h('span', { class: 'tag' }, `${number(r.out_of_scope)} out of scope`),
-];
 
 /** @param {number} [consumers] Those of a secret that the caller does not see. */
 export const outOfScope = (consumers = 0) =>

@@ -1,7 +1,7 @@
 // The consumers of a renewal. The new value is in use everywhere only once each of them has landed too.
 
 /** @import {Binding, Rotation} from './types.js' */
-import { allRotations } from './api.js';
+import { allBindings, allRotations } from './api.js';
 import { h } from './dom.js';
 import { count, hour, number } from './format.js';
 import { badge, counter, message, reasonCode, section, table, workspaceLink, workspaceName } from './parts.js';
@@ -11,6 +11,38 @@ import { address } from './route.js';
 
 /** The most consumers that the table shows. */
 const maxRows = 50;
+
+/**
+ * For each producer's id, those of its consumers that are behind. The lists show no producer as good while it has any.
+ * @typedef {Map<string, Binding[]>} Behind
+ */
+
+/**
+ * @param {Binding[]} bindings All bindings of some secrets.
+ * @returns {Behind}
+ */
+export const consumersBehind = (bindings) =>
+  new Map(bindings.filter((b) => b.producer).map(({ id, secret }) => [id, bindings.filter((b) => b.secret === secret && !b.producer && b.status === 'behind')]));
+
+/**
+ * A list's filter or page may leave out the consumers, so they are read anew.
+ * @param {{secret: string}[]} rows
+ * @param {AbortSignal} signal
+ */
+export async function loadConsumersBehind(rows, signal) {
+  const behind = rows.length > 0 ? await allBindings({ produced: 'true', status: 'behind' }, signal) : [];
+  const secrets = new Set(rows.map((row) => row.secret).filter((secret) => behind.some((b) => b.secret === secret && !b.producer)));
+  return consumersBehind((await Promise.all([...secrets].map((secret) => allBindings({ secret }, signal)))).flat());
+}
+
+/**
+ * Counts the consumers that lack a renewal's value. A consumer that lacks only a later value does not count.
+ * @param {Rotation} r
+ * @param {Behind} behind
+ */
+export const awaitedBy = (r, behind) =>
+  (r.state === 'applied' ? behind.get(r.binding_id) ?? [] : [])
+    .filter((b) => b.secret_version === r.secret_version || Date.parse(b.since ?? '') <= Date.parse(r.finished_at ?? '')).length;
 
 /**
  * Returns no consumers unless the rotation is a renewal that has landed or may still land.

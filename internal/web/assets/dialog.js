@@ -1,5 +1,6 @@
 // The dialog that confirms a request. It lies outside the view, so that an update cannot erase what is typed in it.
 
+/** @import {Leaf} from './dom.js' */
 /** @import {Outcome, Question} from './request.js' */
 /** @import {Attempt} from './session.js' */
 import { errorMessage } from './api.js';
@@ -8,6 +9,7 @@ import { fullTime } from './format.js';
 import { announce, dismiss } from './notice.js';
 import { patch } from './patch.js';
 import { alsoPoll, refresh } from './poll.js';
+import { prose } from './prose.js';
 import { ChangeRequest } from './request.js';
 
 /** For this many milliseconds a new dialog takes no input, so that the second half of a double tap cannot answer it. */
@@ -23,6 +25,8 @@ export function ask(question) {
   const form = h('form', { inert: true, onsubmit });
   const dialog = h('dialog', { 'aria-label': title, onclose }, form);
   const render = () => patch(form, content(request, status));
+  /** @param {Leaf[]} news What became of the request after its dialog was closed. */
+  const report = (...news) => announce(id, [h('strong', {}, `${title}: `), ...news], true);
 
   /** @param {AbortSignal} signal */
   async function update(signal) {
@@ -48,7 +52,7 @@ export function ask(question) {
       succeed(await request.send(answer, request.changes().join('\n')));
     } catch (error) {
       status.failure = errorMessage(error);
-      if (!dialog.open) announce(id, [h('strong', {}, `${title}: `), failureText(request, status.failure)], true);
+      if (!dialog.open) report(failureText(request, status.failure));
     }
     status.sending = false;
     render();
@@ -57,7 +61,7 @@ export function ask(question) {
 
   /** @param {Outcome} outcome */
   function succeed({ text, address, important = false }) {
-    if (!dialog.open) return announce(id, [h('strong', {}, `${title}: `), text, address && ' ', address && h('a', { href: address }, 'Follow it')], true);
+    if (!dialog.open) return report(text, ' ', address && h('a', { href: address }, 'Follow it'));
     dialog.close();
     if (address) location.hash = address;
     announce(id, text, important);
@@ -66,7 +70,7 @@ export function ask(question) {
   function onclose() {
     stopUpdates();
     dialog.remove();
-    if (status.sending) announce(id, [h('strong', {}, `${title}: `), 'Still sending. The result will show here.'], true);
+    if (status.sending) report('Still sending. The result will show here.');
   }
 
   dismiss(id);
@@ -99,7 +103,7 @@ function content(request, { sending, failure, unreadable }) {
     h('div', { class: 'stack', 'data-key': 'news', role: 'alert' },
       stop && h('p', { class: 'callout doubt' }, stop.obstacle),
       changesNote(request.changes()),
-      !stop && problem && h('p', { class: 'failure' }, problem),
+      !stop && problem && h('p', { class: 'failure' }, prose(problem)),
       isInDoubt && h('p', { class: 'callout doubt' }, doubtText(attempt))),
     h('div', { class: 'actions' },
       h('button', { type: 'button', onclick: closeDialog }, 'Close'),

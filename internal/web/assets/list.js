@@ -22,7 +22,7 @@ const pageSize = 50;
  * @property {Field[]} fields
  * @property {Record<string, Record<string, string>>} choices For each parameter that is picked, its values by their labels.
  * @property {(query: Query, signal: AbortSignal) => Promise<Reply>} load
- * @property {(page: Reply) => Child} items
+ * @property {(page: Reply) => Child|Promise<Child>} items
  * @property {(page: Reply, filters: ViewContext['query']) => Child} [action]
  */
 
@@ -35,6 +35,7 @@ const pageSize = 50;
 export async function listView(list, { query, signal }) {
   const filters = Object.fromEntries([...list.fields, ...Object.keys(list.choices)].map((name) => [name, query[name]?.trim()]));
   const { page, fault } = await list.load({ ...filters, cursor: query.cursor, limit: pageSize, count: 'true' }, signal).then((page) => ({ page }), asRefusal);
+  const items = page?.count.matches > 0 && await list.items(page);
   const isAtAField = list.fields.some((name) => name === fault?.field);
   return {
     title: list.title,
@@ -45,7 +46,7 @@ export async function listView(list, { query, signal }) {
       h('div', { class: 'filters' }, Object.entries(list.choices).map(([name, values]) => choices(name, query, values))),
       fault && !isAtAField && h('p', { class: 'failure', role: 'alert', 'data-key': 'refusal' }, fault.detail),
       page && matches(page.count, list.noun),
-      page?.count.matches > 0 && list.items(page),
+      items,
       pager(query.cursor, page)),
   };
 }

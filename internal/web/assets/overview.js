@@ -104,7 +104,7 @@ const statusCounts = (counts) =>
  * @param {Caller} caller
  */
 function stuckBinding(b, rotation, caller) {
-  const { rotation_id: id, rotation_state: state, secret, workspace } = b;
+  const { rotation_id: id, rotation_state: state, secret } = b;
   return h('li', { 'data-key': b.id },
     h('div', { class: 'outcome' }, state === 'running' ? badge(state, 'waiting') : badge(stateOrStatus(b)), b.since && timeElement(b.since, `${b.status} for ${age(b.since)}`)),
     h('div', {},
@@ -114,7 +114,7 @@ function stuckBinding(b, rotation, caller) {
     h('div', { class: 'actions' },
       rotation && runLink(rotation, 'Open the run', 'button'),
       !b.view_only && id && state && retryButton({ ...b, id, state }),
-      !b.view_only && ['behind', 'canceled'].includes(stateOrStatus(b)) && rotateButton('Rotate…', { secret, workspace }, caller),
+      !b.view_only && ['behind', 'canceled'].includes(stateOrStatus(b)) && rotateButton('Rotate…', b, caller),
       id && h('a', { class: 'button', href: address.rotation(id) }, 'Timeline')));
 }
 

@@ -16,12 +16,16 @@ const special = new RegExp(`(${[
   // A command comes after a colon or in brackets. Elsewhere its end is clear only if it has nothing but flags.
   `(?<=: )${commandLine}`,
   String.raw`\(${commandLine}\)`,
-  String.raw`wobump ${verb}(?: --[\w-]+)+(?=[.,])`,
+  String.raw`wobump ${verb}(?: --[\w-]+(?: ${quoted})?)+(?=[.,])`,
   '`wobump [^`]+`',
   String.raw`https?://\S+/runs/run-\w+`,
   String.raw`\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`,
-  quoted,
-].join('|')})`);
+  // The key in an address, such as a["b"], has escapes.
+  String.raw`(?<=\[)${quoted}`,
+  // A person's words have none, and may hold quotation marks. So they reach to the last mark outside the command that ends the message.
+  `".*"(?=.*: ${commandLine}$)`,
+  '".*"',
+].join('|')})`, 's');
 
 /**
  * @param {string} text

@@ -14,15 +14,16 @@ import { address } from './route.js';
 
 /**
  * @param {string} label
- * @param {Selector} selector
+ * @param {Selector & {workspace_name?: string}} scope A binding will do.
  * @param {Caller} caller
  * @param {Attributes} [attributes]
  */
-export function rotateButton(label, selector, caller, attributes) {
-  const subject = [selector.secret ?? 'every secret', selector.workspace].filter(Boolean).join(' in ');
+export function rotateButton(label, { secret, workspace, workspace_name: name }, caller, attributes) {
+  const selector = { secret, workspace };
+  const subject = [secret ?? 'every secret', name || workspace].filter(Boolean).join(' in ');
   const onclick = () => ask({
     // An idempotency key holds only for the caller who sent it.
-    id: `rotate ${subject} by ${caller.name}`,
+    id: `rotate ${secret} in ${workspace} by ${caller.name}`,
     title: `Rotate ${subject}`,
     needsReason: true,
     read: (earlier, signal) => readRotate(selector, caller, earlier, signal),
@@ -46,6 +47,7 @@ async function readRotate(selector, caller, earlier, signal) {
   const secrets = selector.secret ? [selector.secret] : bindings.filter((b) => b.producer).map((b) => b.secret);
   const related = selector.workspace ? (await Promise.all(secrets.map((secret) => allBindings({ secret }, signal)))).flat() : bindings;
   const freezes = await freezesOn(bindings.some((b) => b.producer) ? [...bindings, ...related] : bindings, signal);
+  const renewals = bindings.filter((b) => b.producer && b.rotation_state === 'running').map((b) => `${b.secret} is already being renewed.`);
   // crypto.randomUUID is missing where the page is served over plain HTTP.
   const key = earlier?.mark ?? `page-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   return {
@@ -53,9 +55,16 @@ async function readRotate(selector, caller, earlier, signal) {
       ...[...bindings, ...related].map(bindingFact),
       ...bindings.map(versionFact),
       ...bindings.filter((b) => b.rotation_state === 'held').map((b) => `wobump has a held run in ${workspaceName(b)}.`),
+      ...renewals,
       ...freezes.map(freezeFact),
     ],
-    body: [...effects(selector, bindings, related), missedNote(bindings), scopeNote(matching, bindings), freezeNote(freezes)],
+    body: [
+      ...effects(selector, bindings, related),
+      renewals.length > 0 && h('p', { class: 'callout doubt' }, renewals.join(' ')),
+      missedNote(bindings),
+      scopeNote(matching, bindings),
+      freezeNote(freezes),
+    ],
     options: { targeted: targetedLabel, override: caller.role === 'admin' && freezes.length > 0 && 'Override these freezes' },
     verb: 'Rotate',
     mark: key,
@@ -108,7 +117,6 @@ function effects({ secret, workspace }, bindings, related) {
     list(raised, (b) => (secret ? workspaceName(b) : b.secret)),
     renews && h('p', {}, 'The producer makes a new value and writes it to the vault. After the producer has landed, its consumers follow', following.length > 0 ? ':' : '.'),
     following.length > 0 && list(following, (b) => (secret ? workspaceName(b) : `${b.secret} in ${workspaceName(b)}`)),
-    renews && raised.length > 1 && h('p', {}, 'To see whether the consumers have landed, open the producer’s rotation.'),
     unrenewed && h('p', { class: 'callout doubt' },
       renews ? 'For the other secrets, this' : 'This', ' sends what the vault holds now', written && [', a version written ', ago(written)], '. ',
       afterLeak(secret, related)),

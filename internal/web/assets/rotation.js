@@ -3,8 +3,9 @@
 /** @import {Binding, Rotation, View} from './types.js' */
 import { cancelButton, retryButton } from './actions.js';
 import { allBindings, getRotation } from './api.js';
+import { stateBadge, toneOf } from './badges.js';
 import { codeMessages } from './causes.js';
-import { missedUses, outOfScope, stateBadge, toneOf } from './code.js';
+import { missedUses, outOfScope } from './code.js';
 import { consumerSection, consumersOf, consumerSummary } from './consumers.js';
 import { h } from './dom.js';
 import { clockTime, date, duration } from './format.js';
@@ -20,14 +21,14 @@ export async function rotationView({ id, signal }) {
   const bindings = await allBindings({ secret: r.secret }, signal);
   const binding = bindings.find((b) => b.id === r.binding_id);
   const consumers = await consumersOf(r, bindings, signal);
-  const awaitsConsumers = r.state === 'applied' && consumers.some((c) => !c.landed);
-  const tone = awaitsConsumers ? 'doubt' : toneOf(r);
+  const awaited = r.state === 'applied' ? consumers.filter((c) => !c.landed).length : 0;
+  const tone = toneOf(r, awaited);
   return {
-    title: `${awaitsConsumers ? 'waiting for consumers' : r.state}: ${r.secret} in ${workspaceName(r)}`,
+    title: `${awaited > 0 ? 'waiting for consumers' : r.state}: ${r.secret} in ${workspaceName(r)}`,
     content: h('div', {},
       h('header', { class: 'title' }, h('div', {}, h('p', { class: 'kind' }, 'Rotation'), heading(`${r.secret} in ${workspaceName(r)}`))),
       h('div', { class: `callout outcome ${tone}` },
-        h('p', {}, awaitsConsumers ? [badge(r.state, tone), h('span', { class: 'tag' }, 'waiting for consumers')] : stateBadge(r)),
+        h('p', {}, stateBadge(r, awaited)),
         message(r.message, r),
         consumerSummary(r, consumers),
         h('div', { class: 'actions' },

@@ -2,6 +2,7 @@
 
 /** @import {State, View} from './types.js' */
 import { listRotations } from './api.js';
+import { loadConsumersBehind } from './consumers.js';
 import { named } from './filters.js';
 import { listView } from './list.js';
 import { rotationTable } from './tables.js';
@@ -16,5 +17,8 @@ export const rotationsView = (context) => listView({
   fields: ['secret', 'workspace'],
   choices: { state: { all: '', ...named(states) } },
   load: listRotations,
-  items: ({ rotations }) => rotationTable(rotations),
+  async items({ rotations }) {
+    const behind = await loadConsumersBehind(rotations.filter((r) => r.state === 'applied'), context.signal);
+    return rotationTable(rotations, { behind });
+  },
 }, context);

@@ -4,6 +4,7 @@
 import { allBindings, listRotations } from './api.js';
 import { bindingMessages, codeMessages } from './causes.js';
 import { missedUses, outOfScope } from './code.js';
+import { consumersBehind } from './consumers.js';
 import { h } from './dom.js';
 import { count, counterName, number } from './format.js';
 import { empty, facts, heading, section, timeAndAge, timeElement, workspaceName } from './parts.js';
@@ -14,17 +15,20 @@ import { bindingTable, rotationTable } from './tables.js';
 /** @type {View} */
 export async function secretView({ id, caller, signal }) {
   const secret = id.toLowerCase();
-  const [bindings, recent] = await Promise.all([allBindings({ secret }, signal), listRotations({ secret, limit: 20 }, signal)]);
+  // The bindings are read last, so that they are not older than a renewal that has just landed.
+  const recent = await listRotations({ secret, limit: 20 }, signal);
+  const bindings = await allBindings({ secret }, signal);
   const producer = bindings.find((b) => b.producer);
   const consumers = bindings.filter((b) => !b.producer).sort((a, b) => workspaceName(a).localeCompare(workspaceName(b)) || counterName(a).localeCompare(counterName(b)));
   const [any] = bindings;
   // A secret that has a producer is rotated there.
   const mayRotateAll = bindings.some((b) => !b.view_only && !b.follows_producer);
   const options = {
+    behind: consumersBehind(bindings),
     ofOneSecret: true,
     action: bindings.some((b) => !b.view_only) && (bindings.length > 1 || !mayRotateAll) &&
       ((/** @type {Binding} */ b) =>
-        !b.view_only && rotateButton('Rotate here…', { secret, workspace: b.workspace }, caller, { 'aria-label': `Rotate here: ${workspaceName(b)}` })),
+        !b.view_only && rotateButton('Rotate here…', b, caller, { 'aria-label': `Rotate here: ${workspaceName(b)}` })),
   };
   return {
     title: secret,
@@ -46,7 +50,7 @@ export async function secretView({ id, caller, signal }) {
       producer && section('Producer', bindingTable('Producer', [producer], options)),
       consumers.length > 0 && section('Consumers', bindingTable('Consumers', consumers, options)),
       section('Rotations',
-        recent.rotations.length > 0 ? rotationTable(recent.rotations, { ofOneSecret: true }) : empty('This secret has not been rotated yet.'),
+        recent.rotations.length > 0 ? rotationTable(recent.rotations, options) : empty('This secret has not been rotated yet.'),
         recent.next_cursor && h('p', { class: 'more' }, h('a', { href: address.rotations({ secret }) }, 'See all rotations of this secret')))),
   };
 }
