@@ -58,7 +58,7 @@ func TestAFreezesReasonNeitherAddsACommandNorHidesOne(t *testing.T) {
 		frozen := s.change(b, api.StatePending)
 		page.visit("#/rotations/" + frozen.ID)
 		page.see(".outcome .message", "is frozen")
-		want := []string{phrase.Unfreeze(freezeID), phrase.OverrideFreeze(b.Secret(), b.Workspace)}
+		want := []string{phrase.Unfreeze(freezeID), overrideCommand(b)}
 		got := eval[[]string](page, "[...document.querySelectorAll('.outcome .command code')].map((e) => e.textContent)")
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("the commands with the reason %s (-want +got):\n%s", typed, diff)
@@ -87,7 +87,11 @@ func TestTheCommandInARefusalCanBeCopied(t *testing.T) {
 	page.answer("")
 	page.see("dialog .failure", "is frozen")
 	page.look("refused-retry")
-	if got, want := page.copy("dialog .failure"), phrase.OverrideFreeze(mail.Secret(), mail.Workspace)+" --targeted"; got != want {
+	if got, want := page.copy("dialog .failure"), overrideCommand(mail)+" --targeted"; got != want {
 		t.Errorf("copied %q, want %q", got, want)
 	}
+}
+
+func overrideCommand(b sandbox.Binding) string {
+	return phrase.Rotate(b.Secret(), b.Workspace, "cannot wait for the freeze") + " --override-freeze"
 }
