@@ -50,7 +50,7 @@ func TestInterruptedSandboxStopsItsServer(t *testing.T) {
 		t.Errorf("the log is not that of the server at %s:\n%s", address, log)
 	}
 
-	must(t, s.Process.Signal(os.Interrupt))
+	must(t, s.Signal(os.Interrupt))
 	wantExit(t, s.Process, 0)
 	if conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address); err == nil {
 		defer conn.Close()

@@ -82,7 +82,7 @@ func (c *console) printAudit(rotations []api.Rotation) {
 	if len(rotations) == 0 {
 		return
 	}
-	t := c.out.table("opened", "secret", "version", "changed", "workspace", "state", "number", "behind for")
+	t := c.out.table("opened", "secret", "version", "changed", "workspace", "state", "number", "time to land")
 	for _, r := range rotations {
 		t.row(phrase.Time(r.CreatedAt), r.Secret, shortVersion(r.SecretVersion), phrase.Time(r.ChangedAt), workspaceOfRotation(r),
 			c.out.state(r.State, r.Reason), formatBump(r.From, r.To), formatTimeToLand(r))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/wobump/wobump/api"
 	"github.com/wobump/wobump/internal/lists"
@@ -56,7 +57,7 @@ func (c *console) printMissed(m missedUses) {
 		return
 	}
 	c.out.printf("\n")
-	c.out.heading(bad, "No binding covers "+plural(m.count, "use")+". A use without a binding keeps the old value when its secret changes.")
+	c.out.heading(bad, "Missed uses: "+strconv.Itoa(m.count)+". A missed use has no binding, so it keeps the old value when wobump rotates its secret.")
 	shown := m.first[:min(len(m.first), maxMissedShown)]
 	c.printUses(shown)
 	if more := m.count - len(shown); more > 0 {

@@ -38,9 +38,7 @@ func (m *rotateRequest) runBehind(ctx context.Context) error {
 	}
 	m.printChoice(choice)
 	m.warnOfChoice(choice, matching)
-	if err := m.warnOfWaiting(ctx); err != nil {
-		return err
-	}
+	m.warnOfWaiting()
 	if err := m.rotateChosen(ctx); err != nil || !m.wait.enabled {
 		return err
 	}
@@ -151,7 +149,7 @@ func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding
 
 // warnOfWaiting names the bindings that the request will not reach at once. A renewal does not wait for its consumers, so
 // those among them are left with a password that no longer works.
-func (m *rotateRequest) warnOfWaiting(ctx context.Context) error {
+func (m *rotateRequest) warnOfWaiting() {
 	isFrozen := func(b api.Binding) bool { return len(b.FreezeIDs) > 0 }
 	if frozen := lists.Keep(m.affected, isFrozen); len(frozen) > 0 {
 		m.warn("These bindings are frozen, and will be rotated when the freeze ends: %s.", namesOf(frozen))
@@ -167,7 +165,6 @@ func (m *rotateRequest) warnOfWaiting(ctx context.Context) error {
 	if len(lockedOut) > 0 {
 		m.warn("These consumers are frozen or need a person, so they will keep the old password after the renewal: %s.", namesOf(lockedOut))
 	}
-	return nil
 }
 
 // namesOf lists the first few bindings.

@@ -26,7 +26,7 @@ type rotateResult struct {
 // printOutcome prints how each rotation stood when --wait ended.
 func (c *console) printOutcome(result rotateResult, p *requestProgress, codeNotes map[string]string) {
 	c.out.printf("\n")
-	t := c.out.table(withSecret(p, "secret", "workspace", "counter", "state", "number", "run", "confirmed by", "behind for")...)
+	t := c.out.table(withSecret(p, "secret", "workspace", "counter", "state", "number", "run", "confirmed by", "time to land")...)
 	var causes causeCounts
 	for _, binding := range p.bindings {
 		r := binding.rotation

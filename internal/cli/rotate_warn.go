@@ -112,7 +112,7 @@ func (m *rotateRequest) warnIfNoNewVersion(latest api.Binding) {
 		remedy = "ask the owners of the workspace that creates the secret to rotate it"
 	}
 	if have > 0 {
-		m.warn("The vault's newest version is %s, created %s (checked %s). %d of %s already had it, and will get it again. If that version has leaked, %s.",
-			shortVersion(latest.SecretVersion), ago(latest.SecretVersionCreatedAt), ago(latest.ListedAt), have, plural(len(m.affected), "binding"), remedy)
+		m.warn("The vault's newest version is %s, created %s (checked %s). This version was already sent to %s, and rotating sends it again. If it has leaked, %s.",
+			shortVersion(latest.SecretVersion), ago(latest.SecretVersionCreatedAt), ago(latest.ListedAt), plural(have, "binding"), remedy)
 	}
 }

@@ -82,7 +82,7 @@ func (c *console) printRotation(r api.Rotation, as format) error {
 		{"sent to", strings.Join(r.Resources, ", ")},
 		{"confirmed by", r.ConfirmedBy},
 		{"changed", phrase.Time(r.ChangedAt)},
-		{"behind for", formatTimeToLand(r)},
+		{"time to land", formatTimeToLand(r)},
 	} {
 		if fact[1] != "" {
 			facts.row(fact[0], fact[1])

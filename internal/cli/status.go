@@ -74,11 +74,12 @@ Exit status:
 	output := outputFlag(cmd, asTable, asJSON)
 	return c.withServer(cmd, func(ctx context.Context, server serverClient, _ []string) error {
 		filter := api.ListBindingsParams{Secret: optionalFlag(cmd, "secret"), Workspace: optionalFlag(cmd, "workspace")}
-		bindings, counts, err := loadStatus(ctx, server, filter, *all)
+		// The warning comes first, because it may explain why no binding matches.
+		caller, err := c.warnOfScope(ctx, server)
 		if err != nil {
 			return err
 		}
-		caller, err := c.warnOfScope(ctx, server)
+		bindings, counts, err := loadStatus(ctx, server, filter, *all)
 		if err != nil {
 			return err
 		}

@@ -139,12 +139,12 @@ func (f Filter) requireMatches(organizations ref.Organizations, picked []place) 
 	var faults []error
 	for _, pattern := range f.Secrets {
 		if !slices.ContainsFunc(picked, func(p place) bool { return p.isOf(pattern) }) {
-			faults = append(faults, fmt.Errorf("no secret of the report matches %q"+remedy, pattern))
+			faults = append(faults, fmt.Errorf("the report would be empty for --secret %q"+remedy, pattern))
 		}
 	}
 	for _, pattern := range f.Workspaces {
 		if !slices.ContainsFunc(picked, func(p place) bool { return p.isIn(pattern) }) {
-			faults = append(faults, fmt.Errorf("no secret of the report is bound or used in %q"+remedy, organizations.Spell(pattern)))
+			faults = append(faults, fmt.Errorf("the report would be empty for --workspace %q"+remedy, organizations.Spell(pattern)))
 		}
 	}
 	if len(faults) == 0 && len(picked) == 0 {

@@ -40,11 +40,11 @@ func TestFilter(t *testing.T) {
 		{"in another it does not", inProd(func(s *scene) { s.use("", "web", api.UseStatusUnread) }), passed},
 		{"unread code may hide any secret", func(s *scene) { secrets("kv/*")(s); s.use("", "web", api.UseStatusUnread) }, "short: kv/db db-prod ok; web unread"},
 
-		{"one misspelt secret spoils the rest", secrets("kv/*", "prd/*"), `no secret of the report matches "prd/*"`},
-		{"so does one misspelt workspace", workspaces("*-prod", "*-prd"), `no secret of the report is bound or used in "*-prd"`},
+		{"one misspelt secret spoils the rest", secrets("kv/*", "prd/*"), `the report would be empty for --secret "prd/*"`},
+		{"so does one misspelt workspace", workspaces("*-prod", "*-prd"), `the report would be empty for --workspace "*-prd"`},
 		{"or a misspelt organization", workspaces("life/*"), `the workspace "life/*": it is in none of the organizations that this server serves: acme, live`},
-		{"both kinds must match the same secret", inProd(func(s *scene) { s.Filter.Secrets = []string{"kv/*", "dev/*"} }), `no secret of the report matches "dev/*"`},
-		{"an ignored use is no match", func(s *scene) { secrets("kv/demo")(s); s.use("kv/demo", "app", api.UseStatusIgnored) }, `no secret of the report matches "kv/demo"`},
+		{"both kinds must match the same secret", inProd(func(s *scene) { s.Filter.Secrets = []string{"kv/*", "dev/*"} }), `the report would be empty for --secret "dev/*"`},
+		{"an ignored use is no match", func(s *scene) { secrets("kv/demo")(s); s.use("kv/demo", "app", api.UseStatusIgnored) }, `the report would be empty for --secret "kv/demo"`},
 		{"a server without secrets does not pass", func(s *scene) { s.bindings = nil }, "your token sees no secret that is bound or used, so there is nothing to report"},
 	})
 }

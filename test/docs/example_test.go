@@ -123,7 +123,7 @@ func wrapped(output string) string {
 	for line := range strings.Lines(output) {
 		text := strings.TrimSpace(line)
 		if len(line) > pageWidth && !strings.Contains(text, "  ") {
-			indent, command := line[:strings.Index(line, text)], ""
+			indent, command := line[:len(line)-len(strings.TrimLeft(line, " "))], ""
 			if parts := finalCommand.FindStringSubmatch(text); parts != nil {
 				text, command = parts[1], "\n  "+parts[2]
 			}

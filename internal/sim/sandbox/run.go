@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/wobump/wobump/api"
-	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/sim"
 )
 
@@ -93,6 +92,6 @@ func startFrozenRotation(ctx context.Context, box *Sandbox, server *Server) erro
 	}
 	return server.Await(ctx, "the change to wait for the freeze", func() (bool, error) {
 		rotations, err := server.Rotations(ctx, frozen)
-		return len(rotations) > 0 && lists.All(rotations, func(r api.Rotation) bool { return r.Reason == "frozen" }), err
+		return len(rotations) > 0 && !slices.ContainsFunc(rotations, func(r api.Rotation) bool { return r.Reason != "frozen" }), err
 	})
 }
