@@ -112,7 +112,7 @@ func (m *rotateRequest) warnIfNoNewVersion(latest api.Binding) {
 		remedy = "ask the owners of the workspace that creates the secret to rotate it"
 	}
 	if have > 0 {
-		m.warn("The vault's newest version is %s, created %s (checked %s). This version was already sent to %s, and rotating sends it again. If it has leaked, %s.",
+		m.warn("The vault's newest version is %s, created %s (checked %s). This version was already sent to %s, and rotating sends it again. If this is the leaked version, %s.",
 			shortVersion(latest.SecretVersion), ago(latest.SecretVersionCreatedAt), ago(latest.ListedAt), plural(have, "binding"), remedy)
 	}
 }

@@ -55,7 +55,7 @@ func (r *Report) Totals() []Total {
 		totals[0].Label += fmt.Sprintf(" (%d of unknown name)", c.UnnamedInState)
 	}
 	if r.CheckedBehind {
-		totals = append(totals, total(c.Behind, Kind(Behind), "use is behind today", "uses are behind today"))
+		totals = append(totals, total(c.Behind, Kind(Behind), "use may still have an old secret", "uses may still have an old secret"))
 	}
 	optional := []Total{
 		total(c.Unknown+c.Unchecked, Kind(Unknown), "use may or may not be behind", "uses may or may not be behind"),
@@ -114,7 +114,7 @@ type layout struct {
 
 var layouts = []layout{
 	{
-		Kind(Behind), "Behind today", "No run has sent the secret's newest version to these resources, so they may still have an old value. " +
+		Kind(Behind), "May still have an old secret", "No run has sent the secret's newest version to these resources. " +
 			"Raise the counter and apply, or bind them and run: wobump rotate --behind --reason \"catching up\"",
 		func(u *Use) bool { return u.Delivery == Behind }, func(u *Use) string { return "since " + phrase.Time(u.ChangedAt) }, nothing,
 	},

@@ -33,10 +33,10 @@ func TestOutline(t *testing.T) {
 1 use can be fixed by wobump migrate
 2 uses can be fixed only by hand
 1 place could not be read
-1 use is behind today
+1 use may still have an old secret
 1 use may or may not be behind
 1 use is bound or ignored
-Behind today: 1 use in 1 workspace
+May still have an old secret: 1 use in 1 workspace
   bound use.tf:2 since 2026-03-01T12:00:00Z [0] 0 new
 Ready to bind: 1 use in 1 workspace
   ready use.tf:2 var.v [0] 0 new

@@ -11,7 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/lists"
 )
 
-const makeCounter = "declare a root variable of type number, set it to the current version number in the workspace, and "
+const makeCounter = "add a workspace variable with the same number, declare it in the root module, and "
 
 // nameableCounter returns the source that a version is, unchanged, if a binding could name it.
 func nameableCounter(version cty.Value) (source, bool) {
@@ -48,13 +48,13 @@ func (u *use) versionFault() *fault {
 	case !v.IsKnown() && hasUnknownOrigin(marks):
 		return unknownFault(v.at, UnknownVersion, v.name(), marks, "set it directly from a root variable")
 	}
-	return &fault{v.at, VersionComputed, v.name() + " comes from " + describeComputation(marks) + ", so wobump cannot set it", makeCounter + "use it here unchanged"}
+	return &fault{v.at, VersionComputed, v.name() + " comes from " + describeComputation(marks) + ", so wobump cannot set it", makeCounter + "use that variable directly"}
 }
 
 // constantFault returns the fault of a constant version, placed where the constant is written, which may be in another
 // module.
 func (u *use) constantFault(reason Reason, what string) *fault {
-	f := &fault{u.version.at, reason, u.version.name() + " " + what, makeCounter + "use it here"}
+	f := &fault{u.version.at, reason, u.version.name() + " " + what, makeCounter + "use that variable instead"}
 	for _, w := range marksOf[literalAt](u.version.Marks()) {
 		if f.at = w.at; w.variable != "" {
 			f.message += ", by the default of the module's variable " + w.variable
