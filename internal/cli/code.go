@@ -113,7 +113,11 @@ func (c *console) printCauses(heading string, bindings []api.Binding, messageOf 
 	c.out.printf("\n")
 	c.out.heading(caution, heading)
 	for _, cause := range causes[:min(len(causes), maxCausesShown)] {
-		c.out.paragraph("    ", "In "+phrase.List(lists.Union(workspaces[cause]), 3)+": "+cause)
+		names, label := lists.Union(workspaces[cause]), "Workspace "
+		if len(names) > 1 {
+			label = "Workspaces "
+		}
+		c.out.paragraph("    ", label+phrase.List(names, 3)+": "+cause)
 	}
 	if more := len(causes) - maxCausesShown; more > 0 {
 		c.out.printf("    And %s. To list them all: wobump status --all\n", plural(more, "other cause"))

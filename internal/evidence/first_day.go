@@ -70,8 +70,8 @@ func (q *question) firstDay(next time.Time) record.FirstDay {
 	case q.doubtful:
 		return record.FirstDay{Inconclusive: true}
 	default:
-		day.Fault = reason.Faultf(reason.NeverDelivered, "No run has sent the secret to %s since %s, so the workspace may still have an old value. %s",
-			phrase.List(q.owed(), 3), phrase.Time(q.since), byHand(q.Settings))
+		day.Fault = reason.Faultf(reason.NeverDelivered, "The secret changed at %s, and no run has sent the new value to %s. %s",
+			phrase.Time(q.since), phrase.List(q.owed(), 3), byHand(q.Settings))
 		day.Fault.Since = q.since
 	}
 	if len(q.sentTo) > 0 {

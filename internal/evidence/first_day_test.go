@@ -20,7 +20,7 @@ func TestFirstDay(t *testing.T) {
 	api := change{Address: "role.api", Version: 7}
 	resources := func(s *scene, patterns ...plan.Pattern) { s.db.Settings.Resources = patterns }
 	recordtest.Decides(t, newScene, inquire, []decision{
-		{"no run at all", asItIs, noRun, "any resource since 2030-01-06T12:00:00Z"},
+		{"no run at all", asItIs, noRun, "changed at 2030-01-06T12:00:00Z, and no run has sent the new value to any resource"},
 		{"a bump from before the version", func(s *scene) { s.ran(day+time.Second, bumped) }, noRun, "wobump rotate --behind"},
 		{"a bump from after it", func(s *scene) { s.ran(time.Hour, bumped); s.ran(2*time.Hour, drifted) }, delivered, ""},
 		{"a run that changed something else", func(s *scene) { s.ran(time.Hour, drifted) }, behind, ""},
@@ -39,7 +39,7 @@ func TestFirstDay(t *testing.T) {
 			s.ran(time.Hour, bumped)
 		}, delivered, ""},
 
-		{"every address that the code shows is needed", func(s *scene) { s.Verified(s.db, "", "role.db", "role.api"); s.ran(time.Hour, bumped) }, partly, "to role.api since"},
+		{"every address that the code shows is needed", func(s *scene) { s.Verified(s.db, "", "role.db", "role.api"); s.ran(time.Hour, bumped) }, partly, "to role.api. To fix"},
 		{"several runs add up", func(s *scene) {
 			s.Verified(s.db, "", "role.db", "role.api")
 			s.ran(time.Hour, bumped)
@@ -51,7 +51,7 @@ func TestFirstDay(t *testing.T) {
 			s.moved("role.db", "role.old")
 			s.ran(2*time.Hour, bumped)
 		}, "3 read, delivered -2h0m0s", ""},
-		{"every entry of resources is needed", func(s *scene) { resources(s, "role.db", "module.app"); s.ran(time.Hour, bumped, api) }, partly, "to module.app since"},
+		{"every entry of resources is needed", func(s *scene) { resources(s, "role.db", "module.app"); s.ran(time.Hour, bumped, api) }, partly, "to module.app. To fix"},
 		{"resources come before the code", func(s *scene) {
 			s.Verified(s.db, "", "role.db", "role.api")
 			resources(s, "role.d*")

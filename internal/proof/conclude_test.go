@@ -43,7 +43,7 @@ func TestConclude(t *testing.T) {
 		{"an errored run is retried after retry_delay", errored(0), retrying, "Retry 1 of 4 starts by itself at 2030-01-07T12:00:30Z"},
 		{"the next wait is four times as long", errored(1), "running retrying in 2m0s", "Retry 2 of 4"},
 		{"and so on to the last retry", errored(3), "running retrying in 32m0s", "Retry 4 of 4"},
-		{"then it has failed", errored(4), "failed run_errored", "no retries left"},
+		{"then it has failed", errored(4), "failed run_errored", "will not retry again by itself"},
 		{"with retries: 0 at once", func(s *scene) { errored(0)(s); s.rotation.Settings.Retries = 0 }, "failed run_errored", "retries: 0"},
 		{"an error comes before a doubt", func(s *scene) { errored(0)(s); halfApplied(s) }, retrying, "The run errored"},
 		{"a canceled run is not retried", func(s *scene) { s.seen.Phase = remote.PhaseCanceled; halfApplied(s) }, "failed run_canceled", "stays raised"},

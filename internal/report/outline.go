@@ -65,7 +65,7 @@ func (c Coverage) String() string {
 		text += ", with its consumers in any workspace."
 	}
 	if c.UnreadElsewhere > 0 {
-		text += fmt.Sprintf(" Other workspaces have code that wobump could not read (places: %d). That code might use these secrets. It does not affect the result.", c.UnreadElsewhere)
+		text += fmt.Sprintf(" Other workspaces have code that wobump could not read (places: %d). That code might use these secrets, but the report does not count it as a failure.", c.UnreadElsewhere)
 	}
 	return text
 }

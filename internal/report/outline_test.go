@@ -34,7 +34,7 @@ func TestWhatAReportSaysOfItself(t *testing.T) {
 				s.use("", "app", api.UseStatusUnread)
 			}, covers,
 			"Every secret that is bound or used in *-prod and matches kv/* or */db, with its consumers in any workspace. " +
-				"Other workspaces have code that wobump could not read (places: 1). That code might use these secrets. It does not affect the result.",
+				"Other workspaces have code that wobump could not read (places: 1). That code might use these secrets, but the report does not count it as a failure.",
 		},
 		{
 			func(s *scene) { s.Caller.Workspaces = []string{"db-*", "live/db-*"} }, covers,
