@@ -113,9 +113,9 @@ func (c *console) printCauses(heading string, bindings []api.Binding, messageOf 
 	c.out.printf("\n")
 	c.out.heading(caution, heading)
 	for _, cause := range causes[:min(len(causes), maxCausesShown)] {
-		names, label := lists.Union(workspaces[cause]), "Workspace "
+		names, label := lists.Union(workspaces[cause]), "In the workspace "
 		if len(names) > 1 {
-			label = "Workspaces "
+			label = "In the workspaces "
 		}
 		c.out.paragraph("    ", label+phrase.List(names, 3)+": "+cause)
 	}

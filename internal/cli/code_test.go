@@ -25,8 +25,8 @@ func TestThousandsOfUnreadBindingsAndMissedUsesTakeAFewLines(t *testing.T) {
 	c.printUnverified(bindings)
 	for _, part := range []string{
 		"Missed uses: 3000.", "And 2980 more", `role.x\x1b[2J`,
-		"For 2000 bindings", "is sent:\n    Workspaces w100, w1000, w1001 and 1897 more: Denied.", "And 96 other causes",
-		"For 2000 adopted bindings, wobump knows of no run that sent the secret:\n    Workspaces w0, w1, w10 and 1997 more: Not looked at.",
+		"For 2000 bindings", "is sent:\n    In the workspaces w100, w1000, w1001 and 1897 more: Denied.", "And 96 other causes",
+		"For 2000 adopted bindings, wobump knows of no run that sent the secret:\n    In the workspaces w0, w1, w10 and 1997 more: Not looked at.",
 	} {
 		if !strings.Contains(out.String(), part) {
 			t.Errorf("it lacks %q", part)

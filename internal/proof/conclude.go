@@ -111,7 +111,11 @@ func tryAgain(r *record.Rotation, at time.Time, why, shortcut string) Conclusion
 		if shortcut != "" {
 			end = " Then retry." + shortcut
 		}
-		return failed(reason.RunErrored, fmt.Sprintf("%s wobump will not retry again by itself (the limit is retries: %d). Open the run in HCP Terraform, and fix the cause.%s", why, retries, end))
+		gaveUp := fmt.Sprintf("wobump has used all its automatic retries (retries: %d).", retries)
+		if retries == 0 {
+			gaveUp = "Automatic retries are off for this binding."
+		}
+		return failed(reason.RunErrored, fmt.Sprintf("%s %s Open the run in HCP Terraform, and fix the cause.%s", why, gaveUp, end))
 	}
 	message := fmt.Sprintf("%s Retry %d of %d starts by itself at %s, with a new number.%s", why, r.Errors+1, retries, phrase.Time(at), shortcut)
 	return Conclusion{Progress: record.Progress{State: record.Running, Reason: reason.Retrying, Message: message}, RetryAt: at}
