@@ -57,7 +57,7 @@ func (c *console) printMissed(m missedUses) {
 		return
 	}
 	c.out.printf("\n")
-	c.out.heading(bad, "Missed uses: "+strconv.Itoa(m.count)+". A missed use has no binding, so it keeps the old value when wobump rotates its secret.")
+	c.out.heading(bad, "Missed uses: "+strconv.Itoa(m.count)+". These places keep the old value when wobump rotates their secret, because no binding reaches them.")
 	shown := m.first[:min(len(m.first), maxMissedShown)]
 	c.printUses(shown)
 	if more := m.count - len(shown); more > 0 {

@@ -149,7 +149,7 @@ func (m *rotateRequest) run(ctx context.Context) (err error) {
 	case repeated:
 		m.warn("An earlier request had this --idempotency-key. These are the rotations of that request. No new rotation was started.")
 	case !m.renews():
-		m.warnAfterListing(ctx)
+		m.warnAfterListing(ctx, requestedAt(m.affected[0], opened))
 	}
 	return m.waitAndPrint(ctx, m.server, newRequestProgress(opened, m.all), m.wait, m.result, m.output.format)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/wobump/wobump/internal/auth"
 	"github.com/wobump/wobump/internal/lists"
 	"github.com/wobump/wobump/internal/phrase"
+	"github.com/wobump/wobump/internal/schedule"
 )
 
 // listingTimeout is how long the command waits for the server to list the secret's versions again.
@@ -76,16 +77,26 @@ func (m *rotateRequest) warnOfDelayedBindings(ctx context.Context) error {
 	return nil
 }
 
-// warnAfterListing waits until the server has listed the secret's versions again, and then warns if there is no new
+// requestedAt returns a time, by the server's clock, that a listing must follow to count as made for the request. A later time
+// than the last listing's is not enough, because a sweep that began before the request may be stored after it.
+func requestedAt(before api.Binding, opened []api.Rotation) time.Time {
+	at := before.ListedAt
+	for _, r := range opened {
+		at = schedule.Later(at, r.CreatedAt)
+	}
+	return at
+}
+
+// warnAfterListing waits until the server has listed the secret's versions after a time, and then warns if there is no new
 // one. It must wait because the event for a version that was just written may not have arrived.
-func (m *rotateRequest) warnAfterListing(ctx context.Context) {
+func (m *rotateRequest) warnAfterListing(ctx context.Context, after time.Time) {
 	var latest api.Binding
 	timedOut, err := m.poll(ctx, listingTimeout, func(ctx context.Context) (bool, error) {
 		page, err := decodeReply[api.BindingPage](m.server.ListBindings(ctx, &api.ListBindingsParams{Secret: m.request.Secret, Limit: new(1)}))
 		if len(page.Bindings) > 0 {
 			latest = page.Bindings[0]
 		}
-		return latest.ListedAt.After(m.affected[0].ListedAt), err
+		return latest.ListedAt.After(after), err
 	})
 	if timedOut || err != nil {
 		m.warn("wobump has not been able to list the vault again yet, so it cannot tell whether the secret has a new version. The rotation continues.")

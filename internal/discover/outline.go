@@ -121,7 +121,7 @@ var layouts = []layout{
 	{Kind(Bind), "Ready to bind", "", hasStep(Bind), counterOrState, nothing},
 	{
 		Kind(Migrate), "To fix with wobump migrate", "Run each command at the top of its repository, then commit and apply. " +
-			"Earlier state versions still hold any secret that was in state, so rotate each such secret once.",
+			"Old versions of the state will still contain these secrets, so later write a new value for each one in Key Vault.",
 		hasStep(Migrate), counterOrState, nothing,
 	},
 	{Kind(Manual), "To fix by hand", "", hasStep(Manual), counterOrState, nextStep},

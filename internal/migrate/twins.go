@@ -46,7 +46,7 @@ func usual(plain, source, since string) twin {
 
 func kubernetesMap(plain string) twin {
 	return twin{name: plain + "_wo", version: plain + "_wo_revision", provider: provider{"hashicorp/kubernetes", "2.36.0"}, note: advice{
-		"the kubernetes provider keeps the old " + plain + " in state, even after the rewrite", "rotate the secret once, so that the copy in state no longer works",
+		"the kubernetes provider keeps the old " + plain + " in state, even after the rewrite", "write a new value for the secret, so that the copy in state no longer works",
 	}}
 }
 

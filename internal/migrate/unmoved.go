@@ -55,8 +55,8 @@ func (root *namedRoot) whyInState(a code.Argument) *refusal {
 		if a.Doubt != "" {
 			message = a.Name + " has no write-only form that migrate knows, and may get a secret; " + a.Doubt
 		}
-		return refuse(NoTwin, message, "give the service a Key Vault reference if it accepts one, or write the value in the code if it is not secret. "+
-			"If neither works, keep the state private and list this use under ignore_uses")
+		return refuse(NoTwin, message, "if the resource can read from Key Vault itself, give it the secret's URI instead of the value. "+
+			"A value that is not really secret can go in the code. Otherwise, keep the state private and list this use under ignore_uses")
 	case t.name == "":
 		return &refusal{reason: TwinUnsafe, advice: t.trap}
 	}

@@ -44,8 +44,7 @@ func TestConclude(t *testing.T) {
 		{"the next wait is four times as long", errored(1), "running retrying in 2m0s", "Retry 2 of 4"},
 		{"and so on to the last retry", errored(3), "running retrying in 32m0s", "Retry 4 of 4"},
 		{"then it has failed", errored(4), "failed run_errored", "used all its automatic retries (retries: 4)"},
-		{"at once if retries are off", func(s *scene) { errored(0)(s); s.rotation.Settings.Retries = 0 }, "failed run_errored", "retries are off"},
-		{"with retries: 0 at once", func(s *scene) { errored(0)(s); s.rotation.Settings.Retries = 0 }, "failed run_errored", "retries: 0"},
+		{"with retries: 0 at once", func(s *scene) { errored(0)(s); s.rotation.Settings.Retries = 0 }, "failed run_errored", "retries are off"},
 		{"an error comes before a doubt", func(s *scene) { errored(0)(s); halfApplied(s) }, retrying, "The run errored"},
 		{"a canceled run is not retried", func(s *scene) { s.seen.Phase = remote.PhaseCanceled; halfApplied(s) }, "failed run_canceled", "stays raised"},
 

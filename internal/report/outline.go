@@ -12,7 +12,7 @@ import (
 // Limits says what no report shows.
 func (*Report) Limits() string {
 	return "A secret's age is the age of the newest version that wobump has seen in Key Vault. wobump never reads a secret's value, so it cannot " +
-		"tell whether the value is new, or whether it works. wobump verifies today's code, not earlier code. The report includes a secret or a " +
+		"tell whether the value is new, or whether it works. wobump checks only the current Terraform code. Earlier runs may have used different code. The report includes a secret or a " +
 		"consumer only if it has a binding, or appears in code that the server has read."
 }
 

@@ -17,7 +17,7 @@ func (w *workspace) withoutSecret(b binding.Settings, s *sent) code.Verdict {
 		return verdict
 	}
 	if len(s.arguments) == 0 {
-		return unread("%s does not seem to go directly into any *_wo_version argument. Only a plan can show what it sends. Check the binding's variable, key and attribute.", subject(b))
+		return unread("%s does not seem to go directly into any *_wo_version argument. Only a plan can show what it sends. Check that the binding names the variable that the code uses.", subject(b))
 	}
 	first := s.likelyMistake
 	switch {

@@ -143,7 +143,7 @@ var samples = sampleList{
 	{Binding: sampleBinding("payments-ledger", "kv-payments/ledger-db-password")},
 
 	// Held, failed, blocked and broken. A retry lands the first two.
-	{Binding: sampleBinding("search", "kv-data/search-admin-key"), changed: 47 * time.Minute, setUp: drifts},
+	{Binding: sampleBinding("search", "kv-data/search-admin-key"), changed: 20 * time.Second, setUp: drifts},
 	{Binding: sampleBinding("shipping", "kv-shop/shipping-db-password"), changed: 3 * time.Hour, setUp: failsOnce},
 	{Binding: sampleBinding("notifications", "kv-shop/sms-api-token"), changed: 9 * time.Hour, setUp: hidesItsCounter},
 	{Binding: sampleBinding("legacy-crm", "kv-data/crm-db-password"), setUp: isOutOfDate},
