@@ -195,7 +195,7 @@ func pinned(b binding.Settings, reads, newest []mention) (verdict code.Verdict, 
 			continue
 		}
 		if m.Pinned == code.Yes && m.Doubt == "" && !slices.ContainsFunc(m.Reads, func(r code.Read) bool { return r.Secret() == "" }) {
-			return differs(reason.SecretPinned, "%s is read at a fixed version (%s), so a rotation would send the old value to %s again. Remove the version argument.", b.Secret, m.Read.At, where(m.Argument)), true
+			return differs(reason.SecretPinned, "%s is read at a fixed version (%s), so a rotation would send the old value to %s again. In the block that reads the secret, remove the version argument.", b.Secret, m.Read.At, where(m.Argument)), true
 		}
 		verdict, found = notCertain(b, m), true
 	}

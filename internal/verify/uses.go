@@ -105,7 +105,7 @@ func (bound boundSecrets) useOf(arg *code.Argument, read code.Read) code.Use {
 		use.Status, use.Message = code.UseNoCounter, "No counter can send the secret: "+arg.NoCounter+"."
 	case read.Pinned == code.Yes:
 		use.Status, use.Counter = code.UseUnbound, arg.Counter
-		use.Message = fmt.Sprintf("The secret is read at a fixed version (%s). Remove the version argument and bind the secret to %s, or list this use under ignore_uses.", read.At, arg.Counter)
+		use.Message = fmt.Sprintf("The secret is read at a fixed version (%s). Remove the version argument there, and bind the secret to %s, or list this use under ignore_uses.", read.At, arg.Counter)
 	case counter.Variable != "":
 		use.Status, use.Counter = code.UseUnbound, counter
 		use.Message = fmt.Sprintf("The binding of %s does not have this resource in its resources, so a rotation can land without updating it. "+
