@@ -122,7 +122,7 @@ func gitInit(t *testing.T, dir string) {
 // the stand-ins.
 func wantRotation(t *testing.T, dir string) {
 	t.Helper()
-	if story := run(t, dir, "bin/wobump-sandbox", "demo"); !strings.Contains(story, "postgresql_role.orders was sent version") {
+	if story := run(t, dir, "bin/wobump-sandbox", "demo"); !strings.Contains(story, "postgresql_role.orders got version") {
 		t.Errorf("the demo tells of no rotation:\n%s", story)
 	}
 }

@@ -74,7 +74,7 @@ func wantProviderWorks(t *testing.T, program, mirror, serverBinary string) {
 	equal(t, "writes", box.Writes(db), 2)
 
 	must(t, folder.Write("filed.tf", fmt.Sprintf("resource \"wobump_binding\" \"filed\" {\nsecret = %q\nworkspace = %q\nvariable = %q\n}\n", db.Secret(), witness.Workspace, db.Variable)))
-	equal(t, "warnings of a file's binding", strings.Count(plan("filed").Log, "Warning: A file declares this binding"), 1)
+	equal(t, "warnings of a file's binding", strings.Count(plan("filed").Log, "Warning: A file already declares this binding"), 1)
 
 	evidence, err := sandbox.GatherFiles(folder.Dir)
 	must(t, err)
