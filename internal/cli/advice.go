@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wobump/wobump/api"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/reason"
 )
 
@@ -18,7 +19,7 @@ func nextCommand(id string, state api.State, message string) string {
 	case finalCommand.MatchString(message):
 		// A retry would compete with the message's own remedy.
 	case state == api.StateFailed, state == api.StateBlocked:
-		return "To try again: wobump retry " + id
+		return "To try again: " + phrase.Retry(id)
 	}
 	return "For details: wobump show " + id
 }

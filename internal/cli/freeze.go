@@ -66,7 +66,7 @@ Exit status:
 		}
 		err = c.printResult(output.format, f, func() {
 			c.printFreezes([]api.Freeze{f})
-			c.out.printf("\nTo end the freeze: wobump unfreeze %s\n", f.ID)
+			c.out.printf("\nTo end the freeze: %s\n", phrase.Unfreeze(f.ID))
 		})
 		if f.WorkspaceCount == 0 {
 			c.err.warn("The freeze is in force, but it covers no workspace that has a binding. If you misspelled the name, end this freeze and start another.")

@@ -131,8 +131,8 @@ func (m *rotateRequest) warnOfChoice(choice behindChoice, matching []api.Binding
 		m.warn("This creates a new password for %s. Every consumer then gets the new password.", namesOf(producers))
 	}
 	if len(choice.leave) > 0 {
-		m.warn("This skips %s, because the counter is shared with a producer, and raising it would create a new password. To do both for the first binding: wobump rotate %s --workspace %s --reason \"catching up\"",
-			namesOf(choice.leave), choice.leave[0].Secret, choice.leave[0].Workspace)
+		m.warn("This skips %s, because the counter is shared with a producer, and raising it would create a new password. To do both for the first binding: %s",
+			namesOf(choice.leave), phrase.Rotate(choice.leave[0].Secret, choice.leave[0].Workspace, "catching up"))
 	}
 	if unknown := lists.Keep(matching, isUnknown); len(unknown) > 0 {
 		m.warn("This skips %s, which may be behind, because wobump has not been able to list the vault lately. To see why: wobump status", namesOf(unknown))

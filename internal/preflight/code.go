@@ -3,12 +3,12 @@ package preflight
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/wobump/wobump/internal/binding"
 	"github.com/wobump/wobump/internal/code"
+	"github.com/wobump/wobump/internal/phrase"
 	"github.com/wobump/wobump/internal/record"
 	"github.com/wobump/wobump/internal/ref"
 	"github.com/wobump/wobump/internal/remote"
@@ -68,7 +68,7 @@ func contradiction(b binding.Settings, v code.Verdict) Finding {
 	}
 	// A server that never saw the wrong code cannot know that the binding is behind.
 	if v.Reason.SendsWrongValue() {
-		f.Message += fmt.Sprintf(` Fixing the code does not send the secret, so afterwards run: wobump rotate %s --workspace %s --reason "fixed the code"`, b.Secret, b.Workspace)
+		f.Message += " Fixing the code does not send the secret, so afterwards run: " + phrase.Rotate(b.Secret, b.Workspace, "fixed the code")
 	}
 	return f
 }
